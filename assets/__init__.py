@@ -1,0 +1,1 @@
+"""Dagster assets, their partitions and checks."""

@@ -1,0 +1,1 @@
+"""The warehouse's SQL models and their tests."""

@@ -1,0 +1,1 @@
+"""Turn many websites of one domain into one DuckDB database."""

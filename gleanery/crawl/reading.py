@@ -1,0 +1,109 @@
+"""What passes between the crawl and a domain's reader."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from typing import Any, Protocol
+
+from gleanery.crawl.request import Request
+
+
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    """One saved answer. `url` is where the request ended, after redirects."""
+
+    key: str
+    request: Request
+    url: str
+    status: int
+    content_type: str
+    body: bytes
+    body_hash: str
+    fetched_at: datetime
+    changed_at: datetime
+
+
+class Role(StrEnum):
+    """Why a link is followed."""
+
+    START = "start"
+    RECORD = "record"  # from a row, to the page that describes it; to a product or an article
+    PAGER = "pager"  # more of the same list, at no cost in depth
+    QUERY = "query"  # a search form, submitted with one option of its selector
+    PART = "part"  # more of the same page, at no cost in depth: a frame, a redirect, an article's next page
+    SECTION = "section"  # a tab, category or feed whose text promises the domain's data
+    EXPLORE = "explore"  # a guess, followed only while no page on the way here has shown data
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """A request to follow. A record's link names its table and row, never their values."""
+
+    request: Request
+    role: Role
+    text: str = ""
+    table: int | None = None
+    row: int | None = None
+
+
+class PageKind(StrEnum):
+    LIST = "list"  # shows or links to many records; polling watches these
+    DETAIL = "detail"  # describes one record, product or article
+    OTHER = "other"  # no data
+    DEAD = "dead"  # an error page sent as 200
+    BLOCKED = "blocked"  # a captcha, login wall or block page
+    SHELL = "shell"  # empty until its scripts run
+    UNREADABLE = "unreadable"
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """A reader's answer for one snapshot. It is cached, so it depends on nothing but the snapshot and its files."""
+
+    kind: PageKind
+    links: tuple[Link, ...] = ()
+    extraction: dict[str, Any] = field(default_factory=dict)
+    """JSON for the domain's next step: `tables`, `offers` or `article`."""
+    fingerprint: str = ""
+    """A hash of the data and record links alone, blind to view state and clocks. Empty if the page has neither."""
+    files: tuple[Request, ...] = ()
+    """Stylesheets, scripts and images that a value depends on. If one was not saved yet, the page is read again."""
+    record_count: int = 0
+    """Rows of the page's main list, which add up over its pager to `stated_total`."""
+    stated_total: int | None = None
+    note: str = ""
+    """For a person: why the page is unreadable or blocked, or what to turn on."""
+
+
+SavedFiles = Callable[[Request], Snapshot | None]
+
+
+class Reader(Protocol):
+    """Turns a site's snapshots into readings, without touching the network."""
+
+    @property
+    def version(self) -> str:
+        """Changes with the extractor, the site's overrides and the domain, and so expires cached readings."""
+
+    def __call__(self, snapshot: Snapshot, files: SavedFiles) -> Reading: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Visit:
+    """A saved page, met on a depth-first walk from the start URLs.
+
+    `depth` is its place on the walk's stack: its parent is the latest visit with `depth - 1`. A pager's pages all
+    come at the depth of their first page, with the `link` that led to that one.
+    """
+
+    key: str
+    url: str
+    link: Link
+    depth: int
+    reading: Reading
+    body_hash: str
+    fetched_at: datetime
+    changed_at: datetime
+    is_repeat: bool = False
+    """The page was met before, under another parent; its links are not walked again."""

@@ -1,0 +1,44 @@
+"""The account that a crawl gives of itself."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+
+class CrawlMode(StrEnum):
+    FULL = "full"  # revisit every page, or resume an unfinished crawl
+    POLL = "poll"  # fetch only what is new or due
+
+
+class CrawlStatus(StrEnum):
+    COMPLETE = "complete"
+    INCOMPLETE = "incomplete"  # publishes what it read, and marks nothing gone
+    BLOCKED = "blocked"  # by a captcha, a login wall or robots.txt
+    FAILED = "failed"  # no start page could be read
+    RUNNING = "running"  # or killed: the next run resumes it
+
+
+@dataclass(frozen=True)
+class CrawlSummary:
+    number: int
+    mode: CrawlMode
+    status: CrawlStatus
+    started_at: datetime
+    finished_at: datetime | None = None
+    reasons: tuple[str, ...] = ()
+    """Why the crawl is not complete, or what needs a person, each with what to do."""
+    fetched: int = 0
+    changed: int = 0
+    """Pages that are new or whose content differs from their last version."""
+    unchanged: int = 0
+    duplicate: int = 0
+    dead: int = 0
+    failed: int = 0
+    queued: int = 0
+    stated_records: int = 0
+    """The sum of the totals that the site's lists state."""
+    collected_records: int = 0
+    """The rows read from those lists."""
+    seconds: float = 0.0
+    version: str = ""
+    """Stays the same while the content of the site's pages does."""

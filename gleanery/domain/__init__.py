@@ -1,0 +1,1 @@
+"""From web tables to typed, keyed and checked records of a domain."""

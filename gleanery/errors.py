@@ -1,0 +1,27 @@
+"""Errors that a person can put right. Messy pages are not errors: they come back as values."""
+
+from pathlib import Path
+
+
+class GleaneryError(Exception):
+    """A failure whose message says all that the user needs, so no traceback is shown."""
+
+
+class InputError(GleaneryError):
+    """A mistake in a file or an argument, with its place and cause."""
+
+    def __init__(self, source: Path | str, cause: str, line: int | None = None) -> None:
+        super().__init__(source, cause, line)
+        self.source, self.cause, self.line = source, cause, line
+
+    def __str__(self) -> str:
+        place = f"{self.source}, line {self.line}" if self.line else str(self.source)
+        return f"{place}: {self.cause}"
+
+
+def refuse_newer_format(source: Path | str, found: int, supported: int) -> None:
+    """Stop before touching data that a later release stored."""
+    if found > supported:
+        raise GleaneryError(
+            f"{source} has format {found}, but this Gleanery reads up to format {supported}. Upgrade Gleanery."
+        )

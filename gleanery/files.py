@@ -1,0 +1,45 @@
+"""Files that a crash never leaves half written."""
+
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from gleanery.errors import refuse_newer_format
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path that takes the place of `path` when the block ends well."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{path.name}.{os.getpid()}.{threading.get_ident()}.tmp")
+    try:
+        yield scratch
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as scratch:
+        scratch.write_text(text, encoding="utf-8")
+
+
+def write_stored(path: Path, content: object, format_version: int = 1) -> None:
+    """Store JSON, dataclasses included, with its format's version."""
+    with replacing(path) as scratch:
+        scratch.write_bytes(orjson.dumps({"format": format_version, "content": content}, default=str))
+
+
+def read_stored(path: Path, format_version: int = 1) -> Any:
+    """The content that `write_stored` kept, or None if there is no such file."""
+    try:
+        stored = orjson.loads(path.read_bytes())
+    except FileNotFoundError:
+        return None
+    refuse_newer_format(path, stored["format"], format_version)
+    return stored["content"]

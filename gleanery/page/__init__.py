@@ -1,0 +1,1 @@
+"""From bytes to a tree: charset, repair, links, inline scripts and fingerprints."""

@@ -1,0 +1,1 @@
+"""A project folder: its site, domain, watch and decision files."""

@@ -1,0 +1,97 @@
+"""A project folder, loaded and checked."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from gleanery.errors import GleaneryError, InputError
+from gleanery.project.decisions import Decision, load_decisions
+from gleanery.project.domain import Domain
+from gleanery.project.domain_files import domain_names, load_domain
+from gleanery.project.partition import Partition
+from gleanery.project.site import Site
+from gleanery.project.yaml_file import YamlFile, read_yaml, suggest
+
+
+@dataclass(frozen=True)
+class Project:
+    root: Path
+    sites: Mapping[str, Site]
+    domains: Mapping[str, Domain]
+    """The domains that the sites use, with the project's extensions and decisions applied."""
+    decisions: tuple[Decision, ...]
+
+    @property
+    def data(self) -> Path:
+        return self.root / "data"
+
+    @property
+    def warehouse_path(self) -> Path:
+        return self.data / "warehouse.duckdb"
+
+    @cached_property
+    def partitions(self) -> dict[str, Partition]:
+        """Every partition, by its key `city/site`."""
+        found = (
+            Partition(city, site, self.data / "sites" / city / site.name)
+            for site in self.sites.values()
+            for city in site.start_urls
+        )
+        return {partition.key: partition for partition in sorted(found, key=lambda partition: partition.key)}
+
+    def partition(self, key: str) -> Partition:
+        """Dagster accepts any text as a key, so keys are looked up and never turned into paths."""
+        if key not in self.partitions:
+            raise GleaneryError(f"No site file in {self.root / 'sites'} defines the partition {key!r}.")
+        return self.partitions[key]
+
+    def select(self, city: str | None = None, site: str | None = None) -> list[Partition]:
+        """The partitions of one city, one site, or all."""
+        chosen = list(self.partitions.values())
+        if site is not None:
+            if site not in self.sites:
+                raise InputError("--site", f"there is no site `{site}`. {suggest(site, list(self.sites))}")
+            chosen = [partition for partition in chosen if partition.site.name == site]
+        if city is not None:
+            if city not in (cities := sorted({partition.city for partition in chosen})):
+                raise InputError("--city", f"there is no city `{city}`. {suggest(city, cities)}")
+            chosen = [partition for partition in chosen if partition.city == city]
+        return chosen
+
+    def domain_of(self, partition: Partition) -> Domain:
+        return self.domains[partition.site.domain]
+
+    def gold_folder(self, partition: Partition) -> Path:
+        return self.root / "gold" / partition.city / partition.site.name
+
+
+def load_project(root: Path) -> Project:
+    """Read a project's files. A folder without sites is an empty project."""
+    root = root.resolve()
+    if not root.is_dir():
+        raise InputError(root, "there is no such folder. Start a project with `gleanery add URL --domain D`.")
+    known = domain_names(root)
+    sites = {}
+    for path in site_paths(root):
+        if path.stem in sites:
+            raise InputError(path, f"another file also defines the site `{path.stem}`. Keep one of them.")
+        sites[path.stem] = parse_site(read_yaml(path), known)
+    decisions = load_decisions(root)
+    domains = {name: load_domain(name, root, decisions) for name in sorted({site.domain for site in sites.values()})}
+    return Project(root, sites, domains, decisions)
+
+
+def site_paths(root: Path) -> list[Path]:
+    return sorted(path for path in (root / "sites").glob("[!.]*") if path.suffix.lower() in (".yaml", ".yml"))
+
+
+def parse_site(file: YamlFile, known_domains: list[str]) -> Site:
+    if not isinstance(file.content, dict):
+        raise file.error([], "a site file holds `key: value` lines, such as `domain: real_estate`.")
+    if "name" in file.content:
+        raise file.error(["name"], "a site is named by its file. Remove `name`.")
+    site = file.validate(Site, {**file.content, "name": file.path.stem})
+    if site.domain not in known_domains:
+        raise file.error(["domain"], f"there is no domain `{site.domain}`. {suggest(site.domain, known_domains)}")
+    return site

@@ -1,0 +1,47 @@
+"""The review queue: questions that the steps leave for a person."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from hashlib import md5
+
+from gleanery.files import read_stored, write_stored
+from gleanery.project.decisions import Decision, DecisionKind, Verdict, subject_id
+from gleanery.project.folder import Project
+
+
+@dataclass(frozen=True)
+class Proposal:
+    kind: DecisionKind
+    subject: dict[str, str]
+    question: str
+    choice: dict[str, str] = field(default_factory=dict)
+    """What accepting it decides."""
+    confidence: float = 0.0
+    evidence: list[str] = field(default_factory=list)
+    samples: list[str] = field(default_factory=list)
+    url: str = ""
+    is_applied: bool = False
+    """Sure enough to be in force already; rejecting it takes that back."""
+
+    @property
+    def id(self) -> str:
+        return subject_id(self.kind, self.subject)
+
+    def decide(self, verdict: Verdict, changes: Mapping[str, str] | None = None) -> Decision:
+        choice = {**self.choice, **(changes or {})} if verdict == "accept" else {}
+        return Decision(kind=self.kind, subject=self.subject, verdict=verdict, choice=choice)
+
+
+def save_proposals(project: Project, source: str, proposals: Iterable[Proposal]) -> None:
+    """Replace what one source, such as one step of one partition, proposed before."""
+    name = md5(source.encode(), usedforsecurity=False).hexdigest()
+    write_stored(project.data / "proposals" / f"{name}.json", list(proposals))
+
+
+def pending_proposals(project: Project) -> list[Proposal]:
+    """Undecided proposals: those not yet in force first, and the surest of them first."""
+    decided = {decision.id for decision in project.decisions}
+    paths = sorted((project.data / "proposals").glob("*.json"))
+    stored = (Proposal(**item) for path in paths for item in read_stored(path) or ())
+    pending = {proposal.id: proposal for proposal in stored if proposal.id not in decided}
+    return sorted(pending.values(), key=lambda proposal: (proposal.is_applied, -proposal.confidence, proposal.id))

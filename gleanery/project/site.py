@@ -1,0 +1,84 @@
+"""A site file: where a site starts, and the little that cannot be found out by looking at it."""
+
+from typing import Annotated, Any, Self
+from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from gleanery.project.crawl_settings import CrawlSettings
+from gleanery.project.names import Name
+from gleanery.project.yaml_file import SettingError, Settings
+
+ALL_CITIES = "all"
+
+
+def check_url(url: str) -> str:
+    parts = urlsplit(url := url.strip())
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError(f"{url!r} is not a web address. Write it in full, starting with http:// or https://.")
+    if parts.username is not None:
+        raise ValueError("a start URL cannot hold a password. Set an Authorization header under `crawl.headers`.")
+    return url
+
+
+def _check_timezone(name: str) -> str:
+    try:
+        ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise ValueError(f"{name!r} is not a time zone. Use a name such as Asia/Shanghai.") from None
+    return name
+
+
+def as_list(value: Any) -> Any:
+    """One value where a list is expected is a list of one."""
+    return [value] if isinstance(value, str) else value
+
+
+Url = Annotated[str, AfterValidator(check_url)]
+Urls = Annotated[tuple[Url, ...], BeforeValidator(as_list)]
+Texts = Annotated[tuple[str, ...], BeforeValidator(as_list)]
+Timezone = Annotated[str, AfterValidator(_check_timezone)]
+
+
+class PollSettings(Settings):
+    min_s: float = Field(60, ge=1, description="Shortest time between two polls.")
+    max_s: float = Field(86_400, ge=1, description="Longest time between two polls.")
+
+    @model_validator(mode="after")
+    def _check_order(self) -> Self:
+        if self.min_s > self.max_s:
+            raise ValueError(f"min_s ({self.min_s:g}) is above max_s ({self.max_s:g}). Lower it, or raise max_s.")
+        return self
+
+
+class Site(Settings):
+    name: Name = Field(description="The file's name; it is not written in the file.")
+    domain: str = Field(description="`real_estate`, `products`, `news`, or a file in `domains/`.")
+    cities: dict[Name, Urls] = Field({}, description="Start URLs of each city.")
+    start: Urls = Field((), description="Start URLs of a site without cities; its city is `all`.")
+    hosts: Texts = Field((), description="More hosts (`host` or `host:port`) that the crawl may visit.")
+    crawl: CrawlSettings = Field(default_factory=CrawlSettings, description="Pace and limits.")
+    poll: PollSettings = Field(default_factory=PollSettings, description="Bounds of the polling interval.")
+    schedule: str = Field("0 3 * * *", description="Cron line of the full recrawl, or `off`.")
+    timezone: Timezone = Field("Asia/Shanghai", description="Zone of the schedule, and of times shown without one.")
+    paused: bool = Field(False, description="Stops polling and recrawls; the data stays.")
+    priority: int = Field(0, description="Where sites disagree, the higher number wins.")
+    min_precision: float = Field(0, ge=0, le=1, description="Precision against gold below which data is held back.")
+    labels: dict[str, str] = Field({}, description="This site's labels, each with its attribute or `ignore`.")
+
+    @model_validator(mode="after")
+    def _check_start(self) -> Self:
+        if self.cities and self.start:
+            raise SettingError(["start"], "a site has `cities` or `start`, not both. Move these URLs under a city.")
+        if not self.cities and not self.start:
+            raise ValueError("there is no start URL. Add `start: [URL]`, or `cities:` with URLs for each city.")
+        for city, urls in self.cities.items():
+            if not urls:
+                raise SettingError(["cities", city], "has no start URL. Add one, or remove the city.")
+        return self
+
+    @property
+    def start_urls(self) -> dict[str, tuple[str, ...]]:
+        """Each city's start URLs."""
+        return self.cities or {ALL_CITIES: self.start}

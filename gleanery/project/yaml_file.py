@@ -1,0 +1,155 @@
+"""Reading the YAML files that people edit, with mistakes reported by file, line and likely fix."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic_core import ErrorDetails
+from ruamel.yaml import YAML
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
+
+from gleanery.errors import InputError
+
+MAX_FILE_BYTES = 2_000_000
+MAX_VALUES = 200_000  # after aliases are expanded
+MAX_NESTING = 30
+
+Model = TypeVar("Model", bound=BaseModel)
+Place = Sequence[str | int]
+
+
+class Settings(BaseModel):
+    """The base of everything that a file declares: unknown keys are mistakes."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+
+class SettingError(ValueError):
+    """Raised by a validator to point at a place below the model that it checks."""
+
+    def __init__(self, place: Place, cause: str) -> None:
+        super().__init__(cause)
+        self.place = tuple(place)
+
+
+@dataclass(frozen=True)
+class YamlFile:
+    """A file's content, with every scalar as text: `0101` keeps its zero and `no` stays a word."""
+
+    path: Path
+    content: Any
+    lines: dict[tuple[str | int, ...], int]
+
+    def error(self, place: Place, cause: str) -> InputError:
+        known = next((tuple(place[:end]) for end in range(len(place), 0, -1) if tuple(place[:end]) in self.lines), ())
+        return InputError(self.path, cause, self.lines.get(known, 1))
+
+    def validate(self, model: type[Model], content: Any = None) -> Model:
+        """The file, or `content` made from it, as a model."""
+        try:
+            return model.model_validate(self.content if content is None else content)
+        except ValidationError as failure:
+            errors = failure.errors()
+            # A misspelt key also makes the right one missing; the misspelling is the better message.
+            error = next((error for error in errors if error["type"] == "extra_forbidden"), errors[0])
+            place = (*error["loc"], *getattr(error.get("ctx", {}).get("error"), "place", ()))
+            raise self.error(place, _explain(error, place, model)) from None
+
+
+def read_yaml(path: Path) -> YamlFile:
+    return parse_yaml(path, read_typed_text(path))
+
+
+def parse_yaml(path: Path, text: str) -> YamlFile:
+    """Parse text that is, or is about to be, the file at `path`."""
+    try:
+        root = YAML(typ="safe", pure=True).compose(text)
+    except MarkedYAMLError as error:
+        mark = error.problem_mark or error.context_mark
+        hint = "Indent with spaces, not tabs." if "\t" in text else "Check the indentation, brackets and quotes."
+        raise InputError(path, f"not valid YAML: {error.problem}. {hint}", mark.line + 1 if mark else None) from None
+    except (YAMLError, RecursionError) as error:
+        raise InputError(path, f"not valid YAML: {str(error).splitlines()[0]}") from None
+    lines: dict[tuple[str | int, ...], int] = {}
+    content = _plain(path, root, (), lines) if root is not None else None
+    if isinstance(content, str) and "：" in content:
+        raise InputError(path, "a key ends with a full-width colon (：). Write `: ` instead.", root.start_mark.line + 1)
+    return YamlFile(path, {} if content is None else content, lines)
+
+
+def read_typed_text(path: Path) -> str:
+    """A text file as Notepad and its kin save it: UTF-8, UTF-16 or GBK."""
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise InputError(path, f"is larger than {MAX_FILE_BYTES:,} bytes")
+        raw = path.read_bytes()
+    except OSError as error:
+        raise InputError(path, f"cannot be read: {error.strerror}") from None
+    for encoding in ("utf-16",) if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else ("utf-8-sig", "gb18030"):
+        try:
+            return re.sub(r"\r\n?", "\n", raw.decode(encoding))
+        except UnicodeDecodeError:
+            continue
+    raise InputError(path, "is not text in UTF-8, UTF-16 or GBK. Save it as UTF-8.")
+
+
+def suggest(word: str, choices: Sequence[str]) -> str:
+    """A sentence that names the likely right word, or else all of them."""
+    close = get_close_matches(word.lower(), choices, n=1)
+    return f"Did you mean `{close[0]}`?" if close else f"Use one of: {', '.join(sorted(choices))}."
+
+
+def _plain(path: Path, node: Node, place: tuple[str | int, ...], lines: dict[tuple[str | int, ...], int]) -> Any:
+    lines.setdefault(place, node.start_mark.line + 1)
+    if len(lines) > MAX_VALUES or len(place) > MAX_NESTING:
+        raise InputError(path, f"holds more than {MAX_VALUES:,} values or {MAX_NESTING} levels", lines[place])
+    if isinstance(node, SequenceNode):
+        return [_plain(path, item, (*place, index), lines) for index, item in enumerate(node.value)]
+    if not isinstance(node, MappingNode):
+        return None if node.tag.endswith(":null") else node.value
+    content = {}
+    for key, value in node.value:
+        name, line = str(key.value), key.start_mark.line + 1
+        if (*place, name) in lines:
+            raise InputError(path, f"`{name}` is already set on line {lines[*place, name]}. Keep one of them.", line)
+        lines[*place, name] = line
+        content[name] = _plain(path, value, (*place, name), lines)
+    return content
+
+
+def _explain(error: ErrorDetails, place: Place, model: type[BaseModel]) -> str:
+    name = ".".join(part for part in place if isinstance(part, str) and part != "[key]")
+    match error["type"]:
+        case "extra_forbidden":
+            return f"`{name}` is not a setting. {suggest(str(place[-1]), _keys_at(model, place[:-1]))}"
+        case "missing":
+            return f"`{name}` is missing. Add it."
+        case "value_error":
+            cause = str(error["ctx"]["error"])
+        case "model_type" | "dict_type":
+            cause = "should hold `key: value` lines"
+        case "tuple_type" | "list_type":
+            cause = "should be a list, such as `[first, second]`"
+        case _:
+            given = "nothing" if error["input"] is None else f"{error['input']!r:.60}"
+            cause = f"{error['msg'].removeprefix('Input ').partition(', unable')[0]}, but is {given}"
+    return f"`{name}`: {cause}" if name else cause
+
+
+def _keys_at(model: type[BaseModel], place: Place) -> list[str]:
+    for part in place:
+        if field := next((f for key, f in model.model_fields.items() if part == (f.alias or key)), None):
+            model = next(_models_in(field.annotation), model)
+    return [field.alias or key for key, field in model.model_fields.items()]
+
+
+def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    for argument in get_args(annotation):
+        yield from _models_in(argument)

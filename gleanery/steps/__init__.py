@@ -1,0 +1,1 @@
+"""The pipeline's steps: one function each, shared by the assets, the commands and the portal."""

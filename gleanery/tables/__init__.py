@@ -1,0 +1,1 @@
+"""Locating and reading list, detail and grid tables."""

@@ -1,0 +1,48 @@
+"""The structure of a page's data: values in tuples, tuples in sets, and sets inside tuples."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, Self
+
+from gleanery.page.parse import Element
+
+TableKind = Literal["list", "detail", "grid"]
+
+
+class Anchor(NamedTuple):
+    """Something clickable (`a`, `onclick`, a button) in one cell of a table."""
+
+    row: int
+    column: int
+    element: Element
+
+
+@dataclass(slots=True)
+class WebTable:
+    """One relation on a page. A detail table has one row, and a grid has one per cell."""
+
+    kind: TableKind
+    name: str | None
+    labels: list[str] | None
+    """None for cards that show no labels. Labels may repeat, and one may be empty."""
+    rows: list[list[str]]
+    pattern: str = ""
+    """The markup that encodes the records, such as `table.list > tr > td`."""
+    legend_words: list[str] = field(default_factory=list)
+    """For each row, what the page's legend calls its colour or icon; empty without a legend."""
+    parent: int | None = None
+    """For a set nested in another table's records: that table's index on the page."""
+    parent_rows: list[int] = field(default_factory=list)
+    """For each row of a nested set, the parent's row that holds it."""
+    anchors: list[Anchor] = field(default_factory=list, compare=False, repr=False)
+    element: Element | None = field(default=None, compare=False, repr=False)
+
+    def to_stored(self) -> dict[str, Any]:
+        """The table as JSON, without its ties to the tree."""
+        return {name: getattr(self, name) for name in _STORED}
+
+    @classmethod
+    def from_stored(cls, stored: dict[str, Any]) -> Self:
+        return cls(**stored)
+
+
+_STORED = ("kind", "name", "labels", "rows", "pattern", "legend_words", "parent", "parent_rows")

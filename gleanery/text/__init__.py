@@ -1,0 +1,1 @@
+"""Chinese and English text, and typed values."""

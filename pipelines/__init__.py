@@ -1,0 +1,1 @@
+"""Dagster definitions, jobs and schedules, and the `gleanery` command."""

@@ -1,0 +1,56 @@
+"""The files and URLs given to `gleanery extract`."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from urllib.parse import unquote, urlsplit
+
+import click
+
+from gleanery.errors import GleaneryError, InputError
+
+MAX_INPUT_BYTES = 32_000_000
+
+sources_argument = click.argument("sources", metavar="FILE...", nargs=-1, required=True)
+
+
+@dataclass(frozen=True)
+class Input:
+    source: str
+    id: str
+    body: bytes
+    url: str = ""
+    content_type: str = ""
+
+
+def for_each_input(sources: Sequence[str], show: Callable[[Input], None]) -> None:
+    """Call `show` on each source. One that raises a GleaneryError gets a line on stderr, and exit 1 at the end."""
+    has_failed = False
+    for source in sources:
+        try:
+            show(_fetch(source) if source.lower().startswith(("http://", "https://")) else _read(source))
+        except GleaneryError as error:
+            click.echo(str(error), err=True)
+            has_failed = True
+    if has_failed:
+        raise click.exceptions.Exit(1)
+
+
+def _read(source: str) -> Input:
+    path = Path(source)
+    try:
+        with path.open("rb") as file:
+            body = file.read(MAX_INPUT_BYTES + 1)
+    except OSError as error:
+        raise InputError(source, f"cannot be read: {error.strerror}") from None
+    if len(body) > MAX_INPUT_BYTES:
+        raise InputError(source, f"is larger than {MAX_INPUT_BYTES:,} bytes")
+    return Input(source, path.stem, body)
+
+
+def _fetch(url: str) -> Input:
+    from gleanery.crawl.single import fetch_one
+
+    snapshot = fetch_one(url)
+    name = PurePosixPath(unquote(urlsplit(url).path)).stem or urlsplit(url).netloc
+    return Input(url, name, snapshot.body, snapshot.url, snapshot.content_type)

@@ -1,0 +1,74 @@
+"""What the subcommands share: how they are found, their common options, and their output."""
+
+import json
+import pkgutil
+from collections.abc import Iterable, Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import click
+
+project_option = click.option(
+    "--project",
+    "root",
+    type=click.Path(file_okay=False, path_type=Path),
+    envvar="GLEANERY_PROJECT",
+    default=".",
+    help="The project folder. [default: $GLEANERY_PROJECT, then the current folder]",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON Lines and nothing else.")
+city_option = click.option("--city", help="Only this city.")
+site_option = click.option("--site", help="Only this site.")
+
+_CONTROLS = dict.fromkeys([*range(9), *range(11, 32), *range(127, 160)])
+
+
+class ModuleGroup(click.Group):
+    """A group whose subcommands are the `command` of each module in a package."""
+
+    def __init__(self, *args: Any, package: str, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.package = package
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        modules = pkgutil.iter_modules(import_module(self.package).__path__)
+        return sorted(module.name.replace("_", "-") for module in modules)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = import_module(f"{self.package}.{cmd_name.replace('-', '_')}").command
+        command.name = cmd_name
+        return command
+
+
+def print_json(line: object) -> None:
+    click.echo(json.dumps(line, ensure_ascii=False, default=str).encode(errors="replace"))
+
+
+def print_text(text: str) -> None:
+    """Print text that may come from a page, without letting it steer the terminal."""
+    click.echo(text.translate(_CONTROLS))
+
+
+def print_table(labels: Sequence[str] | None, rows: Iterable[Sequence[object]], title: str | None = None) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    def plain(value: object) -> Text:
+        return Text("" if value is None else str(value).translate(_CONTROLS))
+
+    table = Table(box=box.SIMPLE_HEAD, show_header=labels is not None, show_edge=False, pad_edge=False)
+    for label in labels or ():
+        table.add_column(plain(label), overflow="fold")
+    for row in rows:
+        table.add_row(*map(plain, row))
+    console = Console()
+    if not console.is_terminal:
+        console.width = 10_000  # a pipe has no edge to wrap at
+    if title:
+        console.print(plain(title), style="bold")
+    console.print(table)

@@ -1,0 +1,52 @@
+import os
+import shutil
+from contextlib import ExitStack
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import settings
+
+from gleanery.demo.server import serving
+from gleanery.project.folder import load_project
+from pipelines.cli import main
+
+settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+def pytest_sessionfinish(session):
+    """Under .ci/run everything is installed, so a skipped test is a failure."""
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("GLEANERY_NO_SKIPS") and reporter and reporter.stats.get("skipped"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+@pytest.fixture
+def serve():
+    """Serve an app on loopback until the test ends, and return its address."""
+    with ExitStack() as stack:
+        yield lambda app: stack.enter_context(serving(app))
+
+
+@pytest.fixture
+def make_project(tmp_path):
+    """Write `{relative path: text}` into the test's project folder, and load it."""
+
+    def make(files):
+        for name, text in files.items():
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / name).write_text(text, encoding="utf-8")
+        return load_project(tmp_path)
+
+    return make
+
+
+@pytest.fixture
+def cli():
+    """Run the `gleanery` command in this process."""
+    return lambda *arguments: CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    return shutil.which("chromium") or shutil.which("chromium-browser") or pytest.skip("Chromium is not on PATH")
