@@ -1,0 +1,36 @@
+PYTHON ?= python3
+EXTRAS ?= dev,browser,ocr,cluster,benchmarks
+BIN := .venv/bin
+
+.PHONY: demo test check format pins
+
+demo: .venv/.product
+	$(BIN)/gleanery demo $(ARGS)
+
+test: .venv/.everything
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+check: .venv/.everything
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: .venv/.everything
+	$(BIN)/ruff check --fix .
+	$(BIN)/ruff format .
+
+pins: $(BIN)/uv
+	$(BIN)/uv pip compile pyproject.toml --all-extras --no-header --no-annotate --quiet -o constraints.txt
+
+$(BIN)/uv:
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet uv
+
+.venv/.product: pyproject.toml constraints.txt | $(BIN)/uv
+	$(BIN)/uv pip install --quiet -p .venv -c constraints.txt -e .
+	touch $@
+
+.venv/.everything: pyproject.toml constraints.txt | $(BIN)/uv
+	$(BIN)/uv pip install --quiet -p .venv -c constraints.txt -e '.[$(EXTRAS)]'
+	touch $@ .venv/.product

@@ -1,0 +1,16 @@
+"""Choosing the reader that a site's domain asks for."""
+
+from gleanery.crawl.reading import Reader
+from gleanery.project.folder import Project
+from gleanery.project.partition import Partition
+
+
+def reader_for(project: Project, partition: Partition) -> Reader:
+    """Each reader is imported when first needed, so a run loads only the domains that it crawls."""
+    if project.domain_of(partition).reader == "offers":
+        from gleanery.steps.shop_reader import ShopReader
+
+        return ShopReader(project, partition)
+    from gleanery.steps.table_reader import TableReader
+
+    return TableReader(project, partition)
