@@ -1,14 +1,29 @@
 """Bytes to a tree."""
 
+import re
 from dataclasses import dataclass
 from typing import TypeAlias
 
-import chardetng_py
 from lxml import etree
 
+from gleanery.page.charset import decode
+from gleanery.page.repair import build_tree, is_too_deep
 from gleanery.text.normal import Unreadable
 
 Element: TypeAlias = etree._Element
+
+# A table of 50,000 rows is about 10 MB, and its tree takes some fifteen times that in memory.
+MAX_PAGE_BYTES = 32_000_000
+# Compressed bytes hold about one control character in ten; text holds none, or a stray one.
+_MAX_CONTROL_SHARE = 0.02
+_SNIFFED_CHARACTERS = 2_048
+
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
+_SIGNATURES = (b"%PDF-", b"PK\x03\x04", b"\x89PNG", b"GIF8", b"\xff\xd8\xff", b"\x1f\x8b", b"\xd0\xcf\x11\xe0", b"Rar!")
+_PAGE_END = re.compile(r"</(?:html|body)\s*>", re.IGNORECASE)
+_PAGE_START = re.compile(r"<(?:html|body)[\s>]", re.IGNORECASE)
+_CONTAINER = re.compile(r"<(/?)(table|ul|dl|div)[\s>]", re.IGNORECASE)
+_OPEN_TAG_AT_END = re.compile(r"</?[a-zA-Z][^<>]*\Z|</?\Z")
 
 
 @dataclass(frozen=True)
@@ -23,11 +38,38 @@ class Page:
 
 def parse_page(body: bytes, url: str = "", content_type: str = "") -> Page | Unreadable:
     """Decode and parse a page as a browser would, or say why it is not one."""
-    try:
-        source, charset = body.decode("utf-8-sig"), "utf-8"
-    except UnicodeDecodeError:
-        charset = chardetng_py.detect(body)
-        source = body.decode(charset, "replace")
-    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True)
-    root = etree.fromstring(source.encode(), parser) if source.strip() else None
-    return Unreadable(url, "the page is empty") if root is None else Page(url, root, source, charset)
+    if len(body) > MAX_PAGE_BYTES:
+        return Unreadable(url, f"the page is larger than {MAX_PAGE_BYTES:,} bytes")
+    source, charset = ("", "") if body.startswith(_SIGNATURES) else decode(body, content_type)
+    if not charset or _is_binary(source):
+        return Unreadable(url, "the file is binary, not a web page")
+    if _is_cut(source):
+        return Unreadable(url, "the page is cut off before its end")
+    root = build_tree(source)
+    if root is None:
+        return Unreadable(url, "the page is empty")
+    if is_too_deep():
+        return Unreadable(url, "the page nests more than 2,048 elements deep")
+    return Page(url, root, source, charset)
+
+
+def _is_binary(source: str) -> bool:
+    start = source[:_SNIFFED_CHARACTERS]
+    return len(_CONTROL.findall(start)) > max(1, _MAX_CONTROL_SHARE * len(start))
+
+
+def _is_cut(source: str) -> bool:
+    """Many whole pages lack `</html>`, so a page is cut only if it also stops inside a tag or amid its content."""
+    if _PAGE_END.search(source, max(0, len(source) - 256)) or _PAGE_END.search(source):
+        return False
+    end = source[-4_096:].rstrip()
+    if _OPEN_TAG_AT_END.search(end) and "<" in source[:_SNIFFED_CHARACTERS].lstrip()[:1]:
+        return True
+    unclosed = dict.fromkeys(("table", "ul", "dl", "div"), 0)
+    for slash, tag in _CONTAINER.findall(source):
+        unclosed[tag.lower()] += -1 if slash else 1
+    if end.lower().endswith(("</table>", "</div>", "</script>", "</form>")) and unclosed["table"] <= 0:
+        return False
+    # Whoever closes cells and items also closes what holds them.
+    is_tidy = re.search(r"</(?:td|li|dd|p|div)>", source, re.IGNORECASE) is not None
+    return is_tidy and max(unclosed.values()) > 0 and _PAGE_START.search(source) is not None

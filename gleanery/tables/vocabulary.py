@@ -1,0 +1,31 @@
+"""What a domain can tell the table reader. It only helps: tables are found without it too."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from gleanery.text.normal import label_key
+
+if TYPE_CHECKING:
+    from gleanery.project.domain import Domain
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """Words in the form of `label_key`."""
+
+    names: frozenset[str] = frozenset()
+    """What tables of the domain's entities are called."""
+    labels: frozenset[str] = frozenset()
+    status_words: frozenset[str] = frozenset()
+    """The words for values of enumerated attributes, which a legend may show."""
+
+
+def vocabulary_of(domain: "Domain") -> Vocabulary:
+    attributes = [attribute for entity in domain.entities.values() for attribute in entity.attributes.values()]
+    return Vocabulary(
+        names=frozenset(label_key(name) for entity in domain.entities.values() for name in entity.names),
+        labels=frozenset(label_key(label) for attribute in attributes for label in attribute.labels),
+        status_words=frozenset(
+            label_key(word) for attribute in attributes for words in attribute.values.values() for word in words
+        ),
+    )
