@@ -1,47 +1,152 @@
 """A domain file: entities, their attributes, and the words that sites use for them."""
 
+import re
+from collections.abc import Iterable
 from decimal import Decimal
 from functools import cached_property
 from hashlib import md5
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, StringConstraints
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from gleanery.project.names import AttributeName, DomainName, EntityName
+from gleanery.project.rules import Rule, parse_rule
 from gleanery.project.site import Texts
-from gleanery.project.yaml_file import Settings
+from gleanery.project.yaml_file import Place, SettingError, Settings, suggest
+from gleanery.text.normal import label_key
 
-Identifier = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]{0,62}$")]
 ValueType = Literal[
     "text", "identifier", "integer", "decimal", "area", "money", "floor", "date", "datetime", "boolean", "enum"
 ]
+NUMBER_TYPES = ("integer", "decimal", "area", "money", "floor")
+IGNORE = "ignore"
+"""What a site file maps a label to when its column is not wanted."""
+
+
+def _check_pattern(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except (re.error, RecursionError, OverflowError) as error:
+        raise ValueError(f"is not a regular expression: {error}.") from None
+    return pattern
+
+
+def _as_keys(value: Any) -> Any:
+    """`a` and `[a, b]` are one key; `[[a, b], [c]]` is a key and its fallback."""
+    is_flat = isinstance(value, list | tuple) and value and all(isinstance(part, str) for part in value)
+    return [value] if isinstance(value, str) or is_flat else value
+
+
+Pattern = Annotated[str, AfterValidator(_check_pattern)]
+Keys = Annotated[tuple[Texts, ...], BeforeValidator(_as_keys)]
 
 
 class Attribute(Settings):
     type: ValueType = "text"
     description: str = ""
-    unit: str | None = None
-    labels: Texts = ()
+    unit: str | None = Field(None, description="`m2` for areas; a currency for money, perhaps with `/m2` or `/month`.")
+    labels: Texts = Field((), description="What sites call it.")
+    weak_labels: Texts = Field((), description="Vague labels, which count only where the table and the values fit.")
+    looks_like: Pattern | None = Field(None, description="Found in values that can be told without their label.")
     values: dict[str, Texts] = Field({}, description="Each canonical value with the words that mean it.")
+    optional_endings: Texts = Field((), description="Endings that do not make another value, such as `Ltd`.")
+    range: Literal["low", "high"] | None = Field(None, description="The end of a range to keep; else it is rejected.")
+    refers_to: str | None = Field(None, description="The entity whose key this value is; gives `<entity>_id`.")
     required: bool = False
     min: Decimal | None = None
     max: Decimal | None = None
-    pattern: str | None = None
+    pattern: Pattern | None = Field(None, description="What the whole of a value must match.")
+
+    def __hash__(self) -> int:
+        return hash((self.type, self.unit, self.description))
+
+    @model_validator(mode="after")
+    def _check_fields(self) -> Self:
+        if self.type == "enum" and not self.values:
+            raise SettingError(["type"], "an enum needs `values`, such as `values: {open: [开放], closed: [关闭]}`.")
+        if self.values and self.type not in ("enum", "text", "boolean"):
+            raise SettingError(["values"], f"belong to a text, an enum or a boolean, but the type is {self.type}.")
+        if self.type == "boolean" and not set(self.values) <= {"true", "false"}:
+            raise SettingError(["values"], "of a boolean are `true` and `false`, each with its words.")
+        self._check_bounds()
+        self._check_unit()
+        meanings: dict[str, str] = {}
+        for value, words in self.values.items():
+            for word in words:
+                if (other := meanings.setdefault(label_key(word) or word, value)) != value:
+                    raise SettingError(["values", value], f"`{word}` already means `{other}`. Keep it in one list.")
+        return self
+
+    def _check_bounds(self) -> None:
+        for bound in ("min", "max"):
+            if getattr(self, bound) is not None and self.type not in NUMBER_TYPES:
+                raise SettingError([bound], f"needs a number, but the type is {self.type}. Set `type: decimal`.")
+        if self.min is not None and self.max is not None and self.min > self.max:
+            raise SettingError(["min"], f"{self.min} is above max ({self.max}). Swap them.")
+
+    def _check_unit(self) -> None:
+        if self.type == "area" and self.unit not in (None, "m2"):
+            raise SettingError(["unit"], "areas are stored in `m2`, whatever unit a page shows. Write `unit: m2`.")
+        if self.type == "money" and self.unit and not re.fullmatch(r"[A-Z]{3}(/\w+)*", self.unit):
+            raise SettingError(["unit"], "of money is a currency code, as in `CNY`, `CNY/m2` or `USD/month`.")
 
 
 class Entity(Settings):
     description: str = ""
     names: Texts = Field((), description="Names of the tables and links that hold this entity.")
     parent: str | None = None
-    key: tuple[Texts, ...] = Field((), description="Natural keys within the parent; the first one present counts.")
-    attributes: dict[Identifier, Attribute] = {}
-    rules: Texts = Field((), description="Conditions across attributes.")
+    key: Keys = Field((), description="Natural keys within the parent; the first one that a record has in full counts.")
+    signs: Texts = Field((), description="Attributes whose columns speak for this entity when several would fit.")
+    legend: str | None = Field(None, description="The attribute that a grid's colours and icons stand for.")
+    attributes: dict[AttributeName, Attribute] = {}
+    ignored_labels: Texts = Field((), description="Columns of this entity's tables that are not wanted.")
+    unguessed_labels: Texts = Field((), description="Labels that only look like an attribute's, and stay unknown.")
+    rules: Texts = Field((), description="Conditions across attributes; the first one named is rejected.")
+
+    @cached_property
+    def parsed_rules(self) -> tuple[Rule, ...]:
+        return tuple(map(parse_rule, self.rules))
+
+    @cached_property
+    def references(self) -> dict[str, str]:
+        """Each entity that this one refers to, with the attribute here that holds its key."""
+        return {attribute.refers_to: name for name, attribute in self.attributes.items() if attribute.refers_to}
+
+    @model_validator(mode="after")
+    def _check_names(self) -> Self:
+        for index, key in enumerate(self.key):
+            if not key:
+                raise SettingError(["key", index], "is empty. Name the attributes that tell records apart.")
+            self._require(["key", index], key)
+        self._require(["signs"], self.signs)
+        self._require(["legend"], [self.legend] if self.legend else [])
+        for index, text in enumerate(self.rules):
+            self._check_rule(["rules", index], text)
+        return self
+
+    def _require(self, place: Place, names: Iterable[str]) -> None:
+        for name in names:
+            if name not in self.attributes:
+                hint = suggest(name, list(self.attributes)) if self.attributes else "Declare it under `attributes`."
+                raise SettingError(place, f"there is no attribute `{name}` in this entity. {hint}")
+
+    def _check_rule(self, place: Place, text: str) -> None:
+        try:
+            rule = parse_rule(text)
+        except ValueError as error:
+            raise SettingError(place, str(error)) from None
+        self._require(place, rule.attributes)
+        types = {self.attributes[name].type for name in rule.attributes}
+        is_plain_comparison = len(types) == 1 and not re.search(r"[-+*/(]|\b\d", text)
+        if not types <= set(NUMBER_TYPES) and not is_plain_comparison:
+            raise SettingError(place, "only numbers can be calculated with, and only values of one type compared.")
 
 
 class Domain(Settings):
-    name: Identifier
+    name: DomainName = Field(description="The file's name; it is not written in the file.")
     description: str = ""
     reader: Literal["tables", "offers", "articles"] = Field("tables", description="What is read from its pages.")
-    entities: dict[Identifier, Entity] = {}
+    entities: dict[EntityName, Entity] = {}
 
     @cached_property
     def version(self) -> str:
@@ -51,3 +156,32 @@ class Domain(Settings):
         """An entity's parent, then its grandparent, and so on."""
         parent = self.entities[entity].parent
         return [parent, *self.ancestors(parent)] if parent else []
+
+    @model_validator(mode="after")
+    def _check_ties(self) -> Self:
+        for name, entity in self.entities.items():
+            place = ["entities", name]
+            if not entity.key and self.reader == "tables":
+                raise SettingError(place, "has no key. Add `key:` with the attributes that tell its records apart.")
+            self._check_lineage(name)
+            for target, holder in entity.references.items():
+                self._require([*place, "attributes", holder, "refers_to"], target)
+            for target in (entity.parent, *entity.references):
+                if f"{target}_id" in entity.attributes:
+                    raise SettingError([*place, "attributes", f"{target}_id"], "is a column that we add. Rename it.")
+            if entity.parent in entity.references:
+                raise SettingError([*place, "parent"], "is also named by `refers_to`. Keep one of them.")
+        return self
+
+    def _check_lineage(self, name: str) -> None:
+        line = [name]
+        while parent := self.entities[line[-1]].parent:
+            place = ["entities", line[-1], "parent"]
+            self._require(place, parent)
+            if parent in line:
+                raise SettingError(place, f"parents form a circle: {' > '.join([*line, parent])}. Remove one.")
+            line.append(parent)
+
+    def _require(self, place: Place, name: str) -> None:
+        if name not in self.entities:
+            raise SettingError(place, f"there is no entity `{name}`. {suggest(name, list(self.entities))}")

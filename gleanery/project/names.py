@@ -1,4 +1,4 @@
-"""Names of cities and sites. They become folders and partition keys, so they are checked before any use."""
+"""Names that people choose. They become folders, partition keys and SQL names, so they are checked before any use."""
 
 import re
 from typing import Annotated
@@ -7,6 +7,16 @@ from pydantic import AfterValidator
 
 MAX_NAME_LENGTH = 60
 _NAME = re.compile(r"\w(?:[\w .·()（）-]*[\w)）])?")
+_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?", re.IGNORECASE)  # no folder on Windows
+_SQL_NAME = re.compile(r"[a-z][a-z0-9_]{0,62}")
+
+TAKEN_SCHEMAS = frozenset(
+    {"information_schema", "main", "memory", "pg_catalog", "promoted", "quality", "staged", "staging", "system", "temp"}
+    | {"warehouse"}
+)
+TAKEN_COLUMNS = frozenset(
+    {"city", "first_seen_at", "id", "ignore", "last_seen_at", "parent_id", "site", "urls", "valid_from", "valid_to"}
+)
 
 
 def check_name(name: str) -> str:
@@ -15,7 +25,28 @@ def check_name(name: str) -> str:
             f"{name!r} cannot be a name. Use up to {MAX_NAME_LENGTH} letters, Chinese characters and digits, "
             "with `-`, `_`, `.` or spaces between them."
         )
+    if _DEVICE.fullmatch(name):
+        raise ValueError(f"{name!r} cannot be a folder on Windows. Choose another name.")
     return name
 
 
+def _check_sql_name(name: str, taken: frozenset[str] = frozenset()) -> str:
+    if not _SQL_NAME.fullmatch(name):
+        likely = re.sub(r"[^a-z0-9]+", "_", name.lower()).strip("_")
+        fix = f"Write `{likely}`." if _SQL_NAME.fullmatch(likely) else "Chinese belongs under `labels` or `names`."
+        raise ValueError(f"{name!r} becomes a name in SQL, so it is lower-case letters, digits and `_`. {fix}")
+    if name in taken:
+        raise ValueError(f"the database uses the name `{name}` itself. Choose another, such as `source_{name}`.")
+    return name
+
+
+def _check_entity_name(name: str) -> str:
+    if name.endswith("_history"):
+        raise ValueError("names that end in `_history` are kept for each entity's history. Choose another.")
+    return _check_sql_name(name)
+
+
 Name = Annotated[str, AfterValidator(check_name)]
+DomainName = Annotated[str, AfterValidator(lambda name: _check_sql_name(name, TAKEN_SCHEMAS))]
+EntityName = Annotated[str, AfterValidator(_check_entity_name)]
+AttributeName = Annotated[str, AfterValidator(lambda name: _check_sql_name(name, TAKEN_COLUMNS))]

@@ -119,7 +119,8 @@ def _plain(path: Path, node: Node, place: tuple[str | int, ...], lines: dict[tup
             raise InputError(path, f"`{name}` is already set on line {lines[*place, name]}. Keep one of them.", line)
         lines[*place, name] = line
         content[name] = _plain(path, value, (*place, name), lines)
-    return content
+    shared = content.pop("<<") if isinstance(content.get("<<"), dict) else {}
+    return shared | content
 
 
 def _explain(error: ErrorDetails, place: Place, model: type[BaseModel]) -> str:

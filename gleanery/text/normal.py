@@ -9,6 +9,7 @@ from functools import cache, lru_cache
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u2060\ufeff\xad"))
 _HAN = re.compile(r"[\u3400-\u9fff]")
 _NOT_WORD = re.compile(r"[\W_]+")
+_KEY_MARKS = str.maketrans("[{【〔〖〈《<]}】〕〗〉》>•・‧∙‐‑–—―−、", "(((((((())))))))····------,", "\"'“”‘’「」『』")
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +50,12 @@ def fold(text: str) -> str:
 def label_key(label: str) -> str:
     """The form in which labels are compared: folded, without spaces or punctuation."""
     return _NOT_WORD.sub("", fold(label))
+
+
+@lru_cache(maxsize=65_536)
+def fold_key(text: str) -> str:
+    """The form in which keys are compared. Unlike a label, `1-01` stays apart from `10-1`."""
+    return collapse(fold(text)).replace(" ", "").translate(_KEY_MARKS)
 
 
 @cache

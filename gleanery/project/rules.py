@@ -1,0 +1,97 @@
+"""Conditions across a record's attributes, such as `inner <= outer`. They are parsed, and never run as Python."""
+
+import ast
+import operator
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+MAX_RULE_LENGTH = 300
+GRAMMAR = "A rule compares attributes and numbers with + - * / < <= == != >= >, close(a, b, share), `and` and `or`."
+
+Values = Mapping[str, Any]
+Term = Callable[[Values], Any]
+"""Gives None when a value that it needs is missing."""
+
+_ARITHMETIC: dict[type, Callable[[Any, Any], Any]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: lambda left, right: Decimal(left) / right if right else None,
+}
+_COMPARISONS: dict[type, Callable[[Any, Any], Any]] = {
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+    ast.GtE: operator.ge,
+    ast.Gt: operator.gt,
+}
+
+
+@dataclass(frozen=True)
+class Rule:
+    text: str
+    attributes: tuple[str, ...]
+    """In the order written. The first one is rejected when the rule is broken."""
+    condition: Term
+
+    def is_broken(self, values: Values) -> bool:
+        """A comparison with a missing value is left out, so it breaks nothing."""
+        return self.condition(values) is False
+
+
+def parse_rule(text: str) -> Rule:
+    """Raise ValueError for anything outside the grammar."""
+    if len(text) > MAX_RULE_LENGTH:
+        raise ValueError(f"a rule has at most {MAX_RULE_LENGTH} characters. Split it.")
+    try:
+        tree = ast.parse(text.strip(), mode="eval").body
+    except (SyntaxError, ValueError):
+        raise ValueError(f"`{text}` cannot be read. {GRAMMAR}") from None
+    names: list[str] = []
+    condition = _condition(tree, names)
+    if not names:
+        raise ValueError(f"`{text}` names no attribute.")
+    return Rule(text, tuple(dict.fromkeys(names)), condition)
+
+
+def _condition(node: ast.expr, names: list[str]) -> Term:
+    match node:
+        case ast.BoolOp(op, parts):
+            return _joined(all if isinstance(op, ast.And) else any, [_condition(part, names) for part in parts])
+        case ast.Compare(first, ops, others) if all(type(op) in _COMPARISONS for op in ops):
+            terms = [_amount(part, names) for part in (first, *others)]
+            return _joined(all, [_applied(_COMPARISONS[type(op)], *terms[i : i + 2]) for i, op in enumerate(ops)])
+        case ast.Call(ast.Name("close"), [left, right, ast.Constant(int() | float() as share)], []):
+            margin = Decimal(str(share))
+            return _applied(lambda a, b: abs(a - b) <= margin * abs(b), _amount(left, names), _amount(right, names))
+    raise ValueError(f"`{ast.unparse(node)}` is not a condition. {GRAMMAR}")
+
+
+def _amount(node: ast.expr, names: list[str]) -> Term:
+    match node:
+        case ast.Name(name):
+            names.append(name)
+            return lambda values: values.get(name)
+        case ast.Constant(int() | float() as number) if not isinstance(number, bool):
+            constant = Decimal(str(number))
+            return lambda values: constant
+        case ast.UnaryOp(ast.USub(), operand):
+            return _applied(operator.sub, lambda values: 0, _amount(operand, names))
+        case ast.BinOp(left, op, right) if type(op) in _ARITHMETIC:
+            return _applied(_ARITHMETIC[type(op)], _amount(left, names), _amount(right, names))
+    raise ValueError(f"`{ast.unparse(node)}` is not allowed. {GRAMMAR}")
+
+
+def _applied(function: Callable[[Any, Any], Any], left: Term, right: Term) -> Term:
+    return lambda values: None if (a := left(values)) is None or (b := right(values)) is None else function(a, b)
+
+
+def _joined(join: Callable[[list[bool]], bool], parts: list[Term]) -> Term:
+    def joined(values: Values) -> bool | None:
+        decided = [answer for part in parts if (answer := part(values)) is not None]
+        return join(decided) if decided else None
+
+    return parts[0] if len(parts) == 1 else joined
