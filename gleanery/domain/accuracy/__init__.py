@@ -1,0 +1,1 @@
+"""How accurate a partition is: against gold, or by estimates where there is none."""

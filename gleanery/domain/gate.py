@@ -1,0 +1,96 @@
+"""The checks that keep a broken crawl from replacing a site's last good data."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from gleanery.outcome import Check
+from gleanery.project.domain import Domain
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+CHECKS = {
+    "has_records": "The site shows records, and not a maintenance page or an emptied list.",
+    "row_count": "No entity lost much of its records since the last good crawl.",
+    "fill_rate": "No attribute lost most of its values since the last good crawl.",
+    "gold_accuracy": "Precision, recall and F1 against gold; precision is at least the site's `min_precision`.",
+    "coverage": "Estimates that need no gold: the site's own totals, and values that keep their constraints.",
+}
+
+# A broken pager or section costs half of a site or more. One project in ten, even a large one, costs far less.
+MIN_KEPT_RECORDS = 0.6
+# A renamed label or a lost kind of page empties a column, while sales only thin one out.
+MIN_KEPT_VALUES = 0.5
+# Fewer records than this come and go on any day, whatever share of a small site they are.
+MIN_LOSS = 3
+# An attribute that few records fill says little about the site's health.
+MIN_WATCHED_FILL = 0.2
+
+Counts = Mapping[str, int]
+"""The records of each `entity`, and the values of each `entity.attribute`."""
+
+
+@dataclass(frozen=True)
+class Loss:
+    name: str
+    before: int
+    after: int
+
+    def __str__(self) -> str:
+        return f"`{self.name}` fell from {self.before:,} to {self.after:,}"
+
+
+def count_values(connection: DuckDBPyConnection, schema: str, domain: Domain) -> dict[str, int]:
+    counts: dict[str, int] = {}
+    for name, entity in domain.entities.items():
+        columns = "".join(f', count("{attribute}")' for attribute in entity.attributes)
+        [found] = connection.execute(f'select count(*){columns} from {schema}."{name}"').fetchall()
+        counts.update(zip([name, *(f"{name}.{attribute}" for attribute in entity.attributes)], found, strict=True))
+    return counts
+
+
+def total_records(counts: Counts) -> int:
+    return sum(count for name, count in counts.items() if "." not in name)
+
+
+def lost_records(before: Counts, after: Counts) -> list[Loss]:
+    losses = (Loss(name, before.get(name, 0), count) for name, count in after.items() if "." not in name)
+    return [
+        loss
+        for loss in losses
+        if loss.before - loss.after >= MIN_LOSS and loss.after < MIN_KEPT_RECORDS * loss.before
+    ]
+
+
+def lost_values(before: Counts, after: Counts) -> list[Loss]:
+    """Attributes whose values fell both in number and as a share: new records without them are no loss."""
+    losses = []
+    for name, count in after.items():
+        entity, _, attribute = name.partition(".")
+        earlier = before.get(name, 0)
+        if not attribute or not after[entity] or earlier - count < MIN_LOSS:
+            continue
+        share_before, share_after = earlier / before[entity], count / after[entity]
+        has_collapsed = count < MIN_KEPT_VALUES * earlier and share_after < MIN_KEPT_VALUES * share_before
+        if has_collapsed and share_before >= MIN_WATCHED_FILL:
+            losses.append(Loss(name, earlier, count))
+    return losses
+
+
+def check_records(before: Counts, after: Counts, *, may_be_empty: bool, remedy: str) -> Check:
+    found, earlier = total_records(after), total_records(before)
+    if found or may_be_empty:
+        description = f"The site shows {found:,} records."
+    elif earlier:
+        description = f"The site shows none of its {earlier:,} records: it may be under maintenance. {remedy}"
+    else:
+        description = "No records were found. See what the start page holds with `gleanery extract tables URL`."
+    return Check("has_records", bool(found) or may_be_empty, description, True, {"records": found, "before": earlier})
+
+
+def check_losses(name: str, losses: list[Loss], remedy: str) -> Check:
+    description = f"{'; '.join(map(str, losses))}. {remedy}" if losses else CHECKS[name]
+    return Check(name, not losses, description, is_blocking=True, rows=[vars(loss) for loss in losses])
