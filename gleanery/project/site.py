@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from gleanery.project.crawl_settings import CrawlSettings
 from gleanery.project.names import Name
+from gleanery.project.pins import Pins
 from gleanery.project.yaml_file import SettingError, Settings
 
 ALL_CITIES = "all"
@@ -66,6 +67,7 @@ class Site(Settings):
     priority: int = Field(0, description="Where sites disagree, the higher number wins.")
     min_precision: float = Field(0, ge=0, le=1, description="Precision against gold below which data is held back.")
     labels: dict[str, str] = Field({}, description="This site's labels, each with its attribute or `ignore`.")
+    pins: Pins = Field(default_factory=Pins, description="Selectors for tables, fields and links.")
 
     @model_validator(mode="after")
     def _check_start(self) -> Self:

@@ -1,0 +1,98 @@
+"""Labelled pages: "on this saved page, the right value of this field is X"."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from gleanery.errors import InputError, refuse_newer_format
+from gleanery.files import write_text
+from gleanery.page.parse import Page, parse_page
+from gleanery.project.names import check_name
+from gleanery.project.yaml_file import read_typed_text
+from gleanery.text.normal import Unreadable, label_key
+
+FORMAT = 1
+MAX_EXAMPLES = 50  # learning compares every page with every other, and gains nothing from this many
+_SAMPLE_LINE = '{"file": "page.html", "values": {"price": ["12.50"]}}'
+
+
+@dataclass(frozen=True)
+class LabelledPage:
+    """One line of an examples file. A field with no values is absent from the page."""
+
+    file: str
+    url: str
+    values: Mapping[str, Sequence[str]]
+    line: int = 0
+
+
+def site_examples_path(root: Path, site: str) -> Path:
+    return root / "decisions" / "examples" / check_name(site) / "examples.jsonl"
+
+
+def load_examples(path: Path) -> list[LabelledPage]:
+    lines = [(number, line) for number, line in enumerate(read_typed_text(path).split("\n"), 1) if line.strip()]
+    if len(lines) > MAX_EXAMPLES:
+        raise InputError(path, f"has more than {MAX_EXAMPLES} examples. Three pages that differ are enough.")
+    return [_parse_line(path, number, line) for number, line in lines]
+
+
+def open_example(path: Path, example: LabelledPage, root: Path | None = None) -> Page:
+    """The page that a line of the file at `path` names, under `root` or else beside that file."""
+    file = (root or path.parent) / example.file.replace("\\", "/")
+    try:
+        page = parse_page(file.read_bytes(), example.url)
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", error)
+        raise InputError(path, f"the page {file} cannot be read: {cause}", example.line) from None
+    if isinstance(page, Unreadable):
+        raise InputError(path, f"the page {file} cannot be read: {page.reason}", example.line)
+    return page
+
+
+def teach(root: Path, site: str, url: str, html: str, field: str, values: Sequence[str]) -> None:
+    """Keep a field's right values with a copy of the page, which outlives the snapshot."""
+    page = parse_page(html.encode(errors="replace"), url)
+    shown = "" if isinstance(page, Unreadable) else label_key.__wrapped__("".join(map(str, page.root.itertext())))
+    for value in values:
+        if not label_key(value) or label_key(value) not in shown:
+            raise InputError(url, f"the page does not show {value!r}. Copy the value as the page writes it.")
+    path = site_examples_path(root, site)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    file = f"{sha256(html.encode(errors='replace')).hexdigest()[:16]}.html"
+    with FileLock(path.with_name(".lock")):
+        examples = {example.file: example for example in (load_examples(path) if path.exists() else ())}
+        if file not in examples and len(examples) >= MAX_EXAMPLES:
+            raise InputError(path, f"already has {MAX_EXAMPLES} examples. Remove one first.")
+        old = examples.get(file, LabelledPage(file, url, {}))
+        examples[file] = replace(old, values={**old.values, field: list(values)})
+        write_text(path.parent / file, html.encode(errors="replace").decode())
+        lines = ({"format": FORMAT, "file": e.file, "url": e.url, "values": e.values} for e in examples.values())
+        write_text(path, "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines))
+
+
+def _parse_line(path: Path, number: int, line: str) -> LabelledPage:
+    try:
+        given = json.loads(line, parse_float=str, parse_int=str)
+    except (ValueError, RecursionError) as error:
+        cause = getattr(error, "msg", "too deeply nested")
+        raise InputError(path, f"not valid JSON ({cause}). Each line is like {_SAMPLE_LINE}", number) from None
+    if (
+        not isinstance(given, dict)
+        or not isinstance(given.get("file"), str)
+        or not isinstance(given.get("values"), dict)
+    ):
+        raise InputError(path, f"an example needs `file` and `values`, as in {_SAMPLE_LINE}", number)
+    if str(given.get("format")).isdecimal():
+        refuse_newer_format(path, int(given["format"]), FORMAT)
+    values: dict[str, list[Any]] = {}
+    for name, value in given["values"].items():
+        values[name] = [] if value is None else value if isinstance(value, list) else [value]
+        if not all(isinstance(text, str) for text in values[name]):
+            raise InputError(path, f"`{name}` should be a text or a list of texts.", number)
+    return LabelledPage(given["file"], str(given.get("url") or ""), values, number)
