@@ -1,0 +1,212 @@
+"""Learning a field template from a few pages whose values are known."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from statistics import mean
+
+from gleanery.page.parse import Page
+from gleanery.templates.fields import NEIGHBOURS, NO_LIST, FieldTemplate, Part, Place, read_field
+from gleanery.templates.mentions import Mention, all_mentions, comparable, learn_cut, whole_mentions
+from gleanery.templates.spots import Cue, Spot, Spots, key_of
+
+# What each kind of cue is worth at best. The words around a value add up to as much as its markup and position
+# together, since an optional row moves every later value but leaves each with its label.
+STRENGTHS = {
+    **{"path": 0.6, "route": 0.7, "rank": 0.6},
+    **{"chain": 0.8, "near": 0.8, "element": 0.8, "link": 0.6},
+    **{"label": 1.4, "labelled": 0.8, "label_start": 0.5, "section": 0.8, "column": 1.2, "earlier": 0.3, "next": 0.5},
+    **{"shape": 0.7, "starts": 0.4, "ends": 0.4},
+}
+MIN_WEIGHT = 0.02  # lighter cues never decide a vote, and only make the stored template longer
+MIN_LIKENESS = 0.15  # share of a mention's evidence that a mention on another page needs to be the same place
+DISTINCT_MARKUP = 0.6  # share of the spots in some markup that must be the field's for the markup to identify it
+REACHES = (NEIGHBOURS, NO_LIST, 1, 2, 3, 4, 5)  # in order of preference
+MAX_VOTERS = 3
+MAX_SEEDS = 40  # mentions on one page from which a place is tried
+MAX_RIVALS = 40
+FIXED_SURROUNDINGS_TRUST = 0.3  # a value that never varies, among texts that never vary, is likely a menu's entry
+
+
+@dataclass(frozen=True)
+class Example:
+    """A page and its values. A field with no values is absent from the page; one not named is unknown."""
+
+    page: Page
+    values: Mapping[str, Sequence[str]]
+
+
+class _Sheet:
+    """An example page, with what is counted on it once for all fields."""
+
+    def __init__(self, page: Page) -> None:
+        self.spots = Spots(page)
+        self._counts: dict[bool, Counter[Cue]] = {}
+
+    def counts(self, is_joined: bool) -> Counter[Cue]:
+        if is_joined not in self._counts:
+            self._counts[is_joined] = Counter(
+                cue for spot in self.spots.of_kind(is_joined) for cue in spot.cues.items()
+            )
+        return self._counts[is_joined]
+
+    @cached_property
+    def texts(self) -> set[str]:
+        return {spot.text for spot in self.spots.texts}
+
+
+@dataclass(frozen=True)
+class _Case:
+    """One field on one example page."""
+
+    sheet: _Sheet
+    wanted: list[str]
+    mentions: list[Mention]
+
+    @cached_property
+    def spots(self) -> list[Spot]:
+        return list({id(mention.spot): mention.spot for mention in self.mentions}.values())
+
+    @cached_property
+    def counts(self) -> Counter[tuple[bool, Cue]]:
+        return Counter((spot.is_joined, cue) for spot in self.spots for cue in spot.cues.items())
+
+
+@dataclass(frozen=True)
+class _Trial:
+    """A place, and what it read from the examples, as pairs of a page's and a value's number."""
+
+    place: Place
+    hits: frozenset[tuple[int, int]]
+    mistakes: int
+
+
+def learn_fields(examples: Sequence[Example]) -> FieldTemplate:
+    """Learn every field whose values are found on the examples. Three pages that differ are enough."""
+    sheets = [_Sheet(example.page) for example in examples]
+    fields = {}
+    for name in dict.fromkeys(name for example in examples for name in example.values):
+        known = [(sheet, e.values[name]) for sheet, e in zip(sheets, examples, strict=True) if name in e.values]
+        parts, errors = _learn_field(known, whole_mentions)
+        if errors:
+            parts, errors = min((parts, errors), _learn_field(known, all_mentions), key=lambda learned: learned[1])
+        if parts:
+            fields[name] = parts
+    return FieldTemplate(fields)
+
+
+def _learn_field(
+    known: Sequence[tuple[_Sheet, Sequence[str]]], locate: Callable[[str, Spots], list[Mention]]
+) -> tuple[tuple[Part, ...], int]:
+    """A field's parts, and how many values they miss or add on the examples."""
+    cases = []
+    for sheet, given in known:
+        values = [value for value in given if comparable(value)]
+        mentions = [mention for value in values[:MAX_SEEDS] for mention in locate(value, sheet.spots)]
+        cases.append(_Case(sheet, list(dict.fromkeys(map(comparable, values))), mentions))
+    parts = _cover([_try(_place(members, cases), cases) for members in _same_places(cases)])
+    read = (set(map(comparable, read_field(parts, case.sheet.spots))) for case in cases)
+    return parts, sum(len(values ^ set(case.wanted)) for values, case in zip(read, cases, strict=True))
+
+
+def _same_places(cases: Sequence[_Case]) -> Iterator[list[tuple[_Case, Spot]]]:
+    """Each mention, together with the most similar one on each other page."""
+    seen = set()
+    shown = [case for case in cases if case.spots]
+    for case in shown:
+        for seed in case.spots[:MAX_SEEDS]:
+            counts = case.sheet.counts(seed.is_joined)
+            weights = {cue: STRENGTHS[cue[0]] / counts[cue] ** 0.5 for cue in seed.cues.items() if cue[1]}
+            members = []
+            for other in shown:
+                likeness = [
+                    (sum(weights.get(cue, 0) for cue in spot.cues.items() if cue[0] not in _OF_VALUE), spot)
+                    for spot in other.spots
+                    if spot.is_joined == seed.is_joined
+                ]
+                best, spot = max(likeness, key=lambda pair: pair[0], default=(0, seed))
+                if best >= MIN_LIKENESS * sum(weights.values()):
+                    members.append((other, spot))
+            identity = tuple(id(spot) for _, spot in members)
+            if len(members) >= min(2, len(shown)) and identity not in seen:
+                seen.add(identity)
+                yield members
+    if not seen:  # every page shows the value in a place of its own
+        yield from ([(case, case.spots[0])] for case in shown)
+
+
+_OF_VALUE = ("shape", "starts", "ends")
+
+
+def _place(members: Sequence[tuple[_Case, Spot]], cases: Sequence[_Case]) -> Place:
+    is_joined = members[0][1].is_joined
+
+    def precision(cue: Cue) -> float:
+        right = sum(case.counts[is_joined, cue] for case in cases)
+        return right / sum(case.sheet.counts(is_joined)[cue] for case in cases)
+
+    support = Counter(cue for _, spot in members for cue in spot.cues.items() if cue[1])
+    cues: dict[str, dict[str, float]] = defaultdict(dict)
+    for (kind, said), count in support.items():
+        weight = STRENGTHS[kind] * (count / len(members)) ** 2 * precision((kind, said)) ** 0.5
+        if weight >= MIN_WEIGHT:
+            cues[kind][said] = round(weight, 3)
+    first = members[0][1]
+    is_labelled = support["label", first.cues["label"]] == len(members) > 1
+    place = Place(
+        dict(cues),
+        usual_score=0,
+        is_joined=is_joined,
+        needs_label=is_labelled and precision(("chain", first.cues["chain"])) < DISTINCT_MARKUP,
+        rivals=_rivals(members),
+        cut=learn_cut([[mention for mention in case.mentions if mention.spot is spot] for case, spot in members]),
+    )
+    usual_score = max(mean(place.score(spot) for _, spot in members), MIN_WEIGHT)
+    trust = usual_score * len(members) / len(cases) * (FIXED_SURROUNDINGS_TRUST if _is_fixed(members) else 1)
+    return replace(place, usual_score=round(usual_score, 3), trust=round(trust, 3))
+
+
+def _rivals(members: Sequence[tuple[_Case, Spot]]) -> tuple[str, ...]:
+    """Labels that, on several pages, stand before other values in the same markup."""
+    pages: Counter[str] = Counter()
+    for case, member in members:
+        alike = (spot for spot in case.sheet.spots.of_kind(member.is_joined) if spot.chain == member.chain)
+        own = {text for spot in case.spots for text in (spot.cues["label"], key_of(spot.text))}
+        pages.update({spot.cues["label"] for spot in alike} - own - {"", "0"})
+    return tuple(sorted(label for label, count in pages.items() if count > 1)[:MAX_RIVALS])
+
+
+def _is_fixed(members: Sequence[tuple[_Case, Spot]]) -> bool:
+    case, spot = members[0]
+    around = case.sheet.spots.texts[max(spot.index - 4, 0) : spot.end + 4]
+    return all(text.text in other.sheet.texts for text in around for other, _ in members[1:])
+
+
+def _try(place: Place, cases: Sequence[_Case]) -> _Trial:
+    """Read the examples with a place, taking as much of a list as suits them best."""
+    heads = [(number, case, found[0]) for number, case in enumerate(cases) if (found := place.find(case.sheet.spots))]
+    trials = []
+    for reach in REACHES if any(len(case.wanted) > 1 for case in cases) else REACHES[:2]:
+        variant, hits, mistakes = replace(place, reach=reach), set(), 0
+        for number, case, head in heads:
+            read = set(map(comparable, variant.values_at(head, case.sheet.spots)))
+            hits |= {(number, index) for index, value in enumerate(case.wanted) if value in read}
+            mistakes += len(read.difference(case.wanted))
+        trials.append(_Trial(variant, frozenset(hits), mistakes))
+    return max(trials, key=lambda trial: len(trial.hits) - trial.mistakes)
+
+
+def _cover(trials: list[_Trial]) -> tuple[Part, ...]:
+    """Choose places until they show all the known values, each with the others that always agree with it."""
+    trials = sorted(trials, key=lambda trial: -trial.place.trust)
+    covered: set[tuple[int, int]] = set()
+    parts = []
+    while trials:
+        best = max(trials, key=lambda trial: len(trial.hits - covered) - trial.mistakes)
+        if len(best.hits - covered) <= (best.mistakes if parts else 0):
+            break
+        covered |= best.hits
+        agreeing = (t.place for t in trials if t is not best and t.hits == best.hits and t.mistakes <= best.mistakes)
+        parts.append((mean(index for _, index in best.hits), (best.place, *agreeing)[:MAX_VOTERS]))
+    return tuple(part for _, part in sorted(parts, key=lambda pair: pair[0]))

@@ -1,0 +1,84 @@
+"""Finding the places where a page shows a known value."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from os.path import commonprefix
+
+from gleanery.templates.fields import Cut
+from gleanery.templates.spots import SEPARATORS, Spot, Spots
+from gleanery.text.normal import collapse
+
+MAX_MENTIONS = 12  # of one value on one page; a value that is shown more often is a common word
+MAX_SURROUNDING = 120  # characters around a value in its text; more is prose that happens to hold it
+
+_NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
+
+
+@dataclass(frozen=True)
+class Mention:
+    spot: Spot
+    span: tuple[int, int] | None = None
+    """Where the value is in the spot's text, unless it is all of it."""
+    is_number: bool = False
+
+
+def comparable(text: str) -> str:
+    """The form in which a given value and a read one are the same."""
+    text = "".join(unicodedata.normalize("NFKC", text).split()).strip(SEPARATORS).casefold()
+    return f"{Decimal(text.replace(',', '')).normalize():f}" if text[:1] != "0" and _NUMBER.fullmatch(text) else text
+
+
+def whole_mentions(value: str, spots: Spots) -> list[Mention]:
+    wanted = comparable(value)
+    longest = 3 * len(value) + 10
+    found = (spot for spot in spots.texts if len(spot.text) < longest and comparable(spot.text) == wanted)
+    return [Mention(spot) for spot in found][:MAX_MENTIONS]
+
+
+def all_mentions(value: str, spots: Spots) -> list[Mention]:
+    """Whole texts first, then values spread over several texts, then values inside a longer text."""
+    wanted, found = comparable(value), whole_mentions(value, spots)
+    taken = {mention.spot.index for mention in found}
+    for kind in (spots.texts, spots.joined):
+        inside = []
+        for spot in kind:
+            if len(spot.text) > len(value) + MAX_SURROUNDING or not taken.isdisjoint(range(spot.index, spot.end)):
+                continue
+            if comparable(spot.text) == wanted:
+                found.append(Mention(spot))
+            elif mention := next(_inside(value, spot), None):
+                inside.append(mention)
+        found += sorted(inside, key=lambda mention: len(mention.spot.text))[:MAX_MENTIONS]
+    return found
+
+
+def _inside(value: str, spot: Spot) -> Iterator[Mention]:
+    wanted = comparable(value)
+    if _NUMBER.fullmatch(wanted):
+        numbers = _NUMBER.finditer(spot.text)
+        yield from (Mention(spot, number.span(), True) for number in numbers if comparable(number[0]) == wanted)
+    elif (value := collapse(value).strip(SEPARATORS)) and value in spot.text:
+        matches = re.finditer(rf"(?<![A-Za-z0-9]){re.escape(value)}(?![A-Za-z0-9])", spot.text)
+        yield from (Mention(spot, match.span()) for match in matches)
+
+
+def learn_cut(texts: Sequence[Sequence[Mention]]) -> Cut:
+    """The cut that takes the values out of some texts, each given as the mentions in it."""
+    if all(mention.span is None for mentions in texts for mention in mentions):
+        return Cut()
+    befores, afters, betweens = [], [], []
+    for mentions in texts:
+        text = mentions[0].spot.text
+        spans = sorted(mention.span or (0, len(text)) for mention in mentions)
+        befores.append(text[: spans[0][0]].rstrip()[::-1])
+        afters.append(text[spans[-1][1] :].lstrip())
+        betweens += [text[spans[0][1] : spans[1][0]]] if len(spans) > 1 else []
+    between = betweens[0].strip() or betweens[0] if betweens else ""
+    # Digits around a value belong to some other value, even where the examples happen to agree on them.
+    before = re.split(r"\d", commonprefix(befores))[0][::-1]
+    after = re.split(r"\d", commonprefix(afters))[0]
+    is_number = not between and all(mention.is_number or not mention.span for group in texts for mention in group)
+    return Cut(before.strip(), after.strip(), between, is_number)
