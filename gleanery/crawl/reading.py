@@ -74,6 +74,12 @@ class Reading:
     stated_total: int | None = None
     note: str = ""
     """For a person: why the page is unreadable or blocked, or what to turn on."""
+    is_settled: bool = False
+    """The page is not expected to change, as with an article, so polls leave it to the full recrawl."""
+
+    @property
+    def shows_data(self) -> bool:
+        return self.kind is PageKind.LIST or self.kind is PageKind.DETAIL
 
 
 SavedFiles = Callable[[Request], Snapshot | None]
@@ -106,4 +112,4 @@ class Visit:
     fetched_at: datetime
     changed_at: datetime
     is_repeat: bool = False
-    """The page was met before, under another parent; its links are not walked again."""
+    """Another record links to this page too, and the page's links are walked under that one."""

@@ -1,10 +1,19 @@
 """A request, and the key that names its snapshot."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field
 from hashlib import md5
+from typing import Any, Self
 from urllib.parse import urlencode
 
-from w3lib.url import canonicalize_url
+from gleanery.crawl.canonical import canonical_url
+
+# Fields that a server changes with each visit, and that say nothing about which page is asked for.
+VIEW_STATE = re.compile(
+    r"__(?:VIEWSTATE|EVENTVALIDATION|PREVIOUSPAGE|SCROLLPOSITION|LASTFOCUS|RequestVerificationToken)"
+    r"|(?:javax|jakarta)\.faces\.ViewState|_?[cx]srf|_token$|authenticity_token|formhash|org\.apache\.struts\..*TOKEN",
+    re.I,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,10 +27,31 @@ class Request:
     json_body: str | None = None
     page: int | None = None
     """The page's number, where the same fields lead to a different page each time (a "next" postback)."""
+    _key: str = field(default="", init=False, repr=False, compare=False)
 
     @property
     def key(self) -> str:
         """The MD5 of the method, the canonical URL and the form's fields without view state."""
-        fields = urlencode(sorted(pair for pair in self.form if not pair[0].startswith("__VIEWSTATE")))
-        parts = (self.method, canonicalize_url(self.url), fields, self.json_body or "", str(self.page or ""))
-        return md5("\n".join(parts).encode(), usedforsecurity=False).hexdigest()
+        if not self._key:
+            kept = sorted(pair for pair in self.form if not VIEW_STATE.match(pair[0])) if self.form else None
+            fields = urlencode(kept, errors="replace") if kept else ""
+            parts = (self.method, canonical_url(self.url), fields, self.json_body or "", str(self.page or ""))
+            digest = md5("\n".join(parts).encode(errors="replace"), usedforsecurity=False)
+            object.__setattr__(self, "_key", digest.hexdigest())
+        return self._key
+
+    def to_stored(self) -> list[Any]:
+        """JSON that `from_stored` reads. It holds the key, which is dearer to work out than to keep."""
+        if self.method == "GET" and self.page is None and not self.form:
+            return [self.key, self.url]
+        return [self.key, self.url, self.method, self.form, self.charset, self.json_body, self.page]
+
+    @classmethod
+    def from_stored(cls, stored: list[Any]) -> Self:
+        if len(stored) == 2:
+            request = cls(stored[1])
+        else:
+            _, url, method, form, *rest = stored
+            request = cls(url, method, tuple(map(tuple, form)), *rest)
+        object.__setattr__(request, "_key", stored[0])
+        return request

@@ -28,12 +28,15 @@ class CrawlSummary:
     reasons: tuple[str, ...] = ()
     """Why the crawl is not complete, or what needs a person, each with what to do."""
     fetched: int = 0
+    """Pages read: the changed, the unchanged and the duplicate ones."""
     changed: int = 0
     """Pages that are new or whose content differs from their last version."""
     unchanged: int = 0
     duplicate: int = 0
     dead: int = 0
     failed: int = 0
+    skipped: int = 0
+    """Links left alone: forbidden by robots.txt, redirected off the site, or part of a trap."""
     queued: int = 0
     stated_records: int = 0
     """The sum of the totals that the site's lists state."""

@@ -1,12 +1,86 @@
 """The `crawl:` block of a site file."""
 
-from pydantic import Field
+import os
+import re
+from typing import Annotated
 
+from pydantic import AfterValidator, Field
+
+from gleanery.errors import GleaneryError
 from gleanery.project.yaml_file import Settings
+
+_VARIABLE = re.compile(r"\$\{(\w+)\}")
+_TOKEN = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")
+_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
+_FRAMING_HEADERS = ("host", "content-length", "transfer-encoding", "connection", "accept-encoding")
+
+
+def _check_name(name: str) -> str:
+    if not _TOKEN.fullmatch(name):
+        raise ValueError(f"{name!r} cannot name a header or a cookie. Use letters, digits, `-` and `_`.")
+    return name
+
+
+def _check_header_name(name: str) -> str:
+    if name.lower() in _FRAMING_HEADERS:
+        raise ValueError(f"the crawler sets {name} itself. Remove it.")
+    return _check_name(name)
+
+
+def _check_value(value: str) -> str:
+    if _CONTROL.search(value := value.strip()):
+        raise ValueError("holds a line break or a control character. Write it on one line.")
+    return value
+
+
+def _check_proxy(url: str) -> str:
+    if not url.startswith(("http://", "https://", "${")):
+        raise ValueError("write the proxy as http://host:port, or http://user:${PASSWORD}@host:port.")
+    return url
+
+
+Value = Annotated[str, AfterValidator(_check_value)]
 
 
 class CrawlSettings(Settings):
-    delay_s: float = Field(1.0, ge=0, le=3600, description="Least time between two requests to one host.")
-    concurrency: int = Field(2, ge=1, le=64, description="Requests under way at once.")
+    delay_s: float | None = Field(
+        None, ge=0, le=3600, description="Least time between two requests to one host: 1, or 0 on loopback."
+    )
+    concurrency: int | None = Field(None, ge=1, le=64, description="Requests under way at once: 2, or 8 on loopback.")
     max_depth: int = Field(8, ge=0, description="Links from the start URL; paging is free.")
     max_pages: int | None = Field(None, ge=1, description="Page budget of one crawl; none by default.")
+    timeout_s: float = Field(30, gt=0, le=600, description="Longest time for one request, to its last byte.")
+    retries: int = Field(3, ge=0, le=10, description="Further tries after a timeout, reset, cut body, 429 or 5xx.")
+    max_page_mb: float = Field(32, gt=0, le=512, description="Largest answer, after decompression.")
+    keep_days: float = Field(30, ge=0, description="Age at which the bodies of replaced and vanished pages are pruned.")
+    headers: dict[Annotated[str, AfterValidator(_check_header_name)], Value] = Field(
+        {}, description="Headers to send; `${NAME}` reads the environment."
+    )
+    cookies: dict[Annotated[str, AfterValidator(_check_name)], Value] = Field(
+        {}, description="Cookies to send; `${NAME}` reads the environment."
+    )
+    proxy: Annotated[Value, AfterValidator(_check_proxy)] | None = Field(
+        None, description="An HTTP proxy's URL; `${NAME}` reads the environment."
+    )
+    browser: bool = Field(False, description="Render pages in Chromium. Needs the `browser` extra.")
+    legacy_tls: bool = Field(False, description="Accept TLS 1.0, weak ciphers and old renegotiation.")
+    private_network: bool = Field(False, description="Let the site's public names resolve to private addresses.")
+
+    def secrets(self) -> list[str]:
+        """What the environment supplies to these settings."""
+        texts = (*self.headers.values(), *self.cookies.values(), self.proxy or "")
+        return [reveal(match[0]) for text in texts for match in _VARIABLE.finditer(text)]
+
+
+def reveal(text: str) -> str:
+    """Fill in each `${NAME}`. This happens only when a crawl starts, so loaded settings never hold a secret."""
+
+    def look_up(match: re.Match[str]) -> str:
+        value = os.environ.get(match[1], "").strip()
+        if not value:
+            raise GleaneryError(f"The site file uses {match[0]}, which is not set. Export {match[1]} and run again.")
+        if _CONTROL.search(value):
+            raise GleaneryError(f"The environment variable {match[1]} holds a line break. Put it on one line.")
+        return value
+
+    return _VARIABLE.sub(look_up, text)

@@ -1,0 +1,71 @@
+"""Reading saved bodies again, after the reader has changed."""
+
+import logging
+import os
+from collections.abc import Callable
+from functools import partial
+
+from gleanery.crawl.reading import PageKind, Reader, Reading, SavedFiles, Snapshot
+from gleanery.crawl.store import Store, open_store
+from gleanery.errors import GleaneryError
+from gleanery.project.partition import Partition
+
+MIN_PAGES_PER_PROCESS = 1000  # a process takes about a second to start, and a page a millisecond or two to read
+PAGES_PER_TASK = 250  # few enough to hold in memory and to share out evenly
+READER_FAULT = "the reader failed"
+
+log = logging.getLogger(__name__)
+
+
+def read_safely(reader: Reader, snapshot: Snapshot, files: SavedFiles) -> Reading:
+    """A page that breaks the reader is unreadable, and the other pages go on."""
+    try:
+        return reader(snapshot, files)
+    except GleaneryError:
+        raise
+    except Exception as error:
+        log.debug("Reading %s failed", snapshot.url, exc_info=True)
+        return Reading(PageKind.UNREADABLE, note=f"{READER_FAULT} with {type(error).__name__}: {error!s:.200}")
+
+
+def reread(store: Store, partition: Partition, make_reader: Callable[[], Reader]) -> int:
+    """Renew the stale readings on every core, and return how many. A few are left to the walk, which meets them anyway.
+
+    `make_reader` is pickled, and called in each process.
+    """
+    version = make_reader().version
+    stale = store.connection.execute(
+        "select pages.key from readings join pages using (key) join versions on versions.id = version_id "
+        "where reader_version <> ? and is_live and body is not null",
+        (version,),
+    )
+    keys = [key for (key,) in stale]
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    processes = min(cores, len(keys) // MIN_PAGES_PER_PROCESS)
+    if processes < 2:
+        return 0
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    batches = [keys[start : start + PAGES_PER_TASK] for start in range(0, len(keys), PAGES_PER_TASK)]
+    # A forked child would inherit the lease's lock and this connection.
+    with ProcessPoolExecutor(processes, get_context("spawn"), _start_worker, (make_reader,)) as pool:
+        return sum(pool.map(partial(_reread_batch, partition), batches))
+
+
+_worker_reader: Reader
+
+
+def _start_worker(make_reader: Callable[[], Reader]) -> None:
+    global _worker_reader
+    _worker_reader = make_reader()
+
+
+def _reread_batch(partition: Partition, keys: list[str]) -> int:
+    with open_store(partition) as store:
+        snapshots = filter(None, map(store.snapshot, keys))
+        readings = [(snapshot.key, read_safely(_worker_reader, snapshot, store.saved_file)) for snapshot in snapshots]
+        version = _worker_reader.version
+        for key, reading in readings:  # written together, so that the file is locked only briefly
+            store.put_reading(key, version, reading)
+    return len(readings)

@@ -1,0 +1,1 @@
+"""The tables of a partition's snapshot file, and the forms in which things are kept there."""

@@ -1,0 +1,167 @@
+"""A partition's snapshots, readings and crawls, in one SQLite file."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import orjson
+
+from gleanery.crawl.reading import Reading, Snapshot
+from gleanery.crawl.request import Request
+from gleanery.crawl.storage.packing import Packer, to_json
+from gleanery.crawl.summary import CrawlMode, CrawlStatus, CrawlSummary
+from gleanery.errors import GleaneryError, refuse_newer_format
+from gleanery.project.partition import Partition
+from gleanery.state.sqlite_file import connect
+
+FORMAT = 1
+FILE_NAME = "snapshots.sqlite"
+CACHED_FILES = 32  # a site's few stylesheets and scripts, which every page asks for
+
+
+class SavedPage(NamedTuple):
+    """A row of `pages`."""
+
+    key: str
+    version_id: int
+    body_hash: str
+    content_hash: str
+    url: str
+    etag: str
+    last_modified: str
+    first_seen_at: float
+    fetched_at: float
+    changed_at: float
+    changes: int
+    is_live: bool
+
+
+class SavedReading(NamedTuple):
+    reader_version: str
+    files_hash: str
+    reading: Reading
+
+
+def instant(seconds: float) -> datetime:
+    return datetime.fromtimestamp(seconds, UTC)
+
+
+class Store:
+    """Writes gather in one transaction until `commit`."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self.connection = connection
+        self.packer = Packer(connection)
+        self._file = lru_cache(CACHED_FILES)(lambda key, body_hash: self.snapshot(key))
+
+    def commit(self) -> None:
+        self.connection.commit()
+
+    def page(self, key: str) -> SavedPage | None:
+        row = self.connection.execute("select * from pages where key = ?", (key,)).fetchone()
+        return row and SavedPage._make(row)  # type: ignore[no-any-return]
+
+    def put_page(self, page: SavedPage) -> None:
+        self.connection.execute("insert or replace into pages values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", page)
+
+    def snapshot(self, key: str) -> Snapshot | None:
+        """The page's latest version, or None if it was never saved or its body is pruned."""
+        page = self.page(key)
+        return None if page is None else self.version(page.version_id, page.fetched_at)
+
+    def version(self, version_id: int, fetched_at: float | None = None) -> Snapshot | None:
+        row = self.connection.execute(
+            "select key, request, url, status, content_type, dictionary, body, body_hash, fetched_at "
+            "from versions where id = ? and body is not null",
+            (version_id,),
+        ).fetchone()
+        if row is None:
+            return None
+        key, request, url, status, content_type, dictionary, packed, body_hash, changed_at = row
+        request = Request.from_stored(orjson.loads(self.packer.unpack_body("", request)))
+        body, times = self.packer.unpack_body(dictionary, packed), (fetched_at or changed_at, changed_at)
+        return Snapshot(key, request, url, status, content_type, body, body_hash, *map(instant, times))
+
+    def put_version(self, snapshot: Snapshot, redirects: Sequence[str], family: str, replaces: int | None) -> int:
+        """Save a body and return its version's id. `family` names pages that are likely to share a template."""
+        request = self.packer.pack_body(to_json(snapshot.request.to_stored()), "")[1]
+        answer = (snapshot.url, to_json(redirects), snapshot.status, snapshot.content_type, snapshot.body_hash)
+        row = (replaces, snapshot.key, snapshot.changed_at.timestamp(), *answer, request)
+        cursor = self.connection.execute(
+            "insert or replace into versions values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (*row, *self.packer.pack_body(snapshot.body, family)),
+        )
+        return cursor.lastrowid or 0
+
+    def saved_file(self, request: Request) -> Snapshot | None:
+        """What a reader is handed as its `files`."""
+        page = self.page(request.key)
+        return self._file(page.key, page.body_hash) if page else None
+
+    def files_hash(self, files: Sequence[Request]) -> str:
+        """Changes when one of the files does."""
+        return ",".join(page.body_hash[:8] if (page := self.page(file.key)) else "" for file in files)
+
+    def reading(self, key: str) -> SavedReading | None:
+        query = "select reader_version, files_hash, reading from readings where key = ?"
+        row = self.connection.execute(query, (key,)).fetchone()
+        return None if row is None else SavedReading(row[0], row[1], self.packer.unpack_reading(row[2]))
+
+    def put_reading(self, key: str, reader_version: str, reading: Reading) -> None:
+        row = (key, reader_version, self.files_hash(reading.files), reading.kind, self.packer.pack_reading(reading))
+        self.connection.execute("insert or replace into readings values (?, ?, ?, ?, ?)", row)
+
+    def last_crawl(self) -> CrawlSummary | None:
+        return next(iter(self.crawls(1)), None)
+
+    def crawls(self, limit: int = 100) -> list[CrawlSummary]:
+        """The latest crawls, newest first."""
+        rows = self.connection.execute("select summary from crawls order by number desc limit ?", (limit,))
+        return [_summary(stored) for (stored,) in rows]
+
+    def put_crawl(self, summary: CrawlSummary) -> None:
+        self.connection.execute("insert or replace into crawls values (?, ?)", (summary.number, orjson.dumps(summary)))
+
+
+def _summary(stored: bytes) -> CrawlSummary:
+    fields = orjson.loads(stored)
+    fields |= {name: datetime.fromisoformat(fields[name]) for name in ("started_at", "finished_at") if fields[name]}
+    fields |= {"mode": CrawlMode(fields["mode"]), "status": CrawlStatus(fields["status"])}
+    return CrawlSummary(**fields | {"reasons": tuple(fields["reasons"])})
+
+
+@contextmanager
+def open_store(partition: Partition) -> Iterator[Store]:
+    """The partition's store, created if need be. What is not committed when the block fails is rolled back."""
+    path = partition.folder / FILE_NAME
+    try:
+        with closing(connect(path)) as connection:
+            _create_tables(connection, path)
+            connection.isolation_level = "IMMEDIATE"  # from here on, the first write begins a transaction
+            yield Store(connection)
+            connection.commit()
+    except sqlite3.DatabaseError as error:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+            advice = "Free some disk space and run again: the crawl resumes where it stopped."
+            raise GleaneryError(f"{path} cannot be written ({error}). {advice}") from None
+        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            raise GleaneryError(f"{path} is damaged ({error}). Move it away to crawl the site afresh.") from None
+        raise
+
+
+def _create_tables(connection: sqlite3.Connection, path: Path) -> None:
+    (found,) = connection.execute("pragma user_version").fetchone()
+    refuse_newer_format(path, found, FORMAT)
+    if found:
+        return
+    with connection:
+        connection.execute("begin immediate")
+        if not connection.execute("pragma user_version").fetchone()[0]:
+            for statement in (Path(__file__).parent / "storage" / "schema.sql").read_text("utf-8").split(";\n"):
+                connection.execute(statement)
+            connection.execute(f"pragma user_version = {FORMAT}")

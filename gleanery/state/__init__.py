@@ -1,0 +1,1 @@
+"""What the processes of one project share: host pace, leases, and tables that other packages keep."""
