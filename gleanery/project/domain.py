@@ -102,6 +102,7 @@ class Entity(Settings):
     ignored_labels: Texts = Field((), description="Columns of this entity's tables that are not wanted.")
     unguessed_labels: Texts = Field((), description="Labels that only look like an attribute's, and stay unknown.")
     rules: Texts = Field((), description="Conditions across attributes; the first one named is rejected.")
+    lasting: bool = Field(False, description="Records stay when the site no longer shows them, as news articles do.")
 
     @cached_property
     def parsed_rules(self) -> tuple[Rule, ...]:

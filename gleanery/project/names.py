@@ -16,6 +16,7 @@ TAKEN_SCHEMAS = frozenset(
 )
 TAKEN_COLUMNS = frozenset(
     {"city", "first_seen_at", "id", "ignore", "last_seen_at", "parent_id", "site", "urls", "valid_from", "valid_to"}
+    | {"rejected", "source_url", "unmapped"}
 )
 
 
