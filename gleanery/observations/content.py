@@ -1,0 +1,119 @@
+"""What one crawl saw of one record: its sightings merged, each value with the place that it was read from."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import orjson
+
+from gleanery.domain.sighting import Sighting
+from gleanery.observations.parquet import to_json
+
+# A longer original text is not stored a second time when it is the value itself, as an article's body is.
+MAX_REPEATED_TEXT = 200
+
+
+class Content(NamedTuple):
+    """The last five fields are JSON, so that observations outlive any change to the domain file."""
+
+    id: str
+    entity: str
+    parent_id: str | None
+    facts: str
+    """{attribute: value}"""
+    origins: str
+    """{attribute: [label, original text, position in `pages`]}"""
+    pages: str
+    """[[url, snapshot, rank]], the best first"""
+    rejected: str | None
+    """[[attribute, label, text, reason, position in `pages`]]"""
+    unmapped: str | None
+    """[[label, text, position in `pages`]]"""
+
+
+@dataclass(slots=True)
+class _Part:
+    """What one page says of a record."""
+
+    rank: int
+    url: str
+    snapshot: str
+    parent_id: str | None
+    facts: dict[str, Any]
+    rejected: list[Any]
+    unmapped: list[Any]
+
+
+def merge_sightings(sightings: Iterable[Sighting], scratch: Path) -> Iterator[Content]:
+    """One content per id, in the order of the ids. Sightings wait on disk, so memory does not follow a site's size."""
+    with closing(sqlite3.connect(scratch / "sightings.sqlite")) as spool:
+        spool.executescript("pragma journal_mode = off; pragma synchronous = off; create table sighting (id, body)")
+        spool.executemany("insert into sighting values (?, ?)", ((seen.id, _pack(seen)) for seen in sightings))
+        for record_id, rows in groupby(spool.execute("select * from sighting order by id, rowid"), itemgetter(0)):
+            bodies = [orjson.loads(body) for _, body in rows]
+            yield _merge(record_id, bodies[0][0], [_Part(*body[1:]) for body in bodies])
+
+
+def with_unread_pages(new: Content, old: Content) -> Content:
+    """The new content, with what the record's other pages said when they were last read."""
+    parts = _parts(new)
+    read = {part.snapshot for part in parts}
+    unread = [part for part in _parts(old) if part.snapshot not in read]
+    return _merge(new.id, new.entity, parts + unread) if unread else new
+
+
+def original_texts(content: Content) -> dict[str, str]:
+    facts = orjson.loads(content.facts)
+    return {name: text or facts[name] for name, (_, text, _) in orjson.loads(content.origins).items()}
+
+
+def _pack(seen: Sighting) -> bytes:
+    facts = {name: (value, label, text) for name, (value, label, text) in seen.facts.items()}
+    return to_json(
+        (seen.entity, seen.rank, seen.url, seen.snapshot, seen.parent_id, facts, seen.rejected, seen.unmapped)
+    )
+
+
+def _merge(record_id: str, entity: str, parts: list[_Part]) -> Content:
+    parts.sort(key=lambda part: part.rank)
+    parent_id = None
+    facts: dict[str, object] = {}
+    origins = {}
+    pages: dict[tuple[str, str, int], int] = {}
+    rejected: dict[tuple[str, ...], int] = {}
+    unmapped: dict[tuple[str, ...], int] = {}
+    for part in parts:
+        page = pages.setdefault((part.url, part.snapshot, part.rank), len(pages))
+        parent_id = parent_id or part.parent_id
+        for name, (value, label, text) in part.facts.items():
+            if name not in facts:
+                facts[name] = value
+                origins[name] = (label, None if text == value and len(text or "") > MAX_REPEATED_TEXT else text, page)
+        for item in part.rejected:
+            rejected.setdefault(tuple(item), page)
+        for item in part.unmapped:
+            unmapped.setdefault(tuple(item), page)
+    packed = (to_json(facts).decode(), to_json(origins).decode(), to_json(list(pages)).decode())
+    return Content(record_id, entity, parent_id, *packed, _with_pages(rejected), _with_pages(unmapped))
+
+
+def _with_pages(items: dict[tuple[str, ...], int]) -> str | None:
+    return to_json([(*item, page) for item, page in items.items()]).decode() if items else None
+
+
+def _parts(content: Content) -> list[_Part]:
+    pages = orjson.loads(content.pages)
+    parts = [_Part(rank, url, snapshot, content.parent_id, {}, [], []) for url, snapshot, rank in pages]
+    facts = orjson.loads(content.facts)
+    for name, (label, text, page) in orjson.loads(content.origins).items():
+        parts[page].facts[name] = (facts[name], label, text)
+    for *item, page in orjson.loads(content.rejected or "[]"):
+        parts[page].rejected.append(item)
+    for *item, page in orjson.loads(content.unmapped or "[]"):
+        parts[page].unmapped.append(item)
+    return parts

@@ -1,0 +1,165 @@
+"""A partition's observations on disk: Parquet files that are only added to, and the manifest that promotes them.
+
+Each row is one revision of one record, and names the revision that it supersedes. A row is valid from its `valid_from`
+to that of its successor, so a successor with the same `valid_from` corrects it, and a later one adds to its history.
+"""
+
+import time
+import uuid
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import orjson
+from filelock import FileLock
+
+from gleanery.errors import GleaneryError
+from gleanery.files import read_stored, write_stored
+from gleanery.observations.parquet import PARQUET_OPTIONS
+from gleanery.observations.sql import literal, read_parquet
+from gleanery.project.folder import Project
+from gleanery.project.partition import Partition
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+# A reader works from the manifest that it loaded, so a file outlives its place in the manifest by more than any read.
+RETIRED_FILE_S = 3600
+
+COLUMNS = {
+    "id": "varchar",
+    "entity": "varchar",
+    "parent_id": "varchar",
+    "facts": "varchar",
+    "origins": "varchar",
+    "pages": "varchar",
+    "rejected": "varchar",
+    "unmapped": "varchar",
+    "city": "varchar",
+    "site": "varchar",
+    "revision": "integer",
+    "supersedes": "integer",
+    "first_seen_at": "timestamptz",
+    "valid_from": "timestamptz",
+    "is_gone": "boolean",
+    "is_correction": "boolean",
+    "crawl": "integer",
+    "is_whole_crawl": "boolean",
+    "extractor_version": "varchar",
+}
+UNSEEN_COLUMNS = {"id": "varchar", "last_seen_at": "timestamptz"}
+
+
+@dataclass
+class Manifest:
+    """What is promoted. It describes its partition fully, so the data outlives the site's file. Times are ISO 8601."""
+
+    city: str
+    site: str
+    domain: str
+    priority: int = 0
+    timezone: str = "UTC"
+    epoch: str = field(default_factory=lambda: uuid.uuid4().hex[:8])
+    """Tells this log from one that was deleted, whose revisions had the same numbers."""
+    revision: int = 0
+    files: dict[str, int] = field(default_factory=dict)
+    """Each file with the highest revision in it."""
+    unseen: str | None = None
+    """The file of current records that the promoted crawl did not show. All others were last seen at `seen_at`."""
+    first_seen_at: str | None = None
+    seen_at: str | None = None
+    crawl: int = 0
+    crawl_version: str = ""
+    is_whole_crawl: bool = False
+    extractor_version: str = ""
+    domain_version: str = ""
+    outcome: dict[str, Any] = field(default_factory=dict)
+    attempt: dict[str, Any] = field(default_factory=dict)
+    """The latest crawl and its checks, whether or not it was promoted."""
+
+
+@dataclass(frozen=True)
+class Log:
+    folder: Path
+    manifest: Manifest
+
+    @property
+    def key(self) -> str:
+        return f"{self.manifest.city}/{self.manifest.site}"
+
+    @property
+    def version(self) -> str:
+        return f"{self.manifest.epoch}.{self.manifest.revision}"
+
+    @property
+    def paths(self) -> list[Path]:
+        return [self.folder / name for name in self.manifest.files]
+
+    @property
+    def unseen_paths(self) -> list[Path]:
+        return [self.folder / self.manifest.unseen] if self.manifest.unseen else []
+
+    def new_name(self, kind: str) -> str:
+        return f"{kind}-{self.manifest.revision:06}-{uuid.uuid4().hex[:8]}.parquet"
+
+    def save(self, retired: Iterable[Path] = ()) -> None:
+        for path in retired:
+            path.touch()
+        write_stored(self.folder / MANIFEST, asdict(self.manifest), FORMAT)
+        kept = {*self.paths, *self.unseen_paths}
+        for path in self.folder.glob("*.parquet"):
+            if path not in kept and time.time() - path.stat().st_mtime > RETIRED_FILE_S:
+                path.unlink()
+
+    def compact(self, connection: "DuckDBPyConnection") -> None:
+        """Put every row into one file."""
+        name, retired = self.new_name("records"), self.paths
+        target = literal(self.folder / name)
+        connection.execute(f"copy (from {read_parquet(retired, COLUMNS)}) to {target} ({PARQUET_OPTIONS})")
+        self.manifest.files = {name: self.manifest.revision}
+        self.save(retired)
+
+
+@contextmanager
+def writing(folder: Path, blank: Manifest) -> Iterator[Log]:
+    """The log in a folder as it is now, with other writers kept out."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder / "lock"):
+        yield Log(folder, _read_manifest(folder / MANIFEST) or blank)
+
+
+def log_folder(partition: Partition) -> Path:
+    return partition.folder / "observations" / partition.site.domain
+
+
+def promoted_logs(project: Project, domain: str | None = None) -> list[Log]:
+    """The log of every partition, removed and paused sites included, with the settings that its site has now."""
+    logs = []
+    for path in sorted(project.data.glob(f"sites/*/*/observations/{domain or '*'}/{MANIFEST}")):
+        if manifest := _read_manifest(path):
+            if site := project.sites.get(manifest.site):
+                manifest.priority, manifest.timezone = site.priority, site.timezone
+            if site is None or site.domain == manifest.domain:
+                logs.append(Log(path.parent, manifest))
+    return logs
+
+
+def _read_manifest(path: Path) -> Manifest | None:
+    try:
+        stored = read_stored(path, FORMAT)
+        return Manifest(**stored) if stored else None
+    except (orjson.JSONDecodeError, KeyError, TypeError):
+        cure = f"Restore it, or delete {path.parent} and run `gleanery run --offline`, which loses this site's history."
+        raise GleaneryError(f"{path} is damaged. {cure}") from None
+
+
+def latest_rows(paths: Sequence[Path]) -> str:
+    """A subquery of each record's last revision, gone ones included."""
+    rows = read_parquet(paths, COLUMNS)
+    successors = f"(select id, supersedes from {rows} where supersedes is not null)"
+    is_superseded = "successor.id = row.id and successor.supersedes = row.revision"
+    return f"(select row.* from {rows} as row anti join {successors} as successor on {is_superseded})"

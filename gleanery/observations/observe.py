@@ -1,0 +1,233 @@
+"""Staging what a crawl saw, and promoting it when its checks pass."""
+
+import shutil
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import asdict, replace
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import orjson
+
+from gleanery.crawl.summary import CrawlMode, CrawlStatus, CrawlSummary
+from gleanery.domain.sighting import Sighting
+from gleanery.observations.content import Content, merge_sightings
+from gleanery.observations.log import COLUMNS, UNSEEN_COLUMNS, Log, Manifest, latest_rows, log_folder, writing
+from gleanery.observations.parquet import RowWriter, to_json
+from gleanery.observations.revise import Reviser, Stored
+from gleanery.observations.sql import identifier, literal, open_duckdb, read_parquet, stream, typed_facts
+from gleanery.outcome import Check, Outcome
+from gleanery.project.domain import Domain
+from gleanery.project.folder import Project
+from gleanery.project.partition import Partition
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+Judge: TypeAlias = Callable[["DuckDBPyConnection"], Sequence[Check]]
+"""Judges the schemas `staged` and `promoted`, which have a view per entity."""
+
+# Each file costs a reader about a millisecond, and a polled site adds one for every change.
+MAX_FILES = 64
+SAMPLE_ROWS = 5
+SAMPLE_LETTERS = 120
+CHANGE_COUNTS = ("new", "changed", "corrected", "gone")
+
+
+def observe(
+    project: Project,
+    partition: Partition,
+    crawl: CrawlSummary,
+    sightings: Iterable[Sighting],
+    extractor_version: str,
+    judge: Judge,
+) -> Outcome:
+    """Record what a crawl saw, unless a blocking check fails; then the partition keeps its last good data."""
+    domain = project.domain_of(partition)
+    with _writing(partition) as log, _staging(log) as scratch, open_duckdb(scratch / "spill") as connection:
+        manifest = log.manifest
+        with (
+            closing(RowWriter(scratch / "rows.jsonl", COLUMNS)) as rows,
+            closing(RowWriter(scratch / "unseen.jsonl", UNSEEN_COLUMNS)) as unseen,
+        ):
+            reviser = _reviser(manifest, domain, crawl, extractor_version, rows, unseen)
+            reviser.revise(merge_sightings(sightings, scratch), _stored(connection, log))
+            added = _finished(rows, connection, scratch / "records.parquet")
+            missed = _finished(unseen, connection, scratch / "unseen.parquet")
+        _create_views(connection, "promoted", domain, log.paths)
+        _create_views(connection, "staged", domain, log.paths + added)
+        records = sum(reviser.counts[f"{entity} records"] for entity in domain.entities)
+        figures = {"records": records, **dict.fromkeys(CHANGE_COUNTS, 0), **reviser.counts}
+        outcome = Outcome(log.version, figures, _sample(connection, log.paths + added), judge(connection))
+        manifest.attempt = _attempt(crawl, outcome)
+        if outcome.blockers:
+            log.save()
+            return outcome
+        retired = log.unseen_paths
+        _adopt(log, added, missed)
+        outcome = replace(outcome, version=log.version)
+        manifest.outcome = orjson.loads(to_json(asdict(outcome)))
+        manifest.extractor_version, manifest.domain_version = extractor_version, domain.version
+        manifest.is_whole_crawl = _is_whole(crawl)
+        _note_crawl(manifest, crawl)
+        log.save(retired)
+        if len(manifest.files) > MAX_FILES:
+            log.compact(connection)
+        return outcome
+
+
+def extend(project: Project, partition: Partition, crawl: CrawlSummary, extractor_version: str) -> Outcome | None:
+    """If a crawl can show nothing but what is promoted, note that it was seen again. Otherwise None: `observe` it."""
+    with _writing(partition) as log:
+        manifest = log.manifest
+        is_same = _is_same_pages(manifest, crawl) and not _is_new_extractor(
+            manifest, project.domain_of(partition), extractor_version
+        )
+        may_remove = _is_whole(crawl) and not manifest.is_whole_crawl
+        if not is_same or may_remove or crawl.status is not CrawlStatus.COMPLETE:
+            return None
+        stored = manifest.outcome
+        figures = stored["figures"] | dict.fromkeys(CHANGE_COUNTS, 0)
+        outcome = Outcome(log.version, figures, stored["sample"], [Check(**check) for check in stored["checks"]])
+        manifest.attempt = _attempt(crawl, outcome)
+        _note_crawl(manifest, crawl)
+        log.save()
+        return outcome
+
+
+@contextmanager
+def _writing(partition: Partition) -> Iterator[Log]:
+    site = partition.site
+    with writing(log_folder(partition), Manifest(partition.city, site.name, site.domain)) as log:
+        log.manifest.priority, log.manifest.timezone = site.priority, site.timezone
+        yield log
+
+
+@contextmanager
+def _staging(log: Log) -> Iterator[Path]:
+    scratch = log.folder / "staging"
+    shutil.rmtree(scratch, ignore_errors=True)  # left by a killed run
+    scratch.mkdir()
+    try:
+        yield scratch
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _is_whole(crawl: CrawlSummary) -> bool:
+    return crawl.mode is CrawlMode.FULL and crawl.status is CrawlStatus.COMPLETE
+
+
+def _is_same_pages(manifest: Manifest, crawl: CrawlSummary) -> bool:
+    if manifest.seen_at is None or crawl.version != manifest.crawl_version:
+        return False
+    return bool(crawl.version) or crawl.number == manifest.crawl
+
+
+def _is_new_extractor(manifest: Manifest, domain: Domain, extractor_version: str) -> bool:
+    return (extractor_version, domain.version) != (manifest.extractor_version, manifest.domain_version)
+
+
+def _seen_at(manifest: Manifest, crawl: CrawlSummary) -> str:
+    """When the crawl ended. History never runs backwards, even if the clock does."""
+    at = (crawl.finished_at or crawl.started_at).astimezone(UTC)
+    if manifest.seen_at is not None:
+        is_same_crawl = (crawl.number, crawl.version) == (manifest.crawl, manifest.crawl_version)
+        at = max(at, datetime.fromisoformat(manifest.seen_at) + timedelta(microseconds=0 if is_same_crawl else 1))
+    return at.isoformat()
+
+
+def _reviser(
+    manifest: Manifest, domain: Domain, crawl: CrawlSummary, extractor_version: str, rows: RowWriter, unseen: RowWriter
+) -> Reviser:
+    stamp = {
+        "city": manifest.city,
+        "site": manifest.site,
+        "revision": manifest.revision + 1,
+        "crawl": crawl.number,
+        "is_whole_crawl": _is_whole(crawl),
+        "extractor_version": extractor_version,
+    }
+    return Reviser(
+        rows,
+        unseen,
+        stamp,
+        seen_at=_seen_at(manifest, crawl),
+        previous_seen_at=manifest.seen_at,
+        is_whole_crawl=_is_whole(crawl),
+        is_same_pages=_is_same_pages(manifest, crawl),
+        is_new_extractor=_is_new_extractor(manifest, domain, extractor_version),
+        lasting=frozenset(name for name, entity in domain.entities.items() if entity.lasting),
+    )
+
+
+def _stored(connection: "DuckDBPyConnection", log: Log) -> Iterator[Stored]:
+    width = len(Content._fields)
+    query = f"""
+        select {", ".join(Content._fields)}, revision, first_seen_at::varchar, valid_from::varchar,
+            is_gone, is_correction, last_seen_at::varchar
+        from {latest_rows(log.paths)} left join {read_parquet(log.unseen_paths, UNSEEN_COLUMNS)} using (id)
+        order by id"""
+    for row in stream(connection, query) if log.paths else ():
+        yield Stored(Content(*row[:width]), *row[width:])
+
+
+def _finished(writer: RowWriter, connection: "DuckDBPyConnection", path: Path) -> list[Path]:
+    if not writer.count:
+        return []
+    writer.finish(connection, path)
+    return [path]
+
+
+def _create_views(connection: "DuckDBPyConnection", schema: str, domain: Domain, paths: Sequence[Path]) -> None:
+    statements = [f"create schema {schema}"]
+    for name, entity in domain.entities.items():
+        attributes = "".join(f"typed.{identifier(attribute)}, " for attribute in entity.attributes)
+        statements.append(f"""
+            create view {schema}.{identifier(name)} as
+            select id, parent_id, {attributes} list_distinct(pages ->> '$[*][0]') as urls,
+                coalesce(json_array_length(rejected), 0) as rejected,
+                coalesce(json_array_length(unmapped), 0) as unmapped
+            from (
+                select *, {typed_facts(entity)} as typed from {latest_rows(paths)}
+                where entity = {literal(name)} and not is_gone
+            )""")
+    connection.execute(";".join(statements))
+
+
+def _sample(connection: "DuckDBPyConnection", paths: Sequence[Path]) -> list[dict[str, object]]:
+    """A few of the newest observations."""
+    rows = read_parquet(paths[-1:], COLUMNS)
+    query = f"select entity, id, facts from {rows} where not is_gone limit {SAMPLE_ROWS}"
+    return [
+        {"entity": entity, "id": record_id} | {k: str(v)[:SAMPLE_LETTERS] for k, v in orjson.loads(facts).items()}
+        for entity, record_id, facts in connection.execute(query).fetchall()
+    ]
+
+
+def _attempt(crawl: CrawlSummary, outcome: Outcome) -> dict[str, Any]:
+    checks = [
+        {"name": c.name, "is_passed": c.is_passed, "is_blocking": c.is_blocking, "description": c.description}
+        for c in outcome.checks
+    ]
+    return asdict(crawl) | {
+        "records": outcome.figures["records"],
+        "is_promoted": not outcome.blockers,
+        "checks": checks,
+    }
+
+
+def _adopt(log: Log, added: list[Path], missed: list[Path]) -> None:
+    """Move staged files into the log's folder. They count once the manifest is saved."""
+    manifest = log.manifest
+    for path in added:
+        manifest.revision += 1
+        manifest.files[path.rename(log.folder / log.new_name("records")).name] = manifest.revision
+    manifest.unseen = missed[0].rename(log.folder / log.new_name("unseen")).name if missed else None
+
+
+def _note_crawl(manifest: Manifest, crawl: CrawlSummary) -> None:
+    manifest.seen_at = _seen_at(manifest, crawl)
+    manifest.first_seen_at = manifest.first_seen_at or manifest.seen_at
+    manifest.crawl, manifest.crawl_version = crawl.number, crawl.version

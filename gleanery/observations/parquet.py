@@ -1,0 +1,75 @@
+"""Rows into Parquet by way of JSON Lines, since importing Arrow costs more than a small site's whole extraction."""
+
+import filecmp
+import json
+import shutil
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import orjson
+
+from gleanery.files import replacing
+from gleanery.observations.sql import file_pattern, literal, open_duckdb
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+# A row group is held in memory while it is written, and a row can be a whole article.
+PARQUET_OPTIONS = "format parquet, compression zstd, compression_level 1, row_group_size 16384, use_tmp_file false"
+DEFAULT_LINE_BYTES = 1 << 20
+
+
+def to_json(content: object) -> bytes:
+    """JSON in which equal values are equal bytes."""
+    try:
+        return orjson.dumps(content, default=_plain, option=orjson.OPT_SORT_KEYS)
+    except TypeError:  # half of a surrogate pair, as scripts on pages can hold
+        text = json.dumps(content, default=_plain, sort_keys=True, ensure_ascii=False, separators=(",", ":"))
+        return text.encode(errors="replace")
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, Decimal):
+        return f"{value.normalize():f}"
+    return list(value) if isinstance(value, tuple) else str(value)
+
+
+class RowWriter:
+    """Rows on their way to one Parquet file. They wait on disk, so memory does not follow their number."""
+
+    def __init__(self, spool: Path, columns: Mapping[str, str]) -> None:
+        self.count = 0
+        self._spool, self._columns = spool, columns
+        self._file = spool.open("wb")
+        self._longest = DEFAULT_LINE_BYTES
+
+    def add(self, row: Mapping[str, object]) -> None:
+        self._longest = max(self._longest, self._file.write(to_json(row) + b"\n"))
+        self.count += 1
+
+    def finish(self, connection: "DuckDBPyConnection", path: Path) -> None:
+        self._file.close()
+        columns = ", ".join(f"{literal(name)}: {literal(kind)}" for name, kind in self._columns.items())
+        options = f"columns = {{{columns}}}, maximum_object_size = {self._longest}, hive_partitioning = false"
+        rows = f"from read_ndjson({file_pattern(self._spool)}, {options})"
+        connection.execute(f"copy ({rows}) to {literal(path)} ({PARQUET_OPTIONS})")
+
+    def close(self) -> None:
+        self._file.close()
+        self._spool.unlink(missing_ok=True)
+
+
+def write_rows(path: Path, columns: Mapping[str, str], rows: Iterable[Mapping[str, object]]) -> None:
+    """Replace a Parquet file. `columns` gives DuckDB's type for each; a file that would be the same keeps its date."""
+    with replacing(path) as scratch, open_duckdb() as connection:
+        writer = RowWriter(scratch.with_suffix(".jsonl"), columns)
+        try:
+            for row in rows:
+                writer.add(row)
+            writer.finish(connection, scratch)
+        finally:
+            writer.close()
+        if path.exists() and filecmp.cmp(path, scratch, shallow=False):
+            shutil.copystat(path, scratch)  # so that no model reruns

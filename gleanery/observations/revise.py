@@ -1,0 +1,119 @@
+"""Deciding what a crawl means for each record: new, changed, corrected, gone, or only seen again."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from gleanery.observations.content import Content, original_texts, with_unread_pages
+from gleanery.observations.parquet import RowWriter
+
+
+class Stored(NamedTuple):
+    """A record's last revision."""
+
+    content: Content
+    revision: int
+    first_seen_at: str
+    valid_from: str
+    is_gone: bool
+    is_correction: bool
+    unseen_since: str | None
+    """When it was last seen, if the promoted crawl did not show it."""
+
+
+@dataclass(frozen=True)
+class Reviser:
+    """Writes the rows that bring a log up to one crawl."""
+
+    rows: RowWriter
+    unseen: RowWriter
+    stamp: dict[str, object]
+    """The columns that all of these rows share."""
+    seen_at: str
+    previous_seen_at: str | None
+    is_whole_crawl: bool
+    is_same_pages: bool
+    """The site has not changed since the promoted crawl, so any difference is of our own making."""
+    is_new_extractor: bool
+    lasting: frozenset[str]
+    counts: Counter[str] = field(default_factory=Counter)
+
+    def revise(self, seen: Iterable[Content], stored: Iterable[Stored]) -> None:
+        """Both are in the order of their ids."""
+        for new, old in _paired(iter(seen), iter(stored)):
+            if old is None or old.is_gone:
+                if new is not None:
+                    self._arrive(new, old)
+            elif new is None:
+                self._miss(old)
+            else:
+                self._compare(new, old)
+
+    def _arrive(self, new: Content, old: Stored | None) -> None:
+        was_retracted = old is not None and old.is_correction and self.is_new_extractor
+        self._write(new, old, old.valid_from if old and was_retracted else self.seen_at, self.is_same_pages)
+        self.counts["new"] += 1
+        self._count(new)
+
+    def _miss(self, old: Stored) -> None:
+        is_misread = self.is_same_pages and self.is_new_extractor and old.unseen_since is None
+        if old.content.entity in self.lasting or not (is_misread or self.is_whole_crawl):
+            self.unseen.add({"id": old.content.id, "last_seen_at": old.unseen_since or self.previous_seen_at})
+            self._count(old.content)
+        else:
+            self._write(old.content, old, old.valid_from if is_misread else self.seen_at, is_misread, is_gone=True)
+            self.counts["corrected" if is_misread else "gone"] += 1
+
+    def _compare(self, new: Content, old: Stored) -> None:
+        if new != old.content and not self.is_whole_crawl:
+            new = with_unread_pages(new, old.content)
+        self._count(new)
+        if new == old.content:
+            return
+        if (new.facts, new.parent_id) == (old.content.facts, old.content.parent_id):
+            self._write(new, old, old.valid_from, True)  # only a URL, a label or a wording moved
+        elif self.is_same_pages or (self.is_new_extractor and _reads_the_same(new, old.content)):
+            self._write(new, old, old.valid_from, True)
+            self.counts["corrected"] += 1
+        else:
+            self._write(new, old, self.seen_at, False)
+            self.counts["changed"] += 1
+
+    def _write(
+        self, content: Content, old: Stored | None, valid_from: str, is_correction: bool, is_gone: bool = False
+    ) -> None:
+        row = dict(zip(Content._fields, content, strict=True), **self.stamp)
+        row["first_seen_at"] = old.first_seen_at if old else self.seen_at
+        row["supersedes"] = old and old.revision
+        row["valid_from"], row["is_correction"], row["is_gone"] = valid_from, is_correction, is_gone
+        self.rows.add(row)
+
+    def _count(self, content: Content) -> None:
+        self.counts[f"{content.entity} records"] += 1
+        if content.rejected:
+            self.counts["with rejected values"] += 1
+        if content.unmapped:
+            self.counts["with unmapped values"] += 1
+
+
+def _reads_the_same(new: Content, old: Content) -> bool:
+    """Whether the page has the same words for every attribute that both extractors read."""
+    before = original_texts(old)
+    return all(before.get(name, text) == text for name, text in original_texts(new).items())
+
+
+def _paired(seen: Iterator[Content], stored: Iterator[Stored]) -> Iterator[tuple[Content | None, Stored | None]]:
+    old = next(stored, None)
+    for new in seen:
+        while old is not None and old.content.id < new.id:
+            yield None, old
+            old = next(stored, None)
+        if old is not None and old.content.id == new.id:
+            yield new, old
+            old = next(stored, None)
+        else:
+            yield new, None
+    while old is not None:
+        yield None, old
+        old = next(stored, None)
