@@ -59,6 +59,11 @@ class Place:
     """How many levels up a list's container is; NEIGHBOURS takes only values that follow at once."""
     cut: Cut = Cut()
 
+    def usual(self, kind: str) -> str:
+        """What a kind of cue said in most examples."""
+        said = self.cues.get(kind, {})
+        return max(said, key=said.__getitem__, default="")
+
     def score(self, spot: Spot) -> float:
         cues = spot.cues
         score = sum([weights.get(cues[kind], 0) for kind, weights in self.cues.items()])
@@ -95,10 +100,10 @@ class Place:
                 break
             spot = text if joined is None else joined.get(text.index)
             key = key_of(text.text)
-            if key != head.cues["label"] and (key in self.rivals or (text.is_label and key and not head.is_label)):
-                break
-            if key in _JOINERS or key == head.cues["label"]:
+            if key in _JOINERS or (key == head.cues["label"] and (text.is_label or text.chain != head.chain)):
                 is_announced = is_announced or text.text not in (":", "：")
+            elif key in self.rivals or (text.is_label and not head.is_label and text.element is not container):
+                break
             elif spot and _are_alike(spot, head) and (self.reach or is_announced):
                 rest.append(spot)
                 end, is_announced = spot.end, is_item
@@ -130,10 +135,10 @@ class FieldTemplate:
         spots = Spots(page)
         return {name: values for name, parts in self.fields.items() if (values := read_field(parts, spots))}
 
-    def labels(self, name: str) -> list[str]:
-        """The labels that stood before a field in most examples."""
-        places = (place for part in self.fields[name] for place in part[:1])
-        return [max(said, key=said.__getitem__) for place in places if (said := place.cues.get("label"))]
+    def label(self, name: str) -> str:
+        """The words that stood before a field in most examples, in the form in which labels are compared."""
+        place = self.fields[name][0][0]
+        return key_of(place.cut.before) or place.usual("label")
 
     def to_stored(self) -> dict[str, Any]:
         return {name: [[asdict(place) for place in part] for part in parts] for name, parts in self.fields.items()}
@@ -160,4 +165,13 @@ def _vote(part: Part, spots: Spots) -> tuple[tuple[str, ...], float]:
             votes[values] += place.trust * found[1] ** 3
             best[values] = max(best[values], found[1])
     winner = max(votes, key=votes.__getitem__, default=())
+    fuller = (values for values in votes if best[values] >= SURE_CONFIDENCE and _is_abridged(winner, values))
+    winner = max(fuller, key=votes.__getitem__, default=winner)
     return winner, best[winner]
+
+
+def _is_abridged(short: tuple[str, ...], full: tuple[str, ...]) -> bool:
+    """A breadcrumb cuts a long title, and a byline names only the first author."""
+    if len(short) == len(full) == 1:
+        return short[0].endswith(("..", "…")) and short != full and full[0].startswith(short[0].rstrip(".… "))
+    return set(short) < set(full)

@@ -15,10 +15,11 @@ from gleanery.templates.spots import Cue, Spot, Spots, key_of
 # together, since an optional row moves every later value but leaves each with its label.
 STRENGTHS = {
     **{"path": 0.6, "route": 0.7, "rank": 0.6},
-    **{"chain": 0.8, "near": 0.8, "element": 0.8, "link": 0.6},
+    **{"chain": 0.6, "near": 0.6, "element": 0.8, "block": 0.8, "link": 0.6},
     **{"label": 1.4, "labelled": 0.8, "label_start": 0.5, "section": 0.8, "column": 1.2, "earlier": 0.3, "next": 0.5},
     **{"shape": 0.7, "starts": 0.4, "ends": 0.4},
 }
+_OF_VALUE = ("shape", "starts", "ends")
 MIN_WEIGHT = 0.02  # lighter cues never decide a vote, and only make the stored template longer
 MIN_LIKENESS = 0.15  # share of a mention's evidence that a mention on another page needs to be the same place
 DISTINCT_MARKUP = 0.6  # share of the spots in some markup that must be the field's for the markup to identify it
@@ -96,6 +97,16 @@ def learn_fields(examples: Sequence[Example]) -> FieldTemplate:
     return FieldTemplate(fields)
 
 
+def reliable_fields(template: FieldTemplate, examples: Sequence[Example]) -> FieldTemplate:
+    """The fields that read most of the examples right, for when the known values are not a person's word."""
+    right: Counter[str] = Counter()
+    for example in examples:
+        for name, values in template.read(example.page).items():
+            right[name] += comparable(values[0]) in map(comparable, example.values.get(name, ()))
+    known = Counter(name for example in examples for name in example.values)
+    return FieldTemplate({name: parts for name, parts in template.fields.items() if right[name] > known[name] / 2})
+
+
 def _learn_field(
     known: Sequence[tuple[_Sheet, Sequence[str]]], locate: Callable[[str, Spots], list[Mention]]
 ) -> tuple[tuple[Part, ...], int]:
@@ -134,9 +145,6 @@ def _same_places(cases: Sequence[_Case]) -> Iterator[list[tuple[_Case, Spot]]]:
                 yield members
     if not seen:  # every page shows the value in a place of its own
         yield from ([(case, case.spots[0])] for case in shown)
-
-
-_OF_VALUE = ("shape", "starts", "ends")
 
 
 def _place(members: Sequence[tuple[_Case, Spot]], cases: Sequence[_Case]) -> Place:

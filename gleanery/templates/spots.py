@@ -2,14 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from itertools import islice
 
 from lxml import etree
 
 from gleanery.page.parse import Element, Page
+from gleanery.page.visible import UNSHOWN, is_hidden, shown_text
 from gleanery.text.normal import collapse, label_key
 
 MAX_SPOTS = 20_000  # the longest detail pages hold a few thousand texts; the rest of a longer page is not looked at
@@ -18,8 +17,9 @@ MAX_JOINED = 12  # texts that may make up one value, as the digits of a price do
 MAX_LABEL_LENGTH = 40
 
 SEPARATORS = " :：|,，;；"
-UNSHOWN = frozenset({"script", "style", "template", "noscript", "select", "textarea", "svg"})
+_SKIPPED = UNSHOWN - {"head", "title"}
 _LABEL_TAGS = frozenset({"th", "dt", "label", "legend", "caption", "h2", "h3", "h4", "h5", "h6"})
+_INLINE = frozenset({"a", "b", "strong", "i", "em", "u", "font", "span", "small", "big", "nobr"})
 _DIGITS = re.compile(r"\d+")
 _TOKEN = re.compile(r"\d+|[A-Za-z]+|\S")
 _SHAPES = (
@@ -42,6 +42,8 @@ class _Frame:
     chain: tuple[str, ...]
     route: str
     """The way down from the nearest ancestor that has a class or an id."""
+    block: str
+    """The nearest elements that are not inline, which stay the same when a value gains a link or emphasis."""
     link: str
     column: str
     start: int
@@ -79,9 +81,7 @@ class Spots:
 
     @cached_property
     def joined(self) -> list[Spot]:
-        found = [
-            _spot(frame, frame.start, end, collapse("".join(_shown(frame.element))), "*") for frame, end in self._spans
-        ]
+        found = [_spot(frame, frame.start, end, shown_text(frame.element), "*") for frame, end in self._spans]
         self._describe(found)
         return found
 
@@ -89,14 +89,14 @@ class Spots:
         return self.joined if is_joined else self.texts
 
     def _walk(self, root: Element) -> None:
-        stack = [_Frame(root, (), (), "", "", "", 0)]
+        stack = [_Frame(root, (), (), "", "", "", "", 0)]
         walker = etree.iterwalk(root, events=("start", "end"))
         for event, element in walker:
             if len(self.texts) >= MAX_SPOTS:
                 return
             if event == "start":
                 stack.append(self._open(element, stack[-1]))
-                if element.tag in UNSHOWN:
+                if element.tag in _SKIPPED:
                     walker.skip_subtree()  # type: ignore[attr-defined]
                 else:
                     self._add(element.text, stack[-1])
@@ -120,6 +120,7 @@ class Spots:
             (*parent.path[-MAX_STEPS:], step),
             (*parent.chain[-MAX_STEPS:], name),
             name if name != tag else f"{parent.route[-200:]}/{step}",
+            parent.block if tag in _INLINE else " > ".join((*parent.chain[-2:], name)),
             link_pattern(element.get("href", "")) if tag == "a" else parent.link,
             column,
             len(self.texts),
@@ -131,8 +132,8 @@ class Spots:
         if table is not None and table not in self._headers:
             first = next(table.iter("tr"), ())
             is_header = len(first) > 2 or all(child.tag == "th" for child in first)
-            texts = ("".join(islice(_shown(child), MAX_JOINED)) for child in first) if is_header else ()
-            self._headers[table] = [key_of(text) for text in texts]
+            is_layout = any(child.find(".//table") is not None for child in first)
+            self._headers[table] = [key_of(shown_text(child)) for child in first if is_header and not is_layout]
         return self._headers.get(table, [])
 
     def _add(self, raw: str | None, frame: _Frame) -> None:
@@ -170,7 +171,10 @@ class Spots:
 
 def name_of(element: Element) -> str:
     """An element as a CSS step. Numbers in names are masked, since they tend to name a record."""
-    return _name(str(element.tag), element.get("id"), element.get("class"), element.get("itemprop"))
+    if not element.keys():
+        return str(element.tag)
+    name = _name(str(element.tag), element.get("id"), element.get("class"), element.get("itemprop"))
+    return f"{name}:hidden" if is_hidden(element) else name
 
 
 @lru_cache(maxsize=8192)
@@ -211,6 +215,7 @@ def _spot(frame: _Frame, index: int, end: int, text: str, last_step: str) -> Spo
         "chain": " > ".join(frame.chain[-8:]),
         "near": " > ".join(frame.chain[-3:]),
         "element": frame.chain[-1] if frame.chain else "",
+        "block": frame.block,
         "column": frame.column,
         "link": frame.link,
         "shape": shape[:12],
@@ -219,14 +224,3 @@ def _spot(frame: _Frame, index: int, end: int, text: str, last_step: str) -> Spo
     }
     is_label = len(text) <= MAX_LABEL_LENGTH and (text[-1:] in ":：" or frame.element.tag in _LABEL_TAGS)
     return Spot(index, end, text, frame.element, frame.path, frame.chain or ("",), is_label, cues)
-
-
-def _shown(element: Element) -> Iterator[str]:
-    walker = etree.iterwalk(element, events=("start", "end"))
-    for event, inner in walker:
-        if event == "end":
-            yield (inner.tail or "") if inner is not element else ""
-        elif inner.tag in UNSHOWN:
-            walker.skip_subtree()  # type: ignore[attr-defined]
-        else:
-            yield " " if inner.tag == "br" else inner.text or ""

@@ -1,11 +1,22 @@
-"""The template that a file of labelled pages teaches."""
+"""The template that labelled pages teach, and its repair when a site outgrows those pages."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import sha256
 from pathlib import Path
+from typing import Any
+
+import orjson
 
 from gleanery.errors import InputError
-from gleanery.project.examples import load_examples, open_example
+from gleanery.page.parse import Page
+from gleanery.project.examples import load_examples, open_example, site_examples_path
+from gleanery.project.partition import Partition
+from gleanery.templates import stored
 from gleanery.templates.fields import FieldTemplate
 from gleanery.templates.learning import Example, learn_fields
+from gleanery.templates.relearning import KnownField, relearn
 
 
 def learn_from_file(path: Path, root: Path | None = None) -> tuple[FieldTemplate, list[str]]:
@@ -17,3 +28,67 @@ def learn_from_file(path: Path, root: Path | None = None) -> tuple[FieldTemplate
         root = Path()
     template = learn_fields([Example(open_example(path, example, root), example.values) for example in labelled])
     return template, list(dict.fromkeys(name for example in labelled for name in example.values))
+
+
+@dataclass(frozen=True)
+class TaughtFields:
+    """The fields that people taught for a site, as one of its partitions reads them."""
+
+    root: Path
+    partition: Partition
+
+    @cached_property
+    def _path(self) -> Path:
+        return site_examples_path(self.root, self.partition.site.name)
+
+    @cached_property
+    def _lesson(self) -> str:
+        """A hash of the examples file, or nothing if there are no examples."""
+        content = self._path.read_bytes().strip() if self._path.is_file() else b""
+        return sha256(content).hexdigest()[:16] if content else ""
+
+    @cached_property
+    def _kept(self) -> dict[str, Any]:
+        """What the last review stored. A new lesson overrules every repair."""
+        kept = stored.load(self.partition, "taught") if self._lesson else None
+        return kept if kept and kept["lesson"] == self._lesson else {"version": 1, "repairs": {}, "known": {}}
+
+    @cached_property
+    def _templates(self) -> tuple[FieldTemplate, FieldTemplate]:
+        return learn_from_file(self._path)[0], FieldTemplate.from_stored(self._kept["repairs"])
+
+    @property
+    def version(self) -> str:
+        repairs = orjson.dumps(self._kept["repairs"])
+        return self._lesson and f"{self._lesson}.{sha256(repairs).hexdigest()[:8]}"
+
+    def read(self, page: Page) -> dict[str, list[str]]:
+        return self._templates[0].read(page) | self._templates[1].read(page) if self._lesson else {}
+
+    def review(self, pages: Mapping[str, Page]) -> dict[str, str]:
+        """Learn again the fields that most of their pages no longer yield. Says what found each one, if anything."""
+        if not self._lesson:
+            return {}
+        taught, repairs = self._templates
+        read = {key: self.read(page) for key, page in pages.items()}
+        lost = {}
+        for name, values in self._kept["known"].items():
+            still = [name in read[key] for key in values if key in read]
+            if name in taught.fields and sum(still) < len(still) / 2:
+                lost[name] = KnownField((repairs if name in repairs.fields else taught).label(name), values)
+        relearned, found_by = relearn(
+            lost, {k: page for k, page in pages.items() if any(k in f.values for f in lost.values())}
+        )
+        read = {key: values | relearned.read(pages[key]) for key, values in read.items()}
+        known = {name: {key: values[name] for key, values in read.items() if name in values} for name in taught.fields}
+        # A field that was not found again keeps its old values, and is reported until it is.
+        known |= {name: dict(field.values) for name, field in lost.items() if name not in found_by}
+        content = {
+            "lesson": self._lesson,
+            "version": self._kept["version"] + bool(found_by),
+            "fields": taught.to_stored(),
+            "repairs": self._kept["repairs"] | relearned.to_stored(),
+            "known": known,
+        }
+        stored.save(self.partition, "taught", content)
+        return {name: found_by.get(name, "") for name in lost}

@@ -1,0 +1,41 @@
+"""A partition's templates on disk, as indented JSON that a person can read."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Literal
+
+import orjson
+
+from gleanery.crawl.reading import Snapshot
+from gleanery.files import read_stored, write_text
+from gleanery.page.parse import Page, parse_page
+from gleanery.project.partition import Partition
+
+FORMAT = 1
+
+Kind = Literal["pages", "taught", "witness"]
+KINDS: tuple[Kind, ...] = ("pages", "taught", "witness")
+Snapshots = Callable[[str], Snapshot | None]
+"""A partition's saved pages, by their keys."""
+
+
+def template_path(partition: Partition, kind: Kind) -> Path:
+    return partition.folder / "templates" / f"{kind}.json"
+
+
+def save(partition: Partition, kind: Kind, content: object) -> None:
+    stored = orjson.dumps({"format": FORMAT, "content": content}, option=orjson.OPT_INDENT_2)
+    write_text(template_path(partition, kind), stored.decode())
+
+
+def load(partition: Partition, kind: Kind) -> Any:
+    """What was saved, or None. A damaged file counts as none, since all of it can be learned again."""
+    try:
+        return read_stored(template_path(partition, kind), FORMAT)
+    except (orjson.JSONDecodeError, KeyError, TypeError):
+        return None
+
+
+def open_page(snapshot: Snapshot | None) -> Page | None:
+    page = snapshot and parse_page(snapshot.body, snapshot.url, snapshot.content_type)
+    return page if isinstance(page, Page) else None
