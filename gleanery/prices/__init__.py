@@ -1,0 +1,1 @@
+"""Shops' offers, their prices, and their links to a catalogue."""

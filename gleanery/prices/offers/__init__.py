@@ -1,0 +1,1 @@
+"""Reading the offer on a product page: several witnesses, and a vote."""

@@ -1,0 +1,58 @@
+"""Amounts of money, as shops around the world write them."""
+
+import re
+import unicodedata
+from decimal import Decimal
+from urllib.parse import urlsplit
+
+from gleanery.prices.offers.vocabulary import Vocabulary
+
+NUMBER = re.compile(
+    r"(?<![\d.,])(?:\d{1,3}(?: \d{3})+(?:[.,]\d\d?)?(?!\d)(?=,-| ?[^\s\d\u3400-\u9fff])|\d+(?:[.,，．'’]\d+)*(?: [.,]\d\d\b)?)"
+    r"(?: ?万)?"
+)
+MAX_PRICE = Decimal(10**10)  # above this it is a telephone number or a time stamp, even in dong
+
+_PLAIN = re.compile(r"\d+(?:\.\d+)?")
+_GROUPED = re.compile(r"[1-9]\d{0,2}([.,])(?:\d{2,3}\1)*\d{3}")
+
+
+def parse_amount(number: str) -> Decimal | None:
+    """Read 1,299.00, 1.299,00, 1 299 or 1.2万. Zero is how shops write "no price"."""
+    digits = re.sub(r"[\s'’]", "", unicodedata.normalize("NFKC", number))
+    if digits.endswith("万"):
+        digits = digits[:-1].replace(",", "")
+        return _in_range(Decimal(digits) * 10_000) if _PLAIN.fullmatch(digits) else None
+    if _GROUPED.fullmatch(digits):
+        return _in_range(Decimal(re.sub("[.,]", "", digits)))
+    parts = re.fullmatch(r"(.+?)(?:[.,](\d+))?", digits)
+    if parts is None or not (parts[1].isdecimal() or _GROUPED.fullmatch(parts[1])):
+        return None
+    return _in_range(Decimal(f"{re.sub('[.,]', '', parts[1])}.{parts[2] or ''}"))
+
+
+def declared_amount(value: object) -> Decimal | None:
+    """Read a price from metadata, where a lone point is a decimal point even before three digits."""
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        return None
+    text = str(value).strip()
+    if _PLAIN.fullmatch(text):
+        amount = _in_range(Decimal(text))
+        return round(amount, 2) or None if amount and len(text.partition(".")[2]) > 3 else amount
+    found = None if text.startswith("-") else NUMBER.search(text + "€")
+    return parse_amount(found[0]) if found else None
+
+
+def currency_of(sign: str, declared: str | None, url: str, language: str, vocabulary: Vocabulary) -> str | None:
+    """The currency that a sign means on this page: `$` is Canadian on a page that says so, or under `.ca`."""
+    codes = vocabulary.currencies.get(sign, ())
+    if not codes or declared in codes or (declared and declared not in vocabulary.currencies):
+        return declared
+    ending = (urlsplit(url).hostname or "").rpartition(".")[2]
+    region = "jp" if language.startswith("ja") else language.rpartition("-")[2]
+    countries = {ending.upper(), region.upper()}
+    return next((code for code in codes if code[:2] in countries), codes[0])
+
+
+def _in_range(amount: Decimal) -> Decimal | None:
+    return amount if 0 < amount < MAX_PRICE else None

@@ -1,0 +1,45 @@
+"""What tells a page's product from the shop's others: its own address, and a code that no label announces."""
+
+import re
+from urllib.parse import urlsplit
+
+from lxml import etree
+
+from gleanery.page.links import base_url, resolve
+from gleanery.page.parse import Page
+from gleanery.prices.offers.layout import Layout
+
+_STATED_ADDRESSES = etree.XPath(
+    "//link[@rel='canonical']/@href | //meta[@property='og:url']/@content", smart_strings=False
+)
+_SKU_ATTRIBUTES = ("data-sku", "data-product-sku", "data-product-code")
+# Shorter numbers are row ids, which shops do not show as a product's code.
+_NUMBER_IN_ADDRESS = re.compile(
+    r"(?:[/_-]p?(\d{5,})(?:\.\w{3,5})?/?(?:\?|$)|[?&](?:\w*_)?(?:id|pid|sku\w*)=(\d{5,}))", re.I
+)
+
+
+def canonical_address(page: Page) -> str | None:
+    """The address that the page gives as its own. Some themes give the home page's on every page."""
+    stated: list[str] = _STATED_ADDRESSES(page.root)  # type: ignore[assignment]
+    for address in stated:
+        if url := resolve(base_url(page), address, page.charset):
+            parts = urlsplit(url)
+            is_same_site = not page.url or parts.netloc == urlsplit(page.url).netloc
+            if is_same_site and (parts.path.strip("/") or parts.query):
+                return url
+    return page.url or None
+
+
+def unlabelled_sku(layout: Layout, url: str | None) -> str | None:
+    """An element that is called the SKU, an attribute in the buying area, or the number in the page's address."""
+    flow, end = layout.flow, layout.buying_area[1]
+    for element, (start, _) in flow.spans.items():
+        if layout.anchor <= start <= end:
+            code = next(filter(None, map(element.get, _SKU_ATTRIBUTES)), None)
+            if not code and re.search(r"(?:^|[\s_-])sku(?:$|\s)", element.get("class", "")):
+                code = flow.text_of(element)
+            if code and re.fullmatch(r"(?=.*\d)[\w./-]{3,40}", code, re.ASCII) and layout.is_own(start):
+                return code
+    number = _NUMBER_IN_ADDRESS.search(url or "")
+    return number[1] or number[2] if number else None

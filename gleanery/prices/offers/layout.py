@@ -1,0 +1,73 @@
+"""The visible page, sorted into the product's own part and the rest."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from gleanery.prices.offers.cards import Card, find_cards
+from gleanery.prices.offers.flow import Flow
+from gleanery.prices.offers.heading import Heading, find_heading
+from gleanery.prices.offers.shown_prices import ShownPrice, find_prices, is_beside_product, picture_places
+from gleanery.prices.offers.vocabulary import Meaning, Vocabulary
+
+BUYING_AREA = 2_000  # characters after the heading in which price, stock and button stand, choices of size included
+MAX_SECTION_HEADING = 30  # characters
+MAX_AMOUNTS = 2_000  # bounds the work on a page that is nothing but numbers
+
+
+@dataclass(frozen=True)
+class Layout:
+    flow: Flow
+    heading: Heading | None
+    prices: Sequence[ShownPrice]
+    blanks: Sequence[int]
+    """Where an image or an empty element stands in the place of a price."""
+    cards: Sequence[Card]
+    others_start: int
+    """Where the first section of other products after the heading begins."""
+
+    @property
+    def anchor(self) -> int:
+        return self.heading.start if self.heading else 0
+
+    @property
+    def buying_area(self) -> tuple[int, int]:
+        end = self.heading.end if self.heading else 0
+        return end, min(end + BUYING_AREA, self.others_start)
+
+    @cached_property
+    def own_prices(self) -> list[ShownPrice]:
+        return [price for price in self.prices if self.is_own(price.start)]
+
+    @cached_property
+    def own_blanks(self) -> list[int]:
+        low, high = self.anchor - MAX_SECTION_HEADING, self.buying_area[1]
+        return [offset for offset in self.blanks if low <= offset <= high and self.is_own(offset)]
+
+    def is_own(self, offset: int) -> bool:
+        """Whether the text at `offset` is about the page's own product."""
+        index = bisect_right(self.cards, offset, key=lambda card: card.start) - 1
+        is_in_card = index >= 0 and offset < self.cards[index].end
+        return not is_in_card and not is_beside_product(self.flow, offset, self.anchor)
+
+
+def lay_out(flow: Flow, titles: Sequence[str], vocabulary: Vocabulary) -> Layout:
+    prices = find_prices(flow, vocabulary)[:MAX_AMOUNTS]
+    places = [price.start for price in prices if price.meaning is not Meaning.OTHER]
+    blanks = picture_places(flow, vocabulary)[:MAX_AMOUNTS]
+    places = sorted(places + blanks)
+    heading = find_heading(flow, titles, places)
+    cards = find_cards(flow, places, heading.start if heading else 0)
+    return Layout(flow, heading, prices, blanks, cards, _others_start(flow, heading, cards, vocabulary))
+
+
+def _others_start(flow: Flow, heading: Heading | None, cards: Sequence[Card], vocabulary: Vocabulary) -> int:
+    """A slogan may also say "best seller", so such words count as a heading or with a card right after them."""
+    since = heading.end if heading else 0
+    for words in vocabulary.other_products.finditer(flow.text, since, since + 2 * BUYING_AREA):
+        start, end = flow.line_at(words.start())
+        is_heading = flow.owner(words.start()).tag in ("h2", "h3", "h4") and end - start < MAX_SECTION_HEADING
+        if is_heading or any(0 <= card.start - words.end() < MAX_SECTION_HEADING for card in cards):
+            return start
+    return len(flow.text)

@@ -1,0 +1,93 @@
+"""Prices that a page shows as an image, or as digits cut from a sprite sheet."""
+
+import binascii
+from base64 import b64decode
+from collections.abc import Callable, Mapping
+from itertools import pairwise
+from urllib.parse import unquote
+
+from gleanery.page.charset import decode
+from gleanery.page.links import base_url, resolve
+from gleanery.page.parse import Element, Page
+from gleanery.prices.offers.flow import PICTURE, Flow
+from gleanery.prices.offers.layout import Layout
+from gleanery.prices.offers.styles import Styles
+from gleanery.text.normal import Unreadable
+
+Fetch = Callable[[str], bytes | None]
+"""From an absolute URL to the file's content, or None if it is not at hand."""
+
+MAX_PICTURES = 4  # a list price, a price, a promotion and a member's price
+MAX_STYLESHEETS = 4
+MAX_SPRITE_TEXT = 6  # characters of signs and separators among the digits of one price
+
+
+def read_pictures(page: Page, layout: Layout, styles: Styles, fetch: Fetch) -> dict[Element, str | Unreadable]:
+    """What each picture in the place of the product's price says."""
+    flow = layout.flow
+    read: dict[Element, str | Unreadable] = {}
+    has_sheets = False
+    for offset in layout.own_blanks[: 2 * MAX_PICTURES]:
+        if flow.text[offset] == PICTURE:
+            if flow.text[offset + 1] != PICTURE:  # of a price with an image for each digit, one would be a wrong price
+                read[flow.owner(offset)] = _read_image(page, flow.owner(offset), fetch)
+        elif len(digits := _empty_run(flow, offset)) > 1 and digits[0] not in read:
+            if not has_sheets and not any("image" in styles.of(digit) for digit in digits):
+                has_sheets = True
+                _add_linked_sheets(page, styles, fetch)
+            read |= _read_sprites(page, flow, digits, styles, fetch)
+    return read
+
+
+def _read_image(page: Page, image: Element, fetch: Fetch) -> str | Unreadable:
+    source = next(filter(None, map(image.get, ("data-src", "data-original", "data-lazyload", "src"))), "")
+    if (content := _content(source, base_url(page), page.charset, fetch)) is None:
+        return Unreadable(source[:200], "the image is not at hand")
+    from gleanery.prices.images.read import read_price_image
+
+    price = read_price_image(content)
+    return price if isinstance(price, Unreadable) else f"{price.sign}{price.amount:.2f}"
+
+
+def _empty_run(flow: Flow, offset: int) -> list[Element]:
+    end = min(offset + MAX_SPRITE_TEXT, flow.line_at(offset)[1])
+    return [
+        element
+        for element, (start, stop) in flow.spans.items()
+        if offset <= start == stop <= end and len(element) == 0 and (element.get("class") or element.get("style"))
+    ]
+
+
+def _read_sprites(
+    page: Page, flow: Flow, run: list[Element], styles: Styles, fetch: Fetch
+) -> dict[Element, str | Unreadable]:
+    digits = [(element, declared) for element in run if "image" in (declared := styles.of(element))]
+    if len(digits) < 2 or len({declared["image"] for _, declared in digits}) > 1:
+        return {}
+    first, declared = digits[0]
+    if (sheet := _content(declared["image"], declared["base"] or base_url(page), page.charset, fetch)) is None:
+        return {first: Unreadable(declared["image"][:200], "the sprite sheet is not at hand")}
+    parts: list[Mapping[str, str] | str] = [declared]
+    for (before, _), (element, declared) in pairwise(digits):
+        between = flow.text[flow.spans[before][1] : flow.spans[element][0]].strip()
+        parts += [between, declared] if between else [declared]
+    from gleanery.prices.images.sprites import read_sprite_price
+
+    price = read_sprite_price(sheet, parts)
+    return {first: price if isinstance(price, Unreadable) else f"{price.sign}{price.amount:.2f}"}
+
+
+def _add_linked_sheets(page: Page, styles: Styles, fetch: Fetch) -> None:
+    links = [link for link in page.root.iter("link") if link.get("rel", "").lower() == "stylesheet"]
+    for link in links[:MAX_STYLESHEETS]:
+        if (url := resolve(base_url(page), link.get("href", ""), page.charset)) and (sheet := fetch(url)):
+            styles.add(decode(sheet, "text/css")[0], url)
+
+
+def _content(source: str, base: str, charset: str, fetch: Fetch) -> bytes | None:
+    if not source.startswith("data:"):
+        return fetch(url) if source and (url := resolve(base, source, charset)) else None
+    try:
+        return b64decode(unquote(source.partition(",")[2]))
+    except (binascii.Error, ValueError):
+        return None

@@ -1,0 +1,152 @@
+"""Reading the offer on one page."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from gleanery.page.links import base_url, resolve
+from gleanery.page.parse import Page
+from gleanery.prices.offers.amounts import currency_of
+from gleanery.prices.offers.facts import buy_buttons, labelled, read_pairs, shown_sku, shown_stock
+from gleanery.prices.offers.heading import name_in_title
+from gleanery.prices.offers.identifiers import canonical_address, unlabelled_sku
+from gleanery.prices.offers.layout import Layout
+from gleanery.prices.offers.model import Offer
+from gleanery.prices.offers.pictures import Fetch
+from gleanery.prices.offers.variants import priced_variants, selected_option
+from gleanery.prices.offers.viewing import View, view_page
+from gleanery.prices.offers.vocabulary import IN_STOCK, OUT_OF_STOCK, Meaning, Vocabulary
+from gleanery.prices.offers.vote import list_price
+
+LIST_CARDS = 3  # from this many cards on, a page has to prove that it has a product of its own
+LIST_BUTTONS = 4  # a product has up to three: buy, add to cart, and a bar that stays in view
+MIN_PHOTO_PIXELS = 150
+
+_NOT_A_PHOTO = re.compile(
+    r"logo|icon|banner|btn|button|star|blank|spacer|loading|price|qr_?code|^data:|\.(?:gif|svg)", re.I
+)
+
+
+@dataclass(frozen=True)
+class ShopPage:
+    page: Page
+    """With what its scripts wrote."""
+    layout: Layout
+    offer: Offer | None
+    """None unless the page is about one product."""
+
+
+def read_shop_page(page: Page, vocabulary: Vocabulary, fetch: Fetch = lambda url: None) -> ShopPage:
+    """`fetch` is asked for the images, scripts and stylesheets that the price depends on."""
+    view = view_page(page, vocabulary, fetch)
+    layout = view.layout
+    sku = shown_sku(layout.flow, layout.is_own, vocabulary)
+    stock = shown_stock(layout.flow, layout.buying_area, layout.is_own, vocabulary)
+    buttons = [is_on for _, is_on in buy_buttons(layout.flow, layout.buying_area, layout.is_own, vocabulary)]
+    if not _is_product_page(view, bool(sku), stock, len(buttons)):
+        return ShopPage(view.page, layout, None)
+    return ShopPage(view.page, layout, _offer(view, sku, _availability(view, stock, buttons), vocabulary))
+
+
+def _is_product_page(view: View, has_sku: bool, stock: str | None, buttons: int) -> bool:
+    layout, verdict = view.layout, view.verdict
+    is_titled = layout.heading is not None and layout.heading.is_titled
+    leading_cards = sum(layout.buying_area[0] <= card.start < layout.buying_area[1] for card in layout.cards)
+    if verdict and verdict.witnesses != ("page",):
+        is_summed_up = leading_cards >= LIST_CARDS and len(layout.cards) > 2 * LIST_CARDS  # "from $9" for a category
+        return bool(verdict.shown or has_sku or buttons or _declared(view, "sku") or not is_summed_up)
+    if layout.heading is None or (buttons >= LIST_BUTTONS and len(layout.own_prices) >= LIST_BUTTONS and not is_titled):
+        return False
+    signs = has_sku + bool(buttons) + bool(stock)
+    if verdict and verdict.shown:
+        is_labelled = verdict.shown.meaning is not Meaning.UNLABELLED
+        is_first = not any(layout.anchor < card.start < verdict.shown.start for card in layout.cards[:200])
+        points = signs + is_titled + verdict.is_sure + (is_labelled and verdict.is_sure) + is_first
+        return points >= (4 if len(layout.cards) >= LIST_CARDS and not is_titled else 3)
+    is_declared = any(each.witness != "open-graph" and each.name for each in view.testimonies)
+    signs += bool(layout.own_blanks) + is_declared + (stock == OUT_OF_STOCK)
+    return (
+        signs + is_titled - (leading_cards >= LIST_CARDS and not has_sku) * 2 >= (3 if layout.cards else 2)
+        and signs > 0
+    )
+
+
+def _offer(view: View, sku: str | None, availability: str | None, vocabulary: Vocabulary) -> Offer:
+    page, layout, verdict = view.page, view.layout, view.verdict
+    pairs = read_pairs(layout.flow, layout.anchor, layout.is_own, vocabulary)
+    for testimony in view.testimonies:
+        pairs = testimony.specifications | pairs
+    shown = verdict.shown if verdict else None
+    url = canonical_address(page)
+    image = _declared(view, "image") or _photo(layout)
+    return Offer(
+        name=_name(view, labelled(pairs, "name", vocabulary)),
+        price=verdict.amount if verdict else None,
+        list_price=list_price(layout, verdict) if verdict else None,
+        currency=_currency(view, url or "", vocabulary) if verdict else None,
+        availability=availability,
+        url=url,
+        sku=sku or _declared(view, "sku") or unlabelled_sku(layout, url),
+        brand=_declared(view, "brand") or labelled(pairs, "brand", vocabulary),
+        model=labelled(pairs, "model", vocabulary) or _declared(view, "model"),
+        image=(resolve(base_url(page) or url or "", image, page.charset) or image) if image else None,
+        specifications=pairs,
+        variants=priced_variants(page.root, layout, view.testimonies, verdict.amount, vocabulary) if verdict else (),
+        option=selected_option(layout),
+        price_text=" ".join(layout.flow.text[shown.start : shown.end].split()) if shown else "",
+        witnesses=verdict.witnesses if verdict else (),
+        is_doubtful=verdict is not None and not verdict.is_sure,
+        note="" if verdict else view.note or "the page shows no price for its product",
+    )
+
+
+def _declared(view: View, field: str) -> str | None:
+    return _first(getattr(testimony, field) for testimony in view.testimonies)
+
+
+def _first(values: Iterable[str | None]) -> str | None:
+    return next(filter(None, values), None)
+
+
+def _name(view: View, labelled_name: str | None) -> str | None:
+    heading = view.layout.heading
+    if heading and heading.is_titled:
+        return heading.text
+    declared = _first(each.name for each in view.testimonies if each.witness != "open-graph")
+    return _first([declared, labelled_name, heading.text if heading else None, name_in_title(view.title)])
+
+
+def _availability(view: View, stock: str | None, buttons: list[bool]) -> str | None:
+    """Words on the page and metadata both go stale, so where they disagree the button decides."""
+    declared = _declared(view, "availability")
+    if declared and stock and declared != stock:
+        return IN_STOCK if any(buttons) else OUT_OF_STOCK
+    if declared or stock:
+        return declared or stock
+    return IN_STOCK if view.verdict or any(buttons) else None  # shops say so when they cannot deliver
+
+
+def _currency(view: View, url: str, vocabulary: Vocabulary) -> str | None:
+    declared = (_declared(view, "currency") or "").upper() or None
+    if declared in vocabulary.currencies:
+        declared = vocabulary.currencies[declared][0]
+    shown = [view.verdict.shown] if view.verdict and view.verdict.shown else []
+    others = [] if declared else [*view.layout.own_prices, *view.layout.prices]
+    sign = _first(price.sign for price in [*shown, *others])
+    if not sign and not declared and (mark := vocabulary.sign.search(view.layout.flow.text, *view.layout.buying_area)):
+        sign = mark[0]
+    return currency_of(sign or "", declared, url, view.page.root.get("lang", ""), vocabulary)
+
+
+def _photo(layout: Layout) -> str | None:
+    """The picture nearest to the heading that is not a logo, a button or another product's."""
+    flow = layout.flow
+    images = [(abs(start - layout.anchor), start, each) for each, (start, _) in flow.spans.items() if each.tag == "img"]
+    for _, start, image in sorted(images, key=lambda each: each[:2])[:30]:
+        source = _first(map(image.get, ("data-zoom-image", "data-src", "data-original", "data-lazyload", "src")))
+        width = image.get("width", "")
+        is_small = width.isdecimal() and int(width[:9]) < MIN_PHOTO_PIXELS
+        is_price = start in layout.blanks or image in flow.pictured
+        if source and not is_small and not is_price and not _NOT_A_PHOTO.search(source[:300]) and layout.is_own(start):
+            return source
+    return None

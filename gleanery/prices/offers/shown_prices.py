@@ -1,0 +1,220 @@
+"""The amounts on the visible page, and how strongly each looks like the product's price."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import islice
+
+from gleanery.page.parse import Element
+from gleanery.prices.offers.amounts import NUMBER, parse_amount
+from gleanery.prices.offers.flow import PICTURE, Flow, names_of
+from gleanery.prices.offers.vocabulary import Meaning, Vocabulary
+from gleanery.text.normal import label_key
+
+LABEL_REACH = 40  # characters before an amount in which its label can begin
+
+_SPACE = " \t\n"
+_FILLER = re.compile(r"(?:[\s:：=(（)）\ufffc]|仅需?|低至|约|为|only|from|just|up to|of|is)*$", re.IGNORECASE)
+_HAN_LABEL = re.compile(r"[\u3400-\u9fff][价價]格?$")
+_SPACED_HAN = re.compile(r"(?<=[\u3400-\u9fff]) (?=[\u3400-\u9fff])")
+_RANGE = re.compile(r"\s*(?:[-–—~～至到]|to)\s*")
+_BARE_END = re.compile(r"[.,]?-?\s*(?:$|[-–~～起/(（\t])")
+_PER_MEASURE = re.compile(r"(?:/|per) ?\d* ?(?:k?g|m?l|oz|lb|litre|克|斤)\b", re.IGNORECASE)
+_PRICE_FILE = re.compile(r"price", re.IGNORECASE)
+_BARE_LABEL = re.compile(r"[:：](?= ?[¥￥$€£]?[ .,]*元? ?\n(?![^\n]{0,4}[\d\ufffc]))")
+_PRICES = (Meaning.SALE, Meaning.PRICE, Meaning.FALLBACK, Meaning.LIST)
+_STRUCK_TAGS = ("del", "s", "strike")
+_STRUCK_CLASS = re.compile(
+    r"(?<![a-z])(?:old|was|market|mkt|orig|origin|original|list|rrp|msrp|compare|before|previous|del|line)"
+    r"[-_]*(?:at[-_]*)?price|price[-_]+(?:old|was|market|orig|list|rrp|compare|before|del|line)(?:inal|in)?(?![a-z])"
+    r"|strike|line-?through|crossed|(?<![\w-])(?:market|old|was|rrp|del)(?![\w-])",
+    re.IGNORECASE,
+)
+_OTHER_CLASS = re.compile(
+    r"(?<![a-z])(?:shipping|freight|coupon|instal+ments?|savings?|mini-?cart|related|recommend\w*|up-?sells?"
+    r"|cross-?sells?|recently|warranty)(?![a-z])",
+    re.IGNORECASE,
+)
+_CURRENT_CLASS = re.compile(
+    r"(?<![a-z])(?:sale|special|final|current|now|new|promo|shop|our|sell)[-_]*price"
+    r"|price[-_]+(?:item--)?(?:sale|special|final|current|now|new|sell)",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class ShownPrice:
+    amount: Decimal
+    sign: str
+    start: int
+    end: int
+    meaning: Meaning
+    is_marked: bool
+    """Its element is called a price."""
+
+
+def find_prices(flow: Flow, vocabulary: Vocabulary) -> list[ShownPrice]:
+    """Every number that has a currency sign, a price label or an element called a price."""
+    text = flow.text
+    signs = [match.span() for match in vocabulary.sign.finditer(text)]
+    sign_ending = {end: start for start, end in signs}
+    sign_starting = dict(signs)
+    marked = _marked_characters(flow)
+    prices: list[ShownPrice] = []
+    taken = 0
+    for number in NUMBER.finditer(text):
+        start, end = number.span()
+        left = start - (text[start - 1] in _SPACE)
+        right = end + len(re.match(r"(?:[.,]-)? ?", text[end : end + 3])[0])  # type: ignore[index]
+        has_sign_before = sign_ending.get(left, -1) >= taken and text[sign_ending[left] : left] not in "元圆円원"
+        if has_sign_before:
+            start, sign = sign_ending[left], text[sign_ending[left] : left]
+            end = sign_starting[end] if text[end : end + 1] == "元" and end in sign_starting else end
+        elif right in sign_starting and not _opens_amount(text, right, sign_starting[right]):
+            end, sign = sign_starting[right], text[right : sign_starting[right]]
+        elif (marked[start] or text[left - 1] in ":：价格") and _BARE_END.match(text[end : text.find("\n", end)]):
+            sign = ""
+        else:
+            continue
+        meaning = _meaning(flow, start, end, prices[-1] if prices else None, vocabulary)
+        is_labelled = meaning not in (Meaning.UNLABELLED, Meaning.OTHER)
+        is_price = sign or is_labelled or _is_whole_price_element(flow, start, end)
+        if is_price and (amount := parse_amount(number[0])):
+            prices.append(ShownPrice(amount, sign, start, end, meaning, bool(marked[number.start()])))
+        taken = end
+    return prices
+
+
+def label_before(text: str, offset: int, vocabulary: Vocabulary) -> Meaning:
+    """What the words that end at `offset` announce."""
+    before = text[max(0, offset - LABEL_REACH) : offset]
+    before = re.sub(r"[(（][^()（）\d]*[)）](?=[\s:：]*$)", "", before)  # 售价(含税)：
+    before = _SPACED_HAN.sub("", _FILLER.sub("", before)).rpartition("\n")[2]
+    for label in vocabulary.price_label.finditer(before):
+        if label.end() == len(before):
+            return vocabulary.meanings.get(label_key(label[0]), Meaning.UNLABELLED)
+    return Meaning.PRICE if _HAN_LABEL.search(before) else Meaning.UNLABELLED  # shops put their own name before 价
+
+
+def is_beside_product(flow: Flow, offset: int, anchor: int) -> bool:
+    """Whether the text at `offset` stands in a box for delivery, the cart or other products."""
+    return any(
+        element.tag in ("footer", "nav") or _OTHER_CLASS.search(names_of(element))
+        for element in flow.around(offset, anchor)
+    )
+
+
+def _marked_characters(flow: Flow) -> bytearray:
+    marked = bytearray(len(flow.text))
+    for element in (*flow.priced, *flow.pictured):
+        start, end = flow.spans[element]
+        if end - start < 2 * LABEL_REACH:
+            marked[start:end] = b"\1" * (end - start)
+    return marked
+
+
+def _opens_amount(text: str, start: int, end: int) -> bool:
+    """In "iPhone 15 ¥5999" the sign belongs to the next number."""
+    return text[start:end] not in "元圆円원" and (text[end].isdigit() or (text[start] in "¥￥$£" and text[end] == " "))
+
+
+def _is_whole_price_element(flow: Flow, start: int, end: int) -> bool:
+    holders = (each for each in _holders(flow, start) if flow.text_of(each) == flow.text[start:end].strip())
+    names = " ".join(map(names_of, holders)).lower()
+    return (
+        flow.owner(start) in flow.pictured
+        or "price" in names
+        and not re.search("count|qty|quantity|percent|rate", names)
+    )
+
+
+def _holders(flow: Flow, offset: int) -> Iterator[Element]:
+    """The small elements around `offset`, from the inside out."""
+    owner = flow.owner(offset)
+    for element in (owner, *islice(owner.iterancestors(), 4)):
+        start, end = flow.spans[element]
+        if end - start > 2 * LABEL_REACH:
+            return
+        yield element
+
+
+def _meaning(flow: Flow, start: int, end: int, previous: ShownPrice | None, vocabulary: Vocabulary) -> Meaning:
+    text = flow.text
+    meaning = label_before(text, start, vocabulary)
+    is_line_start = not text[flow.line_at(start)[0] : start].strip(_SPACE + PICTURE)
+    if meaning is Meaning.OTHER and is_line_start and not _is_label_line(text, start):
+        meaning = Meaning.UNLABELLED  # the line above merely ends in such a word
+    current = False
+    for element in _holders(flow, end - 1):
+        if element.tag in _STRUCK_TAGS or element in flow.struck or "line-through" in element.get("style", ""):
+            return Meaning.LIST
+        if not current and _STRUCK_CLASS.search(names := names_of(element)) and _holds_one_number(flow, element):
+            return Meaning.LIST
+        current = current or bool(element.tag == "ins" or _CURRENT_CLASS.search(names))
+    if previous and start - previous.end < 5 and _RANGE.fullmatch(text, previous.end, start):
+        return Meaning.OTHER  # the top of a range, or a rebate
+    if _is_called_otherwise(flow, end, meaning, vocabulary) or _is_sum_or_share(text, start, end):
+        return Meaning.OTHER
+    if meaning is Meaning.UNLABELLED and _is_qualified(text[end : text.find("\n", end)].lstrip(), vocabulary):
+        return Meaning.FALLBACK
+    return Meaning.PRICE if current and meaning is Meaning.UNLABELLED else meaning
+
+
+def _is_called_otherwise(flow: Flow, end: int, meaning: Meaning, vocabulary: Vocabulary) -> bool:
+    """Whether the words after an amount are about it ("$5 off"), rather than the start of another remark."""
+    after = end + (flow.text[end] == " ")
+    rest = flow.text[after : after + LABEL_REACH].partition("\n")[0].replace("/ ", "/").rstrip()
+    words = vocabulary.after_other_amount.match(rest)
+    if not words or rest.startswith("/"):
+        return bool(words)
+    is_same_phrase = words.end() == len(rest) or flow.spans[flow.owner(after)][0] < end
+    return is_same_phrase and meaning not in (Meaning.SALE, Meaning.PRICE)
+
+
+def _is_qualified(rest_of_line: str, vocabulary: Vocabulary) -> bool:
+    """A price per kilogram, or one followed by a condition such as "ex VAT"."""
+    condition = vocabulary.meanings.get(label_key(rest_of_line[:LABEL_REACH]))
+    return condition is Meaning.FALLBACK or bool(_PER_MEASURE.match(rest_of_line))
+
+
+def _is_label_line(text: str, start: int) -> bool:
+    above = text[max(0, start - LABEL_REACH) : start].rstrip(_SPACE + PICTURE).rpartition("\n")[2]
+    return above.endswith((":", "：")) or len(above.encode()) <= 10
+
+
+def _holds_one_number(flow: Flow, element: Element) -> bool:
+    return len(NUMBER.findall(flow.text_of(element))) == 1
+
+
+def _is_sum_or_share(text: str, start: int, end: int) -> bool:
+    """A surcharge (+¥50), a rebate (-$5) or an instalment (¥99×12期, 4 x $25)."""
+    before, after = text[max(0, start - 6) : start], text[end : end + 8]
+    return bool(re.search(r"(?:\+ ?|[\s(]-|\d ?[x×*] ?)$", before) or re.match(r" ?起? ?[x×*] ?\d", after))
+
+
+def picture_places(flow: Flow, vocabulary: Vocabulary) -> list[int]:
+    """Where an image, or an element left for a script to fill, stands in the place of a price."""
+    text = flow.text
+    places = {start for element in flow.priced if _is_blank(flow, element) for start in flow.spans[element][:1]}
+    for picture in re.finditer(PICTURE, text):
+        start = picture.start()
+        before = text[max(0, start - 3) : start].rstrip()
+        is_signed = before[-1:] in vocabulary.currencies
+        is_labelled = before.endswith((":", "：", "价", "格")) and label_before(text, start, vocabulary) in _PRICES
+        image = flow.owner(start)
+        if is_signed or is_labelled or _PRICE_FILE.search(image.get("src", "")[:200]) or _is_called_price(image):
+            places.add(start)
+    for label in _BARE_LABEL.finditer(text):
+        if label_before(text, label.start() + 1, vocabulary) in _PRICES:
+            places.add(label.start() + 1)
+    return sorted(places)
+
+
+def _is_called_price(image: Element) -> bool:
+    return any(each is not None and "price" in names_of(each).lower() for each in (image, image.getparent()))
+
+
+def _is_blank(flow: Flow, element: Element) -> bool:
+    start, end = flow.spans[element]
+    return end - start < 8 and not re.search(r"\w", flow.text[start:end])

@@ -1,0 +1,101 @@
+"""The few style rules that change what a price reads as: hidden decoys, strikes, generated digits and sprites."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from gleanery.page.parse import Element
+
+MAX_SHEET_CHARACTERS = 300_000
+
+_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
+_CONDITIONAL = re.compile(r"@(?:media|supports|keyframes|container)[^{}]*+\{(?:[^{}]*+\{[^{}]*+\})*+[^{}]*+\}")
+_MATTERS = re.compile(r"display|line-through|content|background|width|height")
+_COMPOUND = re.compile(r"([a-z]*)((?:\.[\w-]+)*)(?:::?(before|after))?")
+_DECLARATION = re.compile(r"([\w-]+)\s*:\s*((?:url\([^)]*\)|[^;])+)")
+_URL = re.compile(r"""url\(\s*["']?([^"')]+)""")
+
+
+@dataclass(frozen=True)
+class _Rule:
+    steps: tuple[tuple[str, frozenset[str]], ...]
+    """The tag and classes of the element, then of the ancestors that it needs."""
+    pseudo: str
+    declarations: str
+    base_url: str
+
+
+@dataclass
+class Styles:
+    """Rules whose selectors are made of tags and classes. A later rule beats an earlier one."""
+
+    rules: dict[str, list[tuple[int, _Rule]]] = field(default_factory=lambda: defaultdict(list))
+    telling: set[str] = field(default_factory=set)
+    """The classes that may hide, strike or write something."""
+    count: int = 0
+
+    def add(self, sheet: str, base_url: str) -> None:
+        sheet = _CONDITIONAL.sub("", _COMMENT.sub("", sheet[:MAX_SHEET_CHARACTERS]))
+        for block in sheet.split("}"):
+            selectors, _, declarations = block.rpartition("{")
+            for selector in selectors.split(",") if _MATTERS.search(declarations) else ():
+                self._add_rule(selector, declarations, base_url)
+
+    def of(self, element: Element, pseudo: str = "") -> dict[str, str]:
+        """An element's declarations. `image` and `base` are its background's address and what that is relative to."""
+        keys = [element.tag, *(f".{name}" for name in element.get("class", "").split())]
+        rules = [rule for _, rule in sorted(each for key in set(keys) for each in self.rules.get(key, ()))]
+        sources = [
+            (rule.declarations, rule.base_url) for rule in rules if rule.pseudo == pseudo and _fits(rule, element)
+        ]
+        found: dict[str, str] = {}
+        for declarations, base_url in [*sources, ("" if pseudo else element.get("style", ""), "")]:
+            found |= {name.lower(): value.strip() for name, value in _DECLARATION.findall(declarations)}
+            if image := _URL.search(declarations):
+                found |= {"image": image[1], "base": base_url}
+        return found
+
+    def _add_rule(self, selector: str, declarations: str, base_url: str) -> None:
+        compounds = [_COMPOUND.fullmatch(part) for part in reversed(selector.replace(">", " ").split())]
+        steps = [(each[1], frozenset(each[2].split(".")[1:])) for each in compounds if each]
+        if not steps or len(steps) < len(compounds) or compounds[0] is None:
+            return
+        tag, classes = steps[0]
+        self.count += 1
+        rule = _Rule(tuple(steps), compounds[0][3] or "", declarations, base_url)
+        self.rules[f".{min(classes)}" if classes else tag].append((self.count, rule))
+        if re.search(r"display\s*:\s*none|line-through|content\s*:\s*['\"][\d.,¥￥$€£]", declarations):
+            self.telling |= classes
+
+
+def disguises(root: Element, styles: Styles) -> tuple[dict[Element, str], frozenset[Element], frozenset[Element]]:
+    """The small elements whose text the styles write, those that they hide, and those that they strike out."""
+    written, hidden, struck = {}, set(), set()
+    elements: Iterable[Element] = root.iter("span", "i", "em", "b", "font", "p", "div") if styles.telling else ()
+    for element in elements:
+        if len(element) > 1 or styles.telling.isdisjoint(element.get("class", "").split()):
+            continue
+        declared = styles.of(element)
+        if declared.get("display", "").startswith("none"):
+            hidden.add(element)
+        elif "line-through" in declared.get("text-decoration", "") + declared.get("text-decoration-line", ""):
+            struck.add(element)
+        before, after = (_generated(styles.of(element, side)) for side in ("before", "after"))
+        if (before or after) and len(element) == 0 and element not in hidden:
+            written[element] = before + (element.text or "") + after
+    return written, frozenset(hidden), frozenset(struck)
+
+
+def _generated(declarations: dict[str, str]) -> str:
+    content = re.fullmatch(r"['\"]([\d.,¥￥$€£]+)['\"]", declarations.get("content", ""))
+    return content[1] if content else ""
+
+
+def _fits(rule: _Rule, element: Element) -> bool:
+    def is_match(step: tuple[str, frozenset[str]], candidate: Element) -> bool:
+        return step[0] in ("", candidate.tag) and step[1] <= set(candidate.get("class", "").split())
+
+    ancestors = element.iterancestors()
+    own, *outer = rule.steps
+    return is_match(own, element) and all(any(is_match(step, each) for each in ancestors) for step in outer)

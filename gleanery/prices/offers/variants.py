@@ -1,0 +1,84 @@
+"""Variants that one page sells at different prices."""
+
+import re
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+
+from lxml import etree
+
+from gleanery.page.embedded import read_json
+from gleanery.page.parse import Element
+from gleanery.page.visible import shown_text
+from gleanery.prices.offers.amounts import declared_amount, parse_amount
+from gleanery.prices.offers.layout import Layout
+from gleanery.prices.offers.model import Testimony, Variant
+from gleanery.prices.offers.script_data import read_variant
+from gleanery.prices.offers.vocabulary import OUT_OF_STOCK, Vocabulary
+
+MAX_VARIANTS = 250
+MAX_CHOICE_LENGTH = 60
+
+_CHOICES = etree.XPath("//*[@data-price or @data-product_variations] | //option")
+_PUNCTUATION = " -–—:：()（）[]"
+_SELECTED = re.compile(r"(?<![a-z])(?:selected|checked|active|current|cur|on)(?![a-z])")
+_CHOOSER = re.compile(r"choose|swatch|variant|option|spec|sku|version|colou?r|size", re.IGNORECASE)
+
+
+def priced_variants(
+    root: Element, layout: Layout, testimonies: Sequence[Testimony], price: Decimal, vocabulary: Vocabulary
+) -> tuple[Variant, ...]:
+    """The first list of choices that holds the page's price and another. Surcharges and add-ons do not hold it."""
+    for listed in (*(each.variants for each in testimonies), *_controls(root, layout, vocabulary)):
+        by_name = {variant.name: variant for variant in reversed(listed[:MAX_VARIANTS])}
+        prices = {variant.price for variant in by_name.values()}
+        if len(prices) > 1 and price in prices:
+            return tuple(reversed(by_name.values()))
+    return ()
+
+
+def selected_option(layout: Layout) -> str:
+    """The choices marked as selected, which tell apart the pages of variants that share a name."""
+    flow, (low, high) = layout.flow, layout.buying_area
+    chosen = (
+        flow.text_of(element)
+        for element, (start, end) in flow.spans.items()
+        if low <= start < end < min(high, start + MAX_CHOICE_LENGTH)
+        and _SELECTED.search(element.get("class", ""))
+        and any(_CHOOSER.search(f"{box.get('class')} {box.get('id')}") for box in flow.around(start, layout.anchor))
+    )
+    return " ".join(dict.fromkeys(filter(None, chosen)))
+
+
+def _controls(root: Element, layout: Layout, vocabulary: Vocabulary) -> Iterator[tuple[Variant, ...]]:
+    groups: dict[Element, list[Variant]] = {}
+    found: list[Element] = _CHOICES(root)  # type: ignore[assignment]
+    for element in found:
+        if listed := read_json(element.get("data-product_variations", "")):  # WooCommerce
+            yield tuple(filter(None, (read_variant(each) for each in listed if isinstance(each, dict))))
+        elif (variant := _choice(element, vocabulary)) and (group := _group(element, layout)) is not None:
+            groups.setdefault(group, []).append(variant)
+    yield from map(tuple, groups.values())
+
+
+def _group(element: Element, layout: Layout) -> Element | None:
+    """The box that holds a choice and its alternatives, if it belongs to the page's own product."""
+    spans = layout.flow.spans
+    shown = next((each for each in (element, *element.iterancestors()) if each in spans), None)
+    if shown is None or spans[shown][0] > layout.buying_area[1] or not layout.is_own(spans[shown][0]):
+        return None
+    return next((box for box in element.iterancestors() if len(box.findall(f".//{element.tag}")) > 1), None)
+
+
+def _choice(element: Element, vocabulary: Vocabulary) -> Variant | None:
+    text = shown_text(next(element.iterancestors("label"), element) if element.tag == "input" else element)
+    text = text or element.get("value", "")
+    price = declared_amount(element.get("data-price"))
+    if len(text) > MAX_CHOICE_LENGTH or vocabulary.buy.search(text):
+        return None
+    is_gone = vocabulary.out_of_stock.search(text) or element.get("disabled") is not None
+    name = vocabulary.out_of_stock.sub("", text).strip(_PUNCTUATION)
+    sign = vocabulary.sign.pattern
+    if stated := re.search(rf"(?:{sign}) ?([\d.,]+)$|([\d.,]+) ?(?:{sign})$", name):
+        name = name[: stated.start()].strip(_PUNCTUATION)
+        price = None if name.endswith(("+", "加")) else price or parse_amount(stated[1] or stated[2])
+    return Variant(name, price, element.get("data-sku"), OUT_OF_STOCK if is_gone else None) if name and price else None

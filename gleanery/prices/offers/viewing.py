@@ -1,0 +1,128 @@
+"""Seeing a page's price as a browser would show it, taking the costlier steps only where the cheaper ones fail."""
+
+import re
+from dataclasses import dataclass, replace
+
+from gleanery.page.charset import decode
+from gleanery.page.embedded import read_json
+from gleanery.page.links import base_url, resolve
+from gleanery.page.parse import Element, Page
+from gleanery.page.scripts import ScriptFiles, Scripts
+from gleanery.prices.offers.flow import read_flow
+from gleanery.prices.offers.layout import Layout, lay_out
+from gleanery.prices.offers.markup import read_markup
+from gleanery.prices.offers.model import Testimony
+from gleanery.prices.offers.pictures import Fetch, read_pictures
+from gleanery.prices.offers.script_data import read_script_data, read_service_answer
+from gleanery.prices.offers.styles import Styles, disguises
+from gleanery.prices.offers.vocabulary import Vocabulary
+from gleanery.prices.offers.vote import Verdict, choose_price
+from gleanery.text.normal import Unreadable, collapse, label_key
+
+MAX_SERVICE_CALLS = 3
+MAX_SCRIPT_FILES = 6
+MAX_WRITING_SCRIPT = 3_000  # characters; a script that overwrites a decoy is short
+
+_WRITES = re.compile(r"document\.write|innerHTML|innerText|textContent|\.(?:html|text)\(")
+_ACTS = re.compile(r"cart|add|buy|order|click|visit|log\b|track|recommend|related", re.IGNORECASE)
+_LIBRARY = re.compile(r"jquery|bootstrap|swiper|polyfill|vendor|analytics|chunk|react|vue|layui", re.IGNORECASE)
+_ABOUT_PRICES = re.compile(r"price|sku|stock|goods|product|item", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class View:
+    page: Page
+    title: str
+    layout: Layout
+    testimonies: list[Testimony]
+    verdict: Verdict | None
+    note: str = ""
+
+    @property
+    def is_settled(self) -> bool:
+        return self.verdict is not None and self.verdict.shown is not None and self.verdict.is_sure
+
+
+def view_page(page: Page, vocabulary: Vocabulary, fetch: Fetch) -> View:
+    title = collapse(page.root.findtext(".//title") or "")
+    styles = Styles()
+    for sheet in page.root.iter("style"):
+        styles.add(sheet.text or "", "")
+    declared = read_markup(page.root, title)
+
+    def look(page: Page, testimonies: list[Testimony], pictured: dict[Element, str]) -> View:
+        written, hidden, struck = disguises(page.root, styles)
+        flow = read_flow(page.root, written | pictured, hidden)
+        flow.struck, flow.pictured = struck, frozenset(pictured)
+        layout = lay_out(flow, [title, *(each.name for each in testimonies if each.name)], vocabulary)
+        own = [each for each in testimonies if not _is_about_a_card(each, title, layout)]
+        return View(page, title, layout, own, choose_price(layout, own, vocabulary))
+
+    view = look(page, declared, {})
+    if _may_be_scripted(view):
+        scripts = Scripts(page, _script_files(page, fetch) if view.layout.own_blanks and not view.verdict else None)
+        if (written := scripts.written_page()) is not page:
+            view = look(written, declared, {})
+        if not view.verdict and view.layout.own_blanks and (answer := _ask_services(page, scripts, fetch)):
+            view = _with(view, answer, vocabulary)
+    if read := read_pictures(view.page, view.layout, styles, fetch):
+        if texts := {element: text for element, text in read.items() if isinstance(text, str)}:
+            view = look(view.page, view.testimonies, texts)
+        refused = next((each for each in read.values() if isinstance(each, Unreadable)), None)
+        view = replace(view, note=f"the price is a picture: {refused.reason}" if refused else "")
+    if not view.is_settled or re.search(r"variants|variations|skus\b|sku_?[lL]ist", page.source):
+        name = view.layout.heading.text if view.layout.heading else title
+        if data := read_script_data(page, name):
+            view = _with(view, data, vocabulary)
+    return view
+
+
+def _with(view: View, testimony: Testimony, vocabulary: Vocabulary) -> View:
+    testimonies = [*view.testimonies, testimony]
+    return replace(view, testimonies=testimonies, verdict=choose_price(view.layout, testimonies, vocabulary))
+
+
+def _is_about_a_card(testimony: Testimony, title: str, layout: Layout) -> bool:
+    """A list or a home page may mark up just one of the products that it shows."""
+    name = label_key(testimony.name or "")
+    own = label_key(title + (layout.heading.text if layout.heading else ""))
+    return name not in own and any(name in label_key(layout.flow.text[card.start : card.end]) for card in layout.cards)
+
+
+def _may_be_scripted(view: View) -> bool:
+    codes = [script.text or "" for script in view.page.root.iter("script")]
+    if view.verdict and view.verdict.shown and view.verdict.is_sure:
+        holders = view.layout.flow.around(view.verdict.shown.end - 1, view.layout.anchor)
+        ids = [name for element in holders if (name := element.get("id"))][:1]
+        is_overwritten = (
+            name in code and _WRITES.search(code) for name in ids for code in codes if len(code) < MAX_WRITING_SCRIPT
+        )
+        return len(view.verdict.witnesses) == 1 and any(is_overwritten)
+    return bool(codes and view.layout.own_blanks) or any(
+        len(code) < MAX_WRITING_SCRIPT and _WRITES.search(code) for code in codes
+    )
+
+
+def _script_files(page: Page, fetch: Fetch) -> ScriptFiles:
+    sources = [
+        source for script in page.root.iter("script") if (source := script.get("src")) and not _LIBRARY.search(source)
+    ]
+    wanted = sorted(sources, key=lambda source: not _ABOUT_PRICES.search(source))[:MAX_SCRIPT_FILES]
+
+    def code_at(source: str) -> str | None:
+        content = fetch(url) if source in wanted and (url := resolve(base_url(page), source, page.charset)) else None
+        return decode(content, "text/javascript")[0] if content else None
+
+    return code_at
+
+
+def _ask_services(page: Page, scripts: Scripts, fetch: Fetch) -> Testimony | None:
+    calls = [each for each in scripts.effects if each.kind == "call" and each.method.lower() == "get"]
+    for call in [each for each in calls if _ABOUT_PRICES.search(each.url) and not _ACTS.search(each.url)][
+        :MAX_SERVICE_CALLS
+    ]:
+        address = call.url + ("&" if "?" in call.url else "?") * bool(call.data) + call.data
+        content = fetch(url) if (url := resolve(base_url(page), address, page.charset)) else None
+        if content and (answer := read_service_answer(read_json(decode(content, "application/json")[0]))):
+            return answer
+    return None

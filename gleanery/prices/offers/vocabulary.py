@@ -1,0 +1,103 @@
+"""The words of a domain file, compiled for reading shops."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from gleanery.errors import InputError
+from gleanery.project.domain import Attribute, Domain
+from gleanery.text.normal import label_key
+
+ENTITY = "offer"
+IN_STOCK, OUT_OF_STOCK = "InStock", "OutOfStock"
+
+
+class Meaning(Enum):
+    """What the words around an amount make of it."""
+
+    SALE = auto()
+    PRICE = auto()
+    UNLABELLED = auto()
+    FALLBACK = auto()
+    LIST = auto()
+    OTHER = auto()
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    currencies: dict[str, tuple[str, ...]]
+    """Each sign or code with the currencies that it can mean, the likeliest first."""
+    sign: re.Pattern[str]
+    price_label: re.Pattern[str]
+    meanings: dict[str, Meaning]
+    after_other_amount: re.Pattern[str]
+    no_price: re.Pattern[str]
+    buy: re.Pattern[str]
+    in_stock: re.Pattern[str]
+    out_of_stock: re.Pattern[str]
+    not_stock: re.Pattern[str]
+    other_products: re.Pattern[str]
+    sku_label: re.Pattern[str]
+    labels: dict[str, tuple[str, ...]]
+    """The label keys of each attribute, in the file's order."""
+    not_specification: frozenset[str]
+
+
+def compile_vocabulary(domain: Domain) -> Vocabulary:
+    if ENTITY not in domain.entities:
+        raise InputError(f"domains/{domain.name}.yaml", f"`reader: offers` needs an entity named `{ENTITY}`.")
+    attributes = domain.entities[ENTITY].attributes
+
+    def attribute(name: str) -> Attribute:
+        return attributes.get(name, Attribute())
+
+    def words(name: str) -> tuple[str, ...]:
+        return domain.words.get(name, ())
+
+    codes = {sign: code for code, signs in attribute("currency").values.items() for sign in (code, *signs)}
+    currencies = {
+        sign: (code, *(other for longer, other in codes.items() if longer.endswith(sign) and other != code))
+        for sign, code in codes.items()
+    }
+    labels = {
+        Meaning.OTHER: words("before_other_amount"),
+        Meaning.FALLBACK: words("fallback_price"),
+        Meaning.SALE: words("sale_price"),
+        Meaning.PRICE: attribute("price").labels,
+        Meaning.LIST: attribute("list_price").labels,
+    }
+    stock = attribute("availability").values
+    return Vocabulary(
+        currencies=currencies,
+        sign=re.compile(any_of(currencies).pattern),
+        price_label=any_of(label for group in labels.values() for label in group),
+        meanings={label_key(label): meaning for meaning, group in labels.items() for label in group},
+        after_other_amount=any_of(words("after_other_amount")),
+        no_price=any_of(words("no_price")),
+        buy=any_of(words("buy")),
+        in_stock=any_of(stock.get(IN_STOCK, ())),
+        out_of_stock=any_of(stock.get(OUT_OF_STOCK, ())),
+        not_stock=any_of(words("not_stock")),
+        other_products=any_of(words("other_products")),
+        sku_label=any_of(attribute("sku").labels),
+        labels={name: tuple(map(label_key, each.labels)) for name, each in attributes.items()},
+        not_specification=frozenset(map(label_key, words("not_specification"))),
+    )
+
+
+def any_of(words: Iterable[str]) -> re.Pattern[str]:
+    """A pattern for the longest of `words`, in any case. Spelled words match whole, and never inside another."""
+    ordered = sorted({word for word in words if word}, key=lambda word: (-len(word), word))
+    if not ordered:
+        return re.compile("(?!)")
+    initials = re.escape("".join(sorted({word[0] for word in ordered})))  # spares trying every word at every place
+    return re.compile(f"(?=[{initials}])(?:{'|'.join(map(_bounded, ordered))})", re.IGNORECASE)
+
+
+def _bounded(word: str) -> str:
+    letter = "[a-zà-ÿа-я]"
+    first, rest = re.escape(word[0]), re.escape(word[1:])
+    before = f"(?<!{letter}.)" if re.match(letter, word[0], re.IGNORECASE) else ""
+    after = f"(?!{letter})" if re.match(letter, word[-1], re.IGNORECASE) else ""
+    return f"{first}{before}{rest}{after}"

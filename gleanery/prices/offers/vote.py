@@ -1,0 +1,122 @@
+"""Choosing the price among what the page shows and what its metadata declares.
+
+The points are set by argument rather than fitted. An amount right under the heading gets 3, and 4 in an element that
+is called a price. Metadata alone gets less than that, since it goes stale and leaves out tax, and more than an
+amount that has nothing but its position.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+
+from gleanery.prices.offers.layout import Layout
+from gleanery.prices.offers.model import Testimony
+from gleanery.prices.offers.shown_prices import ShownPrice
+from gleanery.prices.offers.vocabulary import Meaning, Vocabulary
+
+MIN_POINTS = 2.4
+SURE_POINTS = 3.5
+DECLARED_POINTS = {"json-ld": 3.7, "microdata": 3.6, "rdfa": 3.6, "open-graph": 3.4, "script": 3.0}
+AGREEMENT_POINTS = 2.0
+LABEL_POINTS = {Meaning.SALE: 2.2, Meaning.PRICE: 1.2, Meaning.UNLABELLED: 0.0, Meaning.FALLBACK: 0.6}
+NEIGHBOUR_REACH = 60  # characters between a price and the one that it replaces
+DEEPEST_CUT = Decimal("0.25")  # of the price beside it; a smaller amount is likelier a fee or an instalment
+
+
+@dataclass(frozen=True)
+class Verdict:
+    amount: Decimal
+    points: float
+    witnesses: tuple[str, ...]
+    shown: ShownPrice | None = None
+
+    @property
+    def is_sure(self) -> bool:
+        return self.points >= SURE_POINTS or self.shown is None
+
+
+def choose_price(layout: Layout, testimonies: Sequence[Testimony], vocabulary: Vocabulary) -> Verdict | None:
+    """The price that a buyer pays now, or None where nothing speaks clearly enough for one."""
+    shown = []
+    for price in layout.own_prices:
+        if price.meaning in LABEL_POINTS:
+            backers = tuple(each.witness for each in testimonies if _backs(each, price.amount))
+            points = _points(layout, price, vocabulary) + AGREEMENT_POINTS * bool(backers)
+            if points >= MIN_POINTS:
+                shown.append(Verdict(price.amount, points, ("page", *backers), price))
+    firm = [each for each in shown if len(each.witnesses) > 1 or not _is_fallback(each)]
+    refuted = {price.amount for price in layout.own_prices if price.meaning is Meaning.LIST} if shown else set()
+    declared = [
+        Verdict(each.price, DECLARED_POINTS[each.witness] + 0.2 * (len(backers) - 1), backers)
+        for each in testimonies
+        if each.price and each.price not in refuted
+        for backers in [tuple(other.witness for other in testimonies if other.price == each.price)]
+    ]
+    best = max([*firm, *declared] or shown, key=lambda verdict: verdict.points, default=None)
+    if best is None or _is_stand_in(layout, best, vocabulary):
+        return None
+    return min((each for each in firm if _replaces(each, best)), key=lambda verdict: verdict.amount, default=best)
+
+
+def list_price(layout: Layout, verdict: Verdict) -> Decimal | None:
+    """The struck-out price nearest to the chosen one."""
+    place = verdict.shown.start if verdict.shown else layout.anchor
+    higher = (price for price in layout.own_prices if price.meaning is Meaning.LIST and price.amount > verdict.amount)
+    nearest = min(higher, key=lambda price: abs(price.start - place), default=None)
+    return nearest.amount if nearest and abs(nearest.start - place) < 2 * NEIGHBOUR_REACH else None
+
+
+def _backs(testimony: Testimony, shown: Decimal) -> bool:
+    declared = [testimony.price, *(variant.price for variant in testimony.variants)]
+    return any(amount and abs(amount - shown) < Decimal("0.01") for amount in declared)
+
+
+def _is_fallback(verdict: Verdict) -> bool:
+    return verdict.shown is not None and verdict.shown.meaning is Meaning.FALLBACK
+
+
+def _is_stand_in(layout: Layout, verdict: Verdict, vocabulary: Vocabulary) -> bool:
+    """Whether a weak amount won only because the price itself is withheld, or is an image that could not be read."""
+    if verdict.shown is None or len(verdict.witnesses) > 1:
+        return False
+    start, place = layout.buying_area[0], verdict.shown.start
+    if verdict.points >= SURE_POINTS and not _is_fallback(verdict):
+        return False
+    is_unread = any(start <= offset < place + NEIGHBOUR_REACH for offset in layout.own_blanks)
+    return is_unread or bool(vocabulary.no_price.search(layout.flow.text, start, place))
+
+
+def _points(layout: Layout, price: ShownPrice, vocabulary: Vocabulary) -> float:
+    text, heading = layout.flow.text, layout.heading
+    if heading is None:
+        points = 1.0
+    elif price.start >= heading.end:
+        points = 3 / (1 + (price.start - heading.end) / 500)
+    elif price.end <= heading.start:
+        points = 2.2 / (1 + (heading.start - price.end) / 100)
+    else:
+        points = 0.5  # "10元话费" is part of a name
+    start, end = layout.flow.line_at(price.end - 1)
+    words_beside = len((text[start : price.start] + text[price.end : end]).strip().encode())
+    points += LABEL_POINTS[price.meaning] + price.is_marked - 0.4 * (not price.sign)
+    points += 0.5 if words_beside < 4 else -1.5 if words_beside > 45 and _is_in_sentence(layout, price) else 0
+    points += 0.6 * bool(vocabulary.buy.search(text, price.end, price.end + 300))
+    return points - 2.5 * (price.start > layout.others_start)
+
+
+def _is_in_sentence(layout: Layout, price: ShownPrice) -> bool:
+    owner = layout.flow.owner(price.end - 1)
+    return len(layout.flow.text_of(owner).encode()) > 45
+
+
+def _replaces(verdict: Verdict, best: Verdict) -> bool:
+    """Of two prices side by side the lower is paid: a stylesheet that we do not have strikes out the other."""
+    low, high = verdict.shown, best.shown
+    if low is None or high is None or not high.amount * DEEPEST_CUT < low.amount < high.amount or low.sign != high.sign:
+        return False
+    gap = max(low.start - high.end, high.start - low.end)
+    if low.meaning is Meaning.SALE:
+        return gap < 2 * NEIGHBOUR_REACH and verdict.points > SURE_POINTS
+    if high.meaning is Meaning.FALLBACK:
+        return gap < NEIGHBOUR_REACH and low.meaning is not Meaning.FALLBACK
+    return gap <= 3 and len(best.witnesses) == 1 and low.meaning is high.meaning is Meaning.UNLABELLED

@@ -1,0 +1,151 @@
+description: What shops sell, at what price, and whether it is in stock.
+reader: offers
+
+entities:
+  offer:
+    description: One product, or one variant with a price of its own, at one shop.
+    key: [[sku], [name]]
+    attributes:
+      name:
+        description: The shop's name for the product, followed by the variant's.
+        required: true
+        labels: [商品名称, 产品名称, 品名, product name]
+      price:
+        type: decimal
+        description: What a buyer pays now, in `currency`. Of a range, the lowest.
+        min: 0
+        labels: [价格, 售价, 单价, 销售价, 本店价, 商城价, 网购价, 官方价, 一口价, 直营价, price, our price, your price,
+                 preis, prix, precio, prezzo, preço, цена, 価格, 판매가]
+      list_price:
+        type: decimal
+        description: The higher price that the shop strikes out or compares with.
+        min: 0
+        labels: [市场价, 市场价格, 市场售价, 市价, 原价, 原售价, 参考价, 参考价格, 划线价, 吊牌价, 专柜价, 门市价, 指导价, 建议零售价,
+                 建议售价, 日常价, 厂商报价, was, list price, rrp, msrp, srp, uvp, original price, old price, previous price,
+                 retail price, market price, compare at, compare at price, originally, statt, 정가]
+      currency:
+        type: enum
+        description: ISO 4217 code.
+        # A sign that ends a longer one, as $ ends HK$, means that currency too where the page or its address says so.
+        values:
+          CNY: [¥, ￥, 元, 圆, RMB, 人民币]
+          USD: [$, ＄, US$, US $, 美元]
+          EUR: [€, 欧元, euro]
+          GBP: [£, ￡, 英镑]
+          JPY: [円, 日元, JP¥, JP￥]
+          HKD: [HK$, 港币, 港元]
+          TWD: [NT$, NTD, 新台币, 新台幣, 新臺幣元]
+          CAD: [CA$, C$, CDN$]
+          AUD: [AU$, A$]
+          NZD: [NZ$]
+          SGD: [S$, SG$]
+          MXN: [MX$]
+          BRL: [R$]
+          KRW: [₩, 원]
+          INR: [₹, Rs., Rs]
+          RUB: [₽, руб., руб, р.]
+          UAH: [₴, грн]
+          PLN: [zł]
+          CZK: [Kč]
+          HUF: [Ft]
+          RON: [lei]
+          BGN: [лв., лв]
+          TRY: [₺, TL]
+          SEK: [kr., kr]
+          NOK: [Nkr]
+          DKK: [Dkr, Dkr.]
+          CHF: []
+          ILS: [₪]
+          SAR: [ر.س]
+          AED: [د.إ]
+          THB: [฿]
+          VND: [₫, đ]
+          IDR: [Rp]
+          MYR: [RM]
+          PHP: [₱]
+          ZAR: []
+      availability:
+        type: enum
+        description: InStock if it can be ordered now, otherwise OutOfStock.
+        labels: [库存, 库存状态, 库存数量, 库存量, 商品库存, 供货状态, 剩余, availability, stock, stock status]
+        values:
+          InStock: [有货, 现货, 有库存, 库存充足, 库存紧张, 有现货, 预售, 仅剩, 有貨, 現貨, in stock, available now, low stock,
+                    pre-order, preorder, backorder, auf lager, en stock, em stock, в наличии, 在庫あり]
+          OutOfStock: [无货, 缺货, 没货, 没有货, 断货, 售罄, 售完, 售空, 卖光, 卖完, 抢光, 抢完, 下架, 下柜, 停售, 停产, 补货中, 库存不足,
+                       无库存, 暂无库存, 没有库存, 暂无现货, 暂不销售, 無貨, 缺貨, 補貨中, 無庫存, out of stock, out-of-stock, sold out,
+                       not in stock, no stock, unavailable, not available, no longer available, discontinued, ausverkauft,
+                       nicht verfügbar, nicht auf lager, rupture de stock, épuisé, agotado, esgotado, esaurito,
+                       non disponibile, нет в наличии, 품절, 在庫切れ, 売り切れ]
+      url:
+        description: The product's page.
+      sku:
+        type: identifier
+        description: The shop's own code for the product.
+        # Where a page shows several, the earlier label wins.
+        labels: [sku, 商品编号, 商品编码, 商品货号, 产品编号, 产品编码, 产品货号, 货品编号, 商品代码, 商品編號, 商品貨號, 货号, 貨號, 编号,
+                 product code, item code, item number, item no, "item #", article number, article no, art. no, stock code,
+                 stock number, product number, product no, product id, item id, catalog number, part number, part no,
+                 artikelnummer, art.-nr, référence, referencia, codice, артикул, код товара, 상품번호, 商品番号, reference,
+                 ref, code]
+      brand:
+        labels: [品牌, 商品品牌, 品牌名称, 产品品牌, 厂牌, brand, brands, manufacturer, vendor, marke, marque, marca]
+      model:
+        description: The maker's name or number for the product.
+        labels: [型号, 产品型号, 商品型号, 规格型号, 型號, model, model number, model no, mpn]
+      image:
+        description: Address of the main picture.
+      specifications:
+        description: The page's labelled facts, as a JSON object.
+
+words:
+  # A price after one of these beats a plain price beside it.
+  sale_price: [促销价, 促销价格, 特价, 现价, 现售价, 秒杀价, 抢购价, 活动价, 优惠价, 折扣价, 折后价, 限时价, 团购价, 特惠价, 惊爆价, 闪购价,
+               促銷價, 特價, 優惠價, now, sale price, special price, deal price, offer price, current price, now only]
+  # A price after one of these counts only where the page has no other.
+  fallback_price: [会员价, 会员价格, 到手价, 券后价, 券后, vip价, plus价, 专享价, 新人价, 批发价, 注册用户, vip, 定价, 零售价, 會員價,
+                   regular price, member price, members, with coupon, with code, ex tax, ex vat, excl. vat, excl. tax,
+                   unit price]
+  # An amount is no price after one of these...
+  before_other_amount: [运费, 邮费, 快递, 配送费, 服务费, 手续费, 安装费, 税费, 满, 减, 省, 节省, 返, 返现, 送, 赠, 加, 降, 优惠, 券, 红包, 补贴,
+                        抵, 定金, 订金, 押金, 首付, 月供, 每期, 每月, 分期, 期, 价值, 积分, 合计, 总计, 小计, 总价, 总金额, 套餐价, 套装价,
+                        搭配价, 延保, 保障, 起送, 運費, 滿, shipping, delivery, postage, save, saving, savings, discount,
+                        coupon, voucher, over, above, under, spend, orders of, payments of, installments of, instalments of,
+                        monthly, deposit, worth, total, subtotal, fee, warranty, extra, cashback, trade-in, cart, basket]
+  # ...or before one of these.
+  after_other_amount: [运费, 优惠券, 券, 红包, 以上, 以下, 起送, /期, /月, 每期, off, /mo, /month, per month,
+                       a month, monthly, /week, per week, shipping, delivery, coupon, voucher, gift card, cashback, discount,
+                       or more, deposit]
+  no_price: [暂无报价, 暂无价格, 价格面议, 面议, 电议, 价格待定, 登录后可见, 登录查看, call for price, price on request, login to see]
+  buy: [加入购物车, 放入购物车, 添加到购物车, 加入购物袋, 立即购买, 马上购买, 立刻购买, 立即抢购, 立即订购, 加入購物車, 立即購買, add to cart,
+        add to basket, add to bag, add to trolley, buy now, buy it now, in den warenkorb, ajouter au panier,
+        aggiungi al carrello, añadir al carrito, в корзину, 구매하기, カートに入れる]
+  # Lines with these mention stock without stating it.
+  not_stock: [缺货登记, 缺货赔, 无货赔, 售完即止, 售完为止, 卖完即止, 如遇, 如果, 若, 仅显示, 到货通知, 有货时, if, when, may, delivery,
+              collection, pickup, in store, variant, combination]
+  # Headings after which the products are other ones.
+  other_products: [相关商品, 相关产品, 相关推荐, 推荐商品, 推荐产品, 推荐配件, 推荐搭配, 为你推荐, 为您推荐, 猜你喜欢, 看了又看, 还买了, 还看了,
+                   还购买了, 类似商品, 相似商品, 同类商品, 同类推荐, 热销, 热卖, 排行, 浏览历史, 最近浏览, 优惠套装, 搭配购买, 人气配件,
+                   related products, related items, you may also, you might also, also bought, also viewed, also like,
+                   similar products, similar items, recommended, recently viewed, best sellers, bestsellers, bought together]
+  # Labels in the buying area that say nothing about the product.
+  not_specification: [数量, 购买数量, 配送, 配送至, 运费, 服务, 促销, 促销信息, 分享, 评价, 用户评价, 商品评分, 销量, 点击数, 商品点击数, 商品总价,
+                      温馨提示, 电话, 客服电话, 地址, 邮箱, 用户名, 验证码, 当前位置, quantity, qty, share, shipping, delivery, reviews,
+                      phone, tel, email]
+  # Links with these texts, or with these words in their address, lead to no offer.
+  skipped_link: [登录, 注册, 退出, 购物车, 我的订单, 我的账户, 会员中心, 用户中心, 结算, 去结算, 收藏, 加入收藏, 对比, 比较, 帮助, 帮助中心, 关于我们,
+                 联系我们, 隐私政策, 留言板, 新闻, 资讯, 招聘, 友情链接, login, log in, sign in, sign up, register, logout, my account,
+                 cart, basket, checkout, wishlist, compare, help, faq, about, about us, contact, contact us, privacy policy,
+                 terms, blog, news, careers]
+  skipped_path: [login, logout, signin, signup, register, passport, account, my-account, customer, user, member, cart,
+                 addtocart, add-to-cart, add_to_cart, basket, checkout, wishlist, add_to_wishlist, favorite, compare,
+                 product_compare, search, catalogsearch, help, faq, about, about-us, contact, contact-us, privacy, policies,
+                 terms, blog, blogs, news, article, article_cat, comment, comments, review, reviews, feed, sendfriend, captcha]
+  # Links that show the same list in another order, or a part of it.
+  sorting: [排序, 默认, 综合, 价格, 销量, 人气, 评论数, 好评, 上架时间, 更新时间, 从低到高, 从高到低, 筛选, 仅显示有货, sort, low to high,
+            high to low, price, popularity, newest, rating, relevance, filter]
+  # Query parameters that change how a list is shown, or only track the visitor. `*` stands for any ending.
+  view_parameter: [sort*, order, orderby, order_by, orderway, dir, direction, view, display, mode, layout, limit, per_page,
+                   perpage, pagesize, page_size, product_list_*, filter*, price, price_*, min_price, max_price, minprice,
+                   maxprice, instock, in_stock, currency]
+  tracking_parameter: [utm_*, spm, scm, ref, ref_, referrer, from, source, src, track*, gclid, fbclid, phpsessid, jsessionid,
+                       sessionid, zenid, oscsid, _pos, _sid, _ss, pr_*]
