@@ -1,9 +1,11 @@
 """A site file: where a site starts, and the little that cannot be found out by looking at it."""
 
+from datetime import UTC, datetime
 from typing import Annotated, Any, Self
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
+from cronsim import CronSim, CronSimError
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from gleanery.project.crawl_settings import CrawlSettings
@@ -31,6 +33,16 @@ def _check_timezone(name: str) -> str:
     return name
 
 
+def _check_schedule(line: str) -> str:
+    if line.lower() in ("off", "no", "false", "never"):
+        return "off"
+    try:
+        CronSim(line, datetime.now(UTC))
+    except CronSimError as error:
+        raise ValueError(f"{line!r} is not a cron line ({error}). Write `0 3 * * *` for 03:00, or `off`.") from None
+    return line
+
+
 def as_list(value: Any) -> Any:
     """One value where a list is expected is a list of one."""
     return [value] if isinstance(value, str) else value
@@ -39,6 +51,7 @@ def as_list(value: Any) -> Any:
 Url = Annotated[str, AfterValidator(check_url)]
 Urls = Annotated[tuple[Url, ...], BeforeValidator(as_list)]
 Texts = Annotated[tuple[str, ...], BeforeValidator(as_list)]
+Schedule = Annotated[str, AfterValidator(_check_schedule)]
 Timezone = Annotated[str, AfterValidator(_check_timezone)]
 
 
@@ -61,7 +74,7 @@ class Site(Settings):
     hosts: Texts = Field((), description="More hosts (`host` or `host:port`) that the crawl may visit.")
     crawl: CrawlSettings = Field(default_factory=CrawlSettings, description="Pace and limits.")
     poll: PollSettings = Field(default_factory=PollSettings, description="Bounds of the polling interval.")
-    schedule: str = Field("0 3 * * *", description="Cron line of the full recrawl, or `off`.")
+    schedule: Schedule = Field("0 3 * * *", description="Cron line of the full recrawl, or `off`.")
     timezone: Timezone = Field("Asia/Shanghai", description="Zone of the schedule, and of times shown without one.")
     paused: bool = Field(False, description="Stops polling and recrawls; the data stays.")
     priority: int = Field(0, description="Where sites disagree, the higher number wins.")
