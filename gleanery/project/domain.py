@@ -48,6 +48,7 @@ class Attribute(Settings):
     labels: Texts = Field((), description="What sites call it.")
     weak_labels: Texts = Field((), description="Vague labels, which count only where the table and the values fit.")
     looks_like: Pattern | None = Field(None, description="Found in values that can be told without their label.")
+    mention: Pattern | None = Field(None, description="Finds the value inside a heading or a link's text.")
     values: dict[str, Texts] = Field({}, description="Each canonical value with the words that mean it.")
     optional_endings: Texts = Field((), description="Endings that do not make another value, such as `Ltd`.")
     range: Literal["low", "high"] | None = Field(None, description="The end of a range to keep; else it is rejected.")
@@ -147,6 +148,7 @@ class Domain(Settings):
     name: DomainName = Field(description="The file's name; it is not written in the file.")
     description: str = ""
     reader: Literal["tables", "offers", "articles"] = Field("tables", description="What is read from its pages.")
+    words: dict[str, Texts] = Field({}, description="Named lists of words that the domain's reader looks for.")
     entities: dict[EntityName, Entity] = {}
 
     @cached_property

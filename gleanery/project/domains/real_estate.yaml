@@ -2,6 +2,11 @@
 # `&name` marks an attribute that other entities repeat as `*name`, or as `<<: *name` with changes.
 description: Developments with their permits, buildings and units, and offers to sell or let.
 
+words:
+  # A label that adds one of these to a known label means something else, so it is never taken for a synonym.
+  contrasts: [地下, 阳台, 车位, 车库, 商业, 商铺, 办公, 住宅, 附属, 套内, 土地, 宗地, 物业, 监管, 代理, 施工, 监理, 设计单位, 装修, 已售, 折后,
+    balcony, basement, parking, land]
+
 entities:
   project:
     description: A development or an estate.
@@ -156,12 +161,31 @@ entities:
         description: Average price per square metre.
         labels: [均价, 项目均价, 楼盘均价, 小区均价, 销售均价, 参考均价, 备案均价, 平均单价, 平均价格, 住宅均价, average price]
         weak_labels: [单价, 参考单价, 参考价格, 参考价, 价格, 售价, price]
+        looks_like: &per_m2 '[\d元万]\s?/\s?(?:㎡|平|[mM][2²])'
         min: 1
         max: 1000000
       building_type: &building_type
         description: Form of the building, such as slab or tower.
         labels: [建筑类型, 建筑类别, 建筑形式, 建筑形态, 楼型, 楼栋类型, building type]
         looks_like: '^(?:板楼|塔楼|板塔结合|平房)$'
+      total_floors: &total_floors
+        type: integer
+        description: Number of storeys.
+        labels: [总层数, 总楼层, 层数, 楼层数, 地上层数, 建筑层数, 总层, 楼层总数, total floors, floors, storeys, stories, number of floors]
+        looks_like: '共\s?\d+\s?层'
+        min: 1
+        max: 200
+      structure: &structure
+        description: Load-bearing construction.
+        labels: [建筑结构, 房屋结构, 结构, 结构类型, 结构形式, 楼栋结构, 主体结构, structure, construction]
+        looks_like: '^(?:钢混|砖混|砖木|框架|框剪|剪力墙|钢筋混凝土)(?:结构)?$'
+      has_elevator: &has_elevator
+        type: boolean
+        description: Whether there is a lift.
+        labels: [电梯, 配备电梯, 有无电梯, 是否有电梯, 配套电梯, elevator, lift, has elevator]
+        values:
+          'true': [有电梯, 带电梯]
+          'false': [无电梯, 没有电梯]
       decoration: &decoration
         description: State of the fit-out.
         labels: [装修, 装修情况, 装修状况, 装修状态, 装修程度, 装修标准, 装修类型, 交付标准, decoration, fit-out, finish]
@@ -266,6 +290,7 @@ entities:
           block, block no, tower]
         weak_labels: [名称, name]
         looks_like: '^[A-Za-z]?\d{0,3}(?:号楼|#楼?|[幢栋座])$'
+        mention: '(?:[A-Za-z]?\d+(?:-\d+)?[A-Za-z]?|[A-Za-z]|[一二三四五六七八九十]+)\s*(?:号楼|#楼?|号?[栋幢座])|(?i:\b(?:building|block|tower)\s+(?:[a-z]?\d+[a-z]?|[a-z])\b)'
       address:
         description: Street address or location.
         labels: [楼栋坐落, 楼幢坐落, 楼栋地址, 楼幢地址, 幢坐落, 坐落, 座落, 房屋坐落, 房屋座落, 坐落位置, 门牌号, building address]
@@ -274,12 +299,7 @@ entities:
         <<: *permit_no
         refers_to: permit
       issue_date: *issue_date
-      total_floors: &total_floors
-        type: integer
-        description: Number of storeys.
-        labels: [总层数, 总楼层, 层数, 楼层数, 地上层数, 建筑层数, 总层, 楼层总数, total floors, floors, storeys, stories, number of floors]
-        min: 1
-        max: 200
+      total_floors: *total_floors
       total_units: *total_units
       available_units: *available_units
       sold_units: *sold_units
@@ -296,21 +316,12 @@ entities:
         unit: CNY/m2
         description: Average price per square metre.
         labels: [楼栋均价]
-        weak_labels: [均价, 销售均价, 备案均价, 拟售均价, 平均单价, average price]
+        weak_labels: [均价, 销售均价, 备案均价, 拟售均价, 平均单价, 单价, average price]
         min: 1
         max: 1000000
       building_type: *building_type
-      structure: &structure
-        description: Load-bearing construction.
-        labels: [建筑结构, 房屋结构, 结构, 结构类型, 结构形式, 楼栋结构, 主体结构, structure, construction]
-        looks_like: '^(?:钢混|砖混|砖木|框架|框剪|剪力墙|钢筋混凝土)(?:结构)?$'
-      has_elevator: &has_elevator
-        type: boolean
-        description: Whether there is a lift.
-        labels: [电梯, 配备电梯, 有无电梯, 是否有电梯, 配套电梯, elevator, lift, has elevator]
-        values:
-          'true': [有电梯, 带电梯]
-          'false': [无电梯, 没有电梯]
+      structure: *structure
+      has_elevator: *has_elevator
     rules:
       - available_units <= total_units
 
@@ -334,11 +345,13 @@ entities:
         type: identifier
         description: Staircase or entrance of the building.
         labels: [单元, 单元号, 所在单元, 单元名称, 梯号, entrance, staircase]
+        mention: '(?:\d+|[A-Za-z]|[一二三四五六七八九十东西中]+)\s*单元'
       floor: &floor
         type: floor
         description: Storey that it is on; the first, if it has several.
         labels: [楼层, 所在层, 所在楼层, 实际层, 层号, 层, 层次, 自然层, 物理层, 楼层号, 起始层, floor, storey, level, floor no]
         weak_labels: [名义层]
+        looks_like: '^第?\s?-?\d+\s?(?:/\s?\d+\s?)?[层楼F]$'
         min: -10
         max: 200
       gross_area: &gross_area
@@ -348,6 +361,7 @@ entities:
         labels: [实测建筑面积, 建筑面积, 预测建筑面积, 建面, 房屋面积, 房屋建筑面积, 实测面积, 预测面积, 产权面积, gross area, gross floor area,
           floor area, gfa, built-up area]
         weak_labels: [面积, 总面积, 总建筑面积, 销售面积, 预售面积, area, size]
+        looks_like: '^(?!.*[元万/]).{0,20}\d\s?(?:㎡|平方?米?|[mM][2²]|sq)'
         min: 0.1
         max: 500000
       inner_area: &inner_area
@@ -418,6 +432,7 @@ entities:
         description: Price of the whole unit.
         labels: [总价, 房屋总价, 申报总价, 公示总价, 备案总价, 销售总价, 拟售总价, 参考总价, 挂牌总价, 总售价, 总房价, 总价款, 总金额, total price]
         weak_labels: [公示价格, 价格, 售价, 房价, 备案价, 备案价格, 申报价格, 拟售价格, 销售价格, 挂牌价, 报价, price, asking price, list price]
+        looks_like: '^\D{0,4}[\d.,]+\s?万元?(?:/套)?$'
         min: 100
         max: 100000000000
       unit_price: &unit_price
@@ -427,12 +442,13 @@ entities:
         labels: [单价, 房屋单价, 申报单价, 公示单价, 备案单价, 销售单价, 拟售单价, 参考单价, 挂牌单价, 建筑面积单价, 建面单价, 每平米价格, unit price,
           price per m2, price per sqm, price per square metre, price per square meter]
         weak_labels: [公示价格, 价格, 售价, 房价, 备案价, 备案价格, 申报价格, 拟售价格, 销售价格, 挂牌价, 报价, 毛坯单价, price]
+        looks_like: *per_m2
         min: 1
         max: 1000000
       address:
         description: The unit's own address.
         labels: [房屋坐落, 房屋座落, 房屋地址, 房屋位置]
-        weak_labels: [坐落, 座落]
+        weak_labels: [坐落, 座落, 地址, address]
     rules:
       - inner_area <= gross_area
       - shared_area <= gross_area
@@ -485,6 +501,7 @@ entities:
         description: Rent for one month.
         labels: [租金, 月租, 月租金, 房租, rent, monthly rent]
         weak_labels: [价格, price]
+        looks_like: '[\d元]\s?/\s?月'
         min: 1
       mortgage_status:
         description: Whether it is mortgaged.
@@ -495,7 +512,8 @@ entities:
       listing_date:
         type: date
         description: Date the offer was published.
-        labels: [挂牌时间, 挂牌日期, 发布时间, 发布日期, 上架时间, 委托日期, listing date, date listed, listed on, listed, posted]
+        labels: [挂牌时间, 挂牌日期, 上架时间, 委托日期, listing date, date listed, listed on, listed]
+        weak_labels: [发布时间, 发布日期, posted]
       agent:
         description: Agent or agency.
         labels: [经纪人, 经纪机构, 经纪公司, 中介, 中介机构, 中介公司, agent, agency]

@@ -1,0 +1,112 @@
+"""The attributes that one column could be, from its label and its values."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from enum import IntEnum
+from functools import lru_cache
+from typing import NamedTuple
+
+from gleanery.domain.columns.fit import fits, is_telling
+from gleanery.domain.columns.labels import UNWANTED, extends, spellings
+from gleanery.project.domain import IGNORE, Attribute, Domain
+from gleanery.text.normal import label_key
+
+MAX_LABEL_LENGTH = 60
+
+
+class Ground(IntEnum):
+    """Why a column is taken for an attribute. The value is the confidence in percent: a ranking, not a measurement."""
+
+    PLACE = 60
+    VALUES = 70
+    EXTENDED_LABEL = 80
+    WEAK_LABEL = 85
+    LABEL_WITHOUT_VALUES = 90
+    LABEL = 99
+    SITE_FILE = 100
+
+
+class Claim(NamedTuple):
+    entity: str
+    attribute: str
+    ground: Ground
+    evidence: str
+    rank: int = 0
+    """The label's place in the attribute's list: of two columns for one attribute, the earlier label wins."""
+
+
+class Lexicon:
+    """A domain's labels, and those of one site."""
+
+    def __init__(self, domain: Domain, site_labels: Mapping[str, str]) -> None:
+        self._domain = domain
+        self._contrasts = domain.words.get("contrasts", ())
+        self._site_labels = {label_key(label) or label: target for label, target in site_labels.items()}
+        self._known: dict[str, list[Claim]] = defaultdict(list)
+        for entity, name, attribute in self._attributes():
+            strong = [(Ground.LABEL, label) for label in attribute.labels]
+            weak = [(Ground.WEAK_LABEL, label) for label in attribute.weak_labels]
+            own = [(Ground.LABEL if "_" in name else Ground.WEAK_LABEL, name)]  # as in JSON and in exports
+            for rank, (ground, label) in enumerate(strong + weak + own):
+                claims = self._known[label_key(label)]
+                if not any(claim[:2] == (entity, name) for claim in claims):
+                    claims.append(Claim(entity, name, ground, f"`{label}` is one of its labels", rank))
+        self._type_counts = Counter((entity, attribute.type) for entity, _, attribute in self._attributes())
+        self.by_label = lru_cache(4096)(self._by_label)
+        self.by_values = lru_cache(4096)(self._by_values)
+
+    def is_unwanted(self, label: str, entity: str | None) -> bool:
+        key = label_key(label)
+        if target := self._site_labels.get(key or label):
+            return target == IGNORE
+        if entity and key in map(label_key, self._domain.entities[entity].ignored_labels):
+            return True
+        return label == "#" or (key in UNWANTED and key not in self._known)
+
+    def _by_label(self, label: str) -> tuple[Claim, ...]:
+        if len(label) > MAX_LABEL_LENGTH or self.is_unwanted(label, None):
+            return ()
+        keys = spellings(label, self._contrasts) or [label]
+        if target := next((self._site_labels[key] for key in keys if key in self._site_labels), None):
+            return tuple(
+                Claim(entity, name, Ground.SITE_FILE, "the site file says so")
+                for entity, name, _ in self._attributes()
+                if target in (name, f"{entity}.{name}")
+            )
+        if known := next((self._known[key] for key in keys if key and key in self._known), None):
+            return tuple(known)
+        return tuple(self._extensions(label))
+
+    def _extensions(self, label: str) -> Iterator[Claim]:
+        found = [
+            (len(known), Claim(entity, name, Ground.EXTENDED_LABEL, f"it is `{known}` with a qualifier"))
+            for entity, name, attribute in self._attributes()
+            for known in attribute.labels
+            if len(known) > 1 and known[-1].lower() in label.lower() and extends(label, known, self._contrasts)
+        ]
+        longest = max((length for length, _ in found), default=0)
+        return (claim for length, claim in found if length == longest)
+
+    def _by_values(self, label: str, texts: Sequence[str]) -> tuple[Claim, ...]:
+        """The label's claims that the values bear out, or for a column without a label, those of the values alone."""
+        claims = []
+        for claim in self.by_label(label):
+            is_fit = fits(self._domain.entities[claim.entity].attributes[claim.attribute], label, texts)
+            if claim.ground == Ground.LABEL and not is_fit:
+                claims.append(claim._replace(ground=Ground.LABEL_WITHOUT_VALUES))
+            elif is_fit is not False or claim.ground == Ground.SITE_FILE:
+                claims.append(claim)
+        if claims or self.is_unwanted(label, None):
+            return tuple(claims)
+        return tuple(
+            Claim(entity, name, Ground.VALUES, "its values look like it")
+            for entity, name, attribute in self._attributes()
+            # Under a label that we do not know, only a column of several status words speaks for itself.
+            if (not label or (attribute.type == "enum" and len(texts) > 1))
+            and is_telling(attribute, texts, self._type_counts[entity, attribute.type] == 1)
+        )
+
+    def _attributes(self) -> Iterator[tuple[str, str, Attribute]]:
+        for entity_name, entity in self._domain.entities.items():
+            for name, attribute in entity.attributes.items():
+                yield entity_name, name, attribute

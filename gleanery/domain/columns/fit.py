@@ -1,0 +1,59 @@
+"""What a column's values say about the attributes that it could be."""
+
+import re
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from decimal import Decimal
+
+from gleanery.domain.values import Reading, value_reader
+from gleanery.project.domain import Attribute
+from gleanery.text.measures import has_area_unit
+from gleanery.text.missing import is_missing
+from gleanery.text.money import find_prices
+from gleanery.text.normal import Unreadable
+from gleanery.text.numbers import find_quantities
+
+SAMPLE_ROWS = 10
+MIN_FIT = 0.6
+"""Real columns hold a few odd cells, while a column of another type has next to none that fit."""
+MAX_TELLING_LENGTH = 80
+ANY_DAY = datetime(2024, 6, 15, tzinfo=UTC)
+"""A clock for asking whether 昨天 is a date, where it does not matter which."""
+
+
+def sample(rows: Sequence[Sequence[str]], column: int) -> tuple[str, ...]:
+    """Distinct texts from rows spread over the table."""
+    chosen = rows[:: len(rows) // SAMPLE_ROWS + 1]
+    return tuple(dict.fromkeys(row[column] for row in chosen if column < len(row) and row[column]))
+
+
+def fits(attribute: Attribute, label: str, texts: Sequence[str]) -> bool | None:
+    """Whether the texts read as the attribute, within its bounds. None if they are all missing."""
+    read = value_reader(attribute, label, ANY_DAY)
+    values = [value for text in texts if (value := read(text)) is not None]
+    return sum(_is_valid(attribute, value) for value in values) >= MIN_FIT * len(values) if values else None
+
+
+def is_telling(attribute: Attribute, texts: Sequence[str], is_only_of_type: bool) -> bool:
+    """Whether the texts could hardly be anything but this attribute, whatever their label."""
+    shown = [text for text in texts if not is_missing(text)]
+    telling = sum(len(text) <= MAX_TELLING_LENGTH and _tells(attribute, text, is_only_of_type) for text in shown)
+    return telling >= MIN_FIT * len(shown) > 0 and bool(fits(attribute, "", texts))
+
+
+def _tells(attribute: Attribute, text: str, is_only_of_type: bool) -> bool:
+    if attribute.looks_like:
+        return re.search(attribute.looks_like, text) is not None
+    if is_only_of_type and attribute.type == "area":
+        return any(map(has_area_unit, find_quantities(text)))
+    if is_only_of_type and attribute.type == "money":
+        return bool(find_prices(text))
+    return attribute.type == "enum"
+
+
+def _is_valid(attribute: Attribute, value: Reading) -> bool:
+    if isinstance(value, int | Decimal):
+        return (attribute.min is None or value >= attribute.min) and (attribute.max is None or value <= attribute.max)
+    if isinstance(value, str) and attribute.pattern:
+        return re.fullmatch(attribute.pattern, value) is not None
+    return not isinstance(value, Unreadable)

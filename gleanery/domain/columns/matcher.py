@@ -1,0 +1,141 @@
+"""Which entity a table holds, and which attribute each of its columns."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from types import MappingProxyType
+
+from gleanery.domain.columns.claims import Claim, Ground, Lexicon
+from gleanery.domain.columns.fit import sample
+from gleanery.domain.columns.readings import Clues, read_as
+from gleanery.project.domain import Domain
+from gleanery.tables.model import WebTable
+from gleanery.text.normal import fold, has_han, label_key
+
+MAX_COLUMNS = 500
+"""Columns beyond these are left unknown."""
+
+
+@dataclass(frozen=True, slots=True)
+class ColumnMatch:
+    label: str
+    entity: str | None = None
+    """The attribute's owner: the table's entity or one of its ancestors."""
+    attribute: str | None = None
+    confidence: float = 0.0
+    evidence: str = ""
+    is_ignored: bool = False
+    is_guess: bool = False
+    """The label is new, and taken for a synonym until a person says otherwise."""
+
+
+@dataclass(frozen=True, slots=True)
+class TableMatch:
+    entity: str | None
+    confidence: float
+    evidence: str
+    columns: tuple[ColumnMatch, ...]
+
+
+class TableMatcher:
+    """Matches one site's tables. An answer depends on the table alone, and is remembered for those like it."""
+
+    def __init__(self, domain: Domain, site_labels: Mapping[str, str] = MappingProxyType({})) -> None:
+        self._domain = domain
+        self._lexicon = Lexicon(domain, site_labels)
+        self._names = {
+            fold(word): name for name, entity in reversed(domain.entities.items()) for word in (name, *entity.names)
+        }
+        self._named = lru_cache(1024)(self._find_name)
+        self._doubtful = lru_cache(1024)(self._find_doubtful)
+        self._decide = lru_cache(1024)(self._weigh)
+
+    def match(self, table: WebTable, context_entity: str | None = None) -> TableMatch:
+        """`context_entity` is that of the record which led to the table's page."""
+        labels = tuple(table.labels or [""] * max(map(len, table.rows), default=0))
+        doubtful = self._doubtful(labels)
+        claims = tuple(self._claims(table, index, label, index in doubtful) for index, label in enumerate(labels))
+        is_cards = table.kind == "list" and "" in labels
+        heading = (
+            next((i for i in sorted(doubtful) if not (labels[i] or claims[i]) and _is_heading(table, i)), None)
+            if is_cards
+            else None
+        )
+        wanted = sum(not self._lexicon.is_unwanted(label, None) for label in labels)
+        named, is_exact = self._named(table.name or "")
+        return self._decide(Clues(table.kind, labels, claims, wanted, named, is_exact, context_entity, heading))
+
+    def entity_named(self, text: str) -> str | None:
+        """The entity that a table's name or a link's text speaks of."""
+        return self._named(text)[0]
+
+    def _claims(self, table: WebTable, index: int, label: str, is_doubtful: bool) -> tuple[Claim, ...]:
+        if index >= MAX_COLUMNS:
+            return ()
+        if not label and (pinned := self._lexicon.by_label(f"column {index + 1}")):
+            return pinned
+        if is_doubtful:
+            return self._lexicon.by_values(label, sample(table.rows, index))
+        return self._lexicon.by_label(label)
+
+    def _find_doubtful(self, labels: tuple[str, ...]) -> frozenset[int]:
+        """The columns that their label does not settle."""
+        claims = [self._lexicon.by_label(label) for label in labels[:MAX_COLUMNS]]
+        rivals = Counter(claim[:2] for column in claims for claim in column)
+        return frozenset(
+            index
+            for index, column in enumerate(claims)
+            if not column
+            or len({claim.entity for claim in column}) < len(column)
+            or any(claim.ground < Ground.LABEL or rivals[claim[:2]] > 1 for claim in column)
+        )
+
+    def _find_name(self, text: str) -> tuple[str | None, bool]:
+        """The last name in the text counts, since 项目楼栋 are buildings; of two that end together, the longer."""
+        text = fold(text[:200]).strip(" :")
+        found = [
+            (match.end(), len(word), entity)
+            for word, entity in self._names.items()
+            if word in text
+            for match in re.finditer(re.escape(word) if has_han(word) else rf"\b{re.escape(word)}\b", text)
+        ]
+        _, length, named = max(found, default=(0, 0, None))
+        return named, length == len(text)
+
+    def _weigh(self, clues: Clues) -> TableMatch:
+        readings = [reading for name in self._domain.entities if (reading := read_as(self._domain, name, clues))]
+        if not readings:
+            columns = tuple(self._column(label, None, None, ()) for label in clues.labels)
+            return TableMatch(None, 0, "no entity has its key and enough of its columns", columns)
+        best, *others = sorted(readings, key=lambda reading: -reading.points)
+        lead = best.points - max([0, *(other.points for other in others)])
+        columns = tuple(
+            self._column(label, best.entity, best.columns.get(index), clues.claims[index])
+            for index, label in enumerate(clues.labels)
+        )
+        return TableMatch(best.entity, round(1 - 0.5 ** (1 + max(lead, 0)), 2), "; ".join(best.evidence), columns)
+
+    def _column(self, label: str, entity: str | None, claim: Claim | None, claims: tuple[Claim, ...]) -> ColumnMatch:
+        if claim:
+            is_guess = bool(label) and claim.ground in (Ground.EXTENDED_LABEL, Ground.VALUES)
+            return ColumnMatch(
+                label, claim.entity, claim.attribute, claim.ground / 100, claim.evidence, False, is_guess
+            )
+        if self._lexicon.is_unwanted(label, entity):
+            return ColumnMatch(label, evidence="it holds no data", is_ignored=True)
+        rival = next((other.attribute for other in claims if other.entity == entity), None)
+        return ColumnMatch(label, evidence=f"it is not the only column like {rival}" if rival else "nothing fits")
+
+
+def vocabulary(domain: Domain) -> frozenset[str]:
+    """The keys of every label that the domain knows."""
+    attributes = (attribute for entity in domain.entities.values() for attribute in entity.attributes.values())
+    return frozenset(label_key(label) for one in attributes for label in (*one.labels, *one.weak_labels))
+
+
+def _is_heading(table: WebTable, column: int) -> bool:
+    texts = sample(table.rows, column)
+    shown = len(table.rows[:: len(table.rows) // 10 + 1])
+    return len(texts) >= 0.8 * shown > 0 and all(sum(map(str.isalpha, text)) >= 2 for text in texts)

@@ -1,0 +1,155 @@
+"""A table read as one entity: which column is which attribute, and how well that explains the table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from gleanery.domain.columns.claims import Claim, Ground
+from gleanery.project.domain import Domain, Entity
+from gleanery.tables.model import TableKind
+from gleanery.text.normal import label_key
+
+# Points, with one known label as the unit. They are set so that a name, or a page's context, outweighs one or two
+# stray columns but not a table full of them.
+GUESS_POINTS = 0.6
+ANCESTOR_SHARE = 0.9
+KEY_POINTS = 1.5
+FIRST_COLUMN_POINTS = 0.5
+NAME_POINTS = 2.5
+OWN_PAGE_POINTS = 1.5
+CHILD_POINTS = 0.5
+MAX_SIGNS = 3
+MIN_KNOWN_SHARE = 0.25
+"""Detail pages often have three unknown labels to each known one; a foreign table shares fewer by chance."""
+
+
+@dataclass(frozen=True)
+class Clues:
+    """All that decides a table's match, so that tables alike in this share one answer."""
+
+    kind: TableKind
+    labels: tuple[str, ...]
+    claims: tuple[tuple[Claim, ...], ...]
+    wanted_columns: int
+    named_entity: str | None
+    is_name_exact: bool
+    context_entity: str | None
+    heading_column: int | None
+    """An unlabelled column of distinct texts, which may be what a card is called."""
+
+
+@dataclass(frozen=True)
+class TableReading:
+    entity: str
+    columns: dict[int, Claim]
+    points: float
+    evidence: tuple[str, ...]
+
+
+def read_as(domain: Domain, name: str, clues: Clues) -> TableReading | None:
+    """None if the table cannot be this entity's."""
+    entity = domain.entities[name]
+    options = [_options(domain, name, label, claims) for label, claims in zip(clues.labels, clues.claims, strict=True)]
+    columns = _assign(options)
+    columns |= _by_place(name, entity, clues, columns)
+    own = {claim.attribute: index for index, claim in columns.items() if claim.entity == name}
+    key = next((key for key in entity.key if all(part in own for part in key)), None)
+    if not _is_enough(name, entity, clues, columns, [columns[own[part]] for part in key or ()]):
+        if clues.kind != "detail" or name != clues.context_entity:
+            return None
+        # On a record's own page even a section about something else may state one of its attributes.
+        sure = {index: claim for index, claim in columns.items() if _is_sure(claim)}
+        return TableReading(name, sure, 0, ("it is on the record's own page",)) if sure else None
+
+    points = sum(
+        (1 if _is_sure(claim) else GUESS_POINTS) * (1 if claim.entity == name else ANCESTOR_SHARE)
+        for claim in columns.values()
+    )
+    points -= sum(any(map(_is_sure, claims)) and not mine for claims, mine in zip(clues.claims, options, strict=True))
+    reasons = {f"{len(columns)} of its {clues.wanted_columns} columns fit": points}
+    if key:
+        is_fallback = not set(key) & set(entity.key[0])
+        is_first = min(own[part] for part in key) == min(columns)
+        reasons[f"it has the key {' + '.join(key)}"] = KEY_POINTS / (1 + is_fallback) + is_first * FIRST_COLUMN_POINTS
+    if signs := [sign for sign in entity.signs if sign in own and _is_sure(columns[own[sign]])]:
+        reasons[f"it has {', '.join(signs)}"] = min(len(signs), MAX_SIGNS)
+    if clues.named_entity == name:
+        reasons["its name says so"] = NAME_POINTS if clues.is_name_exact else NAME_POINTS / 2
+    if clues.kind == "detail" and clues.context_entity == name:
+        reasons["it is on the record's own page"] = OWN_PAGE_POINTS
+    elif clues.context_entity in domain.ancestors(name):
+        reasons[f"it was reached from a {clues.context_entity}"] = CHILD_POINTS
+    return TableReading(name, columns, sum(reasons.values()), tuple(reasons))
+
+
+def _is_sure(claim: Claim) -> bool:
+    return claim.ground >= Ground.LABEL_WITHOUT_VALUES
+
+
+def _options(domain: Domain, name: str, label: str, claims: Sequence[Claim]) -> list[Claim]:
+    """The claims of the nearest entity that has any. An ancestor takes a column only by its label, and no vague one."""
+    entity, key = domain.entities[name], label_key(label)
+    if not claims or key in map(label_key, entity.ignored_labels):
+        return []
+    if key in map(label_key, entity.unguessed_labels):
+        claims = [claim for claim in claims if claim.ground >= Ground.WEAK_LABEL]
+    for owner in (name, *domain.ancestors(name)):
+        mine = [
+            claim
+            for claim in claims
+            if claim.entity == owner and (owner == name or _is_sure(claim) or claim.ground == Ground.EXTENDED_LABEL)
+        ]
+        if mine:
+            return mine
+    return []
+
+
+def _assign(options: Sequence[Sequence[Claim]]) -> dict[int, Claim]:
+    """One attribute per column and one column per attribute, the best grounds first."""
+    ranked = [(index, claim) for index, claims in enumerate(options) for claim in claims]
+    columns: dict[int, Claim] = {}
+    taken = set()
+    for index, claim in sorted(ranked, key=lambda pair: (-pair[1].ground, pair[1].rank * _is_sure(pair[1]))):
+        if index in columns or claim[:2] in taken:
+            continue
+        taken.add(claim[:2])
+        # Two qualified labels, such as 一期总价 and 二期总价, are two things, and neither is the plain one.
+        if claim.ground != Ground.EXTENDED_LABEL or sum(other[:3] == claim[:3] for _, other in ranked) == 1:
+            columns[index] = claim
+    return columns
+
+
+def _by_place(name: str, entity: Entity, clues: Clues, columns: dict[int, Claim]) -> dict[int, Claim]:
+    """A grid starts with its row heading and its cell's text, and a card with what it is called."""
+    simple_keys = [key[0] for key in entity.key if len(key) == 1]
+    places: dict[int, list[str]] = {}
+    if clues.kind == "grid" and entity.legend:
+        places = {0: [own for own, attribute in entity.attributes.items() if attribute.type == "floor"], 1: simple_keys}
+    elif clues.heading_column is not None:
+        texts = [part for part in simple_keys if entity.attributes[part].type == "text"]
+        places = {clues.heading_column: [part for part in texts[:1] if not entity.attributes[part].looks_like]}
+    taken = {claim.attribute for claim in columns.values() if claim.entity == name}
+    return {
+        index: Claim(name, names[0], Ground.PLACE, f"its place in the {'grid' if clues.kind == 'grid' else 'card'}")
+        for index, names in places.items()
+        if names
+        and names[0] not in taken
+        and index < len(clues.labels)
+        and (index not in columns or clues.kind == "grid")
+    }
+
+
+def _is_enough(name: str, entity: Entity, clues: Clues, columns: dict[int, Claim], key: Sequence[Claim]) -> bool:
+    sure = sum(map(_is_sure, columns.values()))
+    is_named = clues.named_entity == name
+    share = len(columns) / max(clues.wanted_columns, 1)
+    if clues.kind == "grid":
+        return bool(key) and (entity.legend is not None or sure > 0)
+    if not key:
+        is_expected = is_named or clues.context_entity == name
+        has_own = any(claim.entity == name for claim in columns.values())
+        is_known = (is_expected and share >= 0.5) or (sure >= (2 if is_expected else 3) and share >= MIN_KNOWN_SHARE)
+        return clues.kind == "detail" and has_own and is_known
+    if all(map(_is_sure, key)):
+        return is_named or sure >= 3 or share >= (MIN_KNOWN_SHARE if len(columns) > 1 else 0.5)
+    told = sure + sum(claim.ground == Ground.VALUES for claim in columns.values())
+    return told >= 2 or (len(columns) > 1 and is_named and clues.is_name_exact) or (sure > 0 and share > 0.5)

@@ -1,0 +1,1 @@
+"""Growing a domain from the labels and tables that it does not know yet."""

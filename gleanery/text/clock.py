@@ -1,0 +1,56 @@
+"""A time of day and its zone, as written after a date."""
+
+import re
+from dataclasses import dataclass
+from datetime import time, timedelta, timezone, tzinfo
+
+_OFFSETS_H = {"z": 0, "utc": 0, "gmt": 0, "hkt": 8, "sgt": 8, "北京时间": 8, "jst": 9, "kst": 9, "cet": 1, "cest": 2}
+_OFFSETS_H |= {"bst": 1, "est": -5, "edt": -4, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
+_WEEKDAY = r"\(?(?:星期|周)[一二三四五六日天]\)?"
+_CLOCK = re.compile(
+    rf"[\s,|·-]{{0,3}}(?:{_WEEKDAY}\s*)?(?:t|at\s)?(?P<part>凌晨|早上|上午|中午|下午|傍晚|晚上|晚间)?\s*"
+    r"(?P<hour>\d{1,2})(?::(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d{1,9})?)?"
+    r"|[时点](?:(?P<han_minute>\d{1,2})分?(?:(?P<han_second>\d{1,2})秒)?|(?P<half>半))?|(?=\s?[ap]\.?m\b))(?!\d)"
+    r"(?:\s?(?P<noon>[ap])\.?m\b\.?)?"
+    rf"(?:\s?\(?(?P<zone>{'|'.join(_OFFSETS_H)}|cst)(?![a-z])\)?)?"
+    r"(?:\s?(?P<sign>[+-])(?P<offset>(?:0\d|1[0-4]):?[0-5]\d|\d\d?)(?![\d:/.年-]))?",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Clock:
+    time: time
+    zone: tzinfo | None
+    end: int
+
+
+def clock_at(text: str, start: int) -> Clock | None:
+    """The time that begins at `start`. CST counts as no zone: it is China's as often as Chicago's."""
+    match = _CLOCK.match(text, start)
+    if match is None:
+        return None
+    hour = int(match["hour"])
+    minute = 30 if match["half"] else int(match["minute"] or match["han_minute"] or 0)
+    second = int(match["second"] or match["han_second"] or 0)
+    noon = (match["noon"] or "").lower()
+    if hour < 12 and (noon == "p" or match["part"] in ("下午", "傍晚", "晚上", "晚间")):
+        hour += 12
+    elif hour == 12 and (noon == "a" or match["part"] == "凌晨"):
+        hour = 0
+    elif hour < 3 and match["part"] == "中午":
+        hour += 12
+    if hour > 23 or minute > 59 or second > 59:
+        return None
+    return Clock(time(hour, minute, second), _zone(match), match.end())
+
+
+def _zone(match: re.Match[str]) -> tzinfo | None:
+    name, offset = (match["zone"] or "").lower(), match["offset"] or ""
+    is_span = match["sign"] == "-" and not (name or match["second"] or "t" in match[0].lower())  # 09:00-11:30
+    if offset and not is_span:
+        digits = offset.replace(":", "")
+        hours, minutes = (digits[:2], digits[2:]) if len(digits) > 2 else (digits, "0")
+        if int(hours) <= 14:
+            return timezone(timedelta(hours=int(hours), minutes=int(minutes)) * (-1 if match["sign"] == "-" else 1))
+    return timezone(timedelta(hours=_OFFSETS_H[name])) if name in _OFFSETS_H else None

@@ -1,0 +1,176 @@
+"""Dates and instants: written out, without a year, or relative to a clock that the caller gives."""
+
+import re
+from calendar import monthrange
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from zoneinfo import ZoneInfo
+
+from gleanery.text.clock import clock_at
+from gleanery.text.normal import Unreadable
+from gleanery.text.numbers import han_number
+
+DEFAULT_ZONE = "Asia/Shanghai"
+FUTURE_SLACK = timedelta(days=2)
+"""A date without a year is the latest one that is not ahead of the clock by more than zones and early posts explain."""
+
+# One character for one, so that positions hold.
+_NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
+    "\u3000\xa0–時點鐘週個號剛", "  -时点钟周个号刚"
+)
+_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
+_MONTH = r"(?<![a-z])(?P<month>" + "|".join(f"{name[:3]}(?:{name[3:]})?" for name in _MONTHS) + r"|sept)(?![a-z])\.?"
+_YEAR = r"(?P<year>(?:19|20|21)\d\d)"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
+_HAN = "[一二三四五六七八九十]{1,3}"
+_ENDS = r"(?:(?!\d)|(?=\d\d:\d\d))"  # markup often joins the day to the hour
+_FORMS = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf"(?<!\d){_YEAR} ?[-/.年] ?(?P<month>\d\d?) ?[-/.月] ?(?P<day>\d\d?)(?: ?[日号]|{_ENDS})",
+        rf"(?P<year>[一二][〇○零Oo0一二三四五六七八九]{{3}})年(?P<month>{_HAN})月(?P<day>{_HAN})[日号]",
+        rf"{_MONTH} ?{_DAY}(?:, ?| ){_YEAR}(?!\d)",
+        rf"(?<!\d)(?<!\d:){_DAY}[ -]?(?:of )?{_MONTH},?[ -]?{_YEAR}(?!\d)",
+        rf"(?<![\d./-])(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)(?P=mark){_YEAR}(?!\d)",
+        rf"(?<![\da-z]){_YEAR}(?P<month>[01]\d)(?P<day>[0-3]\d)(?!\d)",
+        r"(?<![\d./-])(?P<year>\d\d)[-年](?P<month>\d\d?)[-月](?P<day>\d\d?)(?:日|(?![\d-]))",
+        r"(?<![\d年])(?P<month>\d\d?) ?月 ?(?P<day>\d\d?) ?[日号]",
+        r"(?<![\w./:-])(?P<month>[01]\d|\d(?=[-/]\d\d? \d\d?:))[-/](?P<day>[0-3]\d|\d(?= \d\d?:))(?![\w/.:-])",
+        rf"{_MONTH} {_DAY}(?![\w:])(?!,? \d{{4}})",
+        r"(?P<named>今天|今日|昨天|昨日|前天|\btoday\b|\byesterday\b)",
+    )
+]
+_DAYS_BACK = {"今天": 0, "今日": 0, "today": 0, "昨天": 1, "昨日": 1, "yesterday": 1, "前天": 2}
+_SECONDS = {"秒": 1, "sec": 1, "分": 60, "min": 60, "小时": 3600, "hour": 3600, "hr": 3600, "h": 3600}
+_SECONDS |= {"天": 86_400, "day": 86_400, "d": 86_400, "周": 604_800, "星期": 604_800, "week": 604_800}
+_MONTH_COUNTS = {"月": 1, "month": 1, "年": 12, "year": 12}
+_AGO = re.compile(
+    r"刚刚|刚才|just now|(?<![\d.年月])(?P<count>\d{1,3}|[一二两三四五六七八九十]{1,3}|半|\ban?) ?个?多? ?"
+    rf"(?P<unit>{'|'.join([*_SECONDS, *_MONTH_COUNTS])})(?:钟|ond|ute)?s? ?(?:[以之]?前|ago\b)",
+    re.IGNORECASE,
+)
+_MONTH_ONLY = re.compile(rf"\D{{0,4}}{_YEAR} ?[-/.年] ?(?P<month>\d\d?)(?: ?月\D{{0,3}})?")
+_STAMP = re.compile(r"(?:/Date\()?(1\d{9})(?:\d{3})?(?:[+-]\d{4})?(?:\)/)?")
+_DIGITS_ONLY = re.compile(rf"{_YEAR}(\d\d)(\d\d)T?(\d\d)(\d\d)(\d\d)(Z?)")
+
+
+@dataclass(frozen=True, slots=True)
+class Moment:
+    """An instant and its place in a text. Without a time it is that day's midnight."""
+
+    at: datetime
+    has_time: bool
+    start: int
+    end: int
+
+
+def parse_datetime(text: str, now: datetime | None, zone: tzinfo | None = None) -> datetime | Unreadable:
+    """The first instant in a text. One shown without a zone is in `zone`, or else in the clock's."""
+    span = parse_span(text, now, zone)
+    return span if isinstance(span, Unreadable) else span[0]
+
+
+def parse_date(text: str, now: datetime | None) -> date | Unreadable:
+    """The first date in a text, as its writer's calendar had it."""
+    at = parse_datetime(text, now)
+    return at if isinstance(at, Unreadable) else at.date()
+
+
+def parse_span(text: str, now: datetime | None, zone: tzinfo | None = None) -> list[datetime] | Unreadable:
+    """Every instant in a value. A month alone counts as its first day."""
+    zone = _zone_of(now, zone)
+    words = text.translate(_NARROW).strip()
+    if match := _STAMP.fullmatch(words):
+        return [datetime.fromtimestamp(int(match[1]), UTC).astimezone(zone)]
+    if match := _DIGITS_ONLY.fullmatch(words):
+        words = "{}-{}-{} {}:{}:{}{}".format(*match.groups())
+    if match := _MONTH_ONLY.fullmatch(words):
+        words = f"{match['year']}-{match['month']}-1"
+    moments, faults = _scan(words, now, zone)
+    return [moment.at for moment in moments] or Unreadable(text, faults[0] if faults else "expected a date")
+
+
+def find_moments(text: str, now: datetime | None, zone: tzinfo | None = None) -> list[Moment]:
+    """Every readable date in a text, in order. Without a clock, those that need one are left out."""
+    return _scan(text.translate(_NARROW), now, _zone_of(now, zone))[0]
+
+
+def _zone_of(now: datetime | None, zone: tzinfo | None) -> tzinfo:
+    return zone or (now.tzinfo if now else None) or ZoneInfo(DEFAULT_ZONE)
+
+
+def _scan(text: str, now: datetime | None, zone: tzinfo) -> tuple[list[Moment], list[str]]:
+    now = now.astimezone(zone) if now else None
+    moments, faults = [], []
+    taken = bytearray(len(text))
+    for form in (*_FORMS, _AGO):
+        for match in form.finditer(text):
+            if any(taken[match.start() : match.end()]):
+                continue
+            end = match.end()
+            try:
+                moments.append(_ago(match, now) if form is _AGO else _moment(match, now, zone))
+                end = moments[-1].end
+            except ValueError as fault:
+                faults.append(str(fault))
+            taken[match.start() : end] = b"\1" * (end - match.start())
+    return sorted(moments, key=lambda moment: moment.start), faults
+
+
+def _moment(match: re.Match[str], now: datetime | None, zone: tzinfo) -> Moment:
+    day = _day(match.groupdict(), now)
+    if clock := clock_at(match.string, match.end()):
+        return Moment(datetime.combine(day, clock.time, clock.zone or zone), True, match.start(), clock.end)
+    return Moment(datetime.combine(day, time(), zone), False, *match.span())
+
+
+def _day(parts: dict[str, str], now: datetime | None) -> date:
+    if "named" in parts:
+        return _required(now).date() - timedelta(days=_DAYS_BACK[parts["named"].lower()])
+    if "first" in parts:
+        first, second = int(parts["first"]), int(parts["second"])
+        if first != second and max(first, second) <= 12 and parts["mark"] != ".":
+            raise ValueError("could be day/month or month/day; write it as year-month-day")
+        month, day = (first, second) if second > 12 else (second, first)
+    else:
+        month, day = _number(parts["month"]), _number(parts["day"])
+    if "year" in parts:
+        year = _number(parts["year"])
+        years = [year if year >= 100 else year + (2000 if year < 70 else 1900)]
+    else:
+        latest = (_required(now) + FUTURE_SLACK).date()
+        newest = latest.year - ((month, day) > (latest.month, latest.day))
+        years = list(range(newest, newest - 4, -1))  # 29 February
+    for year in years:
+        if 1 <= month <= 12 and 1 <= day <= monthrange(year, month)[1]:
+            return date(year, month, day)
+    raise ValueError("there is no such day")
+
+
+def _ago(match: re.Match[str], now: datetime | None) -> Moment:
+    now = _required(now)
+    if not match["unit"]:
+        return Moment(now, True, *match.span())
+    word, unit = match["count"].lower(), match["unit"].lower()
+    count = {"半": 0.5, "a": 1, "an": 1}.get(word) or _number(word)
+    if unit in _SECONDS:
+        at = (now.astimezone(UTC) - timedelta(seconds=count * _SECONDS[unit])).astimezone(now.tzinfo)
+        return Moment(at, _SECONDS[unit] < 86_400, *match.span())
+    months, fraction = divmod(count * _MONTH_COUNTS[unit], 1)
+    year, month = divmod(now.year * 12 + now.month - 1 - int(months), 12)
+    at = now.replace(year, month + 1, min(now.day, monthrange(year, month + 1)[1]))
+    return Moment(at - timedelta(days=30 * fraction), False, *match.span())
+
+
+def _required(now: datetime | None) -> datetime:
+    if now is None:
+        raise ValueError("needs the day on which it was written; give the date in full")
+    return now
+
+
+def _number(word: str) -> int:
+    if word.isdecimal():
+        return int(word)
+    if word.isascii():
+        return next(number for number, name in enumerate(_MONTHS, 1) if name.startswith(word[:3].lower()))
+    return int(han_number(re.sub("[○Oo0]", "零", word)) or 0)

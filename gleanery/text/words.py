@@ -1,0 +1,36 @@
+"""Words that stand for one of a few values: a status, or yes and no."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from gleanery.text.normal import fold, label_key
+
+_YES = frozenset(["是", "有", "支持", "yes", "y", "true", "1", "√", "✓", "✔"])
+_NO = frozenset(["否", "无", "没有", "不是", "不支持", "no", "n", "false", "0", "none", "×", "✗", "✘"])
+_NEGATION = re.compile(r"[不未非无没]|解除|取消|撤销|注销|\b(?:not|no|non|never)\b")
+_REMARK = re.compile(r"[(\[【].*")
+_LONGEST_PHRASE = 40
+
+
+def read_yes_no(text: str) -> bool | None:
+    word = _REMARK.sub("", fold(text)).strip(" .。")
+    return True if word in _YES else False if word in _NO else None
+
+
+def read_word(text: str, values: Mapping[str, Sequence[str]], label: str = "", is_exact: bool = False) -> str | None:
+    """The value that a text means. Unless `is_exact`, the word may stand among others that do not negate it."""
+    meanings = {label_key(word) or word: value for value, words in values.items() for word in (*words, value)}
+    if (key := label_key(text) or text) in meanings:
+        return meanings[key]
+    if (question := label_key(label)).startswith("是否") and (answer := read_yes_no(text)) is not None:
+        stems = [prefix + question[2:] for prefix in (("", "已") if answer else ("不", "未"))]
+        return next((meanings[stem] for stem in stems if stem in meanings), None)
+    if is_exact or len(text) > _LONGEST_PHRASE:
+        return None
+    rest, found = _REMARK.sub("", fold(text)), set()
+    for word in sorted(meanings, key=len, reverse=True):
+        pattern = rf"(?<![a-z]){' ?'.join(map(re.escape, word))}(?![a-z])"
+        if len(word) > 1 and word in label_key(rest) and re.search(pattern, rest):
+            found.add(meanings[word])
+            rest = re.sub(pattern, " ", rest)
+    return found.pop() if len(found) == 1 and not _NEGATION.search(rest) else None
