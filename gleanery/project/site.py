@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from gleanery.project.crawl_settings import CrawlSettings
 from gleanery.project.names import Name
+from gleanery.project.navigation_settings import Endpoints, FormSettings, LinkSettings
 from gleanery.project.pins import Pins
 from gleanery.project.yaml_file import SettingError, Settings
 
@@ -79,6 +80,9 @@ class Site(Settings):
     paused: bool = Field(False, description="Stops polling and recrawls; the data stays.")
     priority: int = Field(0, description="Where sites disagree, the higher number wins.")
     min_precision: float = Field(0, ge=0, le=1, description="Precision against gold below which data is held back.")
+    links: LinkSettings = Field(default_factory=LinkSettings, description="Links to follow or leave, by pattern.")
+    form: FormSettings = Field(default_factory=FormSettings, description="How to fill in the query form.")
+    endpoints: Endpoints = Field({}, description="JSON services that hold the data, each under its table's name.")
     labels: dict[str, str] = Field({}, description="This site's labels, each with its attribute or `ignore`.")
     pins: Pins = Field(default_factory=Pins, description="Selectors for tables, fields and links.")
 
