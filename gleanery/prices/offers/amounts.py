@@ -1,11 +1,11 @@
 """Amounts of money, as shops around the world write them."""
 
 import re
-import unicodedata
 from decimal import Decimal
 from urllib.parse import urlsplit
 
 from gleanery.prices.offers.vocabulary import Vocabulary
+from gleanery.text.numbers import parse_number
 
 NUMBER = re.compile(
     r"(?<![\d.,])(?:\d{1,3}(?: \d{3})+(?:[.,]\d\d?)?(?!\d)(?=,-| ?[^\s\d\u3400-\u9fff])|\d+(?:[.,，．'’]\d+)*(?: [.,]\d\d\b)?)"
@@ -14,21 +14,15 @@ NUMBER = re.compile(
 MAX_PRICE = Decimal(10**10)  # above this it is a telephone number or a time stamp, even in dong
 
 _PLAIN = re.compile(r"\d+(?:\.\d+)?")
-_GROUPED = re.compile(r"[1-9]\d{0,2}([.,])(?:\d{2,3}\1)*\d{3}")
+_DOTTED_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 
 
 def parse_amount(number: str) -> Decimal | None:
     """Read 1,299.00, 1.299,00, 1 299 or 1.2万. Zero is how shops write "no price"."""
-    digits = re.sub(r"[\s'’]", "", unicodedata.normalize("NFKC", number))
-    if digits.endswith("万"):
-        digits = digits[:-1].replace(",", "")
-        return _in_range(Decimal(digits) * 10_000) if _PLAIN.fullmatch(digits) else None
-    if _GROUPED.fullmatch(digits):
-        return _in_range(Decimal(re.sub("[.,]", "", digits)))
-    parts = re.fullmatch(r"(.+?)(?:[.,](\d+))?", digits)
-    if parts is None or not (parts[1].isdecimal() or _GROUPED.fullmatch(parts[1])):
-        return None
-    return _in_range(Decimal(f"{re.sub('[.,]', '', parts[1])}.{parts[2] or ''}"))
+    if _DOTTED_THOUSANDS.fullmatch(number):  # no currency that we know has three decimals
+        number = number.replace(".", "")
+    amount = parse_number(re.sub(r"[ ’]", "", number))
+    return _in_range(amount) if amount else None
 
 
 def declared_amount(value: object) -> Decimal | None:

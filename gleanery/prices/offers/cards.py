@@ -6,13 +6,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 
+from gleanery.page.links import link_text
 from gleanery.page.parse import Element
 from gleanery.prices.offers.flow import Flow
+from gleanery.prices.offers.heading import Heading
 
 MAX_CARD_LENGTH = 500  # characters: a long name, a blurb, two prices and some buttons
 MAX_CARD_NESTING = 9
-MIN_NAME_LENGTH = 4
+LONG_NAME = 9  # characters; links in a buying area, such as 降价通知 or "Details", are shorter
 
+_OPENS_PAGE = re.compile(r"location|window\.open\(")
 _HEADINGS = ("h2", "h3", "h4", "h5")
 _NOT_A_PAGE = re.compile(r"\s*(?:#|javascript:|mailto:|tel:|$)|.*\.(?:jpe?g|png|gif|webp|pdf)(?:\?|$)", re.IGNORECASE)
 
@@ -24,42 +27,45 @@ class Card:
     link: Element
 
 
-def find_cards(flow: Flow, prices: Iterable[int], anchor: int) -> list[Card]:
-    """The cards around the amounts at `prices`. No card holds `anchor`, the page's own heading."""
+def find_cards(flow: Flow, prices: Iterable[int], heading: Heading | None) -> list[Card]:
+    """The cards around the amounts at `prices`. No card holds the page's own heading."""
     found: dict[Element, Card] = {}
     alike: dict[tuple[str, ...], dict[Element, Card]] = defaultdict(dict)
     for offset in prices:
-        for box in islice(flow.around(offset, anchor), MAX_CARD_NESTING):
+        for box in islice(flow.around(offset, heading.start if heading else 0), MAX_CARD_NESTING):
             start, end = flow.spans[box]
             if end - start > MAX_CARD_LENGTH or box in found:
                 break
             links = [
                 link for link in box.iter("a") if link in flow.spans and not _NOT_A_PAGE.match(link.get("href", ""))
             ]
-            named = [link for link in links if len(flow.text_of(link)) >= MIN_NAME_LENGTH]
-            pictured = [link for link in links if link.find(".//img") is not None]
-            if not named and not pictured:
-                continue
-            pictures = {link.get("href") for link in pictured}
-            twice = [link for link in named if link.get("href") in pictures]
-            if sure := twice or [link for link in named if link is box or _is_title_above(flow, link, box, offset)]:
-                found[box] = Card(start, end, sure[0])
+            if (sure := _sure_link(flow, box, links, offset, heading)) is not None:
+                found[box] = Card(start, end, sure)
                 break
-            longest = max(named or pictured, key=lambda link: len(flow.text_of(link)))
-            alike[_shape(box)][box] = Card(start, end, longest)
-            if _has_twin(box) and len(flow.text_of(longest)) > 2 * MIN_NAME_LENGTH:
-                break
+            if links:
+                longest = max(links, key=lambda link: len(flow.text_of(link)))
+                alike[_shape(box)][box] = Card(start, end, longest)
+                if _has_twin(box) and len(flow.text_of(longest)) >= LONG_NAME:
+                    break
     for cards in alike.values():
         if _are_repeated(cards):
             found |= cards
     return _innermost(found.values())
 
 
-def _is_title_above(flow: Flow, link: Element, box: Element, offset: int) -> bool:
-    """A list's last page may hold one card, with no twin to tell it by."""
-    is_headed = any(each is not None and each.tag in _HEADINGS for each in (link.getparent(), *link[:1]))
-    is_row = box.tag in ("li", "tr") and len(flow.text_of(link)) > 2 * MIN_NAME_LENGTH
-    return (is_headed or is_row) and flow.spans[link][1] <= offset
+def _sure_link(flow: Flow, box: Element, links: list[Element], offset: int, heading: Heading | None) -> Element | None:
+    """The link that makes a box a card even without a twin, as on a list's last page."""
+    if box in links or (box.tag in ("div", "li", "tr") and _OPENS_PAGE.search(box.get("onclick", ""))):
+        return box
+    pictured = {link.get("href") for link in links if link.find(".//img") is not None}
+    for link in links:
+        length, gap = len(flow.text_of(link)), offset - flow.spans[link][1]
+        is_headed = any(each is not None and each.tag in _HEADINGS for each in (link.getparent(), *link[:1]))
+        outnames_page = heading is not None and length > len(heading.text) and gap < LONG_NAME
+        is_row = length >= LONG_NAME and (box.tag in ("li", "tr") or outnames_page)
+        if length > 1 and (link.get("href") in pictured or ((is_headed or is_row) and gap >= 0)):
+            return link
+    return None
 
 
 def _shape(box: Element) -> tuple[str, ...]:
@@ -73,7 +79,9 @@ def _has_twin(box: Element) -> bool:
 def _are_repeated(cards: dict[Element, Card]) -> bool:
     """Rows of a buying area also hold amounts and links, but they differ in what they are called."""
     names = {re.sub(r"\d+", "", box.get("class", "").strip().partition(" ")[0] + box.get("id", "")) for box in cards}
-    return len({card.link.get("href") for card in cards.values()}) > len(names)
+    targets = {card.link.get("href") for card in cards.values()}
+    texts = {link_text(card.link) or card.link.get("href") for card in cards.values()}  # not a row of "Compare" links
+    return min(len(targets), len(texts)) > len(names)
 
 
 def _innermost(cards: Iterable[Card]) -> list[Card]:

@@ -7,6 +7,7 @@ from itertools import islice
 from gleanery.page.parse import Element
 from gleanery.prices.offers.flow import PICTURE, Flow, names_of
 from gleanery.prices.offers.vocabulary import IN_STOCK, OUT_OF_STOCK, Vocabulary
+from gleanery.text.missing import is_missing
 from gleanery.text.normal import collapse, label_key
 
 IsOwn = Callable[[int], bool]
@@ -54,7 +55,11 @@ def shown_sku(flow: Flow, is_own: IsOwn, vocabulary: Vocabulary) -> str | None:
     keys = vocabulary.labels.get("sku", ())
     for label in vocabulary.sku_label.finditer(flow.text):
         code = _CODE.match(flow.text, label.end())
-        if not code or not (re.search(r"\d", code[2]) or (code[2].isupper() and code[1].strip())):
+        if (
+            not code
+            or is_missing(code[2])
+            or not (re.search(r"\d", code[2]) or (code[2].isupper() and code[1].strip()))
+        ):
             continue
         before = flow.text[flow.line_at(label.start())[0] : label.start()]
         is_tail = len(label[0].split()) == 1 and len(label[0]) != 3 and re.search(r"[^\W\d] ?$", before)  # promo code

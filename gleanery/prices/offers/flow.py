@@ -28,7 +28,7 @@ _SHOWN_WHEN_WIDE = re.compile(r"\b(?:d-)?(?:sm|md|lg|xl)[:-](?:block|flex|inline
 _CENTS_CLASS = re.compile(r"cents|fraction|decimal", re.IGNORECASE)
 _PRICE_CLASS = re.compile(r"price|jiage|money|prix|preis|prezzo|precio", re.IGNORECASE)
 _NAME_CLASS = re.compile(r"(?:product|goods|item|sku|pro|prod|detail)s?[-_]*(?:name|title)", re.IGNORECASE)
-_DIGITS = re.compile(r"[\d.,]+")
+_DIGITS = re.compile(r"[\d.,]+元? ?")
 
 
 @dataclass
@@ -178,12 +178,24 @@ class _Writer:
                 self.pieces[-1] = last[:-1] + _decimal_mark(before)
                 return text.lstrip()
             return _decimal_mark(before) + text.lstrip()
-        previous = self.flow.owners[-1]
-        is_sibling = previous.tag == owner.tag and previous.getparent() is owner.getparent() and previous is not owner
-        is_split = is_sibling and _DIGITS.fullmatch(text.rstrip()) and _DIGITS.fullmatch(before.strip())
-        if is_split and last is before and not re.search(r"\.\d\d$", before):
+        if last is before and _continues_number(before, self.flow.owners[-1], text, owner):
             return text
         return text if last == "\n" else GAP + text
+
+
+def _continues_number(before: str, previous: Element, text: str, owner: Element) -> bool:
+    """Shops cut a number into digits to style it or to foil scrapers, but also set two numbers side by side."""
+    if (
+        not _DIGITS.fullmatch(text)
+        or re.search(r"\.\d\d$", before)
+        or {previous.tag, owner.tag} & {"del", "s", "strike"}
+    ):
+        return False
+    is_sibling = previous.tag == owner.tag and previous.getparent() is owner.getparent()
+    if previous is owner or (is_sibling and previous.get("class") == owner.get("class") and len(text.rstrip()) < 3):
+        return True
+    is_nested = previous.getparent() is owner or owner.getparent() is previous
+    return (is_sibling or is_nested) and bool(re.search(r"(?<!\d)\d$", before) or re.match(r"\d(?!\d)", text))
 
 
 def _decimal_mark(whole: str) -> str:

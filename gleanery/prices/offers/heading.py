@@ -8,6 +8,7 @@ from itertools import islice
 
 from gleanery.page.parse import Element
 from gleanery.prices.offers.flow import PICTURE, Flow, names_of
+from gleanery.prices.offers.vocabulary import Vocabulary
 from gleanery.text.normal import collapse
 
 MAX_NAME_LENGTH = 300
@@ -18,6 +19,7 @@ _NOT_WORD = re.compile(r"[^\w\n]+|_")
 _TITLE_PARTS = re.compile(r"\s+[-–—|:·]+\s+|[|_｜]|【[^】]*】(?=\W)|(?<=[\u3400-\u9fff])-|-(?=[\u3400-\u9fff])")
 _FRAME_CLASS = re.compile(r"logo|crumb|footer|site-?(?:title|name)|ur_?here|\bnav\b|menu", re.IGNORECASE)
 _NAME_LABEL = re.compile(r"^\w{2,4}：")
+_LABELLED_VALUE = re.compile(r" ?[:：\n]\s*([^\n]{2,200})")
 _AMOUNT = re.compile(r"\W*[\d.,\s]+\W*元?")
 _HOME = re.compile(r"(?:https?://[^/]+)?\.?/?(?:(?:index|default)\.\w+)?")
 _HEADING_POINTS = {"h1": 2.5, "h2": 1.2, "h3": 0.8, "h4": 0.4, "b": 0.2, "strong": 0.2}
@@ -29,21 +31,21 @@ class Heading:
     start: int
     end: int
     is_titled: bool = False
-    """The page's title or metadata says much the same."""
+    """The page's title, its metadata or a label says much the same."""
 
 
-def find_heading(flow: Flow, titles: Sequence[str], prices: Sequence[int]) -> Heading | None:
+def find_heading(flow: Flow, titles: Sequence[str], prices: Sequence[int], vocabulary: Vocabulary) -> Heading | None:
     """The best line by markup and by likeness to `titles`. `prices` are the offsets at which prices may stand."""
     keys = list(dict.fromkeys(key for title in titles if (key := _key(title[:MAX_NAME_LENGTH]))))
     scored = (
         (points, -heading.start, heading)
-        for heading in _candidates(flow, keys)
-        if (points := _points(flow, heading, keys, prices)) > 0
+        for heading in (*_candidates(flow, keys), *_labelled(flow, vocabulary))
+        if not vocabulary.shop_name.search(heading.text) and (points := _points(flow, heading, keys, prices)) > 0
     )
     best = max(scored, key=lambda each: each[:2], default=None)
     if best is None:
         return None
-    return replace(best[2], is_titled=any(_likeness(_key(best[2].text), key) > 1 for key in keys))
+    return replace(best[2], is_titled=best[2].is_titled or any(_likeness(_key(best[2].text), key) > 1 for key in keys))
 
 
 def name_in_title(title: str) -> str:
@@ -59,9 +61,7 @@ def _candidates(flow: Flow, keys: list[str]) -> Iterator[Heading]:
     for element, (start, end) in flow.spans.items():
         is_marked = element.tag in _HEADING_POINTS or element in flow.named
         if is_marked and end - start < MAX_NAME_LENGTH and (text := flow.text_of(element)):
-            own = collapse(element.text or "")
-            is_padded = own != text and any(key.startswith(_key(own)) and _key(text) not in key for key in keys)
-            yield Heading(own if is_padded and len(own) > len(text) / 3 else text, start, end)
+            yield Heading(_without_trimmings(element, text, keys), start, end)
     titles = "\n".join(keys)
     for start, end in zip(flow.starts, [*flow.starts[1:], len(flow.text)], strict=False):
         text = flow.text[start:end].partition("\n")[0].rstrip()
@@ -71,11 +71,30 @@ def _candidates(flow: Flow, keys: list[str]) -> Iterator[Heading]:
                 yield Heading(collapse(text.replace(PICTURE, "")).strip(">»› "), start, end)
 
 
+def _without_trimmings(element: Element, text: str, keys: list[str]) -> str:
+    """A heading may hold a badge or a slogan beside the name, which the title leaves out."""
+    if len(element) == 0 or any(_key(text) in key for key in keys):
+        return text
+    parts = [
+        collapse(part or "")
+        for part in (element.text, *(each for child in element for each in (child.text, child.tail)))
+    ]
+    name = max((part for part in parts if any(_key(part) in key for key in keys)), key=len, default="")
+    return name if len(name) > len(text) / 2 and name in text else text
+
+
+def _labelled(flow: Flow, vocabulary: Vocabulary) -> Iterator[Heading]:
+    for label in islice(vocabulary.name_label.finditer(flow.text), 1):
+        if value := _LABELLED_VALUE.match(flow.text, label.end()):
+            yield Heading(collapse(value[1].replace(PICTURE, "")), *value.span(1), is_titled=True)
+
+
 def _points(flow: Flow, heading: Heading, keys: list[str], prices: Sequence[int]) -> float:
     key = _key(heading.text)
     if len(key) < 2 or heading.text.endswith((":", "：")) or _AMOUNT.fullmatch(heading.text):
         return 0
     points = likeness = max((_likeness(key, title) for title in keys), default=0)
+    points += 1.0 * heading.is_titled
     holders = [
         owner := flow.owner(min(heading.start + len(heading.text), heading.end) - 1),
         *islice(owner.iterancestors(), 4),

@@ -31,8 +31,8 @@ def canonical_address(page: Page) -> str | None:
     return page.url or None
 
 
-def unlabelled_sku(layout: Layout, url: str | None) -> str | None:
-    """An element that is called the SKU, an attribute in the buying area, or the number in the page's address."""
+def unlabelled_sku(layout: Layout) -> str | None:
+    """An element or an attribute in the buying area that is called the SKU."""
     flow, end = layout.flow, layout.buying_area[1]
     for element, (start, _) in flow.spans.items():
         if layout.anchor <= start <= end:
@@ -41,5 +41,9 @@ def unlabelled_sku(layout: Layout, url: str | None) -> str | None:
                 code = flow.text_of(element)
             if code and re.fullmatch(r"(?=.*\d)[\w./-]{3,40}", code, re.ASCII) and layout.is_own(start):
                 return code
-    number = _NUMBER_IN_ADDRESS.search(url or "")
+    return None
+
+
+def number_in_address(url: str) -> str | None:
+    number = _NUMBER_IN_ADDRESS.search(url)
     return number[1] or number[2] if number else None

@@ -57,8 +57,8 @@ def lay_out(flow: Flow, titles: Sequence[str], vocabulary: Vocabulary) -> Layout
     places = [price.start for price in prices if price.meaning is not Meaning.OTHER]
     blanks = picture_places(flow, vocabulary)[:MAX_AMOUNTS]
     places = sorted(places + blanks)
-    heading = find_heading(flow, titles, places)
-    cards = find_cards(flow, places, heading.start if heading else 0)
+    heading = find_heading(flow, titles, places, vocabulary)
+    cards = find_cards(flow, places, heading)
     return Layout(flow, heading, prices, blanks, cards, _others_start(flow, heading, cards, vocabulary))
 
 

@@ -4,6 +4,8 @@ from dataclasses import asdict, dataclass, field
 from decimal import Decimal
 from typing import Any, NamedTuple, Self
 
+_WORKINGS = ("option", "price_text", "is_doubtful", "amounts", "is_sku_guessed")
+
 
 class Variant(NamedTuple):
     """One choice of size, colour or capacity."""
@@ -53,19 +55,22 @@ class Offer:
     """Who vouches for the price."""
     is_doubtful: bool = False
     """Only its position speaks for the price."""
+    amounts: tuple[Decimal, ...] = ()
+    """Where the price is doubtful or missing: the amounts on the page that could be it."""
+    is_sku_guessed: bool = False
+    """The code is only the number in the page's address."""
     note: str = ""
     """Why there is no price."""
 
     def to_row(self) -> dict[str, Any]:
         """What a person wants to know of it."""
-        row = {
-            name: value for name, value in asdict(self).items() if name not in ("option", "price_text", "is_doubtful")
-        }
+        row = {name: value for name, value in asdict(self).items() if name not in _WORKINGS}
         return {**row, "variants": [variant._asdict() for variant in self.variants]}
 
     def to_stored(self) -> dict[str, Any]:
         stored = {name: str(value) if isinstance(value, Decimal) else value for name, value in asdict(self).items()}
         stored["variants"] = [[name, str(price), *rest] for name, price, *rest in self.variants]
+        stored["amounts"] = list(map(str, self.amounts))
         return {name: value for name, value in stored.items() if value}
 
     @classmethod
@@ -73,4 +78,5 @@ class Offer:
         typed: dict[str, Any] = {name: Decimal(stored[name]) for name in ("price", "list_price") if name in stored}
         typed["variants"] = tuple(Variant(each[0], Decimal(each[1]), *each[2:]) for each in stored.get("variants", ()))
         typed["witnesses"] = tuple(stored.get("witnesses", ()))
+        typed["amounts"] = tuple(map(Decimal, stored.get("amounts", ())))
         return cls(**{**stored, **typed})

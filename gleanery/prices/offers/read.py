@@ -9,17 +9,17 @@ from gleanery.page.parse import Page
 from gleanery.prices.offers.amounts import currency_of
 from gleanery.prices.offers.facts import buy_buttons, labelled, read_pairs, shown_sku, shown_stock
 from gleanery.prices.offers.heading import name_in_title
-from gleanery.prices.offers.identifiers import canonical_address, unlabelled_sku
+from gleanery.prices.offers.identifiers import canonical_address, number_in_address, unlabelled_sku
 from gleanery.prices.offers.layout import Layout
 from gleanery.prices.offers.model import Offer
+from gleanery.prices.offers.page_kind import is_product_page
 from gleanery.prices.offers.pictures import Fetch
 from gleanery.prices.offers.variants import priced_variants, selected_option
 from gleanery.prices.offers.viewing import View, view_page
-from gleanery.prices.offers.vocabulary import IN_STOCK, OUT_OF_STOCK, Meaning, Vocabulary
-from gleanery.prices.offers.vote import list_price
+from gleanery.prices.offers.vocabulary import IN_STOCK, OUT_OF_STOCK, Vocabulary
+from gleanery.prices.offers.vote import LABEL_POINTS, list_price
 
-LIST_CARDS = 3  # from this many cards on, a page has to prove that it has a product of its own
-LIST_BUTTONS = 4  # a product has up to three: buy, add to cart, and a bar that stays in view
+MAX_AMOUNTS_KEPT = 20
 MIN_PHOTO_PIXELS = 150
 
 _NOT_A_PHOTO = re.compile(
@@ -43,32 +43,9 @@ def read_shop_page(page: Page, vocabulary: Vocabulary, fetch: Fetch = lambda url
     sku = shown_sku(layout.flow, layout.is_own, vocabulary)
     stock = shown_stock(layout.flow, layout.buying_area, layout.is_own, vocabulary)
     buttons = [is_on for _, is_on in buy_buttons(layout.flow, layout.buying_area, layout.is_own, vocabulary)]
-    if not _is_product_page(view, bool(sku), stock, len(buttons)):
+    if not is_product_page(view, bool(sku), stock, len(buttons)):
         return ShopPage(view.page, layout, None)
     return ShopPage(view.page, layout, _offer(view, sku, _availability(view, stock, buttons), vocabulary))
-
-
-def _is_product_page(view: View, has_sku: bool, stock: str | None, buttons: int) -> bool:
-    layout, verdict = view.layout, view.verdict
-    is_titled = layout.heading is not None and layout.heading.is_titled
-    leading_cards = sum(layout.buying_area[0] <= card.start < layout.buying_area[1] for card in layout.cards)
-    if verdict and verdict.witnesses != ("page",):
-        is_summed_up = leading_cards >= LIST_CARDS and len(layout.cards) > 2 * LIST_CARDS  # "from $9" for a category
-        return bool(verdict.shown or has_sku or buttons or _declared(view, "sku") or not is_summed_up)
-    if layout.heading is None or (buttons >= LIST_BUTTONS and len(layout.own_prices) >= LIST_BUTTONS and not is_titled):
-        return False
-    signs = has_sku + bool(buttons) + bool(stock)
-    if verdict and verdict.shown:
-        is_labelled = verdict.shown.meaning is not Meaning.UNLABELLED
-        is_first = not any(layout.anchor < card.start < verdict.shown.start for card in layout.cards[:200])
-        points = signs + is_titled + verdict.is_sure + (is_labelled and verdict.is_sure) + is_first
-        return points >= (4 if len(layout.cards) >= LIST_CARDS and not is_titled else 3)
-    is_declared = any(each.witness != "open-graph" and each.name for each in view.testimonies)
-    signs += bool(layout.own_blanks) + is_declared + (stock == OUT_OF_STOCK)
-    return (
-        signs + is_titled - (leading_cards >= LIST_CARDS and not has_sku) * 2 >= (3 if layout.cards else 2)
-        and signs > 0
-    )
 
 
 def _offer(view: View, sku: str | None, availability: str | None, vocabulary: Vocabulary) -> Offer:
@@ -78,6 +55,8 @@ def _offer(view: View, sku: str | None, availability: str | None, vocabulary: Vo
         pairs = testimony.specifications | pairs
     shown = verdict.shown if verdict else None
     url = canonical_address(page)
+    sku = sku or _declared(view, "sku") or unlabelled_sku(layout)
+    amounts = [price.amount for price in layout.own_prices if price.meaning in LABEL_POINTS]
     image = _declared(view, "image") or _photo(layout)
     return Offer(
         name=_name(view, labelled(pairs, "name", vocabulary)),
@@ -86,7 +65,8 @@ def _offer(view: View, sku: str | None, availability: str | None, vocabulary: Vo
         currency=_currency(view, url or "", vocabulary) if verdict else None,
         availability=availability,
         url=url,
-        sku=sku or _declared(view, "sku") or unlabelled_sku(layout, url),
+        sku=sku or number_in_address(url or ""),
+        is_sku_guessed=not sku,
         brand=_declared(view, "brand") or labelled(pairs, "brand", vocabulary),
         model=labelled(pairs, "model", vocabulary) or _declared(view, "model"),
         image=(resolve(base_url(page) or url or "", image, page.charset) or image) if image else None,
@@ -96,6 +76,7 @@ def _offer(view: View, sku: str | None, availability: str | None, vocabulary: Vo
         price_text=" ".join(layout.flow.text[shown.start : shown.end].split()) if shown else "",
         witnesses=verdict.witnesses if verdict else (),
         is_doubtful=verdict is not None and not verdict.is_sure,
+        amounts=() if verdict and verdict.is_sure else tuple(amounts[:MAX_AMOUNTS_KEPT]),
         note="" if verdict else view.note or "the page shows no price for its product",
     )
 

@@ -14,12 +14,14 @@ from gleanery.text.normal import label_key
 
 LABEL_REACH = 40  # characters before an amount in which its label can begin
 
+_ONLY_AFTER = "元圆円원"
+_UNTIL_SIGN = re.compile(r"(?:[.,]-|([-–~～至][\d.,]+))? ?")
 _SPACE = " \t\n"
 _FILLER = re.compile(r"(?:[\s:：=(（)）\ufffc]|仅需?|低至|约|为|only|from|just|up to|of|is)*$", re.IGNORECASE)
 _HAN_LABEL = re.compile(r"[\u3400-\u9fff][价價]格?$")
 _SPACED_HAN = re.compile(r"(?<=[\u3400-\u9fff]) (?=[\u3400-\u9fff])")
 _RANGE = re.compile(r"\s*(?:[-–—~～至到]|to)\s*")
-_BARE_END = re.compile(r"[.,]?-?\s*(?:$|[-–~～起/(（\t])")
+_BARE_END = re.compile(r"[.,]?-? ?(?:[-–~～起/(（\t\n])")
 _PER_MEASURE = re.compile(r"(?:/|per) ?\d* ?(?:k?g|m?l|oz|lb|litre|克|斤)\b", re.IGNORECASE)
 _PRICE_FILE = re.compile(r"price", re.IGNORECASE)
 _BARE_LABEL = re.compile(r"[:：](?= ?[¥￥$€£]?[ .,]*元? ?\n(?![^\n]{0,4}[\d\ufffc]))")
@@ -57,23 +59,20 @@ class ShownPrice:
 def find_prices(flow: Flow, vocabulary: Vocabulary) -> list[ShownPrice]:
     """Every number that has a currency sign, a price label or an element called a price."""
     text = flow.text
-    signs = [match.span() for match in vocabulary.sign.finditer(text)]
-    sign_ending = {end: start for start, end in signs}
-    sign_starting = dict(signs)
+    signs = dict(match.span() for match in vocabulary.sign.finditer(text))
+    sign_ending = {end: start for start, end in signs.items()}
     marked = _marked_characters(flow)
     prices: list[ShownPrice] = []
     taken = 0
     for number in NUMBER.finditer(text):
         start, end = number.span()
         left = start - (text[start - 1] in _SPACE)
-        right = end + len(re.match(r"(?:[.,]-)? ?", text[end : end + 3])[0])  # type: ignore[index]
-        has_sign_before = sign_ending.get(left, -1) >= taken and text[sign_ending[left] : left] not in "元圆円원"
-        if has_sign_before:
+        if sign_ending.get(left, -1) >= taken and text[sign_ending[left] : left] not in _ONLY_AFTER:
             start, sign = sign_ending[left], text[sign_ending[left] : left]
-            end = sign_starting[end] if text[end : end + 1] == "元" and end in sign_starting else end
-        elif right in sign_starting and not _opens_amount(text, right, sign_starting[right]):
-            end, sign = sign_starting[right], text[right : sign_starting[right]]
-        elif (marked[start] or text[left - 1] in ":：价格") and _BARE_END.match(text[end : text.find("\n", end)]):
+            end += text[end] == "元"
+        elif after := _sign_after(text, end, signs):
+            end, sign = after
+        elif (marked[start] or text[left - 1] in ":：价格") and _BARE_END.match(text, end):
             sign = ""
         else:
             continue
@@ -114,9 +113,15 @@ def _marked_characters(flow: Flow) -> bytearray:
     return marked
 
 
-def _opens_amount(text: str, start: int, end: int) -> bool:
-    """In "iPhone 15 ¥5999" the sign belongs to the next number."""
-    return text[start:end] not in "元圆円원" and (text[end].isdigit() or (text[start] in "¥￥$£" and text[end] == " "))
+def _sign_after(text: str, end: int, signs: dict[int, int]) -> tuple[int, str] | None:
+    """Where an amount ends with its sign, and the sign. In "99-199元" both numbers have it."""
+    between = _UNTIL_SIGN.match(text, end)
+    if between is None or (start := between.end()) not in signs:
+        return None
+    sign, following = text[start : signs[start]], text[signs[start]]
+    if sign not in _ONLY_AFTER and (following.isdigit() or (sign in "¥￥$£" and following == " ")):
+        return None  # in "iPhone 15 ¥5999" it belongs to the next number
+    return end if between[1] else signs[start], sign
 
 
 def _is_whole_price_element(flow: Flow, start: int, end: int) -> bool:
@@ -143,7 +148,7 @@ def _meaning(flow: Flow, start: int, end: int, previous: ShownPrice | None, voca
     text = flow.text
     meaning = label_before(text, start, vocabulary)
     is_line_start = not text[flow.line_at(start)[0] : start].strip(_SPACE + PICTURE)
-    if meaning is Meaning.OTHER and is_line_start and not _is_label_line(text, start):
+    if is_line_start and not _is_label_line(text, start, meaning):
         meaning = Meaning.UNLABELLED  # the line above merely ends in such a word
     current = False
     for element in _holders(flow, end - 1):
@@ -178,9 +183,10 @@ def _is_qualified(rest_of_line: str, vocabulary: Vocabulary) -> bool:
     return condition is Meaning.FALLBACK or bool(_PER_MEASURE.match(rest_of_line))
 
 
-def _is_label_line(text: str, start: int) -> bool:
+def _is_label_line(text: str, start: int, meaning: Meaning) -> bool:
     above = text[max(0, start - LABEL_REACH) : start].rstrip(_SPACE + PICTURE).rpartition("\n")[2]
-    return above.endswith((":", "：")) or len(above.encode()) <= 10
+    is_bare = len(above.encode()) <= 10 if meaning is Meaning.OTHER else not re.search(r"\d", above)
+    return is_bare or above.endswith((":", "：", "价"))
 
 
 def _holds_one_number(flow: Flow, element: Element) -> bool:

@@ -13,13 +13,16 @@ from gleanery.prices.offers.amounts import declared_amount, parse_amount
 from gleanery.prices.offers.layout import Layout
 from gleanery.prices.offers.model import Testimony, Variant
 from gleanery.prices.offers.script_data import read_variant
-from gleanery.prices.offers.vocabulary import OUT_OF_STOCK, Vocabulary
+from gleanery.prices.offers.vocabulary import OUT_OF_STOCK, Meaning, Vocabulary
 
 MAX_VARIANTS = 250
 MAX_CHOICE_LENGTH = 60
 
 _CHOICES = etree.XPath("//*[@data-price or @data-product_variations] | //option")
 _PUNCTUATION = " -–—:：()（）[]"
+_TIER = re.compile(
+    r"^\W*\d+\W*\d*件?$|会员|用户|[:：]$|member|or more", re.IGNORECASE
+)  # prices by quantity or by buyer
 _SELECTED = re.compile(r"(?<![a-z])(?:selected|checked|active|current|cur|on)(?![a-z])")
 _CHOOSER = re.compile(r"choose|swatch|variant|option|spec|sku|version|colou?r|size", re.IGNORECASE)
 
@@ -28,7 +31,11 @@ def priced_variants(
     root: Element, layout: Layout, testimonies: Sequence[Testimony], price: Decimal, vocabulary: Vocabulary
 ) -> tuple[Variant, ...]:
     """The first list of choices that holds the page's price and another. Surcharges and add-ons do not hold it."""
-    for listed in (*(each.variants for each in testimonies), *_controls(root, layout, vocabulary)):
+    for listed in (
+        *(each.variants for each in testimonies),
+        *_controls(root, layout, vocabulary),
+        *_rows(layout, vocabulary),
+    ):
         by_name = {variant.name: variant for variant in reversed(listed[:MAX_VARIANTS])}
         prices = {variant.price for variant in by_name.values()}
         if len(prices) > 1 and price in prices:
@@ -58,6 +65,23 @@ def _controls(root: Element, layout: Layout, vocabulary: Vocabulary) -> Iterator
         elif (variant := _choice(element, vocabulary)) and (group := _group(element, layout)) is not None:
             groups.setdefault(group, []).append(variant)
     yield from map(tuple, groups.values())
+
+
+def _rows(layout: Layout, vocabulary: Vocabulary) -> Iterator[tuple[Variant, ...]]:
+    """Tables with a row for each variant."""
+    flow = layout.flow
+    tables: dict[Element | None, list[Variant]] = {}
+    for price in layout.own_prices:
+        if price.meaning is not Meaning.UNLABELLED or not layout.anchor < price.start < layout.buying_area[1]:
+            continue
+        row = next((box for box in flow.around(price.start, layout.anchor) if box.tag == "tr"), None)
+        if row is None or len(row) < 2 or flow.spans.get(row[0], flow.spans[row])[1] > price.start:
+            continue
+        name = flow.text_of(row[0])
+        if 0 < len(name) <= MAX_CHOICE_LENGTH and not _TIER.search(name) and not vocabulary.price_label.search(name):
+            state = OUT_OF_STOCK if vocabulary.out_of_stock.search(flow.text_of(row)) else None
+            tables.setdefault(row.getparent(), []).append(Variant(name, price.amount, None, state))
+    yield from map(tuple, tables.values())
 
 
 def _group(element: Element, layout: Layout) -> Element | None:

@@ -43,7 +43,7 @@ entities:
           BRL: [R$]
           KRW: [₩, 원]
           INR: [₹, Rs., Rs]
-          RUB: [₽, руб., руб, р.]
+          RUB: [₽, RUR, руб., руб, р.]
           UAH: [₴, грн]
           PLN: [zł]
           CZK: [Kč]
@@ -115,6 +115,8 @@ words:
   after_other_amount: [运费, 优惠券, 券, 红包, 以上, 以下, 起送, /期, /月, 每期, off, /mo, /month, per month,
                        a month, monthly, /week, per week, shipping, delivery, coupon, voucher, gift card, cashback, discount,
                        or more, deposit]
+  # Endings that make a short heading the shop's or the page's name rather than a product's.
+  shop_name: [商城, 商店, 网店, 旗舰店, 专营店, 专卖店, 官网, 购物网, 有限公司, 商品详情, 产品详情, store, shop, product details]
   no_price: [暂无报价, 暂无价格, 价格面议, 面议, 电议, 价格待定, 登录后可见, 登录查看, call for price, price on request, login to see]
   buy: [加入购物车, 放入购物车, 添加到购物车, 加入购物袋, 立即购买, 马上购买, 立刻购买, 立即抢购, 立即订购, 加入購物車, 立即購買, add to cart,
         add to basket, add to bag, add to trolley, buy now, buy it now, in den warenkorb, ajouter au panier,
@@ -128,7 +130,7 @@ words:
                    related products, related items, you may also, you might also, also bought, also viewed, also like,
                    similar products, similar items, recommended, recently viewed, best sellers, bestsellers, bought together]
   # Labels in the buying area that say nothing about the product.
-  not_specification: [数量, 购买数量, 配送, 配送至, 运费, 服务, 促销, 促销信息, 分享, 评价, 用户评价, 商品评分, 销量, 点击数, 商品点击数, 商品总价,
+  not_specification: [数量, 购买数量, 配送, 配送至, 运费, 服务, 促销, 促销信息, 分享, 评价, 用户评价, 商品评分, 销量, 点击数, 商品点击数, 浏览, 浏览次数, 人气, 已售, 月销量, 累计销量, 累计评价, 剩余时间, 商品总价,
                       温馨提示, 电话, 客服电话, 地址, 邮箱, 用户名, 验证码, 当前位置, quantity, qty, share, shipping, delivery, reviews,
                       phone, tel, email]
   # Links with these texts, or with these words in their address, lead to no offer.
@@ -144,7 +146,8 @@ words:
   sorting: [排序, 默认, 综合, 价格, 销量, 人气, 评论数, 好评, 上架时间, 更新时间, 从低到高, 从高到低, 筛选, 仅显示有货, sort, low to high,
             high to low, price, popularity, newest, rating, relevance, filter]
   # Query parameters that change how a list is shown, or only track the visitor. `*` stands for any ending.
-  view_parameter: [sort*, order, orderby, order_by, orderway, dir, direction, view, display, mode, layout, limit, per_page,
+  view_parameter: [sort*, order, orderby, order_by, orderway, dir, direction, view=grid, view=list, mode=grid, mode=list, display,
+                   lang, language, limit, per_page,
                    perpage, pagesize, page_size, product_list_*, filter*, price, price_*, min_price, max_price, minprice,
                    maxprice, instock, in_stock, currency]
   tracking_parameter: [utm_*, spm, scm, ref, ref_, referrer, from, source, src, track*, gclid, fbclid, phpsessid, jsessionid,

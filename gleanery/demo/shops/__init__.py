@@ -1,0 +1,1 @@
+"""Three invented shops and an invented catalogue."""

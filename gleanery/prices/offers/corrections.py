@@ -1,0 +1,36 @@
+"""Values that a pin, a taught example or the site's template gives in place of what was found."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from gleanery.prices.offers.amounts import NUMBER, currency_of, parse_amount
+from gleanery.prices.offers.markup import stock_state
+from gleanery.prices.offers.model import Offer
+from gleanery.prices.offers.vocabulary import IN_STOCK, OUT_OF_STOCK, Vocabulary
+
+_TEXT_FIELDS = ("name", "sku", "brand", "model", "image")
+
+
+def corrected(offer: Offer, fields: Mapping[str, Sequence[str]], witness: str, vocabulary: Vocabulary) -> Offer:
+    """`fields` holds texts as the page shows them. One that cannot be read changes nothing."""
+    texts = {name: values[0] for name, values in fields.items() if values}
+    changes: dict[str, Any] = {name: texts[name] for name in _TEXT_FIELDS if name in texts}
+    for name in ("price", "list_price"):
+        if (number := NUMBER.search(texts.get(name, ""))) and (amount := parse_amount(number[0])):
+            changes[name] = amount
+    if sign := vocabulary.sign.search(texts.get("currency") or texts.get("price", "")):
+        changes["currency"] = currency_of(sign[0], offer.currency, offer.url or "", "", vocabulary)
+    if "price" in changes:
+        changes |= {"price_text": texts["price"], "witnesses": (witness,), "is_doubtful": False, "note": ""}
+        changes["availability"] = offer.availability or IN_STOCK
+        changes["variants"] = offer.variants if any(each.price == changes["price"] for each in offer.variants) else ()
+    if stock := _stock(texts.get("availability", ""), vocabulary):
+        changes["availability"] = stock
+    return replace(offer, is_sku_guessed=offer.is_sku_guessed and "sku" not in changes, **changes)
+
+
+def _stock(text: str, vocabulary: Vocabulary) -> str | None:
+    if vocabulary.out_of_stock.search(text) or text == "0":
+        return OUT_OF_STOCK
+    return IN_STOCK if vocabulary.in_stock.search(text) or text.isdecimal() else stock_state(text)

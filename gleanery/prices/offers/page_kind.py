@@ -1,0 +1,42 @@
+"""Telling a product's page from a list, a home page or an article, all of which also show prices."""
+
+from gleanery.prices.offers.layout import Layout
+from gleanery.prices.offers.viewing import View
+from gleanery.prices.offers.vocabulary import OUT_OF_STOCK, Meaning
+
+LIST_CARDS = 3  # with this many cards right under its heading, a page has to prove that it has a product of its own
+LIST_BUTTONS = 4  # a product has up to three: buy, add to cart, and a bar that stays in view
+MIN_SIGNS = 3  # any two, such as a titled heading and a price under it, are also found in a news item
+
+
+def is_product_page(view: View, has_sku: bool, stock: str | None, buttons: int) -> bool:
+    layout, verdict = view.layout, view.verdict
+    low, high = layout.buying_area
+    leads_with_cards = sum(low <= card.start < high for card in layout.cards) >= LIST_CARDS
+    is_declared = any(each.name and each.witness != "open-graph" for each in view.testimonies)
+    has_code = has_sku or any(each.sku for each in view.testimonies)
+    if verdict and verdict.witnesses != ("page",):  # a category may declare its lowest price
+        return bool(verdict.shown or has_code or buttons or not leads_with_cards)
+    if layout.heading is None:
+        return False
+    is_titled = layout.heading.is_titled
+    signs = is_titled + has_code + bool(buttons) + bool(stock) + is_declared
+    if verdict is None or verdict.shown is None:
+        signs += has_sku + bool(layout.own_blanks) + (stock == OUT_OF_STOCK) * (2 - bool(layout.cards))
+        return signs - 2 * leads_with_cards >= MIN_SIGNS
+    if buttons >= LIST_BUTTONS and _has_many_prices(layout) and not has_code and not is_declared:
+        return False
+    if leads_with_cards and not (has_code or buttons or is_declared or _has_list_price(layout)):
+        return False
+    is_first = not any(layout.anchor < card.start < verdict.shown.start for card in layout.cards)
+    is_announced = verdict.is_sure and verdict.shown.meaning is not Meaning.UNLABELLED
+    signs += is_first + verdict.is_sure + is_announced + _has_list_price(layout)
+    return signs >= MIN_SIGNS + (len(layout.cards) >= LIST_CARDS and not is_titled)
+
+
+def _has_list_price(layout: Layout) -> bool:
+    return any(price.meaning is Meaning.LIST and price.start < layout.buying_area[1] for price in layout.own_prices)
+
+
+def _has_many_prices(layout: Layout) -> bool:
+    return len({price.amount for price in layout.own_prices if price.meaning is not Meaning.OTHER}) >= LIST_BUTTONS

@@ -1,0 +1,119 @@
+"""Which of a shop's addresses are worth a request."""
+
+import re
+from dataclasses import dataclass
+from fnmatch import translate
+from urllib.parse import unquote, urlsplit
+
+from gleanery.crawl.navigation.page_numbers import PAGE_FIELD
+from gleanery.prices.offers.vocabulary import any_of
+from gleanery.project.domain import Domain
+from gleanery.text.normal import label_key
+
+_SCRIPT_PATH = re.compile(r"(?:\.(?:php|aspx?|jsp|do|action|cgi)|/)$", re.IGNORECASE)
+_EXTENSION = re.compile(r"\.\w{2,6}$")
+_TOKEN = re.compile(r"[^\W_]+")
+_PRICE_BAND = re.compile(
+    r"\W*\d[\d,.]*\s*元?\s*(?:[-–~至]\W*\d[\d,.]*\s*元?|以[上下]|and (?:up|above))(?:\s*\(\d+\))?|(?:under|over) \W\d+",
+    re.I,
+)
+_ORDER_IN_PATH = re.compile(r"[-_/](?:asc|desc)(?:[-_/.]|$)|/(?:sort|order|filter)(?:by)?[-_/]", re.IGNORECASE)
+_NAMES_PAGE = re.compile(
+    r"^(?:\w*(?:cat|cate|category|class|type|sub|path|goods|product|item|sku)\w*|[a-z]?id|[ac]|route)=", re.I
+)
+MIN_PACKED_TOKENS = 6  # list-3-0-0-0-1.html packs a category, its filters and its order into one name
+
+
+@dataclass(frozen=True)
+class AddressRules:
+    skipped_texts: frozenset[str]
+    skipped_paths: frozenset[str]
+    buy: re.Pattern[str]
+    sorting: re.Pattern[str]
+    view_parameter: re.Pattern[str]
+    tracking_parameter: re.Pattern[str]
+
+    def is_skipped_text(self, text: str) -> bool:
+        """Whether a link says that it leads to an account, a cart or a help page, or that it buys something."""
+        is_short = len(text) < 24
+        return is_short and (re.sub(r"\d+件?", "", label_key(text)) in self.skipped_texts or bool(self.buy.match(text)))
+
+    def is_skipped_path(self, url: str, here: str) -> bool:
+        """A word that this page's own address has is part of the shop's, as in a start URL that is a search."""
+        return bool((_words(url) & self.skipped_paths) - _words(here))
+
+    def untracked(self, url: str) -> str:
+        """Without the parameters that say where a visitor came from, unless they may be all that names the page."""
+        path, pairs = _split(url)
+        kept = [pair for pair in pairs if not _matches(self.tracking_parameter, pair)]
+        is_named = kept or not _SCRIPT_PATH.search(path)
+        return path + "?" * bool(kept) + "&".join(kept) if is_named and len(kept) < len(pairs) else url
+
+    def list_of(self, url: str) -> tuple[str, frozenset[str]]:
+        """What an address shows, whatever its order, layout, price band or page."""
+        path, pairs = _split(url)
+        named = (pair for pair in pairs if not _matches(self.view_parameter, pair) and not _is_paging(pair))
+        return path.rstrip("/"), frozenset(pair for pair in named if pair.partition("=")[2] not in ("", "0"))
+
+    def is_same_list(self, url: str, text: str, here: str, is_among_filters: bool) -> bool:
+        """Whether a link on the list at `here` only sorts or narrows it."""
+        (path, named), (own_path, own_named) = self.list_of(url), self.list_of(here)
+        is_worded_so = bool(_PRICE_BAND.fullmatch(text) or (len(text) < 24 and self.sorting.search(text)))
+        is_front_page = not own_named and re.fullmatch(r"(?:/(?:index|default)\.\w+)?", urlsplit(own_path).path)
+        if path == own_path:
+            if named == own_named or is_front_page:
+                return named == own_named
+            if any(_NAMES_PAGE.search(pair) for pair in named - own_named):
+                return False
+            return is_worded_so or named > own_named
+        is_hinted = is_worded_so or is_among_filters or _ORDER_IN_PATH.search(path)
+        return bool(is_hinted) and not is_front_page and _is_variation(path, own_path)
+
+
+def address_rules(domain: Domain) -> AddressRules:
+    def words(name: str) -> tuple[str, ...]:
+        return domain.words.get(name, ())
+
+    def globs(name: str) -> re.Pattern[str]:
+        return re.compile("|".join(map(translate, words(name))) or "(?!)", re.IGNORECASE)
+
+    return AddressRules(
+        frozenset(map(label_key, words("skipped_link"))),
+        frozenset(word.lower() for word in words("skipped_path")),
+        any_of(words("buy")),
+        any_of(words("sorting")),
+        globs("view_parameter"),
+        globs("tracking_parameter"),
+    )
+
+
+def _split(url: str) -> tuple[str, list[str]]:
+    path, _, query = url.partition("?")
+    return path, [pair for pair in query.split("&") if pair]
+
+
+def _matches(pattern: re.Pattern[str], pair: str) -> bool:
+    return bool(pattern.match(pair.partition("=")[0]) or pattern.match(pair))
+
+
+def _is_paging(pair: str) -> bool:
+    name, _, value = pair.partition("=")
+    return value.isdecimal() and bool(PAGE_FIELD.fullmatch(name))
+
+
+def _words(url: str) -> set[str]:
+    """The steps of an address's path and of its route, and the names of its parameters."""
+    parts = urlsplit(url.lower())
+    steps = [
+        *parts.path.split("/"),
+        *re.split("[&/]", re.sub(r"\b(?:route|act|action|controller|mod|[acm])=", "", unquote(parts.query))),
+    ]
+    return {_EXTENSION.sub("", step.partition("=")[0]) for step in steps}
+
+
+def _is_variation(path: str, own_path: str) -> bool:
+    tokens, own = (_TOKEN.findall(_EXTENSION.sub("", urlsplit(each).path)) for each in (path, own_path))
+    if tokens[: len(own)] == own:
+        return True
+    category = next((index + 1 for index, token in enumerate(own) if token.isdecimal()), 0)
+    return bool(category) and len(tokens) >= MIN_PACKED_TOKENS and tokens[:category] == own[:category]

@@ -1,0 +1,111 @@
+"""The links to follow from a shop's page."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from lxml import etree
+
+from gleanery.crawl.navigation.clicks import Clicker
+from gleanery.crawl.navigation.page_numbers import page_number
+from gleanery.crawl.navigation.pagers import find_pager
+from gleanery.crawl.reading import Link, Role
+from gleanery.crawl.request import Request
+from gleanery.page.links import is_download, link_text
+from gleanery.page.parse import Element
+from gleanery.prices.offers.flow import names_of
+from gleanery.prices.offers.layout import Layout
+from gleanery.prices.shops.addresses import AddressRules
+
+MAX_LINKS = 3_000  # of one page; the largest menus have about a thousand
+CRUMB_REACH = 300  # characters before the heading in which a product's breadcrumb stands
+MIN_PROSE = 600  # characters in long lines that make a page an article rather than a way to products
+
+_CLICKABLE = etree.XPath(
+    "//a[@href] | //area[@href] | //*[@data-href or @data-url or contains(@onclick, 'location') or contains(@onclick, 'open(')]"
+)
+_FILTER_BOX = re.compile(r"filter|facet|refine|selector|screen|sort|order-?by|layered|shaixuan", re.IGNORECASE)
+_FILTER_LABEL = re.compile(r"\W*(?!.*(?:分类|类别|品类|位置|categor))[^:：\n]{2,10}[:：]", re.IGNORECASE)
+_PAGER_TEXT = re.compile(
+    r"\W*(?:\d+|[上下前后末尾首]一?页|最[后末]一?页|第\w页|next|prev(?:ious)?|first|last)\W*|[<>«»‹›|]+", re.I
+)
+
+
+def product_links(clicker: Clicker, layout: Layout, rules: AddressRules) -> list[Link]:
+    """Where the page's cards lead."""
+    links = {}
+    for card in layout.cards:
+        text = link_text(card.link)
+        if not rules.is_skipped_text(text) and (request := _request(clicker, card.link, rules)):
+            links[request.key] = Link(request, Role.RECORD, text[:80])
+    return list(links.values())
+
+
+def links_from_product(clicker: Clicker, layout: Layout, rules: AddressRules, has_variants: bool) -> list[Link]:
+    """Its breadcrumb, and the pages of its variants unless it has told their prices itself."""
+    low, high, here = layout.anchor - CRUMB_REACH, layout.buying_area[1], clicker.page.url
+    near = [each for each, (start, _) in layout.flow.spans.items() if each.tag == "a" and low <= start <= high]
+    own = rules.list_of(here)
+    return [
+        Link(request, Role.SECTION, text)
+        for _, request, text in _destinations(clicker, near, rules)
+        if (shown := rules.list_of(request.url)) != own and not (has_variants and shown[0] == own[0])
+    ]
+
+
+def links_from_list(clicker: Clicker, layout: Layout, rules: AddressRules, is_start: bool) -> list[Link]:
+    """The next page, and every other link that does not merely sort or narrow this list."""
+    pager = find_pager(clicker, {card.link for card in layout.cards})
+    is_paged = bool(pager.links) or pager.number > 1
+    is_article = sum(len(line) for line in layout.flow.text.split("\n") if len(line) > 100) > MIN_PROSE
+    role = Role.EXPLORE if is_article and not is_start and not layout.cards else Role.SECTION
+    found: dict[object, Link] = {}
+    elements: list[Element] = _CLICKABLE(clicker.page.root)  # type: ignore[assignment]
+    for element, request, text in _destinations(clicker, elements, rules):
+        if is_paged and _PAGER_TEXT.fullmatch(text):
+            continue
+        if layout.cards and _is_view_of_list(clicker, layout, rules, element, request):
+            continue
+        shown = (rules.list_of(request.url), page_number(request), request.form)
+        if shown not in found or len(request.url) < len(found[shown].request.url):
+            found[shown] = Link(request, role, text)
+    return [*pager.links, *found.values()]
+
+
+def _destinations(
+    clicker: Clicker, elements: list[Element], rules: AddressRules
+) -> Iterator[tuple[Element, Request, str]]:
+    for element in elements[:MAX_LINKS]:
+        text = link_text(element)[:80]
+        request = None if rules.is_skipped_text(text) else _request(clicker, element, rules)
+        if request and not rules.is_skipped_path(request.url, clicker.page.url):
+            yield element, request, text
+
+
+def _request(clicker: Clicker, element: Element, rules: AddressRules) -> Request | None:
+    """Only what opens a page: a shop's scripted buttons and posted forms buy things."""
+    href = element.get("href", "").strip()
+    if href and not href.lower().startswith(("#", "javascript:")):
+        request = clicker.open(href)
+    elif (
+        re.search(r"location|open\(", element.get("onclick", "") + href)
+        or element.get("data-href")
+        or element.get("data-url")
+    ):
+        request = clicker.click(element)
+    else:
+        return None
+    if request is None or request.method != "GET" or is_download(request.url):
+        return None
+    return Request(rules.untracked(request.url)) if "?" in request.url else request
+
+
+def _is_view_of_list(clicker: Clicker, layout: Layout, rules: AddressRules, link: Element, request: Request) -> bool:
+    flow = layout.flow
+    is_among_filters = any(
+        _FILTER_BOX.search(names_of(box)) for box in islice(link.iterancestors(), 5) if box.tag != "body"
+    )
+    if not is_among_filters and link in flow.spans:
+        start, _ = flow.line_at(flow.spans[link][0])
+        is_among_filters = bool(_FILTER_LABEL.match(flow.text[start : flow.spans[link][0]]))
+    return rules.is_same_list(request.url, link_text(link), clicker.page.url, is_among_filters)

@@ -1,0 +1,102 @@
+"""From a shop's saved pages to its observed offers."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from gleanery.crawl.reading import PageKind
+from gleanery.crawl.store import Store, open_store
+from gleanery.crawl.walk import walk
+from gleanery.domain.consistency import checked
+from gleanery.domain.sighting import Fact, Sighting, source_id
+from gleanery.errors import GleaneryError
+from gleanery.observations.observe import extend, observe
+from gleanery.outcome import Check, Outcome
+from gleanery.prices.offers.corrections import corrected
+from gleanery.prices.offers.model import Offer
+from gleanery.prices.offers.vocabulary import ENTITY, OUT_OF_STOCK, Vocabulary
+from gleanery.prices.shops.checks import check_price_jumps, check_prices_read
+from gleanery.prices.shops.identity import Seen, keyed_offers
+from gleanery.project.folder import Project
+from gleanery.project.partition import Partition
+from gleanery.steps.judge import judge_for, judge_version
+from gleanery.steps.shop_reader import ShopReader
+from gleanery.templates.review import review_templates
+from gleanery.templates.witness import site_witness
+
+if TYPE_CHECKING:
+    import duckdb
+
+CHECKS = {
+    "price_jumps": "No price rose or fell implausibly since the last crawl.",
+    "prices_read": "Nearly every product on sale has a price.",
+}
+"""This step's own checks. The judge's and `templates_fit` come with them."""
+
+_PLAIN_ATTRIBUTES = ("name", "list_price", "currency", "availability", "url", "sku", "brand", "model", "image")
+
+
+def make_offers(project: Project, partition: Partition) -> Outcome:
+    """Read the offers on the saved pages, check them, and promote them unless a blocking check fails."""
+    reader = ShopReader(project, partition)
+    version = f"{reader.version} {judge_version(project, partition)}"
+    with open_store(partition) as store:
+        if (crawl := store.last_crawl()) is None:
+            raise GleaneryError(f"{partition.key} has not been crawled yet. Run `gleanery run` without --offline.")
+        if unchanged := extend(project, partition, crawl, version):
+            return unchanged
+        judge = judge_for(project, partition, crawl)
+        pages, urls = [], {}
+        for visit in walk(store, partition, reader):
+            if not visit.is_repeat and visit.reading.kind in (PageKind.LIST, PageKind.DETAIL):
+                urls[visit.key] = visit.url
+                if stored := visit.reading.extraction.get("offer"):
+                    pages.append(Seen(Offer.from_stored(stored), visit.key, visit.url, visit.fetched_at))
+        pages = _with_second_opinions(pages, partition, store, reader.vocabulary)
+        own_checks = [check_prices_read(pages), review_templates(project, partition, urls, store.snapshot)]
+
+    def judge_prices(connection: "duckdb.DuckDBPyConnection") -> Sequence[Check]:
+        return [*judge(connection), check_price_jumps(connection), *own_checks]
+
+    sightings = checked(project.domain_of(partition), _sightings(partition, pages))
+    return observe(project, partition, crawl, sightings, version, judge_prices)
+
+
+def _with_second_opinions(pages: list[Seen], partition: Partition, store: Store, vocabulary: Vocabulary) -> list[Seen]:
+    """Where the vote was close or found nothing, look in the place where the shop's other pages have their price."""
+    sure = {
+        page.snapshot: {"price": [page.offer.price_text]}
+        for page in pages
+        if page.offer.price_text and not page.offer.is_doubtful
+    }
+    witness = site_witness(partition, sure, store.snapshot)
+
+    def reconsidered(page: Seen) -> Seen:
+        offer = page.offer
+        if offer.is_doubtful or (offer.price is None and offer.availability != OUT_OF_STOCK):
+            told = corrected(offer, witness.ask(page.snapshot), "template", vocabulary)
+            if told.price in offer.amounts:  # never one that the page itself calls a list price or a fee
+                return replace(page, offer=told)
+        return page
+
+    return [reconsidered(page) for page in pages]
+
+
+def _sightings(partition: Partition, pages: list[Seen]) -> Iterator[Sighting]:
+    for key, group in keyed_offers(pages):
+        identifier = source_id(partition, ENTITY, None, key)
+        url = min((seen.offer.url or seen.url for seen in group), key=lambda url: (len(url), url))
+        for rank, seen in enumerate(group):
+            facts = _facts(replace(seen.offer, url=url))
+            yield Sighting(ENTITY, identifier, None, seen.snapshot, seen.url, seen.fetched_at, facts, rank)
+
+
+def _facts(offer: Offer) -> dict[str, Fact]:
+    facts = {name: Fact(value, name, str(value)) for name in _PLAIN_ATTRIBUTES if (value := getattr(offer, name))}
+    if offer.price:
+        facts["price"] = Fact(offer.price, ", ".join(offer.witnesses), offer.price_text or str(offer.price))
+    if offer.specifications:
+        text = json.dumps(offer.specifications, ensure_ascii=False)
+        facts["specifications"] = Fact(text, "specifications", text)
+    return facts

@@ -1,0 +1,97 @@
+"""The reader of shops: what kind of page a snapshot is, where it leads, and the offer on it."""
+
+from dataclasses import replace
+
+from gleanery.crawl.navigation.clicks import Clicker
+from gleanery.crawl.navigation.parts import frame_links, redirect_links
+from gleanery.crawl.navigation.verdicts import verdict
+from gleanery.crawl.reading import Link, PageKind, Reading, SavedFiles, Snapshot
+from gleanery.crawl.request import Request
+from gleanery.page.fingerprint import data_fingerprint
+from gleanery.page.links import link_text
+from gleanery.page.parse import Page, parse_page
+from gleanery.prices.offers.corrections import corrected
+from gleanery.prices.offers.model import Offer
+from gleanery.prices.offers.read import ShopPage, read_shop_page
+from gleanery.prices.offers.vocabulary import compile_vocabulary
+from gleanery.prices.shops.addresses import address_rules
+from gleanery.prices.shops.links import links_from_list, links_from_product, product_links
+from gleanery.project.folder import Project
+from gleanery.project.partition import Partition
+from gleanery.templates.overrides import Overrides
+
+EXTRACTOR_VERSION = 1  # raise it when a change to the rules should make saved pages be read again
+
+
+class ShopReader:
+    def __init__(self, project: Project, partition: Partition) -> None:
+        domain = project.domain_of(partition)
+        self.vocabulary = compile_vocabulary(domain)
+        self._rules = address_rules(domain)
+        self._overrides = Overrides(project, partition)
+        self._starts = {Request(url).key for url in partition.start_urls}
+        self.version = data_fingerprint(
+            EXTRACTOR_VERSION, domain.version, self._overrides.version, sorted(self._starts)
+        )
+
+    def __call__(self, snapshot: Snapshot, files: SavedFiles) -> Reading:
+        page = parse_page(snapshot.body, snapshot.url, snapshot.content_type)
+        if not isinstance(page, Page):
+            return Reading(PageKind.UNREADABLE, note=page.reason)
+        needed: list[Request] = []
+
+        def fetch(url: str) -> bytes | None:
+            needed.append(request := Request(url))
+            return saved.body if (saved := files(request)) and saved.status == 200 else None
+
+        shown = read_shop_page(page, self.vocabulary, fetch)
+        clicker = Clicker(shown.page, snapshot.request, files)
+        is_start = snapshot.request.key in self._starts
+        offer = self._with_pinned_fields(shown)
+        reading = self._product(offer, shown, clicker, is_start) if offer else self._other(shown, clicker, is_start)
+        links: dict[str, Link] = {}
+        for link in (*self._pinned_links(clicker), *reading.links):
+            links.setdefault(link.request.key, link)
+        files_needed = {request.key: request for request in (*needed, *clicker.needed_files)}
+        return replace(reading, links=tuple(links.values()), files=tuple(files_needed.values()))
+
+    def _with_pinned_fields(self, shown: ShopPage) -> Offer | None:
+        fields = self._overrides.fields(shown.page)
+        offer = shown.offer
+        if offer is None and len(fields.get("price", ())) == 1:  # several prices are a list's
+            heading = shown.layout.heading
+            offer = Offer(name=heading.text if heading else None, url=shown.page.url)
+        return corrected(offer, fields, "pin", self.vocabulary) if offer and fields else offer
+
+    def _pinned_links(self, clicker: Clicker) -> list[Link]:
+        pinned = self._overrides.links(clicker.page)
+        return [Link(request, role, link_text(each)) for each, role in pinned if (request := clicker.click(each))]
+
+    def _product(self, offer: Offer, shown: ShopPage, clicker: Clicker, is_start: bool) -> Reading:
+        links = product_links(clicker, shown.layout, self._rules)
+        links += links_from_product(clicker, shown.layout, self._rules, bool(offer.variants))
+        if is_start:
+            links += links_from_list(clicker, shown.layout, self._rules, is_start)
+        # Specifications are left out: among them are counters of views and sales.
+        facts = (offer.url, offer.name, offer.option, offer.sku, offer.price, offer.list_price, offer.availability)
+        fingerprint = data_fingerprint(*facts, offer.currency, [list(variant) for variant in offer.variants])
+        return Reading(PageKind.DETAIL, tuple(links), {"offer": offer.to_stored()}, fingerprint, note=offer.note)
+
+    def _other(self, shown: ShopPage, clicker: Clicker, is_start: bool) -> Reading:
+        layout = shown.layout
+        products = product_links(clicker, layout, self._rules)
+        if not products:
+            if redirects := redirect_links(clicker):
+                return Reading(PageKind.OTHER, tuple(redirects))
+            if refusal := verdict(shown.page):
+                return refusal
+        links = (
+            *products,
+            *links_from_list(clicker, layout, self._rules, is_start),
+            *frame_links(clicker, bool(products)),
+        )
+        if not products:
+            return Reading(PageKind.OTHER, links)
+        prices = [price.amount for price in layout.prices]
+        fingerprint = data_fingerprint([link.request.key for link in products], prices)
+        return Reading(PageKind.LIST, links, fingerprint=fingerprint, record_count=len(products))
