@@ -12,6 +12,13 @@ from gleanery.project.yaml_file import Settings
 
 MAX_SELECTOR_LENGTH = 1000
 _XPATH_STARTS = ("/", "./", "(")
+_QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
+_CALL = re.compile(r"([a-zA-Z][\w-]*)\s*\(")
+_XPATH_WORDS = frozenset(
+    "and boolean ceiling comment concat contains count div false floor id lang last local-name mod name namespace-uri "
+    "node normalize-space not number or position round starts-with string string-length substring substring-after "
+    "substring-before sum text translate true".split()
+)
 _PSEUDO_ELEMENT = re.compile(r"(.*?)(?:::(text)|::attr\(([\w-]+)\))?", re.DOTALL)
 
 
@@ -31,6 +38,9 @@ def compile_selector(selector: str) -> etree.XPath:
         except (SelectorError, RecursionError) as error:
             raise ValueError(f"{selector!r} is not a CSS selector ({error}). XPath starts with `/`.") from None
         path = f"({path})/text()" if parts[2] else f"({path})/@{parts[3]}" if parts[3] else path
+    # libxml2 looks a function up only when a node reaches it, which would be in the middle of a crawl.
+    if unknown := sorted(set(_CALL.findall(_QUOTED.sub("", path))) - _XPATH_WORDS):
+        raise ValueError(f"{selector!r} is not valid XPath 1.0: there is no function `{unknown[0]}`.")
     try:
         compiled = etree.XPath(path, smart_strings=False)
         result = compiled(etree.Element("html"))

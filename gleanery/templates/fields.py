@@ -72,9 +72,11 @@ class Place:
         has_label = any(cues[kind] in self.cues.get(kind, ()) for kind in ("label", "label_start"))
         if not has_label and (self.needs_label or cues["label"] in self.rivals):
             score *= WRONG_LABEL_FACTOR
-        if key_of(spot.text) in self.rivals and spot.is_label:
-            score *= WRONG_LABEL_FACTOR
-        return score
+        # Where a value is left blank, the next label stands just where the value would have.
+        key = key_of(spot.text)
+        is_known_label = key in self.rivals or ("0" not in key and key == self.usual("next"))
+        signs = (spot.text[-1:] in (":", "：")) + (is_known_label and (spot.is_label or has_label))
+        return score * WRONG_LABEL_FACTOR**signs
 
     def find(self, spots: Spots) -> tuple[Spot, float] | None:
         """The spot that fits best and the confidence in it, if one fits at all."""

@@ -14,11 +14,11 @@ from gleanery.templates.spots import Cue, Spot, Spots, key_of
 # What each kind of cue is worth at best. The words around a value add up to as much as its markup and position
 # together, since an optional row moves every later value but leaves each with its label.
 STRENGTHS = {
-    **{"path": 0.6, "route": 0.7, "rank": 0.6},
-    **{"chain": 0.6, "near": 0.6, "element": 0.8, "block": 0.8, "link": 0.6},
-    **{"label": 1.4, "labelled": 0.8, "label_start": 0.5, "section": 0.8, "column": 1.2, "earlier": 0.3, "next": 0.5},
-    **{"shape": 0.7, "starts": 0.4, "ends": 0.4},
-}
+    "path": 0.6, "route": 0.7, "rank": 0.6,
+    "chain": 0.6, "near": 0.6, "element": 0.8, "block": 0.8, "link": 0.6,
+    "label": 1.4, "labelled": 0.8, "label_start": 0.5, "section": 0.8, "column": 1.2, "earlier": 0.3, "next": 0.5,
+    "shape": 0.7, "starts": 0.4, "ends": 0.4,
+}  # fmt: skip
 _OF_VALUE = ("shape", "starts", "ends")
 MIN_WEIGHT = 0.02  # lighter cues never decide a vote, and only make the stored template longer
 MIN_LIKENESS = 0.15  # share of a mention's evidence that a mention on another page needs to be the same place

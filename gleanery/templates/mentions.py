@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from os.path import commonprefix
+from itertools import takewhile
 
 from gleanery.templates.fields import Cut
 from gleanery.templates.spots import SEPARATORS, Spot, Spots
@@ -77,8 +77,12 @@ def learn_cut(texts: Sequence[Sequence[Mention]]) -> Cut:
         afters.append(text[spans[-1][1] :].lstrip())
         betweens += [text[spans[0][1] : spans[1][0]]] if len(spans) > 1 else []
     between = betweens[0].strip() or betweens[0] if betweens else ""
-    # Digits around a value belong to some other value, even where the examples happen to agree on them.
-    before = re.split(r"\d", commonprefix(befores))[0][::-1]
-    after = re.split(r"\d", commonprefix(afters))[0]
+    before, after = _common_start(befores)[::-1], _common_start(afters)
     is_number = not between and all(mention.is_number or not mention.span for group in texts for mention in group)
     return Cut(before.strip(), after.strip(), between, is_number)
+
+
+def _common_start(texts: Sequence[str]) -> str:
+    """Up to the first digit, which belongs to some other value even where the examples happen to agree on it."""
+    columns = takewhile(lambda column: len(set(column)) == 1 and not column[0].isdigit(), zip(*texts, strict=False))
+    return "".join(column[0] for column in columns)

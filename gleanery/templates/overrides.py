@@ -86,7 +86,7 @@ def _select(pin: Pin, page: Page) -> list[Element | str]:
         return []
     try:
         found = compile_selector(pin.select)(page.root)
-    except etree.XPathError as error:  # libxml2 looks a function up only when a node reaches it
+    except etree.XPathError as error:  # such as a wrong number of arguments, which shows only when a node gets there
         raise InputError("pins", f"{pin.select!r} is not valid XPath ({error}).") from None
     return [item for item in (found if isinstance(found, list) else [found]) if isinstance(item, Element | str)]
 

@@ -32,7 +32,7 @@ class Witness:
 def site_witness(
     partition: Partition, sure: Mapping[str, Mapping[str, Sequence[str]]], snapshots: stored.Snapshots
 ) -> Witness:
-    """`sure` holds the values of each page's fields. The sample is chosen by key, so the crawl's order has no effect."""
+    """`sure` holds the values of each page's fields. The sample is chosen by key, not by the crawl's order."""
 
     def learn() -> FieldTemplate:
         names = sorted({name for values in sure.values() for name in values})
