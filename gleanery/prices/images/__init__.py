@@ -1,0 +1,1 @@
+"""Prices that are shown as images."""

@@ -1,0 +1,1 @@
+"""Training the glyph classifier on lines rendered from open fonts."""
