@@ -96,6 +96,10 @@ class Log:
         return f"{self.manifest.epoch}.{self.manifest.revision}"
 
     @property
+    def partition_folder(self) -> Path:
+        return self.folder.parent.parent
+
+    @property
     def paths(self) -> list[Path]:
         return [self.folder / name for name in self.manifest.files]
 
@@ -110,6 +114,10 @@ class Log:
         for path in retired:
             path.touch()
         write_stored(self.folder / MANIFEST, asdict(self.manifest), FORMAT)
+        self.sweep()
+
+    def sweep(self) -> None:
+        """Delete the files that left the manifest some time ago."""
         kept = {*self.paths, *self.unseen_paths}
         for path in self.folder.glob("*.parquet"):
             if path not in kept and time.time() - path.stat().st_mtime > RETIRED_FILE_S:

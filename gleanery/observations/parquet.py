@@ -37,7 +37,7 @@ def _plain(value: object) -> object:
 
 
 class RowWriter:
-    """Rows on their way to one Parquet file. They wait on disk, so memory does not follow their number."""
+    """Rows on their way to DuckDB. They wait on disk, so memory does not follow their number."""
 
     def __init__(self, spool: Path, columns: Mapping[str, str]) -> None:
         self.count = 0
@@ -49,12 +49,15 @@ class RowWriter:
         self._longest = max(self._longest, self._file.write(to_json(row) + b"\n"))
         self.count += 1
 
-    def finish(self, connection: "DuckDBPyConnection", path: Path) -> None:
+    def query(self) -> str:
+        """A query for the rows. None can be added after this."""
         self._file.close()
         columns = ", ".join(f"{literal(name)}: {literal(kind)}" for name, kind in self._columns.items())
         options = f"columns = {{{columns}}}, maximum_object_size = {self._longest}, hive_partitioning = false"
-        rows = f"from read_ndjson({file_pattern(self._spool)}, {options})"
-        connection.execute(f"copy ({rows}) to {literal(path)} ({PARQUET_OPTIONS})")
+        return f"from read_ndjson({file_pattern(self._spool)}, {options})"
+
+    def finish(self, connection: "DuckDBPyConnection", path: Path) -> None:
+        connection.execute(f"copy ({self.query()}) to {literal(path)} ({PARQUET_OPTIONS})")
 
     def close(self) -> None:
         self._file.close()

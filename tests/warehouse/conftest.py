@@ -8,6 +8,8 @@ from gleanery.crawl.summary import CrawlMode, CrawlStatus, CrawlSummary
 from gleanery.domain.sighting import Fact, Sighting, source_id
 from gleanery.observations.observe import observe
 from gleanery.project.folder import load_project
+from gleanery.steps.warehouse import publish
+from gleanery.warehouse.reading import connect
 
 FIRST_DAY = datetime(2024, 3, 1, 4, tzinfo=UTC)
 SITES = {
@@ -67,3 +69,16 @@ def bureau(feed):
 @pytest.fixture
 def portal(feed):
     return feed("north/portal")
+
+
+@pytest.fixture
+def query(tmp_path):
+    """Publish, and return a query's rows."""
+
+    def run(sql):
+        project = load_project(tmp_path)
+        assert [check for check in publish(project).checks if not check.is_passed] == []
+        with connect(project) as connection:
+            return connection.execute(sql).fetchall()
+
+    return run

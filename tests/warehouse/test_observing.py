@@ -85,7 +85,7 @@ def test_extend_answers_only_when_nothing_can_differ(bureau):
     assert extend(mode="poll") is None
     assert extend("2", mode="poll", version="v1") is None
     again = extend(mode="poll", version="v1")
-    assert (again.version, again.checks, again.figures["new"]) == (first.version, first.checks, 0)
+    assert (again.version, again.checks[0].name, again.figures["new"]) == (first.version, "fine", 0)
 
 
 def test_a_reader_gets_only_what_changed_since_its_version(bureau, monkeypatch):

@@ -1,0 +1,14 @@
+-- One row per value that could not be read or broke a constraint. The rest of its record is published.
+-- materialized: view
+-- id: The record's row in the table `domain`.`entity`.
+-- text: What the page says.
+-- snapshot: The key of the saved page.
+with rejection as (
+    select *, unnest(from_json(rejected, '[["varchar"]]')) as item
+    from {{ ref('staging.source_record') }}
+    where rejected is not null
+)
+select
+    domain, entity, id, city, site, item[1] as attribute, item[2] as label, item[3] as text, item[4] as reason,
+    pages -> item[5]::integer ->> 0 as url, pages -> item[5]::integer ->> 1 as snapshot
+from rejection

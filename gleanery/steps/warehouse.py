@@ -1,0 +1,26 @@
+"""The steps that publish the warehouse and keep it small."""
+
+from gleanery.observations.log import promoted_logs, writing
+from gleanery.observations.sql import open_duckdb
+from gleanery.outcome import Outcome
+from gleanery.project.folder import Project
+from gleanery.warehouse.publishing import publish_warehouse
+
+# Merging rewrites all of a partition's observations, which a few files do not justify.
+MIN_FILES_TO_MERGE = 8
+
+
+def publish(project: Project) -> Outcome:
+    """Bring the warehouse up to the promoted observations, rewriting only what changed."""
+    return publish_warehouse(project)
+
+
+def compact(project: Project) -> Outcome:
+    """Merge each partition's small files, and rebuild the warehouse if updates have swollen it. No row changes."""
+    for known in promoted_logs(project):
+        with writing(known.folder, known.manifest) as log:
+            if len(log.paths) >= MIN_FILES_TO_MERGE:
+                with open_duckdb() as connection:
+                    log.compact(connection)
+            log.sweep()
+    return publish_warehouse(project, compacts=True)

@@ -1,0 +1,117 @@
+"""Bringing one DuckDB file in line with a plan."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import duckdb
+import orjson
+
+from gleanery.observations.parquet import to_json
+from gleanery.observations.sql import fetch_dicts, identifier, literal, open_duckdb
+from gleanery.outcome import Check
+from gleanery.project.domain import Domain
+from gleanery.project.proposals import Proposal
+from gleanery.warehouse.models import MODELS_CHECK, QUALITY, STAGING, SqlTest, list_models
+from gleanery.warehouse.plan import Mart, Plan
+from gleanery.warehouse.rendering import render, table_name
+from gleanery.warehouse.scopes import Scope, batches
+from gleanery.warehouse.staging import delete_scopes, insert_scopes
+from gleanery.warehouse.tables import SHARED_TABLES, comment_statements, entity_tables
+
+# DuckDB 1.x cannot open a file in the default format of 2.0.
+STORAGE_VERSION = "v1.0.0"
+OFFENDING_ROWS = 10
+# What a mart can get wrong, as opposed to what a damaged file or a full disk raises.
+_MART_ERRORS = (duckdb.ProgrammingError, duckdb.DataError)
+
+
+@dataclass
+class Built:
+    checks: dict[str, list[Check]] = field(default_factory=dict)
+    """For each domain and each mart that was worked on."""
+    proposals: dict[str, list[Proposal]] = field(default_factory=dict)
+    """For each scope that was rewritten or removed."""
+    row_counts: dict[str, int] = field(default_factory=dict)
+    failed_marts: list[str] = field(default_factory=list)
+
+
+def build(path: Path, plan: Plan, have: Mapping[str, str] | None) -> Built:
+    """Update the file, whose parts have the signatures `have`; or make it, if that is None."""
+    built = Built()
+    with open_duckdb(path.parent / "spill") as connection:
+        connection.execute(f"attach {literal(path)} as warehouse (storage_version {literal(STORAGE_VERSION)})")
+        connection.execute("use warehouse; set checkpoint_threshold = '1TB'")
+        if have is None:
+            _create_tables(connection, plan)
+        for domain in plan.domains.values():
+            if _update_domain(connection, plan, domain, have or {}, path.parent, built) or have is None:
+                built.checks[domain.name] = _test_entities(connection, domain)
+        for mart in plan.marts:
+            if (have or {}).get(mart.model.name) != plan.signatures[mart.model.name]:
+                built.checks[mart.model.name] = _run_mart(connection, mart, built)
+        names = [f"{domain.name}.{entity}" for domain in plan.domains.values() for entity in domain.entities]
+        for name in names:
+            [(built.row_counts[name],)] = connection.execute(f"select count(*) from {table_name(name)}").fetchall()
+        connection.execute("checkpoint warehouse; use memory; detach warehouse")
+    return built
+
+
+def _create_tables(connection: duckdb.DuckDBPyConnection, plan: Plan) -> None:
+    schemas = [f"create schema {identifier(name)}" for name in (STAGING, QUALITY, *plan.domains)]
+    tables = [*SHARED_TABLES, *(table for domain in plan.domains.values() for table in entity_tables(domain))]
+    connection.execute("; ".join(["begin", *schemas, *(table.create() for table in tables), "commit"]))
+
+
+def _update_domain(
+    connection: duckdb.DuckDBPyConnection,
+    plan: Plan,
+    domain: Domain,
+    have: Mapping[str, str],
+    scratch: Path,
+    built: Built,
+) -> bool:
+    """Rewrite the scopes that changed, and say whether any did."""
+    stale = [key for key in have if key.startswith(f"{domain.name}/") and have[key] != plan.signatures.get(key)]
+    if stale:
+        delete_scopes(connection, domain, [Scope.from_key(key) for key in stale])
+        built.proposals |= {key: [] for key in stale}
+    due = [s for s in plan.scopes if s.domain == domain.name and have.get(s.key) != plan.signatures[s.key]]
+    for batch in batches(due):
+        proposals = insert_scopes(connection, domain, batch, plan.verdicts, scratch)
+        built.proposals |= {scope.key: proposals.get(scope.city, []) for scope in batch}
+    return bool(stale or due)
+
+
+def _test_entities(connection: duckdb.DuckDBPyConnection, domain: Domain) -> list[Check]:
+    def ref(name: str) -> str:
+        return table_name(f"{domain.name}.{name}")
+
+    checks = []
+    for test in (test for model in list_models() if model.schema == STAGING for test in model.tests):
+        queries = [render(test.template, ref=ref, name=name, entity=entity) for name, entity in domain.entities.items()]
+        checks.append(_test(connection, test, [query for query in queries if "select" in query]))
+    return checks
+
+
+def _run_mart(connection: duckdb.DuckDBPyConnection, mart: Mart, built: Built) -> list[Check]:
+    """A mart that fails is left out, and the rest is published."""
+    model = mart.model
+    kind, table = "view" if model.is_view else "table", table_name(model.name)
+    try:
+        connection.execute(f"drop {kind} if exists {table}; create {kind} {table} as {mart.sql}\n")
+        comments = comment_statements(model.name, model.description, model.comments, kind)
+        connection.execute(f"begin; {comments}; commit")
+        return [_test(connection, test, [mart.tests[test.name]]) for test in model.tests]
+    except _MART_ERRORS as error:
+        with suppress(duckdb.TransactionException):
+            connection.rollback()
+        built.failed_marts.append(model.name)
+        return [Check(MODELS_CHECK, False, f"{model.name} could not be built: {str(error).splitlines()[0]}")]
+
+
+def _test(connection: duckdb.DuckDBPyConnection, test: SqlTest, queries: Sequence[str]) -> Check:
+    rows = [row for query in queries for row in fetch_dicts(connection, f"from ({query}\n) limit {OFFENDING_ROWS}")]
+    description = f"Not so for the rows shown: {test.description}" if rows else test.description
+    return Check(test.name, not rows, description, rows=orjson.loads(to_json(rows[:OFFENDING_ROWS])))

@@ -1,0 +1,140 @@
+"""The part of staging that SQL cannot do: which records are one thing, which spellings one value, what a name names.
+
+It reads the batch's `observation` table, and leaves `member`, `spelling` and `link` beside it.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from gleanery.domain.fusion import Candidate, Verdicts, fuse
+from gleanery.domain.fusion_names import loose_name
+from gleanery.domain.values import common_spellings, value_key
+from gleanery.observations.parquet import RowWriter, to_json
+from gleanery.observations.sql import literal, read_parquet, stream, typed_facts
+from gleanery.project.domain import Domain
+from gleanery.project.proposals import Proposal
+from gleanery.warehouse.models import STAGING, model_named
+from gleanery.warehouse.rendering import render
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+FOUND_COLUMNS = {"source_id": "varchar", "id": "varchar", "position": "integer"}
+# A city's namesakes can run to thousands, and a person reviews the surest first.
+MAX_PROPOSALS_PER_CITY = 500
+
+
+@dataclass
+class Identity:
+    connection: "DuckDBPyConnection"
+    domain: Domain
+    entities: Sequence[str]
+    """Those that the batch has records of."""
+    fused: set[str] = field(default_factory=set)
+    proposals: dict[str, list[Proposal]] = field(default_factory=lambda: defaultdict(list))
+    """By city."""
+
+    def find_members(self, cities: Sequence[str], verdicts: Verdicts, scratch: Path) -> None:
+        """Fuse the records of these cities, parents before their children."""
+        model = model_named(f"{STAGING}.member").template
+        nothing = render(model, ref=str, found=read_parquet([], FOUND_COLUMNS))
+        self.connection.execute(f"create or replace temp table member as {nothing}")
+        for name in sorted(self.entities, key=lambda name: len(self.domain.ancestors(name))) if cities else ():
+            parent = self.domain.entities[name].parent
+            if parent is None or parent in self.fused:
+                with closing(RowWriter(scratch / "members.jsonl", FOUND_COLUMNS)) as members:
+                    self._fuse_entity(name, cities, verdicts, members)
+                    if members.count:
+                        self.fused.add(name)
+                        self.connection.execute(f"insert into member {render(model, ref=str, found=members.query())}")
+        for proposals in self.proposals.values():
+            proposals.sort(key=lambda proposal: (-proposal.confidence, proposal.id))
+            del proposals[MAX_PROPOSALS_PER_CITY:]
+
+    def find_spellings(self) -> None:
+        """One spelling per city for each district, company or other name with optional endings."""
+        counts: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+        attributes = {}
+        for entity in self.entities:
+            for name, attribute in self.domain.entities[entity].attributes.items():
+                if attribute.optional_endings:
+                    attributes[name] = attribute
+                    for city, text, count in self._texts(entity, name):
+                        counts[city, name][text] += count
+        rows = [
+            (city, name, text, common)
+            for (city, name), texts in counts.items()
+            for text, common in common_spellings(attributes[name], dict(sorted(texts.items()))).items()
+            if common != text
+        ]
+        self._load("spelling", ("city", "attribute", "text", "common"), rows)
+
+    def find_links(self) -> None:
+        """The record that each reference names: by its exact key or, failing that, its loose one."""
+        rows = []
+        for name in self.entities:
+            for target, holder in self.domain.entities[name].references.items():
+                if target in self.entities and (texts := self._texts(name, holder)):
+                    attribute = self.domain.entities[name].attributes[holder]
+                    exact, loose = defaultdict(set), defaultdict(set)
+                    for city, text, target_id in self._keys(target):
+                        exact[city, value_key(attribute, text)].add(target_id)
+                        loose[city, loose_name(text)].add(target_id)
+                    for city, text, _ in texts:
+                        named = exact[city, value_key(attribute, text)] or loose[city, loose_name(text)]
+                        rows += [(city, name, target, text, *named)] if len(named) == 1 else []
+        self._load("link", ("city", "entity", "target", "text", "id"), rows)
+
+    def _fuse_entity(self, name: str, cities: Sequence[str], verdicts: Verdicts, members: RowWriter) -> None:
+        for city, candidates in self._sibling_groups(name, cities):
+            fusion = fuse(name, self.domain.entities[name], candidates, verdicts)
+            self.proposals[city] += fusion.proposals
+            for cluster in fusion.clusters:
+                for position, member in enumerate(cluster):
+                    members.add({"source_id": member.id, "id": cluster[0].id, "position": position})
+
+    def _sibling_groups(self, name: str, cities: Sequence[str]) -> Iterator[tuple[str, list[Candidate]]]:
+        """The records under one parent in one city, wherever they come from more than one site."""
+        entity = self.domain.entities[name]
+        query = f"""
+            with record as (
+                select seen.*, coalesce(parent.id, '') as family from observation as seen
+                {"" if entity.parent else "left"} join member as parent on parent.source_id = seen.parent_id
+                where seen.entity = {literal(name)} and is_latest and seen.city in ({", ".join(map(literal, cities))})
+            ),
+            mixed as (select city, family from record group by all having min(site) <> max(site))
+            select city, family, source_id, site, source_url, first_seen_at, gone_at, {typed_facts(entity)}
+            from record semi join mixed using (city, family) order by city, family"""
+        for (city, _), rows in groupby(stream(self.connection, query), lambda row: row[:2]):
+            candidates = [
+                Candidate(source_id, site, url, first_at, gone_at, {k: v for k, v in values.items() if v is not None})
+                for _, _, source_id, site, url, first_at, gone_at, values in rows
+            ]
+            yield city, candidates
+
+    def _texts(self, entity: str, attribute: str) -> list[tuple[str, str, int]]:
+        query = f"""
+            select city, facts ->> {literal(attribute)} as text, count(*) from observation
+            where entity = {literal(entity)} and text is not null group by all"""
+        return self.connection.execute(query).fetchall()
+
+    def _keys(self, entity: str) -> list[tuple[str, str, str]]:
+        """Every name that a site has for a current record."""
+        attribute = self.domain.entities[entity].key[0][0]
+        query = f"""
+            select seen.city, facts ->> {literal(attribute)} as text, coalesce(member.id, source_id)
+            from observation as seen left join member using (source_id)
+            where seen.entity = {literal(entity)} and is_latest and gone_at is null and text is not null"""
+        return self.connection.execute(query).fetchall()
+
+    def _load(self, table: str, columns: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+        named = ", ".join(f"cells[{position}] as {name}" for position, name in enumerate(columns, 1))
+        source = """select unnest(from_json(?, '[["varchar"]]')) as cells"""
+        self.connection.execute(
+            f"create or replace temp table {table} as select {named} from ({source})", [to_json(rows).decode()]
+        )

@@ -1,0 +1,101 @@
+"""What the warehouse should hold now, as signatures that tell which of its parts are out of date."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from gleanery.domain.fusion import Verdicts, merge_verdicts
+from gleanery.errors import InputError
+from gleanery.observations.log import Log, promoted_logs
+from gleanery.observations.records import domain_named
+from gleanery.project.domain import Domain
+from gleanery.project.folder import Project
+from gleanery.warehouse.models import QUALITY, STAGING, Model, list_models
+from gleanery.warehouse.rendering import MartRenderer
+from gleanery.warehouse.reports import quality_reports
+from gleanery.warehouse.scopes import Scope, digest, scopes_of
+from gleanery.warehouse.tables import SHARED_TABLES, entity_tables
+
+# Raise it when Python code changes the rows that the same observations give: every warehouse is then rebuilt.
+STAGING_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Mart:
+    model: Model
+    sql: str
+    tests: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Plan:
+    domains: dict[str, Domain]
+    scopes: list[Scope]
+    marts: list[Mart]
+    verdicts: Verdicts
+    layout: str
+    """Changes when no row can be kept."""
+    signatures: dict[str, str]
+    """Of each scope, by its key, and of each mart, by its name."""
+    unknown_domains: list[str]
+    """They have observations, but neither a site nor a domain file any more."""
+
+    @property
+    def version(self) -> str:
+        return digest(self.layout, sorted(self.signatures.items()))
+
+
+def make_plan(project: Project) -> Plan:
+    logs = promoted_logs(project)
+    domains, unknown = {}, []
+    for name in sorted({*project.domains, *(log.manifest.domain for log in logs)}):
+        try:
+            domains[name] = domain_named(project, name)
+        except InputError:
+            unknown.append(name)
+    verdicts = merge_verdicts(project.decisions)
+    scopes = [scope for domain in domains.values() for scope in scopes_of(domain, logs)]
+    signatures = {scope.key: scope.signature(verdicts) for scope in scopes}
+    marts = _plan_marts(project, domains, logs, signatures)
+    staging = [model.template for model in list_models() if model.schema == STAGING]
+    layout = digest(
+        STAGING_VERSION, staging, SHARED_TABLES, [mart.model.name for mart in marts], *map(_shape, domains.values())
+    )
+    return Plan(domains, scopes, marts, verdicts, layout, signatures, unknown)
+
+
+def _shape(domain: Domain) -> object:
+    """The parts of a domain file that staging reads. A new label, the commonest edit, is not among them."""
+    entities = [
+        (entity.key, entity.references, [attribute.optional_endings for attribute in entity.attributes.values()])
+        for entity in domain.entities.values()
+    ]
+    return domain.reader, entities, list(entity_tables(domain))
+
+
+def _plan_marts(
+    project: Project, domains: dict[str, Domain], logs: Sequence[Log], signatures: dict[str, str]
+) -> list[Mart]:
+    """The marts to have, each with its signature added to `signatures`."""
+    inputs = dict.fromkeys((table.name for table in SHARED_TABLES), digest(signatures))
+    for name, domain in domains.items():
+        own = digest([item for item in signatures.items() if item[0].startswith(f"{name}/")])
+        inputs |= dict.fromkeys((table.name for table in entity_tables(domain)), own)
+    reports = quality_reports(project, logs)
+    marts = []
+    for model in list_models():
+        if (model.schema != QUALITY and model.schema not in domains) or model.name in inputs:
+            continue  # the second: a project's own entity keeps its name
+        renderer = MartRenderer(model.schema, project.data, logs, reports)
+        sql = renderer.render(model.template)
+        read = [] if model.is_view else [inputs.get(table) for table in renderer.tables]
+        inputs[model.name] = signatures[model.name] = digest(sql, read, list(map(_stamp, renderer.files)))
+        if model.is_view:
+            inputs[model.name] = digest(sql, [inputs.get(table) for table in renderer.tables])
+        marts.append(Mart(model, sql, {test.name: renderer.render(test.template) for test in model.tests}))
+    return marts
+
+
+def _stamp(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns

@@ -1,0 +1,67 @@
+"""Turning a model's template into SQL, and noting what that SQL reads."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from jinja2 import Environment, StrictUndefined, Template
+
+from gleanery.observations.log import Log
+from gleanery.observations.parquet import to_json
+from gleanery.observations.sql import identifier, literal, read_parquet
+
+_ENVIRONMENT = Environment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+_ENVIRONMENT.filters.update(name=identifier, text=literal)
+
+
+def table_name(name: str) -> str:
+    """`schema.table`, quoted."""
+    return ".".join(map(identifier, name.split(".")))
+
+
+@cache
+def _compile(template: str) -> Template:
+    return _ENVIRONMENT.from_string(template)
+
+
+def render(template: str, **names: object) -> str:
+    return _compile(template).render(names).strip().removesuffix(";")
+
+
+@dataclass
+class MartRenderer:
+    """Renders one mart or test. Afterwards `tables` and `files` hold its inputs."""
+
+    schema: str
+    data: Path
+    logs: Sequence[Log]
+    reports: Mapping[str, Sequence[Mapping[str, object]]]
+    tables: list[str] = field(default_factory=list)
+    files: list[Path] = field(default_factory=list)
+
+    def render(self, template: str) -> str:
+        return render(template, ref=self._ref, source=self._source, site_source=self._site_source, report=self._report)
+
+    def _ref(self, name: str) -> str:
+        self.tables.append(name if "." in name else f"{self.schema}.{name}")
+        return table_name(self.tables[-1])
+
+    def _source(self, pattern: str, /, **columns: str) -> str:
+        """Parquet files under `data/`."""
+        paths = sorted(self.data.glob(pattern))
+        self.files += paths
+        return read_parquet(paths, columns)
+
+    def _site_source(self, name: str, /, **columns: str) -> str:
+        """The Parquet file of this name in each partition's folder, with `city` and `site`."""
+        paths = [path for log in self.logs if (path := log.partition_folder / name).exists()]
+        self.files += paths
+        place = "parse_path(filename)[-3] as city, parse_path(filename)[-2] as site"
+        return f"(select {place}, * exclude (filename) from {read_parquet(paths, columns, with_filename=True)})"
+
+    def _report(self, name: str, /, **columns: str) -> str:
+        """Rows that the pipeline keeps about itself."""
+        rows = [{column: row.get(column) for column in columns} for row in self.reports[name]]
+        typed = f"from_json({literal(to_json(rows).decode())}, {literal(to_json([columns]).decode())})"
+        return f"(select {', '.join(map(identifier, columns))} from (select unnest({typed}, max_depth := 2)))"

@@ -1,0 +1,19 @@
+"""What the pipeline knows about itself, as rows for the `quality` models."""
+
+from collections.abc import Mapping, Sequence
+
+from gleanery.files import read_stored
+from gleanery.observations.log import Log
+from gleanery.project.folder import Project
+
+
+def quality_reports(project: Project, logs: Sequence[Log]) -> dict[str, list[Mapping[str, object]]]:
+    reports: dict[str, list[Mapping[str, object]]] = {"partitions": [], "crawls": [], "checks": [], "accuracy": []}
+    for log in logs:
+        manifest = log.manifest
+        place = {"city": manifest.city, "site": manifest.site}
+        reports["partitions"].append(vars(manifest) | {"is_removed": log.key not in project.partitions})
+        reports["crawls"].append(place | manifest.attempt | {"published_crawl_at": manifest.seen_at})
+        reports["checks"] += [place | check for check in manifest.attempt.get("checks", ())]
+        reports["accuracy"] += [place | row for row in read_stored(log.partition_folder / "accuracy.json") or ()]
+    return reports
