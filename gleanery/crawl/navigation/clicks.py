@@ -1,0 +1,174 @@
+"""The request that a click would send."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import cached_property
+from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
+
+from gleanery.crawl.reading import SavedFiles
+from gleanery.crawl.request import VIEW_STATE, Request
+from gleanery.page.charset import decode
+from gleanery.page.forms import button_fields, controls_of, default_fields, form_of, kind_of
+from gleanery.page.links import base_url, resolve
+from gleanery.page.parse import Element, Page
+from gleanery.page.sandbox import Effect
+from gleanery.page.scripts import Scripts
+
+MAX_SCRIPT_FILES = 12  # fetched for one page, and only when a click needs a function that the page lacks
+
+_POSTBACK = re.compile(
+    r"""(?:__doPostBack|WebForm_PostBackOptions)\(\s*\\?(["'])(.*?)\\?\1\s*,\s*\\?(["'])(.*?)\\?\3"""
+)
+_PLAIN_OPEN = re.compile(
+    r"""\s*(?:javascript:)?\s*(?:(?:window|document|self|top|parent)\.)*"""
+    r"""(?:location(?:\.href)?\s*=|(?<=window\.)open\()\s*(["'])([^"'\\]+)\1\s*(?:[,);]|$)"""
+)
+_NO_CODE = re.compile(r"\s*(?:javascript:)?\s*(?:void\s*\(?\s*0?\s*\)?|return\s+false)?[\s;]*", re.IGNORECASE)
+_LIBRARY = re.compile(
+    r"jquery[\d.-]*(?:min|pack)?\.js|jquery[.-]ui|bootstrap|layui|layer\b|vue|react|angular|echarts|swiper|datepicker"
+    r"|easyui|\.axd|polyfill|vendor|chunk|analytics|tongji",
+    re.IGNORECASE,
+)
+
+
+class Clicker:
+    """One page, and the requests that its links, buttons and forms lead to. Scripts run only if a click needs them."""
+
+    def __init__(self, page: Page, request: Request | None = None, files: SavedFiles | None = None) -> None:
+        self.page = page
+        self.request = request or Request(page.url)
+        self.base = base_url(page)
+        self.needed_files: list[Request] = []
+        """Scripts and stylesheets that the reading depends on. They belong in `Reading.files`."""
+        self._files = files
+        self._scripts: Scripts | None = None
+        self._has_script_files = False
+
+    def on(self, page: Page) -> "Clicker":
+        """A clicker for what the scripts made of this page. Both share `needed_files`."""
+        clicker = Clicker(page, self.request, self._files)
+        clicker.needed_files = self.needed_files
+        return clicker
+
+    def open(self, href: str) -> Request | None:
+        url = resolve(self.base, href, self.page.charset)
+        return Request(url) if url else None
+
+    def click(self, element: Element, values: Mapping[str, str] | None = None) -> Request | None:
+        """What clicking the element sends, once the named controls hold `values`. A select is changed instead."""
+        href = (element.get("href") or "").strip()
+        handler = element.get("onchange" if element.tag == "select" else "onclick") or element.get("ondblclick") or ""
+        is_script = href[:11].lower() == "javascript:"
+        plain = self.open(href) if href[:1] not in ("", "#") and not is_script else None
+        if plain and "return" not in handler:
+            return plain
+        codes = [code for code in (handler, unquote(href) if is_script else "") if not _NO_CODE.fullmatch(code)]
+        if not codes and (target := element.get("data-href") or element.get("data-url")):
+            return plain or self.open(target)
+        return self._scripted(element, codes, values or {}) or plain
+
+    def submit(self, form: Element, values: Mapping[str, str], action: str = "", method: str = "") -> Request | None:
+        """The form, sent with its hidden fields and with `values` in place of its own."""
+        changed = {**self._choices(form), **values}
+        fields = [(name, changed.get(name, value)) for name, value in default_fields(form)]
+        known = {name for name, _ in fields}
+        fields += [(name, value) for name, value in changed.items() if name not in known]
+        return self.send(action or form.get("action") or "", method or form.get("method") or "get", fields)
+
+    def send(self, action: str, method: str, fields: Iterable[tuple[str, str]]) -> Request | None:
+        """Fields sent as a form would send them, in the page's charset."""
+        charset = self.page.charset
+        url = resolve(self.base if action.strip() else self.page.url, action, charset)
+        if url is None:
+            return None
+        if method.lower() != "post":
+            query = urlencode(list(fields), encoding=charset, errors="xmlcharrefreplace")
+            return Request(f"{url.partition('?')[0]}?{query}" if query else url)
+        form = tuple(fields)
+        has_view_state = any(name.endswith(("VIEWSTATE", "ViewState")) for name, _ in form)
+        return Request(url, "POST", form, charset, origin=self.request.key if has_view_state else "")
+
+    def perform(self, effect: Effect, values: Mapping[str, str] | None = None) -> Request | None:
+        """The request for something that a script asked for."""
+        if effect.kind == "open":
+            return self.open(effect.url)
+        if effect.kind == "submit":
+            fields = {**(values or {}), **dict(effect.fields)}
+            if 0 <= effect.form < len(self._forms):
+                return self.submit(self._forms[effect.form], fields, effect.url, effect.method)
+            return self.send(effect.url, effect.method, fields.items())
+        if effect.method.lower() != "post":
+            return self.open(effect.url + ("&" if "?" in effect.url else "?") * bool(effect.data) + effect.data)
+        target = self.open(effect.url)
+        if target and effect.data.startswith("{"):
+            return replace(target, method="POST", json_body=effect.data)
+        return target and replace(target, method="POST", form=tuple(parse_qsl(effect.data, keep_blank_values=True)))
+
+    @property
+    def scripts(self) -> Scripts:
+        if self._scripts is None:
+            self._scripts = Scripts(self.page)
+        return self._scripts
+
+    def load_script_files(self) -> bool:
+        """Run the site's own script files too. False if there is nothing more to run."""
+        if self._has_script_files or self._files is None:
+            return False
+        self._has_script_files = True
+        sources = [src for script in self.page.root.iter("script") if (src := script.get("src"))]
+        own = [source for source in sources if not _LIBRARY.search(source) and self._is_on_site(source)]
+        codes = {source: code for source in own[:MAX_SCRIPT_FILES] if (code := self.file_text(source))}
+        if codes:
+            self._scripts = Scripts(self.page, codes.get)
+        return bool(codes)
+
+    def file_text(self, href: str) -> str | None:
+        """A script or stylesheet, if it has been saved. Either way it joins `needed_files`."""
+        if self._files is None or (request := self.open(href)) is None:
+            return None
+        if request not in self.needed_files:
+            self.needed_files.append(request)
+        saved = self._files(request)
+        return decode(saved.body, saved.content_type)[0] if saved and saved.status == 200 else None
+
+    def _is_on_site(self, href: str) -> bool:
+        request = self.open(href)
+        return request is not None and urlsplit(request.url).netloc == urlsplit(self.page.url).netloc
+
+    @cached_property
+    def sent(self) -> dict[str, str]:
+        """The query's and the form's fields in the request that this page answers."""
+        query = parse_qsl(urlsplit(self.request.url).query, encoding=self.page.charset)
+        return dict([*query, *self.request.form])
+
+    @cached_property
+    def _forms(self) -> list[Element]:
+        return list(self.page.root.iter("form"))
+
+    def _choices(self, form: Element) -> dict[str, str]:
+        """What was chosen on the way here, for servers that do not mark it in the form that they send back."""
+        unmarked = (
+            control.get("name", "")
+            for control in controls_of(form)
+            if control.tag == "select" and control.find(".//option[@selected]") is None
+        )
+        return {name: self.sent[name] for name in unmarked if name in self.sent and not VIEW_STATE.match(name)}
+
+    def _scripted(self, element: Element, codes: list[str], values: Mapping[str, str]) -> Request | None:
+        is_button = kind_of(element) in ("submit", "image")
+        for code in codes:
+            if opened := _PLAIN_OPEN.match(code):
+                return self.open(opened[2])
+            if not is_button and (postback := _POSTBACK.search(code)) and (form := form_of(element)) is not None:
+                return self.submit(form, {**values, "__EVENTTARGET": postback[2], "__EVENTARGUMENT": postback[4]})
+        if is_button and all("WebForm_" in code for code in codes) and (form := form_of(element)) is not None:
+            return self.submit(form, {**values, **button_fields(element)}, element.get("formaction", ""))
+        report = self.scripts.click(element, codes, values)
+        if (report.missing or not (codes or report.effects)) and self.load_script_files():
+            report = self.scripts.click(element, codes, values)
+        # A handler may report the click to a counter before it leaves the page.
+        effect = min(report.effects, key=lambda effect: effect.kind in ("call", "load"), default=None)
+        if effect and kind_of(element) == "image":
+            values = {**values, **button_fields(element)}
+        return self.perform(effect, values) if effect else None

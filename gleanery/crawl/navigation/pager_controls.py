@@ -1,0 +1,161 @@
+"""The controls of a pager, known by their words, pictures and numbers."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from itertools import islice, pairwise
+from typing import Any
+
+from lxml import etree
+
+from gleanery.page.forms import chosen_value, options_of
+from gleanery.page.links import link_text
+from gleanery.page.parse import Element, Page
+from gleanery.text.normal import fold
+
+MAX_WRAPPERS = 4  # between a number and the bar that holds all of them: a < span < li < ul, or a < td < tr
+MAX_BAR_ELEMENTS = 3000  # a bar that lists every page
+
+_CLICKABLE = etree.XPath("//a | //button | //input[@type!='hidden'] | //*[@onclick or @data-page]")
+_NEXT_WORDS = re.compile(
+    r"\W*(?:[下后]一?页|下翻|后翻|加载更多|next(?: ?page)?|older(?: posts| entries)?|load more)\W*"
+)
+_NEXT_SIGN = re.compile(r"\[?(?:[>›→▶►]|>>|»)\]?")
+_NEXT_NAME = re.compile(r"next|xiayiye|xyy", re.IGNORECASE)
+_NOT_PAGING = re.compile(r"calendar|datepicker|swiper|slide|carousel|month|rili", re.IGNORECASE)
+_NUMBER = re.compile(r"[\[(【]?\s*第?\s*(\d{1,6})\s*[页頁]?\s*[\])】]?")
+_OPTION = re.compile(r"(?:第|page)?\s*(\d{1,6})\s*(?:/\s*\d+)?\s*[页頁]?", re.IGNORECASE)
+_ELLIPSIS = re.compile(r"\[?(?:\.{2,}|…+|[下后]\w{1,2}页)\]?")
+_CURRENT = re.compile(r"cur|active|select|this|hover|now|focus|\bon\b", re.IGNORECASE)
+
+
+@dataclass
+class NumberBar:
+    """A row of page numbers."""
+
+    links: dict[int, Element] = field(default_factory=dict)
+    current: int | None = None
+    onward: Element | None = None
+    """The `...` after the last number, which opens the next window of numbers."""
+
+
+@dataclass
+class Controls:
+    next_words: list[Element] = field(default_factory=list)
+    next_signs: list[Element] = field(default_factory=list)
+    """Arrows and pictures, the likeliest first."""
+    bars: list[NumberBar] = field(default_factory=list)
+    boxes: list[Element] = field(default_factory=list)
+    """Selects that list the pages."""
+    is_at_end: bool = False
+    """There is a next control, and it is turned off."""
+
+
+def find_controls(page: Page, skip: Collection[Element]) -> Controls:
+    controls = Controls(boxes=[select for select in page.root.iter("select") if is_page_box(select)])
+    numbers: dict[Element, dict[int, Element]] = {}
+    ellipses, doubles = [], []
+    clickable: Any = _CLICKABLE(page.root)
+    for element in clickable:
+        if element in skip or len(text := link_text(element)) > 16:
+            continue
+        if (number := _NUMBER.fullmatch(text)) and element.get("type") != "text":
+            numbers.setdefault(_bar_of(element, text), {}).setdefault(int(number[1]), element)
+        elif _NEXT_WORDS.fullmatch(fold(text)) or _NEXT_WORDS.fullmatch(fold(element.get("title") or "")):
+            if _is_disabled(element):
+                controls.is_at_end = True
+            elif not _is_in_other_widget(element):
+                controls.next_words.append(element)
+        elif _ELLIPSIS.fullmatch(text):
+            ellipses.append(element)
+        elif _is_next_sign(element, text):
+            (doubles if ">>" in text or "»" in text else controls.next_signs).append(element)  # these may mean "last"
+    controls.next_signs += doubles
+    bars = (_read_bar(holder, links, ellipses) for holder, links in numbers.items())
+    controls.bars = [bar for bar in bars if bar]
+    return controls
+
+
+def is_page_box(select: Element) -> bool:
+    """Whether a select lists pages 1, 2, 3... rather than months or floors."""
+    options = options_of(select)
+    numbers = [int(found[1]) if (found := _OPTION.fullmatch(text)) else 0 for _, text in options]
+    if not numbers or numbers != list(range(1, len(numbers) + 1)):
+        return False
+    holder = select.getparent()
+    around = "" if holder is None else f"{holder.text}{select.tail}"
+    return re.search(r"(?i)pag|[页頁]", f"{dict(select.attrib)}{options[0]}{options[-1]}{around}") is not None
+
+
+def chosen_page(box: Element) -> int:
+    values = [value for value, _ in options_of(box)]
+    return values.index(chosen) + 1 if (chosen := chosen_value(box)) in values else 1
+
+
+def _bar_of(element: Element, text: str) -> Element:
+    for holder in islice(element.iterancestors(), MAX_WRAPPERS):
+        if len(holder) > 1 or len("".join(map(str, holder.itertext())).strip(" \t\r\n[]\xa0")) > len(text):
+            return holder
+    return element
+
+
+def _read_bar(holder: Element, links: dict[int, Element], ellipses: list[Element]) -> NumberBar | None:
+    if len(holder) > MAX_BAR_ELEMENTS or _is_in_other_widget(holder):
+        return None
+    words = (word for text in holder.itertext() for word in re.split(r"[\s|]+", str(text)))
+    shown = [int(found[1]) for word in words if (found := _NUMBER.fullmatch(word))]
+    # The current page is the number without a link that continues its neighbours.
+    unlinked = [
+        number
+        for before, number, after in zip([None, *shown], shown, [*shown[1:], None], strict=False)
+        if number not in links
+        and ((before == number - 1 and before in links) or (after == number + 1 and after in links))
+    ]
+    marked = [number for number, link in links.items() if _is_marked(link, holder)]
+    current = marked[0] if len(marked) == 1 else unlinked[0] if unlinked else None
+    everything = sorted({*links, *([current] if current else [])})
+    if not any(second == first + 1 for first, second in pairwise(everything)):
+        return None
+    last = links[max(links)]
+    order = list(holder.iter())
+    onward = next((dots for dots in ellipses if dots in order and order.index(dots) > order.index(last)), None)
+    is_windowed = any(dots in order for dots in ellipses)
+    says_so = re.search(
+        r"(?i)pag|[页頁]", f"{holder.get('class')}{dict(last.attrib)}{''.join(map(str, holder.itertext()))}"
+    )
+    return NumberBar(links, current, onward) if everything[0] == 1 or is_windowed or says_so else None
+
+
+def _is_marked(link: Element, holder: Element) -> bool:
+    if link.tag == "a" and not any(link.get(name) for name in ("href", "onclick", "data-page")):
+        return True
+    parent = link.getparent()
+    marks = f"{link.get('class', '')} {'' if parent is None or parent is holder else parent.get('class', '')}"
+    return bool(_CURRENT.search(marks) or link.get("aria-current") or link.get("disabled") is not None)
+
+
+def _is_next_sign(element: Element, text: str) -> bool:
+    is_next = _NEXT_SIGN.fullmatch(text) or (not re.search(r"\w", text) and _is_named_next(element))
+    return bool(is_next) and not _is_disabled(element) and not _is_in_other_widget(element)
+
+
+def _is_named_next(element: Element) -> bool:
+    parent = element.getparent()
+    named = [
+        element,
+        *islice(element.iterdescendants(), 2),
+        *([parent] if parent is not None and len(parent) == 1 else []),
+    ]
+    return any(_NEXT_NAME.search(one.get(name, "")) for one in named for name in ("rel", "class", "id", "name", "src"))
+
+
+def _is_disabled(element: Element) -> bool:
+    own_and_parent = (element, *islice(element.iterancestors(), 1))
+    return any(one.get("disabled") is not None or "disable" in one.get("class", "").lower() for one in own_and_parent)
+
+
+def _is_in_other_widget(element: Element) -> bool:
+    holders = (element, *islice(element.iterancestors(), MAX_WRAPPERS))
+    return any(
+        _NOT_PAGING.search(f"{one.get('class', '')} {one.get('id', '')}") for one in holders if one.tag != "body"
+    )

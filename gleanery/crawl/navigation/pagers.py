@@ -1,0 +1,179 @@
+"""The next page of a list."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from urllib.parse import urlencode, urlsplit
+
+from gleanery.crawl.navigation.clicks import Clicker
+from gleanery.crawl.navigation.page_numbers import PAGE_FIELD, page_number, with_page_number
+from gleanery.crawl.navigation.pager_controls import Controls, NumberBar, chosen_page, find_controls
+from gleanery.crawl.navigation.totals import Stated, stated
+from gleanery.crawl.reading import Link, Role
+from gleanery.crawl.request import Request
+from gleanery.page.forms import default_fields, form_of, options_of
+from gleanery.page.links import is_download, link_text
+from gleanery.page.parse import Element, Page
+
+MAX_PAGERS = 3  # lists on one page that each have their own
+
+_PAGER_CALL = re.compile(r"\b(?=\w{0,30}(?:page|pagin|fenye))(\w+)\s*\(", re.IGNORECASE)
+_DATED = re.compile(r"[?&](?:date|day|month|year|rq)=", re.IGNORECASE)
+
+_Found = Iterator[tuple[Request | None, str]]
+
+
+@dataclass(frozen=True)
+class Pager:
+    links: tuple[Link, ...]
+    """The next page, with a description as its text. Empty on the last page, and where there is no pager."""
+    number: int
+    """This page's number, from 1."""
+    stated: Stated
+
+
+def find_pager(clicker: Clicker, skip: Collection[Element] = ()) -> Pager:
+    """Look for the way onward. `skip` holds the links inside records, whose numbers are not pages."""
+    pager, has_controls = _shown_pager(clicker, skip)
+    if pager.links or has_controls or (page := _with_written_pager(clicker)) is clicker.page:
+        return pager
+    hrefs = {element.get("href") for element in skip}
+    return _shown_pager(clicker.on(page), {link for link in page.root.iter("a") if link.get("href") in hrefs})[0]
+
+
+def _shown_pager(clicker: Clicker, skip: Collection[Element]) -> tuple[Pager, bool]:
+    says = stated(clicker.page)
+    controls = find_controls(clicker.page, skip)
+    known = _page_number(clicker, controls, says)
+    number = known or 1
+    if known and says.pages is not None and known >= says.pages and len(controls.next_words) < 2:
+        return Pager((), number, says), True
+    ways = (
+        _clicked(clicker, controls.next_words),
+        _numbered(clicker, controls.bars, number),
+        _chosen(clicker, controls.boxes, number),
+        _clicked(clicker, controls.next_signs, is_first_enough=True),
+        _declared(clicker),
+        _counted(clicker, controls, says, number),
+    )
+    for way in ways:
+        found = {request.key: (request, text) for request, text in way if request and _leads_on(clicker, request)}
+        if found:
+            links = (_link(clicker, request, text, number + 1) for request, text in found.values())
+            return Pager(tuple(links)[:MAX_PAGERS], number, says), True
+    return Pager((), number, says), bool(controls.next_words or controls.bars)
+
+
+def _with_written_pager(clicker: Clicker) -> Page:
+    """The page with a pager that a script writes, perhaps by a function in a file: `createPageHTML(12, 0)`."""
+    inline = [script.text for script in clicker.page.root.iter("script") if script.text]
+    calls = {name for code in inline for name in _PAGER_CALL.findall(code)}
+    if not calls and not any("下一页" in code for code in inline):
+        return clicker.page
+    if any(name in calls for name in clicker.scripts.missing):
+        clicker.load_script_files()
+    return clicker.scripts.written_page()
+
+
+def _page_number(clicker: Clicker, controls: Controls, says: Stated) -> int | None:
+    for bar in controls.bars:
+        if bar.current:
+            return bar.current
+    if says.page or clicker.request.page:
+        return says.page or clicker.request.page
+    for bar in controls.bars:  # every number is a link, and one of them is to this page
+        for number, link in bar.links.items():
+            if (own := clicker.open(link.get("href") or "x")) and own.key == clicker.request.key:
+                return number
+    for box in controls.boxes:
+        if box.find(".//option[@selected]") is not None:
+            return chosen_page(box)
+    asked = page_number(clicker.request)
+    if asked is None:
+        return None if controls.next_words else 1
+    return None if controls.next_words or controls.next_signs else max(asked[1], 1)  # some sites count from 0
+
+
+def _clicked(clicker: Clicker, elements: list[Element], is_first_enough: bool = False) -> _Found:
+    texts = set()
+    for element in elements[: 2 * MAX_PAGERS]:
+        if (request := clicker.click(element)) and (not is_first_enough or not texts or link_text(element) in texts):
+            texts.add(link_text(element))
+            yield request, f"“{link_text(element) or 'next'}”"
+
+
+def _numbered(clicker: Clicker, bars: list[NumberBar], number: int) -> _Found:
+    for bar in bars[: 2 * MAX_PAGERS]:
+        current = bar.current or number
+        link = bar.links.get(current + 1, bar.onward if current >= max(bar.links) else None)
+        if link is not None:
+            yield clicker.click(link), "numbered links"
+
+
+def _chosen(clicker: Clicker, boxes: list[Element], number: int) -> _Found:
+    for box in boxes[:1]:
+        for value, _ in options_of(box)[number : number + 1]:
+            values = {box.get("name") or box.get("id", ""): value}
+            request = clicker.click(box, values)
+            if request is None and not value.isdecimal():
+                request = clicker.open(value)
+            if request is None and box.get("name") and (form := form_of(box)) is not None:
+                request = clicker.submit(form, values)
+            yield request, "a box of pages"
+
+
+def _declared(clicker: Clicker) -> _Found:
+    for link in clicker.page.root.iterfind("head/link[@rel='next'][@href]"):
+        if (request := clicker.open(link.get("href", ""))) and page_number(request):  # blogs also name the next post
+            yield request, "rel=next"
+
+
+def _counted(clicker: Clicker, controls: Controls, says: Stated, number: int) -> _Found:
+    """The page says that there is more, but no click gets there: count up the page parameter or field."""
+    is_promised = says.pages is not None and number < says.pages
+    if controls.is_at_end or not (is_promised or any(number + 1 in bar.links for bar in controls.bars)):
+        return
+    if asked := page_number(clicker.request):
+        yield with_page_number(clicker.request, asked[0], asked[1] + 1), "the page number"
+        return
+    for form in clicker.page.root.iter("form"):
+        fields = dict(default_fields(form))
+        for name, value in fields.items():
+            # Beside view state, such a field only serves a script that pages through rows already sent.
+            if PAGE_FIELD.fullmatch(name) and len(name) > 2 and "__VIEWSTATE" not in fields:
+                yield clicker.submit(form, {name: str(number + (value != "0"))}), f"the field {name}"
+                return
+
+
+def _leads_on(clicker: Clicker, request: Request) -> bool:
+    if is_download(request.url) or (_DATED.search(request.url) and not page_number(request)):
+        return False
+    return request.method != "GET" or request.key not in (clicker.request.key, Request(clicker.page.url).key)
+
+
+def numbered(clicker: Clicker, request: Request, number: int) -> Request:
+    """A posted request for a list's page `number`, with a key that does not depend on the pages before it."""
+    asked = clicker.request
+    return replace(request, page=number, origin=request.origin and (asked.origin if asked.page else asked.key))
+
+
+def _link(clicker: Clicker, request: Request, text: str, number: int) -> Link:
+    if request.method == "GET":
+        return Link(_with_choices(clicker, request), Role.PAGER, f"{text} by GET")
+    return Link(numbered(clicker, request, number), Role.PAGER, f"{text} by {'postback' if request.origin else 'POST'}")
+
+
+def _with_choices(clicker: Clicker, request: Request) -> Request:
+    """`?page=2` after a posted query relies on the session, which the other areas' queries overwrite."""
+    if urlsplit(request.url).path != urlsplit(clicker.request.url).path or not page_number(request):
+        return request
+    names = (
+        select.get("name", "")
+        for select in clicker.page.root.iter("select")
+        if not PAGE_FIELD.fullmatch(select.get("name", ""))
+    )
+    lost = {name: value for name in names if (value := clicker.sent.get(name))}
+    if not lost or request.url.count("=") > 1:
+        return request
+    query = urlencode(lost, encoding=clicker.page.charset, errors="xmlcharrefreplace")
+    return Request(f"{request.url}{'&' if '?' in request.url else '?'}{query}")

@@ -1,0 +1,55 @@
+"""More of the same page: its frames, and where it redirects."""
+
+import re
+
+from gleanery.crawl.navigation.clicks import Clicker
+from gleanery.crawl.reading import Link, Role
+from gleanery.page.links import is_download
+
+MAX_REFRESH_S = 10  # a longer wait is a session's timeout rather than a redirect
+
+_REFRESH = re.compile(r"""\s*(\d{0,9})[\d.]*\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
+_FURNITURE = re.compile(
+    r"(?<![a-z])(?:top|head(?:er)?|foot(?:er)?|bottom|menu|nav|left|banner|ads?|weather|count(?:er)?|login|map|share)"
+    r"(?:frame|[^a-z]|$)",
+    re.IGNORECASE,
+)
+_LEAVES = ("location", "submit(", ".load(", "ajax(", ".src", "navigate(")
+
+
+def frame_links(clicker: Clicker, has_data: bool = False) -> list[Link]:
+    """The page's frames. Beside data, or around a record, those named as headers and menus are left out."""
+    links = []
+    for frame in clicker.page.root.iter("frame", "iframe"):
+        source = frame.get("src") or frame.get("data-src") or ""
+        name = f"{frame.get('name', '')} {frame.get('id', '')} {source.partition('?')[0].rpartition('/')[2]}"
+        if (has_data or "=" in clicker.page.url) and "=" not in source and _FURNITURE.search(name):
+            continue
+        if source.strip("# ") and (request := clicker.open(source)) and not is_download(request.url):
+            links.append(Link(request, Role.PART, "frame"))
+    return links
+
+
+def redirect_links(clicker: Clicker) -> list[Link]:
+    """Where a page without data goes by itself: a refresh, a script's redirect, or markup that a script loads."""
+    for meta in clicker.page.root.iter("meta"):
+        found = _REFRESH.match(meta.get("content", "")) if meta.get("http-equiv", "").lower() == "refresh" else None
+        if found and int(found[1] or 0) <= MAX_REFRESH_S and (request := clicker.open(found[2])):
+            return [Link(request, Role.PART, "refresh")]
+    if not any(word in clicker.page.source for word in _LEAVES):
+        return []
+    effects = [effect for effect in clicker.scripts.effects if effect.kind != "call"]
+    if clicker.request.form or clicker.page.root.find(".//input[@type='password']") is not None:
+        effects = [effect for effect in effects if effect.kind != "submit"]
+    requests = (clicker.perform(effect) for effect in effects)
+    return [
+        Link(request, Role.PART, "script") for request in requests if request and request.key != clicker.request.key
+    ]
+
+
+def service_calls(clicker: Clicker) -> list[str]:
+    """The addresses that the page's scripts ask for data as it loads."""
+    if not re.search(r"\$\.(?:ajax|get|post)|fetch\(|axios|XMLHttpRequest", clicker.page.source):
+        return []
+    requests = (clicker.perform(effect) for effect in clicker.scripts.effects if effect.kind == "call")
+    return [f"{request.method} {request.url}" for request in requests if request]

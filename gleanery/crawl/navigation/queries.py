@@ -1,0 +1,207 @@
+"""Search forms, submitted once for each area."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice, product
+
+from gleanery.crawl.navigation.clicks import Clicker
+from gleanery.crawl.navigation.page_numbers import PAGE_FIELD
+from gleanery.crawl.navigation.pager_controls import is_page_box
+from gleanery.crawl.navigation.verdicts import CAPTCHA_FIELD
+from gleanery.crawl.reading import Link, Role
+from gleanery.crawl.request import Request
+from gleanery.page.forms import controls_of, form_of, kind_of, options_of
+from gleanery.page.links import link_text
+from gleanery.page.parse import Element
+from gleanery.project.navigation_settings import FormSettings
+from gleanery.text.normal import label_key
+
+MAX_QUERIES = 2000  # of one form: a province's 150 counties, for each of a dozen years
+
+PLACE = re.compile(r"\w{1,12}(?:区|县|镇|市|旗|乡|街道|新城|district|county|town)")
+EVERYTHING = re.compile(r"全部.{0,4}|所有.{0,4}|不限.{0,4}|全[市区县省]|all(?:areas|districts|regions)?|any")
+_PROMPT = re.compile(r"请?选择.*|(?:please)?(?:select|choose).*|")
+_AREA_WORDS = re.compile(
+    r"区域|区县|地区|行政区|城区|镇|片区|辖区|区属|板块|district|region|county|town|area|zone|xzq|qx|quyu"
+)
+_SEARCH = re.compile(r".{0,4}(?:查询|搜索|检索|查找|筛选).{0,2}|(?:.*)(?:search|query|filter|find).*")
+_NEUTRAL = re.compile(r"确定|确认|提交|查看|显示|go|ok|submit|show|view|")
+_PERSONAL = re.compile(
+    r"user|login|account|passw|pwd|e?mail|phone|mobile|^tel|comment|message|content|idcard|sfz|nick|contact", re.I
+)
+_NOT_A_FILTER = re.compile(r"sort|order|size|per_?page|rows|lang|skin|排序|每页|链接")
+
+
+@dataclass(frozen=True)
+class _Selector:
+    control: Element
+    options: list[tuple[str, str]]
+    """Without the prompt and the option for everything."""
+    everything: tuple[str, str] | None
+    is_area: bool
+
+    @property
+    def name(self) -> str:
+        return self.control.get("name") or self.control.get("id", "")
+
+
+def query_links(clicker: Clicker, has_data: bool, settings: FormSettings | None = None) -> list[Link]:
+    """The queries that show all of a list. A form for logging in, applying or commenting is never sent.
+
+    An area selector is always gone through. Another selector is, if it cannot be set to everything; and on a page
+    without data, a form with no selector is sent as it stands. A field that the page's own request set stays set.
+    """
+    settings = settings or FormSettings()
+    if not settings.submit or next(clicker.page.root.iter("select", "input"), None) is None:
+        return []
+    if settings.each:
+        return _each_named(clicker, settings)
+    selectors = [selector for selector in _selectors(clicker) if selector.name not in settings.fields]
+    selectors.sort(key=lambda selector: not selector.is_area)
+    for selector in selectors:
+        sent = clicker.sent.get(selector.name)
+        if selector.is_area and sent is not None and not (selector.everything and sent == selector.everything[0]):
+            if sent or clicker.request.form:
+                return []
+        elif sent is not None and (clicker.request.form or not selector.everything):
+            return []
+        if (selector.is_area or selector.everything is None) and _is_safe(selector.control):
+            options = selector.options
+            if selector.everything and not has_data:  # some records belong to no area
+                options = [*options, selector.everything]
+            choices = [({selector.name: value}, text) for value, text in options]
+            if links := _submitted(clicker, selector.control, choices, settings):
+                return links
+    is_sent = bool(clicker.request.form) or (bool(settings.fields) and settings.fields.keys() <= clicker.sent.keys())
+    return [] if is_sent or (has_data and not settings.fields) else _unfiltered(clicker, settings)
+
+
+def _each_named(clicker: Clicker, settings: FormSettings) -> list[Link]:
+    selects = {select.get("name"): select for select in clicker.page.root.iter("select")}
+    if any(name not in selects for name in settings.each) or all(name in clicker.sent for name in settings.each):
+        return []
+    options = [
+        [one for one in options_of(selects[name]) if not _PROMPT.fullmatch(label_key(one[1]))] for name in settings.each
+    ]
+    choices = [
+        (dict(zip(settings.each, (value for value, _ in chosen), strict=True)), " ".join(text for _, text in chosen))
+        for chosen in islice(product(*options), MAX_QUERIES)
+    ]
+    control = selects[settings.each[0]]
+    return _submitted(clicker, control, choices, settings) if _is_safe(control) else []
+
+
+def _selectors(clicker: Clicker) -> Iterator[_Selector]:
+    groups: dict[str, list[Element]] = {}
+    for radio in clicker.page.root.iterfind(".//input[@type='radio'][@name]"):
+        groups.setdefault(radio.get("name", ""), []).append(radio)
+    choices = [(select, options_of(select)) for select in clicker.page.root.iter("select") if not is_page_box(select)]
+    choices += [
+        (radios[0], [(one.get("value", "on"), _radio_text(one)) for one in radios]) for radios in groups.values()
+    ]
+    for control, options in choices:
+        words = f"{control.get('name', '')} {control.get('id', '')} {_label_before(control)}".lower()
+        keyed = [(option, label_key(option[1])) for option in options]
+        everything = next((option for option, key in keyed if EVERYTHING.fullmatch(key)), None)
+        real = [(option, key) for option, key in keyed if not EVERYTHING.fullmatch(key) and not _PROMPT.fullmatch(key)]
+        if not real or _NOT_A_FILTER.search(words) or any("://" in value for value, _ in options):
+            continue
+        is_numeric = all(re.search(r"\d", key) for _, key in real)  # 面积 is "area" too
+        places = sum(PLACE.fullmatch(key) is not None for _, key in real)
+        is_area = 2 * places > len(real) or (not is_numeric and _AREA_WORDS.search(words) is not None)
+        if is_area or control.tag == "select":
+            yield _Selector(control, [option for option, _ in real], everything, is_area)
+
+
+def _submitted(
+    clicker: Clicker, control: Element, choices: list[tuple[dict[str, str], str]], settings: FormSettings
+) -> list[Link]:
+    form, links = form_of(control), []
+    button = _search_button(control if form is None else form)
+    fixed = {**_first_page(form), **settings.fields}
+    for chosen, text in choices[:MAX_QUERIES]:
+        values = {**fixed, **chosen}
+        request = None if button is None else clicker.click(button, values)
+        if request is None and control.tag == "select" and (control.get("onchange") or button is None):
+            request = clicker.click(control, values)
+        is_sendable = button is not None or control.get("onchange") or settings.each
+        if request is None and form is not None and is_sendable and control.get("name"):
+            request = clicker.submit(form, values)
+        if request is None:
+            break
+        links.append(_link(request, text))
+    return links
+
+
+def _unfiltered(clicker: Clicker, settings: FormSettings) -> list[Link]:
+    for form in clicker.page.root.iter("form"):
+        controls, button = controls_of(form), _search_button(form)
+        if button is None or not settings.fields.keys() <= {one.get("name") for one in controls}:
+            continue
+        kinds = [kind for kind in map(kind_of, controls) if kind in ("text", "search", "date", "select")]
+        # A lone text box is the site's search, which finds nothing without a word.
+        is_query = settings.fields or "select" in kinds or len(kinds) > 1 or "查询" in link_text(button)
+        if is_query and _is_safe(button) and (request := clicker.click(button, settings.fields)):
+            return [_link(request, link_text(button))]
+    return []
+
+
+def _link(request: Request, text: str) -> Link:
+    return Link(replace(request, origin=""), Role.QUERY, text)  # a query means the same whichever page sends it
+
+
+def _first_page(form: Element | None) -> dict[str, str]:
+    hidden = () if form is None else (one for one in controls_of(form) if one.get("value", "").isdecimal())
+    return {
+        name: "1" for one in hidden if PAGE_FIELD.fullmatch(name := one.get("name", "")) and one.get("value") != "0"
+    }
+
+
+def _search_button(holder: Element) -> Element | None:
+    """In a form, its search button; for a control without a form, one near it."""
+    if holder.tag == "form":
+        candidates = [*controls_of(holder), *holder.iter("a", "img")]
+    else:
+        around = list(holder.iterancestors())[:3]
+        candidates = list(around[-1].iter("input", "button", "a", "img")) if around else []
+    buttons = [one for one in candidates if _is_button(one)]
+    named = [(one, label_key(link_text(one) or f"{one.get('src', '')}{one.get('name', '')}")) for one in buttons]
+    searching = [one for one, key in named if _SEARCH.fullmatch(key)]
+    neutral = [one for one, key in named if one.tag != "a" and (_NEUTRAL.fullmatch(key) or kind_of(one) == "image")]
+    return next(iter(searching or neutral), None)
+
+
+def _is_button(element: Element) -> bool:
+    if element.tag in ("a", "img"):
+        return bool(element.get("onclick")) or element.get("href", "").lower().startswith("javascript:")
+    return kind_of(element) in ("submit", "image", "button")
+
+
+def _is_safe(control: Element) -> bool:
+    """Whether the control's form only asks. ASP.NET puts a whole page, login box and all, into one form."""
+    form = form_of(control)
+    if form is None:
+        return True
+    fields = [one for one in controls_of(form) if kind_of(one) != "hidden" and not _is_button(one)]
+    names = [one.get("name") or one.get("id") or "" for one in fields]
+    is_personal = any(kind_of(one) in ("password", "textarea", "file", "email", "tel") for one in fields)
+    if not is_personal and not any(_PERSONAL.search(name) or CAPTCHA_FIELD.search(name) for name in names):
+        return True
+    button = _search_button(form)
+    is_search = button is not None and _SEARCH.fullmatch(label_key(link_text(button))) is not None
+    if form.find(".//input[@name='__VIEWSTATE']") is not None:
+        return is_search
+    return is_search and not is_personal and not any(map(CAPTCHA_FIELD.search, names))
+
+
+def _label_before(control: Element) -> str:
+    texts = control.xpath("preceding::text()[normalize-space()][1][not(parent::option or parent::script)]")
+    return str(texts[0]).strip()[-12:] if isinstance(texts, list) and texts else ""
+
+
+def _radio_text(radio: Element) -> str:
+    following = radio.getnext()
+    return (radio.tail or "").strip() or (
+        link_text(following) if following is not None and following.tag != "input" else ""
+    )

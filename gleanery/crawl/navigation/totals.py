@@ -1,0 +1,56 @@
+"""What a list says about its own size: 共 128 条, 第 2/7 页."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from lxml import etree
+
+from gleanery.page.parse import Page
+
+_TEXTS = etree.XPath(
+    "//text()[normalize-space()][not(parent::script or parent::style or parent::option)]", smart_strings=False
+)
+_N = r"\s*[\[(（【]?\s*(\d[\d,]{0,10})\s*[\])）】]?\s*"
+_RECORDS = re.compile(
+    rf"(?:共有?|共计|总计|总共|(?:找到|查询?到|搜索到|检索到)了?)(?:记录|数据|信息)?[:：]?{_N}(?:[条條](?!\s*(?:评论|留言|回复))|[个项](?:记录|结果))"
+    rf"|(?:总记录数?|记录总?数|总条数|总记录条数)[:：]?{_N}"
+    rf"|(?:of|[Tt]otal:?){_N}(?:results|records|entries|items|rows)"
+)
+_PAGE_OF = re.compile(
+    rf"(?:页次|页码|页数|当前页?|第)[:：]?{_N}页?\s*/{_N}(?![\d\s]*[层楼期])|(?<![\d/])(\d{{1,6}})\s*/{_N}[页頁]|[Pp]age{_N}(?:of|/){_N}"
+)
+_PAGES = re.compile(rf"(?:共有?|共计|总共|共分|分为?){_N}[页頁]|总页数[:：]?{_N}")
+_CURRENT = re.compile(rf"当前(?:是|为|显示)?第?[:：]?{_N}[页頁]|当前页码?[:：]{_N}|第{_N}[页頁]\s*[/,，]?\s*共")
+_HINT = re.compile(r"[条條页頁]|记录|结果|[Pp]age |results|records|entries|items|rows")
+
+
+@dataclass(frozen=True)
+class Stated:
+    """Each figure is None unless the page states it, and states only one."""
+
+    records: int | None = None
+    page: int | None = None
+    pages: int | None = None
+
+
+def stated(page: Page) -> Stated:
+    if not _HINT.search(page.source):
+        return Stated()
+    texts: Any = _TEXTS(page.root)
+    text = " ".join(" ".join(texts).split())
+    positions = [_numbers(found) for found in _PAGE_OF.finditer(text)]
+    positions = [position for position in positions if position[0] <= position[1]]
+    return Stated(
+        records=_only({_numbers(found)[0] for found in _RECORDS.finditer(text)}),
+        page=_only({place for place, _ in positions} or {_numbers(found)[0] for found in _CURRENT.finditer(text)}),
+        pages=_only({last for _, last in positions} | {_numbers(found)[0] for found in _PAGES.finditer(text)}),
+    )
+
+
+def _numbers(found: re.Match[str]) -> list[int]:
+    return [int(group.replace(",", "")) for group in found.groups() if group]
+
+
+def _only(numbers: set[int]) -> int | None:
+    return numbers.pop() if len(numbers) == 1 else None

@@ -1,0 +1,98 @@
+"""Pages that are not what was asked for: errors sent as 200, walls, maintenance notices and empty shells."""
+
+import re
+from typing import Any
+
+from lxml import etree
+
+from gleanery.crawl.reading import PageKind, Reading
+from gleanery.page.forms import kind_of
+from gleanery.page.parse import Page
+from gleanery.text.normal import collapse, fold
+
+# A notice is a few sentences, perhaps inside the site's header and footer; an article about an outage is longer.
+MAX_NOTICE_CHARACTERS = 400
+MAX_BARE_CHARACTERS = 120  # with so little text and so few links, a page says only one thing
+MAX_BARE_LINKS = 6
+MAX_SHELL_CHARACTERS = 60
+
+_PROSE = etree.XPath(
+    "//body//text()[normalize-space()][not(ancestor::a or parent::script or parent::style or ancestor::select"
+    " or ancestor::noscript or ancestor::template or ancestor::footer or ancestor::nav"
+    " or ancestor::*[contains(translate(@style, ' ', ''), 'display:none')])]",
+    smart_strings=False,
+)
+_CAPTCHA = (
+    r"人机(?:身份)?验证|安全验证|滑动?.{0,4}验证|拖动.{0,4}滑块|完成.{0,4}验证|验证码.{0,8}(?:继续|访问)|访问验证"
+    r"|verify (?:that )?you are (?:a )?human|are you a (?:robot|human)|not a robot|checking your browser|^just a moment"
+)
+_BLOCK = (
+    r"(?:访问|请求|操作|刷新).{0,6}(?:频繁|过快|太快|过多|受限|被拒绝|被拦截|被阻断)|(?:拒绝|禁止|异常)访问|访问异常"
+    r"|ip.{0,20}(?:被封|封禁|限制|黑名单)|(?:防火墙|waf).{0,10}拦截|access denied|too many requests|unusual traffic"
+    r"|(?:been|is|was) blocked|403 forbidden"
+)
+_MAINTENANCE = (
+    r"(?:系统|网站|站点|平台|服务器?)(?:正在|暂停|停机|临时|进行|升级){0,3}(?:维护|升级)(?![:：单电])|维护中|升级中|暂停(?:服务|访问)"
+    r"|(?:系统|服务器)繁忙|服务暂?时?不可用|(?:under|for|scheduled) maintenance|(?:service|temporarily) unavailable"
+)
+_LOGIN = (
+    r"请先?登[录陆]后|请先登[录陆]|登[录陆]后.{0,4}(?:查看|访问|查询)|需要登[录陆]"
+    r"|(?:log|sign) ?in (?:is required|to (?:continue|view))"
+)
+_DEAD = (
+    r"(?:页面?|网页|文件|内容|信息|记录|文章|稿件|商品|项目|资源|链接).{0,8}(?:不存在|未找到|找不到|没有找到|被删除|已删除|丢失|走丢|已失效)"
+    r"|(?:找不到|未找到|没有找到|无法找到|无法显示).{0,8}(?:页面?|网页|文件|资源)|出错[了啦]|(?:系统|参数|程序|服务器|运行时|内部)错误"
+    r"|(?:错误|出错)页面|not found|^404\b|\b404\W{0,2}(?:错误|error|页)|error\W{0,2}404|(?:server|runtime) error"
+    r"|page .{0,30}(?:does not|doesn't|no longer) exists?"
+)
+_NOTICES = (
+    (re.compile(_CAPTCHA), PageKind.BLOCKED, "the site asks for a captcha"),
+    (re.compile(_BLOCK), PageKind.BLOCKED, "the site refuses our requests"),
+    (re.compile(_MAINTENANCE), PageKind.BLOCKED, "the site is down for maintenance"),
+    (re.compile(_DEAD), PageKind.DEAD, "an error page"),
+    (re.compile(_LOGIN), PageKind.BLOCKED, "the site asks for a login"),
+)
+CAPTCHA_FIELD = re.compile(r"captcha|yzm|(?:verify|check|valid(?:ate)?|rand|auth|img|^v)_?code", re.IGNORECASE)
+_LOGIN_TITLE = re.compile(r"登[录陆]|身份认证|\b(?:log|sign) ?(?:in|on)\b")
+_MOUNT_POINT = re.compile(r"""\bid=["']?(?:app|root|__next|__nuxt)["'\s>]|<app-root|\bng-app|\bv-for=""")
+SHELL_ADVICE = (
+    "the page is empty until its scripts run. Name its JSON endpoint under `endpoints:` in the site file, "
+    "or install `gleanery[browser]` and set `browser: true` under `crawl:`"
+)
+
+
+def verdict(page: Page) -> Reading | None:
+    """The reading of a page that is dead, blocked or an empty shell. Ask only about pages that showed no data."""
+    texts: Any = _PROSE(page.root)
+    prose = collapse(" ".join(texts))
+    if len(prose) > MAX_NOTICE_CHARACTERS:
+        return None
+    links = sum(1 for _ in page.root.iter("a"))
+    is_bare = links <= MAX_BARE_LINKS and len(prose) <= MAX_BARE_CHARACTERS
+    title = fold(collapse(page.root.findtext(".//title") or ""))
+    lines = [title, *(fold(collapse(text)) for text in texts)]
+    if links > MAX_BARE_LINKS:  # a home page may mention maintenance in passing, so it has to be a headline
+        lines = [title, *_headlines(page)] if len(prose) > MAX_BARE_CHARACTERS else lines
+    for pattern, kind, meaning in _NOTICES:
+        if said := next((line for line in lines if pattern.search(line)), None):
+            return Reading(kind, note=f"{meaning} (“{said[:60]}”)")
+    inputs = list(page.root.iter("input"))
+    if any(kind_of(one) == "password" for one in inputs):
+        is_wall = is_bare or _LOGIN_TITLE.search(title)
+        return Reading(PageKind.BLOCKED, note="the site asks for a login") if is_wall else None
+    if is_bare and any(CAPTCHA_FIELD.search(one.get("name") or one.get("id") or "") for one in inputs):
+        return Reading(PageKind.BLOCKED, note="the site asks for a captcha")
+    return Reading(PageKind.SHELL, note=SHELL_ADVICE) if _is_shell(page, prose, links) else None
+
+
+def _headlines(page: Page) -> list[str]:
+    headings = (heading for heading in page.root.iter("h1", "h2", "h3") if heading.find(".//a") is None)
+    return [fold(collapse("".join(map(str, heading.itertext())))) for heading in headings]
+
+
+def _is_shell(page: Page, prose: str, links: int) -> bool:
+    if page.root.find(".//script") is None or next(page.root.iter("frame", "iframe", "select"), None) is not None:
+        return False
+    if len(prose) > MAX_SHELL_CHARACTERS:
+        return "{{" in prose and "}}" in prose
+    return links == 0 or (links <= MAX_BARE_LINKS and _MOUNT_POINT.search(page.source) is not None)

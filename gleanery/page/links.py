@@ -1,0 +1,98 @@
+"""Addresses as a browser resolves them, and the words on a link."""
+
+import re
+from functools import lru_cache
+from urllib.parse import urljoin, urlsplit
+
+from w3lib.url import safe_url_string
+
+from gleanery.page.parse import Element, Page
+from gleanery.text.normal import collapse
+
+MAX_URL_LENGTH = 4096  # servers refuse longer ones
+
+# A file name and a query that need no escaping: nearly every record link, and joined without parsing.
+_PLAIN = re.compile(r"[\w-][\w.-]*(?:\?[\w.=&%+,:/-]+)?", re.ASCII)
+_CONTROLS = dict.fromkeys(map(ord, "\t\r\n"))
+_DOWNLOAD = re.compile(
+    r"\.(?:pdf|docx?|xlsx?|pptx?|wps|ofd|rtf|zip|rar|7z|gz|exe|msi|apk|dwg|jpe?g|png|gif|bmp|webp|svg|tiff?|ico"
+    r"|mp[34]|avi|flv|wmv|swf|css|js)(?:$|[?&])",
+    re.IGNORECASE,
+)
+_DIGITS = re.compile(r"\d+")
+
+
+def base_url(page: Page) -> str:
+    """What the page's relative links start from: its `<base>`, or its own address."""
+    for base in page.root.iter("base"):
+        if href := base.get("href"):
+            return resolve(page.url, href, page.charset) or page.url
+    return page.url
+
+
+def resolve(base: str, href: str, charset: str = "utf-8") -> str | None:
+    """The absolute, percent-encoded address without its fragment, or None if it is not a web address.
+
+    As in a browser, the query is encoded in the page's charset and the path in UTF-8.
+    """
+    href = href.partition("#")[0].strip()
+    if len(href) > MAX_URL_LENGTH:
+        return None
+    if not href or href[0] == "?":
+        return _join(base, href, charset)
+    folder = _folder(base)
+    if folder and _PLAIN.fullmatch(href):
+        return folder + href
+    return _join(folder or base, href, charset)
+
+
+def is_download(url: str) -> bool:
+    """Whether the address names a document, archive, picture or other file that is not a page."""
+    return _DOWNLOAD.search(url, url.find("/", len("https://")) + 1 or len(url)) is not None
+
+
+def url_shape(url: str) -> str:
+    """What the addresses of one kind of page share: the path without its numbers, and the parameters' names."""
+    path, _, query = url.lower().partition("?")
+    names = sorted(pair.partition("=")[0] for pair in query.split("&") if pair)
+    return f"{_DIGITS.sub('0', path)}?{'&'.join(names)}"
+
+
+def link_text(element: Element) -> str:
+    """The words that a person sees on a link or button; for a picture, its description."""
+    text = "".join(map(str, element.itertext())) if len(element) else element.text or ""
+    if text := collapse(text):
+        return text
+    for shown in (element, *element.iter("img")):
+        for name in ("value", "alt", "title", "aria-label"):
+            if text := collapse(shown.get(name) or ""):
+                return text
+    return ""
+
+
+@lru_cache(maxsize=256)
+def _folder(base: str) -> str | None:
+    return _join(base, ".", "utf-8")
+
+
+@lru_cache(maxsize=8192)
+def _join(base: str, href: str, charset: str) -> str | None:
+    path, mark, query = href.translate(_CONTROLS).partition("?")
+    if not query.isascii():  # a character that the charset lacks is sent as a character reference
+        query = re.sub(r"[^\0-\x7f]", lambda found: _encodable(found[0], charset), query)
+    try:
+        url = urljoin(base, path.replace("\\", "/") + mark + query).partition("#")[0]
+        parts = urlsplit(url)
+        if parts.scheme not in ("http", "https") or not parts.hostname:
+            return None
+        return safe_url_string(url, "utf-8" if charset.startswith("utf") else charset)
+    except (ValueError, LookupError):
+        return None
+
+
+def _encodable(character: str, charset: str) -> str:
+    try:
+        character.encode(charset)
+    except (UnicodeEncodeError, LookupError):
+        return f"%26%23{ord(character)}%3B"
+    return character

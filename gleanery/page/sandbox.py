@@ -1,0 +1,130 @@
+"""A page's scripts in a JavaScript engine with no network, no files, little memory and little time."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.resources import files
+from typing import Any, Literal
+from urllib.parse import urlsplit
+
+import quickjs
+
+from gleanery.page.forms import chosen_value, form_of, options_of
+from gleanery.page.parse import Element, Page
+
+TIME_LIMIT_S = 0.25  # of CPU, for one script or click; the functions that we are after need under a millisecond
+MAX_FAILURES = 2  # scripts that may run out of time or memory before the rest of a page's are skipped
+MEMORY_LIMIT_BYTES = 32 * 2**20
+STACK_LIMIT_BYTES = 256 * 2**10
+MAX_ELEMENTS = 3000  # controls, and elements with an id, that scripts can see
+_MAX_VALUE_LENGTH = 2000  # longer values are view state, which scripts leave alone
+
+
+@dataclass(frozen=True)
+class Effect:
+    """Something that a script asked of the browser: to open a page, submit a form, load markup or call a service."""
+
+    kind: Literal["open", "submit", "load", "call"]
+    url: str
+    method: str = "get"
+    form: int = -1
+    """The index of the submitted form on the page; -1 for one that the script made."""
+    fields: Sequence[tuple[str, str]] = ()
+    """The fields that the script changed or added."""
+    data: str = ""
+
+
+@dataclass(frozen=True)
+class Report:
+    effects: Sequence[Effect] = ()
+    missing: Sequence[str] = ()
+    """Names that no script defined."""
+    written: str = ""
+    fills: Sequence[tuple[str, str, bool]] = ()
+    """A selector, the markup put into it, and whether that replaced what it held."""
+    handlers: Sequence[str] = field(default=(), repr=False)
+    """The selector of each handler that a script bound."""
+
+
+class Sandbox:
+    """One page's global scope. A script that fails has no effect, as in a browser."""
+
+    def __init__(self, page: Page) -> None:
+        self._forms = list(page.root.iter("form"))
+        self._failures = 0
+        self._context = quickjs.Context()
+        self._context.set_memory_limit(MEMORY_LIMIT_BYTES)
+        self._context.set_max_stack_size(STACK_LIMIT_BYTES)
+        try:
+            described = self._context.parse_json(json.dumps(self._describe(page)))
+            self._command = self._context.eval(_dom())(self._context.globalThis, described)
+        except (quickjs.JSException, MemoryError):
+            self._failures = MAX_FAILURES
+        self._context.set_time_limit(TIME_LIMIT_S)
+
+    def run(self, code: str) -> Report:
+        return self._ask("run", code)
+
+    def finish(self) -> Report:
+        """Run what waits for the page to load."""
+        return self._ask("finish", None)
+
+    def click(self, element: Element, codes: Sequence[str], bound: Sequence[int], values: Mapping[str, str]) -> Report:
+        """Run an element's own code and the handlers bound to it, with the named controls set to `values`."""
+        attributes = _attributes(element)
+        text = "".join(map(str, element.itertext())).strip()[:_MAX_VALUE_LENGTH]
+        clicked = {"tag": element.tag, "attributes": attributes, "text": text, "owner": self._owner(element)}
+        return self._ask("click", {**clicked, "codes": codes, "bound": bound, "values": values})
+
+    def _ask(self, command: str, argument: object) -> Report:
+        if self._failures >= MAX_FAILURES:
+            return Report()
+        try:
+            # Scripts cut text inside surrogate pairs, and such text could not be stored.
+            text = json.dumps(json.loads(self._command(command, json.dumps(argument))), ensure_ascii=False)
+            answer = json.loads(text.encode(errors="replace"))
+            return Report(**{**answer, "effects": [Effect(**effect) for effect in answer["effects"]]})
+        except (quickjs.JSException, MemoryError, ValueError, TypeError, KeyError):
+            self._failures += 1
+            return Report()
+
+    def _owner(self, control: Element) -> int:
+        form = form_of(control)
+        return -1 if form is None else self._forms.index(form)
+
+    def _describe(self, page: Page) -> dict[str, Any]:
+        url = urlsplit(page.url)
+        controls = list(page.root.iter("input", "select", "textarea", "button", "iframe", "frame"))[:MAX_ELEMENTS]
+        named: Any = page.root.xpath("//@id")
+        return {
+            "location": {
+                "href": page.url,
+                "protocol": f"{url.scheme}:",
+                "host": url.netloc,
+                "hostname": url.hostname or "",
+                "origin": f"{url.scheme}://{url.netloc}",
+                "pathname": url.path,
+                "search": f"?{url.query}" if url.query else "",
+                "hash": "",
+            },
+            "forms": [{"action": "", "method": "", **_attributes(form)} for form in self._forms],
+            "controls": [(one.tag, _attributes(one), self._owner(one), options_of(one)) for one in controls],
+            "ids": {
+                name: (name.getparent().tag, (name.getparent().text or "").strip()) for name in named[:MAX_ELEMENTS]
+            },
+        }
+
+
+def _attributes(element: Element) -> dict[str, str]:
+    found = {str(name): str(value)[:_MAX_VALUE_LENGTH] for name, value in element.items() if name[:2] != "on"}
+    if element.tag in ("input", "select", "textarea", "button"):
+        found["value"] = chosen_value(element)[:_MAX_VALUE_LENGTH]
+        kind = found.get("type", "submit" if element.tag == "button" else "text").lower()
+        found["type"] = "submit" if kind == "image" else kind
+    return found
+
+
+@cache
+def _dom() -> str:
+    return files("gleanery.page").joinpath("dom.js").read_text(encoding="utf-8")

@@ -1,0 +1,150 @@
+"""The reader for domains whose records are in tables."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+from gleanery.crawl.navigation.clicks import Clicker
+from gleanery.crawl.navigation.endpoints import first_request
+from gleanery.crawl.navigation.page_numbers import without_paging
+from gleanery.crawl.navigation.pagers import numbered
+from gleanery.crawl.navigation.parts import frame_links, redirect_links, service_calls
+from gleanery.crawl.navigation.verdicts import SHELL_ADVICE, verdict
+from gleanery.crawl.reading import Link, PageKind, Reading, Role, SavedFiles, Snapshot
+from gleanery.crawl.request import Request
+from gleanery.page.charset import decode
+from gleanery.page.embedded import read_json
+from gleanery.page.fingerprint import data_fingerprint
+from gleanery.page.links import link_text
+from gleanery.page.parse import Page, parse_page
+from gleanery.project.folder import Project
+from gleanery.project.partition import Partition
+from gleanery.steps.table_reading.choice import Choice, LinkChooser
+from gleanery.steps.table_reading.json_answers import address_links, read_answer
+from gleanery.steps.table_reading.sight import Sight
+from gleanery.steps.table_reading.survey import Surveyor
+from gleanery.tables.model import WebTable
+from gleanery.templates.overrides import Overrides
+
+READER_VERSION = 1
+"""Raise it when a change to tables or navigation alters readings, so that cached ones expire."""
+
+_JSON_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:[\w$.]+\s*\(\s*)?[\[{]")
+_CLOCK = re.compile(
+    r"(?:当前|查询|打印|系统|服务器|生成)(?:时间|日期)|(?:浏览|点击|访问|阅读)(?:次?数|量)?$|^(?:views|hits)$", re.I
+)
+
+
+class TableReader:
+    """Reads a page's tables into `extraction["tables"]`; a record's link names its table and row there."""
+
+    def __init__(self, project: Project, partition: Partition) -> None:
+        self._site, domain = partition.site, project.domain_of(partition)
+        self._starts = {Request(url).key: url for url in partition.start_urls}
+        self._first_start = partition.start_urls[0]
+        self._overrides = Overrides(project, partition)
+        self._surveyor = Surveyor(domain, self._site, self._overrides)
+        self._chooser = LinkChooser(domain, self._site)
+        settings = self._site.model_dump(include={"labels", "links", "form", "endpoints"})
+        self.version = data_fingerprint(READER_VERSION, domain.version, self._overrides.version, settings, self._starts)
+
+    def __call__(self, snapshot: Snapshot, files: SavedFiles) -> Reading:
+        value = read_json(decode(snapshot.body, snapshot.content_type)[0]) if _JSON_START.match(snapshot.body) else None
+        if value is not None:
+            reading = read_answer(value, snapshot, self._site.endpoints, self._first_start)
+            return replace(reading, links=self._chooser.apply_settings(None, reading.links))
+        page = parse_page(snapshot.body, snapshot.url, snapshot.content_type)
+        if not isinstance(page, Page):
+            return Reading(PageKind.UNREADABLE, note=page.reason)
+        clicker = Clicker(page, snapshot.request, files)
+        reading = self._read(self._surveyor.survey(clicker, snapshot.request.key in self._starts))
+        return replace(reading, files=tuple(clicker.needed_files)) if clicker.needed_files else reading
+
+    def _read(self, sight: Sight) -> Reading:
+        clicker = sight.clicker
+        given = [*self._endpoint_links(sight), *self._pinned_links(sight)]
+        if not sight.data:
+            notice = verdict(clicker.page)
+            # A notice often sends the visitor on to the home page, which is not what was asked for.
+            if notice and notice.kind is not PageKind.SHELL:
+                return notice
+            given += redirect_links(clicker)
+            if not given and not sight.lists and (advice := _shell_advice(clicker, notice)):
+                links = self._chooser.apply_settings(sight, self._chooser.choose(sight).links)
+                return Reading(PageKind.SHELL, links, note=advice)
+        choice = (
+            Choice(frame_links(clicker))
+            if given and self._site.endpoints and not sight.data
+            else self._chooser.choose(sight)
+        )
+        pinned = {link.role for link in given} & {Role.RECORD, Role.PAGER}
+        embedded = address_links(sight.tables, clicker.base)
+        found = (link for link in (*choice.links, *embedded) if link.role not in pinned)
+        links = self._chooser.apply_settings(sight, (*given, *found))
+        tables = [*sight.tables, *choice.tables]
+        return Reading(
+            _kind(sight, choice),
+            links,
+            {"tables": [table.to_stored() for table in tables]} if tables else {},
+            _fingerprint(sight, choice.stated_total, links),
+            record_count=choice.record_count,
+            stated_total=choice.stated_total,
+        )
+
+    def _endpoint_links(self, sight: Sight) -> list[Link]:
+        if not sight.is_start or not self._site.endpoints:
+            return []
+        roots = {name: endpoint for name, endpoint in self._site.endpoints.items() if endpoint.for_each is None}
+        requests = {name: first_request(root, self._first_start, sight.clicker.sent) for name, root in roots.items()}
+        return [Link(request, Role.QUERY, name) for name, request in requests.items() if request]
+
+    def _pinned_links(self, sight: Sight) -> list[Link]:
+        pinned = self._overrides.links(sight.clicker.page)
+        if not pinned:
+            return []
+        rows = {one.element: (index, one.row) for index, table in enumerate(sight.tables) for one in table.anchors}
+        links = []
+        for element, role in pinned:
+            source = element.get("src") if element.tag == "iframe" else None
+            if request := sight.clicker.open(source) if source else sight.clicker.click(element):
+                if role is Role.PAGER and request.form:
+                    request = numbered(sight.clicker, request, (sight.clicker.request.page or 1) + 1)
+                place = rows.get(element, ()) if role is Role.RECORD else ()
+                links.append(Link(request, role, link_text(element), *place))
+        return links
+
+
+def _kind(sight: Sight, choice: Choice) -> PageKind:
+    if not sight.data:
+        return PageKind.OTHER
+    is_list = any(table.kind != "detail" for table in sight.data) or choice.tables
+    return PageKind.LIST if is_list else PageKind.DETAIL
+
+
+def _shell_advice(clicker: Clicker, notice: Reading | None) -> str:
+    """A page is also a shell if, under its menus, a script fetches what an empty table is waiting for."""
+    is_waiting = any(len(body) == 0 for body in clicker.page.root.iter("tbody", "table"))
+    calls = service_calls(clicker) if notice or is_waiting else []
+    if calls:
+        return f"{SHELL_ADVICE}. Its scripts ask for {', '.join(calls[:3])}"
+    return notice.note if notice else ""
+
+
+def _fingerprint(sight: Sight, total: int | None, links: Sequence[Link]) -> str:
+    onward = [without_paging(link.request) for link in links if link.role in (Role.RECORD, Role.PART)]
+    if not sight.tables and not onward:
+        return ""
+    return data_fingerprint(total, [(one.labels, _steady_rows(one), one.legend_words) for one in sight.tables], onward)
+
+
+def _steady_rows(table: WebTable) -> list[list[str]]:
+    """The rows without clocks and visit counters."""
+    if not table.labels or not (clocks := _clock_columns(tuple(table.labels))):
+        return table.rows
+    return [[cell for column, cell in enumerate(row) if column not in clocks] for row in table.rows]
+
+
+@lru_cache(maxsize=1024)
+def _clock_columns(labels: tuple[str, ...]) -> frozenset[int]:
+    return frozenset(column for column, label in enumerate(labels) if _CLOCK.search(label))

@@ -1,0 +1,129 @@
+"""Which of a page's links are followed, and in which role."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from urllib.parse import unquote
+
+from gleanery.crawl.navigation.pagers import find_pager
+from gleanery.crawl.navigation.parts import frame_links
+from gleanery.crawl.navigation.queries import query_links
+from gleanery.crawl.reading import Link, Role
+from gleanery.page.links import link_text
+from gleanery.project.domain import Domain
+from gleanery.project.site import Site
+from gleanery.steps.table_reading.record_links import record_links
+from gleanery.steps.table_reading.section_links import area_links, sections_beside_data, tab_links, ways_to_data
+from gleanery.steps.table_reading.sight import Sight
+from gleanery.steps.table_reading.words import Words
+from gleanery.tables.model import WebTable
+
+
+@dataclass
+class Choice:
+    links: list[Link]
+    record_count: int = 0
+    stated_total: int | None = None
+    tables: list[WebTable] = field(default_factory=list)
+    """Lists that the page shows only as links or options, such as 1号楼, 2号楼. They follow its other tables."""
+
+
+class LinkChooser:
+    def __init__(self, domain: Domain, site: Site) -> None:
+        self._domain, self._site, self._words = domain, site, Words(domain)
+        entities = domain.entities.values()
+        self._parents = {entity.parent for entity in entities}
+        self._leaves = set(domain.entities) - self._parents - {target for one in entities for target in one.references}
+
+    def choose(self, sight: Sight) -> Choice:
+        choice = Choice(frame_links(sight.clicker, bool(sight.data)))
+        if self._is_leaf(sight):  # nine pages in ten, so nothing more is looked for
+            return choice
+        rows, sideways = record_links(sight)
+        choice.links += rows
+        lists = [table for table in sight.lists if not any(table is one for one in sideways)]
+        number, is_whole_list = self._add_pager(sight, lists, choice) if lists else (1, False)
+        if number == 1:  # the other pages of a list repeat its forms and tabs
+            choice.links += self._as_records(self._beyond_rows(sight, is_whole_list), sight, choice)
+        return choice
+
+    def apply_settings(self, sight: Sight | None, links: Iterable[Link]) -> tuple[Link, ...]:
+        """Each link once, with those that the site file adds and without those that it ignores."""
+        settings = self._site.links
+        links = list(links)
+        if settings.follow and sight:
+            for anchor in sight.clicker.page.root.iter("a", "area"):
+                request = sight.clicker.click(anchor)
+                if request and _matches(settings.follow, link := Link(request, Role.SECTION, link_text(anchor))):
+                    links.append(link)
+        kept, seen = [], set()
+        for link in sorted(links, key=lambda link: link.role is Role.EXPLORE):
+            is_new = link.role is Role.RECORD or link.request.key not in seen
+            if is_new and not (settings.ignore and _matches(settings.ignore, link)):
+                kept.append(link)
+                seen.add(link.request.key)
+        return tuple(kept)
+
+    def _is_leaf(self, sight: Sight) -> bool:
+        is_details = all(table.kind == "detail" for table in sight.data)
+        return is_details and any(entity in self._leaves for _, entity in sight.known) and not sight.is_start
+
+    def _add_pager(self, sight: Sight, lists: Sequence[WebTable], choice: Choice) -> tuple[int, bool]:
+        """Add the pager and the counts. Gives the page's number, and whether the list is more than a sample."""
+        main = max(lists, key=lambda table: len(table.rows))
+        # A list may be cut into several tables, which a script shows in turn.
+        choice.record_count = sum(len(table.rows) for table in lists if table.labels == main.labels)
+        pager = find_pager(sight.clicker, sight.in_records)
+        says = pager.stated
+        if choice.record_count or (says.pages or 0) > pager.number:
+            choice.links += pager.links
+        if main.kind == "list" and (pager.links or pager.number > 1 or len(lists) == len(sight.lists)):
+            choice.stated_total = says.records
+        return pager.number, bool(pager.links) or says.pages is not None or says.records == choice.record_count
+
+    def _beyond_rows(self, sight: Sight, is_whole_list: bool) -> list[Link]:
+        queries = query_links(sight.clicker, any(table.rows for table in sight.data), self._site.form)
+        if sight.is_about_one_record:
+            is_own = sight.is_start or self._site.form.each
+            own = [link for link in queries if is_own or self._words.record_named(link.text)]
+            # A front page's figures can pass for a record's details.
+            sections = sections_beside_data(sight, self._words, is_whole_list) if sight.is_start else ()
+            return [*own, *tab_links(sight, self._words), *sections]
+        queries = queries or list(area_links(sight))
+        if not sight.data:
+            return [*queries, *tab_links(sight, self._words), *ways_to_data(sight, self._words)]
+        return [*queries, *sections_beside_data(sight, self._words, is_whole_list)]
+
+    def _as_records(self, links: list[Link], sight: Sight, choice: Choice) -> Iterable[Link]:
+        """A link that is a parent record's name becomes that record's row, so that its children know it."""
+        made: dict[tuple[str, str], int] = {}
+        followed = {link.request.key for link in choice.links}
+        for link in links:
+            named = self._words.record_named(link.text) if link.role is not Role.EXPLORE else None
+            if link.request.key in followed:
+                continue
+            followed.add(link.request.key)
+            if named is None or named[0] not in self._parents:
+                yield link
+                continue
+            if named not in made:
+                entity = self._domain.entities[named[0]]
+                made[named] = len(choice.tables)
+                label = next(iter(entity.attributes[named[1]].labels), named[1])
+                choice.tables.append(WebTable("list", next(iter(entity.names), None), [label], [], "links"))
+            rows = choice.tables[made[named]].rows
+            rows.append([link.text])
+            yield replace(link, role=Role.RECORD, table=len(sight.tables) + made[named], row=len(rows) - 1)
+
+
+def _matches(patterns: tuple[str, ...], link: Link) -> bool:
+    """A pattern stands for a link's whole text, or for any part of its address."""
+    pattern = _compiled(patterns)
+    return bool(pattern.fullmatch(link.text) or pattern.search(unquote(link.request.url)))
+
+
+@lru_cache(maxsize=64)
+def _compiled(patterns: tuple[str, ...]) -> re.Pattern[str]:
+    either = "|".join(".*".join(map(re.escape, pattern.split("*"))) for pattern in patterns if pattern)
+    return re.compile(either or "(?!)", re.IGNORECASE)

@@ -1,0 +1,117 @@
+"""JSON as tables: an array of objects is a list, and an array inside its objects a nested set."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from html import unescape
+from typing import Any
+
+from gleanery.page.embedded import record_arrays
+from gleanery.tables.model import WebTable
+from gleanery.text.normal import collapse
+
+MAX_LEVELS = 6  # of objects and arrays inside a record
+MAX_COLUMNS = 300  # beyond this the keys are data, such as ids, and every row would be mostly blank
+
+_TOTAL = re.compile(
+    r"total_?(?:count|num|rows?|records?|elements|size|items)?|(?:record|row)s?_?(?:count|total)|count", re.I
+)
+_ENVELOPE = re.compile(
+    r"code|msg|message|success|status|state|err\w*|ok|ret|time\w*|.*(?:page|total|size|count).*", re.I
+)
+_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
+
+
+def tables_in(value: Any, name: str | None = None) -> list[WebTable]:
+    """Every table in a value. The labels are its keys, joined with dots where objects nest."""
+    tables: list[WebTable] = []
+    if detail := _detail(value, name):
+        tables.append(detail)
+    arrays = list(record_arrays(value))
+    for path, records in arrays:
+        own_name = path[-1] if path and (name is None or len(arrays) > 1) else name
+        _add_list(tables, records, own_name, ".".join(path), None, [], 0)
+    return tables
+
+
+def value_at(value: Any, path: str) -> Any:
+    """What a path such as `data.list` leads to, or None."""
+    for key in path.split("."):
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def stated_total(value: Any, path: str | None = None) -> int | None:
+    """The number of records that an answer says there are, at `path` or under a usual name."""
+    if not isinstance(value, dict):
+        return None
+    found = {key: text for key, text in _scalars(value, "", 0) if text.isdecimal() and len(text) < 10}
+    keys = [key for key in found if (key == path if path else _TOTAL.fullmatch(key.rpartition(".")[2]))]
+    return max((int(found[key]) for key in keys), default=None)
+
+
+def in_words(table: WebTable, labels: Mapping[str, str], values: Mapping[str, Mapping[str, str]]) -> None:
+    """Put labels in place of the table's keys, and words in place of its codes."""
+    keys = table.labels or []
+    for column, key in enumerate(keys):
+        if words := values.get(key):
+            for row in table.rows:
+                row[column] = words.get(row[column], row[column])
+    table.labels = [labels.get(key, key) for key in keys]
+
+
+def _detail(value: Any, name: str | None) -> WebTable | None:
+    """The record that an answer describes beside its arrays, without the envelope of codes and counts."""
+    if not isinstance(value, dict):
+        return None
+    pairs = [(key.removeprefix("data.").removeprefix("result."), text) for key, text in _scalars(value, "", 0)]
+    has_arrays = next(record_arrays(value), None) is not None
+    facts = [(key, text) for key, text in pairs if not _ENVELOPE.fullmatch(key.rpartition(".")[2])]
+    if len(facts) < (3 if has_arrays else 2):
+        return None
+    keys, texts = zip(*facts[:MAX_COLUMNS], strict=True)
+    return WebTable("detail", None if has_arrays else name, list(keys), [list(texts)], "json")
+
+
+def _add_list(
+    tables: list[WebTable],
+    records: Sequence[dict[str, Any]],
+    name: str | None,
+    path: str,
+    parent: int | None,
+    parent_rows: list[int],
+    level: int,
+) -> None:
+    flat = [dict(_scalars(record, "", 0)) for record in records]
+    keys = list(dict.fromkeys(key for record in flat for key in record))[:MAX_COLUMNS]
+    index = len(tables)
+    rows = [[record.get(key, "") for key in keys] for record in flat]
+    tables.append(WebTable("list", name, keys, rows, f"json:{path}", parent=parent, parent_rows=parent_rows))
+    sets: dict[tuple[str, ...], tuple[list[dict[str, Any]], list[int]]] = {}
+    for row, record in enumerate(records if level < MAX_LEVELS else ()):
+        for inner_path, children in record_arrays(record):
+            members, owners = sets.setdefault(inner_path, ([], []))
+            members += children
+            owners += [row] * len(children)
+    for inner_path, (members, owners) in list(sets.items())[:MAX_COLUMNS]:
+        _add_list(tables, members, inner_path[-1], ".".join((path, *inner_path)), index, owners, level + 1)
+
+
+def _scalars(record: dict[str, Any], prefix: str, level: int) -> Iterator[tuple[str, str]]:
+    for key, value in record.items():
+        if isinstance(value, dict):
+            if level < MAX_LEVELS:
+                yield from _scalars(value, f"{prefix}{key}.", level + 1)
+        elif not isinstance(value, list):
+            if not (isinstance(value, str) and value.startswith(("[{", '{"'))):
+                yield _text(prefix + key), _text(value)
+        elif value and not any(isinstance(item, dict | list) for item in value):
+            yield _text(prefix + key), ", ".join(map(_text, value))
+
+
+def _text(value: object) -> str:
+    if value is None:
+        return ""
+    text = str(value).lower() if isinstance(value, bool) else str(value)
+    if "<" in text:
+        text = unescape(_TAG.sub("", text))
+    return collapse(text.encode(errors="replace").decode())  # JSON may hold half a surrogate pair

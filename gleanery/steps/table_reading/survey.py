@@ -1,0 +1,97 @@
+"""All of a page's tables: those in its markup, those that its scripts write, and those in embedded JSON."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from lxml import etree
+
+from gleanery.crawl.navigation.clicks import Clicker
+from gleanery.domain.columns.matcher import TableMatch, TableMatcher
+from gleanery.page.embedded import embedded_json
+from gleanery.page.scripts import may_write
+from gleanery.project.domain import Domain
+from gleanery.project.site import Site
+from gleanery.steps.table_reading.json_tables import tables_in
+from gleanery.steps.table_reading.sight import Sight
+from gleanery.tables.model import WebTable
+from gleanery.tables.read import needed_stylesheets
+from gleanery.tables.vocabulary import vocabulary_of
+from gleanery.templates.fast_tables import FastTables
+from gleanery.templates.overrides import Overrides
+
+# Embedded JSON with unknown keys is kept for review if it is this large; smaller arrays are menus and options.
+MIN_UNKNOWN_ROWS = 2
+MIN_UNKNOWN_COLUMNS = 4
+
+_HAS_GAP = etree.XPath(
+    "boolean(.//script | .//*[@id][not(node()) or normalize-space()='']"
+    "[self::td or self::span or self::tbody or self::div])"
+)
+_HAS_ROOM = etree.XPath(
+    "boolean(//body//script[not(@src)] | //tbody[not(*)] | //body//*[@id][not(node())][not(self::input)])"
+)
+
+
+class Surveyor:
+    def __init__(self, domain: Domain, site: Site, overrides: Overrides) -> None:
+        self._domain, self._overrides = domain, overrides
+        self._tables = FastTables(vocabulary_of(domain))
+        self._matcher = TableMatcher(domain, site.labels)
+        self._parents = {entity.parent for entity in domain.entities.values()}
+
+    def survey(self, clicker: Clicker, is_start: bool) -> Sight:
+        sight = self._sight(clicker, self._in_markup(clicker), is_start)
+        if may_write(clicker.page) and self._may_hide_data(sight):
+            if (
+                any(_HAS_GAP(table.element) for table in sight.data if table.element is not None)
+                and clicker.scripts.missing
+            ):
+                clicker.load_script_files()
+            if (written := clicker.scripts.written_page()) is not clicker.page:
+                on_written = clicker.on(written)
+                sight = self._sight(on_written, self._in_markup(on_written), is_start)
+        if self._lacks_rows(sight) and (embedded := self._embedded(sight)):
+            return self._sight(sight.clicker, [*sight.tables, *embedded], is_start)
+        return sight
+
+    def _sight(self, clicker: Clicker, tables: list[WebTable], is_start: bool) -> Sight:
+        return Sight(clicker, self._domain, tables, self._matches(tables), is_start)
+
+    def _matches(self, tables: Sequence[WebTable]) -> list[TableMatch]:
+        matches: list[TableMatch] = []
+        for table in tables:
+            is_nested = table.parent is not None and table.parent < len(matches)
+            matches.append(self._matcher.match(table, matches[table.parent or 0].entity if is_nested else None))
+        return matches
+
+    def _in_markup(self, clicker: Clicker) -> list[WebTable]:
+        tables = self._overrides.tables(clicker.page, self._tables.read)
+        if sheets := [text for href in needed_stylesheets(clicker.page, tables) if (text := clicker.file_text(href))]:
+            return self._overrides.tables(clicker.page, lambda page: self._tables.read(page, sheets))
+        return tables
+
+    def _lacks_rows(self, sight: Sight) -> bool:
+        """Whether records are to be expected that the tables found so far do not hold."""
+        if any(table.kind != "detail" and table.rows for table in sight.data):
+            return False
+        details = [entity for table, entity in sight.known if table.kind == "detail"]
+        return all(entity in self._parents for entity in details) or len(details) < len(sight.data)
+
+    def _may_hide_data(self, sight: Sight) -> bool:
+        if self._lacks_rows(sight):
+            return not sight.data or bool(_HAS_ROOM(sight.clicker.page.root))
+        return any(table.element is None or _HAS_GAP(table.element) for table in sight.data)
+
+    def _embedded(self, sight: Sight) -> list[WebTable]:
+        kept: list[WebTable] = []
+        for name, value in embedded_json(sight.clicker.page):
+            tables = tables_in(value, name)
+            is_known = any(match.entity for match in self._matches(tables))
+            if is_known or (not sight.data and any(map(_is_large, tables))):
+                start = len(sight.tables) + len(kept)
+                kept += [one if one.parent is None else replace(one, parent=one.parent + start) for one in tables]
+        return kept
+
+
+def _is_large(table: WebTable) -> bool:
+    return len(table.rows) >= MIN_UNKNOWN_ROWS and len(table.labels or ()) >= MIN_UNKNOWN_COLUMNS

@@ -1,0 +1,73 @@
+"""What the words on a link promise."""
+
+import re
+from functools import lru_cache
+
+from gleanery.project.domain import Domain
+from gleanery.text.normal import label_key
+
+MAX_NAME_LENGTH = 16  # Chinese characters, or thrice as many letters; longer texts are headlines
+
+ACTION = re.compile(
+    r"(?:用户|会员|企业|个人|在线|网上|我要|立即|加入)?"
+    r"(?:登[录陆]|注册|退出|注销|删除|修改|编辑|收藏|关注|分享|打印|下载|导出|申请|申报|报名|预约|投诉|举报|留言|评论|咨询|对比|订阅|提交"
+    r"|关闭|返回|地图|定位|导航|纠错).{0,3}|(?:查看)?地图|设为首页|繁体版?|手机版|无障碍.{0,3}"
+    r"|(?:log|sign)(?:in|on|out|up|off)|register|delete|remove|edit|print|download|export|apply|share|close|back(?:to.*)?|map"
+)
+ACTION_ADDRESS = re.compile(
+    r"(?<![a-z])(?:log_?(?:in|on|out|off)|sign_?(?:in|out|up)|delete|register\.)(?![a-z])", re.I
+)
+MORE = re.compile(r"(?:查看)?(?:更多|全部).{0,6}|more.{0,12}|(?:view|see|show)(?:all|more)")
+DETAILS = re.compile(
+    r"(?:点击|进入)?(?:查看|详细|详情|明细|基本|销售).{0,4}|.{0,4}(?:详情|明细|一览)|view|details?|overview"
+)
+REGISTER = re.compile(
+    r"公示|查询|公开|名录|名单|一览|列表|数据|销售|交易|市场|进入|search|register|records|data|list|directory|browse|enter"
+)
+PROSE = re.compile(
+    r"新闻|动态|资讯|政策|法规|通知|指南|须知|流程|下载|党|廉政|机构|领导|简介|关于|联系|帮助|声明|问答|解读|招聘|信箱|办法|链接"
+    r"|news|about|contact|help|polic|privacy|terms|faq|guide|career"
+)
+
+
+class Words:
+    """A domain's words, as they appear on links."""
+
+    def __init__(self, domain: Domain) -> None:
+        names = {label_key(name): entity for entity, declared in domain.entities.items() for name in declared.names}
+        self._names = sorted(((name, entity) for name, entity in names.items() if name), key=lambda pair: -len(pair[0]))
+        self._mentions = [
+            (re.compile(rf"第?(?:{attribute.mention})\s*(?:[(（].{{0,12}}[)）]|\w{{0,3}})"), entity, name)
+            for entity, declared in domain.entities.items()
+            for name, attribute in declared.attributes.items()
+            if attribute.mention
+        ]
+        self.entity_named = lru_cache(maxsize=4096)(self._entity_named)
+
+    def _entity_named(self, text: str) -> str | None:
+        """The entity whose name is in a short text: 商品房预售许可查询."""
+        key = label_key(text)
+        if not is_short(key) or PROSE.search(key):
+            return None
+        return next((entity for name, entity in self._names if _has_word(text, key, name)), None)
+
+    def record_named(self, text: str) -> tuple[str, str] | None:
+        """The entity and attribute of which the text is a value, such as 3号楼."""
+        return next(((entity, name) for pattern, entity, name in self._mentions if pattern.fullmatch(text)), None)
+
+
+def is_short(key: str) -> bool:
+    return len(key) <= MAX_NAME_LENGTH * (3 if key.isascii() else 1)
+
+
+def is_action(text: str, url: str) -> bool:
+    """Whether a link does something, or leaves the data, rather than showing more of it."""
+    return (len(text) <= MAX_NAME_LENGTH and bool(ACTION.fullmatch(label_key(text)))) or bool(
+        ACTION_ADDRESS.search(url)
+    )
+
+
+def _has_word(text: str, key: str, name: str) -> bool:
+    if not name.isascii():
+        return name in key
+    return name in key and re.search(rf"\b{'[ -]?'.join(name)}\b", text, re.IGNORECASE) is not None
