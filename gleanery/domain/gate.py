@@ -59,9 +59,7 @@ def total_records(counts: Counts) -> int:
 def lost_records(before: Counts, after: Counts) -> list[Loss]:
     losses = (Loss(name, before.get(name, 0), count) for name, count in after.items() if "." not in name)
     return [
-        loss
-        for loss in losses
-        if loss.before - loss.after >= MIN_LOSS and loss.after < MIN_KEPT_RECORDS * loss.before
+        loss for loss in losses if loss.before - loss.after >= MIN_LOSS and loss.after < MIN_KEPT_RECORDS * loss.before
     ]
 
 

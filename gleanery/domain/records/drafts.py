@@ -1,0 +1,92 @@
+"""A row's cells as typed values. The work is planned once for each set of labels, and a text is read once."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import lru_cache
+from typing import TypeAlias
+
+from gleanery.domain.columns.matcher import TableMatch
+from gleanery.domain.sighting import Fact, Rejected
+from gleanery.domain.values import TEXTS_PER_COLUMN, read_value
+from gleanery.project.domain import Attribute, Domain
+from gleanery.text.missing import is_missing
+from gleanery.text.normal import Unreadable
+
+CellReader: TypeAlias = Callable[[str], Fact | Rejected | None]
+
+
+@dataclass(slots=True)
+class Draft:
+    """What a row says of one record that is not identified yet."""
+
+    facts: dict[str, Fact] = field(default_factory=dict)
+    rejected: list[Rejected] = field(default_factory=list)
+    unmapped: list[tuple[str, str]] = field(default_factory=list)
+
+    def add(self, name: str, read: Fact | Rejected | None) -> None:
+        if isinstance(read, Fact):
+            self.facts[name] = read
+        elif read:
+            self.rejected.append(read)
+
+
+class Plan:
+    """How to read the rows of a table that holds `entity`. `seen_at` is the clock for dates such as 昨天."""
+
+    def __init__(self, domain: Domain, entity: str, match: TableMatch, seen_at: datetime) -> None:
+        self.entity = entity
+        self.labels = tuple(column.label for column in match.columns)
+        self._readers: dict[str, list[tuple[int, str, CellReader]]] = defaultdict(list)
+        self._unknown: list[tuple[int, str]] = []
+        for index, column in enumerate(match.columns):
+            if column.entity and column.attribute:
+                attribute = domain.entities[column.entity].attributes[column.attribute]
+                clock = seen_at if attribute.type in ("date", "datetime") else None
+                read = cell_reader(column.attribute, attribute, column.label, clock)
+                self._readers[column.entity].append((index, column.attribute, read))
+            elif not column.is_ignored:
+                self._unknown.append((index, column_label(column.label, index)))
+        self._own = self._readers.pop(entity, [])
+        self.ancestor_columns = [index for readers in self._readers.values() for index, _, _ in readers]
+        legend = domain.entities[entity].legend
+        self._legend = legend and (legend, cell_reader(legend, domain.entities[entity].attributes[legend], "legend"))
+
+    def read(self, row: Sequence[str], legend_word: str = "") -> Draft:
+        draft = _read(self._own, row)
+        if self._unknown:
+            draft.unmapped = [(label, row[index]) for index, label in self._unknown if not is_missing(row[index])]
+        if legend_word and self._legend:
+            name, read = self._legend
+            draft.add(name, read(legend_word))
+        elif legend_word:
+            draft.unmapped.append(("legend", legend_word))
+        return draft
+
+    def read_ancestors(self, row: Sequence[str]) -> dict[str, Draft]:
+        return {entity: _read(readers, row) for entity, readers in self._readers.items()}
+
+
+def column_label(label: str, index: int) -> str:
+    """A column without a label is known by its position, as a site file would name it."""
+    return label or f"column {index + 1}"
+
+
+@lru_cache(maxsize=512)
+def cell_reader(name: str, attribute: Attribute, label: str, seen_at: datetime | None = None) -> CellReader:
+    @lru_cache(TEXTS_PER_COLUMN)
+    def read(text: str) -> Fact | Rejected | None:
+        value = read_value(attribute, text, label, seen_at) if text else None
+        if isinstance(value, Unreadable):
+            return Rejected(name, label, text, value.reason)
+        return None if value is None else Fact(value, label, text)
+
+    return read
+
+
+def _read(readers: list[tuple[int, str, CellReader]], row: Sequence[str]) -> Draft:
+    draft = Draft()
+    for index, name, read in readers:
+        draft.add(name, read(row[index]))
+    return draft

@@ -1,0 +1,132 @@
+"""Keys that no column gives: from a heading, a link's text, or a record on the way."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeAlias
+
+from gleanery.domain.records.drafts import Draft, cell_reader
+from gleanery.domain.records.registry import Record
+from gleanery.domain.records.scope import Scope
+from gleanery.domain.sighting import Fact
+from gleanery.project.domain import Domain
+from gleanery.text.normal import fold_key
+
+Given: TypeAlias = dict[str, dict[str, Fact]]
+"""Facts for each entity, which hold for a whole table."""
+
+MAX_HINT_LENGTH = 200
+_EDGES = " :：-—–|·>（()）[]【】"
+
+
+class Hints:
+    def __init__(self, domain: Domain) -> None:
+        self._domain = domain
+        self._patterns = [
+            (entity, name, re.compile(attribute.mention))
+            for entity, declared in domain.entities.items()
+            for name, attribute in declared.attributes.items()
+            if attribute.mention
+        ]
+        self._table_names = {fold_key(word) for entity in domain.entities.values() for word in entity.names}
+
+    def mentions(self, scope: Scope, texts: Sequence[str], label: str) -> Given:
+        """What the texts mention, the last of them first. One that mentions several records names none."""
+        given: Given = defaultdict(dict)
+        for text in reversed(texts):
+            rest = self._without_roots(scope, text[:MAX_HINT_LENGTH])
+            for entity, name, pattern in self._patterns:
+                found = {match[0] for match in pattern.finditer(rest)}
+                if len(found) == 1 and (fact := self._fact(entity, name, found.pop(), label)):
+                    given[entity].setdefault(name, fact)
+        return given
+
+    def given(self, scope: Scope, entity: str, heading: str, is_one_of_many: bool, first: Mapping[str, Draft]) -> Given:
+        """For a table of `entity` whose first row reads as `first`, and which may have others like it on its page."""
+        given = self.mentions(scope, [*scope.names, *scope.words], "link")
+        for owner, facts in self.mentions(scope, [heading], "heading").items():
+            given[owner] |= facts
+        given[entity] |= self.references(entity, scope.subject.lineage() if scope.subject else ())
+        ancestors = self._domain.ancestors(entity)
+        for ancestor in ancestors:
+            if ancestor not in scope.records and not self._is_named(ancestor, given, first):
+                given[ancestor] = self._referred(scope, ancestor) | given[ancestor]
+        unnamed = [each for each in ancestors if each not in scope.records and not self._is_named(each, given, first)]
+        if unnamed:
+            shown = {fold_key(fact.text) for draft in first.values() for fact in draft.facts.values()}
+            names = [(name, "link") for name in scope.names if fold_key(name) not in shown]
+            names += [(self._heading_name(scope, entity, heading), "heading")] * is_one_of_many
+            names = [name for name in names if name[0] and not self.mentions(scope, name[:1], "")]
+            for ancestor, (text, label) in zip(reversed(unnamed), names[-len(unnamed) :], strict=False):
+                name = self._domain.entities[ancestor].key[0][-1]
+                given[ancestor] |= {name: fact} if (fact := self._fact(ancestor, name, text, label)) else {}
+        return given
+
+    def own_name(self, scope: Scope, entity: str, given: Given, drafts: Mapping[str, Draft]) -> dict[str, Fact]:
+        """The key of a detail that has none: from a record that refers to it, or from the row that led to it."""
+        if self._is_named(entity, given, drafts):
+            return {}
+        name = self._domain.entities[entity].key[0][-1]
+        fact = self._fact(entity, name, scope.names[-1], "link") if scope.names else None
+        return self._referred(scope, entity) or ({name: fact} if fact else {})
+
+    def references(self, entity: str, records: Iterable[Record]) -> dict[str, Fact]:
+        """The values by which a record of `entity` would refer to these records."""
+        references = self._domain.entities[entity].references
+        return {
+            references[record.entity]: fact
+            for record in records
+            if record.entity in references
+            and (fact := record.facts.get(self._domain.entities[record.entity].key[0][0]))
+        }
+
+    def row_name(self, rows: Sequence[Sequence[str]], index: int, link_text: str) -> str:
+        """What a row of an unknown list is called: its first words that the row before it lacks."""
+        row = rows[index]
+        neighbour = rows[index - 1] if len(rows) > 1 else ()
+        texts = (text for text in row if text not in neighbour and any(map(str.isalpha, text)))
+        return self.as_name(next(texts, link_text if link_text not in neighbour else ""))
+
+    def as_name(self, text: str) -> str:
+        """The text, unless it only names a kind of table."""
+        return "" if fold_key(text) in self._table_names else text[:MAX_HINT_LENGTH]
+
+    def _is_named(self, entity: str, given: Given, first: Mapping[str, Draft]) -> bool:
+        known = {*given[entity], *(first[entity].facts if entity in first else ())}
+        return any(known.issuperset(key) for key in self._domain.entities[entity].key)
+
+    def _referred(self, scope: Scope, target: str) -> dict[str, Fact]:
+        """The key of a record that one on the way refers to, with the texts that both entities have."""
+        attributes = self._domain.entities[target].attributes
+        for record in scope.records.values():
+            if fact := record.facts.get(self._domain.entities[record.entity].references.get(target, "")):
+                shared = {
+                    name: other
+                    for name, other in record.facts.items()
+                    if name in attributes and attributes[name].type == "text" and not attributes[name].values
+                }
+                return shared | {self._domain.entities[target].key[0][0]: fact}
+        return {}
+
+    def _heading_name(self, scope: Scope, entity: str, heading: str) -> str:
+        """A heading without the table's kind. One that sorts records by status names nothing, as they would move."""
+        declared = self._domain.entities[entity]
+        statuses = declared.attributes[declared.legend].values.values() if declared.legend else ()
+        if any(word in heading.lower() for words in statuses for word in words):
+            return ""
+        name = self._without_roots(scope, heading)
+        for word in sorted(declared.names, key=len, reverse=True):
+            name = name.strip(_EDGES).removesuffix(word).removeprefix(word)
+        return self.as_name(name.strip(_EDGES))
+
+    def _without_roots(self, scope: Scope, text: str) -> str:
+        """A heading often starts with the top record's name, whose own digits must not join those of a mention."""
+        for entity, record in scope.records.items():
+            declared = self._domain.entities[entity]
+            if declared.parent is None and (fact := record.facts.get(declared.key[0][0])):
+                text = text.replace(fact.text, " ", 1)
+        return text
+
+    def _fact(self, entity: str, name: str, text: str, label: str) -> Fact | None:
+        read = cell_reader(name, self._domain.entities[entity].attributes[name], label)(text)
+        return read if isinstance(read, Fact) else None

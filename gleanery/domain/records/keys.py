@@ -1,0 +1,84 @@
+"""Natural keys, and the marks that tell apart records which a site lists separately under one key."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple, TypeAlias
+
+from gleanery.domain.records.drafts import Draft
+from gleanery.domain.sighting import Value
+from gleanery.domain.values import value_key
+from gleanery.project.domain import Attribute, Entity
+from gleanery.text.normal import fold_key
+
+Key: TypeAlias = tuple[str, ...]
+Marks: TypeAlias = dict[str, str]
+
+_HUNDREDS = re.compile(r"(?<!\d)(\d{1,3})\d\d\D*$")
+
+
+class Keys(NamedTuple):
+    parts: dict[str, str]
+    """The record's key attributes, in the form in which they are compared."""
+    complete: tuple[Key, ...]
+    """The keys that it has in full, the best first."""
+
+
+class KeyMaker:
+    def __init__(self, entity: Entity) -> None:
+        self._entity = entity
+        self.names = tuple(dict.fromkeys(name for key in entity.key for name in key))
+        self._made = lru_cache(16_384)(self._make)
+
+    def keys(self, draft: Draft) -> Keys:
+        """A value that cannot be read still tells records apart, by its text."""
+        facts = draft.facts
+        values = [facts[name].value if name in facts else None for name in self.names]
+        for rejected in draft.rejected:
+            if rejected.attribute in self.names and rejected.attribute not in facts:
+                values[self.names.index(rejected.attribute)] = rejected.text
+        return self._made(tuple(values))
+
+    def marks(self, draft: Draft, *, with_unmapped: bool, with_passing: bool) -> Marks:
+        """The values that may tell twins apart, those least likely to change first."""
+        steady, passing = {}, {}
+        for name, attribute in self._entity.attributes.items():
+            if name in draft.facts:
+                marks = steady if _is_steady(attribute, self._entity.parent is not None) else passing
+                marks[name] = value_key(attribute, draft.facts[name].value)
+        unmapped = {label: fold_key(text) for label, text in draft.unmapped if with_unmapped}
+        return steady | unmapped | (passing if with_passing else {})
+
+    def _make(self, values: tuple[Value | None, ...]) -> Keys:
+        attributes = self._entity.attributes
+        parts = {
+            name: value_key(attributes[name], value)
+            for name, value in zip(self.names, values, strict=True)
+            if value is not None
+        }
+        complete = (
+            tuple(f"{name}={parts[name]}" for name in key if not self._is_implied(name, key, parts))
+            for key in self._entity.key
+            if all(name in parts for name in key)
+        )
+        return Keys(parts, tuple(dict.fromkeys(complete)))
+
+    def _is_implied(self, name: str, key: Key, parts: dict[str, str]) -> bool:
+        """Floor 12 adds nothing to the number 1203, so that id survives a redesign which adds or drops the floor."""
+        attributes = self._entity.attributes
+        return attributes[name].type == "floor" and any(
+            (found := _HUNDREDS.search(parts[other])) and str(int(found[1])) == parts[name]
+            for other in key[-1:]
+            if attributes[other].type == "identifier"
+        )
+
+
+def first_difference(marks: Marks, others: Marks) -> str | None:
+    """A value that only one of them has is no difference."""
+    return next((f"{name}={mark}" for name, mark in marks.items() if others.get(name, mark) != mark), None)
+
+
+def _is_steady(attribute: Attribute, has_parent: bool) -> bool:
+    """Statuses, prices, counts and dates move with every sale; so do the areas that sum up a top-level record."""
+    if attribute.type == "area":
+        return has_parent
+    return attribute.type in ("text", "identifier", "floor") and not attribute.values

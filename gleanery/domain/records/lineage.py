@@ -1,0 +1,102 @@
+"""Giving rows their records and their parents, and noting what the page says of each."""
+
+from collections.abc import Collection, Mapping, Sequence
+from enum import IntEnum
+
+from gleanery.domain.records.drafts import Draft, Plan
+from gleanery.domain.records.hints import Given
+from gleanery.domain.records.pages import TablePage
+from gleanery.domain.records.registry import Record, Registry, Row
+from gleanery.domain.records.scope import Scope
+from gleanery.domain.sighting import Sighting
+from gleanery.project.domain import Domain
+
+_ELLIPSES = ("…", "..")
+
+
+class Rank(IntEnum):
+    """Whose word counts first. A list beats a record's page because polling keeps lists fresher."""
+
+    UNCUT = -1  # the whole of a text that the row cut short
+    ROW = 0
+    PAGE = 1
+    CHILD = 2
+
+
+class Lineage:
+    """Identifies the records of one page, and gathers its sightings."""
+
+    def __init__(self, domain: Domain, registries: Mapping[str, Registry], page: TablePage) -> None:
+        self._domain, self._registries, self._page = domain, registries, page
+        self.sightings: list[Sighting] = []
+
+    def list_rows(self, plan: Plan, drafts: Sequence[Draft], parents: Sequence[Record | None]) -> list[Record | None]:
+        """Each row's record, or None for a row without a key."""
+        registry = self._registries[plan.entity]
+        rows = [Row(parent, draft, registry.maker.keys(draft)) for draft, parent in zip(drafts, parents, strict=True)]
+        keyed = [row for row in rows if row.keys.complete]
+        found = registry.identify_rows(keyed, plan.labels)
+        for record, row in zip(found, keyed, strict=True):
+            self._note(record, row.draft, Rank.ROW)
+        records = iter(found)
+        return [next(records) if row.keys.complete else None for row in rows]
+
+    def parent(self, scope: Scope, entity: str, drafts: Mapping[str, Draft], named: Collection[str]) -> Record | None:
+        parent = self._domain.entities[entity].parent
+        return self.resolve(scope, parent, drafts, named, Rank.CHILD) if parent else None
+
+    def resolve(
+        self, scope: Scope, entity: str, drafts: Mapping[str, Draft], named: Collection[str], rank: Rank
+    ) -> Record | None:
+        """The record of `entity` that a row speaks of: the one in scope, unless the entity is among those `named`."""
+        registry, draft = self._registries[entity], drafts.get(entity) or Draft()
+        keys = registry.maker.keys(draft)
+        record = scope.records.get(entity)
+        if record and not (keys.complete and entity in named):
+            if record.parent:
+                self.resolve(scope, record.parent.entity, drafts, (), Rank.CHILD)
+            elif rank is Rank.PAGE:
+                record.parent = self.parent(scope, entity, drafts, named)
+            if rank is Rank.PAGE:
+                registry.learn(record, keys)
+        else:
+            parent = self.parent(scope, entity, drafts, named)
+            if not keys.complete and (parent is None or registry.is_leaf):
+                return None
+            record = registry.identify(parent, keys)
+        self.describe(record, draft, rank)
+        return record
+
+    def describe(self, record: Record, draft: Draft, rank: Rank) -> None:
+        """A record's own page cannot change its key, and another's page only fills its blanks."""
+        known = record.facts
+        uncut = {
+            name: fact
+            for name, fact in draft.facts.items()
+            if name in known and known[name].text.endswith(_ELLIPSES) and not fact.text.endswith(_ELLIPSES)
+        }
+        settled = self._registries[record.entity].maker.names if rank is Rank.PAGE else known
+        facts = {name: fact for name, fact in draft.facts.items() if name not in known or name not in settled}
+        if facts or draft.rejected or rank is Rank.PAGE or not record.is_sighted:
+            self._note(record, Draft(facts, draft.rejected, draft.unmapped), rank)
+        if uncut:
+            self._note(record, Draft(uncut), Rank.UNCUT)
+            record.facts = record.facts | uncut
+
+    def _note(self, record: Record, draft: Draft, rank: Rank) -> None:
+        record.facts = draft.facts | record.facts if record.facts else draft.facts
+        record.is_sighted = True
+        page, parent_id = self._page, record.parent and record.parent.id
+        seen = (page.snapshot, page.url, page.fetched_at)
+        self.sightings.append(
+            Sighting(record.entity, record.id, parent_id, *seen, draft.facts, int(rank), draft.rejected, draft.unmapped)
+        )
+
+
+def with_given(drafts: dict[str, Draft], given: Given) -> dict[str, Draft]:
+    """The drafts with what holds for their whole table, where they are blank."""
+    for entity, facts in given.items():
+        if facts:
+            draft = drafts.setdefault(entity, Draft())
+            draft.facts = facts | draft.facts
+    return drafts

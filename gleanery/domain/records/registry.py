@@ -1,0 +1,141 @@
+"""Telling which record a draft is: one met before, under any of its keys, or a new one."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
+
+from gleanery.domain.recent import Recent
+from gleanery.domain.records.drafts import Draft
+from gleanery.domain.records.keys import Key, KeyMaker, Keys, Marks, first_difference
+from gleanery.domain.sighting import Fact, source_id
+from gleanery.project.domain import Domain
+from gleanery.project.partition import Partition
+
+Labels: TypeAlias = tuple[str, ...]
+
+
+@dataclass(slots=True, eq=False)
+class Record:
+    entity: str
+    id: str
+    parent: "Record | None"
+    parts: dict[str, str]
+    facts: dict[str, Fact]
+    """What is known so far. Other holders share these two, so they are replaced and never changed."""
+    labels: Labels | None = None
+    """Of the list that showed it first."""
+    is_sighted: bool = False
+
+    def lineage(self) -> list["Record"]:
+        return [self, *self.parent.lineage()] if self.parent else [self]
+
+
+class Row(NamedTuple):
+    parent: Record | None
+    draft: Draft
+    keys: Keys
+
+
+Place: TypeAlias = tuple[str | None, Key]
+"""A key within its parent."""
+
+_SHARED = Record("", "", None, {}, {})
+"""Stands under a fallback key that several records have, and that therefore names none of them."""
+
+
+class Registry:
+    """The records of one entity. Those without children come by the million, so only the latest are remembered."""
+
+    def __init__(self, domain: Domain, entity: str, partition: Partition) -> None:
+        self.entity, self._partition = entity, partition
+        self.maker = KeyMaker(domain.entities[entity])
+        self.is_root = domain.entities[entity].parent is None
+        self.is_leaf = all(other.parent != entity for other in domain.entities.values())
+        self._records: Recent[Place, Record] = Recent(is_bounded=self.is_leaf)
+        self._aliases: Recent[Place, Record] = Recent(is_bounded=self.is_leaf)
+        self._holders: Recent[Place, tuple[Labels, Draft]] = Recent(is_bounded=self.is_leaf)
+
+    def find(self, parent: Record | None, keys: Keys, labels: Labels | None = None) -> Record | None:
+        """Two rows of one list are one record only under the same key; other views of it may use a fallback."""
+        parent_id = parent and parent.id
+        if record := self._records.get((parent_id, keys.complete[0])):
+            return record
+        for key in keys.complete:
+            other = self._records.get((parent_id, key)) or self._aliases.get((parent_id, key))
+            if other is None or other is _SHARED or (labels is not None and other.labels == labels):
+                continue
+            if not first_difference(keys.parts, other.parts):
+                return other
+        return None
+
+    def identify(self, parent: Record | None, keys: Keys, labels: Labels | None = None) -> Record:
+        if not keys.complete:  # a level that the site skips has one nameless record in each parent
+            keys = Keys({}, ((),))
+        if record := self.find(parent, keys, labels):
+            if keys.parts != record.parts:
+                self.learn(record, keys)
+            return record
+        parent_id, key = parent and parent.id, keys.complete[0]
+        record = Record(
+            self.entity, source_id(self._partition, self.entity, parent_id, key), parent, keys.parts, {}, labels
+        )
+        self._records[parent_id, key] = record
+        self._add_aliases(record, keys.complete[1:])
+        return record
+
+    def identify_rows(self, rows: Sequence[Row], labels: Labels) -> list[Record]:
+        """The records of one list. Rows that share a key but differ in a value are twins, and stay apart."""
+        return [
+            self.identify(row.parent, keys, labels) for row, keys in zip(rows, self.separate(rows, labels), strict=True)
+        ]
+
+    def separate(self, rows: Sequence[Row], labels: Labels) -> list[Keys]:
+        """Each row's keys. The twin with the lowest marks keeps the plain key, wherever it stands in the list."""
+        places = [(row.parent and row.parent.id, row.keys.complete[0]) for row in rows]
+        counts = Counter(places)
+        order: Sequence[int] = range(len(rows))
+        if len(counts) < len(rows):
+            marks = [self._marks(row, row.draft, counts[place] > 1) for row, place in zip(rows, places, strict=True)]
+            order = sorted(order, key=lambda index: (-len(marks[index]), list(marks[index].values())))
+        separated = [row.keys for row in rows]
+        for index in order:
+            row, place = rows[index], places[index]
+            key = self._free_key(row, place, labels, is_in_one_table=counts[place] > 1)
+            if key != place[1]:
+                separated[index] = Keys(row.keys.parts, (key,))
+        return separated
+
+    def learn(self, record: Record, keys: Keys) -> None:
+        """A record's page may give it a better key than its row did. Its id stays, and it answers to both."""
+        record.parts = keys.parts | record.parts
+        self._add_aliases(record, keys.complete)
+
+    def _free_key(self, row: Row, place: Place, labels: Labels, is_in_one_table: bool) -> Key:
+        parent_id, key = place
+        while holder := self._holders.get((parent_id, key)):
+            if holder[0] != labels:
+                return key
+            ours, theirs = (self._marks(row, draft, is_in_one_table) for draft in (row.draft, holder[1]))
+            if (difference := first_difference(ours, theirs)) is None:
+                return key
+            key = (*key, difference)
+        self._holders[parent_id, key] = labels, row.draft
+        return key
+
+    def _marks(self, row: Row, draft: Draft, is_in_one_table: bool) -> Marks:
+        """Pages are fetched at different times, so only within one table does a status or a count tell rows apart.
+
+        Even there, a record with children and a name of its own may be listed once for each batch of them.
+        """
+        is_named = not self.is_leaf and self.maker.names[0] in row.keys.parts
+        is_strict = is_in_one_table and not is_named
+        return self.maker.marks(draft, with_unmapped=is_strict or not self.is_root, with_passing=is_strict)
+
+    def _add_aliases(self, record: Record, keys: Sequence[Key]) -> None:
+        parent_id = record.parent and record.parent.id
+        for key in keys:
+            if (other := self._aliases.get((parent_id, key))) is None:
+                self._aliases[parent_id, key] = record
+            elif other is not record:
+                self._aliases[parent_id, key] = _SHARED

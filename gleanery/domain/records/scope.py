@@ -1,0 +1,45 @@
+"""What is known at a point of the walk: the records above it, and the words of the links that led there."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from gleanery.domain.records.registry import Record
+from gleanery.project.domain import Domain
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    records: Mapping[str, Record] = field(default_factory=dict)
+    """The nearest record of each entity."""
+    subject: Record | None = None
+    """The record that the page is about."""
+    origin: Record | None = None
+    """The record whose link led here."""
+    is_from_row: bool = False
+    """That link stood in a list's row, so the page describes `origin`, whatever it calls it."""
+    words: tuple[str, ...] = ()
+    """Texts of the links since `origin`, which may mention a record that no table names."""
+    names: tuple[str, ...] = ()
+    """Names of the rows that led here from lists of no known entity."""
+    trusted: frozenset[str] = frozenset()
+    """Entities whose names in this list have proved to be the site's real ones, and so outrank `records`."""
+
+    @property
+    def entity(self) -> str | None:
+        return self.subject.entity if self.subject else None
+
+    def with_record(self, domain: Domain, record: Record) -> "Scope":
+        """A record displaces the one of its entity, and with it those below."""
+        lineage = {each.entity: each for each in record.lineage()}
+        displaced = {entity for entity, each in lineage.items() if self.records.get(entity) is not each}
+        if not displaced:
+            return self
+        return replace(self, records={**self.without(domain, displaced).records, **lineage})
+
+    def without(self, domain: Domain, entities: set[str]) -> "Scope":
+        kept = {
+            entity: record
+            for entity, record in self.records.items()
+            if entities.isdisjoint((entity, *domain.ancestors(entity)))
+        }
+        return replace(self, records=kept)

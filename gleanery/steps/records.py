@@ -1,0 +1,68 @@
+"""From a partition's web tables to its observed records."""
+
+import time
+from contextlib import closing
+from dataclasses import replace
+from functools import cache
+from hashlib import md5
+from pathlib import Path
+
+import gleanery
+from gleanery.crawl.summary import CrawlSummary
+from gleanery.domain.consistency import checked
+from gleanery.domain.growth.collector import GrowthCollector
+from gleanery.domain.records.assembly import Assembler, Stray
+from gleanery.files import replacing
+from gleanery.observations.observe import observe
+from gleanery.observations.parquet import RowWriter
+from gleanery.observations.sql import open_duckdb
+from gleanery.outcome import Outcome
+from gleanery.project.folder import Project
+from gleanery.project.partition import Partition
+from gleanery.project.proposals import save_proposals
+from gleanery.steps.judge import confirm, judge_for, judge_version
+from gleanery.steps.readers import reader_for
+from gleanery.steps.snapshots import hold
+from gleanery.steps.web_tables import extract_tables, last_crawl, stored_pages
+
+_STRAY_COLUMNS = {name: "integer" if name.endswith("_no") else "varchar" for name in Stray._fields}
+
+
+def make_records(project: Project, partition: Partition) -> Outcome:
+    """Make, check and promote a partition's records. If nothing has changed, they are only noted as seen again."""
+    started = time.perf_counter()
+    with hold(project, partition):
+        crawl, version = last_crawl(partition), _version(project, partition)
+        outcome = confirm(project, partition, crawl, version) or _make(project, partition, crawl, version)
+    return replace(outcome, figures={**outcome.figures, "seconds": round(time.perf_counter() - started, 3)})
+
+
+def _make(project: Project, partition: Partition, crawl: CrawlSummary, version: str) -> Outcome:
+    judge, domain = judge_for(project, partition, crawl), project.domain_of(partition)
+    extract_tables(project, partition)  # returns at once, unless a crawl has come between the two steps
+    growth = GrowthCollector(domain, partition.site.name)
+    with closing(RowWriter(partition.folder / "unknown_tables.jsonl", _STRAY_COLUMNS)) as strays:
+        assembler = Assembler(domain, partition, growth.add, lambda stray: strays.add(stray._asdict()))
+        assembler.survey(stored_pages(partition, only_index=True))
+        sightings = checked(domain, assembler.sightings(stored_pages(partition)))
+        outcome = observe(project, partition, crawl, sightings, version, judge)
+        # A site of a new domain has no records until someone accepts its tables, so these two are kept in any case.
+        with replacing(partition.folder / "unknown_tables.parquet") as scratch, open_duckdb() as connection:
+            strays.finish(connection, scratch)
+    save_proposals(project, f"growth/{partition.key}", growth.proposals())
+    return outcome
+
+
+def _version(project: Project, partition: Partition) -> str:
+    """Of all that turns the same pages into other records or another verdict, besides the domain."""
+    site = partition.site
+    inputs = (reader_for(project, partition).version, judge_version(project, partition), site.labels, site.timezone)
+    return md5(repr((*inputs, partition.start_urls, _code_version())).encode(), usedforsecurity=False).hexdigest()[:12]
+
+
+@cache
+def _code_version() -> str:
+    """A hash of the code that reads values and makes records, so that a fix reaches stored pages by itself."""
+    package = Path(gleanery.__file__).parent
+    paths = sorted(path for layer in ("text", "domain") for path in (package / layer).rglob("*.py"))
+    return md5(b"".join(path.read_bytes() for path in paths), usedforsecurity=False).hexdigest()

@@ -1,0 +1,122 @@
+"""The tables on a partition's saved pages, kept in Parquet in the order of the walk."""
+
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+from hashlib import md5
+from pathlib import Path
+
+import orjson
+
+from gleanery.crawl.reading import Role
+from gleanery.crawl.store import open_store
+from gleanery.crawl.summary import CrawlSummary
+from gleanery.crawl.walk import walk
+from gleanery.domain.records.pages import TablePage, table_pages
+from gleanery.errors import GleaneryError
+from gleanery.files import read_stored, write_stored
+from gleanery.observations.parquet import to_json, write_rows
+from gleanery.observations.sql import open_duckdb, read_parquet, stream
+from gleanery.outcome import Check, Outcome
+from gleanery.project.folder import Project
+from gleanery.project.partition import Partition
+from gleanery.steps.readers import reader_for
+from gleanery.steps.snapshots import hold
+from gleanery.templates.review import review_templates
+
+FORMAT = 1
+SAMPLE_TABLES = 5
+SAMPLE_LETTERS = 200
+COLUMNS = {
+    "snapshot": "varchar",
+    "url": "varchar",
+    "depth": "integer",
+    "role": "varchar",
+    "link_text": "varchar",
+    "link_table": "integer",
+    "link_row": "integer",
+    "is_index": "boolean",
+    "is_continued": "boolean",
+    "is_repeat": "boolean",
+    "fetched_at": "timestamptz",
+    "changed_at": "timestamptz",
+    "tables": "json",
+}
+"""The fields of a `TablePage`, in their order."""
+
+
+def extract_tables(project: Project, partition: Partition) -> Outcome:
+    """Gather the tables that the crawl read. Pages are parsed again only if their reader has changed."""
+    started, reader = time.perf_counter(), reader_for(project, partition)
+    note_path = tables_path(partition).with_suffix(".json")
+    with hold(project, partition), open_store(partition) as store:
+        crawl = _require_crawl(partition, store.last_crawl())
+        # A crawl that was killed has no version.
+        inputs = (FORMAT, crawl.version or crawl, reader.version, partition.start_urls)
+        version = md5(repr(inputs).encode(), usedforsecurity=False).hexdigest()[:16]
+        stored = read_stored(note_path, FORMAT)
+        if stored and stored["version"] == version and crawl.version and tables_path(partition).exists():
+            checks = [Check(**check) for check in stored["checks"]]
+            return Outcome(version, stored["figures"] | {"seconds": 0.0}, stored["sample"], checks)
+        note_path.unlink(missing_ok=True)
+        tally = _Tally()
+        write_rows(tables_path(partition), COLUMNS, tally.rows(table_pages(walk(store, partition, reader))))
+        check = review_templates(project, partition, tally.urls, store.snapshot)
+        figures = {**tally.counts, "seconds": round(time.perf_counter() - started, 3)}
+        outcome = Outcome(version, figures, list(tally.sample.values()), [check])
+        write_stored(note_path, orjson.loads(to_json(asdict(outcome))), FORMAT)
+        return outcome
+
+
+def last_crawl(partition: Partition) -> CrawlSummary:
+    with open_store(partition) as store:
+        return _require_crawl(partition, store.last_crawl())
+
+
+def tables_path(partition: Partition) -> Path:
+    return partition.folder / "web_tables.parquet"
+
+
+def stored_pages(partition: Partition, only_index: bool = False) -> Iterator[TablePage]:
+    """What `extract_tables` kept, which is several times quicker to go through than the snapshot store."""
+    columns = ", ".join(f"{name}::varchar" if kind == "timestamptz" else name for name, kind in COLUMNS.items())
+    query = f"select {columns} from {read_parquet([tables_path(partition)], COLUMNS)}" + " where is_index" * only_index
+    with open_duckdb() as connection:
+        for row in stream(connection, query):
+            stored = dict(zip(COLUMNS, row, strict=True))
+            stored |= {name: datetime.fromisoformat(stored[name]) for name in ("fetched_at", "changed_at")}
+            yield TablePage(**stored | {"role": Role(stored["role"]), "tables": orjson.loads(stored["tables"])})
+
+
+def _require_crawl(partition: Partition, crawl: CrawlSummary | None) -> CrawlSummary:
+    if crawl is None:
+        raise GleaneryError(f"{partition.key} has not been crawled yet. Run `gleanery run` without --offline.")
+    return crawl
+
+
+@dataclass
+class _Tally:
+    counts: Counter[str] = field(default_factory=lambda: Counter(pages=0, tables=0, rows=0))
+    urls: dict[str, str] = field(default_factory=dict)
+    sample: dict[str, dict[str, object]] = field(default_factory=dict)
+    """The first table with each set of labels."""
+
+    def rows(self, pages: Iterable[TablePage]) -> Iterator[dict[str, object]]:
+        for page in pages:
+            if not page.is_repeat:
+                self._count(page)
+            yield {name: getattr(page, name) for name in COLUMNS}
+
+    def _count(self, page: TablePage) -> None:
+        self.counts["pages"] += 1
+        for table in page.tables:
+            self.urls[page.snapshot] = page.url
+            self.counts.update({"tables": 1, f"{table['kind']} tables": 1, "rows": len(table["rows"])})
+            if len(self.sample) < SAMPLE_TABLES and table["rows"]:
+                labels, first = (
+                    " | ".join(texts)[:SAMPLE_LETTERS] for texts in (table["labels"] or (), table["rows"][0])
+                )
+                shown = {"url": page.url, "kind": table["kind"], "name": table["name"] or "", "labels": labels}
+                self.sample.setdefault(labels, shown | {"rows": len(table["rows"]), "first_row": first})
