@@ -1,6 +1,7 @@
 """People's decisions: one small file each under `decisions/`. Deleting the file undoes it."""
 
 import io
+import re
 from collections.abc import Mapping
 from hashlib import md5
 from pathlib import Path
@@ -9,8 +10,11 @@ from typing import Literal
 from pydantic import Field
 from ruamel.yaml import YAML
 
+from gleanery.errors import InputError, refuse_newer_format
 from gleanery.files import write_text
-from gleanery.project.yaml_file import Settings, read_yaml
+from gleanery.project.yaml_file import Settings, read_yaml, yaml_paths
+
+FORMAT = 1
 
 DecisionKind = Literal["label", "attribute", "entity", "merge", "match", "drop", "block"]
 Verdict = Literal["accept", "reject"]
@@ -34,30 +38,46 @@ class Decision(Settings):
 
 
 def load_decisions(root: Path) -> tuple[Decision, ...]:
-    return tuple(read_yaml(path).validate(Decision) for path in _paths(root))
+    paths: dict[str, Path] = {}
+    decisions = []
+    for path in yaml_paths(root / "decisions").values():
+        decisions.append(_read(path))
+        if (other := paths.setdefault(decisions[-1].id, path)) != path:
+            raise InputError(path, f"{other.name} decides the same thing. Keep one of them.")
+    return tuple(sorted(decisions, key=lambda decision: decision.id))
 
 
 def save_decision(root: Path, decision: Decision) -> Path:
     """Store a decision in place of any earlier one on its subject."""
     text = io.StringIO()
-    YAML().dump(decision.model_dump(exclude_defaults=True), text)
-    path = _path_of(root, decision.id) or root / "decisions" / f"{decision.id}.yaml"
+    YAML().dump({"format": FORMAT, **decision.model_dump(exclude_defaults=True)}, text)
+    path = decision_path(root, decision.id)
     write_text(path, text.getvalue())
     return path
 
 
 def undo_decision(root: Path, decision_id: str) -> bool:
     """Remove a decision, and say whether there was one."""
-    if path := _path_of(root, decision_id):
+    path = _path_of(root, decision_id)
+    if path:
         path.unlink()
     return path is not None
 
 
-def _paths(root: Path) -> list[Path]:
-    return sorted((root / "decisions").glob("[!.]*.yaml"))
+def decision_path(root: Path, decision_id: str) -> Path:
+    """Where a decision is, or would be."""
+    return _path_of(root, decision_id) or root / "decisions" / f"{decision_id}.yaml"
+
+
+def _read(path: Path) -> Decision:
+    file = read_yaml(path)
+    if isinstance(file.content, dict) and str(found := file.content.pop("format", FORMAT)).isdecimal():
+        refuse_newer_format(path, int(found), FORMAT)
+    return file.validate(Decision)
 
 
 def _path_of(root: Path, decision_id: str) -> Path | None:
-    """People may rename the files, so the likely name is only tried first."""
-    paths = sorted(_paths(root), key=lambda path: path.stem != decision_id)
-    return next((path for path in paths if read_yaml(path).validate(Decision).id == decision_id), None)
+    """People may rename the files; only those not named like an id need to be opened."""
+    paths = yaml_paths(root / "decisions")
+    renamed = (path for name, path in paths.items() if not re.fullmatch(r"[a-z]+-[0-9a-f]{10}", name))
+    return paths.get(decision_id) or next((path for path in renamed if _read(path).id == decision_id), None)

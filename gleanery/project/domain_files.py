@@ -1,27 +1,59 @@
 """Loading domains: a built-in file, extended by the project's own file and by people's decisions."""
 
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 from gleanery.errors import InputError
-from gleanery.project.decisions import Decision
+from gleanery.project.decisions import Decision, decision_path
 from gleanery.project.domain import Domain
-from gleanery.project.yaml_file import read_yaml, suggest
+from gleanery.project.domain_changes import GROWTH_KINDS, Content, extended, with_decisions
+from gleanery.project.yaml_file import YamlFile, read_yaml, suggest, yaml_paths
 
 BUILT_IN = Path(__file__).with_name("domains")
 
 
 def domain_names(root: Path | None = None) -> list[str]:
-    return sorted({path.stem for folder in _folders(root) for path in folder.glob("*.yaml")})
+    return sorted({*yaml_paths(BUILT_IN), *(yaml_paths(root / "domains") if root else ())})
 
 
 def load_domain(name: str, root: Path | None = None, decisions: Sequence[Decision] = ()) -> Domain:
     """The domain as the project at `root` knows it, or the built-in one."""
     if name not in domain_names(root):
-        raise InputError("domain", f"there is no domain `{name}`. {suggest(name, domain_names(root))}")
-    file = read_yaml(next(path for folder in _folders(root) if (path := folder / f"{name}.yaml").exists()))
-    return file.validate(Domain, {**file.content, "name": name})
+        raise InputError("domain", no_such_domain(name, domain_names(root)))
+    own_path = yaml_paths(root / "domains").get(name) if root else None
+    file = read_yaml(own_path) if own_path else _built_in(name)
+    if not isinstance(file.content, dict):
+        raise file.error([], "a domain file holds `key: value` lines, such as `entities:`.")
+    if "name" in file.content:
+        raise file.error(["name"], "a domain is named by its file. Remove `name`.")
+    base = _built_in(name).content if own_path and name in domain_names() else {}
+    content = extended(base, file.content) | {"name": name}
+    own = [one for one in decisions if one.kind in GROWTH_KINDS and one.subject.get("domain") == name]
+    return _with_decisions(file, content, own, root or Path()) if own else file.validate(Domain, content)
 
 
-def _folders(root: Path | None) -> list[Path]:
-    return [BUILT_IN, root / "domains"] if root else [BUILT_IN]
+def no_such_domain(name: str, known: Sequence[str]) -> str:
+    return f"there is no domain `{name}`. {suggest(name, known)} An empty file domains/{name}.yaml starts a new one."
+
+
+@cache
+def _built_in(name: str) -> YamlFile:
+    return read_yaml(BUILT_IN / f"{name}.yaml")
+
+
+def _with_decisions(file: YamlFile, content: Content, decisions: Sequence[Decision], root: Path) -> Domain:
+    """The file may refine what a decision added, so the two are checked together, and apart only to find a fault."""
+    try:
+        return file.validate(Domain, with_decisions(content, decisions))
+    except (InputError, AttributeError, TypeError) as error:  # the last two: a file too misshapen to add to
+        fault = error
+    file.validate(Domain, content)
+    for suspect in decisions:
+        try:
+            file.validate(Domain, with_decisions(content, [other for other in decisions if other is not suspect]))
+        except InputError:
+            continue
+        cause = fault.cause if isinstance(fault, InputError) else str(fault)
+        raise InputError(decision_path(root, suspect.id), f"{cause} Correct this decision, or delete it to undo it.")
+    raise fault

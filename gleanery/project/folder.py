@@ -7,11 +7,11 @@ from pathlib import Path
 
 from gleanery.errors import GleaneryError, InputError
 from gleanery.project.decisions import Decision, load_decisions
-from gleanery.project.domain import Domain
-from gleanery.project.domain_files import domain_names, load_domain
+from gleanery.project.domain import IGNORE, Domain
+from gleanery.project.domain_files import domain_names, load_domain, no_such_domain
 from gleanery.project.partition import Partition
 from gleanery.project.site import Site
-from gleanery.project.yaml_file import YamlFile, read_yaml, suggest
+from gleanery.project.yaml_file import YamlFile, read_yaml, suggest, yaml_paths
 
 
 @dataclass(frozen=True)
@@ -72,18 +72,17 @@ def load_project(root: Path) -> Project:
     if not root.is_dir():
         raise InputError(root, "there is no such folder. Start a project with `gleanery add URL --domain D`.")
     known = domain_names(root)
-    sites = {}
-    for path in site_paths(root):
-        if path.stem in sites:
-            raise InputError(path, f"another file also defines the site `{path.stem}`. Keep one of them.")
-        sites[path.stem] = parse_site(read_yaml(path), known)
+    files = {name: read_yaml(path) for name, path in yaml_paths(root / "sites").items()}
+    sites = {name: parse_site(file, known) for name, file in files.items()}
     decisions = load_decisions(root)
     domains = {name: load_domain(name, root, decisions) for name in sorted({site.domain for site in sites.values()})}
+    for name, site in sites.items():
+        _check_labels(files[name], site, domains[site.domain])
     return Project(root, sites, domains, decisions)
 
 
 def site_paths(root: Path) -> list[Path]:
-    return sorted(path for path in (root / "sites").glob("[!.]*") if path.suffix.lower() in (".yaml", ".yml"))
+    return list(yaml_paths(root / "sites").values())
 
 
 def parse_site(file: YamlFile, known_domains: list[str]) -> Site:
@@ -93,5 +92,14 @@ def parse_site(file: YamlFile, known_domains: list[str]) -> Site:
         raise file.error(["name"], "a site is named by its file. Remove `name`.")
     site = file.validate(Site, {**file.content, "name": file.path.stem})
     if site.domain not in known_domains:
-        raise file.error(["domain"], f"there is no domain `{site.domain}`. {suggest(site.domain, known_domains)}")
+        raise file.error(["domain"], no_such_domain(site.domain, known_domains))
     return site
+
+
+def _check_labels(file: YamlFile, site: Site, domain: Domain) -> None:
+    full = [f"{name}.{attribute}" for name, entity in domain.entities.items() for attribute in entity.attributes]
+    short = [IGNORE, *dict.fromkeys(name.partition(".")[2] for name in full)]
+    for label, target in site.labels.items():
+        if target not in short and target not in full:
+            hint = suggest(target, full if "." in target and full else short)
+            raise file.error(["labels", label], f"the domain {domain.name} has no attribute `{target}`. {hint}")

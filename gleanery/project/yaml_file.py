@@ -61,6 +61,15 @@ class YamlFile:
             raise self.error(place, _explain(error, place, model)) from None
 
 
+def yaml_paths(folder: Path) -> dict[str, Path]:
+    """A folder's YAML files by name, leaving out editors' hidden ones."""
+    paths: dict[str, Path] = {}
+    for path in sorted(folder.glob("[!.~]*")):
+        if path.suffix.lower() in (".yaml", ".yml") and paths.setdefault(path.stem, path) != path:
+            raise InputError(path, f"{paths[path.stem].name} also defines `{path.stem}`. Keep one of them.")
+    return paths
+
+
 def read_yaml(path: Path) -> YamlFile:
     return parse_yaml(path, read_typed_text(path))
 

@@ -65,13 +65,13 @@ def currency_of(text: str) -> str | None:
 
 def find_prices(text: str) -> list[Money]:
     """Every amount that has a currency beside it."""
-    return [_money(quantity) for quantity in find_quantities(text) if _currency(quantity)]
+    return list(map(_money, _marked(find_quantities(text))))
 
 
 def parse_money(text: str, label: str = "") -> Money | Unreadable:
     """One amount. A scale, currency or rate that the text leaves out is taken from its label."""
     found = main_quantities(text)
-    marked = [quantity for quantity in found if _currency(quantity)]
+    marked = _marked(found)
     found = marked or [quantity for quantity in found if quantity.is_scaled] or found
     if len(found) != 1:
         return Unreadable(text, "holds several amounts" if found else "expected an amount of money")
@@ -86,6 +86,16 @@ def parse_money(text: str, label: str = "") -> Money | Unreadable:
         money.per or _per(plain_form(label)),
         None if money.high is None else money.high * scale,
     )
+
+
+def _marked(found: list[Quantity]) -> list[Quantity]:
+    """A sign between two numbers belongs to the second, as in `2 $5.99`."""
+    return [
+        quantity
+        for quantity in found
+        if _currency(quantity)
+        and (quantity is found[-1] or _MARK_BEFORE.search(quantity.before) or quantity.after not in ("$", "¥", "£"))
+    ]
 
 
 def _money(quantity: Quantity) -> Money:

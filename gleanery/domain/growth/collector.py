@@ -1,0 +1,141 @@
+"""Gathering what one site shows beyond its domain, and turning that into proposals."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from gleanery.domain.columns.fit import fits, sample
+from gleanery.domain.columns.likeness import Column, KnownColumns
+from gleanery.domain.columns.mapping import score
+from gleanery.domain.columns.matcher import ColumnMatch, TableMatch
+from gleanery.domain.growth.column_types import suggest_type
+from gleanery.domain.growth.new_entities import UnknownTable, propose_entity
+from gleanery.project.domain import Domain
+from gleanery.project.proposals import Proposal
+from gleanery.tables.model import WebTable
+from gleanery.text.missing import is_missing
+from gleanery.text.normal import label_key
+
+MAX_SAMPLES = 30
+SHOWN_SAMPLES = 5
+MAX_TABLES_READ = 50
+"""Tables of one shape that are sampled; later ones cost one look-up."""
+MAX_SHAPES = 500
+"""Pages that put values where labels belong make a new shape each; this bounds the queue that they can fill."""
+MIN_SYNONYM_SCORE = 0.3
+"""Below the score at which a column is mapped unasked, since a person still decides."""
+
+
+@dataclass
+class _Seen:
+    """One label in the tables of one entity."""
+
+    column: ColumnMatch
+    url: str
+    texts: dict[str, None] = field(default_factory=dict)
+    beside: set[str] = field(default_factory=set)
+    """Attributes that had a column of their own in the same table, so this label means none of them."""
+
+
+class GrowthCollector:
+    def __init__(self, domain: Domain, site: str) -> None:
+        self._domain, self._site = domain, site
+        self._shapes: dict[tuple[str | None, ...], int] = {}
+        self._labels: dict[tuple[str, str], _Seen] = {}
+        self._tables: dict[tuple[str, ...], UnknownTable] = {}
+
+    def add(self, table: WebTable, match: TableMatch, context_entity: str | None, url: str) -> None:
+        """Take note of a table, known or not. A known one's values help to place the unknown ones."""
+        shape = (match.entity, *(table.labels or ()))
+        count = self._shapes.get(shape, 0)
+        if (
+            not table.labels
+            or not table.rows
+            or count >= MAX_TABLES_READ
+            or (not count and len(self._shapes) >= MAX_SHAPES)
+        ):
+            return
+        self._shapes[shape] = count + 1
+        if match.entity is None:
+            wanted = [index for index, column in enumerate(match.columns) if column.label and not column.is_ignored]
+            if len(wanted) > 1:
+                key = tuple(sorted({label_key(table.labels[index]) for index in wanted}))
+                self._tables.setdefault(key, UnknownTable(table.kind, table.name, context_entity, url)).add(
+                    table, wanted
+                )
+            return
+        taken = {column.attribute for column in match.columns if column.attribute and column.entity == match.entity}
+        known = {label_key(column.label) for column in match.columns if column.attribute}
+        for index, column in enumerate(match.columns):
+            key = label_key(column.label)
+            if key and not column.is_ignored and (column.attribute or key not in known):
+                seen = self._labels.setdefault((match.entity, key), _Seen(column, url))
+                seen.beside |= taken
+                if len(seen.texts) < MAX_SAMPLES:
+                    seen.texts |= dict.fromkeys(text for text in sample(table.rows, index) if not is_missing(text))
+
+    def proposals(self) -> list[Proposal]:
+        entities = dict.fromkeys(entity for entity, _ in self._labels)
+        return [
+            *(proposal for entity in entities for proposal in self._label_proposals(entity)),
+            *(propose_entity(self._domain, self._site, key, table) for key, table in self._tables.items()),
+        ]
+
+    def _label_proposals(self, entity: str) -> Iterator[Proposal]:
+        columns = [seen for (owner, _), seen in self._labels.items() if owner == entity]
+        unknown = [seen for seen in columns if not seen.column.attribute and seen.texts]
+        yield from (self._applied(entity, seen) for seen in columns if seen.column.is_guess)
+        if unknown:
+            known = self._known_columns(entity, columns)
+            yield from (self._synonym(entity, seen, known) or self._attribute(entity, seen) for seen in unknown)
+
+    def _known_columns(self, entity: str, columns: list[_Seen]) -> KnownColumns:
+        attributes = self._domain.entities[entity].attributes
+        known = {name: list(map(Column, one.labels + one.weak_labels)) for name, one in attributes.items()}
+        for seen in columns:
+            if seen.column.entity == entity and seen.column.attribute:
+                known[seen.column.attribute].append(Column(seen.column.label, list(seen.texts)))
+        return KnownColumns(known)
+
+    def _applied(self, entity: str, seen: _Seen) -> Proposal:
+        column = seen.column
+        target = f"{column.entity}.{column.attribute}"
+        question = f"`{column.label}` is being read as {target}. Is that right?"
+        choice = {"attribute": target.removeprefix(f"{entity}.")}
+        return Proposal(
+            "label", self._subject(entity, seen), question, choice, column.confidence,
+            [column.evidence, f"seen on {self._site}"], list(seen.texts)[:SHOWN_SAMPLES], seen.url, is_applied=True,
+        )  # fmt: skip
+
+    def _synonym(self, entity: str, seen: _Seen, known: KnownColumns) -> Proposal | None:
+        label, texts, definition = seen.column.label, list(seen.texts), self._domain.entities[entity]
+        if label_key(label) in map(label_key, definition.unguessed_labels):
+            return None
+        candidates = [
+            likeness
+            for likeness in known.compare(Column(label, texts))
+            if likeness.attribute not in seen.beside
+            and score(likeness) >= MIN_SYNONYM_SCORE
+            and fits(definition.attributes[likeness.attribute], label, texts)
+        ]
+        if not candidates:
+            return None
+        best = max(candidates, key=score)
+        question = f"Is `{label}` another label for {entity}.{best.attribute}?"
+        evidence = [f"it is like `{best.nearest_label}`", "its values are of that type", f"seen on {self._site}"]
+        return Proposal(
+            "label", self._subject(entity, seen), question, {"attribute": best.attribute}, round(min(score(best), 0.79), 2),
+            evidence, texts[:SHOWN_SAMPLES], seen.url,
+        )  # fmt: skip
+
+    def _attribute(self, entity: str, seen: _Seen) -> Proposal:
+        label, texts = seen.column.label, list(seen.texts)
+        kind, unit = suggest_type(label, texts)
+        question = f"Should `{label}` be a new attribute of {entity}?"
+        evidence = [seen.column.evidence, f"its values read as {kind}", f"seen on {self._site}"]
+        return Proposal(
+            "attribute", self._subject(entity, seen), question, {"attribute": "", "type": kind, "unit": unit},
+            round(0.2 + 0.3 * min(len(texts) / MAX_SAMPLES, 1), 2), evidence, texts[:SHOWN_SAMPLES], seen.url,
+        )  # fmt: skip
+
+    def _subject(self, entity: str, seen: _Seen) -> dict[str, str]:
+        return {"domain": self._domain.name, "entity": entity, "label": seen.column.label}

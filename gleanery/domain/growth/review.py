@@ -1,0 +1,112 @@
+"""Settling proposals of every kind. No decision is stored or removed if the project would not load afterwards."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeVar, get_args
+
+from gleanery.domain.growth.naming import with_names
+from gleanery.errors import InputError
+from gleanery.project.decisions import Decision, Verdict, save_decision, undo_decision
+from gleanery.project.domain import IGNORE, Domain, ValueType
+from gleanery.project.domain_changes import COLUMN, GROWTH_KINDS
+from gleanery.project.domain_files import domain_names, load_domain
+from gleanery.project.folder import Project
+from gleanery.project.proposals import Proposal, pending_proposals
+from gleanery.project.yaml_file import suggest
+from gleanery.text.normal import label_key
+
+Item = TypeVar("Item", Proposal, Decision)
+
+MIN_ID_LENGTH = 4
+
+
+def open_proposals(project: Project) -> list[Proposal]:
+    """Undecided proposals, each complete enough to be accepted as it is."""
+    return [
+        with_names(proposal, project.domains[proposal.subject["domain"]]) if proposal.kind in GROWTH_KINDS else proposal
+        for proposal in pending_proposals(project)
+        if proposal.kind not in GROWTH_KINDS or _still_applies(project, proposal)
+    ]
+
+
+def decide(project: Project, short_id: str, verdict: Verdict, changes: Mapping[str, str] | None = None) -> Decision:
+    """Accept a proposal, with any changes to its choice, or reject it."""
+    proposals = open_proposals(project)
+    if not _matching(proposals, short_id) and _matching(project.decisions, short_id):
+        raise InputError(short_id, f"is already decided. Take that back with `gleanery review undo {short_id}`.")
+    proposal = _find(proposals, short_id, "proposal", "gleanery review")
+    decision = proposal.decide(verdict, dict(_change(proposal, *change) for change in (changes or {}).items()))
+    domain = _domain_with(project, decision, [*project.decisions, decision], "cannot be accepted like this")
+    if domain and verdict == "accept" and decision.kind != "entity":
+        _check_target(domain, decision)
+    save_decision(project.root, decision)
+    return decision
+
+
+def undo(project: Project, short_id: str) -> Decision:
+    """Take back a decision. For a synonym that applied itself, that is to reject it."""
+    if not _matching(project.decisions, short_id):
+        applied = [proposal for proposal in open_proposals(project) if proposal.is_applied]
+        if _matching(applied, short_id):
+            return decide(project, short_id, "reject")
+    decision = _find(project.decisions, short_id, "decision", "gleanery review --decided")
+    others = [other for other in project.decisions if other is not decision]
+    _domain_with(project, decision, others, "cannot be undone while something builds on it")
+    undo_decision(project.root, decision.id)
+    return decision
+
+
+def _still_applies(project: Project, proposal: Proposal) -> bool:
+    domain = project.domains.get(proposal.subject["domain"])
+    entity = proposal.subject.get("entity") or proposal.choice.get("parent")
+    return domain is not None and (not entity or entity in domain.entities)
+
+
+def _matching(items: Iterable[Item], short_id: str) -> list[Item]:
+    """An id may be cut short, and may lack its kind."""
+    start = short_id.rpartition("-")[2]
+    return [item for item in items if len(start) >= MIN_ID_LENGTH and f"-{start}" in item.id]
+
+
+def _find(items: Sequence[Item], short_id: str, noun: str, command: str) -> Item:
+    found = _matching(items, short_id)
+    if len(found) != 1:
+        cause = f"fits {len(found)} {noun}s. Give more of the id" if found else f"is no {noun}'s id. See `{command}`"
+        raise InputError(short_id, f"{cause}.")
+    return found[0]
+
+
+def _change(proposal: Proposal, name: str, answer: str) -> tuple[str, str]:
+    """A change as an entry of the choice. A column is named by its label, and keeps its type unless one is given."""
+    columns = {label_key(key.removeprefix(COLUMN)): key for key in proposal.choice if key.startswith(COLUMN)}
+    if name == "name" and "attribute" in proposal.choice:
+        return "attribute", answer
+    if name in proposal.choice and not name.startswith(COLUMN):
+        if name == "type" and answer not in get_args(ValueType):
+            raise InputError("--set", f"there is no type `{answer}`. {suggest(answer, get_args(ValueType))}")
+        return name, answer
+    if key := columns.get(label_key(name.removeprefix(COLUMN))):
+        kind = proposal.choice[key].partition(":")[2]
+        return key, answer if ":" in answer or answer == IGNORE else f"{answer}:{kind}"
+    names = [key.removeprefix(COLUMN) for key in proposal.choice]
+    raise InputError(
+        "--set", f"{proposal.id} has no `{name}` to change. {suggest(name, names) if names else ''}".strip()
+    )
+
+
+def _domain_with(project: Project, decision: Decision, decisions: Sequence[Decision], refusal: str) -> Domain | None:
+    name = decision.subject.get("domain", "")
+    if decision.kind not in GROWTH_KINDS or name not in domain_names(project.root):
+        return None
+    try:
+        return load_domain(name, project.root, sorted(decisions, key=lambda one: one.id))
+    except InputError as error:
+        raise InputError(decision.id, f"{refusal}: {error.cause.partition(' Correct this')[0]}") from None
+
+
+def _check_target(domain: Domain, decision: Decision) -> None:
+    entity, target = decision.subject["entity"], decision.choice["attribute"]
+    owners = [entity, *domain.ancestors(entity)]
+    known = [f"{owner}.{name}" for owner in owners for name in domain.entities[owner].attributes]
+    if target != IGNORE and target not in known and f"{entity}.{target}" not in known:
+        choices = [name.removeprefix(f"{entity}.") for name in known]
+        raise InputError(decision.id, f"{entity} has no attribute `{target}`. {suggest(target, choices)}")
