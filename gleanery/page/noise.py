@@ -2,6 +2,9 @@
 
 import re
 from functools import lru_cache
+from typing import cast
+
+from lxml import etree
 
 from gleanery.page.parse import Element
 
@@ -15,12 +18,19 @@ _WORDS = frozenset(
 # `has-nav` and `no-ads` describe a wrapper of the whole page.
 _QUALIFIERS = frozenset({"has", "with", "no", "without", "not", "is"})
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+# A footer's address and licence numbers come to about 200 characters outside links.
+_MAX_PLAIN_CHARACTERS = 400
+_PLAIN_TEXTS = etree.XPath(
+    "descendant::text()[not(parent::a or parent::script or parent::style or parent::option or ../parent::a)]",
+    smart_strings=False,
+)
+_HAS_VALUE_TABLE = etree.XPath("boolean(descendant::tr[preceding-sibling::tr[1]]/td[2][not(*)][normalize-space()])")
 
 
 def is_noise(element: Element) -> bool:
     """Whether the element calls itself a menu, footer, advertisement or pager.
 
-    An unclosed menu swallows the rest of its page, so a reader should still keep what is plainly data.
+    An unclosed menu swallows the rest of its page, so ask `holds_data` before dropping it.
     """
     if element.tag in _TAGS or element.get("role") in _ROLES:
         return True
@@ -34,3 +44,15 @@ def _names_noise(names: str) -> bool:
         if words & _WORDS and not words & _QUALIFIERS:
             return True
     return False
+
+
+def holds_data(element: Element) -> bool:
+    """Whether something named like noise has a table of values in it, or more plain text than a menu or footer."""
+    if len(element) == 0:
+        return False
+    return bool(_HAS_VALUE_TABLE(element)) or _plain_size(element) > _MAX_PLAIN_CHARACTERS
+
+
+def _plain_size(element: Element) -> int:
+    texts = cast("list[str]", _PLAIN_TEXTS(element))
+    return len("".join("".join(texts).split()))

@@ -33,6 +33,8 @@ class WebTable:
     """For a set nested in another table's records: that table's index on the page."""
     parent_rows: list[int] = field(default_factory=list)
     """For each row of a nested set, the parent's row that holds it."""
+    sections: list[str] = field(default_factory=list)
+    """For each label of a detail table, the title of its section; empty if it has no sections."""
     anchors: list[Anchor] = field(default_factory=list, compare=False, repr=False)
     element: Element | None = field(default=None, compare=False, repr=False)
 
@@ -45,4 +47,4 @@ class WebTable:
         return cls(**stored)
 
 
-_STORED = ("kind", "name", "labels", "rows", "pattern", "legend_words", "parent", "parent_rows")
+_STORED = ("kind", "name", "labels", "rows", "pattern", "legend_words", "parent", "parent_rows", "sections")

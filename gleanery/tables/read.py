@@ -1,37 +1,121 @@
 """Find and read every data table on a page."""
 
+import re
 from collections.abc import Sequence
 
-from gleanery.page.parse import Page
-from gleanery.page.visible import shown_text
+from gleanery.page.parse import Element, Page
+from gleanery.tables.cards import read_cards
+from gleanery.tables.details import gather_details
+from gleanery.tables.found import Found, Pair
+from gleanery.tables.grids import read_grids
+from gleanery.tables.headers import Judge
+from gleanery.tables.legend import Painter
 from gleanery.tables.model import Anchor, WebTable
+from gleanery.tables.naming import name_of, tab_name
+from gleanery.tables.outline import Outline, outline_of
+from gleanery.tables.pairs import read_pairs
+from gleanery.tables.tabular import read_table_elements
 from gleanery.tables.vocabulary import Vocabulary
+
+# Blocks without labels that hold less than this share of the text of the page's largest table are side bars.
+_MIN_UNLABELLED_SHARE = 0.4
+_IMPORT = re.compile(r"@import\s+(?:url\(\s*)?['\"]?([^'\")\s;]+)", re.IGNORECASE)
 
 
 def read_tables(page: Page, vocabulary: Vocabulary | None = None, stylesheets: Sequence[str] = ()) -> list[WebTable]:
-    """The page's data tables, in the page's order."""
-    tables = []
-    for element in page.root.iter("table"):
-        cells = [list(row.iterchildren("td", "th")) for row in element.iter("tr")]
-        if not cells or element.find(".//table") is not None:
-            continue
-        texts = [[shown_text(cell) for cell in row] for row in cells]
-        flat = [text for row in texts if len(row) > 1 for text in row]
-        if flat and flat[0].endswith((":", "：")):
-            pairs = list(zip(flat[::2], flat[1::2], strict=False))
-            labels = [label.rstrip(":： ") for label, _ in pairs]
-            tables.append(WebTable("detail", None, labels, [[value for _, value in pairs]], element=element))
-        elif len(texts[0]) > 1 and all(len(row) == len(texts[0]) for row in texts):
-            anchors = [
-                Anchor(r, c, a) for r, row in enumerate(cells[1:]) for c, cell in enumerate(row) for a in cell.iter("a")
-            ]
-            tables.append(WebTable("list", None, texts[0], texts[1:], anchors=anchors, element=element))
-    return tables
+    """The page's data tables, in the page's order. `stylesheets` are the texts of its external ones."""
+    vocabulary = vocabulary or Vocabulary()
+    placed: list[tuple[tuple[float, ...], Found]] = []
+    regions: list[tuple[tuple[float, ...], Element]] = [((), page.root)]
+    for place, root in regions:  # grows as hidden panels turn up
+        outline = outline_of(root)
+        found = _read_region(outline, vocabulary, stylesheets)
+        if place and found and found[0].table.name is None:
+            found[0].table.name = tab_name(root)
+        placed += [((*place, one.start), one) for one in found]
+        inside = bytearray(len(outline.texts) + 1)  # a panel within a record is its pop-up or a decoy
+        for one in found:
+            if one.table.kind != "detail":
+                inside[one.start + 1 : one.end] = b"\1" * max(0, one.end - one.start - 1)
+        for order, (run, panel) in enumerate(outline.panels):
+            if not inside[run]:
+                regions.append(((*place, run - 0.5, order), panel))
+    placed.sort(key=lambda entry: entry[0])
+    return _link_nested(_without_side_bars([found for _, found in placed], vocabulary))
 
 
 def needed_stylesheets(page: Page, tables: Sequence[WebTable]) -> list[str]:
-    """The addresses, as written, of the external stylesheets that may explain a grid's statuses."""
+    """The addresses, as written, of the external stylesheets that may explain what a grid's legend has not."""
     if not any(table.kind == "grid" and not all(table.legend_words or [""]) for table in tables):
         return []
-    links = (link for link in page.root.iter("link") if "stylesheet" in link.get("rel", "").lower())
-    return [href for link in links if (href := link.get("href"))]
+    links = (link.get("href") for link in page.root.iter("link") if "stylesheet" in link.get("rel", "").lower())
+    imports = (address for style in page.root.iter("style") for address in _IMPORT.findall(style.text or ""))
+    return list(dict.fromkeys(filter(None, (*links, *imports))))
+
+
+def _read_region(outline: Outline, vocabulary: Vocabulary, stylesheets: Sequence[str]) -> list[Found]:
+    """Each reader takes its text, and leaves the rest to those with weaker evidence."""
+    if len(outline.texts) < 2 and not any("：" in text or ":" in text for text in outline.texts):
+        return []
+    judge = Judge(outline, vocabulary)
+    grids = read_grids(Painter(outline, vocabulary, stylesheets))
+    lists, pairs = read_table_elements(judge)
+    pairs += read_pairs(judge)
+    found = grids + lists + read_cards(judge, grids + lists, pairs)
+    found += gather_details(_outside(pairs, found, outline), judge)
+    found.sort(key=lambda one: one.start)
+    for one in found:
+        one.table.name = name_of(one, outline, vocabulary)
+    return found
+
+
+def _outside(pairs: Sequence[Pair], found: Sequence[Found], outline: Outline) -> list[Pair]:
+    covered = bytearray(len(outline.texts))
+    for one in found:
+        covered[one.start : one.end] = b"\1" * (one.end - one.start)
+    return [pair for pair in pairs if not covered[pair.start]]
+
+
+def _without_side_bars(found: Sequence[Found], vocabulary: Vocabulary) -> list[Found]:
+    if all(one.table.labels for one in found):
+        return list(found)
+    sizes = [sum(len(text) for row in one.table.rows for text in row) for one in found]
+    least = _MIN_UNLABELLED_SHARE * max(sizes)
+    holders = {one.holder for one in found}
+    return [
+        one
+        for one, size in zip(found, sizes, strict=True)
+        if one.table.labels or size >= least or one in holders or vocabulary.is_named_in(one.table.name or "")
+    ]
+
+
+def _link_nested(found: Sequence[Found]) -> list[WebTable]:
+    """Sets with the same labels in the records of one list become one table, whose rows know their parents."""
+    tables: list[WebTable] = []
+    index_of: dict[Found, tuple[int, int]] = {}  # a table's index, and the row at which this part of it begins
+    sets: dict[tuple[int, tuple[str, ...]], int] = {}
+    for one in found:
+        table = one.table
+        if one.holder not in index_of or one.holder is None:
+            index_of[one] = (len(tables), 0)
+            tables.append(table)
+            continue
+        parent, offset = index_of[one.holder]
+        table.parent, table.parent_rows = parent, [offset + one.holder.row_at(one.start)] * len(table.rows)
+        index = sets.setdefault((parent, tuple(table.labels or ())), len(tables))
+        if index == len(tables):
+            index_of[one] = (index, 0)
+            tables.append(table)
+        else:
+            index_of[one] = (index, len(tables[index].rows))
+            _extend(tables[index], table)
+    return tables
+
+
+def _extend(table: WebTable, more: WebTable) -> None:
+    count = len(table.rows)
+    if table.legend_words or more.legend_words:
+        table.legend_words = (table.legend_words or [""] * count) + (more.legend_words or [""] * len(more.rows))
+    table.anchors += [Anchor(count + anchor.row, anchor.column, anchor.element) for anchor in more.anchors]
+    table.rows += more.rows
+    table.parent_rows += more.parent_rows

@@ -19,6 +19,13 @@ class Vocabulary:
     status_words: frozenset[str] = frozenset()
     """The words for values of enumerated attributes, which a legend may show."""
 
+    def is_named_in(self, title: str) -> bool:
+        """Whether a title holds the name of one of the domain's entities."""
+        if not self.names:
+            return False
+        key = label_key(title)
+        return any(name in key for name in self.names)
+
 
 def vocabulary_of(domain: "Domain") -> Vocabulary:
     attributes = [attribute for entity in domain.entities.values() for attribute in entity.attributes.values()]

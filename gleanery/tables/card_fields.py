@@ -1,0 +1,147 @@
+"""The texts of repeated blocks, lined up in columns by their labels or else by their place in the markup."""
+
+import re
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from gleanery.tables.found import Pair
+from gleanery.tables.matrix import MAX_COLUMNS
+from gleanery.tables.model import Anchor
+from gleanery.tables.outline import NEW_LINE, Node, Outline
+
+_EMPHASIS = frozenset({"b", "strong", "em", "i", "u", "font", "sub", "sup", "mark", "small", "big"})
+_WORD = re.compile(r"[^\W_]")
+_NUMBER = re.compile(r"\D{0,3}[\d.,]+")
+_UNIT = re.compile(r"[^\d\s|]{1,5}2?|\.\d+")
+_CURRENCY = re.compile(r"[¥￥$€£]")
+_SEPARATOR = re.compile(r"\s*[|｜丨]\s*")
+
+
+@dataclass(slots=True)
+class Field:
+    key: str
+    """The same for the fields of one column."""
+    label: str
+    text: str
+    start: int
+    end: int
+
+
+class PairIndex:
+    """Pairs by their place."""
+
+    def __init__(self, pairs: Sequence[Pair]) -> None:
+        self.pairs = sorted(pairs, key=lambda pair: pair.start)
+        self._starts = [pair.start for pair in self.pairs]
+
+    def inside(self, node: Node) -> list[Pair]:
+        first = bisect_left(self._starts, node.start)
+        return [pair for pair in self.pairs[first : bisect_left(self._starts, node.end, first)] if pair.end <= node.end]
+
+
+def fields_of(card: Node, pairs: Sequence[Pair], outline: Outline, nested: bytearray) -> list[Field]:
+    """A card's pairs and its other texts, in order, without the runs that are marked in `nested`."""
+    fields: list[Field] = []
+    at = card.start
+    for pair in pairs:
+        fields += _plain_fields(card, at, pair.start, outline, nested)
+        if pair.lead:
+            fields += _parted(_place(outline.owners[pair.start], card), pair.lead, pair.start, pair.start + 1)
+        fields.append(Field(f"={pair.label}", pair.label, pair.value, pair.start, pair.end))
+        at = max(at, pair.end)
+    fields += _plain_fields(card, at, card.end, outline, nested)
+    seen: dict[str, int] = {}
+    for field in fields:
+        seen[field.key] = count = seen.get(field.key, 0) + 1
+        field.key += f"#{count}"
+    return fields
+
+
+def line_up(
+    cards: Sequence[Node], records: Sequence[Sequence[Field]], outline: Outline
+) -> tuple[list[str], list[list[str]], list[Anchor]]:
+    """Labels, rows and anchors. A column has an empty label unless its fields carry one."""
+    keys = _column_order(records)
+    column_of = {key: column for column, key in enumerate(keys)}
+    labels, rows, anchors = [""] * len(keys), [], []
+    for number, (card, fields) in enumerate(zip(cards, records, strict=True)):
+        row, column, columns = [""] * len(keys), 0, []
+        for field in fields:
+            if field.key in column_of:
+                column = column_of[field.key]
+                labels[column] = field.label
+            row[column] = f"{row[column]} {field.text}".strip()
+            columns.append(column)
+        rows.append(row)
+        ends = [field.end for field in fields]
+        for node in outline.clickables_in(card):
+            at = min(bisect_left(ends, node.start + 1), len(ends) - 1)
+            is_nested = node.start < node.end <= fields[at].start and outline.taken[node.start]
+            if not is_nested:
+                anchors.append(Anchor(number, columns[at], node.element))
+    return labels, rows, anchors
+
+
+def _column_order(records: Sequence[Sequence[Field]]) -> list[str]:
+    """Every key, placed after the one that it first followed."""
+    counts = Counter(field.key for fields in records for field in fields)
+    waiting = {key for key, _ in counts.most_common(MAX_COLUMNS)}
+    keys: list[str] = []
+    for fields in records:
+        if waiting.isdisjoint(field.key for field in fields):
+            continue
+        at = 0
+        for field in fields:
+            if field.key in waiting:
+                waiting.remove(field.key)
+                keys.insert(at, field.key)
+            if field.key in keys:
+                at = keys.index(field.key) + 1
+    return keys
+
+
+def _plain_fields(card: Node, start: int, end: int, outline: Outline, nested: bytearray) -> Iterator[Field]:
+    first = start
+    for run in range(start + 1, end + 1):
+        if run == end or nested[run] != nested[first] or not _continues(first, run, card, outline):
+            if not nested[first]:
+                yield from _parted(_place(outline.owners[first], card), outline.text(first, run), first, run)
+            first = run
+
+
+def _parted(key: str, text: str, start: int, end: int) -> list[Field]:
+    return [Field(key, "", part, start, end) for part in _SEPARATOR.split(text) if _WORD.search(part)]
+
+
+def _continues(first: int, run: int, card: Node, outline: Outline) -> bool:
+    """Whether a run is more of the field before it: the same sentence, a number's unit, or a currency's number."""
+    if outline.gaps[run] == NEW_LINE:
+        return False
+    before, text = outline.texts[run - 1], outline.texts[run]
+    if _CURRENCY.fullmatch(before) or (_NUMBER.fullmatch(before) and _UNIT.fullmatch(text)):
+        return outline.is_link[run] == outline.is_link[run - 1]
+    one, other = outline.owners[first], outline.owners[run]
+    if _plain(one, card) is not _plain(other, card):
+        return False
+    return one is other or not (one.tag in _EMPHASIS and other.tag in _EMPHASIS and one.parent is other.parent)
+
+
+def _plain(node: Node, card: Node) -> Node:
+    while node.tag in _EMPHASIS and node is not card and node.parent is not None:
+        node = node.parent
+    return node
+
+
+def _place(owner: Node, card: Node) -> str:
+    """The way from a card to a text. Classes of the last step may vary with the value, as `up` and `down` do."""
+    steps = []
+    node = _plain(owner, card)
+    while node is not card and node.parent is not None:
+        if node.tag in ("td", "th"):
+            steps = [f"td{node.parent.children.index(node)}"]
+        elif node.tag not in _EMPHASIS:
+            steps.append(node.step.rstrip("0123456789") if steps or node.tag in ("div", "p", "dd") else node.tag)
+        node = node.parent
+    return "<".join(steps)

@@ -1,0 +1,146 @@
+"""Pairs gathered into detail tables, or into a list where the same labels come again and again."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from gleanery.tables.found import Found, Pair
+from gleanery.tables.headers import Judge, mean
+from gleanery.tables.labels import TYPICAL, label_score, width
+from gleanery.tables.matrix import MAX_COLUMNS
+from gleanery.tables.model import Anchor, WebTable
+from gleanery.tables.outline import Node, Outline
+
+# What may stand between two pairs of one record: a section's title, or a link such as "show on a map".
+_MAX_GAP_CHARACTERS = 60
+_MAX_GAP_RUNS = 6
+_MAX_TITLE_WIDTH = 40
+# Steps through the tree between pairs: two columns of `div > ul > li` are six apart.
+_NEAR, _FAR = 4, 10
+# Longer values than this on average are the paragraphs of an article or an interview.
+_MAX_MEAN_VALUE = 150
+
+_IMPRINT = re.compile(r"版权所有|ICP[备证]|©|copyright|公网安备|网站标识码|技术支持|[主承]办单位", re.IGNORECASE)
+_CONTACT = re.compile(
+    r"地址|邮|电话|传真|热线|办|技术|版权|备案|标识|分辨率|证号?$|tel|phone|fax|mail|address", re.IGNORECASE
+)
+_FILTER = re.compile(r"(?:不限|全部|所有|all|any)\s", re.IGNORECASE)
+
+
+def gather_details(pairs: Sequence[Pair], judge: Judge) -> Iterator[Found]:
+    ordered = sorted((pair for pair in pairs if not _is_filter(pair, judge.outline)), key=lambda pair: pair.start)
+    for group in _groups(ordered, judge):
+        if _is_data(group, judge):
+            records = _records(group)
+            yield _as_list(records, judge.outline) if len(records) > 1 else _as_detail(group, judge.outline)
+
+
+def anchors_of(pair: Pair, outline: Outline) -> list[Node]:
+    inside = outline.clickables_in(pair.node)
+    return inside if pair.table else [node for node in inside if pair.start <= node.start < pair.end]
+
+
+def _is_filter(pair: Pair, outline: Outline) -> bool:
+    return _FILTER.match(pair.value) is not None and outline.is_link.count(1, pair.start, pair.end) > 1
+
+
+def _groups(pairs: Sequence[Pair], judge: Judge) -> Iterator[list[Pair]]:
+    group: list[Pair] = []
+    for pair in pairs:
+        if group and not _belongs_with(group[-1], pair, judge):
+            yield group
+            group = []
+        group.append(pair)
+    if group:
+        yield group
+
+
+def _belongs_with(last: Pair, pair: Pair, judge: Judge) -> bool:
+    outline = judge.outline
+    table = pair.table or last.table
+    is_one_table = table is not None and table.start <= last.start and pair.end <= table.end
+    if pair.start > last.end:
+        is_wide = pair.start - last.end > _MAX_GAP_RUNS or outline.size(last.end, pair.start) > _MAX_GAP_CHARACTERS
+        if (is_wide or not outline.is_free(last.end, pair.start)) and not (pair.table and pair.table is last.table):
+            return False
+        title = _title_between(last, pair, outline)
+        if title and judge.vocabulary.is_named_in(title):
+            return False
+    if is_one_table or last.node is pair.node:
+        return True
+    if (pair.table is None) != (last.table is None):
+        return False
+    is_alike = pair.node.path == last.node.path or pair.pattern == last.pattern
+    return _distance(last.table or last.node, pair.table or pair.node) <= (_FAR if is_alike else _NEAR)
+
+
+def _distance(one: Node, other: Node) -> int:
+    steps = 0
+    while one is not other and steps <= _FAR:
+        if one.index < other.index:
+            one, other = other, one
+        one, steps = one.parent or other, steps + 1
+    return steps
+
+
+def _title_between(last: Pair, pair: Pair, outline: Outline) -> str:
+    """The line just above a pair, if it is short and stands alone."""
+    if pair.start <= last.end:
+        return ""
+    start, end = list(outline.lines(max(last.end, pair.start - _MAX_GAP_RUNS), pair.start))[-1]
+    title = outline.text(start, end)
+    is_alone = outline.gaps[start] == outline.gaps[pair.start] == "\n" and not outline.is_link[start]
+    return title if is_alone and width(title) <= _MAX_TITLE_WIDTH and outline.is_free(start, end) else ""
+
+
+def _is_data(group: Sequence[Pair], judge: Judge) -> bool:
+    outline = judge.outline
+    values = [pair.value for pair in group if pair.value]
+    if len(values) < 2 or mean(map(len, values)) > _MAX_MEAN_VALUE or len({pair.label for pair in group}) < 2:
+        return False
+    if mean(outline.is_link.count(1, pair.start, pair.end) > 2 for pair in group) > 0.65:
+        return False  # a directory of links
+    if any(pair.table for pair in group):
+        return True
+    if len(group) < 10 and group[-1].end + 2 * _MAX_GAP_RUNS >= len(outline.texts):
+        around = outline.text(max(0, group[0].start - 2), len(outline.texts))
+        if _IMPRINT.search(around) and mean(bool(_CONTACT.search(pair.label)) for pair in group) >= 0.6:
+            return False
+    return len(values) > 2 or any(label_score(pair.label, judge.vocabulary) >= TYPICAL for pair in group)
+
+
+def _records(group: Sequence[Pair]) -> list[Sequence[Pair]]:
+    """The group cut wherever its first label comes again, if the parts then have much the same labels."""
+    starts = [at for at, pair in enumerate(group) if pair.label == group[0].label]
+    parts = [group[start:end] for start, end in pairwise([*starts, len(group)])]
+    counts = Counter(label for part in parts for label in {pair.label for pair in part})
+    shared = [count for count in counts.values() if count > max(1, len(parts) / 2)]
+    return parts if len(shared) > 1 and sum(shared) >= 0.8 * len(group) else [group]
+
+
+def _as_list(records: Sequence[Sequence[Pair]], outline: Outline) -> Found:
+    labels = list(dict.fromkeys(pair.label for record in records for pair in record))[:MAX_COLUMNS]
+    first, last = records[0][0], records[-1][-1]
+    table = WebTable("list", None, labels, [], first.pattern, element=first.node.holding(first.start, last.end).element)
+    for number, record in enumerate(records):
+        by_label = {pair.label: pair for pair in reversed(record)}
+        table.rows.append([by_label[label].value if label in by_label else "" for label in labels])
+        for column, label in enumerate(labels):
+            if label in by_label:
+                table.anchors += [Anchor(number, column, node.element) for node in anchors_of(by_label[label], outline)]
+    return Found(table, first.start, last.end, [record[0].start for record in records])
+
+
+def _as_detail(group: Sequence[Pair], outline: Outline) -> Found:
+    first, last = group[0], group[-1]
+    table = WebTable("detail", None, [pair.label for pair in group], [[pair.value for pair in group]], last.pattern)
+    table.element = first.node.holding(first.start, last.end).element
+    sections = [""]
+    for before, pair in pairwise(group):
+        sections.append(_title_between(before, pair, outline) or sections[-1])
+    table.sections = sections if any(sections) else []
+    if outline.clickables:
+        for column, pair in enumerate(group):
+            table.anchors += [Anchor(0, column, node.element) for node in anchors_of(pair, outline)]
+    return Found(table, first.start, last.end)

@@ -1,0 +1,199 @@
+"""Where a table keeps its labels: in a header above the values, or in cells beside them."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from gleanery.tables.labels import COLONS, POSSIBLE, TYPICAL, UNLIKELY, form_of, label_score
+from gleanery.tables.matrix import Cell, Row, look_of
+from gleanery.tables.outline import Outline
+from gleanery.tables.vocabulary import Vocabulary
+
+# The mean score of a row or column in which about half the texts are typical labels and the rest could be.
+_WORDED_AS_LABELS = (TYPICAL + POSSIBLE) / 2
+# What a difference in markup, or a column of one type, counts for beside the words: as much as a typical word does.
+_CLUE = TYPICAL - POSSIBLE
+_MAX_HEADER_ROWS = 5
+
+
+def mean(values: Iterable[float]) -> float:
+    numbers = list(values)
+    return sum(numbers) / len(numbers) if numbers else 0
+
+
+@dataclass(frozen=True)
+class Judge:
+    """Weighs words, markup and value types. Each method looks at a few rows, however long the table is."""
+
+    outline: Outline
+    vocabulary: Vocabulary
+
+    def score(self, cell: Cell) -> float:
+        score = label_score(cell.text, self.vocabulary)
+        return min(score, UNLIKELY) if score < TYPICAL and self._is_link(cell) else score
+
+    def wording(self, cells: Iterable[Cell]) -> float:
+        return mean(self.score(cell) for cell in cells if cell.text)
+
+    def is_plain_header(self, row: Row) -> bool:
+        """Whether the row is a header whatever follows it."""
+        filled = row.filled
+        if len(filled) < 2 or not all(self.score(cell) for cell in filled):
+            return False
+        if row.is_marked_as_header:
+            return True
+        is_worded = self.wording(filled[1::2]) > _WORDED_AS_LABELS < self.wording(filled)
+        return is_worded and not self.has_marked_pairs(row) and not all(map(self._is_link, filled))
+
+    def header_height(self, rows: Sequence[Row]) -> int:
+        """How many of the first rows are a header; 0 if the first is not one."""
+        if len(rows[0].own) < 2 or not rows[0].filled:
+            return 0
+        height = 1
+        while height < min(len(rows), _MAX_HEADER_ROWS) and self._continues_header(rows, height):
+            height += 1
+        return height if self._is_header(rows[:height], rows[height:]) else 0
+
+    def has_marked_pairs(self, row: Row) -> bool:
+        """Whether colons, or `th` beside `td`, say that the row holds labels with their values."""
+        cells = row.own[1:] if len(row.own) % 2 and row.own[0].height > 1 else row.own
+        for cell, following in pairwise(cells):
+            if following.text in COLONS:
+                return True
+            if cell.text.endswith(COLONS) and not following.text.endswith(COLONS) and self.score(cell):
+                return True
+        is_paired = len(cells) % 2 == 0 and all(cell.node.tag == "td" for cell in cells[1::2])
+        return is_paired and all(cell.node.tag == "th" for cell in cells[::2]) and self.score(cells[0]) > 0
+
+    def has_pairs(self, rows: Sequence[Row]) -> bool:
+        """Whether every other cell is a label. The first row's odd cells and the other rows' even cells decide."""
+        split = [cells for row in rows if (cells := paired_cells(row))]
+        if not split or not paired_cells(rows[0]) or len(split) * 2 <= len(rows):
+            return False
+        first, body = split[0], split[1:]
+        sides = [cell for cells in body for cell in cells[::2] if cell.text]
+        if not body:
+            return self.wording(first[::2]) >= TYPICAL and self.wording(first[1::2]) <= POSSIBLE
+        if not self.score(first[0]) or mean(self.score(cell) > 0 for cell in sides) < 0.8:
+            return False
+        as_side = self.wording(sides) - _CLUE * (len({cell.text for cell in sides}) < 0.5 * len(sides))
+        as_header = self.wording(first[1::2])
+        if all(self.score(cell) for cell in first[1::2] if cell.text):
+            as_header += _CLUE * (rows[0].is_marked_as_header + self._stands_out(rows[0], rows[1:]))
+            as_header += _CLUE * (len(body) > 1 and _is_of_one_type([cells[1] for cells in body]))
+        side_looks = {look_of(cell, self.outline) for cell in (first[0], *sides)}
+        is_set_apart = side_looks.isdisjoint(look_of(cell, self.outline) for cells in split for cell in cells[1::2])
+        as_side += _CLUE * (is_set_apart and len(side_looks) == 1)
+        if len(first) > 2 and not is_set_apart and as_side < _WORDED_AS_LABELS:  # or any table of words would do
+            return as_side > max(as_header, POSSIBLE - 0.05) and not _has_typed_columns(split)
+        return as_side >= max(as_header, POSSIBLE - 0.1)
+
+    def is_transposed(self, rows: Sequence[Row]) -> bool:
+        """Whether the first column holds the labels, and each further column a record."""
+        size = len(rows[0].cells)
+        if size < 3 or len(rows) < 2 or any(len(row.cells) != size or not self.score(row.cells[0]) for row in rows):
+            return False
+        side = self.wording(row.cells[0] for row in rows)
+        is_marked = all(row.cells[0].node.tag == "th" for row in rows) and not rows[0].is_marked_as_header
+        if side + _CLUE * is_marked < _WORDED_AS_LABELS or self.wording(rows[0].cells[1:]) > POSSIBLE:
+            return False
+        if self.wording(row.cells[2] for row in rows) > POSSIBLE:
+            return False
+        across = mean(_sameness(row.cells[1:]) for row in rows)
+        down = mean(_sameness([row.cells[column] for row in rows[1:]]) for column in range(1, size))
+        return across > down or (across == 1 and not rows[0].is_marked_as_header and side >= TYPICAL)
+
+    def _is_link(self, cell: Cell) -> bool:
+        node = cell.node
+        return node.end > node.start and node.tag != "th" and self.outline.is_link[node.start] == 1
+
+    def _continues_header(self, rows: Sequence[Row], at: int) -> bool:
+        above, row = rows[at - 1], rows[at]
+        if not row.filled:
+            return False
+        if row.is_marked_as_header and above.is_marked_as_header and row.table is above.table:
+            return True
+        could_be_labels = mean(self.score(cell) > 0 for cell in row.filled)
+        is_beside_tall = len(row.cells) > len(row.own)
+        is_below_wide = len(row.cells) > len(above.cells) and any(cell.right > cell.left + 1 for cell in above.own)
+        if is_beside_tall and is_below_wide:
+            return could_be_labels > 0.5 or row.layout not in {other.layout for other in rows[at + 1 :]}
+        if could_be_labels < 1:
+            return False
+        wording = self.wording(row.own)
+        if is_beside_tall or is_below_wide:
+            return wording > UNLIKELY and (wording >= _WORDED_AS_LABELS or self._differs_in_type(row, rows[at + 1 :]))
+        return len(row.filled) > 1 and wording > _WORDED_AS_LABELS and min(map(self.score, row.filled)) >= POSSIBLE
+
+    def _is_header(self, header: Sequence[Row], body: Sequence[Row]) -> bool:
+        first = header[0]
+        cells = [cell for row in header for cell in row.filled]
+        if len(cells) < 2 and (not body or len(first.own) != len(body[0].cells)):
+            return False
+        if first.is_marked_as_header:
+            return len(cells) > 1 or len(first.own) == 2
+        if not body:
+            return len(cells) > 2 and self.is_plain_header(first)
+        wording, could_be_labels = self.wording(cells), mean(self.score(cell) > 0 for cell in cells)
+        if max(len(row.cells) for row in body) > 2 * len(header[-1].cells) + 1 or len(cells) * 2 < len(first.own):
+            return False
+        if could_be_labels < 0.75:  # such as years
+            return self.score(cells[0]) >= POSSIBLE and len(body) > 2 and self._is_bolder(first, body)
+        if (
+            wording >= _WORDED_AS_LABELS - 0.05
+            and wording > self.wording(c for row in body[:3] for c in row.own) + 0.05
+        ):
+            return True
+        if self._stands_out(first, body):
+            return wording > POSSIBLE - 0.1 or (wording > UNLIKELY and self._differs_in_type(header[-1], body))
+        return wording > UNLIKELY + 0.05 and could_be_labels == 1 and self._differs_in_type(header[-1], body)
+
+    def _stands_out(self, row: Row, body: Sequence[Row]) -> bool:
+        """Whether the row looks unlike all that follow. Stripes do not count, which takes two more rows to see."""
+
+        def look(row: Row) -> tuple[object, ...]:
+            get = row.node.attributes.get
+            return get("class"), get("bgcolor"), "background" in get("style", ""), look_of(row.own[-1], self.outline)
+
+        return len(body) > 1 and look(row) not in map(look, body[:4])
+
+    def _is_bolder(self, row: Row, body: Sequence[Row]) -> bool:
+        is_bold = all(look_of(cell, self.outline)[-1] for cell in row.filled)
+        return is_bold and not any(look_of(other.own[-1], self.outline)[-1] for other in body[:3])
+
+    def _differs_in_type(self, row: Row, body: Sequence[Row]) -> bool:
+        """Whether numbers or links stand below one of the row's plain words."""
+        columns: dict[int, list[Cell]] = {}
+        for other in body:
+            for cell in other.filled:
+                columns.setdefault(cell.left, []).append(cell)
+        return any(
+            mean(form_of(cell.text) != "a" or self._is_link(cell) for cell in columns.get(head.left, ())) >= 0.8
+            for head in row.filled
+            if self.score(head) >= POSSIBLE
+        )
+
+
+def paired_cells(row: Row) -> list[Cell]:
+    """The row's cells as label, value, label, value, without spacers or a section's title; empty if they are odd."""
+    cells = row.own
+    if len(cells) % 2 and cells[0].height > 1:
+        cells = cells[1:]
+    if len(cells) % 2 or (cells and not cells[0].text):
+        cells = [cell for cell in cells if cell.text]
+    return [] if len(cells) % 2 else cells
+
+
+def _sameness(cells: Sequence[Cell]) -> float:
+    forms = Counter(form_of(cell.text) for cell in cells if cell.text)
+    return max(forms.values()) / forms.total() if forms else 1
+
+
+def _is_of_one_type(cells: Sequence[Cell]) -> bool:
+    forms = Counter(form_of(cell.text) for cell in cells if cell.text)
+    return any(form != "a" and count >= 0.8 * forms.total() and count > 1 for form, count in forms.items())
+
+
+def _has_typed_columns(rows: Sequence[Sequence[Cell]]) -> bool:
+    return any(_is_of_one_type([row[at] for row in rows[1:] if len(row) > at]) for at in range(1, len(rows[0]), 2))

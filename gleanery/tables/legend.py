@@ -1,0 +1,147 @@
+"""A page's legend: the words that it gives to colours, icons and classes."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from gleanery.page.styles import Styles
+from gleanery.tables.labels import COLONS
+from gleanery.tables.outline import Node, Outline
+from gleanery.tables.vocabulary import Vocabulary
+from gleanery.text.normal import label_key
+
+Mark = tuple[str, str]
+"""A kind (`image`, `background`, `class` or `color`) and its value."""
+
+_KINDS = ("background", "image", "class", "color")  # when marks disagree, the earlier kind is believed
+_GLYPHS = "■□●○◆◇▇█▉▊★▲"
+_WORD = re.compile(
+    rf"[{_GLYPHS}\s:：—=-]*(?:表示|代表)?([^\W\d_][^\d:：，。,;；、()（）]{{0,23}})"
+    r"(?:[(（:：]?\s*\d+\s*\w?[)）]?|[(（].{1,12}[)）])?[:：;；,，、]?"  # perhaps with a count or a note
+)
+_MAX_MARKED_NODES = 12
+
+
+@dataclass(frozen=True)
+class Legend:
+    words: dict[Mark, str]
+    is_evident: bool
+    """It has swatches or known status words, so it is a legend even if it explains nothing."""
+    start: int
+    end: int
+
+    def word_for(self, marks: Sequence[Mark]) -> str:
+        return next((self.words[mark] for mark in marks if mark in self.words), "")
+
+
+@dataclass
+class Painter:
+    """Reads marks off an outline's nodes, and finds the legends that explain them."""
+
+    outline: Outline
+    vocabulary: Vocabulary
+    stylesheets: Sequence[str]
+
+    def __post_init__(self) -> None:
+        self._known: dict[tuple[object, ...], list[Mark]] = {}
+
+    def marks(self, node: Node) -> list[Mark]:
+        """The marks of a node and of those inside it, the most telling first."""
+        inside = self.outline.nodes[node.index : min(node.after, node.index + _MAX_MARKED_NODES)]
+        marks = [mark for inner in reversed(inside) for mark in self.own_marks(inner)]
+        return sorted(marks, key=lambda mark: _KINDS.index(mark[0])) if len(inside) > 1 else marks
+
+    def own_marks(self, node: Node) -> list[Mark]:
+        get = node.attributes.get
+        above = node.parent.attributes.get("class") if node.parent else None
+        key = (
+            node.path,
+            above,
+            get("class"),
+            get("style"),
+            get("bgcolor"),
+            get("color"),
+            get("src"),
+            get("background"),
+        )
+        if key not in self._known:
+            marks = [*self._styles.paint(node.element).items(), *(("class", name) for name in get("class", "").split())]
+            self._known[key] = sorted(marks, key=lambda mark: _KINDS.index(mark[0]))
+        return self._known[key]
+
+    def is_status(self, word: str) -> bool:
+        return bool(self.vocabulary.status_words) and label_key(word) in self.vocabulary.status_words
+
+    @cached_property
+    def legends(self) -> list[Legend]:
+        """Every set of like words that are marked differently from one another."""
+        entries: dict[int, list[tuple[int, str]]] = {}
+        for run, text in enumerate(self.outline.texts):
+            if len(text) < 32 and not self.outline.taken[run] and (word := _WORD.fullmatch(text)):
+                entries.setdefault(self.outline.owners[run].block().path, []).append((run, word[1].strip()))
+        groups = (group for slot in entries.values() for group in _close_together(slot))
+        return [legend for group in groups if len(group) > 1 and (legend := self._legend(group))]
+
+    @cached_property
+    def _styles(self) -> Styles:
+        root = self.outline.nodes[0].element.getroottree().getroot()
+        return Styles([*self.stylesheets, *(style.text or "" for style in root.iter("style"))])
+
+    @cached_property
+    def _blanks(self) -> list[Node]:
+        return [node for node in self.outline.nodes if node.start == node.end and node.attributes]
+
+    def _legend(self, entries: Sequence[tuple[int, str]]) -> Legend | None:
+        before = [self._swatch(run, run - 1) for run, _ in entries]
+        after = [self._swatch(run + 1, run + 1) for run, _ in entries]
+        has_colon = all(self.outline.texts[run].endswith(COLONS) for run, _ in entries)
+        titled = self.outline.texts[entries[0][0]].endswith(COLONS) and not has_colon
+        is_word_first = after[-1] and (has_colon or not before[titled])
+        swatches = after if is_word_first else before
+        meanings: dict[Mark, set[str]] = {}
+        for (run, word), swatch in zip(entries, swatches, strict=True):
+            for mark in swatch + self._marks_of_word(run, word):
+                meanings.setdefault(mark, set()).add(word)
+        words = {mark: min(meant) for mark, meant in meanings.items() if len(meant) == 1}
+        distinct = set(words.values())
+        if len(distinct) < 2:
+            return None
+        painted = sum(any(mark in words and mark[0] == "background" for mark in swatch) for swatch in swatches)
+        is_evident = painted > 1 or sum(map(self.is_status, distinct)) > 1
+        return Legend(words, is_evident, entries[0][0], entries[-1][0] + 1)
+
+    def _swatch(self, position: int, glyph_run: int) -> list[Mark]:
+        """The marks of the blank elements just before a run, or of a glyph such as ■ beside it."""
+        outline, blanks = self.outline, self._blanks
+        if 0 <= glyph_run < len(outline.texts) and not outline.texts[glyph_run].strip(_GLYPHS):
+            marks = self.own_marks(outline.owners[glyph_run])
+            return marks + [("background", value) for kind, value in marks if kind == "color"]
+        first = bisect_left(blanks, position, key=lambda node: node.start)
+        nodes = blanks[first : bisect_left(blanks, position + 1, first, key=lambda node: node.start)]
+        word = outline.owners[min(position - (glyph_run == position), len(outline.owners) - 1)]
+        near = word.block().parent or word
+        return [mark for node in nodes if near.index <= node.index < near.after for mark in self.own_marks(node)]
+
+    def _marks_of_word(self, run: int, word: str) -> list[Mark]:
+        """A word may be painted itself. Its classes count only for a status, since a header shares its column's."""
+        marks: list[Mark] = []
+        node: Node | None = self.outline.owners[run]
+        while node is not None and node.end - node.start <= 2 and node.tag != "tr":
+            marks += self.own_marks(node)
+            node = node.parent
+        if self.outline.texts[run][0] in _GLYPHS:
+            marks += [("background", value) for kind, value in marks if kind == "color"]
+        return marks if self.is_status(word) else [mark for mark in marks if mark[0] != "class"]
+
+
+def _close_together(entries: Sequence[tuple[int, str]]) -> Iterator[list[tuple[int, str]]]:
+    """An explanation or a count may stand between the words of one legend."""
+    group: list[tuple[int, str]] = []
+    for entry in entries:
+        if group and entry[0] - group[-1][0] > 4:
+            yield group
+            group = []
+        group.append(entry)
+    yield group

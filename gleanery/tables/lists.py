@@ -1,0 +1,177 @@
+"""A header and the rows below it, read as a list of records."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from gleanery.tables.found import Found, pattern_of
+from gleanery.tables.labels import clean_label, form_of, pairs_in
+from gleanery.tables.matrix import MAX_COLUMNS, Cell, Row
+from gleanery.tables.model import Anchor, WebTable
+from gleanery.tables.outline import Outline
+
+SAMPLE_ROWS = 12
+"""How many rows a decision about a table looks at: enough to see stripes and records of several rows."""
+
+_TOTAL = re.compile(r"(?:(?:本页)?[合总小共]\s*计|汇\s*总|(?:grand |sub-?)?totals?)\s*[:：]?", re.IGNORECASE)
+_PAGER = re.compile(
+    r"[上下]一?页.*[下尾末]一?页|首页.*[尾末]页|共\s*\d+\s*[页条]|第\s*\d+\s*/\s*\d+\s*页|page \d+ of \d+|prev.*next",
+    re.IGNORECASE,
+)
+_SORT_MARKS = "↑↓▲▼△▽⇅ "
+
+
+def read_list(header: Sequence[Row], body: Sequence[Row], outline: Outline) -> Found:
+    """The records in `body`. Titles, notes, totals, pagers and repeats of the header are left out."""
+    repeats = {texts_of(row) for row in header}
+    stride = len(header) if _is_stacked(header, body) else 1
+    full = max(len(row.cells) for row in header)
+    rows = [row for row in body if texts_of(row) not in repeats and (stride > 1 or _is_record(row, full))]
+    if stride > 1:
+        labels, records = _stacked(header, rows)
+    else:
+        lefts = _columns(header, rows)
+        levels = [_spread(row.cells, lefts) for row in header]
+        labels = [_joined_label([level[at] for level in levels]) for at in range(len(lefts))]
+        records = [(row, _spread(row.cells, lefts)) for row in rows]
+    found = _assemble(labels, records, header, outline)
+    found.end = max(found.end, body[-1].node.end if body else 0)
+    if stride == 1 and len(body) >= 2 * len(rows) > 0:
+        _add_second_lines(found.table, rows, body)
+    return found
+
+
+def read_transposed(rows: Sequence[Row], outline: Outline) -> Found:
+    """A table whose columns are the records."""
+    labels = [clean_label(row.cells[0].text) for row in rows]
+    columns = zip(*(row.cells[1:] for row in rows), strict=True)
+    found = _assemble(
+        labels, [(rows[0], list(cells)) for cells in columns if any(c.text for c in cells)], rows, outline
+    )
+    found.row_starts = []
+    return found
+
+
+def texts_of(row: Row) -> tuple[str, ...]:
+    return tuple([cell.text for cell in row.own])
+
+
+def is_banner(row: Row) -> bool:
+    """Whether the row is one text across the table: a title, a note, or the holder of another table."""
+    if len(row.cells) == 1:
+        return True
+    return len(row.cells) <= 3 and len(filled := [c for c in row.cells if c.text]) == 1 and _is_wide(filled[0])
+
+
+def _is_wide(cell: Cell) -> bool:
+    return cell.right - cell.left > 2
+
+
+def _is_record(row: Row, full: int) -> bool:
+    filled = row.filled
+    if not filled or is_banner(row) or any(_TOTAL.fullmatch(cell.text) for cell in filled[:2]):
+        return False
+    if len(row.cells) < full:
+        return len(filled) > 1 and not _PAGER.search(" ".join(cell.text for cell in filled)[:400])
+    return True
+
+
+def _columns(header: Sequence[Row], rows: Sequence[Row]) -> list[int]:
+    """Where columns begin: at a header's cell, or at a cell of the usual record."""
+    lefts = {cell.left for row in header for cell in row.own}
+    for layout, _ in Counter(row.layout for row in rows[: 4 * SAMPLE_ROWS]).most_common(1):
+        lefts.update(layout)
+    return sorted(lefts)[:MAX_COLUMNS]
+
+
+def _spread(cells: Sequence[Cell], lefts: Sequence[int]) -> list[Cell | None]:
+    """The cell that covers each column."""
+    spread: list[Cell | None] = []
+    at, count = 0, len(cells)
+    for left in lefts:
+        while at < count and cells[at].right <= left:
+            at += 1
+        spread.append(cells[at] if at < count and cells[at].left <= left else None)
+    return spread
+
+
+def _joined_label(cells: Sequence[Cell | None]) -> str:
+    texts = (clean_label(cell.text).strip(_SORT_MARKS) for cell in cells if cell)
+    return " / ".join(dict.fromkeys(filter(None, texts)))
+
+
+def _is_stacked(header: Sequence[Row], body: Sequence[Row]) -> bool:
+    """Whether each record takes as many rows as the header, and is laid out like it."""
+    height = len(header)
+    sample = [row for row in body[: SAMPLE_ROWS * height] if row.filled]
+    sample = sample[: len(sample) - len(sample) % height]
+    if height < 2 or not sample or any(row.layout != header[at % height].layout for at, row in enumerate(sample)):
+        return False
+    if len({row.layout for row in header}) > 1:
+        return True
+    forms = [[form_of(cell.text) for cell in row.own] for row in sample]
+    return forms[0] != forms[1] and (len(forms) == height or forms[0] == forms[height] or forms[1] == forms[height + 1])
+
+
+def _stacked(header: Sequence[Row], rows: Sequence[Row]) -> tuple[list[str], list[tuple[Row, list[Cell | None]]]]:
+    labels = [_joined_label([cell]) for row in header for cell in row.own]
+    layouts = [row.layout for row in header]
+    records: list[tuple[Row, list[Cell | None]]] = []
+    at = 0
+    while at < len(rows):
+        part = rows[at : at + len(header)]
+        if [row.layout for row in part] == layouts and part[0].filled:
+            records.append((part[0], [cell for row in part for cell in row.own]))
+            at += len(header)
+        else:
+            at += 1
+    return labels, records
+
+
+def _assemble(
+    labels: list[str], records: Sequence[tuple[Row, Sequence[Cell | None]]], header: Sequence[Row], outline: Outline
+) -> Found:
+    kept = [at for at, label in enumerate(labels) if label or any((c := cells[at]) and c.text for _, cells in records)]
+    rows = [[cell.text if (cell := cells[at]) else "" for at in kept] for _, cells in records]
+    first = records[0][0] if records else header[0]
+    pattern = pattern_of(first.table, first.node, first.own[0].node)
+    table = WebTable("list", None, [labels[at] for at in kept], rows, pattern, element=first.table.element)
+    if outline.clickables:
+        column_of = [min(sum(other < at for other in kept), len(kept) - 1) for at in range(len(labels))]
+        for number, (row, cells) in enumerate(records):
+            table.anchors += _anchors(number, row, cells, column_of, outline)
+    return Found(table, header[0].node.start, header[-1].node.end, [row.node.start for row, _ in records])
+
+
+def _anchors(
+    number: int, row: Row, cells: Sequence[Cell | None], column_of: Sequence[int], outline: Outline
+) -> list[Anchor]:
+    anchors = []
+    if row.node.attributes or row.node.tag != "tr":  # the row itself, or a link around its cells
+        around = (node for node in outline.clickables_in(row.node) if node.index < row.own[0].node.index)
+        anchors = [Anchor(number, 0, node.element) for node in around]
+    previous = None
+    for column, cell in zip(column_of, cells, strict=True):
+        if cell is not None and cell is not previous:
+            for node in outline.clickables_in(cell.node):
+                if cell.node.end - cell.node.start < 2 or not _is_in_nested_table(node.start, cell, outline):
+                    anchors.append(Anchor(number, column, node.element))
+        previous = cell
+    return anchors
+
+
+def _is_in_nested_table(run: int, cell: Cell, outline: Outline) -> bool:
+    return run < cell.node.end and outline.taken[run] == 1
+
+
+def _add_second_lines(table: WebTable, rows: Sequence[Row], body: Sequence[Row]) -> None:
+    """Where a line across the table follows every record, it is part of the record."""
+    following = {id(row): after for row, after in zip(body, body[1:], strict=False) if is_banner(after)}
+    lines = [" ".join(cell.text for cell in following[id(row)].filled) for row in rows if id(row) in following]
+    if len(lines) < max(2, len(rows)) or not all(lines) or table.labels is None:
+        return
+    extras = [dict(pairs_in(line)) or {"": line} for line in lines]
+    labels = list(dict.fromkeys(label for extra in extras for label in extra))[:MAX_COLUMNS]
+    table.labels += labels
+    for record, extra in zip(table.rows, extras, strict=True):
+        record += [extra.get(label, "") for label in labels]

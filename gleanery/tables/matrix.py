@@ -1,0 +1,124 @@
+"""A table's cells in their rows and columns. A span stays an interval, so a huge one costs nothing."""
+
+import re
+from dataclasses import dataclass
+
+from gleanery.tables.outline import Node, Outline
+
+# A spanning cell is repeated in each row and column that it covers; this bounds what one cell can grow into.
+MAX_COLUMNS = 256
+
+_NUMBER = re.compile(r"\s*(\d{1,9})")
+_BOLD = frozenset({"b", "strong", "h1", "h2", "h3", "h4", "h5", "h6"})
+
+
+@dataclass(slots=True, eq=False)
+class Cell:
+    node: Node
+    text: str
+    left: int
+    right: int
+    height: int = 1
+
+
+@dataclass(slots=True, eq=False)
+class Row:
+    node: Node
+    own: list[Cell]
+    cells: list[Cell]
+    """Its own cells and those that reach down into it, from left to right."""
+    table: Node
+
+    @property
+    def filled(self) -> list[Cell]:
+        return [cell for cell in self.own if cell.text]
+
+    @property
+    def layout(self) -> tuple[int, ...]:
+        return tuple([cell.left for cell in self.own])
+
+    @property
+    def is_marked_as_header(self) -> bool:
+        in_head = self.node.parent is not None and self.node.parent.tag == "thead"
+        return in_head or all(cell.node.tag == "th" for cell in self.own if cell.text)
+
+
+def rows_of(table: Node, outline: Outline) -> list[Row]:
+    rows = []
+    reaching: list[tuple[Cell, int]] = []  # cells of earlier rows, each with the number of the first row below it
+    for number, node in enumerate(_parts(table, ("tr",))):
+        above = [cell for cell, below in reaching if below > number] if reaching else []
+        own = _place(_parts(node, ("td", "th")), above, outline)
+        cells = sorted(above + own, key=lambda cell: cell.left) if above else own
+        tall = [(cell, number + cell.height) for cell in own if cell.height > 1]
+        if tall or reaching:
+            reaching = [entry for entry in reaching + tall if entry[1] > number + 1][:MAX_COLUMNS]
+            reaching.sort(key=lambda entry: entry[0].left)
+        if own:
+            rows.append(Row(node, own, cells, table))
+    return rows
+
+
+def row_of_blocks(node: Node, outline: Outline) -> Row:
+    """A block read as a row, with its children as the cells."""
+    inner = node
+    while len(inner.children) == 1 and (inner.children[0].start, inner.children[0].end) == (inner.start, inner.end):
+        inner = inner.children[0]
+    parts = [child for child in inner.children if child.end > child.start or not _is_spacer(child)]
+    if sum(part.end - part.start for part in parts) < inner.end - inner.start:
+        loose = set(range(inner.start, inner.end)).difference(*(range(part.start, part.end) for part in parts))
+        if any(outline.texts[run] not in "|/·" for run in loose):
+            parts = [inner]
+    cells = [Cell(part, outline.free_text(part), at, at + 1) for at, part in enumerate(parts)]
+    return Row(node, cells, cells, node.parent or node)
+
+
+def look_of(cell: Cell, outline: Outline) -> tuple[object, ...]:
+    """What sets a label's cell apart from a value's."""
+    node = cell.node
+    is_bold = "bold" in node.attributes.get("style", "")
+    if node.end > node.start:
+        inner: Node | None = outline.owners[node.start]
+        while inner is not None and inner is not node and not is_bold:
+            is_bold = inner.tag in _BOLD
+            inner = inner.parent
+    get = node.attributes.get
+    return node.tag, get("class"), get("bgcolor"), get("background"), "background" in get("style", ""), is_bold
+
+
+def _is_spacer(node: Node) -> bool:
+    return (
+        node.tag in ("br", "hr", "img", "i")
+        or "clear" in f"{node.attributes.get('class')}{node.attributes.get('style')}"
+    )
+
+
+def _parts(node: Node, tags: tuple[str, ...]) -> list[Node]:
+    """A table's rows or a row's cells, through the forms and fonts that old pages wrap them in."""
+    parts, pending = [], node.children[::-1]
+    while pending:
+        child = pending.pop()
+        if child.tag in tags:
+            parts.append(child)
+        elif child.tag not in ("table", "td", "th", "caption"):
+            pending += child.children[::-1]
+    return parts
+
+
+def _place(nodes: list[Node], above: list[Cell], outline: Outline) -> list[Cell]:
+    cells, left, passed = [], 0, 0
+    for node in nodes:
+        while passed < len(above) and above[passed].left <= left:
+            left = max(left, above[passed].right)
+            passed += 1
+        columns = height = 1
+        if attributes := node.attributes:
+            columns, height = _span(attributes.get("colspan")), _span(attributes.get("rowspan"))
+        cells.append(Cell(node, outline.free_text(node), left, left + columns, height))
+        left += columns
+    return cells
+
+
+def _span(written: str | None) -> int:
+    number = _NUMBER.match(written) if written else None
+    return max(1, int(number[1])) if number else 1

@@ -1,0 +1,117 @@
+"""A table's name: its caption, title row, heading, tab, or the `alt` of a title image."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from itertools import islice
+
+from gleanery.page.parse import Element
+from gleanery.page.visible import shown_text
+from gleanery.tables.found import Found
+from gleanery.tables.labels import clean_label, inline_pairs, width
+from gleanery.tables.outline import Node, Outline
+from gleanery.tables.vocabulary import Vocabulary
+
+# Between a title and its table there may be a date, a unit, a "more" link or the other tabs.
+_MAX_RUNS_ABOVE = 24
+_MAX_LINES_ABOVE = 6
+_MAX_NAME_WIDTH = 90
+_TITLE_TAGS = frozenset({"caption", "legend", "summary", "h1", "h2", "h3", "h4", "h5", "h6", "th", "b", "strong"})
+_TITLE_CLASS = re.compile(r"tit|head|caption|(?<![a-z])(?:hd|bt)(?![a-z])", re.IGNORECASE)
+_CHOSEN_CLASS = re.compile(r"(?<![a-z])(?:on|cur|current|active|selected)(?![a-z])", re.IGNORECASE)
+_NOT_A_NAME = re.compile(r"^(?:更多|more|查看|返回|首页|全部|[\W\d]*$)|>|。|位置[:：]", re.IGNORECASE)
+
+
+def name_of(found: Found, outline: Outline, vocabulary: Vocabulary) -> str | None:
+    """The nearest title above the table; one that names an entity of the domain goes first."""
+    candidates = list(_titles(found, outline))
+    if not candidates:
+        return _image_title(found, outline)
+    best = max(candidates, key=lambda title: title[1] + vocabulary.is_named_in(title[0]))
+    is_title = best[1] > 0 or vocabulary.is_named_in(best[0])
+    return best[0] if is_title else _image_title(found, outline)
+
+
+def tab_name(panel: Element) -> str | None:
+    """The text of the tab that opens a panel: the one that points at it, or the one at its position."""
+    parent = panel.getparent()
+    if parent is None:
+        return None
+    panels = [other for other in islice(parent.iterchildren(panel.tag), 30) if other.get("class") == panel.get("class")]
+    if panel not in panels:
+        return None
+    for bar in (panels[0].getprevious(), parent.getprevious()):
+        if bar is None:
+            continue
+        tabs = list(islice(bar.iter("li"), 31)) or list(islice(bar.iter("a", "button", "span"), 31))
+        pointing = [tab for tab in islice(bar.iter("a"), 31) if tab.get("href") == f"#{panel.get('id')}"]
+        if pointing or len(tabs) == len(panels) > 1:
+            name = shown_text(pointing[0] if pointing else tabs[panels.index(panel)])
+            return name if 0 < width(name) <= _MAX_NAME_WIDTH else None
+    return None
+
+
+def _titles(found: Found, outline: Outline) -> Iterator[tuple[str, float]]:
+    """Lines above the table, the nearest first, each with how much it looks like a title."""
+    first = max(0, found.start - _MAX_RUNS_ABOVE, outline.taken.rfind(1, 0, found.start) + 1)
+    if found.start >= len(outline.owners):
+        return
+    for distance, (start, end) in enumerate(reversed(list(outline.lines(first, found.start)))):
+        if outline.has_control(outline.owners[start].block()) and outline.owners[start].block().end <= found.start:
+            continue
+        whole = end - start
+        chosen = [run for run in range(start, end) if _is_chosen(outline.owners[run])]
+        if chosen or (end - start > 1 and outline.is_link[end - 1] and not outline.is_link[start]):
+            start = chosen[0] if chosen else start
+            end = start + 1
+        text = outline.text(start, end)
+        if width(text) > _MAX_NAME_WIDTH:
+            return
+        name = clean_label(text)
+        if (
+            len(name) < 2
+            or _NOT_A_NAME.search(name)
+            or inline_pairs(name)
+            or (text != name and end - start == 1 < whole)
+        ):
+            continue
+        owner = outline.owners[start]
+        is_title_row = distance == 0 and owner.block().attributes.get("colspan", "1") != "1"
+        if distance > _MAX_LINES_ABOVE and owner.block().tag not in ("h1", "h2", "h3"):
+            continue
+        if chosen or is_title_row or _is_title(owner, found.start):
+            yield name, 2 - distance / _MAX_RUNS_ABOVE - 0.5 * outline.is_link[start]
+        elif distance == 0 and not outline.is_link[start]:
+            yield name, 0.5 if text != name else 0
+
+
+def _is_title(owner: Node, table_start: int) -> bool:
+    for node in islice(owner.lineage(), 4):
+        if node.end > table_start or (node.end - node.start > 3 and node.tag != "caption"):
+            break
+        if node.tag in _TITLE_TAGS or _TITLE_CLASS.search(
+            f"{node.attributes.get('class')} {node.attributes.get('id')}"
+        ):
+            return True
+    return False
+
+
+def _is_chosen(owner: Node) -> bool:
+    nodes = (node for node in islice(owner.lineage(), 3) if node.end - node.start == 1)
+    return any(_CHOSEN_CLASS.search(node.attributes.get("class", "")) for node in nodes)
+
+
+def _image_title(found: Found, outline: Outline) -> str | None:
+    """The `alt` of an image with no text between it and the table."""
+    after = bisect_left(outline.nodes, found.start + 1, key=lambda node: node.start)
+    for node in reversed(outline.nodes[max(0, after - 40) : after]):
+        if node.start < found.start:
+            break
+        alt = node.attributes.get("alt", "").strip()
+        if (
+            node.tag == "img"
+            and 1 < len(alt) <= 30
+            and not any(above.tag == "a" for above in islice(node.lineage(), 3))
+        ):
+            return alt
+    return None

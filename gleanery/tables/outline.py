@@ -1,0 +1,243 @@
+"""A page reduced to what is shown: its runs of text in order, and the elements that span them.
+
+The tree is walked once. After that an element's text is a slice, and a reader marks the runs that it has taken.
+"""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import accumulate
+from operator import attrgetter
+
+from lxml import etree
+
+from gleanery.page.noise import holds_data, is_noise
+from gleanery.page.parse import Element
+from gleanery.page.visible import BLOCKS, UNSHOWN, is_hidden
+from gleanery.text.normal import collapse
+
+NEW_LINE = "\n"
+
+_PANELS = frozenset({"html", "body", "div", "table", "tbody", "ul", "ol", "dl", "section", "form", "article", "main"})
+_CONTROLS = frozenset({"input", "select", "textarea", "button"})
+_SKIPPED = UNSHOWN | _CONTROLS
+_CLICKS = frozenset({"href", "onclick", "ondblclick", "data-href", "data-url"})
+# Judging a menu reads all of its text, so menus within menus that proved to hold data are judged only this often.
+_MAX_FALSE_NOISE = 20
+
+
+class Node:
+    """A shown element. It spans the runs `start:end`, and the nodes `index:after` of the outline."""
+
+    __slots__ = ("after", "attributes", "children", "element", "end", "index", "parent", "path", "start", "tag")
+
+    def __init__(self, element: Element, tag: str, attributes: dict[str, str], parent: "Node | None") -> None:
+        self.element, self.tag, self.attributes, self.parent = element, tag, attributes, parent
+        self.children: list[Node] = []
+        self.start = self.end = self.index = self.after = self.path = 0
+
+    @property
+    def step(self) -> str:
+        """The tag with its first class, as in a selector."""
+        names = self.attributes.get("class", "").split(None, 1)
+        return f"{self.tag}.{names[0]}" if names else self.tag
+
+    def lineage(self) -> Iterator["Node"]:
+        """The node, its parent, and so on."""
+        node: Node | None = self
+        while node is not None:
+            yield node
+            node = node.parent
+
+    def block(self) -> "Node":
+        node = self
+        while node.tag not in BLOCKS and node.parent is not None:
+            node = node.parent
+        return node
+
+    def holding(self, start: int, end: int) -> "Node":
+        """The nearest of the node's lineage that spans these runs."""
+        node = self
+        while (node.start > start or node.end < end) and node.parent is not None:
+            node = node.parent
+        return node
+
+
+@dataclass
+class Outline:
+    nodes: list[Node] = field(default_factory=list)
+    texts: list[str] = field(default_factory=list)
+    gaps: list[str] = field(default_factory=list)
+    """What comes before each run: nothing, a space or a new line."""
+    owners: list[Node] = field(default_factory=list)
+    is_link: bytearray = field(default_factory=bytearray)
+    taken: bytearray = field(default_factory=bytearray)
+    clickables: list[Node] = field(default_factory=list)
+    controls: list[Node] = field(default_factory=list)
+    """Fields that a visitor fills in."""
+    panels: list[tuple[int, Element]] = field(default_factory=list)
+    """Hidden containers, such as tabs not yet clicked, each with the run that follows it."""
+
+    def text(self, start: int, end: int) -> str:
+        if end - start == 1:
+            return self.texts[start]
+        pieces = [self.gaps[run] + self.texts[run] for run in range(start, end)]
+        return "".join(pieces).replace(NEW_LINE, " ").lstrip()
+
+    def free_text(self, node: Node) -> str:
+        """The node's text, without that of the tables already read inside it."""
+        start, end = node.start, node.end
+        if self.is_free(start, end):
+            return self.text(start, end)
+        return collapse("".join(self.gaps[run] + self.texts[run] for run in self.free_runs(start, end)))
+
+    def free_runs(self, start: int, end: int) -> Iterator[int]:
+        while (start := self.taken.find(0, start, end)) >= 0:
+            yield start
+            start += 1
+
+    def lines(self, start: int, end: int) -> Iterator[tuple[int, int]]:
+        """The first run of each line, and the run after its last."""
+        for run in range(start + 1, end):
+            if self.gaps[run] == NEW_LINE:
+                yield start, run
+                start = run
+        if start < end:
+            yield start, end
+
+    def size(self, start: int, end: int) -> int:
+        """How many characters the runs hold."""
+        return self._offsets[end] - self._offsets[start]
+
+    def is_free(self, start: int, end: int) -> bool:
+        return self.taken.find(1, start, end) < 0
+
+    def take(self, start: int, end: int) -> None:
+        self.taken[start:end] = b"\1" * (end - start)
+
+    def clickables_in(self, node: Node) -> list[Node]:
+        return _within(self.clickables, node)
+
+    def has_control(self, node: Node) -> bool:
+        return bool(self.controls and _within(self.controls, node))
+
+    @cached_property
+    def slots(self) -> list[list[Node]]:
+        """Nodes with text, grouped by their chain of tags from the root. A group comes before those inside it."""
+        groups: dict[int, list[Node]] = {}
+        for node in self.nodes:
+            if node.end > node.start:
+                groups.setdefault(node.path, []).append(node)
+        return list(groups.values())
+
+    @cached_property
+    def _offsets(self) -> list[int]:
+        return [0, *accumulate(map(len, self.texts))]
+
+
+_INDEX = attrgetter("index")
+
+
+def _within(nodes: list[Node], node: Node) -> list[Node]:
+    first = bisect_left(nodes, node.index, key=_INDEX)
+    return nodes[first : bisect_left(nodes, node.after, first, key=_INDEX)]
+
+
+def outline_of(root: Element) -> Outline:
+    """Everything that `root` shows, without noise. `root` itself may be hidden."""
+    return _Builder().build(root)
+
+
+class _Builder:
+    def __init__(self) -> None:
+        self.outline = Outline()
+        self.gap = NEW_LINE
+        self.open_links = 0
+        self.false_noise = 0
+
+    def build(self, root: Element) -> Outline:
+        outline = self.outline
+        nodes, texts = outline.nodes, outline.texts
+        paths: dict[tuple[int, str], int] = {}
+        node = Node(root, "", {}, None)
+        walk = etree.iterwalk(root, events=("start", "end"))
+        for event, element in walk:
+            if event == "start":
+                tag, attributes = element.tag, dict(element.items())
+                child = Node(element, tag, attributes, node if nodes else None)
+                child.index, child.start = len(nodes), len(texts)
+                if (attributes or tag in _SKIPPED or tag in ("nav", "footer")) and self._leaves_out(child, node):
+                    walk.skip_subtree()
+                    continue
+                child.path = paths.setdefault((node.path, tag), len(paths) + 1)
+                node.children.append(child)
+                nodes.append(child)
+                node = child
+                self._open(node)
+                text = element.text
+            else:
+                if element is node.element:
+                    node.end, node.after = len(texts), len(nodes)
+                    if node.tag in BLOCKS:
+                        self.gap = NEW_LINE
+                    elif node.tag == "a" and "href" in node.attributes:
+                        self.open_links -= 1
+                    if node.parent is None:
+                        break
+                    node = node.parent
+                text = element.tail
+            if text:
+                self._add(text, node)
+        outline.taken = bytearray(len(texts))
+        return outline
+
+    def _open(self, node: Node) -> None:
+        if node.tag in BLOCKS:
+            self.gap = NEW_LINE
+        if node.attributes and not _CLICKS.isdisjoint(node.attributes):
+            self.outline.clickables.append(node)
+            self.open_links += node.tag == "a" and "href" in node.attributes
+
+    def _add(self, raw: str, owner: Node) -> None:
+        text = "" if raw.isspace() else collapse(raw)
+        if not text:
+            self.gap = self.gap or " "
+            return
+        outline = self.outline
+        outline.texts.append(text)
+        outline.gaps.append(self.gap or (" " if raw[0].isspace() else ""))
+        outline.owners.append(owner)
+        outline.is_link.append(self.open_links > 0)
+        self.gap = " " if raw[-1].isspace() else ""
+
+    def _leaves_out(self, node: Node, parent: Node) -> bool:
+        element, attributes = node.element, node.attributes
+        if node.parent is None:
+            return False
+        if ("style" in attributes or "hidden" in attributes) and is_hidden(element):
+            if node.tag in _PANELS and len(element) and not is_noise(element):
+                self.outline.panels.append((node.start, element))
+            return True
+        if node.tag in _SKIPPED:
+            if node.tag in _CONTROLS:
+                self._note_control(node, parent)
+            return True
+        if node.tag in ("td", "th") or self.false_noise > _MAX_FALSE_NOISE or not is_noise(element):
+            return False
+        if holds_data(element):
+            self.false_noise += 1
+            return False
+        self.gap = NEW_LINE if node.tag in BLOCKS else self.gap
+        return True
+
+    def _note_control(self, node: Node, parent: Node) -> None:
+        attributes = node.attributes
+        kind = attributes.get("type", "text").lower() if node.tag == "input" else node.tag
+        node.index -= 1  # it is not among the nodes, and counts as part of the one before
+        if kind in ("button", "submit", "image", "reset"):
+            self.outline.clickables.append(node)
+        elif kind in ("text", "textarea") and ("readonly" in attributes or "disabled" in attributes):
+            self._add(f" {attributes.get('value') or node.element.text or ''} ", parent)  # a record shown in its form
+        elif kind != "hidden":
+            self.outline.controls.append(node)

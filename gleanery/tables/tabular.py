@@ -1,0 +1,216 @@
+"""`<table>` elements, cut into the lists and the label and value pairs that they hold.
+
+One element may hold several of each, and one list may be spread over several elements. Rows that are neither are
+layout, and are left to the readers of cards and running text.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from gleanery.tables.found import Found, Pair, adopt, pattern_of
+from gleanery.tables.headers import Judge, paired_cells
+from gleanery.tables.labels import COLONS, TYPICAL, clean_label, pairs_in
+from gleanery.tables.lists import SAMPLE_ROWS, is_banner, read_list, read_transposed, texts_of
+from gleanery.tables.matrix import Cell, Row, rows_of
+from gleanery.tables.outline import Node, Outline
+
+# Titles and notes come before a header, but not many; further down only an unmistakable header starts a list.
+_MAX_ROWS_BEFORE_HEADER = 3
+# A cell with more runs of text than this is a region of the page, not a value.
+_MAX_VALUE_RUNS = 120
+
+
+def read_table_elements(judge: Judge) -> tuple[list[Found], list[Pair]]:
+    """Inner tables are read first, so that an outer one sees its cells without them."""
+    reader = _Reader(judge)
+    for rows in _chains(judge.outline):
+        reader.read(rows)
+    return reader.lists, reader.pairs
+
+
+def _chains(outline: Outline) -> Iterator[list[Row]]:
+    """The rows of each table. Tables of one width with nothing between them are one: a header may have its own."""
+    tables = [node for node in outline.nodes if node.tag in ("table", "tbody") and node.end > node.start]
+    tables = [node for node in tables if node.tag == "table" or node.parent is None]
+    outer: list[Node] = []
+    chain: list[Row] = []
+    for table, following in zip(tables, [*tables[1:], None], strict=False):
+        if following is not None and following.index < table.after:
+            outer.append(table)
+        elif outline.is_free(table.start, table.end) and (rows := rows_of(table, outline)):
+            if chain and (chain[-1].table.end != table.start or not _is_as_wide(chain, rows)):
+                yield chain
+                chain = []
+            chain += rows
+    if chain:
+        yield chain
+    for table in reversed(outer):
+        if outline.taken.find(0, table.start, table.end) >= 0:
+            yield rows_of(table, outline)
+
+
+def _is_as_wide(above: Sequence[Row], below: Sequence[Row]) -> bool:
+    upper = max((row.cells for row in above[-3:]), key=len)
+    lower = max((row.cells for row in below[:3]), key=len)
+    return len(upper) == len(lower) or (len(upper) == len(lower) + 1 and not upper[-1].text)  # over a scroll bar
+
+
+@dataclass
+class _Reader:
+    judge: Judge
+    lists: list[Found] = field(default_factory=list)
+    pairs: list[Pair] = field(default_factory=list)
+
+    def read(self, rows: list[Row]) -> None:
+        rows = [row for row in rows if row.filled or row.node.end > row.node.start]
+        at = misses = 0
+        while at < len(rows):
+            if is_banner(rows[at]) or not rows[at].filled:
+                at, misses = at + 1, max(0, misses - 1)
+                continue
+            is_worth_trying = misses < _MAX_ROWS_BEFORE_HEADER or self._starts_something(rows, at)
+            end = self._read_part(rows, at) if is_worth_trying else at
+            at, misses = (end, 0) if end > at else (at + 1, min(misses + 1, 2 * _MAX_ROWS_BEFORE_HEADER))
+
+    def _starts_something(self, rows: Sequence[Row], at: int) -> bool:
+        row = rows[at]
+        return (
+            row.table is not rows[at - 1].table or self.judge.has_marked_pairs(row) or self.judge.is_plain_header(row)
+        )
+
+    def _read_part(self, rows: Sequence[Row], at: int) -> int:
+        """Read the list or the pairs that begin at a row, and return the number of the row after them."""
+        judge = self.judge
+        sample = self._sample(rows, at)
+        is_marked = judge.has_marked_pairs(rows[at])
+        if not (is_marked and len(rows[at].own) % 2 == 0 and judge.score(rows[at].own[-2]) >= TYPICAL):
+            end = at
+            while end < len(rows) and len(rows[end].cells) == len(rows[at].cells):
+                end += 1
+                if end - at == len(sample) and not judge.is_transposed(sample):
+                    break
+            if end - at >= len(sample) and judge.is_transposed(sample):
+                self._keep(read_transposed(rows[at:end], judge.outline), rows[at], rows[end - 1])
+                return end
+        if is_marked or judge.has_pairs(sample):
+            return self._read_pairs(rows, at)
+        height = judge.header_height(sample)
+        return self._read_list(rows, at, height) if height else at
+
+    def _sample(self, rows: Sequence[Row], at: int) -> list[Row]:
+        """The rows that one decision is about: up to the next header, without titles."""
+        sample = [rows[at]]
+        for row in rows[at + 1 : at + 2 * SAMPLE_ROWS]:
+            if is_banner(row) or not row.filled:
+                continue
+            if len(sample) == SAMPLE_ROWS or (len(sample) > 1 and self._is_new_header(row, sample[-1])):
+                break
+            sample.append(row)
+        return sample
+
+    def _is_new_header(self, row: Row, above: Row) -> bool:
+        return (
+            self.judge.is_plain_header(row) and not self.judge.is_plain_header(above) and len(row.own) == len(row.cells)
+        )
+
+    def _read_list(self, rows: Sequence[Row], at: int, height: int) -> int:
+        header = self._sample(rows, at)[:height]
+        first = rows.index(header[-1], at) + 1
+        repeats = {texts_of(row) for row in header}
+        end = first
+        while end < len(rows) and (texts_of(rows[end]) in repeats or not self._ends_list(rows, end, header, first)):
+            end += 1
+        if self._read_labels_over_values(rows, at, first, end):
+            return end
+        self._keep(read_list(header, rows[first:end], self.judge.outline), header[0], rows[end - 1])
+        return end
+
+    def _ends_list(self, rows: Sequence[Row], at: int, header: Sequence[Row], first: int) -> bool:
+        row, above = rows[at], rows[at - 1]
+        if len(row.cells) == 1 or len(row.own) < len(row.cells):
+            return False
+        is_regular = len(row.cells) == len(header[-1].cells)
+        if row.own[0].text.endswith(COLONS) and not is_regular:
+            return self.judge.has_marked_pairs(row)
+        is_after_break = row.table is not above.table or is_banner(above) or not is_regular or at == first + 1
+        return at > first and (is_after_break or row.own[-1].node.tag == "th") and self.judge.is_plain_header(row)
+
+    def _read_labels_over_values(self, rows: Sequence[Row], at: int, first: int, end: int) -> bool:
+        """Rows of labels that alternate with rows of values describe one record."""
+        if (first, end) != (at + 1, at + 2) or rows[at].layout != rows[first].layout:
+            return False
+        follows = bool(self.pairs) and at > 0 and self.pairs[-1].node.parent is rows[at - 1].node
+        leads = end + 1 < len(rows) and rows[end].table is rows[at].table and rows[end].layout == rows[end + 1].layout
+        leads = leads and (end + 2 == len(rows) or self.judge.is_plain_header(rows[end + 2]))
+        if not leads and not (follows and self.pairs[-1].pattern.endswith(" + tr")):
+            return False
+        pattern, start, stop = f"{pattern_of(rows[at].table)} > tr + tr", rows[at].node.start, rows[first].node.end
+        for label, value in zip(rows[at].own, rows[first].own, strict=True):
+            if label.text:
+                pair = Pair(clean_label(label.text), value.text, start, stop, value.node, pattern, table=rows[at].table)
+                self.pairs.append(pair)
+        self.judge.outline.take(start, stop)
+        return True
+
+    def _keep(self, found: Found, first: Row, last: Row) -> None:
+        outline = self.judge.outline
+        found.start, found.end = first.node.start, last.node.end
+        if not outline.is_free(found.start, found.end):
+            adopt(found, self.lists)
+        outline.take(found.start, found.end)
+        self.lists.append(found)
+
+    def _read_pairs(self, rows: Sequence[Row], at: int) -> int:
+        for end in range(at, len(rows)):
+            row = rows[end]
+            if end > at and not is_banner(row) and not self.judge.has_marked_pairs(row):
+                is_after_break = row.table is not rows[end - 1].table or is_banner(rows[end - 1])
+                if (is_after_break or len(row.own) > 2) and self._starts_list(rows, end):
+                    return end
+            self._read_pair_row(row)
+        return len(rows)
+
+    def _starts_list(self, rows: Sequence[Row], at: int) -> bool:
+        if not all(self.judge.score(cell) for cell in rows[at].filled):
+            return False
+        sample = self._sample(rows, at)
+        return len(sample) > 1 and not self.judge.has_pairs(sample) and self.judge.header_height(sample) > 0
+
+    def _read_pair_row(self, row: Row) -> None:
+        outline = self.judge.outline
+        if len(row.own) == 1 < len(row.cells) and self.pairs and self.pairs[-1].end == row.node.start:
+            if not pairs_in(row.own[0].text):  # a further value of a label that spans rows
+                last = self.pairs[-1]
+                last.value, last.end = f"{last.value} {row.own[0].text}".strip(), row.node.end
+                outline.take(row.node.start, row.node.end)
+            return
+        for label, value in self._couples(row):
+            start, end = label.node.start, value.node.end
+            if end - start > _MAX_VALUE_RUNS or not outline.is_free(start, end):
+                continue
+            outline.take(start, end)
+            if not outline.has_control(value.node):
+                pattern = f"{pattern_of(row.table)} > tr > {label.node.tag} + {value.node.tag}"
+                self.pairs.append(
+                    Pair(clean_label(label.text), value.text, start, end, value.node, pattern, table=row.table)
+                )
+
+    def _couples(self, row: Row) -> Iterator[tuple[Cell, Cell]]:
+        cells = [cell for cell in row.own if cell.text not in COLONS]
+        marked = [at for at, cell in enumerate(cells) if cell.text.endswith(COLONS) and self.judge.score(cell)]
+        even = paired_cells(Row(row.node, cells, cells, row.table)) if cells else []
+        if (
+            even
+            and all(cells[at] in even[::2] for at in marked[:SAMPLE_ROWS])
+            and (not marked or len(even) == len(cells))
+        ):
+            couples = list(zip(even[::2], even[1::2], strict=True))
+            if not marked or all(label.text.endswith(COLONS) or value.text for label, value in couples if label.text):
+                yield from ((label, value) for label, value in couples if self._can_label(label))
+                return
+        for at, stop in zip(marked, [*marked[1:], len(cells)], strict=False):
+            if values := cells[at + 1 : stop]:
+                yield cells[at], next((cell for cell in values if cell.text), values[0])
+
+    def _can_label(self, cell: Cell) -> bool:
+        return self.judge.score(cell) > 0 or (cell.node.tag == "th" and bool(cell.text))
