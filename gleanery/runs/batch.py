@@ -1,0 +1,122 @@
+"""Taking many partitions through their steps at once, and publishing as they finish."""
+
+import multiprocessing
+import os
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Executor, ProcessPoolExecutor, ThreadPoolExecutor, wait
+from contextlib import ExitStack, suppress
+from functools import partial
+
+from gleanery.crawl.summary import CrawlSummary
+from gleanery.project.folder import Project
+from gleanery.project.partition import Partition
+from gleanery.runs.attempt import (
+    FOREVER_S,
+    attempt_crawl,
+    attempt_project_step,
+    attempt_site_step,
+    attending,
+    want_publishing,
+)
+from gleanery.runs.catalog import PROJECT_STEPS, SITE_STEPS
+from gleanery.state.backlog import PROJECT, Backlog, Work
+from gleanery.state.database import open_state
+from gleanery.state.leases import LeaseHeld, lease
+from gleanery.steps.reports import StepResult
+from gleanery.steps.snapshots import hold, reread_partition
+
+MAX_CRAWLS = 32  # a polite crawl mostly waits, so many share one core
+# While slow sites are still crawled, finished ones are published this often at most, and for a fifth of the time.
+PUBLISH_EVERY_S = 10.0
+PUBLISH_SHARE = 0.2
+
+OnProgress = Callable[[str, CrawlSummary | None], None]
+"""Called with a partition's key and its crawl so far, or None while it waits for another run."""
+
+_analysing = threading.Lock()  # threads would gain nothing by analysing side by side, and their memory would add up
+
+
+class _Stopped(BaseException):
+    """Ends a worker thread whose batch was interrupted. Its crawl resumes in the next run."""
+
+
+def run_batch(
+    project: Project, partitions: Sequence[Partition], work: Work, run_id: str, on_progress: OnProgress | None = None
+) -> Iterator[StepResult]:
+    """Yield each step's result. A partition stops at its first failed step; the others carry on."""
+    is_stopped = threading.Event()
+
+    def report(key: str, summary: CrawlSummary | None) -> None:
+        if is_stopped.is_set():
+            raise _Stopped
+        if on_progress:
+            on_progress(key, summary)
+
+    pool = _pool(len(partitions), work)
+    reporter = report if isinstance(pool, ThreadPoolExecutor) else None
+    try:
+        running = {pool.submit(_refresh, project, partition, work, run_id, reporter) for partition in partitions}
+        publish_at = time.monotonic() + PUBLISH_EVERY_S
+        while running:
+            finished, running = wait(running, timeout=1, return_when=FIRST_COMPLETED)
+            for future in finished:
+                yield from future.result()
+            if running and (began := time.monotonic()) >= publish_at and _is_publishing_wanted(project):
+                yield from publish_all(project, run_id)
+                publish_at = began + max(PUBLISH_EVERY_S, (time.monotonic() - began) / PUBLISH_SHARE)
+    finally:
+        is_stopped.set()
+        pool.shutdown(cancel_futures=True)
+    yield from publish_all(project, run_id)
+
+
+def publish_all(project: Project, run_id: str) -> list[StepResult]:
+    """Run the steps that span the project. Each works with what is there, so a failure stops none of the rest."""
+    with lease(project.data, "publishing", FOREVER_S), attending(project, None, Work.REBUILD, run_id):
+        return [attempt_project_step(project, step, run_id) for step in PROJECT_STEPS]
+
+
+def _pool(size: int, work: Work) -> Executor:
+    if work is Work.REBUILD and (workers := min(size, os.cpu_count() or 1)) > 1:
+        return ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"))
+    return ThreadPoolExecutor(MAX_CRAWLS)
+
+
+def _refresh(
+    project: Project, partition: Partition, work: Work, run_id: str, on_progress: OnProgress | None
+) -> list[StepResult]:
+    report = partial(on_progress or (lambda key, summary: None), partition.key)
+    results = []
+    with _awaited(project, partition, partial(report, None)), attending(project, partition, work, run_id):
+        if work is not Work.REBUILD:
+            results.append(attempt_crawl(project, partition, work, run_id, report))
+        elif on_progress:  # in the batch's own process, so the other cores are free
+            with suppress(Exception):  # only a head start: the step meets the same error, and reports it
+                reread_partition(project, partition)
+        with _analysing:
+            for step in SITE_STEPS:
+                if results and results[-1].failure:
+                    break
+                if work is not Work.POLL or step.has_work(project, partition):
+                    results.append(attempt_site_step(project, partition, step, run_id))
+        want_publishing(project)
+    return results
+
+
+def _awaited(project: Project, partition: Partition, on_wait: Callable[[], None]) -> ExitStack:
+    """The partition's lease, once the run that has it is done."""
+    held = ExitStack()
+    while True:
+        try:
+            held.enter_context(hold(project, partition, wait_s=1))
+        except LeaseHeld:
+            on_wait()
+        else:
+            return held
+
+
+def _is_publishing_wanted(project: Project) -> bool:
+    with open_state(project.data) as state:
+        return bool(Backlog(state).entry(PROJECT).wanted)

@@ -1,0 +1,92 @@
+"""The steps, in their order. Dagster's assets and the batch job are both made from these lists."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from gleanery.domain.gate import CHECKS as GATE_CHECKS
+from gleanery.outcome import Outcome
+from gleanery.project.folder import Project
+from gleanery.project.partition import Partition
+from gleanery.steps.offers import CHECKS as OFFER_CHECKS
+from gleanery.steps.offers import make_offers
+from gleanery.steps.records import make_records
+from gleanery.steps.warehouse import publish
+from gleanery.steps.web_tables import extract_tables
+from gleanery.warehouse.models import MODELS_CHECK, list_models
+
+TEMPLATE_CHECKS = {"templates_fit": "The site's pages still have the structure that was learned from them."}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Step:
+    name: str
+    """What exists afterwards; also the asset's name."""
+    description: str
+    after: tuple[str, ...] = ()
+    reader: str | None = None
+    """The step has work only in domains with this reader."""
+    checks: Mapping[str, str] = field(default_factory=dict)
+    """The name and meaning of each check that it may report."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class SiteStep(Step):
+    run: Callable[[Project, Partition], Outcome]
+
+    def has_work(self, project: Project, partition: Partition) -> bool:
+        return self.reader == project.domain_of(partition).reader
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProjectStep(Step):
+    run: Callable[[Project], Outcome]
+
+    def has_work(self, project: Project) -> bool:
+        return any(self.reader in (None, domain.reader) for domain in project.domains.values())
+
+
+SNAPSHOTS = Step(
+    name="snapshots",
+    description="A site's pages, fetched politely and saved.",
+    checks={"crawl_complete": "Every page that was found was fetched, and lists add up to their stated totals."},
+)
+
+SITE_STEPS = (
+    SiteStep(
+        name="web_tables",
+        description="The lists, details and grids found on a site's saved pages.",
+        after=("snapshots",),
+        reader="tables",
+        checks=TEMPLATE_CHECKS,
+        run=extract_tables,
+    ),
+    SiteStep(
+        name="records",
+        description="A site's typed records, each with its parents and the page that it came from.",
+        after=("web_tables",),
+        reader="tables",
+        checks=GATE_CHECKS,
+        run=make_records,
+    ),
+    SiteStep(
+        name="offers",
+        description="A shop's offers, with price and stock.",
+        after=("snapshots",),
+        reader="offers",
+        checks={**GATE_CHECKS, **TEMPLATE_CHECKS, **OFFER_CHECKS},
+        run=make_offers,
+    ),
+)
+
+WAREHOUSE = ProjectStep(
+    name="warehouse",
+    description="The DuckDB database: one row per real thing, its history, and the marts.",
+    after=("records", "offers"),
+    checks={
+        MODELS_CHECK: "Every SQL model was built.",
+        **{test.name: test.description for model in list_models() for test in model.tests},
+    },
+    run=publish,
+)
+
+PROJECT_STEPS = (WAREHOUSE,)

@@ -1,0 +1,21 @@
+"""Keeping the project's data from growing without end."""
+
+from contextlib import suppress
+
+from gleanery.project.folder import Project
+from gleanery.runs.attempt import FOREVER_S
+from gleanery.state.leases import LeaseHeld, lease
+from gleanery.steps.snapshots import prune_partition
+from gleanery.steps.warehouse import compact
+
+
+def tidy(project: Project) -> dict[str, int | float | str | bool]:
+    """Prune each partition that is not being crawled, and compact the warehouse."""
+    pruned = 0
+    for partition in project.partitions.values():
+        with suppress(LeaseHeld):
+            prune_partition(project, partition)
+            pruned += 1
+    with lease(project.data, "publishing", FOREVER_S):
+        figures = compact(project).figures if project.warehouse_path.exists() else {}
+    return {"pruned_partitions": pruned, **figures}

@@ -1,0 +1,97 @@
+"""The work that each partition is owed. It is struck off only when done, so a kill loses none."""
+
+import time
+from dataclasses import dataclass
+from enum import IntEnum
+
+from gleanery.state.database import State
+
+PROJECT = ""
+"""Stands for the steps that span all partitions."""
+
+RETRY_S = 2.0  # doubles with each attempt that died, so work that kills its process does not spin
+MAX_RETRY_S = 3600.0
+
+
+class Work(IntEnum):
+    """Each kind includes those before it."""
+
+    NONE = 0
+    REBUILD = 1  # from saved snapshots
+    POLL = 2  # fetch what is new or due
+    CRAWL = 3  # revisit every page
+
+
+@dataclass(frozen=True)
+class Entry:
+    wanted: int = Work.NONE
+    begun: int = Work.NONE
+    attempts: int = 0
+    begun_at: float = 0.0
+    crawled_at: float = 0.0
+    """When the last full crawl began; 0 if none has."""
+    finished_by: str = ""
+    crawl_stamp: str = ""
+    files_stamp: str = ""
+    """With `crawl_stamp`: the state of the project's files when the work last began."""
+
+    def owed(self, now: float) -> Work:
+        """What to launch now, given that no run is at it."""
+        if self.begun and now < self.begun_at + min(RETRY_S * 2 ** min(self.attempts, 20), MAX_RETRY_S):
+            return Work.NONE
+        return Work(max(self.wanted, self.begun))
+
+
+class Backlog:
+    def __init__(self, state: State) -> None:
+        self._state = state
+        state.create_tables(
+            "backlog",
+            1,
+            """create table backlog (
+                name text primary key, wanted bigint not null default 0, begun bigint not null default 0,
+                attempts bigint not null default 0, begun_at double precision not null default 0,
+                crawled_at double precision not null default 0, finished_by text not null default '',
+                crawl_stamp text not null default '', files_stamp text not null default '')""",
+        )
+
+    def entries(self) -> dict[str, Entry]:
+        return {name: Entry(*fields) for name, *fields in self._state.execute("select * from backlog")}
+
+    def entry(self, name: str) -> Entry:
+        found = self._state.execute("select * from backlog where name = ?", (name,))
+        return Entry(*found[0][1:]) if found else Entry()
+
+    def want(self, name: str, work: Work) -> None:
+        self._state.change(
+            """insert into backlog (name, wanted) values (?, ?)
+            on conflict (name) do update set wanted = excluded.wanted where backlog.wanted < excluded.wanted""",
+            (name, int(work)),
+        )
+
+    def begin(self, name: str, work: Work, crawl_stamp: str, files_stamp: str) -> None:
+        """What is wanted from here on is owed again after this work."""
+        now = time.time()
+        with self._state.transaction():
+            self.want(name, Work.NONE)
+            old = self.entry(name)
+            self._state.change(
+                """update backlog set wanted = ?, begun = ?, attempts = attempts + 1, begun_at = ?, crawled_at = ?,
+                crawl_stamp = ?, files_stamp = ? where name = ?""",
+                (
+                    old.wanted if old.wanted > work else 0,
+                    max(old.begun, int(work)),
+                    now,
+                    now if work is Work.CRAWL else old.crawled_at,
+                    crawl_stamp if work is Work.CRAWL else old.crawl_stamp,
+                    files_stamp,
+                    name,
+                ),
+            )
+
+    def finish(self, name: str, work: Work, run_id: str) -> None:
+        self._state.change(
+            """update backlog set begun = case when begun > ? then begun else 0 end, attempts = 0, finished_by = ?
+            where name = ?""",
+            (int(work), run_id, name),
+        )

@@ -1,0 +1,34 @@
+from pathlib import Path
+
+import click
+
+from pipelines.terminal import city_option, project_option, site_option
+
+
+@click.command()
+@project_option
+@city_option
+@site_option
+@click.option("--offline", is_flag=True, help="Rebuild from saved snapshots, without the network.")
+@click.option("--failed", "only_failed", is_flag=True, help="Only the sites whose last run failed or was cut short.")
+def command(root: Path, city: str | None, site: str | None, offline: bool, only_failed: bool) -> None:
+    """Crawl, extract and publish, once.
+
+    Revisits every page, or resumes an unfinished crawl. Paused sites are crawled only when --site names them.
+    Exit 1 if a site failed, after the others are published; 2 for a mistake in the project's files.
+    """
+    from gleanery.errors import InputError
+    from gleanery.project.folder import load_project
+
+    project = load_project(root)
+    if not project.sites:
+        raise InputError(project.root / "sites", "has no site file. Add one with `gleanery add URL --domain D`.")
+    partitions = [found for found in project.select(city, site) if offline or site or not found.site.paused]
+
+    from gleanery.state.backlog import Work
+    from gleanery.steps.health import site_health
+    from pipelines.run_once import run_once
+
+    if only_failed:
+        partitions = [found.partition for found in site_health(project, partitions) if found.condition != "ok"]
+    raise click.exceptions.Exit(run_once(project, partitions, Work.REBUILD if offline else Work.CRAWL))

@@ -1,0 +1,33 @@
+from pathlib import Path
+
+import click
+
+from pipelines.terminal import city_option, json_option, print_json, print_text, project_option, site_option
+
+
+@click.command()
+@project_option
+@city_option
+@site_option
+@json_option
+def command(root: Path, city: str | None, site: str | None, as_json: bool) -> None:
+    """Show each site's last crawl, the age of its data and its next poll."""
+    from gleanery.project.folder import load_project
+    from gleanery.steps.health import site_health
+    from gleanery.steps.reports import last_results
+    from pipelines.summaries import health_line, print_accuracy, print_health
+
+    project = load_project(root)
+    if not (partitions := project.select(city, site)):
+        click.echo(f"{project.root} has no sites. Add one with `gleanery add URL --domain D`.", err=True)
+        return
+    sites = site_health(project, partitions)
+    if as_json:
+        for found in sites:
+            print_json(health_line(found))
+        return
+    print_health(sites, shows_polling=True)
+    for result in last_results(project):
+        if result.failure:
+            print_text(f"{result.step}: {result.failure}")
+    print_accuracy(partitions)

@@ -1,0 +1,24 @@
+from pathlib import Path
+
+import click
+
+from pipelines.serving.options import port_option, portal_port_option
+from pipelines.terminal import project_option
+
+
+@click.command()
+@project_option
+@port_option
+@portal_port_option
+def command(root: Path, port: int, portal_port: int) -> None:
+    """Keep the data fresh, and serve the portal and Dagster's UI.
+
+    Runs until Ctrl-C or SIGTERM. Edits of the project's files take effect without a restart.
+    """
+    from gleanery.project.folder import load_project
+
+    project = load_project(root)
+
+    from pipelines.serving.supervisor import Addresses, supervise
+
+    supervise(project, Addresses(port, portal_port))

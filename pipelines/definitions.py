@@ -1,0 +1,39 @@
+"""Everything that Dagster loads. The project is `$GLEANERY_PROJECT`, or else the current folder."""
+
+import os
+from pathlib import Path
+
+import dagster as dg
+
+from assets.published import PUBLISHED_ASSETS
+from assets.sites import SITE_ASSETS, snapshots
+from pipelines.housekeeping import housekeeping
+from pipelines.refresh import Listener, refresh
+from pipelines.schedules import full_recrawls, nightly_housekeeping
+from resources.project import ProjectResource
+from sensors.polling import poll_sites
+from sensors.project_files import project_files
+
+_SITES = dg.AssetSelection.groups("sites")
+
+defs = dg.Definitions(
+    assets=[*SITE_ASSETS, *PUBLISHED_ASSETS],
+    jobs=[
+        refresh,
+        housekeeping,
+        dg.define_asset_job("recrawl", _SITES, description="Crawls the chosen partitions and extracts them."),
+        dg.define_asset_job(
+            "rebuild",
+            _SITES - dg.AssetSelection.assets(snapshots),
+            description="Extracts the chosen partitions again from their snapshots, without the network.",
+        ),
+    ],
+    sensors=[poll_sites, project_files],
+    schedules=[full_recrawls, nightly_housekeeping],
+    resources={
+        "project": ProjectResource(root=str(Path(os.environ.get("GLEANERY_PROJECT", ".")).resolve())),
+        "listener": Listener(),
+        "io_manager": dg.InMemoryIOManager(),  # the steps store their own data
+    },
+    executor=dg.in_process_executor,  # a quarter of the CPU of a process for each step
+)

@@ -1,0 +1,108 @@
+"""One run of the batch job, in this process and in front of a person."""
+
+import sys
+import time
+from collections.abc import Sequence
+from uuid import uuid4
+
+import click
+import dagster as dg
+
+from assets.partitions import sync_partitions
+from gleanery.crawl.summary import CrawlSummary
+from gleanery.project.folder import Project
+from gleanery.project.partition import Partition
+from gleanery.runs.planning import Batch
+from gleanery.state.backlog import Work
+from gleanery.steps.health import site_health
+from gleanery.steps.reports import StepResult
+from pipelines.refresh import Listener, refresh
+from pipelines.summaries import print_accuracy, print_health
+from pipelines.terminal import print_text
+from resources.dead_runs import TERMINAL_TAG, alive, clear_terminal_runs
+from resources.instance import open_instance
+from resources.project import ProjectResource
+from sensors.launching import run_config
+
+INTERRUPTED = 130
+_QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+
+
+def run_once(project: Project, partitions: Sequence[Partition], work: Work) -> int:
+    """Run, print a summary for each site, and return the exit code."""
+    progress, run_id = _Progress(len(partitions)), str(uuid4())
+    batch = Batch(work, keys=tuple(partition.key for partition in partitions))
+    with open_instance(project.root) as instance, alive(project.root, run_id):
+        clear_terminal_runs(instance, project.root)
+        sync_partitions(instance, project)
+        try:
+            ended = refresh.execute_in_process(
+                {**run_config(batch), **_QUIET},
+                instance,
+                raise_on_error=False,
+                run_id=run_id,
+                tags={TERMINAL_TAG: "true"},
+                resources={"project": ProjectResource(root=str(project.root)), "listener": progress},
+            )
+        except (KeyboardInterrupt, dg.DagsterExecutionInterruptedError):
+            ended = None
+        finally:
+            progress.clear()
+    if ended is None or not (ended.success or progress.has_published):
+        failure = ended.failure_data_for_node(refresh.nodes[0].name) if ended else None
+        if failure and failure.error and "Interrupt" not in str(failure.error.cls_name):
+            click.echo(f"The run stopped: {(failure.error.cause or failure.error).message.strip()}", err=True)
+            return 1
+        click.echo("Stopped. The next `gleanery run` carries on from here.", err=True)
+        return INTERRUPTED
+    print_health(site_health(project, partitions), shows_polling=False)
+    failures = [result for result in progress.results.values() if result.failure]
+    for result in failures:
+        if result.partition is None:
+            print_text(f"{result.step}: {result.failure}")
+    print_accuracy(partitions)
+    if project.warehouse_path.exists():
+        print_text(f"\nThe warehouse is {project.warehouse_path}.")
+    return 2 if any(result.is_bad_input for result in failures) else 0 if ended.success else 1
+
+
+class _Progress(Listener):
+    """One line on standard error: redrawn on a terminal, and repeated now and then in a log."""
+
+    def __init__(self, size: int) -> None:
+        self.results: dict[tuple[str | None, str], StepResult] = {}
+        self._size = size
+        self._crawls: dict[str, CrawlSummary | None] = {}
+        self._is_terminal = sys.stderr.isatty()
+        self._every_s = 0.2 if self._is_terminal else 10
+        self._shown_at = time.monotonic()
+
+    @property
+    def has_published(self) -> bool:
+        return len({key for key, _ in self.results}) > self._size
+
+    def on_progress(self, key: str, summary: CrawlSummary | None) -> None:
+        self._crawls[key] = summary
+        if time.monotonic() - self._shown_at >= self._every_s:
+            self._show()
+
+    def on_result(self, result: StepResult) -> None:
+        self.results[result.partition, result.step] = result
+        if self._is_terminal:
+            self._show()
+
+    def clear(self) -> None:
+        if self._is_terminal:
+            click.echo("\r\x1b[K", nl=False, err=True)
+
+    def _show(self) -> None:
+        self._shown_at = time.monotonic()
+        crawls = [crawl for crawl in list(self._crawls.values()) if crawl]
+        done = len({key for key, _ in list(self.results) if key})
+        line = (
+            f"{done} of {self._size} sites done, {sum(crawl.fetched for crawl in crawls):,} pages fetched, "
+            f"{sum(crawl.queued for crawl in crawls):,} queued"
+        )
+        if waiting := len(self._crawls) - len(crawls):
+            line += f", {waiting} waiting for another run"
+        click.echo(f"\r\x1b[K{line}" if self._is_terminal else line, nl=not self._is_terminal, err=True)

@@ -1,0 +1,31 @@
+"""The full recrawls, and the nightly housekeeping."""
+
+import dagster as dg
+
+from gleanery.runs.planning import scheduled_batches
+from pipelines.housekeeping import housekeeping
+from pipelines.refresh import refresh
+from resources.project import ProjectResource
+from sensors.launching import activity
+
+
+# One schedule that looks every minute, so that a site's own cron line can change without a reload.
+@dg.schedule(job=refresh, cron_schedule="* * * * *", default_status=dg.DefaultScheduleStatus.RUNNING)
+def full_recrawls(
+    context: dg.ScheduleEvaluationContext, project: ProjectResource
+) -> list[dg.RunRequest] | dg.SkipReason:
+    """Recrawls each site in full at its `schedule`, in its `timezone`."""
+    opened = project.open()
+    under_way = activity(context.instance, opened)
+    batches = scheduled_batches(opened, under_way.busy, context.scheduled_execution_time)
+    return under_way.requests(batches) or dg.SkipReason("No site's time has come.")
+
+
+nightly_housekeeping = dg.ScheduleDefinition(
+    name="nightly_housekeeping",
+    job=housekeeping,
+    cron_schedule="30 5 * * *",
+    execution_timezone="Asia/Shanghai",
+    default_status=dg.DefaultScheduleStatus.RUNNING,
+    description="Prunes old snapshots and runs, and compacts the warehouse.",
+)

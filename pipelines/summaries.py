@@ -1,0 +1,72 @@
+"""Sites' health and accuracy, as the terminal shows them."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from datetime import UTC, datetime
+
+from gleanery.domain.accuracy.stored import load_accuracy
+from gleanery.project.partition import Partition
+from gleanery.steps.health import SiteHealth
+from pipelines.terminal import print_table, print_text
+
+_COUNTS = ("fetched", "unchanged", "duplicate", "dead", "failed")
+
+
+def print_health(sites: Sequence[SiteHealth], shows_polling: bool) -> None:
+    labels = ["site", "state", "records", *_COUNTS, *(("age", "interval", "next poll") if shows_polling else ())]
+    print_table(labels, (_row(site)[: len(labels)] for site in sites))
+    for site in sites:
+        for problem in site.problems:
+            print_text(f"{site.partition.key}: {problem}")
+
+
+def health_line(site: SiteHealth) -> dict[str, object]:
+    return {
+        "city": site.partition.city,
+        "site": site.partition.site.name,
+        "state": site.condition,
+        "is_paused": site.partition.site.paused,
+        "records": site.records,
+        "crawl": asdict(site.crawl) if site.crawl else None,
+        "problems": site.problems,
+        "confirmed_at": site.confirmed_at,
+        "interval_s": round(site.interval_s, 1),
+        "next_poll_at": site.next_poll_at,
+    }
+
+
+def print_accuracy(partitions: Sequence[Partition]) -> None:
+    """The entities that have gold; nothing if none has."""
+    rows = [
+        [partition.key, found.entity, found.basis, found.gold, found.proposed, found.correct]
+        + [f"{share:.3f}" if share is not None else "" for share in (found.precision, found.recall, found.f1)]
+        for partition in partitions
+        for found in load_accuracy(partition)
+        if found.gold is not None
+    ]
+    if rows:
+        print_text("")
+        print_table(["site", "entity", "against", "gold", "proposed", "correct", "precision", "recall", "F1"], rows)
+
+
+def _row(site: SiteHealth) -> list[object]:
+    now = datetime.now(UTC)
+    next_poll = "paused" if site.partition.site.paused else ""
+    if site.next_poll_at:
+        next_poll = f"in {_span((site.next_poll_at - now).total_seconds())}" if site.next_poll_at > now else "due"
+    return [
+        site.partition.key,
+        "complete" if site.condition == "ok" else site.condition,
+        site.records,
+        *(getattr(site.crawl, name, None) for name in _COUNTS),
+        _span((now - site.confirmed_at).total_seconds()) if site.confirmed_at else "",
+        _span(site.interval_s),
+        next_poll,
+    ]
+
+
+def _span(seconds: float) -> str:
+    for unit, length in (("d", 86_400), ("h", 3600), ("min", 60)):
+        if seconds >= 2 * length:
+            return f"{seconds / length:.0f} {unit}"
+    return f"{max(seconds, 0):.0f} s"

@@ -1,0 +1,55 @@
+"""Requests for the batch job, and what its unfinished runs are busy with."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import dagster as dg
+
+from gleanery.project.folder import Project
+from gleanery.runs.planning import Batch
+from gleanery.state.backlog import Backlog, Entry
+from gleanery.state.database import open_state
+from resources.instance import LANE_TAG, unfinished_runs
+
+BATCH_JOB = "refresh"
+BATCH_OP = "refresh_sites"
+
+
+def run_config(batch: Batch) -> dict[str, Any]:
+    return {"ops": {BATCH_OP: {"config": {"work": batch.work.name, "partitions": list(batch.keys)}}}}
+
+
+@dataclass(frozen=True)
+class Activity:
+    busy: frozenset[str]
+    """The partitions that a run has still to finish."""
+    waiting_lanes: frozenset[str]
+    """Lanes with a run that has not started. More work for them waits, and makes a bigger batch."""
+    will_publish: bool
+
+    def requests(self, batches: Iterable[Batch]) -> list[dg.RunRequest]:
+        return [
+            dg.RunRequest(run_config=run_config(batch), tags={LANE_TAG: batch.lane})
+            for batch in batches
+            if batch.lane not in self.waiting_lanes
+        ]
+
+
+def activity(instance: dg.DagsterInstance, project: Project) -> Activity:
+    runs = unfinished_runs(instance)
+    with open_state(project.data) as state:
+        entries = Backlog(state).entries()
+    return Activity(
+        frozenset(key for run in runs for key in _keys(run) if entries.get(key, Entry()).finished_by != run.run_id),
+        frozenset(run.tags.get(LANE_TAG, "") for run in runs if run.status is not dg.DagsterRunStatus.STARTED),
+        any(run.job_name == BATCH_JOB for run in runs),
+    )
+
+
+def _keys(run: dg.DagsterRun) -> list[str]:
+    if run.job_name != BATCH_JOB:
+        return [run.tags["dagster/partition"]] if "dagster/partition" in run.tags else []
+    config: Any = run.run_config
+    keys: list[str] = config.get("ops", {}).get(BATCH_OP, {}).get("config", {}).get("partitions", [])
+    return keys
