@@ -82,7 +82,10 @@ def typed_facts(entity: Entity) -> str:
 
 def stream(connection: "DuckDBPyConnection", query: str) -> Iterator[tuple[Any, ...]]:
     """A query's rows, a few at a time. The connection is busy until they end."""
-    connection.execute(query)
+    return fetched(connection.execute(query))
+
+
+def fetched(connection: "DuckDBPyConnection") -> Iterator[tuple[Any, ...]]:
     while rows := connection.fetchmany(FETCH_ROWS):
         yield from rows
 

@@ -2,16 +2,27 @@
 
 import tempfile
 import uuid
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import duckdb
 
 from gleanery.errors import GleaneryError, InputError
-from gleanery.observations.sql import literal, open_duckdb
+from gleanery.observations.sql import fetched, literal, open_duckdb
 from gleanery.project.folder import Project
 from gleanery.project.yaml_file import suggest
 from gleanery.warehouse.rendering import table_name
+
+TABLE_LIST = """
+    select schema_name || '.' || table_name as "table", comment as description
+    from (
+        select database_name, schema_name, table_name, comment from duckdb_tables()
+        union all select database_name, schema_name, view_name, comment from duckdb_views() where not internal
+    )
+    where database_name = 'warehouse'
+    order by schema_name in ('quality', 'staging'), 1"""
 
 _READING = (duckdb.StatementType.SELECT, duckdb.StatementType.EXPLAIN)
 
@@ -40,26 +51,58 @@ def connect(project: Project, output: Path | None = None) -> duckdb.DuckDBPyConn
     return connection
 
 
-def run_query(connection: duckdb.DuckDBPyConnection, query: str, parameters: Sequence[object] = ()) -> list[str]:
-    """Start a query that a person typed, and return its columns' names."""
+@contextmanager
+def query_errors() -> Iterator[None]:
+    """Report what DuckDB finds wrong with a typed query as the user's mistake."""
     try:
-        statements = connection.extract_statements(query)
-        if len(statements) != 1 or statements[0].type not in _READING:
-            raise InputError("query", "give one statement that only reads, such as `select` or `describe`.")
-        return [column[0] for column in connection.execute(query, parameters).description]
+        yield
     except duckdb.Error as error:
         raise InputError("query", str(error)) from None
 
 
+def check_query(connection: duckdb.DuckDBPyConnection, query: str) -> str:
+    """A typed query without its closing semicolon, if it is one statement that only reads."""
+    with query_errors():
+        statements = connection.extract_statements(query)
+    if len(statements) != 1 or statements[0].type not in _READING:
+        raise InputError("query", "give one statement that only reads, such as `select` or `describe`.")
+    return query.rstrip().rstrip(";")
+
+
+def run_query(
+    connection: duckdb.DuckDBPyConnection, query: str, parameters: Sequence[object] = ()
+) -> tuple[list[str], Iterator[tuple[Any, ...]]]:
+    """The names of a typed query's columns, and its rows as they come."""
+
+    def rows() -> Iterator[tuple[Any, ...]]:
+        with query_errors():
+            yield from fetched(connection)
+
+    with query_errors():
+        connection.execute(check_query(connection, query), parameters)
+    return [column[0] for column in connection.description], rows()
+
+
 def table_names(connection: duckdb.DuckDBPyConnection) -> list[str]:
-    query = "select table_schema || '.' || table_name from information_schema.tables where table_catalog = 'warehouse'"
-    return sorted(name for (name,) in connection.execute(query).fetchall())
+    return [name for name, _ in connection.execute(TABLE_LIST).fetchall()]
 
 
-def find_table(connection: duckdb.DuckDBPyConnection, name: str) -> str:
-    """The quoted form of a typed `schema.table`. The schema may be left out where only one has such a table."""
-    names = table_names(connection)
-    found = [known for known in names if name.lower() in (known, known.partition(".")[2])]
-    if len(found) != 1:
-        raise InputError("table", f"there is no table `{name}`. {suggest(name, found or names)}")
-    return table_name(found[0])
+def table_query(
+    connection: duckdb.DuckDBPyConnection, table: str, city: str | None = None, where: str | None = None
+) -> str:
+    """A query for some rows of a typed `schema.table` or query. The schema can be left out where it is clear."""
+    if len(table.split()) > 1:
+        source = f"({check_query(connection, table)}\n)"
+    else:
+        names = table_names(connection)
+        found = [name for name in names if table.strip().lower() in (name, name.partition(".")[2])]
+        if len(found) != 1:
+            raise InputError("table", f"there is no table `{table}`. {suggest(table, found or names)}")
+        source = table_name(found[0])
+    conditions = [f"({where}\n)"] if where else []
+    if city is not None:
+        cities = [name for (name,) in connection.execute("select distinct city from quality.partition").fetchall()]
+        if city not in cities:
+            raise InputError("city", f"there is no city `{city}`. {suggest(city, sorted(cities))}")
+        conditions.append(f"city = {literal(city)}")
+    return f"select * from {source} where {' and '.join(conditions)}" if conditions else f"select * from {source}"

@@ -55,10 +55,21 @@ class Feed:
         return observe(project, project.partition(self.key), summary, iter(sightings), extractor, judge)
 
 
-@pytest.fixture
-def feed(make_project):
-    root = make_project({f"sites/{name}.yaml": text for name, text in SITES.items()}).root
+def feeds_in(root):
+    (root / "sites").mkdir()
+    for name, text in SITES.items():
+        (root / "sites" / f"{name}.yaml").write_text(text)
     return lambda key: Feed(root, key)
+
+
+@pytest.fixture
+def feed(tmp_path):
+    return feeds_in(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def module_feed(tmp_path_factory):
+    return feeds_in(tmp_path_factory.mktemp("project"))
 
 
 @pytest.fixture

@@ -1,0 +1,177 @@
+"""A query's rows as a file that opens properly elsewhere."""
+
+import csv
+import math
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from gleanery.errors import InputError
+from gleanery.files import replacing
+from gleanery.observations.sql import literal
+from gleanery.project.folder import Project
+from gleanery.warehouse.reading import check_query, connect, query_errors, run_query
+
+MEDIA_TYPES = {
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "csv": "text/csv; charset=utf-8",
+    "parquet": "application/vnd.apache.parquet",
+    "jsonl": "application/jsonl",
+}
+# Excel's limits: rows below a sheet's header, characters in a cell, and digits that a number keeps.
+SHEET_ROWS = 1_048_575
+CELL_LETTERS = 32_767
+EXACT_DIGITS = 15
+FIRST_EXCEL_YEAR = 1900
+
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
+_SIGNED_NUMBER = re.compile(r"-\d+(\.\d+)?")
+
+Rows = Iterable[Sequence[Any]]
+
+
+@dataclass
+class Exported:
+    rows: int = 0
+    sheets: int = 0
+    cut_cells: int = 0
+    """Texts that are longer than a cell of Excel holds."""
+
+
+def export(project: Project, query: str, path: Path, parameters: Sequence[object] = ()) -> Exported:
+    """Write the format that the file's extension names. An earlier file is replaced only by a whole one."""
+    kind = path.suffix.lower().removeprefix(".")
+    if kind not in MEDIA_TYPES:
+        raise InputError(path, f"the extension says which format to write. Use one of .{', .'.join(MEDIA_TYPES)}.")
+    done = Exported()
+    try:
+        with replacing(path.resolve()) as scratch, connect(project, output=scratch) as connection, query_errors():
+            scratch.touch()
+            if kind == "parquet":
+                options = "format parquet, compression zstd, use_tmp_file false"
+                copy = f"copy ({check_query(connection, query)}\n) to {literal(scratch)} ({options})"
+                [(done.rows,)] = connection.execute(copy, parameters).fetchall()
+            else:
+                columns, rows = run_query(connection, query, parameters)
+                _WRITERS[kind](scratch, columns, _counted(rows, done), done)
+    except OSError as error:
+        raise InputError(path, f"cannot be written: {error.strerror}. Is it open in another program?") from None
+    return done
+
+
+def json_line(columns: Sequence[str], row: Sequence[object]) -> bytes:
+    """A row as a JSON object, in which a decimal is a number with all of its digits."""
+
+    def encode(value: object) -> object:
+        return orjson.Fragment(plain_text(value)) if isinstance(value, Decimal) else str(value)
+
+    content = dict(zip(columns, row, strict=True))
+    return orjson.dumps(content, default=encode, option=orjson.OPT_APPEND_NEWLINE | orjson.OPT_NON_STR_KEYS)
+
+
+def plain_text(value: object) -> str:
+    """A value as people write it: 89.5, not 89.5000."""
+    if isinstance(value, Decimal):
+        text = f"{value:f}"
+        return text.rstrip("0").removesuffix(".") if "." in text else text
+    if isinstance(value, datetime):
+        return value.isoformat(" ", "seconds")
+    if isinstance(value, bool | list | dict):
+        return orjson.dumps(value, default=plain_text, option=orjson.OPT_NON_STR_KEYS).decode()
+    return "" if value is None else str(value)
+
+
+def _counted(rows: Rows, done: Exported) -> Iterator[Sequence[Any]]:
+    for row in rows:
+        done.rows += 1
+        yield row
+
+
+def _write_jsonl(path: Path, columns: Sequence[str], rows: Rows, done: Exported) -> None:
+    with path.open("wb") as file:
+        file.writelines(json_line(columns, row) for row in rows)
+
+
+def _write_csv(path: Path, columns: Sequence[str], rows: Rows, done: Exported) -> None:
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(map(_csv_cell, columns))
+        writer.writerows(map(_csv_cell, row) for row in rows)
+
+
+def _csv_cell(value: object) -> str:
+    """A spreadsheet would run text that looks like a formula, unless an apostrophe stands before it."""
+    if not isinstance(value, str):
+        return plain_text(value)
+    return f"'{value}" if _FORMULA.match(value) and not _SIGNED_NUMBER.fullmatch(value) else value
+
+
+def _write_xlsx(path: Path, columns: Sequence[str], rows: Rows, done: Exported) -> None:
+    import xlsxwriter
+
+    options = {"constant_memory": True, "remove_timezone": True, "use_zip64": True}
+    with path.open("wb") as file, xlsxwriter.Workbook(file, options) as book:
+        bold = book.add_format({"bold": True})
+        formats = {
+            date: book.add_format({"num_format": "yyyy-mm-dd"}),
+            datetime: book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"}),
+        }
+
+        def add_sheet() -> Any:
+            done.sheets += 1
+            sheet = book.add_worksheet()
+            sheet.freeze_panes(1, 0)
+            sheet.set_column(0, len(columns) - 1, 20)
+            for column, name in enumerate(columns):
+                _write_text(sheet, 0, column, name, bold)
+            return sheet
+
+        sheet, line = add_sheet(), 0
+        for row in rows:
+            if line == SHEET_ROWS:
+                sheet, line = add_sheet(), 0
+            line += 1
+            for column, value in enumerate(row):
+                if value is not None:
+                    done.cut_cells += not _write_cell(sheet, line, column, value, formats)
+
+
+def _write_cell(sheet: Any, line: int, column: int, value: object, formats: dict[Any, Any]) -> bool:
+    """Write a value with its type, or as text if Excel would change it. False if it was cut."""
+    if isinstance(value, bool):
+        sheet.write_boolean(line, column, value)
+    elif isinstance(value, int | float | Decimal) and _is_exact(value):
+        sheet.write_number(line, column, value)
+    elif isinstance(value, date) and value.year >= FIRST_EXCEL_YEAR:
+        sheet.write_datetime(line, column, value, formats[type(value)])
+    else:
+        text = plain_text(value)
+        _write_text(sheet, line, column, text[:CELL_LETTERS])
+        return len(text) <= CELL_LETTERS
+    return True
+
+
+def _is_exact(number: int | float | Decimal) -> bool:
+    if isinstance(number, float):
+        return math.isfinite(number)
+    return len(Decimal(number).normalize().as_tuple().digits) <= EXACT_DIGITS
+
+
+def _write_text(sheet: Any, line: int, column: int, text: str, style: Any = None) -> None:
+    if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would pass this on as markup
+        sheet.write_rich_string(line, column, text[:1], text[1:2], text[2:])
+    else:
+        sheet.write_string(line, column, text, style)
+
+
+_WRITERS: dict[str, Callable[[Path, Sequence[str], Rows, Exported], None]] = {
+    "xlsx": _write_xlsx,
+    "csv": _write_csv,
+    "jsonl": _write_jsonl,
+}

@@ -1,0 +1,132 @@
+from decimal import Decimal
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gleanery.domain.fusion_names import loose_name
+from gleanery.project.decisions import save_decision, undo_decision
+from gleanery.project.folder import load_project
+from gleanery.project.proposals import pending_proposals
+
+NAMES = "select project_name from real_estate.project order by 1"
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("青竹园一期", "青竹園（1期）", "青竹园 I期", "青竹园第一期"),
+        ("1号楼", "1栋", "01#", "１幢", "一号楼", "1#楼", "Block 1"),
+        ("0101", "101室"),
+    ],
+)
+def test_spellings_of_one_name_compare_equal(names):
+    assert len({loose_name(name) for name in names}) == 1
+
+
+def test_neighbours_names_stay_different():
+    names = [
+        "1号楼",
+        "11号楼",
+        "十二号楼",
+        "1-2号楼",
+        "A1栋",
+        "青竹园一期",
+        "青竹园二期",
+        "101",
+        "-101",
+        "1-01",
+        "10-1",
+    ]
+    assert len({loose_name(name) for name in names}) == len(names)
+
+
+@given(st.text(min_size=1))
+def test_every_name_has_a_loose_form(name):
+    assert loose_name(name)
+
+
+def test_two_sites_make_one_row_and_priority_settles_conflicts(bureau, portal, feed, query):
+    theirs = portal.project("青竹園（一期）", total_units=90, address="竹园路1号", district="河西")
+    block = portal.building(theirs, "1栋")
+    portal.crawl(1, theirs, block, portal.unit(block, "101", floor=1, total_price=Decimal(900_000)))
+    ours = bureau.project("青竹园一期", total_units=88, district="河西区")
+    one, eleven = bureau.building(ours, "1号楼"), bureau.building(ours, "11号楼")
+    units = [bureau.unit(building, "0101", floor=1, sale_status="sold") for building in (one, eleven)]
+    permit = bureau.record("permit", "A1", permit_no="A1", project_name="青竹园1期", district="河西")
+    bureau.crawl(2, ours, bureau.project("青竹园二期"), one, eleven, *units, permit)
+    elsewhere = feed("south/portal")
+    elsewhere.crawl(1, elsewhere.project("青竹园一期"))
+
+    assert query(
+        f"select project_name, total_units, address, district from real_estate.project where id = '{theirs.id}'"
+    ) == [("青竹园一期", 88, "竹园路1号", "河西区")]
+    assert query("select city, count(*) from real_estate.project group by 1 order by 1") == [("north", 2), ("south", 1)]
+    assert query(
+        """select building_name, sale_status, total_price, project_id from real_estate.unit
+        join real_estate.building on building.id = building_id order by 1"""
+    ) == [("11号楼", "sold", None, theirs.id), ("1号楼", "sold", 900_000, theirs.id)]
+    assert query("select project_id, district from real_estate.permit") == [(theirs.id, "河西区")]
+    assert query("select text from quality.provenance where entity = 'permit' and attribute = 'district'") == [
+        ("河西",)
+    ]
+    assert query("select site, value, published_value from quality.conflict where attribute = 'total_units'") == [
+        ("portal", "90", "88")
+    ]
+    assert query(f"select id from quality.alias where source_id = '{ours.id}'") == [(theirs.id,)]
+
+
+def test_equal_priority_goes_to_the_latest_change_and_history_follows(bureau, portal, make_project, query):
+    make_project({"sites/bureau.yaml": "domain: real_estate\ncities: {north: [http://bureau.example/n]}"})
+    bureau.crawl(1, bureau.project("青竹园", total_units=1, sold_units=1))
+    portal.crawl(2, portal.project("青竹园", total_units=2))
+    bureau.crawl(3, bureau.project("青竹园", total_units=1, sold_units=2))
+    portal.crawl(4, portal.project("青竹园", total_units=2, sold_units=2))
+    bureau.crawl(5)
+    portal.crawl(6)
+    assert query(
+        "select id, total_units, sold_units, day(valid_from), day(valid_to) from real_estate.project_history order by 4"
+    ) == [(bureau.project("青竹园").id, *row) for row in [(1, 1, 1, 2), (2, 1, 2, 3), (2, 2, 3, 6)]]
+    assert query(NAMES) == []
+
+
+def test_what_one_site_lists_separately_stays_separate(bureau, portal, query):
+    bureau.crawl(1, bureau.project("青竹园1期"), bureau.project("青竹园一期"))
+    portal.crawl(1, portal.project("青竹园(I期)"))
+    assert len(query(NAMES)) == 3
+    first, second = pending_proposals(load_project(bureau.root))
+    save_decision(bureau.root, first.decide("accept"))
+    save_decision(bureau.root, second.decide("accept"))
+    assert len(query(NAMES)) == 2
+
+
+def test_doubtful_pairs_wait_for_a_decision_and_sure_ones_can_be_undone(bureau, portal, query):
+    same = {"developer": "远山置业有限公司", "district": "河西区"}
+    bureau.crawl(1, bureau.project("白鹭湾"), bureau.project("青竹园", **same), bureau.project("听松苑一期", **same))
+    portal.crawl(
+        1, portal.project("白鹭湾花园"), portal.project("远山·青竹园", **same), portal.project("听松苑二期", **same)
+    )
+    assert query(NAMES) == [("听松苑一期",), ("听松苑二期",), ("白鹭湾",), ("白鹭湾花园",), ("青竹园",)]
+    doubtful, applied = pending_proposals(load_project(bureau.root))
+    assert ("白鹭湾花园" in doubtful.question, doubtful.is_applied, applied.is_applied) == (True, False, True)
+
+    save_decision(bureau.root, doubtful.decide("accept"))
+    save_decision(bureau.root, applied.decide("reject"))
+    assert query(NAMES)[2:] == [("白鹭湾",), ("远山·青竹园",), ("青竹园",)]
+    undo_decision(bureau.root, applied.id)
+    assert query(NAMES)[2:] == [("白鹭湾",), ("青竹园",)]
+
+
+def test_listings_that_only_share_a_sites_own_number_are_not_fused(bureau, portal, query):
+    for site, area in ((bureau, 60), (portal, 120)):
+        site.crawl(1, site.record("listing", "7", listing_no="7", gross_area=Decimal(area)))
+    assert query("select count(*) from real_estate.listing") == [(2,)]
+
+
+def test_offers_of_two_shops_are_never_fused(feed, make_project, query):
+    make_project({f"sites/{shop}.yaml": f"domain: products\nstart: http://{shop}.example/" for shop in "ab"})
+    for shop in (feed("all/a"), feed("all/b")):
+        shop.crawl(1, shop.record("offer", "K1", sku="K1", name="水壶", price=Decimal(99)))
+    assert query("select site from products.offer order by 1") == [("a",), ("b",)]
+    shop.crawl(2)
+    assert query("select site from products.offer") == [("a",)]
