@@ -11,7 +11,8 @@ import gleanery
 from gleanery.crawl.summary import CrawlSummary
 from gleanery.domain.consistency import checked
 from gleanery.domain.growth.collector import GrowthCollector
-from gleanery.domain.records.assembly import Assembler, Stray
+from gleanery.domain.records.assembly import Assembler
+from gleanery.domain.records.strays import Stray
 from gleanery.files import replacing
 from gleanery.observations.observe import observe
 from gleanery.observations.parquet import RowWriter

@@ -87,7 +87,8 @@ def stored_pages(partition: Partition, only_index: bool = False) -> Iterator[Tab
         for row in stream(connection, query):
             stored = dict(zip(COLUMNS, row, strict=True))
             stored |= {name: datetime.fromisoformat(stored[name]) for name in ("fetched_at", "changed_at")}
-            yield TablePage(**stored | {"role": Role(stored["role"]), "tables": orjson.loads(stored["tables"])})
+            stored |= {"role": Role(stored["role"]), "tables": orjson.loads(stored["tables"])}
+            yield TablePage(**stored)
 
 
 def _require_crawl(partition: Partition, crawl: CrawlSummary | None) -> CrawlSummary:

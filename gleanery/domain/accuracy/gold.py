@@ -18,8 +18,9 @@ from gleanery.project.yaml_file import suggest
 from gleanery.text.normal import Unreadable, label_key
 
 CHECKED = "checked"
+NOTE = "note"
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls")
-_OWN_COLUMNS = {URL: ("网址", "页面", "page"), CHECKED: ("已核对", "核对"), "note": ("notes", "备注")}
+_OWN_COLUMNS = {URL: ("网址", "页面", "page"), CHECKED: ("已核对", "核对"), NOTE: ("notes", "备注")}
 _NOT_CHECKED = {"", "no", "n", "0", "false", "否"}
 
 Cells = tuple[str | None, ...]
@@ -64,7 +65,7 @@ def _read_gold(path: Path, known: dict[str, Column], start_url: str, zone: tzinf
     sheet = read_sheet(path, columns=_headers(known))
     for header in sheet.columns:
         if header and header not in known and header not in _OWN_COLUMNS:
-            raise InputError(path, f"the column `{header}` is no attribute. {suggest(header, [*known, URL, 'note'])}")
+            raise InputError(path, f"the column `{header}` is no attribute. {suggest(header, [*known, URL, NOTE])}")
     headers = [header for header in sheet.columns if header in known]
     if not headers:
         raise InputError(path, f"has no column of an attribute. {suggest('', list(known))}")

@@ -4,18 +4,18 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from gleanery.crawl.reading import Role
 from gleanery.domain.columns.matcher import TableMatch, TableMatcher
-from gleanery.domain.records.drafts import Plan, column_label
+from gleanery.domain.records.drafts import Plan
 from gleanery.domain.records.hints import Hints
 from gleanery.domain.records.lineage import Lineage
 from gleanery.domain.records.pages import TablePage
 from gleanery.domain.records.placing import Placed, Placer
 from gleanery.domain.records.registry import Record, Registry, Row
 from gleanery.domain.records.scope import Scope
+from gleanery.domain.records.strays import Stray, strays_of
 from gleanery.domain.sighting import Sighting
 from gleanery.project.domain import Domain
 from gleanery.project.partition import Partition
@@ -23,20 +23,6 @@ from gleanery.tables.model import WebTable
 from gleanery.text.normal import fold_key
 
 _NUMBERING = re.compile(r"\d+|(?<![a-z])[a-z](?![a-z])|[一二三四五六七八九十]+")
-
-
-class Stray(NamedTuple):
-    """A cell of a table that no entity fits, or of a row without a key."""
-
-    snapshot: str
-    url: str
-    table_no: int
-    table_name: str | None
-    parent_entity: str | None
-    parent_id: str | None
-    row_no: int
-    label: str
-    text: str
 
 
 @dataclass(slots=True)
@@ -92,7 +78,8 @@ class Assembler:
                 way[-1].scope = scope  # one frame may head the next
             way.append(_Frame(replace(entry, trusted=scope.trusted), scope, tables))
             if not page.is_repeat:
-                self._keep_strays(page, tables)
+                for stray in strays_of(page, tables):
+                    self._on_stray(stray)
             yield from lineage.sightings
 
     def _match(self, page: TablePage, scope: Scope) -> list[Placed]:
@@ -164,25 +151,6 @@ class Assembler:
             and name in record.parts
             and _NUMBERING.findall(record.parts[name])[-1:] != _NUMBERING.findall(fold_key(fact.text))[-1:]
         }
-
-    def _keep_strays(self, page: TablePage, tables: list[Placed]) -> None:
-        for table_no, placed in enumerate(tables):
-            table = placed.table
-            for row_no in (index for index, record in enumerate(placed.records) if record is None):
-                subject = placed.scopes[row_no].subject
-                above = (subject.entity, subject.id) if subject else (None, None)
-                labels = [
-                    column_label(label, index) for index, label in enumerate(table.labels or [""] * len(table.rows[0]))
-                ]
-                cells = [
-                    *zip(labels, table.rows[row_no], strict=True),
-                    *(("legend", word) for word in table.legend_words[row_no : row_no + 1]),
-                ]
-                for label, text in cells:
-                    if text:
-                        self._on_stray(
-                            Stray(page.snapshot, page.url, table_no, table.name, *above, row_no, label, text)
-                        )
 
 
 def _tables(page: TablePage) -> Iterator[WebTable]:

@@ -14,6 +14,9 @@ from gleanery.project.domain import Attribute, Domain
 from gleanery.text.missing import is_missing
 from gleanery.text.normal import Unreadable
 
+LEGEND = "legend"
+"""The label of a value that a colour or an icon gives."""
+
 CellReader: TypeAlias = Callable[[str], Fact | Rejected | None]
 
 
@@ -51,7 +54,7 @@ class Plan:
         self._own = self._readers.pop(entity, [])
         self.ancestor_columns = [index for readers in self._readers.values() for index, _, _ in readers]
         legend = domain.entities[entity].legend
-        self._legend = legend and (legend, cell_reader(legend, domain.entities[entity].attributes[legend], "legend"))
+        self._legend = legend and (legend, cell_reader(legend, domain.entities[entity].attributes[legend], LEGEND))
 
     def read(self, row: Sequence[str], legend_word: str = "") -> Draft:
         draft = _read(self._own, row)
@@ -61,7 +64,7 @@ class Plan:
             name, read = self._legend
             draft.add(name, read(legend_word))
         elif legend_word:
-            draft.unmapped.append(("legend", legend_word))
+            draft.unmapped.append((LEGEND, legend_word))
         return draft
 
     def read_ancestors(self, row: Sequence[str]) -> dict[str, Draft]:

@@ -40,7 +40,8 @@ class KeyMaker:
 
     def marks(self, draft: Draft, *, with_unmapped: bool, with_passing: bool) -> Marks:
         """The values that may tell twins apart, those least likely to change first."""
-        steady, passing = {}, {}
+        steady: Marks = {}
+        passing: Marks = {}
         for name, attribute in self._entity.attributes.items():
             if name in draft.facts:
                 marks = steady if _is_steady(attribute, self._entity.parent is not None) else passing

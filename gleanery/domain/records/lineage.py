@@ -6,7 +6,7 @@ from enum import IntEnum
 from gleanery.domain.records.drafts import Draft, Plan
 from gleanery.domain.records.hints import Given
 from gleanery.domain.records.pages import TablePage
-from gleanery.domain.records.registry import Record, Registry, Row
+from gleanery.domain.records.registry import Record, Registry, Row, id_of
 from gleanery.domain.records.scope import Scope
 from gleanery.domain.sighting import Sighting
 from gleanery.project.domain import Domain
@@ -86,7 +86,7 @@ class Lineage:
     def _note(self, record: Record, draft: Draft, rank: Rank) -> None:
         record.facts = draft.facts | record.facts if record.facts else draft.facts
         record.is_sighted = True
-        page, parent_id = self._page, record.parent and record.parent.id
+        page, parent_id = self._page, id_of(record.parent)
         seen = (page.snapshot, page.url, page.fetched_at)
         self.sightings.append(
             Sighting(record.entity, record.id, parent_id, *seen, draft.facts, int(rank), draft.rejected, draft.unmapped)

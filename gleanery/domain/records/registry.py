@@ -31,6 +31,10 @@ class Record:
         return [self, *self.parent.lineage()] if self.parent else [self]
 
 
+def id_of(record: Record | None) -> str | None:
+    return record.id if record else None
+
+
 class Row(NamedTuple):
     parent: Record | None
     draft: Draft
@@ -58,7 +62,7 @@ class Registry:
 
     def find(self, parent: Record | None, keys: Keys, labels: Labels | None = None) -> Record | None:
         """Two rows of one list are one record only under the same key; other views of it may use a fallback."""
-        parent_id = parent and parent.id
+        parent_id = id_of(parent)
         if record := self._records.get((parent_id, keys.complete[0])):
             return record
         for key in keys.complete:
@@ -76,7 +80,7 @@ class Registry:
             if keys.parts != record.parts:
                 self.learn(record, keys)
             return record
-        parent_id, key = parent and parent.id, keys.complete[0]
+        parent_id, key = id_of(parent), keys.complete[0]
         record = Record(
             self.entity, source_id(self._partition, self.entity, parent_id, key), parent, keys.parts, {}, labels
         )
@@ -92,7 +96,7 @@ class Registry:
 
     def separate(self, rows: Sequence[Row], labels: Labels) -> list[Keys]:
         """Each row's keys. The twin with the lowest marks keeps the plain key, wherever it stands in the list."""
-        places = [(row.parent and row.parent.id, row.keys.complete[0]) for row in rows]
+        places = [(id_of(row.parent), row.keys.complete[0]) for row in rows]
         counts = Counter(places)
         order: Sequence[int] = range(len(rows))
         if len(counts) < len(rows):
@@ -133,7 +137,7 @@ class Registry:
         return self.maker.marks(draft, with_unmapped=is_strict or not self.is_root, with_passing=is_strict)
 
     def _add_aliases(self, record: Record, keys: Sequence[Key]) -> None:
-        parent_id = record.parent and record.parent.id
+        parent_id = id_of(record.parent)
         for key in keys:
             if (other := self._aliases.get((parent_id, key))) is None:
                 self._aliases[parent_id, key] = record
