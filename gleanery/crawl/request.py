@@ -27,6 +27,8 @@ class Request:
     json_body: str | None = None
     page: int | None = None
     """The page's number, where the same fields lead to a different page each time (a "next" postback)."""
+    origin: str = ""
+    """The key of the page whose view state gives this postback its meaning."""
     _key: str = field(default="", init=False, repr=False, compare=False)
 
     @property
@@ -36,15 +38,15 @@ class Request:
             kept = sorted(pair for pair in self.form if not VIEW_STATE.match(pair[0])) if self.form else None
             fields = urlencode(kept, errors="replace") if kept else ""
             parts = (self.method, canonical_url(self.url), fields, self.json_body or "", str(self.page or ""))
-            digest = md5("\n".join(parts).encode(errors="replace"), usedforsecurity=False)
+            digest = md5(("\n".join(parts) + self.origin).encode(errors="replace"), usedforsecurity=False)
             object.__setattr__(self, "_key", digest.hexdigest())
         return self._key
 
     def to_stored(self) -> list[Any]:
         """JSON that `from_stored` reads. It holds the key, which is dearer to work out than to keep."""
-        if self.method == "GET" and self.page is None and not self.form:
+        if self.method == "GET" and self.page is None and not self.form and not self.origin:
             return [self.key, self.url]
-        return [self.key, self.url, self.method, self.form, self.charset, self.json_body, self.page]
+        return [self.key, self.url, self.method, self.form, self.charset, self.json_body, self.page, self.origin]
 
     @classmethod
     def from_stored(cls, stored: list[Any]) -> Self:

@@ -86,11 +86,17 @@ class Store:
         body, times = self.packer.unpack_body(dictionary, packed), (fetched_at or changed_at, changed_at)
         return Snapshot(key, request, url, status, content_type, body, body_hash, *map(instant, times))
 
-    def put_version(self, snapshot: Snapshot, redirects: Sequence[str], family: str, replaces: int | None) -> int:
+    def has_body(self, page: SavedPage) -> bool:
+        query = "select typeof(body) = 'blob' from versions where id = ?"
+        return bool(self.connection.execute(query, (page.version_id,)).fetchone()[0])
+
+    def put_version(
+        self, snapshot: Snapshot, changed_at: float, redirects: Sequence[str], family: str, replaces: int | None
+    ) -> int:
         """Save a body and return its version's id. `family` names pages that are likely to share a template."""
         request = self.packer.pack_body(to_json(snapshot.request.to_stored()), "")[1]
         answer = (snapshot.url, to_json(redirects), snapshot.status, snapshot.content_type, snapshot.body_hash)
-        row = (replaces, snapshot.key, snapshot.changed_at.timestamp(), *answer, request)
+        row = (replaces, snapshot.key, changed_at, *answer, request)
         cursor = self.connection.execute(
             "insert or replace into versions values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (*row, *self.packer.pack_body(snapshot.body, family)),

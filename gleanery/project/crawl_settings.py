@@ -66,6 +66,10 @@ class CrawlSettings(Settings):
     legacy_tls: bool = Field(False, description="Accept TLS 1.0, weak ciphers and old renegotiation.")
     private_network: bool = Field(False, description="Let the site's public names resolve to private addresses.")
 
+    @property
+    def max_page_bytes(self) -> int:
+        return int(self.max_page_mb * 1_000_000)
+
     def secrets(self) -> list[str]:
         """What the environment supplies to these settings."""
         texts = (*self.headers.values(), *self.cookies.values(), self.proxy or "")

@@ -14,8 +14,6 @@ def connect(path: Path) -> sqlite3.Connection:
     deadline = time.monotonic() + BUSY_TIMEOUT_S
     while True:
         try:
-            if not connection.execute("pragma page_count").fetchone()[0]:
-                connection.execute("pragma auto_vacuum = incremental")  # only possible while the file is empty
             connection.execute("pragma journal_mode = wal")
             connection.execute("pragma synchronous = normal")
             return connection

@@ -49,7 +49,7 @@ create table readings (
 create table frontier (
     key text not null unique,
     crawl integer not null,
-    state text not null,
+    state text not null,  -- queued, taken, done, or widened: done, but since reached by a better path
     priority integer not null,
     role text not null,
     depth integer not null,
@@ -58,6 +58,7 @@ create table frontier (
     owner text not null,
     head text not null,
     referer text not null,
+    result text not null default '',
     note text not null default '',
     fingerprint text not null default '',
     record_count integer not null default 0,
@@ -69,3 +70,4 @@ create table frontier (
 create index frontier_queue on frontier (priority) where state in ('queued', 'widened');
 create index frontier_fingerprints on frontier (fingerprint, owner) where fingerprint <> '';
 create index frontier_due on frontier (due_at) where due_at is not null;
+create index frontier_index_pages on frontier (due_at) where is_index;

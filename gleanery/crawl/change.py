@@ -1,0 +1,40 @@
+"""Telling whether a page has changed."""
+
+import re
+from hashlib import sha1
+
+from gleanery.crawl.http.messages import Answer
+from gleanery.crawl.reading import Reading, Snapshot
+from gleanery.crawl.request import Request
+from gleanery.crawl.store import instant
+
+NO_DATA = "~"
+_VOLATILE = re.compile(
+    rb"<input\b[^<>]{0,200}?type=[\"']?hidden[^<>]*>|<!--[^<>]{0,500}-->|nonce=\"[^\"]*\""
+    rb"|jsessionid=\w+|\d\d?:\d\d:\d\d|\b1\d{12}\b",
+    re.I,
+)
+
+
+def hash_of(content: bytes) -> str:
+    return sha1(content, usedforsecurity=False).hexdigest()[:32]
+
+
+def snapshot_of(request: Request, answer: Answer, now: float) -> Snapshot:
+    content_type, at = answer.headers.get("content-type", ""), instant(now)
+    return Snapshot(
+        request.key, request, answer.url, answer.status, content_type, answer.body, hash_of(answer.body), at, at
+    )
+
+
+def content_hash(body: bytes, reading: Reading) -> str:
+    """The reader's fingerprint. A page without data has none, and is compared without its hidden fields and clocks."""
+    return reading.fingerprint or NO_DATA + hash_of(_VOLATILE.sub(b"", body))
+
+
+def is_same_content(before: Reading, after: Reading) -> bool:
+    """Whether two readings by one reader give the same data or, having none, the same links."""
+    if before.fingerprint or after.fingerprint:
+        return before.fingerprint == after.fingerprint
+    before_keys, after_keys = ({link.request.key for link in reading.links} for reading in (before, after))
+    return (before.kind, before.extraction, before_keys) == (after.kind, after.extraction, after_keys)

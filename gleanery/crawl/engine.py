@@ -1,0 +1,192 @@
+"""Running one crawl of a partition, from its start URLs or from where the last one was killed."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from gleanery.crawl.http.direct import Resolver, resolve_name
+from gleanery.crawl.http.fetcher import Fetcher
+from gleanery.crawl.http.scope import Scope
+from gleanery.crawl.page_source import page_source
+from gleanery.crawl.reading import Reader, Role
+from gleanery.crawl.request import Request
+from gleanery.crawl.run.frontier import Entry, Frontier, Result, watched
+from gleanery.crawl.run.verdict import Halt, conclude, with_counts
+from gleanery.crawl.run.visitor import OnReading, Visitor
+from gleanery.crawl.store import Store
+from gleanery.crawl.summary import CrawlMode, CrawlStatus, CrawlSummary
+from gleanery.project.partition import Partition
+from gleanery.state.database import State
+from gleanery.state.hosts import SharedHosts
+
+OnProgress = Callable[[CrawlSummary], None]
+
+PAGES_PER_COMMIT = 25
+MAX_REPEATED_PAGES = 50  # after a kill: those not committed and those under way
+TICK_S = 1.0
+POLL_ROBOTS_AGE_S = 3600  # the RFC allows a day
+POLL_INDEX_PAGES, POLL_DUE_PAGES = 30, 200  # a poll at the default pace ends within four minutes
+
+
+def crawl(
+    store: Store,
+    partition: Partition,
+    reader: Reader,
+    state: State,
+    mode: CrawlMode = CrawlMode.FULL,
+    on_progress: OnProgress | None = None,
+    on_reading: OnReading | None = None,
+    resolve: Resolver = resolve_name,
+) -> CrawlSummary:
+    """The caller holds the partition's lease. An exception, one from a callback included, leaves the crawl resumable.
+
+    A poll of a site that was never crawled, or whose full crawl is unfinished, does that full crawl.
+    """
+    summary = _begin(store.last_crawl(), mode)
+    robots_age_s = POLL_ROBOTS_AGE_S if summary.mode is CrawlMode.POLL else 0
+    scope = Scope(partition.start_urls, partition.site.hosts)
+    fetcher = Fetcher(partition.site.crawl, scope, SharedHosts(state), robots_age_s, resolve)
+    try:
+        return asyncio.run(_Crawl(store, partition, reader, fetcher, summary, on_progress, on_reading).run())
+    except BaseException:
+        store.connection.rollback()
+        raise
+
+
+def _begin(last: CrawlSummary | None, mode: CrawlMode) -> CrawlSummary:
+    if last is None:
+        return CrawlSummary(1, CrawlMode.FULL, CrawlStatus.RUNNING, datetime.now(UTC))
+    if last.status is CrawlStatus.RUNNING and (last.mode is CrawlMode.FULL or mode is CrawlMode.POLL):
+        return last
+    version = "" if last.status is CrawlStatus.RUNNING else last.version
+    return CrawlSummary(last.number + 1, mode, CrawlStatus.RUNNING, datetime.now(UTC), version=version)
+
+
+class _Crawl:
+    def __init__(
+        self,
+        store: Store,
+        partition: Partition,
+        reader: Reader,
+        fetcher: Fetcher,
+        summary: CrawlSummary,
+        on_progress: OnProgress | None,
+        on_reading: OnReading | None,
+    ) -> None:
+        self._store, self._summary, self._on_progress = store, summary, on_progress
+        self._starts = list({request.key: request for request in map(Request, partition.start_urls)}.values())
+        self._max_pages = partition.site.crawl.max_pages
+        revisits = None
+        if summary.mode is CrawlMode.POLL:
+            entries = watched(store.connection, time.time(), POLL_INDEX_PAGES, POLL_DUE_PAGES)
+            revisits = dict.fromkeys(entry.request.key for entry in entries)
+        self._source = page_source(fetcher)
+        self._frontier = Frontier(store.connection, summary.number, revisits)
+        self._visitor = Visitor(
+            store, partition, reader, self._frontier, fetcher, self._source, summary.mode, on_reading
+        )
+        self._workers = min(fetcher.concurrency, MAX_REPEATED_PAGES - 2)
+        self._pages_per_commit = min(PAGES_PER_COMMIT, MAX_REPEATED_PAGES - 1 - self._workers)
+        self._counts = self._frontier.count_results()
+        self._began = time.monotonic() - summary.seconds
+        self._under_way = self._uncommitted = 0
+        self._is_broken = False
+        self._has_news = asyncio.Event()
+
+    async def run(self) -> CrawlSummary:
+        self._frontier.add([Entry(start, Role.START, head=start.key) for start in self._starts], is_forced=True)
+        tasks = [asyncio.create_task(self._tick()), asyncio.create_task(self._drain())]
+        halt = None
+        try:
+            done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            for task in done:
+                task.result()
+        except Halt as raised:
+            halt = raised
+            self._frontier.make_waiting_due(time.time())
+        finally:
+            await _cancel(tasks)
+            await self._source.close()
+        counts = self._frontier.count_results()
+        if counts[""] and not halt:
+            advice = "Raise `crawl.max_pages`, or remove it."
+            halt = Halt(CrawlStatus.INCOMPLETE, f"The budget of {self._max_pages:,} pages is spent. {advice}")
+        summary = conclude(self._store.connection, with_counts(self._so_far(), counts, counts[""]), halt)
+        self._store.put_crawl(summary)
+        self._store.commit()
+        return summary
+
+    async def _drain(self) -> None:
+        if self._asked():
+            await self._visitor.rejoin(self._starts[0])
+        await self._run_workers()
+        if self._summary.mode is CrawlMode.POLL:
+            self._frontier.add_revisits()  # after the links, which bring new pages and fresh view state
+            await self._run_workers()
+
+    async def _run_workers(self) -> None:
+        workers = [asyncio.create_task(self._work()) for _ in range(self._workers)]
+        try:
+            await asyncio.gather(*workers)
+        finally:
+            await _cancel(workers)
+
+    async def _work(self) -> None:
+        try:
+            while await self._step():
+                pass
+        except Exception:
+            self._is_broken = True  # a page may be half recorded, so the other workers must not commit
+            raise
+
+    async def _step(self) -> bool:
+        is_spent = self._max_pages is not None and self._asked() + self._under_way >= self._max_pages
+        taken = None if is_spent or self._is_broken else self._frontier.take()
+        if taken is None:
+            if not self._under_way:
+                return False
+            self._has_news.clear()
+            await self._has_news.wait()
+            return True
+        entry, is_queued = taken
+        if not is_queued:
+            self._visitor.follow_again(entry)
+            return True
+        self._under_way += 1
+        result = await self._visitor.visit(entry)
+        self._counts[result] += 1
+        self._under_way -= 1
+        self._has_news.set()
+        self._uncommitted += 1
+        if self._uncommitted >= self._pages_per_commit:
+            self._commit()
+        await self._visitor.check_site()
+        return True
+
+    def _asked(self) -> int:
+        return self._counts.total() - sum(self._counts[result] for result in ("", Result.SKIPPED, Result.CUT))
+
+    async def _tick(self) -> None:
+        while True:
+            summary = with_counts(self._so_far(), self._counts, self._frontier.count_waiting() + self._under_way)
+            self._store.put_crawl(summary)
+            self._commit()
+            if self._on_progress:
+                self._on_progress(summary)
+            await asyncio.sleep(TICK_S)
+
+    def _so_far(self) -> CrawlSummary:
+        return replace(self._summary, seconds=round(time.monotonic() - self._began, 3))
+
+    def _commit(self) -> None:
+        if not self._is_broken:
+            self._store.commit()
+            self._uncommitted = 0
+
+
+async def _cancel(tasks: list[asyncio.Task[None]]) -> None:
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)

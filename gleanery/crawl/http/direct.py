@@ -1,0 +1,94 @@
+"""Sending requests straight to their host, on a pool of kept-alive connections."""
+
+import asyncio
+import os
+import socket
+import ssl
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import suppress
+
+from gleanery.crawl.http.connection import Connection, StaleConnection
+from gleanery.crawl.http.messages import Answer, Cause, Fault, timed_out
+from gleanery.crawl.http.scope import Origin, is_public
+from gleanery.crawl.http.tls import tls_context, tls_fault
+from gleanery.project.crawl_settings import CrawlSettings
+
+Resolver = Callable[[str], Awaitable[Sequence[str]]]
+
+NEXT_ADDRESS_AFTER_S = 5  # a host's first address is often IPv6, which may lead nowhere
+
+
+async def resolve_name(host: str) -> Sequence[str]:
+    found = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
+    return list(dict.fromkeys(str(address[0]) for *_, address in found))
+
+
+class DirectTransport:
+    def __init__(self, settings: CrawlSettings, resolve: Resolver) -> None:
+        self._settings, self._resolve = settings, resolve
+        self._idle: defaultdict[Origin, list[Connection]] = defaultdict(list)
+        self._last_good: dict[Origin, str] = {}
+
+    async def send(self, origin: Origin, method: str, target: str, headers: Mapping[str, str], body: bytes) -> Answer:
+        lines = "".join([f"{name}: {value}\r\n" for name, value in headers.items()])
+        message = f"{method} {target} HTTP/1.1\r\nHost: {origin.authority}\r\n{lines}\r\n".encode("latin-1") + body
+        idle = self._idle[origin]
+        while idle and not idle[-1].is_open:
+            idle.pop()
+        if idle:
+            with suppress(StaleConnection):
+                return await self._exchange(origin, idle.pop(), message)
+        return await self._exchange(origin, await self._connect(origin), message)
+
+    async def close(self) -> None:
+        for connections in self._idle.values():
+            for connection in connections:
+                connection.close()
+        await asyncio.sleep(0)  # sockets close on the loop's next turn
+
+    async def _exchange(self, origin: Origin, connection: Connection, message: bytes) -> Answer:
+        answer = await connection.exchange(message, self._settings.timeout_s)
+        if connection.is_open:
+            self._idle[origin].append(connection)
+        return answer
+
+    async def _connect(self, origin: Origin) -> Connection:
+        try:
+            async with asyncio.timeout(self._settings.timeout_s):
+                *first, last = await self._addresses(origin)
+                for address in first:
+                    with suppress(OSError):
+                        return await asyncio.wait_for(self._open(origin, address), NEXT_ADDRESS_AFTER_S)
+                return await self._open(origin, last)
+        except TimeoutError:
+            raise timed_out(self._settings.timeout_s) from None
+        except (socket.gaierror, UnicodeError):
+            raise Fault(Cause.PASSING, f"the name {origin.host} was not found") from None
+        except ssl.SSLError as error:
+            raise tls_fault(error) from None
+        except OSError as error:
+            cause = os.strerror(error.errno).lower() if error.errno else "the server hung up"
+            raise Fault(Cause.PASSING, f"cannot connect to {origin.authority} ({cause})") from None
+
+    async def _addresses(self, origin: Origin) -> list[str]:
+        """The very addresses that are checked are connected to, so a name cannot change in between."""
+        addresses = await self._resolve(origin.host)
+        if origin.has_public_name and not self._settings.private_network:
+            addresses = list(filter(is_public, addresses))
+            if not addresses:
+                advice = "If the site is on your own network, set `crawl.private_network: true`"
+                raise Fault(Cause.LASTING, f"the public name {origin.host} leads to a private address. {advice}")
+        return sorted(addresses, key=lambda address: address != self._last_good.get(origin))
+
+    async def _open(self, origin: Origin, address: str) -> Connection:
+        tls = tls_context(self._settings.legacy_tls) if origin.scheme == "https" else None
+        _, connection = await asyncio.get_running_loop().create_connection(
+            lambda: Connection(self._settings.max_page_bytes),
+            address,
+            origin.port,
+            ssl=tls,
+            server_hostname=origin.host if tls else None,
+        )
+        self._last_good[origin] = address
+        return connection

@@ -1,0 +1,216 @@
+"""Fetching a request politely: one session with one site."""
+
+import asyncio
+import os
+import time
+from collections.abc import Mapping
+from typing import Protocol
+from urllib.parse import quote, urljoin
+
+from gleanery.crawl.http.composing import as_header, body_of, standard_headers
+from gleanery.crawl.http.content import decode_body
+from gleanery.crawl.http.cookies import CookieJar
+from gleanery.crawl.http.direct import DirectTransport, Resolver, resolve_name
+from gleanery.crawl.http.messages import Answer, Cause, Fault, too_large
+from gleanery.crawl.http.pace import Pace
+from gleanery.crawl.http.robots import Robots, rules_in
+from gleanery.crawl.http.scope import Origin, Scope, split_url
+from gleanery.crawl.request import Request
+from gleanery.project.crawl_settings import CrawlSettings, reveal
+from gleanery.state.hosts import SharedHosts
+
+DELAY_S, CONCURRENCY = 1.0, 2
+LOOPBACK_CONCURRENCY = 8  # a server on this machine is the user's own, and is not paced either
+MAX_REDIRECTS = 10
+MIN_SECRET_LENGTH = 8  # a shorter one could be a page's own text
+REDIRECTS = (301, 302, 303, 307, 308)
+STRAINED = frozenset({408, 429, *range(500, 600)})
+_PRINTABLE = bytes(range(33, 127))
+
+
+class Transport(Protocol):
+    async def send(
+        self, origin: Origin, method: str, target: str, headers: Mapping[str, str], body: bytes
+    ) -> Answer: ...
+
+    async def close(self) -> None: ...
+
+
+class Fetcher:
+    """`robots_age_s` is how old a robots.txt that another crawl fetched may be; None leaves robots.txt unread."""
+
+    def __init__(
+        self,
+        settings: CrawlSettings,
+        scope: Scope,
+        shared: SharedHosts,
+        robots_age_s: float | None = 0,
+        resolve: Resolver = resolve_name,
+    ) -> None:
+        self.settings, self.scope = settings, scope
+        is_local = all(origin.is_loopback for origin in scope.starts)
+        self.concurrency = settings.concurrency or (LOOPBACK_CONCURRENCY if is_local else CONCURRENCY)
+        self._shared, self._robots_age_s, self._resolve = shared, robots_age_s, resolve
+        self._own_headers = {name.title(): as_header(reveal(text)) for name, text in settings.headers.items()}
+        self._own_cookies = {name: as_header(reveal(text)) for name, text in settings.cookies.items()}
+        for pair in filter(None, self._own_headers.pop("Cookie", "").split(";")):
+            self._own_cookies.setdefault(*pair.strip().partition("=")[::2])
+        self._headers = {name: self._own_headers.get(name, text) for name, text in standard_headers().items()}
+        self._secrets = [secret.encode() for secret in settings.secrets() if len(secret) >= MIN_SECRET_LENGTH]
+        self._jar = CookieJar()
+        self._slots = asyncio.Semaphore(self.concurrency)
+        self._transports: dict[Origin, Transport] = {}
+        self._paces: dict[str, Pace] = {}
+        self._robots: dict[Origin, Robots | Fault] = {}
+        self._robots_lock = asyncio.Lock()
+
+    async def fetch(self, request: Request, referer: str = "", headers: Mapping[str, str] | None = None) -> Answer:
+        """The last answer after retries and redirects, whatever its status. Raises `Fault` if there is none."""
+        extra = {"Referer": as_header(referer), **(headers or {})} if referer else headers or {}
+        return await self._follow(request, extra, obeys_robots=self._robots_age_s is not None)
+
+    async def close(self) -> None:
+        for transport in self._transports.values():
+            await transport.close()
+
+    def without_secrets(self, body: bytes) -> bytes:
+        """A page may show the token that it was asked with."""
+        for secret in self._secrets:
+            body = body.replace(secret, b"[secret]")
+        return body
+
+    async def _follow(self, request: Request, extra: Mapping[str, str], obeys_robots: bool) -> Answer:
+        passed: list[str] = []
+        while len(passed) <= MAX_REDIRECTS:
+            split = split_url(request.url)
+            if split is None or split[0] not in self.scope:
+                place = f"{split[0].authority}, which is not under `hosts:`" if split else "no web address"
+                raise Fault(Cause.OUTSIDE, f"it leads to {place}")
+            if obeys_robots:
+                await self._check_robots(split[0], request.url)
+            answer = await self._retry(*split, request, extra)
+            if answer.status not in REDIRECTS or "location" not in answer.headers:
+                answer.url, answer.redirects = self._clean(request.url), tuple(map(self._clean, passed))
+                return answer
+            passed.append(request.url)
+            request = _redirected(request, answer)
+        raise Fault(Cause.LOOP, f"it redirects more than {MAX_REDIRECTS} times")
+
+    def _clean(self, url: str) -> str:
+        return self.without_secrets(url.encode(errors="replace")).decode() if self._secrets else url
+
+    async def _retry(self, origin: Origin, target: str, request: Request, extra: Mapping[str, str]) -> Answer:
+        pace, attempt = self._pace(origin), 0
+        while True:
+            is_last = attempt == self.settings.retries
+            try:
+                async with self._slots:
+                    await pace.wait_for_turn()
+                    answer = await self._send(origin, target, request, extra)
+            except Fault as fault:
+                if fault.cause is Cause.PASSING:
+                    pace.note_strain()
+                if is_last or fault.cause is not Cause.PASSING:
+                    raise
+            else:
+                if answer.status not in STRAINED:
+                    pace.note_answer()
+                    return answer
+                pace.note_strain(answer.headers.get("retry-after", ""))
+                if is_last:
+                    return answer
+            await asyncio.sleep(pace.backoff_s(attempt))
+            attempt += 1
+
+    async def _send(self, origin: Origin, target: str, request: Request, extra: Mapping[str, str]) -> Answer:
+        headers, body = {**self._headers, **extra}, b""
+        is_trusted = bool(self._own_headers or self._own_cookies) and self.scope.is_trusted(origin)
+        if request.method != "GET":
+            body, content_type = body_of(request)
+            headers = {"Content-Type": content_type, **headers, "Content-Length": str(len(body))}
+        if request.json_body is not None:
+            headers["X-Requested-With"] = "XMLHttpRequest"
+        if is_trusted:
+            headers |= self._own_headers
+        if cookies := self._jar.header(origin, target, self._own_cookies if is_trusted else {}):
+            headers["Cookie"] = cookies
+        answer = await self._transport(origin).send(origin, request.method, target, headers, body)
+        self._jar.keep(origin, target, answer.cookies)
+        if answer.status < 300:
+            max_bytes = self.settings.max_page_bytes
+            if len(answer.body) > max_bytes:
+                raise too_large(max_bytes)
+            body = decode_body(answer.body, answer.headers.get("content-encoding", ""), max_bytes)
+            answer.body = self.without_secrets(body)
+        else:
+            answer.body = b""
+        return answer
+
+    def _pace(self, origin: Origin) -> Pace:
+        if origin.authority not in self._paces:
+            delay_s = self.settings.delay_s
+            if delay_s is None:
+                delay_s = 0 if origin.is_loopback else DELAY_S
+            self._paces[origin.authority] = Pace(self._shared, origin.authority, delay_s)
+        return self._paces[origin.authority]
+
+    def _transport(self, origin: Origin) -> Transport:
+        if origin not in self._transports:
+            if proxy := reveal(self.settings.proxy) if self.settings.proxy else _environment_proxy(origin):
+                from gleanery.crawl.http.proxied import ProxiedTransport
+
+                self._transports[origin] = ProxiedTransport(self.settings, proxy)
+            else:
+                self._transports[origin] = DirectTransport(self.settings, self._resolve)
+        return self._transports[origin]
+
+    async def _check_robots(self, origin: Origin, url: str) -> None:
+        if origin not in self._robots:
+            async with self._robots_lock:
+                if origin not in self._robots:
+                    try:
+                        self._robots[origin] = await self._load_robots(origin)
+                    except Fault as fault:  # a host that is down, or a 5xx: nothing is known of its pages
+                        is_held = fault.cause is Cause.HELD
+                        self._robots[origin] = Fault(Cause.HELD if is_held else Cause.LASTING, str(fault))
+        robots = self._robots[origin]
+        if isinstance(robots, Fault):
+            raise Fault(robots.cause, str(robots))
+        if not robots.allows(url):
+            raise Fault(Cause.FORBIDDEN, "robots.txt forbids it")
+
+    async def _load_robots(self, origin: Origin) -> Robots:
+        rules = self._shared.robots(str(origin), time.time() - (self._robots_age_s or 0))
+        is_just_asked = rules is None
+        if rules is None:
+            try:
+                rules = rules_in(await self._follow(Request(f"{origin}/robots.txt"), {}, obeys_robots=False))
+            except Fault as fault:
+                if fault.cause not in (Cause.OUTSIDE, Cause.LOOP):  # the RFC counts these as having no file
+                    raise
+                rules = ""
+            self._shared.keep_robots(str(origin), rules, time.time())
+        robots = Robots(rules)
+        if robots.crawl_delay_s:
+            self._pace(origin).obey_crawl_delay(robots.crawl_delay_s, is_just_asked)
+        return robots
+
+
+def _redirected(request: Request, answer: Answer) -> Request:
+    """A Location's own bytes are escaped as they are, since they may be GBK."""
+    try:
+        url = urljoin(request.url, quote(answer.headers["location"].encode("latin-1"), safe=_PRINTABLE))
+    except ValueError:
+        url = ""
+    if answer.status in (307, 308):
+        return Request(url, request.method, request.form, request.charset, request.json_body)
+    return Request(url)
+
+
+def _environment_proxy(origin: Origin) -> str | None:
+    name = f"{origin.scheme}_proxy"
+    if origin.is_loopback or not (proxy := os.environ.get(name) or os.environ.get(name.upper())):
+        return None
+    from urllib.request import proxy_bypass
+
+    return None if proxy_bypass(origin.authority) else proxy if "://" in proxy else f"http://{proxy}"

@@ -1,0 +1,49 @@
+"""What a request comes back with."""
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+
+@dataclass(slots=True)
+class Answer:
+    """Header names are in lower case, and values are the server's bytes read as Latin-1."""
+
+    status: int = 0
+    headers: dict[str, str] = field(default_factory=dict)
+    cookies: list[str] = field(default_factory=list)
+    body: bytes = b""
+    url: str = ""
+    redirects: tuple[str, ...] = ()
+    """The addresses that were passed on the way to `url`."""
+
+    def add_header(self, name: bytes, value: bytes) -> None:
+        label, text = name.decode("latin-1").lower().strip(), value.decode("latin-1").strip(" \t")
+        if label == "set-cookie":
+            self.cookies.append(text)
+        else:
+            self.headers[label] = text
+
+
+class Cause(Enum):
+    PASSING = auto()  # a timeout, a reset or a cut body: worth another try
+    LASTING = auto()  # another try would end the same way
+    LOOP = auto()  # too many redirects
+    OUTSIDE = auto()  # it leads off the site
+    FORBIDDEN = auto()  # by robots.txt
+    HELD = auto()  # the site asked for a longer pause than a crawl waits
+
+
+class Fault(Exception):
+    """No answer was had. The message is for a person, and holds no secret."""
+
+    def __init__(self, cause: Cause, message: str) -> None:
+        super().__init__(message)
+        self.cause = cause
+
+
+def too_large(max_bytes: int) -> Fault:
+    return Fault(Cause.LASTING, f"the answer is over {max_bytes / 1e6:g} MB (`crawl.max_page_mb`)")
+
+
+def timed_out(timeout_s: float) -> Fault:
+    return Fault(Cause.PASSING, f"no whole answer within {timeout_s:g} s (`crawl.timeout_s`)")

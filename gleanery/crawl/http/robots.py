@@ -1,0 +1,30 @@
+"""A host's robots.txt, as RFC 9309 reads it."""
+
+from gleanery.crawl.http.messages import Answer, Cause, Fault
+
+AGENT = "Gleanery"
+MAX_BYTES = 512_000  # the RFC's least limit
+
+
+def rules_in(answer: Answer) -> str:
+    """The file's text. A 4xx means that there are no rules, and a 5xx that everything is forbidden for now."""
+    if answer.status >= 500 or answer.status == 429:
+        raise Fault(Cause.LASTING, f"robots.txt answers {answer.status}, which forbids crawling until it recovers")
+    if not 200 <= answer.status < 300:
+        return ""
+    encoding = "utf-16" if answer.body[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
+    return answer.body[:MAX_BYTES].decode(encoding, "replace").replace("\0", "")
+
+
+class Robots:
+    def __init__(self, rules: str) -> None:
+        self.crawl_delay_s = 0.0
+        self._parsed = None
+        if rules.strip():
+            from protego import Protego
+
+            self._parsed = Protego.parse(rules)
+            self.crawl_delay_s = max(0.0, self._parsed.crawl_delay(AGENT) or 0)
+
+    def allows(self, url: str) -> bool:
+        return self._parsed is None or self._parsed.can_fetch(url, AGENT)

@@ -1,0 +1,212 @@
+"""The queue of requests, kept in the store so that it survives a kill and takes no memory."""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Collection, Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+import orjson
+
+from gleanery.crawl.reading import Reading, Role
+from gleanery.crawl.request import Request
+from gleanery.crawl.storage.packing import to_json
+
+FILE_ROLE = "file"
+_GUESSES_PER_DEPTH = 2**40
+_ENTRY = "request, role, depth, is_exploring, is_suspect, owner, head, referer"
+_WAITING = "state in ('queued', 'widened')"
+
+
+class Result(StrEnum):
+    CHANGED = "changed"
+    UNCHANGED = "unchanged"
+    DUPLICATE = "duplicate"
+    DEAD = "dead"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+    CUT = "cut"  # left alone as part of a trap, unless a page with data links to it
+
+
+READ = (Result.CHANGED, Result.UNCHANGED, Result.DUPLICATE)
+
+
+class Entry(NamedTuple):
+    """A request, and the best path by which it has been reached."""
+
+    request: Request
+    role: str
+    depth: int = 0
+    is_exploring: bool = True
+    """No page on the way here has shown data."""
+    is_suspect: bool = False
+    """A page without data links here, and this looks like more of the same."""
+    owner: str = ""
+    """The key of the nearest record's page. Only pages with one owner can be duplicates."""
+    head: str = ""
+    """The key of the first page of this page's pager."""
+    referer: str = ""
+
+    @classmethod
+    def from_row(cls, row: Sequence[object]) -> "Entry":
+        return cls._make((Request.from_stored(orjson.loads(row[0])), *row[1:]))  # type: ignore[arg-type]
+
+
+class _Known(NamedTuple):
+    crawl: int
+    state: str
+    result: str
+    role: str
+    depth: int
+    is_exploring: bool
+    is_suspect: bool
+
+
+class Frontier:
+    """Depth first: the newest links are taken first, and guesses last of all, nearest first.
+
+    A request that an earlier crawl made is queued again only if it is in `revisits`; None means all.
+    """
+
+    def __init__(self, connection: sqlite3.Connection, crawl: int, revisits: Collection[str] | None) -> None:
+        self._connection, self._crawl, self._revisits = connection, crawl, revisits
+        execute = connection.execute
+        execute("update frontier set state = 'queued' where state = 'taken' and crawl = ?", (crawl,))
+        execute(f"update frontier set state = 'done' where {_WAITING} and crawl < ?", (crawl,))
+        self._clock = max(0, execute(f"select max(priority) from frontier where {_WAITING}").fetchone()[0] or 0)
+
+    def add(self, entries: Sequence[Entry], is_forced: bool = False) -> list[Entry]:
+        """Queue the entries, to be taken in their order, and return those that no crawl has met before."""
+        if not entries:
+            return []
+        rows = self._connection.execute(
+            "select frontier.key, crawl, state, result, role, depth, is_exploring, is_suspect "
+            "from json_each(?) as asked join frontier on frontier.key = asked.value",
+            (orjson.dumps([entry.request.key for entry in entries]).decode(),),
+        )
+        known = {key: _Known(*rest) for key, *rest in rows}
+        new = [entry for entry in entries if entry.request.key not in known]
+        queued = []
+        for entry in entries:
+            before = known.get(entry.request.key)
+            if before is None:
+                queued.append(entry)
+            elif before.crawl < self._crawl:
+                if is_forced or self._revisits is None or entry.request.key in self._revisits:
+                    queued.append(entry)
+            elif better := self._improve(entry, before):
+                queued.append(better)
+        self._connection.executemany(
+            f"insert or replace into frontier (key, crawl, state, priority, {_ENTRY}) "
+            "values (?, ?, 'queued', ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            [self._row(entry) for entry in reversed(queued)],
+        )
+        return new
+
+    def _improve(self, entry: Entry, before: _Known) -> Entry | None:
+        """Note a better path to a page of this crawl. Returns the entry if it has to be queued anew."""
+        depth, is_exploring = min(entry.depth, before.depth), entry.is_exploring or before.is_exploring
+        was_doubted = before.is_suspect or before.role == Role.EXPLORE
+        is_surer = was_doubted and not entry.is_suspect and (entry.role != Role.EXPLORE or before.is_suspect)
+        if is_surer and (before.state == "queued" or before.result == Result.CUT):
+            return entry._replace(depth=depth, is_exploring=is_exploring)
+        if (depth, is_exploring) != (before.depth, before.is_exploring):
+            self._connection.execute(
+                "update frontier set depth = ?, is_exploring = ?, state = ? where key = ?",
+                (depth, is_exploring, "widened" if before.result in READ else before.state, entry.request.key),
+            )
+        return None
+
+    def _row(self, entry: Entry) -> tuple[object, ...]:
+        self._clock += 1
+        priority = self._clock - (entry.depth * _GUESSES_PER_DEPTH if entry.role == Role.EXPLORE else 0)
+        return entry.request.key, self._crawl, priority, to_json(entry.request.to_stored()), *entry[1:]
+
+    def add_revisits(self) -> None:
+        """Queue the pages to revisit that no link has led to."""
+        self._connection.executemany(
+            "update frontier set crawl = ?1, state = 'queued', priority = ?2, result = '', fingerprint = '' "
+            "where key = ?3 and crawl < ?1",
+            [(self._crawl, -rank, key) for rank, key in enumerate(self._revisits or ())],
+        )
+
+    def take(self) -> tuple[Entry, bool] | None:
+        """The next entry, and whether it still has to be fetched: a widened one only has its links followed again."""
+        row = self._connection.execute(
+            f"select rowid, state, {_ENTRY} from frontier where {_WAITING} order by priority desc limit 1"
+        ).fetchone()
+        if row is None:
+            return None
+        is_queued = row[1] == "queued"
+        state = "taken" if is_queued else "done"
+        self._connection.execute("update frontier set state = ? where rowid = ?", (state, row[0]))
+        return Entry.from_row(row[2:]), is_queued
+
+    def renewed(self, entry: Entry) -> Entry:
+        """A better path may have been found while the page was being fetched."""
+        query = "select depth, is_exploring from frontier where key = ?"
+        depth, is_exploring = self._connection.execute(query, (entry.request.key,)).fetchone()
+        return entry._replace(depth=depth, is_exploring=is_exploring)
+
+    def finish(self, entry: Entry, result: Result, note: str = "", due_at: float | None = None) -> None:
+        self._connection.execute(
+            "update frontier set state = 'done', result = ?, note = ?, due_at = ? where key = ?",
+            (result, note, due_at, entry.request.key),
+        )
+
+    def describe(self, entry: Entry, reading: Reading, is_index: bool) -> None:
+        facts = (entry.owner, entry.head, reading.fingerprint, reading.record_count, reading.stated_total, is_index)
+        self._connection.execute(
+            "update frontier set owner = ?, head = ?, fingerprint = ?, record_count = ?, stated_total = ?, "
+            "is_index = ? where key = ?",
+            (*facts, entry.request.key),
+        )
+
+    def original_head(self, entry: Entry, fingerprint: str) -> str | None:
+        """If this crawl has read the same content under the same owner, the head of that page's pager.
+
+        A later page of a list is compared only with its own list, since two lists may happen to share a page.
+        """
+        row = self._connection.execute(
+            "select head from frontier where fingerprint = ? and fingerprint <> '' and owner = ? and crawl = ? "
+            "and (? or head = ?) limit 1",
+            (fingerprint, entry.owner, self._crawl, entry.role != Role.PAGER, entry.head),
+        ).fetchone()
+        return row[0] if row else None
+
+    def wants_file(self, key: str, now: float) -> bool:
+        """A file is fetched once in a full crawl, and by a poll only when it is new or due."""
+        row = self._connection.execute("select crawl, due_at, role from frontier where key = ?", (key,)).fetchone()
+        if row is None:
+            return True
+        crawl, due_at, role = row
+        return bool(crawl < self._crawl and (self._revisits is None or (role == FILE_ROLE and (due_at or 0) <= now)))
+
+    def finish_file(self, entry: Entry, result: Result, note: str, due_at: float) -> None:
+        self._connection.execute(
+            f"insert or replace into frontier (key, crawl, priority, {_ENTRY}, state, result, note, due_at) "
+            "values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'done', ?, ?, ?)",
+            (*self._row(entry), result, note, due_at),
+        )
+
+    def make_waiting_due(self, now: float) -> None:
+        """Leave what a stopped crawl did not get to for the polls."""
+        self._connection.execute(
+            "update frontier set due_at = ? where crawl = ? and state in ('queued', 'taken')", (now, self._crawl)
+        )
+
+    def count_waiting(self) -> int:
+        return int(self._connection.execute(f"select count(*) from frontier where {_WAITING}").fetchone()[0])
+
+    def count_results(self) -> Counter[str]:
+        """Pages by result. Those not finished count under the empty text."""
+        query = "select result, count(*) from frontier where crawl = ? and role <> ? group by result"
+        return Counter(dict(self._connection.execute(query, (self._crawl, FILE_ROLE))))
+
+
+def watched(connection: sqlite3.Connection, now: float, max_index: int, max_due: int) -> list[Entry]:
+    """What polling looks at: the start pages, the index pages and the pages that are due, the most overdue first."""
+    select = f"select {_ENTRY} from frontier where due_at is not null and"
+    index = connection.execute(f"{select} is_index order by role <> 'start', due_at limit ?", (max_index,)).fetchall()
+    due = connection.execute(f"{select} due_at <= ? and role <> ? order by due_at limit ?", (now, FILE_ROLE, max_due))
+    return list({entry.request.key: entry for entry in map(Entry.from_row, [*index, *due])}.values())

@@ -1,0 +1,72 @@
+"""Links that never end: calendars, paths that extend themselves, and guessing that finds nothing."""
+
+import re
+from collections import Counter
+
+from gleanery.crawl.reading import Link, PageKind, Reading, Role
+from gleanery.crawl.run.frontier import Entry
+
+MAX_URL_LENGTH = 4000  # half of what common servers accept
+MAX_REPEATS = 2  # `/news/news/` occurs on real sites; a third time is a relative link resolving under itself
+MAX_BARREN_ALIKE = 6  # pages of one shape in a row, each without data and linked from another such page
+MAX_BARREN_GUESSES = 300  # a large portal's menus, two levels deep
+_NUMBER = re.compile(r"\d+")
+_SEPARATOR = re.compile(r"[/?&]")
+
+
+def extends_itself(url: str) -> bool:
+    if len(url) > MAX_URL_LENGTH:
+        return True
+    # Numbers and single letters repeat harmlessly, in dates, filters and hashed folders.
+    parts = [part for part in _SEPARATOR.split(url)[3:] if len(part) > 1 and not part.isdigit()]
+    return len(parts) - len(set(parts)) >= MAX_REPEATS and max(Counter(parts).values()) > MAX_REPEATS
+
+
+def is_fruitful(reading: Reading) -> bool:
+    return (
+        reading.kind is PageKind.DETAIL
+        or reading.record_count > 0
+        or any(link.role is Role.RECORD for link in reading.links)
+        or (reading.kind is PageKind.LIST and any(reading.extraction.values()))
+    )
+
+
+def is_more_of_the_same(link: Link, page_url: str) -> bool:
+    """Whether a link from a page without data is likely to lead to another like it."""
+    if link.role in (Role.RECORD, Role.QUERY):
+        return False
+    return link.role is Role.PAGER or _shape(link.request.url) == _shape(page_url)
+
+
+def _shape(url: str) -> str:
+    """An address without its numbers. One folder added to a path is the same shape again."""
+    return "/".join(dict.fromkeys(_NUMBER.sub("0", url).split("/")))
+
+
+class Traps:
+    """Counts the fruitless pages of one run."""
+
+    def __init__(self) -> None:
+        self._barren_alike: Counter[str] = Counter()
+        self._barren_guesses = 0
+
+    def why_cut(self, entry: Entry) -> str:
+        if entry.role == Role.EXPLORE and self._barren_guesses >= MAX_BARREN_GUESSES:
+            return f"{MAX_BARREN_GUESSES} guessed pages in a row held no data"
+        if entry.is_suspect and self._barren_alike[_family(entry)] >= MAX_BARREN_ALIKE:
+            return f"{MAX_BARREN_ALIKE} pages like it held no data"
+        return ""
+
+    def note(self, entry: Entry, has_fruit: bool) -> None:
+        if has_fruit:
+            self._barren_guesses = 0
+            if self._barren_alike:
+                self._barren_alike.pop(_family(entry), None)
+            return
+        self._barren_guesses += entry.role == Role.EXPLORE
+        if entry.is_suspect:
+            self._barren_alike[_family(entry)] += 1
+
+
+def _family(entry: Entry) -> str:
+    return entry.head if entry.role == Role.PAGER else f"{entry.owner} {_shape(entry.request.url)}"

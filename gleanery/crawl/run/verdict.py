@@ -1,0 +1,150 @@
+"""Judging a crawl that has ended, from its fetch log."""
+
+import sqlite3
+from collections import Counter
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from hashlib import md5
+
+import orjson
+
+from gleanery.crawl.change import NO_DATA
+from gleanery.crawl.reading import PageKind
+from gleanery.crawl.run.frontier import FILE_ROLE, READ, Result
+from gleanery.crawl.summary import CrawlMode, CrawlStatus, CrawlSummary
+
+MAX_EXAMPLES = 3  # reasons of one kind; `gleanery snapshots log` has them all
+CLOSED = "it is closed to crawlers"
+_IS_READ = f"result in {tuple(map(str, READ))}"
+
+
+@dataclass
+class Halt(Exception):
+    """Ends a crawl early."""
+
+    status: CrawlStatus
+    reason: str
+
+
+def with_counts(summary: CrawlSummary, counts: Counter[str], queued: int) -> CrawlSummary:
+    return replace(
+        summary,
+        fetched=sum(counts[result] for result in READ),
+        changed=counts[Result.CHANGED],
+        unchanged=counts[Result.UNCHANGED],
+        duplicate=counts[Result.DUPLICATE],
+        dead=counts[Result.DEAD],
+        failed=counts[Result.FAILED],
+        skipped=counts[Result.SKIPPED] + counts[Result.CUT],
+        queued=queued,
+    )
+
+
+def conclude(connection: sqlite3.Connection, summary: CrawlSummary, halt: Halt | None) -> CrawlSummary:
+    """Give the crawl its status and reasons. If it is complete, retire the pages that it did not reach."""
+    log = _Log(connection, summary.number)
+    stated, collected, shortfalls = log.totals() if summary.mode is CrawlMode.FULL else (0, 0, [])
+    gaps = [*log.failures(), *shortfalls]
+    is_empty = summary.mode is CrawlMode.FULL and not log.has_data()
+    if halt:
+        status, reasons = halt.status, [halt.reason, *log.failures()]
+    elif not log.rows(f"role = 'start' and {_IS_READ}"):
+        reasons = log.unread_starts()
+        status = CrawlStatus.BLOCKED if any("robots.txt" in reason for reason in reasons) else CrawlStatus.FAILED
+    elif is_empty and (closed := log.examples(f"note like '{CLOSED}%'", "No data was found, and {} is shut")):
+        status, reasons = CrawlStatus.BLOCKED, closed
+    elif is_empty and (shells := log.shells()):
+        status, reasons = CrawlStatus.INCOMPLETE, shells
+    else:
+        is_whole = not gaps and summary.mode is CrawlMode.FULL
+        status = CrawlStatus.COMPLETE if is_whole else CrawlStatus.INCOMPLETE
+        reasons = [*gaps, *log.unread_starts(), *log.remarks()]
+    has_retired = status is CrawlStatus.COMPLETE and log.retire_unreached()
+    is_same = summary.version and not (
+        has_retired or summary.dead or summary.duplicate or log.rows("result = 'changed'")
+    )
+    return replace(
+        summary,
+        status=status,
+        reasons=tuple(dict.fromkeys(reasons)),
+        finished_at=datetime.now(UTC),
+        stated_records=stated,
+        collected_records=collected,
+        version=summary.version if is_same else _version(connection),
+    )
+
+
+def _version(connection: sqlite3.Connection) -> str:
+    digest = md5(usedforsecurity=False)
+    query = "select key || content_hash from pages where is_live and content_hash not like ? order by key"
+    for (line,) in connection.execute(query, (f"{NO_DATA}%",)):
+        digest.update(line.encode())
+    return digest.hexdigest()
+
+
+def _url(request: bytes) -> str:
+    return str(orjson.loads(request)[1])
+
+
+@dataclass(frozen=True)
+class _Log:
+    connection: sqlite3.Connection
+    crawl: int
+
+    def rows(self, condition: str) -> list[tuple[str, str]]:
+        """A few addresses, each with a different note."""
+        query = f"select min(request), note from frontier where crawl = ? and {condition} group by note limit ?"
+        return [(_url(request), note) for request, note in self.connection.execute(query, (self.crawl, MAX_EXAMPLES))]
+
+    def examples(self, condition: str, sentence: str) -> list[str]:
+        return [f"{sentence.format(url)}: {note.rstrip('.。')}." for url, note in self.rows(condition)]
+
+    def unread_starts(self) -> list[str]:
+        return self.examples(f"role = 'start' and not {_IS_READ}", "{} could not be read")
+
+    def failures(self) -> list[str]:
+        query = "select count(*) from frontier where crawl = ? and result = 'failed'"
+        (count,) = self.connection.execute(query, (self.crawl,)).fetchone()
+        reasons = self.examples("result = 'failed'", "{} could not be read") if count else []
+        if count > len(reasons):
+            reasons.append(f"{count:,} requests failed in all. `gleanery snapshots log --result failed` lists them.")
+        return reasons
+
+    def shells(self) -> list[str]:
+        kind = f"(select kind from readings where readings.key = frontier.key) = '{PageKind.SHELL}'"
+        return self.examples(f"note <> '' and {_IS_READ} and {kind}", "{} is empty until its scripts run")
+
+    def remarks(self) -> list[str]:
+        """What a person may want to change, though the crawl did all that it was allowed to."""
+        files = self.examples(f"role = '{FILE_ROLE}' and result = 'skipped'", "The file {} was left out")
+        pages = self.examples("role in ('record', 'pager', 'query', 'part') and result = 'skipped'", "{} was left out")
+        return [*self.shells(), *pages, *files]
+
+    def has_data(self) -> bool:
+        query = "select 1 from frontier join readings using (key) where crawl = ? and kind in (?, ?) "
+        found = self.connection.execute(f"{query} and {_IS_READ} limit 1", (self.crawl, PageKind.LIST, PageKind.DETAIL))
+        return found.fetchone() is not None
+
+    def totals(self) -> tuple[int, int, list[str]]:
+        """The records that lists state, those read from these lists, and a reason for each list that fell short."""
+        stated_sum, collected_sum, shortfalls = 0, 0, []
+        lists = self.connection.execute(
+            "select head, max(stated_total), sum(record_count * (result <> 'duplicate')) from frontier "
+            "where crawl = ? and (record_count or stated_total) group by head having max(stated_total)",
+            (self.crawl,),
+        )
+        for head, stated, collected in lists:
+            stated_sum, collected_sum = stated_sum + stated, collected_sum + collected
+            if collected < stated and len(shortfalls) < MAX_EXAMPLES:
+                (request,) = self.connection.execute("select request from frontier where key = ?", (head,)).fetchone()
+                advice = "Its pager was not followed to the end, or the site shows fewer than it counts."
+                shortfalls.append(f"{_url(request)} states {stated:,} records, but {collected:,} were read. {advice}")
+        return stated_sum, collected_sum, shortfalls
+
+    def retire_unreached(self) -> bool:
+        self.connection.execute("delete from frontier where crawl < ?", (self.crawl,))
+        retired = self.connection.execute(
+            "update pages set is_live = 0 where is_live "
+            f"and not exists (select 1 from frontier where frontier.key = pages.key and {_IS_READ})"
+        )
+        return retired.rowcount > 0

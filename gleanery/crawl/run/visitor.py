@@ -1,0 +1,192 @@
+"""Visiting one entry of the frontier, and recording what came of it."""
+
+import time
+from collections.abc import Callable
+
+from gleanery.crawl.change import snapshot_of
+from gleanery.crawl.http.fetcher import Fetcher
+from gleanery.crawl.http.messages import Cause, Fault
+from gleanery.crawl.page_source import PageSource
+from gleanery.crawl.reading import PageKind, Reader, Reading, Role, Snapshot
+from gleanery.crawl.request import Request
+from gleanery.crawl.rereading import READER_FAULT, read_safely
+from gleanery.crawl.run.frontier import Entry, Frontier, Result
+from gleanery.crawl.run.keeper import Keeper, Seen, conditions, is_page, next_visit_at
+from gleanery.crawl.run.onward import onward_entries
+from gleanery.crawl.run.traps import Traps, is_fruitful
+from gleanery.crawl.run.verdict import CLOSED, Halt
+from gleanery.crawl.store import SavedPage, Store
+from gleanery.crawl.summary import CrawlMode, CrawlStatus
+from gleanery.project.partition import Partition
+
+OnReading = Callable[[Snapshot, Reading], None]
+
+GONE = (404, 410)
+REFUSALS = (401, 403, 412, 451)  # 412 is how the challenge pages of some government firewalls come
+TROUBLES_BEFORE_CHECK = 3  # after so many bad pages in a row, the start page tells whether it is them or the site
+MAX_REFUSALS = 20  # in a row: the start page is open, but what lies behind it is not
+MAX_FAMILY_DEPTH = 4
+_BLOCKED_ADVICE = "Gleanery does not get around this. Ask the site for access, or raise `crawl.delay_s`."
+
+
+class Visitor:
+    """Nothing is awaited between saving a page and queueing its links, so no commit can fall between them."""
+
+    def __init__(
+        self,
+        store: Store,
+        partition: Partition,
+        reader: Reader,
+        frontier: Frontier,
+        fetcher: Fetcher,
+        source: PageSource,
+        mode: CrawlMode,
+        on_reading: OnReading | None,
+    ) -> None:
+        self._store, self._reader, self._frontier, self._source = store, reader, frontier, source
+        self._site, self._scope, self._mode, self._on_reading = partition.site, fetcher.scope, mode, on_reading
+        self._keeper = Keeper(store, frontier, fetcher, reader, partition.site.poll)
+        self._traps = Traps()
+        self._open_start: Request | None = None
+        self._troubles = self._refusals = 0
+        self._halt: Halt | None = None
+
+    async def visit(self, entry: Entry) -> Result:
+        if reason := self._traps.why_cut(entry):
+            return self._finish(entry, Result.CUT, reason)
+        request, saved = entry.request, self._store.page(entry.request.key)
+        try:
+            answer = await self._source.fetch(request, entry.referer, conditions(request, saved))
+        except Fault as fault:
+            return self._note_fault(entry, saved, fault)
+        if is_page(answer, saved):
+            return self._note_page(entry, await self._keeper.read(request, answer, saved))
+        note = f"the server answers {answer.status}"
+        if answer.status in GONE:
+            return self._note_dead(entry, saved, note)
+        return self._note_refusal(entry, saved, note) if answer.status in REFUSALS else self._fail(entry, saved, note)
+
+    def follow_again(self, entry: Entry) -> None:
+        page, cached = self._store.page(entry.request.key), self._store.reading(entry.request.key)
+        if page and cached:
+            self._frontier.add(self._onward(entry, page, cached.reading, is_fruitful(cached.reading)))
+
+    async def rejoin(self, start: Request) -> None:
+        """A resumed crawl has lost its cookies, which the start page gives out."""
+        self._open_start = start
+        await self._why_shut(start)
+
+    async def check_site(self) -> None:
+        """Raise `Halt` if the site is down or has shut us out."""
+        if self._halt:
+            raise self._halt
+        if self._troubles >= TROUBLES_BEFORE_CHECK and self._open_start:
+            self._troubles = 0
+            if halt := await self._why_shut(self._open_start):
+                raise halt
+
+    async def _why_shut(self, start: Request) -> Halt | None:
+        try:
+            answer = await self._source.fetch(start)
+        except Fault as fault:
+            return _outage(str(fault))
+        if answer.status in REFUSALS:
+            return _block(start.url, f"the server answers {answer.status}")
+        if answer.status >= 300:
+            return _outage(f"the server answers {answer.status}")
+        reading = read_safely(self._reader, snapshot_of(start, answer, time.time()), self._store.saved_file)
+        return _block(start.url, reading.note) if reading.kind is PageKind.BLOCKED else None
+
+    def _finish(self, entry: Entry, result: Result, note: str, due_at: float | None = None) -> Result:
+        self._frontier.finish(entry, result, note, due_at)
+        return result
+
+    def _note_fault(self, entry: Entry, saved: SavedPage | None, fault: Fault) -> Result:
+        if fault.cause in (Cause.OUTSIDE, Cause.FORBIDDEN):
+            # A known page that now redirects off the site may be a login wall, and its records are not gone.
+            if saved and saved.is_live and fault.cause is Cause.OUTSIDE:
+                return self._fail(entry, saved, str(fault))
+            return self._finish(entry, Result.SKIPPED, str(fault))
+        if fault.cause is Cause.HELD:
+            self._halt = Halt(CrawlStatus.INCOMPLETE, f"The crawl stopped: {fault}. Run again after that.")
+        return self._fail(entry, saved, str(fault))
+
+    def _fail(self, entry: Entry, saved: SavedPage | None, note: str, spared: tuple[Role, ...] = ()) -> Result:
+        """A guess that never led anywhere does not keep the crawl from being complete."""
+        self._troubles += 1
+        if entry.role in (Role.EXPLORE, *spared) and not (saved and saved.is_live):
+            return self._finish(entry, Result.SKIPPED, note)
+        return self._finish(entry, Result.FAILED, note, next_visit_at(saved, self._site.poll, time.time()))
+
+    def _note_refusal(self, entry: Entry, saved: SavedPage | None, note: str, is_wall: bool = False) -> Result:
+        """A wall behind a menu may be only the staff's login. One in front of the data ends the crawl."""
+        is_menu = entry.role in (Role.EXPLORE, Role.SECTION) and not (saved and saved.is_live)
+        self._refusals += not is_menu
+        if entry.role == Role.START or (is_wall and not is_menu) or self._refusals >= MAX_REFUSALS:
+            self._halt = _block(entry.request.url, note)
+        return self._fail(entry, saved, f"{CLOSED} ({note})", spared=(Role.SECTION,))
+
+    def _note_dead(self, entry: Entry, saved: SavedPage | None, note: str) -> Result:
+        """A list may link to a new page just before it exists, so polling looks once more."""
+        self._troubles = 0
+        self._keeper.retire(saved)
+        is_early = self._mode is CrawlMode.POLL and saved is None
+        return self._finish(entry, Result.DEAD, note, time.time() + self._site.poll.min_s if is_early else None)
+
+    def _note_page(self, entry: Entry, seen: Seen) -> Result:
+        reading, saved = seen.reading, seen.saved
+        if reading.kind is PageKind.BLOCKED:
+            return self._note_refusal(entry, saved, reading.note or "a captcha or login page", is_wall=True)
+        had_data = saved and saved.is_live and seen.cached and seen.cached.reading.shows_data
+        if reading.kind in (PageKind.UNREADABLE, PageKind.SHELL) and had_data:  # keep the last good version
+            return self._fail(entry, saved, reading.note or "its data can no longer be read")
+        self._troubles = self._refusals = 0
+        page, is_changed = self._keeper.save(seen, f"{reading.kind} {min(entry.depth, MAX_FAMILY_DEPTH)}")
+        if reading.kind is PageKind.DEAD:
+            return self._finish(entry, Result.DEAD, reading.note or "an error page sent as 200")
+        if reading.note.startswith(READER_FAULT):
+            return self._finish(entry, Result.FAILED, reading.note)
+        if entry.role == Role.START:
+            self._open_start = entry.request
+        result = self._go_on(self._frontier.renewed(entry), page, reading, is_changed)
+        if result is Result.CHANGED and self._on_reading:
+            self._on_reading(seen.snapshot, reading)
+        return result
+
+    def _go_on(self, entry: Entry, page: SavedPage, reading: Reading, is_changed: bool) -> Result:
+        """A repeat ends a pager. Any other duplicate joins the pager of its original, which may have none."""
+        if entry.role == Role.RECORD and reading.kind is not PageKind.DETAIL:
+            entry = entry._replace(owner=page.key)
+        original = self._frontier.original_head(entry, reading.fingerprint) if reading.fingerprint else None
+        entry = entry._replace(head=original or entry.head)
+        has_fruit = original is None and is_fruitful(reading)
+        self._traps.note(entry, has_fruit)
+        is_list = reading.kind is PageKind.LIST and entry.role != Role.PAGER and not entry.owner and not original
+        is_index = is_list or entry.role == Role.START or (entry.role == Role.PART and entry.depth == 0)
+        self._frontier.describe(entry, reading, is_index)
+        if not (original and entry.role == Role.PAGER):
+            self._queue(self._onward(entry, page, reading, has_fruit), is_changed)
+        result = Result.DUPLICATE if original else Result.CHANGED if is_changed else Result.UNCHANGED
+        is_polled = is_index or (has_fruit and not reading.is_settled)
+        due_at = next_visit_at(page, self._site.poll, page.fetched_at) if is_polled else None
+        note = reading.note or ("set `crawl.browser: true`" if reading.kind is PageKind.SHELL else "")
+        return self._finish(entry, result, note, due_at)
+
+    def _onward(self, entry: Entry, page: SavedPage, reading: Reading, has_fruit: bool) -> list[Entry]:
+        return onward_entries(entry, page.url, reading, has_fruit, self._scope, self._site.crawl.max_depth)
+
+    def _queue(self, entries: list[Entry], is_changed: bool) -> None:
+        """A poll turns a changed list's page only if most of its records are new, so that more may lie beyond."""
+        new = self._frontier.add(entries)
+        if self._mode is CrawlMode.POLL and is_changed:
+            records, new_records = (sum(entry.role == Role.RECORD for entry in group) for group in (entries, new))
+            if 2 * new_records >= records:
+                self._frontier.add([entry for entry in entries if entry.role == Role.PAGER], is_forced=True)
+
+
+def _block(url: str, note: str) -> Halt:
+    return Halt(CrawlStatus.BLOCKED, f"The site refuses the crawl at {url}: {note.rstrip('.')}. {_BLOCKED_ADVICE}")
+
+
+def _outage(note: str) -> Halt:
+    return Halt(CrawlStatus.INCOMPLETE, f"The site stopped answering: {note}. Run again when it is back.")

@@ -1,0 +1,88 @@
+"""The first step: crawling a partition into snapshots, and keeping them."""
+
+import time
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from datetime import timedelta
+from functools import partial
+from pathlib import Path
+
+from gleanery.crawl.engine import crawl
+from gleanery.crawl.probe import Probe, probe
+from gleanery.crawl.reading import Reader, Reading, Snapshot
+from gleanery.crawl.rereading import reread
+from gleanery.crawl.storage.listing import fetch_log
+from gleanery.crawl.storage.pruning import Pruned, prune
+from gleanery.crawl.store import open_store
+from gleanery.crawl.summary import CrawlMode, CrawlStatus, CrawlSummary
+from gleanery.outcome import Check, Outcome, Rows
+from gleanery.project.folder import Project, load_project
+from gleanery.project.partition import Partition
+from gleanery.state.database import open_state
+from gleanery.state.leases import lease
+from gleanery.steps.readers import reader_for
+
+SAMPLE_ROWS = 5
+_FIGURES = ("fetched", "changed", "unchanged", "duplicate", "dead", "failed", "skipped", "queued")
+
+
+def hold(project: Project, partition: Partition, wait_s: float = 0) -> AbstractContextManager[None]:
+    """The partition's lease, which its thread may take again. Raises `LeaseHeld` after `wait_s`; -1 waits for ever."""
+    return lease(project.data, partition.key, wait_s)
+
+
+def crawl_partition(
+    project: Project,
+    partition: Partition,
+    mode: CrawlMode = CrawlMode.FULL,
+    on_progress: Callable[[CrawlSummary], None] | None = None,
+    on_reading: Callable[[Snapshot, Reading], None] | None = None,
+) -> Outcome:
+    """`on_progress` is called every second, and `on_reading` at once for each new or changed page."""
+    reader = reader_for(project, partition)
+    with hold(project, partition), open_state(project.data) as state, open_store(partition) as store:
+        summary = crawl(store, partition, reader, state, mode, on_progress, on_reading)
+        failures = list(fetch_log(store, "failed", SAMPLE_ROWS)) if summary.failed else []
+        sample = list(fetch_log(store, "changed", SAMPLE_ROWS)) if summary.changed else []
+    return crawl_outcome(summary, sample, failures)
+
+
+def crawl_outcome(summary: CrawlSummary, sample: Rows = (), failures: Rows = ()) -> Outcome:
+    """A poll is never complete, and passes unless something went wrong."""
+    figures = {"status": str(summary.status), "mode": str(summary.mode), "crawl": summary.number}
+    figures |= {name: getattr(summary, name) for name in (*_FIGURES, "stated_records", "collected_records", "seconds")}
+    is_blocking = summary.status in (CrawlStatus.FAILED, CrawlStatus.BLOCKED)
+    is_clean_poll = summary.mode is CrawlMode.POLL and not (is_blocking or summary.failed or summary.queued)
+    if summary.status is CrawlStatus.COMPLETE or is_clean_poll:
+        headline = "The poll read all that was new or due." if is_clean_poll else "The crawl reached every page."
+        check = Check("crawl_complete", True, " ".join((headline, *summary.reasons)))
+    else:
+        description = " ".join(summary.reasons) or "The crawl is unfinished. Run again to resume it."
+        check = Check("crawl_complete", False, description, is_blocking, rows=failures)
+    return Outcome(summary.version, figures, sample, [check])
+
+
+def probe_partition(project: Project, partition: Partition) -> Probe:
+    reader = reader_for(project, partition)
+    with hold(project, partition), open_state(project.data) as state, open_store(partition) as store:
+        return probe(store, partition, reader, state)
+
+
+def reread_partition(project: Project, partition: Partition) -> int:
+    """Before a walk: renew stale readings on every core, if there are enough of them to pay for the processes."""
+    with hold(project, partition), open_store(partition) as store:
+        return reread(store, partition, partial(_load_reader, project.root, partition.key))
+
+
+def _load_reader(root: Path, key: str) -> Reader:
+    project = load_project(root)
+    return reader_for(project, project.partition(key))
+
+
+def prune_partition(
+    project: Project, partition: Partition, older_than: timedelta | None = None, includes_current: bool = False
+) -> Pruned:
+    """The age defaults to the site's `crawl.keep_days`."""
+    age = timedelta(days=partition.site.crawl.keep_days) if older_than is None else older_than
+    with hold(project, partition), open_store(partition) as store:
+        return prune(store, time.time() - age.total_seconds(), includes_current)
