@@ -17,7 +17,8 @@ from gleanery.project.domain_files import load_domain
 VOCABULARY = compile_vocabulary(load_domain("products"))
 NAME = "云鹊 K20 Pro 256GB"
 CARDS = "".join(
-    f'<li><a href="/p/{n}"><img src="/t/{n}.jpg"></a><a href="/p/{n}">别的商品 {n} 号</a><b class="price">¥{n}9.00</b></li>'
+    f'<li><a href="/p/{n}"><img src="/t/{n}.jpg"></a><a href="/p/{n}">别的商品 {n} 号</a>'
+    f'<b class="price">¥{n}9.00</b></li>'
     for n in (1, 2, 3, 4)
 )
 
@@ -143,19 +144,25 @@ def test_metadata_counts_unless_the_page_contradicts_it(body, declared, price):
     assert read(body, json_ld(price=declared, priceCurrency="CNY")).price == price
 
 
+SPECIFICATIONS = [{"price": 30, "priceType": "ListPrice"}, {"price": 24.5, "priceCurrency": "CAD"}]
+STATE = {"more": [{"name": "Other", "price": 5}], "it": {"name": NAME, "price": {"value": 24.5, "currency": "CAD"}}}
+
+
 @pytest.mark.parametrize(
-    ("body", "head"),
+    "markup",
     [
-        ("", '<meta property="product:price:amount" content="24.5"><meta property="og:price:currency" content="CAD">'),
-        ("", json_ld(lowPrice=24.5, highPrice=30, priceCurrency="CAD")),
-        ("", json_ld(priceSpecification=[{"price": 30, "priceType": "ListPrice"}, {"price": 24.5, "priceCurrency": "CAD"}])),
-        ('<p itemscope itemtype="//schema.org/Offer"><b itemprop="price">$24.50</b><meta itemprop="priceCurrency" content="CAD"></p>', ""),
-        ('<p typeof="schema:Product"><i property="offers" typeof="Offer"><b property="price" content="24.50"></b><b property="priceCurrency" content="CAD"></b></i></p>', ""),
-        ("", '<script id="__NEXT_DATA__" type="application/json">{"props": {"more": [{"name": "Other", "price": 5}], "it": {"name": "%s", "price": {"value": 24.5, "currency": "CAD"}}}}</script>' % NAME),
+        '<meta property="product:price:amount" content="24.5"><meta property="og:price:currency" content="CAD">',
+        json_ld(lowPrice=24.5, highPrice=30, priceCurrency="CAD"),
+        json_ld(priceSpecification=SPECIFICATIONS),
+        '<p itemscope itemtype="//schema.org/Offer"><b itemprop="price">$24.50</b>'
+        '<meta itemprop="priceCurrency" content="CAD"></p>',
+        '<p typeof="schema:Product"><i property="offers" typeof="Offer"><b property="price" content="24.50"></b>'
+        '<b property="priceCurrency" content="CAD"></b></i></p>',
+        f'<script id="__NEXT_DATA__" type="application/json">{json.dumps({"props": STATE})}</script>',
     ],
-)  # fmt: skip
-def test_each_kind_of_metadata_is_a_witness(body, head):
-    offer = read(body + BUY, head)
+)
+def test_each_kind_of_metadata_is_a_witness(markup):
+    offer = read(markup + BUY)
     assert (offer.price, offer.currency) == (Decimal("24.5"), "CAD")
 
 
@@ -166,7 +173,7 @@ def test_each_kind_of_metadata_is_a_witness(body, head):
         (f"<p>库存：缺货</p>{BUY}", "OutOfStock"),
         (f"{BUY}<p>库存：0 件</p>", "OutOfStock"),
         (f"<p>(库存100件)</p>{BUY}", "InStock"),
-        (f"<p>暂时没有货</p>", "OutOfStock"),
+        ("<p>暂时没有货</p>", "OutOfStock"),
         ("<button disabled>已售罄</button>", "OutOfStock"),
         (f"<p>数量有限，售完即止</p>{BUY}<a href='#'>缺货登记</a>", "InStock"),
         ("<p>Availability: Out Of Stock</p><button>Add to Cart</button>", "OutOfStock"),

@@ -74,8 +74,8 @@ def small_shop(price_markup):
     def app(asked):
         number = asked.path.removeprefix("/tea/")
         if number.isdecimal():
-            body = f"<title>龙井 {number} 号</title><h1>龙井 {number} 号</h1><p>货号：T{number}0</p>{price_markup(int(number))}"
-            return Answer(f"{body}<button>立即购买</button>")
+            body = f"<title>龙井 {number} 号</title><h1>龙井 {number} 号</h1><p>货号：T{number}0</p>"
+            return Answer(f"{body}{price_markup(int(number))}<button>立即购买</button>")
         if asked.path == "/":
             return Answer("".join(f'<p><a href="/tea/{n}">龙井 {n} 号</a></p>' for n in range(1, 6)))
         return Answer(b"not a picture", content_type="image/png")

@@ -68,7 +68,8 @@ def _product(variants: list[Item], related: list[Item]) -> Answer:
     dollars, cents = f"{first.price:,.2f}".split(".")
     body = f"""<img src="/media/{_handle(first)}.jpg"><h1>{name}</h1>
 <div class="price"><s>${first.price + 200:,.2f}</s> <span>${dollars}<sup>{cents}</sup></span> Save $200</div>
-<p>or 4 payments of ${first.price / 4:,.2f}</p><select>{"".join(f"<option>{item.capacity}" for item in variants)}</select>
+<p>or 4 payments of ${first.price / 4:,.2f}</p>
+<select>{"".join(f"<option>{item.capacity}" for item in variants)}</select>
 {"<button>Add to cart</button>" if first.is_in_stock else "<button disabled>Sold out</button>"}
 <dl><dt>Warranty</dt><dd>12 months</dd></dl><h2>You may also like</h2>{_cards(related)}"""
     return _page(f"{name} – {NAME}", body, head)

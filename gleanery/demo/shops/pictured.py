@@ -43,7 +43,8 @@ class PicturedShop:
         filters = " ".join(f'<a href="{address(n, 1, order)}">{each.chinese}</a>' for n, each in enumerate(brands, 1))
         onward = f'<a href="{address(brand, number + 1, order)}">下一页</a>' if has_more else ""
         body = (
-            f'<div><strong>品牌：</strong>{filters}</div><div><a href="{address(brand, 1, "shop_price")}">按价格排序</a></div>'
+            f"<div><strong>品牌：</strong>{filters}</div>"
+            f'<div><a href="{address(brand, 1, "shop_price")}">按价格排序</a></div>'
             f"{_cards(shown)}<div>总计 {len(items)} 个记录 {onward}</div>"
         )
         return _page(f"{KINDS[category].chinese}_{NAME}", body)
@@ -64,7 +65,8 @@ class PicturedShop:
 
 def _cards(items: list[Item], tracking: str = "") -> str:
     return "".join(
-        f'<div class="goodsItem"><a href="goods.php?id={item.number}{tracking}"><img src="images/t/{item.number}.jpg"></a>'
+        f'<div class="goodsItem"><a href="goods.php?id={item.number}{tracking}">'
+        f'<img src="images/t/{item.number}.jpg"></a>'
         f'<p><a href="goods.php?id={item.number}{tracking}">{item.name}</a></p>'
         f'本店价：￥<img src="images/p/{item.number}.png"></div>'
         for item in items
@@ -73,7 +75,8 @@ def _cards(items: list[Item], tracking: str = "") -> str:
 
 def _page(title: str, body: str) -> Answer:
     menu = " | ".join(f'<a href="category-{index}.html">{kind.chinese}</a>' for index, kind in enumerate(KINDS))
-    page = f"""<html><head><meta http-equiv="Content-Type" content="text/html; charset=gbk"><title>{title}</title></head>
+    page = f"""<html><head><meta http-equiv="Content-Type" content="text/html; charset=gbk">
+<title>{title}</title></head>
 <body><div><a href="/">{NAME}</a> <a href="user.php">登录</a> <a href="flow.php">购物车</a></div><div>{menu}</div>
 {body}<div>本店及其商品均为虚构，仅用于演示。</div></body></html>"""
     return Answer(page.encode("gbk"), content_type="text/html")

@@ -1,4 +1,4 @@
-"""A large Chinese shop whose prices a script writes, among coupons and instalments, with deals under second addresses."""
+"""A large Chinese shop whose prices a script writes, among coupons and instalments."""
 
 import re
 from dataclasses import dataclass, field
@@ -29,7 +29,7 @@ class ScriptedShop:
             return _page(f"{NAME} - 正品低价", f"<h2>今日秒杀</h2>{_cards(self.items[2:5], 'deal')}")
         if asked.path == "/js/price.js":
             return Answer(_SHOW_PRICE, content_type="text/javascript; charset=utf-8")
-        if asked.path == "/list" and fields.get("cat") in map(str, range(1, len(KINDS) + 1)):
+        if asked.path == "/list" and fields.get("cat") in [str(index + 1) for index in range(len(KINDS))]:
             page = fields.get("page", "1")
             return self._list(int(fields["cat"]), int(page) if page.isdecimal() else 1, fields)
         asked_for = re.fullmatch(r"/(?:item|deal)/(\w+)\.html", asked.path)
@@ -80,4 +80,5 @@ def _page(title: str, body: str) -> Answer:
     menu = "".join(f'<a href="/list?cat={number}">{kind.chinese}</a>' for number, kind in enumerate(KINDS, 1))
     return Answer(f"""<!doctype html><html lang="zh-CN"><head><meta charset="utf-8"><title>{title}</title>
 <script src="/js/price.js"></script></head><body><header><h1 class="logo"><a href="/">{NAME}</a></h1>
-<a href="/cart">我的购物车</a><nav>{menu}</nav></header>{body}<footer>本店及其商品均为虚构，仅用于演示。</footer></body></html>""")
+<a href="/cart">我的购物车</a><nav>{menu}</nav></header>{body}
+<footer>本店及其商品均为虚构，仅用于演示。</footer></body></html>""")

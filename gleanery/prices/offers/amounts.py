@@ -2,14 +2,16 @@
 
 import re
 from decimal import Decimal
+from functools import lru_cache
 from urllib.parse import urlsplit
 
 from gleanery.prices.offers.vocabulary import Vocabulary
 from gleanery.text.numbers import parse_number
 
+# Spaces group digits only before a sign such as € or zł: in "¥99 128G" and "99 100元" they part two numbers.
+_SPACED = r"\d{1,3}(?: \d{3})+(?:[.,]\d\d?)?(?=,-| ?[^\s\d.,\u3400-\u9fff])"
 NUMBER = re.compile(
-    r"(?<![\d.,])(?:\d{1,3}(?: \d{3})+(?:[.,]\d\d?)?(?!\d)(?=,-| ?[^\s\d\u3400-\u9fff])|\d+(?:[.,，．'’]\d+)*(?: [.,]\d\d\b)?)"
-    r"(?: ?万)?"
+    rf"(?=\d)(?<![\d,])(?<!\d\.)(?:(?<![¥￥$£]){_SPACED}|\d+(?:[.,，．'’]\d+)*(?: [.,]\d\d\b)?)(?: ?万)?"
 )
 MAX_PRICE = Decimal(10**10)  # above this it is a telephone number or a time stamp, even in dong
 
@@ -17,6 +19,7 @@ _PLAIN = re.compile(r"\d+(?:\.\d+)?")
 _DOTTED_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 
 
+@lru_cache(maxsize=4096)
 def parse_amount(number: str) -> Decimal | None:
     """Read 1,299.00, 1.299,00, 1 299 or 1.2万. Zero is how shops write "no price"."""
     if _DOTTED_THOUSANDS.fullmatch(number):  # no currency that we know has three decimals

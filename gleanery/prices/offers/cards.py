@@ -10,6 +10,7 @@ from gleanery.page.links import link_text
 from gleanery.page.parse import Element
 from gleanery.prices.offers.flow import Flow
 from gleanery.prices.offers.heading import Heading
+from gleanery.prices.offers.vocabulary import Vocabulary
 
 MAX_CARD_LENGTH = 500  # characters: a long name, a blurb, two prices and some buttons
 MAX_CARD_NESTING = 9
@@ -27,7 +28,7 @@ class Card:
     link: Element
 
 
-def find_cards(flow: Flow, prices: Iterable[int], heading: Heading | None) -> list[Card]:
+def find_cards(flow: Flow, prices: Iterable[int], heading: Heading | None, vocabulary: Vocabulary) -> list[Card]:
     """The cards around the amounts at `prices`. No card holds the page's own heading."""
     found: dict[Element, Card] = {}
     alike: dict[tuple[str, ...], dict[Element, Card]] = defaultdict(dict)
@@ -36,9 +37,7 @@ def find_cards(flow: Flow, prices: Iterable[int], heading: Heading | None) -> li
             start, end = flow.spans[box]
             if end - start > MAX_CARD_LENGTH or box in found:
                 break
-            links = [
-                link for link in box.iter("a") if link in flow.spans and not _NOT_A_PAGE.match(link.get("href", ""))
-            ]
+            links = [link for link in box.iter("a") if link in flow.spans and _may_name(link, vocabulary)]
             if (sure := _sure_link(flow, box, links, offset, heading)) is not None:
                 found[box] = Card(start, end, sure)
                 break
@@ -53,6 +52,12 @@ def find_cards(flow: Flow, prices: Iterable[int], heading: Heading | None) -> li
     return _innermost(found.values())
 
 
+def _may_name(link: Element, vocabulary: Vocabulary) -> bool:
+    text = link_text(link)
+    is_action = (words := vocabulary.action.search(text)) and len(text) < 2 * len(words[0]) + 2
+    return not is_action and not _NOT_A_PAGE.match(link.get("href", ""))
+
+
 def _sure_link(flow: Flow, box: Element, links: list[Element], offset: int, heading: Heading | None) -> Element | None:
     """The link that makes a box a card even without a twin, as on a list's last page."""
     if box in links or (box.tag in ("div", "li", "tr") and _OPENS_PAGE.search(box.get("onclick", ""))):
@@ -60,7 +65,7 @@ def _sure_link(flow: Flow, box: Element, links: list[Element], offset: int, head
     pictured = {link.get("href") for link in links if link.find(".//img") is not None}
     for link in links:
         length, gap = len(flow.text_of(link)), offset - flow.spans[link][1]
-        is_headed = any(each is not None and each.tag in _HEADINGS for each in (link.getparent(), *link[:1]))
+        is_headed = any(each is not None and each.tag in _HEADINGS for each in (link.getparent(), *islice(link, 1)))
         outnames_page = heading is not None and length > len(heading.text) and gap < LONG_NAME
         is_row = length >= LONG_NAME and (box.tag in ("li", "tr") or outnames_page)
         if length > 1 and (link.get("href") in pictured or ((is_headed or is_row) and gap >= 0)):
@@ -69,7 +74,10 @@ def _sure_link(flow: Flow, box: Element, links: list[Element], offset: int, head
 
 
 def _shape(box: Element) -> tuple[str, ...]:
-    return (*(element.tag for element in (box, *islice(box.iterancestors(), 2))), *(child.tag for child in box[:2]))
+    return (
+        *(element.tag for element in (box, *islice(box.iterancestors(), 2))),
+        *(child.tag for child in islice(box, 2)),
+    )
 
 
 def _has_twin(box: Element) -> bool:

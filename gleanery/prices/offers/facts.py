@@ -18,7 +18,10 @@ MAX_LABEL_LENGTH = 24
 MAX_VALUE_LENGTH = 120
 MAX_STOCK_LINE = 70  # characters; longer lines are terms of sale, not a state
 
-_CODE = re.compile(r"([\s:：#.]*)(?:no\.?\s*)?([A-Za-z0-9][A-Za-z0-9_./+-]{1,38}[A-Za-z0-9])(?![\w%]|[.,]\d)", re.ASCII)
+_CODE = re.compile(
+    r"([\s:：#.]*)(?:no\.?\s*)?([A-Z]{1,5} \d\w{1,9}(?= ?\n)|[A-Za-z0-9][\w./+-]{1,38}[A-Za-z0-9])(?![\w%]|[.,]\d)",
+    re.ASCII,
+)
 _PAIR = re.compile(
     r"^[ \ufffc]*([^\n:：\d，。,!！?？][^\n:：，。,!！?？]{0,23})[:：]\s?([^\n]*)(?=\n([^\n]*))", re.MULTILINE
 )
@@ -58,7 +61,7 @@ def shown_sku(flow: Flow, is_own: IsOwn, vocabulary: Vocabulary) -> str | None:
         if (
             not code
             or is_missing(code[2])
-            or not (re.search(r"\d", code[2]) or (code[2].isupper() and code[1].strip()))
+            or not (re.search(r"\d", code[2]) or (code[1].strip() and (code[2].isupper() or "-" in code[2])))
         ):
             continue
         before = flow.text[flow.line_at(label.start())[0] : label.start()]
@@ -110,7 +113,10 @@ def _is_about_a_choice(flow: Flow, offset: int, button: int, vocabulary: Vocabul
 
 def _is_statement(flow: Flow, offset: int, vocabulary: Vocabulary) -> bool:
     """Whether a stock word stands in a short phrase with no condition before it or in its clause."""
-    line, span = flow.line_at(offset), flow.spans[flow.owner(offset)]
+    owner = flow.owner(offset)
+    if owner.tag == "a" and re.match(r"https?:|/", owner.get("href", "")) and len(flow.text_of(owner).encode()) > 15:
+        return False  # a headline
+    line, span = flow.line_at(offset), flow.spans[owner]
     start, end = max(line[0], span[0]), min(line[1], span[1])
     clause = flow.text[start:offset] + re.split(r"[，,。;；(（]|\. | - ", flow.text[offset:end])[0]
     return end - start <= MAX_STOCK_LINE and not vocabulary.not_stock.search(clause)

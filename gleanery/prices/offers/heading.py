@@ -22,7 +22,7 @@ _NAME_LABEL = re.compile(r"^\w{2,4}：")
 _LABELLED_VALUE = re.compile(r" ?[:：\n]\s*([^\n]{2,200})")
 _AMOUNT = re.compile(r"\W*[\d.,\s]+\W*元?")
 _HOME = re.compile(r"(?:https?://[^/]+)?\.?/?(?:(?:index|default)\.\w+)?")
-_HEADING_POINTS = {"h1": 2.5, "h2": 1.2, "h3": 0.8, "h4": 0.4, "b": 0.2, "strong": 0.2}
+_HEADING_POINTS = {"h1": 2.5, "h2": 1.2, "h3": 0.8, "h4": 0.4, "b": 0.2, "strong": 0.2, "font": 0.1, "big": 0.1}
 
 
 @dataclass(frozen=True)

@@ -58,7 +58,7 @@ def lay_out(flow: Flow, titles: Sequence[str], vocabulary: Vocabulary) -> Layout
     blanks = picture_places(flow, vocabulary)[:MAX_AMOUNTS]
     places = sorted(places + blanks)
     heading = find_heading(flow, titles, places, vocabulary)
-    cards = find_cards(flow, places, heading)
+    cards = find_cards(flow, places, heading, vocabulary)
     return Layout(flow, heading, prices, blanks, cards, _others_start(flow, heading, cards, vocabulary))
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from lxml import etree
 
-from gleanery.page.parse import Element
+from gleanery.page.parse import Element, Page
 from gleanery.page.visible import shown_text
 from gleanery.prices.offers.amounts import declared_amount
 from gleanery.prices.offers.model import Testimony, Variant
@@ -24,16 +24,20 @@ _PRODUCT_TYPES = frozenset({"product", "productgroup", "individualproduct", "pro
 _OUT = re.compile(r"outofstock|soldout|discontinued|^oos$|unavailable|notavailable|^false$")
 _IN = re.compile(r"instock|instore|limited|online|preorder|presale|backorder|madetoorder|available|^true$")
 _NOT_PAID = re.compile(r"list|strike|msrp|srp|regular", re.IGNORECASE)
+_MICRODATA = re.compile(r"item[pP]rop=")
 _PROPERTIES = etree.XPath("//*[@itemscope or @itemprop]")
 _RDFA_PROPERTIES = etree.XPath("//body//*[@typeof or @property]")
 
 
-def read_markup(root: Element, title: str) -> list[Testimony]:
+def read_markup(page: Page, title: str) -> list[Testimony]:
     """One testimony per kind of markup. `title` picks the page's own product where several are declared."""
+    root, source = page.root, page.source  # looking in the source first is ten times cheaper than searching the tree
+    microdata = _items(_PROPERTIES(root), "itemscope", "itemtype", "itemprop") if _MICRODATA.search(source) else []
+    rdfa = _items(_RDFA_PROPERTIES(root), "typeof", "typeof", "property") if " typeof=" in source else []
     found = [
         _testimony("json-ld", _json_ld(root), title),
-        _testimony("microdata", _items(_PROPERTIES(root), "itemscope", "itemtype", "itemprop"), title)
-        or _testimony("rdfa", _items(_RDFA_PROPERTIES(root), "typeof", "typeof", "property"), title),
+        _testimony("microdata", microdata, title),
+        _testimony("rdfa", rdfa, title),
         _open_graph(root),
     ]
     return [testimony for testimony in found if testimony]

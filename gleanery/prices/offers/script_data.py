@@ -109,7 +109,7 @@ def _plain_keys(node: Node) -> Node:
 
 
 def _testimony(node: Node) -> Testimony:
-    listed = next((node[key] for key in _VARIANT_KEYS if isinstance(node.get(key), list)), [])
+    listed: list[Any] = next((node[key] for key in _VARIANT_KEYS if isinstance(node.get(key), list)), [])
     variants = tuple(filter(None, (read_variant(each) for each in listed if isinstance(each, dict))))
     price = _price(node) or min((variant.price for variant in variants), default=None)
     inner = _plain_keys(node["price"]) if isinstance(node.get("price"), dict) else {}

@@ -127,11 +127,8 @@ def _sign_after(text: str, end: int, signs: dict[int, int]) -> tuple[int, str] |
 def _is_whole_price_element(flow: Flow, start: int, end: int) -> bool:
     holders = (each for each in _holders(flow, start) if flow.text_of(each) == flow.text[start:end].strip())
     names = " ".join(map(names_of, holders)).lower()
-    return (
-        flow.owner(start) in flow.pictured
-        or "price" in names
-        and not re.search("count|qty|quantity|percent|rate", names)
-    )
+    is_called_so = "price" in names and not re.search("count|qty|quantity|percent|rate", names)
+    return is_called_so or flow.owner(start) in flow.pictured
 
 
 def _holders(flow: Flow, offset: int) -> Iterator[Element]:

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from gleanery.page.parse import Element
 
@@ -12,6 +13,7 @@ MAX_SHEET_CHARACTERS = 300_000
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
 _CONDITIONAL = re.compile(r"@(?:media|supports|keyframes|container)[^{}]*+\{(?:[^{}]*+\{[^{}]*+\})*+[^{}]*+\}")
 _MATTERS = re.compile(r"display|line-through|content|background|width|height")
+_TELLING = re.compile(r"display\s*:\s*none|line-through|content\s*:\s*['\"][\d.,¥￥$€£]")
 _COMPOUND = re.compile(r"([a-z]*)((?:\.[\w-]+)*)(?:::?(before|after))?")
 _DECLARATION = re.compile(r"([\w-]+)\s*:\s*((?:url\([^)]*\)|[^;])+)")
 _URL = re.compile(r"""url\(\s*["']?([^"')]+)""")
@@ -24,6 +26,7 @@ class _Rule:
     pseudo: str
     declarations: str
     base_url: str
+    is_telling: bool
 
 
 @dataclass
@@ -36,11 +39,12 @@ class Styles:
     count: int = 0
 
     def add(self, sheet: str, base_url: str) -> None:
-        sheet = _CONDITIONAL.sub("", _COMMENT.sub("", sheet[:MAX_SHEET_CHARACTERS]))
-        for block in sheet.split("}"):
-            selectors, _, declarations = block.rpartition("{")
-            for selector in selectors.split(",") if _MATTERS.search(declarations) else ():
-                self._add_rule(selector, declarations, base_url)
+        for rule in _parse(sheet[:MAX_SHEET_CHARACTERS], base_url):
+            tag, classes = rule.steps[0]
+            self.count += 1
+            self.rules[f".{min(classes)}" if classes else tag].append((self.count, rule))
+            if rule.is_telling:
+                self.telling |= classes
 
     def of(self, element: Element, pseudo: str = "") -> dict[str, str]:
         """An element's declarations. `image` and `base` are its background's address and what that is relative to."""
@@ -56,17 +60,20 @@ class Styles:
                 found |= {"image": image[1], "base": base_url}
         return found
 
-    def _add_rule(self, selector: str, declarations: str, base_url: str) -> None:
-        compounds = [_COMPOUND.fullmatch(part) for part in reversed(selector.replace(">", " ").split())]
-        steps = [(each[1], frozenset(each[2].split(".")[1:])) for each in compounds if each]
-        if not steps or len(steps) < len(compounds) or compounds[0] is None:
-            return
-        tag, classes = steps[0]
-        self.count += 1
-        rule = _Rule(tuple(steps), compounds[0][3] or "", declarations, base_url)
-        self.rules[f".{min(classes)}" if classes else tag].append((self.count, rule))
-        if re.search(r"display\s*:\s*none|line-through|content\s*:\s*['\"][\d.,¥￥$€£]", declarations):
-            self.telling |= classes
+
+@lru_cache(maxsize=32)  # a shop repeats its sheets on every page
+def _parse(sheet: str, base_url: str) -> tuple[_Rule, ...]:
+    rules = []
+    for block in _CONDITIONAL.sub("", _COMMENT.sub("", sheet)).split("}"):
+        selectors, _, declarations = block.rpartition("{")
+        for selector in selectors.split(",") if _MATTERS.search(declarations) else ():
+            parts = selector.replace(">", " ").split()[::-1]
+            compounds = list(filter(None, map(_COMPOUND.fullmatch, parts)))
+            if parts and len(compounds) == len(parts):
+                steps = tuple((each[1], frozenset(each[2].split(".")[1:])) for each in compounds)
+                is_telling = bool(_TELLING.search(declarations))
+                rules.append(_Rule(steps, compounds[0][3] or "", declarations, base_url, is_telling))
+    return tuple(rules)
 
 
 def disguises(root: Element, styles: Styles) -> tuple[dict[Element, str], frozenset[Element], frozenset[Element]]:

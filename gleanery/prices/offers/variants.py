@@ -18,7 +18,7 @@ from gleanery.prices.offers.vocabulary import OUT_OF_STOCK, Meaning, Vocabulary
 MAX_VARIANTS = 250
 MAX_CHOICE_LENGTH = 60
 
-_CHOICES = etree.XPath("//*[@data-price or @data-product_variations] | //option")
+_CHOICES = etree.XPath("//@data-price/.. | //@data-product_variations/.. | //option")
 _PUNCTUATION = " -–—:：()（）[]"
 _TIER = re.compile(
     r"^\W*\d+\W*\d*件?$|会员|用户|[:：]$|member|or more", re.IGNORECASE
@@ -101,8 +101,7 @@ def _choice(element: Element, vocabulary: Vocabulary) -> Variant | None:
         return None
     is_gone = vocabulary.out_of_stock.search(text) or element.get("disabled") is not None
     name = vocabulary.out_of_stock.sub("", text).strip(_PUNCTUATION)
-    sign = vocabulary.sign.pattern
-    if stated := re.search(rf"(?:{sign}) ?([\d.,]+)$|([\d.,]+) ?(?:{sign})$", name):
+    if stated := vocabulary.final_amount.search(name):
         name = name[: stated.start()].strip(_PUNCTUATION)
         price = None if name.endswith(("+", "加")) else price or parse_amount(stated[1] or stated[2])
     return Variant(name, price, element.get("data-sku"), OUT_OF_STOCK if is_gone else None) if name and price else None

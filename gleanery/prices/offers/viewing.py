@@ -23,6 +23,7 @@ MAX_SERVICE_CALLS = 3
 MAX_SCRIPT_FILES = 6
 MAX_WRITING_SCRIPT = 3_000  # characters; a script that overwrites a decoy is short
 
+_VARIANT_WORDS = ("variants", "variations", "skus", "skuList", "sku_list")
 _WRITES = re.compile(r"document\.write|innerHTML|innerText|textContent|\.(?:html|text)\(")
 _ACTS = re.compile(r"cart|add|buy|order|click|visit|log\b|track|recommend|related", re.IGNORECASE)
 _LIBRARY = re.compile(r"jquery|bootstrap|swiper|polyfill|vendor|analytics|chunk|react|vue|layui", re.IGNORECASE)
@@ -48,7 +49,7 @@ def view_page(page: Page, vocabulary: Vocabulary, fetch: Fetch) -> View:
     styles = Styles()
     for sheet in page.root.iter("style"):
         styles.add(sheet.text or "", "")
-    declared = read_markup(page.root, title)
+    declared = read_markup(page, title)
 
     def look(page: Page, testimonies: list[Testimony], pictured: dict[Element, str]) -> View:
         written, hidden, struck = disguises(page.root, styles)
@@ -70,7 +71,7 @@ def view_page(page: Page, vocabulary: Vocabulary, fetch: Fetch) -> View:
             view = look(view.page, view.testimonies, texts)
         refused = next((each for each in read.values() if isinstance(each, Unreadable)), None)
         view = replace(view, note=f"the price is a picture: {refused.reason}" if refused else "")
-    if not view.is_settled or re.search(r"variants|variations|skus\b|sku_?[lL]ist", page.source):
+    if not view.is_settled or any(word in page.source for word in _VARIANT_WORDS):
         name = view.layout.heading.text if view.layout.heading else title
         if data := read_script_data(page, name):
             view = _with(view, data, vocabulary)

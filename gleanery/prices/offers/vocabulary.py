@@ -7,7 +7,7 @@ from enum import Enum, auto
 
 from gleanery.errors import InputError
 from gleanery.project.domain import Attribute, Domain
-from gleanery.text.normal import label_key
+from gleanery.text.normal import has_han, label_key
 
 ENTITY = "offer"
 IN_STOCK, OUT_OF_STOCK = "InStock", "OutOfStock"
@@ -29,11 +29,15 @@ class Vocabulary:
     currencies: dict[str, tuple[str, ...]]
     """Each sign or code with the currencies that it can mean, the likeliest first."""
     sign: re.Pattern[str]
+    final_amount: re.Pattern[str]
+    """A number with its sign, at the end of a text."""
     price_label: re.Pattern[str]
     meanings: dict[str, Meaning]
     after_other_amount: re.Pattern[str]
     no_price: re.Pattern[str]
     buy: re.Pattern[str]
+    action: re.Pattern[str]
+    """Words on links that do something, rather than name a product."""
     in_stock: re.Pattern[str]
     out_of_stock: re.Pattern[str]
     not_stock: re.Pattern[str]
@@ -52,7 +56,7 @@ def compile_vocabulary(domain: Domain) -> Vocabulary:
     attributes = domain.entities[ENTITY].attributes
 
     def attribute(name: str) -> Attribute:
-        return attributes.get(name, Attribute())
+        return attributes.get(name) or Attribute.model_validate({})
 
     def words(name: str) -> tuple[str, ...]:
         return domain.words.get(name, ())
@@ -69,15 +73,18 @@ def compile_vocabulary(domain: Domain) -> Vocabulary:
         Meaning.PRICE: attribute("price").labels,
         Meaning.LIST: attribute("list_price").labels,
     }
+    sign = any_of(currencies).pattern  # compiled apart, to keep its case: RM is ringgit, rm is not
     stock = attribute("availability").values
     return Vocabulary(
         currencies=currencies,
-        sign=re.compile(any_of(currencies).pattern),
+        sign=re.compile(sign),
+        final_amount=re.compile(rf"(?:{sign}) ?([\d.,]+)$|([\d.,]+) ?(?:{sign})$"),
         price_label=any_of(label for group in labels.values() for label in group),
         meanings={label_key(label): meaning for meaning, group in labels.items() for label in group},
         after_other_amount=any_of(words("after_other_amount")),
         no_price=any_of(words("no_price")),
         buy=any_of(words("buy")),
+        action=any_of((*words("buy"), *words("skipped_link"))),
         in_stock=any_of(stock.get(IN_STOCK, ())),
         out_of_stock=any_of(stock.get(OUT_OF_STOCK, ())),
         not_stock=any_of(words("not_stock")),
@@ -101,7 +108,8 @@ def any_of(words: Iterable[str]) -> re.Pattern[str]:
 
 def _bounded(word: str) -> str:
     letter = "[a-zà-ÿа-я]"
-    first, rest = re.escape(word[0]), re.escape(word[1:])
+    first = re.escape(word[0])
+    rest = "".join(" ?" * has_han(each) + re.escape(each) for each in word[1:])  # labels are spaced out: 编 号
     before = f"(?<!{letter}.)" if re.match(letter, word[0], re.IGNORECASE) else ""
     after = f"(?!{letter})" if re.match(letter, word[-1], re.IGNORECASE) else ""
     return f"{first}{before}{rest}{after}"

@@ -76,14 +76,15 @@ def _is_fallback(verdict: Verdict) -> bool:
 
 
 def _is_stand_in(layout: Layout, verdict: Verdict, vocabulary: Vocabulary) -> bool:
-    """Whether a weak amount won only because the price itself is withheld, or is an image that could not be read."""
+    """Whether a weak amount won only because the price itself is withheld, unreadable or taken for another's."""
     if verdict.shown is None or len(verdict.witnesses) > 1:
         return False
     start, place = layout.buying_area[0], verdict.shown.start
     if verdict.points >= SURE_POINTS and not _is_fallback(verdict):
         return False
     is_unread = any(start <= offset < place + NEIGHBOUR_REACH for offset in layout.own_blanks)
-    return is_unread or bool(vocabulary.no_price.search(layout.flow.text, start, place))
+    is_after_others = not verdict.is_sure and any(start <= card.start < place for card in layout.cards)
+    return is_unread or is_after_others or bool(vocabulary.no_price.search(layout.flow.text, start, place))
 
 
 def _points(layout: Layout, price: ShownPrice, vocabulary: Vocabulary) -> float:

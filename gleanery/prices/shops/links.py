@@ -22,7 +22,8 @@ CRUMB_REACH = 300  # characters before the heading in which a product's breadcru
 MIN_PROSE = 600  # characters in long lines that make a page an article rather than a way to products
 
 _CLICKABLE = etree.XPath(
-    "//a[@href] | //area[@href] | //*[@data-href or @data-url or contains(@onclick, 'location') or contains(@onclick, 'open(')]"
+    "//a[@href] | //area[@href] | //@data-href/.. | //@data-url/.."
+    " | //@onclick[contains(., 'location') or contains(., 'open(')]/.."
 )
 _FILTER_BOX = re.compile(r"filter|facet|refine|selector|screen|sort|order-?by|layered|shaixuan", re.IGNORECASE)
 _FILTER_LABEL = re.compile(r"\W*(?!.*(?:分类|类别|品类|位置|categor))[^:：\n]{2,10}[:：]", re.IGNORECASE)

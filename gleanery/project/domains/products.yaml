@@ -21,7 +21,8 @@ entities:
         description: The higher price that the shop strikes out or compares with.
         min: 0
         labels: [市场价, 市场价格, 市场售价, 市价, 原价, 原售价, 参考价, 参考价格, 划线价, 吊牌价, 专柜价, 门市价, 指导价, 建议零售价,
-                 建议售价, 日常价, 厂商报价, was, list price, rrp, msrp, srp, uvp, original price, old price, previous price,
+                 建议售价, 日常价, 厂商报价, 原價, 市價, 市場價, 建議售價,
+                 was, list price, rrp, msrp, srp, uvp, original price, old price, previous price,
                  retail price, market price, compare at, compare at price, originally, statt, 정가]
       currency:
         type: enum
@@ -85,8 +86,8 @@ entities:
         labels: [sku, 商品编号, 商品编码, 商品货号, 产品编号, 产品编码, 产品货号, 货品编号, 商品代码, 商品編號, 商品貨號, 货号, 貨號, 编号,
                  product code, item code, item number, item no, "item #", article number, article no, art. no, stock code,
                  stock number, product number, product no, product id, item id, catalog number, part number, part no,
-                 artikelnummer, art.-nr, référence, referencia, codice, артикул, код товара, 상품번호, 商品番号, reference,
-                 ref, code]
+                 artikelnummer, artikel-nr, art.-nr, bestellnummer, référence, referencia, codice, артикул, код товара, 상품번호, 商品番号, reference,
+                 ref, code, upc, ean, isbn-13, isbn, 条形码, 条码]
       brand:
         labels: [品牌, 商品品牌, 品牌名称, 产品品牌, 厂牌, brand, brands, manufacturer, vendor, marke, marque, marca]
       model:
@@ -103,6 +104,7 @@ words:
                促銷價, 特價, 優惠價, now, sale price, special price, deal price, offer price, current price, now only]
   # A price after one of these counts only where the page has no other.
   fallback_price: [会员价, 会员价格, 到手价, 券后价, 券后, vip价, plus价, 专享价, 新人价, 批发价, 注册用户, vip, 定价, 零售价, 會員價,
+                   定價, club price,
                    regular price, member price, members, with coupon, with code, ex tax, ex vat, excl. vat, excl. tax,
                    unit price]
   # An amount is no price after one of these...
