@@ -10,14 +10,17 @@ from gleanery.page.parse import Element
 
 _TAGS = frozenset({"nav", "footer"})
 _ROLES = frozenset({"navigation", "menu", "menubar", "contentinfo", "banner", "search", "tablist"})
-_WORDS = frozenset(
-    "nav navs navbar navigation topnav mainnav subnav sitenav menu menus submenu topmenu mainmenu topbar toolbar "
-    "footer foot copyright breadcrumb breadcrumbs crumb crumbs pager pagination paginator pagebar pagenav paging "
-    "ad ads adv advert adverts advertisement adsbygoogle friendlink friendlinks flink share login daohang".split()
-)
+_WORDS = frozenset({
+    "nav", "navs", "navbar", "navigation", "topnav", "mainnav", "subnav", "sitenav", "menu", "menus", "submenu",
+    "topmenu", "mainmenu", "topbar", "toolbar", "footer", "foot", "copyright", "breadcrumb", "breadcrumbs", "crumb",
+    "crumbs", "pager", "pagination", "paginator", "pagebar", "pagenav", "paging", "ad", "ads", "adv", "advert",
+    "adverts", "advertisement", "adsbygoogle", "friendlink", "friendlinks", "flink", "share", "login", "daohang",
+})  # fmt: skip
 # `has-nav` and `no-ads` describe a wrapper of the whole page.
 _QUALIFIERS = frozenset({"has", "with", "no", "without", "not", "is"})
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+# Generated names, such as `css-1ad7x` or a record's GUID, spell words by chance.
+_GENERATED = re.compile(r"\d[a-zA-Z]+\d|\d[a-f]|[0-9a-f]{8}")
 # A footer's address and licence numbers come to about 200 characters outside links.
 _MAX_PLAIN_CHARACTERS = 400
 _PLAIN_TEXTS = etree.XPath(
@@ -41,7 +44,7 @@ def is_noise(element: Element) -> bool:
 def _names_noise(names: str) -> bool:
     for name in names.split():
         words = {word.lower() for word in _WORD.findall(name)}
-        if words & _WORDS and not words & _QUALIFIERS:
+        if words & _WORDS and not words & _QUALIFIERS and not _GENERATED.search(name):
             return True
     return False
 

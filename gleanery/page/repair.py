@@ -55,9 +55,10 @@ def _is_misnested(root: etree._Element) -> bool:
             continue
         rivals = _CANNOT_HOLD.get(tag, _TABLE_PARTS)
         nearest = next(element.iterancestors(*_OPEN_PARENTS[tag], *rivals, "table", "td"), None)
-        if nearest is not None and nearest.tag not in _OPEN_PARENTS[tag]:
-            if nearest.tag in rivals or tag in _TABLE_PARTS:
-                return True
+        if nearest is None or nearest.tag in _OPEN_PARENTS[tag]:
+            continue
+        if nearest.tag in rivals or tag in _TABLE_PARTS:
+            return True
     return False
 
 

@@ -17,10 +17,10 @@ _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->|@(?:import|charset)[^;{}]*;", 
 _COMPOUND = re.compile(r"([a-zA-Z][\w-]*|\*)?((?:[.#][\w-]+)*)")
 _URL = re.compile(r"url\(\s*['\"]?([^'\")]*)[^)]*\)", re.IGNORECASE)
 _COLOUR = re.compile(r"#[0-9a-f]{6}\b|#[0-9a-f]{3}\b|rgba?\([^)]*\)|\b[0-9a-f]{6}\b|[a-z]+")
-_NOT_COLOURS = frozenset(
-    "none transparent inherit initial unset no repeat x y scroll fixed left right top bottom center px em important "
-    "var linear gradient cover contain".split()
-)
+_NOT_COLOURS = frozenset({
+    "none", "transparent", "inherit", "initial", "unset", "no", "repeat", "x", "y", "scroll", "fixed", "left", "right",
+    "top", "bottom", "center", "px", "em", "important", "var", "linear", "gradient", "cover", "contain",
+})  # fmt: skip
 _NAMED = {
     "black": "000000", "white": "ffffff", "red": "ff0000", "lime": "00ff00", "blue": "0000ff", "yellow": "ffff00",
     "aqua": "00ffff", "cyan": "00ffff", "fuchsia": "ff00ff", "magenta": "ff00ff", "gray": "808080", "grey": "808080",

@@ -5,15 +5,16 @@ import re
 from gleanery.page.parse import Element
 from gleanery.text.normal import collapse
 
-BLOCKS = frozenset(
-    "address article aside blockquote body br caption center dd details div dl dt fieldset figcaption figure footer "
-    "form h1 h2 h3 h4 h5 h6 header hr legend li main marquee menu nav ol p pre section summary table tbody td tfoot th "
-    "thead tr ul".split()
-)
-UNSHOWN = frozenset(
-    "audio canvas datalist head iframe noembed noframes noscript rp rt script select style svg template textarea title "
-    "video".split()
-)
+BLOCKS = frozenset({
+    "address", "article", "aside", "blockquote", "body", "br", "caption", "center", "dd", "details", "div", "dl", "dt",
+    "fieldset", "figcaption", "figure", "footer", "form", "h1", "h2", "h3", "h4", "h5", "h6", "header", "hr", "legend",
+    "li", "main", "marquee", "menu", "nav", "ol", "p", "pre", "section", "summary", "table", "tbody", "td", "tfoot",
+    "th", "thead", "tr", "ul",
+})  # fmt: skip
+UNSHOWN = frozenset({
+    "audio", "canvas", "datalist", "head", "iframe", "noembed", "noframes", "noscript", "rp", "rt", "script", "select",
+    "style", "svg", "template", "textarea", "title", "video",
+})  # fmt: skip
 
 _HIDING = re.compile(
     r"(?:^|[;\s])(?:display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)|opacity\s*:\s*0(?![.\d])"

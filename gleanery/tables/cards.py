@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from statistics import median
 
 from gleanery.tables.card_fields import Field, PairIndex, fields_of, line_up
@@ -43,6 +44,11 @@ class _Reader:
     """The runs of the lists that were found before."""
     read_runs: bytearray
     found: list[Found] = field(default_factory=list)
+
+    @cached_property
+    def bare_header_ends(self) -> set[int]:
+        """Where the tables end that are only a header, and may be that of the blocks below them."""
+        return {found.end for found in self.lists if not found.table.rows}
 
     def neighbours(self, slot: Sequence[Node]) -> Iterator[list[Node]]:
         """Runs of siblings, and of cousins with no text between them, as in a grid of cards with several to a row."""
@@ -114,7 +120,7 @@ class _Reader:
     def _header_blocks(self, first: Node) -> Iterator[Row]:
         outline = self.judge.outline
         candidates = [first]
-        if first.start and not outline.taken[first.start - 1]:
+        if first.start and (not outline.taken[first.start - 1] or first.start in self.bare_header_ends):
             before = outline.owners[first.start - 1].holding(first.start - 2, first.start)
             while before.end == first.start and len(candidates) < 4 and before.parent is not None:
                 candidates.append(before)
@@ -198,7 +204,7 @@ class _Reader:
         holder = (cards[0].parent or cards[0]).holding(cards[0].start, cards[-1].end)
         table = WebTable("list", None, labels if any(labels) else None, rows, pattern_of(cards[0].parent, cards[0]))
         table.anchors, table.element = anchors, holder.element
-        return Found(table, cards[0].start, cards[-1].end, [card.start for card in cards])
+        return Found(table, cards[0].start, cards[-1].end, [card.start for card in cards], list(cards))
 
 
 def _is_menu_entry(fields: Sequence[Field], outline: Outline) -> bool:

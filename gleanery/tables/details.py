@@ -65,7 +65,8 @@ def _belongs_with(last: Pair, pair: Pair, judge: Judge) -> bool:
         if (is_wide or not outline.is_free(last.end, pair.start)) and not (pair.table and pair.table is last.table):
             return False
         title = _title_between(last, pair, outline)
-        if title and judge.vocabulary.is_named_in(title):
+        is_other_kind = pair.table is not last.table and pair.pattern != last.pattern and not is_one_table
+        if title and (is_other_kind or judge.vocabulary.is_named_in(title)):
             return False
     if is_one_table or last.node is pair.node:
         return True

@@ -16,6 +16,8 @@ class Found:
     start: int
     end: int
     row_starts: list[int] = field(default_factory=list)
+    row_nodes: list[Node] = field(default_factory=list)
+    """For a list whose records are elements."""
     holder: "Found | None" = None
     """The list in one of whose records this table lies."""
 

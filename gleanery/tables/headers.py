@@ -1,5 +1,6 @@
 """Where a table keeps its labels: in a header above the values, or in cells beside them."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ _WORDED_AS_LABELS = (TYPICAL + POSSIBLE) / 2
 # What a difference in markup, or a column of one type, counts for beside the words: as much as a typical word does.
 _CLUE = TYPICAL - POSSIBLE
 _MAX_HEADER_ROWS = 5
+_YEAR = re.compile(r"(?:19|20)\d\d")
 
 
 def mean(values: Iterable[float]) -> float:
@@ -43,7 +45,8 @@ class Judge:
             return False
         if row.is_marked_as_header:
             return True
-        is_worded = self.wording(filled[1::2]) > _WORDED_AS_LABELS < self.wording(filled)
+        could_be_pairs = len(filled) % 2 == 0 and self.wording(filled[1::2]) < _WORDED_AS_LABELS
+        is_worded = self.wording(filled) > _WORDED_AS_LABELS and not could_be_pairs
         return is_worded and not self.has_marked_pairs(row) and not all(map(self._is_link, filled))
 
     def header_height(self, rows: Sequence[Row]) -> int:
@@ -94,6 +97,8 @@ class Judge:
         size = len(rows[0].cells)
         if size < 3 or len(rows) < 2 or any(len(row.cells) != size or not self.score(row.cells[0]) for row in rows):
             return False
+        if rows[0].cells[1].text in (*COLONS, ""):
+            return False
         side = self.wording(row.cells[0] for row in rows)
         is_marked = all(row.cells[0].node.tag == "th" for row in rows) and not rows[0].is_marked_as_header
         if side + _CLUE * is_marked < _WORDED_AS_LABELS or self.wording(rows[0].cells[1:]) > POSSIBLE:
@@ -138,7 +143,9 @@ class Judge:
         wording, could_be_labels = self.wording(cells), mean(self.score(cell) > 0 for cell in cells)
         if max(len(row.cells) for row in body) > 2 * len(header[-1].cells) + 1 or len(cells) * 2 < len(first.own):
             return False
-        if could_be_labels < 0.75:  # such as years
+        if len(body) > 1 and _heads_numbers(header[-1], body) and (not first.own[0].text or self.score(cells[0])):
+            return True
+        if could_be_labels < 0.75:
             return self.score(cells[0]) >= POSSIBLE and len(body) > 2 and self._is_bolder(first, body)
         if (
             wording >= _WORDED_AS_LABELS - 0.05
@@ -147,7 +154,9 @@ class Judge:
             return True
         if self._stands_out(first, body):
             return wording > POSSIBLE - 0.1 or (wording > UNLIKELY and self._differs_in_type(header[-1], body))
-        return wording > UNLIKELY + 0.05 and could_be_labels == 1 and self._differs_in_type(header[-1], body)
+        if wording <= UNLIKELY + 0.05 or could_be_labels < 1:
+            return False
+        return self._differs_in_type(header[-1], body) or (wording >= POSSIBLE and _heads_categories(header[-1], body))
 
     def _stands_out(self, row: Row, body: Sequence[Row]) -> bool:
         """Whether the row looks unlike all that follow. Stripes do not count, which takes two more rows to see."""
@@ -164,10 +173,7 @@ class Judge:
 
     def _differs_in_type(self, row: Row, body: Sequence[Row]) -> bool:
         """Whether numbers or links stand below one of the row's plain words."""
-        columns: dict[int, list[Cell]] = {}
-        for other in body:
-            for cell in other.filled:
-                columns.setdefault(cell.left, []).append(cell)
+        columns = _columns(body)
         return any(
             mean(form_of(cell.text) != "a" or self._is_link(cell) for cell in columns.get(head.left, ())) >= 0.8
             for head in row.filled
@@ -183,6 +189,35 @@ def paired_cells(row: Row) -> list[Cell]:
     if len(cells) % 2 or (cells and not cells[0].text):
         cells = [cell for cell in cells if cell.text]
     return [] if len(cells) % 2 else cells
+
+
+def _columns(rows: Sequence[Row]) -> dict[int, list[Cell]]:
+    columns: dict[int, list[Cell]] = {}
+    for row in rows:
+        for cell in row.filled:
+            columns.setdefault(cell.left, []).append(cell)
+    return columns
+
+
+def _heads_numbers(row: Row, body: Sequence[Row]) -> bool:
+    """Whether every column of like numbers, and there are several, has something else above it, such as a year."""
+
+    def form(cell: Cell) -> str:
+        return "year" if _YEAR.fullmatch(cell.text) else form_of(cell.text)
+
+    columns = _columns(body)
+    heads = [head for head in row.filled if _is_of_one_type(columns.get(head.left, ()))]
+    return len(heads) > 1 and all(
+        form(head) not in map(form, columns[head.left]) and head.text.strip("-—/") for head in heads
+    )
+
+
+def _heads_categories(row: Row, body: Sequence[Row]) -> bool:
+    """Whether some column repeats a few words, and none repeats the word above it."""
+    columns = {left: [cell.text for cell in cells] for left, cells in _columns(body).items()}
+    if any(head.text in columns.get(head.left, ()) for head in row.filled):
+        return False
+    return any(len(texts) > 2 and len(set(texts)) * 2 <= len(texts) for texts in columns.values())
 
 
 def _sameness(cells: Sequence[Cell]) -> float:

@@ -25,7 +25,7 @@ _TYPICAL_END = re.compile(
     r"(?:名称|姓名|[全简职]称|[编序证代型账学文批]号|[代号编]码|邮编|日期|时间|期限|年[份度限月龄代]|[地网住]址|位置|地[点区]|区[域划县]"
     r"|类[型别]|[分种]类|性[质别]|状[态况]|情况|[方形]式|[数总重容销]量|[金总余]额|价格?|[数率积额]|电话|传真|邮箱|备注|用途|[等级]级|级别"
     r"|范围|来源|标题|操作|说明|内容|描述|简介|单位|部门|机[关构]|负责人|联系人|作者|品牌|规格|尺寸|颜色|产地|材质|排名|名次|得分|结果"
-    r"|省份|城市|学历|专业|职[务位]|项目|详情|[长宽高]度)$"
+    r"|所在.{1,2}|省份|城市|学历|专业|职[务位]|项目|详情|[长宽高]度)$"
     r"|(?:^|\s)(?:name|no|number|id|code|date|time|year|type|category|status|price|cost|amount|total|count|quantity"
     r"|qty|size|rate|address|location|city|country|region|phone|email|title|description|notes?|rank|score|model|brand"
     r"|colou?r|weight|height|width|length|author|company|value|actions?|version|age)s?\.?$",
@@ -144,7 +144,7 @@ def _label_start(line: str, since: int, colon: int, is_first: bool) -> int | Non
 
 @lru_cache(maxsize=4_096)
 def _is_inline_label(text: str) -> bool:
-    if not text or text[0].isdigit() and not text.isascii() or re.search('[,，“”"《》|]', text):
+    if not text or (text[0].isdigit() and not text.isascii()) or re.search('[,，“”"《》|]', text):
         return False
     word = _NOTE.sub("", text)
     if word.isascii():

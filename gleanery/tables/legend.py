@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from gleanery.page.styles import Styles
+from gleanery.tables.found import Found
 from gleanery.tables.labels import COLONS
 from gleanery.tables.outline import Node, Outline
 from gleanery.tables.vocabulary import Vocabulary
@@ -21,7 +22,7 @@ _WORD = re.compile(
     rf"[{_GLYPHS}\s:：—=-]*(?:表示|代表)?([^\W\d_][^\d:：，。,;；、()（）]{{0,23}})"
     r"(?:[(（:：]?\s*\d+\s*\w?[)）]?|[(（].{1,12}[)）])?[:：;；,，、]?"  # perhaps with a count or a note
 )
-_MAX_MARKED_NODES = 12
+_MAX_MARKED_NODES = 40
 
 
 @dataclass(frozen=True)
@@ -74,12 +75,27 @@ class Painter:
     def is_status(self, word: str) -> bool:
         return bool(self.vocabulary.status_words) and label_key(word) in self.vocabulary.status_words
 
+    def explain_rows(self, found: Found) -> None:
+        """Give a list's records the words of a legend of known statuses, if their colours or icons are in it."""
+        for legend in self.legends if self._shows_statuses else ():
+            if sum(map(self.is_status, set(legend.words.values()))) > 1:
+                words = [legend.word_for(self.marks(node)) for node in found.row_nodes]
+                if sum(map(bool, words)) * 2 > len(words):
+                    found.table.legend_words = words
+                    return
+
+    @cached_property
+    def _shows_statuses(self) -> bool:
+        texts = (self.outline.texts[run] for run in self.outline.free_runs(0, len(self.outline.texts)))
+        words = (word[1] for text in texts if len(text) < 16 and (word := _WORD.fullmatch(text)))
+        return bool(self.vocabulary.status_words) and sum(map(self.is_status, words)) > 1
+
     @cached_property
     def legends(self) -> list[Legend]:
         """Every set of like words that are marked differently from one another."""
         entries: dict[int, list[tuple[int, str]]] = {}
-        for run, text in enumerate(self.outline.texts):
-            if len(text) < 32 and not self.outline.taken[run] and (word := _WORD.fullmatch(text)):
+        for run in self.outline.free_runs(0, len(self.outline.texts)):
+            if len(text := self.outline.texts[run]) < 32 and (word := _WORD.fullmatch(text)):
                 entries.setdefault(self.outline.owners[run].block().path, []).append((run, word[1].strip()))
         groups = (group for slot in entries.values() for group in _close_together(slot))
         return [legend for group in groups if len(group) > 1 and (legend := self._legend(group))]

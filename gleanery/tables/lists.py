@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
 from gleanery.tables.found import Found, pattern_of
 from gleanery.tables.labels import clean_label, form_of, pairs_in
@@ -48,7 +49,7 @@ def read_transposed(rows: Sequence[Row], outline: Outline) -> Found:
     found = _assemble(
         labels, [(rows[0], list(cells)) for cells in columns if any(c.text for c in cells)], rows, outline
     )
-    found.row_starts = []
+    found.row_starts, found.row_nodes = [], []
     return found
 
 
@@ -140,7 +141,8 @@ def _assemble(
         column_of = [min(sum(other < at for other in kept), len(kept) - 1) for at in range(len(labels))]
         for number, (row, cells) in enumerate(records):
             table.anchors += _anchors(number, row, cells, column_of, outline)
-    return Found(table, header[0].node.start, header[-1].node.end, [row.node.start for row, _ in records])
+    nodes = [row.node for row, _ in records]
+    return Found(table, header[0].node.start, header[-1].node.end, [node.start for node in nodes], nodes)
 
 
 def _anchors(
@@ -166,7 +168,7 @@ def _is_in_nested_table(run: int, cell: Cell, outline: Outline) -> bool:
 
 def _add_second_lines(table: WebTable, rows: Sequence[Row], body: Sequence[Row]) -> None:
     """Where a line across the table follows every record, it is part of the record."""
-    following = {id(row): after for row, after in zip(body, body[1:], strict=False) if is_banner(after)}
+    following = {id(row): after for row, after in pairwise(body) if is_banner(after)}
     lines = [" ".join(cell.text for cell in following[id(row)].filled) for row in rows if id(row) in following]
     if len(lines) < max(2, len(rows)) or not all(lines) or table.labels is None:
         return

@@ -13,6 +13,7 @@ from gleanery.tables.labels import (
     KNOWN,
     POSSIBLE,
     TYPICAL,
+    UNLIKELY,
     InlinePair,
     clean_label,
     clean_value,
@@ -141,9 +142,9 @@ def _definitions(node: Node, judge: Judge) -> Iterator[Pair]:
         label, value = outline.text(term.start, term.end), outline.text(values[0].start, values[-1].end)
         score = label_score(label, judge.vocabulary)
         is_title = outline.is_link[term.start] or (len(terms) == 1 and (len(values) > 1 or _has_pairs(value)))
-        if score and (score >= KNOWN or not is_title) and not outline.has_control(values[0]):
-            if score >= POSSIBLE or len(terms) > 1:
-                yield Pair(clean_label(label), value, term.start, values[-1].end, values[0], f"{node.step} > dt + dd")
+        is_label = score >= KNOWN or (score > (0 if len(terms) > 1 else UNLIKELY) and not is_title)
+        if is_label and not outline.has_control(values[0]):
+            yield Pair(clean_label(label), value, term.start, values[-1].end, values[0], f"{node.step} > dt + dd")
 
 
 def _has_pairs(text: str) -> bool:

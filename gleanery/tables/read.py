@@ -58,14 +58,19 @@ def _read_region(outline: Outline, vocabulary: Vocabulary, stylesheets: Sequence
     if len(outline.texts) < 2 and not any("：" in text or ":" in text for text in outline.texts):
         return []
     judge = Judge(outline, vocabulary)
-    grids = read_grids(Painter(outline, vocabulary, stylesheets))
+    painter = Painter(outline, vocabulary, stylesheets)
+    grids = read_grids(painter)
     lists, pairs = read_table_elements(judge)
     pairs += read_pairs(judge)
-    found = grids + lists + read_cards(judge, grids + lists, pairs)
+    cards = read_cards(judge, grids + lists, pairs)
+    starts = {one.start for one in cards}
+    found = grids + cards + [one for one in lists if one.table.rows or one.start not in starts]
     found += gather_details(_outside(pairs, found, outline), judge)
     found.sort(key=lambda one: one.start)
     for one in found:
         one.table.name = name_of(one, outline, vocabulary)
+        if one.row_nodes:
+            painter.explain_rows(one)
     return found
 
 

@@ -120,6 +120,8 @@ class _Reader:
         end = first
         while end < len(rows) and (texts_of(rows[end]) in repeats or not self._ends_list(rows, end, header, first)):
             end += 1
+        while first < end < len(rows) and is_banner(rows[end - 1]) and rows[end - 1].filled:
+            end -= 1  # the title of what follows
         if self._read_labels_over_values(rows, at, first, end):
             return end
         self._keep(read_list(header, rows[first:end], self.judge.outline), header[0], rows[end - 1])

@@ -132,6 +132,4 @@ def _is_other_table(last: Node, box: Node) -> bool:
     if box.tag != "td" or last.parent is box.parent:
         return False
     shared = box.holding(last.start, box.end)
-    if shared.tag not in ("table", "tbody", "tr"):
-        return True
-    return False
+    return shared.tag not in ("table", "tbody", "tr")

@@ -1,0 +1,105 @@
+import pytest
+
+from gleanery.tables.vocabulary import Vocabulary
+from tests.tables.markup import row, shown, table
+
+PAIRS = [("项目名称", "云杉苑"), ("开发商", "远岫置业有限公司"), ("总套数", "120"), ("开盘时间", "2024-01-05 09:30")]
+EXPECTED = ["|".join(texts) for texts in zip(*PAIRS, strict=True)]
+
+
+def each(form, around="<div>{}</div>"):
+    return around.format("".join(form.format(*pair) for pair in PAIRS))
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        each("<tr><td>{}：<td>{}", "<table>{}</table>"),
+        each("<tr><td>{}<td>{}", "<table>{}</table>"),
+        each("<tr><th>{}<td>{}", "<table>{}</table>"),
+        each("<tr><td>{}<td>:<td>{}", "<table>{}</table>"),
+        each("<tr><td><img src=dot.gif><td>{}：<td><td>{}", "<table>{}</table>"),
+        each("<tr><td>{}：{}", "<table>{}</table>"),
+        each("<tr><td>{}<td><input readonly value='{}'>", "<table>{}</table>"),
+        each("<table><tr><td>{}：<td>{}</table>"),
+        table("|".join(PAIRS[0] + PAIRS[1]), "|".join(PAIRS[2] + PAIRS[3])),
+        table("<td rowspan=2>概况</td>|" + "|".join(PAIRS[0] + PAIRS[1]), "|".join(PAIRS[2] + PAIRS[3])),
+        table(
+            row("项目名称|开发商", "th"),
+            "云杉苑|远岫置业有限公司",
+            row("总套数|开盘时间", "th"),
+            "120|2024-01-05 09:30",
+        ),
+        each("<dt>{}</dt><dd>{}</dd>", "<dl>{}</dl>"),
+        each("<dl><dt>{}：</dt><dd>{}</dd></dl>"),
+        each("<div><dt>{}</dt><dd>{}</dd></div>", "<dl>{}</dl>"),
+        each("<li><span>{}</span>{}</li>", "<ul>{}</ul>"),
+        each("<li><span>{}：</span><a href=/x>{}</a></li>", "<ul>{}</ul>"),
+        each("<div><div>{}</div><div>{}</div></div>"),
+        each("<div><div>{}：</div><div><p>{}</p></div></div>"),
+        each("<div class=a>{}</div><div class=b>{}</div>"),
+        each("<span><span>{}</span>: <a href=/x>{}</a></span><br>"),
+        each("<b>{}:</b> {}<br>"),
+        each("<b>{}：</b>{}"),
+        each("{}：{}&nbsp;&nbsp;"),
+        each("{}：{}；"),
+        each("<p>● {}：{}</p>"),
+        each("<p>1、{}：{}</p>"),
+    ],
+)
+def test_one_record_in_many_forms(read, markup):
+    assert [(found.kind, shown(found)) for found in read(markup)] == [("detail", EXPECTED)]
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        table("Maker|Norvik", "Lens mount|Bayonet", "Sensor|24 MP", "Weight|410 g"),
+        "<p>Maker: Norvik</p><p>Lens mount: Bayonet</p><p>Sensor: 24 MP</p><p>Weight: 410 g</p>",
+        "<p>Maker: Norvik | Lens mount: Bayonet | Sensor: 24 MP | Weight: 410 g</p>",
+    ],
+)
+def test_english_pairs(read, markup):
+    assert [shown(found) for found in read(markup)] == [
+        ["Maker|Lens mount|Sensor|Weight", "Norvik|Bayonet|24 MP|410 g"]
+    ]
+
+
+def test_blank_values_spaced_labels_and_colons_in_values(read):
+    [found] = read("<p>副 标 题：远山：一部游记</p><p>传真：</p><p>比例: 16:9</p><p>网址：http://a.example/x</p>")
+    assert shown(found) == ["副 标 题|传真|比例|网址", "远山：一部游记||16:9|http://a.example/x"]
+
+
+SECTIONS = table(
+    "<td colspan=2>卖方</td>", "名称：|甲", "电话：|1", "<td colspan=2>许可证</td>", "名称：|乙", "日期：|2"
+)
+
+
+def test_sections_are_one_record_whose_labels_may_repeat(read):
+    [found] = read(SECTIONS)
+    assert (found.name, found.labels, found.sections) == (
+        "卖方",
+        ["名称", "电话", "名称", "日期"],
+        ["", "", "许可证", "许可证"],
+    )
+
+
+def test_a_section_that_names_an_entity_is_a_table_of_its_own(read):
+    found = read(SECTIONS, Vocabulary(names=frozenset({"许可证"})))
+    assert [(one.name, one.rows) for one in found] == [("卖方", [["甲", "1"]]), ("许可证", [["乙", "2"]])]
+
+
+def test_sections_in_like_boxes_are_not_taken_for_cards(read):
+    box = "<div class=box><h3>{}</h3><ul><li><span>{}：</span>{}<li><span>{}：</span>{}</ul></div>".format
+    [found] = read(box("概况", *PAIRS[0], *PAIRS[1]) + box("销售", *PAIRS[2], *PAIRS[3]))
+    assert shown(found) == EXPECTED
+
+
+def test_labels_that_come_again_make_a_list(read):
+    [found] = read("名称：甲<br>价格：1<br><hr>名称：乙<br>价格：2<br><hr>名称：丙<br>价格：3")
+    assert (found.kind, shown(found)) == ("list", ["名称|价格", "甲|1", "乙|2", "丙|3"])
+
+
+def test_a_link_stays_with_its_value(read):
+    [found] = read(table("名称：|云杉苑", "许可证：|<a href=/permit>A01</a>"))
+    assert [(row, column, element.get("href")) for row, column, element in found.anchors] == [(0, 1, "/permit")]
