@@ -13,6 +13,7 @@ from gleanery.crawl.navigation.parts import frame_links, redirect_links, service
 from gleanery.crawl.navigation.verdicts import SHELL_ADVICE, verdict
 from gleanery.crawl.reading import Link, PageKind, Reading, Role, SavedFiles, Snapshot
 from gleanery.crawl.request import Request
+from gleanery.domain.columns.matcher import TableMatcher
 from gleanery.page.charset import decode
 from gleanery.page.embedded import read_json
 from gleanery.page.fingerprint import data_fingerprint
@@ -44,8 +45,9 @@ class TableReader:
         self._starts = {Request(url).key: url for url in partition.start_urls}
         self._first_start = partition.start_urls[0]
         self._overrides = Overrides(project, partition)
-        self._surveyor = Surveyor(domain, self._site, self._overrides)
-        self._chooser = LinkChooser(domain, self._site)
+        matcher = TableMatcher(domain, self._site.labels)
+        self._surveyor = Surveyor(domain, matcher, self._overrides)
+        self._chooser = LinkChooser(domain, self._site, matcher)
         settings = self._site.model_dump(include={"labels", "links", "form", "endpoints"})
         self.version = data_fingerprint(READER_VERSION, domain.version, self._overrides.version, settings, self._starts)
 
@@ -90,6 +92,7 @@ class TableReader:
             _fingerprint(sight, choice.stated_total, links),
             record_count=choice.record_count,
             stated_total=choice.stated_total,
+            note=choice.note,
         )
 
     def _endpoint_links(self, sight: Sight) -> list[Link]:

@@ -27,7 +27,7 @@ _PLAIN_OPEN = re.compile(
 _NO_CODE = re.compile(r"\s*(?:javascript:)?\s*(?:void\s*\(?\s*0?\s*\)?|return\s+false)?[\s;]*", re.IGNORECASE)
 _LIBRARY = re.compile(
     r"jquery[\d.-]*(?:min|pack)?\.js|jquery[.-]ui|bootstrap|layui|layer\b|vue|react|angular|echarts|swiper|datepicker"
-    r"|easyui|\.axd|polyfill|vendor|chunk|analytics|tongji",
+    r"|easyui|ScriptResource|polyfill|vendor|chunk|analytics|tongji",
     re.IGNORECASE,
 )
 

@@ -18,6 +18,8 @@ from gleanery.page.parse import Element, Page
 MAX_PAGERS = 3  # lists on one page that each have their own
 
 _PAGER_CALL = re.compile(r"\b(?=\w{0,30}(?:page|pagin|fenye))(\w+)\s*\(", re.IGNORECASE)
+_ABOUT_PAGE = re.compile(r"page|^pn?$", re.IGNORECASE)
+_ABOUT_SIZE = re.compile(r"size|count|total|max|rows|per_?page", re.IGNORECASE)
 _DATED = re.compile(r"[?&](?:date|day|month|year|rq)=", re.IGNORECASE)
 
 _Found = Iterator[tuple[Request | None, str]]
@@ -30,6 +32,8 @@ class Pager:
     number: int
     """This page's number, from 1."""
     stated: Stated
+    is_stuck: bool = False
+    """The page says that more follow, but nothing that we can click leads there."""
 
 
 def find_pager(clicker: Clicker, skip: Collection[Element] = ()) -> Pager:
@@ -61,7 +65,7 @@ def _shown_pager(clicker: Clicker, skip: Collection[Element]) -> tuple[Pager, bo
         if found:
             links = (_link(clicker, request, text, number + 1) for request, text in found.values())
             return Pager(tuple(links)[:MAX_PAGERS], number, says), True
-    return Pager((), number, says), bool(controls.next_words or controls.bars)
+    return Pager((), number, says, _is_promised(controls, says, number)), bool(controls.next_words or controls.bars)
 
 
 def _with_written_pager(clicker: Clicker) -> Page:
@@ -128,19 +132,22 @@ def _declared(clicker: Clicker) -> _Found:
             yield request, "rel=next"
 
 
+def _is_promised(controls: Controls, says: Stated, number: int) -> bool:
+    is_numbered = any((bar.current or number) + 1 in bar.links for bar in controls.bars)
+    return not controls.is_at_end and (is_numbered or number < (says.pages or 0))
+
+
 def _counted(clicker: Clicker, controls: Controls, says: Stated, number: int) -> _Found:
     """The page says that there is more, but no click gets there: count up the page parameter or field."""
-    is_promised = says.pages is not None and number < says.pages
-    if controls.is_at_end or not (is_promised or any(number + 1 in bar.links for bar in controls.bars)):
+    if not _is_promised(controls, says, number):
         return
     if asked := page_number(clicker.request):
         yield with_page_number(clicker.request, asked[0], asked[1] + 1), "the page number"
         return
-    for form in clicker.page.root.iter("form"):
-        fields = dict(default_fields(form))
-        for name, value in fields.items():
-            # Beside view state, such a field only serves a script that pages through rows already sent.
-            if PAGE_FIELD.fullmatch(name) and len(name) > 2 and "__VIEWSTATE" not in fields:
+    for form in clicker.page.root.iter("form") if controls.next_words or controls.bars or controls.next_signs else ():
+        for name, value in default_fields(form):
+            is_blank = value in ("", "0") and len(name) > 2 and PAGE_FIELD.fullmatch(name)
+            if is_blank or (value == str(number) and _ABOUT_PAGE.search(name) and not _ABOUT_SIZE.search(name)):
                 yield clicker.submit(form, {name: str(number + (value != "0"))}), f"the field {name}"
                 return
 

@@ -56,7 +56,7 @@ CAPTCHA_FIELD = re.compile(r"captcha|yzm|(?:verify|check|valid(?:ate)?|rand|auth
 _LOGIN_TITLE = re.compile(r"登[录陆]|身份认证|\b(?:log|sign) ?(?:in|on)\b")
 _MOUNT_POINT = re.compile(r"""\bid=["']?(?:app|root|__next|__nuxt)["'\s>]|<app-root|\bng-app|\bv-for=""")
 SHELL_ADVICE = (
-    "the page is empty until its scripts run. Name its JSON endpoint under `endpoints:` in the site file, "
+    "name its JSON endpoint under `endpoints:` in the site file, "
     "or install `gleanery[browser]` and set `browser: true` under `crawl:`"
 )
 

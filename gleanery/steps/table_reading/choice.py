@@ -10,6 +10,7 @@ from gleanery.crawl.navigation.pagers import find_pager
 from gleanery.crawl.navigation.parts import frame_links
 from gleanery.crawl.navigation.queries import query_links
 from gleanery.crawl.reading import Link, Role
+from gleanery.domain.columns.matcher import TableMatcher
 from gleanery.page.links import link_text
 from gleanery.project.domain import Domain
 from gleanery.project.site import Site
@@ -25,13 +26,14 @@ class Choice:
     links: list[Link]
     record_count: int = 0
     stated_total: int | None = None
+    note: str = ""
     tables: list[WebTable] = field(default_factory=list)
     """Lists that the page shows only as links or options, such as 1号楼, 2号楼. They follow its other tables."""
 
 
 class LinkChooser:
-    def __init__(self, domain: Domain, site: Site) -> None:
-        self._domain, self._site, self._words = domain, site, Words(domain)
+    def __init__(self, domain: Domain, site: Site, matcher: TableMatcher) -> None:
+        self._domain, self._site, self._words = domain, site, Words(domain, matcher)
         entities = domain.entities.values()
         self._parents = {entity.parent for entity in entities}
         self._leaves = set(domain.entities) - self._parents - {target for one in entities for target in one.references}
@@ -78,6 +80,9 @@ class LinkChooser:
         says = pager.stated
         if choice.record_count or (says.pages or 0) > pager.number:
             choice.links += pager.links
+        # Where all the rows are here, the pager only turns them in the browser.
+        if pager.is_stuck and pager.stated.records is None and sum(len(table.rows) > 0 for table in lists) == 1:
+            choice.note = "its list has more pages, but the pager was not understood. Pin it, or name an endpoint"
         if main.kind == "list" and (pager.links or pager.number > 1 or len(lists) == len(sight.lists)):
             choice.stated_total = says.records
         return pager.number, bool(pager.links) or says.pages is not None or says.records == choice.record_count

@@ -10,7 +10,6 @@ from gleanery.domain.columns.matcher import TableMatch, TableMatcher
 from gleanery.page.embedded import embedded_json
 from gleanery.page.scripts import may_write
 from gleanery.project.domain import Domain
-from gleanery.project.site import Site
 from gleanery.steps.table_reading.json_tables import tables_in
 from gleanery.steps.table_reading.sight import Sight
 from gleanery.tables.model import WebTable
@@ -33,10 +32,10 @@ _HAS_ROOM = etree.XPath(
 
 
 class Surveyor:
-    def __init__(self, domain: Domain, site: Site, overrides: Overrides) -> None:
+    def __init__(self, domain: Domain, matcher: TableMatcher, overrides: Overrides) -> None:
         self._domain, self._overrides = domain, overrides
         self._tables = FastTables(vocabulary_of(domain))
-        self._matcher = TableMatcher(domain, site.labels)
+        self._matcher = matcher
         self._parents = {entity.parent for entity in domain.entities.values()}
 
     def survey(self, clicker: Clicker, is_start: bool) -> Sight:

@@ -1,8 +1,8 @@
 """What the words on a link promise."""
 
 import re
-from functools import lru_cache
 
+from gleanery.domain.columns.matcher import TableMatcher
 from gleanery.project.domain import Domain
 from gleanery.text.normal import label_key
 
@@ -33,23 +33,19 @@ PROSE = re.compile(
 class Words:
     """A domain's words, as they appear on links."""
 
-    def __init__(self, domain: Domain) -> None:
-        names = {label_key(name): entity for entity, declared in domain.entities.items() for name in declared.names}
-        self._names = sorted(((name, entity) for name, entity in names.items() if name), key=lambda pair: -len(pair[0]))
+    def __init__(self, domain: Domain, matcher: TableMatcher) -> None:
+        self._matcher = matcher
         self._mentions = [
             (re.compile(rf"第?(?:{attribute.mention})\s*(?:[(（].{{0,12}}[)）]|\w{{0,3}})"), entity, name)
             for entity, declared in domain.entities.items()
             for name, attribute in declared.attributes.items()
             if attribute.mention
         ]
-        self.entity_named = lru_cache(maxsize=4096)(self._entity_named)
 
-    def _entity_named(self, text: str) -> str | None:
+    def entity_named(self, text: str) -> str | None:
         """The entity whose name is in a short text: 商品房预售许可查询."""
         key = label_key(text)
-        if not is_short(key) or PROSE.search(key):
-            return None
-        return next((entity for name, entity in self._names if _has_word(text, key, name)), None)
+        return self._matcher.entity_named(text) if is_short(key) and not PROSE.search(key) else None
 
     def record_named(self, text: str) -> tuple[str, str] | None:
         """The entity and attribute of which the text is a value, such as 3号楼."""
@@ -65,9 +61,3 @@ def is_action(text: str, url: str) -> bool:
     return (len(text) <= MAX_NAME_LENGTH and bool(ACTION.fullmatch(label_key(text)))) or bool(
         ACTION_ADDRESS.search(url)
     )
-
-
-def _has_word(text: str, key: str, name: str) -> bool:
-    if not name.isascii():
-        return name in key
-    return name in key and re.search(rf"\b{'[ -]?'.join(name)}\b", text, re.IGNORECASE) is not None

@@ -1,0 +1,137 @@
+"""Writing and editing site files. People's comments and order survive, and a mistaken edit is never saved."""
+
+import io
+import re
+from collections.abc import Callable, Mapping, MutableMapping, Sequence
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedMap, CommentedSeq
+
+from gleanery.errors import InputError
+from gleanery.files import write_text
+from gleanery.project.domain_files import domain_names
+from gleanery.project.folder import parse_site, site_paths
+from gleanery.project.names import MAX_NAME_LENGTH, check_name
+from gleanery.project.site import ALL_CITIES, Site, check_url
+from gleanery.project.yaml_file import parse_yaml, read_typed_text, read_yaml, suggest
+
+Edit = Callable[[MutableMapping[str, Any]], None]
+
+
+def site_path(root: Path, name: str) -> Path:
+    """The site's file, whether or not it exists yet."""
+    _checked("site", check_name, name)
+    return next((path for path in site_paths(root) if path.stem == name), root / "sites" / f"{name}.yaml")
+
+
+def site_name_for(root: Path, url: str, domain: str) -> str:
+    """The site that already reads this host for the domain, or else a free name made from the host."""
+    parts = urlsplit(_checked("URL", check_url, url))
+    host, taken = parts.netloc.lower().removeprefix("www."), {}
+    for path in site_paths(root):
+        taken[path.stem] = site = parse_site(read_yaml(path), domain_names(root))
+        hosts = {urlsplit(one).netloc.lower().removeprefix("www.") for urls in site.start_urls.values() for one in urls}
+        if site.domain == domain and host in hosts:
+            return site.name
+    stem = re.sub(r"[^\w.-]+", "-", host)[: MAX_NAME_LENGTH - 4].strip("-.") or "site"
+    names = (stem, *(f"{stem}-{number}" for number in range(2, len(taken) + 3)))
+    return next(name for name in names if name not in taken)
+
+
+def planned_site(root: Path, name: str, url: str, domain: str, city: str | None = None) -> Site:
+    """The site as `add_start_url` would leave it. Nothing is written."""
+    return _edited(root, name, _adding(root, name, url, domain, city, ()))[1]
+
+
+def add_start_url(
+    root: Path, name: str, url: str, domain: str, city: str | None = None, hosts: Sequence[str] = ()
+) -> Path:
+    """Write a new site's file, or add the URL and its city to the file that exists."""
+    return edit_site(root, name, _adding(root, name, url, domain, city, hosts))
+
+
+def set_settings(root: Path, name: str, settings: Mapping[str, object]) -> Path:
+    """Set keys such as `paused` or `crawl.delay_s` in an existing site's file. None removes a key."""
+
+    def edit(content: MutableMapping[str, Any]) -> None:
+        for key, value in settings.items():
+            *outer, last = key.split(".", 1)
+            holder = content
+            for part in outer:
+                if not isinstance(holder.get(part), MutableMapping):
+                    holder[part] = CommentedMap()
+                holder = holder[part]
+            if value is None:
+                holder.pop(last, None)
+            else:
+                holder[last] = value
+
+    if not site_path(root, name).exists():
+        raise InputError("site", f"there is no site `{name}`. {suggest(name, [one.stem for one in site_paths(root)])}")
+    return edit_site(root, name, edit)
+
+
+def edit_site(root: Path, name: str, edit: Edit) -> Path:
+    """Let `edit` change the file's content in place, check the result, and save it."""
+    text, _ = _edited(root, name, edit)
+    path = site_path(root, name)
+    try:
+        write_text(path, text)
+    except OSError as error:
+        raise InputError(path, f"cannot be written: {error.strerror}") from None
+    return path
+
+
+def _edited(root: Path, name: str, edit: Edit) -> tuple[str, Site]:
+    path, domains = site_path(root, name), domain_names(root)
+    yaml = YAML()
+    yaml.preserve_quotes, yaml.width = True, 4096
+    yaml.indent(mapping=2, sequence=4, offset=2)
+    content = CommentedMap()
+    if path.exists():
+        before = read_typed_text(path)
+        parse_site(parse_yaml(path, before), domains)
+        content = yaml.load(before)
+    edit(content)
+    yaml.dump(content, text := io.StringIO())
+    return text.getvalue(), parse_site(parse_yaml(path, text.getvalue()), domains)
+
+
+def _adding(root: Path, name: str, url: str, domain: str, city: str | None, hosts: Sequence[str]) -> Edit:
+    url = _checked("URL", check_url, url)
+    city = None if city is None else _checked("--city", check_name, city)
+    if domain not in (known := domain_names(root)):
+        raise InputError("--domain", f"there is no domain `{domain}`. {suggest(domain, known)}")
+
+    def edit(content: MutableMapping[str, Any]) -> None:
+        if content.setdefault("domain", domain) != domain:
+            cause = f"this site's domain is {content['domain']}. Give the new site another name."
+            raise InputError(site_path(root, name), cause)
+        if city is None and not content.get("cities"):
+            _append(content, "start", url)
+        else:
+            if not content.get("cities"):  # the URLs so far keep their partition, all/<site>
+                content["cities"] = CommentedMap({ALL_CITIES: content.pop("start")} if content.get("start") else {})
+            wanted = city or ALL_CITIES
+            _append(content["cities"], next((key for key in content["cities"] if str(key) == wanted), wanted), url)
+        for host in hosts:
+            _append(content, "hosts", host)
+
+    return edit
+
+
+def _append(holder: MutableMapping[str, Any], key: str, value: str) -> None:
+    if not isinstance(present := holder.get(key), list):
+        holder[key] = CommentedSeq([present] if present else [])
+    if value not in holder[key]:
+        holder[key].append(value)
+
+
+def _checked(source: str, check: Callable[[str], str], value: str) -> str:
+    try:
+        return check(value)
+    except ValueError as error:
+        raise InputError(source, str(error)) from None

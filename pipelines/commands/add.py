@@ -1,0 +1,126 @@
+"""`gleanery add`: look at a site, then write its file."""
+
+import shlex
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import unquote
+
+import click
+
+from pipelines.terminal import print_table, print_text, project_option
+
+if TYPE_CHECKING:
+    from gleanery.crawl.reading import Link
+    from gleanery.steps.preview import PagePreview, Preview
+
+_SHOWN_LINKS = 4
+_CELL_WIDTH = 40
+
+
+@click.command()
+@click.argument("url")
+@click.option("--domain", required=True, help="real_estate, products, news, or a file in domains/.")
+@click.option("--city", help="The city that this URL covers.")
+@click.option("--name", help="The site's name. [default: the site that has this host, or else the host]")
+@click.option("--yes", "-y", "is_confirmed", is_flag=True, help="Do not ask before writing.")
+@click.option("--dry-run", "is_dry", is_flag=True, help="Only show what is found.")
+@click.option("--no-preview", "is_blind", is_flag=True, help="Write the file without fetching anything.")
+@project_option
+def command(
+    url: str,
+    domain: str,
+    city: str | None,
+    name: str | None,
+    is_confirmed: bool,
+    is_dry: bool,
+    is_blind: bool,
+    root: Path,
+) -> None:
+    """Show what Gleanery finds at URL, and write the site file."""
+    from gleanery.errors import GleaneryError, InputError
+    from gleanery.project.site_files import add_start_url, site_name_for
+    from gleanery.steps.preview import preview_site
+
+    name = name or site_name_for(root, url, domain)
+    hosts: Sequence[str] = ()
+    if not is_blind:
+        try:
+            preview = preview_site(root, url, domain, city, name)
+        except InputError:
+            raise
+        except GleaneryError as error:
+            raise GleaneryError(f"{error} Nothing was written; --no-preview adds the site anyway.") from None
+        _show(preview)
+        hosts = preview.hosts
+        if not (is_dry or is_confirmed) and sys.stdin.isatty() and sys.stdout.isatty():
+            click.confirm(f"Add it as the site {name}?", default=preview.has_data, abort=True)
+    if not is_dry:
+        path = add_start_url(root, name, url, domain, city, hosts)
+        project = ["--project", str(root)] if root != Path() else []
+        print_text(f"Wrote {path}. Next: {shlex.join(['gleanery', 'run', '--site', name, *project])}")
+
+
+def _show(preview: "Preview") -> None:
+    for page in preview.pages:
+        _show_page(page)
+    if preview.entities:
+        print_text(f"Entities: {', '.join(preview.entities)}")
+    if preview.unknown_labels:
+        print_text(f"Unknown labels, kept for `gleanery review`: {', '.join(preview.unknown_labels)}")
+    if preview.other_hosts:
+        print_text(f"Some links go to {', '.join(preview.other_hosts)}. To follow them, list those under `hosts:`.")
+    if not preview.has_data:
+        print_text(f"No {preview.site.domain} data on these pages. A start URL that shows a list works best.")
+
+
+def _show_page(page: "PagePreview") -> None:
+    way = f"{page.link.role} “{page.link.text}”" if page.link.text else page.link.role
+    print_text(f"{page.link.request.method} {_readable(page.url)}  ({way}: {page.kind})")
+    if page.note:
+        print_text(f"  Note: {page.note}")
+    for table in page.tables:
+        title = f"{table.kind} “{table.name}”" if table.name else table.kind
+        count = "" if table.kind == "detail" else f", {table.row_count} row{'s' * (table.row_count != 1)}"
+        print_text(f"  Table: {title}{count} -> {table.entity or 'not in the domain'}")
+        heads = [
+            f"{label} -> {attribute}".strip()
+            if attribute
+            else f"{label} (unknown)"
+            if label in table.unknown_labels
+            else label
+            for label, attribute in zip(table.labels, table.attributes, strict=True)
+        ]
+        rows = [[_cut(cell) for cell in row] for row in table.sample]
+        if table.kind == "detail":
+            print_table(None, [("   ", head, cell) for row in rows for head, cell in zip(heads, row, strict=False)])
+        else:
+            print_table(["   ", *heads], [["", *row] for row in rows])
+    for record in page.records:
+        shown = (
+            f"{key}: {_cut(str(value))}"
+            for key, value in record.items()
+            if value and not isinstance(value, list | dict)
+        )
+        print_text(f"  Record: {', '.join(shown)}")
+    if page.pager:
+        total = f", {page.stated_total} records in all" if page.stated_total else ""
+        print_text(f"  Pager: {page.pager.text}{total} -> {_readable(page.pager.request.url)}")
+    for role in dict.fromkeys(link.role for link in page.links):
+        print_text(f"  Follows {_listed([link for link in page.links if link.role is role])}")
+    print_text("")
+
+
+def _listed(links: Sequence["Link"]) -> str:
+    texts = [_cut(link.text) or _readable(link.request.url) for link in links[:_SHOWN_LINKS]]
+    more = ", ..." * (len(links) > _SHOWN_LINKS)
+    return f"{len(links)} {links[0].role} link{'s' * (len(links) != 1)}: {', '.join(texts)}{more}"
+
+
+def _readable(url: str) -> str:
+    return url if "\ufffd" in unquote(url) else unquote(url)
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= _CELL_WIDTH else f"{text[: _CELL_WIDTH - 1]}…"
