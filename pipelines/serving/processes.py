@@ -22,7 +22,6 @@ class Service:
         self._command = [sys.executable, "-m", "pipelines.serving.tethered", *map(str, arguments)]
         self._folder = folder
         self._environment = {**os.environ, **environment}
-        self.log.parent.mkdir(parents=True, exist_ok=True)
         self._process = self._start()
 
     @property
@@ -35,10 +34,11 @@ class Service:
 
     def trim_log(self) -> None:
         """Keep the newer half of a log that has grown too long."""
-        if self.log.stat().st_size > MAX_LOG_BYTES:
+        if self.log.exists() and self.log.stat().st_size > MAX_LOG_BYTES:
             self.log.write_bytes(self.log.read_bytes()[-MAX_LOG_BYTES // 2 :])
 
     def _start(self) -> subprocess.Popen[bytes]:
+        self.log.parent.mkdir(parents=True, exist_ok=True)
         with self.log.open("ab") as log:
             return subprocess.Popen(
                 self._command,

@@ -92,7 +92,7 @@ def _start(project: Project, addresses: Addresses, services: list[Service], is_s
     write_stored(project.data / "serving.json", {"dagster_url": f"http://{LOOPBACK}:{addresses.port}"})
 
     def start(name: str, *arguments: object) -> None:
-        services.append(Service(name, arguments, home, {"GLEANERY_PROJECT": str(project.root)}))
+        services.append(Service(name, arguments, project.data, {"GLEANERY_PROJECT": str(project.root)}))
 
     code = ("-m", "pipelines.definitions", "--location-name", LOCATION, "--use-python-environment-entry-point")
     start("code-server", "dagster", "api", "grpc", "-h", LOOPBACK, "-p", code_port, *code, "--log-level", "warning")
