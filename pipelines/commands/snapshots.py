@@ -1,5 +1,6 @@
 """`gleanery snapshots`: the pages that crawls have saved."""
 
+import sys
 from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
@@ -91,7 +92,7 @@ def show(page: str, root: Path, city: str | None, site: str | None, number: int 
         raise InputError("--version", f"the page's last version is {count}.")
     if chosen[0] is None:
         raise GleaneryError("That version's body has been pruned.")
-    if click.get_text_stream("stdout").isatty():
+    if sys.stdout.isatty():
         from gleanery.page.parse import Page, parse_page
 
         parsed = parse_page(chosen[0].body, chosen[0].url, chosen[0].content_type)

@@ -11,7 +11,7 @@ from gleanery.crawl.http.composing import as_header, body_of, standard_headers
 from gleanery.crawl.http.content import decode_body
 from gleanery.crawl.http.cookies import CookieJar
 from gleanery.crawl.http.direct import DirectTransport, Resolver, resolve_name
-from gleanery.crawl.http.messages import Answer, Cause, Fault, too_large
+from gleanery.crawl.http.messages import Answer, Cause, Fault
 from gleanery.crawl.http.pace import Pace
 from gleanery.crawl.http.robots import Robots, rules_in
 from gleanery.crawl.http.scope import Origin, Scope, split_url
@@ -137,10 +137,7 @@ class Fetcher:
         answer = await self._transport(origin).send(origin, request.method, target, headers, body)
         self._jar.keep(origin, target, answer.cookies)
         if answer.status < 300:
-            max_bytes = self.settings.max_page_bytes
-            if len(answer.body) > max_bytes:
-                raise too_large(max_bytes)
-            body = decode_body(answer.body, answer.headers.get("content-encoding", ""), max_bytes)
+            body = decode_body(answer.body, answer.headers.get("content-encoding", ""), self.settings.max_page_bytes)
             answer.body = self.without_secrets(body)
         else:
             answer.body = b""

@@ -17,7 +17,7 @@ class Answer:
     """The addresses that were passed on the way to `url`."""
 
     def add_header(self, name: bytes, value: bytes) -> None:
-        label, text = name.decode("latin-1").lower().strip(), value.decode("latin-1").strip(" \t")
+        label, text = name.decode("latin-1").lower().strip(), value.decode("latin-1").strip(" \t\r")
         if label == "set-cookie":
             self.cookies.append(text)
         else:

@@ -24,7 +24,7 @@ def prune(store: Store, before: float, includes_current: bool = False) -> Pruned
         """
         update versions set body = null
         where typeof(body) = 'blob' and coalesce(
-            (select min(later.fetched_at) from versions as later where later.key = versions.key and later.id > versions.id),
+            (select min(fetched_at) from versions as later where later.key = versions.key and later.id > versions.id),
             (select pages.fetched_at from pages where pages.key = versions.key and (? or not is_live))
         ) < ?
         """,

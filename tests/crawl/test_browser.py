@@ -1,0 +1,50 @@
+import json
+
+from gleanery.crawl.summary import CrawlStatus
+from gleanery.demo.server import Answer
+
+SCRIPT = """
+fetch('/api', {method: 'POST', body: 'page=1', headers: {'X-App': 'list'}}).then(r => r.json()).then(rows => {
+    document.body.innerHTML = rows.map(row => `<a class="record" href="/${row}">${row}</a>`).join('')
+})
+"""
+STRAYING = """
+<body><p>%(name)s</p><img src="%(other)s/image"><iframe src="%(other)s/frame"></iframe>
+<link rel="preconnect" href="%(other)s"><script>
+fetch('%(other)s/fetch'); fetch('/away'); new WebSocket('%(other)s/socket'.replace('http', 'ws'))
+navigator.sendBeacon('%(other)s/beacon'); window.open('%(other)s/popup'); location = '%(other)s/page'
+</script>
+"""
+
+
+def test_a_shell_says_what_to_turn_on(rig):
+    rig.pages = {"/": "<i>shell</i>"}
+    summary = rig.crawl()
+    assert summary.status is CrawlStatus.INCOMPLETE
+    assert "crawl.browser" in summary.reasons[0]
+
+
+def test_chromium_renders_a_site_and_never_leaves_it(rig, serve, chromium):
+    elsewhere = []
+    other = serve(lambda asked: elsewhere.append(asked.path) or Answer(""))
+
+    def api(asked):
+        is_right = (asked.body, asked.headers["x-app"], asked.headers["cookie"]) == (b"page=1", "list", "id=1")
+        return Answer(json.dumps(["a", "b", "broken"] if is_right else []), content_type="application/json")
+
+    rig.pages = {
+        "/": Answer('<body><script src="/app.js"></script>', headers={"Set-Cookie": "id=1"}),
+        "/app.js": Answer(SCRIPT, content_type="text/javascript"),
+        "/api": api,
+        "/a": Answer(
+            "<script>document.write('<'+'p>已售<'+'/p>')</script>".encode("gbk"), 200, "text/html; charset=gbk"
+        ),
+        "/b": STRAYING % {"name": "b", "other": other},
+        "/away": Answer("", 302, headers={"Location": f"{other}/redirect"}),
+        "/broken": "<script>fetch('/down')</script>",
+        "/down": Answer("", 500),
+    }
+    rig.configure("browser: true")
+    summary = rig.crawl()
+    assert (rig.data(), elsewhere, summary.failed) == (["已售", "b"], [], 1)
+    assert "/down, which answers 500" in summary.reasons[0]
