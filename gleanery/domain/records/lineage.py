@@ -75,8 +75,14 @@ class Lineage:
             for name, fact in draft.facts.items()
             if name in known and known[name].text.endswith(_ELLIPSES) and not fact.text.endswith(_ELLIPSES)
         }
-        settled = self._registries[record.entity].maker.names if rank is Rank.PAGE else known
-        facts = {name: fact for name, fact in draft.facts.items() if name not in known or name not in settled}
+        if rank is Rank.PAGE:
+            keys = self._registries[record.entity].maker.names
+            settled = {
+                name for name in keys if name in known and known[name].value != draft.facts.get(name, known[name]).value
+            }
+        else:
+            settled = set(known)
+        facts = {name: fact for name, fact in draft.facts.items() if name not in settled}
         if facts or draft.rejected or rank is Rank.PAGE or not record.is_sighted:
             self._note(record, Draft(facts, draft.rejected, draft.unmapped), rank)
         if uncut:
