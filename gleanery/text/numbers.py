@@ -22,7 +22,8 @@ _DIGITS = rf"{_SPACED}|\d+(?:[.,]\d+)*|(?<![\w.])\.\d+"
 _SCALE = r"万亿|[十百千]?万|[百千亿](?![克米瓦帕卡])|(?:[kw]|thousand|million|billion|bn)(?![a-z])"
 _UNIT_IN_RANGE = r"[^\d\s()~至到-]{0,5}"
 _QUANTITY = re.compile(
-    rf"(?P<sign>(?<![\w)-])-|(?<=[第为])-|负)?(?P<low>{_DIGITS})(?: ?(?P<low_scale>{_SCALE})(?P<rest>\d{{1,4}}千?(?![\d.]))?)?"
+    rf"(?P<sign>(?<![\w)-])-|(?<=[第为])-|负)?(?P<low>{_DIGITS})"
+    rf"(?: ?(?P<low_scale>{_SCALE})(?P<rest>\d{{1,4}}千?(?![\d.]))?)?"
     rf"(?:{_UNIT_IN_RANGE} ?(?:-{{1,2}}|~|至|到|to) ?[¥$€£]?(?P<high>{_DIGITS})(?: ?(?P<high_scale>{_SCALE}))?)?"
 )
 _GROUPED = {

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 
 from gleanery.text.normal import fold, label_key
 
-_YES = frozenset(["是", "有", "支持", "yes", "y", "true", "1", "√", "✓", "✔"])
-_NO = frozenset(["否", "无", "没有", "不是", "不支持", "no", "n", "false", "0", "none", "×", "✗", "✘"])
+_YES = frozenset(["是", "有", "支持", "yes", "y", "si", "sì", "sí", "ja", "oui", "true", "1", "√", "✓", "✔"])
+_NO = frozenset(["否", "无", "没有", "不是", "不支持", "no", "n", "nein", "non", "false", "0", "none", "×", "✗", "✘"])
 _NEGATION = re.compile(r"[不未非无没]|解除|取消|撤销|注销|\b(?:not|no|non|never)\b")
 _REMARK = re.compile(r"[(\[【].*")
 _LONGEST_PHRASE = 40

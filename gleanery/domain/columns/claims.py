@@ -3,15 +3,18 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from enum import IntEnum
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from gleanery.domain.columns.fit import fits, is_telling
-from gleanery.domain.columns.labels import UNWANTED, extends, spellings
+from gleanery.domain.columns.labels import UNWANTED, bare_label, extends, is_contrasted, spellings
+from gleanery.domain.columns.likeness import KnownLabels
 from gleanery.project.domain import IGNORE, Attribute, Domain
 from gleanery.text.normal import label_key
 
 MAX_LABEL_LENGTH = 60
+MIN_LABEL_LIKENESS = 0.8
+"""Labels of four characters that differ in one, and so in meaning, score up to about 0.7."""
 
 
 class Ground(IntEnum):
@@ -75,7 +78,24 @@ class Lexicon:
             )
         if known := next((self._known[key] for key in keys if key and key in self._known), None):
             return tuple(known)
-        return tuple(self._extensions(label))
+        return tuple(self._extensions(label)) or tuple(self._lookalikes(label))
+
+    @cached_property
+    def _examples(self) -> KnownLabels:
+        labels = {label for _, _, attribute in self._attributes() for label in attribute.labels}
+        return KnownLabels(sorted(labels))
+
+    def _lookalikes(self, label: str) -> Iterator[Claim]:
+        """Another order, a plural or a slip of the pen."""
+        if not label_key(label):
+            return
+        known, likeness = self._examples.nearest(bare_label(label))
+        if likeness >= MIN_LABEL_LIKENESS and not is_contrasted(label, known, self._contrasts):
+            for claim in self._known[label_key(known)]:
+                if claim.ground == Ground.LABEL:
+                    yield claim._replace(
+                        ground=Ground.EXTENDED_LABEL, evidence=f"it is like `{known}` ({likeness:.2f})"
+                    )
 
     def _extensions(self, label: str) -> Iterator[Claim]:
         found = [

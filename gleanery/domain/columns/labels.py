@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from gleanery.text.normal import fold, has_han, label_key
 
 UNWANTED = frozenset(
-    ["序号", "序", "行号", "操作", "查看", "详情", "详细", "查看详情", "详细信息", "选择", "全选", "更多"]
-    + ["no", "sn", "action", "actions", "view", "details", "more", "select"]
+    {"序号", "序", "行号", "操作", "查看", "详情", "详细", "查看详情", "详细信息", "选择", "全选", "更多"}
+    | {"no", "sn", "action", "actions", "view", "details", "more", "select"}
 )
 """Row numbers and buttons."""
 
@@ -53,6 +53,15 @@ def extends(label: str, known: str, contrasts: Iterable[str]) -> bool:
                 and not _contrasts(qualifier + "".join(_REMARK.findall(fold(label))), contrasts)
             )
     return False
+
+
+def is_contrasted(label: str, known: str, contrasts: Iterable[str]) -> bool:
+    """Whether only one of two like labels has a word that turns its meaning."""
+    found = [
+        {*_CONTRAST.findall(text), *(word for word in contrasts if fold(word) in text), *re.findall(r"\d+", text)}
+        for text in (_UNIT.sub("", fold(label).rstrip(")")), fold(known))
+    ]
+    return found[0] != found[1]
 
 
 def _contrasts(words: str, contrasts: Iterable[str]) -> bool:

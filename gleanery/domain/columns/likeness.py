@@ -13,6 +13,9 @@ from gleanery.text.words import read_yes_no
 
 MAX_VALUES = 30
 MAX_VALUE_LENGTH = 300
+TELLING_CHARACTERS = 8
+TELLING_MEASURES = 10
+"""With fewer distinct measurements than this, a like distribution is more and more a matter of chance."""
 
 _NUMBER = re.compile(r"(\d+(?:[.,]\d+)?) ?([^\W\d]{1,6}|[^\w\s])?")
 
@@ -21,7 +24,6 @@ _NUMBER = re.compile(r"(\d+(?:[.,]\d+)?) ?([^\W\d]{1,6}|[^\w\s])?")
 class Column:
     label: str
     values: Sequence[str] = ()
-    source: str = ""
 
 
 @dataclass(frozen=True)
@@ -34,8 +36,24 @@ class Likeness:
     """The label against all of the attribute's labels together, where the words that they share stand out."""
     words: float
     numbers: float
+    spread: float
+    """How alike the measurements are distributed, where both columns hold varied ones of one unit."""
+    variety: float
+    """How much the values can tell: near 0 for a column of `1` or of `yes`, which is like many others."""
     clash: float
     """How far the values are of another type: numbers, yes and no, or words."""
+
+
+class KnownLabels:
+    def __init__(self, labels: Sequence[str]) -> None:
+        self._labels = labels
+        self._index = Index(list(map(_label_bag, labels)))
+
+    def likenesses(self, label: str) -> list[float]:
+        return self._index.cosines(_label_bag(label))
+
+    def nearest(self, label: str) -> tuple[str, float]:
+        return max(zip(self._labels, self.likenesses(label), strict=True), key=lambda pair: pair[1], default=("", 0))
 
 
 class KnownColumns:
@@ -50,16 +68,18 @@ class KnownColumns:
         values = [_shown(column) for column in self._columns]
         self._keys = [label_key(column.label) for column in self._columns]
         self._types = list(map(_type_shares, values))
-        self._labels = Index(labels)
+        self._measures = list(map(_measures, values))
+        self._labels = KnownLabels([column.label for column in self._columns])
         self._vocabularies = Index([_pooled([labels[i] for i in places]) for places in self._places.values()])
         self._words = Index(list(map(_word_bag, values)))
         self._numbers = Index(list(map(_number_bag, values)))
 
     def compare(self, column: Column) -> list[Likeness]:
         values, key, bag = _shown(column), label_key(column.label), _label_bag(column.label)
-        labels, vocabularies = self._labels.cosines(bag), self._vocabularies.cosines(bag)
+        labels, vocabularies = self._labels.likenesses(column.label), self._vocabularies.cosines(bag)
         words, numbers = self._words.cosines(_word_bag(values)), self._numbers.cosines(_number_bag(values))
-        types = _type_shares(values)
+        types, measures = _type_shares(values), _measures(values)
+        variety = min(sum(len(value) for value in set(values) if not _is_answer(value)) / TELLING_CHARACTERS, 1)
         return [
             Likeness(
                 name,
@@ -69,6 +89,8 @@ class KnownColumns:
                 vocabulary,
                 max(words[i] for i in places),
                 max(numbers[i] for i in places),
+                max(_same_spread(measures, self._measures[i]) for i in places),
+                variety,
                 min((_distance(types, self._types[i]) for i in places if types and self._types[i]), default=0),
             )
             for (name, places), vocabulary in zip(self._places.items(), vocabularies, strict=True)
@@ -112,6 +134,23 @@ def _number_bag(values: Sequence[str]) -> Bag:
             bag.update([f"={number}", f"~{size}", f"~{size + 1}", f"{size // 3} {unit}", f"unit {unit}"])
         bags.append(bag)
     return _damped(bags)
+
+
+def _measures(values: Sequence[str]) -> tuple[str, list[float]]:
+    """The commonest unit among the values that start with a number, and its numbers in order."""
+    found = [(float(match[1][:30].replace(",", ".")), match[2] or "") for v in values if (match := _NUMBER.match(v))]
+    unit = max(dict.fromkeys(unit for _, unit in found), key=[unit for _, unit in found].count, default="")
+    return unit, sorted(number for number, other in found if other == unit)
+
+
+def _same_spread(one: tuple[str, list[float]], other: tuple[str, list[float]]) -> float:
+    """From the mean ratio between the two columns' quantiles: 1 when they agree, 0.5 when a fifth apart."""
+    (unit, left), (other_unit, right) = one, other
+    if unit != other_unit or not left or not right:
+        return 0
+    pairs = [(left[len(left) * step // 10], right[len(right) * step // 10]) for step in range(1, 10)]
+    gap = sum(abs(a - b) / max(a, b, 1e-9) for a, b in pairs) / len(pairs)
+    return min(len(set(left)) / TELLING_MEASURES, len(set(right)) / TELLING_MEASURES, 1) * 0.5 ** (gap * 5)
 
 
 def _type_shares(values: Sequence[str]) -> dict[str, float]:

@@ -1,10 +1,53 @@
-"""Mapping columns to attributes that are known only by example."""
+"""Mapping a column to one of the attributes that are known by example, or to none."""
+
+from dataclasses import dataclass
+
+from gleanery.domain.columns.likeness import Column, KnownColumns, Likeness
+
+# The weights in `score` and these two are round numbers from the middle of a broad plateau on shops' specification
+# tables, where moving any one of them by a quarter moves F1 by about 0.01 at most.
+LEAD_WEIGHT = 0.5
+MIN_POINTS = 0.42
+NOTABLE = 0.3
+"""A likeness worth naming as evidence."""
 
 
-from gleanery.domain.columns.likeness import Likeness
-
-MIN_SCORE = 0.4
+@dataclass(frozen=True)
+class Answer:
+    attribute: str | None
+    """None where nothing fits."""
+    confidence: float
+    """In the likeliest attribute, even if that is not given: one half is the line."""
+    evidence: str
 
 
 def score(likeness: Likeness) -> float:
-    return 0.3 * likeness.label + 0.3 * likeness.vocabulary + 0.25 * likeness.words + 0.15 * likeness.numbers
+    """A little over 1 for a column seen before. The less the values can tell, the more the label counts."""
+    label = (0.2 * likeness.label + 0.25 * likeness.vocabulary) * (1.3 - 0.3 * likeness.variety)
+    values = (0.45 * likeness.words + 0.2 * likeness.numbers) * (0.5 + 0.5 * likeness.variety)
+    return label + values + 0.25 * likeness.spread - 0.25 * likeness.clash
+
+
+def map_column(known: KnownColumns, column: Column) -> Answer:
+    """The best attribute, if it is good enough; a clear lead over the next one makes up for some likeness."""
+    ranked = sorted(known.compare(column), key=score, reverse=True)
+    if not ranked:
+        return Answer(None, 0, "the domain has no attributes")
+    best = ranked[0]
+    points = score(best) + LEAD_WEIGHT * (score(best) - max([0, *map(score, ranked[1:2])]))
+    confidence = round(1 - 0.5 ** (max(points, 0) / MIN_POINTS) ** 2, 2)
+    if points < MIN_POINTS:
+        return Answer(None, confidence, f"nothing fits; the nearest is {best.attribute}")
+    return Answer(best.attribute, confidence, "; ".join(reasons(best)))
+
+
+def reasons(likeness: Likeness) -> list[str]:
+    label = f"its label is {'' if likeness.is_synonym else 'like '}`{likeness.nearest_label}`"
+    measured = {
+        label: likeness.label,
+        "its values share words with known ones": likeness.words,
+        "its numbers have like sizes and units": likeness.numbers,
+        "its numbers are spread alike": likeness.spread,
+    }
+    least = min(NOTABLE, max(measured.values()))
+    return [f"{reason} ({strength:.2f})" for reason, strength in measured.items() if strength >= least]

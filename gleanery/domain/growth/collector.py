@@ -1,14 +1,16 @@
 """Gathering what one site shows beyond its domain, and turning that into proposals."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from gleanery.domain.columns.fit import fits, sample
+from gleanery.domain.columns.labels import is_contrasted
 from gleanery.domain.columns.likeness import Column, KnownColumns
-from gleanery.domain.columns.mapping import score
+from gleanery.domain.columns.mapping import reasons, score
 from gleanery.domain.columns.matcher import ColumnMatch, TableMatch
 from gleanery.domain.growth.column_types import suggest_type
 from gleanery.domain.growth.new_entities import UnknownTable, propose_entity
+from gleanery.project.decisions import DecisionKind
 from gleanery.project.domain import Domain
 from gleanery.project.proposals import Proposal
 from gleanery.tables.model import WebTable
@@ -21,7 +23,7 @@ MAX_TABLES_READ = 50
 """Tables of one shape that are sampled; later ones cost one look-up."""
 MAX_SHAPES = 500
 """Pages that put values where labels belong make a new shape each; this bounds the queue that they can fill."""
-MIN_SYNONYM_SCORE = 0.3
+MIN_SYNONYM_SCORE = 0.25
 """Below the score at which a column is mapped unasked, since a person still decides."""
 
 
@@ -101,10 +103,8 @@ class GrowthCollector:
         target = f"{column.entity}.{column.attribute}"
         question = f"`{column.label}` is being read as {target}. Is that right?"
         choice = {"attribute": target.removeprefix(f"{entity}.")}
-        return Proposal(
-            "label", self._subject(entity, seen), question, choice, column.confidence,
-            [column.evidence, f"seen on {self._site}"], list(seen.texts)[:SHOWN_SAMPLES], seen.url, is_applied=True,
-        )  # fmt: skip
+        proposal = self._proposal("label", entity, seen, question, choice, [column.evidence])
+        return replace(proposal, confidence=column.confidence, is_applied=True)
 
     def _synonym(self, entity: str, seen: _Seen, known: KnownColumns) -> Proposal | None:
         label, texts, definition = seen.column.label, list(seen.texts), self._domain.entities[entity]
@@ -115,27 +115,26 @@ class GrowthCollector:
             for likeness in known.compare(Column(label, texts))
             if likeness.attribute not in seen.beside
             and score(likeness) >= MIN_SYNONYM_SCORE
+            and not is_contrasted(label, likeness.nearest_label, self._domain.words.get("contrasts", ()))
             and fits(definition.attributes[likeness.attribute], label, texts)
         ]
         if not candidates:
             return None
         best = max(candidates, key=score)
         question = f"Is `{label}` another label for {entity}.{best.attribute}?"
-        evidence = [f"it is like `{best.nearest_label}`", "its values are of that type", f"seen on {self._site}"]
-        return Proposal(
-            "label", self._subject(entity, seen), question, {"attribute": best.attribute}, round(min(score(best), 0.79), 2),
-            evidence, texts[:SHOWN_SAMPLES], seen.url,
-        )  # fmt: skip
+        proposal = self._proposal("label", entity, seen, question, {"attribute": best.attribute}, reasons(best))
+        return replace(proposal, confidence=round(0.5 + 0.25 * min(score(best), 1), 2))
 
     def _attribute(self, entity: str, seen: _Seen) -> Proposal:
-        label, texts = seen.column.label, list(seen.texts)
-        kind, unit = suggest_type(label, texts)
-        question = f"Should `{label}` be a new attribute of {entity}?"
-        evidence = [seen.column.evidence, f"its values read as {kind}", f"seen on {self._site}"]
-        return Proposal(
-            "attribute", self._subject(entity, seen), question, {"attribute": "", "type": kind, "unit": unit},
-            round(0.2 + 0.3 * min(len(texts) / MAX_SAMPLES, 1), 2), evidence, texts[:SHOWN_SAMPLES], seen.url,
-        )  # fmt: skip
+        kind, unit = suggest_type(seen.column.label, list(seen.texts))
+        question = f"Should `{seen.column.label}` be a new attribute of {entity}?"
+        choice = {"attribute": "", "type": kind, "unit": unit}
+        proposal = self._proposal("attribute", entity, seen, question, choice, [seen.column.evidence])
+        return replace(proposal, confidence=round(0.2 + 0.3 * min(len(seen.texts) / MAX_SAMPLES, 1), 2))
 
-    def _subject(self, entity: str, seen: _Seen) -> dict[str, str]:
-        return {"domain": self._domain.name, "entity": entity, "label": seen.column.label}
+    def _proposal(
+        self, kind: DecisionKind, entity: str, seen: _Seen, question: str, choice: dict[str, str], evidence: list[str]
+    ) -> Proposal:
+        subject = {"domain": self._domain.name, "entity": entity, "label": seen.column.label}
+        evidence, samples = [*evidence, f"seen on {self._site}"], list(seen.texts)[:SHOWN_SAMPLES]
+        return Proposal(kind, subject, question, choice, evidence=evidence, samples=samples, url=seen.url)
