@@ -5,23 +5,25 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from gleanery.crawl.reading import PageKind
 from gleanery.crawl.store import Store, open_store
+from gleanery.crawl.summary import CrawlSummary
 from gleanery.crawl.walk import walk
 from gleanery.domain.consistency import checked
 from gleanery.domain.sighting import Fact, Sighting, source_id
-from gleanery.errors import GleaneryError
-from gleanery.observations.observe import extend, observe
+from gleanery.observations.observe import observe
 from gleanery.outcome import Check, Outcome
 from gleanery.prices.offers.corrections import corrected
 from gleanery.prices.offers.model import Offer
 from gleanery.prices.offers.vocabulary import ENTITY, OUT_OF_STOCK, Vocabulary
 from gleanery.prices.shops.checks import check_price_jumps, check_prices_read
-from gleanery.prices.shops.identity import Seen, keyed_offers
+from gleanery.prices.shops.identity import keyed_offers
+from gleanery.prices.shops.seen import Seen, seen_on, with_own_names
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
-from gleanery.steps.judge import judge_for, judge_version
+from gleanery.steps.judge import confirm, judge_for, judge_version
 from gleanery.steps.shop_reader import ShopReader
+from gleanery.steps.snapshots import hold
+from gleanery.steps.web_tables import last_crawl
 from gleanery.templates.review import review_templates
 from gleanery.templates.witness import site_witness
 
@@ -39,21 +41,22 @@ _PLAIN_ATTRIBUTES = ("name", "list_price", "currency", "availability", "url", "s
 
 def make_offers(project: Project, partition: Partition) -> Outcome:
     """Read the offers on the saved pages, check them, and promote them unless a blocking check fails."""
-    reader = ShopReader(project, partition)
-    version = f"{reader.version} {judge_version(project, partition)}"
+    with hold(project, partition):
+        reader, crawl = ShopReader(project, partition), last_crawl(partition)
+        version = f"{reader.version} {judge_version(project, partition)}"
+        return confirm(project, partition, crawl, version) or _make(project, partition, crawl, reader, version)
+
+
+def _make(project: Project, partition: Partition, crawl: CrawlSummary, reader: ShopReader, version: str) -> Outcome:
     with open_store(partition) as store:
-        if (crawl := store.last_crawl()) is None:
-            raise GleaneryError(f"{partition.key} has not been crawled yet. Run `gleanery run` without --offline.")
-        if unchanged := extend(project, partition, crawl, version):
-            return unchanged
         judge = judge_for(project, partition, crawl)
         pages, urls = [], {}
         for visit in walk(store, partition, reader):
-            if not visit.is_repeat and visit.reading.kind in (PageKind.LIST, PageKind.DETAIL):
+            if not visit.is_repeat and visit.reading.shows_data:
                 urls[visit.key] = visit.url
-                if stored := visit.reading.extraction.get("offer"):
-                    pages.append(Seen(Offer.from_stored(stored), visit.key, visit.url, visit.fetched_at))
-        pages = _with_second_opinions(pages, partition, store, reader.vocabulary)
+            if not visit.is_repeat and (seen := seen_on(visit)):
+                pages.append(seen)
+        pages = _with_second_opinions(with_own_names(pages), partition, store, reader.vocabulary)
         own_checks = [check_prices_read(pages), review_templates(project, partition, urls, store.snapshot)]
 
     def judge_prices(connection: "duckdb.DuckDBPyConnection") -> Sequence[Check]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from gleanery.crawl.navigation.clicks import Clicker
 from gleanery.crawl.navigation.parts import frame_links, redirect_links
 from gleanery.crawl.navigation.verdicts import verdict
-from gleanery.crawl.reading import Link, PageKind, Reading, SavedFiles, Snapshot
+from gleanery.crawl.reading import Link, PageKind, Reading, Role, SavedFiles, Snapshot
 from gleanery.crawl.request import Request
 from gleanery.page.fingerprint import data_fingerprint
 from gleanery.page.links import link_text
@@ -15,7 +15,7 @@ from gleanery.prices.offers.model import Offer
 from gleanery.prices.offers.read import ShopPage, read_shop_page
 from gleanery.prices.offers.vocabulary import compile_vocabulary
 from gleanery.prices.shops.addresses import address_rules
-from gleanery.prices.shops.links import links_from_list, links_from_product, product_links
+from gleanery.prices.shops.links import embedded_product_links, links_from_list, links_from_product, product_links
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.templates.overrides import Overrides
@@ -79,19 +79,21 @@ class ShopReader:
 
     def _other(self, shown: ShopPage, clicker: Clicker, is_start: bool) -> Reading:
         layout = shown.layout
-        products = product_links(clicker, layout, self._rules)
-        if not products:
+        products = product_links(clicker, layout, self._rules) or embedded_product_links(clicker)
+        if not products and not shown.candidate:
             if redirects := redirect_links(clicker):
                 return Reading(PageKind.OTHER, tuple(redirects))
             if refusal := verdict(shown.page):
                 return refusal
-        links = (
-            *products,
-            *links_from_list(clicker, layout, self._rules, is_start),
-            *frame_links(clicker, bool(products)),
-        )
-        if not products:
+        onward = links_from_list(clicker, layout, self._rules, is_start)
+        links = (*products, *onward, *frame_links(clicker, bool(products)))
+        extraction = {"candidate": shown.candidate.to_stored()} if shown.candidate else {}
+        if not products and any(link.role is Role.PAGER for link in onward):  # a list that shows no prices
+            products = [link for link in onward if link.role is not Role.PAGER]
+        if not products and not extraction:
             return Reading(PageKind.OTHER, links)
+        name = shown.candidate.name if shown.candidate else ""
         prices = [price.amount for price in layout.prices]
-        fingerprint = data_fingerprint([link.request.key for link in products], prices)
-        return Reading(PageKind.LIST, links, fingerprint=fingerprint, record_count=len(products))
+        fingerprint = data_fingerprint([link.request.key for link in products], prices, name)
+        kind = PageKind.LIST if products else PageKind.OTHER
+        return Reading(kind, links, extraction, fingerprint, record_count=len(products))

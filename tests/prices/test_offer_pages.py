@@ -1,11 +1,14 @@
 """Single invented product pages, in the markup that shop software and hand-made sites use."""
 
+import io
 import json
+from base64 import b64encode
 from decimal import Decimal
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image, ImageDraw, ImageFont
 
 from gleanery.page.parse import Page, parse_page
 from gleanery.prices.offers.amounts import declared_amount, parse_amount
@@ -63,6 +66,7 @@ BUY = "<button>加入购物车</button>"
         ("<p>定金：¥100</p><p>预售价：¥3699</p>", "3699"),
         ("<p><span>¥</span><span>3</span><span>6</span><span>9</span><span>9</span></p>", "3699"),
         ('<p>¥3<i style="display:none">8</i>699<small>.50</small></p>', "3699.50"),
+        ('<p>¥<b><i style="order:2">9</i><i style="order:1">6</i><i style="order:0">3</i></b></p>', "369"),
         ("<p><b>¥99</b><span>30人付款</span></p>", "99"),
         ("<p>¥99 <span>包邮</span></p>", "99"),
         ("<p>99元包邮</p>", "99"),
@@ -123,6 +127,34 @@ def test_stylesheets_hide_strike_and_write_digits():
     head = '<style>.x{display:none} .was2{text-decoration:line-through} .d::before{content:"6"}</style>'
     offer = read(f'<p class="was2">¥3999</p><p>¥3<i class="x">1</i><i class="d"></i>99</p>{BUY}', head)
     assert (offer.price, offer.list_price) == (3699, 3999)
+
+
+def drawn(cells, width):
+    image = Image.new("RGB", (width * len(cells), 28), "white")
+    for index, text in enumerate(cells):
+        ImageDraw.Draw(image).text((index * width + 2, 2), text, "black", ImageFont.load_default(20))
+    image.save(saved := io.BytesIO(), "PNG")
+    return saved.getvalue()
+
+
+def test_a_price_image_inside_the_page_is_read():
+    source = f"data:image/png;base64,{b64encode(drawn(['3699.00'], 90)).decode()}"
+    assert read(f'<p>市场价：¥3999</p><p>售价：¥<img src="{source}"></p>{BUY}').price == 3699
+
+
+def test_digits_are_read_from_a_sprite_sheet_named_in_a_linked_stylesheet():
+    sheet = ".n{background:url(n.png);width:16px;height:28px}"
+    sheet += "".join(f".k{digit}{{background-position:-{16 * digit}px 0}}" for digit in range(10))
+    files = {"http://shop.example/s/a.css": sheet.encode(), "http://shop.example/s/n.png": drawn("0123456789", 16)}
+    digits = "".join(f'<i class="n k{each}"></i>' if each.isdigit() else each for each in "369.50")
+    offer = read(f"<p>售价：¥{digits}</p>{BUY}", '<link rel="stylesheet" href="/s/a.css">', files)
+    assert offer.price == Decimal("369.50")
+
+
+@pytest.mark.parametrize("price", ['<img src="/3.png"><img src="/9.png">', '3<img src="/9.png">3'])
+def test_one_digit_of_a_price_is_not_taken_for_the_price(price):
+    files = {f"http://shop.example/{digit}.png": drawn(digit, 16) for digit in "39"}
+    assert read(f"<p>售价：¥{price}</p>{BUY}", files=files).price is None
 
 
 def test_a_price_service_is_asked_when_the_page_has_only_a_gap():
@@ -230,6 +262,15 @@ def test_variants_with_their_own_price_are_listed(body):
     offer = read(f'<p class="price">¥10.00</p>{body}{BUY}')
     assert [(variant.name, variant.price) for variant in offer.variants] == [("S", 10), ("L", 12)]
     assert Offer.from_stored(json.loads(json.dumps(offer.to_stored()))) == offer
+
+
+def test_a_project_adds_its_own_words(tmp_path):
+    (tmp_path / "domains").mkdir()
+    words = "entities: {offer: {attributes: {sku: {labels: [物料号]}}}}\nwords: {sale_price: [周年庆价]}"
+    (tmp_path / "domains" / "products.yaml").write_text(words, encoding="utf-8")
+    html = f"<title>{NAME}</title><h1>{NAME}</h1><p>物料号：M77</p><p>售价：¥99</p><p>周年庆价：¥79</p>{BUY}"
+    offer = read_shop_page(parse_page(html.encode()), compile_vocabulary(load_domain("products", tmp_path))).offer
+    assert (offer.sku, offer.price, offer.availability) == ("M77", 79, "InStock")
 
 
 def test_surcharges_are_not_variants():

@@ -73,11 +73,14 @@ PAGES = {
         ("Steel Kettle 1.7L", "39.99", "USD", "InStock", None),
     ),
     "open-source Chinese shop": (
-        """<title>云鹊N85_GSM手机_手机类型_某某演示站</title><div id="ur_here">当前位置: <a href=".">首页</a> &gt; 云鹊N85</div>
+        """<title>云鹊N85_GSM手机_手机类型_某某演示站</title>
+        <div id="ur_here">当前位置: <a href=".">首页</a> &gt; 云鹊N85</div>
         <div id="CARTINFO"><a href="flow.php">您的购物车中有 1 件商品，总计金额 ￥58.00元。</a></div>
-        <form><div class="clearfix"><p class="f_l">云鹊N85</p><p class="f_r"><a href="goods.php?id=8">上一个</a></p></div>
+        <form><div class="clearfix"><p class="f_l">云鹊N85</p>
+        <p class="f_r"><a href="goods.php?id=8">上一个</a></p></div>
         <ul><li><dd><strong>商品货号：</strong>YQ000032</dd><dd><strong>商品库存：</strong>4 台</dd></li>
-        <li><dd><strong>商品品牌：</strong><a href="brand.php?id=1">云鹊</a></dd><dd><strong>商品重量：</strong>0克</dd></li>
+        <li><dd><strong>商品品牌：</strong><a href="brand.php?id=1">云鹊</a></dd>
+        <dd><strong>商品重量：</strong>0克</dd></li>
         <li><dd><strong>市场价格：</strong><font class="market">￥3612元</font><br>
         <strong>本店售价：</strong><font class="shop">￥3010元</font><br>
         <strong>注册用户：</strong><font class="shop">￥3010元</font><br>
@@ -89,11 +92,13 @@ PAGES = {
     ),
     "Chinese bookshop": (
         """<title>《山海夜航》(林某)【摘要 书评 试读】- 某某图书</title><h1><img src="self.png">山海夜航</h1>
-        <h2>全新修订版，满100减50</h2><div>作者:<a href="/a/1">林某</a> 出版社:<a href="/p/1">虚构文艺出版社有限责任公司</a></div>
+        <h2>全新修订版，满100减50</h2>
+        <div>作者:<a href="/a/1">林某</a> 出版社:<a href="/p/1">虚构文艺出版社有限责任公司</a></div>
         <div class="price_pc"><div class="price_d"><p class="t">某某价 <a href="javascript:;">降价通知</a></p>
         <p id="now-price"><span>¥</span>31.20</p></div><div>(5.29折)</div>
         <div class="price_m_t">定价</div><div class="price_m"><span>¥</span>59.00</div></div>
-        <div>电子书 <a href="/e/1">¥9.99</a></div><div>至 北京 <b>有货</b> 运费6元，满49元包邮</div><a>加入购物车</a>""",
+        <div>电子书 <a href="/e/1">¥9.99</a></div>
+        <div>至 北京 <b>有货</b> 运费6元，满49元包邮</div><a>加入购物车</a>""",
         ("山海夜航", "31.2", "CNY", "InStock", None),
     ),
     "Chinese marketplace": (
@@ -117,7 +122,8 @@ PAGES = {
         ("Night Ferry", "16.87", "USD", "InStock", None),
     ),
     "traditional characters": (
-        """<html lang="zh-TW"><title>高山烏龍茶 | 某某茶行</title><h1>高山烏龍茶</h1><p>原價 $1,200</p><p>網路價 $980</p>
+        """<html lang="zh-TW"><title>高山烏龍茶 | 某某茶行</title><h1>高山烏龍茶</h1>
+        <p>原價 $1,200</p><p>網路價 $980</p>
         <p>3期0利率 每期 $327</p><p>已售完</p>""",
         ("高山烏龍茶", "980", "TWD", "OutOfStock", None),
     ),

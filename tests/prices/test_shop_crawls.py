@@ -1,5 +1,6 @@
 """Whole invented shops, from a home page to observed offers."""
 
+import json
 from datetime import UTC, datetime
 from decimal import Decimal
 
@@ -12,7 +13,8 @@ from gleanery.demo.shops.scripted import ScriptedShop
 from gleanery.observations.records import current_records
 from gleanery.prices.offers.model import Offer
 from gleanery.prices.shops.addresses import address_rules
-from gleanery.prices.shops.identity import Seen, keyed_offers
+from gleanery.prices.shops.identity import keyed_offers
+from gleanery.prices.shops.seen import Seen
 from gleanery.project.domain_files import load_domain
 from gleanery.steps.offers import make_offers
 from gleanery.steps.snapshots import crawl_partition
@@ -103,6 +105,56 @@ def test_a_pinned_price_beats_the_vote(open_shop):
     assert prices(open_shop(app, "pins: {fields: {price: b.box}}")()[1])["T30"] == 380
 
 
+TEAS = {"1": "明前龙井", "2": "黄山毛峰", "3": "安吉白茶"}
+
+
+def listed_shop(home, product):
+    def app(asked):
+        number = asked.path.removeprefix("/tea/")
+        return Answer(f"<html><body>{product(number) if number in TEAS else home(asked)}</body></html>")
+
+    return app
+
+
+def tea_cards(asked):
+    return "".join(f'<li><a href="/tea/{n}">{name}</a> ¥{n}8</li>' for n, name in TEAS.items())
+
+
+def tea_page(n):
+    return f"<h1>{TEAS[n]}</h1><p>售价：¥{n}8</p><button>立即购买</button>"
+
+
+def tea_names_by_page(asked):
+    page = int(asked.fields().get("page", "1"))
+    onward = f'<a href="?page={page + 1}">下一页</a>' * (page < 9)
+    return f'<a href="/tea/{page - 6}">第{page}款</a> <a href="?page={page}&sort=new">最新</a> {onward}'
+
+
+def teas_as_data(asked):
+    listed = [{"name": name, "price": 1, "url": f"/tea/{n}"} for n, name in TEAS.items()]
+    return f'<div id="app"></div><script>var state = {json.dumps({"goods": listed})}</script>'
+
+
+@pytest.mark.parametrize(
+    ("home", "product"),
+    [
+        (tea_cards, lambda n: f"<b>{TEAS[n]}</b><p>当年新茶，产地直发，¥{n}8一罐</p>"),
+        (tea_cards, lambda n: f"<title>好茶在线</title><h1>好茶在线</h1><p>{TEAS[n]}</p><p>售价：¥{n}8</p>"),
+        (tea_names_by_page, tea_page),
+        (teas_as_data, tea_page),
+    ],
+    ids=["bare product pages", "one heading on every page", "list without prices", "list as data"],
+)
+def test_products_are_found_in_shops_that_give_few_signs(open_shop, home, product):
+    _, offers, asked = open_shop(listed_shop(home, product))()
+    assert {offer["name"]: offer["price"] for offer in offers.values()} == {
+        "明前龙井": 18,
+        "黄山毛峰": 28,
+        "安吉白茶": 38,
+    }
+    assert not any("sort" in target for target in asked)
+
+
 @pytest.mark.parametrize(
     ("here", "link", "text", "is_among_filters", "is_same"),
     [
@@ -116,6 +168,7 @@ def test_a_pinned_price_beats_the_vote(open_shop):
         ("/list.php?cat=1", "/list.php?cat=1&id=7", "价格实惠的手机", False, False),
         ("/list-3-0-0-0-1.html", "/list-3-0-2-0-1.html", "1000-1999元", False, True),
         ("/list-3-0-0-0-1.html", "/list-4-0-0-0-1.html", "平板", True, False),
+        ("/?gallery-3-grid.html", "/?gallery-4-grid.html", "平板", False, False),
         ("/", "/?brand=7", "云鹊", True, False),
     ],
 )

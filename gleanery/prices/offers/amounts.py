@@ -9,7 +9,7 @@ from gleanery.prices.offers.vocabulary import Vocabulary
 from gleanery.text.numbers import parse_number
 
 # Spaces group digits only before a sign such as € or zł: in "¥99 128G" and "99 100元" they part two numbers.
-_SPACED = r"\d{1,3}(?: \d{3})+(?:[.,]\d\d?)?(?=,-| ?[^\s\d.,\u3400-\u9fff])"
+_SPACED = r"\d{1,3}(?: \d{3}){1,3}(?:[.,]\d\d?)?(?=,-| ?[^\s\d.,\u3400-\u9fff])"
 NUMBER = re.compile(
     rf"(?=\d)(?<![\d,])(?<!\d\.)(?:(?<![¥￥$£]){_SPACED}|\d+(?:[.,，．'’]\d+)*(?: [.,]\d\d\b)?)(?: ?万)?"
 )

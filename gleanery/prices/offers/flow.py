@@ -22,6 +22,8 @@ PICTURE = "\ufffc"
 GAP = "\t"
 """Parts two numbers that only their elements keep apart."""
 
+MAX_LINE = 300  # characters on each side of a place that count as its line
+
 _BREAKING = BLOCKS | {"button"}
 _HIDING_CLASSES = frozenset({"hide", "hidden", "none", "d-none", "is-hidden", "ng-hide", "dn"})
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:d-)?(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid)")
@@ -55,7 +57,9 @@ class Flow:
         return collapse(self.text[start:end].replace(PICTURE, ""))
 
     def line_at(self, offset: int) -> tuple[int, int]:
-        return self.text.rfind("\n", 0, offset) + 1, self.text.find("\n", offset)
+        low, high = max(offset - MAX_LINE, 0), min(offset + MAX_LINE, len(self.text) - 1)
+        end = self.text.find("\n", offset, high)
+        return max(self.text.rfind("\n", low, offset) + 1, low), high if end < 0 else end
 
     def around(self, offset: int, anchor: int) -> Iterator[Element]:
         """The elements that hold `offset` but not `anchor`, from the inside out."""

@@ -8,12 +8,11 @@ from functools import cached_property
 from gleanery.prices.offers.cards import Card, find_cards
 from gleanery.prices.offers.flow import Flow
 from gleanery.prices.offers.heading import Heading, find_heading
-from gleanery.prices.offers.shown_prices import ShownPrice, find_prices, is_beside_product, picture_places
+from gleanery.prices.offers.shown_prices import MAX_AMOUNTS, ShownPrice, find_prices, is_beside_product, picture_places
 from gleanery.prices.offers.vocabulary import Meaning, Vocabulary
 
 BUYING_AREA = 2_000  # characters after the heading in which price, stock and button stand, choices of size included
 MAX_SECTION_HEADING = 30  # characters
-MAX_AMOUNTS = 2_000  # bounds the work on a page that is nothing but numbers
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ class Layout:
 
 
 def lay_out(flow: Flow, titles: Sequence[str], vocabulary: Vocabulary) -> Layout:
-    prices = find_prices(flow, vocabulary)[:MAX_AMOUNTS]
+    prices = find_prices(flow, vocabulary)
     places = [price.start for price in prices if price.meaning is not Meaning.OTHER]
     blanks = picture_places(flow, vocabulary)[:MAX_AMOUNTS]
     places = sorted(places + blanks)

@@ -1,8 +1,9 @@
 """Prices that a page shows as an image, or as digits cut from a sprite sheet."""
 
 import binascii
+import re
 from base64 import b64decode
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
 from urllib.parse import unquote
 
@@ -10,7 +11,6 @@ from gleanery.page.charset import decode
 from gleanery.page.links import base_url, resolve
 from gleanery.page.parse import Element, Page
 from gleanery.prices.offers.flow import PICTURE, Flow
-from gleanery.prices.offers.layout import Layout
 from gleanery.prices.offers.styles import Styles
 from gleanery.text.normal import Unreadable
 
@@ -22,21 +22,32 @@ MAX_STYLESHEETS = 4
 MAX_SPRITE_TEXT = 6  # characters of signs and separators among the digits of one price
 
 
-def read_pictures(page: Page, layout: Layout, styles: Styles, fetch: Fetch) -> dict[Element, str | Unreadable]:
-    """What each picture in the place of the product's price says."""
-    flow = layout.flow
+def read_pictures(
+    page: Page, flow: Flow, blanks: Sequence[int], styles: Styles, fetch: Fetch
+) -> dict[Element, str | Unreadable]:
+    """What the pictures at the offsets `blanks` say."""
     read: dict[Element, str | Unreadable] = {}
     has_sheets = False
-    for offset in layout.own_blanks[: 2 * MAX_PICTURES]:
+    for offset in blanks[: 2 * MAX_PICTURES]:
         if flow.text[offset] == PICTURE:
-            if flow.text[offset + 1] != PICTURE:  # of a price with an image for each digit, one would be a wrong price
-                read[flow.owner(offset)] = _read_image(page, flow.owner(offset), fetch)
+            read[flow.owner(offset)] = _read_among_others(page, flow, offset, fetch)
         elif len(digits := _empty_run(flow, offset)) > 1 and digits[0] not in read:
             if not has_sheets and not any("image" in styles.of(digit) for digit in digits):
                 has_sheets = True
                 _add_linked_sheets(page, styles, fetch)
             read |= _read_sprites(page, flow, digits, styles, fetch)
     return read
+
+
+def _read_among_others(page: Page, flow: Flow, offset: int, fetch: Fetch) -> str | Unreadable:
+    """An image may have a badge beside it, but one digit of a price that has an image for each is a wrong price."""
+    text = _read_image(page, flow.owner(offset), fetch)
+    before, after = flow.text[max(0, offset - 2) : offset], flow.text[offset + 1 : offset + 3]
+    has_neighbour = PICTURE in before + after
+    is_fragment = re.search(r"\d[.,]?$", before) or re.match(r"[.,]?\d", after)
+    if isinstance(text, str) and (is_fragment or (has_neighbour and re.fullmatch(r"\D*\d\.00", text))):
+        return Unreadable(text, "it shows only a part of the price")
+    return text
 
 
 def _read_image(page: Page, image: Element, fetch: Fetch) -> str | Unreadable:

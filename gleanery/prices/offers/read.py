@@ -34,6 +34,8 @@ class ShopPage:
     layout: Layout
     offer: Offer | None
     """None unless the page is about one product."""
+    candidate: Offer | None = None
+    """What another page would offer, should a list turn out to name it as a product."""
 
 
 def read_shop_page(page: Page, vocabulary: Vocabulary, fetch: Fetch = lambda url: None) -> ShopPage:
@@ -43,9 +45,11 @@ def read_shop_page(page: Page, vocabulary: Vocabulary, fetch: Fetch = lambda url
     sku = shown_sku(layout.flow, layout.is_own, vocabulary)
     stock = shown_stock(layout.flow, layout.buying_area, layout.is_own, vocabulary)
     buttons = [is_on for _, is_on in buy_buttons(layout.flow, layout.buying_area, layout.is_own, vocabulary)]
-    if not is_product_page(view, bool(sku), stock, len(buttons)):
+    is_product = is_product_page(view, bool(sku), stock, len(buttons))
+    if not is_product and not (view.verdict and layout.heading):
         return ShopPage(view.page, layout, None)
-    return ShopPage(view.page, layout, _offer(view, sku, _availability(view, stock, buttons), vocabulary))
+    offer = _offer(view, sku, _availability(view, stock, buttons), vocabulary)
+    return ShopPage(view.page, layout, offer) if is_product else ShopPage(view.page, layout, None, offer)
 
 
 def _offer(view: View, sku: str | None, availability: str | None, vocabulary: Vocabulary) -> Offer:

@@ -12,6 +12,8 @@ from gleanery.prices.offers.flow import PICTURE, Flow, names_of
 from gleanery.prices.offers.vocabulary import Meaning, Vocabulary
 from gleanery.text.normal import label_key
 
+MAX_AMOUNTS = 2_000  # these two bound the work on a page that is nothing but numbers
+MAX_NUMBERS = 50_000
 LABEL_REACH = 40  # characters before an amount in which its label can begin
 
 _ONLY_AFTER = "元圆円원"
@@ -23,6 +25,8 @@ _SPACED_HAN = re.compile(r"(?<=[\u3400-\u9fff]) (?=[\u3400-\u9fff])")
 _RANGE = re.compile(r"\s*(?:[-–—~～至到]|to)\s*")
 _BARE_END = re.compile(r"[.,]?-? ?(?:[-–~～起/(（\t\n])")
 _PER_MEASURE = re.compile(r"(?:/|per) ?\d* ?(?:k?g|m?l|oz|lb|litre|克|斤)\b", re.IGNORECASE)
+_CUT_BY_PICTURE = re.compile(f"[.,]?{PICTURE}+[.,]?\\d")
+_CUT_AMOUNT = re.compile(f"[¥￥$€£][\\d.,]+{PICTURE}[\\d.,]")
 _PRICE_FILE = re.compile(r"price", re.IGNORECASE)
 _BARE_LABEL = re.compile(r"[:：](?= ?[¥￥$€£]?[ .,]*元? ?\n(?![^\n]{0,4}[\d\ufffc]))")
 _PRICES = (Meaning.SALE, Meaning.PRICE, Meaning.FALLBACK, Meaning.LIST)
@@ -64,7 +68,9 @@ def find_prices(flow: Flow, vocabulary: Vocabulary) -> list[ShownPrice]:
     marked = _marked_characters(flow)
     prices: list[ShownPrice] = []
     taken = 0
-    for number in NUMBER.finditer(text):
+    for number in islice(NUMBER.finditer(text), MAX_NUMBERS):
+        if len(prices) == MAX_AMOUNTS:
+            break
         start, end = number.span()
         left = start - (text[start - 1] in _SPACE)
         if sign_ending.get(left, -1) >= taken and text[sign_ending[left] : left] not in _ONLY_AFTER:
@@ -79,7 +85,7 @@ def find_prices(flow: Flow, vocabulary: Vocabulary) -> list[ShownPrice]:
         meaning = _meaning(flow, start, end, prices[-1] if prices else None, vocabulary)
         is_labelled = meaning not in (Meaning.UNLABELLED, Meaning.OTHER)
         is_price = sign or is_labelled or _is_whole_price_element(flow, start, end)
-        if is_price and (amount := parse_amount(number[0])):
+        if is_price and not _CUT_BY_PICTURE.match(text, number.end()) and (amount := parse_amount(number[0])):
             prices.append(ShownPrice(amount, sign, start, end, meaning, bool(marked[number.start()])))
         taken = end
     return prices
@@ -158,7 +164,7 @@ def _meaning(flow: Flow, start: int, end: int, previous: ShownPrice | None, voca
         return Meaning.OTHER  # the top of a range, or a rebate
     if _is_called_otherwise(flow, end, meaning, vocabulary) or _is_sum_or_share(text, start, end):
         return Meaning.OTHER
-    if meaning is Meaning.UNLABELLED and _is_qualified(text[end : text.find("\n", end)].lstrip(), vocabulary):
+    if meaning is Meaning.UNLABELLED and _is_qualified(text[end : flow.line_at(end)[1]].lstrip(), vocabulary):
         return Meaning.FALLBACK
     return Meaning.PRICE if current and meaning is Meaning.UNLABELLED else meaning
 
@@ -203,7 +209,7 @@ def picture_places(flow: Flow, vocabulary: Vocabulary) -> list[int]:
     for picture in re.finditer(PICTURE, text):
         start = picture.start()
         before = text[max(0, start - 3) : start].rstrip()
-        is_signed = before[-1:] in vocabulary.currencies
+        is_signed = before[-1:] in vocabulary.currencies or _CUT_AMOUNT.search(text, max(0, start - 8), start + 2)
         is_labelled = before.endswith((":", "：", "价", "格")) and label_before(text, start, vocabulary) in _PRICES
         image = flow.owner(start)
         if is_signed or is_labelled or _PRICE_FILE.search(image.get("src", "")[:200]) or _is_called_price(image):

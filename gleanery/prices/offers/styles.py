@@ -5,15 +5,18 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import islice
 
-from gleanery.page.parse import Element
+from gleanery.page.parse import Element, Page
 
 MAX_SHEET_CHARACTERS = 300_000
+MAX_DIGITS = 16
 
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
 _CONDITIONAL = re.compile(r"@(?:media|supports|keyframes|container)[^{}]*+\{(?:[^{}]*+\{[^{}]*+\})*+[^{}]*+\}")
 _MATTERS = re.compile(r"display|line-through|content|background|width|height")
 _TELLING = re.compile(r"display\s*:\s*none|line-through|content\s*:\s*['\"][\d.,¥￥$€£]")
+_ORDER = re.compile(r"order(?<![\w-]order): ?(-?\d{1,3})")
 _COMPOUND = re.compile(r"([a-z]*)((?:\.[\w-]+)*)(?:::?(before|after))?")
 _DECLARATION = re.compile(r"([\w-]+)\s*:\s*((?:url\([^)]*\)|[^;])+)")
 _URL = re.compile(r"""url\(\s*["']?([^"')]+)""")
@@ -92,6 +95,19 @@ def disguises(root: Element, styles: Styles) -> tuple[dict[Element, str], frozen
         if (before or after) and len(element) == 0 and element not in hidden:
             written[element] = before + (element.text or "") + after
     return written, frozenset(hidden), frozenset(struck)
+
+
+def reordered_digits(page: Page) -> dict[Element, str]:
+    """The numbers whose digits stand shuffled in the markup, and are put right by a flex box's `order`."""
+    if not _ORDER.search(page.source):
+        return {}
+    numbers = {}
+    for box in page.root.iter("span", "div", "p", "b", "strong", "em"):
+        places = [(_ORDER.search(f" {child.get('style')}"), child.text or "") for child in islice(box, MAX_DIGITS)]
+        if 1 < len(places) < MAX_DIGITS and all(place and len(text) == 1 for place, text in places):
+            digits = sorted((int(place[1]), text) for place, text in places if place)
+            numbers[box] = (box.text or "") + "".join(text for _, text in digits) + (box[-1].tail or "")
+    return numbers
 
 
 def _generated(declarations: dict[str, str]) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from itertools import islice
 
 from lxml import etree
 
@@ -17,6 +18,7 @@ from gleanery.prices.offers.vocabulary import OUT_OF_STOCK, Meaning, Vocabulary
 
 MAX_VARIANTS = 250
 MAX_CHOICE_LENGTH = 60
+MAX_CHOICES = 1_000  # options looked at; a list of countries may come first
 
 _CHOICES = etree.XPath("//@data-price/.. | //@data-product_variations/.. | //option")
 _PUNCTUATION = " -–—:：()（）[]"
@@ -59,7 +61,7 @@ def selected_option(layout: Layout) -> str:
 def _controls(root: Element, layout: Layout, vocabulary: Vocabulary) -> Iterator[tuple[Variant, ...]]:
     groups: dict[Element, list[Variant]] = {}
     found: list[Element] = _CHOICES(root)  # type: ignore[assignment]
-    for element in found:
+    for element in found[:MAX_CHOICES]:
         if listed := read_json(element.get("data-product_variations", "")):  # WooCommerce
             yield tuple(filter(None, (read_variant(each) for each in listed if isinstance(each, dict))))
         elif (variant := _choice(element, vocabulary)) and (group := _group(element, layout)) is not None:
@@ -90,7 +92,9 @@ def _group(element: Element, layout: Layout) -> Element | None:
     shown = next((each for each in (element, *element.iterancestors()) if each in spans), None)
     if shown is None or spans[shown][0] > layout.buying_area[1] or not layout.is_own(spans[shown][0]):
         return None
-    return next((box for box in element.iterancestors() if len(box.findall(f".//{element.tag}")) > 1), None)
+    return next(
+        (box for box in element.iterancestors() if len(list(islice(box.iterdescendants(element.tag), 2))) > 1), None
+    )
 
 
 def _choice(element: Element, vocabulary: Vocabulary) -> Variant | None:

@@ -14,8 +14,9 @@ from gleanery.prices.offers.markup import read_markup
 from gleanery.prices.offers.model import Testimony
 from gleanery.prices.offers.pictures import Fetch, read_pictures
 from gleanery.prices.offers.script_data import read_script_data, read_service_answer
-from gleanery.prices.offers.styles import Styles, disguises
-from gleanery.prices.offers.vocabulary import Vocabulary
+from gleanery.prices.offers.shown_prices import label_before
+from gleanery.prices.offers.styles import Styles, disguises, reordered_digits
+from gleanery.prices.offers.vocabulary import Meaning, Vocabulary
 from gleanery.prices.offers.vote import Verdict, choose_price
 from gleanery.text.normal import Unreadable, collapse, label_key
 
@@ -53,7 +54,7 @@ def view_page(page: Page, vocabulary: Vocabulary, fetch: Fetch) -> View:
 
     def look(page: Page, testimonies: list[Testimony], pictured: dict[Element, str]) -> View:
         written, hidden, struck = disguises(page.root, styles)
-        flow = read_flow(page.root, written | pictured, hidden)
+        flow = read_flow(page.root, written | reordered_digits(page) | pictured, hidden)
         flow.struck, flow.pictured = struck, frozenset(pictured)
         layout = lay_out(flow, [title, *(each.name for each in testimonies if each.name)], vocabulary)
         own = [each for each in testimonies if not _is_about_a_card(each, title, layout)]
@@ -66,7 +67,7 @@ def view_page(page: Page, vocabulary: Vocabulary, fetch: Fetch) -> View:
             view = look(written, declared, {})
         if not view.verdict and view.layout.own_blanks and (answer := _ask_services(page, scripts, fetch)):
             view = _with(view, answer, vocabulary)
-    if read := read_pictures(view.page, view.layout, styles, fetch):
+    if read := read_pictures(view.page, view.layout.flow, _open_blanks(view, vocabulary), styles, fetch):
         if texts := {element: text for element, text in read.items() if isinstance(text, str)}:
             view = look(view.page, view.testimonies, texts)
         refused = next((each for each in read.values() if isinstance(each, Unreadable)), None)
@@ -83,6 +84,15 @@ def _with(view: View, testimony: Testimony, vocabulary: Vocabulary) -> View:
     return replace(view, testimonies=testimonies, verdict=choose_price(view.layout, testimonies, vocabulary))
 
 
+def _open_blanks(view: View, vocabulary: Vocabulary) -> list[int]:
+    """Beside a price in plain text, only a picture that is announced as a price is worth a request."""
+    text, blanks = view.layout.flow.text, view.layout.own_blanks
+    if not view.is_settled:
+        return blanks
+    starts = {offset: len(text[:offset].rstrip("¥￥$€£ ")) for offset in blanks}
+    return [each for each in blanks if label_before(text, starts[each], vocabulary) in (Meaning.SALE, Meaning.PRICE)]
+
+
 def _is_about_a_card(testimony: Testimony, title: str, layout: Layout) -> bool:
     """A list or a home page may mark up just one of the products that it shows."""
     name = label_key(testimony.name or "")
@@ -92,16 +102,12 @@ def _is_about_a_card(testimony: Testimony, title: str, layout: Layout) -> bool:
 
 def _may_be_scripted(view: View) -> bool:
     codes = [script.text or "" for script in view.page.root.iter("script")]
-    if view.verdict and view.verdict.shown and view.verdict.is_sure:
-        holders = view.layout.flow.around(view.verdict.shown.end - 1, view.layout.anchor)
-        ids = [name for element in holders if (name := element.get("id"))][:1]
-        is_overwritten = (
-            name in code and _WRITES.search(code) for name in ids for code in codes if len(code) < MAX_WRITING_SCRIPT
-        )
-        return len(view.verdict.witnesses) == 1 and any(is_overwritten)
-    return bool(codes and view.layout.own_blanks) or any(
-        len(code) < MAX_WRITING_SCRIPT and _WRITES.search(code) for code in codes
-    )
+    writers = (code for code in codes if len(code) < MAX_WRITING_SCRIPT and _WRITES.search(code))
+    if not (view.verdict and view.verdict.shown and view.verdict.is_sure):
+        return bool(codes and view.layout.own_blanks) or any(writers)
+    holders = view.layout.flow.around(view.verdict.shown.end - 1, view.layout.anchor)
+    name = next((name for element in holders if (name := element.get("id"))), None)
+    return view.verdict.witnesses == ("page",) and name is not None and any(name in code for code in writers)
 
 
 def _script_files(page: Page, fetch: Fetch) -> ScriptFiles:

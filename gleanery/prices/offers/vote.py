@@ -20,6 +20,7 @@ DECLARED_POINTS = {"json-ld": 3.7, "microdata": 3.6, "rdfa": 3.6, "open-graph": 
 AGREEMENT_POINTS = 2.0
 LABEL_POINTS = {Meaning.SALE: 2.2, Meaning.PRICE: 1.2, Meaning.UNLABELLED: 0.0, Meaning.FALLBACK: 0.6}
 NEIGHBOUR_REACH = 60  # characters between a price and the one that it replaces
+SENTENCE_BYTES = 45  # fifteen Chinese characters or some eight English words: more than any label
 DEEPEST_CUT = Decimal("0.25")  # of the price beside it; a smaller amount is likelier a fee or an instalment
 
 
@@ -100,14 +101,16 @@ def _points(layout: Layout, price: ShownPrice, vocabulary: Vocabulary) -> float:
     start, end = layout.flow.line_at(price.end - 1)
     words_beside = len((text[start : price.start] + text[price.end : end]).strip().encode())
     points += LABEL_POINTS[price.meaning] + price.is_marked - 0.4 * (not price.sign)
-    points += 0.5 if words_beside < 4 else -1.5 if words_beside > 45 and _is_in_sentence(layout, price) else 0
+    points += (
+        0.5 if words_beside < 4 else -1.5 if words_beside > SENTENCE_BYTES and _is_in_sentence(layout, price) else 0
+    )
     points += 0.6 * bool(vocabulary.buy.search(text, price.end, price.end + 300))
     return points - 2.5 * (price.start > layout.others_start)
 
 
 def _is_in_sentence(layout: Layout, price: ShownPrice) -> bool:
-    owner = layout.flow.owner(price.end - 1)
-    return len(layout.flow.text_of(owner).encode()) > 45
+    start, end = layout.flow.spans[layout.flow.owner(price.end - 1)]
+    return end - start > SENTENCE_BYTES or len(layout.flow.text[start:end].strip().encode()) > SENTENCE_BYTES
 
 
 def _replaces(verdict: Verdict, best: Verdict) -> bool:

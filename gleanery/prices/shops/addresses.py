@@ -53,10 +53,13 @@ class AddressRules:
         """What an address shows, whatever its order, layout, price band or page."""
         path, pairs = _split(url)
         named = (pair for pair in pairs if not _matches(self.view_parameter, pair) and not _is_paging(pair))
-        return path.rstrip("/"), frozenset(pair for pair in named if pair.partition("=")[2] not in ("", "0"))
+        return path.rstrip("/"), frozenset(pair for pair in named if not pair.endswith(("=", "=0")))
 
-    def is_same_list(self, url: str, text: str, here: str, is_among_filters: bool) -> bool:
-        """Whether a link on the list at `here` only sorts or narrows it."""
+    def is_same_list(self, url: str, text: str, here: str, is_among_filters: bool, is_list: bool = True) -> bool:
+        """Whether a link on the list at `here` only sorts or narrows it.
+
+        On a page that is not plainly a list, a narrower address may be the only way to the products.
+        """
         (path, named), (own_path, own_named) = self.list_of(url), self.list_of(here)
         is_worded_so = bool(_PRICE_BAND.fullmatch(text) or (len(text) < 24 and self.sorting.search(text)))
         is_front_page = not own_named and re.fullmatch(r"(?:/(?:index|default)\.\w+)?", urlsplit(own_path).path)
@@ -65,7 +68,7 @@ class AddressRules:
                 return named == own_named
             if any(_NAMES_PAGE.search(pair) for pair in named - own_named):
                 return False
-            return is_worded_so or named > own_named
+            return is_worded_so or (is_list and named > own_named)
         is_hinted = is_worded_so or is_among_filters or _ORDER_IN_PATH.search(path)
         return bool(is_hinted) and not is_front_page and _is_variation(path, own_path)
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from gleanery.outcome import Check
 from gleanery.prices.offers.vocabulary import OUT_OF_STOCK
-from gleanery.prices.shops.identity import Seen
+from gleanery.prices.shops.seen import Seen
 
 if TYPE_CHECKING:
     import duckdb

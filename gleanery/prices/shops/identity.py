@@ -2,25 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from datetime import datetime
+from dataclasses import replace
 
 from gleanery.prices.offers.model import Offer
+from gleanery.prices.shops.seen import Seen
 from gleanery.text.normal import fold_key
 
 MAX_COMPARED = 50  # more pages than this under one code: the code is not the product's, and names alone decide
 
 Key = tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class Seen:
-    """An offer on one saved page."""
-
-    offer: Offer
-    snapshot: str
-    url: str
-    fetched_at: datetime
 
 
 def keyed_offers(pages: Iterable[Seen]) -> Iterator[tuple[Key, list[Seen]]]:

@@ -11,9 +11,10 @@ from gleanery.crawl.navigation.page_numbers import page_number
 from gleanery.crawl.navigation.pagers import find_pager
 from gleanery.crawl.reading import Link, Role
 from gleanery.crawl.request import Request
+from gleanery.page.embedded import embedded_json, record_arrays
 from gleanery.page.links import is_download, link_text
 from gleanery.page.parse import Element
-from gleanery.prices.offers.flow import names_of
+from gleanery.prices.offers.flow import Flow, names_of
 from gleanery.prices.offers.layout import Layout
 from gleanery.prices.shops.addresses import AddressRules
 
@@ -25,6 +26,7 @@ _CLICKABLE = etree.XPath(
     "//a[@href] | //area[@href] | //@data-href/.. | //@data-url/.."
     " | //@onclick[contains(., 'location') or contains(., 'open(')]/.."
 )
+_ADDRESS_FIELDS = ("url", "href", "link", "producturl", "detailurl", "permalink")
 _FILTER_BOX = re.compile(r"filter|facet|refine|selector|screen|sort|order-?by|layered|shaixuan", re.IGNORECASE)
 _FILTER_LABEL = re.compile(r"\W*(?!.*(?:分类|类别|品类|位置|categor))[^:：\n]{2,10}[:：]", re.IGNORECASE)
 _PAGER_TEXT = re.compile(
@@ -40,6 +42,20 @@ def product_links(clicker: Clicker, layout: Layout, rules: AddressRules) -> list
         if not rules.is_skipped_text(text) and (request := _request(clicker, card.link, rules)):
             links[request.key] = Link(request, Role.RECORD, text[:80])
     return list(links.values())
+
+
+def embedded_product_links(clicker: Clicker) -> list[Link]:
+    """The products of a list that exists only as data in the page's scripts."""
+    links = []
+    for _, value in embedded_json(clicker.page):
+        for path, records in record_arrays(value):
+            for record in records[:MAX_LINKS]:
+                fields = {str(name).lower().replace("_", ""): each for name, each in record.items()}
+                address = next((fields[name] for name in _ADDRESS_FIELDS if isinstance(fields.get(name), str)), "")
+                is_product = path[-1:] == ("itemListElement",) or any("price" in name for name in fields)
+                if is_product and address and (request := clicker.open(address)) and not is_download(request.url):
+                    links.append(Link(request, Role.RECORD, str(fields.get("name") or fields.get("title") or "")[:80]))
+    return links
 
 
 def links_from_product(clicker: Clicker, layout: Layout, rules: AddressRules, has_variants: bool) -> list[Link]:
@@ -58,14 +74,17 @@ def links_from_list(clicker: Clicker, layout: Layout, rules: AddressRules, is_st
     """The next page, and every other link that does not merely sort or narrow this list."""
     pager = find_pager(clicker, {card.link for card in layout.cards})
     is_paged = bool(pager.links) or pager.number > 1
+    is_list = bool(layout.cards) or is_paged
     is_article = sum(len(line) for line in layout.flow.text.split("\n") if len(line) > 100) > MIN_PROSE
-    role = Role.EXPLORE if is_article and not is_start and not layout.cards else Role.SECTION
+    role = Role.EXPLORE if is_article and not is_start and not is_list else Role.SECTION
     found: dict[object, Link] = {}
     elements: list[Element] = _CLICKABLE(clicker.page.root)  # type: ignore[assignment]
     for element, request, text in _destinations(clicker, elements, rules):
         if is_paged and _PAGER_TEXT.fullmatch(text):
             continue
-        if layout.cards and _is_view_of_list(clicker, layout, rules, element, request):
+        is_unknown_page = not is_paged and (page_number(request) or ("", 0))[1] > 1
+        is_filter = is_list and _is_among_filters(layout.flow, element)
+        if not is_unknown_page and rules.is_same_list(request.url, text, clicker.page.url, is_filter, is_list):
             continue
         shown = (rules.list_of(request.url), page_number(request), request.form)
         if shown not in found or len(request.url) < len(found[shown].request.url):
@@ -101,12 +120,8 @@ def _request(clicker: Clicker, element: Element, rules: AddressRules) -> Request
     return Request(rules.untracked(request.url)) if "?" in request.url else request
 
 
-def _is_view_of_list(clicker: Clicker, layout: Layout, rules: AddressRules, link: Element, request: Request) -> bool:
-    flow = layout.flow
-    is_among_filters = any(
-        _FILTER_BOX.search(names_of(box)) for box in islice(link.iterancestors(), 5) if box.tag != "body"
-    )
-    if not is_among_filters and link in flow.spans:
-        start, _ = flow.line_at(flow.spans[link][0])
-        is_among_filters = bool(_FILTER_LABEL.match(flow.text[start : flow.spans[link][0]]))
-    return rules.is_same_list(request.url, link_text(link), clicker.page.url, is_among_filters)
+def _is_among_filters(flow: Flow, link: Element) -> bool:
+    if any(box.tag != "body" and _FILTER_BOX.search(names_of(box)) for box in islice(link.iterancestors(), 5)):
+        return True
+    start = flow.spans[link][0] if link in flow.spans else 1
+    return bool(_FILTER_LABEL.match(flow.text, flow.line_at(start)[0], start))
