@@ -13,7 +13,7 @@ manifest (city, site, priority, seen_at) as (
     {% endfor %}
 )
 select
-    revision.id as source_id, entity, revision.parent_id, city, site, priority, facts,
+    revision.id as source_id, revision.revision, entity, revision.parent_id, city, site, priority, facts,
     pages ->> '$[0][0]' as source_url,
     first_seen_at,
     coalesce(unseen.last_seen_at, manifest.seen_at) as last_seen_at,

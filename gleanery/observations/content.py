@@ -52,11 +52,13 @@ class _Part:
 def merge_sightings(sightings: Iterable[Sighting], scratch: Path) -> Iterator[Content]:
     """One content per id, in the order of the ids. Sightings wait on disk, so memory does not follow a site's size."""
     with closing(sqlite3.connect(scratch / "sightings.sqlite")) as spool:
-        spool.executescript("pragma journal_mode = off; pragma synchronous = off; create table sighting (id, body)")
-        spool.executemany("insert into sighting values (?, ?)", ((seen.id, _pack(seen)) for seen in sightings))
-        for record_id, rows in groupby(spool.execute("select * from sighting order by id, rowid"), itemgetter(0)):
-            bodies = [orjson.loads(body) for _, body in rows]
-            yield _merge(record_id, bodies[0][0], [_Part(*body[1:]) for body in bodies])
+        spool.executescript("pragma journal_mode = off; pragma synchronous = off; pragma cache_size = -32000")
+        spool.execute(f"create table seen ({', '.join(Content._fields)})")
+        spool.executemany(f"insert into seen values ({', '.join('?' * len(Content._fields))})", map(_alone, sightings))
+        for _, rows in groupby(spool.execute("select * from seen order by id, rowid"), itemgetter(0)):
+            first, *others = map(Content._make, rows)
+            parts = [part for content in (first, *others) for part in _parts(content)] if others else None
+            yield _merge(first.id, first.entity, parts) if parts else first
 
 
 def with_unread_pages(new: Content, old: Content) -> Content:
@@ -72,10 +74,21 @@ def original_texts(content: Content) -> dict[str, str]:
     return {name: text or facts[name] for name, (_, text, _) in orjson.loads(content.origins).items()}
 
 
-def _pack(seen: Sighting) -> bytes:
-    facts = {name: (value, label, text) for name, (value, label, text) in seen.facts.items()}
-    return to_json(
-        (seen.entity, seen.rank, seen.url, seen.snapshot, seen.parent_id, facts, seen.rejected, seen.unmapped)
+def _alone(seen: Sighting) -> Content:
+    """What `_merge` makes of one sighting. Most records have no other, so this is the path that counts."""
+    facts, origins = {}, {}
+    for name, (value, label, text) in seen.facts.items():
+        facts[name] = value
+        origins[name] = (label, None if len(text) > MAX_REPEATED_TEXT and text == value else text, 0)
+    return Content(
+        seen.id,
+        seen.entity,
+        seen.parent_id,
+        to_json(facts).decode(),
+        to_json(origins).decode(),
+        to_json([(seen.url, seen.snapshot, seen.rank)]).decode(),
+        _with_pages(dict.fromkeys(seen.rejected, 0)) if seen.rejected else None,
+        _with_pages(dict.fromkeys(seen.unmapped, 0)) if seen.unmapped else None,
     )
 
 
@@ -93,7 +106,7 @@ def _merge(record_id: str, entity: str, parts: list[_Part]) -> Content:
         for name, (value, label, text) in part.facts.items():
             if name not in facts:
                 facts[name] = value
-                origins[name] = (label, None if text == value and len(text or "") > MAX_REPEATED_TEXT else text, page)
+                origins[name] = (label, text, page)
         for item in part.rejected:
             rejected.setdefault(tuple(item), page)
         for item in part.unmapped:

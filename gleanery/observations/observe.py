@@ -55,8 +55,8 @@ def observe(
             reviser.revise(merge_sightings(sightings, scratch), _stored(connection, log))
             added = _finished(rows, connection, scratch / "records.parquet")
             missed = _finished(unseen, connection, scratch / "unseen.parquet")
-        _create_views(connection, "promoted", domain, log.paths)
-        _create_views(connection, "staged", domain, log.paths + added)
+        create_views(connection, "promoted", domain, log.paths)
+        create_views(connection, "staged", domain, log.paths + added)
         records = sum(reviser.counts[f"{entity} records"] for entity in domain.entities)
         figures = {"records": records, **dict.fromkeys(CHANGE_COUNTS, 0), **reviser.counts}
         outcome = Outcome(log.version, figures, _sample(connection, log.paths + added), judge(connection))
@@ -180,13 +180,14 @@ def _finished(writer: RowWriter, connection: "DuckDBPyConnection", path: Path) -
     return [path]
 
 
-def _create_views(connection: "DuckDBPyConnection", schema: str, domain: Domain, paths: Sequence[Path]) -> None:
+def create_views(connection: "DuckDBPyConnection", schema: str, domain: Domain, paths: Sequence[Path]) -> None:
+    """A view per entity of the current records in these files of a log."""
     statements = [f"create schema {schema}"]
     for name, entity in domain.entities.items():
         attributes = "".join(f"typed.{identifier(attribute)}, " for attribute in entity.attributes)
         statements.append(f"""
             create view {schema}.{identifier(name)} as
-            select id, parent_id, {attributes} list_distinct(pages ->> '$[*][0]') as urls,
+            select id, parent_id, {attributes} pages ->> '$[*][0]' as urls,
                 coalesce(json_array_length(rejected), 0) as rejected,
                 coalesce(json_array_length(unmapped), 0) as unmapped
             from (

@@ -16,8 +16,8 @@ from gleanery.project.proposals import Proposal
 from gleanery.warehouse.models import MODELS_CHECK, QUALITY, STAGING, SqlTest, list_models
 from gleanery.warehouse.plan import Mart, Plan
 from gleanery.warehouse.rendering import render, table_name
-from gleanery.warehouse.scopes import Scope, batches
-from gleanery.warehouse.staging import delete_scopes, insert_scopes
+from gleanery.warehouse.scopes import batches, scope_of
+from gleanery.warehouse.staging import Stager
 from gleanery.warehouse.tables import SHARED_TABLES, comment_statements, entity_tables
 
 # DuckDB 1.x cannot open a file in the default format of 2.0.
@@ -46,7 +46,8 @@ def build(path: Path, plan: Plan, have: Mapping[str, str] | None) -> Built:
         if have is None:
             _create_tables(connection, plan)
         for domain in plan.domains.values():
-            if _update_domain(connection, plan, domain, have or {}, path.parent, built) or have is None:
+            stager = Stager(connection, domain, plan.verdicts, path.parent)
+            if _update_domain(stager, plan, have or {}, built) or have is None:
                 built.checks[domain.name] = _test_entities(connection, domain)
         for mart in plan.marts:
             if (have or {}).get(mart.model.name) != plan.signatures[mart.model.name]:
@@ -64,24 +65,21 @@ def _create_tables(connection: duckdb.DuckDBPyConnection, plan: Plan) -> None:
     connection.execute("; ".join(["begin", *schemas, *(table.create() for table in tables), "commit"]))
 
 
-def _update_domain(
-    connection: duckdb.DuckDBPyConnection,
-    plan: Plan,
-    domain: Domain,
-    have: Mapping[str, str],
-    scratch: Path,
-    built: Built,
-) -> bool:
+def _update_domain(stager: Stager, plan: Plan, have: Mapping[str, str], built: Built) -> bool:
     """Rewrite the scopes that changed, and say whether any did."""
-    stale = [key for key in have if key.startswith(f"{domain.name}/") and have[key] != plan.signatures.get(key)]
-    if stale:
-        delete_scopes(connection, domain, [Scope.from_key(key) for key in stale])
-        built.proposals |= {key: [] for key in stale}
+    domain = stager.domain
+    lost = (key.split("/") for key in have if key.startswith(f"{domain.name}/") and key not in plan.signatures)
+    lost_scopes = (scope_of(domain, city, site) for _, city, site in lost)
+    if removed := [scope for scope in lost_scopes if scope.key not in plan.signatures]:
+        stager.remove(removed)
+        built.proposals |= {scope.key: [] for scope in removed}
     due = [s for s in plan.scopes if s.domain == domain.name and have.get(s.key) != plan.signatures[s.key]]
     for batch in batches(due):
-        proposals = insert_scopes(connection, domain, batch, plan.verdicts, scratch)
+        keys = {log.key: f"{domain.name}/{log.key}" for scope in batch for log in scope.logs}
+        unchanged = [partition for partition, key in keys.items() if have.get(key) == plan.signatures[key]]
+        proposals = stager.rewrite(batch, unchanged)
         built.proposals |= {scope.key: proposals.get(scope.city, []) for scope in batch}
-    return bool(stale or due)
+    return bool(removed or due)
 
 
 def _test_entities(connection: duckdb.DuckDBPyConnection, domain: Domain) -> list[Check]:

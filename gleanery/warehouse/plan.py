@@ -36,7 +36,7 @@ class Plan:
     layout: str
     """Changes when no row can be kept."""
     signatures: dict[str, str]
-    """Of each scope, by its key, and of each mart, by its name."""
+    """Of each partition (`domain/city/site`), each city that is fused (`domain/city/`) and each mart (its name)."""
     unknown_domains: list[str]
     """They have observations, but neither a site nor a domain file any more."""
 
@@ -55,7 +55,7 @@ def make_plan(project: Project) -> Plan:
             unknown.append(name)
     verdicts = merge_verdicts(project.decisions)
     scopes = [scope for domain in domains.values() for scope in scopes_of(domain, logs)]
-    signatures = {scope.key: scope.signature(verdicts) for scope in scopes}
+    signatures = {key: value for scope in scopes for key, value in scope.signatures(verdicts).items()}
     marts = _plan_marts(project, domains, logs, signatures)
     staging = [model.template for model in list_models() if model.schema == STAGING]
     layout = digest(

@@ -1,8 +1,8 @@
-"""Scopes: the sets of rows that are rewritten together, because nothing outside one affects it."""
+"""Scopes: the partitions that are staged together, because nothing outside one affects its rows."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import md5
 
 from gleanery.domain.fusion import Verdicts
@@ -26,30 +26,31 @@ class Scope:
     def key(self) -> str:
         return f"{self.domain}/{self.city}/{self.site or ''}"
 
-    @classmethod
-    def from_key(cls, key: str) -> "Scope":
-        domain, city, site = key.split("/")
-        return cls(domain, city, site or None)
-
-    def signature(self, verdicts: Verdicts) -> str:
-        """Changes when its rows may."""
-        states = [(log.version, log.manifest.seen_at, log.manifest.unseen) for log in self.logs]
-        if len(self.logs) == 1:
-            return digest(states)
-        return digest(states, [log.manifest.priority for log in self.logs], sorted(verdicts.items()))
+    def signatures(self, verdicts: Verdicts) -> dict[str, str]:
+        """Of each of its partitions and of itself. Each changes when its rows may."""
+        own = {
+            f"{self.domain}/{log.key}": digest(log.version, log.manifest.seen_at, log.manifest.unseen)
+            for log in self.logs
+        }
+        fusion = ([log.manifest.priority for log in self.logs], sorted(verdicts.items())) if len(own) > 1 else ()
+        return {self.key: digest(own, fusion)} | own
 
 
 def digest(*parts: object) -> str:
     return md5(repr(parts).encode(), usedforsecurity=False).hexdigest()[:16]
 
 
-def scopes_of(domain: Domain, logs: Sequence[Log]) -> list[Scope]:
+def scope_of(domain: Domain, city: str, site: str) -> Scope:
     """Two shops' offers or two papers' articles are two things, however alike; only tables' records are fused."""
+    return Scope(domain.name, city, None if domain.reader == "tables" else site)
+
+
+def scopes_of(domain: Domain, logs: Sequence[Log]) -> list[Scope]:
     groups = defaultdict(list)
     for log in logs:
         if log.manifest.domain == domain.name and log.paths:
-            groups[log.manifest.city, None if domain.reader == "tables" else log.manifest.site].append(log)
-    return [Scope(domain.name, city, site, group) for (city, site), group in groups.items()]
+            groups[scope_of(domain, log.manifest.city, log.manifest.site)].append(log)
+    return [replace(scope, logs=group) for scope, group in groups.items()]
 
 
 def batches(scopes: Sequence[Scope]) -> Iterator[list[Scope]]:

@@ -1,73 +1,115 @@
 """Running the staging models: from some scopes' observations to their rows in a domain's tables."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gleanery.domain.fusion import Verdicts
-from gleanery.observations.log import COLUMNS, UNSEEN_COLUMNS, latest_rows
-from gleanery.observations.sql import literal, read_parquet, typed_facts
+from gleanery.observations.log import COLUMNS, UNSEEN_COLUMNS
+from gleanery.observations.sql import identifier, literal, read_parquet, typed_facts
 from gleanery.project.domain import Domain
 from gleanery.project.proposals import Proposal
 from gleanery.warehouse.identity import Identity
 from gleanery.warehouse.models import STAGING, model_named
 from gleanery.warehouse.rendering import render, table_name
 from gleanery.warehouse.scopes import Scope
-from gleanery.warehouse.tables import ALIAS, CONFLICT, SHARED_TABLES, SOURCE_RECORD, entity_tables
+from gleanery.warehouse.tables import ALIAS, CONFLICT, SOURCE_RECORD
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 
-def delete_scopes(connection: "DuckDBPyConnection", domain: Domain, scopes: Sequence[Scope]) -> None:
-    cities = ", ".join(sorted({literal(scope.city) for scope in scopes}))
-    condition = f"city in ({cities})"
-    if partitions := [literal(f"{scope.city}/{scope.site}") for scope in scopes if scope.site]:
-        condition += f" and city || '/' || site in ({', '.join(partitions)})"
-    for table in entity_tables(domain):
-        connection.execute(f"delete from {table_name(table.name)} where {condition}")
-    for table in SHARED_TABLES:
-        connection.execute(
-            f"delete from {table_name(table.name)} where domain = {literal(domain.name)} and {condition}"
-        )
+@dataclass(frozen=True)
+class Stager:
+    connection: "DuckDBPyConnection"
+    domain: Domain
+    verdicts: Verdicts
+    scratch: Path
 
+    def remove(self, scopes: Sequence[Scope]) -> None:
+        self._delete(scopes, ())
 
-def insert_scopes(
-    connection: "DuckDBPyConnection", domain: Domain, scopes: Sequence[Scope], verdicts: Verdicts, scratch: Path
-) -> dict[str, list[Proposal]]:
-    """Add the scopes' rows, and return each city's doubtful merges."""
+    def rewrite(self, scopes: Sequence[Scope], unchanged: Sequence[str]) -> dict[str, list[Proposal]]:
+        """Replace the scopes' rows, and return each city's doubtful merges.
 
-    def select(model: str, **names: object) -> str:
-        return render(model_named(f"{STAGING}.{model}").template, ref=str, domain=domain, **shared, **names)
+        The `unchanged` partitions keep the rows that no other can affect, so a small site is quick beside a large one.
+        """
+        logs = [log for scope in scopes for log in scope.logs]
+        paths = [path for log in logs for path in log.paths]
+        unseen = read_parquet([path for log in logs for path in log.unseen_paths], UNSEEN_COLUMNS)
+        manifests = [log.manifest for log in logs]
+        self._make("observation", revisions=read_parquet(paths, COLUMNS), unseen=unseen, manifests=manifests)
+        identity = Identity(self.connection, self.domain, self._observed_entities())
+        identity.find_members([scope.city for scope in scopes if len(scope.logs) > 1], self.verdicts, self.scratch)
+        identity.find_spellings()
+        identity.find_links()
+        self._delete(scopes, unchanged)
+        if identity.fused:
+            self._insert(ALIAS.name, "alias")
+        if unchanged:
+            self.connection.execute(f"delete from observation where {self._is_kept(unchanged)}")
+        self._insert(SOURCE_RECORD.name, "source_record", revisions=read_parquet(paths, COLUMNS))
+        for name in self._observed_entities():
+            self._insert_entity(name, name in identity.fused)
+        return identity.proposals
 
-    logs = [log for scope in scopes for log in scope.logs]
-    paths = [path for log in logs for path in log.paths]
-    shared = {
-        "revisions": read_parquet(paths, COLUMNS),
-        "latest_revisions": latest_rows(paths),
-        "unseen": read_parquet([path for log in logs for path in log.unseen_paths], UNSEEN_COLUMNS),
-        "manifests": [log.manifest for log in logs],
-    }
-    connection.execute(f"create or replace temp table observation as {select('observation')}")
-    present = {name for (name,) in connection.execute("select distinct entity from observation").fetchall()}
-    identity = Identity(connection, domain, [name for name in domain.entities if name in present])
-    identity.find_members([scope.city for scope in scopes if len(scope.logs) > 1], verdicts, scratch)
-    identity.find_spellings()
-    identity.find_links()
-    if identity.entities:
-        connection.execute(f"insert into {SOURCE_RECORD.name} by name {select('source_record')}")
-    if identity.fused:
-        connection.execute(f"insert into {ALIAS.name} by name {select('alias')}")
-    for name in identity.entities:
-        entity, is_fused = domain.entities[name], name in identity.fused
+    def _insert_entity(self, name: str, is_fused: bool) -> None:
+        entity = self.domain.entities[name]
         names = {"name": name, "entity": entity, "typed_facts": typed_facts(entity), "is_fused": is_fused}
-        connection.execute(f"create or replace temp table site_version as {select('site_version', **names)}")
+        self._make("site_version", **names)
         if is_fused:
-            connection.execute(f"create or replace temp table fused_version as {select('fused_version', **names)}")
-        connection.execute(f"create or replace temp view version as {select('version', **names)}")
-        table = f"{domain.name}.{name}"
-        connection.execute(f"insert into {table_name(table)} by name {select('entity', **names)}")
-        connection.execute(f"insert into {table_name(f'{table}_history')} by name {select('entity_history', **names)}")
-        if is_fused:
-            connection.execute(f"insert into {CONFLICT.name} by name {select('conflict', **names)}")
-    return identity.proposals
+            self._make("fused_version", **names)
+            self._insert(CONFLICT.name, "conflict", **names)
+        self._make("version", **names)
+        self._insert(f"{self.domain.name}.{name}", "entity", **names)
+        self._insert(f"{self.domain.name}.{name}_history", "entity_history", **names)
+
+    def _delete(self, scopes: Sequence[Scope], unchanged: Sequence[str]) -> None:
+        inside = f"city in ({', '.join(literal(scope.city) for scope in scopes)})"
+        if partitions := [f"{scope.city}/{scope.site}" for scope in scopes if scope.site]:
+            inside += f" and {_is_of(partitions)}"
+        shared = f"domain = {literal(self.domain.name)} and {inside}"
+        statements = []
+        if unchanged:
+            fused = f"select source_id from member union select source_id from {ALIAS.name} where {shared}"
+            self.connection.execute(f"create or replace temp table ever_fused as {fused}")
+        for name, entity in self.domain.entities.items():
+            kept = self._is_kept(
+                unchanged, literal(name), identifier(f"{entity.parent}_id") if entity.parent else "null"
+            )
+            for table in (f"{self.domain.name}.{name}", f"{self.domain.name}.{name}_history"):
+                statements.append(f"delete from {table_name(table)} where {inside} and not {kept}")
+        statements.append(f"delete from {SOURCE_RECORD.name} where {shared} and not {self._is_kept(unchanged)}")
+        statements += [f"delete from {table.name} where {shared}" for table in (ALIAS, CONFLICT)]
+        self.connection.execute("; ".join(["begin", *statements, "commit"]))
+
+    def _is_kept(self, unchanged: Sequence[str], entity: str = "entity", parent_id: str = "parent_id") -> str:
+        """A condition for the rows that other sites cannot affect: no fusion, no shared spelling and no link."""
+        plain = [
+            literal(name)
+            for name, kind in self.domain.entities.items()
+            if kind.parent and not kind.references and not any(a.optional_endings for a in kind.attributes.values())
+        ]
+        if not plain or not unchanged:
+            return "false"
+        has_plain_parent = f"coalesce({parent_id}, '') not in (select source_id from ever_fused)"
+        return f"({entity} in ({', '.join(plain)}) and {_is_of(unchanged)} and {has_plain_parent})"
+
+    def _observed_entities(self) -> list[str]:
+        present = {name for (name,) in self.connection.execute("select distinct entity from observation").fetchall()}
+        return [name for name in self.domain.entities if name in present]
+
+    def _make(self, model: str, **names: object) -> None:
+        kind = "view" if model_named(f"{STAGING}.{model}").is_view else "table"
+        self.connection.execute(f"create or replace temp {kind} {model} as {self._select(model, names)}")
+
+    def _insert(self, table: str, model: str, **names: object) -> None:
+        self.connection.execute(f"insert into {table_name(table)} by name {self._select(model, names)}")
+
+    def _select(self, model: str, names: Mapping[str, object]) -> str:
+        return render(model_named(f"{STAGING}.{model}").template, ref=str, domain=self.domain, **names)
+
+
+def _is_of(partitions: Sequence[str]) -> str:
+    return f"city || '/' || site in ({', '.join(map(literal, partitions))})"

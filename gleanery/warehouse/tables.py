@@ -53,6 +53,7 @@ SOURCE_RECORD = Table(
     "One row per current record of one site, with its evidence as JSON. The views in `quality` unfold it.",
     _MEMBER
     | {
+        "parent_id": ("varchar", "Its parent's id at this site."),
         "origins": ("varchar", "{attribute: [label, original text, position in pages]}"),
         "pages": ("varchar", "[[url, snapshot, rank]]"),
         "rejected": ("varchar", "[[attribute, label, text, reason, position in pages]]"),

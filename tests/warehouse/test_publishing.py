@@ -1,4 +1,5 @@
 import random
+import shutil
 import subprocess
 import sys
 
@@ -32,10 +33,15 @@ def test_a_rebuild_equals_the_warehouse_that_was_updated_step_by_step(feed, monk
             building = site.building(estate, chance.choice(["1号楼", "1栋"]))
             units = [site.unit(building, n, sale_status=chance.choice(["sold", "for_sale"])) for n in "123"]
             sightings += [estate, building, *units]
+        own = site.building(site.project(site.key), "1号楼")
+        sightings += [site.project(site.key), own, site.unit(own, "1", floor=day)]
         site.crawl(day, *sightings, status=chance.choice(["complete", "complete", "incomplete"]))
-        if day in (3, 7, 8, 9):
+        if day in (3, 7, 9):
             outcome = publish(project)
-    assert (outcome.figures["action"], outcome.figures["scopes_rewritten"]) == ("updated", 1)
+    shutil.rmtree(feeds[2].partition.folder)
+    feeds[1].crawl(10, feeds[1].project("望江台"), status="incomplete")
+    outcome = publish(project)
+    assert (outcome.figures["action"], outcome.figures["scopes_rewritten"]) == ("updated", 2)
     assert all(check.is_passed for check in outcome.checks)
     updated = everything(project)
     assert updated["quality.conflict"]
