@@ -15,9 +15,42 @@ _XPATH_STARTS = ("/", "./", "(")
 _QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
 _CALL = re.compile(r"([a-zA-Z][\w-]*)\s*\(")
 _XPATH_WORDS = frozenset(
-    "and boolean ceiling comment concat contains count div false floor id lang last local-name mod name namespace-uri "
-    "node normalize-space not number or position round starts-with string string-length substring substring-after "
-    "substring-before sum text translate true".split()
+    [
+        "and",
+        "boolean",
+        "ceiling",
+        "comment",
+        "concat",
+        "contains",
+        "count",
+        "div",
+        "false",
+        "floor",
+        "id",
+        "lang",
+        "last",
+        "local-name",
+        "mod",
+        "name",
+        "namespace-uri",
+        "node",
+        "normalize-space",
+        "not",
+        "number",
+        "or",
+        "position",
+        "round",
+        "starts-with",
+        "string",
+        "string-length",
+        "substring",
+        "substring-after",
+        "substring-before",
+        "sum",
+        "text",
+        "translate",
+        "true",
+    ]
 )
 _PSEUDO_ELEMENT = re.compile(r"(.*?)(?:::(text)|::attr\(([\w-]+)\))?", re.DOTALL)
 

@@ -1,16 +1,199 @@
-"""Reading a site's tables."""
+"""The fast path: once a few pages of one structure have been read, the next ones are filled in rather than analysed.
 
-from collections.abc import Sequence
+A page is filled in only if the table reader could not tell it from a page that it has read: the markup is the same,
+the same texts vary, and they get the same grades. Every other page is read the slow way, and teaches the mould.
+"""
+
+import re
+from collections import OrderedDict
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from itertools import compress, count
+from operator import ne
+from typing import NamedTuple
 
 from gleanery.page.parse import Page
-from gleanery.tables.model import WebTable
+from gleanery.tables.labels import COLONS, form_of, label_score
+from gleanery.tables.model import Anchor, WebTable
 from gleanery.tables.read import read_tables
 from gleanery.tables.vocabulary import Vocabulary
+from gleanery.templates.skeleton import Markup, Skeleton, shown, skeleton_of
+from gleanery.text.normal import label_key
+
+SLOW_PAGES = 3
+MAX_MOULDS = 64
+MAX_PAGE_CHARACTERS = 200_000  # longer pages are lists, which seldom have the same markup twice
+MAX_TEXTS_IN_VALUE = 4
+MAX_VARYING_TEXTS = 200
+MAX_SIGNATURES = 5_000
+# The reader compares lengths only with limits above this, so shorter values of one grade are alike to it.
+MAX_PLAIN_LENGTH = 16
+
+_LONG_NUMBER = re.compile(r"\d{3}")
+_DIGIT = re.compile(r"\d")
+
+Cell = tuple[int, int]
+"""A detail table's number on the page, and a column."""
+
+
+class _Source(NamedTuple):
+    """Where a value may come from: these texts, without the words around it."""
+
+    start: int
+    end: int
+    before: str
+    after: str
+
+    def read(self, skeleton: Skeleton) -> str | None:
+        text = shown(skeleton, self.start, self.end)
+        is_framed = text.startswith(self.before) and text.endswith(self.after)
+        return text[len(self.before) : len(text) - len(self.after)] if is_framed else None
 
 
 class FastTables:
+    """`read_tables` for the pages of one site."""
+
     def __init__(self, vocabulary: Vocabulary | None = None) -> None:
         self._vocabulary = vocabulary
+        self._moulds: OrderedDict[tuple[Markup, tuple[str, ...]], _Mould] = OrderedDict()
+        self.filled_in = 0
 
     def read(self, page: Page, stylesheets: Sequence[str] = ()) -> list[WebTable]:
-        return read_tables(page, self._vocabulary, stylesheets)
+        if len(page.source) > MAX_PAGE_CHARACTERS:
+            return read_tables(page, self._vocabulary, stylesheets)
+        skeleton = skeleton_of(page)
+        key = skeleton.markup, tuple(stylesheets)
+        if mould := self._moulds.get(key):
+            self._moulds.move_to_end(key)
+            if (tables := mould.fill(page, skeleton)) is not None:
+                self.filled_in += 1
+                return tables
+        tables = read_tables(page, self._vocabulary, stylesheets)
+        if mould:
+            mould.learn(page, skeleton, tables)
+        elif all(table.kind != "grid" for table in tables):
+            self._moulds[key] = _Mould(page, skeleton, tables, self._vocabulary or Vocabulary())
+            if len(self._moulds) > MAX_MOULDS:
+                self._moulds.popitem(last=False)
+        return tables
+
+
+class _Mould:
+    """The tables of the first page with some markup, and what later pages have shown to vary in them."""
+
+    def __init__(self, page: Page, skeleton: Skeleton, tables: list[WebTable], vocabulary: Vocabulary) -> None:
+        self._first, self._vocabulary = skeleton, vocabulary
+        self._tables = [_detached(table) for table in tables]
+        self._ties = _ties(page, tables)
+        self._pages = 1
+        self._is_broken = False
+        self._varying: set[int] = set()
+        self._sources: dict[Cell, list[_Source]] = {}
+        """For each value that varies, every source that has explained it on all pages so far."""
+        self._signatures: set[Hashable] = set()
+
+    def fill(self, page: Page, skeleton: Skeleton) -> list[WebTable] | None:
+        if self._is_broken or self._pages < SLOW_PAGES or not self._varying.issuperset(self._changes(skeleton)):
+            return None
+        values = {}
+        for cell, sources in self._sources.items():
+            value = sources[0].read(skeleton)
+            if not value or any(source.read(skeleton) != value for source in sources[1:]):
+                return None
+            values[cell] = value
+        if self._signature(skeleton, values) not in self._signatures:
+            return None
+        tables = [_detached(table) for table in self._tables]
+        for (number, column), value in values.items():
+            tables[number].rows[0][column] = value
+        elements = list(page.root.iter()) if tables else []
+        for table, (own, anchors) in zip(tables, self._ties, strict=True):
+            table.element = None if own is None else elements[own]
+            table.anchors = [Anchor(row, column, elements[number]) for row, column, number in anchors]
+        return tables
+
+    def learn(self, page: Page, skeleton: Skeleton, tables: list[WebTable]) -> None:
+        if self._is_broken:
+            return
+        changes = self._changes(skeleton)
+        self._varying.update(changes)
+        is_alike = list(map(_frame, tables)) == list(map(_frame, self._tables)) and _ties(page, tables) == self._ties
+        if not is_alike or len(self._varying) > MAX_VARYING_TEXTS:
+            self._is_broken = True
+            return
+        first = dict(_values(self._tables))
+        values = {cell: value for cell, value in _values(tables) if cell in self._sources or value != first[cell]}
+        for cell, value in values.items():
+            sources = self._sources.get(cell) or list(_sources_of(first[cell], self._first, changes))
+            self._sources[cell] = [source for source in sources if source.read(skeleton) == value]
+        self._pages += 1
+        self._is_broken = not all(self._sources.values())
+        if len(self._signatures) < MAX_SIGNATURES:
+            self._signatures.add(self._signature(skeleton, values))
+
+    def _changes(self, skeleton: Skeleton) -> list[int]:
+        return list(compress(count(), map(ne, skeleton.texts, self._first.texts)))
+
+    def _signature(self, skeleton: Skeleton, values: dict[Cell, str]) -> Hashable:
+        """All that the reader makes of the texts that vary. Only inside a value may the words themselves be new."""
+        sources = (source for sources in self._sources.values() for source in sources)
+        whole = {n for source in sources if not source.before + source.after for n in range(source.start, source.end)}
+        texts = [
+            _grade(skeleton.texts[number], self._vocabulary)
+            if number in whole
+            else _DIGIT.sub("0", skeleton.texts[number])
+            for number in sorted(self._varying)
+        ]
+        return *texts, *(_grade(value, self._vocabulary) for _, value in sorted(values.items()))
+
+
+@lru_cache(maxsize=4096)
+def _grade(raw: str, vocabulary: Vocabulary) -> Hashable:
+    text = raw.strip()
+    edges = raw[:1].isspace(), raw[-1:].isspace()
+    if len(text) > MAX_PLAIN_LENGTH or any(mark in text for mark in (*COLONS, "&")) or not text.isprintable():
+        return edges, _DIGIT.sub("0", text)
+    is_known = vocabulary.is_named_in(text), label_key(text) in vocabulary.status_words
+    return edges, is_known, label_score(text, vocabulary), form_of(text), bool(_LONG_NUMBER.search(text))
+
+
+def _sources_of(value: str, skeleton: Skeleton, changes: Sequence[int]) -> Iterator[_Source]:
+    """The shortest stretches of texts that hold a value and take in a text that changed."""
+    starts = sorted({max(change - back, 0) for change in changes for back in range(MAX_TEXTS_IN_VALUE)})
+    for start in starts if value else ():
+        for end in range(start + 1, min(start + MAX_TEXTS_IN_VALUE, len(skeleton.texts)) + 1):
+            before, found, after = shown(skeleton, start, end).rpartition(value)
+            if found:
+                if end - start == 1 or value not in shown(skeleton, start + 1, end):
+                    yield _Source(start, end, before, after)
+                break
+
+
+def _values(tables: Sequence[WebTable]) -> Iterator[tuple[Cell, str]]:
+    for number, table in enumerate(tables):
+        if table.kind == "detail":
+            yield from (((number, column), value) for column, value in enumerate(table.rows[0]))
+
+
+def _frame(table: WebTable) -> WebTable:
+    """A table without the values that may vary, which are those of a detail table."""
+    return replace(table, rows=[[""] * len(table.rows[0])]) if table.kind == "detail" else table
+
+
+def _detached(table: WebTable) -> WebTable:
+    """A copy that shares no list with the table and keeps no tree alive."""
+    lists = {name: list(value) for name, value in table.to_stored().items() if isinstance(value, list)}
+    return replace(table, **{**lists, "rows": [list(row) for row in table.rows], "anchors": [], "element": None})
+
+
+def _ties(page: Page, tables: Sequence[WebTable]) -> list[tuple[int | None, list[tuple[int, int, int]]]]:
+    """Each table's element and anchors, by their numbers in the page's order."""
+    numbers = {element: number for number, element in enumerate(page.root.iter())} if tables else {}
+    return [
+        (
+            None if table.element is None else numbers[table.element],
+            [(row, column, numbers[element]) for row, column, element in table.anchors],
+        )
+        for table in tables
+    ]

@@ -10,7 +10,7 @@ from gleanery.prices.images.line import Line, runs
 from gleanery.prices.images.network import GLYPHS, OTHER, forward, shipped_layers, strip_of
 
 # The line is read at these widths and column offsets. A mistake seldom survives the change.
-VIEWS = ((1.0, 0), (1.0, 1), (1.12, 0), (0.92, 1), (1.24, 1))
+VIEWS = ((1.0, 0), (1.0, 1), (1.12, 0), (0.92, 1), (0.84, 0))
 _POINT, _COMMA = GLYPHS.index("."), GLYPHS.index(",")
 _SIGNS = [GLYPHS.index(sign) for sign in "¥$€£"]
 

@@ -10,6 +10,7 @@ from gleanery.prices.images.ink import Mask, Matrix
 INKED = 0.4
 MIN_HEIGHT_PX = 5  # no type has ten distinct digits in less
 MIN_PHOTO_HEIGHT_PX = 56  # photographs of displays are larger than this, and nearly all rendered prices smaller
+MAX_FRAME_PX = 3
 MAX_OTHER_INK = 0.3  # as a share of the line's ink; more is a second line, and perhaps a second price
 
 
@@ -78,7 +79,7 @@ def _without_frame(ink: Matrix) -> Matrix:
     if ink.shape[1] < 1.5 * len(ink) or not rows.any():
         return ink
     columns = mask.mean(axis=0) > 0.92
-    columns[len(rows) // 5 : -(len(rows) // 5) or None] = False
+    columns[MAX_FRAME_PX:-MAX_FRAME_PX] = False
     return ink * ~rows[:, None] * ~columns
 
 
@@ -94,19 +95,38 @@ def _is_cluttered(mask: Mask) -> bool:
 def _digits_in_clutter(mask: Mask) -> Mask:
     """Keep the rows in which upright strokes stand, and in them the shapes that are large enough to be segments."""
     height = len(mask)
-    mask = mask & (run_lengths(mask) < 0.6 * height)
-    upright = run_lengths(mask.T).T >= height // 5
-    stretches = runs(upright.any(axis=0))
+    mask = _without_specks(mask & (run_lengths(mask) < 0.6 * height), height // 20)
+    upright = height // 5 <= run_lengths(mask.T).T
+    strokes = runs(upright[height // 3 : -height // 3].any(axis=0))
     # Shade at the left edge stands apart from the digits, which a display aligns to the right.
-    for (start, end), (following, _) in zip(stretches, stretches[1:], strict=False):
-        if start < height / 5 and following - end > height / 2:
-            mask[:, : (end + following) // 2] = upright[:, : (end + following) // 2] = False
-    if not upright.any():
-        return upright
-    top, bottom = _band(upright.sum(axis=1).astype(np.float32), 0.4)
-    slack = (bottom - top) // 16
-    mask[: max(top - slack, 0)] = mask[bottom + slack :] = False
-    first = int(np.flatnonzero(upright[top:bottom].any(axis=0))[0])
-    # The bars of a 3 or a 7 reach left of its upright strokes.
-    mask[:, : max(first - (bottom - top) // 2, 0)] = False
+    if len(strokes) > 1 and strokes[0][0] < height / 4 and strokes[1][0] - strokes[0][1] > 0.6 * height:
+        del strokes[0]
+    if not strokes:
+        return np.zeros_like(mask)
+    left = max(strokes[0][0] - int(0.4 * height), 0)  # the bars of a 3 or a 7 reach left of its upright strokes
+    top, bottom = _band(upright[:, left:].sum(axis=1).astype(np.float32), 0.4)
+    slack = (bottom - top) // 24
+    mask[: max(top - slack, 0)] = mask[bottom + slack :] = mask[:, :left] = False
+    bars = (run_lengths(mask) >= height // 7) & (height // 14 <= run_lengths(mask.T).T)
+    seeds = upright | bars
+    seeds[:, : max(strokes[0][0] - height // 8, 0)] = False
+    kept = _touching(mask, seeds)
+    foot = (slice(bottom - (bottom - top) // 5, None), slice(strokes[0][1], None))  # where decimal points are
+    kept[foot] = mask[foot]
+    return kept
+
+
+def _touching(mask: Mask, seeds: Mask) -> Mask:
+    """The seeds, and what lies within two turns of them."""
+    kept = mask & seeds
+    for _ in range(2):
+        numbers = np.cumsum(~mask).reshape(mask.shape)
+        kept, mask = (mask & np.isin(numbers, numbers[kept])).T, mask.T
+    return kept
+
+
+def _without_specks(mask: Mask, size: int) -> Mask:
+    """Only what is at least `size` pixels both ways, which wears a ragged fringe away in a few rounds."""
+    for _ in range(3):
+        mask = (run_lengths(mask) >= size - 1) & (size <= run_lengths(mask.T).T)
     return mask

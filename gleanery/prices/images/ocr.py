@@ -30,7 +30,9 @@ def read_image_text(data: bytes) -> str | Unreadable:
         return Unreadable("", "the image does not show a line of text")
     rows, columns = (ink > INKED).nonzero()
     margin = 4
-    words = ink[max(rows.min() - margin, 0) : rows.max() + margin, max(columns.min() - margin, 0) : columns.max() + margin]
+    words = ink[
+        max(rows.min() - margin, 0) : rows.max() + margin, max(columns.min() - margin, 0) : columns.max() + margin
+    ]
     pixels = (255 * (1 - words)).astype("uint8")[..., None].repeat(3, axis=2)
     result = _engine()(pixels, use_det=False, use_cls=False)
     text = collapse("".join(result.txts or ()))

@@ -57,8 +57,9 @@ def read_price(image: Image.Image) -> ImagePrice | Unreadable:
     seen = _agreed([price for glyphs in read_glyphs(line) if (price := _price_of(glyphs))])
     if lit and seen and lit.amount == seen.amount:
         return replace(seen, confidence=max(lit.confidence, seen.confidence))
-    # A round 0 or a sign can pass for a figure of strokes, so the classifier may overrule them when it is sure.
-    price = seen if seen and seen.confidence >= MIN_CONFIDENCE else lit or seen
+    if lit and seen and seen.confidence >= MIN_CONFIDENCE:
+        return Unreadable(lit.text, f"the digits could be {lit.text} or {seen.text}")
+    price = lit or seen
     if price is None:
         return Unreadable("", "the image does not show one price")
     return price if price.confidence >= MIN_CONFIDENCE else Unreadable(price.text, "the digits are not clear enough")
@@ -83,7 +84,9 @@ def _price_of(glyphs: Sequence[Glyph]) -> ImagePrice | None:
     choices = []
     for marks in {inner * (len(commas) - 1) + last if commas else "" for inner in ".," for last in ".,"}:
         text = groups[0] + "".join(mark + group for mark, group in zip(marks, groups[1:], strict=True))
-        look = prod(max(chance if mark == "," else 1 - chance, 1e-4) for mark, chance in zip(marks, commas, strict=True))
+        look = prod(
+            max(chance if mark == "," else 1 - chance, 1e-4) for mark, chance in zip(marks, commas, strict=True)
+        )
         choices += [(usual * look, text, point) for pattern, point, usual in _NOTATIONS if pattern.fullmatch(text)]
     if not choices or not max(choices)[2]:
         return None

@@ -21,7 +21,7 @@ def read_segments(line: Line) -> str | None:
     if line.height < MIN_HEIGHT_PX:
         return None
     mask = _upright(line.ink[line.top : line.bottom, line.left : line.right] > 0.5)
-    lengths = run_lengths(mask)[run_lengths(mask.T).T > line.height / 4]
+    lengths = run_lengths(mask)[line.height / 4 < run_lengths(mask.T).T]
     if not lengths.size:
         return None
     stroke = int(np.median(lengths))

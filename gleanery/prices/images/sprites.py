@@ -97,7 +97,10 @@ def _share_inside(box: Box, window: Box) -> float:
 def _window(style: Mapping[str, str], sheet_width: int, sheet_height: int) -> Box | None:
     """The part of the sheet that an element shows, or None if its style cannot be worked out without a browser."""
     shorthand, _, short_size = re.sub(r"\w+\([^)]*\)|#\w+", " ", style.get("background", "")).partition("/")
-    position, size = _words(style.get("background-position") or shorthand), _words(style.get("background-size") or short_size)
+    position, size = (
+        _words(style.get("background-position") or shorthand),
+        _words(style.get("background-size") or short_size),
+    )
     if position[:1] in (["top"], ["bottom"]):
         position = [*position, "center"][1::-1]
     position = [*position, "center"][:2] if position else ["0", "0"]

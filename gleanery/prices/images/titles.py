@@ -51,5 +51,7 @@ def _blocks_before(element: Element) -> Iterator[Element]:
 
 
 def _has_title_size(image: Element) -> bool:
-    width, height = (int(size) if (size := image.get(side, "")[:6]).isdecimal() else None for side in ("width", "height"))
+    width, height = (
+        int(size) if (size := image.get(side, "")[:6]).isdecimal() else None for side in ("width", "height")
+    )
     return (width is None or width >= MIN_WIDTH_PX) and (height is None or MIN_HEIGHT_PX <= height <= MAX_HEIGHT_PX)

@@ -6,6 +6,7 @@ The fonts are Debian's packages, which docs/price-images.md lists. The same font
 import re
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 
@@ -21,12 +22,49 @@ LINES = 26_000
 EPOCHS = 5
 # Beginnings of file names; a family that is named twice is drawn twice as often. DejaVu Serif, Open Sans and
 # WenQuanYi are left out, so that the benchmark shows how other typefaces fare.
-FAMILIES = (
-    "B612 BebasNeue Cabin Caladea Cantarell Carlito CharisSIL ClearSans ComicNeue DejaVuSans DejaVuSans DejaVuSansMono "
-    "Dosis DSEG7Classic DSEG7Classic DSEG7Modern FiraCode Go- Hack Inter Lato LeagueSpartan LiberationMono LiberationSans "
-    "LiberationSans LiberationSerif NotoSansCJK NotoSerifCJK Oxygen Play- PTF PTS Quicksand Roboto texgyreadventor "
-    "texgyrebonum texgyrecursor texgyreheros texgyrepagella texgyreschola"
-).split()
+FAMILIES = [
+    "B612",
+    "BebasNeue",
+    "Cabin",
+    "Caladea",
+    "Cantarell",
+    "Carlito",
+    "CharisSIL",
+    "ClearSans",
+    "ComicNeue",
+    "DejaVuSans",
+    "DejaVuSans",
+    "DejaVuSansMono",
+    "Dosis",
+    "DSEG7Classic",
+    "DSEG7Classic",
+    "DSEG7Modern",
+    "DSEG7Modern",
+    "FiraCode",
+    "Go-",
+    "Hack",
+    "Inter",
+    "Lato",
+    "LeagueSpartan",
+    "LiberationMono",
+    "LiberationSans",
+    "LiberationSans",
+    "LiberationSerif",
+    "NotoSansCJK",
+    "NotoSerifCJK",
+    "Oxygen",
+    "Play-",
+    "PTF",
+    "PTS",
+    "Quicksand",
+    "Roboto",
+    "texgyreadventor",
+    "texgyrebonum",
+    "texgyrecursor",
+    "texgyreheros",
+    "texgyrepagella",
+    "texgyreschola",
+]
 _TOO_FAINT = re.compile(r"Thin|Hairline|ExtraLight|UltraLight")
 _SAME_GLYPH = dict(zip(f"￥Ұ{SMALL}", f"¥¥{SMALL_AS}", strict=True))
 
@@ -59,6 +97,9 @@ def main(folders: Sequence[Path]) -> None:
     for image, centres in rendered_lines(families, han, random):
         ink = ink_of(image)
         if ink is not None and (line := find_line(ink)):
+            slip = max(line.height // 12, 1)  # a sign or a speck often moves the line's bounds
+            top, bottom = max(line.top + random.choice((0, 0, 0, -slip)), 0), line.bottom
+            line = replace(line, top=top, bottom=min(bottom + random.choice((0, 0, 0, slip)), len(ink)))
             strip = strip_of(line, random.uniform(0.9, 1.1), random.randrange(2))
             samples.append(labelled(strip.steps, [(glyph, x * strip.scale + strip.shift) for glyph, x in centres]))
         if len(samples) == LINES:

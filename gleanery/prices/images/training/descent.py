@@ -36,7 +36,9 @@ def train(samples: Sequence[Sample], epochs: int) -> list[Layer]:
     for epoch in range(epochs):
         losses = []
         for batch in np.array_split(random.permutation(len(samples)), batches):
-            loss, gradients = _gradients(layers, Sample(*map(np.concatenate, zip(*(samples[i] for i in batch), strict=True))))
+            loss, gradients = _gradients(
+                layers, Sample(*map(np.concatenate, zip(*(samples[i] for i in batch), strict=True)))
+            )
             losses.append(loss)
             done += 1
             rate = PEAK_RATE * min(done / WARM_UP_BATCHES, 1) * (1 - done / (batches * epochs + 1))

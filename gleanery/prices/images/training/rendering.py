@@ -11,7 +11,38 @@ from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
 LINES_PER_STYLE = 6  # drawing glyphs costs more than setting them
 HAN = "价格售现特促销会员到手起暂无报面议已完罄货下架市场原优惠券后折每件个台米月平方千百亿套售人民币登录查看"
-WORDS = "RMB CNY USD EUR US HK Price Now Sale Only from Sold out Call N/A Free each K M - ~ / % : + ( ) * TBA New".split()
+WORDS = [
+    "RMB",
+    "CNY",
+    "USD",
+    "EUR",
+    "US",
+    "HK",
+    "Price",
+    "Now",
+    "Sale",
+    "Only",
+    "from",
+    "Sold",
+    "out",
+    "Call",
+    "N/A",
+    "Free",
+    "each",
+    "K",
+    "M",
+    "-",
+    "~",
+    "/",
+    "%",
+    ":",
+    "+",
+    "(",
+    ")",
+    "*",
+    "TBA",
+    "New",
+]
 # Stand-ins for glyphs in smaller type. Raised cents have no point before them, so they must not pass for digits.
 RAISED, SMALL, SMALL_AS = "⁰¹²³⁴⁵⁶⁷⁸⁹", "₀₁₂₃₄₅₆₇₈₉ұ", "0123456789¥"
 _DRAWN_AS = str.maketrans(f"{RAISED}{SMALL}Ұ", f"0123456789{SMALL_AS}Y")
@@ -45,7 +76,9 @@ class Style:
         return self._glyphs[character]
 
 
-def rendered_lines(families: Sequence[Sequence[Path]], han: Sequence[Path], random: Random) -> Iterator[tuple[Image.Image, Centres]]:
+def rendered_lines(
+    families: Sequence[Sequence[Path]], han: Sequence[Path], random: Random
+) -> Iterator[tuple[Image.Image, Centres]]:
     """Images without end, each with its characters and the columns of their centres."""
     while True:
         path = random.choice(random.choice(families))
@@ -53,12 +86,16 @@ def rendered_lines(families: Sequence[Sequence[Path]], han: Sequence[Path], rand
         size = random.choice((random.randint(9, 14), random.randint(10, 20), random.randint(14, 40)))
         is_photo = is_display and random.random() < 0.5
         size = 44 if is_photo else size
-        fonts = [ImageFont.truetype(file, size, layout_engine=ImageFont.Layout.BASIC) for file in (path, random.choice(han))]
+        fonts = [
+            ImageFont.truetype(file, size, layout_engine=ImageFont.Layout.BASIC) for file in (path, random.choice(han))
+        ]
         style = Style(fonts[0], fonts[1], size < 10 or random.random() < 0.72, is_display)
         for _ in range(LINES_PER_STYLE):
             ink, centres = _set_line(_text(random, is_display), style, random)
             if centres:
                 ink, centres = _distort(ink, centres, random, is_photo)
+                if not style.is_smooth and size > 12:
+                    ink = ink.point([0] * 100 + [255] * 156)
                 yield _paint(_photograph(ink, random) if is_photo else ink, random), centres
 
 
@@ -109,11 +146,13 @@ def _distort(ink: Image.Image, centres: Centres, random: Random, is_photo: bool)
         centres = [(character, x + 0.5) for character, x in centres]
     if not is_photo and random.random() < 0.6:
         return ink, centres
-    stretch = random.uniform(0.6, 1.05) if is_photo else random.uniform(0.82, 1.25)
+    stretch = random.uniform(0.6, 1.05) if is_photo else random.uniform(0.82, 1.4)
     slant = random.choice((0, 0, random.uniform(-0.05, 0.2)))
     middle = ink.height / 2
     matrix = (1 / stretch, slant, -slant * middle, 0, 1, random.choice((0, random.random())))
-    ink = ink.transform((round(ink.width * stretch), ink.height), Image.Transform.AFFINE, matrix, Image.Resampling.BICUBIC)
+    ink = ink.transform(
+        (round(ink.width * stretch), ink.height), Image.Transform.AFFINE, matrix, Image.Resampling.BICUBIC
+    )
     drop = {".": 0.2 * ink.height, ",": 0.24 * ink.height}
     return ink, [(character, (x - slant * drop.get(character, 0)) * stretch) for character, x in centres]
 
@@ -123,12 +162,12 @@ def _photograph(ink: Image.Image, random: Random) -> Image.Image:
     noise = np.random.default_rng(random.getrandbits(32))
     coarse = noise.normal(0, random.uniform(5, 28), (ink.height // 4, ink.width // 4)).astype(np.float32)
     grain = np.asarray(Image.fromarray(coarse).resize(ink.size, Image.Resampling.BILINEAR))
-    pixels = np.asarray(ink.filter(ImageFilter.GaussianBlur(random.uniform(0.8, 2)))) + grain
-    image = Image.fromarray(((pixels > random.uniform(60, 120)) * 255).astype(np.uint8))
+    pixels = np.asarray(ink.filter(ImageFilter.GaussianBlur(random.uniform(0.8, 2.4)))) + grain
+    image = Image.fromarray(((pixels > random.uniform(45, 120)) * 255).astype(np.uint8))
     _, top, _, bottom = ink.getbbox() or (0, 0, 0, 0)
     for _ in range(random.choice((0, 4, 12))):
-        x, y = random.uniform(0, ink.width), random.choice((top - 3, top - 1, bottom + 1))
-        ImageDraw.Draw(image).ellipse((x, y, x + random.uniform(1, 7), y + random.uniform(1, 3)), 255)
+        x, y = random.uniform(0, ink.width), random.choice((top - 4, top - 2, top, bottom - 1))
+        ImageDraw.Draw(image).ellipse((x, y, x + random.uniform(1, 10), y + random.uniform(1, 5)), 255)
     return image
 
 
