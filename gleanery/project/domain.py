@@ -126,6 +126,16 @@ class Entity(Settings):
             self._check_rule(["rules", index], text)
         return self
 
+    @model_validator(mode="after")
+    def _check_labels(self) -> Self:
+        owners: dict[str, str] = {}
+        for name, attribute in self.attributes.items():
+            for label in attribute.labels:
+                if (other := owners.setdefault(label_key(label) or label, name)) != name:
+                    cause = f"`{label}` is already a label of `{other}`. If it may be either, use `weak_labels`."
+                    raise SettingError(["attributes", name, "labels"], cause)
+        return self
+
     def _require(self, place: Place, names: Iterable[str]) -> None:
         for name in names:
             if name not in self.attributes:

@@ -19,6 +19,12 @@ MAX_FILE_BYTES = 2_000_000
 MAX_VALUES = 200_000  # after aliases are expanded
 MAX_NESTING = 30
 
+_SLIPS = {
+    r" *[\t\u3000\xa0]\s*\S": "indent with ordinary spaces, not tabs or wide spaces.",
+    r"\s*\w+：": "a key ends with a full-width colon (：). Write `: ` instead.",
+    r"\s*\w+:(?!//)\S": "a key needs a space after its colon.",
+}
+
 Model = TypeVar("Model", bound=BaseModel)
 Place = Sequence[str | int]
 
@@ -80,14 +86,14 @@ def parse_yaml(path: Path, text: str) -> YamlFile:
         root = YAML(typ="safe", pure=True).compose(text)
     except MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
-        hint = "Indent with spaces, not tabs." if "\t" in text else "Check the indentation, brackets and quotes."
-        raise InputError(path, f"not valid YAML: {error.problem}. {hint}", mark.line + 1 if mark else None) from None
+        cause = f"not valid YAML: {error.problem}. Check the indentation, brackets and quotes."
+        raise _typing_slip(path, text) or InputError(path, cause, mark.line + 1 if mark else None) from None
     except (YAMLError, RecursionError) as error:
         raise InputError(path, f"not valid YAML: {str(error).splitlines()[0]}") from None
     lines: dict[tuple[str | int, ...], int] = {}
     content = _plain(path, root, (), lines) if root is not None else None
-    if isinstance(content, str) and "：" in content:
-        raise InputError(path, "a key ends with a full-width colon (：). Write `: ` instead.", root.start_mark.line + 1)
+    if isinstance(content, str) and (slip := _typing_slip(path, text)):
+        raise slip
     return YamlFile(path, {} if content is None else content, lines)
 
 
@@ -111,6 +117,15 @@ def suggest(word: str, choices: Sequence[str]) -> str:
     """A sentence that names the likely right word, or else all of them."""
     close = get_close_matches(word.lower(), choices, n=1)
     return f"Did you mean `{close[0]}`?" if close else f"Use one of: {', '.join(sorted(choices))}."
+
+
+def _typing_slip(path: Path, text: str) -> InputError | None:
+    """The usual reasons why a file is not YAML, which a parser notices late or names obscurely."""
+    for number, line in enumerate(text.split("\n"), 1):
+        for pattern, cause in _SLIPS.items():
+            if re.match(pattern, line):
+                return InputError(path, cause, number)
+    return None
 
 
 def _plain(path: Path, node: Node, place: tuple[str | int, ...], lines: dict[tuple[str | int, ...], int]) -> Any:
@@ -141,6 +156,9 @@ def _explain(error: ErrorDetails, place: Place, model: type[BaseModel]) -> str:
             return f"`{name}` is missing. Add it."
         case "value_error":
             cause = str(error["ctx"]["error"])
+        case "literal_error":
+            choices = re.findall(r"'([^']*)'", error["ctx"]["expected"])
+            cause = f"cannot be `{error['input']!s:.60}`. {suggest(str(error['input']), choices)}"
         case "model_type" | "dict_type":
             cause = "should hold `key: value` lines"
         case "tuple_type" | "list_type":

@@ -28,7 +28,7 @@ entities:
           物业位置, 物业地址, 小区地址, 小区位置, 项目所在地, 坐落位置, 座落位置, 坐落地点, 地理位置, 详细地址, 坐落, 座落, 房屋坐落,
           房屋座落, project address, site address, street address]
         weak_labels: [地址, 位置, 地点, 所在位置, 所在地址, address, location]
-        looks_like: '^.{0,40}(?:[路街道巷弄]\d+[号弄]|(?:路|街|大道).{0,12}(?:交汇|交叉|交口|[东南西北]侧|以[东南西北]))|^\d+ \w.* (?:Road|Rd|Street|St|Avenue|Ave)\b'
+        looks_like: '^(?!.*[室厅居房售租！!]).{1,30}(?:路|街|大道|巷|胡同|\d+[号弄](?![楼线]))|^\d+ \w.* (?:Road|Rd|Street|St|Avenue|Ave)\b'
       district: &district
         description: Administrative district.
         labels: [所在区县, 所属区县, 所属区域, 所在区域, 所在地区, 所属地区, 所在区, 所属区, 所在城区, 所属城区, 行政区划, 行政区, 行政区域,
@@ -406,7 +406,7 @@ entities:
             not released, unreleased]
           not_for_sale: [不可售, 不可销售, 非售, 非卖, 非卖品, 非销售, 非可售, 不售, 禁售, 限售, 限制, 限制销售, 已限制, 暂停销售, 停售, 暂不可售, 自留,
             自留房, 自持, 自用, 保留, 查封, 已查封, 冻结, 已冻结, 锁定, 已锁定, 抵押, 已抵押, 在建工程抵押, 安置房, 拆迁安置, 回迁房, 回迁, 物管用房,
-            物业用房, 配套用房, 公建配套, 未纳入网上销售, not for sale, unavailable, not available, restricted, withheld, locked]
+            物业用房, 配套用房, 公建配套, 未纳入销售, 未纳入网上销售, 未纳入预售, not for sale, unavailable, not available, restricted, withheld, locked]
       filing_status:
         description: Whether the contract is filed.
         labels: [备案状态, 备案情况, 是否备案, 合同备案状态, 合同状态, 网签状态, filing status]
