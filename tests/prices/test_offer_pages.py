@@ -55,6 +55,7 @@ BUY = "<button>加入购物车</button>"
         ("<p>商城价：¥299</p><p>满300减30 到手价¥269</p>", "299"),
         ("<p>定价：¥59.00</p><p>书城价：¥41.30 (7折)</p>", "41.30"),
         ("<table><tr><td>价　格</td><td>3699.00</td></tr><tr><td>运费</td><td>12元</td></tr></table>", "3699"),
+        (f"<p>{'好' * 3000}</p><p>售价：¥3699</p>", "3699"),
         ("<p>价格（元）：3,699</p>", "3699"),
         ("<p>售价：1.2万元</p>", "12000"),
         ("<p>售价：￥１２９９</p>", "1299"),
@@ -205,6 +206,8 @@ def test_each_kind_of_metadata_is_a_witness(markup):
         (f"<p>库存：缺货</p>{BUY}", "OutOfStock"),
         (f"{BUY}<p>库存：0 件</p>", "OutOfStock"),
         (f"<p>(库存100件)</p>{BUY}", "InStock"),
+        ("<p>In Stock: No</p>", "OutOfStock"),
+        (f"<p>{'好' * 3000}</p><table><tr><td>库存状态</td><td>缺货</td></tr></table>", "OutOfStock"),
         ("<p>暂时没有货</p>", "OutOfStock"),
         ("<button disabled>已售罄</button>", "OutOfStock"),
         (f"<p>数量有限，售完即止</p>{BUY}<a href='#'>缺货登记</a>", "InStock"),
@@ -235,7 +238,7 @@ def test_the_sku_is_the_products_own_code(body, sku):
 def test_specifications_brand_and_photo_are_kept():
     offer = read(
         f'<img src="/i/k20.jpg"><p>价格：¥99</p>{BUY}<p>品 牌：云鹊 颜色：黑</p><dl><dt>型号</dt><dd>K20 Pro</dd></dl>'
-        "<table><tr><td>容量</td><td>256GB</td></tr></table>"
+        "<table><tr><td>容量</td><td>256GB</td></tr></table><div class='comments'><p>买家甲：很好</p></div>"
     )
     assert offer.specifications == {"品牌": "云鹊", "颜色": "黑", "型号": "K20 Pro", "容量": "256GB"}
     assert (offer.brand, offer.model, offer.image) == ("云鹊", "K20 Pro", "http://shop.example/i/k20.jpg")

@@ -1,12 +1,10 @@
-"""Labelled facts on the visible page: the product's code, its stock, and its specifications."""
+"""Labelled facts on the visible page: the product's code and its specifications."""
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import islice
 
-from gleanery.page.parse import Element
 from gleanery.prices.offers.flow import PICTURE, Flow, names_of
-from gleanery.prices.offers.vocabulary import IN_STOCK, OUT_OF_STOCK, Vocabulary
+from gleanery.prices.offers.vocabulary import Vocabulary
 from gleanery.text.missing import is_missing
 from gleanery.text.normal import collapse, label_key
 
@@ -16,7 +14,6 @@ IsOwn = Callable[[int], bool]
 MAX_SPECIFICATIONS = 80
 MAX_LABEL_LENGTH = 24
 MAX_VALUE_LENGTH = 120
-MAX_STOCK_LINE = 70  # characters; longer lines are terms of sale, not a state
 
 _CODE = re.compile(
     r"([\s:：#.]*)(?:no\.?\s*)?([A-Z]{1,5} \d\w{1,9}(?= ?\n)|[A-Za-z0-9][\w./+-]{1,38}[A-Za-z0-9])(?![\w%]|[.,]\d)",
@@ -26,12 +23,8 @@ _PAIR = re.compile(
     r"^[ \ufffc]*([^\n:：\d，。,!！?？][^\n:：，。,!！?？]{0,23})[:：]\s?([^\n]*)(?=\n([^\n]*))", re.MULTILINE
 )
 _NEXT_PAIR = re.compile(r"\s([\u3400-\u9fff]{2,6})：\s?")
-_DISABLED = re.compile(r"disabled?|sold-?out|unavailable", re.IGNORECASE)
-_BUY_IMAGE = re.compile(r"(?:add|btn|bnt)\w{0,4}(?:cart|cat\b|buy)|buy_?now", re.IGNORECASE)
-_CHOICE = re.compile(r"swatch|option|variant|size|choose|badge", re.IGNORECASE)
-_QUANTITY = re.compile(
-    r"(?:库存|庫存|剩余|\bstock|availability)[量数 ]*[\s:：(（]*(\d+)(?![\d.-])|(\d+) (?:\w+ )?in stock", re.I
-)
+_PROSE = re.compile(r"[！？]|。.|[¥￥]\d|\d\d:\d\d:\d\d|满\d+元?减")
+_TALK = re.compile(r"comment|(?<!p)review|consult|discuss|question|faq|footer|service|help", re.IGNORECASE)
 
 
 def read_pairs(flow: Flow, since: int, is_own: IsOwn, vocabulary: Vocabulary) -> dict[str, str]:
@@ -40,8 +33,12 @@ def read_pairs(flow: Flow, since: int, is_own: IsOwn, vocabulary: Vocabulary) ->
     for offset, label, value in sorted([*_lines(flow, since), *_rows(flow, since)]):
         label, value = collapse(label).strip(":： "), collapse(value.replace(PICTURE, ""))
         label = re.sub(r"(?<=[\u3400-\u9fff]) (?=[\u3400-\u9fff])", "", label)
-        is_fact = label and value and len(label) <= MAX_LABEL_LENGTH and len(value) <= MAX_VALUE_LENGTH
-        if is_fact and label not in pairs and not _is_about_buying(label, vocabulary) and is_own(offset):
+        if (
+            label not in pairs
+            and _is_fact(label, value, vocabulary)
+            and is_own(offset)
+            and not _is_talk(flow, offset, since)
+        ):
             pairs[label] = value
             if len(pairs) == MAX_SPECIFICATIONS:
                 break
@@ -73,62 +70,15 @@ def shown_sku(flow: Flow, is_own: IsOwn, vocabulary: Vocabulary) -> str | None:
     return min(found)[2] if found else None
 
 
-def shown_stock(flow: Flow, reach: tuple[int, int], is_own: IsOwn, vocabulary: Vocabulary) -> str | None:
-    """The first statement of stock within `reach`."""
-    text = flow.text
-    found = [(each.start(), each.end(), OUT_OF_STOCK) for each in vocabulary.out_of_stock.finditer(text, *reach)]
-    for each in vocabulary.in_stock.finditer(text, *reach):
-        if not any(start <= each.start() < end for start, end, _ in found):
-            found.append((*each.span(), IN_STOCK))
-    for each in _QUANTITY.finditer(text, *reach):
-        found.append((each.start() - 1, each.end(), IN_STOCK if int((each[1] or each[2])[:9]) else OUT_OF_STOCK))
-    button = min((offset for offset, is_on in buy_buttons(flow, reach, is_own, vocabulary) if is_on), default=None)
-    for _, end, state in sorted(found):
-        if not _is_statement(flow, end - 1, vocabulary) or not is_own(end - 1):
-            continue
-        if state == OUT_OF_STOCK and button is not None and _is_about_a_choice(flow, end - 1, button, vocabulary):
-            continue
-        return state
-    return None
+def _is_fact(label: str, value: str, vocabulary: Vocabulary) -> bool:
+    is_short = 0 < len(label) <= MAX_LABEL_LENGTH and 0 < len(value) <= MAX_VALUE_LENGTH
+    is_label = re.search(r"[^\W\d]", label) and not re.search(r"[，。？?!！*]|\d{4}-\d", label)
+    return bool(is_short and is_label) and not _PROSE.search(value) and not _is_about_buying(label, vocabulary)
 
 
-def buy_buttons(flow: Flow, reach: tuple[int, int], is_own: IsOwn, vocabulary: Vocabulary) -> list[tuple[int, bool]]:
-    """Where the product's buttons stand, each with whether it can be pressed."""
-    start, end = reach
-    places = [match.start() for match in vocabulary.buy.finditer(flow.text, start, end)]
-    for picture in re.finditer(PICTURE, flow.text[start:end]):
-        image = flow.owner(offset := start + picture.start())
-        if vocabulary.buy.search(image.get("alt", "")) or _BUY_IMAGE.search(image.get("src", "")[:200]):
-            places.append(offset)
-    return [(offset, not any(map(_is_disabled, _near(flow.owner(offset))[:2]))) for offset in places if is_own(offset)]
-
-
-def _is_about_a_choice(flow: Flow, offset: int, button: int, vocabulary: Vocabulary) -> bool:
-    """Beside a working button, "sold out" may be said of one size or one branch, or wait unseen in a badge."""
-    label = label_key(re.split("[:：]", flow.text[flow.line_at(offset)[0] : offset])[0])
-    if label in vocabulary.labels.get("availability", ()):
-        return False
-    return offset > button or any(_CHOICE.search(names_of(each)) for each in _near(flow.owner(offset)))
-
-
-def _is_statement(flow: Flow, offset: int, vocabulary: Vocabulary) -> bool:
-    """Whether a stock word stands in a short phrase with no condition before it or in its clause."""
-    owner = flow.owner(offset)
-    if owner.tag == "a" and re.match(r"https?:|/", owner.get("href", "")) and len(flow.text_of(owner).encode()) > 15:
-        return False  # a headline
-    line, span = flow.line_at(offset), flow.spans[owner]
-    start, end = max(line[0], span[0]), min(line[1], span[1])
-    clause = flow.text[start:offset] + re.split(r"[，,。;；(（]|\. | - ", flow.text[offset:end])[0]
-    return end - start <= MAX_STOCK_LINE and not vocabulary.not_stock.search(clause)
-
-
-def _is_disabled(element: Element) -> bool:
-    classes = (name for name in element.get("class", "").split() if ":" not in name)  # not `disabled:opacity-50`
-    return element.get("disabled") is not None or any(map(_DISABLED.search, classes))
-
-
-def _near(element: Element) -> list[Element]:
-    return [element, *islice(element.iterancestors(), 2)]
+def _is_talk(flow: Flow, offset: int, anchor: int) -> bool:
+    """Reviews and questions are laid out as pairs too, and their labels are people's names."""
+    return any(_TALK.search(names_of(box)) for box in flow.around(offset, anchor))
 
 
 def _is_about_buying(label: str, vocabulary: Vocabulary) -> bool:

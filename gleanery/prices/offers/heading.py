@@ -40,7 +40,7 @@ def find_heading(flow: Flow, titles: Sequence[str], prices: Sequence[int], vocab
     scored = (
         (points, -heading.start, heading)
         for heading in (*_candidates(flow, keys), *_labelled(flow, vocabulary))
-        if not vocabulary.shop_name.search(heading.text) and (points := _points(flow, heading, keys, prices)) > 0
+        if (points := _points(flow, heading, keys, prices) - 6.5 * bool(vocabulary.shop_name.search(heading.text))) > 0
     )
     best = max(scored, key=lambda each: each[:2], default=None)
     if best is None:

@@ -12,6 +12,7 @@ from gleanery.prices.offers.shown_prices import MAX_AMOUNTS, ShownPrice, find_pr
 from gleanery.prices.offers.vocabulary import Meaning, Vocabulary
 
 BUYING_AREA = 2_000  # characters after the heading in which price, stock and button stand, choices of size included
+LIST_CARDS = 3  # with this many cards right under its heading, a page has to prove that it has a product of its own
 MAX_SECTION_HEADING = 30  # characters
 
 
@@ -34,6 +35,11 @@ class Layout:
     def buying_area(self) -> tuple[int, int]:
         end = self.heading.end if self.heading else 0
         return end, min(end + BUYING_AREA, self.others_start)
+
+    @property
+    def leads_with_cards(self) -> bool:
+        low, high = self.buying_area
+        return sum(low <= card.start < high for card in self.cards) >= LIST_CARDS
 
     @cached_property
     def own_prices(self) -> list[ShownPrice]:

@@ -1,18 +1,17 @@
 """Telling a product's page from a list, a home page or an article, all of which also show prices."""
 
-from gleanery.prices.offers.layout import Layout
+from gleanery.prices.offers.layout import LIST_CARDS, Layout
 from gleanery.prices.offers.viewing import View
 from gleanery.prices.offers.vocabulary import OUT_OF_STOCK, Meaning
+from gleanery.prices.offers.vote import is_in_sentence
 
-LIST_CARDS = 3  # with this many cards right under its heading, a page has to prove that it has a product of its own
 LIST_BUTTONS = 4  # a product has up to three: buy, add to cart, and a bar that stays in view
 MIN_SIGNS = 3  # any two, such as a titled heading and a price under it, are also found in a news item
 
 
 def is_product_page(view: View, has_sku: bool, stock: str | None, buttons: int) -> bool:
     layout, verdict = view.layout, view.verdict
-    low, high = layout.buying_area
-    leads_with_cards = sum(low <= card.start < high for card in layout.cards) >= LIST_CARDS
+    leads_with_cards = layout.leads_with_cards
     is_declared = any(each.name and each.witness != "open-graph" for each in view.testimonies)
     has_code = has_sku or any(each.sku for each in view.testimonies)
     if verdict and verdict.witnesses != ("page",):  # a category may declare its lowest price
@@ -26,12 +25,22 @@ def is_product_page(view: View, has_sku: bool, stock: str | None, buttons: int) 
         return signs - 2 * leads_with_cards >= MIN_SIGNS
     if buttons >= LIST_BUTTONS and _has_many_prices(layout) and not has_code and not is_declared:
         return False
-    if leads_with_cards and not (has_code or buttons or is_declared or _has_list_price(layout)):
+    if leads_with_cards and not (has_code or buttons or is_declared or _has_list_price(layout) or _stands_out(view)):
         return False
     is_first = not any(layout.anchor < card.start < verdict.shown.start for card in layout.cards)
-    is_announced = verdict.is_sure and verdict.shown.meaning is not Meaning.UNLABELLED
+    is_announced = not is_in_sentence(layout, verdict.shown) and verdict.shown.meaning is not Meaning.UNLABELLED
     signs += is_first + verdict.is_sure + is_announced + _has_list_price(layout)
     return signs >= MIN_SIGNS + (len(layout.cards) >= LIST_CARDS and not is_titled)
+
+
+def _stands_out(view: View) -> bool:
+    """One clear price between the heading and the cards. A list has at most a filter's band of prices there."""
+    layout, verdict = view.layout, view.verdict
+    first_card = min(card.start for card in layout.cards if card.start >= layout.anchor)
+    above = [price for price in layout.prices if layout.anchor < price.start < first_card]
+    if verdict is None or verdict.shown is None or verdict.shown not in above or not verdict.is_sure:
+        return False
+    return not any(0 <= price.start - verdict.shown.end < 5 for price in above)
 
 
 def _has_list_price(layout: Layout) -> bool:

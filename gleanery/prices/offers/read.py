@@ -7,17 +7,19 @@ from dataclasses import dataclass
 from gleanery.page.links import base_url, resolve
 from gleanery.page.parse import Page
 from gleanery.prices.offers.amounts import currency_of
-from gleanery.prices.offers.facts import buy_buttons, labelled, read_pairs, shown_sku, shown_stock
+from gleanery.prices.offers.facts import labelled, read_pairs, shown_sku
 from gleanery.prices.offers.heading import name_in_title
 from gleanery.prices.offers.identifiers import canonical_address, number_in_address, unlabelled_sku
 from gleanery.prices.offers.layout import Layout
 from gleanery.prices.offers.model import Offer
 from gleanery.prices.offers.page_kind import is_product_page
 from gleanery.prices.offers.pictures import Fetch
+from gleanery.prices.offers.stock import buy_buttons, shown_stock
 from gleanery.prices.offers.variants import priced_variants, selected_option
 from gleanery.prices.offers.viewing import View, view_page
 from gleanery.prices.offers.vocabulary import IN_STOCK, OUT_OF_STOCK, Vocabulary
 from gleanery.prices.offers.vote import LABEL_POINTS, list_price
+from gleanery.text.normal import has_han
 
 MAX_AMOUNTS_KEPT = 20
 MIN_PHOTO_PIXELS = 150
@@ -35,7 +37,7 @@ class ShopPage:
     offer: Offer | None
     """None unless the page is about one product."""
     candidate: Offer | None = None
-    """What another page would offer, should a list turn out to name it as a product."""
+    """What another page would offer, should a list or a person say that it is a product's."""
 
 
 def read_shop_page(page: Page, vocabulary: Vocabulary, fetch: Fetch = lambda url: None) -> ShopPage:
@@ -46,7 +48,7 @@ def read_shop_page(page: Page, vocabulary: Vocabulary, fetch: Fetch = lambda url
     stock = shown_stock(layout.flow, layout.buying_area, layout.is_own, vocabulary)
     buttons = [is_on for _, is_on in buy_buttons(layout.flow, layout.buying_area, layout.is_own, vocabulary)]
     is_product = is_product_page(view, bool(sku), stock, len(buttons))
-    if not is_product and not (view.verdict and layout.heading):
+    if not is_product and not (view.verdict and layout.heading and not layout.leads_with_cards):
         return ShopPage(view.page, layout, None)
     offer = _offer(view, sku, _availability(view, stock, buttons), vocabulary)
     return ShopPage(view.page, layout, offer) if is_product else ShopPage(view.page, layout, None, offer)
@@ -120,6 +122,8 @@ def _currency(view: View, url: str, vocabulary: Vocabulary) -> str | None:
     sign = _first(price.sign for price in [*shown, *others])
     if not sign and not declared and (mark := vocabulary.sign.search(view.layout.flow.text, *view.layout.buying_area)):
         sign = mark[0]
+    if not sign and not declared and view.layout.heading and has_han(view.layout.heading.text):
+        sign = "元"
     return currency_of(sign or "", declared, url, view.page.root.get("lang", ""), vocabulary)
 
 

@@ -43,6 +43,7 @@ class Vocabulary:
     not_stock: re.Pattern[str]
     other_products: re.Pattern[str]
     sku_label: re.Pattern[str]
+    stock_label: re.Pattern[str]
     name_label: re.Pattern[str]
     shop_name: re.Pattern[str]
     labels: dict[str, tuple[str, ...]]
@@ -90,6 +91,7 @@ def compile_vocabulary(domain: Domain) -> Vocabulary:
         not_stock=any_of(words("not_stock")),
         other_products=any_of(words("other_products")),
         sku_label=any_of(attribute("sku").labels),
+        stock_label=re.compile(rf"{any_of(attribute('availability').labels).pattern}[:：\n]\s*", re.IGNORECASE),
         name_label=any_of(attribute("name").labels),
         shop_name=re.compile(f"^.{{0,16}}(?:{any_of(words('shop_name')).pattern})$", re.IGNORECASE),
         labels={name: tuple(map(label_key, each.labels)) for name, each in attributes.items()},

@@ -67,6 +67,12 @@ def list_price(layout: Layout, verdict: Verdict) -> Decimal | None:
     return nearest.amount if nearest and abs(nearest.start - place) < 2 * NEIGHBOUR_REACH else None
 
 
+def is_in_sentence(layout: Layout, price: ShownPrice) -> bool:
+    start, end = layout.flow.spans[layout.flow.owner(price.end - 1)]
+    is_long = end - start > SENTENCE_BYTES or len(layout.flow.text[start:end].strip().encode()) > SENTENCE_BYTES
+    return is_long and _bytes_beside(layout, price) > SENTENCE_BYTES
+
+
 def _backs(testimony: Testimony, shown: Decimal) -> bool:
     declared = [testimony.price, *(variant.price for variant in testimony.variants)]
     return any(amount and abs(amount - shown) < Decimal("0.01") for amount in declared)
@@ -98,19 +104,24 @@ def _points(layout: Layout, price: ShownPrice, vocabulary: Vocabulary) -> float:
         points = 2.2 / (1 + (heading.start - price.end) / 100)
     else:
         points = 0.5  # "10元话费" is part of a name
-    start, end = layout.flow.line_at(price.end - 1)
-    words_beside = len((text[start : price.start] + text[price.end : end]).strip().encode())
     points += LABEL_POINTS[price.meaning] + price.is_marked - 0.4 * (not price.sign)
-    points += (
-        0.5 if words_beside < 4 else -1.5 if words_beside > SENTENCE_BYTES and _is_in_sentence(layout, price) else 0
-    )
+    if is_in_sentence(layout, price):
+        points -= 1.5
+    else:
+        points += 0.5 * (_bytes_beside(layout, price) < 4) + 1.0 * _is_only_labelled(layout, price)
     points += 0.6 * bool(vocabulary.buy.search(text, price.end, price.end + 300))
     return points - 2.5 * (price.start > layout.others_start)
 
 
-def _is_in_sentence(layout: Layout, price: ShownPrice) -> bool:
-    start, end = layout.flow.spans[layout.flow.owner(price.end - 1)]
-    return end - start > SENTENCE_BYTES or len(layout.flow.text[start:end].strip().encode()) > SENTENCE_BYTES
+def _bytes_beside(layout: Layout, price: ShownPrice) -> int:
+    start, end = layout.flow.line_at(price.end - 1)
+    return len((layout.flow.text[start : price.start] + layout.flow.text[price.end : end]).strip().encode())
+
+
+def _is_only_labelled(layout: Layout, price: ShownPrice) -> bool:
+    """A long description may stand between a name and the one amount that the page calls a price."""
+    rivals = (each for each in layout.own_prices if each.meaning in LABEL_POINTS and each.amount != price.amount)
+    return price.meaning in (Meaning.SALE, Meaning.PRICE) and not layout.own_blanks and not any(rivals)
 
 
 def _replaces(verdict: Verdict, best: Verdict) -> bool:

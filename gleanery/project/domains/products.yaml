@@ -110,7 +110,8 @@ words:
   # An amount is no price after one of these...
   before_other_amount: [运费, 邮费, 快递, 配送费, 服务费, 手续费, 安装费, 税费, 满, 减, 省, 节省, 返, 返现, 送, 赠, 加, 降, 优惠, 券, 红包, 补贴,
                         抵, 定金, 订金, 押金, 首付, 月供, 每期, 每月, 分期, 期, 价值, 积分, 合计, 总计, 小计, 总价, 总金额, 套餐价, 套装价,
-                        搭配价, 延保, 保障, 起送, 運費, 滿, shipping, delivery, postage, save, saving, savings, discount,
+                        搭配价, 延保, 保障, 起送, 购物车, 運費, 滿,
+                        shipping, delivery, postage, save, saving, savings, discount,
                         coupon, voucher, over, above, under, spend, orders of, payments of, installments of, instalments of,
                         monthly, deposit, worth, total, subtotal, fee, warranty, extra, cashback, trade-in, cart, basket]
   # ...or before one of these.

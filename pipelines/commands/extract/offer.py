@@ -1,6 +1,7 @@
 """`gleanery extract offer`: the offer on single product pages."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import click
 
@@ -27,7 +28,8 @@ def command(sources: Sequence[str], as_json: bool) -> None:
         page = parse_page(given.body, given.url, given.content_type)
         if not isinstance(page, Page):
             raise InputError(given.source, page.reason)
-        offer = read_shop_page(page, vocabulary, fetch_beside(given.url)).offer
+        shown = read_shop_page(page, vocabulary, fetch_beside(given.url))
+        offer = shown.offer or (shown.candidate and replace(shown.candidate, note="this may not be a product's page"))
         if as_json:
             print_json({"id": given.id, **(offer or Offer(note="the page is not about one product")).to_row()})
         elif offer is None:
