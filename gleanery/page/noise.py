@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import islice
 from typing import cast
 
 from lxml import etree
@@ -23,6 +24,7 @@ _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _GENERATED = re.compile(r"\d[a-zA-Z]+\d|\d[a-f]|[0-9a-f]{8}")
 # A footer's address and licence numbers come to about 200 characters outside links.
 _MAX_PLAIN_CHARACTERS = 400
+_MAX_ENTRY_CHARACTERS = 12
 _PLAIN_TEXTS = etree.XPath(
     "descendant::text()[not(parent::a or parent::script or parent::style or parent::option or ../parent::a)]",
     smart_strings=False,
@@ -50,12 +52,33 @@ def _names_noise(names: str) -> bool:
 
 
 def holds_data(element: Element) -> bool:
-    """Whether something named like noise has a table of values in it, or more plain text than a menu or footer."""
-    if len(element) == 0:
-        return False
-    return bool(_HAS_VALUE_TABLE(element)) or _plain_size(element) > _MAX_PLAIN_CHARACTERS
+    """Whether something that is named like noise is not.
 
-
-def _plain_size(element: Element) -> int:
+    It may be a value (`<span id="shareArea">`), one of many records (`<li class="ad">`), a card's own footer, or an
+    unclosed menu with the page inside it.
+    """
+    if _is_footer(element):
+        if any(map(_is_record, islice(element.iterancestors(), 3))):
+            return True
+    elif next(element.iter("a", "select", "input", "iframe"), None) is None:
+        return True
+    if _HAS_VALUE_TABLE(element):
+        return True
     texts = cast("list[str]", _PLAIN_TEXTS(element))
-    return len("".join("".join(texts).split()))
+    size = len("".join("".join(texts).split()))
+    return size > _MAX_PLAIN_CHARACTERS or (size > _MAX_ENTRY_CHARACTERS and _has_twin(element))
+
+
+def _is_footer(element: Element) -> bool:
+    names = f"{element.tag} {element.get('class')} {element.get('id')}".lower()
+    return element.tag != "span" and ("foot" in names or "copyright" in names)
+
+
+def _is_record(element: Element) -> bool:
+    return element.tag in ("li", "article", "tr") or _has_twin(element)
+
+
+def _has_twin(element: Element) -> bool:
+    name = element.get("class")
+    neighbours = (element.getprevious(), element.getnext())
+    return bool(name) and any(other is not None and other.get("class") == name for other in neighbours)

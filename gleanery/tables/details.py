@@ -1,6 +1,7 @@
 """Pairs gathered into detail tables, or into a list where the same labels come again and again."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -25,20 +26,25 @@ _IMPRINT = re.compile(r"版权所有|ICP[备证]|©|copyright|公网安备|网�
 _CONTACT = re.compile(
     r"地址|邮|电话|传真|热线|办|技术|版权|备案|标识|分辨率|证号?$|tel|phone|fax|mail|address", re.IGNORECASE
 )
+_PROSE = re.compile(r"^“|.{20}[。！？]$|.{40}[a-z][.!?]$")
 _FILTER = re.compile(r"(?:不限|全部|所有|all|any)\s", re.IGNORECASE)
 
 
 def gather_details(pairs: Sequence[Pair], judge: Judge) -> Iterator[Found]:
     ordered = sorted((pair for pair in pairs if not _is_filter(pair, judge.outline)), key=lambda pair: pair.start)
     for group in _groups(ordered, judge):
+        if len(group) > 2 and not group[0].value and group[0].pattern != group[1].pattern:
+            del group[0]  # a title that ends in a colon
         if _is_data(group, judge):
             records = _records(group)
             yield _as_list(records, judge.outline) if len(records) > 1 else _as_detail(group, judge.outline)
 
 
-def anchors_of(pair: Pair, outline: Outline) -> list[Node]:
-    inside = outline.clickables_in(pair.node)
-    return inside if pair.table else [node for node in inside if pair.start <= node.start < pair.end]
+def _anchors(pair: Pair, outline: Outline) -> list[Node]:
+    if pair.table:
+        return outline.clickables_in(pair.node)
+    first, last = (bisect_left(outline.clickables, run, key=lambda node: node.start) for run in (pair.start, pair.end))
+    return [node for node in outline.clickables[first:last] if pair.node.index <= node.index < pair.node.after]
 
 
 def _is_filter(pair: Pair, outline: Outline) -> bool:
@@ -104,6 +110,8 @@ def _is_data(group: Sequence[Pair], judge: Judge) -> bool:
         return False  # a directory of links
     if any(pair.table for pair in group):
         return True
+    if mean(bool(_PROSE.search(value)) for value in values) > 0.6:
+        return False
     if len(group) < 10 and group[-1].end + 2 * _MAX_GAP_RUNS >= len(outline.texts):
         around = outline.text(max(0, group[0].start - 2), len(outline.texts))
         if _IMPRINT.search(around) and mean(bool(_CONTACT.search(pair.label)) for pair in group) >= 0.6:
@@ -129,7 +137,7 @@ def _as_list(records: Sequence[Sequence[Pair]], outline: Outline) -> Found:
         table.rows.append([by_label[label].value if label in by_label else "" for label in labels])
         for column, label in enumerate(labels):
             if label in by_label:
-                table.anchors += [Anchor(number, column, node.element) for node in anchors_of(by_label[label], outline)]
+                table.anchors += [Anchor(number, column, node.element) for node in _anchors(by_label[label], outline)]
     return Found(table, first.start, last.end, [record[0].start for record in records])
 
 
@@ -143,5 +151,5 @@ def _as_detail(group: Sequence[Pair], outline: Outline) -> Found:
     table.sections = sections if any(sections) else []
     if outline.clickables:
         for column, pair in enumerate(group):
-            table.anchors += [Anchor(0, column, node.element) for node in anchors_of(pair, outline)]
+            table.anchors += [Anchor(0, column, node.element) for node in _anchors(pair, outline)]
     return Found(table, first.start, last.end)

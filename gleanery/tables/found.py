@@ -1,11 +1,11 @@
 """What the readers hand to one another: tables and pairs, with their places in the outline."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from gleanery.tables.model import WebTable
-from gleanery.tables.outline import Node
+from gleanery.tables.outline import Node, Outline
 
 
 @dataclass(slots=True, eq=False)
@@ -46,8 +46,16 @@ def pattern_of(*nodes: Node | None) -> str:
     return " > ".join(node.step for node in nodes if node is not None)
 
 
-def adopt(holder: Found, others: Sequence[Found]) -> None:
+def coverage(tables: Iterable[Found], outline: Outline) -> bytearray:
+    """For each run, whether one of the tables spans it."""
+    covered = bytearray(len(outline.texts))
+    for found in tables:
+        covered[found.start : found.end] = b"\1" * (found.end - found.start)
+    return covered
+
+
+def adopt(holder: Found, by_start: Mapping[int, Found]) -> None:
     """Make the tables that lie among a list's records its nested sets."""
-    for other in others:
-        if other.holder is None and holder.row_starts and holder.row_starts[0] <= other.start < holder.end:
+    for run in range(holder.row_starts[0], holder.end) if holder.row_starts else ():
+        if (other := by_start.get(run)) and other.holder is None:
             other.holder = holder

@@ -35,6 +35,15 @@ class Judge:
         score = label_score(cell.text, self.vocabulary)
         return min(score, UNLIKELY) if score < TYPICAL and self._is_link(cell) else score
 
+    def could_end_label(self, run: int) -> bool:
+        """A quick test before a block is split into cells."""
+        text = self.outline.texts[run]
+        return len(text) < 4 or label_score(text, self.vocabulary) > UNLIKELY
+
+    def is_typed(self, rows: Sequence[Row]) -> bool:
+        """Whether some column holds numbers of one form."""
+        return any(map(_is_of_one_type, _columns(rows).values()))
+
     def wording(self, cells: Iterable[Cell]) -> float:
         return mean(self.score(cell) for cell in cells if cell.text)
 
@@ -97,7 +106,7 @@ class Judge:
         size = len(rows[0].cells)
         if size < 3 or len(rows) < 2 or any(len(row.cells) != size or not self.score(row.cells[0]) for row in rows):
             return False
-        if rows[0].cells[1].text in (*COLONS, ""):
+        if rows[0].cells[1].text in COLONS or len(rows[0].filled) < 3:
             return False
         side = self.wording(row.cells[0] for row in rows)
         is_marked = all(row.cells[0].node.tag == "th" for row in rows) and not rows[0].is_marked_as_header
@@ -141,7 +150,7 @@ class Judge:
         if not body:
             return len(cells) > 2 and self.is_plain_header(first)
         wording, could_be_labels = self.wording(cells), mean(self.score(cell) > 0 for cell in cells)
-        if max(len(row.cells) for row in body) > 2 * len(header[-1].cells) + 1 or len(cells) * 2 < len(first.own):
+        if min(len(row.filled) for row in body[:3]) > 2 * len(cells) + 1:
             return False
         if len(body) > 1 and _heads_numbers(header[-1], body) and (not first.own[0].text or self.score(cells[0])):
             return True

@@ -31,13 +31,14 @@ _TYPICAL_END = re.compile(
     r"|colou?r|weight|height|width|length|author|company|value|actions?|version|age)s?\.?$",
     re.IGNORECASE,
 )
-_BULLET = re.compile(r"^(?:[\s*·•●■◆▪★>|,，;；、/-]+|\d{1,2}[、.．](?!\d)\s*|[一二三四五六七八九十]、)+")
+_BULLET = re.compile(r"^(?:[\s*·•●■◆◎▪★>|(（\[【,，;；、/-]+|\d{1,2}[、.．](?!\d)\s*|[一二三四五六七八九十]、)+")
 _COLON = re.compile(r"[：︰﹕]|(?<!\d):(?!//)|:(?![\d/])")
 # A label in the middle of a line: spaced-out Chinese, a Chinese word, or capitalised English.
 _LAST_WORDS = re.compile(
     r"(?:(?<=[\s,，;；|。、])|^)((?:[一-鿿]\s){1,3}[一-鿿]|[一-鿿][一-鿿A-Za-z/]{1,11}(?:[(（][^()（）]{1,8}[)）])?"
     r"|[A-Z][A-Za-z-]{1,20}(?: [a-z]{1,20}){0,2})$"
 )
+_NOT_IN_LABEL = re.compile(r"[,，“”\"《》|()（）\[\]]|[说道问答]$")
 _LAST_CLAUSE = re.compile(r"(?<=[,;|] )[A-Z][A-Za-z. -]{1,30}$")
 
 
@@ -124,7 +125,7 @@ def _label_start(line: str, since: int, colon: int, is_first: bool) -> int | Non
         bullet = _BULLET.match(before)
         at = bullet.end() if bullet else 0
         whole = before[at:].replace(EDGE, "").strip()
-        is_one_word = not edge or (" " not in whole and len(whole) <= 6) or len(before) - edge < 2
+        is_one_word = not edge or (" " not in whole[2:] and len(whole) <= 6) or len(before) - edge < 2
         if is_one_word and _is_inline_label(whole):
             return at
     if edge:
@@ -144,10 +145,10 @@ def _label_start(line: str, since: int, colon: int, is_first: bool) -> int | Non
 
 @lru_cache(maxsize=4_096)
 def _is_inline_label(text: str) -> bool:
-    if not text or (text[0].isdigit() and not text.isascii()) or re.search('[,，“”"《》|]', text):
+    if not text or (text[0].isdigit() and not text.isascii()) or _NOT_IN_LABEL.search(_NOTE.sub("", text)):
         return False
     word = _NOTE.sub("", text)
     if word.isascii():
         return word.count(" ") < 5 and _grade(f"{text}:")[0] == CERTAIN
-    is_spaced_out = all(len(part) == 1 for part in word.split())
+    is_spaced_out = all(len(part) == 1 for part in word.split()[:-1])
     return len(word.replace(" ", "")) <= 14 and (is_spaced_out or " " not in word) and _grade(f"{text}:")[0] == CERTAIN

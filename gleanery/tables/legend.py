@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from gleanery.page.styles import Styles
-from gleanery.tables.found import Found
 from gleanery.tables.labels import COLONS
 from gleanery.tables.outline import Node, Outline
 from gleanery.tables.vocabulary import Vocabulary
@@ -17,9 +16,9 @@ Mark = tuple[str, str]
 """A kind (`image`, `background`, `class` or `color`) and its value."""
 
 _KINDS = ("background", "image", "class", "color")  # when marks disagree, the earlier kind is believed
-_GLYPHS = "■□●○◆◇▇█▉▊★▲"
+GLYPHS = "■□●○◆◇▇█▉▊★▲"
 _WORD = re.compile(
-    rf"[{_GLYPHS}\s:：—=-]*(?:表示|代表)?([^\W\d_][^\d:：，。,;；、()（）]{{0,23}})"
+    rf"[{GLYPHS}\s:：—=-]*(?:表示|代表)?([^\W\d_][^\d:：，。,;；、()（）]{{0,23}})"
     r"(?:[(（:：]?\s*\d+\s*\w?[)）]?|[(（].{1,12}[)）])?[:：;；,，、]?"  # perhaps with a count or a note
 )
 _MAX_MARKED_NODES = 40
@@ -75,17 +74,18 @@ class Painter:
     def is_status(self, word: str) -> bool:
         return bool(self.vocabulary.status_words) and label_key(word) in self.vocabulary.status_words
 
-    def explain_rows(self, found: Found) -> None:
-        """Give a list's records the words of a legend of known statuses, if their colours or icons are in it."""
-        for legend in self.legends if self._shows_statuses else ():
+    def statuses_of(self, nodes: Sequence[Node], least_share: float = 0.5) -> list[str]:
+        """Each node's word in a legend of known statuses; empty unless it explains more than this share of them."""
+        for legend in self.legends if self.shows_statuses else ():
             if sum(map(self.is_status, set(legend.words.values()))) > 1:
-                words = [legend.word_for(self.marks(node)) for node in found.row_nodes]
-                if sum(map(bool, words)) * 2 > len(words):
-                    found.table.legend_words = words
-                    return
+                words = [legend.word_for(self.marks(node)) for node in nodes]
+                if sum(map(bool, words)) > least_share * len(words):
+                    return words
+        return []
 
     @cached_property
-    def _shows_statuses(self) -> bool:
+    def shows_statuses(self) -> bool:
+        """A quick test before the search for a legend."""
         texts = (self.outline.texts[run] for run in self.outline.free_runs(0, len(self.outline.texts)))
         words = (word[1] for text in texts if len(text) < 16 and (word := _WORD.fullmatch(text)))
         return bool(self.vocabulary.status_words) and sum(map(self.is_status, words)) > 1
@@ -131,7 +131,7 @@ class Painter:
     def _swatch(self, position: int, glyph_run: int) -> list[Mark]:
         """The marks of the blank elements just before a run, or of a glyph such as ■ beside it."""
         outline, blanks = self.outline, self._blanks
-        if 0 <= glyph_run < len(outline.texts) and not outline.texts[glyph_run].strip(_GLYPHS):
+        if 0 <= glyph_run < len(outline.texts) and not outline.texts[glyph_run].strip(GLYPHS):
             marks = self.own_marks(outline.owners[glyph_run])
             return marks + [("background", value) for kind, value in marks if kind == "color"]
         first = bisect_left(blanks, position, key=lambda node: node.start)
@@ -147,7 +147,7 @@ class Painter:
         while node is not None and node.end - node.start <= 2 and node.tag != "tr":
             marks += self.own_marks(node)
             node = node.parent
-        if self.outline.texts[run][0] in _GLYPHS:
+        if self.outline.texts[run][0] in GLYPHS:
             marks += [("background", value) for kind, value in marks if kind == "color"]
         return marks if self.is_status(word) else [mark for mark in marks if mark[0] != "class"]
 

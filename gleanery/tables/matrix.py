@@ -28,6 +28,8 @@ class Row:
     cells: list[Cell]
     """Its own cells and those that reach down into it, from left to right."""
     table: Node
+    trusts_th: bool = True
+    """False in a table that sets its values in `th` too."""
 
     @property
     def filled(self) -> list[Cell]:
@@ -40,7 +42,7 @@ class Row:
     @property
     def is_marked_as_header(self) -> bool:
         in_head = self.node.parent is not None and self.node.parent.tag == "thead"
-        return in_head or all(cell.node.tag == "th" for cell in self.own if cell.text)
+        return self.trusts_th and (in_head or all(cell.node.tag == "th" for cell in self.own if cell.text))
 
 
 def rows_of(table: Node, outline: Outline) -> list[Row]:
@@ -56,6 +58,14 @@ def rows_of(table: Node, outline: Outline) -> list[Row]:
             reaching.sort(key=lambda entry: entry[0].left)
         if own:
             rows.append(Row(node, own, cells, table))
+    full = [row for row in rows[:12] if len(row.own) > 1]
+    if (
+        len(full) > 2
+        and all(row.is_marked_as_header for row in full)
+        and not any(row.own[0].height > 1 for row in full)
+    ):
+        for row in rows:
+            row.trusts_th = False
     return rows
 
 
@@ -69,7 +79,7 @@ def row_of_blocks(node: Node, outline: Outline) -> Row:
         loose = set(range(inner.start, inner.end)).difference(*(range(part.start, part.end) for part in parts))
         if any(outline.texts[run] not in "|/·" for run in loose):
             parts = [inner]
-    cells = [Cell(part, outline.free_text(part), at, at + 1) for at, part in enumerate(parts)]
+    cells = [Cell(part, outline.text(part.start, part.end), at, at + 1) for at, part in enumerate(parts)]
     return Row(node, cells, cells, node.parent or node)
 
 

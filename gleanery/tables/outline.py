@@ -14,7 +14,7 @@ from lxml import etree
 
 from gleanery.page.noise import holds_data, is_noise
 from gleanery.page.parse import Element
-from gleanery.page.visible import BLOCKS, UNSHOWN, is_hidden
+from gleanery.page.visible import BLOCKS, UNSHOWN, is_hidden, shown_text
 from gleanery.text.normal import collapse
 
 NEW_LINE = "\n"
@@ -23,8 +23,8 @@ _PANELS = frozenset({"html", "body", "div", "table", "tbody", "ul", "ol", "dl", 
 _CONTROLS = frozenset({"input", "select", "textarea", "button"})
 _SKIPPED = UNSHOWN | _CONTROLS
 _CLICKS = frozenset({"href", "onclick", "ondblclick", "data-href", "data-url"})
-# Judging a menu reads all of its text, so menus within menus that proved to hold data are judged only this often.
-_MAX_FALSE_NOISE = 20
+# Judging a menu reads all of its text, so inside this many that proved to hold data no more are judged.
+_MAX_FALSE_NOISE = 4
 
 
 class Node:
@@ -154,7 +154,7 @@ class _Builder:
         self.outline = Outline()
         self.gap = NEW_LINE
         self.open_links = 0
-        self.false_noise = 0
+        self.false_noise: list[Node] = []
 
     def build(self, root: Element) -> Outline:
         outline = self.outline
@@ -223,10 +223,14 @@ class _Builder:
             if node.tag in _CONTROLS:
                 self._note_control(node, parent)
             return True
-        if node.tag in ("td", "th") or self.false_noise > _MAX_FALSE_NOISE or not is_noise(element):
+        return node.tag not in ("td", "th") and is_noise(element) and self._confirms_noise(node)
+
+    def _confirms_noise(self, node: Node) -> bool:
+        self.false_noise = [other for other in self.false_noise if not other.after]  # those that are still open
+        if len(self.false_noise) == _MAX_FALSE_NOISE:
             return False
-        if holds_data(element):
-            self.false_noise += 1
+        if holds_data(node.element):
+            self.false_noise.append(node)
             return False
         self.gap = NEW_LINE if node.tag in BLOCKS else self.gap
         return True
@@ -237,6 +241,8 @@ class _Builder:
         node.index -= 1  # it is not among the nodes, and counts as part of the one before
         if kind in ("button", "submit", "image", "reset"):
             self.outline.clickables.append(node)
+            if node.tag == "button" and parent.tag == "td" and parent.start == node.start:
+                self._add(shown_text(node.element), parent)  # all that its cell shows
         elif kind in ("text", "textarea") and ("readonly" in attributes or "disabled" in attributes):
             self._add(f" {attributes.get('value') or node.element.text or ''} ", parent)  # a record shown in its form
         elif kind != "hidden":

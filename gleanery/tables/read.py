@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from itertools import islice
 
 from gleanery.page.parse import Element, Page
 from gleanery.tables.cards import read_cards
 from gleanery.tables.details import gather_details
-from gleanery.tables.found import Found, Pair
+from gleanery.tables.found import Found, coverage
 from gleanery.tables.grids import read_grids
 from gleanery.tables.headers import Judge
 from gleanery.tables.legend import Painter
@@ -30,18 +31,13 @@ def read_tables(page: Page, vocabulary: Vocabulary | None = None, stylesheets: S
     for place, root in regions:  # grows as hidden panels turn up
         outline = outline_of(root)
         found = _read_region(outline, vocabulary, stylesheets)
+        found = [one for one in found if one.table.rows or not place]
         if place and found and found[0].table.name is None:
             found[0].table.name = tab_name(root)
         placed += [((*place, one.start), one) for one in found]
-        inside = bytearray(len(outline.texts) + 1)  # a panel within a record is its pop-up or a decoy
-        for one in found:
-            if one.table.kind != "detail":
-                inside[one.start + 1 : one.end] = b"\1" * max(0, one.end - one.start - 1)
-        for order, (run, panel) in enumerate(outline.panels):
-            if not inside[run]:
-                regions.append(((*place, run - 0.5, order), panel))
+        regions += [((*place, run - 0.5, order), panel) for order, (run, panel) in enumerate(_tabs(outline, found))]
     placed.sort(key=lambda entry: entry[0])
-    return _link_nested(_without_side_bars([found for _, found in placed], vocabulary))
+    return _link_nested(_without_side_bars(_without_copies([found for _, found in placed]), vocabulary))
 
 
 def needed_stylesheets(page: Page, tables: Sequence[WebTable]) -> list[str]:
@@ -53,6 +49,20 @@ def needed_stylesheets(page: Page, tables: Sequence[WebTable]) -> list[str]:
     return list(dict.fromkeys(filter(None, (*links, *imports))))
 
 
+def _tabs(outline: Outline, found: Sequence[Found]) -> list[tuple[int, Element]]:
+    """The hidden panels that count. One inside a list is a record's pop-up, or a decoy."""
+    if not outline.panels:
+        return []
+    lists = [one for one in found if one.table.kind != "detail"]
+    covered, starts = coverage(lists, outline) + b"\0", {one.start for one in lists}
+    last_rows = {one.row_nodes[-1].element for one in lists if one.row_nodes}
+    return [
+        (run, panel)
+        for run, panel in outline.panels
+        if (not covered[run] or run in starts) and last_rows.isdisjoint(islice(panel.iterancestors(), 8))
+    ]
+
+
 def _read_region(outline: Outline, vocabulary: Vocabulary, stylesheets: Sequence[str]) -> list[Found]:
     """Each reader takes its text, and leaves the rest to those with weaker evidence."""
     if len(outline.texts) < 2 and not any("：" in text or ":" in text for text in outline.texts):
@@ -60,25 +70,28 @@ def _read_region(outline: Outline, vocabulary: Vocabulary, stylesheets: Sequence
     judge = Judge(outline, vocabulary)
     painter = Painter(outline, vocabulary, stylesheets)
     grids = read_grids(painter)
-    lists, pairs = read_table_elements(judge)
+    lists, pairs = read_table_elements(judge, grids)
     pairs += read_pairs(judge)
     cards = read_cards(judge, grids + lists, pairs)
     starts = {one.start for one in cards}
     found = grids + cards + [one for one in lists if one.table.rows or one.start not in starts]
-    found += gather_details(_outside(pairs, found, outline), judge)
+    in_lists = coverage(found, outline)
+    found += gather_details([pair for pair in pairs if not in_lists[pair.start]], judge)
     found.sort(key=lambda one: one.start)
     for one in found:
         one.table.name = name_of(one, outline, vocabulary)
         if one.row_nodes:
-            painter.explain_rows(one)
+            one.table.legend_words = painter.statuses_of(one.row_nodes)
     return found
 
 
-def _outside(pairs: Sequence[Pair], found: Sequence[Found], outline: Outline) -> list[Pair]:
-    covered = bytearray(len(outline.texts))
+def _without_copies(found: Sequence[Found]) -> list[Found]:
+    """Pages show one detail table twice, for wide and for narrow screens."""
+    first: dict[object, Found] = {}
     for one in found:
-        covered[one.start : one.end] = b"\1" * (one.end - one.start)
-    return [pair for pair in pairs if not covered[pair.start]]
+        is_detail = one.table.kind == "detail"
+        first.setdefault((*(one.table.labels or ()), *one.table.rows[0]) if is_detail else one, one)
+    return list(first.values())
 
 
 def _without_side_bars(found: Sequence[Found], vocabulary: Vocabulary) -> list[Found]:

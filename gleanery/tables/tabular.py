@@ -20,9 +20,9 @@ _MAX_ROWS_BEFORE_HEADER = 3
 _MAX_VALUE_RUNS = 120
 
 
-def read_table_elements(judge: Judge) -> tuple[list[Found], list[Pair]]:
+def read_table_elements(judge: Judge, grids: Sequence[Found]) -> tuple[list[Found], list[Pair]]:
     """Inner tables are read first, so that an outer one sees its cells without them."""
-    reader = _Reader(judge)
+    reader = _Reader(judge, {grid.start: grid for grid in grids})
     for rows in _chains(judge.outline):
         reader.read(rows)
     return reader.lists, reader.pairs
@@ -58,6 +58,7 @@ def _is_as_wide(above: Sequence[Row], below: Sequence[Row]) -> bool:
 @dataclass
 class _Reader:
     judge: Judge
+    by_start: dict[int, Found]
     lists: list[Found] = field(default_factory=list)
     pairs: list[Pair] = field(default_factory=list)
 
@@ -158,9 +159,10 @@ class _Reader:
         outline = self.judge.outline
         found.start, found.end = first.node.start, last.node.end
         if not outline.is_free(found.start, found.end):
-            adopt(found, self.lists)
+            adopt(found, self.by_start)
         outline.take(found.start, found.end)
         self.lists.append(found)
+        self.by_start[found.start] = found
 
     def _read_pairs(self, rows: Sequence[Row], at: int) -> int:
         for end in range(at, len(rows)):

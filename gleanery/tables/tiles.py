@@ -1,12 +1,16 @@
 """Finding a grid's tiles: small numbered boxes, side by side in rows that may begin with a heading."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from gleanery.tables.labels import pairs_in
-from gleanery.tables.outline import Node, Outline
+from gleanery.tables.labels import COLONS, clean_label, pairs_in
+from gleanery.tables.legend import GLYPHS, Painter
+from gleanery.tables.outline import NEW_LINE, Node, Outline
+
+NUMERAL = re.compile(r"[\d一二三四五六七八九十]")
 
 # A tile shows its number and at most a few facts.
 _MAX_TILE_RUNS = 12
@@ -15,11 +19,13 @@ _MAX_HEADING = 12
 _MAX_GAP_RUNS = 2
 
 _CODE = re.compile(
-    r"(?:[^\W\d]{1,6}[ -]?)?-?\d{1,5}(?:(?:[^\W\d]{1,3}|[#-]){1,2}\d{1,5}){0,3}[^\W\d]?(?:\s?[(（].{1,8}[)）])?"
+    rf"[{GLYPHS}]?\s?(?:(?P<label>\w{{2,6}})[:：]\s?)?"
+    r"(?P<number>(?:[^\W\d]{1,6}[ -]?)?-?\d{1,5}(?:(?:[^\W\d]{1,3}|[#-]){1,2}\d{1,5}){0,3}[^\W\d]?)"
+    r"(?:\s?[(（](?P<note>.{1,8})[)）]|\s(?P<rest>.+))?"
 )
-_DATE = re.compile(r"(?:19|20)\d\d[-年]\d\d?[-月]|\d\d-\d\d$")
+_DATE = re.compile(r"(?:19|20)\d\d[-年]\d\d?[-月]")
 _LONG_NUMBER = re.compile(r"\d{3,}")
-_SHORT_NUMBER = re.compile(r"-?\d\d?")
+_SHORT_NUMBER = re.compile(r"(?:^-)?\d\d?")
 _BREAK = re.compile(r"<br\s*/?>|</(?:p|div|li|tr)>|\\n", re.IGNORECASE)
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _TOOLTIPS = ("title", "data-original-title", "data-title", "data-content", "data-tip")
@@ -28,39 +34,55 @@ _TOOLTIPS = ("title", "data-original-title", "data-title", "data-content", "data
 @dataclass(slots=True)
 class Tile:
     node: Node
+    number: str
+    """Its first text, which for a few tiles is a name."""
+    is_numbered: bool
+    label: str
+    """What the tile calls its number, if anything."""
+    lines: list[str]
     tooltip: list[tuple[str, str]]
     heading: str = ""
 
 
-def tile_sets(outline: Outline) -> Iterator[list[Node]]:
-    """Runs of like boxes that mostly begin with a number. Row headings may still be among them."""
-    paths: dict[int, int] = {}
+def box_sets(outline: Outline) -> Iterator[list[Node]]:
+    """Runs of like boxes, some of which begin with a number. Headings may still be among them."""
+    paths: Counter[int] = Counter()
     for run, text in enumerate(outline.texts):
-        if len(text) <= 24 and _is_code(text) and (box := _box(run, outline)):
-            paths[box.path] = paths.get(box.path, 0) + 1
-    for slot in outline.slots if paths else ():
-        if slot[0].path in paths and (paths[slot[0].path] > 2 or any(tooltip_of(n, outline) for n in slot[:8])):
-            boxes = [node for node in slot if node.end - node.start <= _MAX_TILE_RUNS]
-            yield from _runs(boxes, outline)
+        if len(text) <= 40 and _code(text) and (box := _box(run, outline)):
+            paths[box.path] += 1
+    for slot in reversed(outline.slots) if paths else ():  # a cell that holds tiles is not one
+        count = paths.get(slot[0].path, 0)
+        if count > 2 or (count and any(_tooltip(node, outline) for node in slot[:8])):
+            yield from _runs([node for node in slot if node.end - node.start <= _MAX_TILE_RUNS])
 
 
-def tooltip_of(node: Node, outline: Outline) -> list[tuple[str, str]]:
-    for inner in outline.nodes[node.index : min(node.after, node.index + 4)]:
-        for name in _TOOLTIPS if inner.attributes else ():
-            if text := inner.attributes.get(name):
-                pairs = pairs_in(_TAG.sub("", _BREAK.sub("\n", text)) if "<" in text or "\\" in text else text)
-                if pairs:
-                    return pairs
-    return []
+def tiles_among(boxes: Sequence[Node], painter: Painter) -> list[Tile]:
+    """The boxes without those that are a header above the tiles, or the headings of their rows."""
+    tiles = [_tile(box, painter.outline) for box in boxes]
+    if all(tile.tooltip for tile in tiles):
+        return tiles
+    words = painter.statuses_of(boxes, least_share=0.25) or [""] * len(boxes)
+    proven = {tile.node for tile, word in zip(tiles, words, strict=True) if word or tile.tooltip}
+    rows: dict[Node | None, list[Tile]] = {}
+    for tile in tiles:
+        rows.setdefault(tile.node.parent, []).append(tile)
+    forms = Counter(_form(tile.number) for row in rows.values() for tile in row[1:] or row if tile.is_numbered)
+    usual = {form for form in forms if "N" in form} or {form for form, _ in forms.most_common(1)}
+    # Where headings are numbered like tiles, only the legend tells them apart.
+    is_told_by_legend = bool(proven) and proven.isdisjoint(row[0].node for row in rows.values())
 
+    def is_surely_tile(tile: Tile) -> bool:
+        return bool(tile.tooltip) or (tile.node in proven if is_told_by_legend else _form(tile.number) in usual)
 
-def is_numbered(node: Node, outline: Outline) -> bool:
-    return _is_code(outline.texts[node.start])
-
-
-def form_of_number(text: str) -> str:
-    """Tells `1201` from `12` and `12F`, but not from `301`."""
-    return _SHORT_NUMBER.sub("9", _LONG_NUMBER.sub("N", text))
+    body = [row for row in rows.values() if any(is_surely_tile(t) or t.node in proven for t in row)]
+    headings = sum(not is_surely_tile(row[0]) and bool(NUMERAL.search(row[0].number)) for row in body)
+    kept = []
+    for row in body:
+        skipped = 0
+        if headings * 4 >= len(body) and len(row) > 1 and not is_surely_tile(row[0]):
+            skipped = 1 + (len(row) > 2 and _form(row[1].number) not in usual and _is_second_heading(row[1], proven))
+        kept += row[skipped:]
+    return [tile for tile in kept if tile.tooltip or tile.number.strip("-—/×")]
 
 
 def give_headings(tiles: Sequence[Tile], outline: Outline) -> int:
@@ -69,54 +91,89 @@ def give_headings(tiles: Sequence[Tile], outline: Outline) -> int:
     since = max(0, start - _MAX_GAP_RUNS)
     for tile in tiles:
         node = tile.node
-        if node.start > since and (run := _heading_run(node, since, outline)) is not None:
-            heading, start = outline.text(*next(outline.lines(run, node.start))), min(start, run)
-            count += 1
+        if node.start > since and (line := _heading(node, since, outline)):
+            heading, start, count = outline.text(*line), min(start, line[0]), count + 1
         tile.heading, since = heading, node.end
-    if count == 1 and start < tiles[0].node.start and not _is_in_row(start, tiles[0].node, outline):
+    if count == 1 and start < tiles[0].node.start and not _is_in_row(start, tiles[0].node):
         for tile in tiles:  # a lone line above the tiles is their title
             tile.heading = ""
         return tiles[0].node.start
     return start
 
 
-def _heading_run(node: Node, since: int, outline: Outline) -> int | None:
-    lines = [start for start, end in outline.lines(since, node.start) if outline.size(start, end) <= _MAX_HEADING]
-    in_row = [run for run in lines if _is_in_row(run, node, outline)]
-    numbered = [run for run in lines if any(map(str.isdigit, outline.text(*next(outline.lines(run, node.start)))))]
+def _is_second_heading(tile: Tile, proven: set[Node]) -> bool:
+    return tile.node not in proven and NUMERAL.search(tile.number) is not None
+
+
+def _tile(node: Node, outline: Outline) -> Tile:
+    run, label = node.start, ""
+    if node.end - run > 1 and _is_prefix(run, outline):
+        run, label = run + 1, clean_label(outline.texts[run].strip(GLYPHS))
+    tooltip, text = _tooltip(node, outline), outline.texts[run]
+    lines = [outline.text(start, end) for start, end in outline.lines(run + 1, node.end)]
+    if (code := _code(text)) is None or (tooltip and not code["label"]):
+        return Tile(node, text.lstrip(f"{GLYPHS} "), code is not None, label, lines, tooltip)
+    more = code["note"] or code["rest"]
+    return Tile(node, code["number"], True, code["label"] or label, [more, *lines] if more else lines, tooltip)
+
+
+def _is_prefix(run: int, outline: Outline) -> bool:
+    """Whether a run is a glyph or a label that stands before the next one."""
+    text = outline.texts[run]
+    return (not text.strip(GLYPHS) or text.endswith(COLONS)) and outline.gaps[run + 1] != NEW_LINE
+
+
+def _tooltip(node: Node, outline: Outline) -> list[tuple[str, str]]:
+    for inner in outline.nodes[node.index : min(node.after, node.index + 4)]:
+        for name in _TOOLTIPS if inner.attributes else ():
+            text = inner.attributes.get(name)
+            if text and (pairs := pairs_in(_TAG.sub("", _BREAK.sub("\n", text)))):
+                return pairs
+    return []
+
+
+def _form(number: str) -> str:
+    """Tells `1201` from `12` and `12F`, but not from `301`."""
+    return _SHORT_NUMBER.sub("9", _LONG_NUMBER.sub("N", number))
+
+
+def _heading(node: Node, since: int, outline: Outline) -> tuple[int, int] | None:
+    lines = [line for line in outline.lines(since, node.start) if outline.size(*line) <= _MAX_HEADING]
+    in_row = [line for line in lines if _is_in_row(line[0], node)]
+    numbered = [line for line in lines if NUMERAL.search(outline.text(*line))]
     if in_row:
-        return next((run for run in in_row if run in numbered), in_row[-1])
+        return next((line for line in in_row if line in numbered), in_row[-1])
     return numbered[-1] if numbered and numbered[-1] == lines[-1] else None
 
 
-def _is_in_row(run: int, node: Node, outline: Outline) -> bool:
+def _is_in_row(run: int, node: Node) -> bool:
     shared = node.holding(run, node.end)
     is_near = shared in islice(node.lineage(), 7)
     return is_near and shared.start >= run - 1 and shared.tag not in ("table", "tbody", "body")
 
 
-def _is_code(text: str) -> bool:
-    text = text.partition(" ")[0] if text[0].isdigit() else text
-    return _CODE.fullmatch(text) is not None and not _DATE.match(text)
+def _code(text: str) -> re.Match[str] | None:
+    code = _CODE.fullmatch(text)
+    return code if code and not _DATE.match(code["number"]) else None
 
 
 def _box(run: int, outline: Outline) -> Node | None:
     """The largest element that begins with this number and has no other like it."""
-    node = outline.owners[run]
-    if node.start != run:
+    start = run - (run > 0 and _is_prefix(run - 1, outline))
+    node = outline.owners[run].holding(start, run + 1)
+    if node.start != start:
         return None
-    form = form_of_number(outline.texts[run])
     while node.tag not in ("td", "th", "li", "dd") and (parent := node.parent) is not None:
-        if parent.start != run or parent.end - run > _MAX_TILE_RUNS:
+        if parent.start != start or parent.end - start > _MAX_TILE_RUNS:
             break
-        others = (child for child in parent.children if child.end > child.start > run and child.tag == node.tag)
-        if any(form_of_number(outline.texts[other.start]) == form for other in others):
+        others = (child for child in parent.children if child.end > child.start > start and child.tag == node.tag)
+        if any(_form(outline.texts[other.start]) == _form(outline.texts[start]) for other in others):
             break
         node = parent
     return node
 
 
-def _runs(boxes: Sequence[Node], outline: Outline) -> Iterator[list[Node]]:
+def _runs(boxes: Sequence[Node]) -> Iterator[list[Node]]:
     run: list[Node] = []
     for box in boxes:
         if run and (box.start - run[-1].end > _MAX_GAP_RUNS or _is_other_table(run[-1], box)):
@@ -131,5 +188,4 @@ def _is_other_table(last: Node, box: Node) -> bool:
     """Tables that lie in the rows of one outer table are one grid; others are not."""
     if box.tag != "td" or last.parent is box.parent:
         return False
-    shared = box.holding(last.start, box.end)
-    return shared.tag not in ("table", "tbody", "tr")
+    return box.holding(last.start, box.end).tag not in ("table", "tbody", "tr")
