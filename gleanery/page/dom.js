@@ -48,7 +48,7 @@
     click() { if (this.attributes.type === "submit") this.form?.submit(this); }
     submit(button) {
       const added = this.parts.filter((part) => part instanceof Node && part.name);
-      const changed = [...(this.controls || [])].filter((control) => String(control.value) !== control.attributes.value);
+      const changed = [...(this.controls || [])].filter((control) => String(control.value) !== control.initial);
       const fields = [...changed, ...added, ...(button instanceof Node ? [button] : [])].filter((control) => control.name);
       effects.push({
         kind: "submit", form: forms.indexOf(this), url: String(this.action), method: String(this.method),
@@ -66,16 +66,18 @@
   });
   for (const [tag, attributes, owner, options] of page.controls) {
     const control = register(new Node(tag, attributes));
+    control.initial = attributes.value;
     control.options = options.map(([value, text]) => ({ value, text }));
     Object.defineProperty(control, "selectedIndex", { get: () => options.findIndex(([value]) => value == control.value) });
     controls.push(control);
     if ((control.form = forms[owner] ?? null)) {
       control.form.controls.push(control);
       for (const key of [control.name, control.id])
-        if (key && key !== "submit" && !Object.hasOwn(control.form, key)) Object.defineProperty(control.form, key, { value: control });
+        if (key && key !== "submit" && (/^(id|name|value)$/.test(key) || !Object.hasOwn(control.form, key)))
+          Object.defineProperty(control.form, key, { value: control });
     }
   }
-  for (const form of forms) for (const key of [form.id, form.name]) if (key) attempt(() => (forms[key] = form));
+  for (const form of forms) for (const key of [form.attributes.id, form.attributes.name]) if (key) attempt(() => (forms[key] = form));
   const element = (id) => {
     if (!byId.has(id) && Object.hasOwn(page.ids, id))
       byId.set(id, Object.assign(new Node(page.ids[id][0], { id }, `[id="${id}"]`), { shown: page.ids[id][1] }));

@@ -19,6 +19,9 @@ _DOWNLOAD = re.compile(
     r"|mp[34]|avi|flv|wmv|swf|css|js)(?:$|[?&])",
     re.IGNORECASE,
 )
+_ID_NAME = re.compile(r"(?:id|no|code|key|bh)$|^[a-z]$", re.IGNORECASE)
+_ID_VALUE = re.compile(r"(?=.*\d).{2,}|.{13,}")
+_ESCAPE = re.compile(r"%..")
 _DIGITS = re.compile(r"\d+")
 
 
@@ -56,6 +59,14 @@ def url_shape(url: str) -> str:
     path, _, query = url.lower().partition("?")
     names = sorted(pair.partition("=")[0] for pair in query.split("&") if pair)
     return f"{_DIGITS.sub('0', path)}?{'&'.join(names)}"
+
+
+def identifiers(url: str) -> set[str]:
+    """The parts of an address that could be a record's id. In `?type=1` a lone digit is a switch, not an id."""
+    parts = urlsplit(url)
+    pairs = (pair.partition("=") for pair in parts.query.split("&"))
+    values = (value for name, _, value in pairs if _ID_NAME.search(name) or _ID_VALUE.fullmatch(value))
+    return {*filter(None, values), *_DIGITS.findall(_ESCAPE.sub("", parts.path))}
 
 
 def link_text(element: Element) -> str:

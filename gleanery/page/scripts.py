@@ -23,12 +23,34 @@ _OTHER_LANGUAGE = re.compile(
     r"""\b(?:type|language)\s*=\s*["']?+(?![\w/-]*(?:java|ecma|j)script|["'])""", re.IGNORECASE
 )
 _WRITES = ("document.write", "innerHTML", "innerText", "textContent", ".html(", ".text(", ".append")
+_ONE_CALL = re.compile(r"\s*(?:javascript:|return )?\s*(\w+)\([^()]*\)[\s;]*(?:return false;?)?")
+_BRACE = re.compile(r"[{}]")
+_MAX_PLAIN_FUNCTION = 2000
+# An address, a call of another function, or a call of any method but those that change the look of things.
+_MAY_LEAVE = re.compile(
+    r"location|href|src|\b(?!(?:if|for|while|switch|function|hide|show|toggle|css|eq|each|siblings|parent|find"
+    r"|(?:add|remove|toggle)Class|getElements?By\w+)\b)[A-Za-z_]\w*\s*\("
+)
 _SHOWS_SOMETHING = re.compile(r"(?:^|>)\s*[^<\s]|<(?:a|i?frame|img|input)\b", re.IGNORECASE)
 
 
 def may_write(page: Page) -> bool:
     """A cheap test for whether running the inline scripts could change what the page shows."""
     return any(word in code for script in page.root.iter("script") if (code := script.text) for word in _WRITES)
+
+
+def stays_on_page(page: Page, code: str) -> bool:
+    """A cheap test for a handler that only shows or hides something: one call of a plain inline function."""
+    call = _ONE_CALL.fullmatch(code)
+    start = page.source.find(f"function {call[1]}(") if call else -1
+    if start < 0:
+        return False
+    depth = 0
+    for brace in _BRACE.finditer(page.source, start, start + _MAX_PLAIN_FUNCTION):
+        depth += 1 if brace[0] == "{" else -1
+        if depth == 0:
+            return _MAY_LEAVE.search(page.source, page.source.find("{", start), brace.end()) is None
+    return False
 
 
 def with_written_values(page: Page, files: ScriptFiles | None = None) -> Page:

@@ -38,9 +38,9 @@ class LinkSettings(Settings):
 
 
 class FormSettings(Settings):
-    submit: bool = Field(True, description="`false` leaves query forms alone.")
-    each: _Words = Field((), description="Selects whose options are all tried, in place of the area selector.")
-    fields: dict[str, str] = Field({}, description="Values to fill in, such as the first date of a range.")
+    submit: bool = Field(default=True, description="`false` leaves query forms alone.")
+    each: _Words = Field(default=(), description="Selects whose options are all tried, in place of the area selector.")
+    fields: dict[str, str] = Field(default={}, description="Values to fill in, such as the first date of a range.")
 
 
 class Paging(Settings):

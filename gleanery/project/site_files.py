@@ -113,14 +113,27 @@ def _adding(root: Path, name: str, url: str, domain: str, city: str | None, host
         if city is None and not content.get("cities"):
             _append(content, "start", url)
         else:
-            if not content.get("cities"):  # the URLs so far keep their partition, all/<site>
-                content["cities"] = CommentedMap({ALL_CITIES: content.pop("start")} if content.get("start") else {})
+            if not content.get("cities"):
+                _move_start_to_cities(content)
             wanted = city or ALL_CITIES
             _append(content["cities"], next((key for key in content["cities"] if str(key) == wanted), wanted), url)
         for host in hosts:
             _append(content, "hosts", host)
 
     return edit
+
+
+def _move_start_to_cities(content: Any) -> None:
+    """The URLs so far keep their partition, all/<site>, their place in the file and their comments."""
+    cities = CommentedMap()
+    content.pop("cities", None)
+    place = list(content).index("start") if "start" in content else len(content)
+    comments = content.ca.items.pop("start", None)
+    if urls := content.pop("start", None):
+        cities[ALL_CITIES] = urls
+        if comments:
+            cities.ca.items[ALL_CITIES] = comments
+    content.insert(place, "cities", cities)
 
 
 def _append(holder: MutableMapping[str, Any], key: str, value: str) -> None:

@@ -180,7 +180,7 @@ class _Tour:
         return TablePreview(table.kind, table.name, match.entity, len(table.rows), labels, attributes, unknown, sample)
 
 
-def _records(reading: Reading) -> list[Mapping[str, object]]:
+def _records(reading: Reading) -> Sequence[Mapping[str, object]]:
     found = (value for key, value in reading.extraction.items() if key != "tables")
     records = (record for value in found for record in (value if isinstance(value, list) else [value]))
     return [record for record in records if isinstance(record, dict)][:SAMPLE_ROWS]

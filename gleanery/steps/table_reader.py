@@ -9,7 +9,7 @@ from gleanery.crawl.navigation.clicks import Clicker
 from gleanery.crawl.navigation.endpoints import first_request
 from gleanery.crawl.navigation.page_numbers import without_paging
 from gleanery.crawl.navigation.pagers import numbered
-from gleanery.crawl.navigation.parts import frame_links, redirect_links, service_calls
+from gleanery.crawl.navigation.parts import fetched_links, redirect_links
 from gleanery.crawl.navigation.verdicts import SHELL_ADVICE, verdict
 from gleanery.crawl.reading import Link, PageKind, Reading, Role, SavedFiles, Snapshot
 from gleanery.crawl.request import Request
@@ -45,9 +45,8 @@ class TableReader:
         self._starts = {Request(url).key: url for url in partition.start_urls}
         self._first_start = partition.start_urls[0]
         self._overrides = Overrides(project, partition)
-        matcher = TableMatcher(domain, self._site.labels)
-        self._surveyor = Surveyor(domain, matcher, self._overrides)
-        self._chooser = LinkChooser(domain, self._site, matcher)
+        self._surveyor = Surveyor(domain, TableMatcher(domain, self._site.labels), self._overrides)
+        self._chooser = LinkChooser(domain, self._site)
         settings = self._site.model_dump(include={"labels", "links", "form", "endpoints"})
         self.version = data_fingerprint(READER_VERSION, domain.version, self._overrides.version, settings, self._starts)
 
@@ -65,25 +64,18 @@ class TableReader:
 
     def _read(self, sight: Sight) -> Reading:
         clicker = sight.clicker
+        notice = None if sight.data else verdict(clicker.page)
+        if notice and notice.kind is not PageKind.SHELL:
+            return notice  # it often sends the visitor on to the home page, which is not what was asked for
         given = [*self._endpoint_links(sight), *self._pinned_links(sight)]
-        if not sight.data:
-            notice = verdict(clicker.page)
-            # A notice often sends the visitor on to the home page, which is not what was asked for.
-            if notice and notice.kind is not PageKind.SHELL:
-                return notice
-            given += redirect_links(clicker)
-            if not given and not sight.lists and (advice := _shell_advice(clicker, notice)):
-                links = self._chooser.apply_settings(sight, self._chooser.choose(sight).links)
-                return Reading(PageKind.SHELL, links, note=advice)
-        choice = (
-            Choice(frame_links(clicker))
-            if given and self._site.endpoints and not sight.data
-            else self._chooser.choose(sight)
-        )
+        given += [] if sight.data else redirect_links(clicker)
+        choice = self._chooser.choose(sight)
+        fetched = [] if given or not sight.is_waiting else fetched_links(clicker)
         pinned = {link.role for link in given} & {Role.RECORD, Role.PAGER}
-        embedded = address_links(sight.tables, clicker.base)
-        found = (link for link in (*choice.links, *embedded) if link.role not in pinned)
-        links = self._chooser.apply_settings(sight, (*given, *found))
+        found = (*fetched, *choice.links, *address_links(sight.tables, clicker.base))
+        links = self._chooser.apply_settings(sight, (*given, *(link for link in found if link.role not in pinned)))
+        if (notice or fetched) and not given and not any(table.rows for table in sight.tables):
+            return Reading(PageKind.SHELL, links, note=_shell_advice(fetched))
         tables = [*sight.tables, *choice.tables]
         return Reading(
             _kind(sight, choice),
@@ -125,13 +117,9 @@ def _kind(sight: Sight, choice: Choice) -> PageKind:
     return PageKind.LIST if is_list else PageKind.DETAIL
 
 
-def _shell_advice(clicker: Clicker, notice: Reading | None) -> str:
-    """A page is also a shell if, under its menus, a script fetches what an empty table is waiting for."""
-    is_waiting = any(len(body) == 0 for body in clicker.page.root.iter("tbody", "table"))
-    calls = service_calls(clicker) if notice or is_waiting else []
-    if calls:
-        return f"{SHELL_ADVICE}. Its scripts ask for {', '.join(calls[:3])}"
-    return notice.note if notice else ""
+def _shell_advice(fetched: Sequence[Link]) -> str:
+    asked = ", ".join(f"{link.request.method} {link.request.url}" for link in fetched[:3])
+    return f"{SHELL_ADVICE}. Its scripts ask for {asked}" if asked else SHELL_ADVICE
 
 
 def _fingerprint(sight: Sight, total: int | None, links: Sequence[Link]) -> str:

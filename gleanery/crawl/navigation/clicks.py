@@ -13,7 +13,7 @@ from gleanery.page.forms import button_fields, controls_of, default_fields, form
 from gleanery.page.links import base_url, resolve
 from gleanery.page.parse import Element, Page
 from gleanery.page.sandbox import Effect
-from gleanery.page.scripts import Scripts
+from gleanery.page.scripts import Scripts, stays_on_page
 
 MAX_SCRIPT_FILES = 12  # fetched for one page, and only when a click needs a function that the page lacks
 
@@ -58,15 +58,18 @@ class Clicker:
     def click(self, element: Element, values: Mapping[str, str] | None = None) -> Request | None:
         """What clicking the element sends, once the named controls hold `values`. A select is changed instead."""
         href = (element.get("href") or "").strip()
-        handler = element.get("onchange" if element.tag == "select" else "onclick") or element.get("ondblclick") or ""
-        is_script = href[:11].lower() == "javascript:"
-        plain = self.open(href) if href[:1] not in ("", "#") and not is_script else None
-        if plain and "return" not in handler:
+        plain = self.open(href) if href[:1] not in ("", "#") and not _is_script(href) else None
+        if plain and "return" not in (element.get("onclick") or ""):
             return plain
-        codes = [code for code in (handler, unquote(href) if is_script else "") if not _NO_CODE.fullmatch(code)]
+        codes = _codes(element)
         if not codes and (target := element.get("data-href") or element.get("data-url")):
             return plain or self.open(target)
         return self._scripted(element, codes, values or {}) or plain
+
+    def is_puzzling(self, element: Element) -> bool:
+        """Whether the element has code that may leave the page, though we cannot tell for where."""
+        is_scripted = element.get("data-page") or not all(stays_on_page(self.page, code) for code in _codes(element))
+        return bool(is_scripted) and self.click(element) is None
 
     def submit(self, form: Element, values: Mapping[str, str], action: str = "", method: str = "") -> Request | None:
         """The form, sent with its hidden fields and with `values` in place of its own."""
@@ -164,6 +167,8 @@ class Clicker:
                 return self.submit(form, {**values, "__EVENTTARGET": postback[2], "__EVENTARGUMENT": postback[4]})
         if is_button and all("WebForm_" in code for code in codes) and (form := form_of(element)) is not None:
             return self.submit(form, {**values, **button_fields(element)}, element.get("formaction", ""))
+        if codes and not is_button and all(stays_on_page(self.page, code) for code in codes):
+            return None
         report = self.scripts.click(element, codes, values)
         if (report.missing or not (codes or report.effects)) and self.load_script_files():
             report = self.scripts.click(element, codes, values)
@@ -172,3 +177,14 @@ class Clicker:
         if effect and kind_of(element) == "image":
             values = {**values, **button_fields(element)}
         return self.perform(effect, values) if effect else None
+
+
+def _is_script(href: str) -> bool:
+    return href[:11].lower() == "javascript:"
+
+
+def _codes(element: Element) -> list[str]:
+    """The code that an element itself runs: its handler, then its `javascript:` address."""
+    handler = element.get("onchange" if element.tag == "select" else "onclick") or element.get("ondblclick") or ""
+    href = (element.get("href") or "").strip()
+    return [code for code in (handler, unquote(href) if _is_script(href) else "") if not _NO_CODE.fullmatch(code)]

@@ -20,6 +20,7 @@ _CLICKABLE = etree.XPath("//a | //button | //input[@type!='hidden'] | //*[@oncli
 _NEXT_WORDS = re.compile(
     r"\W*(?:[下后]一?页|下翻|后翻|加载更多|next(?: ?page)?|older(?: posts| entries)?|load more)\W*"
 )
+_PAGING_WORDS = re.compile(r"\W*(?:[上下前后]一?|[首尾末]|第一|最后一?)页\W*")
 _NEXT_SIGN = re.compile(r"\[?(?:[>›→▶►]|>>|»)\]?")
 _NEXT_NAME = re.compile(r"next|xiayiye|xyy", re.IGNORECASE)
 _NOT_PAGING = re.compile(r"calendar|datepicker|swiper|slide|carousel|month|rili", re.IGNORECASE)
@@ -54,7 +55,8 @@ class Controls:
 def find_controls(page: Page, skip: Collection[Element]) -> Controls:
     controls = Controls(boxes=[select for select in page.root.iter("select") if is_page_box(select)])
     numbers: dict[Element, dict[int, Element]] = {}
-    ellipses, doubles = [], []
+    ellipses: list[Element] = []
+    doubles: list[Element] = []
     clickable: Any = _CLICKABLE(page.root)
     for element in clickable:
         if element in skip or len(text := link_text(element)) > 16:
@@ -76,6 +78,12 @@ def find_controls(page: Page, skip: Collection[Element]) -> Controls:
     return controls
 
 
+def turns_pages(element: Element) -> bool:
+    """Whether a link is plainly a pager's, even in what was taken for a row of the list."""
+    text = element.text or ""
+    return "'Page$" in element.get("href", "") or ("页" in text and _PAGING_WORDS.fullmatch(text) is not None)
+
+
 def is_page_box(select: Element) -> bool:
     """Whether a select lists pages 1, 2, 3... rather than months or floors."""
     options = options_of(select)
@@ -84,7 +92,7 @@ def is_page_box(select: Element) -> bool:
         return False
     holder = select.getparent()
     around = "" if holder is None else f"{holder.text}{select.tail}"
-    return re.search(r"(?i)pag|[页頁]", f"{dict(select.attrib)}{options[0]}{options[-1]}{around}") is not None
+    return re.search(r"(?i)pag|[页頁]", f"{select.values()}{options[0]}{options[-1]}{around}") is not None
 
 
 def chosen_page(box: Element) -> int:
@@ -121,7 +129,7 @@ def _read_bar(holder: Element, links: dict[int, Element], ellipses: list[Element
     onward = next((dots for dots in ellipses if dots in order and order.index(dots) > order.index(last)), None)
     is_windowed = any(dots in order for dots in ellipses)
     says_so = re.search(
-        r"(?i)pag|[页頁]", f"{holder.get('class')}{dict(last.attrib)}{''.join(map(str, holder.itertext()))}"
+        r"(?i)pag|[页頁]", f"{holder.get('class')}{last.values()}{''.join(map(str, holder.itertext()))}"
     )
     return NumberBar(links, current, onward) if everything[0] == 1 or is_windowed or says_so else None
 

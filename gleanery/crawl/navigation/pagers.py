@@ -65,7 +65,9 @@ def _shown_pager(clicker: Clicker, skip: Collection[Element]) -> tuple[Pager, bo
         if found:
             links = (_link(clicker, request, text, number + 1) for request, text in found.values())
             return Pager(tuple(links)[:MAX_PAGERS], number, says), True
-    return Pager((), number, says, _is_promised(controls, says, number)), bool(controls.next_words or controls.bars)
+    onward = [*controls.next_words, *(link for bar in controls.bars if (link := bar.links.get(number + 1)) is not None)]
+    is_stuck = _is_promised(controls, says, number) and any(map(clicker.is_puzzling, onward))
+    return Pager((), number, says, is_stuck), bool(controls.next_words or controls.bars)
 
 
 def _with_written_pager(clicker: Clicker) -> Page:
@@ -99,7 +101,7 @@ def _page_number(clicker: Clicker, controls: Controls, says: Stated) -> int | No
 
 
 def _clicked(clicker: Clicker, elements: list[Element], is_first_enough: bool = False) -> _Found:
-    texts = set()
+    texts: set[str] = set()
     for element in elements[: 2 * MAX_PAGERS]:
         if (request := clicker.click(element)) and (not is_first_enough or not texts or link_text(element) in texts):
             texts.add(link_text(element))

@@ -1,6 +1,7 @@
-"""More of the same page: its frames, and where it redirects."""
+"""More of the same page: its frames, where it redirects, and what its scripts fetch."""
 
 import re
+from urllib.parse import urlsplit
 
 from gleanery.crawl.navigation.clicks import Clicker
 from gleanery.crawl.reading import Link, Role
@@ -14,7 +15,9 @@ _FURNITURE = re.compile(
     r"(?:frame|[^a-z]|$)",
     re.IGNORECASE,
 )
-_LEAVES = ("location", "submit(", ".load(", "ajax(", ".src", "navigate(")
+_LEAVES = ("location", "submit(", ".src", "navigate(")
+_FETCHES = re.compile(r"\.(?:ajax|get|getJSON|post|load)\(|fetch\(|XMLHttpRequest")
+_HOUSEKEEPING = re.compile(r"count|hits?\b|click|visit|track|weather|log(?:in|out)?\b|user|session|head|foot", re.I)
 
 
 def frame_links(clicker: Clicker, has_data: bool = False) -> list[Link]:
@@ -31,14 +34,14 @@ def frame_links(clicker: Clicker, has_data: bool = False) -> list[Link]:
 
 
 def redirect_links(clicker: Clicker) -> list[Link]:
-    """Where a page without data goes by itself: a refresh, a script's redirect, or markup that a script loads."""
+    """Where a page without data goes by itself: a refresh, or a script's redirect."""
     for meta in clicker.page.root.iter("meta"):
         found = _REFRESH.match(meta.get("content", "")) if meta.get("http-equiv", "").lower() == "refresh" else None
         if found and int(found[1] or 0) <= MAX_REFRESH_S and (request := clicker.open(found[2])):
             return [Link(request, Role.PART, "refresh")]
     if not any(word in clicker.page.source for word in _LEAVES):
         return []
-    effects = [effect for effect in clicker.scripts.effects if effect.kind != "call"]
+    effects = [effect for effect in clicker.scripts.effects if effect.kind in ("open", "submit")]
     if clicker.request.form or clicker.page.root.find(".//input[@type='password']") is not None:
         effects = [effect for effect in effects if effect.kind != "submit"]
     requests = (clicker.perform(effect) for effect in effects)
@@ -47,9 +50,13 @@ def redirect_links(clicker: Clicker) -> list[Link]:
     ]
 
 
-def service_calls(clicker: Clicker) -> list[str]:
-    """The addresses that the page's scripts ask for data as it loads."""
-    if not re.search(r"\$\.(?:ajax|get|post)|fetch\(|axios|XMLHttpRequest", clicker.page.source):
+def fetched_links(clicker: Clicker) -> list[Link]:
+    """The markup and JSON that the page's inline scripts fetch as it loads, counters and the like aside."""
+    if not _FETCHES.search(clicker.page.source):
         return []
-    requests = (clicker.perform(effect) for effect in clicker.scripts.effects if effect.kind == "call")
-    return [f"{request.method} {request.url}" for request in requests if request]
+    requests = (clicker.perform(effect) for effect in clicker.scripts.effects if effect.kind in ("call", "load"))
+    return [
+        Link(request, Role.PART, "fetched by a script")
+        for request in requests
+        if request and not _HOUSEKEEPING.search(urlsplit(request.url).path) and not is_download(request.url)
+    ]

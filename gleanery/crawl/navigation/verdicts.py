@@ -53,6 +53,7 @@ _NOTICES = (
     (re.compile(_LOGIN), PageKind.BLOCKED, "the site asks for a login"),
 )
 CAPTCHA_FIELD = re.compile(r"captcha|yzm|(?:verify|check|valid(?:ate)?|rand|auth|img|^v)_?code", re.IGNORECASE)
+_ALERT = re.compile(r"""<script[^>]*>\s*(?:window\.)?alert\(["']([^"']{1,200})""", re.IGNORECASE)
 _LOGIN_TITLE = re.compile(r"登[录陆]|身份认证|\b(?:log|sign) ?(?:in|on)\b")
 _MOUNT_POINT = re.compile(r"""\bid=["']?(?:app|root|__next|__nuxt)["'\s>]|<app-root|\bng-app|\bv-for=""")
 SHELL_ADVICE = (
@@ -73,6 +74,8 @@ def verdict(page: Page) -> Reading | None:
     lines = [title, *(fold(collapse(text)) for text in texts)]
     if links > MAX_BARE_LINKS:  # a home page may mention maintenance in passing, so it has to be a headline
         lines = [title, *_headlines(page)] if len(prose) > MAX_BARE_CHARACTERS else lines
+    if not prose:  # such a notice is often an alert, followed by a step back
+        lines += map(fold, _ALERT.findall(page.source))
     for pattern, kind, meaning in _NOTICES:
         if said := next((line for line in lines if pattern.search(line)), None):
             return Reading(kind, note=f"{meaning} (“{said[:60]}”)")
@@ -80,7 +83,8 @@ def verdict(page: Page) -> Reading | None:
     if any(kind_of(one) == "password" for one in inputs):
         is_wall = is_bare or _LOGIN_TITLE.search(title)
         return Reading(PageKind.BLOCKED, note="the site asks for a login") if is_wall else None
-    if is_bare and any(CAPTCHA_FIELD.search(one.get("name") or one.get("id") or "") for one in inputs):
+    names = (one.get("name") or one.get("id") or "" for one in inputs)
+    if is_bare and inputs and ("验证码" in prose or any(map(CAPTCHA_FIELD.search, names))):
         return Reading(PageKind.BLOCKED, note="the site asks for a captcha")
     return Reading(PageKind.SHELL, note=SHELL_ADVICE) if _is_shell(page, prose, links) else None
 

@@ -10,14 +10,12 @@ from gleanery.crawl.navigation.pagers import find_pager
 from gleanery.crawl.navigation.parts import frame_links
 from gleanery.crawl.navigation.queries import query_links
 from gleanery.crawl.reading import Link, Role
-from gleanery.domain.columns.matcher import TableMatcher
 from gleanery.page.links import link_text
 from gleanery.project.domain import Domain
 from gleanery.project.site import Site
 from gleanery.steps.table_reading.record_links import record_links
 from gleanery.steps.table_reading.section_links import area_links, sections_beside_data, tab_links, ways_to_data
 from gleanery.steps.table_reading.sight import Sight
-from gleanery.steps.table_reading.words import Words
 from gleanery.tables.model import WebTable
 
 
@@ -32,8 +30,8 @@ class Choice:
 
 
 class LinkChooser:
-    def __init__(self, domain: Domain, site: Site, matcher: TableMatcher) -> None:
-        self._domain, self._site, self._words = domain, site, Words(domain, matcher)
+    def __init__(self, domain: Domain, site: Site) -> None:
+        self._domain, self._site = domain, site
         entities = domain.entities.values()
         self._parents = {entity.parent for entity in entities}
         self._leaves = set(domain.entities) - self._parents - {target for one in entities for target in one.references}
@@ -46,8 +44,9 @@ class LinkChooser:
         choice.links += rows
         lists = [table for table in sight.lists if not any(table is one for one in sideways)]
         number, is_whole_list = self._add_pager(sight, lists, choice) if lists else (1, False)
+        has_children = any(entity not in sight.subjects and table.rows for table, entity in sight.known)
         if number == 1:  # the other pages of a list repeat its forms and tabs
-            choice.links += self._as_records(self._beyond_rows(sight, is_whole_list), sight, choice)
+            choice.links += self._as_records(self._beyond_rows(sight, has_children, is_whole_list), sight, choice)
         return choice
 
     def apply_settings(self, sight: Sight | None, links: Iterable[Link]) -> tuple[Link, ...]:
@@ -68,8 +67,7 @@ class LinkChooser:
         return tuple(kept)
 
     def _is_leaf(self, sight: Sight) -> bool:
-        is_details = all(table.kind == "detail" for table in sight.data)
-        return is_details and any(entity in self._leaves for _, entity in sight.known) and not sight.is_start
+        return not sight.sets and not sight.subjects.isdisjoint(self._leaves) and not sight.is_start
 
     def _add_pager(self, sight: Sight, lists: Sequence[WebTable], choice: Choice) -> tuple[int, bool]:
         """Add the pager and the counts. Gives the page's number, and whether the list is more than a sample."""
@@ -80,32 +78,34 @@ class LinkChooser:
         says = pager.stated
         if choice.record_count or (says.pages or 0) > pager.number:
             choice.links += pager.links
-        # Where all the rows are here, the pager only turns them in the browser.
-        if pager.is_stuck and pager.stated.records is None and sum(len(table.rows) > 0 for table in lists) == 1:
+        if pager.is_stuck and says.records is None:
             choice.note = "its list has more pages, but the pager was not understood. Pin it, or name an endpoint"
-        if main.kind == "list" and (pager.links or pager.number > 1 or len(lists) == len(sight.lists)):
+        # Among several lists, a total without a pager could be that of any of them.
+        kinds = {tuple(table.labels or ()) for table in sight.tables if table.kind == "list" and table.parent is None}
+        if main.kind != "grid" and (pager.links or pager.number > 1 or pager.is_stuck or len(kinds) <= 1):
             choice.stated_total = says.records
         return pager.number, bool(pager.links) or says.pages is not None or says.records == choice.record_count
 
-    def _beyond_rows(self, sight: Sight, is_whole_list: bool) -> list[Link]:
-        queries = query_links(sight.clicker, any(table.rows for table in sight.data), self._site.form)
+    def _beyond_rows(self, sight: Sight, has_children: bool, is_whole_list: bool) -> list[Link]:
+        queries = query_links(sight.clicker, sight.has_rows, self._site.form)
         if sight.is_about_one_record:
             is_own = sight.is_start or self._site.form.each
-            own = [link for link in queries if is_own or self._words.record_named(link.text)]
+            own = [link for link in queries if is_own or sight.words.record_named(link.text)]
             # A front page's figures can pass for a record's details.
-            sections = sections_beside_data(sight, self._words, is_whole_list) if sight.is_start else ()
-            return [*own, *tab_links(sight, self._words), *sections]
+            sections = sections_beside_data(sight, is_whole_list) if sight.is_start else ()
+            return [*own, *tab_links(sight, has_children), *sections]
         queries = queries or list(area_links(sight))
-        if not sight.data:
-            return [*queries, *tab_links(sight, self._words), *ways_to_data(sight, self._words)]
-        return [*queries, *sections_beside_data(sight, self._words, is_whole_list)]
+        if sight.data:
+            return [*queries, *sections_beside_data(sight, is_whole_list)]
+        tabs = tab_links(sight, has_children=True) if sight.identifiers or sight.clicker.request.origin else ()
+        return [*queries, *tabs, *ways_to_data(sight)]
 
     def _as_records(self, links: list[Link], sight: Sight, choice: Choice) -> Iterable[Link]:
         """A link that is a parent record's name becomes that record's row, so that its children know it."""
         made: dict[tuple[str, str], int] = {}
         followed = {link.request.key for link in choice.links}
         for link in links:
-            named = self._words.record_named(link.text) if link.role is not Role.EXPLORE else None
+            named = sight.words.record_named(link.text) if link.role is not Role.EXPLORE else None
             if link.request.key in followed:
                 continue
             followed.add(link.request.key)

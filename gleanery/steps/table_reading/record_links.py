@@ -16,29 +16,27 @@ from gleanery.tables.model import Anchor, WebTable
 def record_links(sight: Sight) -> tuple[list[Link], list[WebTable]]:
     """The links to follow, and the lists that lead only sideways or back."""
     links, sideways = [], []
-    for index, (table, match) in enumerate(zip(sight.tables, sight.matches, strict=True)):
-        if table.kind == "detail" or not table.anchors or not (match.entity or table.labels):
-            continue
+    own_shape = url_shape(sight.clicker.page.url) if sight.subjects else None
+    for index, table in sight.sets.items():
+        match = sight.matches[index]
         found = list(_links_of(sight, index, table, match))
         if _is_the_list_we_came_from(sight, found):
-            sideways.append(table)
-        elif match.entity in sight.subjects or not match.entity:
+            onward = []
+        elif own_shape and match.entity in sight.subjects:
             # Other projects of this developer, on a project's page, are pages like this one.
-            own_shape = url_shape(sight.clicker.page.url) if sight.subjects else None
             onward = [link for link in found if link.request.form or url_shape(link.request.url) != own_shape]
-            if onward or match.entity:
-                found = onward
-            sideways += [table] if not found else []
-            links += found
         else:
-            links += found
+            onward = found
+        links += onward
+        if found and not onward:
+            sideways.append(table)
     return links, sideways
 
 
 def _links_of(sight: Sight, index: int, table: WebTable, match: TableMatch) -> Iterator[Link]:
     clicker, shared = sight.clicker, _shared_columns(sight.domain, match)
     for row, grouped in groupby(sorted(table.anchors, key=lambda anchor: anchor.row), lambda anchor: anchor.row):
-        anchors = list(grouped)
+        anchors = [anchor for anchor in grouped if anchor.element in sight.in_records]
         own = [anchor for anchor in anchors if anchor.column not in shared] if shared else anchors
         tried: set[object] = set()
         for anchor in own or anchors:
@@ -49,10 +47,10 @@ def _links_of(sight: Sight, index: int, table: WebTable, match: TableMatch) -> I
             tried.add(click)
             text = _text_of(table, anchor)
             request = clicker.click(element)
-            if request is None or request in tried or is_download(request.url):
+            if request is None or request.key in tried or is_download(request.url):
                 continue
-            tried.add(request)
-            if not is_action(text if anchor.column else "", request.url) and request.key != clicker.request.key:
+            tried.add(request.key)
+            if not is_action(text, request.url) and request.key != clicker.request.key:
                 yield Link(request, Role.RECORD, text, index, row)
 
 

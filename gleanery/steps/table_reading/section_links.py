@@ -5,18 +5,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 from typing import Any
-from urllib.parse import parse_qsl, urlsplit
 
 from lxml import etree
 
 from gleanery.crawl.navigation.queries import EVERYTHING, PLACE
 from gleanery.crawl.reading import Link, Role
 from gleanery.crawl.request import Request
-from gleanery.page.links import is_download, link_text, url_shape
-from gleanery.page.noise import is_noise
+from gleanery.page.links import identifiers, is_download, link_text, url_shape
 from gleanery.page.parse import Element
 from gleanery.steps.table_reading.sight import Sight
-from gleanery.steps.table_reading.words import DETAILS, MORE, PROSE, REGISTER, Words, is_action, is_short
+from gleanery.steps.table_reading.words import MORE, PROSE, REGISTER, Words, is_action, is_short
 from gleanery.text.normal import label_key
 
 MAX_GUESSES = 60  # from one page: a bureau's whole menu
@@ -25,47 +23,60 @@ _NEAR = 4  # ancestors of a link that may hold the table it belongs to
 _CLICKABLE = etree.XPath(
     "//a[@href] | //area[@href] | //*[@onclick or @data-href or @data-url] | //input[@type='submit']"
 )
-_IDENTIFIER = re.compile(r"[\w-]*\d[\w-]*")
+_SEARCH = re.compile(r"搜索|查询|search", re.IGNORECASE)
 _FRONT_PAGE = re.compile(r"(?:.*/)?(?:(?:index|default|main|home)\.\w+)?", re.IGNORECASE)
 _TAB = "tab:"
 
 
-def tab_links(sight: Sight, words: Words) -> Iterator[Link]:
-    """On a record's page: its other tabs, and the links to its children. Menus carry no record's id, and are left."""
-    own = _identifiers(sight.clicker.page.url)
-    own_shape = url_shape(sight.clicker.page.url)
+def tab_links(sight: Sight, has_children: bool) -> Iterator[Link]:
+    """On a record's page: its other tabs, and the links to its children. Menus carry no record's id, and are left.
+
+    While the page has shown no way to the record's children, any link with its id is tried, whatever its words.
+    """
+    words = sight.words
     labels = {
         anchor.element: table.labels[anchor.column]
         for table in sight.tables
         if table.kind == "detail" and table.labels
         for anchor in table.anchors
     }
-    upward = {ancestor for _, entity in sight.known for ancestor in sight.domain.ancestors(entity)}
     for element, text in _candidates(sight):
-        named = words.entity_named(text) or words.entity_named(labels.get(element, ""))
-        record = words.record_named(text)
-        is_tab = named or record or DETAILS.fullmatch(label_key(text)) or MORE.fullmatch(label_key(text))
-        if not is_tab or (request := _request(sight, element, text)) is None:
+        labelled = words.entity_named(labels[element]) if element in labels else None
+        is_promising = labelled or words.promises_more(text)
+        if not is_promising and (has_children or not _may_carry_id(sight, element, text)):
             continue
-        theirs = _identifiers(request.url)
-        is_same_shape = url_shape(request.url) == own_shape
-        if request.form:
-            is_wanted = not _is_in_menu(element)
-        elif record and record[0] in upward:  # another building, from the page of one
-            is_wanted = not is_same_shape
-        elif own and own <= theirs:
-            is_wanted = True
-        elif record:
-            is_wanted = bool(own & theirs) or not is_same_shape
-        elif named in upward:
-            is_wanted = False
-        else:
-            is_wanted = bool(own & theirs) or (bool(theirs) and not is_same_shape and not _is_in_menu(element))
-        if is_wanted:
+        if (request := _request(sight, element, text)) is None:
+            continue
+        is_own = sight.identifiers <= identifiers(request.url) and not request.form
+        if _is_tab(sight, request, text, labelled) if is_promising else is_own:
             yield _section(sight, request, text)
 
 
-def sections_beside_data(sight: Sight, words: Words, is_whole_list: bool) -> Iterator[Link]:
+def _may_carry_id(sight: Sight, element: Element, text: str) -> bool:
+    code = f"{element.get('href')} {element.get('onclick')}"
+    key = label_key(text)
+    return any(one in code for one in sight.identifiers) and is_short(key) and not PROSE.search(key)
+
+
+def _is_tab(sight: Sight, request: Request, text: str, labelled: str | None) -> bool:
+    own, theirs = sight.identifiers, identifiers(request.url)
+    named, record = sight.words.entity_named(text) or labelled, sight.words.record_named(text)
+    shown = {entity for _, entity in sight.known}
+    above = {ancestor for entity in shown for ancestor in sight.domain.ancestors(entity)}
+    is_same_shape = url_shape(request.url) == url_shape(sight.clicker.page.url)
+    if request.form:
+        return not _SEARCH.search(text) and (named not in above or named in sight.subjects)
+    if record:  # from one building's page, not to the others
+        return not is_same_shape or (record[0] not in above and bool(own & theirs))
+    if own and own <= theirs:
+        return True
+    if named in above and named not in shown:
+        return False
+    is_below = named is not None and not shown.isdisjoint(sight.domain.ancestors(named))
+    return not is_same_shape and bool(own & theirs or (theirs and (labelled or is_below)))
+
+
+def sections_beside_data(sight: Sight, is_whole_list: bool) -> Iterator[Link]:
     """On a page with a list: the way to all of it, if this is only a front page's sample."""
     is_front = not is_whole_list and _FRONT_PAGE.fullmatch(sight.clicker.page.url) is not None
     holders = {
@@ -76,7 +87,7 @@ def sections_beside_data(sight: Sight, words: Words, is_whole_list: bool) -> Ite
     }
     for element, text in _candidates(sight):
         is_more = MORE.fullmatch(label_key(text)) and not holders.isdisjoint(islice(element.iterancestors(), _NEAR))
-        is_wanted = (is_more and not is_whole_list) or (is_front and words.entity_named(text))
+        is_wanted = (is_more and not is_whole_list) or (is_front and sight.words.entity_named(text))
         if is_wanted and (request := _request(sight, element, text)):
             yield _section(sight, request, text)
 
@@ -97,18 +108,20 @@ def area_links(sight: Sight) -> Iterator[Link]:
             yield replace(_section(sight, request, text), role=Role.QUERY)
 
 
-def ways_to_data(sight: Sight, words: Words) -> list[Link]:
+def ways_to_data(sight: Sight) -> list[Link]:
     """On a page without data: the sections that name an entity; failing those, guesses."""
-    sections, likely, others = [], [], []
+    sections: list[Link] = []
+    likely: list[Link] = []
+    others: list[Link] = []
     for element, text in _candidates(sight):
         key = label_key(text)
         if not is_short(key) or (request := _request(sight, element, text, is_scripted=bool(key))) is None:
             continue
-        if words.entity_named(text) or (MORE.fullmatch(key) and _is_under_a_name(element, words)):
+        if sight.words.entity_named(text) or (MORE.fullmatch(key) and _is_under_a_name(element, sight.words)):
             sections.append(_section(sight, request, text))
         elif not PROSE.search(key) and not request.form:
             (likely if REGISTER.search(key) else others).append(Link(request, Role.EXPLORE, text))
-    if _identifiers(sight.clicker.page.url) and not sight.is_start:
+    if sight.identifiers and not sight.is_start:
         # Perhaps a record's page that we could not read: below data, only its tabs should be followed.
         sections = [replace(link, role=Role.EXPLORE) for link in sections]
     return [*sections, *[*likely, *([] if sections else others)][:MAX_GUESSES]]
@@ -135,16 +148,6 @@ def _section(sight: Sight, request: Request, text: str) -> Link:
         asked = sight.clicker.request
         request = replace(request, origin=asked.origin if asked.origin.startswith(_TAB) else _TAB + asked.key)
     return Link(request, Role.SECTION, text)
-
-
-def _identifiers(url: str) -> set[str]:
-    parts = urlsplit(url)
-    values = [value for _, value in parse_qsl(parts.query) if _IDENTIFIER.fullmatch(value) or len(value) > 12]
-    return {*values, *re.findall(r"\d+", parts.path)}
-
-
-def _is_in_menu(element: Element) -> bool:
-    return any(map(is_noise, islice(element.iterancestors(), _NEAR + 2)))
 
 
 def _is_under_a_name(more: Element, words: Words) -> bool:

@@ -1,20 +1,31 @@
 """A page as the table reader sees it: its tables, and what the domain makes of them."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from lxml import etree
+
 from gleanery.crawl.navigation.clicks import Clicker
+from gleanery.crawl.navigation.pager_controls import turns_pages
 from gleanery.domain.columns.matcher import TableMatch
+from gleanery.page.links import identifiers
 from gleanery.page.parse import Element
 from gleanery.project.domain import Domain
+from gleanery.steps.table_reading.words import Words
 from gleanery.tables.model import WebTable
+
+_HAS_ROOM = etree.XPath(
+    "boolean(//body//script[not(@src)] | //tbody[not(*)] | //div[@id][not(*)][normalize-space()=''])"
+)
 
 
 @dataclass
 class Sight:
     clicker: Clicker
     domain: Domain
+    words: Words
     tables: list[WebTable]
     matches: Sequence[TableMatch]
     is_start: bool
@@ -22,7 +33,7 @@ class Sight:
     @cached_property
     def known(self) -> list[tuple[WebTable, str]]:
         """The tables that hold one of the domain's entities."""
-        return [(table, match.entity) for table, match in zip(self.tables, self.matches, strict=False) if match.entity]
+        return [(table, match.entity) for table, match in zip(self.tables, self.matches, strict=True) if match.entity]
 
     @cached_property
     def data(self) -> list[WebTable]:
@@ -32,26 +43,59 @@ class Sight:
         return [table for table in self.tables if table.labels]
 
     @cached_property
+    def sets(self) -> dict[int, WebTable]:
+        """By index, the tables whose rows are records worth following, whether or not the domain knows them."""
+        # Some lists are a run of detail tables, one for each record.
+        alike = Counter(tuple(table.labels or ()) for table, _ in self.known if table.kind == "detail")
+        return {
+            index: table
+            for index, (table, match) in enumerate(zip(self.tables, self.matches, strict=True))
+            if (
+                alike[tuple(table.labels or ())] > 1
+                if table.kind == "detail"
+                else match.entity or self.words.may_list_records(table)
+            )
+        }
+
+    @cached_property
     def lists(self) -> list[WebTable]:
-        """The lists and grids of data; failing those, any with labels."""
-        sets = [table for table in self.tables if table.kind != "detail" and table.parent is None]
-        ours = [table for table in sets if any(table is one for one in self.data)]
-        return ours or [table for table in sets if table.labels]
+        """The sets that a pager could belong to: those of data, or failing those, any."""
+        outer = {index: table for index, table in self.sets.items() if table.parent is None}
+        return [table for index, table in outer.items() if self.matches[index].entity] or list(outer.values())
 
     @cached_property
     def subjects(self) -> set[str]:
         """The entities whose details the page shows, and their ancestors."""
-        described = {entity for table, entity in self.known if table.kind == "detail"}
+        details = (
+            index for index, table in enumerate(self.tables) if table.kind == "detail" and index not in self.sets
+        )
+        described = {entity for index in details if (entity := self.matches[index].entity)}
         return described.union(*map(self.domain.ancestors, described))
+
+    @cached_property
+    def identifiers(self) -> set[str]:
+        return identifiers(self.clicker.page.url)
 
     @cached_property
     def is_about_one_record(self) -> bool:
         """It shows a record's details or its children, so its search forms and menus are the site's, not its own."""
         has_children = any(self.domain.entities[entity].parent for _, entity in self.known)
-        return bool(self.subjects) or (has_children and not self.is_start)
+        is_addressed = bool(self.identifiers or self.clicker.request.origin)
+        return bool(self.subjects) or (has_children and is_addressed and not self.is_start)
+
+    @cached_property
+    def has_rows(self) -> bool:
+        return any(table.kind != "detail" and table.rows for table in self.data)
+
+    @cached_property
+    def is_waiting(self) -> bool:
+        """Rows are to be expected, as on a project's page, and the page has none but an empty place for them."""
+        parents = {entity.parent for entity in self.domain.entities.values()}
+        if self.has_rows or not self.subjects <= parents:
+            return False
+        return any(table.kind != "detail" for table in self.data) or bool(_HAS_ROOM(self.clicker.page.root))
 
     @cached_property
     def in_records(self) -> set[Element]:
-        """The links that belong to the rows of lists."""
-        sets = (table for table in self.tables if table.kind != "detail")
-        return {one.element for table in sets if table.labels or table in self.data for one in table.anchors}
+        """The links that belong to the rows of sets."""
+        return {one.element for table in self.sets.values() for one in table.anchors if not turns_pages(one.element)}

@@ -12,6 +12,7 @@ from gleanery.page.scripts import may_write
 from gleanery.project.domain import Domain
 from gleanery.steps.table_reading.json_tables import tables_in
 from gleanery.steps.table_reading.sight import Sight
+from gleanery.steps.table_reading.words import Words
 from gleanery.tables.model import WebTable
 from gleanery.tables.read import needed_stylesheets
 from gleanery.tables.vocabulary import vocabulary_of
@@ -23,11 +24,7 @@ MIN_UNKNOWN_ROWS = 2
 MIN_UNKNOWN_COLUMNS = 4
 
 _HAS_GAP = etree.XPath(
-    "boolean(.//script | .//*[@id][not(node()) or normalize-space()='']"
-    "[self::td or self::span or self::tbody or self::div])"
-)
-_HAS_ROOM = etree.XPath(
-    "boolean(//body//script[not(@src)] | //tbody[not(*)] | //body//*[@id][not(node())][not(self::input)])"
+    "boolean(.//*[@id][not(node()) or normalize-space()=''][self::td or self::span or self::tbody or self::div])"
 )
 
 
@@ -35,26 +32,25 @@ class Surveyor:
     def __init__(self, domain: Domain, matcher: TableMatcher, overrides: Overrides) -> None:
         self._domain, self._overrides = domain, overrides
         self._tables = FastTables(vocabulary_of(domain))
-        self._matcher = matcher
-        self._parents = {entity.parent for entity in domain.entities.values()}
+        self._matcher, self._words = matcher, Words(domain, matcher)
 
     def survey(self, clicker: Clicker, is_start: bool) -> Sight:
         sight = self._sight(clicker, self._in_markup(clicker), is_start)
-        if may_write(clicker.page) and self._may_hide_data(sight):
-            if (
-                any(_HAS_GAP(table.element) for table in sight.data if table.element is not None)
-                and clicker.scripts.missing
-            ):
+        # A cell may call a function of a script file, and then no inline script shows any sign of writing.
+        if _has_scripts(sight) or (
+            may_write(clicker.page) and (not sight.data or sight.is_waiting or _has_gaps(sight))
+        ):
+            if _has_scripts(sight) and clicker.scripts.missing:
                 clicker.load_script_files()
             if (written := clicker.scripts.written_page()) is not clicker.page:
                 on_written = clicker.on(written)
                 sight = self._sight(on_written, self._in_markup(on_written), is_start)
-        if self._lacks_rows(sight) and (embedded := self._embedded(sight)):
+        if (not sight.data or sight.is_waiting) and (embedded := self._embedded(sight)):
             return self._sight(sight.clicker, [*sight.tables, *embedded], is_start)
         return sight
 
     def _sight(self, clicker: Clicker, tables: list[WebTable], is_start: bool) -> Sight:
-        return Sight(clicker, self._domain, tables, self._matches(tables), is_start)
+        return Sight(clicker, self._domain, self._words, tables, self._matches(tables), is_start)
 
     def _matches(self, tables: Sequence[WebTable]) -> list[TableMatch]:
         matches: list[TableMatch] = []
@@ -69,18 +65,6 @@ class Surveyor:
             return self._overrides.tables(clicker.page, lambda page: self._tables.read(page, sheets))
         return tables
 
-    def _lacks_rows(self, sight: Sight) -> bool:
-        """Whether records are to be expected that the tables found so far do not hold."""
-        if any(table.kind != "detail" and table.rows for table in sight.data):
-            return False
-        details = [entity for table, entity in sight.known if table.kind == "detail"]
-        return all(entity in self._parents for entity in details) or len(details) < len(sight.data)
-
-    def _may_hide_data(self, sight: Sight) -> bool:
-        if self._lacks_rows(sight):
-            return not sight.data or bool(_HAS_ROOM(sight.clicker.page.root))
-        return any(table.element is None or _HAS_GAP(table.element) for table in sight.data)
-
     def _embedded(self, sight: Sight) -> list[WebTable]:
         kept: list[WebTable] = []
         for name, value in embedded_json(sight.clicker.page):
@@ -90,6 +74,17 @@ class Surveyor:
                 start = len(sight.tables) + len(kept)
                 kept += [one if one.parent is None else replace(one, parent=one.parent + start) for one in tables]
         return kept
+
+
+def _has_scripts(sight: Sight) -> bool:
+    return any(
+        next(table.element.iter("script"), None) is not None for table in sight.data if table.element is not None
+    )
+
+
+def _has_gaps(sight: Sight) -> bool:
+    """Whether a table of data has an empty place that a script could fill."""
+    return any(_HAS_GAP(table.element) for table in sight.data if table.element is not None)
 
 
 def _is_large(table: WebTable) -> bool:

@@ -1,9 +1,11 @@
 """What the words on a link promise."""
 
 import re
+from functools import lru_cache
 
 from gleanery.domain.columns.matcher import TableMatcher
 from gleanery.project.domain import Domain
+from gleanery.tables.model import WebTable
 from gleanery.text.normal import label_key
 
 MAX_NAME_LENGTH = 16  # Chinese characters, or thrice as many letters; longer texts are headlines
@@ -28,6 +30,8 @@ PROSE = re.compile(
     r"新闻|动态|资讯|政策|法规|通知|指南|须知|流程|下载|党|廉政|机构|领导|简介|关于|联系|帮助|声明|问答|解读|招聘|信箱|办法|链接"
     r"|news|about|contact|help|polic|privacy|terms|faq|guide|career"
 )
+_HEADLINE = re.compile(r"标\s*题|headline", re.IGNORECASE)
+_SAMPLED_ROWS = 20
 
 
 class Words:
@@ -36,16 +40,33 @@ class Words:
     def __init__(self, domain: Domain, matcher: TableMatcher) -> None:
         self._matcher = matcher
         self._mentions = [
-            (re.compile(rf"第?(?:{attribute.mention})\s*(?:[(（].{{0,12}}[)）]|\w{{0,3}})"), entity, name)
+            (re.compile(rf"\w{{0,12}}?(?:{attribute.mention})\s*(?:[(（].{{0,12}}[)）])?"), entity, name)
             for entity, declared in domain.entities.items()
             for name, attribute in declared.attributes.items()
             if attribute.mention
         ]
+        self.promises_more = lru_cache(maxsize=4096)(self._promises_more)  # menus repeat on every page
+
+    def _promises_more(self, text: str) -> bool:
+        """Whether a link on a record's page could be one of its tabs or children."""
+        key = label_key(text)
+        return bool(self.entity_named(text) or self.record_named(text) or DETAILS.fullmatch(key) or MORE.fullmatch(key))
 
     def entity_named(self, text: str) -> str | None:
         """The entity whose name is in a short text: 商品房预售许可查询."""
         key = label_key(text)
         return self._matcher.entity_named(text) if is_short(key) and not PROSE.search(key) else None
+
+    def may_list_records(self, table: WebTable) -> bool:
+        """Whether a list that the domain does not know could lead to its data, unlike a list of news.
+
+        Many bureaus publish each permit as a notice, so headlines count when most of them name an entity.
+        """
+        if table.labels and not any(_HEADLINE.search(label) for label in table.labels):
+            return not PROSE.search(label_key(table.name or ""))
+        headlines = [max(row, key=len, default="") for row in table.rows[:_SAMPLED_ROWS]]
+        naming = sum(self._matcher.entity_named(headline) is not None for headline in headlines)
+        return bool(table.anchors) and (bool(self.entity_named(table.name or "")) or 2 * naming > len(headlines) + 1)
 
     def record_named(self, text: str) -> tuple[str, str] | None:
         """The entity and attribute of which the text is a value, such as 3号楼."""

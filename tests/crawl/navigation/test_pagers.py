@@ -1,0 +1,132 @@
+import pytest
+
+from gleanery.crawl.navigation.pagers import find_pager
+from gleanery.crawl.navigation.totals import Stated, stated
+from gleanery.crawl.request import Request
+
+SITE = "http://fc.example/"
+FORM = '<form name="f" id="f" method="post"><input type="hidden" name="pageNo" id="pageNo" value="1">{}</form>'
+ASP = '<form method="post"><input type="hidden" name="__VIEWSTATE" value="state">{}</form>'
+
+
+def postback(argument, text):
+    return f"<a href=\"javascript:__doPostBack('grid','{argument}')\">{text}</a>"
+
+
+@pytest.mark.parametrize(
+    ("body", "following"),
+    [
+        ('<a href="?p=1">上一页</a> <a href="?p=2">[下一頁]</a> <a href="?p=9">尾页</a>', "list.jsp?p=2"),
+        ('<a href="index_2.html">Next &raquo;</a>', "index_2.html"),
+        ('<p><b>1</b> <a href="b">[2]</a> <a href="c">[3]</a> <a href="z">&gt;&gt;</a></p>', "b"),
+        ('<ul><li><a href="a">1</a></li><li class="on"><a href="b">2</a></li><li><a href="c">3</a></li></ul>', "c"),
+        ('<p><a href="a">1</a> <a href="list.jsp">2</a> <a href="c">3</a></p>', "c"),
+        ('<a href="b">&gt;</a> <a href="z">&gt;&gt;</a>', "b"),
+        ('<a href="b"><img src="/i/page_next.gif"></a><a href="z"><img src="/i/page_last.gif"></a>', "b"),
+        ('<span onclick="location=\'?p=\'+(now+1)">下页</span><script>var now = 4</script>', "list.jsp?p=5"),
+        ('第<select onchange="location.href=this.options[this.selectedIndex].value"><option value="a">1'
+         '<option value="b" selected>2<option value="c">3</select>页', "c"),
+        ('<a href="javascript:;" class="to" data-page="2">下一页</a><script>$(function () {'
+         '$(document).on("click", ".to", function () { location.search = "p=" + $(this).data("page") }) })</script>',
+         "list.jsp?p=2"),
+        ('<a href="javascript:more(2)">下一页</a>'
+         '<script>function more(n) { $("#rows").load("rows.jsp?p=" + n) }</script>',
+         "rows.jsp?p=2"),
+        ('<div id="bar"></div><script>function showPages(n) { bar.innerHTML = "<a href=p" + n + ">下一页</a>" }'
+         "showPages(2)</script>", "p2"),
+        ('<form><input name="page" value="1"><input type="hidden" name="q" value="洪">'
+         '<input type="submit" value="下一页" onclick="this.form.page.value = 2"></form>',
+         "list.jsp?page=2&q=%E6%B4%AA"),
+    ],
+)  # fmt: skip
+def test_the_next_page_is_found(clicker_of, body, following):
+    assert [link.request.url for link in find_pager(clicker_of(body)).links] == [SITE + following]
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        "function go(n) { document.f.pageNo.value = n; document.f.submit(); }",
+        "function go(n) { with (document.forms[0]) { pageNo.value = n; submit(); } }",
+        "function go(n) { if (n < 1) { alert('x'); return; } $('#pageNo').val(n); $('#f').submit(); }",
+        "function go(n) { document.all.pageNo.value = n; document.forms['f'].submit(); }",
+        "function go(n) { $('input[name=pageNo]').attr('value', n); f.submit(); }",
+        "function go(n) { $.post('list.jsp', {pageNo: n}, show); }",
+        "",
+    ],
+)
+def test_a_small_function_sets_the_field_and_submits(clicker_of, function):
+    body = FORM.format(f'共3页 <a href="javascript:go(2)">下一页</a><script>{function}</script>')
+    [link] = find_pager(clicker_of(body)).links
+    assert (link.request.method, link.request.form) == ("POST", (("pageNo", "2"),))
+
+
+def test_a_pager_written_by_a_script_file_asks_for_that_file(clicker_of):
+    body = '<script src="/page.js"></script><script>createPageHTML(3, 0, "index")</script>'
+    code = "function createPageHTML(n, i, name) { document.write(`<a href='${name}_${i + 1}.html'>下一页</a>`) }"
+    waiting = clicker_of(body)
+    assert find_pager(waiting).links == ()
+    assert waiting.needed_files == [Request(f"{SITE}page.js")]
+    assert find_pager(clicker_of(body, scripts=code)).links[0].request.url == f"{SITE}index_1.html"
+
+
+def test_dots_open_the_next_window_of_a_postback_pager(clicker_of):
+    cells = [postback("Page$10", "..."), postback("Page$11", 11), "<span>12</span>", postback("Page$13", "...")]
+    [link] = find_pager(clicker_of(ASP.format(f"<table><tr><td>{'</td><td>'.join(cells)}</td></tr></table>"))).links
+    assert dict(link.request.form) == {"__VIEWSTATE": "state", "__EVENTTARGET": "grid", "__EVENTARGUMENT": "Page$13"}
+
+
+def test_the_same_next_button_is_a_new_request_on_each_page_and_in_each_area(clicker_of):
+    body = ASP.format('<input type="image" name="ibNext" src="n.gif">')
+    keys = set()
+    for area in "ab":
+        request = Request(f"{SITE}list.aspx", "POST", (("area", area),))
+        for _ in range(3):
+            request = find_pager(clicker_of(body, request)).links[0].request
+            keys.add(request.key)
+    assert len(keys) == 6
+    assert ("ibNext.x", "1") in request.form
+
+
+def test_the_chosen_area_stays_when_the_server_forgets_to_mark_it(clicker_of):
+    select = '<select name="area"><option value="1">杉湖区<option value="2">枫桥县</select>'
+    asked = Request(f"{SITE}list.jsp", "POST", (("area", "2"),))
+    posting = FORM.format(f'{select}<a href="#" onclick="f.pageNo.value=2;f.submit()">下一页</a>')
+    assert ("area", "2") in find_pager(clicker_of(posting, asked)).links[0].request.form
+    linking = f'{select}<a href="?page=2">下一页</a>'
+    assert find_pager(clicker_of(linking, asked)).links[0].request.url == f"{SITE}list.jsp?page=2&area=2"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        '第3/3页 <a href="?p=4">下一页</a>',
+        '<a href="?p=4" disabled>下一页</a>',
+        '<p><a href="a">1</a> <a href="b">2</a> <b>3</b></p>',
+        '<a href="list.jsp">下一页</a>',
+        '<table class="calendar"><tr><td>1</td><td><a href="?d=2">2</a></td></tr></table>',
+        '<a class="next" href="/news/7">下一篇</a>',
+        '<p><a href="y/2023">2023</a> <b>2022</b></p>',
+    ],
+)
+def test_the_last_page_and_other_widgets_lead_nowhere(clicker_of, body):
+    pager = find_pager(clicker_of(body))
+    assert (pager.links, pager.is_stuck) == ((), False)
+
+
+def test_a_pager_that_cannot_be_worked_is_reported(clicker_of):
+    assert find_pager(clicker_of('共5页 <a href="javascript:app.turn()">下一页</a>')).is_stuck
+
+
+@pytest.mark.parametrize(
+    ("text", "figures"),
+    [
+        ("共 <b>1,280</b> 条记录 页次：<b>2</b>/64", Stated(1280, 2, 64)),
+        ("总记录数：45 当前第3页 共5页", Stated(45, 3, 5)),
+        ("Showing 1-20 of 93 results. Page 1 of 5", Stated(93, 1, 5)),
+        ("共12条评论 第3/18层 2024/5 共200套", Stated()),
+        ("共3条 共8条", Stated()),
+    ],
+)
+def test_a_list_states_its_size(clicker_of, text, figures):
+    assert stated(clicker_of(text).page) == figures

@@ -1,0 +1,42 @@
+import json
+
+import pytest
+
+from gleanery.demo.bureaus.model import invent_city
+from gleanery.demo.bureaus.samples import STYLES, bureau, samples
+from gleanery.domain.accuracy.stored import load_accuracy
+from gleanery.steps.records import make_records
+from gleanery.steps.snapshots import crawl_partition
+
+
+def as_csv(rows):
+    return "\n".join([",".join(rows[0]), *(",".join(map(str, row.values())) for row in rows)])
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_every_style_gives_all_its_records_from_the_start_url(style, serve, make_project):
+    sample = bureau(invent_city("云岚市"), style)
+    asked = []
+    url = serve(lambda request: asked.append(request.path) or sample.app(request))
+    assert sample.settings.keys() == {"crawl"} or style == "json"
+    site = json.dumps({"domain": "real_estate", "start": [f"{url}/"], **sample.settings})
+    gold = {f"gold/all/bureau/{entity}.csv": as_csv(rows) for entity, rows in sample.gold.items()}
+    project = make_project({"sites/bureau.yaml": site, **gold})
+    partition = project.partition("all/bureau")
+
+    crawl = crawl_partition(project, partition)
+    make_records(project, partition)
+
+    assert (crawl.figures["status"], crawl.figures["dead"]) == ("complete", 0)
+    assert not {"/news/", "/laws/", "/login", "/about"} & set(asked)
+    scores = {one.entity: one.f1 for one in load_accuracy(partition) if one.entity in sample.gold}
+    assert scores == dict.fromkeys(sample.gold, 1.0)
+
+
+def test_the_demo_has_five_cities_and_a_portal_that_overlaps_one():
+    *bureaus, portal = samples()
+    assert len({sample.city for sample in bureaus}) == 5
+    [same_city] = [sample for sample in bureaus if sample.city == portal.city]
+    ours, theirs = ({row["project_name"] for row in sample.gold["project"]} for sample in (same_city, portal))
+    assert ours & theirs
+    assert theirs - ours

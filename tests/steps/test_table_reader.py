@@ -1,0 +1,196 @@
+"""Which links the table reader follows, on invented pages."""
+
+import json
+from datetime import UTC, datetime
+
+import pytest
+
+from gleanery.crawl.reading import PageKind, Role, Snapshot
+from gleanery.crawl.request import Request
+from gleanery.demo.bureaus.markup import detail_table, list_table
+from gleanery.errors import InputError
+from gleanery.steps.table_reader import TableReader
+
+SITE = "http://fc.example"
+MENU = '<div class="nav"><a href="/">首页</a> <a href="/projects">楼盘查询</a> <a href="/laws">政策法规</a></div>'
+PROJECT = detail_table(
+    {"项目名称": "澜溪花园", "开发商": "砚山置业有限公司", "项目地址": "鹿鸣路8号", "所在区县": "杉湖区"}
+)
+UNITS = list_table(("房号", "楼层", "建筑面积"), [("101", "1", "80.5"), ("102", "1", "91.0")])
+
+
+def projects(*cells):
+    return list_table(("项目名称", "开发商", "项目地址"), [(cell, "砚山置业有限公司", "鹿鸣路8号") for cell in cells])
+
+
+@pytest.fixture
+def read(make_project):
+    def read(body, asked="/page", settings=""):
+        project = make_project({"sites/fc.yaml": f"domain: real_estate\nstart: [{SITE}/]\n{settings}"})
+        request = Request(SITE + asked) if isinstance(asked, str) else asked
+        text = f"<html><body>{body}</body></html>" if isinstance(body, str) else json.dumps(body)
+        now = datetime.now(UTC)
+        snapshot = Snapshot(request.key, request, request.url, 200, "", text.encode(), "", now, now)
+        return TableReader(project, project.partition("all/fc"))(snapshot, lambda request: None)
+
+    return read
+
+
+def followed(reading):
+    return [(link.role, link.request.url.removeprefix(SITE)) for link in reading.links]
+
+
+def test_a_row_leads_to_its_record_and_not_to_downloads_actions_or_its_developer(read):
+    rows = [
+        (
+            f'<a href="/p?id={n}">澜溪花园{n}期</a>',
+            '<a href="/company?id=5">砚山置业有限公司</a>',
+            f'<a href="/grid?id={n}">楼盘表</a> <a href="/{n}.pdf">附件</a> <a href="/apply?id={n}">我要预约</a>',
+        )
+        for n in (1, 2)
+    ]
+    reading = read(MENU + list_table(("项目名称", "开发商", "操作"), rows))
+    assert [(link.request.url.removeprefix(SITE), link.table, link.row) for link in reading.links] == [
+        ("/p?id=1", 0, 0), ("/grid?id=1", 0, 0), ("/p?id=2", 0, 1), ("/grid?id=2", 0, 1),
+    ]  # fmt: skip
+
+
+def test_a_projects_tabs_are_followed_but_not_its_menu_search_or_other_projects(read):
+    tabs = '<a href="/permits?pid=17">预售许可</a> <a href="/buildings?pid=17">楼栋信息</a>'
+    tabs += '<a href="/p?id=18">下一个项目</a> <a href="/list?cat=13">预售许可公示</a>'
+    search = '<form><select name="qy"><option>杉湖区<option>枫桥县</select><input type="submit" value="搜索"></form>'
+    others = projects('<a href="/p?id=3">翠微家园</a>', '<a href="/p?id=4">云杉公馆</a>')
+    reading = read(MENU + search + tabs + PROJECT + others, "/p?id=17")
+    assert followed(reading) == [(Role.SECTION, "/permits?pid=17"), (Role.SECTION, "/buildings?pid=17")]
+
+
+def test_a_project_without_a_list_of_buildings_tries_any_link_with_its_id(read):
+    links = '<a href="/xk?pid=17"><img src="b.gif"></a> <a href="/x?pid=170">销控</a> <a href="/n?pid=17">楼盘动态</a>'
+    assert followed(read(MENU + PROJECT + links, "/p?id=17")) == [(Role.SECTION, "/xk?pid=17")]
+
+
+@pytest.mark.parametrize(
+    ("headline", "count"), [("关于第{}批商品房预售许可的公告", 4), ("我局召开第{}次安全生产工作会议", 0)]
+)
+def test_notices_are_followed_and_paged_only_if_they_name_an_entity(read, headline, count):
+    items = "".join(
+        f'<li><a href="/t{n}.html">{headline.format(n)}</a><span>2024-03-0{n}</span></li>' for n in (1, 2, 3)
+    )
+    links = read(f'<ul>{items}</ul><a href="index_1.html">下一页</a>', "/gs/").links
+    assert len([link for link in links if link.role in (Role.RECORD, Role.PAGER)]) == count
+
+
+def test_a_box_of_buildings_becomes_their_rows(read):
+    box = """<select onchange="location='/grid?b='+this.value"><option value="">请选择
+<option value="7">1号楼<option value="8">2号楼</select>"""
+    reading = read(PROJECT + box, "/p?id=17")
+    rows = [reading.extraction["tables"][link.table]["rows"][link.row] for link in reading.links]
+    assert followed(reading) == [(Role.RECORD, "/grid?b=7"), (Role.RECORD, "/grid?b=8")]
+    assert rows == [["1号楼"], ["2号楼"]]
+
+
+def test_a_building_leads_to_its_other_entrances_and_not_to_other_buildings(read):
+    tabs = '<a href="/grid?b=7&e=2">2单元</a> <a href="/grid?b=8">2号楼</a> <a href="/p?id=17">项目信息</a>'
+    assert followed(read(MENU + tabs + UNITS, "/grid?b=7")) == [(Role.SECTION, "/grid?b=7&e=2")]
+
+
+def test_postback_tabs_lead_to_each_other_only_once(read):
+    tabs = "".join(
+        f"""<a href="javascript:__doPostBack('t{n}','')">{text}</a>"""
+        for n, text in enumerate(("楼栋信息", "预售许可"))
+    )
+    body = f'<form method="post"><input type="hidden" name="__VIEWSTATE" value="s">{tabs}{PROJECT}</form>'
+    first = [link.request for link in read(body, "/p?id=17").links]
+    assert len(first) == 2
+    assert {link.request.key for link in read(body, first[0]).links} == {request.key for request in first}
+
+
+def test_a_home_page_leads_to_its_sections_and_guesses_only_without_them(read):
+    rest = '<a href="/n/1">关于规范商品房预售许可管理有关事项的意见</a>'
+    rest += '<a href="/service">网上服务</a> <a href="/login">登录</a>'
+    assert followed(read(MENU + rest, "/")) == [(Role.SECTION, "/projects")]
+    assert followed(read(rest, "/")) == [(Role.EXPLORE, "/service")]
+
+
+def test_a_front_pages_sample_leads_to_the_whole_list(read):
+    reading = read(
+        f'<div><h3>最新开盘 <a href="/all">更多&gt;&gt;</a></h3>{projects("翠微家园", "云杉公馆")}</div>', "/"
+    )
+    assert followed(reading) == [(Role.SECTION, "/all")]
+
+
+def test_a_list_of_one_area_leads_to_the_others_unless_it_can_show_them_all(read):
+    areas = '<a href="?a=1">杉湖区</a> <a href="?a=2">枫桥县</a></p>' + projects("翠微家园", "云杉公馆")
+    assert followed(read(f"<p>{areas}")) == [(Role.QUERY, "/page?a=1"), (Role.QUERY, "/page?a=2")]
+    assert followed(read(f"<p><b>不限</b> {areas}")) == []
+
+
+def test_the_fingerprint_sees_prices_and_frames_but_not_clocks_or_the_page_number(read):
+    def unit(price="100万", clock="10:00:01", more=""):
+        return read(
+            detail_table({"房号": "101", "建筑面积": "80", "总价": price, "查询时间": clock}) + more
+        ).fingerprint
+
+    assert unit() == unit(clock="10:00:02")
+    assert len({unit(), unit(price="101万"), unit(more='<iframe src="plan?id=2"></iframe>')}) == 3
+    lists = [projects(f'<a href="/p?id=1&page={page}">翠微家园</a>', "云杉公馆") for page in (8, 9)]
+    assert read(lists[0]).fingerprint == read(lists[1]).fingerprint
+
+
+def test_records_embedded_as_json_are_tables(read):
+    rooms = [{"roomNo": f"010{n}", "floor": 1, "grossArea": 80.5, "url": f"/room/{n}"} for n in (1, 2)]
+    reading = read(f'<div id="app"></div><script>var rooms = {json.dumps(rooms)}</script>')
+    assert reading.kind is PageKind.LIST
+    assert reading.extraction["tables"][0]["rows"][0] == ["0101", "1", "80.5", "/room/1"]
+    assert followed(reading) == [(Role.RECORD, "/room/1"), (Role.RECORD, "/room/2")]
+
+
+@pytest.mark.parametrize("body", ['<div id="app"></div>', MENU + list_table(("项目名称", "开发商", "项目地址"), [])])
+def test_a_shell_says_what_to_turn_on_and_which_service_it_calls(read, body):
+    reading = read(f"{body}<script>$(function () {{ $.post('/api/' + 'list', {{page: 1}}, show) }})</script>")
+    assert (reading.kind, followed(reading)[0]) == (PageKind.SHELL, (Role.PART, "/api/list"))
+    assert all(words in reading.note for words in ("endpoints", "browser", f"POST {SITE}/api/list"))
+
+
+ENDPOINTS = """endpoints:
+  projects: {url: /api, fields: {do: list}, send: POST, paging: {field: p}, rows: data.items, labels: {mc: 项目名称}}
+  buildings: {url: /api, fields: {do: blocks, of: "{id}"}, send: post, for_each: projects}
+"""
+
+
+def test_an_endpoint_is_paged_to_its_total_and_leads_to_its_children(read):
+    [first] = read('<div id="app"></div><script></script>', "/", ENDPOINTS).links
+    answer = {"total": 3, "data": {"items": [{"id": 7, "mc": "翠微家园"}, {"id": None, "mc": "云杉公馆"}]}}
+    reading = read(answer, first.request, ENDPOINTS)
+    assert reading.extraction["tables"][0]["labels"] == ["id", "项目名称"]
+    assert [dict(link.request.form) for link in reading.links] == [
+        {"do": "blocks", "of": "7"},
+        {"do": "list", "p": "2"},
+    ]
+    assert Role.PAGER not in [link.role for link in read(answer, reading.links[1].request, ENDPOINTS).links]
+
+
+@pytest.mark.parametrize("answer", [{"code": 500, "msg": "超时", "data": None}, {"msg": "超时", "data": {"list": []}}])
+def test_a_failed_service_is_not_an_empty_list(read, answer):
+    reading = read(answer, Request(f"{SITE}/api", "POST", (("do", "list"), ("p", "1"))), ENDPOINTS)
+    assert reading.kind is PageKind.UNREADABLE
+    assert "超时" in reading.note
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        ("endpoints:\n  a: {url: /x}\n  b: {url: /y, for_each: aa}", "line 5.*Did you mean `a`"),
+        ("endpoints:\n  a: {url: /x, for_each: a}", "line 4.*circle"),
+        ("endpoints:\n  a: {url: '/x?id={id'}", "line 4.*unmatched brace"),
+    ],
+)
+def test_a_mistaken_endpoint_names_its_line(read, settings, words):
+    with pytest.raises(InputError, match=words):
+        read("", settings=settings)
+
+
+def test_a_site_file_adds_and_removes_links(read):
+    body = '<a href="/old/">历史数据</a>' + projects('<a href="/p/1">翠微家园</a>', '<a href="/p/2?map">云杉公馆</a>')
+    reading = read(body, settings="links: {follow: 历史*, ignore: ['/p/*?map']}")
+    assert followed(reading) == [(Role.RECORD, "/p/1"), (Role.SECTION, "/old/")]
