@@ -11,8 +11,8 @@ from pathlib import Path
 import orjson
 
 from gleanery.crawl.reading import Role
-from gleanery.crawl.store import open_store
-from gleanery.crawl.summary import CrawlSummary
+from gleanery.crawl.store import Store, open_store
+from gleanery.crawl.summary import CrawlStatus, CrawlSummary
 from gleanery.crawl.walk import walk
 from gleanery.domain.records.pages import TablePage, table_pages
 from gleanery.errors import GleaneryError
@@ -52,7 +52,7 @@ def extract_tables(project: Project, partition: Partition) -> Outcome:
     started, reader = time.perf_counter(), reader_for(project, partition)
     note_path = tables_path(partition).with_suffix(".json")
     with hold(project, partition), open_store(partition) as store:
-        crawl = _require_crawl(partition, store.last_crawl())
+        crawl = _shown_crawl(partition, store)
         # A crawl that was killed has no version.
         inputs = (FORMAT, crawl.version or crawl, reader.version, partition.start_urls)
         version = md5(repr(inputs).encode(), usedforsecurity=False).hexdigest()[:16]
@@ -72,7 +72,7 @@ def extract_tables(project: Project, partition: Partition) -> Outcome:
 
 def last_crawl(partition: Partition) -> CrawlSummary:
     with open_store(partition) as store:
-        return _require_crawl(partition, store.last_crawl())
+        return _shown_crawl(partition, store)
 
 
 def tables_path(partition: Partition) -> Path:
@@ -91,10 +91,13 @@ def stored_pages(partition: Partition, only_index: bool = False) -> Iterator[Tab
             yield TablePage(**stored)
 
 
-def _require_crawl(partition: Partition, crawl: CrawlSummary | None) -> CrawlSummary:
-    if crawl is None:
+def _shown_crawl(partition: Partition, store: Store) -> CrawlSummary:
+    """The crawl that the saved pages stand for. One that met only an outage saw nothing, and must not date them."""
+    crawls = store.crawls()
+    if not crawls:
         raise GleaneryError(f"{partition.key} has not been crawled yet. Run `gleanery run` without --offline.")
-    return crawl
+    shut_out = (CrawlStatus.FAILED, CrawlStatus.BLOCKED)
+    return next((crawl for crawl in crawls if crawl.changed or crawl.status not in shut_out), crawls[0])
 
 
 @dataclass

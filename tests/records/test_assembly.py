@@ -153,6 +153,36 @@ def test_tabs_keep_their_record_unless_they_mention_a_sibling(make):
     assert make(in_building([], *tabs)).rows("unit", *PATH[1:]) == [("1号楼", "101"), ("2号楼", "102")]
 
 
+def test_grid_beside_a_selector_belongs_to_the_building_without_a_page_of_its_own(make):
+    unit_page = ([detail("房号 朝向", "101 南")],)
+    children = ((0, 0), unit_page), ((1, 1, "2号楼"), ([grid("1 101 90")],))
+    made = make(in_project([grid("1 101 80"), buildings("1号楼", "2号楼")], *children))
+    assert made.rows("unit", "building_name", "gross_area", "orientation") == [("1号楼", 80, "南"), ("2号楼", 90, None)]
+
+
+def test_grid_beside_a_selector_is_not_counted_again_if_it_repeats_one_of_its_pages(make):
+    pages = [((1, row), ([grid()],)) for row in (0, 1)]
+    made = make(in_project([grid(), buildings("1号楼", "2号楼")], ((0, 0), ([detail("房号 朝向", "101 南")],)), *pages))
+    assert made.rows("unit", "building_name") == [("1号楼",), ("2号楼",)]
+    assert not made.strays
+
+
+def test_detail_that_lists_buildings_in_one_cell_makes_no_building_of_that_list(make):
+    page = [detail("项目名称 开发商 楼栋", "松园 青石公司 1号楼、2号楼")]
+    links = [((0, 0, name), ([grid()],)) for name in ("1号楼", "2号楼")]
+    assert make(in_project(page, *links)).rows("building", *PATH[:2]) == [("松园", "1号楼"), ("松园", "2号楼")]
+
+
+def test_detail_without_a_name_takes_its_title_or_else_its_link(make):
+    def page(title):
+        return (
+            [detail("开发商 项目地址 所在区县 容积率", "青石公司 河边路1号 河东区 2", name=title), buildings("1号楼")],
+        )
+
+    made = make(([], ((Role.EXPLORE, "详情"), page("松园小区")), ((Role.EXPLORE, "柏园"), page("基本信息"))))
+    assert made.rows("building", "project_name") == [("松园小区",), ("柏园",)]
+
+
 def test_one_frame_heads_the_next(make):
     frames = ((Role.PART,), ([detail("楼号 总层数 总套数", "5号楼 6 12")],)), ((Role.PART,), ([grid()],))
     assert make(in_project([], *frames)).rows("unit", *PATH) == [("松园", "5号楼", "101")]

@@ -16,7 +16,7 @@ Given: TypeAlias = dict[str, dict[str, Fact]]
 """Facts for each entity, which hold for a whole table."""
 
 MAX_HINT_LENGTH = 200
-_EDGES = " :：-—–|·>（()）[]【】"
+_EDGES = " :：-—–|·>"
 
 
 class Hints:
@@ -49,9 +49,9 @@ class Hints:
         given[entity] |= self.references(entity, scope.subject.lineage() if scope.subject else ())
         ancestors = self._domain.ancestors(entity)
         for ancestor in ancestors:
-            if ancestor not in scope.records and not self._is_named(ancestor, given, first):
+            if ancestor not in scope.records and not self.is_named(ancestor, given, first):
                 given[ancestor] = self._referred(scope, ancestor) | given[ancestor]
-        unnamed = [each for each in ancestors if each not in scope.records and not self._is_named(each, given, first)]
+        unnamed = [each for each in ancestors if each not in scope.records and not self.is_named(each, given, first)]
         if unnamed:
             shown = {fold_key(fact.text) for draft in first.values() for fact in draft.facts.values()}
             names = [(name, "link") for name in scope.names if fold_key(name) not in shown]
@@ -62,13 +62,22 @@ class Hints:
                 given[ancestor] |= {name: fact} if (fact := self._fact(ancestor, name, text, label)) else {}
         return given
 
-    def own_name(self, scope: Scope, entity: str, given: Given, drafts: Mapping[str, Draft]) -> dict[str, Fact]:
-        """The key of a detail that has none: from a record that refers to it, or from the row that led to it."""
-        if self._is_named(entity, given, drafts):
-            return {}
+    def own_name(self, scope: Scope, entity: str, heading: str) -> dict[str, Fact]:
+        """The key of a detail that has none: from a record that refers to it, the row that led to it, or its title."""
         name = self._domain.entities[entity].key[0][-1]
-        fact = self._fact(entity, name, scope.names[-1], "link") if scope.names else None
+        texts = [(text, "link") for text in scope.names[-1:]]
+        if self._domain.entities[entity].parent is None:
+            texts += [(self._heading_name(scope, entity, heading), "heading")]
+            texts += [(self.as_name(text), "link") for text in scope.words[-1:]]
+        fact = next(filter(None, (self._fact(entity, name, text, label) for text, label in texts)), None)
         return self._referred(scope, entity) or ({name: fact} if fact else {})
+
+    def is_many(self, entity: str, draft: Draft) -> bool:
+        """Whether a draft's name mentions several records."""
+        return any(
+            owner == entity and name in draft.facts and len(pattern.findall(draft.facts[name].text)) > 1
+            for owner, name, pattern in self._patterns
+        )
 
     def references(self, entity: str, records: Iterable[Record]) -> dict[str, Fact]:
         """The values by which a record of `entity` would refer to these records."""
@@ -88,10 +97,12 @@ class Hints:
         return self.as_name(next(texts, link_text if link_text not in neighbour else ""))
 
     def as_name(self, text: str) -> str:
-        """The text, unless it only names a kind of table."""
-        return "" if fold_key(text) in self._table_names else text[:MAX_HINT_LENGTH]
+        """The text, unless it only names a kind of table, or is the end of such a name, as 基本信息 is."""
+        key = fold_key(text)
+        is_generic = len(key) > 1 and any(name.endswith(key) for name in self._table_names)
+        return "" if is_generic else text[:MAX_HINT_LENGTH]
 
-    def _is_named(self, entity: str, given: Given, first: Mapping[str, Draft]) -> bool:
+    def is_named(self, entity: str, given: Given, first: Mapping[str, Draft]) -> bool:
         known = {*given[entity], *(first[entity].facts if entity in first else ())}
         return any(known.issuperset(key) for key in self._domain.entities[entity].key)
 
@@ -115,8 +126,9 @@ class Hints:
         if any(word in heading.lower() for words in statuses for word in words):
             return ""
         name = self._without_roots(scope, heading)
-        for word in sorted(declared.names, key=len, reverse=True):
-            name = name.strip(_EDGES).removesuffix(word).removeprefix(word)
+        # The shortest names of a kind are also parts of proper names, as 小区 is of 松园小区.
+        for word in sorted((word for word in declared.names if len(word) > 2), key=len, reverse=True):
+            name = name.strip(_EDGES).removesuffix(word)
         return self.as_name(name.strip(_EDGES))
 
     def _without_roots(self, scope: Scope, text: str) -> str:

@@ -1,13 +1,13 @@
 """One page's tables as records, each under the parents that the page and the way to it give."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from gleanery.domain.records.drafts import Draft, Plan
 from gleanery.domain.records.hints import Given, Hints
 from gleanery.domain.records.lineage import Lineage, Rank, with_given
-from gleanery.domain.records.registry import Record, Registry
+from gleanery.domain.records.registry import Record, Registry, id_of
 from gleanery.domain.records.scope import Scope
 from gleanery.project.domain import Domain
 from gleanery.tables.model import WebTable
@@ -22,6 +22,8 @@ class Placed:
     plan: Plan | None
     scopes: list[Scope] = field(default_factory=list)
     records: list[Record | None] = field(default_factory=list)
+    is_waiting: bool = False
+    """Its page lists several possible parents without saying which one it shows; see `Placer.settle`."""
 
     @property
     def is_detail(self) -> bool:
@@ -51,8 +53,28 @@ class Placer:
                 peers = [
                     each for each in tables if each.plan and placed.plan and each.plan.labels == placed.plan.labels
                 ]
-                scope = self._place_list(scope, placed, range(len(placed.table.rows)), peers)
+                listed = {each.plan.entity for each in tables if each.plan and not each.is_detail}
+                scope = self._place_list(scope, placed, range(len(placed.table.rows)), peers, listed)
         return scope
+
+    def settle(self, placed: Placed) -> bool:
+        """Place a waiting table once its page's links are walked, or say that it only repeats one of those pages.
+
+        A page with a selector of parents shows one of them already: the one without a page of its own, if any.
+        """
+        assert placed.plan
+        scope, registry = placed.scopes[0], self._registries[placed.plan.entity]
+        parent, *above = self._domain.ancestors(placed.plan.entity)
+        parents = self._registries[parent].by_parent[id_of(scope.records.get(above[0])) if above else None]
+        unvisited = [each for each in parents if not each.is_visited or len(parents) == 1]
+        keys = registry.maker.keys(placed.plan.read(placed.table.rows[0]))
+        if len(unvisited) == 1:
+            scope = scope.with_record(self._domain, unvisited[0])
+        elif keys.complete and any(registry.find(each, keys) for each in parents):
+            return False
+        placed.is_waiting = False
+        self._place_list(scope, placed, range(len(placed.table.rows)))
+        return True
 
     def _read_detail(self, plan: Plan, table: WebTable) -> dict[str, Draft]:
         return {**plan.read_ancestors(table.rows[0]), plan.entity: plan.read(table.rows[0], *table.legend_words[:1])}
@@ -88,8 +110,19 @@ class Placer:
         is_named = is_named or self._is_another(scope, registry, drafts[entity])
         if is_named or entity not in scope.records:
             given = self._hints.given(scope, entity, placed.table.name or "", False, drafts)
-            given[entity] = self._hints.own_name(scope, entity, given, drafts) | given[entity]
+            if not (registry.is_leaf or self._hints.is_named(entity, given, drafts)):
+                given[entity] |= self._hints.own_name(scope, entity, placed.table.name or "")
             with_given(drafts, given)
+        parent = self._domain.entities[entity].parent
+        if (
+            parent in drafts
+            and not registry.is_leaf
+            and entity not in scope.records
+            and self._hints.is_many(entity, drafts[entity])
+        ):
+            # A parent's detail that lists its children in one cell.
+            own, entity = drafts.pop(entity), parent
+            drafts[entity].unmapped += [(fact.label, fact.text) for fact in own.facts.values()] + own.unmapped
         record = self._lineage.resolve(scope, entity, drafts, [entity] * is_named, Rank.PAGE)
         if record:
             scope = scope.with_record(self._domain, record)
@@ -128,9 +161,16 @@ class Placer:
                 inner = replace(inner.with_record(self._domain, record), subject=record, words=(), names=())
             else:
                 inner = replace(inner, names=(*inner.names, self._hints.row_name(outer.table.rows, outer_row, "")))
-            self._place_list(inner, placed, indexes, [])
+            self._place_list(inner, placed, indexes)
 
-    def _place_list(self, scope: Scope, placed: Placed, indexes: Sequence[int], peers: Sequence[Placed]) -> Scope:
+    def _place_list(
+        self,
+        scope: Scope,
+        placed: Placed,
+        indexes: Sequence[int],
+        peers: Sequence[Placed] = (),
+        listed: Collection[str] = (),
+    ) -> Scope:
         table, plan = placed.table, placed.plan
         if not placed.records:
             placed.scopes, placed.records = [scope] * len(table.rows), [None] * len(table.rows)
@@ -147,6 +187,15 @@ class Placer:
         headings = {each.table.name or "" for each in peers}
         first = {**above[cells[0]], plan.entity: drafts[0]}
         given = self._hints.given(scope, plan.entity, table.name or "", len(headings) > 1, first)
+        parent = self._domain.entities[plan.entity].parent
+        if (
+            parent
+            and parent in listed
+            and parent not in scope.records
+            and not self._hints.is_named(parent, given, first)
+        ):
+            placed.is_waiting = True
+            return scope
         self._give(plan.entity, given, drafts)
         for each in above.values():
             with_given(each, given)

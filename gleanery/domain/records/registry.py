@@ -1,6 +1,6 @@
 """Telling which record a draft is: one met before, under any of its keys, or a new one."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
@@ -26,6 +26,8 @@ class Record:
     labels: Labels | None = None
     """Of the list that showed it first."""
     is_sighted: bool = False
+    is_visited: bool = False
+    """A row's link has led to a page of its own."""
 
     def lineage(self) -> list["Record"]:
         return [self, *self.parent.lineage()] if self.parent else [self]
@@ -56,6 +58,8 @@ class Registry:
         self.maker = KeyMaker(domain.entities[entity])
         self.is_root = domain.entities[entity].parent is None
         self.is_leaf = all(other.parent != entity for other in domain.entities.values())
+        self.by_parent: dict[str | None, list[Record]] = defaultdict(list)
+        """The named records of an entity that has children."""
         self._records: Recent[Place, Record] = Recent(is_bounded=self.is_leaf)
         self._aliases: Recent[Place, Record] = Recent(is_bounded=self.is_leaf)
         self._holders: Recent[Place, tuple[Labels, Draft]] = Recent(is_bounded=self.is_leaf)
@@ -85,6 +89,8 @@ class Registry:
             self.entity, source_id(self._partition, self.entity, parent_id, key), parent, keys.parts, {}, labels
         )
         self._records[parent_id, key] = record
+        if keys.parts and not self.is_leaf:
+            self.by_parent[parent_id].append(record)
         self._add_aliases(record, keys.complete[1:])
         return record
 

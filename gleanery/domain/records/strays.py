@@ -25,6 +25,8 @@ class Stray(NamedTuple):
 
 def strays_of(page: TablePage, tables: Sequence[Placed]) -> Iterator[Stray]:
     for table_no, placed in enumerate(tables):
+        if placed.is_waiting:  # it repeats another page
+            continue
         table = placed.table
         for row_no in (index for index, record in enumerate(placed.records) if record is None):
             row, scope = table.rows[row_no], placed.scopes[row_no]
