@@ -1,4 +1,4 @@
-"""The templates' fast path against the table reader, on the saved pages of one site: python -m benchmarks.fast_tables"""
+"""The templates' fast path against the table reader, on one site's pages: python -m benchmarks.fast_tables"""
 
 import json
 import lzma

@@ -6,9 +6,9 @@ the same texts vary, and they get the same grades. Every other page is read the 
 
 import re
 from collections import OrderedDict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import compress, count
 from operator import ne
 from typing import NamedTuple
@@ -30,8 +30,7 @@ MAX_SIGNATURES = 5_000
 # The reader compares lengths only with limits above this, so shorter values of one grade are alike to it.
 MAX_PLAIN_LENGTH = 16
 
-_LONG_NUMBER = re.compile(r"\d{3}")
-_DIGIT = re.compile(r"\d")
+_DIGIT = re.compile(r"[1-9]")
 
 Cell = tuple[int, int]
 """A detail table's number on the page, and a column."""
@@ -57,6 +56,7 @@ class FastTables:
     def __init__(self, vocabulary: Vocabulary | None = None) -> None:
         self._vocabulary = vocabulary
         self._moulds: OrderedDict[tuple[Markup, tuple[str, ...]], _Mould] = OrderedDict()
+        self._grade = lru_cache(maxsize=4096)(partial(_grade, vocabulary or Vocabulary()))
         self.filled_in = 0
 
     def read(self, page: Page, stylesheets: Sequence[str] = ()) -> list[WebTable]:
@@ -73,7 +73,7 @@ class FastTables:
         if mould:
             mould.learn(page, skeleton, tables)
         elif all(table.kind != "grid" for table in tables):
-            self._moulds[key] = _Mould(page, skeleton, tables, self._vocabulary or Vocabulary())
+            self._moulds[key] = _Mould(page, skeleton, tables, self._grade)
             if len(self._moulds) > MAX_MOULDS:
                 self._moulds.popitem(last=False)
         return tables
@@ -82,19 +82,23 @@ class FastTables:
 class _Mould:
     """The tables of the first page with some markup, and what later pages have shown to vary in them."""
 
-    def __init__(self, page: Page, skeleton: Skeleton, tables: list[WebTable], vocabulary: Vocabulary) -> None:
-        self._first, self._vocabulary = skeleton, vocabulary
+    def __init__(
+        self, page: Page, skeleton: Skeleton, tables: list[WebTable], grade: Callable[[str], Hashable]
+    ) -> None:
+        self._first, self._grade = skeleton, grade
         self._tables = [_detached(table) for table in tables]
         self._ties = _ties(page, tables)
         self._pages = 1
         self._is_broken = False
-        self._varying: set[int] = set()
+        self._varying: list[int] = []
+        self._whole: set[int] = set()
+        """The texts that hold nothing but a value or a part of one."""
         self._sources: dict[Cell, list[_Source]] = {}
         """For each value that varies, every source that has explained it on all pages so far."""
         self._signatures: set[Hashable] = set()
 
     def fill(self, page: Page, skeleton: Skeleton) -> list[WebTable] | None:
-        if self._is_broken or self._pages < SLOW_PAGES or not self._varying.issuperset(self._changes(skeleton)):
+        if self._is_broken or self._pages < SLOW_PAGES or not set(self._changes(skeleton)).issubset(self._varying):
             return None
         values = {}
         for cell, sources in self._sources.items():
@@ -117,7 +121,7 @@ class _Mould:
         if self._is_broken:
             return
         changes = self._changes(skeleton)
-        self._varying.update(changes)
+        self._varying = sorted({*self._varying, *changes})
         is_alike = list(map(_frame, tables)) == list(map(_frame, self._tables)) and _ties(page, tables) == self._ties
         if not is_alike or len(self._varying) > MAX_VARYING_TEXTS:
             self._is_broken = True
@@ -127,6 +131,8 @@ class _Mould:
         for cell, value in values.items():
             sources = self._sources.get(cell) or list(_sources_of(first[cell], self._first, changes))
             self._sources[cell] = [source for source in sources if source.read(skeleton) == value]
+        bare = (source for sources in self._sources.values() for source in sources if not source.before + source.after)
+        self._whole = {number for source in bare for number in range(source.start, source.end)}
         self._pages += 1
         self._is_broken = not all(self._sources.values())
         if len(self._signatures) < MAX_SIGNATURES:
@@ -137,25 +143,21 @@ class _Mould:
 
     def _signature(self, skeleton: Skeleton, values: dict[Cell, str]) -> Hashable:
         """All that the reader makes of the texts that vary. Only inside a value may the words themselves be new."""
-        sources = (source for sources in self._sources.values() for source in sources)
-        whole = {n for source in sources if not source.before + source.after for n in range(source.start, source.end)}
-        texts = [
-            _grade(skeleton.texts[number], self._vocabulary)
-            if number in whole
-            else _DIGIT.sub("0", skeleton.texts[number])
-            for number in sorted(self._varying)
-        ]
-        return *texts, *(_grade(value, self._vocabulary) for _, value in sorted(values.items()))
+        texts = [skeleton.texts[number] for number in self._varying] + [values[cell] for cell in self._sources]
+        masked = _DIGIT.sub("0", "\0".join(texts)).split("\0")
+        is_value = [number in self._whole for number in self._varying] + [True] * len(values)
+        return tuple(
+            [self._grade(text) if may_be_new else text for text, may_be_new in zip(masked, is_value, strict=True)]
+        )
 
 
-@lru_cache(maxsize=4096)
-def _grade(raw: str, vocabulary: Vocabulary) -> Hashable:
+def _grade(vocabulary: Vocabulary, raw: str) -> Hashable:
     text = raw.strip()
     edges = raw[:1].isspace(), raw[-1:].isspace()
     if len(text) > MAX_PLAIN_LENGTH or any(mark in text for mark in (*COLONS, "&")) or not text.isprintable():
-        return edges, _DIGIT.sub("0", text)
+        return edges, text
     is_known = vocabulary.is_named_in(text), label_key(text) in vocabulary.status_words
-    return edges, is_known, label_score(text, vocabulary), form_of(text), bool(_LONG_NUMBER.search(text))
+    return edges, is_known, label_score(text, vocabulary), form_of(text), "000" in text
 
 
 def _sources_of(value: str, skeleton: Skeleton, changes: Sequence[int]) -> Iterator[_Source]:
@@ -183,8 +185,8 @@ def _frame(table: WebTable) -> WebTable:
 
 def _detached(table: WebTable) -> WebTable:
     """A copy that shares no list with the table and keeps no tree alive."""
-    lists = {name: list(value) for name, value in table.to_stored().items() if isinstance(value, list)}
-    return replace(table, **{**lists, "rows": [list(row) for row in table.rows], "anchors": [], "element": None})
+    stored = {name: list(value) if isinstance(value, list) else value for name, value in table.to_stored().items()}
+    return WebTable.from_stored({**stored, "rows": [list(row) for row in table.rows]})
 
 
 def _ties(page: Page, tables: Sequence[WebTable]) -> list[tuple[int | None, list[tuple[int, int, int]]]]:

@@ -20,6 +20,7 @@ STRENGTHS = {
     "shape": 0.7, "starts": 0.4, "ends": 0.4,
 }  # fmt: skip
 _OF_VALUE = ("shape", "starts", "ends")
+PLAIN_TEXT_FACTOR = 0.7  # a text before a value that is not set as a label may be a value that the examples share
 MIN_WEIGHT = 0.02  # lighter cues never decide a vote, and only make the stored template longer
 MIN_LIKENESS = 0.15  # share of a mention's evidence that a mention on another page needs to be the same place
 DISTINCT_MARKUP = 0.6  # share of the spots in some markup that must be the field's for the markup to identify it
@@ -155,13 +156,15 @@ def _place(members: Sequence[tuple[_Case, Spot]], cases: Sequence[_Case]) -> Pla
         return right / sum(case.sheet.counts(is_joined)[cue] for case in cases)
 
     support = Counter(cue for _, spot in members for cue in spot.cues.items() if cue[1])
+    is_after_label = all(spot.cues["label"] == spot.cues["section"] for _, spot in members)
     cues: dict[str, dict[str, float]] = defaultdict(dict)
     for (kind, said), count in support.items():
         weight = STRENGTHS[kind] * (count / len(members)) ** 2 * precision((kind, said)) ** 0.5
+        weight *= PLAIN_TEXT_FACTOR if kind.startswith("label") and not is_after_label else 1
         if weight >= MIN_WEIGHT:
             cues[kind][said] = round(weight, 3)
     first = members[0][1]
-    is_labelled = support["label", first.cues["label"]] == len(members) > 1
+    is_labelled = is_after_label and support["label", first.cues["label"]] == len(members) > 1
     place = Place(
         dict(cues),
         usual_score=0,
@@ -209,7 +212,7 @@ def _cover(trials: list[_Trial]) -> tuple[Part, ...]:
     """Choose places until they show all the known values, each with the others that always agree with it."""
     trials = sorted(trials, key=lambda trial: -trial.place.trust)
     covered: set[tuple[int, int]] = set()
-    parts = []
+    parts: list[tuple[float, Part]] = []
     while trials:
         best = max(trials, key=lambda trial: len(trial.hits - covered) - trial.mistakes)
         if len(best.hits - covered) <= (best.mistakes if parts else 0):

@@ -27,7 +27,7 @@ class Mention:
 
 def comparable(text: str) -> str:
     """The form in which a given value and a read one are the same."""
-    text = "".join(unicodedata.normalize("NFKC", text).split()).strip(SEPARATORS).casefold()
+    text = "".join(unicodedata.normalize("NFKC", collapse(text)).split()).strip(SEPARATORS).casefold()
     return f"{Decimal(text.replace(',', '')).normalize():f}" if text[:1] != "0" and _NUMBER.fullmatch(text) else text
 
 

@@ -129,7 +129,7 @@ def _read_alone(elements: list[Element], page: Page, read: ReadTables) -> list[W
     root = etree.Element("html")
     holder = etree.SubElement(root, "body")
     holder = etree.SubElement(holder, "table" if elements[0].tag in ("tr", "tbody", "thead") else "div")
-    originals = {}
+    originals: dict[Element | None, Element] = {}
     chosen = set(elements)
     for element in elements:
         if chosen.isdisjoint(element.iterancestors()):
@@ -143,7 +143,7 @@ def _read_alone(elements: list[Element], page: Page, read: ReadTables) -> list[W
         replace(
             table,
             anchors=[a._replace(element=originals[a.element]) for a in table.anchors if a.element in originals],
-            element=originals.get(table.element, elements[0]),  # type: ignore[arg-type]
+            element=originals.get(table.element, elements[0]),
         )
         for table in read(replace(page, root=root, source=etree.tostring(root, encoding="unicode")))
     ]

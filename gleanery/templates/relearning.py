@@ -29,10 +29,13 @@ def relearn(known: Mapping[str, KnownField], pages: Mapping[str, Page]) -> tuple
     fields: dict[str, tuple[Part, ...]] = {}
     found_by = {}
     for name, field in known.items():
-        by_label = {key: values for key in keys if (values := _after_label(field.label, spots[key]))}
-        # Old values that the label confirms say more than it does: how a list goes on, and where a value is cut.
-        by_label |= {key: old for key, new in by_label.items() if (old := field.values.get(key)) and old[0] in new[0]}
-        for way, values in (("label", by_label), ("values", field.values)):
+        by_label: dict[str, Sequence[str]] = {}
+        for key in keys:
+            if new := _after_label(field.label, spots[key]):
+                # Old values that the label confirms say more than it does: how a list goes on, or where to cut.
+                old = field.values.get(key)
+                by_label[key] = old if old and old[0] in new[0] else new
+        for way, values in {"label": by_label, "values": field.values}.items():
             examples = [Example(pages[key], {name: values[key]}) for key in keys if key in values]
             if learned := reliable_fields(learn_fields(examples), examples).fields:
                 fields.update(learned)

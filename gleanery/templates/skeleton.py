@@ -15,7 +15,7 @@ _TEXT = re.compile(r">(\s*+[^<]++)")
 _UNREAD = re.compile(
     r'<(?:input [^>]*type="hidden"[^>]*|script(?: [^>]*)?(?<!/)>[^<]*</script|form [^>]*action="[^"]*")'
 )
-_ADDRESS = re.compile(r' href="[^"#<>]++"(?=[^<>]*+>)')
+_ADDRESS = re.compile(r'href="[^"#<>]++"(?=[^<>]*+>)')
 _ACTION = re.compile(r' action="[^"]*"')
 _BREAK = re.compile(rf"</?(?:{'|'.join(BLOCKS)})\b|>\s")
 
@@ -30,7 +30,7 @@ class Skeleton(NamedTuple):
 
 def skeleton_of(page: Page) -> Skeleton:
     source = _UNREAD.sub(_unread, etree.tostring(page.root, encoding="unicode"))
-    pieces = _TEXT.split(_ADDRESS.sub(" href", source))
+    pieces = _TEXT.split(_ADDRESS.sub("href", source))
     return Skeleton(tuple(pieces[::2]), pieces[1::2])
 
 

@@ -18,7 +18,7 @@ MAX_LABEL_LENGTH = 40
 
 SEPARATORS = " :：|,，;；"
 _SKIPPED = UNSHOWN - {"head", "title"}
-_LABEL_TAGS = frozenset({"th", "dt", "label", "legend", "caption", "h2", "h3", "h4", "h5", "h6"})
+_LABEL_TAGS = frozenset({"th", "dt", "label", "legend", "caption", "b", "strong", "h2", "h3", "h4", "h5", "h6"})
 _INLINE = frozenset({"a", "b", "strong", "i", "em", "u", "font", "span", "small", "big", "nobr"})
 _DIGITS = re.compile(r"\d+")
 _TOKEN = re.compile(r"\d+|[A-Za-z]+|\S")
@@ -97,7 +97,7 @@ class Spots:
             if event == "start":
                 stack.append(self._open(element, stack[-1]))
                 if element.tag in _SKIPPED:
-                    walker.skip_subtree()  # type: ignore[attr-defined]
+                    walker.skip_subtree()
                 else:
                     self._add(element.text, stack[-1])
                 continue
@@ -203,6 +203,12 @@ def link_pattern(href: str) -> str:
     return "/".join(shown)[:80]
 
 
+def _is_set_as_label(frame: _Frame) -> bool:
+    element = frame.element
+    is_first_cell = frame.path[-1:] == ("td[1]",) and element.getnext() is not None
+    return is_first_cell or element.tag in _LABEL_TAGS or "label" in element.get("class", "").lower()
+
+
 def _spot(frame: _Frame, index: int, end: int, text: str, last_step: str) -> Spot:
     bare = text.strip(SEPARATORS)
     shape = bare[:60]
@@ -222,5 +228,5 @@ def _spot(frame: _Frame, index: int, end: int, text: str, last_step: str) -> Spo
         "starts": _DIGITS.sub("0", "".join(starts[:1] if starts[0].isascii() else starts[:2])),
         "ends": _DIGITS.sub("0", ends[-1]),
     }
-    is_label = len(text) <= MAX_LABEL_LENGTH and (text[-1:] in ":：" or frame.element.tag in _LABEL_TAGS)
+    is_label = len(text) <= MAX_LABEL_LENGTH and (text[-1:] in (":", "：") or _is_set_as_label(frame))
     return Spot(index, end, text, frame.element, frame.path, frame.chain or ("",), is_label, cues)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from gleanery.project.partition import Partition
 from gleanery.templates import stored
-from gleanery.templates.fields import FieldTemplate
+from gleanery.templates.fields import FieldTemplate, Part
 from gleanery.templates.learning import Example, learn_fields, reliable_fields
 
 PAGES_TO_LEARN = 5
@@ -38,7 +38,7 @@ def site_witness(
         names = sorted({name for values in sure.values() for name in values})
         samples = {n: sorted(key for key in sure if sure[key].get(n))[: PAGES_TO_LEARN + PAGES_TO_TEST] for n in names}
         pages = {key: stored.open_page(snapshots(key)) for key in set().union(*samples.values())}
-        fields = {}
+        fields: dict[str, tuple[Part, ...]] = {}
         for name, keys in samples.items():
             examples = [Example(page, {name: sure[key][name]}) for key in keys if (page := pages[key])]
             if len(examples) >= MIN_PAGES:

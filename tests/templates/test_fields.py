@@ -120,3 +120,18 @@ def test_a_bad_examples_file_is_refused_with_its_line(cli, examples, tmp_path, l
     examples.write_text(f"\n{line}")
     result = cli("extract", "fields", "--examples", examples, tmp_path / "3.html")
     assert result.exit_code and message in result.stderr
+
+
+def test_a_neighbour_that_the_examples_happen_to_share_is_not_taken_for_a_label():
+    examples = [(("Orion", name, n), [name]) for n, name in enumerate(["Cam One", "Cam Two", "Lens"])]
+    layout = "<div><p>{}</p><p>{}</p><p>{} left</p></div>"
+    assert learn_and_read(layout, examples, ("Vega", "Tripod", 9)) == ["Tripod"]
+
+
+def test_a_label_without_a_colon_finds_its_value_in_any_row():
+    def rows(*pairs):
+        return ("".join(f"<tr><td>{label}</td><td>{value}</td></tr>" for label, value in pairs),)
+
+    examples = [(rows(("Width", f"{n} cm"), ("Height", f"{n}0 cm")), [f"{n}0 cm"]) for n in (2, 3, 4)]
+    assert learn_and_read("<table>{}</table>", examples, rows(("Height", "5 cm"), ("Width", "6 cm"))) == ["5 cm"]
+    assert learn_and_read("<table>{}</table>", examples, rows(("Width", "5 cm"), ("Depth", "6 cm"))) is None

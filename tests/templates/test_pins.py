@@ -6,7 +6,8 @@ from gleanery.tables.read import read_tables
 from gleanery.templates.overrides import PINNED, Overrides
 
 HTML = """<html><head><meta name=by content="青禾置业"></head><body><h1>翠湖 <b>一期</b></h1>
-<table id=ads><tr><th>广告</th><th>电话</th></tr><tr><td>装修</td><td>100</td></tr><tr><td>搬家</td><td>200</td></tr></table>
+<table id=ads><tr><th>广告</th><th>电话</th></tr>
+<tr><td>装修</td><td>100</td></tr><tr><td>搬家</td><td>200</td></tr></table>
 <div class=footer><table class=data><tr><th>楼号</th><th>套数</th></tr>
 <tr><td><a href=/b/1>1幢</a></td><td>30</td></tr><tr><td><a href=/b/2>2幢</a></td><td>48</td></tr></table></div>
 <p class=more><a href=/next>»</a></p></body></html>"""

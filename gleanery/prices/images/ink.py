@@ -39,7 +39,7 @@ def flattened(image: Image.Image) -> Matrix:
     pixels = np.asarray(image, np.float32)
     colours, alpha = pixels[..., :3], pixels[..., 3:] / 255
     if alpha.min() == 1 or not alpha.any():
-        return colours * alpha
+        return np.asarray(colours * alpha, np.float32)
     typical = np.median(colours[alpha[..., 0] >= alpha.max() / 2], axis=0)
     # A badge with rounded corners is its own background.
     behind = typical if (alpha > 0.5).mean() > 0.7 else np.float32(0 if typical @ _LUMA > 127 else 255)
@@ -66,7 +66,7 @@ def ink_of(image: Image.Image) -> Matrix | None:
     if ink.max() <= 0:
         return None
     full = np.quantile(ink[ink >= ink.max() / 3], 0.85)
-    return np.clip(ink / full, 0, 1).reshape(colours.shape[:2]).astype(np.float32)
+    return np.asarray(np.clip(ink / full, 0, 1), np.float32).reshape(colours.shape[:2])
 
 
 def _strongest(differences: Matrix) -> Matrix:

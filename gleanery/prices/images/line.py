@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from gleanery.prices.images.ink import Mask, Matrix
 
 INKED = 0.4
-MIN_HEIGHT_PX = 5  # no type has ten distinct digits in less
+MIN_HEIGHT_PX = 7  # of a digit; most misreadings were of smaller type, whose points vanish
 MIN_PHOTO_HEIGHT_PX = 56  # photographs of displays are larger than this, and nearly all rendered prices smaller
 MAX_FRAME_PX = 3
 MAX_OTHER_INK = 0.3  # as a share of the line's ink; more is a second line, and perhaps a second price
@@ -47,7 +47,7 @@ def find_line(ink: Matrix) -> Line | None:
     return Line(ink, top, bottom, int(columns[0]), int(columns[-1]) + 1)
 
 
-def runs(flags: Mask) -> list[tuple[int, int]]:
+def runs(flags: ArrayLike) -> list[tuple[int, int]]:
     """The start and end of each stretch of true values."""
     edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
     return list(zip(edges[::2], edges[1::2], strict=True))
@@ -80,7 +80,7 @@ def _without_frame(ink: Matrix) -> Matrix:
         return ink
     columns = mask.mean(axis=0) > 0.92
     columns[MAX_FRAME_PX:-MAX_FRAME_PX] = False
-    return ink * ~rows[:, None] * ~columns
+    return np.asarray(ink * ~rows[:, None] * ~columns, np.float32)
 
 
 def _is_cluttered(mask: Mask) -> bool:
@@ -97,7 +97,7 @@ def _digits_in_clutter(mask: Mask) -> Mask:
     height = len(mask)
     mask = _without_specks(mask & (run_lengths(mask) < 0.6 * height), height // 20)
     upright = height // 5 <= run_lengths(mask.T).T
-    strokes = runs(upright[height // 3 : -height // 3].any(axis=0))
+    strokes = runs(upright[height // 3 : -height // 3].sum(axis=0) >= height // 10)
     # Shade at the left edge stands apart from the digits, which a display aligns to the right.
     if len(strokes) > 1 and strokes[0][0] < height / 4 and strokes[1][0] - strokes[0][1] > 0.6 * height:
         del strokes[0]

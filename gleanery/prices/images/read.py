@@ -76,8 +76,10 @@ def _agreed(readings: Sequence[ImagePrice]) -> ImagePrice | None:
 
 def _price_of(glyphs: Sequence[Glyph]) -> ImagePrice | None:
     found = _PRICE.fullmatch("".join(glyph.character for glyph in glyphs))
-    # A word that runs into the number, with no sign between them, may be a digit that was not recognised.
-    if found is None or (found.start("number") == 1 and not found["sign"]) or found.string[0] == ".":
+    if found is None or found.string[0] == ".":
+        return None
+    # With no sign between them, one unknown glyph before a number may be a digit, and a digit or two may be letters.
+    if not found["sign"] and found.start("number") and (found.start("number") == 1 or len(found["number"]) < 3):
         return None
     commas = [glyph.comma_chance for glyph in glyphs[slice(*found.span("number"))] if glyph.character == "."]
     groups = found["number"].split(".")

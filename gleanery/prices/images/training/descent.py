@@ -52,7 +52,7 @@ def train(samples: Sequence[Sample], epochs: int) -> list[Layer]:
 
 
 def _gradients(layers: Sequence[Layer], batch: Sample) -> tuple[float, list[Matrix]]:
-    chances, given = forward(layers, batch.steps.astype(np.float32) / 255)
+    chances, given = forward(layers, np.divide(batch.steps, 255, dtype=np.float32))
     right, rows = np.zeros_like(chances), np.arange(len(chances))
     right[rows, batch.must] = chances[rows, batch.must] + 1e-9
     right[rows, batch.may] = chances[rows, batch.may] + 1e-9
