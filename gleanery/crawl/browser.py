@@ -7,9 +7,11 @@ pace and size limits hold for scripts as they do for links.
 import asyncio
 import os
 import shutil
+import time
 from collections.abc import Mapping
 from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
+from urllib.parse import urlsplit
 
 from gleanery.crawl.http.composing import as_header
 from gleanery.crawl.http.fetcher import Fetcher
@@ -26,6 +28,8 @@ except ImportError:
 
 QUIET_S = 0.4  # a page is done once it has asked for nothing, and not changed, for this long
 MAX_SETTLE_S = 5  # a carousel never stops changing, nor a ticker asking
+MIN_TEXT_LENGTH, EMPTY_SETTLE_S = 50, 2  # a page with less text may be waiting on a timer, and gets this long
+MAX_RENDER_S = 120
 MAX_REQUESTS = 200  # of one page
 MAX_TABS = 4
 CACHED_FILES = 200
@@ -42,6 +46,7 @@ _FLAGS = (
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 )
+_TEXT_LENGTH = "document.body ? document.body.innerText.length : 0"
 _NO_PEERS = "for (const name of ['RTCPeerConnection', 'webkitRTCPeerConnection', 'WebTransport']) delete window[name]"
 
 
@@ -63,16 +68,13 @@ class Browser:
             try:
                 page = await context.new_page()
                 try:
-                    url, html = await _Tab(page, answer, self._fetcher, self._files).render()
+                    rendered = await _Tab(page, answer, self._fetcher, self._files).render()
                 finally:
                     await page.close()
             except Error as error:
                 self._context = context if context.browser and context.browser.is_connected() else None
                 raise Fault(Cause.PASSING, f"the browser failed ({error.message.splitlines()[0]:.200})") from None
-        body = self._fetcher.without_secrets(html.encode(errors="replace"))
-        if len(body) > self._fetcher.settings.max_page_bytes:
-            raise too_large(self._fetcher.settings.max_page_bytes)
-        return replace(answer, url=url, body=body, headers={"content-type": "text/html; charset=utf-8"})
+        return replace(rendered, redirects=answer.redirects)
 
     async def close(self) -> None:
         with suppress(Error):
@@ -105,28 +107,36 @@ class _Tab:
         self._url = document.url
         self._asked = self._pending = 0
         self._fault: Fault | None = None
+        self._unloaded_hosts: set[str] = set()
 
-    async def render(self) -> tuple[str, str]:
-        """The page's address and HTML. A script or data that failed to load fails the page, which would look empty."""
+    async def render(self) -> Answer:
+        """A script or data that failed to load fails the page, which would otherwise look empty."""
         await self._page.route("**/*", self._serve)
         await self._page.goto(self._url, wait_until="commit")
-        timeout_s, before, settling_s = self._fetcher.settings.timeout_s, None, 0.0
+        timeout_s, deadline = self._fetcher.settings.timeout_s, time.monotonic() + MAX_RENDER_S
+        seen, settling_s = None, 0.0
         while settling_s < MAX_SETTLE_S and self._fault is None:
             await asyncio.sleep(QUIET_S)
-            if self._pending:  # these wait for their turn with the host, and have time limits of their own
+            if self._pending and time.monotonic() < deadline:  # these wait for their turn with the host
                 continue
             settling_s += QUIET_S
             try:
                 html = await asyncio.wait_for(self._page.content(), timeout_s)
+                text_length = await asyncio.wait_for(self._page.evaluate(_TEXT_LENGTH), timeout_s)
             except TimeoutError:
                 raise timed_out(timeout_s) from None
             except Error:  # a script is taking the tab to another page
                 continue
-            if before == (before := (self._asked, html)):
+            before, seen = seen, (self._asked, html)
+            if before == seen and (text_length >= MIN_TEXT_LENGTH or settling_s >= EMPTY_SETTLE_S):
                 break
-        if self._fault or before is None:
+        if self._fault or seen is None:
             raise self._fault or timed_out(timeout_s)
-        return self._url, before[1]
+        body = self._fetcher.without_secrets(seen[1].encode(errors="replace"))
+        if len(body) > self._fetcher.settings.max_page_bytes:
+            raise too_large(self._fetcher.settings.max_page_bytes)
+        headers = {"content-type": "text/html; charset=utf-8"}
+        return Answer(200, headers, body=body, url=self._url, unloaded_hosts=tuple(sorted(self._unloaded_hosts)))
 
     async def _serve(self, route: Route) -> None:
         self._asked += 1
@@ -149,6 +159,9 @@ class _Tab:
             return _with_charset(document)
         is_needed = is_main or asked.resource_type in (*_STATIC, *_DATA)  # frames are followed as links
         if not is_needed or self._asked > MAX_REQUESTS or asked.method not in ("GET", "POST"):
+            return None
+        if not self._fetcher.scope.holds(asked.url):
+            self._unloaded_hosts.add(urlsplit(asked.url).netloc)
             return None
         if asked.url in self._files:
             return self._files[asked.url]

@@ -42,9 +42,9 @@ def crawl(
 ) -> CrawlSummary:
     """The caller holds the partition's lease. An exception, one from a callback included, leaves the crawl resumable.
 
-    A poll of a site that was never crawled, or whose full crawl is unfinished, does that full crawl.
+    A poll of a site that was never read, or whose full crawl is unfinished, does that full crawl.
     """
-    summary = _begin(store.last_crawl(), mode)
+    summary = _begin(store.last_crawl(), mode if store.has_pages() else CrawlMode.FULL)
     robots_age_s = POLL_ROBOTS_AGE_S if summary.mode is CrawlMode.POLL else 0
     scope = Scope(partition.start_urls, partition.site.hosts)
     fetcher = Fetcher(partition.site.crawl, scope, SharedHosts(state), robots_age_s, resolve)
@@ -57,7 +57,7 @@ def crawl(
 
 def _begin(last: CrawlSummary | None, mode: CrawlMode) -> CrawlSummary:
     if last is None:
-        return CrawlSummary(1, CrawlMode.FULL, CrawlStatus.RUNNING, datetime.now(UTC))
+        return CrawlSummary(1, mode, CrawlStatus.RUNNING, datetime.now(UTC))
     if last.status is CrawlStatus.RUNNING and (last.mode is CrawlMode.FULL or mode is CrawlMode.POLL):
         return last
     version = "" if last.status is CrawlStatus.RUNNING else last.version

@@ -24,6 +24,7 @@ from gleanery.state.hosts import SharedHosts
 
 MAX_INDEX_PAGES = 10  # the others take their turn in later probes
 MAX_DUE_PAGES = 50
+MAX_FAILURES = 3  # in a row: the site is strained, or has put up a wall
 TIME_LIMIT_S = 20  # no further page is asked for after this, so that a slow site frees its thread
 
 
@@ -56,25 +57,27 @@ def probe(store: Store, partition: Partition, reader: Reader, state: State) -> P
 async def _look(store: Store, partition: Partition, reader: Reader, source: PageSource) -> Probe:
     starts = [Entry(Request(url), Role.START) for url in partition.start_urls]
     others = watched(store.connection, time.time(), MAX_INDEX_PAGES, MAX_DUE_PAGES)
-    deadline, requests, failures = time.monotonic() + TIME_LIMIT_S, 0, []
+    deadline, requests, failures = time.monotonic() + TIME_LIMIT_S, 0, list[str]()
     try:
         for entry in [*starts, *(entry for entry in others if entry.role != Role.START)]:
-            if len(failures) == len(starts) or time.monotonic() > deadline:
-                break
             requests += 1
             try:
                 due_at = await _next_due_at(store, partition, reader, source, entry)
+                failures.clear()
             except Fault as fault:
                 due_at = next_visit_at(store.page(entry.request.key), partition.site.poll, time.time())
-                if entry.role == Role.START:
-                    failures.append(f"{entry.request.url} could not be read: {fault}.")
+                failures.append(f"{entry.request.url} could not be read: {fault}.")
             store.connection.execute("update frontier set due_at = ? where key = ?", (due_at, entry.request.key))
             store.commit()
             if due_at == 0:
                 return Probe(is_changed=True, requests=requests)
+            if len(failures) == requests == len(starts):
+                return Probe(failure=failures[0], requests=requests)
+            if time.monotonic() > deadline or (len(failures) >= MAX_FAILURES and requests > len(starts)):
+                break
     finally:
         await source.close()
-    return Probe(failure=failures[0] if len(failures) == len(starts) else "", requests=requests)
+    return Probe(requests=requests)
 
 
 async def _next_due_at(
@@ -90,7 +93,8 @@ async def _next_due_at(
     snapshot = snapshot_of(request, answer, time.time())
     if not is_same_body(answer, snapshot, saved):
         reading, cached = read_safely(reader, snapshot, store.saved_file), store.reading(request.key)
-        if reading.kind in (PageKind.BLOCKED, PageKind.UNREADABLE):
+        has_lost_data = reading.kind is PageKind.SHELL and cached and cached.reading.shows_data
+        if has_lost_data or reading.kind in (PageKind.BLOCKED, PageKind.UNREADABLE):
             raise Fault(Cause.PASSING, reading.note.rstrip(".") or f"the page is {reading.kind}")
         if cached is None or not is_same_content(cached.reading, reading):
             return 0

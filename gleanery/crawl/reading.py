@@ -73,7 +73,8 @@ class Reading:
     """Rows of the page's main list, which add up over its pager to `stated_total`."""
     stated_total: int | None = None
     note: str = ""
-    """For a person: why the page is unreadable or blocked, or what to turn on."""
+    """For a person: why the page is unreadable or blocked, or what to turn on. On a list, it says why its other
+    pages cannot be reached, and makes the crawl incomplete."""
     is_settled: bool = False
     """The page is not expected to change, as with an article, so polls leave it to the full recrawl."""
 

@@ -63,7 +63,10 @@ class Store:
 
     def page(self, key: str) -> SavedPage | None:
         row = self.connection.execute("select * from pages where key = ?", (key,)).fetchone()
-        return row and SavedPage._make(row)  # type: ignore[no-any-return]
+        return None if row is None else SavedPage._make(row)
+
+    def has_pages(self) -> bool:
+        return self.connection.execute("select 1 from pages limit 1").fetchone() is not None
 
     def put_page(self, page: SavedPage) -> None:
         self.connection.execute("insert or replace into pages values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", page)

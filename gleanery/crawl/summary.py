@@ -41,7 +41,7 @@ class CrawlSummary:
     stated_records: int = 0
     """The sum of the totals that the site's lists state."""
     collected_records: int = 0
-    """The rows read from those lists."""
+    """The rows read from those lists, each counted up to its total."""
     seconds: float = 0.0
     version: str = ""
     """Stays the same while the content of the site's pages does."""

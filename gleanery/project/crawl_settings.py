@@ -44,27 +44,35 @@ Value = Annotated[str, AfterValidator(_check_value)]
 
 class CrawlSettings(Settings):
     delay_s: float | None = Field(
-        None, ge=0, le=3600, description="Least time between two requests to one host: 1, or 0 on loopback."
+        default=None, ge=0, le=3600, description="Least time between two requests to one host: 1, or 0 on loopback."
     )
-    concurrency: int | None = Field(None, ge=1, le=64, description="Requests under way at once: 2, or 8 on loopback.")
-    max_depth: int = Field(8, ge=0, description="Links from the start URL; paging is free.")
-    max_pages: int | None = Field(None, ge=1, description="Page budget of one crawl; none by default.")
-    timeout_s: float = Field(30, gt=0, le=600, description="Longest time for one request, to its last byte.")
-    retries: int = Field(3, ge=0, le=10, description="Further tries after a timeout, reset, cut body, 429 or 5xx.")
-    max_page_mb: float = Field(32, gt=0, le=512, description="Largest answer, after decompression.")
-    keep_days: float = Field(30, ge=0, description="Age at which the bodies of replaced and vanished pages are pruned.")
+    concurrency: int | None = Field(
+        default=None, ge=1, le=64, description="Requests under way at once: 2, or 8 on loopback."
+    )
+    max_depth: int = Field(default=8, ge=0, description="Links from the start URL; paging is free.")
+    max_pages: int | None = Field(default=None, ge=1, description="Page budget of one crawl; none by default.")
+    timeout_s: float = Field(default=30, gt=0, le=600, description="Longest time for one request, to its last byte.")
+    retries: int = Field(
+        default=3, ge=0, le=10, description="Further tries after a timeout, reset, cut body, 429 or 5xx."
+    )
+    max_page_mb: float = Field(default=32, gt=0, le=512, description="Largest answer, after decompression.")
+    keep_days: float = Field(
+        default=30, ge=0, description="Age at which the bodies of replaced and vanished pages are pruned."
+    )
     headers: dict[Annotated[str, AfterValidator(_check_header_name)], Value] = Field(
-        {}, description="Headers to send; `${NAME}` reads the environment."
+        default={}, description="Headers to send; `${NAME}` reads the environment."
     )
     cookies: dict[Annotated[str, AfterValidator(_check_name)], Value] = Field(
-        {}, description="Cookies to send; `${NAME}` reads the environment."
+        default={}, description="Cookies to send; `${NAME}` reads the environment."
     )
     proxy: Annotated[Value, AfterValidator(_check_proxy)] | None = Field(
-        None, description="An HTTP proxy's URL; `${NAME}` reads the environment."
+        default=None, description="An HTTP proxy's URL; `${NAME}` reads the environment."
     )
-    browser: bool = Field(False, description="Render pages in Chromium. Needs the `browser` extra.")
-    legacy_tls: bool = Field(False, description="Accept TLS 1.0, weak ciphers and old renegotiation.")
-    private_network: bool = Field(False, description="Let the site's public names resolve to private addresses.")
+    browser: bool = Field(default=False, description="Render pages in Chromium. Needs the `browser` extra.")
+    legacy_tls: bool = Field(default=False, description="Accept TLS 1.0, weak ciphers and old renegotiation.")
+    private_network: bool = Field(
+        default=False, description="Let the site's public names resolve to private addresses."
+    )
 
     @property
     def max_page_bytes(self) -> int:

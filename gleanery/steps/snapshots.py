@@ -49,6 +49,7 @@ def crawl_partition(
 
 def crawl_outcome(summary: CrawlSummary, sample: Rows = (), failures: Rows = ()) -> Outcome:
     """A poll is never complete, and passes unless something went wrong."""
+    figures: dict[str, int | float | str]
     figures = {"status": str(summary.status), "mode": str(summary.mode), "crawl": summary.number}
     figures |= {name: getattr(summary, name) for name in (*_FIGURES, "stated_records", "collected_records", "seconds")}
     is_blocking = summary.status in (CrawlStatus.FAILED, CrawlStatus.BLOCKED)

@@ -30,7 +30,7 @@ def test_chromium_renders_a_site_and_never_leaves_it(rig, serve, chromium):
 
     def api(asked):
         is_right = (asked.body, asked.headers["x-app"], asked.headers["cookie"]) == (b"page=1", "list", "id=1")
-        return Answer(json.dumps(["a", "b", "broken"] if is_right else []), content_type="application/json")
+        return Answer(json.dumps(["a", "b", "broken", "cdn"] if is_right else []), content_type="application/json")
 
     rig.pages = {
         "/": Answer('<body><script src="/app.js"></script>', headers={"Set-Cookie": "id=1"}),
@@ -42,9 +42,11 @@ def test_chromium_renders_a_site_and_never_leaves_it(rig, serve, chromium):
         "/b": STRAYING % {"name": "b", "other": other},
         "/away": Answer("", 302, headers={"Location": f"{other}/redirect"}),
         "/broken": "<script>fetch('/down')</script>",
+        "/cdn": f'<i>shell</i><script src="{other}/vue.js"></script>',
         "/down": Answer("", 500),
     }
     rig.configure("browser: true")
     summary = rig.crawl()
     assert (rig.data(), elsewhere, summary.failed) == (["已售", "b"], [], 1)
     assert "/down, which answers 500" in summary.reasons[0]
+    assert f"they need {other.removeprefix('http://')}" in summary.reasons[1]

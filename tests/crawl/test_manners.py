@@ -77,7 +77,7 @@ def test_retry_after_is_waited_for(rig):
 def test_a_long_retry_after_ends_the_crawl_and_binds_the_next(rig):
     rig.pages = {"/": Answer("", 429, headers={"Retry-After": "7200"})}
     assert "120 more minutes" in rig.crawl().reasons[0]
-    assert (rig.crawl().status, rig.asked) == (CrawlStatus.INCOMPLETE, [])
+    assert (rig.crawl().status, rig.asked) == (CrawlStatus.FAILED, [])
 
 
 def test_strain_slows_a_host_down(tmp_path):

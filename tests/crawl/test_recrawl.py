@@ -166,3 +166,19 @@ def test_a_newer_or_damaged_store_is_refused(shop):
     (shop.partition.folder / "snapshots.sqlite").write_bytes(b"not a database" * 100)
     with pytest.raises(GleaneryError, match="damaged"):
         shop.walk()
+
+
+def test_a_site_that_shows_no_data_any_more_is_not_complete(shop):
+    shop.pages["/"] = "Welcome to nginx"
+    summary = shop.crawl()
+    assert (summary.status, "any more" in summary.reasons[0]) == (CrawlStatus.INCOMPLETE, True)
+
+
+def test_a_poll_looks_once_more_at_a_new_link_that_was_dead(shop):
+    shop.pages["/"] = shop.links("record", "/early", "/a", "/b")
+    asked = []
+    for _ in range(3):
+        shop.crawl(CrawlMode.POLL)
+        asked.append("/early" in shop.paths)
+        make_due(shop)
+    assert asked == [True, True, False]

@@ -19,7 +19,7 @@ class Connection(asyncio.Protocol):
 
     async def exchange(self, message: bytes, timeout_s: float) -> Answer:
         loop = asyncio.get_running_loop()
-        waiter = loop.create_future()
+        waiter: asyncio.Future[Answer] = loop.create_future()
         self._waiting = AnswerReader(self._max_bytes), waiter
         if self.is_open:
             self._transport.write(message)

@@ -1,5 +1,6 @@
 """What a request comes back with."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
@@ -15,13 +16,15 @@ class Answer:
     url: str = ""
     redirects: tuple[str, ...] = ()
     """The addresses that were passed on the way to `url`."""
+    unloaded_hosts: tuple[str, ...] = ()
+    """Hosts outside the site, from which a rendered page wanted scripts or data."""
 
-    def add_header(self, name: bytes, value: bytes) -> None:
-        label, text = name.decode("latin-1").lower().strip(), value.decode("latin-1").strip(" \t\r")
-        if label == "set-cookie":
-            self.cookies.append(text)
-        else:
-            self.headers[label] = text
+    def add_headers(self, pairs: Iterable[tuple[str, str]]) -> None:
+        for name, value in pairs:
+            if (name := name.lower()) == "set-cookie":
+                self.cookies.append(value)
+            else:
+                self.headers[name] = value.rstrip(" \t")
 
 
 class Cause(Enum):

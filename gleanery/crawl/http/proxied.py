@@ -42,8 +42,7 @@ class ProxiedTransport:
         if response.status_code == httpx.codes.PROXY_AUTHENTICATION_REQUIRED:
             raise Fault(Cause.LASTING, "the proxy refused its user name or password")
         answer, body = Answer(response.status_code), bytearray()
-        for name, value in response.headers.raw:
-            answer.add_header(name, value)
+        answer.add_headers((name.decode("latin-1"), value.decode("latin-1")) for name, value in response.headers.raw)
         async for chunk in response.aiter_raw():
             body += chunk
             if len(body) > self._settings.max_page_bytes:

@@ -9,6 +9,11 @@ from gleanery.crawl.http.messages import Answer, Cause, Fault, too_large
 MAX_HEAD_BYTES = 256_000  # Chromium's limit
 _END_OF_HEAD = re.compile(rb"\n\r?\n")
 _STATUS_LINE = re.compile(rb"\s*HTTP/(\d(?:\.\d)?) +([1-9]\d\d)\b", re.I)
+_HEADER = re.compile(  # those that the crawl reads
+    r"\n(content-(?:type|length|encoding)|transfer-encoding|connection|location|set-cookie|etag|last-modified"
+    r"|retry-after)[ \t]*:[ \t]*([^\r\n]*)",
+    re.I | re.A,
+)
 _LENGTH = re.compile(r"[0-9]{1,18}")
 _CHUNKED_HEAD = b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n"
 _BODILESS = (204, 304)
@@ -59,10 +64,7 @@ class AnswerReader:
         if (status := int(start[2])) < 200:  # the real answer follows a 100 or 103
             return
         self.answer.status, headers = status, self.answer.headers
-        for line in head[start.end() :].split(b"\n")[1:]:
-            name, has_colon, value = line.partition(b":")
-            if has_colon:
-                self.answer.add_header(name, value)
+        self.answer.add_headers(_HEADER.findall(head.decode("latin-1")))
         wish = headers.get("connection", "").lower()
         self.is_reusable = "close" not in wish and (start[1] == b"1.1" or "keep-alive" in wish)
         if status in _BODILESS:

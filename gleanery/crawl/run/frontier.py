@@ -72,7 +72,7 @@ class Frontier:
         self._connection, self._crawl, self._revisits = connection, crawl, revisits
         execute = connection.execute
         execute("update frontier set state = 'queued' where state = 'taken' and crawl = ?", (crawl,))
-        execute(f"update frontier set state = 'done' where {_WAITING} and crawl < ?", (crawl,))
+        execute(f"update frontier set state = 'done' where {_WAITING} and +crawl < ?", (crawl,))
         self._clock = max(0, execute(f"select max(priority) from frontier where {_WAITING}").fetchone()[0] or 0)
 
     def add(self, entries: Sequence[Entry], is_forced: bool = False) -> list[Entry]:
@@ -168,11 +168,16 @@ class Frontier:
         A later page of a list is compared only with its own list, since two lists may happen to share a page.
         """
         row = self._connection.execute(
-            "select head from frontier where fingerprint = ? and fingerprint <> '' and owner = ? and crawl = ? "
+            "select head from frontier indexed by frontier_fingerprints "
+            "where fingerprint = ? and fingerprint <> '' and owner = ? and crawl = ? "
             "and (? or head = ?) limit 1",
             (fingerprint, entry.owner, self._crawl, entry.role != Role.PAGER, entry.head),
         ).fetchone()
         return row[0] if row else None
+
+    def is_first_polled(self, key: str) -> bool:
+        """Whether a poll fetches this because it is new, rather than due."""
+        return self._revisits is not None and key not in self._revisits
 
     def wants_file(self, key: str, now: float) -> bool:
         """A file is fetched once in a full crawl, and by a poll only when it is new or due."""

@@ -11,15 +11,16 @@ MAX_REPEATS = 2  # `/news/news/` occurs on real sites; a third time is a relativ
 MAX_BARREN_ALIKE = 6  # pages of one shape in a row, each without data and linked from another such page
 MAX_BARREN_GUESSES = 300  # a large portal's menus, two levels deep
 _NUMBER = re.compile(r"\d+")
-_SEPARATOR = re.compile(r"[/?&]")
 
 
 def extends_itself(url: str) -> bool:
     if len(url) > MAX_URL_LENGTH:
         return True
+    parts = url.replace("?", "/").replace("&", "/").split("/")[3:]
+    if len(parts) - len(set(parts)) < MAX_REPEATS:
+        return False
     # Numbers and single letters repeat harmlessly, in dates, filters and hashed folders.
-    parts = [part for part in _SEPARATOR.split(url)[3:] if len(part) > 1 and not part.isdigit()]
-    return len(parts) - len(set(parts)) >= MAX_REPEATS and max(Counter(parts).values()) > MAX_REPEATS
+    return any(count > MAX_REPEATS and len(part) > 1 and not part.isdigit() for part, count in Counter(parts).items())
 
 
 def is_fruitful(reading: Reading) -> bool:

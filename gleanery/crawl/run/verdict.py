@@ -15,10 +15,11 @@ from gleanery.crawl.summary import CrawlMode, CrawlStatus, CrawlSummary
 
 MAX_EXAMPLES = 3  # reasons of one kind; `gleanery snapshots log` has them all
 CLOSED = "it is closed to crawlers"
+_NO_DATA_ANY_MORE = "No page shows data any more, so nothing is marked gone. Check whether the site has moved."
 _IS_READ = f"result in {tuple(map(str, READ))}"
 
 
-@dataclass
+@dataclass(eq=False)
 class Halt(Exception):
     """Ends a crawl early."""
 
@@ -44,17 +45,20 @@ def conclude(connection: sqlite3.Connection, summary: CrawlSummary, halt: Halt |
     """Give the crawl its status and reasons. If it is complete, retire the pages that it did not reach."""
     log = _Log(connection, summary.number)
     stated, collected, shortfalls = log.totals() if summary.mode is CrawlMode.FULL else (0, 0, [])
-    gaps = [*log.failures(), *shortfalls]
+    gaps = [*log.failures(), *shortfalls, *log.unturned_pagers()]
     is_empty = summary.mode is CrawlMode.FULL and not log.has_data()
-    if halt:
+    has_started = bool(log.rows(f"role = 'start' and {_IS_READ}"))
+    if halt and (has_started or halt.status is CrawlStatus.BLOCKED):
         status, reasons = halt.status, [halt.reason, *log.failures()]
-    elif not log.rows(f"role = 'start' and {_IS_READ}"):
+    elif not has_started:
         reasons = log.unread_starts()
         status = CrawlStatus.BLOCKED if any("robots.txt" in reason for reason in reasons) else CrawlStatus.FAILED
     elif is_empty and (closed := log.examples(f"note like '{CLOSED}%'", "No data was found, and {} is shut")):
         status, reasons = CrawlStatus.BLOCKED, closed
     elif is_empty and (shells := log.shells()):
         status, reasons = CrawlStatus.INCOMPLETE, shells
+    elif is_empty and log.had_data():
+        status, reasons = CrawlStatus.INCOMPLETE, [*gaps, _NO_DATA_ANY_MORE]
     else:
         is_whole = not gaps and summary.mode is CrawlMode.FULL
         status = CrawlStatus.COMPLETE if is_whole else CrawlStatus.INCOMPLETE
@@ -80,6 +84,10 @@ def _version(connection: sqlite3.Connection) -> str:
     for (line,) in connection.execute(query, (f"{NO_DATA}%",)):
         digest.update(line.encode())
     return digest.hexdigest()
+
+
+def _noted(kind: PageKind) -> str:
+    return f"note <> '' and {_IS_READ} and (select kind from readings where readings.key = frontier.key) = '{kind}'"
 
 
 def _url(request: bytes) -> str:
@@ -111,8 +119,10 @@ class _Log:
         return reasons
 
     def shells(self) -> list[str]:
-        kind = f"(select kind from readings where readings.key = frontier.key) = '{PageKind.SHELL}'"
-        return self.examples(f"note <> '' and {_IS_READ} and {kind}", "{} is empty until its scripts run")
+        return self.examples(_noted(PageKind.SHELL), "{} is empty until its scripts run")
+
+    def unturned_pagers(self) -> list[str]:
+        return self.examples(_noted(PageKind.LIST), "{} was not read to its end")
 
     def remarks(self) -> list[str]:
         """What a person may want to change, though the crawl did all that it was allowed to."""
@@ -125,16 +135,20 @@ class _Log:
         found = self.connection.execute(f"{query} and {_IS_READ} limit 1", (self.crawl, PageKind.LIST, PageKind.DETAIL))
         return found.fetchone() is not None
 
+    def had_data(self) -> bool:
+        query = "select 1 from readings join pages using (key) where is_live and kind in (?, ?) limit 1"
+        return self.connection.execute(query, (PageKind.LIST, PageKind.DETAIL)).fetchone() is not None
+
     def totals(self) -> tuple[int, int, list[str]]:
         """The records that lists state, those read from these lists, and a reason for each list that fell short."""
-        stated_sum, collected_sum, shortfalls = 0, 0, []
+        stated_sum, collected_sum, shortfalls = 0, 0, list[str]()
         lists = self.connection.execute(
             "select head, max(stated_total), sum(record_count * (result <> 'duplicate')) from frontier "
             "where crawl = ? and (record_count or stated_total) group by head having max(stated_total)",
             (self.crawl,),
         )
         for head, stated, collected in lists:
-            stated_sum, collected_sum = stated_sum + stated, collected_sum + collected
+            stated_sum, collected_sum = stated_sum + stated, collected_sum + min(collected, stated)
             if collected < stated and len(shortfalls) < MAX_EXAMPLES:
                 (request,) = self.connection.execute("select request from frontier where key = ?", (head,)).fetchone()
                 advice = "Its pager was not followed to the end, or the site shows fewer than it counts."

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
 from gleanery.crawl.change import snapshot_of
 from gleanery.crawl.http.fetcher import Fetcher
@@ -130,11 +131,13 @@ class Visitor:
         """A list may link to a new page just before it exists, so polling looks once more."""
         self._troubles = 0
         self._keeper.retire(saved)
-        is_early = self._mode is CrawlMode.POLL and saved is None
+        is_early = saved is None and self._frontier.is_first_polled(entry.request.key)
         return self._finish(entry, Result.DEAD, note, time.time() + self._site.poll.min_s if is_early else None)
 
     def _note_page(self, entry: Entry, seen: Seen) -> Result:
         reading, saved = seen.reading, seen.saved
+        if reading.kind is PageKind.SHELL:
+            reading = replace(reading, note=self._advice_on_shell(seen))
         if reading.kind is PageKind.BLOCKED:
             return self._note_refusal(entry, saved, reading.note or "a captcha or login page", is_wall=True)
         had_data = saved and saved.is_live and seen.cached and seen.cached.reading.shows_data
@@ -169,8 +172,14 @@ class Visitor:
         result = Result.DUPLICATE if original else Result.CHANGED if is_changed else Result.UNCHANGED
         is_polled = is_index or (has_fruit and not reading.is_settled)
         due_at = next_visit_at(page, self._site.poll, page.fetched_at) if is_polled else None
-        note = reading.note or ("set `crawl.browser: true`" if reading.kind is PageKind.SHELL else "")
-        return self._finish(entry, result, note, due_at)
+        return self._finish(entry, result, reading.note, due_at)
+
+    def _advice_on_shell(self, seen: Seen) -> str:
+        if not self._site.crawl.browser:
+            return seen.reading.note or "set `crawl.browser: true`"
+        if hosts := seen.answer.unloaded_hosts:
+            return f"they need {', '.join(hosts)}, which you can allow under `hosts:`"
+        return "they showed nothing in the browser either"
 
     def _onward(self, entry: Entry, page: SavedPage, reading: Reading, has_fruit: bool) -> list[Entry]:
         return onward_entries(entry, page.url, reading, has_fruit, self._scope, self._site.crawl.max_depth)

@@ -67,6 +67,7 @@ create table frontier (
     due_at real,
     request blob not null
 );
+create index frontier_by_crawl on frontier (crawl);
 create index frontier_queue on frontier (priority) where state in ('queued', 'widened');
 create index frontier_fingerprints on frontier (fingerprint, owner) where fingerprint <> '';
 create index frontier_due on frontier (due_at) where due_at is not null;
