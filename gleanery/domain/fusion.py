@@ -132,7 +132,7 @@ class _Fuser:
             if not self._can_join(one, other):
                 continue
             agreeing, differing = self._compare(one, other, [attribute])
-            is_backed = self.entity.parent is not None or len(agreeing) >= MIN_AGREEMENTS
+            is_backed = len(agreeing) >= MIN_AGREEMENTS or self._differ_by_habit(one, other, attribute)
             is_denied = any(self.entity.attributes[name].optional_endings for name in differing)
             is_only = rivals[one, other.site] == rivals[other, one.site] == 1
             is_sure = is_longer_form and is_backed and is_only and not is_denied
@@ -164,6 +164,16 @@ class _Fuser:
                     is_apart = own_marks != other_marks and bool(own_marks and other_marks)
                     if name != other_name and not is_apart and (is_within or ratio >= MIN_DOUBTFUL_RATIO):
                         yield one, theirs[position], ratio, is_within and own_marks == other_marks
+
+    def _differ_by_habit(self, one: Candidate, other: Candidate, attribute: str) -> bool:
+        """Whether one site starts the names of all these siblings with the extra words, as it may with a parent's."""
+        if self.entity.parent is None:
+            return False
+        names = {each: loose_name(each.values[attribute]) for each in self.candidates if attribute in each.values}
+        short, long = sorted((one, other), key=lambda candidate: len(names[candidate]))
+        extra = names[long].removesuffix(names[short])
+        siblings = [name for candidate, name in names.items() if candidate.site == long.site]
+        return extra != names[long] and all(name.startswith(extra) for name in siblings)
 
     @property
     def _min_ratio(self) -> int:

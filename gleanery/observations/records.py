@@ -8,7 +8,7 @@ from pathlib import Path
 from gleanery.domain.sighting import Value
 from gleanery.observations.log import latest_rows, promoted_logs
 from gleanery.observations.sql import literal, open_duckdb, stream, typed_facts
-from gleanery.project.domain import Domain, Entity
+from gleanery.project.domain import Domain
 from gleanery.project.domain_files import load_domain
 from gleanery.project.folder import Project
 
@@ -58,7 +58,7 @@ def changes_since(project: Project, domain: str, entity: str, version: Mapping[s
 
 
 def _read(project: Project, domain: str, entity: str, batches: list[tuple[list[Path], int]]) -> Iterator[Record]:
-    facts = typed_facts(domain_named(project, domain).entities.get(entity, Entity()))
+    facts = typed_facts(domain_named(project, domain).entities[entity])
     with open_duckdb() as connection:
         for paths, known in batches:
             query = f"""

@@ -60,7 +60,7 @@ def _replace(project: Project, plan: Plan, receipt: Receipt | None, draft: Path)
     target = project.warehouse_path
     try:
         built = _draft(target, plan, receipt, draft)
-    except duckdb.Error as error:
+    except (duckdb.Error, OSError) as error:
         if receipt:  # the file may be damaged, and all that it holds can be made again
             return _replace(project, plan, None, draft)
         raise GleaneryError(f"The warehouse could not be built, and stays as it was: {error}") from error

@@ -62,11 +62,16 @@ def query_errors() -> Iterator[None]:
 
 def check_query(connection: duckdb.DuckDBPyConnection, query: str) -> str:
     """A typed query without its closing semicolon, if it is one statement that only reads."""
+    try:
+        encoded = query.encode()
+    except UnicodeEncodeError:
+        raise InputError("query", "is not valid UTF-8. Set the terminal's encoding to UTF-8.") from None
     with query_errors():
         statements = connection.extract_statements(query)
     if len(statements) != 1 or statements[0].type not in _READING:
         raise InputError("query", "give one statement that only reads, such as `select` or `describe`.")
-    return query.rstrip().rstrip(";")
+    ends = [offset for offset, _ in duckdb.tokenize(query) if encoded[offset : offset + 1] == b";"]
+    return encoded[: ends[0]].decode() if ends else query
 
 
 def run_query(

@@ -1,11 +1,14 @@
+from datetime import UTC, datetime
 from decimal import Decimal
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gleanery.domain.fusion import Candidate, fuse
 from gleanery.domain.fusion_names import loose_name
 from gleanery.project.decisions import save_decision, undo_decision
+from gleanery.project.domain_files import load_domain
 from gleanery.project.folder import load_project
 from gleanery.project.proposals import pending_proposals
 
@@ -117,10 +120,46 @@ def test_doubtful_pairs_wait_for_a_decision_and_sure_ones_can_be_undone(bureau, 
     assert query(NAMES)[2:] == [("白鹭湾",), ("青竹园",)]
 
 
-def test_listings_that_only_share_a_sites_own_number_are_not_fused(bureau, portal, query):
-    for site, area in ((bureau, 60), (portal, 120)):
-        site.crawl(1, site.record("listing", "7", listing_no="7", gross_area=Decimal(area)))
-    assert query("select count(*) from real_estate.listing") == [(2,)]
+def fused(entity, ours, theirs):
+    """The first value of each record in each cluster, and the number of open questions."""
+    at = datetime(2024, 3, 1, tzinfo=UTC)
+    candidates = [
+        Candidate(f"{site}{number}", site, "", at, None, values)
+        for site, records in (("bureau", ours), ("portal", theirs))
+        for number, values in enumerate(records)
+    ]
+    fusion = fuse(entity, load_domain("real_estate").entities[entity], candidates, {})
+    clusters = [[next(iter(member.values.values())) for member in cluster] for cluster in fusion.clusters]
+    return clusters, sum(not proposal.is_applied for proposal in fusion.proposals)
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "expected"),
+    [
+        (["1号楼", "2号楼"], ["青竹园1栋", "青竹园11栋"], ([["1号楼", "青竹园1栋"]], 0)),
+        (["1号楼", "2号楼"], ["商业1号楼", "3号楼"], ([], 1)),
+        (["1号楼"], ["1号楼地下车库"], ([], 1)),
+        (["A1栋", "东区2栋"], ["B1栋", "西区2栋"], ([], 0)),
+    ],
+)
+def test_buildings_fuse_only_when_the_extra_words_are_a_sites_habit(ours, theirs, expected):
+    assert fused("building", *([{"building_name": name} for name in names] for names in (ours, theirs))) == expected
+
+
+def test_a_unit_without_a_floor_joins_only_its_one_possible_match():
+    ours = [{"unit_no": "01", "floor": 1}, {"unit_no": "01", "floor": 2}, {"unit_no": "301", "floor": 3}]
+    ours.append({"unit_no": "02", "floor": 1})
+    theirs = [{"unit_no": "01"}, {"unit_no": "301"}, {"unit_no": "02", "floor": 2}]
+    assert fused("unit", ours, theirs) == ([["301", "301"]], 0)
+
+
+def test_equal_keys_with_nothing_else_in_common_are_a_question():
+    listings = ([{"listing_no": "7", "gross_area": Decimal(area)}] for area in (60, 120))
+    assert fused("listing", *listings) == ([], 1)
+    namesakes = (
+        [{"project_name": "青竹园", "district": name, "developer": f"{name}置业"}] for name in ("河西", "河东")
+    )
+    assert fused("project", *namesakes) == ([], 1)
 
 
 def test_offers_of_two_shops_are_never_fused(feed, make_project, query):

@@ -54,6 +54,7 @@ def test_sql_prints_a_table_json_or_the_list_of_tables(run):
         ("explain analyze delete from real_estate.unit", "read-only"),
         ("from read_text('{root}/sites/bureau.yaml')", "disabled"),
         ("select nope from real_estate.unit", "nope"),
+        ("select '\udcff'", "UTF-8"),
         ("selec 1", "syntax error"),
     ],
 )
@@ -92,7 +93,7 @@ def test_xlsx_keeps_text_as_text_and_splits_long_tables(run, tmp_path, monkeypat
         (f"010{number}", text, 89.5) for number, text in enumerate(TEXTS, 1)
     ]
     assert rows[0]["first_seen_at"].isoformat() == "2024-03-01T12:00:00"  # the site's own time
-    assert "had more" in run("export", "select repeat('长', 40000)", tmp_path / "long.xlsx").stderr
+    assert "had more" in run("export", "select repeat('长;', 20000); -- 注", tmp_path / "long.xlsx").stderr
 
 
 def test_csv_opens_in_excel_without_running_anything(run, tmp_path):

@@ -38,6 +38,11 @@ def test_a_sale_a_withdrawal_and_a_return_each_leave_a_row(bureau, query):
     assert query("select day, project_name, units_sold, area_sold from real_estate.sales_per_day") == [
         (date(2024, 3, 2), "青竹园", 1, Decimal("89.5"))
     ]
+    assert query("select day(day), units, for_sale, sold from real_estate.stock_per_day") == [
+        (1, 2, 2, 0),
+        (2, 1, 0, 1),
+        (3, 2, 1, 1),
+    ]
     for level in ("project", "district", "city"):
         assert query(f"select units, sold, for_sale, sell_through from real_estate.stock_by_{level}") == [
             (2, 1, 1, 0.5)
