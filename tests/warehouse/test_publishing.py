@@ -6,6 +6,7 @@ import sys
 import duckdb
 import pytest
 
+from gleanery.domain.accuracy.stored import Accuracy, save_accuracy
 from gleanery.domain.sighting import Rejected
 from gleanery.observations.parquet import write_rows
 from gleanery.project.folder import load_project
@@ -95,6 +96,7 @@ def test_quality_holds_what_did_not_fit_and_a_broken_source_spares_the_rest(bure
     estate.rejected.append(Rejected("total_units", "套数", "很多", "not a number"))
     estate.unmapped.append(("车位配比", "1:1"))
     bureau.crawl(1, estate)
+    save_accuracy(bureau.partition, [Accuracy("project", "gold", 1, 2.0, f1=0.5)])
     cells = bureau.partition.folder / "unknown_tables.parquet"
     columns = ["table_name", "table_no", "row_no", "label", "text", "parent_entity", "parent_id", "url", "snapshot"]
     write_rows(cells, dict.fromkeys(columns, "varchar"), [{"label": "学校", "text": "一小"}])
@@ -103,6 +105,7 @@ def test_quality_holds_what_did_not_fit_and_a_broken_source_spares_the_rest(bure
         (estate.id, "很多", "not a number", estate.url)
     ]
     assert query("select label, text, snapshot from quality.unmapped_value") == [("车位配比", "1:1", estate.snapshot)]
+    assert query("select site, entity, f1 from quality.accuracy") == [("bureau", "project", 0.5)]
     assert query("select status, records, is_promoted from quality.crawl") == [("complete", 1, True)]
 
     cells.write_text("damaged")

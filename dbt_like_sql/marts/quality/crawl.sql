@@ -9,6 +9,7 @@
 -- records: Records of all entities that the site has after this crawl.
 -- is_promoted: False if a blocking check held this crawl back.
 -- published_crawl_at: End of the crawl whose data is published.
+select * replace (nullif(array_to_string(reasons, ' '), '') as reasons)
 from {{ report(
     'crawls', city='varchar', site='varchar', number='integer', mode='varchar', status='varchar',
     started_at='timestamptz', finished_at='timestamptz', seconds='double', reasons='varchar[]', fetched='bigint',
