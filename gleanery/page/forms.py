@@ -56,6 +56,16 @@ def default_fields(form: Element) -> Iterator[tuple[str, str]]:
             yield name, chosen_value(control)
 
 
+def takes_personal_input(form: Element) -> bool:
+    """Whether the form has a field for a password, a message, a file, an e-mail address or a telephone."""
+    return any(kind_of(control) in ("password", "textarea", "file", "email", "tel") for control in controls_of(form))
+
+
+def has_view_state(form: Element) -> bool:
+    """Whether the form is an ASP.NET or JSF page's one form, which holds its lists and its login box alike."""
+    return any(control.get("name", "").endswith(("VIEWSTATE", "ViewState")) for control in controls_of(form))
+
+
 def button_fields(button: Element) -> dict[str, str]:
     """What pressing a button adds to its form."""
     name = button.get("name")

@@ -9,7 +9,15 @@ from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 from gleanery.crawl.reading import SavedFiles
 from gleanery.crawl.request import VIEW_STATE, Request
 from gleanery.page.charset import decode
-from gleanery.page.forms import button_fields, controls_of, default_fields, form_of, kind_of
+from gleanery.page.forms import (
+    button_fields,
+    controls_of,
+    default_fields,
+    form_of,
+    has_view_state,
+    kind_of,
+    takes_personal_input,
+)
 from gleanery.page.links import base_url, resolve
 from gleanery.page.parse import Element, Page
 from gleanery.page.sandbox import Effect
@@ -72,7 +80,9 @@ class Clicker:
         return bool(is_scripted) and self.click(element) is None
 
     def submit(self, form: Element, values: Mapping[str, str], action: str = "", method: str = "") -> Request | None:
-        """The form, sent with its hidden fields and with `values` in place of its own."""
+        """The form, sent with its hidden fields and with `values` in place of its own. Never a login or a comment."""
+        if takes_personal_input(form) and not has_view_state(form):
+            return None
         changed = {**self._choices(form), **values}
         fields = [(name, changed.get(name, value)) for name, value in default_fields(form)]
         known = {name for name, _ in fields}
@@ -89,8 +99,8 @@ class Clicker:
             query = urlencode(list(fields), encoding=charset, errors="xmlcharrefreplace")
             return Request(f"{url.partition('?')[0]}?{query}" if query else url)
         form = tuple(fields)
-        has_view_state = any(name.endswith(("VIEWSTATE", "ViewState")) for name, _ in form)
-        return Request(url, "POST", form, charset, origin=self.request.key if has_view_state else "")
+        is_postback = any(name.endswith(("VIEWSTATE", "ViewState")) for name, _ in form)
+        return Request(url, "POST", form, charset, origin=self.request.key if is_postback else "")
 
     def perform(self, effect: Effect, values: Mapping[str, str] | None = None) -> Request | None:
         """The request for something that a script asked for."""

@@ -56,7 +56,7 @@ def _shown_pager(clicker: Clicker, skip: Collection[Element]) -> tuple[Pager, bo
         _clicked(clicker, controls.next_words),
         _numbered(clicker, controls.bars, number),
         _chosen(clicker, controls.boxes, number),
-        _clicked(clicker, controls.next_signs, is_first_enough=True),
+        _pointed(clicker, controls.next_signs),
         _declared(clicker),
         _counted(clicker, controls, says, number),
     )
@@ -100,12 +100,19 @@ def _page_number(clicker: Clicker, controls: Controls, says: Stated) -> int | No
     return None if controls.next_words or controls.next_signs else max(asked[1], 1)  # some sites count from 0
 
 
-def _clicked(clicker: Clicker, elements: list[Element], is_first_enough: bool = False) -> _Found:
-    texts: set[str] = set()
+def _clicked(clicker: Clicker, elements: list[Element]) -> _Found:
     for element in elements[: 2 * MAX_PAGERS]:
-        if (request := clicker.click(element)) and (not is_first_enough or not texts or link_text(element) in texts):
-            texts.add(link_text(element))
-            yield request, f"“{link_text(element) or 'next'}”"
+        yield clicker.click(element), f"“{link_text(element) or 'next'}”"
+
+
+def _pointed(clicker: Clicker, signs: list[Element]) -> _Found:
+    """The first kind of arrow that leads to one page. Arrows that lead to several are bullets."""
+    for text in dict.fromkeys(map(link_text, signs)):
+        alike = [sign for sign in signs if link_text(sign) == text]
+        found = {request.key: (request, words) for request, words in _clicked(clicker, alike) if request}
+        if len(found) == 1:
+            yield from found.values()
+            return
 
 
 def _numbered(clicker: Clicker, bars: list[NumberBar], number: int) -> _Found:

@@ -11,7 +11,7 @@ from gleanery.crawl.navigation.pager_controls import is_page_box
 from gleanery.crawl.navigation.verdicts import CAPTCHA_FIELD
 from gleanery.crawl.reading import Link, Role
 from gleanery.crawl.request import Request
-from gleanery.page.forms import controls_of, form_of, kind_of, options_of
+from gleanery.page.forms import controls_of, form_of, has_view_state, kind_of, options_of, takes_personal_input
 from gleanery.page.links import link_text
 from gleanery.page.parse import Element
 from gleanery.project.navigation_settings import FormSettings
@@ -30,6 +30,7 @@ _NEUTRAL = re.compile(r"确定|确认|提交|查看|显示|go|ok|submit|show|vie
 _PERSONAL = re.compile(
     r"user|login|account|passw|pwd|e?mail|phone|mobile|^tel|comment|message|content|idcard|sfz|nick|contact", re.I
 )
+_KEYWORDS = re.compile(r"^(?:q|s|kw|wd|query)$|keyword|search", re.IGNORECASE)
 _NOT_A_FILTER = re.compile(r"sort|order|size|per_?page|rows|lang|skin|排序|每页|链接")
 
 
@@ -66,7 +67,8 @@ def query_links(clicker: Clicker, has_data: bool, settings: FormSettings | None 
                 return []
         elif sent is not None and (clicker.request.form or not selector.everything):
             return []
-        if (selector.is_area or selector.everything is None) and _is_safe(selector.control):
+        is_needed = selector.everything is None and (has_data or not _is_site_search(selector.control))
+        if (selector.is_area or is_needed) and _is_safe(selector.control):
             options = selector.options
             if selector.everything and not has_data:  # some records belong to no area
                 options = [*options, selector.everything]
@@ -139,9 +141,7 @@ def _unfiltered(clicker: Clicker, settings: FormSettings) -> list[Link]:
         controls, button = controls_of(form), _search_button(form)
         if button is None or not settings.fields.keys() <= {one.get("name") for one in controls}:
             continue
-        kinds = [kind for kind in map(kind_of, controls) if kind in ("text", "search", "date", "select")]
-        # A lone text box is the site's search, which finds nothing without a word.
-        is_query = settings.fields or "select" in kinds or len(kinds) > 1 or "查询" in link_text(button)
+        is_query = settings.fields or "查询" in link_text(button) or not _is_site_search(button)
         if is_query and _is_safe(button) and (request := clicker.click(button, settings.fields)):
             return [_link(request, link_text(button))]
     return []
@@ -185,14 +185,18 @@ def _is_safe(control: Element) -> bool:
         return True
     fields = [one for one in controls_of(form) if kind_of(one) != "hidden" and not _is_button(one)]
     names = [one.get("name") or one.get("id") or "" for one in fields]
-    is_personal = any(kind_of(one) in ("password", "textarea", "file", "email", "tel") for one in fields)
-    if not is_personal and not any(_PERSONAL.search(name) or CAPTCHA_FIELD.search(name) for name in names):
+    if not takes_personal_input(form) and not any(_PERSONAL.search(one) or CAPTCHA_FIELD.search(one) for one in names):
         return True
     button = _search_button(form)
     is_search = button is not None and _SEARCH.fullmatch(label_key(link_text(button))) is not None
-    if form.find(".//input[@name='__VIEWSTATE']") is not None:
-        return is_search
-    return is_search and not is_personal and not any(map(CAPTCHA_FIELD.search, names))
+    return is_search and (has_view_state(form) or not any(map(CAPTCHA_FIELD.search, names)))
+
+
+def _is_site_search(control: Element) -> bool:
+    """A form around one box for keywords, which finds nothing while that is empty."""
+    form = form_of(control)
+    boxes = [] if form is None else [one for one in controls_of(form) if kind_of(one) in ("text", "search")]
+    return len(boxes) == 1 and _KEYWORDS.search(boxes[0].get("name", "")) is not None
 
 
 def _label_before(control: Element) -> str:

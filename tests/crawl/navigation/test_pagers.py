@@ -105,6 +105,8 @@ def test_the_chosen_area_stays_when_the_server_forgets_to_mark_it(clicker_of):
         '<p><a href="a">1</a> <a href="b">2</a> <b>3</b></p>',
         '<a href="list.jsp">下一页</a>',
         '<table class="calendar"><tr><td>1</td><td><a href="?d=2">2</a></td></tr></table>',
+        '<a href="a">►</a> 新房 <a href="b">►</a> 二手房',
+        '<form method="post"><input type="email" name="e"><button>→</button></form>',
         '<a class="next" href="/news/7">下一篇</a>',
         '<p><a href="y/2023">2023</a> <b>2022</b></p>',
     ],
