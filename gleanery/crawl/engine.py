@@ -82,7 +82,7 @@ class _Crawl:
         if summary.mode is CrawlMode.POLL:
             entries = watched(store.connection, time.time(), POLL_INDEX_PAGES, POLL_DUE_PAGES)
             revisits = dict.fromkeys(entry.request.key for entry in entries)
-        self._source = page_source(fetcher)
+        self._fetcher, self._source = fetcher, page_source(fetcher)
         self._frontier = Frontier(store.connection, summary.number, revisits)
         self._visitor = Visitor(
             store, partition, reader, self._frontier, fetcher, self._source, summary.mode, on_reading
@@ -91,7 +91,7 @@ class _Crawl:
         self._pages_per_commit = min(PAGES_PER_COMMIT, MAX_REPEATED_PAGES - 1 - self._workers)
         self._counts = self._frontier.count_results()
         self._began = time.monotonic() - summary.seconds
-        self._under_way = self._uncommitted = 0
+        self._under_way = self._lists_under_way = self._uncommitted = 0
         self._is_broken = False
         self._has_news = asyncio.Event()
 
@@ -143,7 +143,9 @@ class _Crawl:
 
     async def _step(self) -> bool:
         is_spent = self._max_pages is not None and self._asked() + self._under_way >= self._max_pages
-        taken = None if is_spent or self._is_broken else self._frontier.take()
+        # A server may keep the last query in the session, so one query is paged to its end before the next is sent.
+        may_query = not (self._lists_under_way and self._fetcher.has_session)
+        taken = None if is_spent or self._is_broken else self._frontier.take(may_query)
         if taken is None:
             if not self._under_way:
                 return False
@@ -154,10 +156,13 @@ class _Crawl:
         if not is_queued:
             self._visitor.follow_again(entry)
             return True
+        is_list = entry.role in (Role.QUERY, Role.PAGER)
         self._under_way += 1
+        self._lists_under_way += is_list
         result = await self._visitor.visit(entry)
         self._counts[result] += 1
         self._under_way -= 1
+        self._lists_under_way -= is_list
         self._has_news.set()
         self._uncommitted += 1
         if self._uncommitted >= self._pages_per_commit:

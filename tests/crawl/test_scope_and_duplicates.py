@@ -168,3 +168,18 @@ def test_a_page_that_breaks_the_reader_spares_the_others(rig):
     summary = rig.crawl()
     assert (summary.status, summary.failed, rig.data()) == (CrawlStatus.INCOMPLETE, 1, ["good"])
     assert "RuntimeError" in summary.reasons[0]
+
+
+def test_queries_that_live_in_the_session_are_paged_one_at_a_time(rig):
+    session = {}
+
+    def search(asked):
+        if asked.path == "/search":
+            session["area"] = asked.fields()["area"]
+            return f"<p>{session['area']}1</p>" + rig.links("pager", f"/next?from={session['area']}")
+        return f"<p>{session['area']}2</p>"
+
+    form = rig.links("query", *(f"/search?area={area}" for area in "abc"))
+    rig.pages = {"/": Answer(form, headers={"Set-Cookie": "session=1"}), "*": search}
+    rig.crawl()
+    assert rig.data() == ["a1", "a2", "b1", "b2", "c1", "c2"]

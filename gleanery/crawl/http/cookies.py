@@ -25,6 +25,9 @@ class CookieJar:
     def __init__(self) -> None:
         self._cookies: dict[tuple[str, str, str], _Cookie] = {}
 
+    def __len__(self) -> int:
+        return len(self._cookies)
+
     def keep(self, origin: Origin, target: str, set_cookies: Iterable[str]) -> None:
         for line in set_cookies:
             pair, *rest = line.split(";")

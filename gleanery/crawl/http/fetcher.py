@@ -69,6 +69,10 @@ class Fetcher:
         extra = {"Referer": as_header(referer), **(headers or {})} if referer else headers or {}
         return await self._follow(request, extra, obeys_robots=self._robots_age_s is not None)
 
+    @property
+    def has_session(self) -> bool:
+        return bool(self._jar or self._own_cookies)
+
     async def close(self) -> None:
         for transport in self._transports.values():
             await transport.close()

@@ -130,12 +130,12 @@ class Frontier:
             [(self._crawl, -rank, key) for rank, key in enumerate(self._revisits or ())],
         )
 
-    def take(self) -> tuple[Entry, bool] | None:
+    def take(self, may_query: bool) -> tuple[Entry, bool] | None:
         """The next entry, and whether it still has to be fetched: a widened one only has its links followed again."""
         row = self._connection.execute(
             f"select rowid, state, {_ENTRY} from frontier where {_WAITING} order by priority desc limit 1"
         ).fetchone()
-        if row is None:
+        if row is None or (row[3] == Role.QUERY and not may_query):
             return None
         is_queued = row[1] == "queued"
         state = "taken" if is_queued else "done"
