@@ -41,7 +41,7 @@ def decode(path: Path, raw: bytes) -> str:
     """UTF-8, UTF-16 or GBK, and else whatever older encoding the bytes point to."""
     if raw.startswith((b"\xff\xfe", b"\xfe\xff")):
         encoding = "utf-32" if raw.startswith(b"\xff\xfe\0\0") else "utf-16"
-    elif b"\0" in raw[:4096]:
+    elif b"\0" in raw[:4096] and (b"\n\0" in raw or b"\0\n" in raw or raw[:4096].count(0) > 8):
         encoding = "utf-16-le" if raw[1:4096:2].count(0) > raw[:4096:2].count(0) else "utf-16-be"
     else:
         encoding = _byte_encoding(raw)

@@ -19,6 +19,7 @@ from gleanery.project.sheet_files import (
     read_bytes,
     workbook_sheets,
 )
+from gleanery.project.sheet_locale import settle_ambiguous
 from gleanery.text.normal import collapse, fold, label_key
 
 HEADER_ROWS = 30
@@ -82,6 +83,7 @@ def read_sheet(
         del labels[name]
         for row in rows:
             del row.cells[name]
+    settle_ambiguous([row.cells for row in rows], list(labels))
     return Sheet(path, labels, rows, header.number)
 
 
@@ -159,7 +161,7 @@ def _column_names(path: Path, header: _Header, aliases: Mapping[str, tuple[int, 
 def _rows(path: Path, header: _Header, names: Sequence[str], lines: Iterable[Line]) -> Iterator[Row]:
     blanks = [""] * len(names)
     for number, cells in lines:
-        if number <= header.number or not any(cells) or cells == header.cells:
+        if number <= header.number or not any(cells) or cells == header.cells or cells == ["```"]:
             continue
         if any(cells[len(names) :]):
             cause = f"has {len(cells)} cells, but the header has {len(names)}. Quote a value that holds the delimiter."

@@ -86,6 +86,8 @@ def parse_span(text: str, now: datetime | None, zone: tzinfo | None = None) -> l
         words = "{}-{}-{} {}:{}:{}{}".format(*match.groups())
     if match := _MONTH_ONLY.fullmatch(words):
         words = f"{match['year']}-{match['month']}-1"
+    if re.fullmatch(r"[2-6]\d{4}", words):
+        return Unreadable(text, "looks like a spreadsheet's day number; format the column as dates")
     moments, faults = _scan(words, now, zone)
     return [moment.at for moment in moments] or Unreadable(text, faults[0] if faults else "expected a date")
 

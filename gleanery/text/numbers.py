@@ -32,6 +32,7 @@ _GROUPED = {
 }
 _SQUARE_METRE = re.compile(r"(?<![a-z])m ?\^?2(?!\d)")
 _DASHES = str.maketrans("−–—―‐‑〜", "------~")
+_EXPONENT = re.compile(r"-?\d(?:\.\d+)?e[+-]\d\d?")
 _REMARK = re.compile(r"\([^()]*\)")
 _HAN_ALONE = re.compile(rf"(?P<before>[约共第负]?)(?P<number>{HAN_NUMBER})(?P<after>\D{{0,4}})")
 
@@ -85,6 +86,8 @@ def find_quantities(text: str) -> list[Quantity]:
     if len(text) > MAX_TEXT_LENGTH:
         return []
     text = plain_form(text)
+    if _EXPONENT.fullmatch(text):
+        text = f"{Decimal(text):f}"
     matches = list(_QUANTITY.finditer(text))
     if not matches:
         return _han_quantities(text)

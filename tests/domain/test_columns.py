@@ -97,6 +97,24 @@ def test_status_words_are_known_under_any_label():
     assert attributes(match("房号|楼层|目前", "101|1|可售", "102|1|已售"))[2] == "sale_status"
 
 
+@pytest.mark.parametrize(
+    ("label", "text", "attribute"),
+    [
+        ("开发主体", "青禾置业有限公司", "developer"),
+        ("所处位置", "青禾路1号", "address"),
+        ("开发商地址", "青禾路1号", None),
+    ],
+)
+def test_telling_values_confirm_a_label_that_shares_a_word(label, text, attribute):
+    assert attributes(match(f"项目名称|总套数|{label}", f"青禾苑|20|{text}"))[2] == attribute
+
+
+def test_a_list_of_names_under_an_entitys_own_name_is_that_entity():
+    rows = ("青禾苑|2024-03-05", "云溪府|2024-03-06")
+    assert attributes(match(None, *rows, name="在售楼盘")) == ["project_name", None]
+    assert match(None, *rows, name="楼盘动态").entity is None
+
+
 def test_cards_without_labels_are_read_by_their_values():
     found = match(
         None, "近地铁好三居|3室2厅|89平米|120万|13483元/㎡|小禾", "满五唯一|2室1厅|60平米|75万|12500元/㎡|小禾"

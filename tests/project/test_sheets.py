@@ -62,6 +62,14 @@ def test_rows_keep_their_numbers_and_columns_their_headers(tmp_path):
     assert sheet.labels["gross_area"] == "面积(万㎡)"
 
 
+def test_the_rest_of_a_file_settles_ambiguous_numbers_and_dates(tmp_path):
+    sheet = read(tmp_path, "房号;面积;总价;日期\n0101;89,5;980.000;02/11/2023\n0102;70,125;75;25/11/2023")
+    assert [list(row.cells.values()) for row in sheet.rows] == [
+        ["0101", "89,5", "980000", "2023-11-02"],
+        ["0102", "70.125", "75", "2023-11-25"],
+    ]
+
+
 def test_workbook_cells_read_as_they_are_shown(tmp_path):
     sheet = read(tmp_path, workbook({1: ["a", "b", "c"], 2: [6901234567892, 0.1 + 0.2, date(2024, 3, 5)]}))
     assert sheet.rows[0].cells == {"a": "6901234567892", "b": "0.3", "c": "2024-03-05"}

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from gleanery.domain.columns.fit import fits, is_telling
-from gleanery.domain.columns.labels import UNWANTED, bare_label, extends, is_contrasted, spellings
+from gleanery.domain.columns.labels import UNWANTED, bare_label, extends, is_contrasted, shares_word, spellings
 from gleanery.domain.columns.likeness import KnownLabels
 from gleanery.project.domain import IGNORE, Attribute, Domain
 from gleanery.text.normal import label_key
@@ -55,6 +55,7 @@ class Lexicon:
                 if not any(claim[:2] == (entity, name) for claim in claims):
                     claims.append(Claim(entity, name, ground, f"`{label}` is one of its labels", rank))
         self._type_counts = Counter((entity, attribute.type) for entity, _, attribute in self._attributes())
+        self._hinted = lru_cache(4096)(self._find_hinted)
         self.by_label = lru_cache(4096)(self._by_label)
         self.by_values = lru_cache(4096)(self._by_values)
 
@@ -120,10 +121,31 @@ class Lexicon:
             return tuple(claims)
         return tuple(
             Claim(entity, name, Ground.VALUES, "its values look like it")
-            for entity, name, attribute in self._attributes()
-            # Under a label that we do not know, only a column of several status words speaks for itself.
-            if (not label or (attribute.type == "enum" and len(texts) > 1))
+            for entity, name, attribute in self._hinted(label)
+            if (len(texts) > 1 or attribute.type != "enum" or not label)
             and is_telling(attribute, texts, self._type_counts[entity, attribute.type] == 1)
+        )
+
+    def _find_hinted(self, label: str) -> tuple[tuple[str, str, Attribute], ...]:
+        """The attributes for which values may speak under an unknown label.
+
+        Status words speak for themselves. A name or an address needs a label that shares a word with the attribute's,
+        and names no other owner, as 开发商地址 does. A number is never enough: all areas look alike.
+        """
+        key = label_key(label)
+        known = (self._known.get(key[:end], ()) for end in range(3, min(len(key), MAX_LABEL_LENGTH)))
+        owners = {claim.attribute for claims in known for claim in claims if claim.ground == Ground.LABEL}
+        return tuple(
+            (entity, name, attribute)
+            for entity, name, attribute in self._attributes()
+            if not label
+            or attribute.type == "enum"
+            or (
+                attribute.type in ("text", "identifier")
+                and attribute.looks_like
+                and owners <= {name}
+                and any(shares_word(label, other, self._contrasts) for other in attribute.labels)
+            )
         )
 
     def _attributes(self) -> Iterator[tuple[str, str, Attribute]]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from gleanery.text.normal import fold, has_han, label_key
 
@@ -20,6 +21,7 @@ _CONTRAST = re.compile(
 _EMPTY_ENDING = re.compile(r"(?:信息|情况|名称|全称|号码|编号|说明|描述| name| number| info\w*| details?)$")
 
 
+@lru_cache(4096)
 def bare_label(label: str) -> str:
     """A label without the unit or remark that it carries."""
     return _UNIT.sub("", _REMARK.sub("", fold(label)).strip(" :*")).strip()
@@ -62,6 +64,12 @@ def is_contrasted(label: str, known: str, contrasts: Iterable[str]) -> bool:
         for text in (_UNIT.sub("", fold(label).rstrip(")")), fold(known))
     ]
     return found[0] != found[1]
+
+
+def shares_word(label: str, known: str, contrasts: Iterable[str]) -> bool:
+    """Two Chinese characters in a row count as a word."""
+    words = re.findall(r"(?=([\u3400-\u9fff]{2}|\b[a-z]{4,}))", known.lower())
+    return any(word in bare_label(label) for word in words) and not is_contrasted(label, known, contrasts)
 
 
 def _contrasts(words: str, contrasts: Iterable[str]) -> bool:

@@ -152,4 +152,4 @@ def _is_enough(name: str, entity: Entity, clues: Clues, columns: dict[int, Claim
     if all(map(_is_sure, key)):
         return is_named or sure >= 3 or share >= (MIN_KNOWN_SHARE if len(columns) > 1 else 0.5)
     told = sure + sum(claim.ground == Ground.VALUES for claim in columns.values())
-    return told >= 2 or (len(columns) > 1 and is_named and clues.is_name_exact) or (sure > 0 and share > 0.5)
+    return told >= 2 or (len(clues.labels) > 1 and is_named and clues.is_name_exact) or (sure > 0 and share > 0.5)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from gleanery.domain.columns.fit import fits, sample
+from gleanery.domain.columns.fit import fits, is_telling, sample
 from gleanery.domain.columns.labels import is_contrasted
 from gleanery.domain.columns.likeness import Column, KnownColumns
 from gleanery.domain.columns.mapping import reasons, score
@@ -110,20 +110,23 @@ class GrowthCollector:
         label, texts, definition = seen.column.label, list(seen.texts), self._domain.entities[entity]
         if label_key(label) in map(label_key, definition.unguessed_labels):
             return None
-        candidates = [
-            likeness
-            for likeness in known.compare(Column(label, texts))
-            if likeness.attribute not in seen.beside
-            and score(likeness) >= MIN_SYNONYM_SCORE
-            and not is_contrasted(label, likeness.nearest_label, self._domain.words.get("contrasts", ()))
-            and fits(definition.attributes[likeness.attribute], label, texts)
-        ]
+        candidates = []
+        for likeness in known.compare(Column(label, texts)):
+            attribute, contrasts = definition.attributes[likeness.attribute], self._domain.words.get("contrasts", ())
+            if likeness.attribute in seen.beside or is_contrasted(label, likeness.nearest_label, contrasts):
+                continue
+            is_told = is_telling(attribute, texts, is_only_of_type=False)
+            if (points := score(likeness) + is_told * MIN_SYNONYM_SCORE) >= MIN_SYNONYM_SCORE and fits(
+                attribute, label, texts
+            ):
+                evidence = ["its values look like it"] if is_told else reasons(likeness)
+                candidates.append((points, likeness.attribute, evidence))
         if not candidates:
             return None
-        best = max(candidates, key=score)
-        question = f"Is `{label}` another label for {entity}.{best.attribute}?"
-        proposal = self._proposal("label", entity, seen, question, {"attribute": best.attribute}, reasons(best))
-        return replace(proposal, confidence=round(0.5 + 0.25 * min(score(best), 1), 2))
+        points, name, evidence = max(candidates)
+        question = f"Is `{label}` another label for {entity}.{name}?"
+        proposal = self._proposal("label", entity, seen, question, {"attribute": name}, evidence)
+        return replace(proposal, confidence=round(0.5 + 0.2 * min(points, 1), 2))
 
     def _attribute(self, entity: str, seen: _Seen) -> Proposal:
         kind, unit = suggest_type(seen.column.label, list(seen.texts))

@@ -22,7 +22,7 @@ _CODE = re.compile(r"(?=.*\d)[a-z\d][a-z\d/_.-]*")
 _LONG_OR_PADDED = re.compile(r"0\d+|\d{10,}")
 _MONEY_LABEL = re.compile(r"价|费|金额|租金|资金|薪|price|cost|fee|salary|rent")
 _AREA_LABEL = re.compile(r"面积|㎡|m2|平方?米|公顷|\barea\b")
-_LONGEST_UNIT = 6
+_UNIT = re.compile(r"(?:[\u3400-\u9fff]{0,2}|平方\w{1,2}|人民币|[^\u3400-\u9fff]{0,8})(?:/.{1,4})?")
 
 
 def is_code_label(label: str) -> bool:
@@ -68,7 +68,7 @@ def _number_type(label: str, shown: Sequence[str]) -> tuple[ValueType, str]:
 
 def _is_amount(text: str) -> bool:
     found = find_quantities(text)
-    if len(found) != 1 or found[0].high is not None or len(found[0].after) > _LONGEST_UNIT + 4 * ("/" in text):
+    if len(found) != 1 or found[0].high is not None or not _UNIT.fullmatch(found[0].after):
         return False
     return re.search(r"\d", text) is not None and re.fullmatch(r"\W*|约|共|rmb|\w+\$", found[0].before) is not None
 

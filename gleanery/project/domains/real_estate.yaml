@@ -123,6 +123,13 @@ entities:
         weak_labels: [已售, sold]
         min: 0
         max: 200000
+      withheld_units: &withheld_units
+        type: integer
+        description: Number of units that cannot be sold.
+        labels: [不可售套数, 非售套数, 限制套数, 限售套数, 自留套数, units not for sale]
+        weak_labels: [不可售]
+        min: 0
+        max: 200000
       sale_area: &sale_area
         type: area
         unit: m2
@@ -303,6 +310,7 @@ entities:
       total_units: *total_units
       available_units: *available_units
       sold_units: *sold_units
+      withheld_units: *withheld_units
       sale_area:
         <<: *sale_area
         weak_labels: [面积, area]
