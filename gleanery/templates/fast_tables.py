@@ -144,7 +144,7 @@ class _Mould:
     def _signature(self, skeleton: Skeleton, values: dict[Cell, str]) -> Hashable:
         """All that the reader makes of the texts that vary. Only inside a value may the words themselves be new."""
         texts = [skeleton.texts[number] for number in self._varying] + [values[cell] for cell in self._sources]
-        masked = _DIGIT.sub("0", "\0".join(texts)).split("\0")
+        masked = _DIGIT.sub("0", "\0".join(texts)).split("\0") if texts else []
         is_value = [number in self._whole for number in self._varying] + [True] * len(values)
         return tuple(
             [self._grade(text) if may_be_new else text for text, may_be_new in zip(masked, is_value, strict=True)]

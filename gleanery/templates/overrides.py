@@ -1,7 +1,7 @@
 """What a person has said about a site's pages: pinned selectors and taught fields."""
 
-from collections.abc import Callable, Iterable
-from copy import deepcopy
+import re
+from collections.abc import Iterable
 from dataclasses import replace
 from hashlib import sha256
 from typing import TypeVar
@@ -14,19 +14,16 @@ from gleanery.page.parse import Element, Page
 from gleanery.page.visible import shown_text
 from gleanery.project.folder import Project, site_paths
 from gleanery.project.partition import Partition
-from gleanery.project.pins import Pin, TablePin, compile_selector
+from gleanery.project.pins import Pin, compile_selector
 from gleanery.project.yaml_file import read_yaml, suggest
-from gleanery.tables.model import Anchor, WebTable
+from gleanery.tables.model import WebTable
+from gleanery.templates.pinned_tables import ReadTables, clickables, read_pinned
 from gleanery.templates.taught import TaughtFields
-from gleanery.text.normal import collapse
+from gleanery.text.normal import collapse, label_key
 
-PINNED = "pinned"
-"""The `pattern` of the detail table that holds a page's pinned and taught fields, labelled with attributes' names."""
-
-_CLICKABLE = etree.XPath("descendant-or-self::*[@href or @onclick or @data-href or @data-url or self::iframe]")
+_UNIT = re.compile(r"[(（].*[)）]$")
 _VALUE_ATTRIBUTES = {"meta": "content", "input": "value", "img": "src"}
 
-ReadTables = Callable[[Page], list[WebTable]]
 AnyPin = TypeVar("AnyPin", bound=Pin)
 
 
@@ -34,7 +31,8 @@ class Overrides:
     def __init__(self, project: Project, partition: Partition) -> None:
         self._pins = partition.site.pins
         self._taught = TaughtFields(project.root, partition)
-        _check_field_names(project, partition)
+        self._labels = _labels_by_attribute(project, partition)
+        _check_field_names(project, partition, sorted(self._labels))
 
     @property
     def version(self) -> str:
@@ -54,26 +52,51 @@ class Overrides:
             (clickable, Role(pin.role))
             for pin, elements in _matching(self._pins.links, page)
             for element in elements
-            for clickable in _clickables(element) or [element]
+            for clickable in clickables(element) or [element]
         ]
 
     def tables(self, page: Page, read: ReadTables) -> list[WebTable]:
-        """The pinned tables, or what `read` finds on a page that has none, after a table of the page's fields."""
-        fields = self.fields(page)
-        first = [WebTable("detail", None, list(fields), [["、".join(v) for v in fields.values()]], PINNED)]
-        tables = first if fields else []
-        pinned = [_read_pinned(pin, elements, page, read) for pin, elements in _matching(self._pins.tables, page)]
-        if not tables and not pinned:
-            return read(page)
+        """The pinned tables, or what `read` finds on a page that has none, with the page's fields written in."""
+        tables: list[WebTable] = []
+        pinned = [read_pinned(pin, elements, page, read) for pin, elements in _matching(self._pins.tables, page)]
         for batch in pinned or [read(page)]:
             start = len(tables)
             tables += [each if each.parent is None else replace(each, parent=each.parent + start) for each in batch]
+        for name, values in self.fields(page).items():
+            self._write(name, "、".join(values), tables)
         return tables
 
+    def _write(self, name: str, value: str, tables: list[WebTable]) -> None:
+        """Put a value in place of the one that the page labels so, or else in a new column of its main detail table."""
+        details = [table for table in tables if table.kind == "detail" and table.parent is None]
+        cells = [
+            (table, column)
+            for table in details
+            for column, label in enumerate(table.labels or ())
+            if label_key(_UNIT.sub("", label)) in self._labels.get(name, ())
+        ]
+        for table, column in cells:
+            table.rows[0][column] = value
+        if cells:
+            return
+        if not details:
+            tables.append(WebTable("detail", None, [], [[]], "pinned"))
+        main = max(details, key=lambda table: len(table.rows[0]), default=tables[-1])
+        main.labels = [*(main.labels or ()), name]
+        main.rows[0].append(value)
+        main.sections += [""] * bool(main.sections)
 
-def _check_field_names(project: Project, partition: Partition) -> None:
-    entities = project.domain_of(partition).entities.values()
-    known = sorted({name for entity in entities for name in entity.attributes})
+
+def _labels_by_attribute(project: Project, partition: Partition) -> dict[str, set[str]]:
+    labels: dict[str, set[str]] = {}
+    for entity in project.domain_of(partition).entities.values():
+        for name, attribute in entity.attributes.items():
+            own = (label for label, meaning in partition.site.labels.items() if meaning.rpartition(".")[2] == name)
+            labels.setdefault(name, set()).update(map(label_key, (*attribute.labels, *own)))
+    return labels
+
+
+def _check_field_names(project: Project, partition: Partition, known: list[str]) -> None:
     for name in partition.site.pins.fields:
         if name not in known:
             cause = f"`{name}` is not an attribute of {partition.site.domain}. {suggest(name, known)}"
@@ -96,74 +119,8 @@ def _matching(pins: Iterable[AnyPin], page: Page) -> list[tuple[AnyPin, list[Ele
     return [(pin, elements) for pin, elements in found if elements]
 
 
-def _clickables(element: Element) -> list[Element]:
-    return _CLICKABLE(element)  # type: ignore[return-value]
-
-
 def _text_of(item: Element | str) -> str:
     if isinstance(item, str):
         return collapse(item)
     attribute = _VALUE_ATTRIBUTES.get(str(item.tag))
     return collapse(item.get(attribute, "")) if attribute else shown_text(item)
-
-
-def _read_pinned(pin: TablePin, elements: list[Element], page: Page, read: ReadTables) -> list[WebTable]:
-    """With labels, a selector of rows says all there is to know. Otherwise the table reader works out the rest."""
-    are_rows = all(element.tag in ("tr", "li") for element in elements) or (
-        len(elements) > 1 and all(element.tag != "table" for element in elements)
-    )
-    tables = [] if are_rows and pin.labels else _read_alone(elements, page, read)
-    if not tables:
-        tables = [_plain_list(elements if are_rows else [row for each in elements for row in _rows_in(each)], pin)]
-    for table in tables:
-        if table.parent is None:
-            table.name = pin.name or table.name
-            if pin.labels and table.kind != "grid":
-                width = len(table.rows[0]) if table.rows else len(pin.labels)
-                table.labels = [*pin.labels, *[""] * width][:width]
-    return tables
-
-
-def _read_alone(elements: list[Element], page: Page, read: ReadTables) -> list[WebTable]:
-    """Read copies of the elements on an otherwise empty page, where nothing can pass for a menu or a wrapper."""
-    root = etree.Element("html")
-    holder = etree.SubElement(root, "body")
-    holder = etree.SubElement(holder, "table" if elements[0].tag in ("tr", "tbody", "thead") else "div")
-    originals: dict[Element | None, Element] = {}
-    chosen = set(elements)
-    for element in elements:
-        if chosen.isdisjoint(element.iterancestors()):
-            copy = deepcopy(element)
-            copy.tail = None
-            copy.attrib.clear()
-            holder.append(copy)
-            originals.update(zip(copy.iter(), element.iter(), strict=True))
-    root.extend(deepcopy(style) for style in page.root.iter("style"))
-    return [
-        replace(
-            table,
-            anchors=[a._replace(element=originals[a.element]) for a in table.anchors if a.element in originals],
-            element=originals.get(table.element, elements[0]),
-        )
-        for table in read(replace(page, root=root, source=etree.tostring(root, encoding="unicode")))
-    ]
-
-
-def _rows_in(element: Element) -> list[Element]:
-    return list(element.iter("tr") if element.tag in ("table", "tbody") else element)
-
-
-def _plain_list(rows: list[Element], pin: TablePin) -> WebTable:
-    """A record for each row, and a cell for each of its children."""
-    cells = [list(row) or [row] for row in rows if row.find("th") is None or row.find("td") is not None]
-    width = max(map(len, cells), default=0)
-    texts = [[*map(shown_text, row), *[""] * (width - len(row))] for row in cells]
-    anchors = [
-        Anchor(number, column, element)
-        for number, row in enumerate(cells)
-        for column, cell in enumerate(row)
-        for element in _clickables(cell)
-    ]
-    return WebTable(
-        "list", None, None, texts, pin.select, anchors=anchors, element=rows[0].getparent() if rows else None
-    )

@@ -21,6 +21,7 @@ _SKIPPED = UNSHOWN - {"head", "title"}
 _LABEL_TAGS = frozenset({"th", "dt", "label", "legend", "caption", "b", "strong", "h2", "h3", "h4", "h5", "h6"})
 _INLINE = frozenset({"a", "b", "strong", "i", "em", "u", "font", "span", "small", "big", "nobr"})
 _DIGITS = re.compile(r"\d+")
+_STRIPE = re.compile(r"(?:row|tr)?[-_]?(?:odd|even|alt)[-_]?(?:row|tr)?", re.IGNORECASE)
 _TOKEN = re.compile(r"\d+|[A-Za-z]+|\S")
 _SHAPES = (
     (re.compile(r"[^\W\d_\u3400-\u9fff]+(?:[ .'-]+[^\W\d_\u3400-\u9fff]+)*"), "a"),
@@ -133,7 +134,9 @@ class Spots:
             first = next(table.iter("tr"), ())
             is_header = len(first) > 2 or all(child.tag == "th" for child in first)
             is_layout = any(child.find(".//table") is not None for child in first)
-            self._headers[table] = [key_of(shown_text(child)) for child in first if is_header and not is_layout]
+            texts = [shown_text(child) for child in first if is_header and not is_layout]
+            has_pairs = any(text.endswith((":", "：")) or text[:1].isdigit() for text in texts)
+            self._headers[table] = [] if has_pairs else list(map(key_of, texts))
         return self._headers.get(table, [])
 
     def _add(self, raw: str | None, frame: _Frame) -> None:
@@ -181,7 +184,7 @@ def name_of(element: Element) -> str:
 def _name(tag: str, id_: str | None, classes: str | None, itemprop: str | None) -> str:
     if tag in ("html", "body"):  # their classes tell the browser's or the page's state
         return tag
-    name = "".join(f".{word}" for word in (classes or "").split()[:2])
+    name = "".join(f".{word}" for word in [word for word in (classes or "").split() if not _STRIPE.fullmatch(word)][:2])
     return tag + _DIGITS.sub("*", (f"#{id_}" if id_ else "") + name + (f"[{itemprop}]" if itemprop else ""))[:80]
 
 

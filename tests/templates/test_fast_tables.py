@@ -83,3 +83,12 @@ def test_changing_a_result_leaves_later_ones_alone():
         (table,) = fast.read(page)
         assert [table] == read_tables(page)
         table.name, table.labels[0], table.rows[0][3] = "x", "x", "x"
+
+
+def test_pages_that_differ_only_in_their_links_keep_their_own_anchors():
+    fast = FastTables()
+    for n in range(6):
+        rows = "".join(f"<tr><td><a href='/u/{n}/{row}'>10{row}</a></td><td>8{row}.5</td></tr>" for row in range(4))
+        page = parse_page(f"<table><tr><th>房号</th><th>建筑面积</th></tr>{rows}</table>".encode())
+        assert with_ties(fast.read(page)) == with_ties(read_tables(page)) != []
+    assert fast.filled_in == 3

@@ -3,7 +3,7 @@ import pytest
 from gleanery.crawl.reading import Role
 from gleanery.errors import InputError
 from gleanery.tables.read import read_tables
-from gleanery.templates.overrides import PINNED, Overrides
+from gleanery.templates.overrides import Overrides
 
 HTML = """<html><head><meta name=by content="青禾置业"></head><body><h1>翠湖 <b>一期</b></h1>
 <table id=ads><tr><th>广告</th><th>电话</th></tr>
@@ -16,9 +16,9 @@ HTML = """<html><head><meta name=by content="青禾置业"></head><body><h1>翠�
 def test_fields_are_pinned_by_css_or_xpath(shop, site):
     pins = "pins:\n  fields:\n    project_name: h1\n    developer: //meta/@content\n    address: p a::attr(href)\n"
     overrides = Overrides(*site(pins))
-    first, *rest = overrides.tables(shop.page(HTML), read_tables)
-    assert (first.pattern, first.labels) == (PINNED, ["project_name", "developer", "address"])
-    assert first.rows == [["翠湖 一期", "青禾置业", "/next"]]
+    *rest, last = overrides.tables(shop.page(HTML), read_tables)
+    assert (last.kind, last.labels) == ("detail", ["project_name", "developer", "address"])
+    assert last.rows == [["翠湖 一期", "青禾置业", "/next"]]
     assert rest == read_tables(shop.page(HTML))
 
 
