@@ -101,5 +101,7 @@ def _could_be_header(row: Row, judge: Judge) -> bool:
 def _is_header(header: Row, body: Sequence[Row], judge: Judge) -> bool:
     if (len(body) == 1 and not judge.is_plain_header(header)) or len({texts_of(row) for row in body}) * 2 <= len(body):
         return False
+    if all(len(cell.node.children) == len(header.own) for cell in body[0].own):
+        return False  # these cells are the rows
     rows = [header, *body]
     return not judge.has_marked_pairs(header) and not judge.has_pairs(rows) and judge.header_height(rows) == 1

@@ -42,15 +42,19 @@ class _Reader:
         self.judge, self.outline, self.pairs = judge, judge.outline, PairIndex(pairs)
         self.lists = {found.start: found for found in lists}
         self.in_lists = coverage(lists, self.outline)
-        self.in_cards = coverage((), self.outline)
+        self.settled = coverage((), self.outline)  # the runs at which no further card can begin
         self.bare_header_ends = {found.end for found in lists if not found.table.rows}
+        in_cells = [pair for pair in pairs if pair.table]
+        if len({pair.label for pair in in_cells}) == len(in_cells):  # cards would repeat their labels
+            for pair in in_cells:
+                self.settled[pair.start : pair.end] = b"\1" * (pair.end - pair.start)
         self.found: list[Found] = []
 
     def neighbours(self, slot: Sequence[Node]) -> Iterator[list[Node]]:
         """Runs of siblings, and of cousins with no text between them, as in a grid of cards with several to a row."""
         run: list[Node] = []
         for node in slot:
-            if self.in_cards[node.start] or not 0 < self.in_lists.count(0, node.start, node.end) <= _MAX_CARD_RUNS:
+            if self.settled[node.start] or not 0 < self.in_lists.count(0, node.start, node.end) <= _MAX_CARD_RUNS:
                 continue
             if run and node.parent is not run[-1].parent and node.start != run[-1].end:
                 yield run
@@ -74,14 +78,14 @@ class _Reader:
             if len(cards) * 4 < len(several):  # what is left is a mixture, and peeling it would take quadratic time
                 return
             chosen = set(cards)
-            several = [block for block in several if block not in chosen and not self.in_cards[block.start]]
+            several = [block for block in several if block not in chosen and not self.settled[block.start]]
 
     def _keep(self, found: Found | None) -> bool:
         if found is None:
             return False
         if self.in_lists.find(1, found.start, found.end) >= 0:
             adopt(found, self.lists)
-        self.in_cards[found.start : found.end] = b"\1" * (found.end - found.start)
+        self.settled[found.start : found.end] = b"\1" * (found.end - found.start)
         self.outline.take(found.start, found.end)
         self.found.append(found)
         return True

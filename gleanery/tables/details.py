@@ -68,7 +68,8 @@ def _belongs_with(last: Pair, pair: Pair, judge: Judge) -> bool:
     is_one_table = table is not None and table.start <= last.start and pair.end <= table.end
     if pair.start > last.end:
         is_wide = pair.start - last.end > _MAX_GAP_RUNS or outline.size(last.end, pair.start) > _MAX_GAP_CHARACTERS
-        if (is_wide or not outline.is_free(last.end, pair.start)) and not (pair.table and pair.table is last.table):
+        is_bridged = is_one_table and (pair.table is last.table or outline.taken.find(0, last.end, pair.start) < 0)
+        if (is_wide or not outline.is_free(last.end, pair.start)) and not is_bridged:
             return False
         title = _title_between(last, pair, outline)
         is_other_kind = pair.table is not last.table and pair.pattern != last.pattern and not is_one_table

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from gleanery.tables.labels import COLONS, POSSIBLE, TYPICAL, UNLIKELY, form_of, label_score
-from gleanery.tables.matrix import Cell, Row, look_of
+from gleanery.tables.labels import COLONS, POSSIBLE, TYPICAL, UNLIKELY, form_of, label_score, pairs_in
+from gleanery.tables.matrix import MAX_COLUMNS, Cell, Row, look_of
 from gleanery.tables.outline import Outline
 from gleanery.tables.vocabulary import Vocabulary
 
@@ -21,7 +21,7 @@ _YEAR = re.compile(r"(?:19|20)\d\d")
 
 def mean(values: Iterable[float]) -> float:
     numbers = list(values)
-    return sum(numbers) / len(numbers) if numbers else 0
+    return round(sum(numbers) / len(numbers), 9) if numbers else 0  # so that equal grades compare as equal
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Judge:
 
     def header_height(self, rows: Sequence[Row]) -> int:
         """How many of the first rows are a header; 0 if the first is not one."""
-        if len(rows[0].own) < 2 or not rows[0].filled:
+        if len(rows[0].own) < 2 or not rows[0].filled or _is_title_line(rows[0]):
             return 0
         height = 1
         while height < min(len(rows), _MAX_HEADER_ROWS) and self._continues_header(rows, height):
@@ -70,12 +70,12 @@ class Judge:
     def has_marked_pairs(self, row: Row) -> bool:
         """Whether colons, or `th` beside `td`, say that the row holds labels with their values."""
         cells = row.own[1:] if len(row.own) % 2 and row.own[0].height > 1 else row.own
-        for cell, following in pairwise(cells):
+        for cell, following in pairwise(cells[:MAX_COLUMNS]):
             if following.text in COLONS:
                 return True
             if cell.text.endswith(COLONS) and not following.text.endswith(COLONS) and self.score(cell):
                 return True
-        is_paired = len(cells) % 2 == 0 and all(cell.node.tag == "td" for cell in cells[1::2])
+        is_paired = bool(cells) and len(cells) % 2 == 0 and all(cell.node.tag == "td" for cell in cells[1::2])
         return is_paired and all(cell.node.tag == "th" for cell in cells[::2]) and self.score(cells[0]) > 0
 
     def has_pairs(self, rows: Sequence[Row]) -> bool:
@@ -93,12 +93,15 @@ class Judge:
         as_header = self.wording(first[1::2])
         if all(self.score(cell) for cell in first[1::2] if cell.text):
             as_header += _CLUE * (rows[0].is_marked_as_header + self._stands_out(rows[0], rows[1:]))
-            as_header += _CLUE * (len(body) > 1 and _is_of_one_type([cells[1] for cells in body]))
+            as_header += _CLUE * (
+                len(body) > 1 and all(_is_of_one_type(c) for c in _value_columns(split)[: 1 + (len(body) < 3)])
+            )
         side_looks = {look_of(cell, self.outline) for cell in (first[0], *sides)}
         is_set_apart = side_looks.isdisjoint(look_of(cell, self.outline) for cells in split for cell in cells[1::2])
         as_side += _CLUE * (is_set_apart and len(side_looks) == 1)
+        as_side += _CLUE / 2 * _has_mixed_values(split)
         if len(first) > 2 and not is_set_apart and as_side < _WORDED_AS_LABELS:  # or any table of words would do
-            return as_side > max(as_header, POSSIBLE - 0.05) and not _has_typed_columns(split)
+            return as_side > max(as_header, POSSIBLE - 0.05) and not any(map(_is_of_one_type, _value_columns(split)))
         return as_side >= max(as_header, POSSIBLE - 0.1)
 
     def is_transposed(self, rows: Sequence[Row]) -> bool:
@@ -239,5 +242,18 @@ def _is_of_one_type(cells: Sequence[Cell]) -> bool:
     return any(form != "a" and count >= 0.8 * forms.total() and count > 1 for form, count in forms.items())
 
 
-def _has_typed_columns(rows: Sequence[Sequence[Cell]]) -> bool:
-    return any(_is_of_one_type([row[at] for row in rows[1:] if len(row) > at]) for at in range(1, len(rows[0]), 2))
+def _has_mixed_values(rows: Sequence[Sequence[Cell]]) -> bool:
+    """Whether words stand beside values that differ in type from row to row, as no list's column does."""
+    if len(rows) < 3 or any(form_of(cell.text) != "a" for row in rows for cell in row[::2] if cell.text):
+        return False
+    return all(_sameness(column) <= 0.5 or len(column) < 2 for column in _value_columns(rows))
+
+
+def _value_columns(rows: Sequence[Sequence[Cell]]) -> list[list[Cell]]:
+    return [[row[at] for row in rows[1:] if len(row) > at] for at in range(1, min(len(rows[0]), MAX_COLUMNS), 2)]
+
+
+def _is_title_line(row: Row) -> bool:
+    """Such as a unit on the left and a date on the right."""
+    filled = row.filled
+    return len(filled) < 3 and any(value for cell in filled for _, value in pairs_in(cell.text))

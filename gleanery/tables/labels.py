@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from gleanery.tables.vocabulary import Vocabulary
-from gleanery.text.normal import label_key
+from gleanery.text.normal import label_key, simplified
 
 COLONS = (":", "：", "︰", "﹕")
 EDGE = "\x01"
@@ -20,10 +20,12 @@ _MAX_PLAIN_WIDTH = 32
 _NOTE = re.compile(r"\s*[(（\[【][^()（）]*[)）\]】]\s*$")
 _LETTER = re.compile(r"[^\W\d_]")
 _DIGITS = re.compile(r"\d+")
+_NAME = re.compile(r"^[^\W\d]{2,}|[^\W\d]{5,}")  # as opposed to a unit
+_NOT_HAN = re.compile(r"[^一-鿿]")
 _SENTENCE = re.compile(r"[。！；!;@]|[:：].|，.*，|^www\.")
 _TYPICAL_END = re.compile(
     r"(?:名称|姓名|[全简职]称|[编序证代型账学文批]号|[代号编]码|邮编|日期|时间|期限|年[份度限月龄代]|[地网住]址|位置|地[点区]|区[域划县]"
-    r"|类[型别]|[分种]类|性[质别]|状[态况]|情况|[方形]式|[数总重容销]量|[金总余]额|价格?|[数率积额]|电话|传真|邮箱|备注|用途|[等级]级|级别"
+    r"|类[型别]|[分种]类|性[质别]|状[态况]|情况|[方形]式|价格?|[数率积额量商者]|电话|传真|邮箱|备注|用途|[等级]级|级别"
     r"|范围|来源|标题|操作|说明|内容|描述|简介|单位|部门|机[关构]|负责人|联系人|作者|品牌|规格|尺寸|颜色|产地|材质|排名|名次|得分|结果"
     r"|所在.{1,2}|省份|城市|学历|专业|职[务位]|项目|详情|[长宽高]度)$"
     r"|(?:^|\s)(?:name|no|number|id|code|date|time|year|type|category|status|price|cost|amount|total|count|quantity"
@@ -75,7 +77,7 @@ def _grade(text: str) -> tuple[float, str]:
         return 0, word
     if text.endswith(COLONS):
         return (CERTAIN if width(word) <= _MAX_PLAIN_WIDTH + 16 else UNLIKELY), word
-    if _TYPICAL_END.search(word if word.isascii() else word.replace(" ", "")):
+    if _TYPICAL_END.search(word if word.isascii() else simplified(_NOT_HAN.sub("", word)[-4:])):
         return (POSSIBLE if _DIGITS.search(word) else TYPICAL), word
     is_long = width(word) > (_MAX_PLAIN_WIDTH if word.isascii() else _MAX_PLAIN_WIDTH * 0.6)
     return (UNLIKELY if is_long or _DIGITS.search(word) else POSSIBLE), word
@@ -85,7 +87,8 @@ def form_of(text: str) -> str:
     """What values of one type have in common: `12.5㎡` and `98㎡` are both `9㎡`, and all words are `a`."""
     if len(text) > _MAX_PLAIN_WIDTH or not _DIGITS.search(text):
         return "a" if text else ""
-    return _DIGITS.sub("9", text).replace("9,", "").replace("9.9", "9").replace(" ", "").removeprefix("-")
+    form = _DIGITS.sub("9", text).replace("9,", "").replace("9.9", "9").replace(" ", "").removeprefix("-")
+    return _NAME.sub("a", form)
 
 
 def inline_pairs(line: str) -> list[InlinePair]:

@@ -46,12 +46,15 @@ class Painter:
 
     def __post_init__(self) -> None:
         self._known: dict[tuple[object, ...], list[Mark]] = {}
+        self._marks: dict[Node, list[Mark]] = {}
 
     def marks(self, node: Node) -> list[Mark]:
         """The marks of a node and of those inside it, the most telling first."""
-        inside = self.outline.nodes[node.index : min(node.after, node.index + _MAX_MARKED_NODES)]
-        marks = [mark for inner in reversed(inside) for mark in self.own_marks(inner)]
-        return sorted(marks, key=lambda mark: _KINDS.index(mark[0])) if len(inside) > 1 else marks
+        if node not in self._marks:
+            inside = self.outline.nodes[node.index : min(node.after, node.index + _MAX_MARKED_NODES)]
+            marks = [mark for inner in reversed(inside) for mark in self.own_marks(inner)]
+            self._marks[node] = sorted(marks, key=lambda mark: _KINDS.index(mark[0]))
+        return self._marks[node]
 
     def own_marks(self, node: Node) -> list[Mark]:
         get = node.attributes.get
@@ -93,10 +96,12 @@ class Painter:
     @cached_property
     def legends(self) -> list[Legend]:
         """Every set of like words that are marked differently from one another."""
-        entries: dict[int, list[tuple[int, str]]] = {}
+        entries: dict[tuple[int, Node | None], list[tuple[int, str]]] = {}
         for run in self.outline.free_runs(0, len(self.outline.texts)):
             if len(text := self.outline.texts[run]) < 32 and (word := _WORD.fullmatch(text)):
-                entries.setdefault(self.outline.owners[run].block().path, []).append((run, word[1].strip()))
+                block = self.outline.owners[run].block()
+                holder = block.parent and block.parent.parent
+                entries.setdefault((block.path, holder), []).append((run, word[1].strip()))
         groups = (group for slot in entries.values() for group in _close_together(slot))
         return [legend for group in groups if len(group) > 1 and (legend := self._legend(group))]
 
@@ -125,8 +130,9 @@ class Painter:
         if len(distinct) < 2:
             return None
         painted = sum(any(mark in words and mark[0] == "background" for mark in swatch) for swatch in swatches)
+        runs = [run for run, word in entries if word in distinct]
         is_evident = painted > 1 or sum(map(self.is_status, distinct)) > 1
-        return Legend(words, is_evident, entries[0][0], entries[-1][0] + 1)
+        return Legend(words, is_evident, runs[0], runs[-1] + 1)
 
     def _swatch(self, position: int, glyph_run: int) -> list[Mark]:
         """The marks of the blank elements just before a run, or of a glyph such as ■ beside it."""

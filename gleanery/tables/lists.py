@@ -19,6 +19,7 @@ _PAGER = re.compile(
     r"[上下]一?页.*[下尾末]一?页|首页.*[尾末]页|共\s*\d+\s*[页条]|第\s*\d+\s*/\s*\d+\s*页|page \d+ of \d+|prev.*next",
     re.IGNORECASE,
 )
+_PAGE_LINK = re.compile(r"\d{1,4}|[.…<>«»‹›]+|[上下首尾末]一?页|first|last|prev(?:ious)?|next", re.IGNORECASE)
 _SORT_MARKS = "↑↓▲▼△▽⇅ "
 
 
@@ -72,9 +73,21 @@ def _is_record(row: Row, full: int) -> bool:
     filled = row.filled
     if not filled or is_banner(row) or any(_TOTAL.fullmatch(cell.text) for cell in filled[:2]):
         return False
+    if _PAGE_LINK.fullmatch(filled[-1].text) and _is_pager(row):
+        return False
     if len(row.cells) < full:
         return len(filled) > 1 and not _PAGER.search(" ".join(cell.text for cell in filled)[:400])
     return True
+
+
+def _is_pager(row: Row) -> bool:
+    """Page numbers and arrows, of which some can be clicked. A record of small numbers is not in their order."""
+    texts = [cell.text for cell in row.filled]
+    if not all(map(_PAGE_LINK.fullmatch, texts)) or next(row.node.element.iter("a"), None) is None:
+        return False
+    numbers = [int(text) for text in texts if text.isdecimal()]
+    is_in_order = all(after == number + 1 for number, after in pairwise(numbers))
+    return is_in_order and (len(numbers) < len(texts) or len(row.table.children) == 1)
 
 
 def _columns(header: Sequence[Row], rows: Sequence[Row]) -> list[int]:

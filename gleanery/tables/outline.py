@@ -122,6 +122,11 @@ class Outline:
     def has_control(self, node: Node) -> bool:
         return bool(self.controls and _within(self.controls, node))
 
+    def release(self) -> None:
+        """Cut the cycles between nodes, so that a page is freed at once and not by the garbage collector."""
+        for node in self.nodes:
+            node.parent = None
+
     @cached_property
     def slots(self) -> list[list[Node]]:
         """Nodes with text, grouped by their chain of tags from the root. A group comes before those inside it."""

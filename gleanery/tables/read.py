@@ -36,6 +36,7 @@ def read_tables(page: Page, vocabulary: Vocabulary | None = None, stylesheets: S
             found[0].table.name = tab_name(root)
         placed += [((*place, one.start), one) for one in found]
         regions += [((*place, run - 0.5, order), panel) for order, (run, panel) in enumerate(_tabs(outline, found))]
+        outline.release()
     placed.sort(key=lambda entry: entry[0])
     return _link_nested(_without_side_bars(_without_copies([found for _, found in placed]), vocabulary))
 

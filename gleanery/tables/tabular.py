@@ -82,15 +82,13 @@ class _Reader:
     def _read_part(self, rows: Sequence[Row], at: int) -> int:
         """Read the list or the pairs that begin at a row, and return the number of the row after them."""
         judge = self.judge
+        is_marked, own = judge.has_marked_pairs(rows[at]), rows[at].own
+        if is_marked and len(own) % 2 == 0 and judge.score(own[-2]) >= TYPICAL:
+            return self._read_pairs(rows, at)
         sample = self._sample(rows, at)
-        is_marked = judge.has_marked_pairs(rows[at])
-        if not (is_marked and len(rows[at].own) % 2 == 0 and judge.score(rows[at].own[-2]) >= TYPICAL):
-            end = at
-            while end < len(rows) and len(rows[end].cells) == len(rows[at].cells):
-                end += 1
-                if end - at == len(sample) and not judge.is_transposed(sample):
-                    break
-            if end - at >= len(sample) and judge.is_transposed(sample):
+        if judge.is_transposed(sample):
+            end = next((n for n in range(at, len(rows)) if len(rows[n].cells) != len(rows[at].cells)), len(rows))
+            if end - at > 1:
                 self._keep(read_transposed(rows[at:end], judge.outline), rows[at], rows[end - 1])
                 return end
         if is_marked or judge.has_pairs(sample):
@@ -102,7 +100,7 @@ class _Reader:
         """The rows that one decision is about: up to the next header, without titles."""
         sample = [rows[at]]
         for row in rows[at + 1 : at + 2 * SAMPLE_ROWS]:
-            if is_banner(row) or not row.filled:
+            if is_banner(row) or not row.filled or texts_of(row) == texts_of(sample[0]):
                 continue
             if len(sample) == SAMPLE_ROWS or (len(sample) > 1 and self._is_new_header(row, sample[-1])):
                 break
@@ -202,6 +200,9 @@ class _Reader:
     def _couples(self, row: Row) -> Iterator[tuple[Cell, Cell]]:
         cells = [cell for cell in row.own if cell.text not in COLONS]
         marked = [at for at, cell in enumerate(cells) if cell.text.endswith(COLONS) and self.judge.score(cell)]
+        if marked and marked == list(range(0, len(cells), 2)) and len(cells) % 2 == 0:
+            yield from zip(cells[::2], cells[1::2], strict=True)
+            return
         even = paired_cells(Row(row.node, cells, cells, row.table)) if cells else []
         if (
             even

@@ -98,3 +98,13 @@ def test_a_table_in_each_card_is_a_nested_set(read):
 def test_links_stay_with_their_card(read):
     [found] = read(each(CARD))
     assert [(anchor.row, anchor.column) for anchor in found.anchors] == [(0, 0), (1, 0), (2, 0), (3, 0)]
+
+
+def test_the_last_page_may_have_one_card(read):
+    [found] = read("<ul><li><h3><a href=/p>云杉苑</a></h3><p>地址：湖滨路8号</p><p>套数：120</p></li></ul>")
+    assert (found.kind, shown(found), len(found.anchors)) == ("list", ["|地址|套数", "云杉苑|湖滨路8号|120"], 1)
+
+
+def test_cells_that_only_a_stylesheet_puts_in_rows(read):
+    [found] = read(f"<div>{each('<div>{}</div>' * 3, [HEAD, *RECORDS])}</div>")
+    assert shown(found) == ["|".join(HEAD), *LINES]

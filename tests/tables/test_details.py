@@ -41,6 +41,7 @@ def each(form, around="<div>{}</div>"):
         each("<span><span>{}</span>: <a href=/x>{}</a></span><br>"),
         each("<b>{}:</b> {}<br>"),
         each("<b>{}：</b>{}"),
+        each("<div><div>{1}</div><div>{0}</div></div>"),
         each("{}：{}&nbsp;&nbsp;"),
         each("{}：{}；"),
         each("<p>● {}：{}</p>"),
@@ -103,3 +104,8 @@ def test_labels_that_come_again_make_a_list(read):
 def test_a_link_stays_with_its_value(read):
     [found] = read(table("名称：|云杉苑", "许可证：|<a href=/permit>A01</a>"))
     assert [(row, column, element.get("href")) for row, column, element in found.anchors] == [(0, 1, "/permit")]
+
+
+def test_a_list_in_a_value_does_not_part_the_record(read):
+    detail, inner = read(table("名称：|云杉苑", "楼栋：|" + table("楼号|层数", "1栋|6", "2栋|7"), "地址：|湖滨路"))
+    assert (shown(detail), inner.name, len(inner.rows)) == (["名称|楼栋|地址", "云杉苑||湖滨路"], "楼栋", 2)

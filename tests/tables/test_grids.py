@@ -110,3 +110,22 @@ def test_the_legend_explains_the_rows_of_a_list(read):
     lines = [row(f"{number}|89.5|住宅", attributes=f"bgcolor={COLOURS[state]}") for number, state in FLOORS["2F"]]
     [found] = read(SWATCHES + table("房号|面积|用途", *lines), STATUSES)
     assert (found.kind, found.legend_words) == ("list", ["可售", "已售", "可售"])
+
+
+def test_a_legend_leaves_the_tables_around_it_alone(read):
+    keys = legend("<td bgcolor={colour}>{word}</td>", "<table><tr>{}</table>")
+    headed = PAINTED.replace("<table>", "<table><tr><td>楼层<td colspan=3>房号")
+    found = read(table("名称|云杉苑", "地址|湖滨路") + f"{keys}<h3>A栋</h3>{headed}", STATUSES)
+    assert [(one.kind, one.name) for one in found] == [("detail", None), ("grid", "A栋")]
+
+
+@pytest.mark.parametrize(
+    "tile",
+    [
+        "<td bgcolor={colour}>房号：{n}<br>面积：89</td>",
+        "<td bgcolor={colour}>{n}<br>89.5㎡<br>住宅</td>",
+        "<td><div style='background:{colour}'>■<a href=/u>{n}</a></div></td>",
+    ],
+)
+def test_a_tile_may_show_more_than_its_number(read, tile):
+    assert units(read(SWATCHES + grid(tile), STATUSES)) == EXPECTED

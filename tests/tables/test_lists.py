@@ -16,6 +16,8 @@ HEAD, ONE, TWO = "项目名称|所在区|套数", "云杉苑|东湖区|120", "�
         table("<td colspan=3>预售公示</td>", "<td colspan=2>单位：套</td>|2024年1月", HEAD, ONE, TWO),
         table(HEAD, ONE, TWO, "<td colspan=2>合 计</td>|206", "<td colspan=3>注：数据仅供参考。</td>"),
         table(HEAD, ONE, TWO, "<td colspan=2>共 2 条</td>|<a href=?p=2>下一页</a>"),
+        table(HEAD, ONE, TWO) + table("1|<a href=?p=2>2</a>|<a href=?p=3>...</a>"),
+        table("|" + HEAD + "||||", "|" + ONE + "||||", "|" + TWO + "||||"),
         table(HEAD, ONE, "<td colspan=3></td>", "||", TWO),
         table(HEAD, ONE + "|<td style='display:none'>假</td>", row("假|假|0", attributes="style='display: none'"), TWO),
         table(HEAD, "云杉<span style='display:none'>假</span>苑|东湖区|120", TWO),
