@@ -92,6 +92,8 @@ class _Reader:
 
     def _read_rows(self, blocks: Sequence[Node]) -> Found | None:
         start = blocks[0].start
+        if len(blocks[0].children) == 2 and all(self.pairs.inside(block) for block in blocks[:3]):
+            return None  # labels with their values
         is_free_above = start > 1 and (not self.outline.taken[start - 1] or start in self.bare_header_ends)
         return read_block_rows(blocks, self.judge, may_look_above=is_free_above)
 

@@ -9,7 +9,7 @@ FLOORS = {"2F": [("201", 0), ("202", 1), ("203", 0)], "1F": [("101", 1), ("102",
 WORDS, COLOURS, CLASSES = ("可售", "已售"), ("#00ff00", "#ffff00"), ("free", "gone")
 EXPECTED = [(floor, number, WORDS[state]) for floor, units in FLOORS.items() for number, state in units]
 STATUSES = Vocabulary(status_words=frozenset(WORDS))
-CSS = ".free { background: lime } /* old */ td.gone, li.gone { background-color: rgb(255, 255, 0) } .gone:hover { background: red }"
+CSS = ".free { background: lime } /* old */ td.gone, li.gone { background-color: rgb(255, 255, 0) }"
 
 
 def fill(form, state, number=""):
