@@ -1,6 +1,6 @@
 """The assets that have one partition per city and site."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import dagster as dg
@@ -13,18 +13,18 @@ from gleanery.state.backlog import Work
 from resources.project import ProjectResource
 
 
-def _declared(step: Step) -> dict[str, Any]:
-    return {
-        "name": step.name,
-        "description": step.description,
-        "deps": step.after,
-        "group_name": "sites",
-        "partitions_def": SITES,
-        "check_specs": check_specs(step, SITES),
-    }
+def _asset_of(step: Step) -> Callable[[Callable[..., Any]], dg.AssetsDefinition]:
+    return dg.asset(
+        name=step.name,
+        description=step.description,
+        deps=step.after,
+        group_name="sites",
+        partitions_def=SITES,
+        check_specs=check_specs(step, SITES),
+    )
 
 
-@dg.asset(**_declared(SNAPSHOTS))
+@_asset_of(SNAPSHOTS)
 def snapshots(context: dg.AssetExecutionContext, project: ProjectResource) -> Iterator[Any]:
     opened = project.open()
     partition = opened.partition(context.partition_key)
@@ -34,7 +34,7 @@ def snapshots(context: dg.AssetExecutionContext, project: ProjectResource) -> It
 
 
 def _asset(step: SiteStep) -> dg.AssetsDefinition:
-    @dg.asset(**_declared(step))
+    @_asset_of(step)
     def materialize(context: dg.AssetExecutionContext, project: ProjectResource) -> Iterator[Any]:
         opened = project.open()
         partition = opened.partition(context.partition_key)

@@ -33,7 +33,7 @@ defs = dg.Definitions(
     resources={
         "project": ProjectResource(root=str(Path(os.environ.get("GLEANERY_PROJECT", ".")).resolve())),
         "listener": Listener(),
-        "io_manager": dg.InMemoryIOManager(),  # the steps store their own data
+        "io_manager": dg.mem_io_manager,  # the steps store their own data
     },
     executor=dg.in_process_executor,  # a quarter of the CPU of a process for each step
 )

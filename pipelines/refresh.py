@@ -46,7 +46,8 @@ def refresh_sites(
     for result in run_batch(opened, partitions, Work[config.work], context.run.run_id, listener.on_progress):
         listener.on_result(result)
         yield from batch_events(result)
-        yield from model_events(opened, result)
+        if config.work != "POLL":
+            yield from model_events(opened, result)
         failures[result.partition or result.step] = result.failure
         if result.failure:
             context.log.error(f"{result.step} {result.partition or ''}: {result.trace or result.failure}")

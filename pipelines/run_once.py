@@ -25,7 +25,6 @@ from resources.project import ProjectResource
 from sensors.launching import run_config
 
 INTERRUPTED = 130
-_QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 
 def run_once(project: Project, partitions: Sequence[Partition], work: Work) -> int:
@@ -37,7 +36,7 @@ def run_once(project: Project, partitions: Sequence[Partition], work: Work) -> i
         sync_partitions(instance, project)
         try:
             ended = refresh.execute_in_process(
-                {**run_config(batch), **_QUIET},
+                run_config(batch, console_level="CRITICAL"),
                 instance,
                 raise_on_error=False,
                 run_id=run_id,

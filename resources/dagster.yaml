@@ -8,8 +8,8 @@ compute_logs: {module: dagster._core.storage.noop_compute_log_manager, class: No
 
 # One event log for all runs is quicker to write than a file for each, and leaves nothing behind when pruned.
 event_log_storage:
-  module: dagster._core.storage.event_log
-  class: ConsolidatedSqliteEventLogStorage
+  module: resources.event_log
+  class: EventLog
   config: {base_dir: {env: DAGSTER_HOME}}
 
 retention:

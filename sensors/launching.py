@@ -16,8 +16,11 @@ BATCH_JOB = "refresh"
 BATCH_OP = "refresh_sites"
 
 
-def run_config(batch: Batch) -> dict[str, Any]:
-    return {"ops": {BATCH_OP: {"config": {"work": batch.work.name, "partitions": list(batch.keys)}}}}
+def run_config(batch: Batch, console_level: str = "WARNING") -> dict[str, Any]:
+    return {
+        "ops": {BATCH_OP: {"config": {"work": batch.work.name, "partitions": list(batch.keys)}}},
+        "loggers": {"console": {"config": {"log_level": console_level}}},
+    }
 
 
 @dataclass(frozen=True)
