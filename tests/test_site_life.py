@@ -1,8 +1,7 @@
 """One invented bureau through all that happens to a site, from its pages to the warehouse."""
 
 import shutil
-from dataclasses import dataclass
-from pathlib import Path
+from contextlib import ExitStack, closing
 
 import pytest
 
@@ -24,23 +23,27 @@ join real_estate.project on project.id = building.project_id
 """
 
 
-@dataclass
 class Life:
-    root: Path
-    bureau: Bureau
+    def __init__(self, project, bureau):
+        self.project, self.bureau, self._open = project, bureau, ExitStack()
+        [self.partition] = project.select()
 
     def run(self, is_offline=False):
         """The names of the checks that held the data back."""
-        project = load_project(self.root)
-        [partition] = project.select()
-        crawled = [] if is_offline else crawl_partition(project, partition).blockers
-        self.versions = extract_tables(project, partition).version, (made := make_records(project, partition)).version
-        publish(project)
-        return [check.name for check in crawled + made.blockers]
+        self.close()
+        step = self.project, self.partition
+        crawled = [] if is_offline else crawl_partition(*step).blockers
+        tables, records = extract_tables(*step), make_records(*step)
+        publish(self.project)
+        self.versions = tables.version, records.version
+        self._connection = self._open.enter_context(connect(self.project))
+        return [check.name for check in crawled + records.blockers]
+
+    def close(self):
+        self._open.close()
 
     def sql(self, query, *parameters):
-        with connect(load_project(self.root)) as connection:
-            return connection.execute(query, parameters).fetchall()
+        return self._connection.execute(query, parameters).fetchall()
 
     def unit_ids(self):
         """Each unit's id, once the published units are seen to be exactly the city's."""
@@ -59,13 +62,13 @@ class Life:
         return self.sql(query, unit_id)
 
     def accept(self, kind, **changes):
-        project = load_project(self.root)
-        [proposal] = [each for each in open_proposals(project) if each.kind == kind]
-        decide(project, proposal.id, "accept", changes)
+        [proposal] = [each for each in open_proposals(self.project) if each.kind == kind]
+        decide(self.project, proposal.id, "accept", changes)
+        self.project = load_project(self.project.root)
 
     def dump(self, columns="*"):
         tables = self.sql("select table_name from information_schema.tables where table_schema = 'real_estate'")
-        entities = load_project(self.root).domains["real_estate"].entities
+        entities = self.project.domains["real_estate"].entities
         return {
             name: sorted(self.sql(f"select each::varchar from (select {columns} from real_estate.{name}) as each"))
             for (name,) in tables
@@ -77,7 +80,8 @@ class Life:
 def life(serve, make_project):
     bureau = Bureau(invent_city("云岚市", projects=5), "get_pager")
     site = f"domain: real_estate\ncities: {{yunlan: [{serve(bureau)}/]}}\ncrawl: {{delay_s: 0}}\n"
-    return Life(make_project({"sites/bureau.yaml": site}).root, bureau)
+    with closing(Life(make_project({"sites/bureau.yaml": site}), bureau)) as life:
+        yield life
 
 
 def test_rows_ids_and_history_through_the_life_of_a_site(life):
@@ -169,12 +173,11 @@ def _rebuild(life):
     """Snapshots hold the present, and the observations the past."""
     timeless = "* exclude (first_seen_at, last_seen_at)"
     whole, present = life.dump(), life.dump(timeless)
-    project = load_project(life.root)
-    [partition] = project.select()
-    project.warehouse_path.unlink()
-    (partition.folder / "web_tables.parquet").unlink()
+    life.close()
+    life.project.warehouse_path.unlink()
+    (life.partition.folder / "web_tables.parquet").unlink()
     assert life.run(is_offline=True) == []
     assert life.dump() == whole
-    shutil.rmtree(partition.folder / "observations")
+    shutil.rmtree(life.partition.folder / "observations")
     assert life.run(is_offline=True) == []
     assert life.dump(timeless) == present
