@@ -27,6 +27,10 @@ TEXTS_PER_COLUMN = 4096
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(code).isalnum() or chr(code) in "－＃"}
 _UNIT_ALONE = re.compile(r"[万亿]?(?:元|平方?米|㎡|m[2²]|套|户|层|年|%|¥|￥)(?:/\S{1,3})?", re.IGNORECASE)
 _NO_DATE = re.compile(r"(?:0000|0001|1900|1753)\D0?[01]\D0?[01](?!\d)")  # what databases store for "not set"
+_PLAIN_AMOUNT = re.compile(
+    r"([¥￥]?)([1-9][0-9]{0,2}(?:[0-9]{0,6}|(?:,[0-9]{3}){1,2})(?:\.[0-9]{1,6})?)(\D{0,9}(?:[mM]2)?)"
+)
+_ROUND_FACTORS = (Decimal(1), Decimal(10_000))
 _TIMES = ("date", "datetime")
 
 
@@ -65,7 +69,7 @@ def common_spellings(attribute: Attribute, counts: Mapping[str, int]) -> dict[st
     groups: dict[str, list[str]] = defaultdict(list)
     for text in counts:
         groups[value_key(attribute, text)].append(text)
-    spellings = {}
+    spellings: dict[str, str] = {}
     for key, texts in groups.items():
         by_ending: dict[str, list[str]] = defaultdict(list)
         for text in texts:
@@ -93,7 +97,19 @@ def _ending_patterns(endings: tuple[str, ...]) -> list[re.Pattern[str]]:
 
 @lru_cache(maxsize=256)
 def _remembering_reader(attribute: Attribute, label: str) -> Callable[[str], Reading]:
-    return lru_cache(TEXTS_PER_COLUMN)(lambda text: _read(attribute, text, label, None))
+    @lru_cache(TEXTS_PER_COLUMN)
+    def read(text: str) -> Reading:
+        return _read(attribute, text, label, None)
+
+    def read_amount(text: str) -> Reading:
+        """Prices seldom repeat, but the words around them do: `1` among those words gives their factor."""
+        if match := _PLAIN_AMOUNT.fullmatch(text):
+            factor = read(f"{match[1]}1{match[3]}")
+            if isinstance(factor, Decimal) and factor in _ROUND_FACTORS:
+                return Decimal(match[2].replace(",", "")) * factor
+        return read(text)
+
+    return read_amount if attribute.type in ("area", "money", "decimal") else read
 
 
 def _read(attribute: Attribute, text: str, label: str, seen_at: datetime | None) -> Reading:

@@ -179,7 +179,7 @@ class Domain(Settings):
             self._check_lineage(name)
             for target, holder in entity.references.items():
                 self._require([*place, "attributes", holder, "refers_to"], target)
-            for target in (entity.parent, *entity.references):
+            for target in filter(None, (entity.parent, *entity.references)):
                 if f"{target}_id" in entity.attributes:
                     raise SettingError([*place, "attributes", f"{target}_id"], "is a column that we add. Rename it.")
             if entity.parent in entity.references:

@@ -49,7 +49,8 @@ def _new_entity(entities: Content, decision: Decision) -> Content:
     choice = decision.choice
     if decision.verdict == "reject":
         return {}
-    name, known = choice.get("name", ""), entities.get(choice.get("name"), {})
+    name = choice.get("name", "")
+    known = entities.get(name, {})
     attributes: Content = {}
     names = {}
     for key, answer in choice.items():

@@ -106,7 +106,7 @@ def _byte_encoding(raw: bytes) -> str:
     except UnicodeDecodeError:
         from chardetng_py import detect
 
-        encoding = detect(raw[:1_000_000], allow_utf8=False)
+        encoding: str = detect(raw[:1_000_000], allow_utf8=False)
         return encoding if encoding.lower() in ("big5", "windows-1252", "cp1252") else "gb18030"
     return "gb18030"
 

@@ -135,7 +135,7 @@ def _plain(path: Path, node: Node, place: tuple[str | int, ...], lines: dict[tup
     if isinstance(node, SequenceNode):
         return [_plain(path, item, (*place, index), lines) for index, item in enumerate(node.value)]
     if not isinstance(node, MappingNode):
-        return None if node.tag.endswith(":null") else node.value
+        return None if str(node.tag).endswith(":null") else node.value
     content = {}
     for key, value in node.value:
         name, line = str(key.value), key.start_mark.line + 1

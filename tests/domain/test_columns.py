@@ -31,6 +31,7 @@ def attributes(found):
         ("预售许可证号|坐落|总层数|总套数", "list", None, "project", "building"),
         ("名称|总套数|可售套数", "list", "楼栋列表", "project", "building"),
         ("项目名称|坐落|总层数|总套数", "detail", None, "project", "project"),
+        ("物业类别|装修状况|开发商|楼盘地址|销售状态|开盘时间", "detail", None, None, "project"),
         ("项目名称|楼栋|房号|建筑面积", "list", None, None, "unit"),
         ("房屋户型|所在楼层|建筑面积|配备电梯|产权年限|挂牌时间", "detail", None, None, "listing"),
         ("Project Name|Developer|District", "list", None, None, "project"),

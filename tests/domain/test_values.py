@@ -122,6 +122,17 @@ def test_no_text_raises(text):
         assert not isinstance(found, Unreadable) or found.reason
 
 
+@given(
+    st.decimals("0.01", 10**7, places=2),
+    st.sampled_from(["{}", "{:,} 元", "¥{}", "{}万", "{}元/m2", "{}㎡", "{}亩", "{}公顷", "{}美元"]),
+    st.sampled_from(["", "总价(万元)", "面积(亩)"]),
+)
+def test_a_plain_amount_reads_the_same_as_one_that_needs_the_full_parser(number, form, label):
+    for name in ("total_price", "unit_price", "land_area"):
+        plain, padded = (read_value(ATTRIBUTES[name], pad + form.format(number), label) for pad in ("", " "))
+        assert getattr(plain, "reason", plain) == getattr(padded, "reason", padded)
+
+
 def test_script_width_and_bracket_style_do_not_split_a_key():
     assert fold_key("陽光花園【二期】 Ａ１") == fold_key("阳光花园(二期)a1") == fold_key("阳光花园〔二期〕A1")
     assert fold_key("1-01") != fold_key("10-1")

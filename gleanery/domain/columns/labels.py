@@ -48,7 +48,7 @@ def extends(label: str, known: str, contrasts: Iterable[str]) -> bool:
         if text.endswith(known):
             qualifier = text.removesuffix(known)
             is_whole_word = has_han(known) or qualifier[-1:] in ("", " ")
-            is_short = len(qualifier.strip()) <= len(known) + (" / " in label) * len(label)
+            is_short = " / " in label or len(qualifier.strip()) <= len(known) * (2 if len(known) > 2 else 1)
             return (
                 is_whole_word
                 and is_short

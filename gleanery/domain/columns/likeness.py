@@ -150,7 +150,7 @@ def _same_spread(one: tuple[str, list[float]], other: tuple[str, list[float]]) -
         return 0
     pairs = [(left[len(left) * step // 10], right[len(right) * step // 10]) for step in range(1, 10)]
     gap = sum(abs(a - b) / max(a, b, 1e-9) for a, b in pairs) / len(pairs)
-    return min(len(set(left)) / TELLING_MEASURES, len(set(right)) / TELLING_MEASURES, 1) * 0.5 ** (gap * 5)
+    return min(len(set(left)) / TELLING_MEASURES, len(set(right)) / TELLING_MEASURES, 1) * math.pow(0.5, gap * 5)
 
 
 def _type_shares(values: Sequence[str]) -> dict[str, float]:

@@ -60,8 +60,10 @@ def read_as(domain: Domain, name: str, clues: Clues) -> TableReading | None:
         sure = {index: claim for index, claim in columns.items() if _is_sure(claim)}
         return TableReading(name, sure, 0, ("it is on the record's own page",)) if sure else None
 
+    # A table that names no record of this entity is more likely the ancestor's own.
+    ancestor_share = ANCESTOR_SHARE if key or clues.context_entity == name else 0
     points = sum(
-        (1 if _is_sure(claim) else GUESS_POINTS) * (1 if claim.entity == name else ANCESTOR_SHARE)
+        (1 if _is_sure(claim) else GUESS_POINTS) * (1 if claim.entity == name else ancestor_share)
         for claim in columns.values()
     )
     points -= sum(any(map(_is_sure, claims)) and not mine for claims, mine in zip(clues.claims, options, strict=True))

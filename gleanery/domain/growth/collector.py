@@ -21,8 +21,10 @@ MAX_SAMPLES = 30
 SHOWN_SAMPLES = 5
 MAX_TABLES_READ = 50
 """Tables of one shape that are sampled; later ones cost one look-up."""
+MAX_COLUMNS = 100
+MAX_LABELS = 1000
 MAX_SHAPES = 500
-"""Pages that put values where labels belong make a new shape each; this bounds the queue that they can fill."""
+"""Pages that put values where labels belong make new labels and shapes without end; these bound the queue."""
 MIN_SYNONYM_SCORE = 0.25
 """Below the score at which a column is mapped unasked, since a person still decides."""
 
@@ -49,28 +51,28 @@ class GrowthCollector:
         """Take note of a table, known or not. A known one's values help to place the unknown ones."""
         shape = (match.entity, *(table.labels or ()))
         count = self._shapes.get(shape, 0)
-        if (
-            not table.labels
-            or not table.rows
-            or count >= MAX_TABLES_READ
-            or (not count and len(self._shapes) >= MAX_SHAPES)
-        ):
-            return
-        self._shapes[shape] = count + 1
-        if match.entity is None:
-            wanted = [index for index, column in enumerate(match.columns) if column.label and not column.is_ignored]
-            if len(wanted) > 1:
-                key = tuple(sorted({label_key(table.labels[index]) for index in wanted}))
-                self._tables.setdefault(key, UnknownTable(table.kind, table.name, context_entity, url)).add(
-                    table, wanted
-                )
-            return
-        taken = {column.attribute for column in match.columns if column.attribute and column.entity == match.entity}
+        has_room = count < MAX_TABLES_READ if count else len(self._shapes) < MAX_SHAPES
+        if has_room and table.labels and table.rows:
+            self._shapes[shape] = count + 1
+            if match.entity is None:
+                self._add_table(table, match, context_entity, url)
+            else:
+                self._add_labels(table, match, match.entity, url)
+
+    def _add_table(self, table: WebTable, match: TableMatch, context_entity: str | None, url: str) -> None:
+        wanted = [index for index, column in enumerate(match.columns) if column.label and not column.is_ignored]
+        keys = tuple(sorted({label_key(match.columns[index].label) for index in wanted}))
+        if 1 < len(wanted) <= MAX_COLUMNS:
+            self._tables.setdefault(keys, UnknownTable(table.kind, table.name, context_entity, url)).add(table, wanted)
+
+    def _add_labels(self, table: WebTable, match: TableMatch, entity: str, url: str) -> None:
+        taken = {column.attribute for column in match.columns if column.attribute and column.entity == entity}
         known = {label_key(column.label) for column in match.columns if column.attribute}
         for index, column in enumerate(match.columns):
             key = label_key(column.label)
-            if key and not column.is_ignored and (column.attribute or key not in known):
-                seen = self._labels.setdefault((match.entity, key), _Seen(column, url))
+            has_room = len(self._labels) < MAX_LABELS or (entity, key) in self._labels
+            if key and has_room and not column.is_ignored and (column.attribute or key not in known):
+                seen = self._labels.setdefault((entity, key), _Seen(column, url))
                 seen.beside |= taken
                 if len(seen.texts) < MAX_SAMPLES:
                     seen.texts |= dict.fromkeys(text for text in sample(table.rows, index) if not is_missing(text))

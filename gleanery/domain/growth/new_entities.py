@@ -15,7 +15,6 @@ from gleanery.text.missing import is_missing
 from gleanery.text.normal import fold, label_key
 
 MAX_ROWS = 500
-MAX_COLUMNS = 100
 SHOWN_ROWS = 3
 KEY_CANDIDATES = 6
 
@@ -40,7 +39,7 @@ class UnknownTable:
         if table.name != self.name:
             self.name = None  # it named one record, not the kind
         labels = table.labels or []
-        first = {label: index for index in reversed(columns[:MAX_COLUMNS]) if (label := labels[index])}
+        first = {label: index for index in reversed(columns) if (label := labels[index])}
         places = sorted(first.values())
         if rows := table.rows[: MAX_ROWS - sum(map(len, self.pages))]:
             self.pages.append([{labels[i]: row[i] for i in places if i < len(row)} for row in rows])

@@ -20,7 +20,7 @@ entities:
         labels: [项目名称, 楼盘名称, 小区名称, 项目名, 楼盘名, 小区名, 项目, 楼盘, 小区, 所属项目, 所属楼盘, 所属小区, 所在小区, 所在楼盘,
           所在项目, 项目备案名, 备案名称, 备案名, 开发项目名称, 开发项目, 预售项目名称, 预售项目, 建设项目名称, 工程名称, 物业名称, 案名,
           project name, project, development, development name, estate, estate name, community, community name]
-        weak_labels: [名称, 推广名, 推广名称, name]
+        weak_labels: [名称, 推广名, 推广名称, 项目推广名, name]
         required: true
       address: &address
         description: Street address or location.
@@ -113,14 +113,14 @@ entities:
         description: Number of units still for sale.
         labels: [可售套数, 可售总套数, 可售房源, 可售房源数, 可售户数, 未售套数, 未售总套数, 剩余套数, 在售套数, 可销售套数, available units,
           units available, unsold units, units for sale]
-        weak_labels: [可售, 未售, 住宅可售套数, 可售住宅套数, available]
+        weak_labels: [可售, 未售, 住宅可售套数, 可售住宅套数, 住宅未售套数, available]
         min: 0
         max: 200000
       sold_units: &sold_units
         type: integer
         description: Number of units sold.
         labels: [已售套数, 已售总套数, 已销售套数, 已售户数, 成交套数, 已签约套数, 签约套数, 网签套数, sold units, units sold]
-        weak_labels: [已售, sold]
+        weak_labels: [已售, 住宅已售套数, 已售住宅套数, sold]
         min: 0
         max: 200000
       withheld_units: &withheld_units
@@ -171,6 +171,19 @@ entities:
         looks_like: &per_m2 '[\d元万]\s?/\s?(?:㎡|平|[mM][2²])'
         min: 1
         max: 1000000
+      sale_status: &stage_of_sales
+        type: enum
+        description: Whether sales are under way.
+        weak_labels: [销售状态, 销售情况, 项目状态, 楼盘状态, 楼栋状态, 状态, sale status, sales status, status]
+        values:
+          for_sale: [在售, 可售, 销售中, 热销, 预售, 现售, 尾盘, 已开盘, for sale, on sale, selling, available]
+          sold: [售罄, 售完, 已售, sold out]
+          not_yet_for_sale: [待售, 未开盘, 待开盘, 即将开盘, coming soon]
+          not_for_sale: [不可售, 停售, 暂停销售, not for sale]
+      layout:
+        description: The main layouts on offer.
+        labels: [主力户型, 在售户型, 主推户型, main layouts]
+        weak_labels: [户型]
       building_type: &building_type
         description: Form of the building, such as slab or tower.
         labels: [建筑类型, 建筑类别, 建筑形式, 建筑形态, 楼型, 楼栋类型, building type]
@@ -324,9 +337,10 @@ entities:
         unit: CNY/m2
         description: Average price per square metre.
         labels: [楼栋均价]
-        weak_labels: [均价, 销售均价, 备案均价, 拟售均价, 平均单价, 单价, average price]
+        weak_labels: [均价, 销售均价, 备案均价, 拟售均价, 平均单价, 单价, 拟售价格, 住宅拟售价格, 住宅均价, 价格, average price]
         min: 1
         max: 1000000
+      sale_status: *stage_of_sales
       building_type: *building_type
       structure: *structure
       has_elevator: *has_elevator
@@ -447,9 +461,9 @@ entities:
         type: money
         unit: CNY/m2
         description: Price per square metre.
-        labels: [单价, 房屋单价, 申报单价, 公示单价, 备案单价, 销售单价, 拟售单价, 参考单价, 挂牌单价, 建筑面积单价, 建面单价, 每平米价格, unit price,
+        labels: [单价, 房屋单价, 申报单价, 公示单价, 备案单价, 销售单价, 拟售单价, 参考单价, 挂牌单价, 建筑面积单价, 建面单价, 毛坯单价, 每平米价格, unit price,
           price per m2, price per sqm, price per square metre, price per square meter]
-        weak_labels: [公示价格, 价格, 售价, 房价, 备案价, 备案价格, 申报价格, 拟售价格, 销售价格, 挂牌价, 报价, 毛坯单价, price]
+        weak_labels: [公示价格, 价格, 售价, 房价, 备案价, 备案价格, 申报价格, 拟售价格, 销售价格, 挂牌价, 报价, price]
         looks_like: *per_m2
         min: 1
         max: 1000000
@@ -524,7 +538,7 @@ entities:
         weak_labels: [发布时间, 发布日期, posted]
       agent:
         description: Agent or agency.
-        labels: [经纪人, 经纪机构, 经纪公司, 中介, 中介机构, 中介公司, agent, agency]
+        labels: [经纪人, 经纪机构, 经纪公司, 中介, 中介机构, 中介公司, 发布机构, agent, agency]
     rules:
       - inner_area <= gross_area
       - floor <= total_floors
