@@ -171,7 +171,7 @@ entities:
         looks_like: &per_m2 '[\d元万]\s?/\s?(?:㎡|平|[mM][2²])'
         min: 1
         max: 1000000
-      sale_status: &stage_of_sales
+      sales_stage: &sales_stage
         type: enum
         description: Whether sales are under way.
         weak_labels: [销售状态, 销售情况, 项目状态, 楼盘状态, 楼栋状态, 状态, sale status, sales status, status]
@@ -340,7 +340,7 @@ entities:
         weak_labels: [均价, 销售均价, 备案均价, 拟售均价, 平均单价, 单价, 拟售价格, 住宅拟售价格, 住宅均价, 价格, average price]
         min: 1
         max: 1000000
-      sale_status: *stage_of_sales
+      sales_stage: *sales_stage
       building_type: *building_type
       structure: *structure
       has_elevator: *has_elevator
