@@ -4,8 +4,19 @@
   const hole = new Proxy(function () {}, {
     get: (_, key) =>
       key === Symbol.toPrimitive ? () => "" : key === Symbol.iterator ? function* () {} : key === "length" ? 0 : hole,
-    set: () => true, apply: () => hole, construct: () => hole,
+    set: () => true, apply: (_, __, given) => notice(given), construct: (_, given) => notice(given),
   });
+  // Pager plug-ins are not run, but they all take their figures and a function that turns the page.
+  let plugin = null;
+  const option = (options, names) => Object.keys(options).find((key) => names.test(key));
+  const TURN = /^(jump|callback|backFn|getLink|onPage(Click|Change)e?d?|onSelectPage|pageChange)$/i;
+  const PAGES = /^(pageCount|totalPages?|pages|pageTotal)$/i, COUNT = /^(count|total(Counts?|Data|Records?)?)$/i;
+  const notice = (given) => {
+    for (const options of given)
+      if (options && typeof options === "object" && option(options, TURN) && (option(options, PAGES) || option(options, COUNT)))
+        plugin ??= options;
+    return hole;
+  };
   const lenient = (object, find = () => undefined) =>
     Object.setPrototypeOf(object, new Proxy({}, { get: (plain, key) => plain[key] ?? find(key) ?? hole }));
   const attempt = (action) => { try { return action(); } catch (error) { return undefined; } };
@@ -150,6 +161,7 @@
     window: global, self: global, top: global, parent: global, document, $, jQuery: $, onload: null, event: hole,
     open: (url) => (go(url ?? ""), hole), showModalDialog: (url) => go(url), navigate: (url) => go(url),
     layer: lenient({ open: (options) => options.type == 2 && go([options.content].flat()[0]) }),
+    layui: lenient({ use: (_, action) => later(action), $, jquery: $ }),
     setTimeout: later, addEventListener: listen, attachEvent: listen, alert() {}, confirm: () => true, console: hole,
     setInterval() {}, navigator: lenient({ userAgent: "", appName: "", appVersion: "", platform: "" }),
     fetch: (url, options) => call("call", url, options?.method, options?.body),
@@ -177,6 +189,16 @@
       settle(); settle();
       const fills = [...filled].map(([selector, node]) => [selector, attempt(() => node.innerHTML) ?? "", node.isReplaced]);
       return report({ fills, handlers: handlers.map(({ selector, event }) => (/click|change/.test(event) ? selector : "")) });
+    },
+    turn() {
+      const figure = (names) => Number(plugin[option(plugin, names)]);
+      const next = plugin && (figure(/^(curr|current(_?Page)?|startPage|page(No|Number|Index)?|pno)$/i) || 1) + 1;
+      if (plugin && !(next > (figure(PAGES) || Math.ceil(figure(COUNT) / figure(/^(limit|pageSize|showData)$/i))))) {
+        const name = option(plugin, TURN), page = Object.assign(new Number(next), { curr: next, getCurrent: () => next });
+        const link = attempt(() => plugin[name](page, name !== "jump" && next, next, next));
+        if (typeof link === "string") go(link);
+      }
+      return report();
     },
     // Runs one control's code, then puts the forms back as they were.
     click({ tag, attributes, text, owner, codes, bound, values }) {

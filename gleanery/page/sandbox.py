@@ -70,6 +70,10 @@ class Sandbox:
         """Run what waits for the page to load."""
         return self._ask("finish", None)
 
+    def turn(self) -> Report:
+        """Ask the pager plug-in that a script set up for its next page."""
+        return self._ask("turn", None)
+
     def click(self, element: Element, codes: Sequence[str], bound: Sequence[int], values: Mapping[str, str]) -> Report:
         """Run an element's own code and the handlers bound to it, with the named controls set to `values`."""
         attributes = _attributes(element)

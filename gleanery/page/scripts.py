@@ -87,6 +87,10 @@ class Scripts:
         bound = [index for index, matched in enumerate(self._bound) if element in matched]
         return self._sandbox.click(element, codes, bound, values) if codes or bound else Report()
 
+    def turn_page(self) -> Sequence[Effect]:
+        """What a pager plug-in would do for its next page."""
+        return self._sandbox.turn().effects
+
     def written_page(self) -> Page:
         page = self._page
         writes = [(end, run.written) for end, run in self._runs if run.written]

@@ -19,6 +19,7 @@ from gleanery.page.embedded import read_json
 from gleanery.page.fingerprint import data_fingerprint
 from gleanery.page.links import link_text
 from gleanery.page.parse import Page, parse_page
+from gleanery.prices.images.ocr import has_ocr
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.steps.table_reading.choice import Choice, LinkChooser
@@ -48,7 +49,8 @@ class TableReader:
         self._surveyor = Surveyor(domain, TableMatcher(domain, self._site.labels), self._overrides)
         self._chooser = LinkChooser(domain, self._site)
         settings = self._site.model_dump(include={"labels", "links", "form", "endpoints"})
-        self.version = data_fingerprint(READER_VERSION, domain.version, self._overrides.version, settings, self._starts)
+        versions = (READER_VERSION, domain.version, self._overrides.version, has_ocr())
+        self.version = data_fingerprint(versions, settings, self._starts)
 
     def __call__(self, snapshot: Snapshot, files: SavedFiles) -> Reading:
         value = read_json(decode(snapshot.body, snapshot.content_type)[0]) if _JSON_START.match(snapshot.body) else None

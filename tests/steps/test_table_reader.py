@@ -2,8 +2,11 @@
 
 import json
 from datetime import UTC, datetime
+from io import BytesIO
+from types import SimpleNamespace
 
 import pytest
+from PIL import Image, ImageDraw
 
 from gleanery.crawl.reading import PageKind, Role, Snapshot
 from gleanery.crawl.request import Request
@@ -25,13 +28,13 @@ def projects(*cells):
 
 @pytest.fixture
 def read(make_project):
-    def read(body, asked="/page", settings=""):
+    def read(body, asked="/page", settings="", file=None):
         project = make_project({"sites/fc.yaml": f"domain: real_estate\nstart: [{SITE}/]\n{settings}"})
         request = Request(SITE + asked) if isinstance(asked, str) else asked
         text = f"<html><body>{body}</body></html>" if isinstance(body, str) else json.dumps(body)
         now = datetime.now(UTC)
         snapshot = Snapshot(request.key, request, request.url, 200, "", text.encode(), "", now, now)
-        return TableReader(project, project.partition("all/fc"))(snapshot, lambda request: None)
+        return TableReader(project, project.partition("all/fc"))(snapshot, lambda request: file)
 
     return read
 
@@ -53,6 +56,12 @@ def test_a_row_leads_to_its_record_and_not_to_downloads_actions_or_its_developer
     assert [(link.request.url.removeprefix(SITE), link.table, link.row) for link in reading.links] == [
         ("/p?id=1", 0, 0), ("/grid?id=1", 0, 0), ("/p?id=2", 0, 1), ("/grid?id=2", 0, 1),
     ]  # fmt: skip
+
+
+def test_rows_lead_on_through_a_handler_that_a_script_binds(read):
+    rows = projects("翠微家园", "云杉公馆").replace("<tr>", '<tr data-id="7">', 1).replace("<tr>", '<tr data-id="8">')
+    script = '<script>$("table tr").click(function () { window.open("/p?id=" + $(this).data("id")) })</script>'
+    assert followed(read(rows + script)) == [(Role.RECORD, "/p?id=7"), (Role.RECORD, "/p?id=8")]
 
 
 def test_a_projects_tabs_are_followed_but_not_its_menu_search_or_other_projects(read):
@@ -103,6 +112,32 @@ def test_postback_tabs_lead_to_each_other_only_once(read):
     first = [link.request for link in read(body, "/p?id=17").links]
     assert len(first) == 2
     assert {link.request.key for link in read(body, first[0]).links} == {request.key for request in first}
+
+
+def test_a_record_shown_below_its_own_list_does_not_lead_through_that_list_again(read):
+    names = (f"""<a href="javascript:__doPostBack('grid','Select${n}')">澜溪花园{n}期</a>""" for n in (1, 2))
+    listed = f"""<form method="post"><input type="hidden" name="__VIEWSTATE" value="s">{projects(*names)}
+<a href="javascript:__doPostBack('next','')">下一页</a></form>"""
+    links = read(listed).links
+    assert [link.role for link in links] == [Role.RECORD, Role.RECORD, Role.PAGER]
+    buildings = list_table(
+        ("楼栋名称", "总层数"), [('<a href="/b/1">1号楼</a>', "6"), ('<a href="/b/2">2号楼</a>', "6")]
+    )
+    assert followed(read(listed + PROJECT + buildings, links[0].request)) == [
+        (Role.RECORD, "/b/1"),
+        (Role.RECORD, "/b/2"),
+    ]
+
+
+def test_a_picture_names_a_table_that_its_labels_leave_in_doubt(read):
+    pytest.importorskip("rapidocr", reason="the ocr extra is not installed")
+    picture, saved = Image.new("L", (260, 44), "white"), BytesIO()
+    ImageDraw.Draw(picture).text((8, 4), "Buildings", font_size=30)
+    picture.save(saved, "PNG")
+    body = '<img src="/title.png">' + list_table(("Name", "Remarks"), [("North", "6"), ("South", "8")])
+    assert read(body).files == (Request(f"{SITE}/title.png"),)
+    reading = read(body, file=SimpleNamespace(status=200, body=saved.getvalue()))
+    assert reading.extraction["tables"][0]["name"] == "Buildings"
 
 
 def test_a_home_page_leads_to_its_sections_and_guesses_only_without_them(read):

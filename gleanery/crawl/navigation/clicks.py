@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
-from gleanery.crawl.reading import SavedFiles
+from gleanery.crawl.reading import SavedFiles, Snapshot
 from gleanery.crawl.request import VIEW_STATE, Request
 from gleanery.page.charset import decode
 from gleanery.page.forms import (
@@ -48,7 +48,7 @@ class Clicker:
         self.request = request or Request(page.url)
         self.base = base_url(page)
         self.needed_files: list[Request] = []
-        """Scripts and stylesheets that the reading depends on. They belong in `Reading.files`."""
+        """The files that the reading depends on. They belong in `Reading.files`."""
         self._files = files
         self._scripts: Scripts | None = None
         self._has_script_files = False
@@ -136,14 +136,17 @@ class Clicker:
             self._scripts = Scripts(self.page, codes.get)
         return bool(codes)
 
-    def file_text(self, href: str) -> str | None:
-        """A script or stylesheet, if it has been saved. Either way it joins `needed_files`."""
+    def file(self, href: str) -> Snapshot | None:
+        """A script, stylesheet or picture, if it has been saved. Either way it joins `needed_files`."""
         if self._files is None or (request := self.open(href)) is None:
             return None
         if request not in self.needed_files:
             self.needed_files.append(request)
         saved = self._files(request)
-        return decode(saved.body, saved.content_type)[0] if saved and saved.status == 200 else None
+        return saved if saved and saved.status == 200 else None
+
+    def file_text(self, href: str) -> str | None:
+        return decode(saved.body, saved.content_type)[0] if (saved := self.file(href)) else None
 
     def _is_on_site(self, href: str) -> bool:
         request = self.open(href)

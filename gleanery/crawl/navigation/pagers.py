@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 from urllib.parse import urlencode, urlsplit
 
 from gleanery.crawl.navigation.clicks import Clicker
@@ -11,7 +12,7 @@ from gleanery.crawl.navigation.pager_controls import Controls, NumberBar, chosen
 from gleanery.crawl.navigation.totals import Stated, stated
 from gleanery.crawl.reading import Link, Role
 from gleanery.crawl.request import Request
-from gleanery.page.forms import default_fields, form_of, options_of
+from gleanery.page.forms import default_fields, form_of, kind_of, options_of
 from gleanery.page.links import is_download, link_text
 from gleanery.page.parse import Element, Page
 
@@ -20,6 +21,8 @@ MAX_PAGERS = 3  # lists on one page that each have their own
 _PAGER_CALL = re.compile(r"\b(?=\w{0,30}(?:page|pagin|fenye))(\w+)\s*\(", re.IGNORECASE)
 _ABOUT_PAGE = re.compile(r"page|^pn?$", re.IGNORECASE)
 _ABOUT_SIZE = re.compile(r"size|count|total|max|rows|per_?page", re.IGNORECASE)
+_PLUG_IN = re.compile(r"laypage|[pP]agina|[pP]ager\b|[pP]aging\(|createPage\(")
+_DOCUMENT = re.compile(r"<(?:html|body|head|title)\b", re.IGNORECASE)
 _DATED = re.compile(r"[?&](?:date|day|month|year|rq)=", re.IGNORECASE)
 
 _Found = Iterator[tuple[Request | None, str]]
@@ -58,6 +61,7 @@ def _shown_pager(clicker: Clicker, skip: Collection[Element]) -> tuple[Pager, bo
         _chosen(clicker, controls.boxes, number),
         _pointed(clicker, controls.next_signs),
         _declared(clicker),
+        _plugged_in(clicker),
         _counted(clicker, controls, says, number),
     )
     for way in ways:
@@ -146,19 +150,39 @@ def _is_promised(controls: Controls, says: Stated, number: int) -> bool:
     return not controls.is_at_end and (is_numbered or number < (says.pages or 0))
 
 
+def _plugged_in(clicker: Clicker) -> _Found:
+    if any(_PLUG_IN.search(script.text or "") for script in clicker.page.root.iter("script")):
+        for effect in clicker.scripts.turn_page()[:1]:
+            yield clicker.perform(effect), "a pager plug-in"
+
+
 def _counted(clicker: Clicker, controls: Controls, says: Stated, number: int) -> _Found:
     """The page says that there is more, but no click gets there: count up the page parameter or field."""
-    if not _is_promised(controls, says, number):
-        return
-    if asked := page_number(clicker.request):
+    has_controls = bool(controls.next_words or controls.bars or controls.next_signs)
+    # Rows that a script fetched come bare: their pager stays in the page around them.
+    is_bare = says.pages is None and not has_controls and not _DOCUMENT.search(clicker.page.source)
+    is_promised = _is_promised(controls, says, number)
+    if (is_promised or is_bare) and (asked := page_number(clicker.request)):
         yield with_page_number(clicker.request, asked[0], asked[1] + 1), "the page number"
-        return
-    for form in clicker.page.root.iter("form") if controls.next_words or controls.bars or controls.next_signs else ():
+    elif is_promised:
+        yield from islice(_typed(clicker, number), 1) if has_controls else _typed_in_box(clicker, number)
+
+
+def _typed(clicker: Clicker, number: int) -> _Found:
+    for form in clicker.page.root.iter("form"):
         for name, value in default_fields(form):
             is_blank = value in ("", "0") and len(name) > 2 and PAGE_FIELD.fullmatch(name)
             if is_blank or (value == str(number) and _ABOUT_PAGE.search(name) and not _ABOUT_SIZE.search(name)):
                 yield clicker.submit(form, {name: str(number + (value != "0"))}), f"the field {name}"
-                return
+
+
+def _typed_in_box(clicker: Clicker, number: int) -> _Found:
+    """转到 [ ] 页, and the button after it."""
+    for box in clicker.page.root.iter("input"):
+        name = box.get("name") or box.get("id", "")
+        if kind_of(box) in ("text", "number") and (PAGE_FIELD.fullmatch(name) or "页" in (box.tail or "")):
+            button = next(box.itersiblings("input", "button", "a"), None)
+            yield None if button is None else clicker.click(button, {name: str(number + 1)}), "the page box"
 
 
 def _leads_on(clicker: Clicker, request: Request) -> bool:

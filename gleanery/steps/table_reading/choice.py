@@ -40,9 +40,11 @@ class LinkChooser:
         choice = Choice(frame_links(sight.clicker, bool(sight.data)))
         if self._is_leaf(sight):  # nine pages in ten, so nothing more is looked for
             return choice
-        rows, sideways = record_links(sight)
-        choice.links += rows
-        lists = [table for table in sight.lists if not any(table is one for one in sideways)]
+        rows = record_links(sight)
+        choice.links += rows.links
+        if rows.repeats_its_list:
+            return choice
+        lists = [table for table in sight.lists if not any(table is one for one in rows.sideways)]
         number, is_whole_list = self._add_pager(sight, lists, choice) if lists else (1, False)
         has_children = any(entity not in sight.subjects and table.rows for table, entity in sight.known)
         if number == 1:  # the other pages of a list repeat its forms and tabs

@@ -1,8 +1,14 @@
 """The links in a page's rows that lead to more about those records."""
 
+import re
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from itertools import groupby
+from typing import Any
 
+from lxml import etree
+
+from gleanery.crawl.navigation.pager_controls import turns_pages
 from gleanery.crawl.reading import Link, Role
 from gleanery.crawl.request import Request
 from gleanery.domain.columns.matcher import TableMatch
@@ -12,31 +18,41 @@ from gleanery.steps.table_reading.sight import Sight
 from gleanery.steps.table_reading.words import is_action
 from gleanery.tables.model import Anchor, WebTable
 
+_BINDS = re.compile(r"""\.(?:click\(\s*function|(?:on|bind|live)\(\s*["']click)""")
+_MARKED = etree.XPath(".//*[@*[starts-with(name(), 'data-')] or (self::tr and @id)]")
 
-def record_links(sight: Sight) -> tuple[list[Link], list[WebTable]]:
-    """The links to follow, and the lists that lead only sideways or back."""
-    links, sideways = [], []
-    own_shape = url_shape(sight.clicker.page.url) if sight.subjects else None
+
+@dataclass
+class RowLinks:
+    links: list[Link] = field(default_factory=list)
+    sideways: list[WebTable] = field(default_factory=list)
+    """The lists that lead only to pages like this one."""
+    repeats_its_list: bool = False
+    """A postback answered with the record below the same list, whose postbacks and pager would lead on for ever."""
+
+
+def record_links(sight: Sight) -> RowLinks:
+    rows = RowLinks()
+    own_shape = url_shape(sight.clicker.page.url)
     for index, table in sight.sets.items():
         match = sight.matches[index]
-        found = list(_links_of(sight, index, table, match))
+        onward = found = list(_links_of(sight, index, table, match))
         if _is_the_list_we_came_from(sight, found):
-            onward = []
-        elif own_shape and match.entity in sight.subjects:
-            # Other projects of this developer, on a project's page, are pages like this one.
+            onward, rows.repeats_its_list = [], True
+        elif match.entity in sight.subjects:  # such as the developer's other projects, on a project's page
             onward = [link for link in found if link.request.form or url_shape(link.request.url) != own_shape]
-        else:
-            onward = found
-        links += onward
+        rows.links += onward
         if found and not onward:
-            sideways.append(table)
-    return links, sideways
+            rows.sideways.append(table)
+    return rows
 
 
 def _links_of(sight: Sight, index: int, table: WebTable, match: TableMatch) -> Iterator[Link]:
     clicker, shared = sight.clicker, _shared_columns(sight.domain, match)
-    for row, grouped in groupby(sorted(table.anchors, key=lambda anchor: anchor.row), lambda anchor: anchor.row):
-        anchors = [anchor for anchor in grouped if anchor.element in sight.in_records]
+    for row, grouped in groupby(
+        sorted(table.anchors or _bound_rows(sight, table), key=lambda anchor: anchor.row), lambda anchor: anchor.row
+    ):
+        anchors = [anchor for anchor in grouped if not turns_pages(anchor.element)]
         own = [anchor for anchor in anchors if anchor.column not in shared] if shared else anchors
         tried: set[object] = set()
         for anchor in own or anchors:
@@ -52,6 +68,14 @@ def _links_of(sight: Sight, index: int, table: WebTable, match: TableMatch) -> I
             tried.add(request.key)
             if not is_action(text, request.url) and request.key != clicker.request.key:
                 yield Link(request, Role.RECORD, text, index, row)
+
+
+def _bound_rows(sight: Sight, table: WebTable) -> list[Anchor]:
+    """Rows that carry an id for a handler which a script binds to them."""
+    if table.element is None or table.kind != "list" or not _BINDS.search(sight.clicker.page.source):
+        return []
+    marked: Any = _MARKED(table.element)
+    return [Anchor(row, 0, one) for row, one in enumerate(marked)] if len(marked) == len(table.rows) else []
 
 
 def _text_of(table: WebTable, anchor: Anchor) -> str:
@@ -73,7 +97,6 @@ def _shared_columns(domain: Domain, match: TableMatch) -> set[int]:
 
 
 def _is_the_list_we_came_from(sight: Sight, links: list[Link]) -> bool:
-    """A postback may answer with the record below the same list, whose postbacks would lead on for ever."""
     asked = sight.clicker.request
     return (
         bool(asked.origin)

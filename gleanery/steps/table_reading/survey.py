@@ -9,8 +9,10 @@ from gleanery.crawl.navigation.clicks import Clicker
 from gleanery.domain.columns.matcher import TableMatch, TableMatcher
 from gleanery.page.embedded import embedded_json
 from gleanery.page.scripts import may_write
+from gleanery.prices.images.ocr import has_ocr
 from gleanery.project.domain import Domain
 from gleanery.steps.table_reading.json_tables import tables_in
+from gleanery.steps.table_reading.pictured_names import pictured_name
 from gleanery.steps.table_reading.sight import Sight
 from gleanery.steps.table_reading.words import Words
 from gleanery.tables.model import WebTable
@@ -22,6 +24,7 @@ from gleanery.templates.overrides import Overrides
 # Embedded JSON with unknown keys is kept for review if it is this large; smaller arrays are menus and options.
 MIN_UNKNOWN_ROWS = 2
 MIN_UNKNOWN_COLUMNS = 4
+SURE_WITHOUT_NAME = 0.8  # above this, a name would not change the table's entity, and OCR takes seconds to load
 
 _HAS_GAP = etree.XPath(
     "boolean(.//*[@id][not(node()) or normalize-space()=''][self::td or self::span or self::tbody or self::div])"
@@ -50,7 +53,13 @@ class Surveyor:
         return sight
 
     def _sight(self, clicker: Clicker, tables: list[WebTable], is_start: bool) -> Sight:
-        return Sight(clicker, self._domain, self._words, tables, self._matches(tables), is_start)
+        matches = self._matches(tables)
+        for index, (table, match) in enumerate(zip(tables, matches, strict=True)):
+            is_doubtful = match.confidence < SURE_WITHOUT_NAME and table.labels and not table.name
+            if is_doubtful and has_ocr() and (name := pictured_name(clicker, table)):
+                table.name = name
+                matches[index] = self._matcher.match(table)
+        return Sight(clicker, self._domain, self._words, tables, matches, is_start)
 
     def _matches(self, tables: Sequence[WebTable]) -> list[TableMatch]:
         matches: list[TableMatch] = []

@@ -37,6 +37,11 @@ def postback(argument, text):
         ('<form><input name="page" value="1"><input type="hidden" name="q" value="洪">'
          '<input type="submit" value="下一页" onclick="this.form.page.value = 2"></form>',
          "list.jsp?page=2&q=%E6%B4%AA"),
+        ('<script>layui.use("laypage", function () { layui.laypage.render({count: 70, limit: 10, curr: 3,'
+         'jump: function (to, first) { if (!first) location.href = "?p=" + to.curr }}) })</script>', "list.jsp?p=4"),
+        ('<script>$("#bar").twbsPagination({totalPages: 5, onPageClick: function (event, page) {'
+         'location = "p/" + page }})</script>', "p/2"),
+        ('<form>第2页 共3页 转到<input name="n">页<input type="submit" value="GO"></form>', "list.jsp?n=3"),
     ],
 )  # fmt: skip
 def test_the_next_page_is_found(clicker_of, body, following):
@@ -107,6 +112,7 @@ def test_the_chosen_area_stays_when_the_server_forgets_to_mark_it(clicker_of):
         '<table class="calendar"><tr><td>1</td><td><a href="?d=2">2</a></td></tr></table>',
         '<a href="a">►</a> 新房 <a href="b">►</a> 二手房',
         '<form method="post"><input type="email" name="e"><button>→</button></form>',
+        '<script>laypage({pages: 3, curr: 3, jump: function (to) { location = "?p=" + to.curr }})</script>',
         '<a class="next" href="/news/7">下一篇</a>',
         '<p><a href="y/2023">2023</a> <b>2022</b></p>',
     ],
