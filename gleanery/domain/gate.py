@@ -85,7 +85,10 @@ def check_records(before: Counts, after: Counts, *, may_be_empty: bool, remedy: 
     elif earlier:
         description = f"The site shows none of its {earlier:,} records: it may be under maintenance. {remedy}"
     else:
-        description = "No records were found. See what the start page holds with `gleanery extract tables URL`."
+        description = (
+            "No records were found. If the site's tables are new to the domain, accept them with `gleanery review`. "
+            "`gleanery extract` shows what is read from one page."
+        )
     return Check("has_records", bool(found) or may_be_empty, description, True, {"records": found, "before": earlier})
 
 

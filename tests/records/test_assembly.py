@@ -262,6 +262,12 @@ def test_twins_stay_apart_with_the_same_ids_in_any_order_and_on_any_page(make, r
     assert len(set(ids(rows).values())) == 4
 
 
+def test_children_that_name_their_project_stay_with_the_twin_that_led_to_them(make):
+    twins = table("项目名称 所在区县 开发商", "松园 河东区 甲公司", "松园 河西区 甲公司")
+    pages = [((0, row), ([table("项目名称 楼号 总层数", "松园 1号楼 6")],)) for row in (0, 1)]
+    assert make(([twins], *pages)).rows("building", "district") == [("河东区",), ("河西区",)]
+
+
 def test_unknown_column_tells_twins_apart_but_a_repeated_row_is_one_record(make):
     made = make(in_building([table("房号 建筑面积 翼别", "101 80 左", "101 80 右", "102 80 左", "102 80 左")]))
     assert made.rows("unit", "unit_no") == [("101",), ("101",), ("102",)]

@@ -7,12 +7,14 @@ from zoneinfo import ZoneInfo
 
 from gleanery.crawl.reading import Role
 from gleanery.domain.columns.matcher import TableMatch, TableMatcher
+from gleanery.domain.records.details import place_detail, place_sole_details, read_details
 from gleanery.domain.records.drafts import Plan
 from gleanery.domain.records.entrance import Entrance
 from gleanery.domain.records.hints import Hints
 from gleanery.domain.records.lineage import Lineage
+from gleanery.domain.records.lists import place_list, settle
 from gleanery.domain.records.pages import TablePage
-from gleanery.domain.records.placing import Placed, Placer
+from gleanery.domain.records.placed import Placed
 from gleanery.domain.records.registry import Registry, Row
 from gleanery.domain.records.scope import Scope
 from gleanery.domain.records.strays import Stray, strays_of
@@ -90,8 +92,8 @@ class Assembler:
         tables = self._match(page, entry)
         # A list's later pages may not repeat the detail that heads its first.
         is_headless = not any(each.plan and each.is_detail for each in tables)
-        lineage = Lineage(self._domain, self._registries, page)
-        scope = self._placer(lineage).place(before.scope if before and is_headless else entry, tables)
+        lineage = Lineage(self._domain, self._registries, self._hints, page)
+        scope = _place(lineage, before.scope if before and is_headless else entry, tables)
         if page.role is Role.PART and way and page.link_row is None:
             way[-1].scope = scope  # one frame may head the next
         way.append(_Frame(page, replace(entry, trusted=scope.trusted), scope, tables))
@@ -101,19 +103,17 @@ class Assembler:
         """Finish the pages at this depth and below."""
         while len(way) > depth:
             frame = way[-1]
-            if waiting := [each for each in frame.tables if each.is_waiting]:
-                lineage = Lineage(self._domain, self._registries, frame.page)
-                are_new = [self._placer(lineage).settle(each) for each in waiting]
+            if waiting := [(each, each.plan) for each in frame.tables if each.plan and each.is_waiting]:
+                lineage = Lineage(self._domain, self._registries, self._hints, frame.page)
+                for placed, plan in waiting:
+                    settle(lineage, placed, plan)
                 yield from lineage.sightings
-                if all(are_new):
+                if not any(placed.is_waiting for placed, _ in waiting):
                     yield from self._descend(frame.held, way)
             if not frame.page.is_repeat:
                 for stray in strays_of(frame.page, frame.tables):
                     self._on_stray(stray)
             way.pop()
-
-    def _placer(self, lineage: Lineage) -> Placer:
-        return Placer(self._domain, self._registries, self._hints, lineage)
 
     def _match(self, page: TablePage, scope: Scope) -> list[Placed]:
         """A page met before has given its lists, and only describes one more record."""
@@ -136,6 +136,18 @@ class Assembler:
     def _plan(self, match: TableMatch, page: TablePage) -> Plan | None:
         """The clock is the page's last change, so that 昨天 does not move while the page stands still."""
         return Plan(self._domain, match.entity, match, page.changed_at.astimezone(self._zone)) if match.entity else None
+
+
+def _place(lineage: Lineage, scope: Scope, tables: list[Placed]) -> Scope:
+    """Place a page's tables, and return the scope of what the page links to."""
+    details = read_details(lineage, tables)
+    scope = place_sole_details(lineage, scope, [each for each in details.values() if not each.is_serial])
+    for placed in tables:
+        if placed not in details:
+            scope = place_list(lineage, scope, placed, tables)
+        elif details[placed].is_serial:
+            scope = place_detail(lineage, scope, details[placed])
+    return scope
 
 
 def _tables(page: TablePage) -> Iterator[WebTable]:

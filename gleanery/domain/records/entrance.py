@@ -7,7 +7,7 @@ from dataclasses import replace
 from gleanery.crawl.reading import Role
 from gleanery.domain.records.hints import Hints
 from gleanery.domain.records.pages import TablePage
-from gleanery.domain.records.placing import Placed
+from gleanery.domain.records.placed import Placed
 from gleanery.domain.records.registry import Record
 from gleanery.domain.records.scope import Scope
 from gleanery.project.domain import Domain

@@ -41,7 +41,9 @@ class Hints:
                     given[entity].setdefault(name, fact)
         return given
 
-    def given(self, scope: Scope, entity: str, heading: str, is_one_of_many: bool, first: Mapping[str, Draft]) -> Given:
+    def given(
+        self, scope: Scope, entity: str, heading: str, first: Mapping[str, Draft], is_one_of_many: bool = False
+    ) -> Given:
         """For a table of `entity` whose first row reads as `first`, and which may have others like it on its page."""
         given = self.mentions(scope, [*scope.names, *scope.words], "link")
         for owner, facts in self.mentions(scope, [heading], "heading").items():

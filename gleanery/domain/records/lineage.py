@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from enum import IntEnum
 
 from gleanery.domain.records.drafts import Draft, Plan
-from gleanery.domain.records.hints import Given
+from gleanery.domain.records.hints import Given, Hints
 from gleanery.domain.records.pages import TablePage
 from gleanery.domain.records.registry import Record, Registry, Row, id_of
 from gleanery.domain.records.scope import Scope
@@ -26,13 +26,13 @@ class Rank(IntEnum):
 class Lineage:
     """Identifies the records of one page, and gathers its sightings."""
 
-    def __init__(self, domain: Domain, registries: Mapping[str, Registry], page: TablePage) -> None:
-        self._domain, self._registries, self._page = domain, registries, page
+    def __init__(self, domain: Domain, registries: Mapping[str, Registry], hints: Hints, page: TablePage) -> None:
+        self.domain, self.registries, self.hints, self._page = domain, registries, hints, page
         self.sightings: list[Sighting] = []
 
     def list_rows(self, plan: Plan, drafts: Sequence[Draft], parents: Sequence[Record | None]) -> list[Record | None]:
         """Each row's record, or None for a row without a key."""
-        registry = self._registries[plan.entity]
+        registry = self.registries[plan.entity]
         rows = [Row(parent, draft, registry.maker.keys(draft)) for draft, parent in zip(drafts, parents, strict=True)]
         keyed = [row for row in rows if row.keys.complete]
         found = registry.identify_rows(keyed, plan.labels)
@@ -42,17 +42,17 @@ class Lineage:
         return [next(records) if row.keys.complete else None for row in rows]
 
     def parent(self, scope: Scope, entity: str, drafts: Mapping[str, Draft], named: Collection[str]) -> Record | None:
-        parent = self._domain.entities[entity].parent
+        parent = self.domain.entities[entity].parent
         return self.resolve(scope, parent, drafts, named, Rank.CHILD) if parent else None
 
     def resolve(
         self, scope: Scope, entity: str, drafts: Mapping[str, Draft], named: Collection[str], rank: Rank
     ) -> Record | None:
-        """The record of `entity` that a row speaks of: the one in scope, unless the entity is among those `named`."""
-        registry, draft = self._registries[entity], drafts.get(entity) or Draft()
+        """The record of `entity` that a row speaks of: the one in scope, unless it is `named` and has another key."""
+        registry, draft = self.registries[entity], drafts.get(entity) or Draft()
         keys = registry.maker.keys(draft)
         record = scope.records.get(entity)
-        if record and not (keys.complete and entity in named):
+        if record and (entity not in named or not keys.complete or keys.parts.items() <= record.parts.items()):
             if record.parent:
                 self.resolve(scope, record.parent.entity, drafts, (), Rank.CHILD)
             elif rank is Rank.PAGE:
@@ -76,7 +76,7 @@ class Lineage:
             if name in known and known[name].text.endswith(_ELLIPSES) and not fact.text.endswith(_ELLIPSES)
         }
         if rank is Rank.PAGE:
-            keys = self._registries[record.entity].maker.names
+            keys = self.registries[record.entity].maker.names
             settled = {
                 name for name in keys if name in known and known[name].value != draft.facts.get(name, known[name]).value
             }

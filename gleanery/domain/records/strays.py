@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from gleanery.domain.records.drafts import LEGEND, column_label
 from gleanery.domain.records.pages import TablePage
-from gleanery.domain.records.placing import Placed
+from gleanery.domain.records.placed import Placed
 from gleanery.domain.records.registry import id_of
 
 
