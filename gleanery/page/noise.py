@@ -23,13 +23,15 @@ _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # Generated names, such as `css-1ad7x` or a record's GUID, spell words by chance.
 _GENERATED = re.compile(r"\d[a-zA-Z]+\d|\d[a-f]|[0-9a-f]{8}")
 # A footer's address and licence numbers come to about 200 characters outside links.
-_MAX_PLAIN_CHARACTERS = 400
+_MAX_FOOTER_CHARACTERS = 400
+# A menu has a few titles that are not links, and one of its entries at most a count.
+_MAX_MENU_CHARACTERS = 120
 _MAX_ENTRY_CHARACTERS = 12
 _PLAIN_TEXTS = etree.XPath(
     "descendant::text()[not(parent::a or parent::script or parent::style or parent::option or ../parent::a)]",
     smart_strings=False,
 )
-_HAS_VALUE_TABLE = etree.XPath("boolean(descendant::tr[preceding-sibling::tr[1]]/td[2][not(*)][normalize-space()])")
+_HAS_VALUE_TABLE = etree.XPath("boolean(descendant::tr[2]/td[position() > 1][not(.//a)][normalize-space()])")
 
 
 def is_noise(element: Element) -> bool:
@@ -66,7 +68,8 @@ def holds_data(element: Element) -> bool:
         return True
     texts = cast("list[str]", _PLAIN_TEXTS(element))
     size = len("".join("".join(texts).split()))
-    return size > _MAX_PLAIN_CHARACTERS or (size > _MAX_ENTRY_CHARACTERS and _has_twin(element))
+    most = _MAX_FOOTER_CHARACTERS if _is_footer(element) else _MAX_MENU_CHARACTERS
+    return size > most or (size > _MAX_ENTRY_CHARACTERS and _has_twin(element))
 
 
 def _is_footer(element: Element) -> bool:

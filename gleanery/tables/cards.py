@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from statistics import median
 
 from gleanery.tables.block_rows import read_block_rows, read_flat_cells
@@ -133,6 +134,8 @@ class _Reader:
         is_each_different = counts.total() >= max(2 * len(cards), 2 * sum(counts[label] for label in shared))
         if is_each_different or lone * 2 > sum(outline.size(card.start, card.end) for card in cards):
             return None  # the lines or sections of one record
+        if all(inside and inside[0].table for inside in pairs) and not self._are_one_form(cards, pairs):
+            return None
         if any(self._is_inside_pair(card) for card, inside in zip(cards[:3], pairs, strict=False) if not inside):
             return None
         records = [
@@ -142,6 +145,13 @@ class _Reader:
         if shared and median(map(len, records)) * 1.5 < len(shared):
             return None  # the lines of several records
         return self._as_list(cards, records) if self._are_records(cards, records, len(shared)) else None
+
+    def _are_one_form(self, cards: Sequence[Node], pairs: Sequence[Sequence[Pair]]) -> bool:
+        """Tables of pairs are the records of a list if their labels agree; two with titles are two details."""
+        labels = [{pair.label for pair in inside} for inside in pairs[:SAMPLE_ROWS]]
+        if mean(len(one & other) / len(one | other) for one, other in pairwise(labels)) < 0.75:
+            return False
+        return len(cards) > 2 or pairs[0][0].start == cards[0].start or self._are_linked(cards)
 
     def _is_inside_pair(self, card: Node) -> bool:
         return self.outline.taken[card.start] == 1 and not self.in_lists[card.start]

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from gleanery.tables.found import Found, Pair
@@ -53,13 +53,23 @@ def _is_filter(pair: Pair, outline: Outline) -> bool:
 
 def _groups(pairs: Sequence[Pair], judge: Judge) -> Iterator[list[Pair]]:
     group: list[Pair] = []
+    by_table: dict[Node | None, set[str]] = {}
     for pair in pairs:
-        if group and not _belongs_with(group[-1], pair, judge):
+        by_table.setdefault(pair.table, set()).add(pair.label)
+    for pair in pairs:
+        if group and (_is_another_record(group[-1], pair, by_table) or not _belongs_with(group[-1], pair, judge)):
             yield group
             group = []
         group.append(pair)
     if group:
         yield group
+
+
+def _is_another_record(last: Pair, pair: Pair, labels: Mapping[Node | None, set[str]]) -> bool:
+    """A table with a title of its own that repeats labels of the table before it is not a further section."""
+    if not pair.table or not last.table or pair.table is last.table or pair.start == last.end:
+        return False
+    return len(labels[pair.table] & labels[last.table]) > 1
 
 
 def _belongs_with(last: Pair, pair: Pair, judge: Judge) -> bool:

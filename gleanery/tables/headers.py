@@ -127,9 +127,9 @@ class Judge:
 
     def _continues_header(self, rows: Sequence[Row], at: int) -> bool:
         above, row = rows[at - 1], rows[at]
-        if not row.filled:
+        if not row.filled or row.table is not above.table:
             return False
-        if row.is_marked_as_header and above.is_marked_as_header and row.table is above.table:
+        if row.is_marked_as_header and above.is_marked_as_header:
             return True
         could_be_labels = mean(self.score(cell) > 0 for cell in row.filled)
         is_beside_tall = len(row.cells) > len(row.own)
@@ -150,6 +150,8 @@ class Judge:
             return False
         if first.is_marked_as_header:
             return len(cells) > 1 or len(first.own) == 2
+        if body and body[0].table is not first.table and self.is_plain_header(body[0]):
+            return False  # a title bar or a row of tabs
         if not body:
             return len(cells) > 2 and self.is_plain_header(first)
         wording, could_be_labels = self.wording(cells), mean(self.score(cell) > 0 for cell in cells)

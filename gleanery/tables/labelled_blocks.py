@@ -138,6 +138,8 @@ def _alternating(node: Node, judge: Judge) -> list[Pair]:
     if len(parts) % 2 or len(parts) < 4 or any(not 0 < part.end - part.start <= 2 for part in parts[::2]):
         return []
     heads, values = parts[::2], parts[1::2]
+    if any(NEW_LINE in outline.gaps[head.start + 1 : head.end] for head in heads):
+        return []
     labels = [outline.text(head.start, head.end) for head in heads]
     scores = [label_score(label, judge.vocabulary) for label in labels]
     if not all(scores) or any(outline.is_link[head.start] for head in heads) or labels[0].endswith(COLONS):

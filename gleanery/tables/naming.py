@@ -8,7 +8,7 @@ from itertools import islice
 from gleanery.page.parse import Element
 from gleanery.page.visible import shown_text
 from gleanery.tables.found import Found
-from gleanery.tables.labels import clean_label, inline_pairs, width
+from gleanery.tables.labels import COLONS, clean_label, inline_pairs, width
 from gleanery.tables.outline import Node, Outline
 from gleanery.tables.vocabulary import Vocabulary
 
@@ -19,12 +19,13 @@ _MAX_NAME_WIDTH = 90
 _TITLE_TAGS = frozenset({"caption", "legend", "summary", "h1", "h2", "h3", "h4", "h5", "h6", "th", "b", "strong"})
 _TITLE_CLASS = re.compile(r"tit|head|caption|(?<![a-z])(?:hd|bt)(?![a-z])", re.IGNORECASE)
 _CHOSEN_CLASS = re.compile(r"(?<![a-z])(?:on|cur|current|active|selected)(?![a-z])", re.IGNORECASE)
-_NOT_A_NAME = re.compile(r"^(?:更多|more|查看|返回|首页|全部|[\W\d]*$)|>|。|位置[:：]", re.IGNORECASE)
+_NOT_A_NAME = re.compile(r"^(?:更多|more|查看|返回|首页|全部|不限|[\W\d]*$)|>|。|排序|从.到.|位置[:：]", re.IGNORECASE)
 
 
 def name_of(found: Found, outline: Outline, vocabulary: Vocabulary) -> str | None:
     """The nearest title above the table; one that names an entity of the domain goes first."""
-    candidates = list(_titles(found, outline))
+    values = set(found.table.rows[0]) if found.table.rows else set()
+    candidates = [(name, fit / 2 if name in values else fit) for name, fit in _titles(found, outline)]
     if not candidates:
         return _image_title(found, outline)
     best = max(candidates, key=lambda title: title[1] + vocabulary.is_named_in(title[0]))
@@ -66,23 +67,23 @@ def _titles(found: Found, outline: Outline) -> Iterator[tuple[str, float]]:
             end = start + 1
         text = outline.text(start, end)
         if width(text) > _MAX_NAME_WIDTH:
-            return
-        name = clean_label(text)
+            continue
+        name = clean_label(text).lstrip(">»| ")
         if (
             len(name) < 2
             or _NOT_A_NAME.search(name)
             or inline_pairs(name)
-            or (text != name and end - start == 1 < whole)
+            or (text.endswith(COLONS) and end - start == 1 < whole)
         ):
             continue
         owner = outline.owners[start]
-        is_title_row = distance == 0 and owner.block().attributes.get("colspan", "1") != "1"
+        is_title_row = distance < 3 and owner.block().attributes.get("colspan", "1") != "1"
         if distance > _MAX_LINES_ABOVE and owner.block().tag not in ("h1", "h2", "h3"):
             continue
         if chosen or is_title_row or _is_title(owner, found.start):
             yield name, 2 - distance / _MAX_RUNS_ABOVE - 0.5 * outline.is_link[start]
         elif distance == 0 and not outline.is_link[start]:
-            yield name, 0.5 if text != name else 0
+            yield name, 0.5 if text.endswith(COLONS) else 0
 
 
 def _is_title(owner: Node, table_start: int) -> bool:

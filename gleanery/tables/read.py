@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import islice
+from itertools import islice, pairwise
 
 from gleanery.page.parse import Element, Page
 from gleanery.tables.cards import read_cards
@@ -79,8 +79,9 @@ def _read_region(outline: Outline, vocabulary: Vocabulary, stylesheets: Sequence
     in_lists = coverage(found, outline)
     found += gather_details([pair for pair in pairs if not in_lists[pair.start]], judge)
     found.sort(key=lambda one: one.start)
-    for one in found:
-        one.table.name = name_of(one, outline, vocabulary)
+    for before, one in pairwise([None, *found]):
+        is_continued = before is not None and (before.end, before.table.labels) == (one.start, one.table.labels)
+        one.table.name = before.table.name if before and is_continued else name_of(one, outline, vocabulary)
         if one.row_nodes:
             one.table.legend_words = painter.statuses_of(one.row_nodes)
     return found
@@ -98,13 +99,21 @@ def _without_copies(found: Sequence[Found]) -> list[Found]:
 def _without_side_bars(found: Sequence[Found], vocabulary: Vocabulary) -> list[Found]:
     if all(one.table.labels for one in found):
         return list(found)
-    sizes = [sum(len(text) for row in one.table.rows for text in row) for one in found]
-    least = _MIN_UNLABELLED_SHARE * max(sizes)
+    has_full_list = any(len(row) > 1 for one in found for row in one.table.rows[1:2])
+
+    def size(table: WebTable) -> int:
+        """Bare titles count for nothing beside a list with columns."""
+        return sum(len(text) for row in table.rows if len(row) > 1 or not has_full_list for text in row)
+
+    least = _MIN_UNLABELLED_SHARE * max(size(one.table) for one in found)
     holders = {one.holder for one in found}
     return [
         one
-        for one, size in zip(found, sizes, strict=True)
-        if one.table.labels or size >= least or one in holders or vocabulary.is_named_in(one.table.name or "")
+        for one in found
+        if one.table.labels
+        or size(one.table) >= least
+        or one in holders
+        or vocabulary.is_named_in(one.table.name or "")
     ]
 
 

@@ -38,7 +38,7 @@ def _chains(outline: Outline) -> Iterator[list[Row]]:
         if following is not None and following.index < table.after:
             outer.append(table)
         elif outline.is_free(table.start, table.end) and (rows := rows_of(table, outline)):
-            if chain and (chain[-1].table.end != table.start or not _is_as_wide(chain, rows)):
+            if chain and (chain[-1].table.end != table.start or not _continues(chain, rows)):
                 yield chain
                 chain = []
             chain += rows
@@ -49,7 +49,9 @@ def _chains(outline: Outline) -> Iterator[list[Row]]:
             yield rows_of(table, outline)
 
 
-def _is_as_wide(above: Sequence[Row], below: Sequence[Row]) -> bool:
+def _continues(above: Sequence[Row], below: Sequence[Row]) -> bool:
+    if len(below) > 1 and len(below[0].cells) == 1 and below[0].filled and len(above) == 1:
+        return False  # a title comes before its header, so what is above it is something else
     upper = max((row.cells for row in above[-3:]), key=len)
     lower = max((row.cells for row in below[:3]), key=len)
     return len(upper) == len(lower) or (len(upper) == len(lower) + 1 and not upper[-1].text)  # over a scroll bar
@@ -117,7 +119,12 @@ class _Reader:
         first = rows.index(header[-1], at) + 1
         repeats = {texts_of(row) for row in header}
         end = first
-        while end < len(rows) and (texts_of(rows[end]) in repeats or not self._ends_list(rows, end, header, first)):
+        while end < len(rows):
+            if texts_of(rows[end]) not in repeats:
+                if self._ends_list(rows, end, header, first):
+                    break
+            elif end >= height + 2 and rows[end].table is not rows[end - 1].table is rows[end - height - 2].table:
+                break  # a table with its own header is another list, unless each table is one record
             end += 1
         while first < end < len(rows) and is_banner(rows[end - 1]) and rows[end - 1].filled:
             end -= 1  # the title of what follows

@@ -109,3 +109,14 @@ def test_a_link_stays_with_its_value(read):
 def test_a_list_in_a_value_does_not_part_the_record(read):
     detail, inner = read(table("名称：|云杉苑", "楼栋：|" + table("楼号|层数", "1栋|6", "2栋|7"), "地址：|湖滨路"))
     assert (shown(detail), inner.name, len(inner.rows)) == (["名称|楼栋|地址", "云杉苑||湖滨路"], "楼栋", 2)
+
+
+def test_titled_tables_with_the_same_labels_are_separate_records(read):
+    days = [
+        table(f"<td colspan=2>{day}成交</td>", f"套数：|{n}", f"面积：|{n}00")
+        for n, day in enumerate(("昨日", "今日"), 1)
+    ]
+    assert [(one.kind, one.name, one.rows) for one in read("".join(days))] == [
+        ("detail", "昨日成交", [["1", "100"]]),
+        ("detail", "今日成交", [["2", "200"]]),
+    ]

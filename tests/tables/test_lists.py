@@ -167,3 +167,16 @@ def test_a_table_is_named(read, markup):
 )
 def test_menus_forms_footers_and_prose_are_not_tables(read, markup):
     assert read(markup) == []
+
+
+def test_tables_side_by_side_are_two_lists_under_one_name(read):
+    half = f"<div class=ad_left>{table(HEAD, '<a href=/p>云杉苑</a>|<b>东湖区</b>|<i>120</i>', TWO)}</div>"
+    assert [(found.name, len(found.rows)) for found in read(f"<h2>> 名单</h2>{half}{half}")] == [("名单", 2)] * 2
+
+
+def test_a_header_over_every_record_makes_one_list(read):
+    assert [shown(found) for found in read(table(HEAD, ONE) + table(HEAD, TWO))] == [[HEAD, ONE, TWO]]
+
+
+def test_a_row_of_tabs_is_not_the_header_of_the_table_below(read):
+    assert [shown(found) for found in read(table("新房|二手房|租赁") + table(HEAD, ONE, TWO))] == [[HEAD, ONE, TWO]]
