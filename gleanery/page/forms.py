@@ -13,6 +13,8 @@ def form_of(control: Element) -> Element | None:
     """A control's form. One opened inside a table is closed at once by the parser, but still owns what follows."""
     for form in control.iterancestors("form"):
         return form
+    if next(control.getroottree().iter("form"), None) is None:
+        return None
     preceding: Any = control.xpath("preceding::form[1][not(.//select or .//input[not(@type='hidden')])]")
     return preceding[0] if preceding else None
 

@@ -23,7 +23,7 @@ _OTHER_LANGUAGE = re.compile(
     r"""\b(?:type|language)\s*=\s*["']?+(?![\w/-]*(?:java|ecma|j)script|["'])""", re.IGNORECASE
 )
 _WRITES = ("document.write", "innerHTML", "innerText", "textContent", ".html(", ".text(", ".append")
-_ONE_CALL = re.compile(r"\s*(?:javascript:|return )?\s*(\w+)\([^()]*\)[\s;]*(?:return false;?)?")
+_ONE_CALL = re.compile(r"\s*+(?:javascript:|return )?\s*+(\w+)\([^()]*\)[\s;]*(?:return false;?)?")
 _BRACE = re.compile(r"[{}]")
 _MAX_PLAIN_FUNCTION = 2000
 # An address, a call of another function, or a call of any method but those that change the look of things.

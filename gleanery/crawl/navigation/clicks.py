@@ -7,7 +7,7 @@ from functools import cached_property
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 from gleanery.crawl.reading import SavedFiles, Snapshot
-from gleanery.crawl.request import VIEW_STATE, Request
+from gleanery.crawl.request import Request
 from gleanery.page.charset import decode
 from gleanery.page.forms import (
     button_fields,
@@ -29,10 +29,10 @@ _POSTBACK = re.compile(
     r"""(?:__doPostBack|WebForm_PostBackOptions)\(\s*\\?(["'])(.*?)\\?\1\s*,\s*\\?(["'])(.*?)\\?\3"""
 )
 _PLAIN_OPEN = re.compile(
-    r"""\s*(?:javascript:)?\s*(?:(?:window|document|self|top|parent)\.)*"""
+    r"""\s*+(?:javascript:)?\s*+(?:(?:window|document|self|top|parent)\.)*"""
     r"""(?:location(?:\.href)?\s*=|(?<=window\.)open\()\s*(["'])([^"'\\]+)\1\s*(?:[,);]|$)"""
 )
-_NO_CODE = re.compile(r"\s*(?:javascript:)?\s*(?:void\s*\(?\s*0?\s*\)?|return\s+false)?[\s;]*", re.IGNORECASE)
+_NO_CODE = re.compile(r"\s*+(?:javascript:)?\s*+(?:void[\s(0)]*+|return\s+false)?[\s;]*+", re.IGNORECASE)
 _LIBRARY = re.compile(
     r"jquery[\d.-]*(?:min|pack)?\.js|jquery[.-]ui|bootstrap|layui|layer\b|vue|react|angular|echarts|swiper|datepicker"
     r"|easyui|ScriptResource|polyfill|vendor|chunk|analytics|tongji",
@@ -52,6 +52,7 @@ class Clicker:
         self._files = files
         self._scripts: Scripts | None = None
         self._has_script_files = False
+        self._defaults: dict[Element, list[tuple[str, str]] | None] = {}
 
     def on(self, page: Page) -> "Clicker":
         """A clicker for what the scripts made of this page. Both share `needed_files`."""
@@ -81,12 +82,14 @@ class Clicker:
 
     def submit(self, form: Element, values: Mapping[str, str], action: str = "", method: str = "") -> Request | None:
         """The form, sent with its hidden fields and with `values` in place of its own. Never a login or a comment."""
-        if takes_personal_input(form) and not has_view_state(form):
+        if form not in self._defaults:  # each row of a list may post the same form back
+            is_personal = takes_personal_input(form) and not has_view_state(form)
+            self._defaults[form] = None if is_personal else self._as_it_stands(form)
+        if (defaults := self._defaults[form]) is None:
             return None
-        changed = {**self._choices(form), **values}
-        fields = [(name, changed.get(name, value)) for name, value in default_fields(form)]
+        fields = [(name, values.get(name, value)) for name, value in defaults]
         known = {name for name, _ in fields}
-        fields += [(name, value) for name, value in changed.items() if name not in known]
+        fields += [(name, value) for name, value in values.items() if name not in known]
         return self.send(action or form.get("action") or "", method or form.get("method") or "get", fields)
 
     def send(self, action: str, method: str, fields: Iterable[tuple[str, str]]) -> Request | None:
@@ -162,14 +165,13 @@ class Clicker:
     def _forms(self) -> list[Element]:
         return list(self.page.root.iter("form"))
 
-    def _choices(self, form: Element) -> dict[str, str]:
-        """What was chosen on the way here, for servers that do not mark it in the form that they send back."""
-        unmarked = (
-            control.get("name", "")
-            for control in controls_of(form)
-            if control.tag == "select" and control.find(".//option[@selected]") is None
-        )
-        return {name: self.sent[name] for name in unmarked if name in self.sent and not VIEW_STATE.match(name)}
+    def _as_it_stands(self, form: Element) -> list[tuple[str, str]]:
+        """The form's fields, with what was chosen on the way here where the server has not marked it."""
+        selects = (control for control in controls_of(form) if control.tag == "select")
+        unmarked = {select.get("name") for select in selects if select.find(".//option[@selected]") is None}
+        return [
+            (name, self.sent.get(name, value) if name in unmarked else value) for name, value in default_fields(form)
+        ]
 
     def _scripted(self, element: Element, codes: list[str], values: Mapping[str, str]) -> Request | None:
         is_button = kind_of(element) in ("submit", "image")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import islice, pairwise
 from typing import Any
 
@@ -63,7 +64,7 @@ def find_controls(page: Page, skip: Collection[Element]) -> Controls:
             continue
         if (number := _NUMBER.fullmatch(text)) and element.get("type") != "text":
             numbers.setdefault(_bar_of(element, text), {}).setdefault(int(number[1]), element)
-        elif _NEXT_WORDS.fullmatch(fold(text)) or _NEXT_WORDS.fullmatch(fold(element.get("title") or "")):
+        elif _says_next(text) or _says_next(element.get("title", "")):
             if _is_disabled(element):
                 controls.is_at_end = True
             elif not _is_in_other_widget(element):
@@ -98,6 +99,11 @@ def is_page_box(select: Element) -> bool:
 def chosen_page(box: Element) -> int:
     values = [value for value, _ in options_of(box)]
     return values.index(chosen) + 1 if (chosen := chosen_value(box)) in values else 1
+
+
+@lru_cache(maxsize=4096)  # a site's menu is on each of its pages
+def _says_next(text: str) -> bool:
+    return _NEXT_WORDS.fullmatch(fold(text)) is not None
 
 
 def _bar_of(element: Element, text: str) -> Element:
