@@ -51,7 +51,7 @@ def crawl(
     try:
         return asyncio.run(_Crawl(store, partition, reader, fetcher, summary, on_progress, on_reading).run())
     except BaseException:
-        store.connection.rollback()
+        store.rollback()
         raise
 
 

@@ -61,6 +61,10 @@ class Store:
     def commit(self) -> None:
         self.connection.commit()
 
+    def rollback(self) -> None:
+        self.connection.rollback()
+        self.packer = Packer(self.connection)  # a dictionary may have gone with the transaction
+
     def page(self, key: str) -> SavedPage | None:
         row = self.connection.execute("select * from pages where key = ?", (key,)).fetchone()
         return None if row is None else SavedPage._make(row)

@@ -28,7 +28,7 @@ def _check_header_name(name: str) -> str:
 
 
 def _check_value(value: str) -> str:
-    if _CONTROL.search(value := value.strip()):
+    if _CONTROL.search(value := value.replace("\xa0", " ").strip()):  # pasted from a web page
         raise ValueError("holds a line break or a control character. Write it on one line.")
     return value
 

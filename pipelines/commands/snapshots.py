@@ -103,9 +103,9 @@ def show(page: str, root: Path, city: str | None, site: str | None, number: int 
 
 @command.command()
 @selection
-@click.option("--days", type=click.FloatRange(0, 36_500), help="The age to prune at. [default: `crawl.keep_days`]")
+@click.option("--days", type=click.IntRange(0, 36_500), help="The age to prune at. [default: `crawl.keep_days`]")
 @click.option("--current", "includes_current", is_flag=True, help="Also the latest version of pages that still exist.")
-def prune(root: Path, city: str | None, site: str | None, days: float | None, includes_current: bool) -> None:
+def prune(root: Path, city: str | None, site: str | None, days: int | None, includes_current: bool) -> None:
     """Drop old bodies. What was read from them stays."""
     from datetime import timedelta
 

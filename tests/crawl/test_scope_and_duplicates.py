@@ -183,3 +183,9 @@ def test_queries_that_live_in_the_session_are_paged_one_at_a_time(rig):
     rig.pages = {"/": Answer(form, headers={"Set-Cookie": "session=1"}), "*": search}
     rig.crawl()
     assert rig.data() == ["a1", "a2", "b1", "b2", "c1", "c2"]
+
+
+def test_a_record_link_that_redirects_home_is_dead(rig):
+    rig.pages = {"/": rig.links("record", "/r", "/old"), "/r": "<p>r</p>"}
+    rig.pages["/old"] = Answer("", 302, headers={"Location": "/"})
+    assert (rig.crawl().dead, outline(rig)) == (1, [(0, "/", False), (1, "/r", False)])

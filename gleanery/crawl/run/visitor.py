@@ -4,9 +4,10 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
+from gleanery.crawl.canonical import canonical_url
 from gleanery.crawl.change import snapshot_of
 from gleanery.crawl.http.fetcher import Fetcher
-from gleanery.crawl.http.messages import Cause, Fault
+from gleanery.crawl.http.messages import Answer, Cause, Fault
 from gleanery.crawl.page_source import PageSource
 from gleanery.crawl.reading import PageKind, Reader, Reading, Role, Snapshot
 from gleanery.crawl.request import Request
@@ -48,6 +49,7 @@ class Visitor:
         self._site, self._scope, self._mode, self._on_reading = partition.site, fetcher.scope, mode, on_reading
         self._keeper = Keeper(store, frontier, fetcher, reader, partition.site.poll)
         self._traps = Traps()
+        self._homes = {canonical_url(str(url)) for url in (*partition.start_urls, *fetcher.scope.starts)}
         self._open_start: Request | None = None
         self._troubles = self._refusals = 0
         self._halt: Halt | None = None
@@ -60,6 +62,9 @@ class Visitor:
             answer = await self._source.fetch(request, entry.referer, conditions(request, saved))
         except Fault as fault:
             return self._note_fault(entry, saved, fault)
+        if self._is_sent_home(entry, answer):  # for a page that was there, the cause may be a lapsed session
+            note = "it redirects to the start page"
+            return self._fail(entry, saved, note) if saved and saved.is_live else self._note_dead(entry, saved, note)
         if is_page(answer, saved):
             return self._note_page(entry, await self._keeper.read(request, answer, saved))
         note = f"the server answers {answer.status}"
@@ -97,6 +102,13 @@ class Visitor:
             return _outage(f"the server answers {answer.status}")
         reading = read_safely(self._reader, snapshot_of(start, answer, time.time()), self._store.saved_file)
         return _block(start.url, reading.note) if reading.kind is PageKind.BLOCKED else None
+
+    def _is_sent_home(self, entry: Entry, answer: Answer) -> bool:
+        """Many sites answer a dead link so, and the start page must not pass for that record's page."""
+        if not answer.redirects or entry.role != Role.RECORD or entry.request.method != "GET":
+            return False
+        end = canonical_url(answer.url)
+        return end in self._homes and end != canonical_url(entry.request.url)
 
     def _finish(self, entry: Entry, result: Result, note: str, due_at: float | None = None) -> Result:
         self._frontier.finish(entry, result, note, due_at)
