@@ -37,9 +37,10 @@ def site_examples_path(root: Path, site: str) -> Path:
 
 def load_examples(path: Path) -> list[LabelledPage]:
     lines = [(number, line) for number, line in enumerate(read_typed_text(path).split("\n"), 1) if line.strip()]
+    examples = [_parse_line(path, number, line) for number, line in lines[:MAX_EXAMPLES]]
     if len(lines) > MAX_EXAMPLES:
         raise InputError(path, f"has more than {MAX_EXAMPLES} examples. Three pages that differ are enough.")
-    return [_parse_line(path, number, line) for number, line in lines]
+    return examples
 
 
 def open_example(path: Path, example: LabelledPage, root: Path | None = None) -> Page:

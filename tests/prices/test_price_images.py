@@ -13,18 +13,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageFont
 
-from gleanery.page.parse import parse_page
 from gleanery.prices.images.ink import ink_of
 from gleanery.prices.images.line import find_line
 from gleanery.prices.images.network import GLYPHS, forward, strip_of
-from gleanery.prices.images.ocr import has_ocr
+from gleanery.prices.images.ocr import has_ocr, read_image_text
 from gleanery.prices.images.read import ImagePrice, read_price_image
 from gleanery.prices.images.segments import FIGURES, read_segments
 from gleanery.prices.images.sprites import read_sprite_price
-from gleanery.prices.images.titles import name_from_images
 from gleanery.prices.images.training import descent
 from gleanery.prices.images.training.__main__ import labelled
-from gleanery.tables.read import read_tables
 from gleanery.text.normal import Unreadable
 
 CLEAR = (0, 0, 0, 0)
@@ -194,9 +191,6 @@ def test_training_learns_where_a_glyph_is(monkeypatch):
 
 
 @pytest.mark.skipif(not has_ocr(), reason="needs the `ocr` extra")
-def test_a_table_is_named_by_the_image_above_it():
-    table = "<table><tr><th>楼号</th><th>套数</th></tr><tr><td>1幢</td><td>30</td></tr></table>"
-    html = f"<div><img src=title.png><img src=dot.gif width=1></div><div>{table}</div>"
-    tables = read_tables(parse_page(html.encode()))
-    name_from_images(tables, {"title.png": encoded(drawn("Buildings", 22, "white", "navy"))}.get)
-    assert tables[0].name == "Buildings"
+def test_a_title_is_read_from_its_image():
+    assert read_image_text(encoded(drawn("Buildings", 22, "white", "navy"))) == "Buildings"
+    assert isinstance(read_image_text(encoded(drawn("", 22))), Unreadable)

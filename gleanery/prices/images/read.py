@@ -15,7 +15,7 @@ from gleanery.prices.images.line import find_line
 from gleanery.prices.images.segments import read_segments
 from gleanery.text.normal import Unreadable
 
-MIN_CONFIDENCE = 0.6  # on lines in typefaces left out of training, under 1 in 200 of the readings above it is wrong
+MIN_CONFIDENCE = 0.6  # on lines in typefaces left out of training, about 1 in 200 readings above it is wrong
 SEGMENTS_CONFIDENCE = 0.9
 MAX_HEIGHT_PX = 120  # taller images are shrunk
 MAX_WIDTH_IN_DIGITS = 40  # in heights of a digit; no price is longer
