@@ -1,0 +1,1 @@
+"""News: articles, their topics, reprints and stories."""

@@ -1,0 +1,78 @@
+"""The short lines around the headline and after the body, and the author and source that they name."""
+
+import re
+from collections.abc import Iterable
+
+from gleanery.news.articles.lines import Layout, Line
+from gleanery.news.articles.metadata import Metadata
+from gleanery.news.articles.names import Part
+from gleanery.news.articles.vocabulary import Vocabulary
+
+LINES_BELOW_HEADLINE = 25
+LINES_ABOVE_HEADLINE = 4
+LINES_OF_RECORD_CARD = 24  # government pages put a table of index number, office and dates above the headline
+LINES_AFTER_BODY = 8
+MAX_LINE_SIZE = 300
+MAX_NAME_LENGTH = 60
+
+_NAME_END = re.compile(
+    r"[|｜丨【\[)）\]】。;；]|\d{4}[-/.年]|\d\d?:\d\d|(?<=[^\0-\x7f]) (?![^\0-\x7f]{1,3}(?: |$))| [-–·•] "
+)
+_BY = re.compile(
+    r"^(?:(?:[Ww]ritten|[Pp]osted) )?(?:[Bb]y|BY):? ((?:[A-Z][\w.'’-]* ?|and ){2,6})|^文\s*[/|丨｜]\s*(\S+)"
+)
+_REPORTER = re.compile(r"[(（][^()（）]{0,12}记者\s*([\u4e00-\u9fff]{2,4}(?:[ 、][\u4e00-\u9fff]{2,3}){0,3})[)）]")
+_NOBODY = frozenset({"admin", "佚名", "未知", "不详", "无", "本站", "原创", "null", "暂无"})
+
+
+def byline_lines(layout: Layout, headline: Line | None, body: list[Line]) -> tuple[list[Line], list[Line]]:
+    """The lines right by the headline, nearest first, and those where only a labelled value can be trusted."""
+    lines = layout.lines
+    if not body and headline is None:
+        return [], []
+    start = next((line.number for line in body if line.is_prose), body[0].number) if body else len(lines)
+    top = headline.number if headline and headline.number <= start else max(0, start - LINES_ABOVE_HEADLINE)
+    own = set(body)
+    below = lines[top + 1 : min(start, top + 1 + LINES_BELOW_HEADLINE)]
+    above = lines[max(0, top - LINES_OF_RECORD_CARD) : top][::-1]
+    after = lines[body[-1].number + 1 :][:LINES_AFTER_BODY] if body else []
+    before_body = lines[max(top + 1 + LINES_BELOW_HEADLINE, start - LINES_AFTER_BODY) : start]
+    near = [line for line in (*below, *before_body) if line not in own or not line.is_prose]
+    return _short([*near, *above[:LINES_ABOVE_HEADLINE]]), _short([*above[LINES_ABOVE_HEADLINE:], *after])
+
+
+def _short(lines: Iterable[Line]) -> list[Line]:
+    return [line for line in lines if line.size <= MAX_LINE_SIZE and line.box.part is not Part.COMMENTS]
+
+
+def find_author(lines: list[Line], body: list[Line], layout: Layout, metadata: Metadata, words: Vocabulary) -> str:
+    shown = _labelled(words.author_label, lines, layout, words)
+    signed = (found[1] or found[2] for line in (*lines, *body[:1]) if (found := _BY.match(line.text)))
+    reporters = (found[1] for line in (*body[:2], *body[-1:]) if (found := _REPORTER.search(line.text)))
+    declared = metadata.values("author", "article:author", "dc.creator")
+    return _first_name([shown, metadata.first("ld:author"), *signed, *reporters, *declared])
+
+
+def find_source(lines: list[Line], layout: Layout, metadata: Metadata, words: Vocabulary) -> str:
+    shown = _labelled(words.source_label, lines, layout, words)
+    return _first_name([shown, *metadata.values("contentsource", "source", "mediaid")])
+
+
+def _labelled(label: re.Pattern[str], lines: list[Line], layout: Layout, words: Vocabulary) -> str:
+    for line in lines:
+        for found in label.finditer(line.text):
+            if line.text[: found.start()].endswith(("图片", "图", "圖片", "mage ", "hoto ")):
+                continue
+            following = layout.lines[line.number + 1 : line.number + 2]
+            rest = line.text[found.end() :] or "".join(each.text for each in following if not each.is_prose)
+            if name := _NAME_END.split(words.any_label.split(rest)[0])[0].strip(" ,，/"):
+                return name + "）" * ("（" in name)
+    return ""
+
+
+def _first_name(names: Iterable[str]) -> str:
+    for name in map(str.strip, names):
+        if 0 < len(name) <= MAX_NAME_LENGTH and name.lower() not in _NOBODY and "://" not in name:
+            if not name.isdigit():
+                return name
+    return ""

@@ -1,0 +1,54 @@
+"""One page, read as an article."""
+
+from dataclasses import dataclass
+
+from gleanery.news.articles.body import find_body
+from gleanery.news.articles.byline import byline_lines, find_author, find_source
+from gleanery.news.articles.images import find_images
+from gleanery.news.articles.kind import Kind, judge_page
+from gleanery.news.articles.lines import Layout, lay_out
+from gleanery.news.articles.metadata import Metadata, read_metadata
+from gleanery.news.articles.model import Article
+from gleanery.news.articles.paragraphs import own_lines, paragraphs_of
+from gleanery.news.articles.published import Clock, find_published
+from gleanery.news.articles.sections import find_section
+from gleanery.news.articles.title import declared_headline, settled_headline
+from gleanery.news.articles.vocabulary import Vocabulary
+from gleanery.page.parse import Page
+
+
+@dataclass(frozen=True)
+class NewsPage:
+    kind: Kind
+    article: Article
+    """The best reading of the page as an article, whatever its kind."""
+    layout: Layout
+    metadata: Metadata
+
+
+def read_news_page(page: Page, words: Vocabulary, clock: Clock) -> NewsPage:
+    layout, metadata = lay_out(page.root), read_metadata(page)
+    declared = declared_headline(layout, metadata)
+    region = find_body(layout, declared.line if declared else None)
+    inside = layout.lines[region.start : region.end] if region else []
+    start = next((line.number for line in inside if line.is_prose), inside[0].number if inside else 0)
+    headline = settled_headline(declared, layout, metadata, start)
+    body = own_lines(layout, region, headline, words) if region else []
+    near, far = byline_lines(layout, headline.line, body)
+    published = find_published(page, layout, near, far, metadata, words, clock)
+    images = find_images(page, layout, region, body, headline.line) if region else []
+    article = Article(
+        title=headline.text,
+        text="\n".join(paragraphs_of(body)),
+        published_at=published.at.isoformat() if published else "",
+        published_text=published.text if published else "",
+        is_time_relative=bool(published and published.is_relative),
+        author=find_author(near + far, body, layout, metadata, words),
+        source=find_source(near + far, layout, metadata, words),
+        section=find_section(layout, metadata, headline.text, start, words),
+        images=images,
+    )
+    kind = judge_page(
+        layout, region, body, headline, metadata, words, is_dated=published is not None, has_images=bool(images)
+    )
+    return NewsPage(kind, article, layout, metadata)

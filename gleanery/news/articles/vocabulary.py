@@ -1,0 +1,72 @@
+"""The news domain's word lists, compiled once."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from gleanery.project.domain import Domain
+
+ENTITY = "article"
+_OPENING = r"^[\W_]*"
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """The domain file says what each list means."""
+
+    date_label: re.Pattern[str]
+    other_date: re.Pattern[str]
+    author_label: re.Pattern[str]
+    source_label: re.Pattern[str]
+    any_label: re.Pattern[str]
+    credit: re.Pattern[str]
+    end_of_body: re.Pattern[str]
+    furniture: re.Pattern[str]
+    notice: re.Pattern[str]
+    pointer: re.Pattern[str]
+    breadcrumb: re.Pattern[str]
+    forum: re.Pattern[str]
+    not_section: frozenset[str]
+    skipped_link: frozenset[str]
+    skipped_path: frozenset[str]
+
+
+def compile_vocabulary(domain: Domain) -> Vocabulary:
+    attributes = domain.entities[ENTITY].attributes if ENTITY in domain.entities else {}
+    dates, authors, sources = (
+        attributes[name].labels if name in attributes else () for name in ("published_at", "author", "source")
+    )
+
+    def pattern(words: Iterable[str], before: str = "", after: str = "") -> re.Pattern[str]:
+        return re.compile(f"{before}(?:{_any_of(words)}){after}", re.IGNORECASE)
+
+    def listed(name: str) -> tuple[str, ...]:
+        return tuple(word.lower() for word in domain.words.get(name, ()))
+
+    return Vocabulary(
+        date_label=pattern(dates, after=r"\W*(?:on|at)?\W*$"),
+        other_date=pattern(listed("other_date"), after=r"\D{0,8}$"),
+        author_label=pattern(authors, after=r"\s*[:：/|丨｜]\s*"),
+        source_label=pattern(sources, after=r"\s*[:：/|丨｜]\s*"),
+        any_label=pattern((*dates, *authors, *sources, *listed("byline")), after=r"\s*[:：]"),
+        credit=pattern(listed("credit"), _OPENING, r"\s*(?:[:：/|丨｜】]|(?<![a-z])\s)"),
+        end_of_body=pattern(listed("end_of_body"), _OPENING),
+        furniture=pattern(listed("furniture"), r"(?:[\W_]*", r"){1,4}[\W_]*"),
+        notice=pattern(listed("notice")),
+        pointer=pattern(listed("pointer"), _OPENING, r".{0,12}[:：|】>»]"),
+        breadcrumb=pattern(listed("breadcrumb"), after=r"\s*是?\s*[:：]?"),
+        forum=pattern(listed("forum")),
+        not_section=frozenset(listed("not_section")),
+        skipped_link=frozenset(listed("skipped_link")),
+        skipped_path=frozenset(listed("skipped_path")),
+    )
+
+
+def _any_of(words: Iterable[str]) -> str:
+    """The longest word first. English ones count only as whole words, and no words match nothing."""
+
+    def bounded(word: str) -> str:
+        start, end = (r"\b" if edge.isascii() and edge.isalpha() else "" for edge in (word[0], word[-1]))
+        return f"{start}{re.escape(word)}{end}"
+
+    return "|".join(map(bounded, sorted(filter(None, words), key=len, reverse=True))) or "(?!)"

@@ -1,0 +1,1 @@
+"""Finding the articles of a site through its index pages, feeds and sitemaps."""

@@ -1,0 +1,80 @@
+"""What an address says about its page before it is fetched."""
+
+import re
+from collections.abc import Collection
+from datetime import date
+from urllib.parse import parse_qsl, urlsplit
+
+_DAY = re.compile(r"(?<![\da-f])(20[0-4]\d|199\d)([-/_]?)(0[1-9]|1[0-2])[-/_]?(0[1-9]|[12]\d|3[01])(?!\d)")
+_ARCHIVE = re.compile(r"/(?:19|20)\d\d(?:[-/]?\d\d?){0,2}/?(?:index\.\w+)?$|[?&](?:date|day|month|year|m)=\d{4}")
+_ENDING = re.compile(r"\.(?:s?html?|aspx?|php|jspx?|jhtml|do|action|cfm)$")
+_LISTING = re.compile(
+    r"(?<![a-z])(?:index|default|list|lists|node|col|column|channel|category|class|cat|section|page|topics?|special|zt)"
+    r"(?![a-z])[-_\d]*$"
+)
+_LIST_FOLDER = re.compile(r"/(?:list|lists|col|column|channel|category|section|page|topics?)/[^/]*$")
+_ARTICLE_FILE = re.compile(
+    r"\d{5,}|[0-9a-f]{16,}|(?:[^\W_]+[-_]){3,}[^\W_]|^(?:content|art|article|show|detail)[-_]\w*\d"
+)
+_ARTICLE_FOLDER = re.compile(r"/(?:a|p|art|articles?|archives|content|detail|doc|info|news|post|show|story|view)/.*\d$")
+_ARTICLE_FIELD = re.compile(r"(?:a|art|article|news|wbnews|doc|info|content|item)?_?id|p")
+_PART_ENDING = re.compile(r"(?:[-_/]|[-_/]p(?:age)?[-_/]?)(\d{1,2})/?((?:\.[a-z]+)?)$")
+_PART_FIELD = re.compile(r"(?:^|&)(?:page|p|pn|pageno|page_?num|pageindex)=(\d{1,2})(?=&|$)", re.IGNORECASE)
+_WORD = re.compile(r"[a-z]+")
+
+
+def date_in_address(url: str) -> date | None:
+    found = _DAY.search(urlsplit(url).path)
+    try:
+        return date(int(found[1]), int(found[3]), int(found[4])) if found else None
+    except ValueError:
+        return None
+
+
+def is_home(url: str) -> bool:
+    parts = urlsplit(url)
+    return bool(url) and not parts.query and _ENDING.sub("", parts.path).strip("/") in ("", "index", "default")
+
+
+def is_archive(url: str) -> bool:
+    """A calendar's page, which would lead back through all the years."""
+    return _ARCHIVE.search(url) is not None
+
+
+def is_skipped(url: str, words: Collection[str]) -> bool:
+    """Whether a host, folder, script or parameter has one of the words. A headline in the address does not count."""
+    parts = urlsplit(url.lower())
+    names = [(parts.hostname or "").partition(".")[0], *(_ENDING.sub("", step) for step in parts.path.split("/"))]
+    for name, value in parse_qsl(parts.query):
+        names.append(value if name in ("mod", "action", "act", "m", "c", "a", "do") else name)
+    return any(name in words or (len(found := _WORD.findall(name)) == 1 and found[0] in words) for name in names)
+
+
+def looks_like_listing(url: str) -> bool:
+    parts = urlsplit(url.lower())
+    path = _ENDING.sub("", parts.path).rstrip("/")
+    if path.endswith(("/index", "/default")):
+        return not looks_like_article(url)
+    return bool(_LISTING.fullmatch(path.rpartition("/")[2]) or _LIST_FOLDER.search(path))
+
+
+def looks_like_article(url: str) -> bool:
+    parts = urlsplit(url.lower())
+    path = _ENDING.sub("", parts.path).rstrip("/").removesuffix("/index")
+    name = path.rpartition("/")[2]
+    if _LISTING.search(name) and name.count("-") < 3 or _LIST_FOLDER.search(path) or is_archive(url):
+        return False
+    if any(_ARTICLE_FIELD.fullmatch(field) and len(value) > 2 for field, value in parse_qsl(parts.query)):
+        return True
+    return bool(_ARTICLE_FILE.search(name) or _ARTICLE_FOLDER.search(path) or date_in_address(url))
+
+
+def split_part(url: str) -> tuple[str, int | None]:
+    """The address without a small number that may count an article's pages, and that number."""
+    path, _, query = url.partition("?")
+    if found := _PART_FIELD.search(query):
+        rest = _PART_FIELD.sub("", query).lstrip("&")
+        return path + (f"?{rest}" if rest else ""), int(found[1])
+    if found := _PART_ENDING.search(path):
+        return path[: found.start()] + found[2] + (f"?{query}" if query else ""), int(found[1])
+    return url, None

@@ -1,0 +1,58 @@
+"""`gleanery extract article`: the article on single pages."""
+
+from collections.abc import Sequence
+
+import click
+
+from pipelines.inputs import Input, for_each_input, sources_argument
+from pipelines.terminal import json_option, print_json, print_table, print_text
+
+
+@click.command()
+@sources_argument
+@click.option("--timezone", default="Asia/Shanghai", show_default=True, help="Zone of times shown without one.")
+@json_option
+def command(sources: Sequence[str], timezone: str, as_json: bool) -> None:
+    """Show whether each page is an article, and its title, time, credits and body."""
+    from datetime import datetime
+    from zoneinfo import ZoneInfo
+
+    from gleanery.errors import InputError
+    from gleanery.news.articles.kind import Kind
+    from gleanery.news.articles.published import Clock
+    from gleanery.news.articles.read import read_news_page
+    from gleanery.news.articles.vocabulary import compile_vocabulary
+    from gleanery.page.parse import Page, parse_page
+    from gleanery.project.domain_files import load_domain
+
+    try:
+        zone = ZoneInfo(timezone)
+    except (KeyError, ValueError, OSError):
+        raise InputError("--timezone", f"{timezone!r} is not a time zone. Use a name such as Asia/Shanghai.") from None
+    words = compile_vocabulary(load_domain("news"))
+
+    def show(given: Input) -> None:
+        page = parse_page(given.body, given.url, given.content_type)
+        if not isinstance(page, Page):
+            raise InputError(given.source, page.reason)
+        # Nobody knows when a file was saved, so "3 hours ago" means something only on a page fetched now.
+        shown = read_news_page(page, words, Clock(zone, datetime.now(zone) if given.url else None))
+        article, is_article = shown.article, shown.kind is Kind.ARTICLE
+        fields = {
+            "title": article.title or None,
+            "published": article.published_at or None,
+            "author": article.author or None,
+            "source": article.source or None,
+            "section": article.section or None,
+        }
+        if as_json:
+            verdict = {"id": given.id, "is_article": is_article, "kind": shown.kind}
+            print_json({**verdict, **fields, "images": article.images, "text": article.text})
+        elif is_article:
+            rows = [*fields.items(), *(("image", image) for image in article.images)]
+            print_table(None, [(name, value) for name, value in rows if value], title=given.source)
+            print_text(article.text)
+        else:
+            print_text(f"{given.source}: not an article (kind: {shown.kind}).")
+
+    for_each_input(sources, show)
