@@ -15,16 +15,16 @@ GROWTH_KINDS = ("entity", "attribute", "label")
 COLUMN = "column:"
 """Starts the keys of an entity decision's choice that map a label to `name:type` or `name:type:unit`."""
 
+_NAMED = ("entities", "attributes")  # their keys are names that people choose, not settings
+
 
 def extended(base: Any, addition: Any, name: str = "") -> Any:
     """Lists grow; keys and single values are replaced; `[]` or nothing clears a setting."""
     if isinstance(addition, dict):
         merged = dict(base) if isinstance(base, dict) else {}
         for key, value in addition.items():
-            if name in ("entities", "attributes") or isinstance(merged.get(key), dict):
-                merged[key] = extended(
-                    merged.get(key), {} if value is None else value, key if name != "attributes" else ""
-                )
+            if name in _NAMED or isinstance(merged.get(key), dict):
+                merged[key] = extended(merged.get(key), {} if value is None else value, "" if name in _NAMED else key)
             elif value is None and name != "values":
                 merged.pop(key, None)
             else:

@@ -90,7 +90,8 @@ def parse_site(file: YamlFile, known_domains: list[str]) -> Site:
         raise file.error([], "a site file holds `key: value` lines, such as `domain: real_estate`.")
     if "name" in file.content:
         raise file.error(["name"], "a site is named by its file. Remove `name`.")
-    site = file.validate(Site, {**file.content, "name": file.path.stem})
+    given = {key: value for key, value in file.content.items() if value is not None or key not in Site.model_fields}
+    site = file.validate(Site, {**given, "name": file.path.stem})
     if site.domain not in known_domains:
         raise file.error(["domain"], no_such_domain(site.domain, known_domains))
     return site

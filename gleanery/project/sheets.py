@@ -42,7 +42,6 @@ class Sheet:
     labels: dict[str, str]
     """Each column's header as it was written, which may hold a unit."""
     rows: list[Row]
-    header_number: int
 
     @property
     def columns(self) -> list[str]:
@@ -84,7 +83,7 @@ def read_sheet(
         for row in rows:
             del row.cells[name]
     settle_ambiguous([row.cells for row in rows], list(labels))
-    return Sheet(path, labels, rows, header.number)
+    return Sheet(path, labels, rows)
 
 
 def _aliases(columns: Mapping[str, Iterable[str]]) -> dict[str, tuple[int, str]]:

@@ -22,7 +22,7 @@ MAX_NESTING = 30
 _SLIPS = {
     r" *[\t\u3000\xa0]\s*\S": "indent with ordinary spaces, not tabs or wide spaces.",
     r"\s*\w+：": "a key ends with a full-width colon (：). Write `: ` instead.",
-    r"\s*\w+:(?!//)\S": "a key needs a space after its colon.",
+    r"\s*\w+:(?!//)[^ \t]": "a key needs an ordinary space after its colon.",
 }
 
 Model = TypeVar("Model", bound=BaseModel)

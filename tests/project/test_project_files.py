@@ -73,6 +73,11 @@ def test_a_domain_cannot_take_a_schema_that_the_database_uses(make_project):
     )
 
 
+def test_a_block_that_is_commented_out_counts_as_unset(make_project):
+    project = make_project({"sites/a.yaml": SITE.format("real_estate") + "labels:\n#  建面: gross_area\n"})
+    assert project.sites["a"].labels == {}
+
+
 def test_an_empty_file_starts_a_domain(make_project):
     project = make_project({"sites/a.yaml": SITE.format("books"), "domains/books.yml": "# nothing yet\n"})
     assert project.domains["books"].entities == {}

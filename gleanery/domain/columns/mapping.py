@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 from gleanery.domain.columns.likeness import Column, KnownColumns, Likeness
 
-# The weights in `score` and these two are round numbers from the middle of a broad plateau on shops' specification
-# tables, where moving any one of them by a quarter moves F1 by about 0.01 at most.
+# These two and the weights in `score` are round numbers from a broad plateau of F1 on shops' specification tables.
 LEAD_WEIGHT = 0.5
 MIN_POINTS = 0.42
 NOTABLE = 0.3

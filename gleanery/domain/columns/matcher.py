@@ -8,11 +8,11 @@ from functools import lru_cache
 from types import MappingProxyType
 
 from gleanery.domain.columns.claims import Claim, Ground, Lexicon
-from gleanery.domain.columns.fit import sample
+from gleanery.domain.columns.fit import SAMPLE_ROWS, sample
 from gleanery.domain.columns.readings import Clues, read_as
 from gleanery.project.domain import Domain
 from gleanery.tables.model import WebTable
-from gleanery.text.normal import fold, has_han, label_key
+from gleanery.text.normal import fold, has_han
 
 MAX_COLUMNS = 500
 """Columns beyond these are left unknown."""
@@ -129,13 +129,7 @@ class TableMatcher:
         return ColumnMatch(label, evidence=f"it is not the only column like {rival}" if rival else "nothing fits")
 
 
-def vocabulary(domain: Domain) -> frozenset[str]:
-    """The keys of every label that the domain knows."""
-    attributes = (attribute for entity in domain.entities.values() for attribute in entity.attributes.values())
-    return frozenset(label_key(label) for one in attributes for label in (*one.labels, *one.weak_labels))
-
-
 def _is_heading(table: WebTable, column: int) -> bool:
     texts = sample(table.rows, column)
-    shown = len(table.rows[:: len(table.rows) // 10 + 1])
+    shown = len(table.rows[:: len(table.rows) // SAMPLE_ROWS + 1])
     return len(texts) >= 0.8 * shown > 0 and all(sum(map(str.isalpha, text)) >= 2 for text in texts)
