@@ -45,7 +45,7 @@ def shown_lines(element: Element) -> list[str]:
 
 def _joined(element: Element, separator: str) -> str:
     pieces = [element.text or ""]
-    pending: list[Element | str] = element[::-1]  # type: ignore[assignment]
+    pending: list[Element | str] = list(reversed(element))
     while pending:
         node = pending.pop()
         if isinstance(node, str):

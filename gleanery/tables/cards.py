@@ -14,7 +14,7 @@ from gleanery.tables.labels import width
 from gleanery.tables.lists import SAMPLE_ROWS
 from gleanery.tables.model import WebTable
 from gleanery.tables.outline import Node, Outline
-from gleanery.tables.repeats import alike, are_boxes
+from gleanery.tables.repeats import alike, are_boxes, led_by
 
 # A block with more runs of text than this is a region of the page. The fullest cards on portals have about 60.
 _MAX_CARD_RUNS = 150
@@ -25,6 +25,7 @@ _MIN_LABEL_SHARE = 0.3
 _NEVER_CARDS = frozenset(
     {"html", "body", "thead", "th", "h1", "b", "strong", "font", "em", "i", "label", "pre", "code"}
 )
+_COUNT = re.compile(r"[(（\[]\d+[)）\]]")
 _CARD_CLASS = re.compile(r"item|card|result", re.IGNORECASE)
 
 
@@ -86,8 +87,9 @@ class _Reader:
             return False
         if self.in_lists.find(1, found.start, found.end) >= 0:
             adopt(found, self.lists)
-        self.settled[found.start : found.end] = b"\1" * (found.end - found.start)
-        self.outline.take(found.start, found.end)
+        for start, end in found.spans():
+            self.settled[start:end] = b"\1" * (end - start)
+            self.outline.take(start, end)
         self.found.append(found)
         return True
 
@@ -99,9 +101,12 @@ class _Reader:
         return read_block_rows(blocks, self.judge, may_look_above=is_free_above)
 
     def _read_links(self, blocks: Sequence[Node]) -> Found | None:
-        """Titles alone are a list if they are many, and longer than the entries of a menu."""
+        """Titles may lead records. Alone they are a list if they are many, and longer than the entries of a menu."""
         outline = self.outline
         links = [block for block in blocks if outline.is_link[block.start] and outline.is_free(block.start, block.end)]
+        if len(links) == len(blocks) and (cards := led_by(links, outline)) and (found := self._read_cards(cards)):
+            found.row_nodes, found.is_scattered = [], False
+            return found
         if len(links) < max(5, 0.8 * len(blocks)) or blocks[0].tag in ("td", "span"):
             return None
         if median(width(outline.texts[link.start]) for link in links) <= _MENU_WIDTH:
@@ -168,7 +173,7 @@ class _Reader:
             return True
         if not has_sets and self.in_lists.find(1, cards[0].start, cards[-1].end) >= 0:
             return False
-        if len(cards) < 3 and not (cards[0].step == cards[1].step and min(sizes) > 2 and self._are_linked(cards)):
+        if len(cards) < 3 and not (cards[0].step == cards[1].step and self._are_linked(cards)):
             return False
         if cards[0].tag == "p" and mean(f[-1].text.endswith(("。", ".", "；", "：")) for f in sample if f) > 0.3:
             return False  # paragraphs
@@ -185,7 +190,8 @@ class _Reader:
         holder = (cards[0].parent or cards[0]).holding(cards[0].start, cards[-1].end)
         table = WebTable("list", None, labels if any(labels) else None, rows, pattern_of(cards[0].parent, cards[0]))
         table.anchors, table.element = anchors, holder.element
-        return Found(table, cards[0].start, cards[-1].end, [card.start for card in cards], list(cards))
+        starts = [card.start for card in cards]
+        return Found(table, starts[0], cards[-1].end, starts, list(cards), is_scattered=True)
 
 
 def _share_columns(records: Sequence[Sequence[Field]]) -> bool:
@@ -204,4 +210,4 @@ def _is_menu_entry(fields: Sequence[Field], outline: Outline) -> bool:
 
 
 def _is_value(text: str) -> bool:
-    return text[:1] not in "(（[" and any(map(str.isdigit, text))
+    return any(map(str.isdigit, text)) and not _COUNT.fullmatch(text)

@@ -74,8 +74,7 @@ def _is_another_record(last: Pair, pair: Pair, labels: Mapping[Node | None, set[
 
 def _belongs_with(last: Pair, pair: Pair, judge: Judge) -> bool:
     outline = judge.outline
-    table = pair.table or last.table
-    is_one_table = table is not None and table.start <= last.start and pair.end <= table.end
+    is_one_table = any(t and t.start <= last.start and pair.end <= t.end for t in (pair.table, last.table))
     if pair.start > last.end:
         is_wide = pair.start - last.end > _MAX_GAP_RUNS or outline.size(last.end, pair.start) > _MAX_GAP_CHARACTERS
         is_bridged = is_one_table and (pair.table is last.table or outline.taken.find(0, last.end, pair.start) < 0)
@@ -85,7 +84,7 @@ def _belongs_with(last: Pair, pair: Pair, judge: Judge) -> bool:
         is_other_kind = pair.table is not last.table and pair.pattern != last.pattern and not is_one_table
         if title and (is_other_kind or judge.vocabulary.is_named_in(title)):
             return False
-    if is_one_table or last.node is pair.node:
+    if is_one_table or last.node is pair.node or (pair.table and not last.value and pair.start == last.end):
         return True
     if (pair.table is None) != (last.table is None):
         return False

@@ -18,8 +18,13 @@ class Found:
     row_starts: list[int] = field(default_factory=list)
     row_nodes: list[Node] = field(default_factory=list)
     """For a list whose records are elements."""
+    is_scattered: bool = False
+    """Only its `row_nodes` belong to it: other things may stand between cards."""
     holder: "Found | None" = None
     """The list in one of whose records this table lies."""
+
+    def spans(self) -> list[tuple[int, int]]:
+        return [(node.start, node.end) for node in self.row_nodes] if self.is_scattered else [(self.start, self.end)]
 
     def row_at(self, run: int) -> int:
         return max(0, bisect_right(self.row_starts, run) - 1)
@@ -50,7 +55,8 @@ def coverage(tables: Iterable[Found], outline: Outline) -> bytearray:
     """For each run, whether one of the tables spans it."""
     covered = bytearray(len(outline.texts))
     for found in tables:
-        covered[found.start : found.end] = b"\1" * (found.end - found.start)
+        for start, end in found.spans():
+            covered[start:end] = b"\1" * (end - start)
     return covered
 
 

@@ -52,7 +52,9 @@ def _definitions(node: Node, judge: Judge) -> Iterator[Pair]:
             continue
         label, value = outline.text(term.start, term.end), outline.text(values[0].start, values[-1].end)
         score = label_score(label, judge.vocabulary)
-        is_title = outline.is_link[term.start] or (len(terms) == 1 and (len(values) > 1 or _has_pairs(value)))
+        is_title = outline.is_link[term.start] or (
+            len(terms) == 1 and (_has_pairs(value) or (len(values) > 1 and score < TYPICAL))
+        )
         is_label = score >= KNOWN or (score > (0 if len(terms) > 1 else UNLIKELY) and not is_title)
         if is_label and not outline.has_control(values[0]):
             yield Pair(clean_label(label), value, term.start, values[-1].end, values[0], f"{node.step} > dt + dd")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import islice, pairwise
+from itertools import islice
 
 from gleanery.page.parse import Element, Page
 from gleanery.tables.cards import read_cards
@@ -79,20 +79,27 @@ def _read_region(outline: Outline, vocabulary: Vocabulary, stylesheets: Sequence
     in_lists = coverage(found, outline)
     found += gather_details([pair for pair in pairs if not in_lists[pair.start]], judge)
     found.sort(key=lambda one: one.start)
-    for before, one in pairwise([None, *found]):
-        is_continued = before is not None and (before.end, before.table.labels) == (one.start, one.table.labels)
-        one.table.name = before.table.name if before and is_continued else name_of(one, outline, vocabulary)
+    for at, one in enumerate(found):
+        is_continued = at > 0 and (found[at - 1].end, found[at - 1].table.labels) == (one.start, one.table.labels)
+        if one.table.name is None:
+            one.table.name = found[at - 1].table.name if is_continued else name_of(one, outline, vocabulary)
         if one.row_nodes:
             one.table.legend_words = painter.statuses_of(one.row_nodes)
     return found
 
 
 def _without_copies(found: Sequence[Found]) -> list[Found]:
-    """Pages show one detail table twice, for wide and for narrow screens."""
+    """Pages show one table twice: for wide and for narrow screens, or to keep some columns in view."""
+    if len(found) < 2:
+        return list(found)
+    holders = {one.holder for one in found}
     first: dict[object, Found] = {}
     for one in found:
-        is_detail = one.table.kind == "detail"
-        first.setdefault((*(one.table.labels or ()), *one.table.rows[0]) if is_detail else one, one)
+        table = one.table
+        is_tied = one.holder is not None or one in holders or table.kind == "grid"
+        links = tuple(tuple(anchor.element.values()) for anchor in table.anchors)
+        name = table.name if table.kind == "list" else None
+        first.setdefault(one if is_tied else (name, tuple(table.labels or ()), *map(tuple, table.rows), links), one)
     return list(first.values())
 
 

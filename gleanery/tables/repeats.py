@@ -2,11 +2,37 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
+from statistics import median_low
 
 from gleanery.tables.card_fields import PairIndex
 from gleanery.tables.headers import mean
 from gleanery.tables.lists import SAMPLE_ROWS
-from gleanery.tables.outline import Node, Outline
+from gleanery.tables.outline import NEW_LINE, Node, Outline
+
+# With more text than this after each, titles head the sections of a page.
+_MAX_UNWRAPPED_RUNS = 20
+
+
+def led_by(titles: Sequence[Node], outline: Outline) -> list[Node]:
+    """Records that no element wraps: each is a title's line and about the same amount of text after it."""
+    holder = titles[0].parent
+    if len(titles) < 3 or holder is None or titles[-1].parent is not holder:
+        return []
+    starts = [title.start - (title.start > holder.start and outline.gaps[title.start] != NEW_LINE) for title in titles]
+    sizes = [after - start for start, after in pairwise(starts)]
+    if not 1 < min(sizes) <= max(sizes) <= min(2 * min(sizes), _MAX_UNWRAPPED_RUNS):
+        return []
+    ends = [*starts[1:], min(holder.end, starts[-1] + median_low(sizes))]
+    if any(outline.gaps[start] != NEW_LINE for start in starts[1:]) or not outline.is_free(starts[0], ends[-1]):
+        return []
+    cards = []
+    for title, start, end in zip(titles, starts, ends, strict=True):
+        card = Node(title.element, title.tag, title.attributes, holder)
+        card.start, card.end, card.index = start, end, title.index
+        card.after = max(title.after, outline.owners[end - 1].after if outline.owners[end - 1] is not holder else 0)
+        cards.append(card)
+    return cards
 
 
 def _shape(block: Node, outline: Outline) -> set[str]:

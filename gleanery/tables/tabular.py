@@ -5,7 +5,7 @@ layout, and are left to the readers of cards and running text.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from gleanery.tables.found import Found, Pair, adopt, pattern_of
 from gleanery.tables.headers import Judge, paired_cells
@@ -104,7 +104,9 @@ class _Reader:
         for row in rows[at + 1 : at + 2 * SAMPLE_ROWS]:
             if is_banner(row) or not row.filled or texts_of(row) == texts_of(sample[0]):
                 continue
-            if len(sample) == SAMPLE_ROWS or (len(sample) > 1 and self._is_new_header(row, sample[-1])):
+            if len(sample) == SAMPLE_ROWS:
+                break
+            if self._is_new_header(row, sample[-1]) and (len(sample) > 1 or self.judge.has_pairs(sample)):
                 break
             sample.append(row)
         return sample
@@ -176,8 +178,24 @@ class _Reader:
                 is_after_break = row.table is not rows[end - 1].table or is_banner(rows[end - 1])
                 if (is_after_break or len(row.own) > 2) and self._starts_list(rows, end):
                     return end
-            self._read_pair_row(row)
+            if not self._read_list_beside_label(rows[end : end + row.own[0].height]):
+                self._read_pair_row(row)
         return len(rows)
+
+    def _read_list_beside_label(self, rows: Sequence[Row]) -> bool:
+        """A label that spans several rows may have a list for its value."""
+        if len(rows) < 2 or len(rows[0].own) < 3:
+            return False
+        inner = [Row(row.node, row.cells[1:], row.cells[1:], row.table) for row in rows[:SAMPLE_ROWS] if row.cells[1:]]
+        if not self.judge.is_plain_header(inner[0]) or self.judge.has_pairs(inner):
+            return False
+        self._keep(
+            read_list(inner[:1], [replace(row, cells=row.own) for row in rows[1:]], self.judge.outline),
+            rows[0],
+            rows[-1],
+        )
+        self.lists[-1].table.name = clean_label(rows[0].own[0].text) or None
+        return True
 
     def _starts_list(self, rows: Sequence[Row], at: int) -> bool:
         if not all(self.judge.score(cell) for cell in rows[at].filled):

@@ -51,6 +51,9 @@ def test_blocks_with_labels(read, markup):
         f"<div class=row>{each(CARD, RECORDS[:2])}</div><div class=row>{each(CARD, RECORDS[2:])}</div>",
         each("<a href=/p><div>{}</div><div>{}</div><div>{}</div></a>"),
         each("<li><a href=/p>{}</a><p>{} | {}</p></li>"),
+        each("<h3><a href=/p>{}</a></h3><p>{}</p><p>{}</p>"),
+        each("<dt><a href=/p>{}</a></dt><dd>{}</dd><dd>{}</dd>"),
+        each("<a href=/p>{}</a> {} | {}<br>"),
         table(*(f"<a href=/p>{line.replace('|', '</a>|', 1)}" for line in LINES)),
     ],
 )
@@ -108,3 +111,8 @@ def test_the_last_page_may_have_one_card(read):
 def test_cells_that_only_a_stylesheet_puts_in_rows(read):
     [found] = read(f"<div>{each('<div>{}</div>' * 3, [HEAD, *RECORDS])}</div>")
     assert shown(found) == ["|".join(HEAD), *LINES]
+
+
+def test_a_table_between_cards_is_not_lost(read):
+    found = read(each(CARD, RECORDS[:2]) + table("名称：|远岫置业", "电话：|5550100") + each(CARD, RECORDS[2:]))
+    assert [(one.kind, len(one.rows)) for one in found] == [("list", 4), ("detail", 1)]

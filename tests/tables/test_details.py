@@ -17,6 +17,7 @@ def each(form, around="<div>{}</div>"):
         each("<tr><td>{}：<td>{}", "<table>{}</table>"),
         each("<tr><td>{}<td>{}", "<table>{}</table>"),
         each("<tr><th>{}<td>{}", "<table>{}</table>"),
+        each("<tr><th>{}<th>{}", "<table>{}</table>"),
         each("<tr><td>{}<td>:<td>{}", "<table>{}</table>"),
         each("<tr><td><img src=dot.gif><td>{}：<td><td>{}", "<table>{}</table>"),
         each("<tr><td>{}：{}", "<table>{}</table>"),
@@ -120,3 +121,15 @@ def test_titled_tables_with_the_same_labels_are_separate_records(read):
         ("detail", "昨日成交", [["1", "100"]]),
         ("detail", "今日成交", [["2", "200"]]),
     ]
+
+
+def test_a_tall_label_may_have_a_list_for_its_value(read):
+    payments = ["<td rowspan=3>付款：</td>|期号|日期|金额", "1|2024-01-05|100", "2|2024-06-05|200"]
+    detail, inner = read(table("名称：|<td colspan=3>云杉苑</td>", *payments, "地址：|<td colspan=3>湖滨路</td>"))
+    assert shown(detail) == ["名称|地址", "云杉苑|湖滨路"]
+    assert (inner.name, shown(inner)) == ("付款", ["期号|日期|金额", "1|2024-01-05|100", "2|2024-06-05|200"])
+
+
+def test_one_row_of_pairs_above_a_list_is_not_part_of_its_header(read):
+    found = read(table("名称|云杉苑|地址|东湖", "楼栋名称|层数|套数|用途", "1栋|6|24|住宅"))
+    assert [(one.kind, len(one.labels)) for one in found] == [("detail", 2), ("list", 4)]

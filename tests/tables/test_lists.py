@@ -11,6 +11,7 @@ HEAD, ONE, TWO = "项目名称|所在区|套数", "云杉苑|东湖区|120", "�
         table(HEAD, ONE, TWO),
         table(row(HEAD, "th"), ONE, TWO),
         table(HEAD, ONE, HEAD, TWO),
+        table(HEAD, ONE, TWO) * 2,
         table(HEAD) + table(ONE, TWO),
         f"<div>{table(HEAD + '|')}</div><div>{table(ONE)}{table(TWO)}</div>",
         table("<td colspan=3>预售公示</td>", "<td colspan=2>单位：套</td>|2024年1月", HEAD, ONE, TWO),
@@ -171,7 +172,9 @@ def test_menus_forms_footers_and_prose_are_not_tables(read, markup):
 
 def test_tables_side_by_side_are_two_lists_under_one_name(read):
     half = f"<div class=ad_left>{table(HEAD, '<a href=/p>云杉苑</a>|<b>东湖区</b>|<i>120</i>', TWO)}</div>"
-    assert [(found.name, len(found.rows)) for found in read(f"<h2>> 名单</h2>{half}{half}")] == [("名单", 2)] * 2
+    assert [(found.name, len(found.rows)) for found in read(f"<h2>> 名单</h2>{half}{half.replace('86', '87')}")] == [
+        ("名单", 2)
+    ] * 2
 
 
 def test_a_header_over_every_record_makes_one_list(read):
