@@ -1,0 +1,31 @@
+-- One row per product and offer of it, the cheapest first within each currency.
+-- is_in_stock: The shop does not say that it is out of stock.
+-- is_suspect: Under a quarter of the product's median price in this currency, and nobody has confirmed the link.
+-- is_comparable: In stock, with a price and a currency, no bundle and not suspect.
+-- is_lowest: No comparable offer of this product in this currency costs less.
+with linked as (
+    select
+        link.product_id, product.title as product_title, link.offer_id, offer.city, offer.site, offer.name,
+        offer.price, offer.list_price, offer.currency, offer.availability,
+        coalesce(offer.url, offer.source_url) as url, offer.last_seen_at, link.confidence, link.is_bundle,
+        offer.availability is distinct from 'OutOfStock' as is_in_stock,
+        coalesce(
+            not link.is_decided and offer.price * 4 < median(offer.price) filter (not link.is_bundle) over rivals, false
+        ) as is_suspect
+    from {{ ref('offer_match') }} as link
+    join {{ ref('offer') }} as offer on offer.id = link.offer_id
+    join {{ ref('product') }} as product on product.id = link.product_id
+    window rivals as (partition by link.product_id, offer.currency)
+),
+judged as (
+    select
+        *,
+        is_in_stock and coalesce(price > 0, false) and currency is not null and not is_bundle and not is_suspect
+            as is_comparable
+    from linked
+)
+select
+    *,
+    is_comparable and price = min(price) filter (is_comparable) over (partition by product_id, currency) as is_lowest
+from judged
+order by product_id, currency, not is_comparable, price, offer_id
