@@ -56,6 +56,16 @@ def total_records(counts: Counts) -> int:
     return sum(count for name, count in counts.items() if "." not in name)
 
 
+def lowered(counts: Counts, accepted: Counts) -> dict[str, int]:
+    """The counts after an accepted drop. An attribute that it does not name falls in step with its entity."""
+    in_step = {
+        name: count * accepted[entity] // max(counts[entity], 1)
+        for name, count in counts.items()
+        if (entity := name.partition(".")[0]) in accepted
+    }
+    return {**counts, **in_step, **accepted}
+
+
 def lost_records(before: Counts, after: Counts) -> list[Loss]:
     losses = (Loss(name, before.get(name, 0), count) for name, count in after.items() if "." not in name)
     return [

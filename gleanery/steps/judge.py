@@ -97,7 +97,7 @@ class _Judge:
         before = dict(promoted)
         for decision in _drops(self.project, partition):
             if decision.subject == subject:
-                before |= {name: int(count) for name, count in decision.choice.items() if count.isdecimal()}
+                before = gate.lowered(before, {name: int(n) for name, n in decision.choice.items() if n.isdecimal()})
         command = shlex.join(["gleanery", "accept", "--city", partition.city, "--site", partition.site.name])
         remedy = f"The last good data stays. If the drop is real, run `{command}`."
         records = gate.lost_records(before, after)
@@ -112,7 +112,10 @@ class _Judge:
         ]
         proposals = []
         if gate.total_records(before) and not all(check.is_passed for check in checks):
-            lower = {name: str(count) for name, count in after.items() if count < promoted[name]}
+            fallen = [name for name in after if "." not in name and after[name] < promoted[name]]
+            lower = {
+                name: str(after[name]) for name in (*fallen, *(loss.name for loss in gate.lost_values(promoted, after)))
+            }
             evidence = [str(loss) for loss in records + values] or ["no records are left"]
             question = f"Has {partition.key} really lost this data?"
             proposals.append(Proposal("drop", subject, question, lower, evidence=evidence, url=partition.start_urls[0]))

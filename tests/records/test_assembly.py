@@ -273,6 +273,14 @@ def test_unknown_column_tells_twins_apart_but_a_repeated_row_is_one_record(make)
     assert made.rows("unit", "unit_no") == [("101",), ("101",), ("102",)]
 
 
+def test_cells_alike_in_one_grid_are_two_units_whose_ids_survive_a_sale(make):
+    def ids(*words):
+        return list(make(in_building([grid("1 101 80", "1 101 80", legend_words=list(words))])).records)
+
+    assert len(ids("可售", "可售")) == 4
+    assert ids("可售", "可售") == ids("已售", "可售") == ids("可售", "已售")
+
+
 def test_row_that_slides_to_the_next_page_after_a_sale_is_one_record(make):
     first, second = (([table("项目名称 楼号 房号 销售状态", f"松园 1号楼 101 {word}")],) for word in ("已售", "可售"))
     assert make(first, second).rows("unit", "sale_status") == [("sold",)]

@@ -130,12 +130,13 @@ def test_first_crawl_without_records_fails_and_is_no_drop(library, cli):
 
 
 def test_gold_counts_each_row_once_and_holds_back_low_precision(library):
-    gold = "书架;编号;页数\n=A;000;100\n=A;000;100\n;００１;\n=A;002;99\n=A;900;100\n"
+    gold = "书架;编号;页数;Remarks\n=A;000;100\n=A;000;100\n;００１;\n=A;002;99\n=A;900;100\n"
     site = library({GOLD: gold}, "min_precision: 0.6")
     check = site.crawl(4)["gold_accuracy"]
     found = site.accuracy()
     assert (found.basis, found.gold, found.proposed, found.correct) == ("gold", 5, 4, 2)
     assert (found.precision, found.recall, found.f1, found.precision_low) == (0.5, 0.4, 0.4444, None)
+    assert "no attribute: Remarks" in check.description
     assert Counter(row["fault"] for row in check.rows) == {"not in gold": 2, "not found": 3}
     assert (site.blockers, site.drops()) == (["gold_accuracy"], [])
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, time, tzinfo
+from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
 from urllib.parse import urljoin
@@ -20,6 +21,7 @@ from gleanery.text.normal import Unreadable, label_key
 CHECKED = "checked"
 NOTE = "note"
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls")
+MISSPELT = 0.8  # the likeness of a five-letter name to itself with two letters swapped
 _OWN_COLUMNS = {URL: ("网址", "页面", "page"), CHECKED: ("已核对", "核对"), NOTE: ("notes", "备注")}
 _NOT_CHECKED = {"", "no", "n", "0", "false", "否"}
 
@@ -39,6 +41,8 @@ class Gold:
     """The pages of a sample that a person has checked; None when the file covers the whole site."""
     days: frozenset[int]
     """Columns of instants for which the file gives only days."""
+    unknown: tuple[str, ...]
+    """Headers that are no attribute, such as a person's remarks."""
 
     def cells(self, values: Sequence[Value | None]) -> Cells:
         return _cells(self.columns, self.days, values)
@@ -63,9 +67,10 @@ def load_gold(folder: Path, domain: Domain, start_url: str, zone: tzinfo) -> dic
 
 def _read_gold(path: Path, known: dict[str, Column], start_url: str, zone: tzinfo) -> Gold:
     sheet = read_sheet(path, columns=_headers(known))
-    for header in sheet.columns:
-        if header and header not in known and header not in _OWN_COLUMNS:
-            raise InputError(path, f"the column `{header}` is no attribute. {suggest(header, [*known, URL, NOTE])}")
+    unknown = tuple(header for header in sheet.columns if header not in known and header not in _OWN_COLUMNS)
+    for header in unknown:
+        if close := get_close_matches(header.lower(), [*known, URL, CHECKED], n=1, cutoff=MISSPELT):
+            raise InputError(path, f"the column `{header}` is no attribute. Did you mean `{close[0]}`?")
     headers = [header for header in sheet.columns if header in known]
     if not headers:
         raise InputError(path, f"has no column of an attribute. {suggest('', list(known))}")
@@ -79,7 +84,7 @@ def _read_gold(path: Path, known: dict[str, Column], start_url: str, zone: tzinf
     )
     cells = [(page, _cells(columns, days, each)) for (page, _), each in zip(rows, values, strict=True)]
     pages = frozenset(page for page, _ in rows) if URL in sheet.columns else None
-    return Gold(path, columns, [row for row in cells if any(row[1])], pages, days)
+    return Gold(path, columns, [row for row in cells if any(row[1])], pages, days, unknown)
 
 
 def _headers(known: dict[str, Column]) -> dict[str, Sequence[str]]:

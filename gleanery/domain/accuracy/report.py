@@ -68,6 +68,11 @@ def check_gold(
         for entity, file in gold.items()
         if entity not in scores
     ]
+    sentences += [
+        f"Not checked in {file.path.name}, being no attribute: {', '.join(file.unknown)}."
+        for file in gold.values()
+        if file.unknown
+    ]
     if not measured:
         sentences.insert(0, "There is no gold, so accuracy is not measured.")
     if not gold:

@@ -30,12 +30,14 @@ class Lineage:
         self.domain, self.registries, self.hints, self._page = domain, registries, hints, page
         self.sightings: list[Sighting] = []
 
-    def list_rows(self, plan: Plan, drafts: Sequence[Draft], parents: Sequence[Record | None]) -> list[Record | None]:
+    def list_rows(
+        self, plan: Plan, drafts: Sequence[Draft], parents: Sequence[Record | None], is_grid: bool
+    ) -> list[Record | None]:
         """Each row's record, or None for a row without a key."""
         registry = self.registries[plan.entity]
         rows = [Row(parent, draft, registry.maker.keys(draft)) for draft, parent in zip(drafts, parents, strict=True)]
         keyed = [row for row in rows if row.keys.complete]
-        found = registry.identify_rows(keyed, plan.labels)
+        found = registry.identify_rows(keyed, plan.labels, is_grid)
         for record, row in zip(found, keyed, strict=True):
             self._note(record, row.draft, Rank.ROW)
         records = iter(found)

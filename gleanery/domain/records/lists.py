@@ -99,7 +99,8 @@ def _place_rows(
     above = {each: with_given(plan.read_ancestors(rows[index]), given) for each, index in examples.items()}
     scope = replace(scope, trusted=scope.trusted | _trusted(lineage, scope, plan, [*above.values(), *mentioned]))
     parents = {each: lineage.parent(scope, plan.entity, above[each], scope.trusted) for each in above}
-    for index, record in zip(indexes, lineage.list_rows(plan, drafts, [parents[each] for each in cells]), strict=True):
+    records = lineage.list_rows(plan, drafts, [parents[each] for each in cells], placed.table.kind == "grid")
+    for index, record in zip(indexes, records, strict=True):
         placed.scopes[index], placed.records[index] = scope, record
     return scope
 

@@ -94,24 +94,30 @@ class Registry:
         self._add_aliases(record, keys.complete[1:])
         return record
 
-    def identify_rows(self, rows: Sequence[Row], labels: Labels) -> list[Record]:
+    def identify_rows(self, rows: Sequence[Row], labels: Labels, is_grid: bool) -> list[Record]:
         """The records of one list. Rows that share a key but differ in a value are twins, and stay apart."""
-        return [
-            self.identify(row.parent, keys, labels) for row, keys in zip(rows, self.separate(rows, labels), strict=True)
-        ]
+        separated = self.separate(rows, labels, is_grid)
+        return [self.identify(row.parent, keys, labels) for row, keys in zip(rows, separated, strict=True)]
 
-    def separate(self, rows: Sequence[Row], labels: Labels) -> list[Keys]:
-        """Each row's keys. The twin with the lowest marks keeps the plain key, wherever it stands in the list."""
+    def separate(self, rows: Sequence[Row], labels: Labels, is_grid: bool = False) -> list[Keys]:
+        """Each row's keys. The twin with the lowest marks keeps the plain key, wherever it stands in the list.
+
+        Each cell of a grid is a record, and its place is a fact about it: cells alike in all else are counted off.
+        """
         places = [(id_of(row.parent), row.keys.complete[0]) for row in rows]
         counts = Counter(places)
         order: Sequence[int] = range(len(rows))
         if len(counts) < len(rows):
-            marks = [self._marks(row, row.draft, counts[place] > 1) for row, place in zip(rows, places, strict=True)]
+            marks = [self._marks(row, row.draft, not is_grid) for row in rows]
             order = sorted(order, key=lambda index: (-len(marks[index]), list(marks[index].values())))
         separated = [row.keys for row in rows]
+        taken: Counter[Place] = Counter()
         for index in order:
             row, place = rows[index], places[index]
-            key = self._free_key(row, place, labels, is_in_one_table=counts[place] > 1)
+            key = self._free_key(row, place, labels, is_in_one_table=counts[place] > 1 and not is_grid)
+            if is_grid and counts[place] > 1:
+                taken[place[0], key] += 1
+                key += (f"cell={taken[place[0], key]}",) * (taken[place[0], key] > 1)
             if key != place[1]:
                 separated[index] = Keys(row.keys.parts, (key,))
         return separated
