@@ -1,6 +1,7 @@
 """The text of an element as a browser shows it. Nothing here recurses, so depth does not matter."""
 
 import re
+from functools import lru_cache
 
 from gleanery.page.parse import Element
 from gleanery.text.normal import collapse
@@ -27,7 +28,12 @@ _BREAK = "\0"  # no tree holds one
 def is_hidden(element: Element) -> bool:
     """Whether the element's own attributes hide it."""
     style = element.get("style")
-    return (style is not None and _HIDING.search(style) is not None) or element.get("hidden") is not None
+    return (style is not None and _hides(style)) or element.get("hidden") is not None
+
+
+@lru_cache(maxsize=1_024)  # the cells of a table share their styles
+def _hides(style: str) -> bool:
+    return _HIDING.search(style) is not None
 
 
 def shown_text(element: Element) -> str:

@@ -122,7 +122,7 @@ def _place(nodes: list[Node], above: list[Cell], outline: Outline) -> list[Cell]
             left = max(left, above[passed].right)
             passed += 1
         columns = height = 1
-        if attributes := node.attributes:
+        if "colspan" in (attributes := node.attributes) or "rowspan" in attributes:
             columns, height = _span(attributes.get("colspan")), _span(attributes.get("rowspan"))
         cells.append(Cell(node, outline.free_text(node), left, left + columns, height))
         left += columns

@@ -88,6 +88,8 @@ class Outline:
     def free_text(self, node: Node) -> str:
         """The node's text, without that of the tables already read inside it."""
         start, end = node.start, node.end
+        if end - start < 2:
+            return "" if start == end or self.taken[start] else self.texts[start]
         if self.is_free(start, end):
             return self.text(start, end)
         return collapse("".join(self.gaps[run] + self.texts[run] for run in self.free_runs(start, end)))
@@ -192,7 +194,7 @@ class _Builder:
                         break
                     node = node.parent
                 text = element.tail
-            if text:
+            if text and (self.gap != NEW_LINE or not text.isspace()):
                 self._add(text, node)
         outline.taken = bytearray(len(texts))
         return outline

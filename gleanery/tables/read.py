@@ -1,7 +1,9 @@
 """Find and read every data table on a page."""
 
+import gc
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import islice
 
 from gleanery.page.parse import Element, Page
@@ -23,6 +25,19 @@ _MIN_UNLABELLED_SHARE = 0.4
 _IMPORT = re.compile(r"@import\s+(?:url\(\s*)?['\"]?([^'\")\s;]+)", re.IGNORECASE)
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Reading makes many objects and little garbage; on a long table, searching them for cycles took a third of it."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def read_tables(page: Page, vocabulary: Vocabulary | None = None, stylesheets: Sequence[str] = ()) -> list[WebTable]:
     """The page's data tables, in the page's order. `stylesheets` are the texts of its external ones."""
     vocabulary = vocabulary or Vocabulary()
