@@ -23,17 +23,20 @@
   const escaped = (text) => String(text).replace(/&/g, "&amp;").replace(/</g, "&lt;").replace(/"/g, "&quot;");
   const markup = (content) => (content instanceof Node ? content.outerHTML : content?.jquery === true ? markup(content[0]) : String(content));
 
-  let effects = [], missing = new Set(), written = "";
+  let effects = [], missing = new Set(), written = "", typed = new Map();
+  const { parse, stringify } = JSON;
   const filled = new Map(), ready = [], handlers = [], byId = new Map();
   const go = (url, kind = "open") => { if (String(url)) effects.push({ kind, url: String(url) }); };
   const later = (action) => { if (action !== hole) ready.push(typeof action === "function" ? action : () => (0, eval)(action)); };
 
   class Node {
     constructor(tag, attributes = {}, selector = null) {
-      const own = { tag, attributes, selector, parts: [], isReplaced: false, shown: "", form: null, parentNode: hole };
-      for (const [name, value] of Object.entries({ ...own, id: "", name: "", value: "", href: "", ...attributes }))
-        if (name !== "src" && name !== "style") Object.defineProperty(this, name, { value, writable: true });
+      const own = { tag, attributes, selector, parts: [], isReplaced: false, shown: "", form: null, initial: attributes.value ?? "" };
+      for (const [name, value] of Object.entries({ ...own, id: "", name: "", href: "", ...attributes }))
+        if (!/^(src|style|value)$/.test(name)) Object.defineProperty(this, name, { value, writable: true });
     }
+    get value() { return typed.has(this) ? typed.get(this) : this.initial; }
+    set value(text) { typed.set(this, text); }
     get innerHTML() { return this.parts.length || this.isReplaced ? this.parts.map(markup).join("") : this.shown; }
     set innerHTML(html) { this.parts = []; this.isReplaced = true; this.appendChild(String(html)); }
     get innerText() { return this.innerHTML; }
@@ -59,7 +62,7 @@
     click() { if (this.attributes.type === "submit") this.form?.submit(this); }
     submit(button) {
       const added = this.parts.filter((part) => part instanceof Node && part.name);
-      const changed = [...(this.controls || [])].filter((control) => String(control.value) !== control.initial);
+      const changed = [...typed.keys()].filter((control) => control.form === this);
       const fields = [...changed, ...added, ...(button instanceof Node ? [button] : [])].filter((control) => control.name);
       effects.push({
         kind: "submit", form: forms.indexOf(this), url: String(this.action), method: String(this.method),
@@ -70,17 +73,18 @@
   lenient(Node.prototype);
 
   const register = (node) => { for (const key of [node.id, node.name]) if (key && !byId.has(key)) byId.set(key, node); return node; };
-  const controls = [];
+  const controls = [], named = new Map();
   const forms = page.forms.map((attributes) => {
     const form = register(new Node("form", attributes));
     return Object.assign(form, { controls: [], elements: form, onsubmit: null });
   });
   for (const [tag, attributes, owner, options] of page.controls) {
     const control = register(new Node(tag, attributes));
-    control.initial = attributes.value;
     control.options = options.map(([value, text]) => ({ value, text }));
     Object.defineProperty(control, "selectedIndex", { get: () => options.findIndex(([value]) => value == control.value) });
     controls.push(control);
+    const key = control.name || control.id;
+    if (key) named.set(key, named.get(key) ?? []).get(key).push(control);
     if ((control.form = forms[owner] ?? null)) {
       control.form.controls.push(control);
       for (const key of [control.name, control.id])
@@ -178,7 +182,7 @@
 
   const settle = () => { for (const action of ready.splice(0)) attempt(action); };
   const report = (more) => {
-    const answer = JSON.stringify({ effects, missing: [...missing], written, ...more });
+    const answer = stringify({ effects, missing: [...missing], written, ...more });
     effects = []; missing = new Set(); written = "";
     return answer;
   };
@@ -202,18 +206,19 @@
     },
     // Runs one control's code, then puts the forms back as they were.
     click({ tag, attributes, text, owner, codes, bound, values }) {
-      const before = [...controls.map((one) => [one, "value", one.value]), ...forms.map((one) => [one, "action", one.action])];
-      for (const one of controls) if (Object.hasOwn(values, one.name || one.id || null)) one.value = values[one.name || one.id];
-      const node = controls.find((one) => tag === "select" && one.name === attributes.name && one.id === (attributes.id ?? ""))
-        ?? Object.assign(new Node(tag, attributes), { shown: text, form: forms[owner] ?? null });
+      const before = new Map(typed), actions = forms.map((form) => form.action);
+      for (const [name, value] of Object.entries(values)) for (const one of named.get(name) ?? []) one.value = value;
+      const node = (tag === "select" && controls.find((one) => one.tag === tag && one.name === (attributes.name ?? "") && one.id === (attributes.id ?? "")))
+        || Object.assign(new Node(tag, attributes), { shown: text, form: forms[owner] ?? null });
       if (tag === "select" && Object.hasOwn(values, "")) node.value = values[""];
       for (const code of codes) attempt(() => new Function(code).call(node));
       for (const index of bound) attempt(() => handlers[index].action.call(node, lenient({ target: node, currentTarget: node })));
       settle();
       if (!effects.length && attributes.type === "submit") node.click();
-      for (const [one, name, value] of before) attempt(() => (one[name] = value));
+      typed = before;
+      forms.forEach((form, index) => (form.action = actions[index]));
       return report();
     },
   };
-  return (command, argument) => commands[command](JSON.parse(argument));
+  return (command, argument) => commands[command](parse(argument));
 })

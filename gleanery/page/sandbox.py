@@ -1,6 +1,7 @@
 """A page's scripts in a JavaScript engine with no network, no files, little memory and little time."""
 
 import json
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -14,6 +15,7 @@ from gleanery.page.forms import chosen_value, form_of, options_of
 from gleanery.page.parse import Element, Page
 
 TIME_LIMIT_S = 0.25  # of CPU, for one script or click; the functions that we are after need under a millisecond
+PAGE_TIME_LIMIT_S = 10  # for all of them, so that a slow handler on every row of a list ends too
 MAX_FAILURES = 2  # scripts that may run out of time or memory before the rest of a page's are skipped
 MEMORY_LIMIT_BYTES = 32 * 2**20
 STACK_LIMIT_BYTES = 256 * 2**10
@@ -52,7 +54,7 @@ class Sandbox:
 
     def __init__(self, page: Page) -> None:
         self._forms = list(page.root.iter("form"))
-        self._failures = 0
+        self._failures, self._spent_s = 0, 0.0
         self._context = quickjs.Context()
         self._context.set_memory_limit(MEMORY_LIMIT_BYTES)
         self._context.set_max_stack_size(STACK_LIMIT_BYTES)
@@ -82,8 +84,9 @@ class Sandbox:
         return self._ask("click", {**clicked, "codes": codes, "bound": bound, "values": values})
 
     def _ask(self, command: str, argument: object) -> Report:
-        if self._failures >= MAX_FAILURES:
+        if self._failures >= MAX_FAILURES or self._spent_s > PAGE_TIME_LIMIT_S:
             return Report()
+        started = time.thread_time()
         try:
             # Scripts cut text inside surrogate pairs, and such text could not be stored.
             text = json.dumps(json.loads(self._command(command, json.dumps(argument))), ensure_ascii=False)
@@ -92,6 +95,8 @@ class Sandbox:
         except (quickjs.JSException, MemoryError, ValueError, TypeError, KeyError):
             self._failures += 1
             return Report()
+        finally:
+            self._spent_s += time.thread_time() - started
 
     def _owner(self, control: Element) -> int:
         form = form_of(control)

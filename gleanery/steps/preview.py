@@ -115,6 +115,7 @@ class _Tour:
     other_hosts: set[str] = field(default_factory=set)
     asked: set[str] = field(default_factory=set)
     files: dict[str, Snapshot | None] = field(default_factory=dict)
+    tries: Counter[object] = field(default_factory=Counter)
     has_found_data: bool = False
 
     def visit(
@@ -130,19 +131,22 @@ class _Tour:
         onward = [one for one in links if one.role is not Role.PAGER]
         facts = (reading.kind, reading.note, tables, _records(reading), reading.stated_total, pager, onward)
         yield PagePreview(snapshot.url, link, depth, *facts)
-        tries: Counter[object] = Counter()
         for one in sorted(onward, key=lambda one: list(Role).index(one.role)):
-            is_alike = one.role in (Role.RECORD, Role.QUERY)
-            kind = (one.role, one.table, url_shape(one.request.url) if is_alike else one.request.key)
-            is_needless = self.has_found_data and (
-                one.role is Role.EXPLORE or (one.role is Role.QUERY and reading.record_count)
-            )
-            if len(self.asked) >= MAX_PAGES or tries[kind] >= MAX_TRIES or one.request.key in self.asked or is_needless:
-                continue
             entity = tables[one.table].entity if one.table is not None and one.table < len(tables) else context
+            is_alike = one.role in (Role.RECORD, Role.QUERY) or self.has_found_data
+            kind = (one.role, entity, url_shape(one.request.url) if is_alike else one.request.key)
+            if self.tries[kind] >= MAX_TRIES or not self._is_worth_a_look(one, reading):
+                continue
+            self.tries[kind] += MAX_TRIES  # nor is this kind followed from the pages below
             below = list(self._follow(one, depth + 1, entity, is_exploring))
-            tries[kind] += MAX_TRIES if any(page.tables or page.records or page.links for page in below) else 1
+            if not any(page.tables or page.records or page.links for page in below):
+                self.tries[kind] -= MAX_TRIES - 1
             yield from below
+
+    def _is_worth_a_look(self, link: Link, reading: Reading) -> bool:
+        is_more_of_the_same = link.role is Role.EXPLORE or (link.role is Role.QUERY and reading.record_count > 0)
+        is_new = link.request.key not in self.asked and not (self.has_found_data and is_more_of_the_same)
+        return is_new and len(self.asked) < MAX_PAGES
 
     def _follow(self, link: Link, depth: int, context: str | None, is_exploring: bool) -> Iterator[PagePreview]:
         try:

@@ -96,7 +96,7 @@ def _show_page(page: "PagePreview") -> None:
         if table.kind == "detail":
             print_table(None, [("   ", head, cell) for row in rows for head, cell in zip(heads, row, strict=False)])
         else:
-            print_table(["   ", *heads], [["", *row] for row in rows])
+            print_table(["", *heads] if any(heads) else None, [["   ", *row] for row in rows])
     for record in page.records:
         shown = (
             f"{key}: {_cut(str(value))}"

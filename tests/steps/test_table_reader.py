@@ -144,6 +144,7 @@ def test_a_home_page_leads_to_its_sections_and_guesses_only_without_them(read):
     rest = '<a href="/n/1">关于规范商品房预售许可管理有关事项的意见</a>'
     rest += '<a href="/service">网上服务</a> <a href="/login">登录</a>'
     assert followed(read(MENU + rest, "/")) == [(Role.SECTION, "/projects")]
+    assert followed(read(MENU + '<a href="/new">新建商品房</a>', "/"))[1:] == [(Role.EXPLORE, "/new")]
     assert followed(read(rest, "/")) == [(Role.EXPLORE, "/service")]
 
 

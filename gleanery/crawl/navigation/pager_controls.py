@@ -108,9 +108,13 @@ def _says_next(text: str) -> bool:
 
 def _bar_of(element: Element, text: str) -> Element:
     for holder in islice(element.iterancestors(), MAX_WRAPPERS):
-        if len(holder) > 1 or len("".join(map(str, holder.itertext())).strip(" \t\r\n[]\xa0")) > len(text):
+        if _has_several(holder) or len("".join(map(str, holder.itertext())).strip(" \t\r\n[]\xa0")) > len(text):
             return holder
     return element
+
+
+def _has_several(holder: Element) -> bool:
+    return next(islice(holder, 1, None), None) is not None  # `len` would count them all, for each of them
 
 
 def _read_bar(holder: Element, links: dict[int, Element], ellipses: list[Element]) -> NumberBar | None:
@@ -158,7 +162,7 @@ def _is_named_next(element: Element) -> bool:
     named = [
         element,
         *islice(element.iterdescendants(), 2),
-        *([parent] if parent is not None and len(parent) == 1 else []),
+        *([parent] if parent is not None and not _has_several(parent) else []),
     ]
     return any(_NEXT_NAME.search(one.get(name, "")) for one in named for name in ("rel", "class", "id", "name", "src"))
 

@@ -66,10 +66,9 @@ def verdict(page: Page) -> Reading | None:
     """The reading of a page that is dead, blocked or an empty shell. Ask only about pages that showed no data."""
     texts: Any = _PROSE(page.root)
     prose = collapse(" ".join(texts))
-    if len(prose) > MAX_NOTICE_CHARACTERS:
+    if len(prose) > MAX_NOTICE_CHARACTERS or page.root.find(".//frame") is not None:
         return None
     links = sum(1 for _ in page.root.iter("a"))
-    is_bare = links <= MAX_BARE_LINKS and len(prose) <= MAX_BARE_CHARACTERS
     title = fold(collapse(page.root.findtext(".//title") or ""))
     lines = [title, *(fold(collapse(text)) for text in texts)]
     if links > MAX_BARE_LINKS:  # a home page may mention maintenance in passing, so it has to be a headline
@@ -79,14 +78,21 @@ def verdict(page: Page) -> Reading | None:
     for pattern, kind, meaning in _NOTICES:
         if said := next((line for line in lines if pattern.search(line)), None):
             return Reading(kind, note=f"{meaning} (“{said[:60]}”)")
-    inputs = list(page.root.iter("input"))
-    if any(kind_of(one) == "password" for one in inputs):
-        is_wall = is_bare or _LOGIN_TITLE.search(title)
-        return Reading(PageKind.BLOCKED, note="the site asks for a login") if is_wall else None
-    names = (one.get("name") or one.get("id") or "" for one in inputs)
-    if is_bare and inputs and ("验证码" in prose or any(map(CAPTCHA_FIELD.search, names))):
-        return Reading(PageKind.BLOCKED, note="the site asks for a captcha")
+    if field := _wall(page, title, prose, links):
+        return Reading(PageKind.BLOCKED, note=f"the site asks for a {field}")
     return Reading(PageKind.SHELL, note=SHELL_ADVICE) if _is_shell(page, prose, links) else None
+
+
+def _wall(page: Page, title: str, prose: str, links: int) -> str | None:
+    """What the page asks for, if that is all it does. Many a home page has a login box in its corner."""
+    inputs = list(page.root.iter("input"))
+    is_terse = len(prose) <= MAX_BARE_CHARACTERS
+    if any(kind_of(one) == "password" for one in inputs):
+        is_named = _LOGIN_TITLE.search(f"{title} {page.root.findtext('.//h1')} {page.url.partition('?')[0]}".lower())
+        return "login" if is_named or (is_terse and links <= MAX_BARE_LINKS) else None
+    names = (one.get("name") or one.get("id") or "" for one in inputs)
+    has_captcha = inputs and ("验证码" in prose or any(map(CAPTCHA_FIELD.search, names)))
+    return "captcha" if is_terse and has_captcha and page.root.find(".//textarea") is None else None
 
 
 def _headlines(page: Page) -> list[str]:

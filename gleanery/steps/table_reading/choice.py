@@ -32,14 +32,12 @@ class Choice:
 class LinkChooser:
     def __init__(self, domain: Domain, site: Site) -> None:
         self._domain, self._site = domain, site
-        entities = domain.entities.values()
-        self._parents = {entity.parent for entity in entities}
-        self._leaves = set(domain.entities) - self._parents - {target for one in entities for target in one.references}
+        self._parents = {entity.parent for entity in domain.entities.values()}
 
     def choose(self, sight: Sight) -> Choice:
         choice = Choice(frame_links(sight.clicker, bool(sight.data)))
-        if self._is_leaf(sight):  # nine pages in ten, so nothing more is looked for
-            return choice
+        if sight.describes_leaf and not sight.sets and not sight.is_start:
+            return choice  # nine pages in ten, so nothing more is looked for
         rows = record_links(sight)
         choice.links += rows.links
         if rows.repeats_its_list:
@@ -67,9 +65,6 @@ class LinkChooser:
                 kept.append(link)
                 seen.add(link.request.key)
         return tuple(kept)
-
-    def _is_leaf(self, sight: Sight) -> bool:
-        return not sight.sets and not sight.subjects.isdisjoint(self._leaves) and not sight.is_start
 
     def _add_pager(self, sight: Sight, lists: Sequence[WebTable], choice: Choice) -> tuple[int, bool]:
         """Add the pager and the counts. Gives the page's number, and whether the list is more than a sample."""

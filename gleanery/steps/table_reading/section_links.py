@@ -14,7 +14,7 @@ from gleanery.crawl.request import Request
 from gleanery.page.links import identifiers, is_download, link_text, url_shape
 from gleanery.page.parse import Element
 from gleanery.steps.table_reading.sight import Sight
-from gleanery.steps.table_reading.words import MORE, PROSE, REGISTER, Words, is_action, is_short
+from gleanery.steps.table_reading.words import MORE, PROSE, Words, is_action, is_short
 from gleanery.text.normal import label_key
 
 MAX_GUESSES = 60  # from one page: a bureau's whole menu
@@ -120,7 +120,7 @@ def ways_to_data(sight: Sight) -> list[Link]:
         if sight.words.entity_named(text) or (MORE.fullmatch(key) and _is_under_a_name(element, sight.words)):
             sections.append(_section(sight, request, text))
         elif not PROSE.search(key) and not request.form:
-            (likely if REGISTER.search(key) else others).append(Link(request, Role.EXPLORE, text))
+            (likely if sight.words.is_likely(key) else others).append(Link(request, Role.EXPLORE, text))
     if sight.identifiers and not sight.is_start:
         # Perhaps a record's page that we could not read: below data, only its tabs should be followed.
         sections = [replace(link, role=Role.EXPLORE) for link in sections]

@@ -26,6 +26,8 @@ class Sight:
     clicker: Clicker
     domain: Domain
     words: Words
+    leaves: frozenset[str]
+    """The entities that have no children, and that none refers to."""
     tables: list[WebTable]
     matches: Sequence[TableMatch]
     is_start: bool
@@ -83,6 +85,10 @@ class Sight:
         is_addressed = bool(self.identifiers or self.clicker.request.origin)
         return bool(self.subjects) or (has_children and is_addressed and not self.is_start)
 
+    @property
+    def describes_leaf(self) -> bool:
+        return not self.subjects.isdisjoint(self.leaves)
+
     @cached_property
     def has_rows(self) -> bool:
         return any(table.kind != "detail" and table.rows for table in self.data)
@@ -90,8 +96,7 @@ class Sight:
     @cached_property
     def is_waiting(self) -> bool:
         """Rows are to be expected, as on a project's page, and the page has none but an empty place for them."""
-        parents = {entity.parent for entity in self.domain.entities.values()}
-        if self.has_rows or not self.subjects <= parents:
+        if self.has_rows or self.describes_leaf:
             return False
         return any(table.kind != "detail" for table in self.data) or bool(_HAS_ROOM(self.clicker.page.root))
 

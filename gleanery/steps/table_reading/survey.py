@@ -36,6 +36,8 @@ class Surveyor:
         self._domain, self._overrides = domain, overrides
         self._tables = FastTables(vocabulary_of(domain))
         self._matcher, self._words = matcher, Words(domain, matcher)
+        above = {name for entity in domain.entities.values() for name in (entity.parent, *entity.references)}
+        self._leaves = frozenset(domain.entities.keys() - above)
 
     def survey(self, clicker: Clicker, is_start: bool) -> Sight:
         sight = self._sight(clicker, self._in_markup(clicker), is_start)
@@ -59,7 +61,7 @@ class Surveyor:
             if is_doubtful and has_ocr() and (name := pictured_name(clicker, table)):
                 table.name = name
                 matches[index] = self._matcher.match(table)
-        return Sight(clicker, self._domain, self._words, tables, matches, is_start)
+        return Sight(clicker, self._domain, self._words, self._leaves, tables, matches, is_start)
 
     def _matches(self, tables: Sequence[WebTable]) -> list[TableMatch]:
         matches: list[TableMatch] = []

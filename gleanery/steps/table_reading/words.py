@@ -1,12 +1,13 @@
 """What the words on a link promise."""
 
 import re
+from collections import Counter
 from functools import lru_cache
 
 from gleanery.domain.columns.matcher import TableMatcher
 from gleanery.project.domain import Domain
 from gleanery.tables.model import WebTable
-from gleanery.text.normal import label_key
+from gleanery.text.normal import has_han, label_key
 
 MAX_NAME_LENGTH = 16  # Chinese characters, or thrice as many letters; longer texts are headlines
 
@@ -23,7 +24,7 @@ MORE = re.compile(r"(?:查看)?(?:更多|全部).{0,6}|more.{0,12}|(?:view|see|s
 DETAILS = re.compile(
     r"(?:点击|进入)?(?:查看|详细|详情|明细|基本|销售).{0,4}|.{0,4}(?:详情|明细|一览)|view|details?|overview"
 )
-REGISTER = re.compile(
+_REGISTER = re.compile(
     r"公示|查询|公开|名录|名单|一览|列表|数据|销售|交易|市场|进入|search|register|records|data|list|directory|browse|enter"
 )
 PROSE = re.compile(
@@ -32,6 +33,7 @@ PROSE = re.compile(
 )
 _HEADLINE = re.compile(r"标\s*题|headline", re.IGNORECASE)
 _SAMPLED_ROWS = 20
+_OWN_LETTERS = 2  # the commonest characters in a domain's names are its subject; the next ones spell 信息
 
 
 class Words:
@@ -45,12 +47,18 @@ class Words:
             for name, attribute in declared.attributes.items()
             if attribute.mention
         ]
+        letters = Counter(letter for entity in domain.entities.values() for name in entity.names for letter in name)
+        self._own_letters = set([letter for letter, _ in letters.most_common() if has_han(letter)][:_OWN_LETTERS])
         self.promises_more = lru_cache(maxsize=4096)(self._promises_more)  # menus repeat on every page
 
     def _promises_more(self, text: str) -> bool:
         """Whether a link on a record's page could be one of its tabs or children."""
         key = label_key(text)
         return bool(self.entity_named(text) or self.record_named(text) or DETAILS.fullmatch(key) or MORE.fullmatch(key))
+
+    def is_likely(self, key: str) -> bool:
+        """Whether a link that names no entity is a good guess: 信息查询, or 新建商品房 for its 房."""
+        return bool(_REGISTER.search(key)) or not self._own_letters.isdisjoint(key)
 
     def entity_named(self, text: str) -> str | None:
         """The entity whose name is in a short text: 商品房预售许可查询."""

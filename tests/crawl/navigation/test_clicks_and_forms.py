@@ -129,6 +129,8 @@ MENU = "".join(f'<a href="/{number}">栏目{number}</a>' for number in range(12)
         ('<p>请输入验证码</p><form><img src="c"><input name="code"></form>', PageKind.BLOCKED),
         ('<form><input name="u"><input type="password"></form>', PageKind.BLOCKED),
         (f"{MENU}<h1>系统升级维护中</h1>", PageKind.BLOCKED),
+        (f'{MENU}<h1>用户登录</h1><input name="u"><input type="password">', PageKind.BLOCKED),
+        (f'{MENU}<form><input name="captcha"><img src="c"></form>', PageKind.BLOCKED),
         ('<div id="app"></div><script src="app.js"></script>', PageKind.SHELL),
         (f'{MENU}<form>用户名<input name="u">密码<input type="password"></form>', None),
         (f'{MENU}<a href="/n">关于系统维护的通知</a><p>网站维护：信息中心</p>', None),
