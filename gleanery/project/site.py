@@ -11,6 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from gleanery.project.crawl_settings import CrawlSettings
 from gleanery.project.names import Name
 from gleanery.project.navigation_settings import Endpoints, FormSettings, LinkSettings
+from gleanery.project.news_settings import NewsSettings
 from gleanery.project.pins import Pins
 from gleanery.project.yaml_file import SettingError, Settings
 
@@ -84,6 +85,7 @@ class Site(Settings):
     form: FormSettings = Field(default_factory=FormSettings, description="How to fill in the query form.")
     endpoints: Endpoints = Field({}, description="JSON services that hold the data, each under its table's name.")
     labels: dict[str, str] = Field({}, description="This site's labels, each with its attribute or `ignore`.")
+    news: NewsSettings = Field(default_factory=NewsSettings, description="How far back a news site is read.")
     pins: Pins = Field(default_factory=Pins, description="Selectors for tables, fields and links.")
 
     @model_validator(mode="after")
