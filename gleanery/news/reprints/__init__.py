@@ -1,0 +1,1 @@
+"""Finding the copies of an article."""

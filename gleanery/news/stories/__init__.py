@@ -1,0 +1,1 @@
+"""Events and stories, and the store that keeps each article's place in them."""

@@ -1,0 +1,56 @@
+create table if not exists setting (name text primary key, value blob) without rowid;
+
+-- Rows are never deleted, so an article that comes back finds its story again.
+create table if not exists article (
+    number integer primary key,
+    id text not null unique,
+    site_key text not null,
+    title text not null,
+    section text,
+    published real,  -- seconds since 1970
+    ordered real not null,  -- when it was published, or else first seen
+    digest integer not null,
+    is_gone integer not null default 0,
+    family integer,  -- the number of the first of its copies to arrive, which is grouped for all of them
+    original text,
+    event integer,
+    story integer,
+    topics text not null default '{}',
+    related text not null default '[]',
+    is_classified integer not null default 0,
+    revision integer not null
+);
+create index if not exists article_revision on article (revision);
+create index if not exists article_family on article (family);
+create index if not exists article_event on article (event, ordered) where number = family;
+create index if not exists article_story on article (story, ordered) where number = family;
+create index if not exists article_section on article (section) where number = family and not is_gone;
+create index if not exists article_unclassified on article (number) where not is_classified;
+
+create table if not exists content (number integer primary key, terms blob not null, sketch blob not null, vector blob);
+create table if not exists word (word text primary key, articles integer not null) without rowid;
+create table if not exists phrase (hash integer, number integer, primary key (hash, number)) without rowid;
+
+-- Events and stories.
+create table if not exists cluster (
+    level text,
+    number integer,
+    size integer not null,
+    first real,
+    last real,
+    story integer,
+    label text not null default '',
+    headline text not null default '',
+    revision integer not null,
+    total blob not null,
+    primary key (level, number)
+);
+create index if not exists cluster_revision on cluster (revision);
+create table if not exists keyword (
+    level text,
+    word text,
+    revision integer,
+    number integer,
+    weight real not null,
+    primary key (level, word, revision, number)
+) without rowid;

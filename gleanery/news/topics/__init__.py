@@ -1,0 +1,1 @@
+"""Classifying articles by topic."""

@@ -1,0 +1,51 @@
+"""Running Chinese and English text, cut into words."""
+
+import re
+import unicodedata
+
+from gleanery.text.normal import fold, simplified
+
+_HAN = "\u3400-\u9fff"
+_LETTER = rf"[^\W_{_HAN}]"
+_RUN = re.compile(rf"([{_HAN}]+)|({_LETTER}+(?:(?:(?<=\d)[.,](?=\d)|['’](?=[a-z])){_LETTER}+)*)|[.!?。\n\"“:]")
+_NAME_TAGS = frozenset(["nr", "nrt", "nrfg", "ns", "nt", "nz"])  # people, places, bodies and other proper nouns
+_FUNCTION_TAGS = frozenset("cdefopqruy")  # first letters: conjunctions, adverbs, pronouns, particles and the like
+
+NAME, FUNCTION, PLAIN = "name", "function", "plain"
+
+
+def segment(text: str) -> list[str]:
+    """The folded words and numbers of a text, in order, without punctuation."""
+    words: list[str] = []
+    for han, other in _RUN.findall(fold(_encodable(text))):
+        if han:
+            import rjieba
+
+            words += rjieba.cut(han)
+        elif other:
+            words.append(other)
+    return words
+
+
+def segment_with_roles(text: str) -> list[tuple[str, str]]:
+    """Like `segment`, with each word's role. Chinese roles come from the dictionary, English names from capitals."""
+    words: list[tuple[str, str]] = []
+    is_first = True
+    for han, other in _RUN.findall(simplified(unicodedata.normalize("NFKC", _encodable(text)))):
+        if han:
+            import rjieba
+
+            words += [(word, _role(tag)) for word, tag in rjieba.tag(han)]
+        elif other:
+            words.append((other.casefold(), NAME if other[0].isupper() and not is_first else PLAIN))
+        is_first = not (han or other)
+    return words
+
+
+def _role(tag: str) -> str:
+    return NAME if tag in _NAME_TAGS else FUNCTION if tag[0] in _FUNCTION_TAGS else PLAIN
+
+
+def _encodable(text: str) -> str:
+    """JSON can carry half of a surrogate pair, which native libraries refuse."""
+    return text.encode(errors="replace").decode()
