@@ -17,6 +17,8 @@ MAX_PAGE_BYTES = 32_000_000
 # Compressed bytes hold about one control character in ten; text holds none, or a stray one.
 _MAX_CONTROL_SHARE = 0.02
 _SNIFFED_CHARACTERS = 2_048
+# A template that lacks its footer leaves a wrapper or two open; a cut leaves more, or stops in a text.
+_SLOPPY_DIVS = 2
 
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _SIGNATURES = (b"%PDF-", b"PK\x03\x04", b"\x89PNG", b"GIF8", b"\xff\xd8\xff", b"\x1f\x8b", b"\xd0\xcf\x11\xe0", b"Rar!")
@@ -69,6 +71,12 @@ def _is_cut(source: str) -> bool:
     for slash, tag in _CONTAINER.findall(source):
         unclosed[tag.lower()] += -1 if slash else 1
     if end.lower().endswith(("</table>", "</div>", "</script>", "</form>")) and unclosed["table"] <= 0:
+        return False
+    if (
+        end.endswith(">")
+        and unclosed["div"] <= _SLOPPY_DIVS
+        and max(unclosed["table"], unclosed["ul"], unclosed["dl"]) <= 0
+    ):
         return False
     # Whoever closes cells and items also closes what holds them.
     is_tidy = re.search(r"</(?:td|li|dd|p|div)>", source, re.IGNORECASE) is not None

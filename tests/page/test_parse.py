@@ -84,7 +84,15 @@ def test_an_oversized_page_is_refused():
     assert "larger than 32,000,000 bytes" in parse_page(bytes(MAX_PAGE_BYTES + 1)).reason
 
 
-@pytest.mark.parametrize("markup", [ROWS.removesuffix("</body></html>"), "<html><body><ul><li>a<li>b", "1 < 2"])
+@pytest.mark.parametrize(
+    "markup",
+    [
+        ROWS.removesuffix("</body></html>"),
+        "<html><body><ul><li>a<li>b",
+        "<html><body><div><p>a</p><!-- end -->",
+        "1 < 2",
+    ],
+)
 def test_a_page_may_leave_out_its_last_tags(markup):
     assert isinstance(parse_page(markup.encode()), Page)
 
