@@ -19,8 +19,8 @@ _DOWNLOAD = re.compile(
     r"|mp[34]|avi|flv|wmv|swf|css|js)(?:$|[?&])",
     re.IGNORECASE,
 )
-_ID_NAME = re.compile(r"(?:id|no|code|key|bh)$|^[a-z]$", re.IGNORECASE)
-_ID_VALUE = re.compile(r"(?=.*\d).{2,}|.{13,}")
+_SWITCH = re.compile(r"type|kind|flag|stat|mode|new|tab|sort|order|page|size|lang|menu|lx$", re.IGNORECASE)
+_ID_VALUE = re.compile(r".*\d.*|.{13,}")
 _ESCAPE = re.compile(r"%..")
 _DIGITS = re.compile(r"\d+")
 
@@ -62,11 +62,15 @@ def url_shape(url: str) -> str:
 
 
 def identifiers(url: str) -> set[str]:
-    """The parts of an address that could be a record's id. In `?type=1` a lone digit is a switch, not an id."""
+    """The parts of an address that could be a record's id. `?type=1` is a switch, not an id."""
     parts = urlsplit(url)
     pairs = (pair.partition("=") for pair in parts.query.split("&"))
-    values = (value for name, _, value in pairs if _ID_NAME.search(name) or _ID_VALUE.fullmatch(value))
-    return {*filter(None, values), *_DIGITS.findall(_ESCAPE.sub("", parts.path))}
+    values = (
+        value
+        for name, _, value in pairs
+        if _ID_VALUE.fullmatch(value) and not (len(value) < 3 and _SWITCH.search(name))
+    )
+    return {*values, *_DIGITS.findall(_ESCAPE.sub("", parts.path))}
 
 
 def link_text(element: Element) -> str:

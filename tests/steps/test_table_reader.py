@@ -98,6 +98,15 @@ def test_a_box_of_buildings_becomes_their_rows(read):
     assert rows == [["1号楼"], ["2号楼"]]
 
 
+@pytest.mark.parametrize("name", ["p", "xm"])
+def test_a_short_id_is_neither_a_page_number_nor_a_switch(read, name):
+    assert followed(read(f'<a href="/b?{name}=2">楼盘表</a>{PROJECT}', f"/a?{name}=2")) == [
+        (Role.SECTION, f"/b?{name}=2")
+    ]
+    tabs = f'<a href="/b?{name}=2&b=1">1号楼</a>'
+    assert followed(read(tabs + UNITS, f"/b?{name}=2")) == [(Role.RECORD, f"/b?{name}=2&b=1")]
+
+
 def test_a_building_leads_to_its_other_entrances_and_not_to_other_buildings(read):
     tabs = '<a href="/grid?b=7&e=2">2单元</a> <a href="/grid?b=8">2号楼</a> <a href="/p?id=17">项目信息</a>'
     assert followed(read(MENU + tabs + UNITS, "/grid?b=7")) == [(Role.SECTION, "/grid?b=7&e=2")]

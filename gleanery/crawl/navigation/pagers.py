@@ -99,7 +99,7 @@ def _page_number(clicker: Clicker, controls: Controls, says: Stated) -> int | No
         if box.find(".//option[@selected]") is not None:
             return chosen_page(box)
     asked = page_number(clicker.request)
-    if asked is None:
+    if asked is None or not (controls.bars or controls.boxes or says.pages):  # alone, `?p=7` may be a project
         return None if controls.next_words else 1
     return None if controls.next_words or controls.next_signs else max(asked[1], 1)  # some sites count from 0
 
@@ -162,7 +162,8 @@ def _counted(clicker: Clicker, controls: Controls, says: Stated, number: int) ->
     # Rows that a script fetched come bare: their pager stays in the page around them.
     is_bare = says.pages is None and not has_controls and not _DOCUMENT.search(clicker.page.source)
     is_promised = _is_promised(controls, says, number)
-    if (is_promised or is_bare) and (asked := page_number(clicker.request)):
+    asked = page_number(clicker.request)
+    if asked and (is_promised or (is_bare and "page" in asked[0].lower())):
         yield with_page_number(clicker.request, asked[0], asked[1] + 1), "the page number"
     elif is_promised:
         yield from islice(_typed(clicker, number), 1) if has_controls else _typed_in_box(clicker, number)
