@@ -11,7 +11,15 @@ from gleanery.crawl.navigation.pager_controls import is_page_box
 from gleanery.crawl.navigation.verdicts import CAPTCHA_FIELD
 from gleanery.crawl.reading import Link, Role
 from gleanery.crawl.request import Request
-from gleanery.page.forms import controls_of, form_of, has_view_state, kind_of, options_of, takes_personal_input
+from gleanery.page.forms import (
+    controls_of,
+    default_fields,
+    form_of,
+    has_view_state,
+    kind_of,
+    options_of,
+    takes_personal_input,
+)
 from gleanery.page.links import link_text
 from gleanery.page.parse import Element
 from gleanery.project.navigation_settings import FormSettings
@@ -152,10 +160,10 @@ def _link(request: Request, text: str) -> Link:
 
 
 def _first_page(form: Element | None) -> dict[str, str]:
-    hidden = () if form is None else (one for one in controls_of(form) if one.get("value", "").isdecimal())
-    return {
-        name: "1" for one in hidden if PAGE_FIELD.fullmatch(name := one.get("name", "")) and one.get("value") != "0"
-    }
+    """A new query starts at page 1. A field named only `p` may as well be a project, and is left."""
+    fields = () if form is None else default_fields(form)
+    later = (name for name, value in fields if value.isdecimal() and value != "0" and "page" in name.lower())
+    return {name: "1" for name in later if PAGE_FIELD.fullmatch(name)}
 
 
 def _search_button(holder: Element) -> Element | None:

@@ -79,6 +79,12 @@ def test_logins_comments_applications_and_captchas_are_never_sent(clicker_of, fi
     assert query_links(clicker_of(f'<form method="post">{AREAS}{fields}</form>'), has_data=False) == []
 
 
+def test_a_query_starts_at_the_first_page_and_keeps_other_numbers(clicker_of):
+    hidden = '<input type="hidden" name="pageNo" value="4"><input type="hidden" name="p" value="7">'
+    links = query_links(clicker_of(f'<form method="post">{hidden}{AREAS}{SEARCH}</form>'), has_data=True)
+    assert links[0].request.form[:2] == (("pageNo", "1"), ("p", "7"))
+
+
 def test_an_area_in_the_start_url_stays_the_only_one(clicker_of):
     assert query_links(clicker_of(f"<form>{AREAS}{SEARCH}</form>", f"{SITE}list.jsp?qy=2"), has_data=True) == []
 
