@@ -7,6 +7,8 @@ from gleanery.domain.gate import CHECKS as GATE_CHECKS
 from gleanery.outcome import Outcome
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
+from gleanery.steps.articles import CHECKS as ARTICLE_CHECKS
+from gleanery.steps.articles import make_articles
 from gleanery.steps.offers import CHECKS as OFFER_CHECKS
 from gleanery.steps.offers import make_offers
 from gleanery.steps.records import make_records
@@ -76,12 +78,20 @@ SITE_STEPS = (
         checks={**GATE_CHECKS, **TEMPLATE_CHECKS, **OFFER_CHECKS},
         run=make_offers,
     ),
+    SiteStep(
+        name="articles",
+        description="A news site's articles, each with all of its pages, its time and its section.",
+        after=("snapshots",),
+        reader="articles",
+        checks={**GATE_CHECKS, **TEMPLATE_CHECKS, **ARTICLE_CHECKS},
+        run=make_articles,
+    ),
 )
 
 WAREHOUSE = ProjectStep(
     name="warehouse",
     description="The DuckDB database: one row per real thing, its history, and the marts.",
-    after=("records", "offers"),
+    after=("records", "offers", "articles"),
     checks={
         MODELS_CHECK: "Every SQL model was built.",
         **{test.name: test.description for model in list_models() for test in model.tests},

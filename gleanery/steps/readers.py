@@ -11,6 +11,10 @@ def reader_for(project: Project, partition: Partition) -> Reader:
         from gleanery.steps.shop_reader import ShopReader
 
         return ShopReader(project, partition)
+    if project.domain_of(partition).reader == "articles":
+        from gleanery.steps.news_reader import NewsReader
+
+        return NewsReader(project, partition)
     from gleanery.steps.table_reader import TableReader
 
     return TableReader(project, partition)

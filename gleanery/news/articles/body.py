@@ -1,17 +1,21 @@
 """Where the body is: the box with the most prose near the headline, and the boxes that continue it."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate, islice
 
 from gleanery.news.articles.lines import Box, Layout, Line
 from gleanery.news.articles.names import Part
+from gleanery.news.articles.teasers import teaser_lines
+from gleanery.news.articles.vocabulary import Vocabulary
 
 # Names mislead often enough that prose under them is only discounted. All were set on the article corpus.
 _DISCOUNTS = {Part.ASIDE: 0.25, Part.COMMENTS: 0.05, Part.HIDDEN: 0.25, Part.CAPTION: 0.3, Part.BYLINE: 0.5}
 SHARES = (1.0, 0.5, 0.2)  # of a line's worth, for the boxes around it
 NAMED_BODY_BONUS = 1.6
-ABOVE_HEADLINE = 0.2
+OUT_OF_PLACE = 0.2  # above the headline, or below a heading such as "related news"
+IN_TEASER = 0.1
+MAX_HEADING_SIZE = 40
 HALVING_DISTANCE = 1500  # so much prose between the headline and a box halves its score
 MAX_WIDENINGS = 3
 MIN_CONTINUATION = 0.4  # of the core's prose, for a neighbour with other markup
@@ -24,6 +28,7 @@ class Region:
     end: int
     frame: frozenset[Box]
     """The boxes around the body's prose, whose names therefore do not count."""
+    teasers: set[Line]
 
     def is_apart(self, box: Box) -> bool:
         """Whether the box lies in something named as not being the body."""
@@ -35,12 +40,11 @@ class Region:
         return False
 
 
-def find_body(layout: Layout, headline: Line | None) -> Region | None:
-    core = _core(layout, headline)
-    if core is None:
-        return None
-    region = Region(core, core.start, core.end, frozenset(core.outward()))
-    return _widened(_with_wrappers(region, layout), layout, headline)
+def find_body(layout: Layout, headline: Line | None, words: Vocabulary) -> Region:
+    teasers = teaser_lines(layout)
+    core = _core(layout, headline, teasers, words)
+    region = Region(core, core.start, core.end, frozenset(core.outward()), teasers)
+    return _widened(_with_wrappers(region, layout), layout, headline) if layout.lines else region
 
 
 def _holders(line: Line) -> list[Box]:
@@ -56,12 +60,14 @@ def _holders(line: Line) -> list[Box]:
     return holders or [line.box]
 
 
-def _core(layout: Layout, headline: Line | None) -> Box | None:
+def _core(layout: Layout, headline: Line | None, teasers: set[Line], words: Vocabulary) -> Box:
     weights: dict[Box | None, float] = {None: 1.0}
     for box in layout.boxes:
         is_around_headline = headline is not None and box.holds(headline.number)
         weights[box] = weights[box.parent] * (1.0 if is_around_headline else _DISCOUNTS.get(box.part, 1.0))
     worths = [0.0 if line is headline else line.worth * weights[line.box] for line in layout.lines]
+    for line in teasers:
+        worths[line.number] *= IN_TEASER
     scores: dict[Box, float] = defaultdict(float)
     for line, worth in zip(layout.lines, worths, strict=True):
         if worth:
@@ -71,17 +77,24 @@ def _core(layout: Layout, headline: Line | None) -> Box | None:
     sizes = [0, *accumulate(line.size for line in layout.lines)]
     links = [0, *accumulate(line.link_size for line in layout.lines)]
 
+    below = layout.lines[headline.number :] if headline else []
+    endings = (line for line in below if line.size < MAX_HEADING_SIZE and words.end_of_body.match(line.text))
+    end = next((line.number for line in endings if prose[line.number] > prose[below[0].number]), len(layout.lines))
+    own = next((box for box in headline.box.outward() if box.tag == "article"), None) if headline else None
+
     def score(box: Box) -> float:
         value = scores[box] * (1 - (links[box.end] - links[box.start]) / (sizes[box.end] - sizes[box.start] + 1))
         if any(outer.part is Part.BODY for outer in islice(box.outward(), 3)):
             value *= NAMED_BODY_BONUS
         if headline is None:
             return value
-        if box.end <= headline.number:
-            return value * ABOVE_HEADLINE
+        if own and own.holds(box.start) and box.end <= own.end:
+            value *= NAMED_BODY_BONUS
+        if box.end <= headline.number or box.start >= end:
+            return value * OUT_OF_PLACE
         return value / (1 + max(0.0, prose[box.start] - prose[headline.number]) / HALVING_DISTANCE)
 
-    return max(scores, key=score, default=None)
+    return max(scores, key=score, default=layout.boxes[0])
 
 
 def _with_wrappers(region: Region, layout: Layout) -> Region:
@@ -93,7 +106,7 @@ def _with_wrappers(region: Region, layout: Layout) -> Region:
             if box is region.core:
                 break
     most = {box for box, worth in held.items() if worth > 0.8 * held[region.core] and box.part is not Part.COMMENTS}
-    return Region(region.core, region.start, region.end, region.frame | most)
+    return replace(region, frame=region.frame | most)
 
 
 def _style(line: Line) -> tuple[str | None, ...]:
@@ -116,7 +129,7 @@ def _widened(region: Region, layout: Layout, headline: Line | None) -> Region:
         if outer.end - outer.start > inner.end - inner.start:
             outside = (*lines[max(first, outer.start) : inner.start], *lines[inner.end : outer.end])
             others = [line for line in outside if not region.is_apart(line.box)]
-            prose = [line for line in others if line.is_prose]
+            prose = [line for line in others if line.is_prose and line not in region.teasers]
             gain = sum(line.worth for line in prose) - 2 * sum(line.link_size for line in others if line.is_link)
             if not is_closed and (gain > MIN_CONTINUATION * worth or (outer.part is Part.BODY and gain > 0)):
                 taken = prose if not outer.holds(first - 1) or outer.part is Part.BODY else []
@@ -129,7 +142,7 @@ def _widened(region: Region, layout: Layout, headline: Line | None) -> Region:
         inner, is_closed = outer, is_closed or outer.part is Part.BODY
         if widenings >= MAX_WIDENINGS or (outer.holds(first - 1) and outer.tag in ("article", "main")):
             break
-    return Region(region.core, start, end, region.frame)
+    return replace(region, start=start, end=end)
 
 
 def _is_own(line: Line, outer: Box, inner: Box) -> bool:

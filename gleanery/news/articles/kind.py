@@ -2,26 +2,30 @@
 
 import re
 from collections import Counter
+from dataclasses import dataclass
 from enum import StrEnum
 
 from gleanery.news.articles.body import Region
-from gleanery.news.articles.lines import HEADINGS, Layout, Line
+from gleanery.news.articles.lines import HEADINGS, Layout, Line, size_of
 from gleanery.news.articles.metadata import Metadata
 from gleanery.news.articles.names import Part
+from gleanery.news.articles.published import Published
+from gleanery.news.articles.teasers import HEADLINE_SIZE, MIN_TEASERS, is_headline_link, teaser_lines
 from gleanery.news.articles.title import Headline
 from gleanery.news.articles.vocabulary import Vocabulary
+from gleanery.news.discovery import addresses
 
-HEADLINE_SIZE = 24  # eight Chinese characters, or four English words
-MIN_TEASERS = 3
-MIN_FORUM_WORDS = 4
-# Prose that makes an article: with a headline and a date, one sentence does.
-MIN_DATED_PROSE = 40
-MIN_UNDATED_PROSE = 150
-AMPLE_PROSE = 1500
+MIN_FORUM_SIGNS = 5
+# Prose that makes an article. Under a headline and a date, one sentence does.
+MIN_UNDATED_PROSE = 120
+AMPLE_PROSE = 1200
+MAX_TEASER_SHARE = 0.6
+MAX_LABEL_SIZE = 100
 
 _FORUM_SOFTWARE = re.compile(r"discuz|discourse|phpbb|vbulletin|xenforo|phpwind|mybb|flarum|nodebb", re.IGNORECASE)
 _FORUM_TYPES = frozenset({"DiscussionForumPosting", "QAPage", "Question"})
 _FORUM_MARKUP = re.compile(r"schema\.org/(?:DiscussionForumPosting|QAPage|Question)\b")
+_FORUM_NAME = re.compile(r"forum|thread|bbp|(?<![a-z])bbs", re.IGNORECASE)
 _POST = re.compile(r"(?:^|[\s_-])(?:post|message|reply|answer|floor|comment)", re.IGNORECASE)
 _CUT_SHORT = re.compile(r"(?:\.\.\.|…|\[…\]|详细|详情|全文|more)\W{0,3}$", re.IGNORECASE)
 
@@ -33,95 +37,98 @@ class Kind(StrEnum):
     OTHER = "other"
 
 
-def judge_page(
-    layout: Layout,
-    region: Region | None,
-    body: list[Line],
-    headline: Headline,
-    metadata: Metadata,
-    words: Vocabulary,
-    *,
-    is_dated: bool,
-    has_images: bool,
-) -> Kind:
-    if _is_forum(layout, region, body, metadata, words):
+@dataclass(frozen=True)
+class Evidence:
+    url: str
+    """The page's address, or the one that it declares."""
+    layout: Layout
+    metadata: Metadata
+    region: Region
+    body: list[Line]
+    headline: Headline
+    published: Published | None
+    has_images: bool
+
+    @property
+    def is_declared_article(self) -> bool:
+        names = self.metadata.types
+        return any(name.endswith(("Article", "BlogPosting")) for name in names) or "articletitle" in self.metadata.tags
+
+
+def judge_page(seen: Evidence, words: Vocabulary) -> Kind:
+    if _is_forum(seen, words):
         return Kind.FORUM
-    headlines = [line for line in layout.lines if _is_headline_link(line)]
-    otherwise = Kind.INDEX if len(headlines) >= MIN_TEASERS else Kind.OTHER
-    if region is None or not headline.text:
-        return otherwise
-    prose = sum(line.worth for line in body)
-    is_declared = (
-        any(name.endswith(("Article", "BlogPosting")) for name in metadata.types) or "articletitle" in metadata.tags
-    )
-    if _is_teasers(layout, region, body) and not (is_declared and is_dated and prose > AMPLE_PROSE):
-        return Kind.INDEX
-    top = headline.line.number if headline.line and headline.line.number < region.end else region.start
+    headlines = [line for line in seen.layout.lines if is_headline_link(line)]
+    if seen.headline.text and not _is_teasers(seen) and _is_article(seen, headlines):
+        return Kind.ARTICLE
+    return Kind.INDEX if len(headlines) >= MIN_TEASERS else Kind.OTHER
+
+
+def _is_article(seen: Evidence, headlines: list[Line]) -> bool:
+    region, shown = seen.region, seen.headline.line
+    prose = sum(line.worth for line in seen.body if line.is_prose)
+    worth = sum(line.worth for line in seen.body)
+    top = shown.number if shown and shown.number < region.end else region.start
     listed = sum(
         line.link_size for line in headlines if top < line.number < region.end and not region.is_apart(line.box)
     )
-    if is_dated and (headline.line or is_declared):
-        is_enough = prose >= MIN_DATED_PROSE or (has_images and not listed)
-        return Kind.ARTICLE if is_enough and (is_declared or prose > listed / 2) else otherwise
+    has_byline = bool(shown and seen.published and seen.published.is_shown)
+    is_headline = size_of(seen.headline.text) >= HEADLINE_SIZE and not (shown and shown.is_link and not prose)
+    if addresses.is_home(seen.url) or addresses.looks_like_listing(seen.url) or "CollectionPage" in seen.metadata.types:
+        # Some sites declare their home page as the address of every article.
+        return has_byline and is_headline and prose > max(listed, MIN_UNDATED_PROSE)
+    is_announced = seen.is_declared_article or addresses.looks_like_article(seen.url)
+    if seen.published and is_announced and (shown or seen.is_declared_article):
+        return bool(prose or (is_headline and (has_byline or seen.has_images)))
+    if has_byline and is_headline:
+        return worth > listed / 2 and bool(prose or seen.has_images or not listed)
+    signs = bool(shown) + bool(seen.published) + is_headline + is_announced
     needed = MIN_UNDATED_PROSE + min(AMPLE_PROSE, sum(line.size for line in headlines) / 2)
-    return Kind.ARTICLE if prose >= needed * (1 if headline.line or is_dated else 2) and prose > listed else otherwise
+    return prose >= needed * (3, 2, 1, 0.3, 0.3)[signs] and worth > listed
 
 
-def _is_headline_link(line: Line) -> bool:
-    return line.link_size >= HEADLINE_SIZE and line.link_size > line.size / 2
-
-
-def _is_teasers(layout: Layout, region: Region, body: list[Line]) -> bool:
-    """Whether the prose is the openings of other articles, each by its linked headline in a box like the next."""
-    prose = [line for line in body if line.is_prose]
-    cards = {}
-    for line in prose:
-        for box in line.box.outward():
-            if box.end - box.start > 12:
-                break
-            if any(_is_headline_link(each) for each in layout.lines[box.start : line.number]):
-                cards[line] = box
-                break
-    if sum(line.worth for line in cards) > 0.6 * sum(line.worth for line in prose):
-        boxes = set(cards.values())
-        first = min(boxes, key=lambda box: box.start)
-        mark = (first.parent, first.tag, first.element.get("class", "").split()[:1])
-        twins = [
-            box
-            for box in layout.boxes
-            if (box.parent, box.tag) == mark[:2]
-            and box.element.get("class", "").split()[:1] == mark[2]
-            and any(map(_is_headline_link, layout.lines[box.start : box.end]))
-        ]
-        if max(len(boxes), len(twins)) >= MIN_TEASERS:
-            return True
+def _is_teasers(seen: Evidence) -> bool:
+    """Whether the prose is the openings of other articles."""
+    prose = [line for line in seen.body if line.is_prose]
+    worth = sum(line.worth for line in prose)
+    has_byline = bool(seen.headline.line and seen.published and seen.published.is_shown)
+    if has_byline and (seen.is_declared_article or seen.metadata.first("og:type") == "article") and worth > AMPLE_PROSE:
+        return False
+    # A section's last page may list one article, under the section's short name.
+    is_named_briefly = size_of(seen.headline.text) < HEADLINE_SIZE
+    teasers = teaser_lines(seen.layout, 1 if is_named_briefly else MIN_TEASERS)
+    if sum(line.worth for line in prose if line in teasers) > MAX_TEASER_SHARE * worth:
+        return True
+    inside = seen.layout.lines[seen.region.start : seen.region.end]
     headed = sum(
-        _is_headline_link(line) and line.box.tag in HEADINGS for line in layout.lines[region.start : region.end]
+        is_headline_link(line) and line.box.tag in HEADINGS and not seen.region.is_apart(line.box) for line in inside
     )
     cut = sum(_CUT_SHORT.search(line.text) is not None for line in prose)
-    return max(headed, cut) >= max(MIN_TEASERS, 0.6 * len(prose))
+    return max(headed * (not has_byline), cut) >= max(MIN_TEASERS, MAX_TEASER_SHARE * len(prose))
 
 
-def _is_forum(layout: Layout, region: Region | None, body: list[Line], metadata: Metadata, words: Vocabulary) -> bool:
-    if metadata.types & _FORUM_TYPES:
+def _is_forum(seen: Evidence, words: Vocabulary) -> bool:
+    """Signs are added up, since forum software also serves portals, whose articles keep its menus."""
+    around = list(seen.region.core.outward())
+    if seen.metadata.types & _FORUM_TYPES or any(
+        _FORUM_MARKUP.search(box.element.get("itemtype", "")) for box in around
+    ):
         return True
-    if any(name.endswith(("NewsArticle", "BlogPosting")) for name in metadata.types):
+    if "NewsArticle" in seen.metadata.types or "articletitle" in seen.metadata.tags:
         return False
-    labels = "\n".join(line.text for line in layout.lines if line.size < 100)
-    counts = Counter(word.lower() for word in words.forum.findall(labels))
-    signs = len(counts) + sum(count > 1 for count in counts.values())
-    # Forum software also serves portals, whose articles keep its menus.
-    signs += 2 * bool(_FORUM_SOFTWARE.search(metadata.first("generator")))
-    if region is None:
-        return signs >= MIN_FORUM_WORDS
-    around = list(region.core.outward())
-    if any(_FORUM_MARKUP.search(box.element.get("itemtype", "")) for box in around):
-        return True
-    posts = [box for box in around[:8] if _POST.search(box.element.get("class", ""))]
-    names = {box.element.get("class") for box in posts}
-    repeats = Counter(
-        name for box in layout.boxes if (name := box.element.get("class")) in names and box.end > box.start
+    own = set(seen.body)
+    labels = (line for line in seen.layout.lines if line.size < MAX_LABEL_SIZE and not (line in own and line.is_prose))
+    counts = Counter(words.forum.findall("\n".join(line.text for line in labels if line.link_size < 40).lower()))
+    names = {name for box in around[:8] if _POST.search(name := box.element.get("class", ""))}
+    posts = Counter(name for box in seen.layout.boxes if (name := box.element.get("class")) in names)
+    signs = (
+        len(counts) + sum(count > 1 for count in counts.values()),
+        2 * bool(_FORUM_SOFTWARE.search(seen.metadata.first("generator"))),
+        4 * bool(addresses.skipped_words(seen.url, words.forum_path)),
+        2 * any(_FORUM_NAME.search(box.element.get("class", "")) for box in around),
+        2 * bool(words.forum_title.search(seen.metadata.title.replace(seen.headline.text, ""))),
+        3 * any(count >= MIN_TEASERS for count in posts.values()),
+        2 * any(box.part is Part.COMMENTS and box.start > 0 for box in around),
+        -2 * seen.is_declared_article,
     )
-    is_one_of_many = any(count >= 3 for count in repeats.values())
-    is_comment = any(box.part is Part.COMMENTS and box.start > 0 for box in around)
-    return signs + 3 * is_one_of_many + (is_comment and is_one_of_many) >= MIN_FORUM_WORDS + 1 - is_comment
+    return sum(signs) >= MIN_FORUM_SIGNS

@@ -6,6 +6,7 @@ from html import unescape
 from typing import Any
 
 from gleanery.page.embedded import read_json
+from gleanery.page.links import resolve
 from gleanery.page.parse import Page
 from gleanery.text.normal import collapse
 
@@ -32,8 +33,11 @@ class Metadata:
 def read_metadata(page: Page) -> Metadata:
     tags: dict[str, str] = {}
     things: list[dict[str, Any]] = []
-    for element in page.root.iter("meta", "script"):
-        if element.tag == "script":
+    for element in page.root.iter("meta", "script", "link"):
+        if element.tag == "link":
+            if element.get("rel") == "canonical":
+                tags.setdefault("canonical", element.get("href", ""))
+        elif element.tag == "script":
             if element.get("type") == "application/ld+json":
                 things.extend(_things(read_json(element.text or "")))
         elif content := collapse(element.get("content") or ""):
@@ -48,6 +52,9 @@ def read_metadata(page: Page) -> Metadata:
     steps = next((thing.get("itemListElement") for thing in things if _type(thing) == "BreadcrumbList"), None)
     names = [_text(step) or _text(step.get("item")) for step in _things(steps)]
     title = collapse(page.root.findtext(".//title") or "")
+    for name in ("canonical", "og:url"):
+        tags[name] = resolve(page.url, tags.get(name, "")) or "" if tags.get(name) else ""
+    tags = {name: content for name, content in tags.items() if content}
     return Metadata(title, tags, frozenset(map(_type, things)), [name for name in names if name])
 
 

@@ -11,23 +11,47 @@ from gleanery.news.articles.vocabulary import Vocabulary
 MAX_CONTROL_SIZE = 60
 MAX_BYLINE_SIZE = 240
 MAX_NOTICE_SIZE = 450
+MAX_EDGE_SHARE = 0.6  # a line that is most of the text is the news, whatever words it has
 MIN_SHARE_BEFORE_END = 0.5  # an early "related" heading is a box inside the article
 
 _BYLINE = re.compile(r"^by \w|\d{4}[-/.年]\d\d?[-/.月]\d\d?日? ?\d\d?:\d\d|^\W*\d{4}[-/.年]\d\d?[-/.月]\d\d?\W*$", re.I)
 _PAGE_NUMBERS = re.compile(r"(?:[\d\W]|[上下首尾末第共]一?页?|页)+")
-_ADDRESS = re.compile(r"https?://|www\.|@")
+_ADDRESS = re.compile(r"https?://|www\.|@|^附件|\.(?:pdf|docx?|xlsx?|wps|zip|rar)\b")
 
 
 def own_lines(layout: Layout, region: Region, headline: Headline, vocabulary: Vocabulary) -> list[Line]:
     lines = [line for line in layout.lines[region.start : region.end] if not region.is_apart(line.box)]
-    lines = _before_end(_after_headline(lines, headline), vocabulary)
+    lines = _before_end(_without_teasers(_after_headline(lines, headline), region), vocabulary)
     lines = [line for line in lines if not _is_insert(line, layout, vocabulary)]
+    worth = sum(line.worth for line in lines)
+    markup = {_markup(line) for line in lines if line.is_prose}
+
+    def is_edge(line: Line) -> bool:
+        is_stray = bool(markup) and not line.is_prose and _is_widget(line, markup)
+        return is_stray or (_is_edge(line, vocabulary) and not (line.is_prose and line.worth > MAX_EDGE_SHARE * worth))
+
     start, end = 0, len(lines)
-    while start < end and (_is_byline(lines[start], vocabulary) or _is_edge(lines[start], vocabulary)):
+    while start < end and (_is_byline(lines[start], vocabulary) or is_edge(lines[start])):
         start += 1
-    while start < end and (lines[end - 1].box.tag in HEADINGS or _is_edge(lines[end - 1], vocabulary)):
+    while start < end and (lines[end - 1].box.tag in HEADINGS or is_edge(lines[end - 1])):
         end -= 1
     return lines[start:end]
+
+
+def _without_teasers(lines: list[Line], region: Region) -> list[Line]:
+    """Where they are most of the text, they are the entries of a round-up."""
+    own = [line for line in lines if line not in region.teasers or _row(line) or _ADDRESS.search(line.text)]
+    return own if sum(line.worth for line in own) > 0.6 * sum(line.worth for line in lines) else lines
+
+
+def _markup(line: Line) -> tuple[str, str | None]:
+    return line.box.tag, line.box.element.get("class")
+
+
+def _is_widget(line: Line, markup: set[tuple[str, str | None]]) -> bool:
+    """A few words in a named box of their own. A signature under a notice is a paragraph like the others."""
+    tag, name = _markup(line)
+    return tag in ("div", "span") and bool(name) and (tag, name) not in markup and not _row(line)
 
 
 def paragraphs_of(lines: list[Line]) -> list[str]:
@@ -60,6 +84,12 @@ def _before_end(lines: list[Line], vocabulary: Vocabulary) -> list[Line]:
             is_heading = line.size <= MAX_CONTROL_SIZE or line.text[found.end() :][:1] in ":：】"
             if is_heading and (passed > 0.8 * total or not any(each.is_prose for each in lines[index + 1 :])):
                 return lines[:index]
+        if (
+            passed > MIN_SHARE_BEFORE_END * total
+            and line.size <= MAX_CONTROL_SIZE * 2
+            and vocabulary.editor.match(line.text)
+        ):
+            return lines[:index]
         passed += line.worth
     return lines
 
@@ -76,8 +106,12 @@ def _is_insert(line: Line, layout: Layout, vocabulary: Vocabulary) -> bool:
         return False
     if line.box.tag == "p" and line.link_size < line.size and line.text[-1] in ".。":
         return False
-    neighbours = layout.lines[max(0, line.number - 1) : line.number + 2]
-    return line.box.tag not in HEADINGS or sum(each.is_link for each in neighbours) > 1
+    following = layout.lines[line.number + 1 : line.number + 3]
+    return (
+        line.box.tag not in HEADINGS
+        or all(each.is_link for each in following[:1])
+        or not any(each.worth for each in following)
+    )
 
 
 def _is_byline(line: Line, vocabulary: Vocabulary) -> bool:

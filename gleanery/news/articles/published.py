@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, time, timedelta, tzinfo
 
-from gleanery.news.articles.lines import Layout, Line
+from gleanery.news.articles.lines import Layout, Line, size_of
 from gleanery.news.articles.metadata import Metadata
+from gleanery.news.articles.teasers import HEADLINE_SIZE
 from gleanery.news.articles.vocabulary import Vocabulary
 from gleanery.news.discovery.addresses import date_in_address
 from gleanery.page.parse import Page
@@ -36,6 +37,8 @@ class Published:
     text: str
     is_relative: bool = False
     """Counted from the fetch, as with "3 hours ago", so it moves a little with each fetch."""
+    is_shown: bool = False
+    """A date stands by the headline, where a reader sees it."""
 
 
 @dataclass(frozen=True)
@@ -54,10 +57,11 @@ def find_published(
     shown = sorted(_shown(layout, near, far, words, _clock_for_years(page, declared, clock)), key=lambda pair: pair[0])
     stated = next((each for _, each in shown if not each.is_relative), None)
     if stated and declared:
-        return _reconciled(stated, declared, [each for _, each in shown])
-    if found := stated or declared or next(_read_all(_marked(near, page), clock), None):
-        return found
-    return next((each for _, each in shown if clock.now), None)
+        found: Published | None = _reconciled(stated, declared, [each for rank, each in shown if rank < 3])
+    else:
+        found = stated or declared or next(_read_all(_marked(near, page), clock), None)
+    found = found or next((each for _, each in shown), None)
+    return replace(found, is_shown=bool(shown)) if found else None
 
 
 def read_published(text: str, clock: Clock) -> Published | None:
@@ -101,10 +105,15 @@ def _shown(
                     is_in_list = previous.is_link and previous.size > 40 and previous.box.parent is line.box.parent
                     is_in_words = len(line.text) - len(text) > MAX_WORDS_BESIDE_DATE or _is_in_sentence(line, rest)
                     is_todays = _WEEKDAY.match(rest) and not moment.has_time
-                    if not is_near or is_in_list or is_in_words or is_todays or line.link_size > len(text) * 3 + 45:
+                    if not is_near or is_in_list or is_in_words or is_todays or _is_listed(line, text):
                         continue
                 found = Published(moment.at, moment.has_time, text, not _HAS_YEAR.search(text))
                 yield (0 if is_labelled and is_near else 1 if is_near else 2 if is_labelled else 3), found
+
+
+def _is_listed(line: Line, date: str) -> bool:
+    """The date of a linked headline. Blogs link the date itself, and the author."""
+    return line.link_size > max(size_of(date) + 6, HEADLINE_SIZE) and line.link_size > 0.6 * line.size
 
 
 def _is_in_sentence(line: Line, rest: str) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from gleanery.news.articles.body import find_body
 from gleanery.news.articles.byline import byline_lines, find_author, find_source
 from gleanery.news.articles.images import find_images
-from gleanery.news.articles.kind import Kind, judge_page
+from gleanery.news.articles.kind import Evidence, Kind, judge_page
 from gleanery.news.articles.lines import Layout, lay_out
 from gleanery.news.articles.metadata import Metadata, read_metadata
 from gleanery.news.articles.model import Article
@@ -29,14 +29,14 @@ class NewsPage:
 def read_news_page(page: Page, words: Vocabulary, clock: Clock) -> NewsPage:
     layout, metadata = lay_out(page.root), read_metadata(page)
     declared = declared_headline(layout, metadata)
-    region = find_body(layout, declared.line if declared else None)
-    inside = layout.lines[region.start : region.end] if region else []
-    start = next((line.number for line in inside if line.is_prose), inside[0].number if inside else 0)
-    headline = settled_headline(declared, layout, metadata, start)
-    body = own_lines(layout, region, headline, words) if region else []
+    region = find_body(layout, declared.line if declared and declared.is_sure else None, words)
+    inside = layout.lines[region.start : region.end]
+    start = next((line.number for line in inside if line.is_prose and not region.is_apart(line.box)), region.start)
+    headline = settled_headline(declared, layout, metadata, start, words)
+    body = own_lines(layout, region, headline, words)
     near, far = byline_lines(layout, headline.line, body)
     published = find_published(page, layout, near, far, metadata, words, clock)
-    images = find_images(page, layout, region, body, headline.line) if region else []
+    images = find_images(page, layout, region, body, headline.line)
     article = Article(
         title=headline.text,
         text="\n".join(paragraphs_of(body)),
@@ -48,7 +48,6 @@ def read_news_page(page: Page, words: Vocabulary, clock: Clock) -> NewsPage:
         section=find_section(layout, metadata, headline.text, start, words),
         images=images,
     )
-    kind = judge_page(
-        layout, region, body, headline, metadata, words, is_dated=published is not None, has_images=bool(images)
-    )
-    return NewsPage(kind, article, layout, metadata)
+    url = page.url or metadata.first("og:url", "canonical")
+    evidence = Evidence(url, layout, metadata, region, body, headline, published, bool(images))
+    return NewsPage(judge_page(evidence, words), article, layout, metadata)

@@ -2,16 +2,22 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 from gleanery.news.articles.lines import HEADINGS, Layout, Line, size_of
 from gleanery.news.articles.metadata import Metadata
 from gleanery.news.articles.names import Part
+from gleanery.news.articles.teasers import HEADLINE_SIZE
+from gleanery.news.articles.vocabulary import Vocabulary
 
 MAX_TITLE_SIZE = 360
 MIN_TITLE_SIZE = 6
+MAX_NAME_SIZE = 36  # of a site or an office
+MAX_PLAIN_LINES_ABOVE_BODY = 8
 MAX_LINES_ABOVE_BODY = 40  # bylines, share buttons and captions
 
 _DECLARED = ("articletitle", "og:title", "ld:headline", "twitter:title", "headline", "title")
+_DATE = re.compile(r"\d{4}[-/.年]\d\d?[-/.月]\d")
 _NOT_WORD = re.compile(r"[\W_]+")
 _SEPARATOR = re.compile(r"\s*(?:[_|｜»]+|\s[-–—·•/:>]+\s|--+|(?<=[^\0-\x7f])\s?[-–]|[-–]\s?(?=[^\0-\x7f]))\s*")
 _NAMED_TITLE = re.compile(r"tit(?:le)?(?![a-z])|headline|biaoti|(?<![a-z])(?:bt|h1)(?![a-z])", re.IGNORECASE)
@@ -22,6 +28,12 @@ class Headline:
     text: str
     line: Line | None = None
     """Where the page shows it; the last line, if it has several."""
+
+    @property
+    def is_sure(self) -> bool:
+        """A short line that is in the page's title may as well be the site's name, or the section's."""
+        line = self.line
+        return line is not None and (size_of(self.text) > MAX_NAME_SIZE or (line.box.tag == "h1" and not line.is_link))
 
 
 def title_key(text: str) -> str:
@@ -55,25 +67,49 @@ def declared_headline(layout: Layout, metadata: Metadata) -> Headline | None:
     return best
 
 
-def settled_headline(declared: Headline | None, layout: Layout, metadata: Metadata, body_start: int) -> Headline:
+def settled_headline(
+    declared: Headline | None, layout: Layout, metadata: Metadata, body_start: int, words: Vocabulary
+) -> Headline:
     """Many sites declare only their own name, or the section's. Then the heading above the body is the headline."""
     above = layout.lines[max(0, body_start - MAX_LINES_ABOVE_BODY) : body_start + 1]
-    candidates = [line for line in above if MIN_TITLE_SIZE <= line.size <= MAX_TITLE_SIZE and _prominence(line) > 0.1]
-    shown = max(candidates, key=lambda line: (_prominence(line) + min(line.size, 45) / 100, line.number), default=None)
-    if declared and declared.line:
-        is_name = declared.line.size < 40 and (declared.line.box.tag != "h1" or declared.line.is_link)
-        is_outdone = shown and _prominence(shown) > _prominence(declared.line) and shown.number > declared.line.number
-        is_longer = shown and shown.size > declared.line.size and shown.number > declared.line.number
-        if not (shown and ((is_outdone and shown.box.tag == "h1") or (is_name and is_longer and _is_bare(metadata)))):
-            return declared
     title = _without_site(metadata.first(*_DECLARED) or metadata.title, metadata)
-    if shown and (shown.box.tag == "h1" or size_of(title) < 40 or shown.size > size_of(title)):
+    is_bare = size_of(title) <= MAX_NAME_SIZE
+    headings = [line for line in above if MIN_TITLE_SIZE <= line.size <= MAX_TITLE_SIZE and _prominence(line) > 0.1]
+    shown = max(headings, key=lambda line: (_prominence(line) + min(line.size, 45) / 100, line.number), default=None)
+    line = declared.line if declared else None
+    if line and line.number > body_start + MAX_LINES_ABOVE_BODY * (not is_bare):
+        line = None
+    is_placed = line is not None and body_start - line.number <= MAX_PLAIN_LINES_ABOVE_BODY and not line.link_size
+    if is_bare and not is_placed and (shown is None or shown.size < HEADLINE_SIZE):
+        shown = _plain_headline(above[-MAX_PLAIN_LINES_ABOVE_BODY:], words) or shown
+    if declared and line:
+        if shown is None or shown.number <= line.number:
+            return declared
+        is_outdone = shown.box.tag == "h1" and _prominence(shown) > _prominence(line)
+        is_name = is_bare and shown.size > line.size and not (declared.is_sure and is_placed)
+        if not is_outdone and not (is_name and not _is_dated_between(layout, line, shown)):
+            return declared
+    if shown and (shown.box.tag == "h1" or is_bare or shown.size > size_of(title)):
         return Headline(*_whole_heading(shown, layout))
     return Headline(title)
 
 
-def _is_bare(metadata: Metadata) -> bool:
-    return size_of(_without_site(metadata.first(*_DECLARED) or metadata.title, metadata)) < 40
+def _is_dated_between(layout: Layout, line: Line, later: Line) -> bool:
+    """A date right under a line marks it as the headline, and what follows as a subheading."""
+    return any(_DATE.search(each.text) for each in layout.lines[line.number + 1 : min(later.number, line.number + 4)])
+
+
+def _plain_headline(lines: list[Line], words: Vocabulary) -> Line | None:
+    """Old pages set their headline in a table cell or a bold paragraph, just above the byline."""
+
+    def is_byline(line: Line) -> bool:
+        return bool(words.any_label.search(line.text) or (line.size < 60 and _DATE.search(line.text)))
+
+    for line, following in pairwise(lines):
+        is_plain = not line.link_size and "。" not in line.text and not words.breadcrumb.search(line.text)
+        if HEADLINE_SIZE <= line.size <= MAX_TITLE_SIZE and is_plain and not is_byline(line) and is_byline(following):
+            return line
+    return None
 
 
 def _whole_heading(line: Line, layout: Layout) -> tuple[str, Line]:

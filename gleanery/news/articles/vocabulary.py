@@ -25,9 +25,13 @@ class Vocabulary:
     notice: re.Pattern[str]
     pointer: re.Pattern[str]
     breadcrumb: re.Pattern[str]
+    editor: re.Pattern[str]
+    forum_title: re.Pattern[str]
+    forum_path: frozenset[str]
     forum: re.Pattern[str]
     not_section: frozenset[str]
     skipped_link: frozenset[str]
+    ambiguous_link: frozenset[str]
     skipped_path: frozenset[str]
 
 
@@ -49,16 +53,20 @@ def compile_vocabulary(domain: Domain) -> Vocabulary:
         author_label=pattern(authors, after=r"\s*[:：/|丨｜]\s*"),
         source_label=pattern(sources, after=r"\s*[:：/|丨｜]\s*"),
         any_label=pattern((*dates, *authors, *sources, *listed("byline")), after=r"\s*[:：]"),
-        credit=pattern(listed("credit"), _OPENING, r"\s*(?:[:：/|丨｜】]|(?<![a-z])\s)"),
+        credit=pattern((*listed("credit"), *listed("editor")), _OPENING, r"\s*(?:[:：/|丨｜】]|(?<![a-z])\s)"),
         end_of_body=pattern(listed("end_of_body"), _OPENING),
         furniture=pattern(listed("furniture"), r"(?:[\W_]*", r"){1,4}[\W_]*"),
         notice=pattern(listed("notice")),
         pointer=pattern(listed("pointer"), _OPENING, r".{0,12}[:：|】>»]"),
         breadcrumb=pattern(listed("breadcrumb"), after=r"\s*是?\s*[:：]?"),
+        editor=pattern(listed("editor"), _OPENING, r"\s*[:：/|丨｜】 ]"),
+        forum_title=pattern(listed("forum_title")),
+        forum_path=frozenset(listed("forum_path")),
         forum=pattern(listed("forum")),
         not_section=frozenset(listed("not_section")),
         skipped_link=frozenset(listed("skipped_link")),
-        skipped_path=frozenset(listed("skipped_path")),
+        ambiguous_link=frozenset(listed("ambiguous_link")),
+        skipped_path=frozenset((*listed("skipped_path"), *listed("forum_path"))),
     )
 
 

@@ -1,7 +1,6 @@
 """What an address says about its page before it is fetched."""
 
 import re
-from collections.abc import Collection
 from datetime import date
 from urllib.parse import parse_qsl, urlsplit
 
@@ -20,6 +19,7 @@ _ARTICLE_FOLDER = re.compile(r"/(?:a|p|art|articles?|archives|content|detail|doc
 _ARTICLE_FIELD = re.compile(r"(?:a|art|article|news|wbnews|doc|info|content|item)?_?id|p")
 _PART_ENDING = re.compile(r"(?:[-_/]|[-_/]p(?:age)?[-_/]?)(\d{1,2})/?((?:\.[a-z]+)?)$")
 _PART_FIELD = re.compile(r"(?:^|&)(?:page|p|pn|pageno|page_?num|pageindex)=(\d{1,2})(?=&|$)", re.IGNORECASE)
+_ACTION_FIELDS = ("mod", "action", "act", "m", "c", "a", "do")
 _WORD = re.compile(r"[a-z]+")
 
 
@@ -41,13 +41,13 @@ def is_archive(url: str) -> bool:
     return _ARCHIVE.search(url) is not None
 
 
-def is_skipped(url: str, words: Collection[str]) -> bool:
-    """Whether a host, folder, script or parameter has one of the words. A headline in the address does not count."""
+def skipped_words(url: str, words: frozenset[str]) -> frozenset[str]:
+    """Those of the words that name a host, folder, script or parameter. A headline in the address does not count."""
     parts = urlsplit(url.lower())
     names = [(parts.hostname or "").partition(".")[0], *(_ENDING.sub("", step) for step in parts.path.split("/"))]
     for name, value in parse_qsl(parts.query):
-        names.append(value if name in ("mod", "action", "act", "m", "c", "a", "do") else name)
-    return any(name in words or (len(found := _WORD.findall(name)) == 1 and found[0] in words) for name in names)
+        names.append(value if name in _ACTION_FIELDS else name)
+    return words.intersection((*names, *(found[0] for name in names if len(found := _WORD.findall(name)) == 1)))
 
 
 def looks_like_listing(url: str) -> bool:
@@ -62,7 +62,7 @@ def looks_like_article(url: str) -> bool:
     parts = urlsplit(url.lower())
     path = _ENDING.sub("", parts.path).rstrip("/").removesuffix("/index")
     name = path.rpartition("/")[2]
-    if _LISTING.search(name) and name.count("-") < 3 or _LIST_FOLDER.search(path) or is_archive(url):
+    if (_LISTING.search(name) and name.count("-") < 3) or _LIST_FOLDER.search(path) or is_archive(url):
         return False
     if any(_ARTICLE_FIELD.fullmatch(field) and len(value) > 2 for field, value in parse_qsl(parts.query)):
         return True

@@ -35,13 +35,15 @@ words:
   # Labels in the line under a headline, besides those of the attributes.
   byline: [编辑, 责编, 责任编辑, 編輯, 浏览, 浏览量, 浏览次数, 点击, 点击数, 点击量, 点击率, 阅读, 阅读量, 访问量, 人气, 字号, 字体, 分享, 分享到, 打印, 评论,
            审核, 摄影, 索引号, 文号, 发文字号, 主题分类, 成文日期, 更新时间, 栏目, 分类, 标签, 关键词, views, updated, category, tags]
+  # The line that names one of these is the last of an article.
+  editor: [责任编辑, 责编, 編輯, 責任編輯, 编辑, 值班编辑, 本文编辑]
   # A short line that begins with one of these, before or after the body, is not part of it.
-  credit: [责任编辑, 责编, 编辑, 值班编辑, 本文编辑, 校对, 审核, 审校, 终审, 初审, 复审, 一审, 二审, 三审, 监制, 主编, 签发, 責任編輯, 編輯, 来源, 本文来源,
+  credit: [校对, 审核, 审校, 终审, 初审, 复审, 一审, 二审, 三审, 监制, 主编, 签发, 来源, 本文来源,
            文章来源, 作者, 原标题, 原標題, 标签, 关键词, 关键字, 本文标签, 本文链接, 本文地址, 原文链接, tags, tag, topics, filed under, source,
            sources, via, category, categories, photo, image, photo credit, image credit]
   # A short line that begins with one of these ends the body.
   end_of_body: [相关阅读, 相关新闻, 相关文章, 相关报道, 相关链接, 相关推荐, 相关稿件, 相关内容, 相关资讯, 相关信息, 延伸阅读, 推荐阅读, 热门推荐, 热门文章, 精彩推荐,
-                往期推荐, 往期回顾, 往期精彩, 更多精彩, 猜你喜欢, 为你推荐, 网友评论, 我要评论, 发表评论, 热门评论, 最新评论, 上一篇, 下一篇, 上一条, 下一条,
+                往期推荐, 往期回顾, 往期精彩, 更多精彩, 猜你喜欢, 为你推荐, 为您推荐, 大家都在看, 热点新闻, 热门新闻, 精彩图片, 全部评论, 网友评论, 我要评论, 发表评论, 热门评论, 最新评论, 上一篇, 下一篇, 上一条, 下一条,
                 免责声明, 版权声明, 特别声明, 郑重声明, 版权与免责声明, 相關新聞, 相關文章, 延伸閱讀, related articles, related stories,
                 related posts, related coverage, related content, you may also like, you might also like, more from,
                 more stories, read next, recommended for you, about the author, leave a reply, leave a comment,
@@ -52,9 +54,9 @@ words:
               share, tweet, print, email, comments, loading, continue reading, read more, story continues below,
               story continues below advertisement, article continues below, scroll to continue]
   # A line with one of these, at either end of the body, is the site's notice.
-  notice: [版权所有, 未经授权, 未经许可, 未经允许, 不得转载, 禁止转载, 转载请注明, 如有侵权, 仅代表作者, 不代表本, 凡本网, 扫码关注, 扫描二维码, 扫一扫, 长按二维码, 长按识别,
+  notice: [版权所有, 不得转载, 禁止转载, 请勿转载, 严禁转载, 谢绝转载, 转载请, 转载须, 如有侵权, 仅代表作者, 不代表本, 凡本网, 扫码关注, 扫描二维码, 扫一扫, 长按二维码, 长按识别,
            关注微信, 欢迎关注, 点击进入, 点击查看, 点击下载, 点击关注, 下载客户端, 查看更多, 不支持视频, 浏览器不支持, all rights reserved, ©, follow us,
-           follow him on, follow her on, on twitter, sign up for, sign up to, subscribe to, subscribe now, our newsletter,
+           follow him on, follow her on, sign up for, sign up to, subscribe to, subscribe now, our newsletter,
            click here, affiliate link, earn a commission, appeared first on, originally appeared, originally published,
            enable javascript, we use cookies, min read, minute read]
   # A line that begins with one of these and holds a link points to another article.
@@ -69,14 +71,18 @@ words:
   forum: [楼主, 只看该作者, 只看楼主, 发表于, 沙发, 板凳, 发帖, 回帖, 帖子, 发新帖, 版主, 版块, 积分, 注册时间, 电梯直达, 使用道具, 倒序浏览, 本版, 樓主, joined,
           "posts:", "messages:", replies, new thread, new topic, post reply, thread starter, original poster, reputation,
           senior member, moderator, join date, last post]
+  # So do these in its title, after the headline, and in its address, where they also keep links from being followed.
+  forum_title: [论坛, 論壇, 贴吧, 社区, forum, forums, community, bbs]
+  forum_path: [bbs, tieba, forum, forums, forumdisplay, viewthread, viewtopic, showthread, thread, threads]
   # Links with these texts, or with these words in their address, lead to no article.
   skipped_link: [登录, 注册, 退出, 论坛, 社区, 评论, 我要评论, 查看评论, 网友评论, 跟帖, 留言, 留言板, 标签, 搜索, 高级搜索, 关于我们, 关于本站, 联系我们, 联系方式, 广告服务,
                  版权声明, 免责声明, 法律声明, 网站声明, 隐私政策, 网站地图, 友情链接, 招聘, 诚聘英才, 投稿, 帮助, 打印, 商城, 客户端, 手机版, 繁体, 繁體, 无障碍,
                  设为首页, 加入收藏, 登入, 論壇, login, log in, sign in, sign up, register, subscribe, forum, forums, comments,
                  about, about us, contact, contact us, privacy, privacy policy, terms, terms of use, terms of service,
                  cookie policy, advertise, careers, help, search, print, shop, newsletters]
+  # Skipped texts that also name sections of news, and so count only together with the address.
+  ambiguous_link: [评论, 社区]
   skipped_path: [login, logout, signin, signup, register, reg, passport, sso, account, user, users, member, members, profile,
-                 author, authors, bbs, forum, forums, forumdisplay, viewthread, viewtopic, showthread, thread, threads,
-                 comment, comments, pinglun, reply, replytocom, guestbook, tag, tags, keyword, keywords, search, print, share,
+                 author, authors, comment, comments, pinglun, reply, replytocom, guestbook, tag, tags, keyword, keywords, search, print, share,
                  about, aboutus, about-us, contact, contactus, contact-us, privacy, terms, subscribe, cart, wp-login, wp-admin,
                  calendar]

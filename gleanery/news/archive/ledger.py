@@ -1,0 +1,112 @@
+"""What is remembered about a site's articles between crawls, so that a poll reads only the pages that changed."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import orjson
+
+from gleanery.domain.sighting import source_id
+from gleanery.errors import refuse_newer_format
+from gleanery.news.articles.model import Article
+from gleanery.news.articles.title import title_key
+from gleanery.news.articles.vocabulary import ENTITY
+from gleanery.project.partition import Partition
+from gleanery.state.sqlite_file import connect
+
+FORMAT = 1
+FILE_NAME = "articles.sqlite"
+OPENING_LENGTH = 60  # tells apart two notices of one day under one title
+
+_TABLES = f"""
+    begin immediate;
+    create table if not exists pages (key text primary key, id, rank, title, opening, published_at) without rowid;
+    create table if not exists meanings (meaning text primary key, id) without rowid;
+    create table if not exists leads (key text primary key, section, published_at) without rowid;
+    create table if not exists parts (key text primary key, first_key) without rowid;
+    create table if not exists notes (name text primary key, content) without rowid;
+    pragma user_version = {FORMAT};
+    commit;
+"""
+
+
+class Identity(NamedTuple):
+    id: str
+    rank: int
+    """0 for the page on which the article was first met, 1 for its other addresses."""
+
+
+class Ledger:
+    def __init__(self, connection: sqlite3.Connection, partition: Partition) -> None:
+        self._execute, self._partition = connection.execute, partition
+
+    def identify(self, key: str, article: Article) -> Identity:
+        """An id comes from the title, day and opening words. It stays with the page while either text does."""
+        title, opening = title_key(article.title), title_key(article.text[: 4 * OPENING_LENGTH])[:OPENING_LENGTH]
+        day = "" if article.is_time_relative else article.published_at[:10]
+        meaning = source_id(self._partition, ENTITY, None, (title, day, opening))
+        known = self._execute(
+            "select id, rank, title, opening, published_at from pages where key = ?", (key,)
+        ).fetchone()
+        published_at = article.published_at
+        if known and (title == known[2] or (opening and opening == known[3])):
+            identity = Identity(*known[:2])
+            published_at = (article.is_time_relative and known[4]) or published_at
+        else:
+            same = self._execute("select id from meanings where meaning = ?", (meaning,)).fetchone()
+            identity = Identity(same[0], 1) if same else Identity(meaning, 0)
+        if known != (row := (*identity, title, opening, published_at)):
+            self._execute("insert or replace into pages values (?, ?, ?, ?, ?, ?)", (key, *row))
+            self._execute("insert or ignore into meanings values (?, ?)", (meaning, identity.id))
+        return identity
+
+    def completed(self, key: str, article: Article) -> Article:
+        """With what the index or feed said where the page is silent, and the time that "an hour ago" first meant."""
+        section, stated = self._one("select section, published_at from leads where key = ?", key) or ("", "")
+        first = self._one("select published_at from pages where key = ?", key) if article.is_time_relative else None
+        if stated and (article.is_time_relative or not article.published_at):
+            article = replace(article, published_at=stated, published_text=stated)
+        elif first and first[0]:
+            article = replace(article, published_at=first[0])
+        return replace(article, section=article.section or section)
+
+    def note_lead(self, key: str, section: str, published_at: str) -> bool:
+        """The first word on each stands. Returns whether this adds to what is known."""
+        old = self._one("select section, published_at from leads where key = ?", key) or ("", "")
+        new = (old[0] or section, old[1] or published_at)
+        if new != old:
+            self._execute("insert or replace into leads values (?, ?, ?)", (key, *new))
+        return new != old
+
+    def note_part(self, key: str, first_key: str) -> None:
+        self._execute("insert or replace into parts values (?, ?)", (key, first_key))
+
+    def first_page(self, key: str) -> str:
+        """The key of the first page of this page's article."""
+        return str((self._one("select first_key from parts where key = ?", key) or (key,))[0])
+
+    def note(self, name: str) -> Any:
+        row = self._one("select content from notes where name = ?", name)
+        return orjson.loads(row[0]) if row else None
+
+    def put_note(self, name: str, content: object) -> None:
+        self._execute("insert or replace into notes values (?, ?)", (name, orjson.dumps(content)))
+
+    def _one(self, query: str, key: str) -> Any:
+        return self._execute(query, (key,)).fetchone()
+
+
+@contextmanager
+def open_ledger(partition: Partition) -> Iterator[Ledger]:
+    """The block is one transaction."""
+    path = partition.folder / FILE_NAME
+    with closing(connect(path)) as connection:
+        (found,) = connection.execute("pragma user_version").fetchone()
+        refuse_newer_format(path, found, FORMAT)
+        if not found:
+            connection.executescript(_TABLES)
+        with connection:
+            connection.execute("begin immediate")
+            yield Ledger(connection, partition)

@@ -1,0 +1,170 @@
+"""Judging an index page's links before they are fetched: articles, sections, or neither."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
+from datetime import date
+from itertools import islice
+from urllib.parse import urlsplit
+
+from gleanery.crawl.navigation.clicks import Clicker
+from gleanery.crawl.request import Request
+from gleanery.news.articles.lines import Box, Layout, size_of
+from gleanery.news.articles.names import Part
+from gleanery.news.articles.published import Clock
+from gleanery.news.articles.read import NewsPage
+from gleanery.news.articles.sections import find_section, first_section
+from gleanery.news.articles.teasers import HEADLINE_SIZE
+from gleanery.news.articles.vocabulary import Vocabulary
+from gleanery.news.discovery import addresses
+from gleanery.news.discovery.leads import Lead
+from gleanery.page.links import is_download, link_text
+from gleanery.page.parse import Element
+from gleanery.text.dates import find_moments
+
+MAX_LINKS = 5000
+MAX_CARD_LINES = 6
+MAX_DATE_LINE_SIZE = 80
+
+_PAGER_TEXT = re.compile(
+    r"[\W\d]*(?:[上下前后末尾首][一]?[页頁]|第?\d+[页頁]?|next|prev(?:ious)?|last|first|older|newer|[<>«»‹›])?(?: (?:page|posts|entries))?[\W\d]*",
+    re.I,
+)
+_VARYING = re.compile(r"[0-9a-f]{16,}|(?:[^\W_]+-){2,}[^\W_]+|(?:%\w\w)+|\d+")
+_TITLE_PIECES = re.compile(r"\s*[-_|–—·]+\s*")
+
+
+@dataclass(frozen=True)
+class Anchor:
+    element: Element
+    box: Box
+    line: int
+    url: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Index:
+    leads: list[Lead]
+    main: list[Lead]
+    """Those of the page's own list, without rankings and recommendations."""
+    sections: list[Anchor]
+    article_links: list[Element]
+
+
+def read_index(shown: NewsPage, clicker: Clicker, words: Vocabulary, clock: Clock) -> Index:
+    anchors = _anchors(shown.layout, clicker, words)
+    own_key, url = Request(clicker.page.url).key, clicker.page.url
+    is_own = [Request(anchor.url).key == own_key for anchor in anchors]
+    others = [anchor for anchor, own in zip(anchors, is_own, strict=True) if not own]
+    urls = _article_urls(others)
+    articles = [anchor for anchor in others if anchor.url in urls]
+    names = [anchor.text for anchor, own in zip(anchors, is_own, strict=True) if own]
+    section = "" if addresses.is_home(url) else _section(shown, names, words)
+    main = _main_list(articles, url)
+    leads: dict[str, Lead] = {}
+    for anchor in sorted(articles, key=lambda anchor: size_of(anchor.text) < HEADLINE_SIZE):
+        if anchor.url not in leads:
+            lead = Lead(anchor.url, anchor.text, _day(anchor, shown.layout, clock))
+            leads[anchor.url] = replace(lead, section=section) if anchor.url in main else lead
+    sections = [anchor for anchor in others if anchor.url not in urls and _may_be_section(anchor, url)]
+    listed = [lead for lead in leads.values() if lead.url in main]
+    return Index(list(leads.values()), listed, sections, [anchor.element for anchor in articles])
+
+
+def _anchors(layout: Layout, clicker: Clicker, words: Vocabulary) -> list[Anchor]:
+    anchors = []
+    for element, box, line in layout.links[:MAX_LINKS]:
+        text, href = link_text(element), element.get("href", "").strip()
+        is_scripted = href[:1] in ("", "#") or href.lower().startswith("javascript:")
+        if not is_scripted:
+            request = clicker.open(href)
+        else:
+            request = clicker.click(element) if size_of(text) >= HEADLINE_SIZE else None
+        if request is None or request.method != "GET" or is_download(request.url):
+            continue
+        is_tag = "tag" in element.get("rel", "").split() and "category" not in element.get("rel", "")
+        if not is_tag and not _is_skipped(request.url, text, clicker.page.url, words):
+            anchors.append(Anchor(element, box, line, request.url, text))
+    return anchors
+
+
+def _is_skipped(url: str, text: str, page_url: str, words: Vocabulary) -> bool:
+    """A word that the page's own address has too says nothing: a whole site may live under `/about/`."""
+    if text.lower().strip(" []【】|>»") in words.skipped_link:
+        return not (text in words.ambiguous_link and not addresses.skipped_words(url, words.skipped_path))
+    return bool(
+        addresses.skipped_words(url, words.skipped_path) - addresses.skipped_words(page_url, words.skipped_path)
+    )
+
+
+def _shape(url: str) -> str:
+    """Ids and slugs differ between articles. So does the section's folder, where more follows it."""
+    parts = urlsplit(url.lower())
+    steps = [_VARYING.sub("0", step) for step in parts.path.split("/")[1:]]
+    if len(steps) > 1 and "0" in "".join(steps[1:]) and "0" in steps[-2]:
+        steps[0] = "*"
+    names = sorted(pair.partition("=")[0] for pair in parts.query.split("&"))
+    return f"{parts.netloc}/{'/'.join(steps)}?{'&'.join(names)}"
+
+
+def _article_urls(anchors: list[Anchor]) -> set[str]:
+    """The page teaches its site's shapes: addresses like those under headlines are articles, whatever their text."""
+    sizes: dict[str, int] = defaultdict(int)
+    for anchor in anchors:
+        sizes[anchor.url] = max(sizes[anchor.url], size_of(anchor.text), size_of(anchor.element.get("title", "")))
+    shapes = {url: _shape(url) for url in sizes}
+    worded = Counter(shapes[url] for url, size in sizes.items() if size)
+    headlined = Counter(shapes[url] for url, size in sizes.items() if size >= HEADLINE_SIZE)
+
+    def is_article(url: str) -> bool:
+        if addresses.is_home(url) or addresses.is_archive(url):
+            return False
+        if sizes[url] >= HEADLINE_SIZE:
+            return not addresses.looks_like_listing(url) or headlined[shapes[url]] > 2
+        if 2 * headlined[shapes[url]] > worded[shapes[url]]:
+            return not addresses.looks_like_listing(url)
+        is_menu = worded[shapes[url]] > 2 and not headlined[shapes[url]] and not addresses.date_in_address(url)
+        return addresses.looks_like_article(url) and not is_menu
+
+    return set(filter(is_article, sizes))
+
+
+def _may_be_section(anchor: Anchor, page_url: str) -> bool:
+    """Later pages of a list are the pager's business, which stops where the site file says."""
+    if addresses.is_archive(anchor.url) or (anchor.text and _PAGER_TEXT.fullmatch(anchor.text)):
+        return False
+    stem, number = addresses.split_part(anchor.url)
+    return number is None or bool(anchor.text) or stem != addresses.split_part(page_url)[0]
+
+
+def _section(shown: NewsPage, own_names: list[str], words: Vocabulary) -> str:
+    """The breadcrumb's subject, or what the menu calls this page, or the start of its title."""
+    named = find_section(shown.layout, shown.metadata, "", len(shown.layout.lines), words)
+    pieces = _TITLE_PIECES.split(shown.metadata.title)
+    return named or first_section([*own_names, *pieces[: len(pieces) - 1]], words)
+
+
+def _main_list(articles: list[Anchor], page_url: str) -> set[str]:
+    """The articles in the page's own folder, or else those whose markup is the commonest."""
+    folder = page_url.partition("?")[0].rpartition("/")[0] + "/"
+    inside = [anchor for anchor in articles if folder.count("/") > 3 and anchor.url.startswith(folder)]
+    groups: dict[tuple[object, ...], set[str]] = defaultdict(set)
+    for anchor in inside or articles:
+        around = list(islice(anchor.box.outward(), 5))
+        if not any(box.part is Part.ASIDE for box in around[1:]):
+            groups[(*(box.tag for box in around), *(box.element.get("class") for box in around[2:]))].add(anchor.url)
+    largest = max(groups.values(), key=len, default=set())
+    return {anchor.url for anchor in inside} if 0 < len(inside) < len(articles) else largest
+
+
+def _day(anchor: Anchor, layout: Layout, clock: Clock) -> date | None:
+    """The date in the link's own row or card, or else in its address. One inside the headline does not count."""
+    for box in anchor.box.outward():
+        lines = layout.lines[box.start : box.end]
+        if len(lines) > MAX_CARD_LINES or sum(line.link_size >= HEADLINE_SIZE for line in lines) > 1:
+            break
+        for text in (line.text.replace(anchor.text, " ") for line in lines):
+            if size_of(text) <= MAX_DATE_LINE_SIZE and (moments := find_moments(text, clock.now, clock.zone)):
+                return moments[-1].at.date()
+    return addresses.date_in_address(anchor.url)

@@ -1,0 +1,120 @@
+"""From a news site's saved pages to its observed articles."""
+
+import json
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from gleanery.crawl.reading import Reading, Snapshot
+from gleanery.crawl.store import instant, open_store
+from gleanery.crawl.summary import CrawlMode, CrawlSummary
+from gleanery.domain.consistency import checked
+from gleanery.domain.sighting import Fact, Sighting
+from gleanery.news.archive.habits import SAMPLE_SIZE, Habits, learn_habits
+from gleanery.news.archive.ledger import Identity, Ledger, open_ledger
+from gleanery.news.archive.pages import SavedArticles
+from gleanery.news.articles.model import Article
+from gleanery.news.articles.vocabulary import ENTITY
+from gleanery.observations.observe import observe
+from gleanery.outcome import Check, Outcome
+from gleanery.project.folder import Project
+from gleanery.project.partition import Partition
+from gleanery.steps.judge import confirm, judge_for, judge_version, promoted_log
+from gleanery.steps.news_reader import NewsReader
+from gleanery.steps.snapshots import hold
+from gleanery.steps.web_tables import last_crawl
+from gleanery.templates.review import review_templates
+
+if TYPE_CHECKING:
+    import duckdb
+
+CHECKS = {"articles_read": "Most of the latest articles have a body and a date."}
+"""This step's own check. The judge's and `templates_fit` come with it."""
+
+MIN_READ_SHARE = 0.7  # galleries and videos have no body, and are seldom a third of a site
+MAX_EXAMPLES = 5
+
+
+def make_articles(project: Project, partition: Partition) -> Outcome:
+    """Read the articles on the saved pages, check them, and promote them unless a blocking check fails."""
+    with hold(project, partition):
+        reader, crawl = NewsReader(project, partition), last_crawl(partition)
+        version = f"{reader.version} {judge_version(project, partition)}"
+        return confirm(project, partition, crawl, version) or _make(project, partition, crawl, reader, version)
+
+
+def article_sighting(project: Project, partition: Partition, snapshot: Snapshot, reading: Reading) -> Sighting | None:
+    """The article on a page that has just been fetched, under the id that `make_articles` will give it."""
+    if "article" not in reading.extraction:
+        return None
+    key, article = snapshot.key, Article.from_stored(reading.extraction["article"])
+    with open_ledger(partition) as ledger:
+        if ledger.first_page(key) != key:
+            return None
+        identity = ledger.identify(key, article)
+        sighting = _sighting(identity, key, snapshot.url, snapshot.fetched_at, ledger.completed(key, article))
+    return next(checked(project.domain_of(partition), [sighting]), None)
+
+
+def _make(project: Project, partition: Partition, crawl: CrawlSummary, reader: NewsReader, version: str) -> Outcome:
+    judge = judge_for(project, partition, crawl)
+    with open_store(partition) as store, open_ledger(partition) as ledger:
+        saved = SavedArticles(store, reader)
+        pages = _pages_to_read(saved, ledger, crawl, [promoted_log(partition).version, version])
+        keys = saved.first_pages(pages, ledger)
+        habits = learn_habits(saved, ledger, partition, reader.words, reader.zone)
+        latest = [found for key in saved.latest(SAMPLE_SIZE) if (found := saved.article(key))]
+        urls = {page.key: page.url for page, _, _ in latest}
+        own_checks = [
+            _check_read(
+                {page.url: ledger.completed(page.key, habits.applied(page, whole)) for page, _, whole in latest}
+            ),
+            review_templates(project, partition, urls, store.snapshot),
+        ]
+
+        def judge_articles(connection: "duckdb.DuckDBPyConnection") -> Sequence[Check]:
+            return [*judge(connection), *own_checks]
+
+        sightings = checked(project.domain_of(partition), _sightings(saved, ledger, habits, keys))
+        outcome = observe(project, partition, crawl, sightings, version, judge_articles)
+        progress = {"of": [outcome.version, version], "crawl": crawl.number, "version": saved.last_version()}
+        ledger.put_note("progress", None if outcome.blockers else progress)
+        return outcome
+
+
+def _pages_to_read(saved: SavedArticles, ledger: Ledger, crawl: CrawlSummary, state: list[str]) -> list[str]:
+    """After a poll, only what it changed. Everything, if the rules, the promoted data or the store are others now."""
+    progress = ledger.note("progress")
+    if not progress or progress["of"] != state or progress["crawl"] > crawl.number:
+        return saved.changed_since(0)
+    changed = saved.changed_since(progress["version"])
+    return changed if crawl.mode is CrawlMode.POLL else list(dict.fromkeys((*saved.live(), *changed)))
+
+
+def _sightings(saved: SavedArticles, ledger: Ledger, habits: Habits, keys: list[str]) -> Iterator[Sighting]:
+    for key in keys:
+        if found := saved.article(key):
+            page, first, whole = found
+            identity = ledger.identify(key, first)
+            article = ledger.completed(key, habits.applied(page, whole))
+            yield _sighting(identity, key, page.url, instant(page.fetched_at), article)
+
+
+def _sighting(identity: Identity, key: str, url: str, fetched_at: datetime, article: Article) -> Sighting:
+    texts = {name: getattr(article, name) for name in ("title", "text", "author", "source", "section")}
+    texts |= {"url": url, "images": json.dumps(article.images) if article.images else ""}
+    facts = {name: Fact(text, "pin" if name in article.pinned else name, text) for name, text in texts.items() if text}
+    if article.published_at:
+        # The words for a relative time change with each fetch, and the time that they first meant does not.
+        shown = article.published_at if article.is_time_relative else article.published_text
+        facts["published_at"] = Fact(datetime.fromisoformat(article.published_at), "published_at", shown)
+    return Sighting(ENTITY, identity.id, None, key, url, fetched_at, facts, identity.rank)
+
+
+def _check_read(articles: dict[str, Article]) -> Check:
+    poor = [url for url, article in articles.items() if not article.text or not article.published_at]
+    is_passed = len(poor) <= (1 - MIN_READ_SHARE) * len(articles)
+    description = f"{len(articles) - len(poor)} of the latest {len(articles)} articles have a body and a date."
+    advice = " If the pages show them, pin `text` or `published_at` under `pins.fields` in the site file."
+    rows = [{"url": url, "lacks": "date" if articles[url].text else "body"} for url in poor[:MAX_EXAMPLES]]
+    return Check("articles_read", is_passed, description + ("" if is_passed else advice), rows=rows)

@@ -1,0 +1,179 @@
+"""The reader of news sites: what kind of page a snapshot is, where it leads, and the article on it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from datetime import date, datetime, timedelta
+from urllib.parse import urljoin
+from zoneinfo import ZoneInfo
+
+from gleanery.crawl.navigation.clicks import Clicker
+from gleanery.crawl.navigation.pagers import find_pager
+from gleanery.crawl.navigation.parts import fetched_links, frame_links, redirect_links
+from gleanery.crawl.navigation.verdicts import verdict
+from gleanery.crawl.reading import Link, PageKind, Reading, Role, SavedFiles, Snapshot
+from gleanery.crawl.request import Request
+from gleanery.news.articles.corrections import corrected
+from gleanery.news.articles.kind import Kind
+from gleanery.news.articles.model import Article
+from gleanery.news.articles.published import Clock
+from gleanery.news.articles.read import NewsPage, read_news_page
+from gleanery.news.articles.sections import first_section
+from gleanery.news.articles.teasers import MIN_TEASERS
+from gleanery.news.articles.vocabulary import compile_vocabulary
+from gleanery.news.discovery.addresses import skipped_words
+from gleanery.news.discovery.embedded import json_leads, markup_leads, script_leads
+from gleanery.news.discovery.feeds import Feed, announced_feeds, read_feed
+from gleanery.news.discovery.index_page import read_index
+from gleanery.news.discovery.leads import Lead, is_recent
+from gleanery.news.discovery.parts import Paging, find_paging
+from gleanery.page.charset import decode
+from gleanery.page.embedded import read_json
+from gleanery.page.fingerprint import data_fingerprint
+from gleanery.page.links import link_text
+from gleanery.page.parse import Page, parse_page
+from gleanery.page.scripts import with_written_values
+from gleanery.project.folder import Project
+from gleanery.project.partition import Partition
+from gleanery.steps.table_reading.choice import _matches
+from gleanery.templates.overrides import Overrides
+
+EXTRACTOR_VERSION = 1  # raise it when a change to the rules should make saved pages be read again
+SETTLES_AFTER = timedelta(days=2)  # nearly all corrections are made on the first day
+LEADS_PER_PAGE = 50  # a feed or sitemap has no pages, so `back_pages` counts this many of its entries as one
+
+
+class NewsReader:
+    def __init__(self, project: Project, partition: Partition) -> None:
+        domain, site = project.domain_of(partition), partition.site
+        self.words = compile_vocabulary(domain)
+        self.zone = ZoneInfo(site.timezone)
+        self._site = site
+        self._overrides = Overrides(project, partition)
+        self._starts = {Request(url).key for url in partition.start_urls}
+        settings = site.model_dump_json(include={"timezone", "news", "links"})
+        self.version = data_fingerprint(
+            EXTRACTOR_VERSION, domain.version, self._overrides.version, settings, sorted(self._starts)
+        )
+
+    def __call__(self, snapshot: Snapshot, files: SavedFiles) -> Reading:
+        clock = Clock(self.zone, snapshot.changed_at.astimezone(self.zone))
+        if feed := read_feed(snapshot.body, snapshot.url, snapshot.content_type, clock) or _json_feed(snapshot):
+            reading = self._feed(feed, snapshot)
+            return replace(reading, links=self._chosen(reading.links))
+        page = parse_page(snapshot.body, snapshot.url, snapshot.content_type)
+        if not isinstance(page, Page):
+            return Reading(PageKind.UNREADABLE, note=page.reason)
+        clicker = Clicker(with_written_values(page), snapshot.request, files)
+        reading = self._page(clicker, snapshot, clock)
+        links = self._chosen((*self._asked_for(clicker), *reading.links))
+        return replace(reading, links=links, files=tuple(clicker.needed_files))
+
+    def _page(self, clicker: Clicker, snapshot: Snapshot, clock: Clock) -> Reading:
+        shown = read_news_page(clicker.page, self.words, clock)
+        is_start = snapshot.request.key in self._starts
+        article, fields = shown.article, self._overrides.fields(clicker.page)
+        if fields:
+            article = replace(corrected(article, fields, snapshot.url, self.words, clock), pinned=sorted(fields))
+        if shown.kind is Kind.FORUM and not is_start and "text" not in fields:
+            return Reading(PageKind.OTHER, note="a forum or comment page")
+        paging = find_paging(shown.layout, clicker)
+        is_last_words = shown.kind is Kind.OTHER and paging.is_later_page  # too few to be an article by themselves
+        if shown.kind is Kind.ARTICLE or is_last_words or ("text" in fields and article.title):
+            reading = _article(article, paging, snapshot)
+            if is_start:
+                listing = self._index(clicker, shown, snapshot, clock)
+                is_list = listing.record_count and not article.published_at
+                return listing if is_list else replace(reading, links=(*reading.links, *listing.links))
+            refusal = None if article.published_at else verdict(clicker.page)
+            # A short article about an outage has the site's menus around it, and a wall has not.
+            is_refused = refusal and (refusal.kind is PageKind.DEAD or len(shown.layout.links) < MIN_TEASERS)
+            return refusal if refusal and is_refused else reading
+        listing = self._index(clicker, shown, snapshot, clock)
+        has_way_on = listing.record_count or any(link.role is Role.PART for link in listing.links)
+        return listing if has_way_on else verdict(clicker.page) or listing
+
+    def _index(self, clicker: Clicker, shown: NewsPage, snapshot: Snapshot, clock: Clock) -> Reading:
+        page, index = clicker.page, read_index(shown, clicker, self.words, clock)
+        leads = [*index.leads, *markup_leads(page)]
+        links = [Link(Request(url), Role.SECTION, "feed") for url in announced_feeds(page)]
+        if len(leads) < MIN_TEASERS:
+            leads += script_leads(page)
+            links += [*redirect_links(clicker), *frame_links(clicker, bool(leads)), *fetched_links(clicker)]
+        pager, first_day = find_pager(clicker, index.article_links), self._first_day(snapshot)
+        last_day = next(
+            (lead.day for lead in reversed(index.main) if lead.day), None
+        )  # an old item may be pinned first
+        if leads and pager.number < self._site.news.back_pages and is_recent(last_day, first_day):
+            links += pager.links
+        if pager.number == 1:
+            onward = {link.request.key for link in pager.links}
+            folder = snapshot.url.rpartition("/")[0]
+            for anchor in index.sections:
+                role = Role.SECTION if leads or anchor.url.startswith(folder) else Role.EXPLORE
+                if (request := Request(anchor.url)).key not in onward:
+                    links.append(Link(request, role, anchor.text))
+        if snapshot.request.key in self._starts and snapshot.url.count("/") <= 3:
+            links.append(Link(Request(urljoin(snapshot.url, "/robots.txt")), Role.SECTION, "sitemaps"))
+        return _listing(leads, links, first_day)
+
+    def _feed(self, feed: Feed, snapshot: Snapshot) -> Reading:
+        leads = [
+            replace(lead, section=first_section([lead.section], self.words))
+            for lead in feed.leads[: self._site.news.back_pages * LEADS_PER_PAGE]
+            if not skipped_words(lead.url, self.words.skipped_path)
+        ]
+        links = [Link(Request(url), Role.SECTION, "sitemap") for url in feed.sitemaps]
+        return _listing(leads, links, self._first_day(snapshot))
+
+    def _first_day(self, snapshot: Snapshot) -> date | None:
+        days = self._site.news.back_days
+        return (snapshot.changed_at.astimezone(self.zone) - timedelta(days=days)).date() if days else None
+
+    def _asked_for(self, clicker: Clicker) -> list[Link]:
+        """The links that the site file pins or names."""
+        pinned = self._overrides.links(clicker.page)
+        links = [Link(request, role, link_text(each)) for each, role in pinned if (request := clicker.click(each))]
+        for anchor in clicker.page.root.iter("a") if self._site.links.follow else ():
+            request = clicker.open(anchor.get("href", ""))
+            if request and _matches(self._site.links.follow, link := Link(request, Role.SECTION, link_text(anchor))):
+                links.append(link)
+        return links
+
+    def _chosen(self, links: Iterable[Link]) -> tuple[Link, ...]:
+        chosen: dict[str, Link] = {}
+        for link in links:
+            if not (self._site.links.ignore and _matches(self._site.links.ignore, link)):
+                chosen.setdefault(link.request.key, link)
+        return tuple(chosen.values())
+
+
+def _json_feed(snapshot: Snapshot) -> Feed | None:
+    if (
+        snapshot.body.lstrip()[:1] == b"<"
+        or (value := read_json(decode(snapshot.body, snapshot.content_type)[0])) is None
+    ):
+        return None
+    return Feed(list(json_leads(value, snapshot.url)))
+
+
+def _article(article: Article, paging: Paging, snapshot: Snapshot) -> Reading:
+    links = (Link(paging.following, Role.PART, "next page"),) if paging.following else ()
+    time = "" if article.is_time_relative else article.published_at
+    facts = (article.title, article.text, time, article.author, article.source, article.images)
+    fingerprint = data_fingerprint(*facts, [link.request.key for link in links])
+    is_new = article.published_at and snapshot.fetched_at - datetime.fromisoformat(article.published_at) < SETTLES_AFTER
+    extraction = {"part" if paging.is_later_page else "article": article.to_stored()}
+    return Reading(PageKind.DETAIL, links, extraction, fingerprint, is_settled=not is_new)
+
+
+def _listing(leads: Sequence[Lead], onward: Sequence[Link], first_day: date | None) -> Reading:
+    """A list whose articles are all too old is still a list, and is watched for new ones."""
+    if not leads:
+        return Reading(PageKind.OTHER, tuple(onward))
+    recent = [(Request(lead.url), lead) for lead in leads if is_recent(lead.day, first_day)]
+    links = (*(Link(request, Role.RECORD, lead.text) for request, lead in recent), *onward)
+    told = [
+        [request.key, lead.section, lead.published_at] for request, lead in recent if lead.section or lead.published_at
+    ]
+    fingerprint = data_fingerprint([(lead.url, lead.text, lead.section) for lead in leads])
+    return Reading(PageKind.LIST, links, {"leads": told}, fingerprint, record_count=len(leads))
