@@ -8,6 +8,8 @@ from typing import Literal
 from gleanery.files import read_stored, write_stored
 from gleanery.project.partition import Partition
 
+ACCURACY_FILE = "accuracy.json"
+
 
 @dataclass(frozen=True)
 class Accuracy:
@@ -38,7 +40,7 @@ class Accuracy:
 
 
 def accuracy_path(partition: Partition) -> Path:
-    return partition.folder / "accuracy.json"
+    return partition.folder / ACCURACY_FILE
 
 
 def save_accuracy(partition: Partition, figures: Sequence[Accuracy]) -> None:
