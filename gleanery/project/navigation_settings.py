@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from string import Formatter
 from typing import Annotated, Any, Literal
+from urllib.parse import unquote
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
@@ -35,6 +37,26 @@ Template = Annotated[str, AfterValidator(_check_template)]
 class LinkSettings(Settings):
     follow: _Words = Field((), description="Also follow links whose text or address matches; `*` is any text.")
     ignore: _Words = Field((), description="Never follow links whose text or address matches.")
+
+    def follows(self, url: str, text: str) -> bool:
+        return _matches(self.follow, url, text)
+
+    def ignores(self, url: str, text: str) -> bool:
+        return _matches(self.ignore, url, text)
+
+
+def _matches(patterns: tuple[str, ...], url: str, text: str) -> bool:
+    """A pattern stands for a link's whole text, or for any part of its address."""
+    if not patterns:
+        return False
+    pattern = _compiled(patterns)
+    return bool(pattern.fullmatch(text) or pattern.search(unquote(url)))
+
+
+@lru_cache(maxsize=64)
+def _compiled(patterns: tuple[str, ...]) -> re.Pattern[str]:
+    either = "|".join(".*".join(map(re.escape, pattern.split("*"))) for pattern in patterns if pattern)
+    return re.compile(either or "(?!)", re.IGNORECASE)
 
 
 class FormSettings(Settings):

@@ -34,7 +34,6 @@ from gleanery.page.parse import Page, parse_page
 from gleanery.page.scripts import with_written_values
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
-from gleanery.steps.table_reading.choice import _matches
 from gleanery.templates.overrides import Overrides
 
 EXTRACTOR_VERSION = 1  # raise it when a change to the rules should make saved pages be read again
@@ -135,14 +134,14 @@ class NewsReader:
         links = [Link(request, role, link_text(each)) for each, role in pinned if (request := clicker.click(each))]
         for anchor in clicker.page.root.iter("a") if self._site.links.follow else ():
             request = clicker.open(anchor.get("href", ""))
-            if request and _matches(self._site.links.follow, link := Link(request, Role.SECTION, link_text(anchor))):
-                links.append(link)
+            if request and self._site.links.follows(request.url, link_text(anchor)):
+                links.append(Link(request, Role.SECTION, link_text(anchor)))
         return links
 
     def _chosen(self, links: Iterable[Link]) -> tuple[Link, ...]:
         chosen: dict[str, Link] = {}
         for link in links:
-            if not (self._site.links.ignore and _matches(self._site.links.ignore, link)):
+            if not self._site.links.ignores(link.request.url, link.text):
                 chosen.setdefault(link.request.key, link)
         return tuple(chosen.values())
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import takewhile
 
 from gleanery.news.articles.lines import Layout, Line
 from gleanery.news.articles.metadata import Metadata
@@ -16,10 +17,10 @@ MAX_LINE_SIZE = 300
 MAX_NAME_LENGTH = 60
 
 _NAME_END = re.compile(
-    r"[|｜丨【\[)）\]】。;；]|\d{4}[-/.年]|\d\d?:\d\d|(?<=[^\0-\x7f]) (?![^\0-\x7f]{1,3}(?: |$))| [-–·•] "
+    r"[|｜丨【\[)）\]】。;；]|\d{4}[-/.年]|\d\d?:\d\d|(?<=[^\0-\x7f]{4}) |(?<=[^\0-\x7f]) (?![^\0-\x7f]{2,3}(?: |$))| [-–·•] "
 )
 _BY = re.compile(
-    r"^(?:(?:[Ww]ritten|[Pp]osted) )?(?:[Bb]y|BY):? ((?:[A-Z][\w.'’-]* ?|and ){2,6})|^文\s*[/|丨｜]\s*(\S+)"
+    r"^(?:(?:[Ww]ritten|[Pp]osted) )?(?:[Bb]y|BY):? ((?:[A-Z][\w.'’-]* ?|and ){2,6})|^文\s*[/|丨｜]\s*(?:\S+ )?(\S+)$"
 )
 _REPORTER = re.compile(r"[(（][^()（）]{0,12}记者\s*([\u4e00-\u9fff]{2,4}(?:[ 、][\u4e00-\u9fff]{2,3}){0,3})[)）]")
 _NOBODY = frozenset({"admin", "佚名", "未知", "不详", "无", "本站", "原创", "null", "暂无"})
@@ -37,7 +38,9 @@ def byline_lines(layout: Layout, headline: Line | None, body: list[Line]) -> tup
     above = lines[max(0, top - LINES_OF_RECORD_CARD) : top][::-1]
     after = lines[body[-1].number + 1 :][:LINES_AFTER_BODY] if body else []
     before_body = lines[max(top + 1 + LINES_BELOW_HEADLINE, start - LINES_AFTER_BODY) : start]
-    near = [line for line in (*below, *before_body) if line not in own or not line.is_prose]
+    # A summary that was taken for the body's start may stand between the headline and its byline.
+    later = [line for line in lines[start : start + LINES_ABOVE_HEADLINE + 1] if line.box.part is Part.BYLINE]
+    near = [line for line in (*below, *before_body, *later) if line not in own or not line.is_prose]
     return _short([*near, *above[:LINES_ABOVE_HEADLINE]]), _short([*above[LINES_ABOVE_HEADLINE:], *after])
 
 
@@ -49,7 +52,9 @@ def find_author(lines: list[Line], body: list[Line], layout: Layout, metadata: M
     shown = _labelled(words.author_label, lines, layout, words)
     signed = (found[1] or found[2] for line in (*lines, *body[:1]) if (found := _BY.match(line.text)))
     reporters = (found[1] for line in (*body[:2], *body[-1:]) if (found := _REPORTER.search(line.text)))
-    declared = metadata.values("author", "article:author", "dc.creator")
+    # The meta tag is as often the site's own name, or its webmaster's address.
+    named = metadata.values("author", "article:author", "dc.creator")
+    declared = (name for name in named if "@" not in name and name.lower() not in metadata.title.lower())
     return _first_name([shown, metadata.first("ld:author"), *signed, *reporters, *declared])
 
 
@@ -65,7 +70,8 @@ def _labelled(label: re.Pattern[str], lines: list[Line], layout: Layout, words: 
                 continue
             following = layout.lines[line.number + 1 : line.number + 2]
             rest = line.text[found.end() :] or "".join(each.text for each in following if not each.is_prose)
-            if name := _NAME_END.split(words.any_label.split(rest)[0])[0].strip(" ,，/"):
+            pieces = _NAME_END.split(words.any_label.split(rest)[0])[0].strip(" ,，/").split()
+            if name := " ".join(takewhile(lambda piece: not words.furniture.fullmatch(piece), pieces)):
                 return name + "）" * ("（" in name)
     return ""
 

@@ -11,7 +11,7 @@ from gleanery.news.articles.metadata import Metadata
 from gleanery.news.articles.names import Part
 from gleanery.news.articles.published import Published
 from gleanery.news.articles.teasers import HEADLINE_SIZE, MIN_TEASERS, is_headline_link, teaser_lines
-from gleanery.news.articles.title import Headline
+from gleanery.news.articles.title import Headline, title_key
 from gleanery.news.articles.vocabulary import Vocabulary
 from gleanery.news.discovery import addresses
 
@@ -25,7 +25,9 @@ MAX_LABEL_SIZE = 100
 _FORUM_SOFTWARE = re.compile(r"discuz|discourse|phpbb|vbulletin|xenforo|phpwind|mybb|flarum|nodebb", re.IGNORECASE)
 _FORUM_TYPES = frozenset({"DiscussionForumPosting", "QAPage", "Question"})
 _FORUM_MARKUP = re.compile(r"schema\.org/(?:DiscussionForumPosting|QAPage|Question)\b")
-_FORUM_NAME = re.compile(r"forum|thread|bbp|(?<![a-z])bbs", re.IGNORECASE)
+_FORUM_NAME = re.compile(r"forum|thread|topic|bbp|(?<![a-z])bbs", re.IGNORECASE)
+_FRONT_TITLE = re.compile(r"(?:^|[-_|] ?)(?:home ?page|home|(?:网站)?首页)(?:$| ?[-_|])", re.IGNORECASE)
+_CLOCK = re.compile(r"\d[-/.月]\d+日? \d\d?:\d\d")
 _POST = re.compile(r"(?:^|[\s_-])(?:post|message|reply|answer|floor|comment)", re.IGNORECASE)
 _CUT_SHORT = re.compile(r"(?:\.\.\.|…|\[…\]|详细|详情|全文|more)\W{0,3}$", re.IGNORECASE)
 
@@ -74,10 +76,19 @@ def _is_article(seen: Evidence, headlines: list[Line]) -> bool:
     )
     has_byline = bool(shown and seen.published and seen.published.is_shown)
     is_headline = size_of(seen.headline.text) >= HEADLINE_SIZE and not (shown and shown.is_link and not prose)
-    if addresses.is_home(seen.url) or addresses.looks_like_listing(seen.url) or "CollectionPage" in seen.metadata.types:
+    is_front = addresses.is_home(seen.url) or _FRONT_TITLE.search(seen.metadata.title)
+    if is_front or addresses.looks_like_listing(seen.url) or "CollectionPage" in seen.metadata.types:
         # Some sites declare their home page as the address of every article.
-        return has_byline and is_headline and prose > max(listed, MIN_UNDATED_PROSE)
+        is_own = shown is not None and not shown.is_link
+        return has_byline and is_headline and is_own and prose > max(listed, MIN_UNDATED_PROSE)
     is_announced = seen.is_declared_article or addresses.looks_like_article(seen.url)
+    if (
+        shown
+        and shown.is_link
+        and not is_announced
+        and title_key(seen.headline.text) not in title_key(seen.metadata.title)
+    ):
+        return False  # one of several posts that a blog's front page shows in full
     if seen.published and is_announced and (shown or seen.is_declared_article):
         return bool(prose or (is_headline and (has_byline or seen.has_images)))
     if has_byline and is_headline:
@@ -121,6 +132,7 @@ def _is_forum(seen: Evidence, words: Vocabulary) -> bool:
     counts = Counter(words.forum.findall("\n".join(line.text for line in labels if line.link_size < 40).lower()))
     names = {name for box in around[:8] if _POST.search(name := box.element.get("class", ""))}
     posts = Counter(name for box in seen.layout.boxes if (name := box.element.get("class")) in names)
+    short = (line for line in seen.layout.lines[seen.region.start : seen.region.end] if line.size < MAX_LABEL_SIZE)
     signs = (
         len(counts) + sum(count > 1 for count in counts.values()),
         2 * bool(_FORUM_SOFTWARE.search(seen.metadata.first("generator"))),
@@ -129,6 +141,7 @@ def _is_forum(seen: Evidence, words: Vocabulary) -> bool:
         2 * bool(words.forum_title.search(seen.metadata.title.replace(seen.headline.text, ""))),
         3 * any(count >= MIN_TEASERS for count in posts.values()),
         2 * any(box.part is Part.COMMENTS and box.start > 0 for box in around),
+        3 * (sum(_CLOCK.search(line.text) is not None for line in short) >= MIN_FORUM_SIGNS),
         -2 * seen.is_declared_article,
     )
     return sum(signs) >= MIN_FORUM_SIGNS

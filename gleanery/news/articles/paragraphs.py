@@ -11,6 +11,7 @@ from gleanery.news.articles.vocabulary import Vocabulary
 MAX_CONTROL_SIZE = 60
 MAX_BYLINE_SIZE = 240
 MAX_NOTICE_SIZE = 450
+MIN_OWN_SHARE = 0.8
 MAX_EDGE_SHARE = 0.6  # a line that is most of the text is the news, whatever words it has
 MIN_SHARE_BEFORE_END = 0.5  # an early "related" heading is a box inside the article
 
@@ -39,9 +40,9 @@ def own_lines(layout: Layout, region: Region, headline: Headline, vocabulary: Vo
 
 
 def _without_teasers(lines: list[Line], region: Region) -> list[Line]:
-    """Where they are most of the text, they are the entries of a round-up."""
+    """Where they are much of the text, they are the entries of a round-up."""
     own = [line for line in lines if line not in region.teasers or _row(line) or _ADDRESS.search(line.text)]
-    return own if sum(line.worth for line in own) > 0.6 * sum(line.worth for line in lines) else lines
+    return own if sum(line.worth for line in own) > MIN_OWN_SHARE * sum(line.worth for line in lines) else lines
 
 
 def _markup(line: Line) -> tuple[str, str | None]:
@@ -69,7 +70,8 @@ def _row(line: Line) -> Box | None:
 def _after_headline(lines: list[Line], headline: Headline) -> list[Line]:
     key, total, passed = title_key(headline.text), sum(line.worth for line in lines), 0.0
     for index, line in enumerate(lines):
-        if line is headline.line or (index < 3 and len(line.text) < 2 * len(key) and title_key(line.text) == key):
+        is_first = not any(each.is_prose for each in lines[:index]) if index < 3 else False
+        if line is headline.line or (is_first and title_key(line.text) == key):
             return lines[index + 1 :]
         passed += line.worth
         if passed > total / 3:

@@ -3,30 +3,37 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import datetime, time, timedelta, tzinfo
+from datetime import UTC, datetime, time, timedelta, timezone, tzinfo
+from enum import IntEnum, auto
+from operator import itemgetter
 
 from gleanery.news.articles.lines import Layout, Line, size_of
 from gleanery.news.articles.metadata import Metadata
-from gleanery.news.articles.teasers import HEADLINE_SIZE
+from gleanery.news.articles.teasers import HEADLINE_SIZE, is_headline_link
 from gleanery.news.articles.vocabulary import Vocabulary
 from gleanery.news.discovery.addresses import date_in_address
 from gleanery.page.parse import Page
-from gleanery.text.dates import find_moments, parse_datetime
+from gleanery.text.dates import Moment, find_moments, parse_datetime
+from gleanery.text.normal import has_han
 
 FIRST_YEAR = 1990  # earlier dates are placeholders, such as 1970-01-01
+MAX_LABEL_SIZE = 30
 MAX_WORDS_BESIDE_DATE = 70  # characters; a longer line is a caption or a sentence that mentions a day
 
 _DECLARED = (
     "article:published_time", "ld:datepublished", "datepublished", "pubdate", "publishdate", "publish_date",
     "publish-date", "publication_date", "og:published_time", "og:release_date", "published_time", "pubtime",
     "bytedance:published_time", "weibo:article:create_at", "parsely-pub-date", "sailthru.date", "dc.date.issued",
-    "dcterms.issued", "citation_publication_date", "article.published", "firstpublishedtime", "dc.date", "date",
+    "dcterms.issued", "citation_publication_date", "article.published", "firstpublishedtime",
+    "og:time", "dc.date", "date",
 )  # fmt: skip
 _IN_SCRIPT = re.compile(
     r"""(?:datePublished|pub(?:lish(?:ed)?)?_?(?:[Tt]ime|[Dd]ate|[Aa]t))["']?\s*[:=]\s*["']?([^"',;}]{8,35})"""
 )
 _HAS_YEAR = re.compile(r"(?:19|20)\d\d")
 _DAY_WORDS = re.compile(r"\d|刚刚|昨天|前天|yesterday|ago", re.IGNORECASE)
+_MINUTE = timedelta(minutes=1)
+_GOES_ON = re.compile("[，电讯起至前]|[上下]午(?! ?\\d)")
 _WEEKDAY = re.compile(r"\s*(?:星期|农历)")
 
 
@@ -49,18 +56,29 @@ class Clock:
     """When the page was fetched. Without it, relative dates and those without a year are not read."""
 
 
+class _Rank(IntEnum):
+    LABELLED_NEAR = auto()
+    NEAR = auto()
+    LABELLED_FAR = auto()
+    IN_FAR_BYLINE = auto()
+    UPDATED = auto()  # many sites have no other word for their only date
+
+
 def find_published(
     page: Page, layout: Layout, near: list[Line], far: list[Line], metadata: Metadata, words: Vocabulary, clock: Clock
 ) -> Published | None:
     """What is shown beats what is declared, which on many sites is when the file was last generated."""
     declared = next(_read_all(metadata.values(*_DECLARED), clock), None)
-    shown = sorted(_shown(layout, near, far, words, _clock_for_years(page, declared, clock)), key=lambda pair: pair[0])
-    stated = next((each for _, each in shown if not each.is_relative), None)
+    shown = sorted(_shown(layout, near, far, words, _clock_for_years(page, declared, clock)), key=itemgetter(0))
+    stated = [each for rank, each in shown if not each.is_relative and rank < _Rank.UPDATED]
+    is_local = has_han(metadata.title)  # Chinese pages keep one zone, and often mark their local time as UTC
     if stated and declared:
-        found: Published | None = _reconciled(stated, declared, [each for rank, each in shown if rank < 3])
+        found: Published | None = _reconciled(stated, declared, is_local)
     else:
-        found = stated or declared or next(_read_all(_marked(near, page), clock), None)
+        found = next(iter(stated), declared) or next(_read_all(_marked(near, page), clock), None)
     found = found or next((each for _, each in shown), None)
+    if found and is_local and found.at.utcoffset() == timedelta():
+        found = replace(found, at=found.at.astimezone(clock.zone))
     return replace(found, is_shown=bool(shown)) if found else None
 
 
@@ -87,50 +105,60 @@ def _clock_for_years(page: Page, declared: Published | None, clock: Clock) -> Cl
 
 def _shown(
     layout: Layout, near: list[Line], far: list[Line], words: Vocabulary, clock: Clock
-) -> Iterator[tuple[int, Published]]:
-    """Each date with its rank: labelled ones first."""
-    for is_near, lines in ((True, near), (False, far)):
-        for line in lines:
-            if not _DAY_WORDS.search(line.text):
-                continue
-            previous = layout.lines[line.number - 1] if line.number else line
-            for moment in find_moments(line.text, clock.now, clock.zone):
-                text, rest = line.text[moment.start : moment.end], line.text[moment.end :]
-                before = line.text[: moment.start] or (previous.text if previous.size < 30 else "")
-                if words.other_date.search(before) or not _is_plausible(moment.at, clock):
-                    continue
-                is_labelled = words.date_label.search(before) is not None
-                is_byline = words.any_label.search(line.text) is not None
-                if not is_labelled and not is_byline:
-                    is_in_list = previous.is_link and previous.size > 40 and previous.box.parent is line.box.parent
-                    is_in_words = len(line.text) - len(text) > MAX_WORDS_BESIDE_DATE or _is_in_sentence(line, rest)
-                    is_todays = _WEEKDAY.match(rest) and not moment.has_time
-                    if not is_near or is_in_list or is_in_words or is_todays or _is_listed(line, text):
-                        continue
-                found = Published(moment.at, moment.has_time, text, not _HAS_YEAR.search(text))
-                yield (0 if is_labelled and is_near else 1 if is_near else 2 if is_labelled else 3), found
+) -> Iterator[tuple[_Rank, Published]]:
+    for line in (*near, *far):
+        previous = layout.lines[max(0, line.number - 1)]
+        for moment in find_moments(line.text, clock.now, clock.zone) if _DAY_WORDS.search(line.text) else ():
+            rank = _rank(line, previous, moment, line in near, words)
+            if rank and _is_plausible(moment.at, clock):
+                text = line.text[moment.start : moment.end]
+                yield rank, Published(moment.at, moment.has_time, text, not _HAS_YEAR.search(text))
 
 
-def _is_listed(line: Line, date: str) -> bool:
-    """The date of a linked headline. Blogs link the date itself, and the author."""
-    return line.link_size > max(size_of(date) + 6, HEADLINE_SIZE) and line.link_size > 0.6 * line.size
+def _rank(line: Line, previous: Line, moment: Moment, is_near: bool, words: Vocabulary) -> _Rank | None:
+    """None for a day that a sentence mentions, the date of another article, or the clock in the page's header."""
+    text, rest = line.text[moment.start : moment.end], line.text[moment.end :]
+    before = line.text[: moment.start] or (previous.text if previous.size < MAX_LABEL_SIZE else "")
+    is_byline = words.any_label.search(line.text) is not None
+    is_sentence = len(line.text) - len(text) > MAX_WORDS_BESIDE_DATE or "。" in line.text or _GOES_ON.match(rest)
+    if words.other_date.search(before) or (is_sentence and not is_byline):
+        return None
+    if words.update_date.search(before):
+        return _Rank.UPDATED if is_near else None
+    if words.date_label.search(before):
+        return _Rank.LABELLED_NEAR if is_near else _Rank.LABELLED_FAR
+    if is_byline:
+        return _Rank.NEAR if is_near else _Rank.IN_FAR_BYLINE
+    is_todays = _WEEKDAY.match(rest) and not moment.has_time
+    return _Rank.NEAR if is_near and not is_todays and not _is_listed(line, previous, text) else None
 
 
-def _is_in_sentence(line: Line, rest: str) -> bool:
-    return "。" in line.text or rest.startswith(("，", "电", "讯", "起", "至", "上午", "下午"))
+def _is_listed(line: Line, previous: Line, date: str) -> bool:
+    """The date of a linked headline. Blogs link their own headline, the date itself and the author."""
+    linked = line.link_size - size_of(date) * (line.link_size >= line.size)
+    if linked > HEADLINE_SIZE + 6 and line.link_size > line.size / 2:
+        return True
+    return (
+        is_headline_link(previous) and previous.box.tag in ("td", "li", "dt") and previous.box.parent is line.box.parent
+    )
 
 
-def _reconciled(stated: Published, declared: Published, shown: list[Published]) -> Published:
+def _reconciled(stated: list[Published], declared: Published, is_local: bool) -> Published:
     """Where both mean one moment, the declared one has the zone and the shown one the publisher's day."""
-    for each in shown:
-        if not each.is_relative and each.at.date() == declared.at.date():
-            is_same_clock = each.at.time().replace(second=0) == declared.at.time().replace(second=0, microsecond=0)
-            is_exact = declared.has_time and (not each.has_time or not is_same_clock or declared.at.utcoffset())
-            return declared if is_exact else each
-    local = declared.at.astimezone(stated.at.tzinfo)
-    if declared.has_time and local.date() == stated.at.date() and not stated.has_time:
-        return Published(local, True, declared.text)
-    return stated
+    first = stated[0]
+    if not declared.has_time:
+        return first
+    local = replace(declared, at=declared.at.astimezone(first.at.tzinfo))
+    if is_local:
+        is_same = abs(local.at - first.at) < _MINUTE if first.has_time else local.at.date() == first.at.date()
+        return local if is_same else first
+    if any(each.at.date() == declared.at.date() for each in stated):
+        return declared
+    # The gap between the clock shown and the instant declared is the publisher's zone.
+    quarters, rest = divmod(first.at.replace(tzinfo=UTC) - declared.at + _MINUTE, 15 * _MINUTE)
+    if first.has_time and rest <= _MINUTE and abs(quarters) <= 14 * 4:
+        return replace(declared, at=declared.at.astimezone(timezone(quarters * 15 * _MINUTE)))
+    return first
 
 
 def _marked(near: list[Line], page: Page) -> list[str]:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
-from gleanery.news.articles.lines import HEADINGS, Layout, Line, size_of
+from gleanery.news.articles.lines import HEADINGS, LONG_SIZE, Layout, Line, size_of
 from gleanery.news.articles.metadata import Metadata
 from gleanery.news.articles.names import Part
 from gleanery.news.articles.teasers import HEADLINE_SIZE
@@ -12,6 +12,7 @@ from gleanery.news.articles.vocabulary import Vocabulary
 
 MAX_TITLE_SIZE = 360
 MIN_TITLE_SIZE = 6
+SURE_SCORE = 1.5  # the whole of a declared title, in a heading
 MAX_NAME_SIZE = 36  # of a site or an office
 MAX_PLAIN_LINES_ABOVE_BODY = 8
 MAX_LINES_ABOVE_BODY = 40  # bylines, share buttons and captions
@@ -48,7 +49,9 @@ def declared_headline(layout: Layout, metadata: Metadata) -> Headline | None:
     site = title_key(metadata.first("og:site_name", "sitename"))
     longest = max(map(len, titles), default=0) + 20
     best, best_score = None, 0.0
+    is_past = False  # the body may repeat the headline as a heading
     for line in layout.lines:
+        is_past = is_past or (best_score > SURE_SCORE and line.worth > LONG_SIZE)
         if line.size < MIN_TITLE_SIZE or len(line.text) > longest:
             continue
         text, last = _whole_heading(line, layout)
@@ -61,7 +64,7 @@ def declared_headline(layout: Layout, metadata: Metadata) -> Headline | None:
         if any(key in whole for whole in keys):
             shares.append(min(1.0, size_of(key) / max(map(size_of, cores), default=1)))
         if (share := max(shares, default=0.0)) >= 0.5:
-            score = share + _prominence(line) + min(line.size, 60) / 200
+            score = share + _prominence(line) + min(line.size, 60) / 200 - is_past / 2
             if score > best_score:
                 best, best_score = Headline(text, last), score
     return best

@@ -15,6 +15,7 @@ class Vocabulary:
     """The domain file says what each list means."""
 
     date_label: re.Pattern[str]
+    update_date: re.Pattern[str]
     other_date: re.Pattern[str]
     author_label: re.Pattern[str]
     source_label: re.Pattern[str]
@@ -49,6 +50,7 @@ def compile_vocabulary(domain: Domain) -> Vocabulary:
 
     return Vocabulary(
         date_label=pattern(dates, after=r"\W*(?:on|at)?\W*$"),
+        update_date=pattern(listed("update_date"), after=r"\D{0,8}$"),
         other_date=pattern(listed("other_date"), after=r"\D{0,8}$"),
         author_label=pattern(authors, after=r"\s*[:：/|丨｜]\s*"),
         source_label=pattern(sources, after=r"\s*[:：/|丨｜]\s*"),

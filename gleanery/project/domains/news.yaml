@@ -30,15 +30,16 @@ entities:
 
 words:
   # A date after one of these is not the day of publication.
-  other_date: [更新, 修改, 成文日期, 生成日期, 生效, 实施日期, 废止, 截止, 有效期, 今天是, 当前时间, 注册, 最后登录, updated, update, modified, edited,
-               reviewed, today is]
+  other_date: [生效, 实施日期, 废止, 截止, 有效期, 今天是, 当前时间, 注册, 最后登录, 会议时间, 活动时间, 报名时间, 开始时间, 结束时间, today is]
+  # One after these counts only where the page states no other.
+  update_date: [更新, 修改, 成文日期, 生成日期, updated, update, modified, edited, reviewed]
   # Labels in the line under a headline, besides those of the attributes.
   byline: [编辑, 责编, 责任编辑, 編輯, 浏览, 浏览量, 浏览次数, 点击, 点击数, 点击量, 点击率, 阅读, 阅读量, 访问量, 人气, 字号, 字体, 分享, 分享到, 打印, 评论,
            审核, 摄影, 索引号, 文号, 发文字号, 主题分类, 成文日期, 更新时间, 栏目, 分类, 标签, 关键词, views, updated, category, tags]
   # The line that names one of these is the last of an article.
   editor: [责任编辑, 责编, 編輯, 責任編輯, 编辑, 值班编辑, 本文编辑]
   # A short line that begins with one of these, before or after the body, is not part of it.
-  credit: [校对, 审核, 审校, 终审, 初审, 复审, 一审, 二审, 三审, 监制, 主编, 签发, 来源, 本文来源,
+  credit: [声明, 风险提示, 校对, 审读, 审核, 审校, 终审, 初审, 复审, 一审, 二审, 三审, 监制, 主编, 签发, 来源, 本文来源,
            文章来源, 作者, 原标题, 原標題, 标签, 关键词, 关键字, 本文标签, 本文链接, 本文地址, 原文链接, tags, tag, topics, filed under, source,
            sources, via, category, categories, photo, image, photo credit, image credit]
   # A short line that begins with one of these ends the body.

@@ -1,10 +1,7 @@
 """Which of a page's links are followed, and in which role."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
-from urllib.parse import unquote
 
 from gleanery.crawl.navigation.pagers import find_pager
 from gleanery.crawl.navigation.parts import frame_links
@@ -56,12 +53,13 @@ class LinkChooser:
         if settings.follow and sight:
             for anchor in sight.clicker.page.root.iter("a", "area"):
                 request = sight.clicker.click(anchor)
-                if request and _matches(settings.follow, link := Link(request, Role.SECTION, link_text(anchor))):
+                if request and settings.follows(request.url, link_text(anchor)):
+                    link = Link(request, Role.SECTION, link_text(anchor))
                     links.append(link)
         kept, seen = [], set()
         for link in sorted(links, key=lambda link: link.role is Role.EXPLORE):
             is_new = link.role is Role.RECORD or link.request.key not in seen
-            if is_new and not (settings.ignore and _matches(settings.ignore, link)):
+            if is_new and not settings.ignores(link.request.url, link.text):
                 kept.append(link)
                 seen.add(link.request.key)
         return tuple(kept)
@@ -117,15 +115,3 @@ class LinkChooser:
             rows = choice.tables[made[named]].rows
             rows.append([link.text])
             yield replace(link, role=Role.RECORD, table=len(sight.tables) + made[named], row=len(rows) - 1)
-
-
-def _matches(patterns: tuple[str, ...], link: Link) -> bool:
-    """A pattern stands for a link's whole text, or for any part of its address."""
-    pattern = _compiled(patterns)
-    return bool(pattern.fullmatch(link.text) or pattern.search(unquote(link.request.url)))
-
-
-@lru_cache(maxsize=64)
-def _compiled(patterns: tuple[str, ...]) -> re.Pattern[str]:
-    either = "|".join(".*".join(map(re.escape, pattern.split("*"))) for pattern in patterns if pattern)
-    return re.compile(either or "(?!)", re.IGNORECASE)
