@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from gleanery.domain.gate import CHECKS as GATE_CHECKS
+from gleanery.news.topics.report import CHECKS as TOPIC_CHECKS
 from gleanery.outcome import Outcome
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
@@ -12,6 +13,7 @@ from gleanery.steps.articles import make_articles
 from gleanery.steps.offers import CHECKS as OFFER_CHECKS
 from gleanery.steps.offers import make_offers
 from gleanery.steps.records import make_records
+from gleanery.steps.stories import group_stories
 from gleanery.steps.warehouse import publish
 from gleanery.steps.web_tables import extract_tables
 from gleanery.warehouse.models import MODELS_CHECK, list_models
@@ -88,10 +90,19 @@ SITE_STEPS = (
     ),
 )
 
+STORIES = ProjectStep(
+    name="stories",
+    description="Each article's topics, earliest copy, event and story.",
+    after=("articles",),
+    reader="articles",
+    checks=TOPIC_CHECKS,
+    run=group_stories,
+)
+
 WAREHOUSE = ProjectStep(
     name="warehouse",
     description="The DuckDB database: one row per real thing, its history, and the marts.",
-    after=("records", "offers", "articles"),
+    after=("records", "offers", "stories"),
     checks={
         MODELS_CHECK: "Every SQL model was built.",
         **{test.name: test.description for model in list_models() for test in model.tests},
@@ -99,4 +110,4 @@ WAREHOUSE = ProjectStep(
     run=publish,
 )
 
-PROJECT_STEPS = (WAREHOUSE,)
+PROJECT_STEPS = (STORIES, WAREHOUSE)

@@ -6,7 +6,7 @@ create table if not exists article (
     id text not null unique,
     site_key text not null,
     title text not null,
-    section text,
+    section text not null,
     published real,  -- seconds since 1970
     ordered real not null,  -- when it was published, or else first seen
     digest integer not null,
@@ -26,8 +26,13 @@ create index if not exists article_event on article (event, ordered) where numbe
 create index if not exists article_story on article (story, ordered) where number = family;
 create index if not exists article_section on article (section) where number = family and not is_gone;
 create index if not exists article_unclassified on article (number) where not is_classified;
+create index if not exists article_gone on article (number) where is_gone;
+create index if not exists article_reprint on article (number) where original <> id and not is_gone;
+create index if not exists article_ungrouped on article (number) where event is null;
 
-create table if not exists content (number integer primary key, terms blob not null, sketch blob not null, vector blob);
+create table if not exists content (number integer primary key, text blob not null, sketch blob not null);
+create table if not exists vector (number integer primary key, vector blob not null);
+create table if not exists waiting (number integer primary key, terms blob not null);  -- until they are weighted
 create table if not exists word (word text primary key, articles integer not null) without rowid;
 create table if not exists phrase (hash integer, number integer, primary key (hash, number)) without rowid;
 
@@ -40,7 +45,7 @@ create table if not exists cluster (
     last real,
     story integer,
     label text not null default '',
-    headline text not null default '',
+    headline integer,  -- the article nearest to its centre
     revision integer not null,
     total blob not null,
     primary key (level, number)

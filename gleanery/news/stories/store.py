@@ -21,6 +21,7 @@ def store_path(data: Path) -> Path:
 
 class Store:
     def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
         self.execute, self.executemany = connection.execute, connection.executemany
         self.revision: int = self.setting("revision", 0)
         """Rows carry the revision that last changed them."""
@@ -43,7 +44,7 @@ class Store:
                 self.remember("revision", self.revision)
             self.execute("commit")
         except BaseException:
-            self.execute("select 1").connection.rollback()
+            self._connection.rollback()
             raise
         finally:
             self.revision = self.setting("revision", 0)

@@ -1,0 +1,64 @@
+"""Giving an event and a story to each article that has none yet."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import orjson
+
+from gleanery.news.stories import clusters
+from gleanery.news.stories.clusters import EVENT, STORY, Cluster
+from gleanery.news.stories.describing import describe
+from gleanery.news.stories.intake import pop_terms
+from gleanery.news.stories.store import Store, pack
+from gleanery.news.stories.vectors import Vector, article_vector
+
+BATCH = 1200  # articles that are clustered together; with their candidates, at most 100 MB of similarities
+
+
+def group_new(store: Store) -> None:
+    """Articles are taken in order of time. Only the first of a family is clustered; its copies follow it."""
+    query = "select number, published from waiting cross join article using (number) order by ordered, number"
+    waiting = store.execute(query).fetchall()
+    articles = store.setting("grouped", 0) + len(waiting)
+    store.remember("grouped", articles)
+    for start in range(0, len(waiting), BATCH):
+        numbers, times = zip(*waiting[start : start + BATCH], strict=True)
+        vectors = _vectors(store, numbers, articles)
+        _group(store, numbers, [Cluster(vector, 1, at, at) for vector, at in zip(vectors, times, strict=True)])
+    store.execute(
+        """update article set (event, story) = (
+            select event, story from article as head where head.number = article.family
+        ) where event is null"""
+    )
+
+
+def _vectors(store: Store, numbers: Sequence[int], articles: int) -> list[Vector]:
+    terms = [pop_terms(store, number) for number in numbers]
+    words = orjson.dumps(list(set().union(*terms))).decode()
+    query = "select word, articles from word where word in (select value from json_each(?))"
+    frequencies = dict(store.execute(query, [words]))
+    vectors = [article_vector(each, frequencies, articles) for each in terms]
+    store.executemany("insert into vector values (?, ?)", zip(numbers, map(pack, vectors), strict=True))
+    return vectors
+
+
+def _group(store: Store, numbers: Sequence[int], articles: Sequence[Cluster]) -> None:
+    events = clusters.place(store, EVENT, articles)
+    additions: dict[int, list[Cluster]] = defaultdict(list)
+    for event, article in zip(events, articles, strict=True):
+        additions[event].append(article)
+    query = "select story from cluster where level = 'event' and number = ?"
+    stories = {event: store.execute(query, [event]).fetchone()[0] for event in additions}
+    for event, story in stories.items():
+        if story:
+            clusters.save(store, STORY, story, clusters.merged([clusters.load(store, STORY, story), *additions[event]]))
+    if founded := [event for event, story in stories.items() if not story]:
+        placed = clusters.place(store, STORY, [clusters.merged(additions[event]) for event in founded])
+        stories.update(zip(founded, placed, strict=True))
+    update = "update cluster set story = ? where level = 'event' and number = ?"
+    store.executemany(update, [(stories[event], event) for event in founded])
+    store.executemany(
+        "update article set event = ?, story = ? where number = ?",
+        [(event, stories[event], number) for event, number in zip(events, numbers, strict=True)],
+    )
+    describe(store, set(numbers), set(events), set(stories.values()))

@@ -1,0 +1,70 @@
+"""The `stories` step: each new article gets its topics, its earliest copy, an event and a story."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from gleanery.news.stories.export import export_changes
+from gleanery.news.stories.store import Store, open_store, store_path
+from gleanery.news.topics.report import learned_in, topic_checks
+from gleanery.observations.records import Changes, Record, changes_since
+from gleanery.outcome import Outcome
+from gleanery.project.folder import Project
+from gleanery.project.live import stamp
+
+TRAINING_FILES = ("topics.jsonl", "topics.csv", "topics.xlsx")
+SAMPLE_STORIES = 10
+
+
+def group_stories(project: Project) -> Outcome:
+    """Reads only the articles that changed since the last call. All of its changes are one transaction."""
+    files = [path for name in TRAINING_FILES if (path := project.root / name).is_file()]
+    files_stamp = stamp(files) if files else ""
+    path = store_path(project.data)
+    with open_store(path) as store:
+        known = store.setting("observations", {})
+        changes = changes_since(project, "news", "article", known)
+        if changes.version != known or files_stamp != learned_in(store).stamp:
+            with store.changing():
+                _update(store, changes, files, files_stamp)
+                store.remember("summary", _summary(store))
+        export_changes(store, path.parent)
+        figures, sample = store.setting("summary", ({}, []))
+        return Outcome(f"{store.setting('epoch')}.{store.revision}", figures, sample, topic_checks(learned_in(store)))
+
+
+def _update(store: Store, changes: Changes, files: list[Path], files_stamp: str) -> None:
+    # NumPy and SciPy are loaded only when there is work.
+    from gleanery.news.stories.grouping import group_new
+    from gleanery.news.stories.intake import Arrival, take_in, withdraw
+    from gleanery.news.topics.upkeep import classify_waiting, learn
+
+    def arrivals(records: Iterator[Record]) -> Iterator[Arrival]:
+        for record in records:
+            if record.is_gone:
+                withdraw(store, "id", record.id)
+            else:
+                yield Arrival.of(record)
+
+    for key in changes.restarted:
+        withdraw(store, "site_key", key)
+    take_in(store, arrivals(changes.records))
+    group_new(store)
+    learn(store, files, files_stamp)
+    classify_waiting(store)
+    store.remember("observations", changes.version)
+
+
+def _summary(store: Store) -> tuple[dict[str, int], list[dict[str, object]]]:
+    counts = {
+        "articles": "select ifnull(max(number), 0) - (select count(*) from article where is_gone) from article",
+        "reprints": "select count(*) from article where original <> id and not is_gone",
+        "events": "select ifnull(max(number), 0) from cluster where level = 'event'",
+        "stories": "select ifnull(max(number), 0) from cluster where level = 'story'",
+    }
+    largest = """
+        select cluster.number, size, label, title
+        from cluster indexed by cluster_revision join article on article.number = headline
+        where level = 'story' and cluster.revision = (select max(revision) from cluster) order by size desc limit ?"""
+    rows = store.execute(largest, [SAMPLE_STORIES])
+    sample = [dict(zip(("story", "articles", "label", "headline"), row, strict=True)) for row in rows]
+    return {name: store.execute(query).fetchone()[0] for name, query in counts.items()}, sample
