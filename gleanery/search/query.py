@@ -1,0 +1,166 @@
+"""What a person types, as a condition on tokens. Nothing is a syntax error."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal, TypeAlias
+
+from gleanery.search.tokens import ATOM, FRAGMENT_LENGTH, HAN, folded, fragments, index_text, sequence
+from gleanery.text.segments import segment
+
+MAX_QUERY_LENGTH = 200  # a long headline fits
+MAX_TERMS = 24
+MIN_SEGMENTED_LENGTH = 4  # a shorter run of characters is a word or a name
+
+_TYPED = re.compile(r'(-(?=[^\d\s]))?(?:["“”「『]([^"“”」』]*)["“”」』]|([^\s"“”「『]+))')
+_BREAK = re.compile(rf"\|+|(?<=[{HAN}]) *-+|-+ *(?=[{HAN}])|(?<=[{HAN}]) +(?=[{HAN}])")
+_PIECE = re.compile(rf"([{HAN}]+)|([^{HAN}]+)")
+_HAN = re.compile(f"[{HAN}]")
+_PARTICLES = frozenset("的了和与及在是吗呢")
+
+
+@dataclass(frozen=True)
+class Group:
+    operator: Literal["AND", "OR"]
+    members: tuple["Condition", ...]
+
+
+Condition: TypeAlias = str | Group
+"""A text is a phrase: tokens with a space between them."""
+
+
+@dataclass(frozen=True)
+class Query:
+    wanted: Condition | None
+    """None if nothing that was typed can be searched for."""
+    unwanted: Condition | None
+    words: tuple[str, ...]
+    """Folded, for highlighting."""
+
+    @property
+    def expression(self) -> str:
+        """For FTS5. Tokens hold no quotation marks, so typed text cannot become syntax."""
+        wanted = _expression(self.wanted or "")
+        return f"{wanted} NOT {_expression(self.unwanted)}" if self.unwanted else wanted
+
+
+@lru_cache(maxsize=1024)
+def parse_query(typed: str) -> Query:
+    """Terms are all required. `"..."` keeps words together, `-` excludes a term, and `OR` joins two."""
+    required: list[list[Condition]] = []
+    unwanted: list[Condition] = []
+    words: list[str] = []
+    is_alternative = False
+    for minus, quoted, bare in _TYPED.findall(unicodedata.normalize("NFKC", typed[:MAX_QUERY_LENGTH]))[:MAX_TERMS]:
+        if bare in ("OR", "|", "AND") and required:
+            is_alternative = bare != "AND"
+            continue
+        parts = [part for cut in _BREAK.split(folded(quoted or bare)) if (part := cut.strip(" -"))]
+        if not parts:
+            continue
+        pieces = [[part] if quoted or minus else _words(part) for part in parts]
+        term = _group("AND", (_part(part, own, bool(quoted or minus)) for part, own in zip(parts, pieces, strict=True)))
+        if minus:
+            unwanted.append(term)
+            continue
+        words += [*parts, *(form for own in pieces for word in own for form in _forms(word))]
+        if is_alternative:
+            required[-1].append(term)
+        else:
+            required.append([term])
+        is_alternative = False
+    wanted = _group("AND", (_group("OR", terms) for terms in required)) if required else None
+    return Query(wanted, _group("OR", unwanted) if unwanted else None, tuple(dict.fromkeys(words)))
+
+
+def matches(typed: str, text: str) -> bool:
+    """Whether the query would find an article with this text. Both are cached, so many queries can try one text."""
+    query, tokens = parse_query(typed), _tokens(text)
+    return bool(
+        query.wanted and _holds(query.wanted, tokens) and not (query.unwanted and _holds(query.unwanted, tokens))
+    )
+
+
+@lru_cache(maxsize=16)
+def _tokens(text: str) -> str:
+    return f" {index_text(text)} "
+
+
+def _holds(condition: Condition, tokens: str) -> bool:
+    if isinstance(condition, str):
+        return f" {condition} " in tokens
+    return (all if condition.operator == "AND" else any)(_holds(member, tokens) for member in condition.members)
+
+
+def _expression(condition: Condition) -> str:
+    if isinstance(condition, str):
+        return f'"{condition}"'
+    return f"({f' {condition.operator} '.join(map(_expression, condition.members))})"
+
+
+def _group(operator: Literal["AND", "OR"], members: Iterable[Condition]) -> Condition:
+    distinct = tuple(dict.fromkeys(members))
+    return distinct[0] if len(distinct) == 1 else Group(operator, distinct)
+
+
+def _part(part: str, words: list[str], is_exact: bool) -> Condition:
+    """Its words may stand apart. Naming the whole too makes the texts that have it rank higher."""
+    if len(words) < 2:
+        return _word(part, is_exact)
+    return _group("OR", [_phrase(part), _group("AND", (_word(word, is_exact) for word in words))])
+
+
+def _word(word: str, is_exact: bool) -> Condition:
+    if _HAN.search(word):
+        return _phrase(word)
+    spelled = "".join(ATOM.findall(word))
+    phrases = [_phrase(word), *([] if spelled.isdigit() else [spelled])]
+    if not is_exact:
+        phrases += _forms(word)[1:]
+        if len(spelled) >= FRAGMENT_LENGTH:
+            phrases.append(" ".join(fragments(spelled)))
+    return _group("OR", phrases)
+
+
+def _phrase(text: str) -> str:
+    return " ".join(sequence(text)) or text
+
+
+def _forms(word: str) -> list[str]:
+    """A word, then its English singular or plural."""
+    if not (word.isascii() and word.isalpha()) or len(word) < 3 or word == "news":
+        return [word]
+    if word.endswith("ies"):
+        return [word, word[:-3] + "y", word[:-1]]
+    if word.endswith(("ses", "xes", "ches", "shes")):
+        return [word, word[:-2], word[:-1]]
+    if word.endswith(("ss", "us", "x", "ch", "sh")):
+        return [word, word + "es"]
+    if word.endswith("s"):
+        return [word, word[:-1]] if len(word) > 3 else [word]
+    if word == "new":
+        return [word]
+    return [word, word[:-1] + "ies" if word[-1] == "y" and word[-2] not in "aeiou" else word + "s"]
+
+
+def _words(part: str) -> list[str]:
+    """Words that are worth finding alone: a number keeps its measure word, and a lone character its neighbour."""
+    words: list[str] = []
+    is_open = False
+    for han, other in _PIECE.findall(part):
+        is_long = len(han) + is_open >= MIN_SEGMENTED_LENGTH
+        cut = segment(han) if is_long else [han or other]
+        cut = cut if "".join(cut) == (han or other) else [han]
+        is_after_particle = False
+        for word in cut:
+            if word in _PARTICLES and words and not is_open and len(cut) > 1:
+                is_after_particle = True
+                continue
+            if words and (is_open or (han and len(word) == 1 and not is_after_particle)):
+                words[-1] += word
+            else:
+                words.append(word)
+            is_open, is_after_particle = len(words[-1]) == 1 or words[-1].isdigit(), False
+    return words

@@ -1,0 +1,155 @@
+"""Finding a query's entries in the index, and putting them in order."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, tzinfo
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+import orjson
+
+from gleanery.search.hits import ARTICLE, OFFER, PRODUCT, RECORD, Filters, Hit, Order, Prices
+from gleanery.search.index import BAND_SIZE, FIRST_ARTICLE, Index, article_band, listed
+from gleanery.search.query import Query
+from gleanery.search.snippets import highlighted, passage
+
+MAX_RANKED = 2000  # of articles, and as many others: a hundred pages, which take some 15 ms to score
+TITLE_WEIGHT = 5
+# Relevance runs from 0 to 1, and a match in the title adds up to 1 more. So today's article passes an old one of like
+# relevance, but a passing mention never passes a headline.
+FRESHNESS_WEIGHT = 0.5
+HALF_LIFE_S = 14 * 86_400
+LAST_NUMBER = 2**62
+
+
+class Match(NamedTuple):
+    score: float
+    dated: float
+    number: int
+    original: str | None
+
+
+@dataclass(frozen=True)
+class Ranking:
+    numbers: list[int]
+    copies: Counter[int]
+    is_capped: bool
+
+
+def rank(index: Index, query: Query, filters: Filters, order: Order, zone: tzinfo, now: datetime) -> Ranking:
+    """A query that wants nothing lists what the filters allow. Days begin in `zone`."""
+    articles = _matches(index, query, filters, zone, now, True) if filters.kind in (None, ARTICLE) else []
+    others = _matches(index, query, filters, zone, now, False) if filters.kind != ARTICLE and not filters.topic else []
+    is_capped = MAX_RANKED in (len(articles), len(others))
+    articles, copies = _fold_reprints(index, articles)
+    found = [*articles, *others]
+    if order == "newest" or not query.wanted:
+        found.sort(key=lambda match: (-match.dated, -match.score, match.number))
+    else:
+        found.sort(key=lambda match: (-match.score, match.number))
+    return Ranking([match.number for match in found], copies, is_capped)
+
+
+def day_bounds(filters: Filters, zone: tzinfo) -> tuple[float, float]:
+    """The first and last instant that the filters allow, in seconds since 1970."""
+    first = datetime.combine(filters.since or date.min, time.min, zone)
+    return first.timestamp(), datetime.combine(filters.until or date.max, time.max, zone).timestamp()
+
+
+def _matches(index: Index, query: Query, filters: Filters, zone: tzinfo, now: datetime, is_news: bool) -> list[Match]:
+    conditions, values = _conditions(filters, zone, is_news)
+    if query.wanted:
+        words = "article_words" if is_news else "name_words"
+        select = f"""
+            select -bm25({words}, {TITLE_WEIGHT}, 1), -bm25({words}, 1, 0), dated, number, original
+            from {words}(:expression) cross join entry on number = {words}.rowid
+            where {words}.rowid between :low and :high {conditions} order by {words}.rowid desc limit {MAX_RANKED}"""
+    else:
+        select = f"""
+            select 0, 0, dated, number, original from entry
+            where number between :low and :high {conditions} order by number desc limit {MAX_RANKED}"""
+    rows = index.execute(select, values | {"expression": query.expression}).fetchall()
+    # BM25 depends on the rest of its table, so each table's scores are taken as shares of its best.
+    best, best_title = (max((row[column] for row in rows), default=0) or 1 for column in (0, 1))
+    seconds = now.timestamp()
+    found = []
+    for whole, title, dated, number, original in rows:
+        freshness = 0.5 ** (abs(seconds - dated) / HALF_LIFE_S) if dated else 0
+        score = whole / best + title / best_title + FRESHNESS_WEIGHT * (freshness if is_news else 1)
+        found.append(Match(score, dated or 0, number, original))
+    return found
+
+
+def _conditions(filters: Filters, zone: tzinfo, is_news: bool) -> tuple[str, dict[str, Any]]:
+    conditions = []
+    values: dict[str, Any] = (
+        {"low": FIRST_ARTICLE, "high": LAST_NUMBER} if is_news else {"low": 0, "high": FIRST_ARTICLE - 1}
+    )
+    for column, name in (("sites", filters.site), ("cities", filters.city), ("topics", filters.topic)):
+        if name:
+            conditions.append(f"instr({column}, :{column})")
+            values[column] = listed([name])
+    if filters.kind in (PRODUCT, RECORD):
+        conditions.append(f"kind {'in' if filters.kind == PRODUCT else 'not in'} ('{PRODUCT}', '{OFFER}')")
+    elif filters.kind and not is_news:
+        conditions.append("kind = :kind")
+        values["kind"] = filters.kind
+    if filters.since or filters.until:
+        conditions.append("dated between :first and :last")
+        first, last = values["first"], values["last"] = day_bounds(filters, zone)
+        if is_news:
+            values |= {"low": article_band(first) * BAND_SIZE, "high": (article_band(last) + 1) * BAND_SIZE}
+    return "".join(f" and {condition}" for condition in conditions), values
+
+
+def _fold_reprints(index: Index, matches: list[Match]) -> tuple[list[Match], Counter[int]]:
+    """One match per original: the earliest copy that was found, at the best score of any."""
+    wanted = orjson.dumps([match.original for match in matches if match.original]).decode()
+    select = "select number, id from source where id in (select value from json_each(?))"
+    originals: dict[int, str] = dict(index.execute(select, [wanted]))
+    families: dict[str | int, list[Match]] = {}
+    for match in matches:
+        families.setdefault(match.original or originals.get(match.number, match.number), []).append(match)
+    kept, copies = [], Counter[int]()
+    for family in families.values():
+        shown = family[0]
+        if len(family) > 1:
+            shown = min(family, key=lambda match: (match.original is not None, match.number))
+            shown = shown._replace(score=max(match.score for match in family))
+            copies[shown.number] = len(family)
+        kept.append(shown)
+    return kept, copies
+
+
+def read_hit(index: Index, number: int, query: Query, zone: tzinfo, copies: int = 1) -> Hit:
+    select = """
+        select kind, scope, id, title, body, details, sites, cities, topics, dated, fetched
+        from entry join source using (number) join content using (number) where number = ?"""
+    kind, scope, entry_id, title, body, stored, *lists, dated, fetched = index.execute(select, [number]).fetchone()
+    sites, cities, topics = (tuple(filter(None, names.split("\n"))) for names in lists)
+    details, is_news = orjson.loads(stored), number >= FIRST_ARTICLE
+    prices = None
+    if details.get("lowest") is not None:
+        prices = Prices(_amount(details["lowest"]), _amount(details["highest"]), details["currency"])
+    return Hit(
+        kind=kind,
+        domain=scope.partition("/")[0],
+        id=entry_id,
+        title=highlighted(title, query.words, is_name=not is_news),
+        snippet=passage(body, query.words),
+        url=details.get("url"),
+        sites=sites,
+        cities=cities,
+        published_at=datetime.fromtimestamp(dated, UTC).astimezone(zone) if is_news and dated else None,
+        topics=topics,
+        copies=copies,
+        is_live=fetched is not None,
+        prices=prices,
+        shops=len(sites) if kind in (PRODUCT, OFFER) else 0,
+    )
+
+
+def _amount(text: str) -> Decimal:
+    """With two decimals, unless it has more."""
+    exact = Decimal(text)
+    return rounded if (rounded := round(exact, 2)) == exact else exact

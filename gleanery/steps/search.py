@@ -1,0 +1,50 @@
+"""Answering a search, from the index and, for records that are only numbered, from the warehouse."""
+
+from dataclasses import replace
+from datetime import UTC, datetime, tzinfo
+from zoneinfo import ZoneInfo
+
+from gleanery.project.folder import Project
+from gleanery.search.hits import Filters, Order, Results
+from gleanery.search.index import index_path, open_index
+from gleanery.search.query import parse_query
+from gleanery.search.ranking import rank, read_hit
+
+PAGE_SIZE = 20
+
+
+def search(
+    project: Project,
+    typed: str,
+    filters: Filters = Filters(),  # noqa: B008 - frozen
+    offset: int = 0,
+    limit: int = PAGE_SIZE,
+    order: Order = "relevance",
+) -> Results:
+    """One page of hits. Any text is a valid query, and a blank one lists the newest that the filters allow."""
+    query, filters = parse_query(typed), _tidied(filters)
+    is_listing = not typed.strip() and filters != Filters()
+    if not (query.wanted or is_listing) or not index_path(project.data).exists():
+        return Results()
+    zone, offset = _zone(project), max(0, offset)
+    with open_index(project.data) as index:
+        index.execute("begin")  # what is ranked must still be there when it is read
+        ranking = rank(index, query, filters, order, zone, datetime.now(UTC))
+        page = ranking.numbers[offset : offset + max(0, limit)]
+        hits = [read_hit(index, number, query, zone, ranking.copies[number] or 1) for number in page]
+    return Results(hits, len(ranking.numbers), ranking.is_capped)
+
+
+def _tidied(filters: Filters) -> Filters:
+    """A form sends blanks for what was not chosen, and a terminal may send bytes that are not text."""
+    kind, site, city, topic = (
+        (name or "").strip().encode(errors="replace").decode() or None
+        for name in (filters.kind, filters.site, filters.city, filters.topic)
+    )
+    return replace(filters, kind=kind, site=site, city=city, topic=topic)
+
+
+def _zone(project: Project) -> tzinfo:
+    """As in the warehouse: the sites' zone if they share one."""
+    zones = {site.timezone for site in project.sites.values()}
+    return ZoneInfo(zones.pop()) if len(zones) == 1 else UTC
