@@ -1,0 +1,1 @@
+"""Telling people about what they watch, and about troubles that need them."""

@@ -1,0 +1,35 @@
+"""What a person is told. All of its text is plain, and may come from a page."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from hashlib import md5
+from typing import Literal
+
+Kind = Literal["watch", "digest", "trouble", "recovery", "test"]
+
+
+@dataclass(frozen=True)
+class Item:
+    """One find of a watch, or one trouble."""
+
+    text: str
+    url: str = ""
+
+
+@dataclass(frozen=True)
+class Alert:
+    key: str
+    """An alert whose key is known is not raised again."""
+    kind: Kind
+    subject: str
+    """The watch's name, or the kinds of trouble."""
+    title: str
+    items: tuple[Item, ...]
+    raised_at: datetime
+    left_out: int = 0
+    """How many more items there were than an alert keeps."""
+
+
+def key_of(*parts: object) -> str:
+    text = "\x1f".join(map(str, parts))
+    return md5(text.encode(errors="replace"), usedforsecurity=False).hexdigest()[:24]

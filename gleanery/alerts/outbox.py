@@ -1,0 +1,148 @@
+"""Every alert that was raised, and its way to each channel."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+import orjson
+
+from gleanery.alerts.alert import Alert, Item
+from gleanery.project.folder import Project
+from gleanery.state.database import State, open_state
+
+FIRST_RETRY_S = 5.0
+MAX_RETRY_S = 300.0  # so a channel that is back has its messages within five minutes
+GIVE_UP_S = 7 * 86_400  # outlasts a week's holiday
+KEEP_S = 90 * 86_400
+
+_ALERT = "alerts.alert_key, kind, subject, title, items, raised_at, left_out"
+
+
+@dataclass(frozen=True)
+class Delivery:
+    channel: str
+    status: Literal["waiting", "sent", "dropped"]
+    attempts: int
+    error: str
+    """Why the last attempt failed."""
+
+
+@dataclass(frozen=True)
+class PastAlert:
+    alert: Alert
+    deliveries: tuple[Delivery, ...]
+
+
+@dataclass(frozen=True)
+class Waiting:
+    alert: Alert
+    attempts: int
+    parts_sent: int
+    next_at: float
+
+
+class Outbox:
+    def __init__(self, state: State) -> None:
+        self._state = state
+        state.create_tables(
+            "outbox",
+            1,
+            """create table alerts (
+                alert_key text primary key, number bigint not null, kind text not null, subject text not null,
+                title text not null, items text not null, raised_at double precision not null,
+                left_out bigint not null)""",
+            "create index alerts_by_number on alerts (number)",
+            "create index alerts_by_time on alerts (raised_at)",
+            """create table outbox (
+                alert_key text not null, channel text not null, status text not null default 'waiting',
+                attempts bigint not null default 0, parts_sent bigint not null default 0,
+                next_at double precision not null default 0, error text not null default '',
+                primary key (alert_key, channel))""",
+            "create index outbox_by_status on outbox (status, channel)",
+        )
+
+    def add(self, alert: Alert, channels: Iterable[str]) -> None:
+        """Call it in the transaction that records why the alert is raised, so that a kill keeps both or neither."""
+        items, at = orjson.dumps(alert.items).decode(), alert.raised_at.timestamp()
+        [(last,)] = self._state.execute("select coalesce(max(number), 0) from alerts")
+        if self._state.change(
+            "insert into alerts values (?, ?, ?, ?, ?, ?, ?, ?) on conflict do nothing",
+            (alert.key, last + 1, alert.kind, alert.subject, alert.title, items, at, alert.left_out),
+        ):
+            for channel in channels:
+                self._state.change("insert into outbox (alert_key, channel) values (?, ?)", (alert.key, channel))
+
+    def due_channels(self, now: float) -> list[str]:
+        query = "select channel from outbox where status = 'waiting' group by channel having max(next_at) <= ?"
+        return [channel for (channel,) in self._state.execute(query, (now,))]
+
+    def failing_channels(self, min_attempts: int) -> dict[str, str]:
+        """Each channel with a message that has failed this often, and one of its errors."""
+        return dict(
+            self._state.execute(
+                "select channel, max(error) from outbox where status = 'waiting' and attempts >= ? group by channel",
+                (min_attempts,),
+            )
+        )
+
+    def waiting(self, channel: str, limit: int) -> list[Waiting]:
+        """Oldest first."""
+        rows = self._state.execute(
+            f"""select {_ALERT}, attempts, parts_sent, next_at from outbox join alerts using (alert_key)
+            where status = 'waiting' and channel = ? order by number limit ?""",
+            (channel, limit),
+        )
+        return [Waiting(_alert(*row[:-3]), *row[-3:]) for row in rows]
+
+    def begin(self, waiting: Waiting, channel: str, now: float) -> None:
+        """An attempt counts as failed until it is known to have worked, so a kill leads to a retry."""
+        next_at = now + min(FIRST_RETRY_S * 2 ** min(waiting.attempts, 20), MAX_RETRY_S)
+        self._set(waiting, channel, "attempts = attempts + 1, next_at = ?, error = 'No answer yet.'", next_at)
+
+    def note_part(self, waiting: Waiting, channel: str) -> None:
+        self._set(waiting, channel, "parts_sent = parts_sent + 1")
+
+    def end(self, waiting: Waiting, channel: str, error: str) -> None:
+        self._set(waiting, channel, "status = ?, error = ?", "waiting" if error else "sent", error)
+
+    def drop(self, channel: str, reason: str) -> None:
+        query = "update outbox set status = 'dropped', error = ? where status = 'waiting' and channel = ?"
+        self._state.change(query, (reason, channel))
+
+    def prune(self, now: float) -> None:
+        older = "alert_key in (select alert_key from alerts where raised_at < ?)"
+        with self._state.transaction():
+            self._state.change(
+                f"update outbox set status = 'dropped' where status = 'waiting' and {older}", (now - GIVE_UP_S,)
+            )
+            self._state.change(f"delete from outbox where {older}", (now - KEEP_S,))
+            self._state.change("delete from alerts where raised_at < ?", (now - KEEP_S,))
+
+    def past(self, limit: int, offset: int = 0, watch: str | None = None) -> list[PastAlert]:
+        where, given = ("where subject = ? and kind in ('watch', 'digest')", [watch]) if watch else ("", [])
+        rows = self._state.execute(
+            f"select {_ALERT} from alerts {where} order by number desc limit ? offset ?", (*given, limit, offset)
+        )
+        query = "select channel, status, attempts, error from outbox where alert_key = ? order by channel"
+        return [
+            PastAlert(_alert(*row), tuple(Delivery(*found) for found in self._state.execute(query, row[:1])))
+            for row in rows
+        ]
+
+    def _set(self, waiting: Waiting, channel: str, assignments: str, *values: object) -> None:
+        query = f"update outbox set {assignments} where alert_key = ? and channel = ?"
+        self._state.change(query, (*values, waiting.alert.key, channel))
+
+
+def past_alerts(project: Project, limit: int = 50, offset: int = 0, watch: str | None = None) -> list[PastAlert]:
+    """Newest first, whether or not they had a channel to go to."""
+    if not project.data.exists():
+        return []
+    with open_state(project.data) as state:
+        return Outbox(state).past(limit, offset, watch)
+
+
+def _alert(key: str, kind: Any, subject: str, title: str, items: str, raised_at: float, left_out: int) -> Alert:
+    found = tuple(Item(**item) for item in orjson.loads(items))
+    return Alert(key, kind, subject, title, found, datetime.fromtimestamp(raised_at, UTC), left_out)

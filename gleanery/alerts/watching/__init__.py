@@ -1,0 +1,1 @@
+"""From new observations to the alerts of each watch."""

@@ -1,0 +1,165 @@
+"""Loading `watches.yaml`, and editing it without touching the lines that people wrote."""
+
+import io
+import os
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from textwrap import indent
+from typing import Any
+
+from filelock import FileLock
+from ruamel.yaml import YAML
+
+from gleanery.errors import InputError
+from gleanery.files import read_stored, replacing, write_stored
+from gleanery.project.folder import Project
+from gleanery.project.watch_conditions import bind
+from gleanery.project.watches import Watch, Watches
+from gleanery.project.yaml_file import SettingError, YamlFile, parse_yaml, read_typed_text, suggest
+
+
+@dataclass(frozen=True)
+class LiveWatches:
+    watches: Watches
+    mistake: InputError | None = None
+    """What is wrong with the file as it stands; `watches` then holds the last good ones."""
+
+
+def watches_path(root: Path) -> Path:
+    usual, short = root / "watches.yaml", root / "watches.yml"
+    return short if short.exists() and not usual.exists() else usual
+
+
+def load_watches(project: Project) -> Watches:
+    """A project without the file has no watches and no channels."""
+    path = watches_path(project.root)
+    return _checked(project, path, _text(path))
+
+
+def live_watches(project: Project) -> LiveWatches:
+    path, kept = watches_path(project.root), project.data / "last_good_watches.json"
+    last_good = read_stored(kept) or ""
+    try:
+        watches = _checked(project, path, text := _text(path))
+    except InputError as mistake:
+        return LiveWatches(_parsed(path, last_good)[1], mistake)
+    if text != last_good:
+        write_stored(kept, text)
+        kept.chmod(0o600)  # someone may have typed a password in place of a variable
+    return LiveWatches(watches)
+
+
+def add_watch(project: Project, name: str, watch: Watch | Mapping[str, Any]) -> None:
+    """Add a watch after the others. A mapping holds what the file would. A mistake leaves the file as it was."""
+    settings = watch.model_dump(mode="json", exclude_defaults=True) if isinstance(watch, Watch) else dict(watch)
+
+    def added(file: YamlFile, old: Watches, lines: list[str]) -> set[str]:
+        if name in old.watches:
+            raise file.error(["watches", name], f"there is already a watch `{name}`. Choose another name.")
+        if ("watches",) not in file.lines:
+            lines.append("watches:\n")
+        start = file.lines.get(("watches",), len(lines)) - 1
+        lines[start] = re.sub(r":\s*(?:\{\s*\}|null|~)", ":", lines[start], count=1)
+        first = next(iter(old.watches), None)
+        margin = _margin(lines[file.lines["watches", first] - 1]) if first else _margin(lines[start]) + 2
+        lines.insert(_block_end(lines, start), indent(_dumped({name: settings}), " " * margin))
+        return {*old.watches, name}
+
+    _edit(project, added)
+
+
+def remove_watch(project: Project, name: str) -> None:
+    """Remove a watch's own lines. Comments before and after them stay."""
+
+    def removed(file: YamlFile, old: Watches, lines: list[str]) -> set[str]:
+        if name not in old.watches:
+            raise file.error(["watches"], f"there is no watch `{name}`.")
+        start = file.lines.get(("watches", name), 1) - 1
+        del lines[start : _block_end(lines, start)]
+        return old.watches.keys() - {name}
+
+    _edit(project, removed)
+
+
+def _edit(project: Project, change: Callable[[YamlFile, Watches, list[str]], set[str]]) -> None:
+    """`change` alters the lines, and returns the names of the watches that they should then hold."""
+    path = watches_path(project.root)
+    project.data.mkdir(exist_ok=True)
+    with FileLock(project.data / "watches.lock"):
+        file, old = _parsed(path, text := _text(path))
+        lines = [f"{line}\n" for line in text.removesuffix("\n").split("\n")] if text else []
+        cannot = file.error(["watches"], "can be edited only with each watch on lines of its own, and not in braces.")
+        if old.watches and file.lines[("watches",)] in (file.lines.get(("watches", name)) for name in old.watches):
+            raise cannot
+        names = change(file, old, lines)
+        new_file, new = _parsed(path, text := "".join(lines))
+        if new.watches.keys() != names or new.channels != old.channels:
+            raise cannot
+        for name in names - old.watches.keys():
+            _check_watch(project, new_file, name, new.watches[name])
+        with replacing(path.resolve()) as scratch:
+            scratch.write_text(text, encoding="utf-8")
+            if path.exists():
+                scratch.chmod(path.stat().st_mode)
+
+
+def _text(path: Path) -> str:
+    return read_typed_text(path) if os.path.lexists(path) else ""
+
+
+@lru_cache(maxsize=4)
+def _parsed(path: Path, text: str) -> tuple[YamlFile, Watches]:
+    file = parse_yaml(path, text)
+    if not isinstance(file.content, dict):
+        raise file.error([], "should hold `channels:` and `watches:`, each with its entries below it.")
+    if isinstance(file.content.get("watches"), list):
+        raise file.error(["watches"], "each watch goes under its name, as in `my watch:`, and not after a dash.")
+    given = {key: value for key, value in file.content.items() if value is not None or key not in Watches.model_fields}
+    return file, file.validate(Watches, given)
+
+
+def _checked(project: Project, path: Path, text: str) -> Watches:
+    file, watches = _parsed(path, text)
+    for name, watch in watches.watches.items():
+        _check_watch(project, file, name, watch)
+    return watches
+
+
+def _check_watch(project: Project, file: YamlFile, name: str, watch: Watch) -> None:
+    cities = {partition.city for partition in project.partitions.values()} if watch.cities else set()
+    for key, noun, given, known in (
+        ("sites", "site", watch.sites, project.sites),
+        ("cities", "city", watch.cities, cities),
+    ):
+        if unknown := next((each for each in given if each not in known), None):
+            raise file.error(["watches", name, key], f"there is no {noun} `{unknown}`. {suggest(unknown, list(known))}")
+    if watch.record:
+        try:
+            bind(project, watch.record)
+        except SettingError as error:
+            raise file.error(["watches", name, "record", *error.place], f"`{error.place[-1]}`: {error}") from None
+
+
+def _dumped(content: object) -> str:
+    yaml, text = YAML(typ="safe", pure=True), io.StringIO()
+    yaml.default_flow_style, yaml.width, yaml.sort_base_mapping_type_on_output = None, 10_000, False  # type: ignore[assignment]
+    yaml.dump(content, text)
+    return text.getvalue()
+
+
+def _margin(line: str) -> int:
+    return len(line) - len(line.lstrip(" "))
+
+
+def _block_end(lines: list[str], start: int) -> int:
+    """The index after the last line of settings that is indented below the line at `start`."""
+    end = start + 1
+    for index in range(end, len(lines)):
+        if lines[index].strip() and not lines[index].lstrip().startswith("#"):
+            if _margin(lines[index]) <= _margin(lines[start]):
+                break
+            end = index + 1
+    return end

@@ -1,0 +1,162 @@
+"""`watches.yaml`: what people want to hear about, and the channels that reach them."""
+
+import re
+from datetime import time
+from decimal import Decimal
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from gleanery.project.names import Name
+from gleanery.project.site import Texts, Timezone, as_list
+from gleanery.project.yaml_file import SettingError, Settings, suggest
+
+VARIABLE = re.compile(r"\$\{(\w+)\}")
+"""Stands for an environment variable in a channel's `url` or `secret`."""
+
+ChannelType = Literal["apprise", "wecom", "dingtalk", "feishu"]
+Event = Literal["new", "changed", "gone"]
+
+
+def _check_address(url: Any) -> Any:
+    """The message never repeats the address, which may hold a secret."""
+    if not isinstance(url, str) or not re.match(r"[A-Za-z][\w+.-]*://\S|\$\{", url.strip()):
+        raise ValueError("is not an address. Write one such as `mailto://...` or `https://...`, or `${VARIABLE}`.")
+    return _check_variables(url.strip())
+
+
+def _check_variables(text: Any) -> Any:
+    if not isinstance(text, str) or "${" in VARIABLE.sub("", text):
+        raise ValueError("should be text, with an environment variable written as `${NAME}`.")
+    return text
+
+
+def _check_keywords(keywords: tuple[str, ...]) -> tuple[str, ...]:
+    for index, keyword in enumerate(keywords):
+        if not any(map(str.isalnum, keyword)):
+            raise SettingError([index], "has a keyword without a letter or a digit. Remove it.")
+    return tuple(part.strip() for keyword in keywords for part in re.split("[，、]", keyword) if part.strip())
+
+
+def _as_clock(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    if not (found := re.fullmatch(r"([01]?\d|2[0-3])[:：]([0-5]\d)(?::00)?", value.strip())):
+        raise ValueError(f"{value!r} is not a time of day. Write it as `08:30`.")
+    return time(int(found[1]), int(found[2]))
+
+
+def _as_condition(value: Any) -> Any:
+    return {"any_of": value} if isinstance(value, str | list | tuple) else value
+
+
+def _without_percent_sign(value: Any) -> Any:
+    return value.rstrip("%％ ") if isinstance(value, str) else value
+
+
+Keywords = Annotated[Texts, AfterValidator(_check_keywords)]
+Percent = Annotated[Decimal, Field(gt=0, lt=100), BeforeValidator(_without_percent_sign)]
+
+
+class Channel(Settings):
+    url: Annotated[str, BeforeValidator(_check_address)] = Field(repr=False, description="Where messages go.")
+    type: ChannelType | None = Field(None, description="Needed only where the address does not show it.")
+    secret: Annotated[str, BeforeValidator(_check_variables)] = Field(
+        "", repr=False, description="The signing secret of a DingTalk or Feishu robot."
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_address(cls, value: Any) -> Any:
+        return {"url": value} if isinstance(value, str) else value
+
+
+class NewsFilter(Settings):
+    """New articles that meet every condition given."""
+
+    keywords: Keywords = Field((), description="Any of these; the words of one keyword must all occur.")
+    without: Keywords = Field((), description="None of these.")
+    topic: Texts = Field((), description="Any of these topics.")
+    story: int | None = Field(None, description="An id in `news.story`.")
+
+
+class PriceFilter(Settings):
+    """Offers to which any of the three things happens."""
+
+    product: Texts = Field((), description="Ids in the catalogue.")
+    keywords: Keywords = Field((), description="Any of these, in the offer's name, brand, model or code.")
+    without: Keywords = Field((), description="None of these.")
+    currency: Annotated[str, AfterValidator(str.upper)] | None = Field(None, description="Only offers in this one.")
+    below: Decimal | None = Field(None, gt=0, description="The price falls to less than this.")
+    drop_percent: Percent | None = Field(None, description="The price falls by this much at once.")
+    back_in_stock: bool = False
+
+    @model_validator(mode="after")
+    def _check_trigger(self) -> Self:
+        if self.below is None and self.drop_percent is None and not self.back_in_stock:
+            raise ValueError("waits for nothing. Add `below`, `drop_percent` or `back_in_stock: true`.")
+        return self
+
+
+class Condition(Settings):
+    any_of: Texts = Field((), description="Values; a text needs only to hold one of them.")
+    min: str | None = None
+    max: str | None = None
+
+
+class RecordFilter(Settings):
+    entity: str = Field(description="Such as `real_estate.permit`.")
+    where: dict[str, Annotated[Condition, BeforeValidator(_as_condition)]] = Field(
+        {}, description="Conditions on attributes of the entity or of its ancestors."
+    )
+    when: Annotated[tuple[Event, ...], BeforeValidator(as_list)] = Field(("new", "changed"), min_length=1)
+    attributes: Texts = Field((), description="Only changes to these count.")
+
+
+class Watch(Settings):
+    news: NewsFilter | None = None
+    price: PriceFilter | None = None
+    record: RecordFilter | None = None
+    cities: Texts = Field((), description="Only these cities.")
+    sites: Texts = Field((), description="Only these sites.")
+    digest: bool = Field(False, description="One message a day, in place of one at each find.")
+    notify: Texts | None = Field(None, description="Channels; all of them unless given.")
+
+    @property
+    def kind(self) -> Literal["news", "price", "record"]:
+        return "news" if self.news else "price" if self.price else "record"
+
+    @model_validator(mode="after")
+    def _check_kind(self) -> Self:
+        if [self.news, self.price, self.record].count(None) != 2:
+            raise ValueError("needs exactly one of `news`, `price` and `record`, with its conditions below it.")
+        return self
+
+
+class Operations(Settings):
+    notify: Texts | None = Field(None, description="Channels; all of them unless given.")
+    stale_after_h: float = Field(48, gt=0, description="Age at which a site's data is stale.")
+    min_free_gb: float = Field(1, ge=0, description="Free space below which the disk is low.")
+    mute: Texts = Field((), description="Kinds of trouble, or names of checks, that raise no alert.")
+
+
+class Watches(Settings):
+    channels: dict[Name, Channel] = {}
+    watches: dict[Name, Watch] = {}
+    operations: Operations = Field(default_factory=Operations)
+    digest_at: Annotated[time, BeforeValidator(_as_clock)] = time(8)
+    timezone: Timezone = "Asia/Shanghai"
+
+    def reached_by(self, notify: tuple[str, ...] | None) -> tuple[str, ...]:
+        """The names of the channels that a `notify` setting stands for."""
+        return tuple(dict.fromkeys(self.channels if notify is None else notify))
+
+    @model_validator(mode="after")
+    def _check_channels(self) -> Self:
+        wishes = {("watches", name, "notify"): watch.notify for name, watch in self.watches.items()}
+        for place, notify in [*wishes.items(), (("operations", "notify"), self.operations.notify)]:
+            for name in notify or ():
+                if name not in self.channels:
+                    hint = suggest(name, list(self.channels)) if self.channels else "Add it under `channels`."
+                    raise SettingError(place, f"there is no channel `{name}`. {hint}")
+        return self
