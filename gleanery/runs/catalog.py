@@ -10,6 +10,8 @@ from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.steps.articles import CHECKS as ARTICLE_CHECKS
 from gleanery.steps.articles import make_articles
+from gleanery.steps.matched_products import CHECKS as MATCH_CHECKS
+from gleanery.steps.matched_products import match_products
 from gleanery.steps.offers import CHECKS as OFFER_CHECKS
 from gleanery.steps.offers import make_offers
 from gleanery.steps.records import make_records
@@ -99,10 +101,19 @@ STORIES = ProjectStep(
     run=group_stories,
 )
 
+MATCHED_PRODUCTS = ProjectStep(
+    name="matched_products",
+    description="Each offer's products in the catalogue, with confidence and evidence.",
+    after=("offers",),
+    reader="offers",
+    checks=MATCH_CHECKS,
+    run=match_products,
+)
+
 WAREHOUSE = ProjectStep(
     name="warehouse",
     description="The DuckDB database: one row per real thing, its history, and the marts.",
-    after=("records", "offers", "stories"),
+    after=("records", "offers", "matched_products", "stories"),
     checks={
         MODELS_CHECK: "Every SQL model was built.",
         **{test.name: test.description for model in list_models() for test in model.tests},
@@ -110,4 +121,4 @@ WAREHOUSE = ProjectStep(
     run=publish,
 )
 
-PROJECT_STEPS = (STORIES, WAREHOUSE)
+PROJECT_STEPS = (MATCHED_PRODUCTS, STORIES, WAREHOUSE)

@@ -1,6 +1,9 @@
 """The three shops as sample sites, with the right answers."""
 
+from typing import Any
+
 from gleanery.demo.sample import Sample
+from gleanery.demo.shops.catalog import catalog_rows
 from gleanery.demo.shops.marked import MarkedShop
 from gleanery.demo.shops.pictured import PicturedShop
 from gleanery.demo.shops.scripted import ScriptedShop
@@ -16,6 +19,11 @@ def samples() -> list[Sample]:
     return [Sample(site, "products", shop, gold={"offer": gold_offers(shop)}) for site, shop in shops().items()]
 
 
+def project_files() -> dict[str, list[dict[str, str]]]:
+    links = [{**link, "products": "; ".join(link["products"])} for link in true_links()]
+    return {"catalog.csv": catalog_rows(), "gold/offer_match.csv": links}
+
+
 def gold_offers(shop: Shop) -> list[dict[str, object]]:
     return [
         {
@@ -29,7 +37,7 @@ def gold_offers(shop: Shop) -> list[dict[str, object]]:
     ]
 
 
-def true_links() -> list[dict[str, object]]:
+def true_links() -> list[dict[str, Any]]:
     """Each offer with the ids of the catalogue's products that it is: none for a case, two for a bundle."""
     return [
         {"site": site, "sku": item.sku, "name": item.name, "products": list(item.products)}

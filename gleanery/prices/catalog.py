@@ -1,0 +1,130 @@
+"""The user's catalogue, and files of offers, which have the same columns."""
+
+from pathlib import Path
+
+from gleanery.errors import InputError
+from gleanery.prices.matching.items import Item
+from gleanery.project.sheets import Row, Sheet, read_sheet
+from gleanery.text.missing import is_missing
+from gleanery.text.money import currency_of, parse_money
+from gleanery.text.normal import Unreadable, collapse
+
+SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls")
+MAX_PRICE = 10**15
+
+# Where a sheet has two headers of one column, the earlier here takes it.
+COLUMNS = {
+    "id": (
+        *(
+            "编号",
+            "商品编号",
+            "产品编号",
+            "商品编码",
+            "产品编码",
+            "商品id",
+            "产品id",
+            "product id",
+            "编码",
+            "sku",
+            "货号",
+        ),
+        *("物料编码", "item id", "item no", "item number", "product code", "code", "序号"),
+    ),
+    "title": (
+        "商品名称",
+        "产品名称",
+        "名称",
+        "标题",
+        "商品标题",
+        "品名",
+        "商品名",
+        "产品名",
+        "name",
+        "product name",
+        "product title",
+        "item name",
+        "商品",
+        "产品",
+        "product",
+    ),
+    "brand": ("品牌", "品牌名称", "商品品牌", "厂商", "厂家", "manufacturer", "make"),
+    "model": ("型号", "产品型号", "商品型号", "规格型号", "机型", "model number", "model no", "mpn"),
+    "category": ("类别", "分类", "品类", "类目", "商品分类"),
+    "price": (
+        "价格",
+        "参考价",
+        "参考价格",
+        "售价",
+        "零售价",
+        "指导价",
+        "建议零售价",
+        "单价",
+        "市场价",
+        "list price",
+        "msrp",
+        "rrp",
+    ),
+    "currency": ("币种", "货币"),
+    "description": ("描述", "商品描述", "产品描述", "简介", "说明"),
+}
+
+
+def catalog_paths(root: Path) -> list[Path]:
+    return sorted(path for path in root.glob("[Cc]atalog.*") if path.suffix.lower() in SUFFIXES)
+
+
+def load_catalog(root: Path) -> list[Item]:
+    """The project's catalogue, which is empty if there is none."""
+    paths = catalog_paths(root)
+    if len(paths) > 1:
+        raise InputError(paths[1], f"{paths[0].name} is a catalogue too. Keep one of them.")
+    return read_items(paths[0]) if paths else []
+
+
+def read_items(path: Path) -> list[Item]:
+    """Columns with other headers are specifications. Without a column of ids, a row's title is its id."""
+    sheet = read_sheet(path, COLUMNS)
+    if "title" not in sheet.labels and not {"brand", "model"} <= sheet.labels.keys():
+        found = ", ".join(filter(None, sheet.labels.values()))
+        cause = f"has no column `title`. Call one: title, name, 商品名称 or 名称; or give 品牌 and 型号. Found: {found:.200}"
+        raise InputError(path, cause, sheet.header_number)
+    first_rows: dict[str, int] = {}
+    items = [_item(sheet, row) for row in sheet.rows]
+    for item, row in zip(items, sheet.rows, strict=True):
+        if (first := first_rows.setdefault(item.id, row.number)) != row.number:
+            cause = f"row {row.number} repeats the id `{item.id:.80}` of row {first}. Give each row an id of its own."
+            raise InputError(path, cause, row.number)
+    return items
+
+
+def _item(sheet: Sheet, row: Row) -> Item:
+    cells = {name: collapse(cell) for name, cell in row.cells.items()}
+    known = {name: cell for name, cell in cells.items() if cell and (name == "id" or not is_missing(cell))}
+    specifications = {name: cell for name, cell in known.items() if name not in COLUMNS}
+    brand, model = known.get("brand", ""), known.get("model", "")
+    title = cells.get("title") or f"{brand} {model}".strip()
+    if not title:
+        raise InputError(sheet.path, f"row {row.number} has no title. Name the product, or remove the row.", row.number)
+    if cells.get("id") == "":
+        raise InputError(sheet.path, f"row {row.number} has no id. Fill in `{sheet.labels['id']}`.", row.number)
+    price, currency = _price(sheet, known.get("price", ""))
+    stated = known.get("currency", "")
+    return Item(
+        id=cells.get("id", title),
+        title=title,
+        brand=brand,
+        model=model,
+        category=known.get("category", ""),
+        price=price,
+        currency=(currency_of(stated) or stated.upper()) if stated else currency,
+        description=known.get("description", ""),
+        specifications=specifications,
+    )
+
+
+def _price(sheet: Sheet, cell: str) -> tuple[float | None, str]:
+    """A price is only a hint for matching, so a remark in its place is no mistake."""
+    money = parse_money(cell, sheet.labels["price"]) if cell else None
+    if money is None or isinstance(money, Unreadable) or not 0 < money.amount < MAX_PRICE:
+        return None, ""
+    return float(money.amount), money.currency or ""

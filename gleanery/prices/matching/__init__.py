@@ -1,0 +1,1 @@
+"""Linking offers to the products of a catalogue."""

@@ -1,0 +1,56 @@
+"""What the matcher is given, and what it answers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """A product of the catalogue, or an offer. Whatever is unknown is empty."""
+
+    id: str
+    title: str
+    brand: str = ""
+    model: str = ""
+    category: str = ""
+    price: float | None = None
+    currency: str = ""
+    description: str = ""
+    specifications: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class ShopOffer:
+    item: Item
+    site: str
+    sku: str
+    url: str
+
+    def identifiers(self) -> dict[str, str]:
+        return {"offer_id": self.item.id, "sku": self.sku, "url": self.url, "name": self.item.title}
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """What a person knows about one offer."""
+
+    products: frozenset[str] | None = None
+    """All of its products, which may be none; None when only `rejected` is known."""
+    rejected: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    product_id: str
+    confidence: float
+    evidence: tuple[str, ...]
+    is_decided: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    offer_id: str
+    links: tuple[Link, ...] = ()
+    nearest: Link | None = None
+    """For an offer without links, the product that came closest."""
+    is_bundle: bool = False

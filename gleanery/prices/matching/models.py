@@ -1,0 +1,63 @@
+"""The model trie: where a title names the catalogue's models."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gleanery.prices.matching.pieces import Gap
+from gleanery.prices.matching.trie import Trie
+from gleanery.prices.matching.wording import TitleReader, Wording
+
+MAX_NAME_LENGTH = 32
+"""A longer title is no model's name, and only TF-IDF finds it."""
+MIN_UNBRANDED_LENGTH = 4
+"""A shorter name, such as X5, means nothing without its brand."""
+MAX_NAMESAKES = 60
+"""A name that more products share says too little to make them all candidates."""
+
+
+class Mention(NamedTuple):
+    start: int
+    end: int
+    """In pieces."""
+    products: list[int]
+    is_longest: bool
+    """No longer name covers it."""
+
+
+class Models:
+    def __init__(self, reader: TitleReader, products: Sequence[Wording]) -> None:
+        self._products = products
+        self._trie = Trie()
+        for number, product in enumerate(products):
+            for name in reader.names(product):
+                if len(name) <= MAX_NAME_LENGTH:
+                    self._trie.add(name, number)
+
+    def mentions(self, offer: Wording) -> list[Mention]:
+        """The models in a title, in its order, each with those of its products that have one of the title's brands."""
+        found = [
+            (start, end, products)
+            for start, gap in enumerate(offer.gaps)
+            if gap != Gap.NONE
+            for end, numbers in self._trie.scan(offer.pieces, start)
+            if (products := self._of_brand(offer, numbers, sum(map(len, offer.pieces[start:end]))))
+        ]
+        return [
+            Mention(start, end, products, not any(a <= start and end <= b and b - a > end - start for a, b, _ in found))
+            for start, end, products in found
+        ]
+
+    def stated(self, offer: Wording) -> list[int]:
+        """The products that the offer's own model field names."""
+        hits = ((model, numbers) for model in offer.models for _, numbers in self._trie.scan((model,), 0))
+        return [number for model, numbers in hits for number in self._of_brand(offer, numbers, len(model))]
+
+    def _of_brand(self, offer: Wording, numbers: list[int], length: int) -> list[int]:
+        is_telling = length >= MIN_UNBRANDED_LENGTH
+        fitting = [
+            number
+            for number in numbers
+            if not (brands := self._products[number].brands).isdisjoint(offer.brands)
+            or (is_telling and not (brands and offer.leading_brands))
+        ]
+        return fitting if len(fitting) <= MAX_NAMESAKES else []

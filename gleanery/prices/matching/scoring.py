@@ -1,0 +1,161 @@
+"""From signs to chances, with no labels: stated weights, and what the surest links teach about these very titles."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gleanery.prices.matching.neighbours import Floats, Numbers
+from gleanery.prices.matching.pairs import Pairs
+from gleanery.prices.matching.signs import CHEAP_RATIO, Signs
+
+# What each sign adds to the log-odds of a link. They were set by judgement and adjusted after reading mistakes, not
+# fitted: about 1 is a hint, 3 outweighs a likeness of titles, and 8 outweighs everything.
+WEIGHTS = {
+    "constant": -3.5,
+    "cosine": 4.0,
+    "behind_nearest": -4.0,
+    "covered": 4.0,
+    "missing_rarest": -1.0,
+    "explained": 1.0,
+    "extra_rarest": -0.5,
+    "token_likeness": 0.5,
+    "same_brand": 0.3,
+    "other_brand": -3.0,
+    "other_kind": -2.0,
+    "named": 1.5,
+    "named_last": 1.0,
+    "named_within_longer": -2.0,
+    "other_named": -1.0,
+    "longer_model": -3.0,
+    "extra_variant": -5.5,
+    "missing_variant": -3.0,
+    "other_terms": -2.5,
+    "same_code": 3.0,
+    "near_code": 2.0,
+    "other_code": -2.0,
+    "missing_code": -0.5,
+    "described_code": 2.0,
+    "missing_number": -1.0,
+    "other_number": -1.5,
+    "same_capacity": 0.5,
+    "other_capacity": -5.5,
+    "same_amount": 0.5,
+    "other_amount": -1.0,
+    "other_network": -2.0,
+    "same_colour": 0.5,
+    "other_colour": -1.5,
+    "same_specification": 0.5,
+    "other_specification": -2.5,
+    "same_barcode": 8.0,
+    "accessory": -9.0,
+    "missing_accessory": -1.0,
+    "only_fits": -8.0,
+    "has_prices": 0.5,
+    "price_gap": -1.5,
+    "far_cheaper": -3.0,
+    "far_below_others": -8.0,
+    "outdone": -0.6,
+}
+DERIVED = (
+    *("constant", "cosine", "behind_nearest", "covered", "missing_rarest", "explained", "extra_rarest"),
+    *("far_below_others", "outdone"),
+)
+NAMES = (*Signs._fields, *DERIVED)
+STATED = np.array([WEIGHTS.get(name, 0.0) for name in NAMES], np.float32)
+
+SURE = 0.8
+"""Links above this chance serve as examples of how offers and products are worded."""
+WORD_DOUBT = 3.0
+"""A word's weight moves halfway to what sure links show once it has stood in this many."""
+CHARACTER_WEIGHT = 0.6
+"""A Chinese word has about two characters, which are weighed one by one."""
+USUAL_SHARE = 0.6
+"""The share of offers with a product that the weights assume."""
+
+
+@dataclass(frozen=True)
+class Scored:
+    features: Floats
+    """A row for each pair and a column for each of `NAMES`."""
+    odds: Floats
+    """The logarithm of each pair's odds against the offer having no product."""
+
+
+def score(pairs: Pairs) -> Scored:
+    features = np.zeros((len(pairs.offer), len(NAMES)), np.float32)
+    features[:, : len(Signs._fields)] = pairs.signs
+
+    def put(**columns: NDArray[np.generic] | float) -> Floats:
+        for name, column in columns.items():
+            features[:, NAMES.index(name)] = column
+        return features @ STATED
+
+    behind = largest(pairs.cosine, pairs.offer) - pairs.cosine
+    odds = put(constant=1, cosine=pairs.cosine, behind_nearest=behind, **_coverage(pairs, np.empty(0, np.intp)))
+    odds = put(**_coverage(pairs, np.flatnonzero(chances(odds, pairs.offer) > SURE)))
+    sure = np.flatnonzero(chances(odds, pairs.offer) > SURE)
+    odds = put(far_below_others=_far_below_others(pairs, sure))
+    odds = put(outdone=_outdone(pairs, odds, sure))
+    return Scored(features, odds + _shift(pairs, odds))
+
+
+def chances(odds: Floats, offer: Numbers) -> Floats:
+    """An offer's candidates compete with each other and with there being no product."""
+    ratios = np.exp(np.clip(odds, -40, 40).astype(np.float64))
+    shares: Floats = (ratios / (1 + np.bincount(offer, ratios))[offer]).astype(np.float32)
+    return shares
+
+
+def largest(values: Floats, groups: Numbers) -> Floats:
+    """For each value, the largest in its group."""
+    tops = np.full(groups.max(initial=0) + 1, -np.inf, np.float32)
+    np.maximum.at(tops, groups, values)
+    return tops[groups]
+
+
+def _coverage(pairs: Pairs, sure: Numbers) -> dict[str, Floats]:
+    """How much of each title the other holds. Words that sure links often lack, such as `boxed`, weigh little."""
+    listed, offered = pairs.product_words.sum(axis=0), pairs.offer_words.sum(axis=0)
+    count = len(pairs.products) + 20  # as if a small catalogue had some other products too
+    rarity = np.log((count + 1) / (listed + 1)) / np.log(count) * (1 - (1 - CHARACTER_WEIGHT) * pairs.is_character)
+    lacked = pairs.missing[sure].sum(axis=0) / (pairs.product_words[pairs.product[sure]].sum(axis=0) + WORD_DOUBT)
+    added = pairs.extra[sure].sum(axis=0) / (pairs.offer_words[pairs.offer[sure]].sum(axis=0) + WORD_DOUBT)
+    needed = (rarity * (1 - lacked) ** 2).astype(np.float32)
+    telling = (rarity * (1 - added) ** 2 * np.where(listed > 0, 1, 0.5) * (offered > 0)).astype(np.float32)
+    return {
+        "covered": 1 - (pairs.missing @ needed) / ((pairs.product_words @ needed)[pairs.product] + 1e-6),
+        "missing_rarest": pairs.missing.multiply(needed).max(axis=1).toarray(),
+        "explained": 1 - (pairs.extra @ telling) / ((pairs.offer_words @ telling)[pairs.offer] + 1e-6),
+        "extra_rarest": pairs.extra.multiply(telling).max(axis=1).toarray(),
+    }
+
+
+def _far_below_others(pairs: Pairs, sure: Numbers) -> NDArray[np.bool_]:
+    """Whether the offer costs a fraction of the product's other offers in its currency, whatever its words say."""
+    prices = np.array([offer.item.price or np.nan for offer in pairs.offers])[pairs.offer]
+    currencies = np.unique([offer.item.currency for offer in pairs.offers], return_inverse=True)[1]
+    groups = np.unique(pairs.catalog_row * (currencies.max() + 1) + currencies[pairs.offer], return_inverse=True)[1]
+    priced = sure[~np.isnan(prices[sure])]
+    ordered = priced[np.lexsort((prices[priced], groups[priced]))]
+    present, starts, counts = np.unique(groups[ordered], return_index=True, return_counts=True)
+    usual = np.zeros(groups.max() + 1)
+    usual[present] = prices[ordered[starts + counts // 2]]
+    return prices * CHEAP_RATIO < usual[groups]
+
+
+def _outdone(pairs: Pairs, odds: Floats, sure: Numbers) -> Floats:
+    """How much better another offer fits the product, as far as products here have just one offer each."""
+    counts = np.bincount(pairs.catalog_row[sure])
+    exclusive = (counts == 1).sum() / (counts.sum() + 30)
+    behind: Floats = np.minimum(largest(odds, pairs.catalog_row) - odds, 6) * np.float32(exclusive)
+    return behind
+
+
+def _shift(pairs: Pairs, odds: Floats) -> np.float32:
+    """Where most offers have a product a doubtful one has too, and where few have it has none."""
+    shift = 0.0
+    for _ in range(3):
+        share = (chances(odds + np.float32(shift), pairs.offer).sum() + 50 * USUAL_SHARE) / (len(pairs.offers) + 50)
+        shift = 0.8 * float(np.log(share / (1 - share) * (1 - USUAL_SHARE) / USUAL_SHARE))
+    return np.float32(shift)

@@ -1,0 +1,207 @@
+# The ordinary words of shops' titles. A project adds its own in categories/<name>.yaml.
+
+# What a product is. These words are no part of a model's name, and two different kinds do not match.
+kinds:
+  phone: [手机, 智能手机, smartphone, smart phone, mobile phone, cell phone, handy]
+  tablet: [平板, 平板电脑, tablet]
+  laptop: [笔记本, 笔记本电脑, 游戏本, 轻薄本, laptop]
+  watch: [手表, 智能手表, 手环, smartwatch, smart watch]
+  headphones: [耳机, headphones, headphone, earphones, earbuds, headset]
+  speaker: [音箱, 音响]
+  router: [路由器, router]
+  television: [电视, 电视机, 平板电视, television, fernseher]
+  camera: [数码相机, 微单, 单反, digital camera]
+  washer: [洗衣机, washing machine, washer dryer, waschmaschine]
+  dishwasher: [洗碗机, dishwasher]
+  refrigerator: [冰箱, 冰柜, 冷柜, fridge, freezer, refrigerator]
+  microwave: [微波炉, microwave, microwave oven]
+  air_conditioner: [空调, air conditioner]
+
+# Each brand with its other names. The catalogue's brand column adds to these.
+brands:
+  apple: [苹果]
+  huawei: [华为]
+  honor: [荣耀]
+  xiaomi: [小米]
+  redmi: [红米]
+  samsung: [三星]
+  nokia: [诺基亚]
+  motorola: [摩托罗拉, moto]
+  oppo: []
+  vivo: []
+  iqoo: []
+  realme: [真我]
+  oneplus: [一加, one plus]
+  meizu: [魅族]
+  mblu: [魅蓝]
+  nubia: [努比亚]
+  redmagic: [红魔, red magic]
+  blackshark: [黑鲨, black shark]
+  zte: [中兴]
+  coolpad: [酷派]
+  gionee: [金立]
+  smartisan: [锤子, 坚果]
+  meitu: [美图]
+  htc: []
+  blackberry: [黑莓]
+  alcatel: [阿尔卡特]
+  google: [谷歌]
+  microsoft: [微软]
+  lenovo: [联想]
+  asus: [华硕]
+  acer: [宏碁]
+  dell: [戴尔]
+  hp: [惠普, hewlett packard, hewlett packard enterprise, hpe]
+  msi: [微星]
+  gigabyte: [技嘉]
+  intel: [英特尔]
+  amd: []
+  nvidia: [英伟达]
+  logitech: [罗技]
+  razer: [雷蛇]
+  kingston: [金士顿]
+  sandisk: [闪迪]
+  seagate: [希捷]
+  wd: [西部数据, 西数, western digital]
+  tplink: [普联, tp-link]
+  sony: [索尼]
+  lg: []
+  panasonic: [松下]
+  philips: [飞利浦]
+  sharp: [夏普]
+  toshiba: [东芝]
+  hitachi: [日立]
+  hisense: [海信]
+  tcl: []
+  skyworth: [创维]
+  konka: [康佳]
+  changhong: [长虹]
+  canon: [佳能]
+  nikon: [尼康]
+  fujifilm: [富士, fuji]
+  olympus: [奥林巴斯]
+  pentax: [宾得]
+  ricoh: [理光]
+  leica: []
+  casio: [卡西欧]
+  dji: [大疆]
+  epson: [爱普生]
+  garmin: [佳明]
+  nintendo: [任天堂]
+  haier: [海尔]
+  midea: [美的]
+  gree: [格力]
+  galanz: [格兰仕]
+  supor: [苏泊尔]
+  joyoung: [九阳]
+  siemens: [西门子]
+  bosch: [博世]
+  whirlpool: [惠而浦]
+  electrolux: [伊莱克斯]
+  miele: [美诺]
+  dyson: [戴森]
+
+# Product lines whose name alone tells the brand.
+lines:
+  apple: [iphone, ipad, macbook, imac, airpods]
+  samsung: [galaxy]
+  sony: [xperia, playstation]
+  lenovo: [thinkpad]
+
+# Each word with the spellings that mean the same.
+synonyms:
+  galaxy: [盖乐世]
+  windows: [win]
+  mac: [macintosh]
+  upgrade: [upg, upgr]
+  edition: [ed]
+  deluxe: [dlx]
+  academic: [education, educational, edu]
+  standard: [std]
+  pro: [professional, prof]
+  grey: [gray]
+  "2": [ii]
+  "3": [iii]
+  "4": [iv]
+
+# Words that make another product of the same model. Editions (…版) in the catalogue's titles count too.
+variants: [pro, plus, max, mini, lite, ultra, se, fe, xl, air, neo, turbo, prime, edge, compact, play, premium, deluxe,
+           青春版, 活力版, 极速版, 至尊版, 探索版, 纪念版, 增强版, 竞速版, 乐活版, 畅享版, 尊享版, 高配版, 保时捷]
+
+# Words that say on what terms a product is sold: both titles have one, or neither.
+terms: [upgrade, academic, renewal, refill, 续费, 补充装]
+
+# Words that a model's name does without.
+ignored: [全网通, 全网通版, 标准版, 公开版, 移动版, 电信版, 联通版, 国行, 官方标配, 新品, 正品, dual sim, sim free, unlocked,
+          the, and]
+
+colours:
+  black: [黑色, schwarz, blk]
+  white: [白色, weiss, wht]
+  silver: [银色, silber]
+  grey: [灰色, graphite]
+  gold: [金色]
+  red: [红色]
+  blue: [蓝色]
+  green: [绿色]
+  pink: [粉色]
+  purple: [紫色]
+  yellow: [黄色]
+  orange: [橙色]
+  brown: [棕色]
+  cream: []
+  steel: [stainless steel, stainless, edelstahl]
+
+# A title with one of these sells something for a product...
+accessories: [手机壳, 保护壳, 保护套, 手机套, 皮套, 硅胶套, 硅胶壳, 软壳, 硬壳, 防摔壳, 外壳, 壳, 耳机套, 钢化膜, 保护膜, 手机膜, 贴膜, 水凝膜,
+              镜头膜, 防窥膜, 背膜, 软膜, 数据线, 充电线, 充电器, 充电头, 充电宝, 移动电源, 转接头, 转换器, 适配器, 支架, 挂绳, 挂架,
+              收纳包, 收纳盒, 内胆包, 相机包, 屏幕总成, 模型机, 手机模型, 机模, 维修, 换屏, 延保, 碎屏险, 碎屏保, 贴纸, 卡托, 防尘罩, 防尘塞, 配件,
+              case, cases, cover, covers, sleeve, pouch, holster, bumper, skin, screen protector, protector, tempered glass,
+              screen guard, charger, cable, adapter, adaptor, holder, bracket, wall mount, car mount, replacement, spare part,
+              repair, dummy, decal, sticker, hülle, schutzfolie]
+# ...and with one of these too, if it is priced like one or says what it is for.
+parts: [电池, 屏幕, 后盖, 表带, 耳塞, 镜头, 遥控器, 滤芯, 滤网, 手柄, 触控笔, 手写笔, 键盘, 底座, 膜,
+        battery, strap, band, lens, remote, filter, stylus, keyboard, dock, stand, mount, bag, lcd screen, digitizer]
+# An accessory after one of these comes with the product.
+gifts: [送, 赠, 含, 附, 带, 配有, 标配, 搭配, 无, 不带, with, w/, free, incl, inc, includes, including, without, no, "+", "&"]
+# Phrases that hold an accessory's word, but describe the product itself.
+own_parts: [charging case, aluminium case, aluminum case, steel case, titanium case, cable ready, 金属外壳, 充电器套装, 充电套装]
+# A model named after one of these is not what the offer sells.
+fits: [适用, 适用于, 适配, 兼容, 专用于, for, fits, compatible with, für]
+# An offer that names several products with one of these words, or joins them with +, sells them all.
+bundles: [套装, 套餐, 组合, bundle, combo, kit]
+# Endings that a brand's name does without.
+companies: [公司, 有限公司, 集团, inc, ltd, llc, co, corp, corporation, company, gmbh, software, electronics, technology,
+            technologies, systems, international, interactive, entertainment]
+
+# Each unit with its other spellings. Two products that differ in a unit's amount are different.
+units:
+  gb: [g, gig]
+  tb: []
+  mb: []
+  inch: [英寸, 寸, inches, zoll, '"', "''"]
+  mm: [毫米]
+  cm: [厘米]
+  kg: [公斤, 千克]
+  l: [升, litre, litres, liter, ltr]
+  ml: [毫升]
+  w: [瓦, watt, watts]
+  ghz: []
+  mhz: []
+  hz: []
+  mah: [毫安]
+  rpm: [转, spin]
+  mp: [megapixel, megapixels]
+  ft: [feet, foot]
+  万: []
+  匹: []
+  user: [users, 用户]
+  pack: [pk, 件装, 个装, 片装]
+
+# Each specification with the labels that catalogues and shops give it.
+specifications:
+  capacity: [容量, 存储容量, 机身存储, 机身内存, 存储, storage, internal storage, rom]
+  memory: [运行内存, 内存, 内存容量, ram]
+  size: [尺寸, 屏幕尺寸, 尺码, screen size]
+  colour: [颜色, 机身颜色, color]
+  barcode: [条形码, 条码, 商品条码, ean, upc, gtin, isbn]

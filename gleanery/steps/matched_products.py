@@ -1,0 +1,161 @@
+"""Linking all shops' offers to the catalogue. It runs before every publication, so it first asks what changed."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict
+from hashlib import md5
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from gleanery.files import read_stored, write_stored
+from gleanery.observations.parquet import to_json
+from gleanery.observations.records import Record, changes_since, current_records
+from gleanery.outcome import Check, Outcome
+from gleanery.prices.catalog import catalog_paths, load_catalog
+from gleanery.prices.matching import gold
+from gleanery.prices.matching.answers import chosen_products, decided_answers
+from gleanery.prices.matching.items import Item, Match, ShopOffer
+from gleanery.prices.matching.review import doubtful_links
+from gleanery.prices.matching.tables import write_tables
+from gleanery.prices.matching.vocabulary import load_vocabulary
+from gleanery.project.decisions import Decision
+from gleanery.project.folder import Project
+from gleanery.project.live import stamp
+from gleanery.project.proposals import save_proposals
+from gleanery.project.yaml_file import yaml_paths
+
+DOMAIN = "products"
+MATCHER_VERSION = 1
+"""Raised when a release would link the same offers differently."""
+DECISIONS_CHECK = "match_decisions_apply"
+CHECKS = {
+    gold.CHECK: "Precision and recall of the links, against gold/offer_match.csv.",
+    DECISIONS_CHECK: "Every accepted link names a product of the catalogue.",
+}
+SAMPLE_ROWS = 10
+
+
+def match_products(project: Project) -> Outcome:
+    """A mistake in the catalogue or a category raises InputError, and leaves the last good matches in place."""
+    path = project.data / DOMAIN / "matched.json"
+    last = read_stored(path) or {}
+    decisions = [decision for decision in project.decisions if decision.kind == "match"]
+    files = [
+        *catalog_paths(project.root),
+        *yaml_paths(project.root / "categories").values(),
+        *gold.gold_files(project.root),
+    ]
+    inputs = _digest([MATCHER_VERSION, stamp(files), *(decision.model_dump() for decision in decisions)])
+    observed = changes_since(project, DOMAIN, "offer", {}).version
+    if (last.get("inputs"), last.get("observed")) == (inputs, observed):
+        return _restored(last["outcome"])
+    catalog = load_catalog(project.root)
+    records = current_records(project, DOMAIN, "offer") if catalog else ()
+    offers = sorted(map(_shop_offer, records), key=lambda offer: offer.item.id)
+    wording = _digest(map(_wording, offers))
+    if (last.get("inputs"), last.get("wording")) == (inputs, wording):  # only prices or stock moved
+        outcome = _restored(last["outcome"])
+    else:
+        outcome = _match(project, path.parent, catalog, offers, decisions)
+    write_stored(path, {"inputs": inputs, "observed": observed, "wording": wording, "outcome": asdict(outcome)})
+    return outcome
+
+
+def _match(
+    project: Project, folder: Path, catalog: list[Item], offers: list[ShopOffer], decisions: Sequence[Decision]
+) -> Outcome:
+    products = {product.id: product for product in catalog}
+    vocabulary = load_vocabulary(project.root / "categories")
+    matches: list[Match] = []
+    if offers:
+        from gleanery.prices.matching.matcher import match_offers
+
+        matches = match_offers(
+            catalog, [offer.item for offer in offers], vocabulary, decided_answers(decisions, products)
+        )
+    proposals = doubtful_links(offers, products, matches)
+    write_tables(folder, catalog, matches)
+    save_proposals(project, "matched_products", proposals)
+    if not catalog:
+        return Outcome(
+            "empty", {"note": "No products to match: put catalog.csv or catalog.xlsx in the project folder."}
+        )
+    checks = [
+        gold.accuracy_check(path, offers, products, matches) for path in gold.gold_files(project.root)[:1] if offers
+    ]
+    linked = [(offer, link) for offer, match in zip(offers, matches, strict=True) for link in match.links]
+    figures = {
+        "products": len(catalog),
+        "offers": len(offers),
+        "matched": sum(bool(match.links) for match in matches),
+        "unmatched": sum(not match.links for match in matches),
+        "to_review": len(proposals),
+    }
+    sample = [
+        {
+            "site": offer.site,
+            "offer": offer.item.title,
+            "product": products[link.product_id].title,
+            "confidence": link.confidence,
+        }
+        for offer, link in linked[:SAMPLE_ROWS]
+    ]
+    return Outcome(_digest([*catalog, *matches]), figures, sample, [*checks, _decisions_check(decisions, products)])
+
+
+def _decisions_check(decisions: Sequence[Decision], products: Mapping[str, Item]) -> Check:
+    lost = [
+        {"decision": decision.id, "product": product_id}
+        for decision in decisions
+        if decision.verdict == "accept"
+        for product_id in chosen_products(decision, products)
+        if product_id not in products
+    ]
+    if not lost:
+        return Check(DECISIONS_CHECK, True, CHECKS[DECISIONS_CHECK])
+    first = lost[0]
+    said = (
+        f"The catalogue has no product `{first['product']}`. See to it, or `gleanery review undo {first['decision']}`."
+    )
+    return Check(DECISIONS_CHECK, False, said, figures={"decisions": len(lost)}, rows=lost)
+
+
+def _shop_offer(record: Record) -> ShopOffer:
+    text = {name: str(value) for name, value in record.values.items()}
+    item = Item(
+        id=record.id,
+        title=text.get("name", ""),
+        brand=text.get("brand", ""),
+        model=text.get("model", ""),
+        price=float(text.get("price", 0)) or None,
+        currency=text.get("currency", ""),
+        specifications=_specifications(text.get("specifications", "{}")),
+    )
+    return ShopOffer(item, record.site, text.get("sku", ""), text.get("url", record.url))
+
+
+def _specifications(text: str) -> dict[str, str]:
+    try:
+        found = orjson.loads(text)
+    except orjson.JSONDecodeError:  # a site's own selector may have put any text here
+        return {}
+    return {label: str(value) for label, value in found.items()} if isinstance(found, dict) else {}
+
+
+def _wording(offer: ShopOffer) -> object:
+    item = offer.item
+    return item.id, item.title, item.brand, item.model, item.specifications, item.price is None
+
+
+def _digest(parts: Iterable[object]) -> str:
+    digest = md5(usedforsecurity=False)
+    for part in parts:
+        digest.update(to_json(part))
+    return digest.hexdigest()[:16]
+
+
+def _restored(stored: Mapping[str, Any]) -> Outcome:
+    return Outcome(
+        stored["version"], stored["figures"], stored["sample"], [Check(**check) for check in stored["checks"]]
+    )
