@@ -1,0 +1,100 @@
+"""Who may ask for what: the host's name, the operator's password, and the size of a request."""
+
+import base64
+import ipaddress
+import os
+import re
+import secrets
+import socket
+import time
+from collections import deque
+from dataclasses import dataclass, field
+
+from starlette.requests import Request
+
+from gleanery.errors import GleaneryError
+from gleanery.portal.wording import Refusal
+
+PASSWORD_VARIABLE = "GLEANERY_PASSWORD"
+HOSTS_VARIABLE = "GLEANERY_PORTAL_HOSTS"
+OPERATOR_PATH = "/operator"
+MIN_PASSWORD = 8
+MAX_ADDRESS_BYTES = 8_000
+MAX_BODY_BYTES = 20_000_000  # a catalogue of some 200,000 rows
+MAX_GUESSES = 10
+GUESS_WINDOW_S = 60
+_REMEMBERED_GUESSES = 1_000
+
+_HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+?)\.?)(?::\d{1,5})?")
+
+
+@dataclass(frozen=True)
+class Access:
+    password: str = field(default="", repr=False)
+    host_names: frozenset[str] = frozenset()
+    """Names that the portal answers to, besides `localhost` and IP addresses."""
+    _guesses: deque[tuple[str, float]] = field(default_factory=lambda: deque(maxlen=_REMEMBERED_GUESSES))
+
+    def admit(self, request: Request) -> None:
+        """Raise unless the request may go on. Its body is not read."""
+        self._check_host(request.headers.get("host", ""))
+        if len(request.scope["path"]) + len(request.scope["query_string"]) > MAX_ADDRESS_BYTES:
+            raise Refusal(414, "errors.address_too_long", limit=MAX_ADDRESS_BYTES)
+        if self.password and (request.method == "POST" or request.scope["path"].startswith(OPERATOR_PATH)):
+            self._check_password(request)
+        if request.method == "POST":
+            length = request.headers.get("content-length", "")
+            if not length.isdecimal() or "transfer-encoding" in request.headers:
+                raise Refusal(411, "errors.no_length")
+            if int(length) > MAX_BODY_BYTES:
+                raise Refusal(413, "errors.too_large", limit=MAX_BODY_BYTES // 1_000_000)
+
+    def _check_host(self, header: str) -> None:
+        """Another site can point its own name at us and read our pages, but it cannot own an IP address."""
+        found = _HOST.fullmatch(header.lower())
+        name = (found[1] or found[2]) if found else ""
+        if name != "localhost" and name not in self.host_names and _ip_address(name) is None:
+            raise Refusal(400, "errors.host", host=header[:100], variable=HOSTS_VARIABLE)
+
+    def _check_password(self, request: Request) -> None:
+        scheme, _, encoded = request.headers.get("authorization", "").partition(" ")
+        if scheme.lower() != "basic":
+            raise Refusal(401, "errors.password")
+        client, now = request.client.host if request.client else "", time.monotonic()
+        if sum(who == client and now - at < GUESS_WINDOW_S for who, at in list(self._guesses)) >= MAX_GUESSES:
+            raise Refusal(429, "errors.guesses")
+        try:
+            given = base64.b64decode(encoded).partition(b":")[2]
+        except ValueError:
+            given = b""
+        if not secrets.compare_digest(given, os.fsencode(self.password)):
+            self._guesses.append((client, now))
+            raise Refusal(401, "errors.password")
+
+
+def access_for(host: str) -> Access:
+    """The rules for a portal bound to `host`, from the environment. One that others can reach needs a password."""
+    password = os.environ.get(PASSWORD_VARIABLE, "")
+    names = set(os.environ.get(HOSTS_VARIABLE, "").lower().replace(",", " ").split())
+    address = _ip_address(host)
+    if host != "localhost" and not (address and address.is_loopback):
+        names |= {host.lower(), socket.gethostname().lower()}
+    if names and len(password) < MIN_PASSWORD:
+        raise GleaneryError(
+            "Other machines will reach this portal, so the operator's pages need a password. "
+            f"Set ${PASSWORD_VARIABLE} to at least {MIN_PASSWORD} characters."
+        )
+    return Access(password, frozenset(names))
+
+
+def portal_url(host: str, port: int) -> str:
+    """Where a browser on this machine finds a portal bound to `host`."""
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def _ip_address(name: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    try:
+        return ipaddress.ip_address(name)
+    except ValueError:
+        return None

@@ -1,0 +1,37 @@
+"""The saved page that a value was read from."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from starlette.responses import Response
+
+from gleanery.crawl.reading import Snapshot
+from gleanery.crawl.store import FILE_NAME, Store, open_store
+from gleanery.portal.formats import path
+from gleanery.portal.saved_page import saved_page
+from gleanery.portal.view import View
+from gleanery.portal.wording import Refusal
+
+_MAX_NEAR = 5
+
+
+def saved(view: View) -> Response:
+    with _saved(view) as (_, snapshot):
+        frame = view.changed(path("saved", view.part("city"), view.part("site"), snapshot.key, "frame"))
+        return view.render("saved.html", snapshot=snapshot, frame=frame, text=view.query.text("text"))
+
+
+def frame(view: View) -> Response:
+    with _saved(view) as (store, snapshot):
+        return saved_page(snapshot, store.saved_file, view.query.text("text"), view.query.texts("near")[:_MAX_NEAR])
+
+
+@contextmanager
+def _saved(view: View) -> Iterator[tuple[Store, Snapshot]]:
+    partition = view.project.partitions.get(f"{view.part('city')}/{view.part('site')}")
+    if partition is None or not (partition.folder / FILE_NAME).exists():
+        raise Refusal(404, "errors.no_snapshot")
+    with open_store(partition) as store:
+        if (snapshot := store.snapshot(view.part("key"))) is None:
+            raise Refusal(404, "errors.no_snapshot")
+        yield store, snapshot

@@ -1,0 +1,67 @@
+"""Turning a function of a `View` into a route, and a failure into a page that helps."""
+
+import secrets
+from collections.abc import Callable
+
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from gleanery.errors import GleaneryError, InputError
+from gleanery.portal.database import NoData
+from gleanery.portal.view import View
+from gleanery.portal.wording import Refusal
+
+Handler = Callable[[View], Response]
+
+MAX_FORM_FIELDS = 1_000
+
+
+def get(path: str, handler: Handler) -> Route:
+    async def endpoint(request: Request) -> Response:
+        return await run_in_threadpool(_answer, handler, View(request))
+
+    return Route(path, endpoint)
+
+
+def post(path: str, handler: Handler) -> Route:
+    """A route that changes something. Its form must hold the token that `ui.csrf()` writes."""
+
+    async def endpoint(request: Request) -> Response:
+        async with request.form(max_files=1, max_fields=MAX_FORM_FIELDS) as form:
+            view = View(request, form)
+            if not secrets.compare_digest(ascii(form.get("csrf")), ascii(view.portal.csrf_token)):
+                return refuse(view, Refusal(403, "errors.csrf"))
+            return await run_in_threadpool(_answer, handler, view)
+
+    return Route(path, endpoint, methods=["POST"])
+
+
+def refuse(view: View, refusal: Refusal) -> Response:
+    response = _failure(view, refusal.status, view.t(refusal.key, **refusal.fields))
+    if refusal.status == 401:
+        response.headers["WWW-Authenticate"] = 'Basic realm="Gleanery", charset="UTF-8"'
+    return response
+
+
+def _answer(handler: Handler, view: View) -> Response:
+    with view.held:
+        try:
+            return handler(view)
+        except Refusal as refusal:
+            return refuse(view, refusal)
+        except NoData:
+            return refuse(view, Refusal(503, "errors.no_data")) if _is_api(view) else view.render("first_steps.html")
+        except GleaneryError as error:
+            return _failure(view, 400 if isinstance(error, InputError) else 503, str(error))
+
+
+def _failure(view: View, status: int, message: str) -> Response:
+    if _is_api(view):
+        return JSONResponse({"error": message}, status)
+    return view.render("error.html", status, code=status, message=message)
+
+
+def _is_api(view: View) -> bool:
+    return view.path.startswith("/api/")
