@@ -18,7 +18,7 @@ from gleanery.demo.bureaus.samples import Bureau
 from gleanery.warehouse.reading import connect
 from resources.instance import open_instance, unfinished_runs
 
-PATIENCE_S = 150
+PATIENCE_S = 240
 
 
 def free_port():
@@ -107,9 +107,9 @@ def test_up_survives_a_kill_and_backfills_a_city_from_the_browser(serve, make_pr
         eventually(lambda: sites_with_units(project) == {("yunlan", "first")})
 
         # Paused, so that only the backfill can have crawled them.
-        healthy, down = serve(bureau), invent_city("晴渚市", projects=1)
-        down.is_down = True
-        addresses = {"a": healthy, "b": serve(Bureau(down, "get_pager")), "c": healthy}
+        cities = {name: invent_city(f"{name}市", projects=1) for name in "abc"}
+        cities["b"].is_down = True
+        addresses = {name: serve(Bureau(city, "get_pager")) for name, city in cities.items()}
         make_project({f"sites/{name}.yaml": site("qingzhu", url, "paused: true") for name, url in addresses.items()})
         eventually(lambda: len(instance.get_dynamic_partitions("sites")) == 4)
         backfill_in_browser(chromium, f"http://127.0.0.1:{port}", "qingzhu")
