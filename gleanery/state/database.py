@@ -7,38 +7,59 @@ Its users write SQL that both SQLite and PostgreSQL accept: `?` marks, the types
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from gleanery.errors import refuse_newer_format
+from gleanery.state.sharing import FORMATS_TABLE, cluster_file
 from gleanery.state.sqlite_file import connect
 
 
-class State:
-    """One connection, which threads may share. A statement outside `transaction` commits by itself."""
+class _Database(Protocol):
+    def execute(self, sql: str, parameters: Sequence[object] = ()) -> list[tuple[Any, ...]]:
+        """Run a statement, and return its rows."""
 
-    def __init__(self, connection: sqlite3.Connection, folder: Path) -> None:
-        self.folder = folder
+    def change(self, sql: str, parameters: Sequence[object] = ()) -> int:
+        """Run an insert, update or delete, and return how many rows it touched."""
+
+    def transaction(self) -> AbstractContextManager[None]:
+        """All or nothing, and one at a time across processes."""
+
+    def clock(self, now: float) -> float:
+        """The time by the one clock that all processes share, given this machine's."""
+
+
+class _Sqlite:
+    def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
         self._lock = threading.RLock()
-        self.execute("create table if not exists formats (name text primary key, version bigint not null)")
 
     def execute(self, sql: str, parameters: Sequence[object] = ()) -> list[tuple[Any, ...]]:
         with self._lock:
             return self._connection.execute(sql, parameters).fetchall()
 
     def change(self, sql: str, parameters: Sequence[object] = ()) -> int:
-        """Run an insert, update or delete, and return how many rows it touched."""
         with self._lock:
             return self._connection.execute(sql, parameters).rowcount
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """All or nothing, and one at a time across processes."""
         with self._lock, self._connection:
             self._connection.execute("begin immediate")
             yield
+
+    def clock(self, now: float) -> float:
+        return now
+
+
+class State:
+    """One connection, which threads may share. A statement outside `transaction` commits by itself."""
+
+    def __init__(self, database: _Database, folder: Path) -> None:
+        self.folder = folder
+        self.execute, self.change = database.execute, database.change
+        self.transaction, self.clock = database.transaction, database.clock
 
     def create_tables(self, name: str, version: int, *statements: str) -> None:
         """Run a package's `create` statements, unless they have been run. Tables of a newer version are refused."""
@@ -55,5 +76,12 @@ class State:
 
 @contextmanager
 def open_state(data_folder: Path) -> Iterator[State]:
-    with closing(connect(data_folder / "state.sqlite")) as connection:
-        yield State(connection, data_folder)
+    """In a SQLite file on one machine, and in PostgreSQL in a cluster."""
+    if settings := cluster_file(data_folder):
+        from gleanery.state.postgres import connection_to
+
+        yield State(connection_to(settings), data_folder)
+    else:
+        with closing(connect(data_folder / "state.sqlite")) as connection:
+            connection.execute(FORMATS_TABLE)
+            yield State(_Sqlite(connection), data_folder)

@@ -1,5 +1,7 @@
 """What all crawls of a host share: when it may next be asked, and its robots.txt."""
 
+import time
+
 from gleanery.state.database import State
 
 FORMAT = 1
@@ -20,6 +22,7 @@ class SharedHosts:
 
         Turns are not booked ahead, so a process that wakes late or dies cannot bunch requests or waste turns.
         """
+        now = self._state.clock(now)
         rows = self._state.execute("select free_at from host_turns where host = ?", (host,))
         if rows and rows[0][0] > now:
             return float(rows[0][0] - now)
@@ -34,6 +37,8 @@ class SharedHosts:
 
     def hold(self, host: str, until: float) -> None:
         """Keep every process away from the host until then."""
+        now = time.time()
+        until += self._state.clock(now) - now
         self._state.change(
             "insert into host_turns values (?, ?) "
             "on conflict (host) do update set free_at = excluded.free_at where host_turns.free_at < excluded.free_at",

@@ -1,7 +1,7 @@
 """Leases, which keep two runs from working on one thing at once."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from hashlib import md5
 from pathlib import Path
@@ -9,8 +9,9 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from gleanery.errors import GleaneryError
+from gleanery.state.sharing import cluster_file
 
-_held: set[tuple[int, Path]] = set()
+_held: set[tuple[int, Path, str]] = set()
 
 
 class LeaseHeld(GleaneryError):
@@ -21,22 +22,34 @@ class LeaseHeld(GleaneryError):
 def lease(data_folder: Path, name: str, wait_s: float = 0) -> Iterator[None]:
     """Hold `name` for the block. A thread may take its own lease again.
 
-    It is a lock of the operating system, so it ends with its process and never has to expire.
+    It is a lock of the operating system or of PostgreSQL, so it ends with its process and never has to expire.
     """
-    path = data_folder / "leases" / f"{md5(name.encode(), usedforsecurity=False).hexdigest()}.lock"
-    holder = (threading.get_ident(), path)
+    holder = (threading.get_ident(), data_folder, name)
     if holder in _held:
         yield
         return
-    path.parent.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(path)
-    try:
-        lock.acquire(timeout=wait_s)
-    except Timeout:
-        raise LeaseHeld(f"Another run is working on {name}. Wait for it to end, or stop it.") from None
+    if not (release := _acquire(data_folder, name, wait_s)):
+        raise LeaseHeld(f"Another run is working on {name}. Wait for it to end, or stop it.")
     _held.add(holder)
     try:
         yield
     finally:
         _held.discard(holder)
-        lock.release()
+        release()
+
+
+def _acquire(data_folder: Path, name: str, wait_s: float) -> Callable[[], None] | None:
+    """What releases the lease, or None if it is taken."""
+    if settings := cluster_file(data_folder):
+        from gleanery.state.postgres import connection_to
+
+        database = connection_to(settings)
+        return (lambda: database.release(name)) if database.acquire(name, wait_s) else None
+    path = data_folder / "leases" / f"{md5(name.encode(), usedforsecurity=False).hexdigest()}.lock"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(path)
+    try:
+        lock.acquire(timeout=wait_s)
+    except Timeout:
+        return None
+    return lock.release

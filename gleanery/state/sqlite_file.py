@@ -4,18 +4,27 @@ import sqlite3
 import time
 from pathlib import Path
 
+from gleanery.state.sharing import is_shared
+
 BUSY_TIMEOUT_S = 30  # writers commit every second, so only a stuck process makes anyone wait this long
+SHARED_BUSY_TIMEOUT_S = 600  # without a write-ahead log, a writer also waits for readers, such as an export
+
+_LOCAL = ("journal_mode = wal", "synchronous = normal")
+# A write-ahead log needs memory that all its processes share. A journal needs only locks, but shuts readers out once
+# a transaction spills to the file, so up to 100 MB of it stay in memory.
+_SHARED = ("journal_mode = delete", "synchronous = full", "cache_spill = 25000")
 
 
 def connect(path: Path) -> sqlite3.Connection:
-    """A connection in write-ahead mode, on which transactions are begun by hand."""
+    """A connection on which transactions are begun by hand."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    connection = sqlite3.connect(path, timeout=BUSY_TIMEOUT_S, isolation_level=None, check_same_thread=False)
+    pragmas, timeout_s = (_SHARED, SHARED_BUSY_TIMEOUT_S) if is_shared(path) else (_LOCAL, BUSY_TIMEOUT_S)
+    connection = sqlite3.connect(path, timeout=timeout_s, isolation_level=None, check_same_thread=False)
     deadline = time.monotonic() + BUSY_TIMEOUT_S
     while True:
         try:
-            connection.execute("pragma journal_mode = wal")
-            connection.execute("pragma synchronous = normal")
+            for pragma in pragmas:
+                connection.execute(f"pragma {pragma}")
             return connection
         except sqlite3.DatabaseError as error:
             # When two processes create the file at once, SQLite refuses one of them without waiting.
