@@ -17,6 +17,7 @@ from gleanery.observations.log import COLUMNS, UNSEEN_COLUMNS, Log, Manifest, la
 from gleanery.observations.parquet import RowWriter, to_json
 from gleanery.observations.revise import Reviser, Stored
 from gleanery.observations.sql import identifier, literal, open_duckdb, read_parquet, stream, typed_facts
+from gleanery.observations.unread import keep_unread, split_few
 from gleanery.outcome import Check, Outcome
 from gleanery.project.domain import Domain
 from gleanery.project.folder import Project
@@ -52,9 +53,16 @@ def observe(
             closing(RowWriter(scratch / "unseen.jsonl", UNSEEN_COLUMNS)) as unseen,
         ):
             reviser = _reviser(manifest, domain, crawl, extractor_version, rows, unseen)
-            reviser.revise(merge_sightings(sightings, scratch), _stored(connection, log))
+            seen, few_ids = split_few(merge_sightings(sightings, scratch))
+            if few_ids is not None and log.paths and reviser.lasting.issuperset(domain.entities):
+                known, unread = keep_unread(connection, log, few_ids, scratch / "unseen.parquet")
+                reviser.revise(seen, _stored(connection, log, known) if known else ())
+                reviser.counts.update(unread)
+                missed = [scratch / "unseen.parquet"] if unread else []
+            else:
+                reviser.revise(seen, _stored(connection, log))
+                missed = _finished(unseen, connection, scratch / "unseen.parquet")
             added = _finished(rows, connection, scratch / "records.parquet")
-            missed = _finished(unseen, connection, scratch / "unseen.parquet")
         create_views(connection, "promoted", domain, log.paths)
         create_views(connection, "staged", domain, log.paths + added)
         records = sum(reviser.counts[f"{entity} records"] for entity in domain.entities)
@@ -162,13 +170,15 @@ def _reviser(
     )
 
 
-def _stored(connection: "DuckDBPyConnection", log: Log) -> Iterator[Stored]:
+def _stored(connection: "DuckDBPyConnection", log: Log, ids: Sequence[str] = ()) -> Iterator[Stored]:
+    """The records with these ids, or without any, all of them."""
+    only = f"where id in ({', '.join(map(literal, ids))})" if ids else ""
     width = len(Content._fields)
     query = f"""
         select {", ".join(Content._fields)}, revision, first_seen_at::varchar, valid_from::varchar,
             is_gone, is_correction, last_seen_at::varchar
         from {latest_rows(log.paths)} left join {read_parquet(log.unseen_paths, UNSEEN_COLUMNS)} using (id)
-        order by id"""
+        {only} order by id"""
     for row in stream(connection, query) if log.paths else ():
         yield Stored(Content(*row[:width]), *row[width:])
 

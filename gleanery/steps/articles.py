@@ -9,6 +9,7 @@ from gleanery.crawl.reading import Reading, Snapshot
 from gleanery.crawl.store import instant, open_store
 from gleanery.crawl.summary import CrawlMode, CrawlSummary
 from gleanery.domain.consistency import checked
+from gleanery.domain.gate import CHECKS as GATE_CHECKS
 from gleanery.domain.sighting import Fact, Sighting
 from gleanery.news.archive.habits import SAMPLE_SIZE, Habits, learn_habits
 from gleanery.news.archive.ledger import Identity, Ledger, open_ledger
@@ -60,8 +61,11 @@ def _make(project: Project, partition: Partition, crawl: CrawlSummary, reader: N
     judge = judge_for(project, partition, crawl)
     with open_store(partition) as store, open_ledger(partition) as ledger:
         saved = SavedArticles(store, reader)
-        pages = _pages_to_read(saved, ledger, crawl, [promoted_log(partition).version, version])
-        keys = saved.first_pages(pages, ledger)
+        promoted = promoted_log(partition)
+        since = _last_version_read(ledger, crawl, [promoted.version, version])
+        is_poll = bool(since) and crawl.mode is CrawlMode.POLL
+        pages = [*(saved.live() if since and not is_poll else ()), *saved.changed_since(since)]
+        keys = saved.first_pages(list(dict.fromkeys(pages)), ledger)
         habits = learn_habits(saved, ledger, partition, reader.words, reader.zone)
         latest = [found for key in saved.latest(SAMPLE_SIZE) if (found := saved.article(key))]
         urls = {page.key: page.url for page, _, _ in latest}
@@ -73,7 +77,11 @@ def _make(project: Project, partition: Partition, crawl: CrawlSummary, reader: N
         ]
 
         def judge_articles(connection: "duckdb.DuckDBPyConnection") -> Sequence[Check]:
-            return [*judge(connection), *own_checks]
+            # The judge reads the whole archive, to which a poll adds a few articles and from which it removes none.
+            standing = (
+                [Check(**check) for check in promoted.manifest.outcome["checks"]] if is_poll else judge(connection)
+            )
+            return [*(check for check in standing if check.name in GATE_CHECKS), *own_checks]
 
         sightings = checked(project.domain_of(partition), _sightings(saved, ledger, habits, keys))
         outcome = observe(project, partition, crawl, sightings, version, judge_articles)
@@ -82,13 +90,10 @@ def _make(project: Project, partition: Partition, crawl: CrawlSummary, reader: N
         return outcome
 
 
-def _pages_to_read(saved: SavedArticles, ledger: Ledger, crawl: CrawlSummary, state: list[str]) -> list[str]:
-    """After a poll, only what it changed. Everything, if the rules, the promoted data or the store are others now."""
+def _last_version_read(ledger: Ledger, crawl: CrawlSummary, state: list[str]) -> int:
+    """The last saved page that the promoted articles reflect; 0 if the rules, the data or the store are new."""
     progress = ledger.note("progress")
-    if not progress or progress["of"] != state or progress["crawl"] > crawl.number:
-        return saved.changed_since(0)
-    changed = saved.changed_since(progress["version"])
-    return changed if crawl.mode is CrawlMode.POLL else list(dict.fromkeys((*saved.live(), *changed)))
+    return int(progress["version"]) if progress and progress["of"] == state and progress["crawl"] <= crawl.number else 0
 
 
 def _sightings(saved: SavedArticles, ledger: Ledger, habits: Habits, keys: list[str]) -> Iterator[Sighting]:

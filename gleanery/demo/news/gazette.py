@@ -30,7 +30,8 @@ class Gazette(NewsSite):
             <tr><td align="center">发布时间：{at.year}年{at.month}月{at.day}日 {at:%H:%M}　作者：{article.author}
             　来源：{article.source}　【字体：大 中 小】</td></tr>
             <tr><td>{body}{self.next_part(article, page)}</td></tr>
-            <tr><td><a href="javascript:print()">【打印本页】</a> <a href="javascript:close()">【关闭窗口】</a></td></tr>
+            <tr><td><a href="javascript:print()">【打印本页】</a>
+            <a href="javascript:close()">【关闭窗口】</a></td></tr>
             </table>""",
         )
 
@@ -46,4 +47,5 @@ class Gazette(NewsSite):
         return f"""<html><head><meta http-equiv="Content-Type" content="text/html; charset=gb2312">
         <title>{title}</title></head><body><table width="960"><tr><td><a href="/">首页</a> {self.menu()}</td></tr>
         <tr><td>{content}</td></tr>
-        <tr><td><a href="/about.asp">关于我们</a> {self.room.name} 版权所有（虚构的示例网站）</td></tr></table></body></html>"""
+        <tr><td><a href="/about.asp">关于我们</a> {self.room.name} 版权所有（虚构的示例网站）</td></tr>
+        </table></body></html>"""

@@ -60,6 +60,7 @@ class Portal(NewsSite):
 
     def _page(self, title: str, content: str) -> str:
         return f"""<!doctype html><html><head><meta charset="utf-8"><title>{title}_{self.room.name}</title></head>
-        <body><div class="nav"><a href="/">首页</a> {self.menu()} <a href="/bbs/">论坛</a> <a href="/login">登录</a></div>
+        <body><div class="nav"><a href="/">首页</a> {self.menu()}
+        <a href="/bbs/">论坛</a> <a href="/login">登录</a></div>
         <div class="main">{content}</div>
         <div class="footer">{self.room.name}是虚构的示例网站，所有内容均为虚构。</div></body></html>"""

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
-from itertools import accumulate, islice
+from itertools import accumulate, dropwhile, islice
 
 from gleanery.news.articles.lines import Box, Layout, Line
 from gleanery.news.articles.names import Part
@@ -39,12 +39,23 @@ class Region:
                 return True
         return False
 
+    def first_prose(self, layout: Layout) -> int:
+        inside = layout.lines[self.start : self.end]
+        return next((line.number for line in inside if line.is_prose and not self.is_apart(line.box)), self.start)
+
 
 def find_body(layout: Layout, headline: Line | None, words: Vocabulary) -> Region:
-    teasers = teaser_lines(layout)
-    core = _core(layout, headline, teasers, words)
+    teasers, closing = teaser_lines(layout), _closing_line(layout, headline, words)
+    core = _core(layout, headline, teasers, closing)
     region = Region(core, core.start, core.end, frozenset(core.outward()), teasers)
-    return _widened(_with_wrappers(region, layout), layout, headline) if layout.lines else region
+    return _widened(_with_wrappers(region, layout), layout, headline, closing) if layout.lines else region
+
+
+def _closing_line(layout: Layout, headline: Line | None, words: Vocabulary) -> int:
+    """The number of the first heading such as "comments" that follows some prose under the headline."""
+    below = dropwhile(lambda line: not line.is_prose, layout.lines[headline.number + 1 :] if headline else ())
+    endings = (line for line in below if line.size < MAX_HEADING_SIZE and words.end_of_body.match(line.text))
+    return next((line.number for line in endings if not line.link_size), len(layout.lines))
 
 
 def _holders(line: Line) -> list[Box]:
@@ -60,12 +71,13 @@ def _holders(line: Line) -> list[Box]:
     return holders or [line.box]
 
 
-def _core(layout: Layout, headline: Line | None, teasers: set[Line], words: Vocabulary) -> Box:
+def _core(layout: Layout, headline: Line | None, teasers: set[Line], closing: int) -> Box:
     weights: dict[Box | None, float] = {None: 1.0}
     for box in layout.boxes:
         is_around_headline = headline is not None and box.holds(headline.number)
         weights[box] = weights[box.parent] * (1.0 if is_around_headline else _DISCOUNTS.get(box.part, 1.0))
     worths = [0.0 if line is headline else line.worth * weights[line.box] for line in layout.lines]
+    worths[closing:] = [worth * OUT_OF_PLACE for worth in worths[closing:]]
     for line in teasers:
         worths[line.number] *= IN_TEASER
     scores: dict[Box, float] = defaultdict(float)
@@ -77,9 +89,6 @@ def _core(layout: Layout, headline: Line | None, teasers: set[Line], words: Voca
     sizes = [0, *accumulate(line.size for line in layout.lines)]
     links = [0, *accumulate(line.link_size for line in layout.lines)]
 
-    below = layout.lines[headline.number :] if headline else []
-    endings = (line for line in below if line.size < MAX_HEADING_SIZE and words.end_of_body.match(line.text))
-    end = next((line.number for line in endings if prose[line.number] > prose[below[0].number]), len(layout.lines))
     own = next((box for box in headline.box.outward() if box.tag == "article"), None) if headline else None
 
     def score(box: Box) -> float:
@@ -90,7 +99,7 @@ def _core(layout: Layout, headline: Line | None, teasers: set[Line], words: Voca
             return value
         if own and own.holds(box.start) and box.end <= own.end:
             value *= NAMED_BODY_BONUS
-        if box.end <= headline.number or box.start >= end:
+        if box.end <= headline.number:
             return value * OUT_OF_PLACE
         return value / (1 + max(0.0, prose[box.start] - prose[headline.number]) / HALVING_DISTANCE)
 
@@ -115,7 +124,7 @@ def _style(line: Line) -> tuple[str | None, ...]:
     return box.tag, box.element.get("class"), parent.tag, parent.element.get("class")
 
 
-def _widened(region: Region, layout: Layout, headline: Line | None) -> Region:
+def _widened(region: Region, layout: Layout, headline: Line | None, closing: int) -> Region:
     """Advertisements and pictures cut a body into several boxes, whose paragraphs look alike."""
     lines, start, end = layout.lines, region.start, region.end
     styles: Counter[tuple[str | None, ...]] = Counter()
@@ -130,11 +139,12 @@ def _widened(region: Region, layout: Layout, headline: Line | None) -> Region:
             outside = (*lines[max(first, outer.start) : inner.start], *lines[inner.end : outer.end])
             others = [line for line in outside if not region.is_apart(line.box)]
             prose = [line for line in others if line.is_prose and line not in region.teasers]
-            gain = sum(line.worth for line in prose) - 2 * sum(line.link_size for line in others if line.is_link)
-            if not is_closed and (gain > MIN_CONTINUATION * worth or (outer.part is Part.BODY and gain > 0)):
-                taken = prose if not outer.holds(first - 1) or outer.part is Part.BODY else []
-            else:
-                taken = []
+            unclosed = [line for line in prose if line.number < closing]
+            gain = sum(line.worth for line in unclosed) - 2 * sum(line.link_size for line in others if line.is_link)
+            is_more = (
+                gain > 0 if outer.part is Part.BODY else gain > MIN_CONTINUATION * worth and not outer.holds(first - 1)
+            )
+            taken = unclosed if is_more and not is_closed else []
             taken += [line for line in prose if (is_distinct and _style(line) == style) or _is_own(line, outer, inner)]
             start = min([start, *(line.number for line in taken)])
             end = max([end, *(line.number + 1 for line in taken)])

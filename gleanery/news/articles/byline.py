@@ -17,7 +17,8 @@ MAX_LINE_SIZE = 300
 MAX_NAME_LENGTH = 60
 
 _NAME_END = re.compile(
-    r"[|｜丨【\[)）\]】。;；]|\d{4}[-/.年]|\d\d?:\d\d|(?<=[^\0-\x7f]{4}) |(?<=[^\0-\x7f]) (?![^\0-\x7f]{2,3}(?: |$))| [-–·•] "
+    r"[|｜丨【\[)）\]】。;；]|\d{4}[-/.年]|\d\d?:\d\d"
+    r"|(?<=[^\0-\x7f]{4}) |(?<=[^\0-\x7f]) (?![^\0-\x7f]{2,3}(?: |$))| [-–·•] "
 )
 _BY = re.compile(
     r"^(?:(?:[Ww]ritten|[Pp]osted) )?(?:[Bb]y|BY):? ((?:[A-Z][\w.'’-]* ?|and ){2,6})|^文\s*[/|丨｜]\s*(?:\S+ )?(\S+)$"
@@ -41,7 +42,9 @@ def byline_lines(layout: Layout, headline: Line | None, body: list[Line]) -> tup
     # A summary that was taken for the body's start may stand between the headline and its byline.
     later = [line for line in lines[start : start + LINES_ABOVE_HEADLINE + 1] if line.box.part is Part.BYLINE]
     near = [line for line in (*below, *before_body, *later) if line not in own or not line.is_prose]
-    return _short([*near, *above[:LINES_ABOVE_HEADLINE]]), _short([*above[LINES_ABOVE_HEADLINE:], *after])
+    # Above a menu or a breadcrumb is the site's header, which shows today's date.
+    kicker = list(takewhile(lambda line: not line.is_link and ">" not in line.text, above[:LINES_ABOVE_HEADLINE]))
+    return _short([*near, *kicker]), _short([*above[len(kicker) :], *after])
 
 
 def _short(lines: Iterable[Line]) -> list[Line]:
@@ -66,7 +69,8 @@ def find_source(lines: list[Line], layout: Layout, metadata: Metadata, words: Vo
 def _labelled(label: re.Pattern[str], lines: list[Line], layout: Layout, words: Vocabulary) -> str:
     for line in lines:
         for found in label.finditer(line.text):
-            if line.text[: found.start()].endswith(("图片", "图", "圖片", "mage ", "hoto ")):
+            is_word = found.start() > 0 and found[0][-1].isalpha()  # only a table's cell does without a colon
+            if is_word or line.text[: found.start()].endswith(("图片", "图", "圖片", "mage ", "hoto ")):
                 continue
             following = layout.lines[line.number + 1 : line.number + 2]
             rest = line.text[found.end() :] or "".join(each.text for each in following if not each.is_prose)
@@ -78,7 +82,7 @@ def _labelled(label: re.Pattern[str], lines: list[Line], layout: Layout, words: 
 
 def _first_name(names: Iterable[str]) -> str:
     for name in map(str.strip, names):
-        if 0 < len(name) <= MAX_NAME_LENGTH and name.lower() not in _NOBODY and "://" not in name:
-            if not name.isdigit():
-                return name
+        is_worded = any(map(str.isalpha, name)) and len(name) <= MAX_NAME_LENGTH
+        if is_worded and name.lower() not in _NOBODY and "://" not in name:
+            return name
     return ""

@@ -28,6 +28,7 @@ _FORUM_MARKUP = re.compile(r"schema\.org/(?:DiscussionForumPosting|QAPage|Questi
 _FORUM_NAME = re.compile(r"forum|thread|topic|bbp|(?<![a-z])bbs", re.IGNORECASE)
 _FRONT_TITLE = re.compile(r"(?:^|[-_|] ?)(?:home ?page|home|(?:网站)?首页)(?:$| ?[-_|])", re.IGNORECASE)
 _CLOCK = re.compile(r"\d[-/.月]\d+日? \d\d?:\d\d")
+_FLOOR = re.compile(r"(?<!\S)(?:#\d+|\d+ ?[楼樓#])(?!\S)")
 _POST = re.compile(r"(?:^|[\s_-])(?:post|message|reply|answer|floor|comment)", re.IGNORECASE)
 _CUT_SHORT = re.compile(r"(?:\.\.\.|…|\[…\]|详细|详情|全文|more)\W{0,3}$", re.IGNORECASE)
 
@@ -92,7 +93,8 @@ def _is_article(seen: Evidence, headlines: list[Line]) -> bool:
     if seen.published and is_announced and (shown or seen.is_declared_article):
         return bool(prose or (is_headline and (has_byline or seen.has_images)))
     if has_byline and is_headline:
-        return worth > listed / 2 and bool(prose or seen.has_images or not listed)
+        is_list_below = prose > 0 and not any(top < line.number < seen.body[-1].number for line in headlines)
+        return (is_list_below or worth > listed / 2) and bool(prose or seen.has_images or not listed)
     signs = bool(shown) + bool(seen.published) + is_headline + is_announced
     needed = MIN_UNDATED_PROSE + min(AMPLE_PROSE, sum(line.size for line in headlines) / 2)
     return prose >= needed * (3, 2, 1, 0.3, 0.3)[signs] and worth > listed
@@ -132,7 +134,8 @@ def _is_forum(seen: Evidence, words: Vocabulary) -> bool:
     counts = Counter(words.forum.findall("\n".join(line.text for line in labels if line.link_size < 40).lower()))
     names = {name for box in around[:8] if _POST.search(name := box.element.get("class", ""))}
     posts = Counter(name for box in seen.layout.boxes if (name := box.element.get("class")) in names)
-    short = (line for line in seen.layout.lines[seen.region.start : seen.region.end] if line.size < MAX_LABEL_SIZE)
+    lines = seen.layout.lines[seen.region.start : seen.region.end]
+    inside = "\n".join(line.text for line in lines if line.size < MAX_LABEL_SIZE and not seen.region.is_apart(line.box))
     signs = (
         len(counts) + sum(count > 1 for count in counts.values()),
         2 * bool(_FORUM_SOFTWARE.search(seen.metadata.first("generator"))),
@@ -141,7 +144,8 @@ def _is_forum(seen: Evidence, words: Vocabulary) -> bool:
         2 * bool(words.forum_title.search(seen.metadata.title.replace(seen.headline.text, ""))),
         3 * any(count >= MIN_TEASERS for count in posts.values()),
         2 * any(box.part is Part.COMMENTS and box.start > 0 for box in around),
-        3 * (sum(_CLOCK.search(line.text) is not None for line in short) >= MIN_FORUM_SIGNS),
+        3 * (len(_CLOCK.findall(inside)) >= MIN_TEASERS),
+        2 * (len(_FLOOR.findall(inside)) >= MIN_TEASERS),
         -2 * seen.is_declared_article,
     )
     return sum(signs) >= MIN_FORUM_SIGNS

@@ -75,64 +75,77 @@ def size_of(text: str) -> int:
 
 
 def lay_out(root: Element) -> Layout:
-    box = Box(root, "html", Part.PLAIN, None, 0)
-    layout = Layout(boxes=[box])
-    lines = layout.lines
-    pieces: list[str] = []
-    linked: list[str] = []
-    in_links = in_pre = 0
-
-    def end_line() -> None:
-        joined = "".join(pieces)
-        for piece in joined.splitlines() if in_pre else (joined,):
-            if text := collapse(piece):
-                lines.append(_line(len(lines), text, box, size_of(collapse("".join(linked))) if linked else 0))
-        pieces.clear()
-        linked.clear()
-
+    writer = _Writer(root)
     walker = etree.iterwalk(root, events=("start", "end"))
     for event, element in walker:
-        tag = element.tag
-        if event == "start":
-            if tag in UNSHOWN or not isinstance(tag, str):
-                walker.skip_subtree()
-                continue
-            if tag == "br":
-                end_line()
-            elif tag == "img":
-                layout.images.append((element, box, len(lines)))
-            else:
-                part = Part.PLAIN if tag in ("html", "body") else part_of(element, tag)
-                is_inline = tag not in BLOCKS
-                if is_inline and part is Part.HIDDEN and len(element) < 2:
-                    walker.skip_subtree()
-                    continue
-                # A named span counts as a box unless it stands in running text.
-                if not is_inline or (part is not Part.PLAIN and not pieces and not (element.tail or "").strip()):
-                    if pieces:
-                        end_line()
-                    layout.boxes.append(box := Box(element, tag, part, box, len(lines)))
-                    in_pre += tag == "pre"
-                if tag == "a" and element.get("href") is not None:
-                    in_links += 1
-                    layout.links.append((element, box, len(lines)))
+        if event == "end":
+            writer.leave(element)
+            text = element.tail
+        elif writer.enter(element):
             text = element.text
         else:
-            if element is box.element and box.parent is not None:
-                if pieces:
-                    end_line()
-                in_pre -= tag == "pre"
-                box.end, box = len(lines), box.parent
-            if tag == "a" and in_links and element.get("href") is not None:
-                in_links -= 1
-            text = element.tail
-        if text and (pieces or not text.isspace()):
-            pieces.append(text)
-            if in_links:
-                linked.append(text)
-    end_line()
-    box.end = len(lines)
-    return layout
+            walker.skip_subtree()
+            continue
+        if text and (writer.pieces or not text.isspace()):
+            writer.pieces.append(text)
+            if writer.link is not None:
+                writer.linked.append(text)
+    writer.end_line()
+    writer.box.end = len(writer.layout.lines)
+    return writer.layout
+
+
+class _Writer:
+    """The line being written, and the box and link that it is in."""
+
+    def __init__(self, root: Element) -> None:
+        self.box = Box(root, "html", Part.PLAIN, None, 0)
+        self.layout = Layout(boxes=[self.box])
+        self.pieces: list[str] = []
+        self.linked: list[str] = []
+        self.link: Element | None = None
+
+    def enter(self, element: Element) -> bool:
+        """Whether the element's content is shown."""
+        tag, layout = element.tag, self.layout
+        if tag in UNSHOWN or not isinstance(tag, str):
+            return False
+        if tag == "br":
+            self.end_line()
+        elif tag == "img":
+            layout.images.append((element, self.box, len(layout.lines)))
+        elif tag != "html":
+            part, is_block = Part.PLAIN if tag == "body" else part_of(element, tag), tag in BLOCKS
+            if not is_block and part is Part.HIDDEN and len(element) < 2:
+                return False
+            # A named span counts as a box unless it stands in running text.
+            if is_block or (part is not Part.PLAIN and not self.pieces and not (element.tail or "").strip()):
+                self.end_line()
+                self.box = Box(element, tag, part, self.box, len(layout.lines))
+                layout.boxes.append(self.box)
+            if tag == "a" and element.get("href") is not None:
+                self.link = element
+                layout.links.append((element, self.box, len(layout.lines)))
+        return True
+
+    def leave(self, element: Element) -> None:
+        box = self.box
+        if element is box.element and box.parent is not None:
+            self.end_line()
+            box.end, self.box = len(self.layout.lines), box.parent
+        if element is self.link:
+            self.link = None
+
+    def end_line(self) -> None:
+        if not self.pieces:
+            return
+        joined, lines = "".join(self.pieces), self.layout.lines
+        link_size = size_of(collapse("".join(self.linked))) if self.linked else 0
+        for piece in joined.splitlines() if self.box.tag == "pre" else (joined,):
+            if text := collapse(piece):
+                lines.append(_line(len(lines), text, self.box, link_size if piece is joined else 0))
+        self.pieces.clear()
+        self.linked.clear()
 
 
 def _line(number: int, text: str, box: Box, link_size: int) -> Line:

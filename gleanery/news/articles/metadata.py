@@ -31,19 +31,9 @@ class Metadata:
 
 
 def read_metadata(page: Page) -> Metadata:
-    tags: dict[str, str] = {}
-    things: list[dict[str, Any]] = []
-    for element in page.root.iter("meta", "script", "link"):
-        if element.tag == "link":
-            if element.get("rel") == "canonical":
-                tags.setdefault("canonical", element.get("href", ""))
-        elif element.tag == "script":
-            if element.get("type") == "application/ld+json":
-                things.extend(_things(read_json(element.text or "")))
-        elif content := collapse(element.get("content") or ""):
-            for attribute in ("name", "property", "itemprop"):
-                if name := element.get(attribute):
-                    tags.setdefault(name.strip().lower(), content)
+    tags = _meta_tags(page)
+    scripts = page.root.iterfind(".//script[@type='application/ld+json']")
+    things = [thing for script in scripts for thing in _things(read_json(script.text or ""))]
     articles = [thing for thing in things if _type(thing).endswith(_ARTICLE_TYPES)]
     for thing in (*articles, *(thing for thing in things if _type(thing) == "WebPage")):
         for name in ("headline", "datePublished", "author", "articleSection", "publisher"):
@@ -52,10 +42,19 @@ def read_metadata(page: Page) -> Metadata:
     steps = next((thing.get("itemListElement") for thing in things if _type(thing) == "BreadcrumbList"), None)
     names = [_text(step) or _text(step.get("item")) for step in _things(steps)]
     title = collapse(page.root.findtext(".//title") or "")
-    for name in ("canonical", "og:url"):
-        tags[name] = resolve(page.url, tags.get(name, "")) or "" if tags.get(name) else ""
-    tags = {name: content for name, content in tags.items() if content}
     return Metadata(title, tags, frozenset(map(_type, things)), [name for name in names if name])
+
+
+def _meta_tags(page: Page) -> dict[str, str]:
+    tags: dict[str, str] = {}
+    for element in page.root.iter("meta", "link"):
+        content = collapse(element.get("content") or element.get("href") or "")
+        for attribute in ("name", "property", "itemprop", "rel") if content else ():
+            name = element.get(attribute, "").strip().lower()
+            value = resolve(page.url, content) if name in ("canonical", "og:url") else content
+            if name and value:
+                tags.setdefault(name, value)
+    return tags
 
 
 def _things(value: Any, depth: int = 0) -> Iterator[dict[str, Any]]:

@@ -29,10 +29,10 @@ _ASIDE = _words(
     "nav navbar navigation subnav topnav menu topbar toolbar footer foot copyright breadcrumb breadcrumbs crumb crumbs "
     "pager pagination paging ad ads adv advert adverts advertisement advertising sponsor sponsored promo promotion "
     "share shares sharing sharebar social related relate relative relation recommend recommended recommendation "
-    "recommendations recirc recirculation sidebar aside rail newsletter subscribe subscription signup login cookie "
-    "cookies consent modal popup tags keywords trending popular rank ranking qrcode qr ewm erweima disclaimer statement "
-    "bio cta donate prev tools button btn teaser tuijian xiangguan xgyd xgxw fenxiang shengming banquan nocontent "
-    "readmore likes toc outbrain taboola"
+    "recommendations recirc recirculation sidebar aside rail newsletter subscribe subscription signup login "
+    "cookie cookies consent modal popup tags keywords trending popular rank ranking qrcode qr ewm erweima disclaimer "
+    "statement bio cta donate prev tools button btn teaser tuijian xiangguan xgyd xgxw fenxiang shengming banquan "
+    "nocontent readmore likes toc outbrain taboola"
 )
 _BYLINE = _words("byline author authors meta dateline timestamp date time editor source")
 _CAPTION = _words("caption captions credit credits cutline gallery slideshow carousel")

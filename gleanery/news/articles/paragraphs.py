@@ -31,12 +31,19 @@ def own_lines(layout: Layout, region: Region, headline: Headline, vocabulary: Vo
         is_stray = bool(markup) and not line.is_prose and _is_widget(line, markup)
         return is_stray or (_is_edge(line, vocabulary) and not (line.is_prose and line.worth > MAX_EDGE_SHARE * worth))
 
-    start, end = 0, len(lines)
+    start, end = _byline_after_summary(lines, worth, vocabulary), len(lines)
     while start < end and (_is_byline(lines[start], vocabulary) or is_edge(lines[start])):
         start += 1
     while start < end and (lines[end - 1].box.tag in HEADINGS or is_edge(lines[end - 1])):
         end -= 1
     return lines[start:end]
+
+
+def _byline_after_summary(lines: list[Line], worth: float, vocabulary: Vocabulary) -> int:
+    """The place of a byline with a time and a source that stands second, or else 0."""
+    if len(lines) < 3 or lines[0].worth > worth / 3 or not _BYLINE.search(lines[1].text):
+        return 0
+    return int(_is_byline(lines[1], vocabulary) and vocabulary.source_label.search(lines[1].text) is not None)
 
 
 def _without_teasers(lines: list[Line], region: Region) -> list[Line]:

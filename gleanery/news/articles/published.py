@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, time, timedelta, timezone, tzinfo
+from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from enum import IntEnum, auto
 from operator import itemgetter
 
@@ -32,6 +32,9 @@ _IN_SCRIPT = re.compile(
 )
 _HAS_YEAR = re.compile(r"(?:19|20)\d\d")
 _DAY_WORDS = re.compile(r"\d|刚刚|昨天|前天|yesterday|ago", re.IGNORECASE)
+_PERMALINK = re.compile(r"/(20\d\d/\d\d/\d\d)/[a-z]+(?:-[a-z0-9]+){2}")
+_MONTH_AND_DAY = re.compile(r"\d\d? ?[-/月]|[A-Z][a-z]+\.? \d")
+_RUN_TOGETHER = re.compile(r"^(20\d\d) ?([01]\d) ?/ ?([0-3]\d) ?")  # a calendar leaf: year, month/day, time
 _MINUTE = timedelta(minutes=1)
 _GOES_ON = re.compile("[，电讯起至前]|[上下]午(?! ?\\d)")
 _WEEKDAY = re.compile(r"\s*(?:星期|农历)")
@@ -69,14 +72,16 @@ def find_published(
 ) -> Published | None:
     """What is shown beats what is declared, which on many sites is when the file was last generated."""
     declared = next(_read_all(metadata.values(*_DECLARED), clock), None)
-    shown = sorted(_shown(layout, near, far, words, _clock_for_years(page, declared, clock)), key=itemgetter(0))
-    stated = [each for rank, each in shown if not each.is_relative and rank < _Rank.UPDATED]
+    known_day = declared.at.date() if declared else date_in_address(page.url)
+    shown = sorted(_shown(layout, near, far, words, clock, known_day), key=itemgetter(0))
+    best = next((max(rank, _Rank.NEAR) for rank, each in shown if not each.is_relative), _Rank.NEAR)
+    stated = [each for rank, each in shown if not each.is_relative and rank <= best < _Rank.UPDATED]
     is_local = has_han(metadata.title)  # Chinese pages keep one zone, and often mark their local time as UTC
     if stated and declared:
         found: Published | None = _reconciled(stated, declared, is_local)
     else:
         found = next(iter(stated), declared) or next(_read_all(_marked(near, page), clock), None)
-    found = found or next((each for _, each in shown), None)
+    found = found or next((each for _, each in shown), None) or _in_permalink(page, metadata, clock)
     if found and is_local and found.at.utcoffset() == timedelta():
         found = replace(found, at=found.at.astimezone(clock.zone))
     return replace(found, is_shown=bool(shown)) if found else None
@@ -97,22 +102,25 @@ def _is_plausible(at: datetime, clock: Clock) -> bool:
     return at.year >= FIRST_YEAR and (clock.now is None or at <= clock.now + timedelta(days=2))
 
 
-def _clock_for_years(page: Page, declared: Published | None, clock: Clock) -> Clock:
-    """The declared date or the address supplies the year that `05-13 09:16` lacks."""
-    day = declared.at.date() if declared else date_in_address(page.url)
-    return Clock(clock.zone, clock.now or (datetime.combine(day, time.max, clock.zone) if day else None))
-
-
 def _shown(
-    layout: Layout, near: list[Line], far: list[Line], words: Vocabulary, clock: Clock
+    layout: Layout, near: list[Line], far: list[Line], words: Vocabulary, clock: Clock, known_day: date | None
 ) -> Iterator[tuple[_Rank, Published]]:
-    for line in (*near, *far):
+    """The declared date or the address supplies the year that `05-13 09:16` lacks, if it is of that day."""
+    now = clock.now or (datetime.combine(known_day, time.max, clock.zone) if known_day else None)
+    for shown in (*near, *far):
+        if not _DAY_WORDS.search(shown.text):
+            continue
+        line = replace(shown, text=_RUN_TOGETHER.sub(r"\1/\2/\3 ", shown.text))
         previous = layout.lines[max(0, line.number - 1)]
-        for moment in find_moments(line.text, clock.now, clock.zone) if _DAY_WORDS.search(line.text) else ():
-            rank = _rank(line, previous, moment, line in near, words)
-            if rank and _is_plausible(moment.at, clock):
-                text = line.text[moment.start : moment.end]
-                yield rank, Published(moment.at, moment.has_time, text, not _HAS_YEAR.search(text))
+        for moment in find_moments(line.text, now, clock.zone):
+            at, text = moment.at, line.text[moment.start : moment.end]
+            is_relative = not _HAS_YEAR.search(text)
+            if is_relative and known_day and _MONTH_AND_DAY.match(text) and f"{at:%m%d}" == f"{known_day:%m%d}":
+                at, is_relative = at.replace(year=known_day.year), False
+            if is_relative and not (clock.now and (moment.has_time or _DAY_WORDS.search(text))):
+                continue
+            if (rank := _rank(line, previous, moment, shown in near, words)) and _is_plausible(at, clock):
+                yield rank, Published(at, moment.has_time, text, is_relative)
 
 
 def _rank(line: Line, previous: Line, moment: Moment, is_near: bool, words: Vocabulary) -> _Rank | None:
@@ -133,9 +141,9 @@ def _rank(line: Line, previous: Line, moment: Moment, is_near: bool, words: Voca
     return _Rank.NEAR if is_near and not is_todays and not _is_listed(line, previous, text) else None
 
 
-def _is_listed(line: Line, previous: Line, date: str) -> bool:
+def _is_listed(line: Line, previous: Line, text: str) -> bool:
     """The date of a linked headline. Blogs link their own headline, the date itself and the author."""
-    linked = line.link_size - size_of(date) * (line.link_size >= line.size)
+    linked = line.link_size - size_of(text) * (line.link_size >= line.size)
     if linked > HEADLINE_SIZE + 6 and line.link_size > line.size / 2:
         return True
     return (
@@ -152,13 +160,20 @@ def _reconciled(stated: list[Published], declared: Published, is_local: bool) ->
     if is_local:
         is_same = abs(local.at - first.at) < _MINUTE if first.has_time else local.at.date() == first.at.date()
         return local if is_same else first
-    if any(each.at.date() == declared.at.date() for each in stated):
+    is_update = first.at - declared.at > timedelta(days=2)  # evergreen articles show when they were last revised
+    if is_update or any(each.at.date() == declared.at.date() for each in stated):
         return declared
     # The gap between the clock shown and the instant declared is the publisher's zone.
     quarters, rest = divmod(first.at.replace(tzinfo=UTC) - declared.at + _MINUTE, 15 * _MINUTE)
     if first.has_time and rest <= _MINUTE and abs(quarters) <= 14 * 4:
         return replace(declared, at=declared.at.astimezone(timezone(quarters * 15 * _MINUTE)))
     return first
+
+
+def _in_permalink(page: Page, metadata: Metadata, clock: Clock) -> Published | None:
+    """`/2024/05/13/the-headline` is the day of publication by definition. Other dated folders need not be."""
+    found = _PERMALINK.search(metadata.first("canonical", "og:url") or page.url)
+    return read_published(found[1], clock) if found else None
 
 
 def _marked(near: list[Line], page: Page) -> list[str]:

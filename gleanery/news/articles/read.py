@@ -29,10 +29,11 @@ class NewsPage:
 def read_news_page(page: Page, words: Vocabulary, clock: Clock) -> NewsPage:
     layout, metadata = lay_out(page.root), read_metadata(page)
     declared = declared_headline(layout, metadata)
-    region = find_body(layout, declared.line if declared and declared.is_sure else None, words)
-    inside = layout.lines[region.start : region.end]
-    start = next((line.number for line in inside if line.is_prose and not region.is_apart(line.box)), region.start)
-    headline = settled_headline(declared, layout, metadata, start, words)
+    anchor = declared.line if declared and declared.is_sure else None
+    region = find_body(layout, anchor, words)
+    headline = settled_headline(declared, layout, metadata, region.first_prose(layout), words)
+    if headline.line not in (None, anchor):
+        region = find_body(layout, headline.line, words)
     body = own_lines(layout, region, headline, words)
     near, far = byline_lines(layout, headline.line, body)
     published = find_published(page, layout, near, far, metadata, words, clock)
@@ -45,7 +46,7 @@ def read_news_page(page: Page, words: Vocabulary, clock: Clock) -> NewsPage:
         is_time_relative=bool(published and published.is_relative),
         author=find_author(near + far, body, layout, metadata, words),
         source=find_source(near + far, layout, metadata, words),
-        section=find_section(layout, metadata, headline.text, start, words),
+        section=find_section(layout, metadata, headline.text, region.first_prose(layout), words),
         images=images,
     )
     url = page.url or metadata.first("og:url", "canonical")

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
-from gleanery.news.articles.lines import HEADINGS, LONG_SIZE, Layout, Line, size_of
+from gleanery.news.articles.lines import HEADINGS, Layout, Line, size_of
 from gleanery.news.articles.metadata import Metadata
 from gleanery.news.articles.names import Part
 from gleanery.news.articles.teasers import HEADLINE_SIZE
@@ -51,7 +51,7 @@ def declared_headline(layout: Layout, metadata: Metadata) -> Headline | None:
     best, best_score = None, 0.0
     is_past = False  # the body may repeat the headline as a heading
     for line in layout.lines:
-        is_past = is_past or (best_score > SURE_SCORE and line.worth > LONG_SIZE)
+        is_past = is_past or (best_score > SURE_SCORE and line.is_prose and line.box.tag == "p")
         if line.size < MIN_TITLE_SIZE or len(line.text) > longest:
             continue
         text, last = _whole_heading(line, layout)

@@ -82,9 +82,9 @@ def _lead(entry: Element, base: str, clock: Clock) -> Lead | None:
     fields: dict[str, str] = {}
     for child in entry.iterdescendants("{*}*"):
         name = str(child.tag).rpartition("}")[2].rpartition(":")[2]
-        if name != "link" or child.get("rel", "alternate") == "alternate":
-            if value := collapse(child.get("href") or child.get("term") or child.text or ""):
-                fields.setdefault(name, value)
+        value = collapse(child.get("href") or child.get("term") or child.text or "")
+        if value and (name != "link" or child.get("rel", "alternate") == "alternate"):
+            fields.setdefault(name, value)
     guid = fields.get("guid", "")
     href = fields.get("link") or fields.get("loc") or (guid if "://" in guid else "")
     if not href or not (url := resolve(base, href)):

@@ -27,9 +27,11 @@ MAX_CARD_LINES = 6
 MAX_DATE_LINE_SIZE = 80
 
 _PAGER_TEXT = re.compile(
-    r"[\W\d]*(?:[上下前后末尾首][一]?[页頁]|第?\d+[页頁]?|next|prev(?:ious)?|last|first|older|newer|[<>«»‹›])?(?: (?:page|posts|entries))?[\W\d]*",
+    r"[\W\d]*(?:[上下前后末尾首][一]?[页頁]|第?\d+[页頁]?|next|prev(?:ious)?|last|first|older|newer)?"
+    r"(?: (?:page|posts|entries))?[\W\d]*",
     re.I,
 )
+_DIGIT = re.compile(r"\d")
 _VARYING = re.compile(r"[0-9a-f]{16,}|(?:[^\W_]+-){2,}[^\W_]+|(?:%\w\w)+|\d+")
 _TITLE_PIECES = re.compile(r"\s*[-_|–—·]+\s*")
 
@@ -57,7 +59,8 @@ def read_index(shown: NewsPage, clicker: Clicker, words: Vocabulary, clock: Cloc
     own_key, url = Request(clicker.page.url).key, clicker.page.url
     is_own = [Request(anchor.url).key == own_key for anchor in anchors]
     others = [anchor for anchor, own in zip(anchors, is_own, strict=True) if not own]
-    urls = _article_urls(others)
+    days = {anchor: _day_beside(anchor, shown.layout, clock) for anchor in others}
+    urls = _article_urls(others, {anchor.url for anchor, day in days.items() if day})
     articles = [anchor for anchor in others if anchor.url in urls]
     names = [anchor.text for anchor, own in zip(anchors, is_own, strict=True) if own]
     section = "" if addresses.is_home(url) else _section(shown, names, words)
@@ -65,7 +68,7 @@ def read_index(shown: NewsPage, clicker: Clicker, words: Vocabulary, clock: Cloc
     leads: dict[str, Lead] = {}
     for anchor in sorted(articles, key=lambda anchor: size_of(anchor.text) < HEADLINE_SIZE):
         if anchor.url not in leads:
-            lead = Lead(anchor.url, anchor.text, _day(anchor, shown.layout, clock))
+            lead = Lead(anchor.url, anchor.text, days[anchor] or addresses.date_in_address(anchor.url))
             leads[anchor.url] = replace(lead, section=section) if anchor.url in main else lead
     sections = [anchor for anchor in others if anchor.url not in urls and _may_be_section(anchor, url)]
     listed = [lead for lead in leads.values() if lead.url in main]
@@ -108,21 +111,21 @@ def _shape(url: str) -> str:
     return f"{parts.netloc}/{'/'.join(steps)}?{'&'.join(names)}"
 
 
-def _article_urls(anchors: list[Anchor]) -> set[str]:
+def _article_urls(anchors: list[Anchor], dated: set[str]) -> set[str]:
     """The page teaches its site's shapes: addresses like those under headlines are articles, whatever their text."""
     sizes: dict[str, int] = defaultdict(int)
     for anchor in anchors:
         sizes[anchor.url] = max(sizes[anchor.url], size_of(anchor.text), size_of(anchor.element.get("title", "")))
     shapes = {url: _shape(url) for url in sizes}
     worded = Counter(shapes[url] for url, size in sizes.items() if size)
-    headlined = Counter(shapes[url] for url, size in sizes.items() if size >= HEADLINE_SIZE)
+    headlined = Counter(shapes[url] for url, size in sizes.items() if size >= HEADLINE_SIZE or (size and url in dated))
 
     def is_article(url: str) -> bool:
         if addresses.is_home(url) or addresses.is_archive(url):
             return False
         if sizes[url] >= HEADLINE_SIZE:
             return not addresses.looks_like_listing(url) or headlined[shapes[url]] > 2
-        if 2 * headlined[shapes[url]] > worded[shapes[url]]:
+        if 2 * headlined[shapes[url]] > max(worded[shapes[url]], 2 * (url in dated)):
             return not addresses.looks_like_listing(url)
         is_menu = worded[shapes[url]] > 2 and not headlined[shapes[url]] and not addresses.date_in_address(url)
         return addresses.looks_like_article(url) and not is_menu
@@ -158,13 +161,16 @@ def _main_list(articles: list[Anchor], page_url: str) -> set[str]:
     return {anchor.url for anchor in inside} if 0 < len(inside) < len(articles) else largest
 
 
-def _day(anchor: Anchor, layout: Layout, clock: Clock) -> date | None:
-    """The date in the link's own row or card, or else in its address. One inside the headline does not count."""
+def _day_beside(anchor: Anchor, layout: Layout, clock: Clock) -> date | None:
+    """The date in the link's own row or card. One inside the headline does not count."""
     for box in anchor.box.outward():
         lines = layout.lines[box.start : box.end]
         if len(lines) > MAX_CARD_LINES or sum(line.link_size >= HEADLINE_SIZE for line in lines) > 1:
             break
-        for text in (line.text.replace(anchor.text, " ") for line in lines):
-            if size_of(text) <= MAX_DATE_LINE_SIZE and (moments := find_moments(text, clock.now, clock.zone)):
+        if size_of(anchor.text) < HEADLINE_SIZE and sum(line.link_size for line in lines) > size_of(anchor.text):
+            break  # a menu, or the section's name before a headline
+        for text in (line.text.replace(anchor.text, " ") if anchor.text else "" for line in lines):
+            is_date = size_of(text) <= MAX_DATE_LINE_SIZE and "。" not in text and _DIGIT.search(text)
+            if is_date and (moments := find_moments(text, clock.now, clock.zone)):
                 return moments[-1].at.date()
-    return addresses.date_in_address(anchor.url)
+    return None

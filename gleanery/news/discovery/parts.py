@@ -15,6 +15,7 @@ _PAGE_TEXT = re.compile(
 )
 _NEXT_PAGE = re.compile(r"\W*(?:[下后]一?[页頁]|next page)\W*", re.IGNORECASE)
 _WRITES_PAGER = re.compile(r"page\w*\s*\(|下一页", re.IGNORECASE)
+_ID_AT_END = re.compile(r"\d{4}$")
 _ENDING = re.compile(r"(?:/index)?(?:\.[a-z]+)?/?(?=\?|$)")
 
 
@@ -43,6 +44,13 @@ def find_paging(layout: Layout, clicker: Clicker) -> Paging:
             request for request, text in pages if re.findall(r"\d+", text) == ["2"] and request in onward.values()
         )
         return Paging(following=next(named, None) or next(second, None) or onward[min(onward)])
+    for request, text in pages:
+        if (
+            _NEXT_PAGE.fullmatch(text)
+            and _ID_AT_END.search(own)
+            and re.match(rf"{re.escape(own)}[-_/?&]", _bare(request.url))
+        ):
+            return Paging(following=request)
     siblings = [(request, text) for request, text in pages if stem in (_bare(request.url), _split(request.url)[0])]
     is_counted = any(_bare(request.url) == stem or not text.isascii() or text.isdecimal() for request, text in siblings)
     if number is None or not is_counted:

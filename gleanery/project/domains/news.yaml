@@ -55,7 +55,8 @@ words:
               share, tweet, print, email, comments, loading, continue reading, read more, story continues below,
               story continues below advertisement, article continues below, scroll to continue]
   # A line with one of these, at either end of the body, is the site's notice.
-  notice: [版权所有, 不得转载, 禁止转载, 请勿转载, 严禁转载, 谢绝转载, 转载请, 转载须, 如有侵权, 仅代表作者, 不代表本, 凡本网, 扫码关注, 扫描二维码, 扫一扫, 长按二维码, 长按识别,
+  notice: [版权所有, icp备, 公网安备, 网站标识码, copyright 1, copyright 2,
+           不得转载, 禁止转载, 请勿转载, 严禁转载, 谢绝转载, 转载请, 转载须, 如有侵权, 仅代表作者, 不代表本, 凡本网, 扫码关注, 扫描二维码, 扫一扫, 长按二维码, 长按识别,
            关注微信, 欢迎关注, 点击进入, 点击查看, 点击下载, 点击关注, 下载客户端, 查看更多, 不支持视频, 浏览器不支持, all rights reserved, ©, follow us,
            follow him on, follow her on, sign up for, sign up to, subscribe to, subscribe now, our newsletter,
            click here, affiliate link, earn a commission, appeared first on, originally appeared, originally published,
