@@ -28,7 +28,13 @@ _PHRASES = {
     "longer_model": "the model's name goes on",
     "extra_variant": "adds a variant, such as Pro",
     "missing_variant": "lacks the product's variant",
-    "other_terms": "sold on other terms",
+    "extra_terms": "sold on other terms",
+    "missing_terms": "lacks the product's terms of sale",
+    "other_generation": "another number in the model's name",
+    "other_model_field": "states another model",
+    "brand_only": "the product's title names no model",
+    "part_first": "sells a part",
+    "cheap_part": "sells a part, at a part's price",
     "other_code": "another model code",
     "missing_code": "lacks the model code",
     "missing_number": "lacks a number of the product's",
@@ -49,7 +55,7 @@ def evidence(offer: Wording, features: Floats) -> tuple[str, ...]:
     values = features.tolist()
     told = [phrase for column, weight, phrase in _TOLD if values[column] * weight >= MIN_WEIGHT]
     return (
-        *(phrase.format(accessory=offer.accessory) if "{" in phrase else phrase for phrase in told),
+        *(phrase.format(accessory=offer.sold.accessory) if "{" in phrase else phrase for phrase in told),
         f"holds {values[_COVERED]:.0%} of the product's title",
         f"titles {values[_COSINE]:.0%} alike",
     )

@@ -11,8 +11,10 @@ from gleanery.prices.matching.pairs import Pairs, pair_up
 from gleanery.prices.matching.scoring import Scored, chances, score
 from gleanery.prices.matching.vocabulary import Vocabulary
 
-MIN_CONFIDENCE = 0.5
-"""A link is made when it is more likely right than wrong, so never on a tie between two products."""
+MIN_CONFIDENCE = 0.4
+"""About where a further link stops adding to F1. Review sees every link this doubtful."""
+MIN_LEAD = 1.25
+"""The best product must be this many times likelier than the next: an offer that fits two capacities gets neither."""
 MAX_BUNDLE_CONFIDENCE = 0.85
 """Few titles are bundles, so a person should see each."""
 DECIDED = ("decided by a person",)
@@ -57,7 +59,8 @@ def _matches(pairs: Pairs, scored: Scored, shares: Floats, answers: Mapping[str,
             best = max(rows, key=shares.__getitem__)
             twins = [row for row in rows if shares[row] == shares[best] and _is_twin(pairs, row, best)]
             links = tuple(link(row, shares[best] * len(twins)) for row in twins)
-            is_linked = links[0].confidence > MIN_CONFIDENCE
+            runner_up = max((shares[row] for row in rows if row not in twins), default=0.0)
+            is_linked = links[0].confidence > max(MIN_CONFIDENCE, MIN_LEAD * runner_up)
             yield Match(offer_id, links) if is_linked else Match(offer_id, nearest=links[0])
 
 
@@ -73,7 +76,7 @@ def _bundle(pairs: Pairs, scored: Scored, rows: list[int], things: list[list[int
     for products in things:
         if rivals := [row for row in rows if pairs.product[row] in products]:
             shares = chances(scored.odds[rivals], pairs.offer[rivals] * 0)
-            if shares.max() > MIN_CONFIDENCE:
+            if shares.max() > 0.5:
                 parts.append((rivals[shares.argmax()], min(MAX_BUNDLE_CONFIDENCE, shares.max())))
     return parts
 

@@ -9,8 +9,8 @@ from gleanery.prices.matching.wording import TitleReader, Wording
 
 MAX_NAME_LENGTH = 32
 """A longer title is no model's name, and only TF-IDF finds it."""
-MIN_UNBRANDED_LENGTH = 4
-"""A shorter name, such as X5, means nothing without its brand."""
+MIN_UNBRANDED_LENGTH = {False: 4, True: 8}
+"""Shorter names mean nothing without their brand: X5, and of those that are only letters, Smart."""
 MAX_NAMESAKES = 60
 """A name that more products share says too little to make them all candidates."""
 
@@ -40,7 +40,7 @@ class Models:
             for start, gap in enumerate(offer.gaps)
             if gap != Gap.NONE
             for end, numbers in self._trie.scan(offer.pieces, start)
-            if (products := self._of_brand(offer, numbers, sum(map(len, offer.pieces[start:end]))))
+            if (products := self._of_brand(offer, numbers, "".join(offer.pieces[start:end])))
         ]
         return [
             Mention(start, end, products, not any(a <= start and end <= b and b - a > end - start for a, b, _ in found))
@@ -50,10 +50,10 @@ class Models:
     def stated(self, offer: Wording) -> list[int]:
         """The products that the offer's own model field names."""
         hits = ((model, numbers) for model in offer.models for _, numbers in self._trie.scan((model,), 0))
-        return [number for model, numbers in hits for number in self._of_brand(offer, numbers, len(model))]
+        return [number for model, numbers in hits for number in self._of_brand(offer, numbers, model)]
 
-    def _of_brand(self, offer: Wording, numbers: list[int], length: int) -> list[int]:
-        is_telling = length >= MIN_UNBRANDED_LENGTH
+    def _of_brand(self, offer: Wording, numbers: list[int], name: str) -> list[int]:
+        is_telling = len(name) >= MIN_UNBRANDED_LENGTH[name.isalpha()]
         fitting = [
             number
             for number in numbers

@@ -1,8 +1,9 @@
 """Every offer with its few candidates, and what was found for each pair."""
 
 from array import array
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -78,6 +79,7 @@ class _Rows:
 
 def pair_up(catalog: Sequence[Item], offered: Sequence[Item], vocabulary: Vocabulary) -> Pairs:
     reader = TitleReader(vocabulary, catalog)
+    catalog, offered = _with_currencies(catalog, offered)
     products = [wording for item in catalog for wording in _names_of(reader, item)]
     offers = [reader.read(item) for item in offered]
     models = Models(reader, products)
@@ -99,7 +101,7 @@ def pair_up(catalog: Sequence[Item], offered: Sequence[Item], vocabulary: Vocabu
             offer_numbers.append(at)
             product_numbers.append(number)
             signs.extend(comparison.signs(number, product))
-            lacks = {columns[word]: lack for word in product.words if (lack := 1 - comparison.credit(word))}
+            lacks = {columns[word]: lack for word in product.words if (lack := 1 - comparison.search.credit(word))}
             missing.add(list(lacks), lacks.values())
             extra.add([columns[word] for word in offer.words if not _holds(product, word)])
     left, right = np.asarray(offer_numbers, np.intp), np.asarray(product_numbers, np.intp)
@@ -118,6 +120,17 @@ def pair_up(catalog: Sequence[Item], offered: Sequence[Item], vocabulary: Vocabu
         offer_vectors=offer_vectors,
         bundles=bundles,
     )
+
+
+def _with_currencies(catalog: Sequence[Item], offers: Sequence[Item]) -> tuple[list[Item], list[Item]]:
+    """A price without a currency is taken to be in the one that most prices have."""
+    counts = Counter(item.currency for item in (*offers, *catalog) if item.currency)
+    usual = max(counts, key=counts.__getitem__, default="")
+
+    def filled(item: Item) -> Item:
+        return replace(item, currency=usual) if usual and item.price and not item.currency else item
+
+    return list(map(filled, catalog)), list(map(filled, offers))
 
 
 def _names_of(reader: TitleReader, product: Item) -> list[Wording]:

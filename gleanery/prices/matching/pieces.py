@@ -17,6 +17,7 @@ _PLUS = re.compile(r"(?<=[a-z\d])\+(?![a-z\d]| \d+ ?[gt]b?\b)|(?<=pro)\+")
 _BOTH_MEMORIES = re.compile(r"(?<![a-z\d.])(\d{1,2})(?:gb?)? ?[+/] ?(\d{2,3}(?=gb?|(?![a-z\d]))|\d(?=tb?))(gb?|tb?)?")
 _TERABYTES = re.compile(r"(?<![a-z\d.])([12])t(?![a-z\d])(?=\W*(?:固态|硬盘|存储|ssd|hdd))")
 _WHOLE_VERSION = re.compile(r"(?<=\d) ?\.0+(?![\d.])")
+_DOT_IN_CODE = re.compile(r"(?<=[a-z]{2}\d{3})\.(?=\d)|(?<=\d) (?=\.\d)")
 _STORAGE_GB = {"16", "32", "64", "128", "256", "512"}
 _NETWORKS = {"2g", "3g", "4g", "5g"}
 
@@ -68,7 +69,7 @@ class Cutter:
         text = self._synonym.sub(lambda found: f" {self._meanings[found[0]]} ", text)
         if "+" in text or "/" in text:
             text = _PLUS.sub(" plus ", _BOTH_MEMORIES.sub(_both_memories, text))
-        return _WHOLE_VERSION.sub("", _TERABYTES.sub(r"\1tb", text))
+        return _WHOLE_VERSION.sub("", _DOT_IN_CODE.sub("", _TERABYTES.sub(r"\1tb", text)))
 
     def cut(self, plain: str) -> tuple[list[str], list[Gap], dict[str, tuple[str, float]]]:
         """The pieces, the gap before each, and the unit and number of those that are amounts."""

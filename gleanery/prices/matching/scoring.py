@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from gleanery.prices.matching.facts import CHEAP_RATIO
 from gleanery.prices.matching.neighbours import Floats, Numbers
 from gleanery.prices.matching.pairs import Pairs
-from gleanery.prices.matching.signs import CHEAP_RATIO, Signs
+from gleanery.prices.matching.signs import Signs
 
 # What each sign adds to the log-odds of a link. They were set by judgement and adjusted after reading mistakes, not
 # fitted: about 1 is a hint, 3 outweighs a likeness of titles, and 8 outweighs everything.
@@ -28,18 +29,24 @@ WEIGHTS = {
     "named_within_longer": -2.0,
     "other_named": -1.0,
     "longer_model": -3.0,
-    "extra_variant": -5.5,
+    "extra_variant": -5.0,
     "missing_variant": -3.0,
-    "other_terms": -2.5,
+    "extra_terms": -3.0,
+    "missing_terms": -1.5,
+    "brand_only": -5.0,
+    "other_generation": -2.0,
+    "other_model_field": -1.5,
+    "part_first": -4.0,
+    "cheap_part": -6.0,
     "same_code": 3.0,
-    "near_code": 2.0,
+    "near_code": 2.5,
     "other_code": -2.0,
     "missing_code": -0.5,
     "described_code": 2.0,
     "missing_number": -1.0,
     "other_number": -1.5,
     "same_capacity": 0.5,
-    "other_capacity": -5.5,
+    "other_capacity": -7.0,
     "same_amount": 0.5,
     "other_amount": -1.0,
     "other_network": -2.0,
@@ -48,7 +55,7 @@ WEIGHTS = {
     "same_specification": 0.5,
     "other_specification": -2.5,
     "same_barcode": 8.0,
-    "accessory": -9.0,
+    "accessory": -12.0,
     "missing_accessory": -1.0,
     "only_fits": -8.0,
     "has_prices": 0.5,
@@ -59,7 +66,7 @@ WEIGHTS = {
 }
 DERIVED = (
     *("constant", "cosine", "behind_nearest", "covered", "missing_rarest", "explained", "extra_rarest"),
-    *("far_below_others", "outdone"),
+    *("far_below_others", "cheap_part", "outdone"),
 )
 NAMES = (*Signs._fields, *DERIVED)
 STATED = np.array([WEIGHTS.get(name, 0.0) for name in NAMES], np.float32)
@@ -95,7 +102,11 @@ def score(pairs: Pairs) -> Scored:
     odds = put(constant=1, cosine=pairs.cosine, behind_nearest=behind, **_coverage(pairs, np.empty(0, np.intp)))
     odds = put(**_coverage(pairs, np.flatnonzero(chances(odds, pairs.offer) > SURE)))
     sure = np.flatnonzero(chances(odds, pairs.offer) > SURE)
-    odds = put(far_below_others=_far_below_others(pairs, sure))
+    brands = np.unique([min(product.brands, default="") for product in pairs.products], return_inverse=True)[1]
+    odds = put(
+        far_below_others=_is_far_below(pairs, sure, pairs.catalog_row),
+        cheap_part=pairs.sign("part") * _is_far_below(pairs, sure, brands[pairs.product]),
+    )
     odds = put(outdone=_outdone(pairs, odds, sure))
     return Scored(features, odds + _shift(pairs, odds))
 
@@ -131,11 +142,11 @@ def _coverage(pairs: Pairs, sure: Numbers) -> dict[str, Floats]:
     }
 
 
-def _far_below_others(pairs: Pairs, sure: Numbers) -> NDArray[np.bool_]:
-    """Whether the offer costs a fraction of the product's other offers in its currency, whatever its words say."""
+def _is_far_below(pairs: Pairs, sure: Numbers, group: Numbers) -> NDArray[np.bool_]:
+    """Whether the offer costs a fraction of the median of the sure links in its pair's group and currency."""
     prices = np.array([offer.item.price or np.nan for offer in pairs.offers])[pairs.offer]
     currencies = np.unique([offer.item.currency for offer in pairs.offers], return_inverse=True)[1]
-    groups = np.unique(pairs.catalog_row * (currencies.max() + 1) + currencies[pairs.offer], return_inverse=True)[1]
+    groups = np.unique(group * (currencies.max() + 1) + currencies[pairs.offer], return_inverse=True)[1]
     priced = sure[~np.isnan(prices[sure])]
     ordered = priced[np.lexsort((prices[priced], groups[priced]))]
     present, starts, counts = np.unique(groups[ordered], return_index=True, return_counts=True)

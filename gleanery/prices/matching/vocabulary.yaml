@@ -155,17 +155,19 @@ colours:
 # A title with one of these sells something for a product...
 accessories: [手机壳, 保护壳, 保护套, 手机套, 皮套, 硅胶套, 硅胶壳, 软壳, 硬壳, 防摔壳, 外壳, 壳, 耳机套, 钢化膜, 保护膜, 手机膜, 贴膜, 水凝膜,
               镜头膜, 防窥膜, 背膜, 软膜, 数据线, 充电线, 充电器, 充电头, 充电宝, 移动电源, 转接头, 转换器, 适配器, 支架, 挂绳, 挂架,
-              收纳包, 收纳盒, 内胆包, 相机包, 屏幕总成, 模型机, 手机模型, 机模, 维修, 换屏, 延保, 碎屏险, 碎屏保, 贴纸, 卡托, 防尘罩, 防尘塞, 配件,
+              收纳包, 收纳盒, 内胆包, 相机包, 屏幕总成, 模型机, 手机模型, 机模, 维修, 换屏, 散热器, 散热背夹, 自拍杆, 贴纸, 卡托, 防尘罩, 防尘塞, 配件,
               case, cases, cover, covers, sleeve, pouch, holster, bumper, skin, screen protector, protector, tempered glass,
               screen guard, charger, cable, adapter, adaptor, holder, bracket, wall mount, car mount, replacement, spare part,
               repair, dummy, decal, sticker, hülle, schutzfolie]
 # ...and with one of these too, if it is priced like one or says what it is for.
-parts: [电池, 屏幕, 后盖, 表带, 耳塞, 镜头, 遥控器, 滤芯, 滤网, 手柄, 触控笔, 手写笔, 键盘, 底座, 膜,
+parts: [电池, 屏幕, 后盖, 表带, 耳塞, 镜头, 遥控器, 滤芯, 滤网, 手柄, 触控笔, 手写笔, 键盘, 底座, 膜, 耳机, 延保, 碎屏险, 碎屏保,
+        buds, airpods, freebuds, earbuds, earphones, headphones, headset,
         battery, strap, band, lens, remote, filter, stylus, keyboard, dock, stand, mount, bag, lcd screen, digitizer]
 # An accessory after one of these comes with the product.
-gifts: [送, 赠, 含, 附, 带, 配有, 标配, 搭配, 无, 不带, with, w/, free, incl, inc, includes, including, without, no, "+", "&"]
+gifts: [送, 赠, 含, 附, 配有, 标配, 搭配, 不带, with, w/, incl, inc, includes, including, without, no, "+"]
 # Phrases that hold an accessory's word, but describe the product itself.
-own_parts: [charging case, aluminium case, aluminum case, steel case, titanium case, cable ready, 金属外壳, 充电器套装, 充电套装]
+own_parts: [charging case, aluminium case, aluminum case, steel case, titanium case, cable ready, 金属外壳, 充电器套装,
+            无充电器, 带充电器, 充电器版, free case]
 # A model named after one of these is not what the offer sells.
 fits: [适用, 适用于, 适配, 兼容, 专用于, for, fits, compatible with, für]
 # An offer that names several products with one of these words, or joins them with +, sells them all.

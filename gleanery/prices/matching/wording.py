@@ -4,16 +4,17 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import takewhile
 from sys import intern
 
+from gleanery.prices.matching.accessories import Accessories, Sold
 from gleanery.prices.matching.brands import Brands
+from gleanery.prices.matching.codes import is_code
 from gleanery.prices.matching.items import Item
 from gleanery.prices.matching.pieces import Cutter, Gap, any_of
 from gleanery.prices.matching.vocabulary import Vocabulary
 from gleanery.text.normal import fold, label_key
 
-GIFT_REACH = {True: 24, False: 7}
-"""How many characters before an accessory a word such as `with` may stand, in Latin text and in Chinese."""
 BRAND_REACH = 4
 """A brand among this many first pieces is the seller's claim; a later one may be that of a part."""
 MAX_DESCRIPTION_LENGTH = 600
@@ -21,7 +22,6 @@ MAX_MODELS = 12
 
 _EDITION = re.compile(r"(?<![\u3400-\u9fff])[\u3400-\u9fff]{2,5}版")
 _BETWEEN_MODELS = re.compile(r"[;；,，、|]| / ")
-_HAS_DIGIT = re.compile(r"\d").search
 _NOT_WORD = re.compile(r"[\W_]+")
 
 
@@ -36,7 +36,7 @@ class Wording:
     words: tuple[str, ...]
     """Each run of pieces without a gap, once."""
     codes: tuple[str, ...]
-    """The words and hyphenated words that look like a maker's code."""
+    """The words, hyphenated words and models that look like a maker's code."""
     models: tuple[str, ...]
     """The model column's names, compact."""
     brands: frozenset[str]
@@ -44,8 +44,10 @@ class Wording:
     amounts: Mapping[str, tuple[float, ...]]
     specifications: Mapping[str, str]
     kinds: frozenset[str]
-    accessory: str
-    part: str
+    colours: frozenset[str]
+    variants: frozenset[str]
+    """The variant words in the name, which ends at the first amount."""
+    sold: Sold
     description: str
     """Compact."""
 
@@ -59,19 +61,19 @@ class TitleReader:
         latin_brands = (name for name in map(label_key, vocabulary.brands) if name.isascii())
         self.cutter = Cutter(vocabulary, editions, latin_brands)
         self.terms = frozenset(map(fold, vocabulary.terms))
-        self.colours = frozenset(map(fold, vocabulary.colours))
+        self._colours = frozenset(map(fold, vocabulary.colours))
         self.fits = re.compile(any_of(vocabulary.fits))
         self.bundle = re.compile(any_of(vocabulary.bundles))
         self._kinds = {fold(word): kind for kind, words in vocabulary.kinds.items() for word in words}
         self._kind = re.compile(any_of(self._kinds))
         self._unnamed = re.compile(any_of([*self._kinds, *vocabulary.ignored, *vocabulary.colours]))
-        self._own_parts = frozenset(map(fold, vocabulary.own_parts))
-        self._accessories = frozenset(map(fold, vocabulary.accessories))
-        self._thing = re.compile(any_of([*self._accessories, *vocabulary.parts, *self._own_parts]))
-        self._gift = re.compile(any_of(vocabulary.gifts))
+        self._accessories = Accessories(vocabulary)
         self._labels = {
             label_key(label): name for name, labels in vocabulary.specifications.items() for label in (name, *labels)
         }
+        self._measured = frozenset(vocabulary.specifications)
+        for label in {label_key(label) for product in products for label in product.specifications}:
+            self._labels.setdefault(label, label)
         self._shared = lru_cache(maxsize=None)(lambda names: names)  # few different sets serve all the titles
         self._brands_of = lru_cache(maxsize=None)(self.brands.of_cell)
 
@@ -83,7 +85,10 @@ class TitleReader:
         compounds = _runs(pieces, gaps, Gap.SPACE) if Gap.HYPHEN in gaps else ()
         stated = self._brands_of(item.brand) | self.brands.of_lines(pieces)
         specifications = self._specifications(item)
-        accessory, part = self._accessory(plain)
+        models = self._models(item.model)
+        category = fold(item.category)
+        colours = {*words, *specifications.get("colour", "").split()} & self._colours
+        name = takewhile(lambda piece: piece not in amounts, pieces)
         return Wording(
             item=item,
             plain=plain,
@@ -91,15 +96,18 @@ class TitleReader:
             gaps=bytes(gaps),
             compact="".join(pieces),
             words=words,
-            codes=tuple(word for word in dict.fromkeys((*words, *compounds)) if is_code(word) and word not in amounts),
-            models=self._models(item.model),
+            codes=tuple(
+                word for word in dict.fromkeys((*words, *compounds, *models)) if is_code(word) and word not in amounts
+            ),
+            models=models,
             brands=self._shared(frozenset((*stated, *places.values()))),
             leading_brands=self._shared(frozenset((*stated, *(b for at, b in places.items() if at < BRAND_REACH)))),
             amounts=self._amounts(amounts.values(), specifications),
             specifications=specifications,
-            kinds=self._shared(frozenset(self._kinds[word] for word in self._kind.findall(f"{plain} {item.category}"))),
-            accessory=accessory or self._accessory(fold(item.category))[0],
-            part=part,
+            kinds=self._shared(frozenset(self._kinds[word] for word in self._kind.findall(f"{plain} {category}"))),
+            colours=self._shared(frozenset(colours)),
+            variants=self._shared(self.cutter.variants.intersection(name)),
+            sold=self._shared(self._accessories.sold(f"{plain} | {category}")),
             description=_NOT_WORD.sub("", fold(item.description[:MAX_DESCRIPTION_LENGTH])),
         )
 
@@ -110,8 +118,12 @@ class TitleReader:
         core = "".join(piece for at, piece in enumerate(pieces) if at not in places and piece not in amounts)
         brands = [places[max(places)]] if places else sorted(product.brands)
         cores = [name for name in dict.fromkeys((core, *product.models)) if name]
-        standing_alone = [name for name in cores if len(name) > 1 and not (name.isdigit() and len(name) < 4)]
+        standing_alone = [name for name in cores if self._is_telling(name)]
         return [*standing_alone, *(brand + name for name in cores if name == core or len(name) < 4 for brand in brands)]
+
+    def _is_telling(self, name: str) -> bool:
+        """Whether a name means a model without its brand just before it. 50, GT and Pro do not."""
+        return name not in self.cutter.variants and len(name) >= (4 if name.isdigit() else 3 if name.isalpha() else 2)
 
     def _models(self, cell: str) -> tuple[str, ...]:
         names = _BETWEEN_MODELS.split(cell)[:MAX_MODELS] if cell else ()
@@ -125,30 +137,9 @@ class TitleReader:
         self, titled: Iterable[tuple[str, float]], specifications: Mapping[str, str]
     ) -> dict[str, tuple[float, ...]]:
         """The title wins over the specifications, which on a page with variants describe only one of them."""
-        specified = [amount for value in specifications.values() for amount in self.cutter.cut(value)[2].values()]
+        values = (value for name, value in specifications.items() if name in self._measured)
+        specified = [amount for value in values for amount in self.cutter.cut(value)[2].values()]
         return _by_unit(specified) | _by_unit(titled)
-
-    def _accessory(self, plain: str) -> tuple[str, str]:
-        """The first accessory and the first part that the title sells rather than gives."""
-        accessory = part = ""
-        for found in self._thing.finditer(plain):
-            word = found[0]
-            reach = max(0, found.start() - GIFT_REACH[word.isascii()])
-            if word in self._own_parts or self._gift.search(plain, reach, found.start()):
-                continue
-            if word in self._accessories:
-                accessory = accessory or word
-            else:
-                part = part or word
-        return accessory, part
-
-
-def is_code(word: str) -> bool:
-    return len(word) > 3 and word.isascii() and _HAS_DIGIT(word) is not None and (len(word) > 4 or not _is_year(word))
-
-
-def _is_year(word: str) -> bool:
-    return word.isdigit() and 1990 < int(word) < 2040
 
 
 def _runs(pieces: Sequence[str], gaps: Sequence[Gap], wide: Gap) -> tuple[str, ...]:

@@ -1,0 +1,62 @@
+"""Whether an offer and a product agree in amounts, colour, specifications and price."""
+
+import math
+import re
+
+from gleanery.prices.matching.wording import Wording
+
+CHEAP_RATIO = 4
+"""No shop sells the same thing for less than a quarter of its usual price."""
+MAX_PRICE_GAP = 3.0
+
+_NUMBER = re.compile(r"\d+(?:\.\d+)?")
+
+
+def amount_signs(offer: Wording, product: Wording) -> tuple[bool, ...]:
+    """The same and another capacity; the same and another amount; another network."""
+    if not (offer.amounts and product.amounts):
+        return False, False, False, False, False
+    verdicts = {
+        unit: _is_same_capacity(theirs, own) if unit == "gb" else not set(own).isdisjoint(theirs)
+        for unit, own in product.amounts.items()
+        if (theirs := offer.amounts.get(unit))
+    }
+    capacity, is_other_network = verdicts.pop("gb", None), verdicts.get("network") is False
+    others = [is_same for unit, is_same in verdicts.items() if is_same or unit != "network"]
+    return capacity is True, capacity is False, any(others), not all(others), is_other_network
+
+
+def colour_signs(offer: Wording, product: Wording) -> tuple[bool, bool]:
+    is_shared = not offer.colours.isdisjoint(product.colours)
+    return is_shared, not is_shared and bool(offer.colours and product.colours)
+
+
+def specification_signs(offer: Wording, product: Wording) -> tuple[bool, bool, bool]:
+    """One that agrees, one that differs, and the same barcode. A value that the title states agrees."""
+    if not product.specifications:
+        return False, False, False
+    verdicts = {
+        name: is_stated or _is_same_value(own, offer.specifications[name])
+        for name, own in product.specifications.items()
+        if (is_stated := len(own) > 1 and own in offer.plain) or name in offer.specifications
+    }
+    return any(verdicts.values()), not all(verdicts.values()), verdicts.get("barcode", False)
+
+
+def price_signs(offer: Wording, product: Wording) -> tuple[bool, float, bool]:
+    """Whether the prices can be compared, the size of their ratio's logarithm, and whether the offer is far cheaper."""
+    asked, usual = offer.item, product.item
+    if not (asked.price and usual.price) or asked.currency != usual.currency:
+        return False, 0.0, False
+    return True, min(MAX_PRICE_GAP, abs(math.log(asked.price / usual.price))), asked.price * CHEAP_RATIO < usual.price
+
+
+def _is_same_capacity(offered: tuple[float, ...], listed: tuple[float, ...]) -> bool:
+    """A side that gives only the storage, or only the memory, agrees with one that gives both."""
+    return set(listed) <= set(offered) or set(offered) <= set(listed)
+
+
+def _is_same_value(first: str, second: str) -> bool:
+    if (numbers := _NUMBER.findall(first)) and (others := _NUMBER.findall(second)):
+        return not set(map(float, numbers)).isdisjoint(map(float, others))
+    return first in second or second in first
