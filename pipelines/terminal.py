@@ -47,6 +47,10 @@ def print_json(line: object) -> None:
     click.echo(json.dumps(line, ensure_ascii=False, default=str).encode(errors="replace"))
 
 
+def without_controls(text: str) -> str:
+    return text.translate(_CONTROLS)
+
+
 def print_text(text: str) -> None:
     """Print text that may come from a page, without letting it steer the terminal."""
     click.echo(text.translate(_CONTROLS))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 
 from gleanery.crawl.summary import CrawlMode, CrawlSummary
 from gleanery.errors import GleaneryError, InputError
@@ -18,6 +19,7 @@ from gleanery.state.backlog import PROJECT, Backlog, Work
 from gleanery.state.database import open_state
 from gleanery.state.leases import lease
 from gleanery.steps.reports import StepResult, save_result
+from gleanery.steps.search_index import live_indexing
 from gleanery.steps.snapshots import crawl_partition, hold
 
 FOREVER_S = -1.0
@@ -43,10 +45,9 @@ def attempt_crawl(
     project: Project, partition: Partition, work: Work, run_id: str, on_progress: OnProgress | None = None
 ) -> StepResult:
     mode = CrawlMode.POLL if work is Work.POLL else CrawlMode.FULL
-    with hold(project, partition, FOREVER_S):
-        return _attempt(
-            project, SNAPSHOTS.name, partition, run_id, lambda: crawl_partition(project, partition, mode, on_progress)
-        )
+    with hold(project, partition, FOREVER_S), live_indexing(project, partition) as on_reading:
+        crawl = partial(crawl_partition, project, partition, mode, on_progress, on_reading)
+        return _attempt(project, SNAPSHOTS.name, partition, run_id, crawl)
 
 
 def attempt_site_step(project: Project, partition: Partition, step: SiteStep, run_id: str) -> StepResult:

@@ -15,6 +15,7 @@ from gleanery.steps.matched_products import match_products
 from gleanery.steps.offers import CHECKS as OFFER_CHECKS
 from gleanery.steps.offers import make_offers
 from gleanery.steps.records import make_records
+from gleanery.steps.search_index import update_index
 from gleanery.steps.stories import group_stories
 from gleanery.steps.warehouse import publish
 from gleanery.steps.web_tables import extract_tables
@@ -121,4 +122,11 @@ WAREHOUSE = ProjectStep(
     run=publish,
 )
 
-PROJECT_STEPS = (MATCHED_PRODUCTS, STORIES, WAREHOUSE)
+SEARCH_INDEX = ProjectStep(
+    name="search_index",
+    description="The index over articles, products and records.",
+    after=("warehouse",),
+    run=update_index,
+)
+
+PROJECT_STEPS = (MATCHED_PRODUCTS, STORIES, WAREHOUSE, SEARCH_INDEX)

@@ -13,6 +13,7 @@ import orjson
 
 from gleanery.errors import GleaneryError, refuse_newer_format
 from gleanery.search.tokens import index_text
+from gleanery.state.sharing import is_shared
 from gleanery.state.sqlite_file import connect
 
 FORMAT = 1
@@ -156,10 +157,9 @@ class Index:
             changes += [_deletion(*known)] if known else []
             changes.append((number, True, *(words or _words(entry))))
         dated, fetched = (at.timestamp() if at else None for at in (entry.dated_at, entry.fetched_at))
-        row = [number, entry.kind, listed(entry.sites), listed(entry.cities), dated, *placement]
-        self.execute(
-            "insert into entry (number, kind, sites, cities, dated, topics, original) values (?,?,?,?,?,?,?)", row
-        )
+        row = [number, entry.kind, listed(entry.sites), listed(entry.cities), len(texts[0]), dated, *placement]
+        columns = "number, kind, sites, cities, title_length, dated, topics, original"
+        self.execute(f"insert into entry ({columns}) values (?,?,?,?,?,?,?,?)", row)
         self.execute("insert into source values (?,?,?,?,?)", [number, entry.id, entry.scope, entry.digest, fetched])
         self.execute("insert into content values (?,?,?,?)", [number, *texts, orjson.dumps(entry.details, default=str)])
         return True
@@ -205,7 +205,8 @@ def open_index(data: Path) -> Iterator[Index]:
             if not found:
                 schema = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
                 connection.executescript(f"begin immediate; {schema}; pragma user_version = {FORMAT}; commit")
-            connection.execute(f"pragma mmap_size = {MAPPED_BYTES}")
+            if not is_shared(path):  # other machines' writes need not show in a mapping
+                connection.execute(f"pragma mmap_size = {MAPPED_BYTES}")
             yield Index(connection)
     except sqlite3.DatabaseError as error:
         if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):

@@ -38,6 +38,8 @@ class Query:
     unwanted: Condition | None
     words: tuple[str, ...]
     """Folded, for highlighting."""
+    length: int
+    """Of the terms that are wanted, in characters."""
 
     @property
     def expression(self) -> str:
@@ -52,7 +54,7 @@ def parse_query(typed: str) -> Query:
     required: list[list[Condition]] = []
     unwanted: list[Condition] = []
     words: list[str] = []
-    is_alternative = False
+    is_alternative, length = False, 0
     for minus, quoted, bare in _TYPED.findall(unicodedata.normalize("NFKC", typed[:MAX_QUERY_LENGTH]))[:MAX_TERMS]:
         if bare in ("OR", "|", "AND") and required:
             is_alternative = bare != "AND"
@@ -66,13 +68,14 @@ def parse_query(typed: str) -> Query:
             unwanted.append(term)
             continue
         words += [*parts, *(form for own in pieces for word in own for form in _forms(word))]
+        length += sum(map(len, parts))
         if is_alternative:
             required[-1].append(term)
         else:
             required.append([term])
         is_alternative = False
     wanted = _group("AND", (_group("OR", terms) for terms in required)) if required else None
-    return Query(wanted, _group("OR", unwanted) if unwanted else None, tuple(dict.fromkeys(words)))
+    return Query(wanted, _group("OR", unwanted) if unwanted else None, tuple(dict.fromkeys(words)), length)
 
 
 def matches(typed: str, text: str) -> bool:

@@ -19,6 +19,7 @@ TITLE_WEIGHT = 5
 # relevance, but a passing mention never passes a headline.
 FRESHNESS_WEIGHT = 0.5
 HALF_LIFE_S = 14 * 86_400
+EXACT_NAME_WEIGHT = 2  # a name that is no more than was typed comes first, however long its record
 LAST_NUMBER = 2**62
 
 
@@ -61,21 +62,24 @@ def _matches(index: Index, query: Query, filters: Filters, zone: tzinfo, now: da
     if query.wanted:
         words = "article_words" if is_news else "name_words"
         select = f"""
-            select -bm25({words}, {TITLE_WEIGHT}, 1), -bm25({words}, 1, 0), dated, number, original
+            select -bm25({words}, {TITLE_WEIGHT}, 1), -bm25({words}, 1, 0), title_length, dated, number, original
             from {words}(:expression) cross join entry on number = {words}.rowid
             where {words}.rowid between :low and :high {conditions} order by {words}.rowid desc limit {MAX_RANKED}"""
     else:
         select = f"""
-            select 0, 0, dated, number, original from entry
+            select 0, 0, title_length, dated, number, original from entry
             where number between :low and :high {conditions} order by number desc limit {MAX_RANKED}"""
     rows = index.execute(select, values | {"expression": query.expression}).fetchall()
     # BM25 depends on the rest of its table, so each table's scores are taken as shares of its best.
     best, best_title = (max((row[column] for row in rows), default=0) or 1 for column in (0, 1))
-    seconds = now.timestamp()
+    seconds, typed_length = now.timestamp(), query.length
     found = []
-    for whole, title, dated, number, original in rows:
-        freshness = 0.5 ** (abs(seconds - dated) / HALF_LIFE_S) if dated else 0
-        score = whole / best + title / best_title + FRESHNESS_WEIGHT * (freshness if is_news else 1)
+    for whole, title, title_length, dated, number, original in rows:
+        score = whole / best + title / best_title
+        if not is_news:
+            score += EXACT_NAME_WEIGHT * min(1, typed_length / title_length) ** 2 if title else 0
+        elif dated:
+            score += FRESHNESS_WEIGHT * 0.5 ** (abs(seconds - dated) / HALF_LIFE_S)
         found.append(Match(score, dated or 0, number, original))
     return found
 
@@ -128,6 +132,9 @@ def read_hit(index: Index, number: int, query: Query, zone: tzinfo, copies: int 
     kind, scope, entry_id, title, body, stored, *lists, dated, fetched = index.execute(select, [number]).fetchone()
     sites, cities, topics = (tuple(filter(None, names.split("\n"))) for names in lists)
     details, is_news = orjson.loads(stored), number >= FIRST_ARTICLE
+    if "within" in details:
+        title = f"{details['within']} {title}"
+        body = body.removeprefix(title)
     prices = None
     if details.get("lowest") is not None:
         prices = Prices(_amount(details["lowest"]), _amount(details["highest"]), details["currency"])

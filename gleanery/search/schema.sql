@@ -7,6 +7,7 @@ create table if not exists entry (
     sites text not null,  -- lists have a line break before and after each name
     cities text not null,
     topics text not null default '',
+    title_length integer not null,
     dated real,  -- seconds since 1970
     original text  -- the id of the earliest copy, where that is another article
 );

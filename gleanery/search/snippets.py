@@ -11,6 +11,7 @@ WIDTH = 200  # columns, of which a Chinese character takes two: two lines of a r
 MAX_MARKS = 200  # enough to choose a passage from
 
 _HAN = re.compile(f"[{HAN}]")
+_MIXED = re.compile(rf"[- ]|\d\D|\D\d|[{HAN}]{LETTER}|{LETTER}[{HAN}]")
 
 
 def highlighted(text: str, words: tuple[str, ...], is_name: bool = False) -> Snippet:
@@ -60,8 +61,8 @@ def _pattern(words: tuple[str, ...], is_name: bool) -> re.Pattern[str]:
     choices = []
     for word in sorted(words, key=len, reverse=True):
         letters = word.replace("-", "").replace(" ", "")
-        is_plain = word.isalpha() or word.isdigit()
-        choice = ("" if is_plain and not is_name else "[- ]?").join(letters)
+        gap = "[- ]?" if is_name or _MIXED.search(word) else "-?" if word.isalpha() else ""
+        choice = gap.join(letters)
         if not is_name or len(letters) < FRAGMENT_LENGTH or _HAN.search(letters):
             choice = _edge(letters[0], "(?<!{})") + choice + _edge(letters[-1], "(?!{})")
         choices.append(choice)

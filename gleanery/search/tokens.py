@@ -67,7 +67,7 @@ def origins(text: str) -> list[int] | range:
 
 
 def sequence(text: str) -> list[str]:
-    """The words, numbers and pairs of a folded text, in order. A character also pairs with a word beside it: 3号, a股."""
+    """The words, numbers and pairs of a folded text, in order. A character pairs with a word too, as in 3号."""
     tokens: list[str] = []
     last_han = last_atom = ""
     for han, atom, gap in _RUN.findall(text):

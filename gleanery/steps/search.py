@@ -6,9 +6,10 @@ from zoneinfo import ZoneInfo
 
 from gleanery.project.folder import Project
 from gleanery.search.hits import Filters, Order, Results
-from gleanery.search.index import index_path, open_index
+from gleanery.search.index import FIRST_ARTICLE, index_path, open_index
 from gleanery.search.query import parse_query
-from gleanery.search.ranking import rank, read_hit
+from gleanery.search.ranking import MAX_RANKED, rank, read_hit
+from gleanery.steps.search_numbered import Numbered, NumberedSearch
 
 PAGE_SIZE = 20
 
@@ -30,9 +31,17 @@ def search(
     with open_index(project.data) as index:
         index.execute("begin")  # what is ranked must still be there when it is read
         ranking = rank(index, query, filters, order, zone, datetime.now(UTC))
-        page = ranking.numbers[offset : offset + max(0, limit)]
-        hits = [read_hit(index, number, query, zone, ranking.copies[number] or 1) for number in page]
-    return Results(hits, len(ranking.numbers), ranking.is_capped)
+        numbered = NumberedSearch(project, index, filters, zone)
+        has_records = any(number < FIRST_ARTICLE for number in ranking.numbers)
+        rows = numbered.find(typed, has_records)
+        found: list[int | Numbered] = [*ranking.numbers, *rows] if has_records else [*rows, *ranking.numbers]
+        hits = [
+            read_hit(index, one, query, zone, ranking.copies[one] or 1)
+            if isinstance(one, int)
+            else numbered.hit(one, typed)
+            for one in found[offset : offset + max(0, limit)]
+        ]
+    return Results(hits, len(found), ranking.is_capped or len(rows) >= MAX_RANKED)
 
 
 def _tidied(filters: Filters) -> Filters:

@@ -54,6 +54,12 @@ def publish_warehouse(project: Project, compacts: bool = False) -> Outcome:
             shutil.rmtree(scratch, ignore_errors=True)
 
 
+def published_signatures(project: Project) -> dict[str, str] | None:
+    """`Plan.signatures` of what the warehouse holds now, without opening it. None if there is none."""
+    stored = read_stored(_receipt_path(project), FORMAT) if project.warehouse_path.exists() else None
+    return Receipt(**stored).signatures if stored else None
+
+
 def _replace(project: Project, plan: Plan, receipt: Receipt | None, draft: Path) -> Outcome:
     import duckdb
 
