@@ -28,14 +28,16 @@ def segment(text: str) -> list[str]:
 
 
 def segment_with_roles(text: str) -> list[tuple[str, str]]:
-    """Like `segment`, with each word's role. Chinese roles come from the dictionary, English names from capitals."""
+    """Like `segment`, with roles. Names are known by the dictionary, by being new to it, or by capitals."""
     words: list[tuple[str, str]] = []
     is_first = True
     for han, other in _RUN.findall(simplified(unicodedata.normalize("NFKC", _encodable(text)))):
         if han:
             import rjieba
 
-            words += [(word, _role(tag)) for word, tag in rjieba.tag(han)]
+            words += [
+                (word, _role(tag) if len(word) == 1 or rjieba.has_word(word) else NAME) for word, tag in rjieba.tag(han)
+            ]
         elif other:
             words.append((other.casefold(), NAME if other[0].isupper() and not is_first else PLAIN))
         is_first = not (han or other)

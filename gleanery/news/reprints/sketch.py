@@ -1,6 +1,7 @@
 """What is kept of a body to recognise its copies, and the test of whether two bodies are copies."""
 
 import math
+import re
 from collections import Counter
 from dataclasses import dataclass
 from zlib import crc32
@@ -15,13 +16,16 @@ MAX_PHRASES = 256  # estimates an overlap to within about 0.03
 MIN_PHRASES = 10  # shorter bodies, such as 点击观看视频, are alike without being copies
 
 # Chosen on seeded edits (benchmarks/corpora/reprints.py): a copy cut to half keeps a cosine of about 0.75.
-MIN_COSINE = 0.6
-MIN_OVERLAP = 0.7
-MIN_LENGTH_RATIO = 0.25  # a digest that quotes a brief among many others is not its copy
-# One changed figure is a new dateline or a correction. More, and it is another day's report in the same words.
-MAX_CHANGED_FIGURES = 1
+MIN_COSINE = 0.5
+MIN_OVERLAP = 0.78
+# Below this ratio of lengths the two must begin alike, since a digest that quotes a brief is not its copy.
+SIMILAR_LENGTH = 0.5
+OPENING_PHRASES = 32
+# One changed figure in ten is a correction. More, and it is another day's report in the same words.
+MAX_CHANGED_FIGURES = 0.1
 
 Hashes = NDArray[np.uint32]
+_DIGIT = re.compile(r"\d")
 
 
 @dataclass(frozen=True)
@@ -31,20 +35,19 @@ class Sketch:
     counts: Hashes
     phrases: Hashes
     """The smallest hashes of its runs of words, in rising order: a sample that two texts draw alike."""
+    opening: Hashes
     places: Hashes
     """For each figure, the words on either side."""
     figures: Hashes
 
     def to_bytes(self) -> bytes:
-        head = np.array([self.length, len(self.words), len(self.phrases), len(self.places)])
-        parts = [head, self.words, self.counts, self.phrases, self.places, self.figures]
-        return np.concatenate(parts).astype("<u4").tobytes()
+        parts = [self.words, self.counts, self.phrases, self.opening, self.places, self.figures]
+        return np.concatenate([[self.length, *map(len, parts[:-1])], *parts]).astype("<u4").tobytes()
 
     @classmethod
     def from_bytes(cls, stored: bytes) -> "Sketch":
         numbers = np.frombuffer(stored, "<u4")
-        length, words, phrases, places = numbers[:4].tolist()
-        return cls(length, *np.split(numbers[4:], np.cumsum([words, words, phrases, places])))
+        return cls(int(numbers[0]), *np.split(numbers[6:], np.cumsum(numbers[1:6], dtype=int)))
 
 
 def sketch_of(wording: Wording) -> Sketch:
@@ -54,14 +57,17 @@ def sketch_of(wording: Wording) -> Sketch:
     phrases = np.zeros(max(len(codes) - PHRASE_WORDS + 1, 0), np.uint32)
     for offset in range(PHRASE_WORDS):
         phrases = _mixed(phrases, np.array(codes[offset : offset + len(phrases)], np.uint32))
-    at = [index for index in range(1, len(body) - 1) if body[index][0].isdigit()]
-    before, figures, after = (np.array([codes[index + step] for index in at], np.uint32) for step in (-1, 0, 1))
+    at = np.array([index for index, word in enumerate(body) if not word.isalpha() and _DIGIT.search(word)], int)
+    framed = np.array([0, *codes, 0], np.uint32)
+    figures = framed[at + 1]
+    framed[at + 1] = 0  # a figure beside another is no help in finding its place
     return Sketch(
         len(body),
         np.array(list(counts), np.uint32),
         np.array(list(counts.values()), np.uint32),
         np.unique(phrases)[:MAX_PHRASES],
-        _mixed(_mixed(np.zeros_like(before), before), after),
+        phrases[:OPENING_PHRASES],
+        _mixed(_mixed(np.zeros_like(figures), framed[at]), framed[at + 2]),
         figures,
     )
 
@@ -69,7 +75,9 @@ def sketch_of(wording: Wording) -> Sketch:
 def likeness(one: Sketch, other: Sketch) -> float:
     """The share of the shorter body that the longer repeats, or 0 if neither is a copy of the other."""
     shorter, longer = sorted((one.length, other.length))
-    if min(len(one.phrases), len(other.phrases)) < MIN_PHRASES or shorter < MIN_LENGTH_RATIO * longer:
+    if min(len(one.phrases), len(other.phrases)) < MIN_PHRASES:
+        return 0.0
+    if shorter < SIMILAR_LENGTH * longer and set(one.opening.tolist()).isdisjoint(other.opening.tolist()):
         return 0.0
     overlap = _overlap(one.phrases, other.phrases)
     if overlap < MIN_OVERLAP or _cosine(one, other) < MIN_COSINE:
@@ -98,9 +106,10 @@ def _cosine(one: Sketch, other: Sketch) -> float:
     return float(shared / (math.hypot(*first.values()) * math.hypot(*second.values()) or 1))
 
 
-def _changed_figures(one: Sketch, other: Sketch) -> int:
-    """Figures of one body whose place in the other holds only different figures."""
+def _changed_figures(one: Sketch, other: Sketch) -> float:
+    """Of the figures whose place the other body has too, the share that it gives differently."""
     known = set(zip(other.places.tolist(), other.figures.tolist(), strict=True))
     places = set(other.places.tolist())
     pairs = zip(one.places.tolist(), one.figures.tolist(), strict=True)
-    return sum(pair[0] in places and pair not in known for pair in pairs)
+    changed = [pair not in known for pair in pairs if pair[0] in places]
+    return sum(changed) / max(len(changed), 1)

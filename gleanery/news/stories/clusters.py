@@ -10,7 +10,7 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from gleanery.news.stories.linkage import link
+from gleanery.news.stories.linkage import Node, link
 from gleanery.news.stories.store import Store, pack, unpack
 from gleanery.news.stories.vectors import Vector, products, summed
 
@@ -25,21 +25,26 @@ class Level:
     name: str
     threshold: float
     """The mean cosine between two clusters' articles at which they become one."""
-    near_weight: float
-    """Multiplies the cosine of clusters from the same time. It fades to `far_weight` over `fading_days`."""
+    contrast: float
+    """They must also reach this share of the cosine within them."""
     far_weight: float
+    """What is left of the cosine between clusters that are many times `fading_days` apart."""
     fading_days: float
+    stranger_weight: float
+    """What is left of it if they share no name. It is whole once their names have the cosine `shared_names`."""
+    shared_names: float
 
 
 # Chosen on two thirds of the stories of benchmarks/corpora/stories.py.
-EVENT = Level("event", 0.14, 1.2, 0.5, 7)
-STORY = Level("story", 0.06, 1.1, 0.8, 60)
+EVENT = Level("event", 0.15, contrast=0.68, far_weight=0.3, fading_days=3, stranger_weight=0.4, shared_names=0.3)
+STORY = Level("story", 0.04, contrast=0, far_weight=0.8, fading_days=60, stranger_weight=0.2, shared_names=0.08)
 
 
 @dataclass(frozen=True)
 class Cluster:
     total: Vector
     """The sum of its articles' vectors."""
+    names: Vector
     size: int
     first_s: float | None
     last_s: float | None
@@ -49,10 +54,10 @@ def place(store: Store, level: Level, newcomers: Sequence[Cluster]) -> list[int]
     """The number of the cluster that each joins or founds."""
     known = _candidates(store, level, newcomers)
     clusters = [*(load(store, level, number) for number in known), *newcomers]
-    sizes = [cluster.size for cluster in clusters]
+    similarity, leaves = _compare(level, clusters)
     numbers = [0] * len(clusters)
     (latest,) = store.execute("select ifnull(max(number), 0) from cluster where level = ?", [level.name]).fetchone()
-    for group in link(_similarity(level, clusters), sizes, len(known), level.threshold):
+    for group in link(similarity, leaves, len(known), level.threshold, level.contrast):
         if group[-1] >= len(known):
             number = known[group[0]] if group[0] < len(known) else (latest := latest + 1)
             save(store, level, number, merged([clusters[index] for index in group]))
@@ -65,14 +70,16 @@ def merged(clusters: Sequence[Cluster]) -> Cluster:
     if len(clusters) == 1:
         return clusters[0]
     times = [at for cluster in clusters for at in (cluster.first_s, cluster.last_s) if at is not None]
-    total = summed(cluster.total for cluster in clusters)
-    return Cluster(total, sum(each.size for each in clusters), min(times, default=None), max(times, default=None))
+    total, names = summed(each.total for each in clusters), summed(each.names for each in clusters)
+    return Cluster(
+        total, names, sum(each.size for each in clusters), min(times, default=None), max(times, default=None)
+    )
 
 
 def load(store: Store, level: Level, number: int) -> Cluster:
     query = "select total, size, first, last from cluster where level = ? and number = ?"
     total, *rest = store.execute(query, [level.name, number]).fetchone()
-    return Cluster(unpack(total), *rest)
+    return Cluster(*unpack(total), *rest)
 
 
 def save(store: Store, level: Level, number: int, cluster: Cluster) -> None:
@@ -80,12 +87,12 @@ def save(store: Store, level: Level, number: int, cluster: Cluster) -> None:
     if old := store.execute("select revision, total from cluster where level = ? and number = ?", key).fetchone():
         store.executemany(
             "delete from keyword where level = ? and number = ? and revision = ? and word = ?",
-            [(*key, old[0], word) for word in islice(unpack(old[1]), KEYWORDS)],
+            [(*key, old[0], word) for word in islice(unpack(old[1])[0], KEYWORDS)],
         )
     store.execute(
         """insert into cluster (level, number, size, first, last, revision, total) values (?1, ?2, ?3, ?4, ?5, ?6, ?7)
         on conflict do update set size = ?3, first = ?4, last = ?5, revision = ?6, total = ?7""",
-        [*key, cluster.size, cluster.first_s, cluster.last_s, store.revision, pack(cluster.total)],
+        [*key, cluster.size, cluster.first_s, cluster.last_s, store.revision, pack([cluster.total, cluster.names])],
     )
     store.executemany(
         "insert into keyword (level, number, revision, word, weight) values (?, ?, ?, ?, ?)",
@@ -115,13 +122,23 @@ def _candidates(store: Store, level: Level, newcomers: Sequence[Cluster]) -> lis
     return sorted(found)
 
 
-def _similarity(level: Level, clusters: Sequence[Cluster]) -> NDArray[np.float32]:
-    """Mean cosines, weighted by distance in time where both have a date."""
-    similarity = products([cluster.total for cluster in clusters])
-    sizes = np.array([cluster.size for cluster in clusters], np.float32)
-    days = np.array([(cluster.first_s, cluster.last_s) for cluster in clusters], float).mean(axis=1) / DAY_S
-    for row, size, day in zip(similarity, sizes, days, strict=True):
-        nearness = np.exp(-np.abs(days - day) / level.fading_days)
-        weights = level.far_weight + (level.near_weight - level.far_weight) * nearness
-        row *= np.where(np.isnan(weights), 1, weights) / (sizes * size)
-    return similarity
+def _compare(level: Level, clusters: Sequence[Cluster]) -> tuple[NDArray[np.float32], list[Node]]:
+    """Mean cosines, lowered by distance in time where both have a date, and by different names where both have any."""
+    similarity, names = products([each.total for each in clusters]), products([each.names for each in clusters])
+    leaves = [
+        Node([index], each.size, max(float(square) - each.size, 0) / (each.size * (each.size - 1) or 1))
+        for index, (each, square) in enumerate(zip(clusters, similarity.diagonal(), strict=True))
+    ]
+    sizes = np.array([each.size for each in clusters], np.float32)
+    days = np.array([(each.first_s, each.last_s) for each in clusters], float).mean(axis=1) / DAY_S
+    is_nameless = names.diagonal() == 0
+    for index, row in enumerate(similarity):
+        pairs = sizes * sizes[index]
+        nearness = np.nan_to_num(np.exp(-np.abs(days - days[index]) / level.fading_days), nan=1)
+        kinship = np.where(is_nameless | is_nameless[index], 1, (names[index] / pairs / level.shared_names).clip(0, 1))
+        row *= _raised(level.far_weight, nearness) * _raised(level.stranger_weight, kinship) / pairs
+    return similarity, leaves
+
+
+def _raised(floor: float, shares: NDArray[np.floating]) -> NDArray[np.floating]:
+    return floor + (1 - floor) * shares

@@ -28,7 +28,8 @@ _CLUSTER_COLUMNS = {"level": "varchar", "id": "bigint", "label": "varchar", "hea
 
 def export_changes(store: Store, folder: Path) -> None:
     """Write the shards that changed since the last export, or all of them if the files are missing."""
-    exported, topics = store.setting("exported", (0, [])) if (folder / "topic.parquet").exists() else (0, None)
+    is_whole = all((folder / name).exists() for name in ("article", "cluster", "topic.parquet"))
+    exported, topics = store.setting("exported", (0, [])) if is_whole else (0, [])
     if topics != (learned := learned_in(store).topics) or exported != store.revision:
         _export_shards(store, folder, exported)
         write_rows(folder / "topic.parquet", _TOPIC_COLUMNS, learned)

@@ -10,9 +10,9 @@ from gleanery.news.stories.clusters import EVENT, STORY, Cluster
 from gleanery.news.stories.describing import describe
 from gleanery.news.stories.intake import pop_terms
 from gleanery.news.stories.store import Store, pack
-from gleanery.news.stories.vectors import Vector, article_vector
+from gleanery.news.stories.vectors import Vector, article_vectors
 
-BATCH = 1200  # articles that are clustered together; with their candidates, at most 100 MB of similarities
+BATCH = 1200  # articles that are clustered together; with their candidates, at most 200 MB of similarities
 
 
 def group_new(store: Store) -> None:
@@ -24,7 +24,7 @@ def group_new(store: Store) -> None:
     for start in range(0, len(waiting), BATCH):
         numbers, times = zip(*waiting[start : start + BATCH], strict=True)
         vectors = _vectors(store, numbers, articles)
-        _group(store, numbers, [Cluster(vector, 1, at, at) for vector, at in zip(vectors, times, strict=True)])
+        _group(store, numbers, [Cluster(*pair, 1, at, at) for pair, at in zip(vectors, times, strict=True)])
     store.execute(
         """update article set (event, story) = (
             select event, story from article as head where head.number = article.family
@@ -32,13 +32,15 @@ def group_new(store: Store) -> None:
     )
 
 
-def _vectors(store: Store, numbers: Sequence[int], articles: int) -> list[Vector]:
+def _vectors(store: Store, numbers: Sequence[int], articles: int) -> list[tuple[Vector, Vector]]:
     terms = [pop_terms(store, number) for number in numbers]
-    words = orjson.dumps(list(set().union(*terms))).decode()
+    wanted = orjson.dumps(list(set().union(*terms))).decode()
     query = "select word, articles from word where word in (select value from json_each(?))"
-    frequencies = dict(store.execute(query, [words]))
-    vectors = [article_vector(each, frequencies, articles) for each in terms]
-    store.executemany("insert into vector values (?, ?)", zip(numbers, map(pack, vectors), strict=True))
+    frequencies = dict(store.execute(query, [wanted]))
+    vectors = [article_vectors(each, frequencies, articles) for each in terms]
+    store.executemany(
+        "insert into vector values (?, ?)", zip(numbers, (pack(words) for words, _ in vectors), strict=True)
+    )
     return vectors
 
 

@@ -15,25 +15,27 @@ Vector = dict[str, float]
 """The heaviest word first."""
 
 # Chosen on two thirds of the stories of benchmarks/corpora/stories.py.
-NAME_WEIGHT = 1.5
-LEAD_WEIGHT = 1.0  # added for a word of the headline, and less the later a word first comes
+NAME_WEIGHT = 2.0
+LEAD_WEIGHT = 0.8  # added for a word of the headline, and less the later a word first comes
 LEAD_WORDS = 60
-ARTICLE_WORDS = 150
+LONE_WEIGHT = 0.6  # a word that no other article has yet is as often a slip as a new name
+ARTICLE_WORDS = 80
+ARTICLE_NAMES = 20
 CLUSTER_WORDS = 500
 
 
-def article_vector(terms: Terms, frequencies: Mapping[str, int], articles: int) -> Vector:
-    """TF-IDF of unit length, in which names and the opening count more."""
+def article_vectors(terms: Terms, frequencies: Mapping[str, int], articles: int) -> tuple[Vector, Vector]:
+    """TF-IDF of unit length, in which names and the opening count more; and the same of its names alone."""
     weights = {
         word: (1 + math.log(term.times))
         * math.log(1 + (articles + 1) / frequencies.get(word, 1))
         * (1 + LEAD_WEIGHT * math.exp(-term.first / LEAD_WORDS))
         * (NAME_WEIGHT if term.is_name else 1)
+        * (LONE_WEIGHT if frequencies.get(word, 1) == 1 else 1)
         for word, term in terms.items()
     }
-    kept = _heaviest(weights, ARTICLE_WORDS)
-    length = math.hypot(*kept.values())
-    return {word: round(weight / length, 4) for word, weight in kept.items()}
+    names = {word: weight for word, weight in weights.items() if terms[word].is_name}
+    return _unit(_heaviest(weights, ARTICLE_WORDS)), _unit(_heaviest(names, ARTICLE_NAMES))
 
 
 def summed(vectors: Iterable[Vector]) -> Vector:
@@ -53,6 +55,11 @@ def products(vectors: Sequence[Vector]) -> NDArray[np.float32]:
     matrix = csr_array((weights, indices, starts), shape=(len(vectors), len(columns) + 1), dtype=np.float32)
     dense: NDArray[np.float32] = (matrix @ matrix.T).toarray()
     return dense
+
+
+def _unit(weights: Vector) -> Vector:
+    length = math.hypot(*weights.values())
+    return {word: round(weight / length, 4) for word, weight in weights.items()}
 
 
 def _heaviest(weights: Vector, count: int) -> Vector:

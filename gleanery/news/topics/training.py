@@ -14,7 +14,7 @@ from gleanery.news.topics.model import METHODS, ROWS_AT_ONCE, Classifier, Scorer
 
 FOLDS = 5
 SMALL_SET = 200  # examples; a larger set can do without the features that only one of them has
-REGULARISATION = 0.5  # accuracy is level from 0.3 to 1
+REGULARISATION = 1.5  # chosen by cross-validation; 0.5 does nearly as well
 # A few examples that separate perfectly say little about where the line is, so a cut-off stays in this range.
 CUT_OFFS = np.linspace(0.2, 0.7, 26, dtype=np.float32)
 

@@ -1,0 +1,62 @@
+from random import Random
+
+import pytest
+
+from gleanery.news.reprints.sketch import Sketch, likeness, sketch_of
+from gleanery.news.terms import read_wording
+from gleanery.text.segments import segment
+
+REPORT = (
+    "雾岬市图书馆新馆周六开放，藏书达到120万册，阅览座位有1800个。\n"
+    "新馆建在旧码头仓库的原址上，设计师保留了红砖外墙和两台吊车，屋顶改成了可以看江的花园。\n"
+    "馆长介绍，儿童阅览区占了整个二层，古籍修复室装着玻璃墙，读者可以观看修复师工作。\n"
+    "开馆第一个月，夜间自习室将试行通宵开放，市民凭身份证就能借书，不再收取押金。"
+)
+MARKET = (
+    "沪深两市今日收盘，沪指报{}点，涨幅{}%，深成指报{}点。银行、保险板块走势平稳，煤炭、有色板块午后活跃，"
+    "两市成交额与上一交易日基本持平。分析人士认为，市场仍将维持震荡格局，投资者应当控制仓位，留意政策变化和外围市场的波动。"
+)
+
+
+def sketch(text):
+    return Sketch.from_bytes(sketch_of(read_wording("", text)).to_bytes())
+
+
+@pytest.mark.parametrize(
+    "copy",
+    [
+        REPORT[: len(REPORT) // 2],
+        f"据雾岬日报3月5日报道，{REPORT}\n（责任编辑：周岚）\n本文转载自其他媒体，如有侵权请联系删除。",
+        REPORT.replace("图书馆", "圖書館").replace("120", "１２０"),
+    ],
+    ids=["cut", "credited", "traditional"],
+)
+def test_an_edited_copy_is_a_reprint(copy):
+    assert likeness(sketch(REPORT), sketch(copy)) > 0.8
+
+
+def test_another_days_market_report_is_no_reprint():
+    today = sketch(MARKET.format("3021.45", "0.52", "9410.10"))
+    assert likeness(today, sketch(MARKET.format("3021.45", "0.52", "9410.10") + "（完）"))
+    assert not likeness(today, sketch(MARKET.format("3005.82", "0.31", "9388.73")))
+
+
+def test_a_digest_is_no_reprint_of_a_brief_that_it_quotes(bridge):
+    assert not likeness(sketch(REPORT), sketch(f"{bridge['repair0']['text']}\n{MARKET}\n{REPORT}"))
+
+
+@pytest.mark.parametrize("text", ["", "。。。", "点击观看视频", "12", "\ud83d 好"])
+def test_texts_that_say_next_to_nothing_are_not_copies_of_each_other(text):
+    assert not likeness(sketch(text), sketch(text))
+
+
+def test_long_texts_are_compared_by_a_sample_of_their_phrases():
+    random = Random(3)
+    words = ["".join(random.choices("abcdefgh", k=5)) for _ in range(3000)]
+    whole = sketch(" ".join(words))
+    assert likeness(whole, sketch(" ".join(words[:1000]))) == 1
+    assert not likeness(whole, sketch(" ".join(random.sample(words, len(words)))))
+
+
+def test_segmentation_folds_and_keeps_numbers_whole():
+    assert segment("圖書館的ＭＸ500 涨了3.5%, isn't it?") == ["图书馆", "的", "mx500", "涨", "了", "3.5", "isn't", "it"]
