@@ -1,4 +1,4 @@
-"""One run of the batch job, in this process and in front of a person."""
+"""The batch job in front of a person: one run in this process, or several on a cluster's workers."""
 
 import sys
 import time
@@ -10,10 +10,12 @@ import dagster as dg
 
 from assets.partitions import sync_partitions
 from gleanery.crawl.summary import CrawlSummary
+from gleanery.errors import GleaneryError
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.runs.planning import Batch
 from gleanery.state.backlog import Work
+from gleanery.state.sharing import cluster_file
 from gleanery.steps.health import site_health
 from gleanery.steps.reports import StepResult
 from pipelines.refresh import Listener, refresh
@@ -29,31 +31,24 @@ INTERRUPTED = 130
 
 def run_once(project: Project, partitions: Sequence[Partition], work: Work) -> int:
     """Run, print a summary for each site, and return the exit code."""
-    progress, run_id = _Progress(len(partitions)), str(uuid4())
+    progress = _Progress(len(partitions))
     batch = Batch(work, keys=tuple(partition.key for partition in partitions))
-    with open_instance(project.root) as instance, alive(project.root, run_id):
+    with open_instance(project.root) as instance:
         clear_terminal_runs(instance, project.root)
         sync_partitions(instance, project)
         try:
-            ended = refresh.execute_in_process(
-                run_config(batch, console_level="CRITICAL"),
-                instance,
-                raise_on_error=False,
-                run_id=run_id,
-                tags={TERMINAL_TAG: "true"},
-                resources={"project": ProjectResource(root=str(project.root)), "listener": progress},
-            )
+            if settings := cluster_file(project.data):
+                from pipelines.cluster.dispatch import Dispatch
+
+                Dispatch(instance, project, settings, progress).run(batch)
+            else:
+                _run_here(instance, project, batch, progress)
         except (KeyboardInterrupt, dg.DagsterExecutionInterruptedError):
-            ended = None
+            progress.clear()
+            click.echo("Stopped. The next `gleanery run` carries on from here.", err=True)
+            return INTERRUPTED
         finally:
             progress.clear()
-    if ended is None or not (ended.success or progress.has_published):
-        failure = ended.failure_data_for_node(refresh.nodes[0].name) if ended else None
-        if failure and failure.error and "Interrupt" not in str(failure.error.cls_name):
-            click.echo(f"The run stopped: {(failure.error.cause or failure.error).message.strip()}", err=True)
-            return 1
-        click.echo("Stopped. The next `gleanery run` carries on from here.", err=True)
-        return INTERRUPTED
     print_health(site_health(project, partitions), shows_polling=False)
     failures = [result for result in progress.results.values() if result.failure]
     for result in failures:
@@ -62,7 +57,26 @@ def run_once(project: Project, partitions: Sequence[Partition], work: Work) -> i
     print_accuracy(partitions)
     if project.warehouse_path.exists():
         print_text(f"\nThe warehouse is {project.warehouse_path}.")
-    return 2 if any(result.is_bad_input for result in failures) else 0 if ended.success else 1
+    return 2 if any(result.is_bad_input for result in failures) else 1 if failures else 0
+
+
+def _run_here(instance: dg.DagsterInstance, project: Project, batch: Batch, progress: "_Progress") -> None:
+    run_id = str(uuid4())
+    with alive(project.root, run_id):
+        ended = refresh.execute_in_process(
+            run_config(batch, console_level="CRITICAL"),
+            instance,
+            raise_on_error=False,
+            run_id=run_id,
+            tags={TERMINAL_TAG: "true"},
+            resources={"project": ProjectResource(root=str(project.root)), "listener": progress},
+        )
+    if not ended.success:
+        failure = ended.failure_data_for_node(refresh.nodes[0].name)
+        if not failure or not failure.error or "Interrupt" in str(failure.error.cls_name):
+            raise KeyboardInterrupt
+        if failure.error.cls_name != "Failure":  # which only reports the steps that failed
+            raise GleaneryError(f"The run stopped: {(failure.error.cause or failure.error).message.strip()}")
 
 
 class _Progress(Listener):
@@ -75,10 +89,6 @@ class _Progress(Listener):
         self._is_terminal = sys.stderr.isatty()
         self._every_s = 0.2 if self._is_terminal else 10
         self._shown_at = time.monotonic()
-
-    @property
-    def has_published(self) -> bool:
-        return len({key for key, _ in self.results}) > self._size
 
     def on_progress(self, key: str, summary: CrawlSummary | None) -> None:
         self._crawls[key] = summary

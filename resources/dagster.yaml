@@ -19,6 +19,8 @@ retention:
 # Each kind of work in each domain has a lane of its own, so a long crawl never takes the slot of a poll.
 run_queue:
   dequeue_interval_seconds: 1
+  dequeue_use_threads: true
+  dequeue_num_workers: 4
   max_concurrent_runs: -1
   tag_concurrency_limits:
     - {key: gleanery/lane, value: {applyLimitPerUniqueValue: true}, limit: 4}

@@ -7,6 +7,7 @@ from pathlib import Path
 import dagster as dg
 from filelock import FileLock, Timeout
 
+from gleanery.state.sharing import cluster_file
 from resources.instance import dagster_home, unfinished_runs
 
 TERMINAL_TAG = "gleanery/terminal"
@@ -24,6 +25,12 @@ def alive(root: Path, run_id: str) -> Iterator[None]:
 
 
 def clear_terminal_runs(instance: dg.DagsterInstance, root: Path) -> None:
+    """Close the dead runs that `up` does not look after: those of terminals, or of a cluster's workers."""
+    if cluster_file(root / "data"):
+        from resources.cluster.lost_runs import clear_lost_runs
+
+        clear_lost_runs(instance, root / "data")
+        return
     for run in unfinished_runs(instance):
         if TERMINAL_TAG in run.tags:
             with suppress(Timeout), alive(root, run.run_id):
@@ -31,7 +38,9 @@ def clear_terminal_runs(instance: dg.DagsterInstance, root: Path) -> None:
 
 
 def clear_launched_runs(instance: dg.DagsterInstance) -> None:
-    """For when the code server starts: the runs that the last one launched died with it."""
+    """For when the code server starts: the runs that the last one launched died with it, unless workers have them."""
+    if not isinstance(instance.run_launcher, dg.DefaultRunLauncher):
+        return
     for run in unfinished_runs(instance):
         if TERMINAL_TAG not in run.tags and run.status is not dg.DagsterRunStatus.QUEUED:
             _close(instance, run.run_id)

@@ -1,4 +1,4 @@
-"""A project's Dagster instance, which keeps its runs in `data/dagster/`."""
+"""A project's Dagster instance, which keeps its runs in `data/dagster/`, or in a cluster's database."""
 
 import os
 from pathlib import Path
@@ -7,23 +7,29 @@ import dagster as dg
 from filelock import FileLock
 
 from gleanery.files import write_text
+from gleanery.state.sharing import cluster_file
 
 LANE_TAG = "gleanery/lane"
-_SETTINGS = Path(__file__).with_name("dagster.yaml")
+_SETTINGS = "dagster.yaml"
 
 
 def dagster_home(root: Path) -> Path:
-    return root / "data" / "dagster"
+    return root / "data" / ("cluster" if cluster_file(root / "data") else "dagster")
 
 
 def open_instance(root: Path) -> dg.DagsterInstance:
     """Open the instance, and point this process and its children at it."""
-    home = dagster_home(root)
+    home, defaults = dagster_home(root), Path(__file__).parent
+    if settings := cluster_file(root / "data"):
+        from resources.cluster.joining import join
+
+        join(root / "data", settings)
+        defaults /= "cluster"
     home.mkdir(parents=True, exist_ok=True)
     os.environ["DAGSTER_HOME"] = str(home)
     with FileLock(home / "setup.lock"):  # two processes that create the databases at once break each other
-        if not (home / _SETTINGS.name).exists():
-            write_text(home / _SETTINGS.name, _SETTINGS.read_text(encoding="utf-8"))
+        if not (home / _SETTINGS).exists():
+            write_text(home / _SETTINGS, (defaults / _SETTINGS).read_text(encoding="utf-8"))
         return dg.DagsterInstance.from_config(str(home))
 
 

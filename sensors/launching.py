@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import dagster as dg
 
@@ -10,7 +10,11 @@ from gleanery.project.folder import Project
 from gleanery.runs.planning import Batch
 from gleanery.state.backlog import Backlog, Entry
 from gleanery.state.database import open_state
+from gleanery.state.sharing import cluster_file
 from resources.instance import LANE_TAG, unfinished_runs
+
+if TYPE_CHECKING:
+    from gleanery.runs.spreading import Capacity
 
 BATCH_JOB = "refresh"
 BATCH_OP = "refresh_sites"
@@ -30,12 +34,17 @@ class Activity:
     waiting_lanes: frozenset[str]
     """Lanes with a run that has not started. More work for them waits, and makes a bigger batch."""
     will_publish: bool
+    cluster: "Capacity | None"
 
     def requests(self, batches: Iterable[Batch]) -> list[dg.RunRequest]:
+        due = [batch for batch in batches if batch.lane not in self.waiting_lanes]
+        if self.cluster is None:
+            return [dg.RunRequest(run_config=run_config(batch), tags={LANE_TAG: batch.lane}) for batch in due]
+        from resources.cluster.queues import queue_tags
+
+        parts = [part for batch in due if self.cluster.slots for part in self.cluster.spread(batch)]
         return [
-            dg.RunRequest(run_config=run_config(batch), tags={LANE_TAG: batch.lane})
-            for batch in batches
-            if batch.lane not in self.waiting_lanes
+            dg.RunRequest(run_config=run_config(part), tags={LANE_TAG: part.lane, **queue_tags(part)}) for part in parts
         ]
 
 
@@ -47,7 +56,16 @@ def activity(instance: dg.DagsterInstance, project: Project) -> Activity:
         frozenset(key for run in runs for key in _keys(run) if entries.get(key, Entry()).finished_by != run.run_id),
         frozenset(run.tags.get(LANE_TAG, "") for run in runs if run.status is not dg.DagsterRunStatus.STARTED),
         any(run.job_name == BATCH_JOB for run in runs),
+        _capacity(project),
     )
+
+
+def _capacity(project: Project) -> "Capacity | None":
+    if not (settings := cluster_file(project.data)):
+        return None
+    from gleanery.runs.spreading import find_capacity
+
+    return find_capacity(project.data, settings)
 
 
 def _keys(run: dg.DagsterRun) -> list[str]:

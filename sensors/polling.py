@@ -24,6 +24,8 @@ def poll_sites(context: dg.SensorEvaluationContext, project: ProjectResource) ->
     if not batches and not under_way.will_publish and is_publishing_owed(opened):
         batches = [Batch(Work.REBUILD)]
     if not (requests := under_way.requests(batches)):
-        return dg.SensorResult(skip_reason=f"Probed {probes} sites. Nothing to launch.")
+        has_no_workers = under_way.cluster and not under_way.cluster.slots
+        reason = "No worker is running. Start one with `gleanery worker`." if has_no_workers else "Nothing to launch."
+        return dg.SensorResult(skip_reason=f"Probed {probes} sites. {reason}")
     sync_partitions(context.instance, opened)
     return dg.SensorResult(run_requests=requests)

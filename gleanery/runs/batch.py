@@ -79,9 +79,14 @@ def publish_all(project: Project, run_id: str) -> list[StepResult]:
 
 
 def _pool(size: int, work: Work) -> Executor:
-    if work is Work.REBUILD and (workers := min(size, os.cpu_count() or 1)) > 1:
+    if work is Work.REBUILD and _has_spare_cores() and (workers := min(size, os.cpu_count() or 1)) > 1:
         return ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"))
     return ThreadPoolExecutor(MAX_CRAWLS)
+
+
+def _has_spare_cores() -> bool:
+    """A slot of a cluster's worker has one core, and may not start processes."""
+    return not multiprocessing.current_process().daemon
 
 
 def _refresh(
@@ -92,7 +97,7 @@ def _refresh(
     with _awaited(project, partition, partial(report, None)), attending(project, partition, work, run_id):
         if work is not Work.REBUILD:
             results.append(attempt_crawl(project, partition, work, run_id, report))
-        elif on_progress:  # in the batch's own process, so the other cores are free
+        elif on_progress and _has_spare_cores():  # in the batch's own process, so the other cores are free
             with suppress(Exception):  # only a head start: the step meets the same error, and reports it
                 reread_partition(project, partition)
         with _analysing:
