@@ -11,6 +11,7 @@ from pipelines.housekeeping import housekeeping
 from pipelines.refresh import Listener, refresh
 from pipelines.schedules import full_recrawls, nightly_housekeeping
 from resources.project import ProjectResource
+from sensors.alerts import send_alerts
 from sensors.polling import poll_sites
 from sensors.project_files import project_files
 
@@ -28,7 +29,7 @@ defs = dg.Definitions(
             description="Extracts the chosen partitions again from their snapshots, without the network.",
         ),
     ],
-    sensors=[poll_sites, project_files],
+    sensors=[poll_sites, project_files, send_alerts],
     schedules=[full_recrawls, nightly_housekeeping],
     resources={
         "project": ProjectResource(root=str(Path(os.environ.get("GLEANERY_PROJECT", ".")).resolve())),

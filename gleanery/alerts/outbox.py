@@ -40,6 +40,8 @@ class Waiting:
     attempts: int
     parts_sent: int
     next_at: float
+    is_passed_over: bool
+    """The channel took a later message after refusing this one, so this one no longer holds up the line."""
 
 
 class Outbox:
@@ -58,7 +60,7 @@ class Outbox:
                 alert_key text not null, channel text not null, status text not null default 'waiting',
                 attempts bigint not null default 0, parts_sent bigint not null default 0,
                 next_at double precision not null default 0, error text not null default '',
-                primary key (alert_key, channel))""",
+                is_passed_over bigint not null default 0, primary key (alert_key, channel))""",
             "create index outbox_by_status on outbox (status, channel)",
         )
 
@@ -74,7 +76,9 @@ class Outbox:
                 self._state.change("insert into outbox (alert_key, channel) values (?, ?)", (alert.key, channel))
 
     def due_channels(self, now: float) -> list[str]:
-        query = "select channel from outbox where status = 'waiting' group by channel having max(next_at) <= ?"
+        query = """
+            select distinct channel from outbox where status = 'waiting' group by channel, is_passed_over
+            having case when is_passed_over = 1 then min(next_at) else max(next_at) end <= ?"""
         return [channel for (channel,) in self._state.execute(query, (now,))]
 
     def failing_channels(self, min_attempts: int) -> dict[str, str]:
@@ -89,11 +93,11 @@ class Outbox:
     def waiting(self, channel: str, limit: int) -> list[Waiting]:
         """Oldest first."""
         rows = self._state.execute(
-            f"""select {_ALERT}, attempts, parts_sent, next_at from outbox join alerts using (alert_key)
-            where status = 'waiting' and channel = ? order by number limit ?""",
+            f"""select {_ALERT}, attempts, parts_sent, next_at, is_passed_over from outbox join alerts using (alert_key)
+            where status = 'waiting' and channel = ? order by is_passed_over, number limit ?""",
             (channel, limit),
         )
-        return [Waiting(_alert(*row[:-3]), *row[-3:]) for row in rows]
+        return [Waiting(_alert(*row[:-4]), *row[-4:]) for row in rows]
 
     def begin(self, waiting: Waiting, channel: str, now: float) -> None:
         """An attempt counts as failed until it is known to have worked, so a kill leads to a retry."""
@@ -105,6 +109,9 @@ class Outbox:
 
     def end(self, waiting: Waiting, channel: str, error: str) -> None:
         self._set(waiting, channel, "status = ?, error = ?", "waiting" if error else "sent", error)
+
+    def pass_over(self, waiting: Waiting, channel: str) -> None:
+        self._set(waiting, channel, "is_passed_over = 1")
 
     def drop(self, channel: str, reason: str) -> None:
         query = "update outbox set status = 'dropped', error = ? where status = 'waiting' and channel = ?"

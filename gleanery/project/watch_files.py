@@ -112,7 +112,13 @@ def _text(path: Path) -> str:
 
 @lru_cache(maxsize=4)
 def _parsed(path: Path, text: str) -> tuple[YamlFile, Watches]:
-    file = parse_yaml(path, text)
+    try:
+        return _validated(parse_yaml(path, text))
+    except InputError as error:  # it may quote a misplaced address, password and all
+        raise InputError(path, re.sub(r"(?<=://)(?!\.\.\.)[^\s`']+", "...", error.cause), error.line) from None
+
+
+def _validated(file: YamlFile) -> tuple[YamlFile, Watches]:
     if not isinstance(file.content, dict):
         raise file.error([], "should hold `channels:` and `watches:`, each with its entries below it.")
     if isinstance(file.content.get("watches"), list):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
+from gleanery.alerts.rounds import raise_alerts
 from gleanery.domain.gate import CHECKS as GATE_CHECKS
 from gleanery.news.topics.report import CHECKS as TOPIC_CHECKS
 from gleanery.outcome import Outcome
@@ -129,4 +130,11 @@ SEARCH_INDEX = ProjectStep(
     run=update_index,
 )
 
-PROJECT_STEPS = (MATCHED_PRODUCTS, STORIES, WAREHOUSE, SEARCH_INDEX)
+ALERTS = ProjectStep(
+    name="alerts",
+    description="What the watches found and the troubles that started or ended, on their way to people.",
+    after=("warehouse",),
+    run=raise_alerts,
+)
+
+PROJECT_STEPS = (MATCHED_PRODUCTS, STORIES, WAREHOUSE, SEARCH_INDEX, ALERTS)

@@ -1,0 +1,94 @@
+"""What happened on a site between two revisions of its observations.
+
+A site's first crawl is no change, and neither is a record that we now read differently from the same page.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+
+from gleanery.observations.log import COLUMNS, Log, latest_rows
+from gleanery.observations.sql import literal, read_parquet, stream, typed_facts
+from gleanery.project.domain import Domain
+from gleanery.project.watches import Event
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+# Until a site has been crawled whole, more arrivals than a few pages of a list are the rest of its first crawl.
+MAX_EARLY_ARRIVALS = 50
+
+Values = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Change:
+    key: str
+    """The same whenever this change is read."""
+    id: str
+    parent_id: str | None
+    event: Event
+    url: str
+    seen_at: datetime
+    values: Values
+    before: Values
+    """Empty for a new record."""
+    has_returned: bool
+    """The record was gone, and is back."""
+
+
+@dataclass(frozen=True)
+class Window:
+    """The revisions of one partition after `known`, up to and including `until`."""
+
+    log: Log
+    known: int
+    until: int
+
+    @property
+    def may_hold_changes(self) -> bool:
+        return self.until > self.known and self.log.manifest.seen_at != self.log.manifest.first_seen_at
+
+    def changes(self, connection: "DuckDBPyConnection", domain: Domain, entity: str) -> Iterator[Change]:
+        manifest, definition = self.log.manifest, domain.entities[entity]
+        rows, facts = read_parquet(self.log.paths, COLUMNS), typed_facts(definition)
+        query = f"""
+            with fresh as (
+                select *, count_if(supersedes is null) over (partition by revision) as arrivals
+                from {rows}
+                where entity = {literal(entity)} and revision > {self.known} and revision <= {self.until}
+                    and not is_correction and valid_from > {literal(manifest.first_seen_at)}::timestamptz
+            ),
+            earlier as (
+                select id, revision, is_gone as was_gone, {facts} as before
+                from {rows} where id in (select id from fresh)
+            )
+            select
+                fresh.id, fresh.revision, parent_id, pages ->> '$[0][0]', valid_from, is_gone, was_gone, {facts}, before
+            from fresh left join earlier on earlier.id = fresh.id and earlier.revision = fresh.supersedes
+            where supersedes is not null or {definition.lasting} or arrivals <= {MAX_EARLY_ARRIVALS}
+                or fresh.revision > (select min(revision) from {rows} where is_whole_crawl)
+            order by fresh.revision, parent_id, fresh.id"""
+        for record_id, revision, parent_id, url, at, is_gone, was_gone, values, before in stream(connection, query):
+            event: Event = "gone" if is_gone else "new" if before is None else "changed"
+            key = f"{record_id} {manifest.epoch}.{revision}"
+            yield Change(
+                key, record_id, parent_id, event, url or "", at, _given(values), _given(before), bool(was_gone)
+            )
+
+    def ancestors(
+        self, connection: "DuckDBPyConnection", domain: Domain, entity: str
+    ) -> dict[str, tuple[str | None, Values]]:
+        """The parent and the values of each record above the entity, by its id."""
+        found = {}
+        for name in domain.ancestors(entity):
+            query = f"""
+                select id, parent_id, {typed_facts(domain.entities[name])}
+                from {latest_rows(self.log.paths)} where entity = {literal(name)}"""
+            found |= {own: (parent, _given(values)) for own, parent, values in stream(connection, query)}
+        return found
+
+
+def _given(values: Values | None) -> Values:
+    return {name: value for name, value in (values or {}).items() if value is not None}

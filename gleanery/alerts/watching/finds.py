@@ -1,0 +1,106 @@
+"""What the watches have found. A find is kept for a while, so that it is told once, at once or in a digest."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from gleanery.alerts.alert import Alert, Item, Kind, key_of
+from gleanery.alerts.outbox import Outbox
+from gleanery.project.watches import Watch, Watches
+from gleanery.state.database import State
+
+MAX_ITEMS = 200
+MAX_TEXT_LENGTH = 400
+MAX_TITLE_LENGTH = 100
+KEEP_S = 30 * 86_400
+
+_NOUNS = {"news": "new articles", "price": "price alerts", "record": "new or changed records"}
+
+
+@dataclass(frozen=True)
+class Find:
+    key: str
+    """Finds of one watch with the same key are one."""
+    record_id: str
+    item: Item
+
+
+class Finds:
+    def __init__(self, state: State) -> None:
+        self._state, self._outbox = state, Outbox(state)
+        state.create_tables(
+            "alert_finds",
+            1,
+            """create table alert_finds (
+                watch text, find_key text, record_id text not null, line text not null, url text not null,
+                found_at double precision not null, turn bigint not null, is_told bigint not null default 0,
+                primary key (watch, find_key))""",
+            "create index alert_finds_by_time on alert_finds (is_told, found_at)",
+        )
+
+    def add(self, watch: str, finds: Iterable[Find], now: float) -> int:
+        return sum(
+            self._state.change(
+                "insert into alert_finds values (?, ?, ?, ?, ?, ?, ?, 0) on conflict do nothing",
+                (
+                    watch,
+                    find.key,
+                    find.record_id,
+                    _short(find.item.text, MAX_TEXT_LENGTH),
+                    find.item.url,
+                    now,
+                    turn,
+                ),
+            )
+            for turn, find in enumerate(finds)
+        )
+
+    def record_ids(self, watch: str, since: float) -> list[str]:
+        query = "select record_id from alert_finds where watch = ? and found_at >= ?"
+        return [record_id for (record_id,) in self._state.execute(query, (watch, since))]
+
+    def tell(self, watches: Watches, now: datetime) -> int:
+        """Raise one alert for each watch with finds whose time has come, and return how many were raised."""
+        raised = 0
+        query = "select watch, min(found_at) from alert_finds where is_told = 0 group by watch"
+        for name, first_at in self._state.execute(query):
+            if not (watch := watches.watches.get(name)):
+                self._state.change("delete from alert_finds where watch = ? and is_told = 0", (name,))
+            elif not watch.digest or first_at < _last_digest_at(watches, now).timestamp():
+                raised += self._raise(name, watch, watches, now)
+        return raised
+
+    def prune(self, now: float) -> None:
+        self._state.change("delete from alert_finds where is_told = 1 and found_at < ?", (now - KEEP_S,))
+
+    def _raise(self, name: str, watch: Watch, watches: Watches, now: datetime) -> bool:
+        untold = "watch = ? and is_told = 0"
+        with self._state.transaction():
+            rows = self._state.execute(
+                f"select find_key, line, url from alert_finds where {untold} order by found_at, turn limit ?",
+                (name, MAX_ITEMS),
+            )
+            if not rows:  # another process was quicker
+                return False
+            count = self._state.change(
+                f"update alert_finds set is_told = 1, line = '', url = '' where {untold}", (name,)
+            )
+            items = tuple(Item(text, url) for _, text, url in rows)
+            gist = _short(items[0].text, MAX_TITLE_LENGTH) if count == 1 else f"{count:,} {_NOUNS[watch.kind]}"
+            kind: Kind = "digest" if watch.digest else "watch"
+            title = f"{name}, daily digest: {gist}" if watch.digest else f"{name}: {gist}"
+            alert = Alert(key_of(name, rows[0][0], now), kind, name, title, items, now, count - len(items))
+            self._outbox.add(alert, watches.reached_by(watch.notify))
+        return True
+
+
+def _last_digest_at(watches: Watches, now: datetime) -> datetime:
+    zone = ZoneInfo(watches.timezone)
+    today = datetime.combine(now.astimezone(zone).date(), watches.digest_at, zone)
+    return today if today <= now else today - timedelta(days=1)
+
+
+def _short(text: str, length: int) -> str:
+    text = " ".join(text.replace("\0", " ").split())
+    return text if len(text) <= length else text[: length - 1] + "…"

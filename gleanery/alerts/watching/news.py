@@ -1,0 +1,61 @@
+"""New articles on a subject. Of an article and its reprints, only the first to arrive is told."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import cached_property
+
+from gleanery.alerts.alert import Item, key_of
+from gleanery.alerts.watching.changes import Change
+from gleanery.alerts.watching.finds import Find
+from gleanery.alerts.watching.keywords import has_keywords
+from gleanery.news.stories.placements import Placement, placements_of
+from gleanery.project.folder import Project
+from gleanery.project.watches import NewsFilter
+from gleanery.text.normal import fold
+
+# An older article is not news: the crawl has reached an archive. This much covers a long weekend without a run.
+MAX_AGE = timedelta(days=4)
+REPRINT_WINDOW = timedelta(days=14)
+
+
+@dataclass(frozen=True)
+class Arrival:
+    change: Change
+    placement: Placement | None
+    """None if the articles could not be grouped."""
+
+    @cached_property
+    def folded_text(self) -> str:
+        return fold(f"{self.change.values.get('title', '')}\n{self.change.values.get('text', '')}")
+
+
+def arrivals(project: Project, changes: Iterable[Change]) -> list[Arrival]:
+    fresh = [
+        change
+        for change in changes
+        if change.event == "new" and change.seen_at - change.values.get("published_at", change.seen_at) <= MAX_AGE
+    ]
+    placements = placements_of(project, (change.id for change in fresh)) if fresh else {}
+    return [Arrival(change, placements.get(change.id)) for change in fresh]
+
+
+def is_wanted(arrival: Arrival, wanted: NewsFilter) -> bool:
+    placement = arrival.placement
+    if wanted.story is not None and not (placement and placement.story_id == wanted.story):
+        return False
+    topics = (*(placement.topics if placement else ()), arrival.change.values.get("section", ""))
+    if wanted.topic and set(map(fold, wanted.topic)).isdisjoint(map(fold, topics)):
+        return False
+    return has_keywords(arrival.folded_text, wanted.keywords, wanted.without)
+
+
+def news_finds(project: Project, site: str, wanted: Sequence[Arrival], told_ids: Iterable[str]) -> Iterator[Find]:
+    """Which copy is the original changes when an earlier one turns up, so those already told are looked up afresh."""
+    told = {placement.original_id for placement in placements_of(project, told_ids).values()}
+    for arrival in wanted:
+        change = arrival.change
+        if (original := arrival.placement.original_id if arrival.placement else change.id) not in told:
+            told.add(original)
+            item = Item(f"{change.values.get('title', 'Untitled')} ({site})", change.values.get("url", change.url))
+            yield Find(key_of(arrival.folded_text), change.id, item)

@@ -1,0 +1,62 @@
+"""Offers that became cheap, fell in price, or came back in stock."""
+
+from collections.abc import Iterable, Iterator
+from decimal import Decimal
+
+from gleanery.alerts.alert import Item
+from gleanery.alerts.watching.changes import Change, Values
+from gleanery.alerts.watching.finds import Find
+from gleanery.alerts.watching.keywords import has_keywords
+from gleanery.project.folder import Project
+from gleanery.project.watches import PriceFilter
+from gleanery.text.normal import fold
+
+
+def price_finds(project: Project, site: str, changes: Iterable[Change], wanted: PriceFilter) -> Iterator[Find]:
+    found = [(change, news) for change in changes if (news := _news(change, wanted)) and _fits(change.values, wanted)]
+    if found and wanted.product:
+        offers = _offers_of(project, wanted.product)
+        found = [(change, news) for change, news in found if change.id in offers]
+    for change, news in found:
+        text = f"{change.values.get('name', '')}: {news} ({site})"
+        yield Find(change.key, change.id, Item(text, change.values.get("url", change.url)))
+
+
+def _fits(offer: Values, wanted: PriceFilter) -> bool:
+    text = fold(" ".join(offer.get(name, "") for name in ("brand", "name", "model", "sku")))
+    return wanted.currency in (None, offer.get("currency")) and has_keywords(text, wanted.keywords, wanted.without)
+
+
+def _news(change: Change, wanted: PriceFilter) -> str:
+    """What happened that the watch waits for, or nothing. A price counts only while the offer can be ordered."""
+    now, before = change.values, change.before
+    if change.event == "gone" or now.get("availability") == "OutOfStock":
+        return ""
+    is_back = change.has_returned or before.get("availability") == "OutOfStock"
+    price = now.get("price") or None  # shops show 0 for "ask us"
+    old = (before.get("price") or None) if before.get("currency") == now.get("currency") else None
+    drop = (old - price) / old * 100 if old and price else 0
+    reasons = []
+    if wanted.below and price and price < wanted.below and (is_back or not old or drop > 0):
+        reasons.append(f"below {_amount(wanted.below)}")
+    if wanted.drop_percent and drop >= wanted.drop_percent:
+        reasons.append(f"down {drop:.0f}%")
+    if wanted.back_in_stock and is_back:
+        reasons.append("back in stock")
+    if reasons and price:
+        was = f", was {_amount(old)}" if old and old != price else ""
+        reasons.insert(0, f"{_amount(price)} {now.get('currency', '')}".strip() + was)
+    return ", ".join(reasons)
+
+
+def _amount(number: Decimal) -> str:
+    return f"{number.normalize():f}"
+
+
+def _offers_of(project: Project, products: tuple[str, ...]) -> set[str]:
+    """A bundle's price is not the product's, and a suspect link is more likely an accessory than a bargain."""
+    from gleanery.warehouse.reading import connect
+
+    with connect(project) as connection:
+        query = "select offer_id from products.product_offer where product_id in ? and not is_bundle and not is_suspect"
+        return {offer_id for (offer_id,) in connection.execute(query, [list(products)]).fetchall()}

@@ -1,0 +1,75 @@
+"""Records of any domain that are new, changed or gone."""
+
+from collections import ChainMap
+from collections.abc import Iterable, Iterator, Mapping
+from decimal import Decimal
+
+from gleanery.alerts.alert import Item, key_of
+from gleanery.alerts.watching.changes import Change, Values
+from gleanery.alerts.watching.finds import Find
+from gleanery.project.domain import Entity
+from gleanery.project.watch_conditions import BoundFilter
+from gleanery.project.watches import RecordFilter
+from gleanery.text.normal import fold_key
+
+MAX_FACTS = 5
+MAX_VALUE_LENGTH = 60
+
+Ancestors = Mapping[str, tuple[str | None, Values]]
+
+
+def record_finds(
+    partition_key: str, changes: Iterable[Change], ancestors: Ancestors, wanted: RecordFilter, bound: BoundFilter
+) -> Iterator[Find]:
+    entities = [bound.domain.entities[name] for name in (bound.entity, *bound.domain.ancestors(bound.entity))]
+    for change in changes:
+        event = "new" if change.has_returned else change.event
+        if event not in wanted.when:
+            continue
+        lineage = _lineage(change, ancestors)
+        known = ChainMap(*lineage)
+        if not all(condition.holds(known.get(name)) for name, condition in bound.conditions.items()):
+            continue
+        if event == "changed":
+            if not (details := _differences(change, wanted.attributes or entities[0].attributes)):
+                continue
+        else:
+            own = _key_of(entities[0], change.values)
+            details = [f"{name} {_shown(known[name])}" for name in wanted.where | change.values if name not in own]
+        names = [_name(entity, values) for entity, values in zip(entities, lineage, strict=False)]
+        label = " / ".join(reversed(names))
+        text = f"{event.capitalize()} {bound.entity} {label}: {', '.join(details[:MAX_FACTS])}".removesuffix(": ")
+        # Two sites that announce one record give it the same name.
+        is_named = change.event == "new" and all(names) and entities[0].key and len(names) == len(entities)
+        key = key_of(partition_key.partition("/")[0], fold_key(label)) if is_named else change.key
+        yield Find(key, change.id, Item(f"{text} ({partition_key.removeprefix('all/')})", change.url))
+
+
+def _lineage(change: Change, ancestors: Ancestors) -> list[Values]:
+    lineage, parent_id = [change.values], change.parent_id
+    while parent_id in ancestors:
+        parent_id, values = ancestors[parent_id]
+        lineage.append(values)
+    return lineage
+
+
+def _differences(change: Change, attributes: Iterable[str]) -> list[str]:
+    return [
+        f"{name} {_shown(change.before.get(name))} → {_shown(change.values.get(name))}"
+        for name in attributes
+        if change.before.get(name) != change.values.get(name)
+    ]
+
+
+def _key_of(entity: Entity, values: Values) -> tuple[str, ...]:
+    """The attributes that name a record: its first full key, or else its first value."""
+    return next((key for key in entity.key if values.keys() >= set(key)), tuple(values)[:1])
+
+
+def _name(entity: Entity, values: Values) -> str:
+    return " ".join(_shown(values[name]) for name in _key_of(entity, values))
+
+
+def _shown(value: object) -> str:
+    text = "none" if value is None else f"{value.normalize():f}" if isinstance(value, Decimal) else str(value)
+    return text if len(text) <= MAX_VALUE_LENGTH else text[: MAX_VALUE_LENGTH - 1] + "…"

@@ -1,0 +1,39 @@
+"""The demo's watch file. It has no channel, so nothing leaves the machine."""
+
+from gleanery.demo.sample import Sample
+
+WATCHES = """\
+# What to be told about. With no channel, alerts are only listed: by `gleanery alerts`, and in the portal.
+# channels:
+#   team: ${SLACK_WEBHOOK_URL}
+
+watches:
+  雾岬大桥:
+    news: {keywords: [雾岬大桥]}
+
+  sport:
+    news: {topic: 体育}
+    digest: true
+
+  bargains:
+    price: {drop_percent: 10, back_in_stock: true}
+
+  new permits:
+    record: {entity: real_estate.permit, when: new}
+
+  units sold:
+    record:
+      entity: real_estate.unit
+      where: {sale_status: sold}
+      when: changed
+      attributes: [sale_status]
+    digest: true
+"""
+
+
+def samples() -> list[Sample]:
+    return []
+
+
+def project_files() -> dict[str, str]:
+    return {"watches.yaml": WATCHES}
