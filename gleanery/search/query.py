@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal, TypeAlias
 
-from gleanery.search.tokens import ATOM, FRAGMENT_LENGTH, HAN, folded, fragments, index_text, sequence
+from gleanery.search.tokens import ATOM, FRAGMENT_LENGTH, HAN, folded, fragments, index_text, is_fragment, sequence
 from gleanery.text.segments import segment
 
 MAX_QUERY_LENGTH = 200  # a long headline fits
@@ -46,6 +46,11 @@ class Query:
         """For FTS5. Tokens hold no quotation marks, so typed text cannot become syntax."""
         wanted = _expression(self.wanted or "")
         return f"{wanted} NOT {_expression(self.unwanted)}" if self.unwanted else wanted
+
+    @property
+    def title_expression(self) -> str:
+        """Finds the entries whose titles hold all that is wanted, as whole words."""
+        return f"title : {_expression(_without_fragments(self.wanted or ''))}"
 
 
 @lru_cache(maxsize=1024)
@@ -101,6 +106,13 @@ def _expression(condition: Condition) -> str:
     if isinstance(condition, str):
         return f'"{condition}"'
     return f"({f' {condition.operator} '.join(map(_expression, condition.members))})"
+
+
+def _without_fragments(condition: Condition) -> Condition:
+    if isinstance(condition, str):
+        return condition
+    whole = (member for member in condition.members if not (isinstance(member, str) and is_fragment(member)))
+    return _group(condition.operator, map(_without_fragments, whole))
 
 
 def _group(operator: Literal["AND", "OR"], members: Iterable[Condition]) -> Condition:

@@ -13,14 +13,26 @@ from gleanery.search.index import BAND_SIZE, FIRST_ARTICLE, Index, article_band,
 from gleanery.search.query import Query
 from gleanery.search.snippets import highlighted, passage
 
-MAX_RANKED = 2000  # of articles, and as many others: a hundred pages, which take some 15 ms to score
+MAX_RANKED = 2000  # of articles, and as many others: a hundred pages, which can be scored in good time
 TITLE_WEIGHT = 5
 # Relevance runs from 0 to 1, and a match in the title adds up to 1 more. So today's article passes an old one of like
 # relevance, but a passing mention never passes a headline.
 FRESHNESS_WEIGHT = 0.5
 HALF_LIFE_S = 14 * 86_400
-EXACT_NAME_WEIGHT = 2  # a name that is no more than was typed comes first, however long its record
+# A title that holds every word scores 1, which these together do not reach; one that holds nothing else, 2 more.
+NAME_RELEVANCE_WEIGHT, NAME_PART_WEIGHT, CATALOG_WEIGHT = 0.2, 0.4, 0.3
+EXACT_NAME_WEIGHT = 2
 LAST_NUMBER = 2**62
+
+
+class _Row(NamedTuple):
+    relevance: float
+    title_relevance: float
+    number: int
+    kind: str
+    title_length: int
+    dated: float | None
+    original: str | None
 
 
 class Match(NamedTuple):
@@ -39,16 +51,15 @@ class Ranking:
 
 def rank(index: Index, query: Query, filters: Filters, order: Order, zone: tzinfo, now: datetime) -> Ranking:
     """A query that wants nothing lists what the filters allow. Days begin in `zone`."""
-    articles = _matches(index, query, filters, zone, now, True) if filters.kind in (None, ARTICLE) else []
-    others = _matches(index, query, filters, zone, now, False) if filters.kind != ARTICLE and not filters.topic else []
-    is_capped = MAX_RANKED in (len(articles), len(others))
-    articles, copies = _fold_reprints(index, articles)
-    found = [*articles, *others]
+    news = _found(index, query, filters, zone, is_news=True) if filters.kind in (None, ARTICLE) else []
+    names = [] if filters.kind == ARTICLE or filters.topic else _found(index, query, filters, zone, is_news=False)
+    articles, copies = _fold_reprints(index, _scored_articles(news, now.timestamp()))
+    found = [*articles, *_scored_names(index, query, names)]
     if order == "newest" or not query.wanted:
         found.sort(key=lambda match: (-match.dated, -match.score, match.number))
     else:
         found.sort(key=lambda match: (-match.score, match.number))
-    return Ranking([match.number for match in found], copies, is_capped)
+    return Ranking([match.number for match in found], copies, MAX_RANKED in (len(news), len(names)))
 
 
 def day_bounds(filters: Filters, zone: tzinfo) -> tuple[float, float]:
@@ -57,31 +68,50 @@ def day_bounds(filters: Filters, zone: tzinfo) -> tuple[float, float]:
     return first.timestamp(), datetime.combine(filters.until or date.max, time.max, zone).timestamp()
 
 
-def _matches(index: Index, query: Query, filters: Filters, zone: tzinfo, now: datetime, is_news: bool) -> list[Match]:
+def _found(index: Index, query: Query, filters: Filters, zone: tzinfo, is_news: bool) -> list[_Row]:
+    """BM25 depends on the rest of its table, so the scores are given as shares of the best."""
     conditions, values = _conditions(filters, zone, is_news)
+    columns = "number, kind, title_length, dated, original"
     if query.wanted:
         words = "article_words" if is_news else "name_words"
         select = f"""
-            select -bm25({words}, {TITLE_WEIGHT}, 1), -bm25({words}, 1, 0), title_length, dated, number, original
+            select -bm25({words}, {TITLE_WEIGHT}, 1), -bm25({words}, 1, 0), {columns}
             from {words}(:expression) cross join entry on number = {words}.rowid
             where {words}.rowid between :low and :high {conditions} order by {words}.rowid desc limit {MAX_RANKED}"""
     else:
         select = f"""
-            select 0, 0, title_length, dated, number, original from entry
+            select 0, 0, {columns} from entry
             where number between :low and :high {conditions} order by number desc limit {MAX_RANKED}"""
     rows = index.execute(select, values | {"expression": query.expression}).fetchall()
-    # BM25 depends on the rest of its table, so each table's scores are taken as shares of its best.
     best, best_title = (max((row[column] for row in rows), default=0) or 1 for column in (0, 1))
-    seconds, typed_length = now.timestamp(), query.length
-    found = []
-    for whole, title, title_length, dated, number, original in rows:
-        score = whole / best + title / best_title
-        if not is_news:
-            score += EXACT_NAME_WEIGHT * min(1, typed_length / title_length) ** 2 if title else 0
-        elif dated:
-            score += FRESHNESS_WEIGHT * 0.5 ** (abs(seconds - dated) / HALF_LIFE_S)
-        found.append(Match(score, dated or 0, number, original))
-    return found
+    return [_Row(whole / best, title / best_title, *rest) for whole, title, *rest in rows]
+
+
+def _scored_articles(rows: list[_Row], now_s: float) -> list[Match]:
+    matches = []
+    for row in rows:
+        freshness = 0.5 ** (abs(now_s - row.dated) / HALF_LIFE_S) if row.dated else 0
+        score = row.relevance + row.title_relevance + FRESHNESS_WEIGHT * freshness
+        matches.append(Match(score, row.dated or 0, row.number, row.original))
+    return matches
+
+
+def _scored_names(index: Index, query: Query, rows: list[_Row]) -> list[Match]:
+    """BM25 only breaks ties here: it would put a bare accessory above a product with many offers."""
+    named: set[int] = set()
+    if query.wanted and rows:
+        select = "select rowid from name_words(?) where rowid between ? and ?"
+        named = {
+            number for (number,) in index.execute(select, [query.title_expression, rows[-1].number, rows[0].number])
+        }
+    matches = []
+    for row in rows:
+        score = NAME_RELEVANCE_WEIGHT * row.relevance + NAME_PART_WEIGHT * (row.title_relevance > 0)
+        score += CATALOG_WEIGHT * (row.kind == PRODUCT)
+        if row.number in named:
+            score += 1 + EXACT_NAME_WEIGHT * min(1, query.length / row.title_length) ** 2
+        matches.append(Match(score, row.dated or 0, row.number, None))
+    return matches
 
 
 def _conditions(filters: Filters, zone: tzinfo, is_news: bool) -> tuple[str, dict[str, Any]]:
@@ -132,7 +162,7 @@ def read_hit(index: Index, number: int, query: Query, zone: tzinfo, copies: int 
     kind, scope, entry_id, title, body, stored, *lists, dated, fetched = index.execute(select, [number]).fetchone()
     sites, cities, topics = (tuple(filter(None, names.split("\n"))) for names in lists)
     details, is_news = orjson.loads(stored), number >= FIRST_ARTICLE
-    if "within" in details:
+    if details.get("within"):
         title = f"{details['within']} {title}"
         body = body.removeprefix(title)
     prices = None

@@ -90,11 +90,15 @@ def fragments(spelled: str) -> list[str]:
     return [f"_{spelled[start : start + FRAGMENT_LENGTH]}" for start in range(len(spelled) - FRAGMENT_LENGTH + 1)]
 
 
+def is_fragment(token: str) -> bool:
+    return token.startswith("_")
+
+
 def index_text(text: str, is_name: bool = False) -> str:
     """Every token by which a text is found. A name is found by any part of its letters and digits too."""
     text = folded(text)
     tokens = sequence(text)
-    tokens += dict.fromkeys(_HAN.findall(text))
+    tokens += _HAN.findall("".join(dict.fromkeys(text)))
     tokens += _joined(text)
     if is_name:
         for spelled in _SPELLED.findall(text.replace("-", "").replace(" ", "")):

@@ -1,7 +1,7 @@
 """Keeping the search index up to date: after each publication, and with each article as it is fetched."""
 
 import logging
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -192,16 +192,14 @@ def _follow_warehouse(project: Project, index: Index, counts: Counter[str]) -> o
 
 def _stamps(project: Project, signatures: Mapping[str, str]) -> dict[str, str]:
     """For each scope, a text that changes whenever its rows may: the products, and each city of every other domain."""
-    parts: dict[str, list[str]] = {}
+    parts: dict[str, list[str]] = defaultdict(list)
     for key, signature in signatures.items():
-        domain, _, place = key.partition("/")
-        if key in PRODUCT_MARTS or domain == "products":
-            parts.setdefault(PRODUCTS_SCOPE, []).append(signature)
+        name, _, place = key.partition("/")
+        if key in PRODUCT_MARTS or name == "products":
+            parts[PRODUCTS_SCOPE].append(signature)
         elif place:
-            parts.setdefault(f"{domain}/{place.partition('/')[0]}", []).append(signature)
-    domains = {name: domain_named(project, name) for name in {scope.partition("/")[0] for scope in parts}}
+            parts[f"{name}/{place.partition('/')[0]}"].append(signature)
+    domains = {scope: domain_named(project, scope.partition("/")[0]) for scope in parts}
     return {
-        scope: digest(domain.version, own)
-        for scope, own in parts.items()
-        if (domain := domains[scope.partition("/")[0]]).reader != "articles"
+        scope: digest(domain.version, parts[scope]) for scope, domain in domains.items() if domain.reader != "articles"
     }

@@ -9,13 +9,13 @@ from typing import Any
 from gleanery.observations.sql import fetch_dicts, identifier, literal
 from gleanery.project.domain import Domain, Entity
 from gleanery.project.folder import Project
-from gleanery.search.hits import RECORD, Filters, Hit, Snippet
+from gleanery.search.hits import RECORD, Filters, Hit
 from gleanery.search.index import Index
 from gleanery.search.query import MAX_QUERY_LENGTH, parse_query
 from gleanery.search.ranking import MAX_RANKED, day_bounds, rank, read_hit
 from gleanery.search.snippets import highlighted, passage
 from gleanery.search.tokens import HAN
-from gleanery.steps.search_sources import is_numbered
+from gleanery.steps.search_sources import SEPARATOR, is_numbered
 from gleanery.text.normal import fold
 from gleanery.warehouse.rendering import table_name
 
@@ -64,18 +64,15 @@ class NumberedSearch:
         parent = self.index.execute(select, [row[f"{entity.parent}_id"]]).fetchone()
         within = read_hit(self.index, parent[0], query, self.zone).title.text if parent else ""
         number = _number_attribute(entity)
-        facts = []
-        for name, attribute in entity.attributes.items():
-            if name != number and row[name] is not None:
-                words = attribute.values.get(row[name], ()) if attribute.type == "enum" else ()
-                facts.append(f"{next(iter(attribute.labels), name)} {next(iter(words), plain_text(row[name]))}")
+        shown = (name for name in entity.attributes if name != number and row[name] is not None)
+        facts = SEPARATOR.join(f"{name.replace('_', ' ')} {plain_text(row[name])}" for name in shown)
         own = plain_text(row[number])
         return Hit(
             kind=found.entity,
             domain=found.domain.name,
             id=row["id"],
             title=highlighted(f"{within} {own}".strip(), query.words, is_name=True),
-            snippet=Snippet(passage(" · ".join(facts), ()).text),
+            snippet=passage(facts, ()),
             url=row["source_url"],
             sites=(row["site"],),
             cities=(row["city"],),

@@ -1,6 +1,6 @@
 """The warehouse's products and records as entries of the search index."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
@@ -13,8 +13,11 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 ADDRESS_ATTRIBUTES = ("url", "image")  # texts that nobody searches for
+SEPARATOR = " · "
 
-PRODUCTS = """
+_SPECIFICATIONS = f"""
+    case when json_valid(specifications) then nullif(array_to_string(specifications ->> '$.*', '{SEPARATOR}'), '') end"""
+PRODUCTS = f"""
     with offered as (
         select
             product_id, currency, count(*) as offers,
@@ -30,23 +33,20 @@ PRODUCTS = """
         select
             product_id, list(distinct link.site order by link.site) as sites,
             list(distinct link.city order by link.city) as cities,
-            string_agg(distinct link.name, ' · ' order by link.name) as names, epoch(min(first_seen_at)) as dated
+            string_agg(distinct link.name, '{SEPARATOR}' order by link.name) as names, epoch(min(first_seen_at)) as dated
         from products.product_offer as link join products.offer on offer.id = offer_id group by all
     )
     select
         id, 'product' as kind, 0 as position, null as within, coalesce(title, id) as title,
-        concat_ws(' · ', brand, model, category, names, description, values_of(specifications)) as body,
+        concat_ws('{SEPARATOR}', brand, model, category, names, description, {_SPECIFICATIONS}) as body,
         sites, cities, dated, url, lowest, highest, priced.currency
     from products.product left join priced on priced.product_id = id left join named on named.product_id = id
     union all
     select
-        id, 'offer', 1, null, coalesce(name, id), concat_ws(' · ', brand, model, sku, values_of(specifications)),
+        id, 'offer', 1, null, coalesce(name, id), concat_ws('{SEPARATOR}', brand, model, sku, {_SPECIFICATIONS}),
         [site], [city], epoch(first_seen_at), coalesce(url, source_url), price, price, currency
     from products.offer where id in (select offer_id from products.unmatched_offer)
-""".replace(
-    "values_of(specifications)",
-    "case when json_valid(specifications) then nullif(array_to_string(specifications ->> '$.*', ' · '), '') end",
-)
+"""
 
 
 def is_numbered(domain: Domain, name: str) -> bool:
@@ -74,6 +74,7 @@ def changed_entries(
     for row in rows:
         if unseen.pop(row[1], None) != row[0]:
             digest, entry_id, kind, position, within, title, body, sites, cities, dated, *shown = row
+            body = SEPARATOR.join(dict.fromkeys(body.split(SEPARATOR)))  # specifications repeat the brand and model
             details = dict(zip(("url", "lowest", "highest", "currency", "within"), (*shown, within), strict=True))
             yield Entry(
                 id=entry_id,
@@ -86,13 +87,9 @@ def changed_entries(
                 sites=sites or (),
                 cities=cities or (),
                 dated_at=datetime.fromtimestamp(dated, UTC) if dated else None,
-                details=_present(details),
+                details=details,
                 digest=digest,
             )
-
-
-def _present(details: Mapping[str, object]) -> dict[str, object]:
-    return {name: value for name, value in details.items() if value is not None}
 
 
 def _entity_query(domain: Domain, name: str, position: int, city: str) -> str:
@@ -112,7 +109,7 @@ def _entity_query(domain: Domain, name: str, position: int, city: str) -> str:
     return f"""
         select
             t0.id, {literal(name)}, {position}, {within}, coalesce({title}, t0.id),
-            concat_ws(' · ', {", ".join(texts) or "null"}), coalesce(fused.sites, [t0.site]), [t0.city],
+            concat_ws('{SEPARATOR}', {", ".join(texts) or "null"}), coalesce(fused.sites, [t0.site]), [t0.city],
             epoch(t0.first_seen_at), t0.source_url, null, null, null
         from {table_name(f"{domain.name}.{name}")} as t0 {" ".join(joins)}
         left join (

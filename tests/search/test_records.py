@@ -129,12 +129,17 @@ def test_a_product_shows_its_prices_and_an_unmatched_offer_itself(make_project, 
     def offer(feed, name, price):
         return feed.record("offer", name[:2], name=name, price=Decimal(price), currency="CNY")
 
-    east.crawl(offer(east, "Kestrel C6-00 相机 包邮", 1299), offer(east, "竹编野餐篮", "59.9"))
+    east.crawl(
+        offer(east, "Kestrel C6-00 相机 包邮", 1299),
+        offer(east, "竹编野餐篮", "59.9"),
+        offer(east, "适用 C6-00 的专用皮套", 39),
+    )
     west.crawl(offer(west, "Kestrel C6-00 相机", 1199))
     match_products(load_project(tmp_path))
     project, _ = published(tmp_path)
     (hit,) = search(project, "c600 包邮").hits
     assert (hit.id, hit.prices, hit.shops, hit.url) == ("p1", Prices(1199, 1299, "CNY"), 2, "http://west.example/Ke")
+    assert [hit.kind for hit in search(project, "c600").hits] == ["product", "offer"]
     (basket,) = search(project, "野餐", Filters(kind="product", site="east")).hits
     assert (basket.kind, basket.to_json()["lowest_price"]) == ("offer", "59.90")
     assert [(hit.shops, hit.url) for hit in search(project, "台灯").hits] == [(0, None)]
