@@ -1,5 +1,6 @@
 """The reader of news sites: what kind of page a snapshot is, where it leads, and the article on it."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import date, datetime, timedelta
@@ -103,7 +104,7 @@ class NewsReader:
             (lead.day for lead in reversed(index.main) if lead.day), None
         )  # an old item may be pinned first
         if leads and pager.number < self._site.news.back_pages and is_recent(last_day, first_day):
-            links += pager.links
+            links += (_counted(link, pager.number + 1) for link in pager.links)
         if pager.number == 1:
             onward = {link.request.key for link in pager.links}
             folder = snapshot.url.rpartition("/")[0]
@@ -144,6 +145,13 @@ class NewsReader:
             if not self._site.links.ignores(link.request.url, link.text):
                 chosen.setdefault(link.request.key, link)
         return tuple(chosen.values())
+
+
+def _counted(link: Link, number: int) -> Link:
+    """A page that is asked for by an offset or a cursor cannot tell its own number, which `back_pages` needs."""
+    numbers = re.findall(r"\d+", link.request.url.split("/", 3)[-1])
+    is_numbered = link.request.page or str(number) in numbers
+    return link if is_numbered else replace(link, request=replace(link.request, page=number))
 
 
 def _json_feed(snapshot: Snapshot) -> Feed | None:

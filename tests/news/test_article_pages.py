@@ -45,28 +45,35 @@ def read(content, url="", now=None, **head):
     return read_news_page(parse_page(html_of(content, **head).encode(), url), WORDS, Clock(ZONE, now))
 
 
+HEAD = f"<h1>{TITLE}</h1><div>2024-05-13 09:16 来源：青澜日报</div>"
 LAYOUTS = {
-    "plain": f"<h1>{TITLE}</h1><div>2024-05-13 09:16 来源：青澜日报</div><div>{BODY}</div>",
-    "no wrapper": f"<h1>{TITLE}</h1><p>2024-05-13 09:16 来源：青澜日报</p>{BODY}<p>责任编辑：林小满</p><ul>{OTHERS}</ul>",
-    "cut by advertisements": f"<h1>{TITLE}</h1><div>2024-05-13 09:16 来源：青澜日报</div>"
+    "plain": f"{HEAD}<div>{BODY}</div>",
+    "no wrapper": f"<h1>{TITLE}</h1><p>2024-05-13 09:16 来源：青澜日报</p>{BODY}<p>责任编辑：林小满</p>"
+    f"<ul>{OTHERS}</ul>",
+    "cut by advertisements": f"{HEAD}"
     + "".join(f'<div class="block"><p>{each}</p></div><div class="ad">广告</div>' for each in PARAGRAPHS),
-    "longer teasers below": f"<div><h1>{TITLE}</h1><div>2024-05-13 09:16 来源：青澜日报</div><div>{BODY}</div></div>{TEASERS}",
-    "longer comments below": f"<h1>{TITLE}</h1><div>2024-05-13 09:16 来源：青澜日报</div><div>{BODY}</div><h3>网友评论</h3><div>"
+    "longer teasers below": f"<div>{HEAD}<div>{BODY}</div></div>{TEASERS}",
+    "longer comments below": f"{HEAD}<div>{BODY}</div><h3>网友评论</h3><div>"
     + "<div><p>我家就住在旁边，每天晚饭后都去散步，希望能再多装几盏路灯，多放几把椅子。</p></div>" * 8 + "</div>",
     "record card": "<table><tr><td>索引号：</td><td>001/2024-00012</td><td>成文日期：</td><td>2024-05-01</td></tr>"
     "<tr><td>发布机构：</td><td>青澜日报</td><td>发布日期：</td><td>2024-05-13 09:16</td></tr></table>"
     f'<div class="tit">{TITLE}</div><div id="zoom">{BODY}</div><div>扫一扫在手机打开当前页</div>',
-    "record card without colons": "<table><tr><th>发布机构</th><td>青澜日报</td><th>发布日期</th><td>2024-05-13 09:16</td></tr>"
-    f"<tr><th>标题</th><td>{TITLE}</td><th>成文日期</th><td>2024-05-01</td></tr></table><h2>{TITLE}</h2><div>{BODY}</div>",
-    "credits after the body": f"<h2>{TITLE}</h2><div>{BODY}</div><div>来源：青澜日报 发布时间：2024年05月13日 09:16</div>",
+    "record card without colons": "<table><tr><th>发布机构</th><td>青澜日报</td><th>发布日期</th>"
+    "<td>2024-05-13 09:16</td></tr>"
+    f"<tr><th>标题</th><td>{TITLE}</td><th>成文日期</th><td>2024-05-01</td></tr></table><h2>{TITLE}</h2>"
+    f"<div>{BODY}</div>",
+    "credits after the body": f"<h2>{TITLE}</h2><div>{BODY}</div>"
+    f"<div>来源：青澜日报 发布时间：2024年05月13日 09:16</div>",
     "split date": f'<div><span class="year"><em>2024</em></span><span class="day"><em>05</em>/<em>13</em></span>'
     f'<span class="time">09:16</span></div><div>来源：青澜日报</div><h1>{TITLE}</h1><div>{BODY}</div>',
-    "summary before the byline": f"<div><h1>{TITLE}</h1><div><p>导读：三座公园都由闲置的边角地改造而成，居民出门就能见到绿色。</p></div>"
+    "summary before the byline": f"<div><h1>{TITLE}</h1><div>" \
+    f"<p>导读：三座公园都由闲置的边角地改造而成，居民出门就能见到绿色。</p></div>"
     f"<div>2024-05-13 09:16 来源：青澜日报</div>{BODY}</div>",
-    "hidden until scripts run": f"<h1>{TITLE}</h1><div>2024-05-13 09:16 来源：青澜日报</div>"
+    "hidden until scripts run": f"{HEAD}"
     f'<div style="visibility: hidden">{BODY.replace("p>", "section>")}</div>',
-    "misleading wrapper": f'<div class="sidebar-layout"><h1>{TITLE}</h1><div>2024-05-13 09:16 来源：青澜日报</div>'
-    f'<div class="share-box">{BODY}<p>相关阅读：</p><p><a href="/a/1.html">云岫县丰收节在稻田里开幕</a></p></div></div>',
+    "misleading wrapper": f'<div class="sidebar-layout">{HEAD}'
+    f'<div class="share-box">{BODY}<p>相关阅读：</p><p><a href="/a/1.html">云岫县丰收节在稻田里开幕</a></p>'
+    f'</div></div>',
 }  # fmt: skip
 
 
@@ -116,7 +123,8 @@ def test_english_page_keeps_the_publishers_day_and_zone():
 
 def test_credits_section_and_pictures():
     pictures = '<img src="data:," data-src="park.jpg"><img src="/icons/share.png"><img src="dot.gif" width="1">'
-    page = f"""<div>当前位置：<a href="/">首页</a> &gt; <a href="/n/">新闻中心</a> &gt; <a href="/c/">城建</a> &gt; 正文</div>
+    page = f"""<div>当前位置：<a href="/">首页</a> &gt; <a href="/n/">新闻中心</a>
+    &gt; <a href="/c/">城建</a> &gt; 正文</div>
     <h1>{TITLE}</h1><div><span>作者：沈砚舟</span><span>来源：<a href="/">青澜日报</a></span><span>浏览：12</span></div>
     <div>{pictures}{BODY}</div><div class="sidebar"><img src="other.jpg"></div>"""
     article = read(page, "http://news.example/c/10001.html").article
@@ -127,7 +135,10 @@ def test_credits_section_and_pictures():
 def test_short_notice_keeps_its_table_attachment_and_signature():
     table = "<table><tr><td>公园</td><td>面积</td></tr><tr><td>栖梧园</td><td>800</td></tr></table>"
     rest = '<p><a href="a.pdf">附件：名单.pdf</a></p><p>青澜市园林局</p><p>2024年5月10日</p>'
-    page = f"<h1>{TITLE}</h1><div>发布日期：2024-05-13</div><div><p>现将名单公布如下，请各单位知悉。</p>{table}{rest}</div>"
+    page = (
+        f"<h1>{TITLE}</h1><div>发布日期：2024-05-13</div><div>"
+        f"<p>现将名单公布如下，请各单位知悉。</p>{table}{rest}</div>"
+    )
     lines = [
         "现将名单公布如下，请各单位知悉。",
         "公园 | 面积",
@@ -187,3 +198,48 @@ def test_command_prints_json_and_goes_on_after_a_bad_file(tmp_path):
     row = json.loads(done.stdout)
     assert (done.exit_code, row["id"], row["is_article"], row["title"]) == (1, "park", True, TITLE)
     assert "empty.html" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("declared", "heading", "title"),
+    [
+        (f"青澜市住房和城乡建设局门户网站 工作动态 {TITLE}", f"<div>{TITLE}</div>", TITLE),
+        ("青澜市住房和城乡建设局网站", f"<h1>青澜市住房和城乡建设局网站</h1><ul>{OTHERS}</ul><h2>{TITLE}</h2>", TITLE),
+        ("停水通知 - 青澜新闻网", "<h1>青澜新闻网</h1><h2>停水通知</h2>", "停水通知"),
+        (TITLE, f"<h3>绿色惠民</h3><h1>{TITLE}</h1><h2>——来自一线的调查报告与思考</h2>", TITLE),
+        (TITLE, f'<div class="title">{TITLE}<br>发布时间：2024-05-13</div>', TITLE),
+        (TITLE, f"<h1>{TITLE}<span>2024-05-13</span></h1>", TITLE),
+        ("1-10月投资增长3-5个百分点_青澜网", "<h1>1-10月投资增长3-5个百分点</h1>", "1-10月投资增长3-5个百分点"),
+    ],
+)
+def test_headline_is_told_from_the_sites_name_and_subheadings(declared, heading, title):
+    shown = read(f"{heading}<div>2024-05-13 09:16</div><div>{BODY}</div>", head=f"<title>{declared}</title>")
+    assert shown.article.title == title
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        f"<h1>{TITLE}</h1><div><p>时间：2024年7月1日 9:00</p><p>地点：礼堂</p>{BODY}</div>",
+        f"<h1>{TITLE}</h1><div>{BODY}</div><div><h3>网友评论</h3><p>发表于：2024-05-20 10:00</p></div>",
+        f'<div><a href="x">云岫县丰收节在稻田里开幕</a><p>2023-01-01</p></div><h1>{TITLE}</h1><div>{BODY}</div>',
+    ],
+)
+def test_time_of_an_event_a_comment_or_a_teaser_is_not_the_articles(page):
+    assert read(page).article.published_at == ""
+
+
+def test_body_that_scripts_would_show_is_read():
+    described = json.dumps({"@type": "NewsArticle", "articleBody": "\n".join(PARAGRAPHS)})
+    for carrier in (
+        f'<textarea class="article-content">{BODY}</textarea>',
+        f'<script type="application/ld+json">{described}</script>',
+    ):
+        shown = read(f"<h1>{TITLE}</h1>{carrier}")
+        assert (shown.kind, shown.article.text.splitlines()) == ("article", PARAGRAPHS)
+
+
+def test_scanned_notice_has_pictures_and_no_text():
+    footer = "<div>本站由青澜市大数据中心承办，欢迎来电提出意见。</div>"
+    shown = read(f'<h1>{TITLE}</h1><div>2024-05-13</div><div id="zoom"><p><img src="a.jpg"></p></div>{footer}')
+    assert (shown.kind, shown.article.text, shown.article.images) == ("article", "", ["a.jpg"])

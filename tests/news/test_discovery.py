@@ -13,7 +13,10 @@ from gleanery.steps.news_reader import NewsReader
 SITE = "http://news.example"
 NOW = datetime(2024, 6, 1, tzinfo=UTC)
 HEADLINE = "云岫县丰收节在稻田里开幕"
-ARTICLE = f"<title>{HEADLINE}</title><h1>{HEADLINE}</h1><div>2024-05-13 09:16</div><div><p>{'农户带着新米赶来，摆起集市。' * 4}</p>%s</div>"
+ARTICLE = (
+    f"<title>{HEADLINE}</title><h1>{HEADLINE}</h1><div>2024-05-13 09:16</div><div>"
+    f"<p>{'农户带着新米赶来，摆起集市。' * 4}</p>%s</div>"
+)
 
 
 @pytest.fixture(scope="module")
@@ -78,11 +81,14 @@ def test_section_is_given_to_its_own_list_and_not_to_the_ranking(read):
     [
         '<rss><channel><link>/</link><item><link>/a/10001.html</link></item><item><link>/a/9.html</link>'
         "<pubDate>Mon, 01 Jan 2024 08:00:00 GMT</pubDate></item></channel></rss>",
-        '<?xml version="1.0" encoding="gb2312"?><rss><item><title>稻田 & 集市</title><link>/a/10001.html</link></item>'.encode("gbk"),
-        '<feed xmlns="http://www.w3.org/2005/Atom"><entry><link rel="edit" href="/e"/><link href="/a/10001.html"/></entry></feed>',
+        '<?xml version="1.0" encoding="gb2312"?><rss><item><title>稻田 & 集市</title><link>/a/10001.html</link>'
+        '</item>'.encode("gbk"),
+        '<feed xmlns="http://www.w3.org/2005/Atom"><entry><link rel="edit" href="/e"/>'
+        '<link href="/a/10001.html"/></entry></feed>',
         gzip.compress(b"<urlset><url><loc>/sports/</loc></url><url><loc>/a/10001.html</loc></url></urlset>", mtime=0),
         '{"data": {"list": [{"title": "集市", "url": "/a/10001.html"}]}}',
-        '<p>列表</p><script type="text/xml"><record><![CDATA[<li><a href="/a/10001.html">集市</a></li>]]></record></script>',
+        '<p>列表</p><script type="text/xml"><record><![CDATA[<li><a href="/a/10001.html">集市</a></li>]]>'
+        '</record></script>',
         '<div id="app"></div><script>var data = {"items": [{"title": "集市", "url": "/a/10001.html"}]}</script>',
     ],
     ids=["rss", "broken rss", "atom", "sitemap", "json", "markup in a script", "data in a script"],

@@ -136,3 +136,38 @@ def test_sitemap_named_in_robots_finds_an_unlisted_article(tmp_path):
     with desk_for(tmp_path, app) as desk:
         desk.run()
     assert hidden.title in desk.articles()
+
+
+def test_pager_that_counts_by_cursor_stops_too(tmp_path):
+    site = small(per_section=3)
+
+    def app(asked):
+        if asked.path != "/":
+            return site(asked)
+        start = int(asked.fields().get("after", "900")) - 900
+        links = "".join(f"<li>{site.link(each)}</li>" for each in site.room.listed()[start : start + 3])
+        return Answer(f'<ul>{links}</ul><a href="/?after={start + 903}">下一页</a>')
+
+    with desk_for(tmp_path, app, news={"back_pages": 3}) as desk:
+        assert desk.run().figures["records"] == 9
+
+
+def test_date_in_an_odd_place_is_found_by_the_sites_template(tmp_path):
+    def app(asked):
+        if asked.path == "/":
+            return Answer(
+                "".join(f'<li><a href="/a/1000{n}.html">云岫县第{n}届丰收节开幕</a></li>' for n in range(1, 6))
+            )
+        if not asked.path.startswith("/a/"):
+            return Answer("", 404)
+        n = int(asked.path[7])
+        remark = "本文曾在晚报第二版刊出，略有删节。" * (n == 5)  # a sentence, so its date is not trusted by itself
+        return Answer(
+            f'<h1>云岫县第{n}届丰收节开幕</h1><div class="when"><i>2024-05-0{n}</i> {remark}</div>'
+            f'<div class="text"><p>{f"农户带着{n}袋新米赶来，摆起了集市。" * 9}</p><p>集市开到第{n}天。</p></div>'
+        )
+
+    with desk_for(tmp_path, app) as desk:
+        desk.run()
+    assert all("published_at" in record.values for record in desk.articles().values())
+    assert len(desk.articles()) == 5

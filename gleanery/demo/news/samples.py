@@ -8,7 +8,7 @@ from gleanery.demo.news.wire import Wire
 from gleanery.demo.news.wording import STORY, STORY_SECTION
 from gleanery.demo.sample import Sample
 
-STYLES = (Portal, Gazette, Wire)
+STYLES: tuple[type[NewsSite], ...] = (Portal, Gazette, Wire)
 
 
 def news_sites() -> dict[str, NewsSite]:

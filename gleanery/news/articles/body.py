@@ -14,6 +14,8 @@ _DISCOUNTS = {Part.ASIDE: 0.25, Part.COMMENTS: 0.05, Part.HIDDEN: 0.25, Part.CAP
 SHARES = (1.0, 0.5, 0.2)  # of a line's worth, for the boxes around it
 NAMED_BODY_BONUS = 1.6
 OUT_OF_PLACE = 0.2  # above the headline, or below a heading such as "related news"
+PICTURE_WORTH = 100
+MAX_LINES_ABOVE_PICTURE = 8
 IN_TEASER = 0.1
 MAX_HEADING_SIZE = 40
 HALVING_DISTANCE = 1500  # so much prose between the headline and a box halves its score
@@ -48,7 +50,7 @@ def find_body(layout: Layout, headline: Line | None, words: Vocabulary) -> Regio
     teasers, closing = teaser_lines(layout), _closing_line(layout, headline, words)
     core = _core(layout, headline, teasers, closing)
     region = Region(core, core.start, core.end, frozenset(core.outward()), teasers)
-    return _widened(_with_wrappers(region, layout), layout, headline, closing) if layout.lines else region
+    return _widened(_with_wrappers(region, layout), layout, headline, closing) if core.end > core.start else region
 
 
 def _closing_line(layout: Layout, headline: Line | None, words: Vocabulary) -> int:
@@ -71,7 +73,8 @@ def _holders(line: Line) -> list[Box]:
     return holders or [line.box]
 
 
-def _core(layout: Layout, headline: Line | None, teasers: set[Line], closing: int) -> Box:
+def _worths(layout: Layout, headline: Line | None, teasers: set[Line], closing: int) -> list[float]:
+    """Each line's worth, less what its place takes off."""
     weights: dict[Box | None, float] = {None: 1.0}
     for box in layout.boxes:
         is_around_headline = headline is not None and box.holds(headline.number)
@@ -80,11 +83,20 @@ def _core(layout: Layout, headline: Line | None, teasers: set[Line], closing: in
     worths[closing:] = [worth * OUT_OF_PLACE for worth in worths[closing:]]
     for line in teasers:
         worths[line.number] *= IN_TEASER
+    return worths
+
+
+def _core(layout: Layout, headline: Line | None, teasers: set[Line], closing: int) -> Box:
+    worths = _worths(layout, headline, teasers, closing)
     scores: dict[Box, float] = defaultdict(float)
     for line, worth in zip(layout.lines, worths, strict=True):
         if worth:
             for box, share in zip(_holders(line), SHARES, strict=False):
                 scores[box] += worth * share
+    for _, box, number in layout.images if headline else ():  # some notices are nothing but scans
+        named = next((outer for outer in islice(box.outward(), 3) if outer.part is Part.BODY), None)
+        if named and headline and headline.number < number <= headline.number + MAX_LINES_ABOVE_PICTURE:
+            scores[named] += PICTURE_WORTH
     prose = [0.0, *accumulate(worth * line.is_prose for line, worth in zip(layout.lines, worths, strict=True))]
     sizes = [0, *accumulate(line.size for line in layout.lines)]
     links = [0, *accumulate(line.link_size for line in layout.lines)]

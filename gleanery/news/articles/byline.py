@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterable
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from gleanery.news.articles.lines import Layout, Line
 from gleanery.news.articles.metadata import Metadata
 from gleanery.news.articles.names import Part
+from gleanery.news.articles.teasers import HEADLINE_SIZE
 from gleanery.news.articles.vocabulary import Vocabulary
 
 LINES_BELOW_HEADLINE = 25
@@ -27,7 +28,9 @@ _REPORTER = re.compile(r"[(（][^()（）]{0,12}记者\s*([\u4e00-\u9fff]{2,4}(?
 _NOBODY = frozenset({"admin", "佚名", "未知", "不详", "无", "本站", "原创", "null", "暂无"})
 
 
-def byline_lines(layout: Layout, headline: Line | None, body: list[Line]) -> tuple[list[Line], list[Line]]:
+def byline_lines(
+    layout: Layout, headline: Line | None, body: list[Line], words: Vocabulary
+) -> tuple[list[Line], list[Line]]:
     """The lines right by the headline, nearest first, and those where only a labelled value can be trusted."""
     lines = layout.lines
     if not body and headline is None:
@@ -38,17 +41,33 @@ def byline_lines(layout: Layout, headline: Line | None, body: list[Line]) -> tup
     below = lines[top + 1 : min(start, top + 1 + LINES_BELOW_HEADLINE)]
     above = lines[max(0, top - LINES_OF_RECORD_CARD) : top][::-1]
     after = lines[body[-1].number + 1 :][:LINES_AFTER_BODY] if body else []
+    after = list(takewhile(lambda line: not words.comments.match(line.text), after))
     before_body = lines[max(top + 1 + LINES_BELOW_HEADLINE, start - LINES_AFTER_BODY) : start]
     # A summary that was taken for the body's start may stand between the headline and its byline.
     later = [line for line in lines[start : start + LINES_ABOVE_HEADLINE + 1] if line.box.part is Part.BYLINE]
     near = [line for line in (*below, *before_body, *later) if line not in own or not line.is_prose]
+    near = [line for line in near if not is_about_event(line, layout, words)]
     # Above a menu or a breadcrumb is the site's header, which shows today's date.
     kicker = list(takewhile(lambda line: not line.is_link and ">" not in line.text, above[:LINES_ABOVE_HEADLINE]))
+    if kicker and _is_teaser(lines[kicker[-1].number - 1]):
+        kicker.pop()
     return _short([*near, *kicker]), _short([*above[len(kicker) :], *after])
 
 
+def is_about_event(line: Line, layout: Layout, words: Vocabulary) -> bool:
+    """A time beside a place says when a lecture or a meeting is."""
+    if not words.any_label.search(line.text) or words.source_label.search(line.text):
+        return False
+    return any(words.venue.search(each.text) for each in layout.lines[line.number : line.number + 2])
+
+
+def _is_teaser(line: Line) -> bool:
+    return line.link_size == line.size > HEADLINE_SIZE and " " not in line.text
+
+
 def _short(lines: Iterable[Line]) -> list[Line]:
-    return [line for line in lines if line.size <= MAX_LINE_SIZE and line.box.part is not Part.COMMENTS]
+    short = (line for line in lines if line.size <= MAX_LINE_SIZE)
+    return [line for line in short if all(box.part is not Part.COMMENTS for box in islice(line.box.outward(), 3))]
 
 
 def find_author(lines: list[Line], body: list[Line], layout: Layout, metadata: Metadata, words: Vocabulary) -> str:

@@ -23,7 +23,8 @@ def find_images(page: Page, layout: Layout, region: Region, body: list[Line], he
     """Those in the body's box, and the lead picture between it and the headline."""
     top = headline.number + 1 if headline and headline.number < region.end else region.start
     bottom = body[-1].number + 1 if body else region.end
-    base, found = base_url(page), {}
+    base = base_url(page)
+    found: dict[str, None] = {}
     for image, box, number in layout.images:
         around = list(box.outward())
         is_inside = region.core in around or region.start < number < region.end

@@ -22,6 +22,7 @@ AMPLE_PROSE = 1200
 MAX_TEASER_SHARE = 0.6
 MAX_LABEL_SIZE = 100
 
+_NEEDED_BY_SIGNS = (3, 2, 1, 0.3, 0.3)  # each sign of an article lowers the prose that it takes
 _FORUM_SOFTWARE = re.compile(r"discuz|discourse|phpbb|vbulletin|xenforo|phpwind|mybb|flarum|nodebb", re.IGNORECASE)
 _FORUM_TYPES = frozenset({"DiscussionForumPosting", "QAPage", "Question"})
 _FORUM_MARKUP = re.compile(r"schema\.org/(?:DiscussionForumPosting|QAPage|Question)\b")
@@ -42,8 +43,8 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True)
 class Evidence:
-    url: str
-    """The page's address, or the one that it declares."""
+    urls: list[str]
+    """The page's address, and the one that it declares."""
     layout: Layout
     metadata: Metadata
     region: Region
@@ -51,6 +52,7 @@ class Evidence:
     headline: Headline
     published: Published | None
     has_images: bool
+    has_source: bool
 
     @property
     def is_declared_article(self) -> bool:
@@ -59,30 +61,31 @@ class Evidence:
 
 
 def judge_page(seen: Evidence, words: Vocabulary) -> Kind:
-    if _is_forum(seen, words):
-        return Kind.FORUM
     headlines = [line for line in seen.layout.lines if is_headline_link(line)]
-    if seen.headline.text and not _is_teasers(seen) and _is_article(seen, headlines):
-        return Kind.ARTICLE
-    return Kind.INDEX if len(headlines) >= MIN_TEASERS else Kind.OTHER
+    is_article = bool(seen.headline.text) and not _is_teasers(seen) and _is_article(seen, headlines)
+    # Repeated boxes with times are posts only on a page of prose: an index has them too.
+    if _forum_signs(seen, words) + (_thread_signs(seen) if is_article else 0) >= MIN_FORUM_SIGNS:
+        return Kind.FORUM
+    return Kind.ARTICLE if is_article else Kind.INDEX if len(headlines) >= MIN_TEASERS else Kind.OTHER
 
 
 def _is_article(seen: Evidence, headlines: list[Line]) -> bool:
     region, shown = seen.region, seen.headline.line
-    prose = sum(line.worth for line in seen.body if line.is_prose)
-    worth = sum(line.worth for line in seen.body)
+    sentences = [line for line in seen.body if line.is_prose or line.text.endswith(("。", "."))]
+    prose = sum(line.size - line.link_size for line in sentences)
+    worth = max(prose, sum(line.worth for line in seen.body))
     top = shown.number if shown and shown.number < region.end else region.start
     listed = sum(
         line.link_size for line in headlines if top < line.number < region.end and not region.is_apart(line.box)
     )
     has_byline = bool(shown and seen.published and seen.published.is_shown)
     is_headline = size_of(seen.headline.text) >= HEADLINE_SIZE and not (shown and shown.is_link and not prose)
-    is_front = addresses.is_home(seen.url) or _FRONT_TITLE.search(seen.metadata.title)
-    if is_front or addresses.looks_like_listing(seen.url) or "CollectionPage" in seen.metadata.types:
+    is_front = any(addresses.is_home(url) or addresses.looks_like_listing(url) for url in seen.urls)
+    if is_front or _FRONT_TITLE.search(seen.metadata.title) or "CollectionPage" in seen.metadata.types:
         # Some sites declare their home page as the address of every article.
         is_own = shown is not None and not shown.is_link
-        return has_byline and is_headline and is_own and prose > max(listed, MIN_UNDATED_PROSE)
-    is_announced = seen.is_declared_article or addresses.looks_like_article(seen.url)
+        return has_byline and is_headline and is_own and prose > listed
+    is_announced = seen.is_declared_article or any(map(addresses.looks_like_article, seen.urls))
     if (
         shown
         and shown.is_link
@@ -94,10 +97,10 @@ def _is_article(seen: Evidence, headlines: list[Line]) -> bool:
         return bool(prose or (is_headline and (has_byline or seen.has_images)))
     if has_byline and is_headline:
         is_list_below = prose > 0 and not any(top < line.number < seen.body[-1].number for line in headlines)
-        return (is_list_below or worth > listed / 2) and bool(prose or seen.has_images or not listed)
-    signs = bool(shown) + bool(seen.published) + is_headline + is_announced
+        return (is_list_below or worth >= listed / 2) and bool(prose or seen.has_images or not listed)
+    signs = bool(shown) + bool(seen.published) + (is_headline or bool(shown and shown.box.tag == "h1")) + is_announced
     needed = MIN_UNDATED_PROSE + min(AMPLE_PROSE, sum(line.size for line in headlines) / 2)
-    return prose >= needed * (3, 2, 1, 0.3, 0.3)[signs] and worth > listed
+    return prose >= needed * _NEEDED_BY_SIGNS[signs] and worth > listed
 
 
 def _is_teasers(seen: Evidence) -> bool:
@@ -120,32 +123,37 @@ def _is_teasers(seen: Evidence) -> bool:
     return max(headed * (not has_byline), cut) >= max(MIN_TEASERS, MAX_TEASER_SHARE * len(prose))
 
 
-def _is_forum(seen: Evidence, words: Vocabulary) -> bool:
+def _forum_signs(seen: Evidence, words: Vocabulary) -> int:
     """Signs are added up, since forum software also serves portals, whose articles keep its menus."""
-    around = list(seen.region.core.outward())
-    if seen.metadata.types & _FORUM_TYPES or any(
-        _FORUM_MARKUP.search(box.element.get("itemtype", "")) for box in around
-    ):
-        return True
-    if "NewsArticle" in seen.metadata.types or "articletitle" in seen.metadata.tags:
-        return False
-    own = set(seen.body)
-    labels = (line for line in seen.layout.lines if line.size < MAX_LABEL_SIZE and not (line in own and line.is_prose))
-    counts = Counter(words.forum.findall("\n".join(line.text for line in labels if line.link_size < 40).lower()))
-    names = {name for box in around[:8] if _POST.search(name := box.element.get("class", ""))}
-    posts = Counter(name for box in seen.layout.boxes if (name := box.element.get("class")) in names)
-    lines = seen.layout.lines[seen.region.start : seen.region.end]
-    inside = "\n".join(line.text for line in lines if line.size < MAX_LABEL_SIZE and not seen.region.is_apart(line.box))
+    around, metadata = list(seen.region.core.outward()), seen.metadata
+    if metadata.types & _FORUM_TYPES or any(_FORUM_MARKUP.search(box.element.get("itemtype", "")) for box in around):
+        return MIN_FORUM_SIGNS
+    labels = (line for line in seen.layout.lines if line.size < MAX_LABEL_SIZE and not is_headline_link(line))
+    counts = Counter(words.forum.findall("\n".join(line.text for line in labels if "。" not in line.text).lower()))
     signs = (
         len(counts) + sum(count > 1 for count in counts.values()),
-        2 * bool(_FORUM_SOFTWARE.search(seen.metadata.first("generator"))),
-        4 * bool(addresses.skipped_words(seen.url, words.forum_path)),
+        2 * bool(_FORUM_SOFTWARE.search(metadata.first("generator"))),
+        4 * any(addresses.skipped_words(url, words.forum_path) for url in seen.urls),
         2 * any(_FORUM_NAME.search(box.element.get("class", "")) for box in around),
-        2 * bool(words.forum_title.search(seen.metadata.title.replace(seen.headline.text, ""))),
+        2 * bool(words.forum_title.search(metadata.title.replace(seen.headline.text, ""))),
+        -2 * seen.is_declared_article,
+        -3 * seen.has_source,
+        -8 * ("NewsArticle" in metadata.types or "articletitle" in metadata.tags),
+    )
+    return sum(signs)
+
+
+def _thread_signs(seen: Evidence) -> int:
+    """Whether the prose is one post among others. Comments below an article lie outside its body."""
+    region, around = seen.region, list(seen.region.core.outward())
+    names = {name for box in around[:8] if _POST.search(name := box.element.get("class", ""))}
+    posts = Counter(box.element.get("class") for box in seen.layout.boxes if box.element.get("class") in names)
+    lines = (line for line in seen.layout.lines[region.start : region.end] if line.size < MAX_LABEL_SIZE)
+    inside = "\n".join(line.text for line in lines if line not in region.teasers and not region.is_apart(line.box))
+    signs = (
         3 * any(count >= MIN_TEASERS for count in posts.values()),
         2 * any(box.part is Part.COMMENTS and box.start > 0 for box in around),
         3 * (len(_CLOCK.findall(inside)) >= MIN_TEASERS),
         2 * (len(_FLOOR.findall(inside)) >= MIN_TEASERS),
-        -2 * seen.is_declared_article,
     )
-    return sum(signs) >= MIN_FORUM_SIGNS
+    return sum(signs)

@@ -13,10 +13,12 @@ from gleanery.text.normal import collapse
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 # Sizes are UTF-8 bytes, which makes a Chinese character worth three letters: about what it says.
-SENTENCE_SIZE = 40
+MIN_SENTENCE_SIZE = 18
+PROSE_SIZE = 40
 LONG_SIZE = 200  # prose even without a full stop
 FRAGMENT_WORTH = 0.2
 
+_DATELINE = re.compile(r"\D{0,8}\d{4}[-/.]\d\d?[-/.]\d")  # some sites put the byline inside the heading
 _SENTENCE = re.compile(r"[。！？；，]|[^\W\d][.!?।؟][\"'”’)]?(?: |$)")
 
 
@@ -57,7 +59,7 @@ class Line:
 
     @property
     def is_prose(self) -> bool:
-        return self.worth >= SENTENCE_SIZE
+        return self.worth >= PROSE_SIZE
 
 
 @dataclass(slots=True)
@@ -119,7 +121,12 @@ class _Writer:
             if not is_block and part is Part.HIDDEN and len(element) < 2:
                 return False
             # A named span counts as a box unless it stands in running text.
-            if is_block or (part is not Part.PLAIN and not self.pieces and not (element.tail or "").strip()):
+            is_dateline = self.box.tag in HEADINGS and _DATELINE.match(element.text or "") and self.pieces
+            if (
+                is_block
+                or is_dateline
+                or (part is not Part.PLAIN and not self.pieces and not (element.tail or "").strip())
+            ):
                 self.end_line()
                 self.box = Box(element, tag, part, self.box, len(layout.lines))
                 layout.boxes.append(self.box)
@@ -151,6 +158,6 @@ class _Writer:
 def _line(number: int, text: str, box: Box, link_size: int) -> Line:
     size = size_of(text)
     plain = max(0, size - link_size)
-    is_sentence = size >= LONG_SIZE or (size >= SENTENCE_SIZE and _SENTENCE.search(text) is not None)
+    is_sentence = size >= LONG_SIZE or (size >= MIN_SENTENCE_SIZE and _SENTENCE.search(text) is not None)
     worth = 0 if plain < 0.3 * size else plain if is_sentence and box.tag not in HEADINGS else plain * FRAGMENT_WORTH
     return Line(number, text, box, size, link_size, worth)

@@ -22,6 +22,7 @@ class Metadata:
     types: frozenset[str]
     """The schema.org types of the outermost things described."""
     breadcrumb: list[str]
+    body: str
 
     def values(self, *names: str) -> list[str]:
         return [self.tags[name] for name in names if name in self.tags]
@@ -42,7 +43,8 @@ def read_metadata(page: Page) -> Metadata:
     steps = next((thing.get("itemListElement") for thing in things if _type(thing) == "BreadcrumbList"), None)
     names = [_text(step) or _text(step.get("item")) for step in _things(steps)]
     title = collapse(page.root.findtext(".//title") or "")
-    return Metadata(title, tags, frozenset(map(_type, things)), [name for name in names if name])
+    body = next((text for thing in articles if isinstance(text := thing.get("articleBody"), str)), "")
+    return Metadata(title, tags, frozenset(map(_type, things)), [name for name in names if name], body)
 
 
 def _meta_tags(page: Page) -> dict[str, str]:

@@ -59,7 +59,12 @@ def part_of(element: Element, tag: str) -> Part:
         return Part.BODY
     if get("role") in _ROLES:
         return Part.ASIDE
-    return _TAGS.get(tag) or _named(f"{get('class', '')} {get('id', '') if tag[0] != 'h' else ''}")
+    # A heading's id is its own words, which name nothing.
+    return _TAGS.get(tag) or (_named(get("class", "")) if tag[0] == "h" else named_part(element))
+
+
+def named_part(element: Element) -> Part:
+    return _named(f"{element.get('class', '')} {element.get('id', '')}")
 
 
 @lru_cache(maxsize=16_384)

@@ -4,6 +4,7 @@ import re
 from itertools import groupby, islice
 
 from gleanery.news.articles.body import Region
+from gleanery.news.articles.byline import is_about_event
 from gleanery.news.articles.lines import HEADINGS, Box, Layout, Line
 from gleanery.news.articles.title import Headline, title_key
 from gleanery.news.articles.vocabulary import Vocabulary
@@ -33,6 +34,8 @@ def own_lines(layout: Layout, region: Region, headline: Headline, vocabulary: Vo
 
     start, end = _byline_after_summary(lines, worth, vocabulary), len(lines)
     while start < end and (_is_byline(lines[start], vocabulary) or is_edge(lines[start])):
+        if is_about_event(lines[start], layout, vocabulary):
+            break
         start += 1
     while start < end and (lines[end - 1].box.tag in HEADINGS or is_edge(lines[end - 1])):
         end -= 1

@@ -133,7 +133,9 @@ def _rank(line: Line, previous: Line, moment: Moment, is_near: bool, words: Voca
         return None
     if words.update_date.search(before):
         return _Rank.UPDATED if is_near else None
-    if words.date_label.search(before):
+    if label := words.date_label.search(before):
+        if is_near and len(label[0].rstrip(":： ")) <= 2:  # a bare 时间 may as well be an event's
+            return _Rank.NEAR
         return _Rank.LABELLED_NEAR if is_near else _Rank.LABELLED_FAR
     if is_byline:
         return _Rank.NEAR if is_near else _Rank.IN_FAR_BYLINE

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from gleanery.news.articles.body import find_body
 from gleanery.news.articles.byline import byline_lines, find_author, find_source
+from gleanery.news.articles.carried import carried_paragraphs
 from gleanery.news.articles.images import find_images
 from gleanery.news.articles.kind import Evidence, Kind, judge_page
 from gleanery.news.articles.lines import Layout, lay_out
@@ -15,6 +16,8 @@ from gleanery.news.articles.sections import find_section
 from gleanery.news.articles.title import declared_headline, settled_headline
 from gleanery.news.articles.vocabulary import Vocabulary
 from gleanery.page.parse import Page
+
+MAX_STUB_LENGTH = 200  # what a page shows before its scripts run: a notice, or a footer
 
 
 @dataclass(frozen=True)
@@ -35,12 +38,15 @@ def read_news_page(page: Page, words: Vocabulary, clock: Clock) -> NewsPage:
     if headline.line not in (None, anchor):
         region = find_body(layout, headline.line, words)
     body = own_lines(layout, region, headline, words)
-    near, far = byline_lines(layout, headline.line, body)
+    near, far = byline_lines(layout, headline.line, body, words)
     published = find_published(page, layout, near, far, metadata, words, clock)
     images = find_images(page, layout, region, body, headline.line)
+    text = "\n".join(paragraphs_of(body))
+    carried = "\n".join(carried_paragraphs(page, metadata)) if len(text) < MAX_STUB_LENGTH else ""
+    is_stub = len(carried) > 2 * len(text)
     article = Article(
         title=headline.text,
-        text="\n".join(paragraphs_of(body)),
+        text=carried if is_stub else text,
         published_at=published.at.isoformat() if published else "",
         published_text=published.text if published else "",
         is_time_relative=bool(published and published.is_relative),
@@ -49,6 +55,8 @@ def read_news_page(page: Page, words: Vocabulary, clock: Clock) -> NewsPage:
         section=find_section(layout, metadata, headline.text, region.first_prose(layout), words),
         images=images,
     )
-    url = page.url or metadata.first("og:url", "canonical")
-    evidence = Evidence(url, layout, metadata, region, body, headline, published, bool(images))
-    return NewsPage(judge_page(evidence, words), article, layout, metadata)
+    urls = [page.url, metadata.first("og:url", "canonical")]
+    evidence = Evidence(urls, layout, metadata, region, body, headline, published, bool(images), bool(article.source))
+    return NewsPage(
+        Kind.ARTICLE if is_stub and headline.text else judge_page(evidence, words), article, layout, metadata
+    )

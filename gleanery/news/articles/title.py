@@ -2,23 +2,25 @@
 
 import re
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from gleanery.news.articles.lines import HEADINGS, Layout, Line, size_of
 from gleanery.news.articles.metadata import Metadata
 from gleanery.news.articles.names import Part
-from gleanery.news.articles.teasers import HEADLINE_SIZE
+from gleanery.news.articles.teasers import HEADLINE_SIZE, is_headline_link
 from gleanery.news.articles.vocabulary import Vocabulary
 
 MAX_TITLE_SIZE = 360
 MIN_TITLE_SIZE = 6
-SURE_SCORE = 1.5  # the whole of a declared title, in a heading
+LINES_OF_HEADING = 3
+SURE_SCORE = 1.8  # the whole of a declared title, in a heading
 MAX_NAME_SIZE = 36  # of a site or an office
 MAX_PLAIN_LINES_ABOVE_BODY = 8
 MAX_LINES_ABOVE_BODY = 40  # bylines, share buttons and captions
 
 _DECLARED = ("articletitle", "og:title", "ld:headline", "twitter:title", "headline", "title")
 _DATE = re.compile(r"\d{4}[-/.年]\d\d?[-/.月]\d")
+_BYLINE = re.compile(r"(?:^|[:：] ?)\d{4}[-/.年]\d\d?[-/.月]\d\d?日?(?: |$)")
 _NOT_WORD = re.compile(r"[\W_]+")
 _SEPARATOR = re.compile(r"\s*(?:[_|｜»]+|\s[-–—·•/:>]+\s|--+|(?<=[^\0-\x7f])\s?[-–]|[-–]\s?(?=[^\0-\x7f]))\s*")
 _NAMED_TITLE = re.compile(r"tit(?:le)?(?![a-z])|headline|biaoti|(?<![a-z])(?:bt|h1)(?![a-z])", re.IGNORECASE)
@@ -63,7 +65,9 @@ def declared_headline(layout: Layout, metadata: Metadata) -> Headline | None:
             shares += [0.9 * len(core) / len(key) for core in cores if core in key]
         if any(key in whole for whole in keys):
             shares.append(min(1.0, size_of(key) / max(map(size_of, cores), default=1)))
-        if (share := max(shares, default=0.0)) >= 0.5:
+        is_over_date = bool(shares) and _has_date_below(layout, last, 1) and not line.is_link
+        if (share := max(shares, default=0.0)) >= (0.3 if is_over_date else 0.5):
+            share += 0.5 * is_over_date + 0.3 * any(whole.startswith(key) for whole in keys)
             score = share + _prominence(line) + min(line.size, 60) / 200 - is_past / 2
             if score > best_score:
                 best, best_score = Headline(text, last), score
@@ -74,32 +78,54 @@ def settled_headline(
     declared: Headline | None, layout: Layout, metadata: Metadata, body_start: int, words: Vocabulary
 ) -> Headline:
     """Many sites declare only their own name, or the section's. Then the heading above the body is the headline."""
-    above = layout.lines[max(0, body_start - MAX_LINES_ABOVE_BODY) : body_start + 1]
     title = _without_site(metadata.first(*_DECLARED) or metadata.title, metadata)
     is_bare = size_of(title) <= MAX_NAME_SIZE
-    headings = [line for line in above if MIN_TITLE_SIZE <= line.size <= MAX_TITLE_SIZE and _prominence(line) > 0.1]
-    shown = max(headings, key=lambda line: (_prominence(line) + min(line.size, 45) / 100, line.number), default=None)
     line = declared.line if declared else None
-    if line and line.number > body_start + MAX_LINES_ABOVE_BODY * (not is_bare):
+    if declared and line and line.number > body_start + MAX_LINES_ABOVE_BODY * declared.is_sure:
         line = None
     is_placed = line is not None and body_start - line.number <= MAX_PLAIN_LINES_ABOVE_BODY and not line.link_size
+    above = layout.lines[max(0, body_start - MAX_LINES_ABOVE_BODY) : body_start + 1]
+    shown = _best_heading(above, layout)
     if is_bare and not is_placed and (shown is None or shown.size < HEADLINE_SIZE):
         shown = _plain_headline(above[-MAX_PLAIN_LINES_ABOVE_BODY:], words) or shown
     if declared and line:
-        if shown is None or shown.number <= line.number:
-            return declared
-        is_outdone = shown.box.tag == "h1" and _prominence(shown) > _prominence(line)
-        is_name = is_bare and shown.size > line.size and not (declared.is_sure and is_placed)
-        if not is_outdone and not (is_name and not _is_dated_between(layout, line, shown)):
-            return declared
-    if shown and (shown.box.tag == "h1" or is_bare or shown.size > size_of(title)):
+        may_be_name = is_bare and not (declared.is_sure and is_placed)
+        return (
+            Headline(*_whole_heading(shown, layout))
+            if shown and _outdoes(shown, line, layout, may_be_name)
+            else declared
+        )
+    if shown and (is_bare or shown.box.tag == "h1" or shown.size > size_of(title) or _has_date_below(layout, shown, 1)):
         return Headline(*_whole_heading(shown, layout))
     return Headline(title)
 
 
-def _is_dated_between(layout: Layout, line: Line, later: Line) -> bool:
-    """A date right under a line marks it as the headline, and what follows as a subheading."""
-    return any(_DATE.search(each.text) for each in layout.lines[line.number + 1 : min(later.number, line.number + 4)])
+def _best_heading(lines: list[Line], layout: Layout) -> Line | None:
+    def score(line: Line) -> tuple[float, int]:
+        is_dated = _has_date_below(layout, line, LINES_OF_HEADING) and not line.is_link
+        return _prominence(line) + min(line.size, 45) / 100 + 0.4 * is_dated, line.number
+
+    headings = (line for line in lines if MIN_TITLE_SIZE <= line.size <= MAX_TITLE_SIZE and _prominence(line) > 0.1)
+    return max(headings, key=score, default=None)
+
+
+def _outdoes(heading: Line, declared: Line, layout: Layout, may_be_name: bool) -> bool:
+    """Whether a heading nearer to the body is the headline, and the declared line a logo or a breadcrumb."""
+    between = layout.lines[declared.number + 1 : heading.number]
+    if heading.number <= declared.number:
+        return False
+    if heading.box.tag == "h1" and _prominence(heading) > _prominence(declared):
+        return True
+    if _has_date_below(layout, declared, min(LINES_OF_HEADING, len(between))):
+        return False
+    is_past_links = heading.size >= HEADLINE_SIZE and any(map(is_headline_link, between))
+    return (is_past_links and _has_date_below(layout, heading, 1)) or (may_be_name and heading.size > declared.size)
+
+
+def _has_date_below(layout: Layout, line: Line, within: int) -> bool:
+    """A date right under a line marks it as the headline."""
+    below = layout.lines[line.number + 1 : line.number + 1 + within]
+    return any(_DATE.search(each.text) and "。" not in each.text and not is_headline_link(each) for each in below)
 
 
 def _plain_headline(lines: list[Line], words: Vocabulary) -> Line | None:
@@ -118,9 +144,9 @@ def _plain_headline(lines: list[Line], words: Vocabulary) -> Line | None:
 def _whole_heading(line: Line, layout: Layout) -> tuple[str, Line]:
     """Long official titles are broken over several lines of one heading."""
     box = line.box
-    if 1 < box.end - box.start <= 3 and (box.tag in HEADINGS or _is_named_title(line)):
+    if 1 < box.end - box.start <= LINES_OF_HEADING and (box.tag in HEADINGS or _is_named_title(line)):
         own = layout.lines[box.start : box.end]
-        if all(each.box is box for each in own):
+        if all(each.box is box and not _BYLINE.search(each.text) for each in own):
             return " ".join(each.text for each in own), own[-1]
     return line.text, line
 
@@ -131,11 +157,11 @@ def _is_named_title(line: Line) -> bool:
 
 
 def _prominence(line: Line) -> float:
-    boxes = list(line.box.outward())
+    boxes = list(islice(line.box.outward(), 4))
     tags = {box.tag for box in boxes[:3]}
     score = 0.6 if "h1" in tags else 0.3 if "h2" in tags else 0.2 if tags & HEADINGS else 0.0
     score += 0.2 * _is_named_title(line) - 0.25 * line.is_link
-    return score - 0.3 * any(box.part in (Part.ASIDE, Part.HIDDEN, Part.COMMENTS) for box in boxes[:4])
+    return score - 0.3 * any(box.part in (Part.ASIDE, Part.HIDDEN, Part.COMMENTS) for box in boxes)
 
 
 def _without_site(title: str, metadata: Metadata) -> str:

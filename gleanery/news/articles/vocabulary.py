@@ -26,6 +26,8 @@ class Vocabulary:
     notice: re.Pattern[str]
     pointer: re.Pattern[str]
     breadcrumb: re.Pattern[str]
+    venue: re.Pattern[str]
+    comments: re.Pattern[str]
     editor: re.Pattern[str]
     forum_title: re.Pattern[str]
     forum_path: frozenset[str]
@@ -56,11 +58,13 @@ def compile_vocabulary(domain: Domain) -> Vocabulary:
         source_label=pattern(sources, after=r"\s*(?:[:：/|丨｜]\s*|$)"),
         any_label=pattern((*dates, *authors, *sources, *listed("byline")), after=r"\s*[:：]"),
         credit=pattern((*listed("credit"), *listed("editor")), _OPENING, r"\s*(?:[:：/|丨｜】]|(?<![a-z])\s)"),
-        end_of_body=pattern(listed("end_of_body"), _OPENING),
+        end_of_body=pattern((*listed("end_of_body"), *listed("comments")), _OPENING),
         furniture=pattern(listed("furniture"), r"(?:[\W_]*", r"){1,4}[\W_]*"),
         notice=pattern(listed("notice")),
         pointer=pattern(listed("pointer"), _OPENING, r".{0,12}[:：|】>»]"),
         breadcrumb=pattern(listed("breadcrumb"), after=r"\s*是?\s*[:：]?"),
+        venue=pattern(listed("venue"), after=r"\s*[:：]"),
+        comments=pattern(listed("comments"), _OPENING),
         editor=pattern(listed("editor"), _OPENING, r"\s*[:：/|丨｜】 ]"),
         forum_title=pattern(listed("forum_title")),
         forum_path=frozenset(listed("forum_path")),

@@ -164,7 +164,7 @@ def _main_list(articles: list[Anchor], page_url: str) -> set[str]:
 def _day_beside(anchor: Anchor, layout: Layout, clock: Clock) -> date | None:
     """The date in the link's own row or card. One inside the headline does not count."""
     for box in anchor.box.outward():
-        lines = layout.lines[box.start : box.end]
+        lines = layout.lines[box.start : min(box.end, box.start + MAX_CARD_LINES + 1)]
         if len(lines) > MAX_CARD_LINES or sum(line.link_size >= HEADLINE_SIZE for line in lines) > 1:
             break
         if size_of(anchor.text) < HEADLINE_SIZE and sum(line.link_size for line in lines) > size_of(anchor.text):

@@ -33,6 +33,8 @@ words:
   other_date: [生效, 实施日期, 废止, 截止, 有效期, 今天是, 当前时间, 注册, 最后登录, 会议时间, 活动时间, 报名时间, 开始时间, 结束时间, today is]
   # One after these counts only where the page states no other.
   update_date: [更新, 修改, 成文日期, 生成日期, updated, update, modified, edited, reviewed]
+  # A time beside one of these labels is that of an event.
+  venue: [地点, 地 点, 地點, venue, where]
   # Labels in the line under a headline, besides those of the attributes.
   byline: [编辑, 责编, 责任编辑, 編輯, 浏览, 浏览量, 浏览次数, 点击, 点击数, 点击量, 点击率, 阅读, 阅读量, 访问量, 人气, 字号, 字体, 分享, 分享到, 打印, 评论,
            审核, 摄影, 索引号, 文号, 发文字号, 主题分类, 成文日期, 更新时间, 栏目, 分类, 标签, 关键词, views, updated, category, tags]
@@ -44,18 +46,20 @@ words:
            sources, via, category, categories, photo, image, photo credit, image credit]
   # A short line that begins with one of these ends the body.
   end_of_body: [相关阅读, 相关新闻, 相关文章, 相关报道, 相关链接, 相关推荐, 相关稿件, 相关内容, 相关资讯, 相关信息, 延伸阅读, 推荐阅读, 热门推荐, 热门文章, 精彩推荐,
-                往期推荐, 往期回顾, 往期精彩, 更多精彩, 猜你喜欢, 为你推荐, 为您推荐, 大家都在看, 热点新闻, 热门新闻, 精彩图片, 全部评论, 网友评论, 我要评论, 发表评论, 热门评论, 最新评论, 上一篇, 下一篇, 上一条, 下一条,
+                往期推荐, 往期回顾, 往期精彩, 更多精彩, 猜你喜欢, 为你推荐, 为您推荐, 大家都在看, 热点新闻, 热门新闻, 精彩图片, 上一篇, 下一篇, 上一条, 下一条,
                 免责声明, 版权声明, 特别声明, 郑重声明, 版权与免责声明, 相關新聞, 相關文章, 延伸閱讀, related articles, related stories,
                 related posts, related coverage, related content, you may also like, you might also like, more from,
-                more stories, read next, recommended for you, about the author, leave a reply, leave a comment,
+                more stories, read next, recommended for you, about the author,
                 share this, like this, previous article, next article, previous post, next post]
+  # So does one of these, and the dates after it are those of comments.
+  comments: [网友评论, 我要评论, 发表评论, 热门评论, 最新评论, 全部评论, 评论列表, 读者评论, 网友留言, leave a reply, leave a comment]
   # A line that is only one of these is a control or an advertisement's mark.
   furniture: [广告, 廣告, 分享, 分享到, 打印, 打印本页, 关闭, 关闭窗口, 关闭本页, 收藏, 点赞, 举报, 纠错, 我要纠错, 返回顶部, 返回首页, 返回列表, 正文, 阅读全文, 展开全文,
               上一页, 下一页, 扫一扫在手机打开当前页, advertisement, advertisements, advertising, ad, sponsored, anzeige, publicidad,
               share, tweet, print, email, comments, loading, continue reading, read more, story continues below,
               story continues below advertisement, article continues below, scroll to continue]
   # A line with one of these, at either end of the body, is the site's notice.
-  notice: [版权所有, icp备, 公网安备, 网站标识码, copyright 1, copyright 2,
+  notice: [版权所有, 网站主办, 技术支持：, icp备, 公网安备, 网站标识码, copyright 1, copyright 2,
            不得转载, 禁止转载, 请勿转载, 严禁转载, 谢绝转载, 转载请, 转载须, 如有侵权, 仅代表作者, 不代表本, 凡本网, 扫码关注, 扫描二维码, 扫一扫, 长按二维码, 长按识别,
            关注微信, 欢迎关注, 点击进入, 点击查看, 点击下载, 点击关注, 下载客户端, 查看更多, 不支持视频, 浏览器不支持, all rights reserved, ©, follow us,
            follow him on, follow her on, sign up for, sign up to, subscribe to, subscribe now, our newsletter,
@@ -66,7 +70,7 @@ words:
             don't miss, recommended, must read]
   breadcrumb: [当前位置, 您的位置, 你的位置, 现在的位置, 所在的位置, 所在位置, 现在位置, 當前位置, you are here]
   # Names in a breadcrumb or a menu that say nothing about the subject.
-  not_section: [首页, 网站首页, 主页, 正文, 详情, 内容, 文章, 文章详情, 文章内容, 新闻详情, 新闻正文, 详细内容, 列表, 新闻, 新闻中心, 新闻频道, 资讯, 频道, 滚动,
+  not_section: [首页, 网站首页, 主页, 正文, 详情, 内容, 文章, 文章详情, 文章内容, 新闻详情, 新闻正文, 详细内容, 列表, 新闻, 新闻中心, 资讯中心, 新闻资讯, 新闻频道, 资讯, 频道, 滚动,
                 滚动新闻, 最新, 最新新闻, 更多, 首頁, 新聞, home, homepage, news, article, articles, latest, latest news, blog,
                 uncategorized, more]
   # Several of these on one page make it a forum's.
