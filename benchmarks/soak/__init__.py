@@ -1,0 +1,1 @@
+"""A long run of `gleanery up` on changing sites, with outages and kills."""
