@@ -39,8 +39,8 @@ _SESSION = f"""
     set tcp_keepalives_idle = 10; set tcp_keepalives_interval = 5; set tcp_keepalives_count = 4;
     set tcp_user_timeout = 30000;
     set synchronous_commit = off; -- as with SQLite, a power cut may lose the last writes but breaks nothing
-    set search_path = gleanery; -- apart from Dagster's tables
-    select pg_advisory_xact_lock({_WRITERS}); create schema if not exists gleanery; {FORMATS_TABLE}
+    set search_path = gleanery_state; -- apart from Dagster's tables
+    select pg_advisory_xact_lock({_WRITERS}); create schema if not exists gleanery_state; {FORMATS_TABLE}
 """
 _MARK_OR_TEXT = re.compile(r"'[^']*'|--.*|\?")
 _NUMBERS = psycopg2.extensions.new_type(  # a sum of integers is an integer in SQLite

@@ -122,6 +122,8 @@ class Dispatch:
         error = getattr(first.get_dagster_event().event_specific_data, "error", None)
         if error is None:
             return first.message
+        if error.cls_name == dg.DagsterExecutionInterruptedError.__name__:
+            return "it was terminated in Dagster."
         return "" if error.cls_name == "Failure" else str((error.cause or error).message).strip()
 
     def _cancel(self) -> None:

@@ -76,7 +76,7 @@ class _LeasedRun(Task):  # type: ignore[misc]
     """Dagster's task, under the lease that shows its run to be alive."""
 
     def __call__(self, execute_job_args_packed: dict[str, Any]) -> Any:
-        signal.signal(signal.SIGTERM, signal.SIG_DFL)  # a canceled run ends at once: every store survives that
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)  # Dagster would swallow the exception of Celery's handler
         run_id = unpack_value(execute_job_args_packed, ExecuteRunArgs).run_id
         with run_lease(self.data_folder, run_id, wait_s=-1):
             return self.run(execute_job_args_packed)

@@ -15,7 +15,7 @@ run_launcher:
   class: CeleryRunLauncher
   config:
     broker: {env: GLEANERY_BROKER_URL}
-    backend: null
+    backend: {env: GLEANERY_BROKER_URL}
     default_queue: crawls
     config_source:
       task_ignore_result: true

@@ -11,6 +11,7 @@ from gleanery.state.database import open_state
 from gleanery.state.workers import Workers
 
 BROKER_TIMEOUT_S = 15
+_NOISE = "Task name 'execute_job'"  # Celery warns of it, because Dagster's launcher defines it anew for each run
 
 
 def join(data_folder: Path, settings: Path) -> None:
@@ -23,7 +24,8 @@ def join(data_folder: Path, settings: Path) -> None:
     _check_broker(cluster.broker_url, settings)
     os.environ["GLEANERY_STORAGE_URL"] = f"postgresql+psycopg2://{cluster.database_url.partition('://')[2]}"
     os.environ["GLEANERY_BROKER_URL"] = cluster.broker_url
-    warnings.filterwarnings("ignore", "Task name 'execute_job'")  # Dagster's launcher defines it anew for each run
+    warnings.filterwarnings("ignore", _NOISE)
+    os.environ.setdefault("PYTHONWARNINGS", f"ignore:{_NOISE}")
 
 
 def _check_broker(url: str, settings: Path) -> None:
