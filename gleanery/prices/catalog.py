@@ -28,7 +28,7 @@ COLUMNS = {
             "sku",
             "货号",
         ),
-        *("物料编码", "item id", "item no", "item number", "product code", "code", "序号"),
+        *("物料编码", "item id", "item no", "item number", "product code", "code"),
     ),
     "title": (
         "商品名称",
@@ -65,6 +65,7 @@ COLUMNS = {
         "rrp",
     ),
     "currency": ("币种", "货币"),
+    "row": ("序号",),  # a running number changes with sorting, so it is neither an id nor a specification
     "description": ("描述", "商品描述", "产品描述", "简介", "说明"),
 }
 
@@ -82,12 +83,10 @@ def load_catalog(root: Path) -> list[Item]:
 
 
 def read_items(path: Path) -> list[Item]:
-    """Columns with other headers are specifications. Without a column of ids, a row's title is its id."""
+    """Columns with other headers are specifications. Without a column of ids, a row's title and specifications are its id."""
     sheet = read_sheet(path, COLUMNS)
-    if "title" not in sheet.labels and not {"brand", "model"} <= sheet.labels.keys():
-        found = ", ".join(filter(None, sheet.labels.values()))
-        cause = f"has no column `title`. Call one: title, name, 商品名称 or 名称; or give 品牌 and 型号. Found: {found:.200}"
-        raise InputError(path, cause, sheet.header_number)
+    if not ("title" in sheet.labels or {"brand", "model"} <= sheet.labels.keys()):
+        sheet = read_sheet(path, COLUMNS, required=["title"])  # for its message, which names the header's row
     first_rows: dict[str, int] = {}
     items = [_item(sheet, row) for row in sheet.rows]
     for item, row in zip(items, sheet.rows, strict=True):
@@ -110,7 +109,7 @@ def _item(sheet: Sheet, row: Row) -> Item:
     price, currency = _price(sheet, known.get("price", ""))
     stated = known.get("currency", "")
     return Item(
-        id=cells.get("id", title),
+        id=cells.get("id") or " ".join([title, *specifications.values()]),
         title=title,
         brand=brand,
         model=model,

@@ -113,7 +113,7 @@ def _decisions_check(decisions: Sequence[Decision], products: Mapping[str, Item]
         if product_id not in products
     ]
     if not lost:
-        return Check(DECISIONS_CHECK, True, CHECKS[DECISIONS_CHECK])
+        return Check(DECISIONS_CHECK, True, CHECKS[DECISIONS_CHECK], rows=lost)
     first = lost[0]
     said = (
         f"The catalogue has no product `{first['product']}`. See to it, or `gleanery review undo {first['decision']}`."

@@ -1,6 +1,6 @@
 -- One row per product and offer of it, the cheapest first within each currency.
 -- is_in_stock: The shop does not say that it is out of stock.
--- is_suspect: Under a quarter of the product's median price in this currency, and nobody has confirmed the link.
+-- is_suspect: Nobody has confirmed the link, and it is under 0.6 sure or under a quarter of the product's median price.
 -- is_comparable: In stock, with a price and a currency, no bundle and not suspect.
 -- is_lowest: No comparable offer of this product in this currency costs less.
 with linked as (
@@ -9,8 +9,9 @@ with linked as (
         offer.price, offer.list_price, offer.currency, offer.availability,
         coalesce(offer.url, offer.source_url) as url, offer.last_seen_at, link.confidence, link.is_bundle,
         offer.availability is distinct from 'OutOfStock' as is_in_stock,
-        coalesce(
-            not link.is_decided and offer.price * 4 < median(offer.price) filter (not link.is_bundle) over rivals, false
+        not link.is_decided and (
+            link.confidence < 0.6
+            or coalesce(offer.price * 4 < median(offer.price) filter (not link.is_bundle) over rivals, false)
         ) as is_suspect
     from {{ ref('offer_match') }} as link
     join {{ ref('offer') }} as offer on offer.id = link.offer_id

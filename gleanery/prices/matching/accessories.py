@@ -7,7 +7,7 @@ from gleanery.prices.matching.pieces import any_of
 from gleanery.prices.matching.vocabulary import Vocabulary
 from gleanery.text.normal import fold
 
-_JOINER = re.compile(r"\s*(?:[+&,、/]|and)\s*(?:\w+ )?|[\u3400-\u9fff+、/]{0,4}")
+_JOINER = re.compile(r"\s*(?:[+&,、/]|and|和|及)\s*(?:\w+ )?|[\u3400-\u9fff+、/]{0,4}")
 
 
 class Sold(NamedTuple):
@@ -22,8 +22,8 @@ class Accessories:
         self._own_parts = frozenset(map(fold, vocabulary.own_parts))
         self._accessories = frozenset(map(fold, vocabulary.accessories))
         self._thing = re.compile(any_of([*self._accessories, *vocabulary.parts, *self._own_parts]))
-        # A few characters or two words may stand between: 送原装钢化膜, with a leather case.
-        self._gift = re.compile(rf"(?:{any_of(vocabulary.gifts)})(?: ?\w{{0,5}}|(?: [a-z-]+){{1,2}} ?)$")
+        # A few characters or two words may stand between: 送原装钢化膜, with a leather case. 无 also begins 无线.
+        self._gift = re.compile(rf"(?:{any_of(vocabulary.gifts)})(?: ?\w{{0,5}}|(?: [a-z\d-]+){{1,2}}[ -]?)$|无$")
 
     def sold(self, plain: str) -> Sold:
         accessory = part = ""

@@ -40,6 +40,8 @@ _PHRASES = {
     "missing_number": "lacks a number of the product's",
     "other_capacity": "another capacity",
     "other_amount": "another size or rating",
+    "other_size": "the catalogue lists this model by size",
+    "unstated_size": "does not say which size or capacity",
     "other_network": "another network",
     "other_colour": "another colour",
     "other_specification": "a specification differs",

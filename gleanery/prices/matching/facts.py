@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 
 from gleanery.prices.matching.wording import Wording
 
@@ -12,18 +13,29 @@ MAX_PRICE_GAP = 3.0
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 
 
-def amount_signs(offer: Wording, product: Wording) -> tuple[bool, ...]:
-    """The same and another capacity; the same and another amount; another network."""
-    if not (offer.amounts and product.amounts):
-        return False, False, False, False, False
+def amount_signs(offer: Wording, product: Wording, dividing_units: Sequence[str]) -> tuple[bool, ...]:
+    """The same and another capacity; the same and another amount; another network; another and no dividing amount."""
+    if not product.amounts:
+        return (False,) * 7
     verdicts = {
-        unit: _is_same_capacity(theirs, own) if unit == "gb" else not set(own).isdisjoint(theirs)
+        unit: _is_same_capacity(theirs, own)
+        if unit == "gb"
+        else any(_is_same_amount(a, b) for a in own for b in theirs)
         for unit, own in product.amounts.items()
         if (theirs := offer.amounts.get(unit))
     }
+    dividing = [verdicts.get(unit) for unit in dividing_units]
     capacity, is_other_network = verdicts.pop("gb", None), verdicts.get("network") is False
     others = [is_same for unit, is_same in verdicts.items() if is_same or unit != "network"]
-    return capacity is True, capacity is False, any(others), not all(others), is_other_network
+    return (
+        capacity is True,
+        capacity is False,
+        any(others),
+        not all(others),
+        is_other_network,
+        False in dividing,
+        set(dividing) == {None},
+    )
 
 
 def colour_signs(offer: Wording, product: Wording) -> tuple[bool, bool]:
@@ -49,6 +61,12 @@ def price_signs(offer: Wording, product: Wording) -> tuple[bool, float, bool]:
     if not (asked.price and usual.price) or asked.currency != usual.currency:
         return False, 0.0, False
     return True, min(MAX_PRICE_GAP, abs(math.log(asked.price / usual.price))), asked.price * CHEAP_RATIO < usual.price
+
+
+def _is_same_amount(first: float, second: float) -> bool:
+    """Shops round: a screen of 31.5 inches is sold as 32."""
+    is_rounded = first > 10 and abs(first - second) < 1 and first.is_integer() != second.is_integer()
+    return first == second or is_rounded
 
 
 def _is_same_capacity(offered: tuple[float, ...], listed: tuple[float, ...]) -> bool:

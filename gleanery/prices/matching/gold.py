@@ -65,7 +65,7 @@ def accuracy_check(
 def _read_gold(
     path: Path, offers: Sequence[ShopOffer], products: Mapping[str, Item]
 ) -> tuple[dict[str, set[str]], int]:
-    """Each offer's right products, and how many rows name no offer. Later keys only narrow down what the first finds."""
+    """Each offer's right products, and how many rows name no offer. A row's later keys only narrow its first."""
     sheet = read_sheet(path, _COLUMNS, required=["products"])
     by_key: dict[tuple[str, str], list[ShopOffer]] = defaultdict(list)
     for offer in offers:

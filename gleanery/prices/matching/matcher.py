@@ -58,7 +58,9 @@ def _matches(pairs: Pairs, scored: Scored, shares: Floats, answers: Mapping[str,
         else:
             best = max(rows, key=shares.__getitem__)
             twins = [row for row in rows if shares[row] == shares[best] and _is_twin(pairs, row, best)]
-            links = tuple(link(row, shares[best] * len(twins)) for row in twins)
+            is_guess = pairs.sign("unstated_size")[best] and not pairs.sign("has_prices")[best]
+            confidence = min(shares[best] * len(twins), MIN_CONFIDENCE if is_guess else 1.0)
+            links = tuple(link(row, confidence) for row in twins)
             runner_up = max((shares[row] for row in rows if row not in twins), default=0.0)
             is_linked = links[0].confidence > max(MIN_CONFIDENCE, MIN_LEAD * runner_up)
             yield Match(offer_id, links) if is_linked else Match(offer_id, nearest=links[0])

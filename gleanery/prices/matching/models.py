@@ -1,5 +1,6 @@
 """The model trie: where a title names the catalogue's models."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -28,10 +29,20 @@ class Models:
     def __init__(self, reader: TitleReader, products: Sequence[Wording]) -> None:
         self._products = products
         self._trie = Trie()
+        families: dict[tuple[object, ...], list[int]] = defaultdict(list)
         for number, product in enumerate(products):
-            for name in reader.names(product):
+            names = reader.names(product)
+            families[product.brands, *names[:1]].append(number)
+            for name in names:
                 if len(name) <= MAX_NAME_LENGTH:
                     self._trie.add(name, number)
+        self.dividing_units = {
+            number: units
+            for family in families.values()
+            if (units := _dividing_units([products[number] for number in family]))
+            for number in family
+        }
+        """For a product whose model the catalogue lists in several sizes or capacities, their units."""
 
     def mentions(self, offer: Wording) -> list[Mention]:
         """The models in a title, in its order, each with those of its products that have one of the title's brands."""
@@ -61,3 +72,8 @@ class Models:
             or (is_telling and not (brands and offer.leading_brands))
         ]
         return fitting if len(fitting) <= MAX_NAMESAKES else []
+
+
+def _dividing_units(family: Sequence[Wording]) -> list[str]:
+    amounts = {amount for product in family for amount in product.amounts.items() if amount[0] != "network"}
+    return [unit for unit, count in Counter(unit for unit, _ in amounts).items() if count > 1]

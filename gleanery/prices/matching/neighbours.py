@@ -15,9 +15,11 @@ Numbers = NDArray[np.intp]
 
 HASH_BITS = 20
 MAX_POSTINGS = 4000
-"""A title is looked up by its rarest trigrams, until they have led to this many titles. Twice as many found no more."""
+"""A title is looked up by its rarest trigrams, until they have led to this many titles."""
 SHORTLIST = 3
 """This many times the wanted number of titles are then compared in full."""
+MIN_SHARE = 0.6
+"""A title less alike than this share of the nearest one is hardly ever the right one, and is dropped."""
 BATCH_ROWS = 1000
 BATCH_PAIRS = 20_000
 
@@ -45,7 +47,8 @@ def nearest(queries: Matrix, known: Matrix, count: int) -> Iterator[list[int]]:
         lengths = list(map(len, lists))
         exact = similarities(batch, known, np.repeat(np.arange(len(lists)), lengths), np.concatenate(lists))
         for found, scores in zip(lists, np.split(exact, np.cumsum(lengths)[:-1]), strict=True):
-            yield found[np.lexsort((found, -scores))[:count]].tolist()
+            best = np.lexsort((found, -scores))[:count]
+            yield found[best[scores[best] >= MIN_SHARE * scores[best[:1]]]].tolist()
 
 
 def similarities(left: Matrix, right: Matrix, left_rows: Numbers, right_rows: Numbers) -> Floats:

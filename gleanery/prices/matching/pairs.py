@@ -100,10 +100,10 @@ def pair_up(catalog: Sequence[Item], offered: Sequence[Item], vocabulary: Vocabu
             product = products[number]
             offer_numbers.append(at)
             product_numbers.append(number)
-            signs.extend(comparison.signs(number, product))
+            signs.extend(comparison.signs(number, product, models.dividing_units.get(number, ())))
             lacks = {columns[word]: lack for word in product.words if (lack := 1 - comparison.search.credit(word))}
             missing.add(list(lacks), lacks.values())
-            extra.add([columns[word] for word in offer.words if not _holds(product, word)])
+            extra.add([columns[word] for word in _extra_words(offer, product)])
     left, right = np.asarray(offer_numbers, np.intp), np.asarray(product_numbers, np.intp)
     return Pairs(
         offers=offers,
@@ -142,10 +142,9 @@ def _names_of(reader: TitleReader, product: Item) -> list[Wording]:
     return [reader.read(product)]
 
 
-def _holds(product: Wording, word: str) -> bool:
-    if len(word) < 3:
-        return word in product.words or word in product.pieces
-    return word in product.compact or word in product.brands or word in product.models
+def _extra_words(offer: Wording, product: Wording) -> list[str]:
+    held = {*product.words, *product.pieces, *product.brands, *product.models}
+    return [word for word in offer.words if word not in held and (len(word) < 3 or word not in product.compact)]
 
 
 def _bundled(reader: TitleReader, offer: Wording, mentions: Sequence[Mention]) -> list[list[int]]:

@@ -17,7 +17,7 @@ _PLUS = re.compile(r"(?<=[a-z\d])\+(?![a-z\d]| \d+ ?[gt]b?\b)|(?<=pro)\+")
 _BOTH_MEMORIES = re.compile(r"(?<![a-z\d.])(\d{1,2})(?:gb?)? ?[+/] ?(\d{2,3}(?=gb?|(?![a-z\d]))|\d(?=tb?))(gb?|tb?)?")
 _TERABYTES = re.compile(r"(?<![a-z\d.])([12])t(?![a-z\d])(?=\W*(?:固态|硬盘|存储|ssd|hdd))")
 _WHOLE_VERSION = re.compile(r"(?<=\d) ?\.0+(?![\d.])")
-_DOT_IN_CODE = re.compile(r"(?<=[a-z]{2}\d{3})\.(?=\d)|(?<=\d) (?=\.\d)")
+_DOT_IN_CODE = re.compile(r"(?<=[a-z]{2}\d{3})\.(?=\d)|(?<=[a-z\d]\d\d)\.(?=\d{3})|(?<=\d) (?=\.\d)")
 _STORAGE_GB = {"16", "32", "64", "128", "256", "512"}
 _NETWORKS = {"2g", "3g", "4g", "5g"}
 

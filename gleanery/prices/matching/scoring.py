@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from gleanery.prices.matching.facts import CHEAP_RATIO
 from gleanery.prices.matching.neighbours import Floats, Numbers
 from gleanery.prices.matching.pairs import Pairs
-from gleanery.prices.matching.signs import Signs
+from gleanery.prices.matching.signs import SIMILAR_PRICE_GAP, Signs
 
 # What each sign adds to the log-odds of a link. They were set by judgement and adjusted after reading mistakes, not
 # fitted: about 1 is a hint, 3 outweighs a likeness of titles, and 8 outweighs everything.
@@ -25,7 +25,7 @@ WEIGHTS = {
     "other_brand": -3.0,
     "other_kind": -2.0,
     "named": 1.5,
-    "named_last": 1.0,
+    "chosen": 1.0,
     "named_within_longer": -2.0,
     "other_named": -1.0,
     "longer_model": -3.0,
@@ -33,10 +33,11 @@ WEIGHTS = {
     "missing_variant": -3.0,
     "extra_terms": -3.0,
     "missing_terms": -1.5,
+    "unnamed": -3.0,
     "brand_only": -5.0,
     "other_generation": -2.0,
     "other_model_field": -1.5,
-    "part_first": -4.0,
+    "part_first": -5.0,
     "cheap_part": -6.0,
     "same_code": 3.0,
     "near_code": 2.5,
@@ -49,6 +50,8 @@ WEIGHTS = {
     "other_capacity": -7.0,
     "same_amount": 0.5,
     "other_amount": -1.0,
+    "other_size": -6.0,
+    "unstated_size": -0.5,
     "other_network": -2.0,
     "same_colour": 0.5,
     "other_colour": -1.5,
@@ -66,7 +69,7 @@ WEIGHTS = {
 }
 DERIVED = (
     *("constant", "cosine", "behind_nearest", "covered", "missing_rarest", "explained", "extra_rarest"),
-    *("far_below_others", "cheap_part", "outdone"),
+    *("far_below_others", "cheap_part", "unnamed", "outdone"),
 )
 NAMES = (*Signs._fields, *DERIVED)
 STATED = np.array([WEIGHTS.get(name, 0.0) for name in NAMES], np.float32)
@@ -102,9 +105,11 @@ def score(pairs: Pairs) -> Scored:
     odds = put(constant=1, cosine=pairs.cosine, behind_nearest=behind, **_coverage(pairs, np.empty(0, np.intp)))
     odds = put(**_coverage(pairs, np.flatnonzero(chances(odds, pairs.offer) > SURE)))
     sure = np.flatnonzero(chances(odds, pairs.offer) > SURE)
+    is_usual_price = (pairs.sign("has_prices") > 0) & (pairs.sign("price_gap") < SIMILAR_PRICE_GAP)
     brands = np.unique([min(product.brands, default="") for product in pairs.products], return_inverse=True)[1]
     odds = put(
-        far_below_others=_is_far_below(pairs, sure, pairs.catalog_row),
+        unnamed=_unnamed(pairs, sure),
+        far_below_others=_is_far_below(pairs, sure, pairs.catalog_row) & ~is_usual_price,
         cheap_part=pairs.sign("part") * _is_far_below(pairs, sure, brands[pairs.product]),
     )
     odds = put(outdone=_outdone(pairs, odds, sure))
@@ -153,6 +158,13 @@ def _is_far_below(pairs: Pairs, sure: Numbers, group: Numbers) -> NDArray[np.boo
     usual = np.zeros(groups.max() + 1)
     usual[present] = prices[ordered[starts + counts // 2]]
     return prices * CHEAP_RATIO < usual[groups]
+
+
+def _unnamed(pairs: Pairs, sure: Numbers) -> Floats:
+    """Not naming the model counts against a pair, as far as nearly all sure links here do name theirs."""
+    named = pairs.sign("named")
+    share = named[sure].sum() / (len(sure) + 10)
+    return (1 - np.maximum(named, pairs.sign("same_code"))) * np.float32(max(0.0, share - 0.6) / 0.4)
 
 
 def _outdone(pairs: Pairs, odds: Floats, sure: Numbers) -> Floats:

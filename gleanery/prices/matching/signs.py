@@ -17,6 +17,8 @@ FITS_REACH = 16
 """How many characters before a model the word `for` may stand, which leaves room for a brand."""
 SIMILAR_PRICE_GAP = 0.4
 """Within a factor of 1.5. A case does not cost what its phone does, so there an accessory's word means little."""
+OPTION_START = 0.5
+"""A model named after this share of a title is the option that the buyer chose; otherwise the first one counts."""
 RIVAL_CODE_LIKENESS = 0.4
 """A code less alike than this is more likely the shop's own number than another model's."""
 
@@ -28,7 +30,7 @@ class Signs(NamedTuple):
     other_brand: float
     other_kind: float
     named: float
-    named_last: float
+    chosen: float
     named_within_longer: float
     other_named: float
     brand_only: float
@@ -52,6 +54,8 @@ class Signs(NamedTuple):
     same_amount: float
     other_amount: float
     other_network: float
+    other_size: float
+    unstated_size: float
     same_colour: float
     other_colour: float
     same_specification: float
@@ -79,11 +83,16 @@ class Comparison:
         self._text = " ".join(offer.words)
         self._terms = reader.terms.intersection(offer.words)
         self._numbers = {piece for piece in offer.pieces if piece[-1].isdigit()}
-        self._numbered = {first for first, second in pairwise(offer.pieces) if second.isdigit()}
+        self._couples = set(pairwise(offer.pieces))
+        self._numbered = {first for first, second in self._couples if second.isdigit()}
         self._whole = [each for each in mentions if each.is_longest and not self._goes_on(each.end)]
-        self._fits = reader.fits.search(offer.plain)
+        options = [each for each in self._whole if each.start > OPTION_START * len(offer.pieces)]
+        self._chosen = [number for each in options[-1:] or self._whole[:1] for number in each.products]
+        self._unspaced = offer.plain.replace(" ", "")
+        fits = reader.fits.search(offer.plain)
+        self._fits_at = len(offer.plain[: fits.end()].replace(" ", "")) if fits else 0
 
-    def signs(self, number: int, product: Wording) -> Signs:
+    def signs(self, number: int, product: Wording, dividing_units: Sequence[str]) -> Signs:
         offer = self._offer
         is_same_brand = not offer.brands.isdisjoint(product.brands)
         own = [mention for mention in self._mentions if number in mention.products]
@@ -96,7 +105,7 @@ class Comparison:
             not is_same_brand and bool(offer.leading_brands and product.brands),
             bool(offer.kinds and product.kinds) and offer.kinds.isdisjoint(product.kinds),
             is_named,
-            is_named and bool(self._whole) and number in self._whole[-1].products,
+            number in self._chosen,
             bool(own) and not any(mention.is_longest for mention in own),
             not is_named and bool(self._whole or self._stated),
             not is_named and all(word in product.brands or word in self._variants for word in product.words),
@@ -104,8 +113,8 @@ class Comparison:
             not self._terms <= terms,
             not terms <= self._terms,
             *codes,
-            *self._number_signs(product, same_code=codes[0]),
-            *facts.amount_signs(offer, product),
+            *self._number_signs(product, is_named, same_code=codes[0]),
+            *facts.amount_signs(offer, product, dividing_units),
             *facts.colour_signs(offer, product),
             *facts.specification_signs(offer, product),
             *self._accessory_signs(product, 0.2 if prices[0] and prices[1] < SIMILAR_PRICE_GAP else 1.0),
@@ -115,7 +124,10 @@ class Comparison:
         )
 
     def _goes_on(self, end: int) -> bool:
-        return bool(self.search.suffix(end)) or not self._variants.isdisjoint(self._offer.pieces[end : end + 1])
+        """Whether a name that ends here is only the start of another, or one that the offer compares itself with."""
+        after = self._offer.pieces[end : end + 4]
+        is_compared = "".join(after).startswith(self._reader.comparisons)
+        return bool(self.search.suffix(end)) or is_compared or not self._variants.isdisjoint(after[:1])
 
     def _variant_signs(self, product: Wording, own: Sequence[Mention]) -> tuple[float, bool, float]:
         pieces, search = self._offer.pieces, self.search
@@ -175,39 +187,37 @@ class Comparison:
             bool(offer.models and product.models) and not (near or is_named or same),
         )
 
-    def _number_signs(self, product: Wording, same_code: float) -> tuple[float, ...]:
+    def _number_signs(self, product: Wording, is_named: bool, same_code: float) -> tuple[float, ...]:
         """Beside a shared code, other numbers are more often a socket or a year than a model."""
         missing = [
             word
             for word in product.words
             if len(word) < LONG_CODE and word[-1].isdigit() and self.search.credit(word) < 0.5
         ]
-        if not missing:
-            return 0, 0, 0
-        is_other_generation = any(
-            first in self._numbered and second.isdigit() and second not in self._numbers
-            for first, second in pairwise(product.pieces)
+        is_other_generation = not is_named and any(
+            couple[0] in self._numbered and couple[1].isdigit() and couple not in self._couples
+            for couple in pairwise(product.pieces)
         )
-        weight = 1 - same_code
-        return weight, weight * (not self._numbers.issubset(product.pieces)), is_other_generation
+        weight = bool(missing) * (1 - same_code)
+        return weight, weight * (not self._numbers.issubset(product.pieces)), is_other_generation * (1 - same_code / 2)
 
     def _accessory_signs(self, product: Wording, weight: float) -> tuple[float, ...]:
-        (accessory, part), offer = self._offer.sold, self._offer
+        accessory, part = self._offer.sold
         if product.sold.accessory:
             return 0, not accessory and self.search.credit(product.sold.accessory.replace(" ", "")) < 0.5, 0, 0, 0
-        if not (accessory or part or self._fits):
+        if not (accessory or part or self._fits_at):
             return 0, 0, 0, 0, 0
         word = accessory.replace(" ", "")
         degree = 0.0 if word in product.compact else 0.3 if word in product.description else 1.0
         is_part = not (product.sold.part or part in product.plain or part.replace(" ", "") in product.description)
-        places = (offer.plain.find(word) for word in product.words if word not in product.brands and len(word) > 1)
+        places = (self._unspaced.find(word) for word in product.words if word not in product.brands and len(word) > 1)
         named_at = min((at for at in places if at >= 0), default=-1)
-        only_fits = self._fits and 0 <= named_at - self._fits.end() <= FITS_REACH
+        only_fits = self._fits_at and 0 <= named_at - self._fits_at <= FITS_REACH
         return (
             weight * degree,
             0,
             is_part,
-            weight * (is_part and offer.plain.find(part) < named_at),
+            weight * (is_part and self._unspaced.find(part.replace(" ", "")) < named_at),
             weight
             * bool(only_fits and not self._reader.fits.search(product.plain))
             * (0.5 if product.sold.part else 1),

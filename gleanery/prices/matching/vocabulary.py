@@ -34,6 +34,7 @@ class _Words(Settings):
     gifts: Words = ()
     own_parts: Words = ()
     fits: Words = ()
+    comparisons: Words = ()
     bundles: Words = ()
     companies: Words = ()
     units: Spellings = {}

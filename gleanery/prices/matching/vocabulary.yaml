@@ -167,9 +167,11 @@ parts: [电池, 屏幕, 后盖, 表带, 耳塞, 镜头, 遥控器, 滤芯, 滤�
 gifts: [送, 赠, 含, 附, 配有, 标配, 搭配, 不带, with, w/, incl, inc, includes, including, without, no, "+"]
 # Phrases that hold an accessory's word, but describe the product itself.
 own_parts: [charging case, aluminium case, aluminum case, steel case, titanium case, cable ready, 金属外壳, 充电器套装,
-            无充电器, 带充电器, 充电器版, free case]
+            带充电器, 充电器版]
 # A model named after one of these is not what the offer sells.
 fits: [适用, 适用于, 适配, 兼容, 专用于, for, fits, compatible with, für]
+# A model named before one of these is only compared with.
+comparisons: [升级, 同款, 平替, 迭代, 换代, 下一代]
 # An offer that names several products with one of these words, or joins them with +, sells them all.
 bundles: [套装, 套餐, 组合, bundle, combo, kit]
 # Endings that a brand's name does without.

@@ -63,6 +63,7 @@ class TitleReader:
         self.terms = frozenset(map(fold, vocabulary.terms))
         self._colours = frozenset(map(fold, vocabulary.colours))
         self.fits = re.compile(any_of(vocabulary.fits))
+        self.comparisons = tuple(map(label_key, vocabulary.comparisons))
         self.bundle = re.compile(any_of(vocabulary.bundles))
         self._kinds = {fold(word): kind for kind, words in vocabulary.kinds.items() for word in words}
         self._kind = re.compile(any_of(self._kinds))
