@@ -7,7 +7,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Protocol
-from urllib.parse import urlsplit
 
 from gleanery.alerts.alert import Alert, Item
 from gleanery.alerts.delivery.secrecy import Undelivered, resolved, scrubbed
@@ -25,6 +24,7 @@ ATTEMPTS_IN_TURN = 3
 MAX_FAILURES_IN_A_ROW = 5
 MAX_ERROR_LENGTH = 300
 
+_ROBOT_SCHEMES = ("wecombot:", "dingtalk:", "feishu:", "lark:")
 _ROBOT_HOSTS = {
     "qyapi.weixin.qq.com": "wecom",
     "oapi.dingtalk.com": "dingtalk",
@@ -117,7 +117,9 @@ def _send(channel: Channel, alert: Alert, parts_sent: int, on_part: Callable[[],
 
 
 def _service(channel: Channel) -> Service:
-    kind = channel.type or _ROBOT_HOSTS.get(urlsplit(channel.url).hostname or "", "apprise")
+    if channel.url.lower().startswith(_ROBOT_SCHEMES):
+        raise Undelivered("Apprise would miss this robot's refusals. Give the web address that the group shows for it.")
+    kind = channel.type or _ROBOT_HOSTS.get(channel.url.partition("://")[2].partition("/")[0].lower(), "apprise")
     if kind == "apprise":
         from gleanery.alerts.delivery.apprise_service import AppriseService
 

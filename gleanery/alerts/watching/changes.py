@@ -81,13 +81,22 @@ class Window:
         self, connection: "DuckDBPyConnection", domain: Domain, entity: str
     ) -> dict[str, tuple[str | None, Values]]:
         """The parent and the values of each record above the entity, by its id."""
-        found = {}
+        found: dict[str, tuple[str | None, Values]] = {}
         for name in domain.ancestors(entity):
             query = f"""
                 select id, parent_id, {typed_facts(domain.entities[name])}
                 from {latest_rows(self.log.paths)} where entity = {literal(name)}"""
             found |= {own: (parent, _given(values)) for own, parent, values in stream(connection, query)}
         return found
+
+    def newest_before(self, connection: "DuckDBPyConnection", entity: str, attribute: str) -> datetime | None:
+        """The latest time that an attribute held before this window."""
+        query = f"""
+            select max(try_cast(facts ->> {literal(attribute)} as timestamptz))
+            from {read_parquet(self.log.paths, COLUMNS)}
+            where entity = {literal(entity)} and revision <= {self.known}"""
+        newest: datetime | None = connection.execute(query).fetchall()[0][0]
+        return newest
 
 
 def _given(values: Values | None) -> Values:

@@ -1,8 +1,8 @@
 """New articles on a subject. Of an article and its reprints, only the first to arrive is told."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import cached_property
 
 from gleanery.alerts.alert import Item, key_of
@@ -14,7 +14,7 @@ from gleanery.project.folder import Project
 from gleanery.project.watches import NewsFilter
 from gleanery.text.normal import fold
 
-# An older article is not news: the crawl has reached an archive. This much covers a long weekend without a run.
+# An article this much older than the site's newest known one comes from an archive. Sites backdate by a day or two.
 MAX_AGE = timedelta(days=4)
 REPRINT_WINDOW = timedelta(days=14)
 
@@ -30,12 +30,14 @@ class Arrival:
         return fold(f"{self.change.values.get('title', '')}\n{self.change.values.get('text', '')}")
 
 
-def arrivals(project: Project, changes: Iterable[Change]) -> list[Arrival]:
-    fresh = [
-        change
-        for change in changes
-        if change.event == "new" and change.seen_at - change.values.get("published_at", change.seen_at) <= MAX_AGE
-    ]
+def arrivals(project: Project, changes: Iterable[Change], newest_known: Callable[[], datetime | None]) -> list[Arrival]:
+    """`newest_known` reads all of a site's articles, so it is asked only about those that are not plainly recent."""
+
+    def is_news(change: Change) -> bool:
+        limit: datetime = change.values.get("published_at", change.seen_at) + MAX_AGE
+        return limit >= change.seen_at or limit >= (newest_known() or change.seen_at)
+
+    fresh = [change for change in changes if change.event == "new" and is_news(change)]
     placements = placements_of(project, (change.id for change in fresh)) if fresh else {}
     return [Arrival(change, placements.get(change.id)) for change in fresh]
 

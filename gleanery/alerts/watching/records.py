@@ -47,7 +47,7 @@ def record_finds(
 
 def _lineage(change: Change, ancestors: Ancestors) -> list[Values]:
     lineage, parent_id = [change.values], change.parent_id
-    while parent_id in ancestors:
+    while parent_id and parent_id in ancestors:
         parent_id, values = ancestors[parent_id]
         lineage.append(values)
     return lineage

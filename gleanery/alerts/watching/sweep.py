@@ -86,7 +86,8 @@ def _search(
         return list(window.changes(connect(), domain, entity))
 
     ancestors = cache(lambda entity: window.ancestors(connect(), domain, entity))
-    arrivals = cache(lambda: news.arrivals(project, changes("article")))
+    newest_known = cache(lambda: window.newest_before(connect(), "article", "published_at"))
+    arrivals = cache(lambda: news.arrivals(project, changes("article"), newest_known))
     for name, watch in watches.watches.items():
         if not _concerns(project, watch, window.log):
             continue

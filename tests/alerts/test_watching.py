@@ -1,0 +1,146 @@
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
+
+import pytest
+
+from gleanery.alerts.outbox import past_alerts
+from gleanery.alerts.watching.finds import Finds
+from gleanery.alerts.watching.keywords import has_keywords
+from gleanery.demo.news.wording import STORY
+from gleanery.project.watch_files import add_watch, load_watches
+from gleanery.runs.attempt import attempt_project_step
+from gleanery.runs.catalog import MATCHED_PRODUCTS, STORIES, WAREHOUSE
+from gleanery.state.database import open_state
+from gleanery.text.normal import fold
+
+
+def sites(domain, *names):
+    return {f"sites/{name}.yaml": f"domain: {domain}\nstart: http://{name}.example/" for name in names}
+
+
+def permit(site, number, district="河西区"):
+    return site.record("permit", number, permit_no=number, district=district)
+
+
+def offer(shop, name, price, availability="InStock"):
+    return shop.record("offer", name, name=name, price=Decimal(price), currency="CNY", availability=availability)
+
+
+def article(site, title, text, days_old=0):
+    published_at = datetime.now(UTC) - timedelta(days=days_old, hours=2)
+    return site.record("article", title, title=title, text=text.replace("|", "\n"), published_at=published_at)
+
+
+def prepare(project, *steps):
+    assert [attempt_project_step(project, step, "test").error for step in steps] == [""] * len(steps)
+
+
+@pytest.mark.parametrize(
+    ("keyword", "text", "is_found"),
+    [
+        ("地铁 开通", "二号線地鐵今日開通", True),
+        ("地铁 停运", "地铁今日开通", False),
+        ("AI", "He said so", False),
+        ("AI", "国产ＡＩ芯片", True),
+        ("iPhone15", "Apple iPhone 15 128G", True),
+        ("iphone 15", "iPhone 150", False),
+        ('"interest rate"', "Interest rates rise", True),
+        ('"interest rate"', "No interest in the rate", False),
+        ("c++", "学习 C++ 语言", True),
+    ],
+)
+def test_keywords_are_found_as_a_reader_would(keyword, text, is_found):
+    assert has_keywords(fold(text), [keyword], []) is is_found
+
+
+def test_first_crawl_new_watch_and_rebuild_tell_nothing(make_project, feed, told):
+    project = make_project(sites("real_estate", "bureau", "portal"))
+    bureau, portal = feed(project, "all/bureau"), feed(project, "all/portal")
+    bureau.crawl(permit(bureau, "1"))
+    bureau.crawl(permit(bureau, "1"), permit(bureau, "2"))
+    assert told(project) == {}
+    add_watch(project, "permits", {"record": {"entity": "permit", "where": {"district": "河西"}}})
+    portal.crawl(permit(portal, "7"))
+    bureau.crawl(permit(bureau, "1", "河西新区"), permit(bureau, "2"), permit(bureau, "3"), is_rebuild=True)
+    assert told(project) == {}
+    bureau.crawl(permit(bureau, "4"), permit(bureau, "5", "河东区"))
+    portal.crawl(permit(portal, "7"), permit(portal, "4"))
+    assert told(project) == {"permits": ["New permit 4: district 河西区 (bureau)"]}
+    assert told(project) == {}
+
+
+def test_rest_of_an_incomplete_first_crawl_is_not_new(make_project, feed, told):
+    project = make_project(
+        {**sites("real_estate", "bureau"), "watches.yaml": "watches: {a: {record: {entity: permit}}}"}
+    )
+    bureau = feed(project, "all/bureau")
+    for count, status, expected in [(1, "incomplete", 0), (100, "complete", 0), (400, "complete", 300)]:
+        bureau.crawl(*(permit(bureau, str(number)) for number in range(count)), status=status)
+        told(project)
+        assert sum(len(past.alert.items) + past.alert.left_out for past in past_alerts(project)) == expected
+    assert len(past_alerts(project)) == 1
+
+
+def test_changed_unit_is_found_by_its_project_and_waits_for_the_digest(make_project, feed, told):
+    project = make_project(sites("real_estate", "bureau"))
+    where = {"district": "河西区", "sale_status": "已售", "gross_area": {"min": "90"}}
+    add_watch(project, "sold", {"record": {"entity": "unit", "where": where, "when": "changed"}, "digest": True})
+    bureau = feed(project, "all/bureau")
+    estate = bureau.record("project", "p", project_name="云杉苑", district="河西区")
+    tower = bureau.record("building", "b", estate, building_name="1号楼")
+    for status in ("for_sale", "sold"):
+        areas = {"101": Decimal(95), "102": Decimal(60)}
+        units = [bureau.record("unit", no, tower, unit_no=no, gross_area=areas[no], sale_status=status) for no in areas]
+        bureau.crawl(estate, tower, *units)
+        assert told(project) == {}
+    with open_state(project.data) as state:
+        tomorrow = datetime.now(UTC) + timedelta(days=1)
+        assert [Finds(state).tell(load_watches(project), tomorrow) for _ in range(2)] == [1, 0]
+    assert told(project) == {"sold": ["Changed unit 云杉苑 / 1号楼 / 101: sale_status for_sale → sold (bureau)"]}
+
+
+def test_prices_are_told_when_they_cross_fall_or_return(make_project, feed, told):
+    watches = """
+watches:
+  cheap: {price: {product: K1, below: 100}}
+  falls: {price: {drop_percent: 20, without: 配件}}
+  back: {price: {keywords: 台灯, back_in_stock: true}}"""
+    catalog = "id,title,brand,model\nK1,澜牌 LK-200 电水壶,澜牌,LK-200\nT1,岬光 JD-31 台灯,岬光,JD-31\n"
+    project = make_project({**sites("products", "shop"), "watches.yaml": watches, "catalog.csv": catalog})
+    shop, kettle, lamp = feed(project, "all/shop"), "澜牌 LK-200 电水壶", "岬光 JD-31 台灯"
+    shop.crawl(offer(shop, kettle, 110), offer(shop, lamp, 80, "OutOfStock"), offer(shop, "配件", 10))
+    prepare(project, MATCHED_PRODUCTS, WAREHOUSE)
+    assert told(project) == {}
+    shop.crawl(offer(shop, kettle, 99), offer(shop, lamp, 60), offer(shop, "配件", 5))
+    assert told(project) == {}, "the offers have not been matched yet"
+    prepare(project, MATCHED_PRODUCTS)
+    assert told(project) == {
+        "cheap": [f"{kettle}: 99 CNY, was 110, below 100 (shop)"],
+        "falls": [f"{lamp}: 60 CNY, was 80, down 25% (shop)"],
+        "back": [f"{lamp}: 60 CNY, was 80, back in stock (shop)"],
+    }
+    shop.crawl(offer(shop, kettle, "99.5"), offer(shop, lamp, 10, "OutOfStock"), offer(shop, "配件", 5))
+    prepare(project, MATCHED_PRODUCTS)
+    assert told(project) == {}
+
+
+def test_reprints_are_told_once_and_old_articles_never(make_project, feed, told):
+    project = make_project({**sites("news", "wire", "daily"), "watches.yaml": "watches: {a: {news: {keywords: 大桥}}}"})
+    wire, daily = feed(project, "all/wire"), feed(project, "all/daily")
+    (*_, title, text), (*_, old_title, old_text) = STORY[0], STORY[-1]
+    for site in (wire, daily):
+        site.crawl(article(site, "开张", f"{site.partition.key} 今天开张。"))
+    wire.crawl(article(wire, title, text), article(wire, old_title, old_text, 30), article(wire, "晴", "明天天晴。"))
+    prepare(project, STORIES)
+    assert told(project) == {"a": [f"{title} (wire)"]}
+    daily.crawl(article(daily, f"快讯：{title}", f"{text}（完）", days_old=1))
+    prepare(project, STORIES)
+    assert told(project) == {}
+
+
+def test_article_from_the_weeks_since_the_last_run_is_news(make_project, feed, told):
+    project = make_project({**sites("news", "wire"), "watches.yaml": "watches: {a: {news: {}}}"})
+    wire = feed(project, "all/wire")
+    wire.crawl(article(wire, "上月", "上月的消息。", days_old=30))
+    wire.crawl(article(wire, "上周", "上周的消息。", days_old=9), article(wire, "去年", "去年的消息。", days_old=400))
+    assert told(project) == {"a": ["上周 (wire)"]}
