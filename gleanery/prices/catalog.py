@@ -1,5 +1,6 @@
 """The user's catalogue, and files of offers, which have the same columns."""
 
+import re
 from pathlib import Path
 
 from gleanery.errors import InputError
@@ -11,6 +12,7 @@ from gleanery.text.normal import Unreadable, collapse
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls")
 MAX_PRICE = 10**15
+_AMBIGUOUS_PRICE = re.compile(r"[1-9]\d{0,2}\.\d{3}")  # 2.499 is 2499 in much of Europe
 
 # Where a sheet has two headers of one column, the earlier here takes it.
 COLUMNS = {
@@ -83,7 +85,7 @@ def load_catalog(root: Path) -> list[Item]:
 
 
 def read_items(path: Path) -> list[Item]:
-    """Columns with other headers are specifications. Without a column of ids, a row's title and specifications are its id."""
+    """Other columns are specifications. Without a column of ids, a row's title and specifications are its id."""
     sheet = read_sheet(path, COLUMNS)
     if not ("title" in sheet.labels or {"brand", "model"} <= sheet.labels.keys()):
         sheet = read_sheet(path, COLUMNS, required=["title"])  # for its message, which names the header's row
@@ -122,7 +124,9 @@ def _item(sheet: Sheet, row: Row) -> Item:
 
 
 def _price(sheet: Sheet, cell: str) -> tuple[float | None, str]:
-    """A price is only a hint for matching, so a remark in its place is no mistake."""
+    """A price is only a hint for matching, so a remark or an ambiguous number in its place counts as none."""
+    if _AMBIGUOUS_PRICE.fullmatch(cell) and "万" not in sheet.labels["price"]:
+        return None, ""
     money = parse_money(cell, sheet.labels["price"]) if cell else None
     if money is None or isinstance(money, Unreadable) or not 0 < money.amount < MAX_PRICE:
         return None, ""

@@ -16,7 +16,8 @@ def catalog(tmp_path, text, encoding="utf-8"):
 
 
 def test_chinese_headers_units_and_other_columns_are_understood(tmp_path):
-    text = "产品目录\n\n序号;编号;商品名称;品牌;型号;参考价（万元）;容量\n1;007;云鹊 K20;云鹊;K20;1.2;256GB\n2;008;云鹊 K30;-;;面议;\n"
+    text = "产品目录\n\n序号;编号;商品名称;品牌;型号;参考价（万元）;容量\n"
+    text += "1;007;云鹊 K20;云鹊;K20;1.2;256GB\n2;008;云鹊 K30;-;;面议;\n"
     assert catalog(tmp_path, text, "gbk") == [
         Item("007", "云鹊 K20", "云鹊", "K20", price=12000, currency="CNY", specifications={"容量": "256GB"}),
         Item("008", "云鹊 K30"),
@@ -47,6 +48,10 @@ def test_a_workbook_with_only_brand_and_model_is_a_catalogue(tmp_path):
 def test_a_mistake_is_named_with_its_row(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
         catalog(tmp_path, text)
+
+
+def test_a_price_that_may_be_thousands_or_decimals_is_not_guessed(tmp_path):
+    assert [item.price for item in catalog(tmp_path, "id;title;price\n1;a;2.499\n2;b;799\n")] == [None, 799]
 
 
 def test_two_catalogues_are_refused(tmp_path):

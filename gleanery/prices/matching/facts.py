@@ -13,10 +13,12 @@ MAX_PRICE_GAP = 3.0
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 
 
-def amount_signs(offer: Wording, product: Wording, dividing_units: Sequence[str]) -> tuple[bool, ...]:
+def amount_signs(
+    offer: Wording, product: Wording, dividing_units: Sequence[str]
+) -> tuple[bool, bool, bool, bool, bool, bool, bool]:
     """The same and another capacity; the same and another amount; another network; another and no dividing amount."""
     if not product.amounts:
-        return (False,) * 7
+        return False, False, False, False, False, False, False
     verdicts = {
         unit: _is_same_capacity(theirs, own)
         if unit == "gb"

@@ -58,8 +58,7 @@ def learn(pairs: Pairs, scored: Scored, answers: Mapping[str, Answer]) -> Floats
         ).fit(table[taught], is_right)  # fmt: skip
         tree_odds = np.concatenate([trees.decision_function(table[part]) for part in batches(len(table), BATCH_PAIRS)])
     linear[shown] = special.expit(TREE_SHARE * tree_odds + (1 - TREE_SHARE) * own_odds)
-    shares: Floats = linear / np.maximum(1, np.bincount(pairs.offer, linear).astype(np.float32))[pairs.offer]
-    return shares
+    return (linear / np.maximum(1, np.bincount(pairs.offer, linear))[pairs.offer]).astype(np.float32)
 
 
 def _examples(pairs: Pairs, answers: Mapping[str, Answer]) -> tuple[Numbers, Flags]:

@@ -36,7 +36,7 @@ WEIGHTS = {
     "unnamed": -3.0,
     "brand_only": -5.0,
     "other_generation": -2.0,
-    "other_model_field": -1.5,
+    "other_model_field": -3.0,
     "part_first": -5.0,
     "cheap_part": -6.0,
     "same_code": 3.0,
@@ -80,6 +80,8 @@ WORD_DOUBT = 3.0
 """A word's weight moves halfway to what sure links show once it has stood in this many."""
 CHARACTER_WEIGHT = 0.6
 """A Chinese word has about two characters, which are weighed one by one."""
+MOSTLY = 0.6
+"""Where fewer sure links than this name their model, as with long descriptive titles, not naming it says nothing."""
 USUAL_SHARE = 0.6
 """The share of offers with a product that the weights assume."""
 
@@ -157,14 +159,16 @@ def _is_far_below(pairs: Pairs, sure: Numbers, group: Numbers) -> NDArray[np.boo
     present, starts, counts = np.unique(groups[ordered], return_index=True, return_counts=True)
     usual = np.zeros(groups.max() + 1)
     usual[present] = prices[ordered[starts + counts // 2]]
-    return prices * CHEAP_RATIO < usual[groups]
+    is_below: NDArray[np.bool_] = prices * CHEAP_RATIO < usual[groups]
+    return is_below
 
 
 def _unnamed(pairs: Pairs, sure: Numbers) -> Floats:
     """Not naming the model counts against a pair, as far as nearly all sure links here do name theirs."""
     named = pairs.sign("named")
     share = named[sure].sum() / (len(sure) + 10)
-    return (1 - np.maximum(named, pairs.sign("same_code"))) * np.float32(max(0.0, share - 0.6) / 0.4)
+    lack: Floats = 1 - np.maximum(named, pairs.sign("same_code"))
+    return lack * np.float32(max(0.0, share - MOSTLY) / (1 - MOSTLY))
 
 
 def _outdone(pairs: Pairs, odds: Floats, sure: Numbers) -> Floats:

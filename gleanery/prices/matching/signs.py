@@ -157,7 +157,7 @@ class Comparison:
         span = self.search.span(variant)
         return 1.0 if not span else 0.0 if self._offer.pieces[span[0] - 1] in product.pieces else 0.4
 
-    def _code_signs(self, product: Wording, is_named: bool) -> tuple[float, ...]:
+    def _code_signs(self, product: Wording, is_named: bool) -> tuple[float, float, float, float, float, float, float]:
         offer = self._offer
         if not (offer.codes or product.codes):
             return 0, 0, 0, 0, 0, 0, 0
@@ -187,7 +187,7 @@ class Comparison:
             bool(offer.models and product.models) and not (near or is_named or same),
         )
 
-    def _number_signs(self, product: Wording, is_named: bool, same_code: float) -> tuple[float, ...]:
+    def _number_signs(self, product: Wording, is_named: bool, same_code: float) -> tuple[float, float, float]:
         """Beside a shared code, other numbers are more often a socket or a year than a model."""
         missing = [
             word
@@ -201,7 +201,7 @@ class Comparison:
         weight = bool(missing) * (1 - same_code)
         return weight, weight * (not self._numbers.issubset(product.pieces)), is_other_generation * (1 - same_code / 2)
 
-    def _accessory_signs(self, product: Wording, weight: float) -> tuple[float, ...]:
+    def _accessory_signs(self, product: Wording, weight: float) -> tuple[float, float, float, float, float]:
         accessory, part = self._offer.sold
         if product.sold.accessory:
             return 0, not accessory and self.search.credit(product.sold.accessory.replace(" ", "")) < 0.5, 0, 0, 0
