@@ -10,6 +10,7 @@ import re
 import statistics
 import time
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from random import Random
@@ -26,6 +27,7 @@ SITES, TOPICS, DAYS = 100, 10, 100
 SENTENCES_PER_ARTICLE = (8, 32)
 REPRINT_SHARE = 0.2
 PEER_QUERIES = 5
+FRESH_SCOPE = "news/all/fresh"
 
 
 def invented_articles(sentences: Sequence[str], count: int) -> Iterator[Entry]:
@@ -88,6 +90,14 @@ def query_kinds(sentences: Sequence[str]) -> dict[str, Callable[[], tuple[str, F
     }
 
 
+def add_and_find(project: Project, entry: Entry) -> None:
+    """What follows an article's fetch and extraction, until a search has it."""
+    with open_index(project.data) as index:
+        index.put([entry])
+    if entry.id not in [hit.id for hit in search(project, entry.title).hits]:
+        raise click.ClickException(f"{entry.title} was not found")
+
+
 def timed(work: Callable[..., object], *arguments: object) -> tuple[float, float]:
     """CPU and wall time, in milliseconds."""
     cpu, wall = time.process_time(), time.perf_counter()
@@ -129,6 +139,13 @@ def main(root: Path, texts: Path, articles: int, queries: int) -> None:
     for name, own in times.items():
         report(name, own)
     report("all queries", [pair for own in times.values() for pair in own])
+    fresh = [
+        replace(entry, id=f"fresh{entry.id}", scope=FRESH_SCOPE, title=f"快讯 {number}号")
+        for number, entry in enumerate(invented_articles(sentences, queries))
+    ]
+    report("add one and find it", [timed(add_and_find, project, entry) for entry in fresh])
+    with open_index(project.data) as index:
+        index.remove(FRESH_SCOPE, index.digests(FRESH_SCOPE))
 
 
 if __name__ == "__main__":

@@ -22,6 +22,7 @@ from gleanery.observations.observe import observe
 from gleanery.observations.sql import literal, open_duckdb
 from gleanery.project.folder import load_project
 from gleanery.project.partition import Partition
+from gleanery.steps.search_index import update_index
 from gleanery.steps.warehouse import publish
 
 UNITS_PER_BUILDING = 120
@@ -111,17 +112,23 @@ def main(root: Path, cities: int, units: int) -> None:
     def republish() -> object:
         return publish(load_project(root))
 
+    def reindex() -> object:
+        return update_index(load_project(root))
+
     stage("invent one city's sightings", lambda: invent_only(root, "city0/bureau", units))
     for number in range(cities):
         stage(f"invent and observe city{number}", partial(crawl, root, f"city{number}/bureau", units, 1))
     stage("build the warehouse", republish)
     stage("peer: copy the unit table", lambda: copy_units(root))
     stage("publish with nothing changed", republish)
+    stage("build the search index", reindex)
+    stage("index with nothing changed", reindex)
     crawl_portal = partial(crawl, root, "city0/portal", PORTAL_UNITS, 1)
     stage("observe a small portal that overlaps city0", crawl_portal)
     stage("publish it", republish)
     stage("observe city0 again, a few units sold", lambda: crawl(root, "city0/bureau", units, 2))
     stage("publish it", republish)
+    stage("index it", reindex)
     print(f"warehouse: {(root / 'data/warehouse.duckdb').stat().st_size / 1e6:.0f} MB")
 
 

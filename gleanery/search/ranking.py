@@ -2,14 +2,15 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, tzinfo
+from datetime import UTC, datetime, tzinfo
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import orjson
 
-from gleanery.search.hits import ARTICLE, OFFER, PRODUCT, RECORD, Filters, Hit, Order, Prices
-from gleanery.search.index import BAND_SIZE, FIRST_ARTICLE, Index, article_band, listed
+from gleanery.search.filtering import restriction
+from gleanery.search.hits import ARTICLE, OFFER, PRODUCT, Filters, Hit, Order, Prices
+from gleanery.search.index import FIRST_ARTICLE, Index
 from gleanery.search.query import Query
 from gleanery.search.snippets import highlighted, passage
 
@@ -22,7 +23,6 @@ HALF_LIFE_S = 14 * 86_400
 # A title that holds every word scores 1, which these together do not reach; one that holds nothing else, 2 more.
 NAME_RELEVANCE_WEIGHT, NAME_PART_WEIGHT, CATALOG_WEIGHT = 0.2, 0.4, 0.3
 EXACT_NAME_WEIGHT = 2
-LAST_NUMBER = 2**62
 
 
 class _Row(NamedTuple):
@@ -62,27 +62,22 @@ def rank(index: Index, query: Query, filters: Filters, order: Order, zone: tzinf
     return Ranking([match.number for match in found], copies, MAX_RANKED in (len(news), len(names)))
 
 
-def day_bounds(filters: Filters, zone: tzinfo) -> tuple[float, float]:
-    """The first and last instant that the filters allow, in seconds since 1970."""
-    first = datetime.combine(filters.since or date.min, time.min, zone)
-    return first.timestamp(), datetime.combine(filters.until or date.max, time.max, zone).timestamp()
-
-
 def _found(index: Index, query: Query, filters: Filters, zone: tzinfo, is_news: bool) -> list[_Row]:
     """BM25 depends on the rest of its table, so the scores are given as shares of the best."""
-    conditions, values = _conditions(filters, zone, is_news)
+    if (allowed := restriction(index, filters, zone, is_news)) is None:
+        return []
     columns = "number, kind, title_length, dated, original"
     if query.wanted:
         words = "article_words" if is_news else "name_words"
         select = f"""
             select -bm25({words}, {TITLE_WEIGHT}, 1), -bm25({words}, 1, 0), {columns}
             from {words}(:expression) cross join entry on number = {words}.rowid
-            where {words}.rowid between :low and :high {conditions} order by {words}.rowid desc limit {MAX_RANKED}"""
+            where {allowed.condition(f"{words}.rowid")} order by {words}.rowid desc limit {MAX_RANKED}"""
     else:
         select = f"""
             select 0, 0, {columns} from entry
-            where number between :low and :high {conditions} order by number desc limit {MAX_RANKED}"""
-    rows = index.execute(select, values | {"expression": query.expression}).fetchall()
+            where {allowed.condition("number")} order by number desc limit {MAX_RANKED}"""
+    rows = index.execute(select, allowed.values | {"expression": query.expression}).fetchall()
     best, best_title = (max((row[column] for row in rows), default=0) or 1 for column in (0, 1))
     return [_Row(whole / best, title / best_title, *rest) for whole, title, *rest in rows]
 
@@ -112,28 +107,6 @@ def _scored_names(index: Index, query: Query, rows: list[_Row]) -> list[Match]:
             score += 1 + EXACT_NAME_WEIGHT * min(1, query.length / row.title_length) ** 2
         matches.append(Match(score, row.dated or 0, row.number, None))
     return matches
-
-
-def _conditions(filters: Filters, zone: tzinfo, is_news: bool) -> tuple[str, dict[str, Any]]:
-    conditions = []
-    values: dict[str, Any] = (
-        {"low": FIRST_ARTICLE, "high": LAST_NUMBER} if is_news else {"low": 0, "high": FIRST_ARTICLE - 1}
-    )
-    for column, name in (("sites", filters.site), ("cities", filters.city), ("topics", filters.topic)):
-        if name:
-            conditions.append(f"instr({column}, :{column})")
-            values[column] = listed([name])
-    if filters.kind in (PRODUCT, RECORD):
-        conditions.append(f"kind {'in' if filters.kind == PRODUCT else 'not in'} ('{PRODUCT}', '{OFFER}')")
-    elif filters.kind and not is_news:
-        conditions.append("kind = :kind")
-        values["kind"] = filters.kind
-    if filters.since or filters.until:
-        conditions.append("dated between :first and :last")
-        first, last = values["first"], values["last"] = day_bounds(filters, zone)
-        if is_news:
-            values |= {"low": article_band(first) * BAND_SIZE, "high": (article_band(last) + 1) * BAND_SIZE}
-    return "".join(f" and {condition}" for condition in conditions), values
 
 
 def _fold_reprints(index: Index, matches: list[Match]) -> tuple[list[Match], Counter[int]]:

@@ -11,6 +11,9 @@ create table if not exists entry (
     dated real,  -- seconds since 1970
     original text  -- the id of the earliest copy, where that is another article
 );
+create index if not exists entry_sites on entry (sites);
+create index if not exists entry_cities on entry (cities);
+create index if not exists entry_topics on entry (topics);
 
 create table if not exists source (
     number integer primary key,

@@ -9,10 +9,11 @@ from typing import Any
 from gleanery.observations.sql import fetch_dicts, identifier, literal
 from gleanery.project.domain import Domain, Entity
 from gleanery.project.folder import Project
+from gleanery.search.filtering import day_bounds
 from gleanery.search.hits import RECORD, Filters, Hit
 from gleanery.search.index import Index
 from gleanery.search.query import MAX_QUERY_LENGTH, parse_query
-from gleanery.search.ranking import MAX_RANKED, day_bounds, rank, read_hit
+from gleanery.search.ranking import MAX_RANKED, rank, read_hit
 from gleanery.search.snippets import highlighted, passage
 from gleanery.search.tokens import HAN
 from gleanery.steps.search_sources import SEPARATOR, is_numbered

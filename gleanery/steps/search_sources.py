@@ -16,7 +16,8 @@ ADDRESS_ATTRIBUTES = ("url", "image")  # texts that nobody searches for
 SEPARATOR = " · "
 
 _SPECIFICATIONS = f"""
-    case when json_valid(specifications) then nullif(array_to_string(specifications ->> '$.*', '{SEPARATOR}'), '') end"""
+    case when json_valid(specifications)
+    then nullif(array_to_string(specifications ->> '$.*', '{SEPARATOR}'), '') end"""
 PRODUCTS = f"""
     with offered as (
         select
@@ -33,7 +34,8 @@ PRODUCTS = f"""
         select
             product_id, list(distinct link.site order by link.site) as sites,
             list(distinct link.city order by link.city) as cities,
-            string_agg(distinct link.name, '{SEPARATOR}' order by link.name) as names, epoch(min(first_seen_at)) as dated
+            string_agg(distinct link.name, '{SEPARATOR}' order by link.name) as names,
+            epoch(min(first_seen_at)) as dated
         from products.product_offer as link join products.offer on offer.id = offer_id group by all
     )
     select
