@@ -35,7 +35,9 @@ def _check_keywords(keywords: tuple[str, ...]) -> tuple[str, ...]:
     for index, keyword in enumerate(keywords):
         if not any(map(str.isalnum, keyword)):
             raise SettingError([index], "has a keyword without a letter or a digit. Remove it.")
-    return tuple(part.strip() for keyword in keywords for part in re.split("[，、]", keyword) if part.strip())
+    # YAML does not part a list at Chinese commas, but whoever typed them meant it to.
+    parts = (part for keyword in keywords for part in re.findall(r'(?:["“][^"”]*["”]|[^，、])+', keyword))
+    return tuple(part.strip() for part in parts if part.strip())
 
 
 def _as_clock(value: Any) -> Any:
@@ -74,7 +76,7 @@ class Channel(Settings):
 class NewsFilter(Settings):
     """New articles that meet every condition given."""
 
-    keywords: Keywords = Field((), description="Any of these; the words of one keyword must all occur.")
+    keywords: Keywords = Field((), description="Any of these, each read as a search.")
     without: Keywords = Field((), description="None of these.")
     topic: Texts = Field((), description="Any of these topics.")
     story: int | None = Field(None, description="An id in `news.story`.")

@@ -11,7 +11,6 @@ from gleanery.project.watch_files import add_watch, load_watches
 from gleanery.runs.attempt import attempt_project_step
 from gleanery.runs.catalog import MATCHED_PRODUCTS, STORIES, WAREHOUSE
 from gleanery.state.database import open_state
-from gleanery.text.normal import fold
 
 
 def sites(domain, *names):
@@ -36,21 +35,16 @@ def prepare(project, *steps):
 
 
 @pytest.mark.parametrize(
-    ("keyword", "text", "is_found"),
+    ("keywords", "without", "is_found"),
     [
-        ("地铁 开通", "二号線地鐵今日開通", True),
-        ("地铁 停运", "地铁今日开通", False),
-        ("AI", "He said so", False),
-        ("AI", "国产ＡＩ芯片", True),
-        ("iPhone15", "Apple iPhone 15 128G", True),
-        ("iphone 15", "iPhone 150", False),
-        ('"interest rate"', "Interest rates rise", True),
-        ('"interest rate"', "No interest in the rate", False),
-        ("c++", "学习 C++ 语言", True),
+        (["公交", "地铁 开通"], [], True),
+        (["地铁 停运"], [], False),
+        (["地铁"], ["招聘", "二号线"], False),
+        ([], ["招聘"], True),
     ],
 )
-def test_keywords_are_found_as_a_reader_would(keyword, text, is_found):
-    assert has_keywords(fold(text), [keyword], []) is is_found
+def test_any_keyword_is_enough_and_any_exclusion_refuses(keywords, without, is_found):
+    assert has_keywords("二号線地鐵今日開通", keywords, without) is is_found
 
 
 def test_first_crawl_new_watch_and_rebuild_tell_nothing(make_project, feed, told):

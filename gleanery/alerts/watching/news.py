@@ -26,8 +26,8 @@ class Arrival:
     """None if the articles could not be grouped."""
 
     @cached_property
-    def folded_text(self) -> str:
-        return fold(f"{self.change.values.get('title', '')}\n{self.change.values.get('text', '')}")
+    def text(self) -> str:
+        return f"{self.change.values.get('title', '')}\n{self.change.values.get('text', '')}"
 
 
 def arrivals(project: Project, changes: Iterable[Change], newest_known: Callable[[], datetime | None]) -> list[Arrival]:
@@ -49,7 +49,7 @@ def is_wanted(arrival: Arrival, wanted: NewsFilter) -> bool:
     topics = (*(placement.topics if placement else ()), arrival.change.values.get("section", ""))
     if wanted.topic and set(map(fold, wanted.topic)).isdisjoint(map(fold, topics)):
         return False
-    return has_keywords(arrival.folded_text, wanted.keywords, wanted.without)
+    return has_keywords(arrival.text, wanted.keywords, wanted.without)
 
 
 def news_finds(project: Project, site: str, wanted: Sequence[Arrival], told_ids: Iterable[str]) -> Iterator[Find]:
@@ -60,4 +60,4 @@ def news_finds(project: Project, site: str, wanted: Sequence[Arrival], told_ids:
         if (original := arrival.placement.original_id if arrival.placement else change.id) not in told:
             told.add(original)
             item = Item(f"{change.values.get('title', 'Untitled')} ({site})", change.values.get("url", change.url))
-            yield Find(key_of(arrival.folded_text), change.id, item)
+            yield Find(key_of(arrival.text), change.id, item)

@@ -9,7 +9,6 @@ from gleanery.alerts.watching.finds import Find
 from gleanery.alerts.watching.keywords import has_keywords
 from gleanery.project.folder import Project
 from gleanery.project.watches import PriceFilter
-from gleanery.text.normal import fold
 
 
 def price_finds(project: Project, site: str, changes: Iterable[Change], wanted: PriceFilter) -> Iterator[Find]:
@@ -23,7 +22,7 @@ def price_finds(project: Project, site: str, changes: Iterable[Change], wanted: 
 
 
 def _fits(offer: Values, wanted: PriceFilter) -> bool:
-    text = fold(" ".join(offer.get(name, "") for name in ("brand", "name", "model", "sku")))
+    text = " ".join(offer.get(name, "") for name in ("brand", "name", "model", "sku"))
     return wanted.currency in (None, offer.get("currency")) and has_keywords(text, wanted.keywords, wanted.without)
 
 
