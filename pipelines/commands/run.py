@@ -19,10 +19,12 @@ def command(root: Path, city: str | None, site: str | None, offline: bool, only_
     """
     from gleanery.errors import InputError
     from gleanery.project.folder import load_project
+    from gleanery.project.watch_files import load_watches
 
     project = load_project(root)
     if not project.sites:
         raise InputError(project.root / "sites", "has no site file. Add one with `gleanery add URL --domain D`.")
+    load_watches(project)  # a mistake there is better heard of before the crawl
     partitions = [found for found in project.select(city, site) if offline or site or not found.site.paused]
 
     from gleanery.state.backlog import Work
