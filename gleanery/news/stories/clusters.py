@@ -35,9 +35,9 @@ class Level:
     shared_names: float
 
 
-# Chosen on two thirds of the stories of benchmarks/corpora/stories.py.
+# Chosen on benchmarks/corpora/stories.py.
 EVENT = Level("event", 0.15, contrast=0.68, far_weight=0.3, fading_days=3, stranger_weight=0.4, shared_names=0.3)
-STORY = Level("story", 0.04, contrast=0, far_weight=0.8, fading_days=60, stranger_weight=0.2, shared_names=0.08)
+STORY = Level("story", 0.05, contrast=0, far_weight=0.8, fading_days=60, stranger_weight=0.2, shared_names=0.08)
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ MAX_CHARACTERS = 10_000
 TITLE_TIMES = 2
 MAX_FEATURES = 50_000
 # Chosen by cross-validation on the training part of benchmarks/corpora/topics.py.
-CHARACTER_WEIGHT = 0.6  # characters carry over to words that no example has
+CHARACTER_WEIGHT = 0.4  # characters carry over to words that no example has
 SMOOTHING = 0.15
 
 Floats = NDArray[np.float32]
