@@ -87,9 +87,13 @@ def access_for(host: str) -> Access:
     return Access(password, frozenset(names))
 
 
+def local_host(host: str) -> str:
+    """Where this machine finds a server that is bound to `host`."""
+    return {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+
+
 def portal_url(host: str, port: int) -> str:
-    """Where a browser on this machine finds a portal bound to `host`."""
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    host = local_host(host)
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 

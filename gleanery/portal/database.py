@@ -1,7 +1,7 @@
 """One open warehouse for all requests, which follows the file when it is replaced."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sized
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -15,6 +15,22 @@ from gleanery.warehouse.reading import connect
 Row = dict[str, Any]
 _T = TypeVar("_T")
 _REMEMBERED = 512
+_TABLES = """
+    with stored as (
+        select table_oid, comment, false as is_view from duckdb_tables()
+        union all select view_oid, comment, true from duckdb_views() where not internal
+    )
+    select
+        schema_name || '.' || table_name, list([column_name, data_type] order by column_index),
+        coalesce(stored.comment, ''), is_view
+    from duckdb_columns() join stored using (table_oid)
+    where database_name = 'warehouse' and schema_name <> 'staging'
+    group by all order by 1"""
+
+
+def marks(values: Sized) -> str:
+    """The parameters of `in (...)`."""
+    return ", ".join("?" * len(values)) or "null"
 
 
 class NoData(Exception):
@@ -22,10 +38,19 @@ class NoData(Exception):
 
 
 @dataclass(frozen=True)
+class Stored:
+    """A table or a view, as the file describes it."""
+
+    types: dict[str, str]
+    description: str
+    is_view: bool
+
+
+@dataclass(frozen=True)
 class _Opened:
     stamp: object
     connection: DuckDBPyConnection
-    columns: dict[str, list[str]]
+    tables: dict[str, Stored]
     remembered: dict[object, Any] = field(default_factory=dict)
 
 
@@ -35,11 +60,11 @@ class Warehouse:
     def __init__(self, opened: _Opened, connection: DuckDBPyConnection) -> None:
         self._opened = opened
         self.connection = connection
-        self.columns = opened.columns
-        """The columns of each `schema.table`."""
+        self.tables = opened.tables
+        """By `schema.table`."""
 
     def has(self, *tables: str) -> bool:
-        return all(table in self.columns for table in tables)
+        return all(table in self.tables for table in tables)
 
     def rows(self, query: str, *parameters: object) -> list[Row]:
         return fetch_dicts(self.connection, query, *parameters)
@@ -89,8 +114,7 @@ class Database:
         stamp = (status.st_ino, status.st_mtime_ns, {site.timezone for site in project.sites.values()})
         if self._opened is None or self._opened.stamp != stamp:
             connection = connect(project)
-            columns = connection.execute("""
-                select schema_name || '.' || table_name, list(column_name order by column_index)
-                from duckdb_columns() where database_name = 'warehouse' group by all""").fetchall()
-            self._opened = _Opened(stamp, connection, dict(columns))  # the old one closes with its last reader
+            described = connection.execute(_TABLES).fetchall()
+            tables = {name: Stored(dict(types), *rest) for name, types, *rest in described}
+            self._opened = _Opened(stamp, connection, tables)  # the old one closes with its last reader
         return self._opened

@@ -32,7 +32,10 @@ class Names:
 
     def value(self, attribute: Attribute, value: str) -> str:
         """One of an attribute's canonical values."""
-        return self._chinese(attribute.values.get(value, ())) or self.plain(value)
+        return value if value.isupper() else self._chinese(attribute.values.get(value, ())) or self.plain(value)
+
+    def unit(self, unit: str) -> str:
+        return self.plain(unit) if f"names.{unit}" in catalogue() else unit
 
     def _chinese(self, words: Sequence[str]) -> str:
         chinese = [word for word in words if _CHINESE.search(word)]

@@ -36,7 +36,12 @@ def environment(language: str) -> Environment:
         auto_reload=False,
     )
     templates.globals.update(
-        language=language, t=partial(say, language), names=Names(language), path=formats.path, static=static_path
+        zip=zip,
+        language=language,
+        t=partial(say, language),
+        names=Names(language),
+        path=formats.path,
+        static=static_path,
     )
     templates.filters.update(
         number=formats.number, money=formats.money, percent=formats.percent, ago=partial(formats.ago, language=language)

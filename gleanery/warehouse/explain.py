@@ -39,13 +39,14 @@ class Explanation:
     """Rows of `quality.unmapped_value`."""
 
 
-def explain(connection: duckdb.DuckDBPyConnection, record_id: str) -> Explanation:
-    """Explain a current record, given its id or the id that one of its sites has for it."""
+def explain(connection: duckdb.DuckDBPyConnection, record_id: str, city: str = "") -> Explanation:
+    """Explain a current record, given its id or the id that one of its sites has for it. `city` saves time."""
     record_id = record_id.strip().lower()
     aliases = connection.execute("select id from quality.alias where source_id = ?", [record_id]).fetchall()
     record_id = aliases[0][0] if aliases else record_id
-    query = "select domain, entity, city from staging.source_record where id = ? limit 1"
-    if not (found := connection.execute(query, [record_id]).fetchall()):
+    where, values = ("city = ? and id = ?", [city, record_id]) if city else ("id = ?", [record_id])
+    query = f"select domain, entity, city from staging.source_record where {where} limit 1"
+    if not (found := connection.execute(query, values).fetchall()):
         raise InputError("id", _why_unknown(connection, record_id))
     [(domain, entity, city)] = found
 

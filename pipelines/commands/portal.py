@@ -2,18 +2,14 @@ from pathlib import Path
 
 import click
 
+from pipelines.serving.options import host_option
 from pipelines.terminal import project_option
 
 
 @click.command()
 @project_option
 @click.option("--port", type=click.IntRange(1, 65_535), default=8000, show_default=True, help="Port of the portal.")
-@click.option(
-    "--host",
-    default="127.0.0.1",
-    show_default=True,
-    help="Address to listen on. Beyond loopback, $GLEANERY_PASSWORD must hold the operator's password.",
-)
+@host_option("--host")
 def command(root: Path, port: int, host: str) -> None:
     """Serve the portal alone, without crawling."""
     from gleanery.portal.access import access_for, portal_url

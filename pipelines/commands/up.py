@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from pipelines.serving.options import port_option, portal_port_option
+from pipelines.serving.options import host_option, port_option, portal_port_option
 from pipelines.terminal import project_option
 
 
@@ -10,7 +10,8 @@ from pipelines.terminal import project_option
 @project_option
 @port_option
 @portal_port_option
-def command(root: Path, port: int, portal_port: int) -> None:
+@host_option("--portal-host")
+def command(root: Path, port: int, portal_port: int, portal_host: str) -> None:
     """Keep the data fresh, and serve the portal and Dagster's UI.
 
     Runs until Ctrl-C or SIGTERM. Edits of the project's files take effect without a restart.
@@ -21,4 +22,4 @@ def command(root: Path, port: int, portal_port: int) -> None:
 
     from pipelines.serving.supervisor import Addresses, supervise
 
-    supervise(project, Addresses(port, portal_port))
+    supervise(project, Addresses(port, portal_port, portal_host))

@@ -15,6 +15,7 @@ from filelock import FileLock, Timeout
 from assets.partitions import sync_partitions
 from gleanery.errors import GleaneryError
 from gleanery.files import write_stored, write_text
+from gleanery.portal.access import access_for, local_host, portal_url
 from gleanery.project.folder import Project
 from pipelines.serving.processes import Service, stop_all
 from resources.dead_runs import clear_launched_runs, clear_terminal_runs
@@ -46,6 +47,7 @@ def supervise(project: Project, addresses: Addresses) -> None:
         sync_partitions(instance, project)
         try:
             if _start(project, addresses, services, is_stopping):
+                click.echo(f"Portal: {portal_url(addresses.portal_host, addresses.portal_port)}")
                 click.echo(f"Dagster: http://{LOOPBACK}:{addresses.port}")
                 click.echo("Sites are polled and recrawled until you press Ctrl-C.")
             while not is_stopping.wait(RESTART_PAUSE_S):
@@ -62,11 +64,12 @@ def supervise(project: Project, addresses: Addresses) -> None:
 
 
 def check_can_serve(root: Path, addresses: Addresses) -> None:
-    """Raise if another `up` has this project, or a port is taken."""
+    """Raise if another `up` has this project, a port is taken, or the portal lacks its password."""
     _claim(root, addresses).close()
 
 
 def _claim(root: Path, addresses: Addresses) -> ExitStack:
+    access_for(addresses.portal_host)
     with ExitStack() as held:
         dagster_home(root).mkdir(parents=True, exist_ok=True)
         try:
@@ -96,11 +99,13 @@ def _start(project: Project, addresses: Addresses, services: list[Service], is_s
 
     code = ("-m", "pipelines.definitions", "--location-name", LOCATION, "--use-python-environment-entry-point")
     start("code-server", "dagster", "api", "grpc", "-h", LOOPBACK, "-p", code_port, *code, "--log-level", "warning")
+    start("portal", "gleanery", "portal", "--host", addresses.portal_host, "--port", addresses.portal_port)
     if not _await_port(LOOPBACK, code_port, services, is_stopping):
         return False
     start("daemon", "dagster-daemon", "run", "-w", workspace, "--log-level", "warning")
     start("webserver", "dagster-webserver", "-w", workspace, "-h", LOOPBACK, "-p", addresses.port)
-    return _await_port(LOOPBACK, addresses.port, services, is_stopping)
+    ports = ((LOOPBACK, addresses.port), (local_host(addresses.portal_host), addresses.portal_port))
+    return all(_await_port(host, port, services, is_stopping) for host, port in ports)
 
 
 def _check_free(host: str, port: int, option: str) -> None:

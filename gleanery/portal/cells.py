@@ -1,0 +1,154 @@
+"""A table's columns and values as a reader sees them."""
+
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from typing import NamedTuple
+
+from gleanery.observations.sql import identifier
+from gleanery.portal import formats
+from gleanery.portal.data.records import lineages, named_rows
+from gleanery.portal.data.tables import Column, Table
+from gleanery.portal.database import Row
+from gleanery.portal.view import View
+from gleanery.warehouse.export import plain_text
+
+_UNITS = {"m2": "m²", "CNY": "¥", "CNY/m2": "¥/m²"}
+_SHARES = ("sell_through", "change")
+_MAX_COLUMNS = 11
+_CELL_LETTERS = 48
+_PLAIN_BELOW = 10_000  # years, floors and numbers of rooms take no comma
+
+
+class Cell(NamedTuple):
+    text: str
+    address: str = ""
+    tone: int | None = None
+    """The place of an enum's value among its choices, which gives its colour."""
+
+
+class Head(NamedTuple):
+    text: str
+    column: str = ""
+    """Empty if it cannot be sorted by."""
+    is_number: bool = False
+
+
+@dataclass(frozen=True)
+class Sheet:
+    heads: list[Head]
+    rows: list[list[Cell]]
+
+
+def record_path(table: Table, row: Row) -> str:
+    return formats.path("records", table.schema, table.name, row["id"], city=row["city"])
+
+
+def table_path(table: Table, **query: object) -> str:
+    return formats.path(
+        *(("records", table.schema, table.name) if table.entity else ("tables", table.full_name)), **query
+    )
+
+
+@dataclass(frozen=True)
+class Cells:
+    view: View
+
+    def name(self, table: Table) -> str:
+        names, entity = self.view.names, table.name.removesuffix("_history")
+        if table.domain is None or entity not in table.domain.entities:
+            return names.plain(table.name)
+        name = names.entity(table.domain, entity)
+        return name if table.entity else self.view.t("records.history_of", name=name)
+
+    def label(self, table: Table, name: str, with_unit: bool = True) -> str:
+        column = table.columns[name]
+        if name in table.links:
+            return self.name(table.links[name])
+        if table.domain is None or column.attribute is None:
+            return self.view.names.plain(name)
+        label = self.view.names.attribute(table.domain, column.entity, name)
+        return f"{label} ({unit})" if with_unit and (unit := self.unit(column)) else label
+
+    def unit(self, column: Column) -> str:
+        unit = column.attribute.unit if column.attribute else None
+        return _UNITS.get(unit, self.view.names.unit(unit)) if unit else ""
+
+    def cell(self, column: Column, value: object) -> Cell:
+        if isinstance(value, bool):
+            return Cell(self.view.t("common.yes" if value else "common.no"))
+        if isinstance(value, int) and (abs(value) < _PLAIN_BELOW or column.name == "id" or column.name.endswith("_id")):
+            return Cell(str(value))
+        if isinstance(value, int | float | Decimal):
+            return Cell(formats.percent(value) if column.name in _SHARES else formats.number(value))
+        if isinstance(value, date):
+            return Cell(self.view.when(value))
+        if column.attribute and isinstance(value, str) and value in column.attribute.values:
+            is_toned = column.choices and not value.isupper()
+            tone = column.choices.index(value) if is_toned else None
+            return Cell(self.view.names.value(column.attribute, value), tone=tone)
+        return Cell(plain_text(value), str(value) if formats.is_web_address(value) else "")
+
+    def filled(self, table: Table) -> list[Column]:
+        """The columns that hold any value. A domain has many attributes that its sites never show."""
+        if table.stored.is_view:
+            return list(table.columns.values())
+        counts = ", ".join(f"count({identifier(name)}) as {identifier(name)}" for name in table.columns)
+        [counted] = table.warehouse.summary(f"select {counts} from {table.sql}")
+        return [column for name, column in table.columns.items() if counted[name]]
+
+    def sheet(self, table: Table, rows: list[Row], known: tuple[str, ...] = (), sort: str = "") -> Sheet:
+        """Rows for a list. `known` are the columns that the page around it already tells."""
+        ancestors = [] if any(f"{one.name}_id" in known for one in table.ancestors[:1]) else table.ancestors
+        names = self._listed(table, rows, known, sort.removeprefix("-"))
+        heads = [Head(self.label(table, name), name, table.columns[name].kind == "number") for name in names]
+        body = [list(cells) for cells in zip(*(self._column(table, name, rows) for name in names), strict=True)]
+        if table.entity:
+            heads[1:1] = [Head(self.name(ancestor)) for ancestor in ancestors]
+            for cells, row, line in zip(
+                body, rows, lineages(table, rows) if ancestors else [[]] * len(rows), strict=True
+            ):
+                cells[0] = Cell(_clipped(table.title(row)), record_path(table, row))
+                cells[1:1] = [
+                    Cell(_clipped(ancestor.title(one)), record_path(ancestor, one)) if one else Cell("")
+                    for ancestor, one in zip(ancestors, line, strict=True)
+                ]
+        return Sheet(heads, body)
+
+    def _listed(self, table: Table, rows: list[Row], known: tuple[str, ...], sort: str) -> list[str]:
+        shown = [name for name in table.columns if name not in known and any(row.get(name) is not None for row in rows)]
+        shown = [name for name in shown if name != "city" or any(row[name] != "all" for row in rows)]
+        named = [name for name, target in table.links.items() if set(target.naming[:1]) & set(shown)]
+        if table.entity is None:
+            return [name for name in shown if name not in named]
+        first = next((name for name in table.naming if name in shown), "id")
+        attributes = [name for name in shown if table.columns[name].attribute and name != first]
+        attributes.sort(key=lambda name: name != table.entity.legend if table.entity else False)
+        place = [name for name in ("city", "site") if name in shown]
+        names = [first, *attributes[: _MAX_COLUMNS - len(place) - len(table.ancestors) - 1], *place]
+        return names + [sort] * bool(sort and sort not in names)
+
+    def _column(self, table: Table, name: str, rows: list[Row]) -> list[Cell]:
+        """A column that holds a record's id or name leads to the record."""
+        cells = [self.cell(table.columns[name], row[name]) for row in rows]
+        cells = [cell._replace(text=_clipped(cell.text)) for cell in cells]
+        for link, target in table.links.items():
+            if link == name:
+                found = named_rows(target, [row[link] for row in rows])
+                ones = (found.get(row[link]) for row in rows)
+                return [
+                    Cell(_clipped(target.title(one)), record_path(target, one)) if one else cell
+                    for cell, one in zip(cells, ones, strict=True)
+                ]
+            if name in target.naming[:1]:
+                return [
+                    cell._replace(address=record_path(target, {"id": row[link], "city": row.get("city")}))
+                    if row.get(link)
+                    else cell
+                    for cell, row in zip(cells, rows, strict=True)
+                ]
+        return cells
+
+
+def _clipped(text: str) -> str:
+    return text if len(text) <= _CELL_LETTERS else text[: _CELL_LETTERS - 1] + "…"

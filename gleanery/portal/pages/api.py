@@ -1,0 +1,85 @@
+"""The JSON API, which docs/api.md describes."""
+
+from collections.abc import Mapping
+
+from starlette.responses import Response
+
+from gleanery.portal.data import news, products
+from gleanery.portal.data.records import find_record
+from gleanery.portal.data.selection import select
+from gleanery.portal.data.tables import Table, find_table
+from gleanery.portal.database import Row
+from gleanery.portal.pages.search import find
+from gleanery.portal.pages.tables import PER_PAGE, asked_table
+from gleanery.portal.paging import Paging, paging_of
+from gleanery.portal.view import View
+from gleanery.warehouse.export import json_line
+
+
+def search(view: View) -> Response:
+    results, paging = find(view)
+    return _paged(view, paging, hits=[hit.to_json() for hit in results.hits], is_capped=results.is_capped)
+
+
+def tables(view: View) -> Response:
+    described = [
+        {"table": name, "description": stored.description, "columns": stored.types}
+        for name, stored in view.warehouse.tables.items()
+    ]
+    return _json({"tables": described})
+
+
+def rows(view: View) -> Response:
+    found, paging = _rows(view, asked_table(view))
+    return _paged(view, paging, rows=found)
+
+
+def record(view: View) -> Response:
+    found = find_record(asked_table(view), view.part("id"), view.query.text("city"))
+    explanation = found.explanation()
+    sources = explanation.origins if explanation else []
+    return _json({"record": found.row, "gone_at": found.gone_at, "history": found.history, "sources": sources})
+
+
+def offers(view: View) -> Response:
+    found, paging = _rows(view, find_table(view.warehouse, view.project.domains, "products.offer"))
+    linked = products.products_of(view.warehouse, [offer["id"] for offer in found])
+    return _paged(view, paging, rows=[offer | {"products": linked[offer["id"]]} for offer in found])
+
+
+def product_list(view: View) -> Response:
+    found, paging = products.list_products(view.warehouse, view.query)
+    return _paged(view, paging, rows=found)
+
+
+def product(view: View) -> Response:
+    return _json(vars(products.compare(view.warehouse, view.part("id"))))
+
+
+def stories(view: View) -> Response:
+    found, paging = news.list_stories(view.warehouse, view.query)
+    return _paged(view, paging, rows=found)
+
+
+def story(view: View) -> Response:
+    found = news.find_story(view.warehouse, view.part("id"), view.query)
+    return _paged(view, found.paging, story=found.story, events=found.events, sources=found.sources)
+
+
+def article(view: View) -> Response:
+    return _json(news.find_article(view.warehouse, view.part("id")))
+
+
+def _rows(view: View, table: Table) -> tuple[list[Row], Paging]:
+    chosen = select(table, view.query)
+    paging = paging_of(view.query, PER_PAGE, chosen.count())
+    return chosen.rows(paging), paging
+
+
+def _paged(view: View, paging: Paging, **content: object) -> Response:
+    following = view.absolute(view.changed(page=paging.page + 1)) if paging.page < paging.pages else None
+    return _json({"total": paging.total, "page": paging.page, "pages": paging.pages, "next": following, **content})
+
+
+def _json(content: Mapping[str, object]) -> Response:
+    return Response(json_line(list(content), list(content.values())), media_type="application/json")

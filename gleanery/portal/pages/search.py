@@ -1,0 +1,113 @@
+"""The search page, and the Atom feed of a search, a topic or a story."""
+
+import re
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from starlette.responses import Response
+
+from gleanery.portal.data.news import find_story, topics
+from gleanery.portal.formats import is_web_address, path
+from gleanery.portal.paging import Paging, paging_of
+from gleanery.portal.rendering import environment
+from gleanery.portal.view import View
+from gleanery.search.hits import ARTICLE, OFFER, PRODUCT, RECORD, Filters, Hit, Order, Results
+from gleanery.steps.search import PAGE_SIZE, search
+
+_FEED_ENTRIES = 50
+_KINDS = {"offers": PRODUCT, "articles": ARTICLE, "tables": RECORD}
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+class Entry(NamedTuple):
+    id: str
+    title: str
+    address: str
+    source: str | None
+    author: str
+    at: datetime | None
+    summary: str
+
+
+def find(view: View, per_page: int = PAGE_SIZE, order: Order = "relevance") -> tuple[Results, Paging]:
+    query = view.query
+    entities = (name for domain in view.project.domains.values() for name in domain.entities)
+    kind = query.choice("kind", dict.fromkeys([*_KINDS.values(), *entities]))
+    filters = Filters(kind, *map(query.text, ("site", "city", "topic")), query.day("since"), query.day("until"))
+    paging = paging_of(query, per_page)
+    order = "newest" if query.choice("order", ("relevance", "newest"), order) == "newest" else "relevance"
+    results = search(view.project, query.text("q"), filters, paging.offset, paging.per_page, order)
+    return results, replace(paging, total=results.total)
+
+
+def hit_address(hit: Hit) -> str:
+    """The hit's page in the portal. One that is not in the warehouse yet has only its source."""
+    if hit.is_live:
+        return hit.url if hit.url and is_web_address(hit.url) else ""
+    if (hit.domain, hit.kind) == ("products", PRODUCT):
+        return path("product", id=hit.id)
+    if (hit.domain, hit.kind) == ("news", ARTICLE):
+        return path("news", "articles", hit.id)
+    return path("records", hit.domain, hit.kind, hit.id, city=next(iter(hit.cities), None))
+
+
+def results(view: View) -> Response:
+    found, paging = find(view)
+    project = view.project
+    has_topics = project.warehouse_path.exists() and view.warehouse.has("news.story")
+    if not found.hits and not project.warehouse_path.exists():
+        return view.render("first_steps.html")
+    readers = {domain.reader for domain in project.domains.values()}
+    return view.render(
+        "search.html",
+        found=found,
+        paging=paging,
+        hit_address=hit_address,
+        kinds=[kind for reader, kind in _KINDS.items() if reader in readers],
+        cities=sorted({partition.city for partition in project.partitions.values()} - {"all"}),
+        topics=[row["topic"] for row in topics(view.warehouse)] if has_topics else [],
+        watch=_watch_address(view, found),
+    )
+
+
+def feed(view: View) -> Response:
+    query = view.query
+    if story_id := query.text("story"):
+        found = find_story(view.warehouse, story_id, query)
+        title, page = found.story["headline"], path("news", "stories", story_id)
+        entries = [
+            Entry(
+                one["id"], one["title"], path("news", "articles", one["id"]), one["url"], one["site"],
+                one["published_at"] or one["first_seen_at"], one["lead"],
+            )
+            for event in found.events
+            for one in event["reports"]
+        ]  # fmt: skip
+    else:
+        words = filter(None, map(query.text, ("q", "topic", "city", "site")))
+        title, page = " · ".join(words) or view.t("news.latest"), view.changed("/search", order="newest")
+        entries = [_entry(hit) for hit in find(view, _FEED_ENTRIES, "newest")[0].hits]
+    updated = max((entry.at for entry in entries if entry.at), default=datetime.now(UTC).replace(microsecond=0))
+    template = environment(view.language).get_template("feed.xml")
+    text = template.render(view=view, title=title, page=page, entries=entries, updated=updated)
+    return Response(_NOT_XML.sub("", text), media_type="application/atom+xml; charset=utf-8")
+
+
+def _entry(hit: Hit) -> Entry:
+    author = ", ".join(hit.sites)
+    return Entry(hit.id, hit.title.text, hit_address(hit), hit.url, author, hit.published_at, hit.snippet.text)
+
+
+def _watch_address(view: View, found: Results) -> str:
+    """The operator's form for a watch like this search, of the kind that it mostly finds."""
+    query, first = view.query, next(iter(found.hits), None)
+    kind = query.text("kind") or (first.kind if first else ARTICLE)
+    fields = {name: query.text(name) for name in ("city", "site")}
+    if kind == ARTICLE:
+        fields |= {"kind": "news", "keywords": query.text("q"), "topic": query.text("topic")}
+    elif kind in (PRODUCT, OFFER):
+        fields |= {"kind": "price", "keywords": query.text("q")}
+    else:
+        fields |= {"kind": "record", "entity": f"{first.domain}.{first.kind}" if first else ""}
+    return path("operator", "watches", "new", **fields)
