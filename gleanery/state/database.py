@@ -80,6 +80,7 @@ def open_state(data_folder: Path) -> Iterator[State]:
     if settings := cluster_file(data_folder):
         from gleanery.state.postgres import connection_to
 
+        data_folder.mkdir(exist_ok=True)  # its absence tells others that nothing is stored yet
         yield State(connection_to(settings), data_folder)
     else:
         with closing(connect(data_folder / "state.sqlite")) as connection:
