@@ -36,7 +36,9 @@ class _Distant:
 
 @click.command()
 @click.option("--sites", default=6, show_default=True)
-@click.option("--projects", default=100, show_default=True, help="Housing projects on each site.")
+@click.option(
+    "--projects", type=click.IntRange(1, 90), default=90, show_default=True, help="Housing projects on each site."
+)
 def main(sites: int, projects: int) -> None:
     apps = [_Distant(Bureau(invent_city("云岚市", seed, projects), "get_pager")) for seed in range(sites)]
     with ExitStack() as stack:
