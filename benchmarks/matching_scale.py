@@ -28,10 +28,10 @@ _PRAISE = (
     "节能静音",
 )
 _PEER = """
-import csv, sys
+import csv, sys, numpy
 from sklearn.feature_extraction.text import TfidfVectorizer
 products, offers = ([row["title"] for row in csv.DictReader(open(path, encoding="utf-8"))] for path in sys.argv[1:3])
-vectorizer = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 3), dtype="float32")
+vectorizer = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 3), dtype=numpy.float32)
 known, asked = vectorizer.fit_transform(products).T.tocsr(), vectorizer.transform(offers)
 for start in range(0, len(offers), 200):
     (asked[start : start + 200] @ known).toarray().argmax(axis=1)
