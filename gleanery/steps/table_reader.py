@@ -13,7 +13,7 @@ from gleanery.crawl.navigation.parts import fetched_links, redirect_links
 from gleanery.crawl.navigation.verdicts import SHELL_ADVICE, verdict
 from gleanery.crawl.reading import Link, PageKind, Reading, Role, SavedFiles, Snapshot
 from gleanery.crawl.request import Request
-from gleanery.domain.columns.matcher import TableMatcher
+from gleanery.domain.columns.matcher import shared_matcher
 from gleanery.page.charset import decode
 from gleanery.page.embedded import read_json
 from gleanery.page.fingerprint import data_fingerprint
@@ -24,6 +24,7 @@ from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.steps.table_reading.choice import Choice, LinkChooser
 from gleanery.steps.table_reading.json_answers import address_links, read_answer
+from gleanery.steps.table_reading.leaves import Leaves
 from gleanery.steps.table_reading.sight import Sight
 from gleanery.steps.table_reading.survey import Surveyor
 from gleanery.tables.model import WebTable
@@ -46,8 +47,10 @@ class TableReader:
         self._starts = {Request(url).key: url for url in partition.start_urls}
         self._first_start = partition.start_urls[0]
         self._overrides = Overrides(project, partition)
-        self._surveyor = Surveyor(domain, TableMatcher(domain, self._site.labels), self._overrides)
+        self._surveyor = Surveyor(domain, shared_matcher(domain, self._site.labels), self._overrides)
         self._chooser = LinkChooser(domain, self._site)
+        self._leaves = Leaves(self._surveyor)
+        self._is_automatic = self._overrides.is_empty and not self._site.links.follow
         settings = self._site.model_dump(include={"labels", "links", "form", "endpoints"})
         versions = (READER_VERSION, domain.version, self._overrides.version, has_ocr())
         self.version = data_fingerprint(versions, settings, self._starts)
@@ -57,12 +60,20 @@ class TableReader:
         if value is not None:
             reading = read_answer(value, snapshot, self._site.endpoints, self._first_start)
             return replace(reading, links=self._chooser.apply_settings(None, reading.links))
+        is_start = snapshot.request.key in self._starts
+        if not is_start and (tables := self._leaves.tables_of(snapshot)):
+            return Reading(PageKind.DETAIL, (), _extraction(tables), _fingerprint(tables, None, ()))
         page = parse_page(snapshot.body, snapshot.url, snapshot.content_type)
         if not isinstance(page, Page):
             return Reading(PageKind.UNREADABLE, note=page.reason)
         clicker = Clicker(page, snapshot.request, files)
-        reading = self._read(self._surveyor.survey(clicker, snapshot.request.key in self._starts))
-        return replace(reading, files=tuple(clicker.needed_files)) if clicker.needed_files else reading
+        sight = self._surveyor.survey(clicker, is_start)
+        reading = self._read(sight)
+        if clicker.needed_files:
+            return replace(reading, files=tuple(clicker.needed_files))
+        if self._is_automatic and reading.kind is PageKind.DETAIL and not reading.links and not is_start:
+            self._leaves.learn(sight)
+        return reading
 
     def _read(self, sight: Sight) -> Reading:
         clicker = sight.clicker
@@ -78,12 +89,11 @@ class TableReader:
         links = self._chooser.apply_settings(sight, (*given, *(link for link in found if link.role not in pinned)))
         if (notice or fetched) and not given and not any(table.rows for table in sight.tables):
             return Reading(PageKind.SHELL, links, note=_shell_advice(fetched))
-        tables = [*sight.tables, *choice.tables]
         return Reading(
             _kind(sight, choice),
             links,
-            {"tables": [table.to_stored() for table in tables]} if tables else {},
-            _fingerprint(sight, choice.stated_total, links),
+            _extraction([*sight.tables, *choice.tables]),
+            _fingerprint(sight.tables, choice.stated_total, links),
             record_count=choice.record_count,
             stated_total=choice.stated_total,
             note=choice.note,
@@ -112,6 +122,10 @@ class TableReader:
         return links
 
 
+def _extraction(tables: Sequence[WebTable]) -> dict[str, object]:
+    return {"tables": [table.to_stored() for table in tables]} if tables else {}
+
+
 def _kind(sight: Sight, choice: Choice) -> PageKind:
     if not sight.data:
         return PageKind.OTHER
@@ -124,11 +138,11 @@ def _shell_advice(fetched: Sequence[Link]) -> str:
     return f"{SHELL_ADVICE}. Its scripts ask for {asked}" if asked else SHELL_ADVICE
 
 
-def _fingerprint(sight: Sight, total: int | None, links: Sequence[Link]) -> str:
+def _fingerprint(tables: Sequence[WebTable], total: int | None, links: Sequence[Link]) -> str:
     onward = [without_paging(link.request) for link in links if link.role in (Role.RECORD, Role.PART)]
-    if not sight.tables and not onward:
+    if not tables and not onward:
         return ""
-    return data_fingerprint(total, [(one.labels, _steady_rows(one), one.legend_words) for one in sight.tables], onward)
+    return data_fingerprint(total, [(one.labels, _steady_rows(one), one.legend_words) for one in tables], onward)
 
 
 def _steady_rows(table: WebTable) -> list[list[str]]:

@@ -4,7 +4,6 @@ A page is filled in only if the table reader could not tell it from a page that 
 the same texts vary, and they get the same grades. Every other page is read the slow way, and teaches the mould.
 """
 
-import re
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
@@ -13,12 +12,14 @@ from itertools import compress, count
 from operator import ne
 from typing import NamedTuple
 
+import orjson
+
 from gleanery.page.parse import Page
 from gleanery.tables.labels import COLONS, form_of, label_score
 from gleanery.tables.model import Anchor, WebTable
 from gleanery.tables.read import read_tables
 from gleanery.tables.vocabulary import Vocabulary
-from gleanery.templates.skeleton import Markup, Skeleton, shown, skeleton_of
+from gleanery.templates.skeleton import Markup, Skeleton, Stencil, shown, skeleton_of
 from gleanery.text.normal import label_key
 
 SLOW_PAGES = 3
@@ -30,7 +31,7 @@ MAX_SIGNATURES = 5_000
 # The reader compares lengths only with limits above this, so shorter values of one grade are alike to it.
 MAX_PLAIN_LENGTH = 16
 
-_DIGIT = re.compile(r"[1-9]")
+_DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"000000000")
 
 Cell = tuple[int, int]
 """A detail table's number on the page, and a column."""
@@ -55,31 +56,37 @@ class FastTables:
 
     def __init__(self, vocabulary: Vocabulary | None = None) -> None:
         self._vocabulary = vocabulary
-        self._moulds: OrderedDict[tuple[Markup, tuple[str, ...]], _Mould] = OrderedDict()
+        self._moulds: OrderedDict[tuple[Markup, tuple[str, ...]], Mould] = OrderedDict()
+        self._last_filled: tuple[str, Mould] | None = None
         self._grade = lru_cache(maxsize=4096)(partial(_grade, vocabulary or Vocabulary()))
         self.filled_in = 0
 
     def read(self, page: Page, stylesheets: Sequence[str] = ()) -> list[WebTable]:
-        if len(page.source) > MAX_PAGE_CHARACTERS:
+        self._last_filled = None
+        if len(page.source) > MAX_PAGE_CHARACTERS or (skeleton := skeleton_of(page.source)) is None:
             return read_tables(page, self._vocabulary, stylesheets)
-        skeleton = skeleton_of(page)
         key = skeleton.markup, tuple(stylesheets)
         if mould := self._moulds.get(key):
             self._moulds.move_to_end(key)
             if (tables := mould.fill(page, skeleton)) is not None:
                 self.filled_in += 1
+                self._last_filled = page.source, mould
                 return tables
         tables = read_tables(page, self._vocabulary, stylesheets)
         if mould:
             mould.learn(page, skeleton, tables)
         elif all(table.kind != "grid" for table in tables):
-            self._moulds[key] = _Mould(page, skeleton, tables, self._grade)
+            self._moulds[key] = Mould(page, skeleton, tables, self._grade)
             if len(self._moulds) > MAX_MOULDS:
                 self._moulds.popitem(last=False)
         return tables
 
+    def mould_that_filled(self, page: Page) -> "Mould | None":
+        """If this is the page that was last read, and it was filled in."""
+        return self._last_filled[1] if self._last_filled and self._last_filled[0] is page.source else None
 
-class _Mould:
+
+class Mould:
     """The tables of the first page with some markup, and what later pages have shown to vary in them."""
 
     def __init__(
@@ -96,14 +103,30 @@ class _Mould:
         self._sources: dict[Cell, list[_Source]] = {}
         """For each value that varies, every source that has explained it on all pages so far."""
         self._signatures: set[Hashable] = set()
+        self._stencil: Stencil | None = None
 
     def fill(self, page: Page, skeleton: Skeleton) -> list[WebTable] | None:
-        if self._is_broken or self._pages < SLOW_PAGES or not set(self._changes(skeleton)).issubset(self._varying):
+        if not set(self._changes(skeleton)).issubset(self._varying) or (tables := self._filled(skeleton)) is None:
+            return None
+        elements = list(page.root.iter()) if tables else []
+        for table, (own, anchors) in zip(tables, self._ties, strict=True):
+            table.element = None if own is None else elements[own]
+            table.anchors = [Anchor(row, column, elements[number]) for row, column, number in anchors]
+        return tables
+
+    def fill_unparsed(self, source: str) -> list[WebTable] | None:
+        """The tables without their anchors and elements."""
+        self._stencil = self._stencil or Stencil(self._first, set(self._varying))
+        skeleton = self._stencil.lay_over(source)
+        return None if skeleton is None else self._filled(skeleton)
+
+    def _filled(self, skeleton: Skeleton) -> list[WebTable] | None:
+        if self._is_broken or self._pages < SLOW_PAGES:
             return None
         values = {}
         for cell, sources in self._sources.items():
             value = sources[0].read(skeleton)
-            if not value or any(source.read(skeleton) != value for source in sources[1:]):
+            if not value or (len(sources) > 1 and any(source.read(skeleton) != value for source in sources[1:])):
                 return None
             values[cell] = value
         if self._signature(skeleton, values) not in self._signatures:
@@ -111,17 +134,14 @@ class _Mould:
         tables = [_detached(table) for table in self._tables]
         for (number, column), value in values.items():
             tables[number].rows[0][column] = value
-        elements = list(page.root.iter()) if tables else []
-        for table, (own, anchors) in zip(tables, self._ties, strict=True):
-            table.element = None if own is None else elements[own]
-            table.anchors = [Anchor(row, column, elements[number]) for row, column, number in anchors]
         return tables
 
     def learn(self, page: Page, skeleton: Skeleton, tables: list[WebTable]) -> None:
         if self._is_broken:
             return
         changes = self._changes(skeleton)
-        self._varying = sorted({*self._varying, *changes})
+        if not set(changes).issubset(self._varying):
+            self._varying, self._stencil = sorted({*self._varying, *changes}), None
         is_alike = list(map(_frame, tables)) == list(map(_frame, self._tables)) and _ties(page, tables) == self._ties
         if not is_alike or len(self._varying) > MAX_VARYING_TEXTS:
             self._is_broken = True
@@ -144,7 +164,7 @@ class _Mould:
     def _signature(self, skeleton: Skeleton, values: dict[Cell, str]) -> Hashable:
         """All that the reader makes of the texts that vary. Only inside a value may the words themselves be new."""
         texts = [skeleton.texts[number] for number in self._varying] + [values[cell] for cell in self._sources]
-        masked = _DIGIT.sub("0", "\0".join(texts)).split("\0") if texts else []
+        masked = "\0".join(texts).encode().translate(_DIGITS_AS_ZERO).decode().split("\0") if texts else []
         is_value = [number in self._whole for number in self._varying] + [True] * len(values)
         return tuple(
             [self._grade(text) if may_be_new else text for text, may_be_new in zip(masked, is_value, strict=True)]
@@ -185,8 +205,7 @@ def _frame(table: WebTable) -> WebTable:
 
 def _detached(table: WebTable) -> WebTable:
     """A copy that shares no list with the table and keeps no tree alive."""
-    stored = {name: list(value) if isinstance(value, list) else value for name, value in table.to_stored().items()}
-    return WebTable.from_stored({**stored, "rows": [list(row) for row in table.rows]})
+    return WebTable.from_stored(orjson.loads(orjson.dumps(table.to_stored())))
 
 
 def _ties(page: Page, tables: Sequence[WebTable]) -> list[tuple[int | None, list[tuple[int, int, int]]]]:

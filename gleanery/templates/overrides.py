@@ -38,6 +38,10 @@ class Overrides:
     def version(self) -> str:
         return sha256(f"{self._pins.model_dump_json()} {self._taught.version}".encode()).hexdigest()[:12]
 
+    @property
+    def is_empty(self) -> bool:
+        return not (self._pins.tables or self._pins.fields or self._pins.links or self._taught.has_lessons)
+
     def fields(self, page: Page) -> dict[str, list[str]]:
         """Each field's values as the page shows them. A pin beats a lesson, where it selects anything."""
         found = self._taught.read(page)

@@ -1,23 +1,25 @@
-"""A page split into its markup and its texts, at the speed of a serializer rather than of a walk in Python."""
+"""A page's source split into markup and texts, and stencils that find those texts in other pages, without parsing."""
 
 import re
+from collections.abc import Collection
 from html import unescape
 from typing import NamedTuple
 
-from lxml import etree
-
-from gleanery.page.parse import Page
 from gleanery.page.visible import BLOCKS
 from gleanery.text.normal import collapse
 
 _TEXT = re.compile(r">(\s*+[^<]++)")
-# What differs from page to page without being shown: view state, scripts, and where forms and links lead.
-_UNREAD = re.compile(
-    r'<(?:input [^>]*type="hidden"[^>]*|script(?: [^>]*)?(?<!/)>[^<]*</script|form [^>]*action="[^"]*")'
+_WHOLE_TEXT = re.compile(r"\s*+[^<\x00\x01]++")
+# What differs from page to page without being shown: view state, scripts, comments, and where links and forms lead.
+_UNREAD_ELEMENT = re.compile(
+    r"""<(?:input [^<>]*?type=["']?hidden\b[^<>]*+|script\b[^<>]*+>[^<]*+</script|!--[^<>{]*+(?<=--))(?=>)"""
 )
-_ADDRESS = re.compile(r'href="[^"#<>]++"(?=[^<>]*+>)')
-_ACTION = re.compile(r' action="[^"]*"')
-_BREAK = re.compile(rf"</?(?:{'|'.join(BLOCKS)})\b|>\s")
+_UNREAD_ADDRESS = re.compile(r"""=(?:(?<= href=)|(?<= action=))(?:"[^"#<>]++"|'[^'#<>]++')(?=[^<>]*+>)""")
+# In markup, each of those is a mark that no page holds. An element's follows the two characters that tell its kind.
+_ELEMENT_MARK, _ADDRESS_MARK = "\0", "\1"
+_KIND_LENGTH = 2
+_MARK = re.compile(f"(<.{_ELEMENT_MARK}|{_ADDRESS_MARK})")
+_BREAK = re.compile(rf"</?(?:{'|'.join(BLOCKS)})\b|>\s", re.IGNORECASE)
 
 Markup = tuple[str, ...]
 
@@ -28,9 +30,11 @@ class Skeleton(NamedTuple):
     texts: list[str]
 
 
-def skeleton_of(page: Page) -> Skeleton:
-    source = _UNREAD.sub(_unread, etree.tostring(page.root, encoding="unicode"))
-    pieces = _TEXT.split(_ADDRESS.sub("href", source))
+def skeleton_of(source: str) -> Skeleton | None:
+    if _ELEMENT_MARK in source or _ADDRESS_MARK in source:
+        return None
+    source = _UNREAD_ELEMENT.sub(lambda found: found[0][:_KIND_LENGTH] + _ELEMENT_MARK, source)
+    pieces = _TEXT.split(_UNREAD_ADDRESS.sub(_ADDRESS_MARK, source))
     return Skeleton(tuple(pieces[::2]), pieces[1::2])
 
 
@@ -42,5 +46,38 @@ def shown(skeleton: Skeleton, start: int, end: int) -> str:
     return collapse(unescape(text) if "&" in text else text)
 
 
-def _unread(found: re.Match[str]) -> str:
-    return _ACTION.sub("", found[0]) if found[0].startswith("<form") else f"{found[0][:6]} unread"
+class Stencil:
+    """A skeleton with holes at the texts that vary. The rest of a page is only compared, which is far quicker."""
+
+    def __init__(self, skeleton: Skeleton, varying: Collection[int]) -> None:
+        self._skeleton = skeleton
+        self._holes: list[tuple[str, int, re.Pattern[str], int | None]] = []
+        """The fixed text before each hole, where in it the hole starts, what fills it, and the text's number."""
+        fixed = ""
+        for number, markup in enumerate(skeleton.markup):
+            for piece in _MARK.split(markup):
+                if piece == _ADDRESS_MARK:
+                    self._holes.append((fixed, len(fixed), _UNREAD_ADDRESS, None))
+                elif piece.endswith(_ELEMENT_MARK):
+                    self._holes.append((fixed + piece[:_KIND_LENGTH], len(fixed), _UNREAD_ELEMENT, None))
+                else:
+                    fixed += piece
+                    continue
+                fixed = ""
+            if number in varying:
+                self._holes.append((f"{fixed}>", len(fixed) + 1, _WHOLE_TEXT, number))
+                fixed = ""
+            elif number < len(skeleton.texts):
+                fixed += f">{skeleton.texts[number]}"
+        self._end = fixed
+
+    def lay_over(self, source: str) -> Skeleton | None:
+        """The page's skeleton, if it differs only in the holes."""
+        texts, at = self._skeleton.texts.copy(), 0
+        for fixed, offset, filling, number in self._holes:
+            if not source.startswith(fixed, at) or (found := filling.match(source, at + offset)) is None:
+                return None
+            at = found.end()
+            if number is not None:
+                texts[number] = found[0]
+        return Skeleton(self._skeleton.markup, texts) if source[at:] == self._end else None

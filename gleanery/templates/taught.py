@@ -37,6 +37,10 @@ class TaughtFields:
     root: Path
     partition: Partition
 
+    @property
+    def has_lessons(self) -> bool:
+        return bool(self._lesson)
+
     @cached_property
     def _path(self) -> Path:
         return site_examples_path(self.root, self.partition.site.name)

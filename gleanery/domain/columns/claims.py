@@ -6,7 +6,7 @@ from enum import IntEnum
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from gleanery.domain.columns.fit import fits, is_telling
+from gleanery.domain.columns.fit import FitTest, fit_test, is_telling
 from gleanery.domain.columns.labels import UNWANTED, bare_label, extends, is_contrasted, shares_word, spellings
 from gleanery.domain.columns.likeness import KnownLabels
 from gleanery.project.domain import IGNORE, Attribute, Domain
@@ -56,6 +56,7 @@ class Lexicon:
                     claims.append(Claim(entity, name, ground, f"`{label}` is one of its labels", rank))
         self._type_counts = Counter((entity, attribute.type) for entity, _, attribute in self._attributes())
         self._hinted = lru_cache(4096)(self._find_hinted)
+        self._tests = lru_cache(4096)(self._find_tests)
         self.by_label = lru_cache(4096)(self._by_label)
         self.by_values = lru_cache(4096)(self._by_values)
 
@@ -111,8 +112,8 @@ class Lexicon:
     def _by_values(self, label: str, texts: Sequence[str]) -> tuple[Claim, ...]:
         """The label's claims that the values bear out, or for a column without a label, those of the values alone."""
         claims = []
-        for claim in self.by_label(label):
-            is_fit = fits(self._domain.entities[claim.entity].attributes[claim.attribute], label, texts)
+        for claim, fits in self._tests(label):
+            is_fit = fits(texts)
             if claim.ground == Ground.LABEL and not is_fit:
                 claims.append(claim._replace(ground=Ground.LABEL_WITHOUT_VALUES))
             elif is_fit is not False or claim.ground == Ground.SITE_FILE:
@@ -125,6 +126,10 @@ class Lexicon:
             if (len(texts) > 1 or attribute.type != "enum" or not label)
             and is_telling(attribute, texts, self._type_counts[entity, attribute.type] == 1)
         )
+
+    def _find_tests(self, label: str) -> list[tuple[Claim, FitTest]]:
+        entities = self._domain.entities
+        return [(one, fit_test(entities[one.entity].attributes[one.attribute], label)) for one in self.by_label(label)]
 
     def _find_hinted(self, label: str) -> tuple[tuple[str, str, Attribute], ...]:
         """The attributes for which values may speak under an unknown label.

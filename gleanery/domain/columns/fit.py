@@ -1,7 +1,7 @@
 """What a column's values say about the attributes that it could be."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from decimal import Decimal
 
@@ -20,18 +20,31 @@ MAX_TELLING_LENGTH = 80
 ANY_DAY = datetime(2024, 6, 15, tzinfo=UTC)
 """A clock for asking whether 昨天 is a date, where it does not matter which."""
 
+FitTest = Callable[[Sequence[str]], bool | None]
+
 
 def sample(rows: Sequence[Sequence[str]], column: int) -> tuple[str, ...]:
     """Distinct texts from rows spread over the table."""
+    if len(rows) == 1:  # a detail table, as most are
+        return tuple(filter(None, rows[0][column : column + 1]))
     chosen = rows[:: len(rows) // SAMPLE_ROWS + 1]
     return tuple(dict.fromkeys(row[column] for row in chosen if column < len(row) and row[column]))
 
 
 def fits(attribute: Attribute, label: str, texts: Sequence[str]) -> bool | None:
     """Whether the texts read as the attribute, within its bounds. None if they are all missing."""
+    return fit_test(attribute, label)(texts)
+
+
+def fit_test(attribute: Attribute, label: str) -> FitTest:
+    """`fits` for one column of many tables."""
     read = value_reader(attribute, label, ANY_DAY)
-    values = [value for text in texts if (value := read(text)) is not None]
-    return sum(_is_valid(attribute, value) for value in values) >= MIN_FIT * len(values) if values else None
+
+    def test(texts: Sequence[str]) -> bool | None:
+        valid = [_is_valid(attribute, value) for value in map(read, texts) if value is not None]
+        return sum(valid) >= MIN_FIT * len(valid) if valid else None
+
+    return test
 
 
 def is_telling(attribute: Attribute, texts: Sequence[str], is_only_of_type: bool) -> bool:
@@ -52,7 +65,7 @@ def _tells(attribute: Attribute, text: str, is_only_of_type: bool) -> bool:
 
 
 def _is_valid(attribute: Attribute, value: Reading) -> bool:
-    if isinstance(value, int | Decimal):
+    if isinstance(value, (int, Decimal)):
         return (attribute.min is None or value >= attribute.min) and (attribute.max is None or value <= attribute.max)
     if isinstance(value, str) and attribute.pattern:
         return re.fullmatch(attribute.pattern, value) is not None

@@ -16,6 +16,7 @@ from gleanery.text.normal import fold, has_han
 
 MAX_COLUMNS = 500
 """Columns beyond these are left unknown."""
+MAX_SHARED_MATCHERS = 16  # most sites have no labels of their own, and so share one
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,48 +50,45 @@ class TableMatcher:
             fold(word): name for name, entity in reversed(domain.entities.items()) for word in (name, *entity.names)
         }
         self._named = lru_cache(1024)(self._find_name)
-        self._doubtful = lru_cache(1024)(self._find_doubtful)
+        self._by_labels = lru_cache(1024)(self._read_labels)
         self._decide = lru_cache(1024)(self._weigh)
 
     def match(self, table: WebTable, context_entity: str | None = None) -> TableMatch:
         """`context_entity` is that of the record which led to the table's page."""
         labels = tuple(table.labels or [""] * max(map(len, table.rows), default=0))
-        doubtful = self._doubtful(labels)
-        claims = tuple(self._claims(table, index, label, index in doubtful) for index, label in enumerate(labels))
+        settled, doubtful, wanted = self._by_labels(labels)
+        claims = list(settled)
+        for index in doubtful:
+            claims[index] = self._lexicon.by_values(labels[index], sample(table.rows, index))
         is_cards = table.kind == "list" and "" in labels
         heading = (
-            next((i for i in sorted(doubtful) if not (labels[i] or claims[i]) and _is_heading(table, i)), None)
+            next((i for i in doubtful if not (labels[i] or claims[i]) and _is_heading(table, i)), None)
             if is_cards
             else None
         )
-        wanted = sum(not self._lexicon.is_unwanted(label, None) for label in labels)
         named, is_exact = self._named(table.name or "")
-        return self._decide(Clues(table.kind, labels, claims, wanted, named, is_exact, context_entity, heading))
+        return self._decide(Clues(table.kind, labels, tuple(claims), wanted, named, is_exact, context_entity, heading))
 
     def entity_named(self, text: str) -> str | None:
         """The entity that a table's name or a link's text speaks of."""
         return self._named(text)[0]
 
-    def _claims(self, table: WebTable, index: int, label: str, is_doubtful: bool) -> tuple[Claim, ...]:
-        if index >= MAX_COLUMNS:
-            return ()
-        if not label and (pinned := self._lexicon.by_label(f"column {index + 1}")):
-            return pinned
-        if is_doubtful:
-            return self._lexicon.by_values(label, sample(table.rows, index))
-        return self._lexicon.by_label(label)
-
-    def _find_doubtful(self, labels: tuple[str, ...]) -> frozenset[int]:
-        """The columns that their label does not settle."""
+    def _read_labels(self, labels: tuple[str, ...]) -> tuple[list[tuple[Claim, ...]], list[int], int]:
+        """Each column's claims by its label, the columns that this does not settle, and how many hold data."""
         claims = [self._lexicon.by_label(label) for label in labels[:MAX_COLUMNS]]
         rivals = Counter(claim[:2] for column in claims for claim in column)
-        return frozenset(
-            index
-            for index, column in enumerate(claims)
-            if not column
-            or len({claim.entity for claim in column}) < len(column)
-            or any(claim.ground < Ground.LABEL or rivals[claim[:2]] > 1 for claim in column)
-        )
+        doubtful = []
+        for index, column in enumerate(claims):
+            if not labels[index] and (pinned := self._lexicon.by_label(f"column {index + 1}")):
+                claims[index] = pinned
+            elif (
+                not column
+                or len({claim.entity for claim in column}) < len(column)
+                or any(claim.ground < Ground.LABEL or rivals[claim[:2]] > 1 for claim in column)
+            ):
+                doubtful.append(index)
+        wanted = sum(not self._lexicon.is_unwanted(label, None) for label in labels)
+        return claims + [()] * len(labels[MAX_COLUMNS:]), doubtful, wanted
 
     def _find_name(self, text: str) -> tuple[str | None, bool]:
         """The last name in the text counts, since 项目楼栋 are buildings; of two that end together, the longer."""
@@ -127,6 +125,19 @@ class TableMatcher:
             return ColumnMatch(label, evidence="it holds no data", is_ignored=True)
         rival = next((other.attribute for other in claims if other.entity == entity), None)
         return ColumnMatch(label, evidence=f"it is not the only column like {rival}" if rival else "nothing fits")
+
+
+_matchers: dict[tuple[str, tuple[tuple[str, str], ...]], TableMatcher] = {}
+
+
+def shared_matcher(domain: Domain, site_labels: Mapping[str, str]) -> TableMatcher:
+    """One matcher for all steps and sites with this domain and these labels. Making one takes some 10 ms."""
+    key = domain.version, tuple(site_labels.items())
+    if (matcher := _matchers.get(key)) is None:
+        if len(_matchers) >= MAX_SHARED_MATCHERS:
+            _matchers.clear()
+        matcher = _matchers[key] = TableMatcher(domain, site_labels)
+    return matcher
 
 
 def _is_heading(table: WebTable, column: int) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from gleanery.domain.columns.claims import Claim, Ground
 from gleanery.project.domain import Domain, Entity
@@ -22,8 +23,7 @@ MIN_KNOWN_SHARE = 0.25
 """Detail pages often have three unknown labels to each known one; a foreign table shares fewer by chance."""
 
 
-@dataclass(frozen=True)
-class Clues:
+class Clues(NamedTuple):
     """All that decides a table's match, so that tables alike in this share one answer."""
 
     kind: TableKind

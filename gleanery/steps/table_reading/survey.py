@@ -34,7 +34,7 @@ _HAS_GAP = etree.XPath(
 class Surveyor:
     def __init__(self, domain: Domain, matcher: TableMatcher, overrides: Overrides) -> None:
         self._domain, self._overrides = domain, overrides
-        self._tables = FastTables(vocabulary_of(domain))
+        self.fast_tables = FastTables(vocabulary_of(domain))
         self._matcher, self._words = matcher, Words(domain, matcher)
         above = {name for entity in domain.entities.values() for name in (entity.parent, *entity.references)}
         self._leaves = frozenset(domain.entities.keys() - above)
@@ -55,7 +55,7 @@ class Surveyor:
         return sight
 
     def _sight(self, clicker: Clicker, tables: list[WebTable], is_start: bool) -> Sight:
-        matches = self._matches(tables)
+        matches = self.matches(tables)
         for index, (table, match) in enumerate(zip(tables, matches, strict=True)):
             is_doubtful = match.confidence < SURE_WITHOUT_NAME and table.labels and not table.name
             if is_doubtful and has_ocr() and (name := pictured_name(clicker, table)):
@@ -63,7 +63,7 @@ class Surveyor:
                 matches[index] = self._matcher.match(table)
         return Sight(clicker, self._domain, self._words, self._leaves, tables, matches, is_start)
 
-    def _matches(self, tables: Sequence[WebTable]) -> list[TableMatch]:
+    def matches(self, tables: Sequence[WebTable]) -> list[TableMatch]:
         matches: list[TableMatch] = []
         for table in tables:
             is_nested = table.parent is not None and table.parent < len(matches)
@@ -71,20 +71,25 @@ class Surveyor:
         return matches
 
     def _in_markup(self, clicker: Clicker) -> list[WebTable]:
-        tables = self._overrides.tables(clicker.page, self._tables.read)
+        tables = self._overrides.tables(clicker.page, self.fast_tables.read)
         if sheets := [text for href in needed_stylesheets(clicker.page, tables) if (text := clicker.file_text(href))]:
-            return self._overrides.tables(clicker.page, lambda page: self._tables.read(page, sheets))
+            return self._overrides.tables(clicker.page, lambda page: self.fast_tables.read(page, sheets))
         return tables
 
     def _embedded(self, sight: Sight) -> list[WebTable]:
         kept: list[WebTable] = []
         for name, value in embedded_json(sight.clicker.page):
             tables = tables_in(value, name)
-            is_known = any(match.entity for match in self._matches(tables))
+            is_known = any(match.entity for match in self.matches(tables))
             if is_known or (not sight.data and any(map(_is_large, tables))):
                 start = len(sight.tables) + len(kept)
                 kept += [one if one.parent is None else replace(one, parent=one.parent + start) for one in tables]
         return kept
+
+
+def may_be_scripted(sight: Sight) -> bool:
+    """Whether some script could change the page's data."""
+    return _has_scripts(sight) or _has_gaps(sight)
 
 
 def _has_scripts(sight: Sight) -> bool:
