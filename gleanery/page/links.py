@@ -1,7 +1,9 @@
 """Addresses as a browser resolves them, and the words on a link."""
 
 import re
+from collections.abc import Collection
 from functools import lru_cache
+from typing import Any
 from urllib.parse import urljoin, urlsplit
 
 from w3lib.url import safe_url_string
@@ -83,6 +85,14 @@ def link_text(element: Element) -> str:
             if text := collapse(shown.get(name) or ""):
                 return text
     return ""
+
+
+def elements_with(root: Element, tags: Collection[str], attributes: Collection[str]) -> list[Element]:
+    """The elements that have one of the tags or attributes, in the page's order. An XPath is several times slower."""
+    found: Any = [root.xpath(f"//@{name}") for name in attributes]
+    marked = {value.getparent() for values in found for value in values}
+    candidates = root.iter(*tags, *{element.tag for element in marked})
+    return [element for element in candidates if element.tag in tags or element in marked]
 
 
 @lru_cache(maxsize=256)

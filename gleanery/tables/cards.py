@@ -55,6 +55,8 @@ class _Reader:
     def neighbours(self, slot: Sequence[Node]) -> Iterator[list[Node]]:
         """Runs of siblings, and of cousins with no text between them, as in a grid of cards with several to a row."""
         run: list[Node] = []
+        if not self.in_lists.count(0, slot[0].start, slot[-1].end):
+            return
         for node in slot:
             if self.settled[node.start] or not 0 < self.in_lists.count(0, node.start, node.end) <= _MAX_CARD_RUNS:
                 continue

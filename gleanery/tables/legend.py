@@ -2,9 +2,12 @@
 
 import re
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
+from operator import not_
 
 from gleanery.page.styles import Styles
 from gleanery.tables.labels import COLONS
@@ -22,6 +25,8 @@ _WORD = re.compile(
     r"(?:[(（:：]?\s*\d+\s*\w?[)）]?|[(（].{1,12}[)）])?[:：;；,，、]?"  # perhaps with a count or a note
 )
 _MAX_MARKED_NODES = 40
+# Like words by the hundred are a list's cells. A legend among them stands above or below the list.
+_WORDS_AT_EACH_END = 30
 
 
 @dataclass(frozen=True)
@@ -89,19 +94,21 @@ class Painter:
     @cached_property
     def shows_statuses(self) -> bool:
         """A quick test before the search for a legend."""
-        texts = (self.outline.texts[run] for run in self.outline.free_runs(0, len(self.outline.texts)))
-        words = (word[1] for text in texts if len(text) < 16 and (word := _WORD.fullmatch(text)))
-        return bool(self.vocabulary.status_words) and sum(map(self.is_status, words)) > 1
+        texts = Counter(compress(self.outline.texts, map(not_, self.outline.taken)))
+        words = ((word[1], text) for text in texts if len(text) < 16 and (word := _WORD.fullmatch(text)))
+        return sum(texts[text] for word, text in words if self.is_status(word)) > 1
 
     @cached_property
     def legends(self) -> list[Legend]:
         """Every set of like words that are marked differently from one another."""
         entries: dict[tuple[int, Node | None], list[tuple[int, str]]] = {}
-        for run in self.outline.free_runs(0, len(self.outline.texts)):
-            if len(text := self.outline.texts[run]) < 32 and (word := _WORD.fullmatch(text)):
+        for run, text in compress(enumerate(self.outline.texts), map(not_, self.outline.taken)):
+            if len(text) < 32 and not text[0].isdecimal() and (word := _WORD.fullmatch(text)):
                 block = self.outline.owners[run].block()
                 holder = block.parent and block.parent.parent
                 entries.setdefault((block.path, holder), []).append((run, word[1].strip()))
+        for slot in entries.values():
+            del slot[_WORDS_AT_EACH_END:-_WORDS_AT_EACH_END]
         groups = (group for slot in entries.values() for group in _close_together(slot))
         return [legend for group in groups if len(group) > 1 and (legend := self._legend(group))]
 

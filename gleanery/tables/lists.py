@@ -100,6 +100,8 @@ def _columns(header: Sequence[Row], rows: Sequence[Row]) -> list[int]:
 
 def _spread(cells: Sequence[Cell], lefts: Sequence[int]) -> list[Cell | None]:
     """The cell that covers each column."""
+    if [cell.left for cell in cells] == lefts:
+        return list(cells)
     spread: list[Cell | None] = []
     at, count = 0, len(cells)
     for left in lefts:
@@ -150,7 +152,7 @@ def _assemble(
     first = records[0][0] if records else header[0]
     pattern = pattern_of(first.table, first.node, first.own[0].node)
     table = WebTable("list", None, [labels[at] for at in kept], rows, pattern, element=first.table.element)
-    if outline.clickables:
+    if any(outline.clickables_in(holder) for holder in {row.table for row, _ in records}):
         column_of = [min(sum(other < at for other in kept), len(kept) - 1) for at in range(len(labels))]
         for number, (row, cells) in enumerate(records):
             table.anchors += _anchors(number, row, cells, column_of, outline)

@@ -22,6 +22,8 @@ NEW_LINE = "\n"
 _PANELS = frozenset({"html", "body", "div", "table", "tbody", "ul", "ol", "dl", "section", "form", "article", "main"})
 _CONTROLS = frozenset({"input", "select", "textarea", "button"})
 _SKIPPED = UNSHOWN | _CONTROLS
+_NOISE_TAGS = frozenset({"nav", "footer"})
+_NAMES = frozenset({"class", "id", "role"})
 _CLICKS = frozenset({"href", "onclick", "ondblclick", "data-href", "data-url"})
 # Judging a menu reads all of its text, so inside this many that proved to hold data no more are judged.
 _MAX_FALSE_NOISE = 4
@@ -174,14 +176,17 @@ class _Builder:
                 tag, attributes = element.tag, dict(element.items())
                 child = Node(element, tag, attributes, node if nodes else None)
                 child.index, child.start = len(nodes), len(texts)
-                if (attributes or tag in _SKIPPED or tag in ("nav", "footer")) and self._leaves_out(child, node):
+                if (attributes or tag in _SKIPPED or tag in _NOISE_TAGS) and self._leaves_out(child, node):
                     walk.skip_subtree()
                     continue
                 child.path = paths.setdefault((node.path, tag), len(paths) + 1)
                 node.children.append(child)
                 nodes.append(child)
                 node = child
-                self._open(node)
+                if tag in BLOCKS:
+                    self.gap = NEW_LINE
+                if attributes and not _CLICKS.isdisjoint(attributes):
+                    self._open_clickable(node)
                 text = element.text
             else:
                 if element is node.element:
@@ -199,12 +204,9 @@ class _Builder:
         outline.taken = bytearray(len(texts))
         return outline
 
-    def _open(self, node: Node) -> None:
-        if node.tag in BLOCKS:
-            self.gap = NEW_LINE
-        if node.attributes and not _CLICKS.isdisjoint(node.attributes):
-            self.outline.clickables.append(node)
-            self.open_links += node.tag == "a" and "href" in node.attributes
+    def _open_clickable(self, node: Node) -> None:
+        self.outline.clickables.append(node)
+        self.open_links += node.tag == "a" and "href" in node.attributes
 
     def _add(self, raw: str, owner: Node) -> None:
         text = "" if raw.isspace() else collapse(raw)
@@ -230,7 +232,9 @@ class _Builder:
             if node.tag in _CONTROLS:
                 self._note_control(node, parent)
             return True
-        return node.tag not in ("td", "th") and is_noise(element) and self._confirms_noise(node)
+        if node.tag in ("td", "th") or (_NAMES.isdisjoint(attributes) and node.tag not in _NOISE_TAGS):
+            return False
+        return is_noise(element) and self._confirms_noise(node)
 
     def _confirms_noise(self, node: Node) -> bool:
         self.false_noise = [other for other in self.false_noise if not other.after]  # those that are still open

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 
 from gleanery.tables.labels import COLONS, clean_label, pairs_in
@@ -17,6 +18,8 @@ _MAX_TILE_RUNS = 12
 _MAX_HEADING = 12
 # Between two rows of tiles there is a heading or two; more text than this parts two grids.
 _MAX_GAP_RUNS = 2
+# Three boxes make a place worth a look, so a long table's further numbers add nothing.
+_ENOUGH_BOXES = 100
 
 _CODE = re.compile(
     rf"[{GLYPHS}]?\s?(?:(?P<label>\w{{2,6}})[:：]\s?)?"
@@ -24,6 +27,7 @@ _CODE = re.compile(
     r"(?:\s?[(（](?P<note>.{1,8})[)）]|\s(?P<rest>.+))?"
 )
 _DATE = re.compile(r"(?:19|20)\d\d[-年]\d\d?[-月]")
+_DIGIT = re.compile(r"\d")
 _LONG_NUMBER = re.compile(r"\d{3,}")
 _SHORT_NUMBER = re.compile(r"(?:^-)?\d\d?")
 _BREAK = re.compile(r"<br\s*/?>|</(?:p|div|li|tr)>|\\n", re.IGNORECASE)
@@ -47,9 +51,11 @@ class Tile:
 def box_sets(outline: Outline) -> Iterator[list[Node]]:
     """Runs of like boxes, some of which begin with a number. Headings may still be among them."""
     paths: Counter[int] = Counter()
-    for run, text in enumerate(outline.texts):
-        if len(text) <= 40 and _code(text) and (box := _box(run, outline)):
+    boxes_at = [0] * (len(outline.nodes) + 1)  # by the path of the text's own element
+    for run, (text, owner) in enumerate(zip(outline.texts, outline.owners, strict=True)):
+        if boxes_at[owner.path] < _ENOUGH_BOXES and len(text) <= 40 and _code(text) and (box := _box(run, outline)):
             paths[box.path] += 1
+            boxes_at[owner.path] += 1
     for slot in reversed(outline.slots) if paths else ():  # a cell that holds tiles is not one
         count = paths.get(slot[0].path, 0)
         if count > 2 or (count and any(_tooltip(node, outline) for node in slot[:8])):
@@ -132,6 +138,7 @@ def _tooltip(node: Node, outline: Outline) -> list[tuple[str, str]]:
     return []
 
 
+@lru_cache(maxsize=4_096)  # every building has a 101
 def _form(number: str) -> str:
     """Tells `1201` from `12` and `12F`, but not from `301`."""
     return _SHORT_NUMBER.sub("9", _LONG_NUMBER.sub("N", number))
@@ -153,7 +160,7 @@ def _is_in_row(run: int, node: Node) -> bool:
 
 
 def _code(text: str) -> re.Match[str] | None:
-    code = _CODE.fullmatch(text)
+    code = _CODE.fullmatch(text) if _DIGIT.search(text) else None  # failing takes the pattern far longer
     return code if code and not _DATE.match(code["number"]) else None
 
 

@@ -5,24 +5,21 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice, pairwise
-from typing import Any
-
-from lxml import etree
 
 from gleanery.page.forms import chosen_value, options_of
-from gleanery.page.links import link_text
+from gleanery.page.links import elements_with, link_text
 from gleanery.page.parse import Element, Page
 from gleanery.text.normal import fold
 
 MAX_WRAPPERS = 4  # between a number and the bar that holds all of them: a < span < li < ul, or a < td < tr
 MAX_BAR_ELEMENTS = 3000  # a bar that lists every page
 
-_CLICKABLE = etree.XPath("//a | //button | //input[@type!='hidden'] | //*[@onclick or @data-page]")
 _NEXT_WORDS = re.compile(
     r"\W*(?:[下后]一?页|下翻|后翻|加载更多|next(?: ?page)?|older(?: posts| entries)?|load more)\W*"
 )
 _PAGING_WORDS = re.compile(r"\W*(?:[上下前后]一?|[首尾末]|第一|最后一?)页\W*")
 _NEXT_SIGN = re.compile(r"\[?(?:[>›→▶►]|>>|»)\]?")
+_LETTER = re.compile(r"\w")
 _NEXT_NAME = re.compile(r"next|xiayiye|xyy", re.IGNORECASE)
 _NOT_PAGING = re.compile(r"calendar|datepicker|swiper|slide|carousel|month|rili", re.IGNORECASE)
 _NUMBER = re.compile(r"[\[(【]?\s*第?\s*(\d{1,6})\s*[页頁]?\s*[\])】]?")
@@ -58,9 +55,8 @@ def find_controls(page: Page, skip: Collection[Element]) -> Controls:
     numbers: dict[Element, dict[int, Element]] = {}
     ellipses: list[Element] = []
     doubles: list[Element] = []
-    clickable: Any = _CLICKABLE(page.root)
-    for element in clickable:
-        if element in skip or len(text := link_text(element)) > 16:
+    for element in elements_with(page.root, ("a", "button", "input"), ("onclick", "data-page")):
+        if element in skip or not _is_shown_control(element) or len(text := link_text(element)) > 16:
             continue
         if (number := _NUMBER.fullmatch(text)) and element.get("type") != "text":
             numbers.setdefault(_bar_of(element, text), {}).setdefault(int(number[1]), element)
@@ -152,8 +148,12 @@ def _is_marked(link: Element, holder: Element) -> bool:
     return bool(_CURRENT.search(marks) or link.get("aria-current") or link.get("disabled") is not None)
 
 
+def _is_shown_control(element: Element) -> bool:
+    return element.tag != "input" or element.get("type", "hidden") != "hidden" or "onclick" in element.attrib
+
+
 def _is_next_sign(element: Element, text: str) -> bool:
-    is_next = _NEXT_SIGN.fullmatch(text) or (not re.search(r"\w", text) and _is_named_next(element))
+    is_next = _NEXT_SIGN.fullmatch(text) or (not _LETTER.search(text) and _is_named_next(element))
     return bool(is_next) and not _is_disabled(element) and not _is_in_other_widget(element)
 
 

@@ -146,7 +146,8 @@ class Frontier:
         """A better path may have been found while the page was being fetched."""
         query = "select depth, is_exploring from frontier where key = ?"
         depth, is_exploring = self._connection.execute(query, (entry.request.key,)).fetchone()
-        return entry._replace(depth=depth, is_exploring=is_exploring)
+        is_same = depth == entry.depth and is_exploring == entry.is_exploring
+        return entry if is_same else entry._replace(depth=depth, is_exploring=is_exploring)
 
     def finish(self, entry: Entry, result: Result, note: str = "", due_at: float | None = None) -> None:
         self._connection.execute(

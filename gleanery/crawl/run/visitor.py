@@ -173,13 +173,13 @@ class Visitor:
         if entry.role == Role.RECORD and reading.kind is not PageKind.DETAIL:
             entry = entry._replace(owner=page.key)
         original = self._frontier.original_head(entry, reading.fingerprint) if reading.fingerprint else None
-        entry = entry._replace(head=original or entry.head)
+        entry = entry._replace(head=original) if original else entry
         has_fruit = original is None and is_fruitful(reading)
         self._traps.note(entry, has_fruit)
         is_list = reading.kind is PageKind.LIST and entry.role != Role.PAGER and not entry.owner and not original
         is_index = is_list or entry.role == Role.START or (entry.role == Role.PART and entry.depth == 0)
         self._frontier.describe(entry, reading, is_index)
-        if not (original and entry.role == Role.PAGER):
+        if reading.links and not (original and entry.role == Role.PAGER):
             self._queue(self._onward(entry, page, reading, has_fruit), is_changed)
         result = Result.DUPLICATE if original else Result.CHANGED if is_changed else Result.UNCHANGED
         is_polled = is_index or (has_fruit and not reading.is_settled)

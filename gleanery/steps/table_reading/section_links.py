@@ -4,14 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
-from typing import Any
-
-from lxml import etree
 
 from gleanery.crawl.navigation.queries import EVERYTHING, PLACE
 from gleanery.crawl.reading import Link, Role
 from gleanery.crawl.request import Request
-from gleanery.page.links import identifiers, is_download, link_text, url_shape
+from gleanery.page.links import elements_with, identifiers, is_download, link_text, url_shape
 from gleanery.page.parse import Element
 from gleanery.steps.table_reading.sight import Sight
 from gleanery.steps.table_reading.words import MORE, PROSE, Words, is_action, is_short
@@ -20,9 +17,7 @@ from gleanery.text.normal import label_key
 MAX_GUESSES = 60  # from one page: a bureau's whole menu
 _NEAR = 4  # ancestors of a link that may hold the table it belongs to
 
-_CLICKABLE = etree.XPath(
-    "//a[@href] | //area[@href] | //*[@onclick or @data-href or @data-url] | //input[@type='submit']"
-)
+_HANDLERS = ("onclick", "data-href", "data-url")
 _SEARCH = re.compile(r"搜索|查询|search", re.IGNORECASE)
 _FRONT_PAGE = re.compile(r"(?:.*/)?(?:(?:index|default|main|home)\.\w+)?", re.IGNORECASE)
 _TAB = "tab:"
@@ -128,8 +123,13 @@ def ways_to_data(sight: Sight) -> list[Link]:
 
 
 def _candidates(sight: Sight) -> Iterator[tuple[Element, str]]:
-    found: Any = _CLICKABLE(sight.clicker.page.root)
-    return ((element, link_text(element)) for element in found if element not in sight.in_records)
+    found = elements_with(sight.clicker.page.root, ("a", "area", "input"), _HANDLERS)
+    return ((one, link_text(one)) for one in found if one not in sight.in_records and _is_clickable(one))
+
+
+def _is_clickable(element: Element) -> bool:
+    is_plain = element.get("type") == "submit" if element.tag == "input" else element.get("href") is not None
+    return is_plain or any(element.get(name) is not None for name in _HANDLERS)
 
 
 def _request(sight: Sight, element: Element, text: str, is_scripted: bool = True) -> Request | None:
