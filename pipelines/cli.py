@@ -1,11 +1,15 @@
 """The `gleanery` command."""
 
+import gc
 from typing import Any
 
 import click
 
 from gleanery.errors import GleaneryError, InputError
 from pipelines.terminal import ModuleGroup
+
+# Imports and extraction make many objects and few cycles. At Python's 700, looking for cycles takes a tenth of a run.
+OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 class _Root(ModuleGroup):
@@ -21,6 +25,7 @@ class _Root(ModuleGroup):
 @click.version_option(package_name="gleanery")
 def main() -> None:
     """Turn many websites of one domain into one DuckDB database."""
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from decimal import Decimal
+from functools import partial
 from typing import TypeAlias
 
 from gleanery.domain.recent import Recent
@@ -62,12 +63,14 @@ def _limit(attribute: Attribute) -> Limit | None:
     if attribute.type in ("integer", "decimal", "area", "money", "floor"):
         low = -LARGEST_NUMBER if attribute.min is None else attribute.min
         high = LARGEST_NUMBER if attribute.max is None else attribute.max
-        return lambda value: _check_range(value, low, high) or _check_pattern(value, attribute.pattern)
+        if attribute.pattern is None:
+            return partial(_check_range, low, high)
+        return lambda value: _check_range(low, high, value) or _check_pattern(value, attribute.pattern)
     return (lambda value: _check_pattern(value, attribute.pattern)) if attribute.pattern else None
 
 
-def _check_range(value: Value, low: Decimal, high: Decimal) -> str | None:
-    if not isinstance(value, int | Decimal):
+def _check_range(low: Decimal, high: Decimal, value: Value) -> str | None:
+    if not isinstance(value, (Decimal, int)):
         return "is not a number"
     if value < low:
         return f"is below the minimum of {low}"

@@ -1,7 +1,7 @@
 """Staging what a crawl saw, and promoting it when its checks pass."""
 
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import asdict, replace
 from datetime import UTC, datetime, timedelta
@@ -16,7 +16,7 @@ from gleanery.observations.content import Content, merge_sightings
 from gleanery.observations.log import COLUMNS, UNSEEN_COLUMNS, Log, Manifest, latest_rows, log_folder, writing
 from gleanery.observations.parquet import RowWriter, to_json
 from gleanery.observations.revise import Reviser, Stored
-from gleanery.observations.sql import identifier, literal, open_duckdb, read_parquet, stream, typed_facts
+from gleanery.observations.sql import column_types, identifier, literal, open_duckdb, read_parquet, stream, typed_facts
 from gleanery.observations.unread import keep_unread, split_few
 from gleanery.outcome import Check, Outcome
 from gleanery.project.domain import Domain
@@ -34,6 +34,7 @@ MAX_FILES = 64
 SAMPLE_ROWS = 5
 SAMPLE_LETTERS = 120
 CHANGE_COUNTS = ("new", "changed", "corrected", "gone")
+_EVIDENCE_COLUMNS = {"urls": "varchar[]", "rejected": "ubigint", "unmapped": "ubigint"}
 
 
 def observe(
@@ -193,7 +194,13 @@ def _finished(writer: RowWriter, connection: "DuckDBPyConnection", path: Path) -
 def create_views(connection: "DuckDBPyConnection", schema: str, domain: Domain, paths: Sequence[Path]) -> None:
     """A view per entity of the current records in these files of a log."""
     statements = [f"create schema {schema}"]
+    query = f"select distinct entity from {read_parquet(paths, {'entity': 'varchar'})}"
+    present = {name for (name,) in connection.execute(query).fetchall()} if paths else set()
     for name, entity in domain.entities.items():
+        if name not in present:  # an empty table is far quicker to make and to query than an empty view
+            columns = {"id": "varchar", "parent_id": "varchar", **column_types(entity), **_EVIDENCE_COLUMNS}
+            statements.append(f"create table {schema}.{identifier(name)} ({_declared(columns)})")
+            continue
         attributes = "".join(f"typed.{identifier(attribute)}, " for attribute in entity.attributes)
         statements.append(f"""
             create view {schema}.{identifier(name)} as
@@ -205,6 +212,10 @@ def create_views(connection: "DuckDBPyConnection", schema: str, domain: Domain, 
                 where entity = {literal(name)} and not is_gone
             )""")
     connection.execute(";".join(statements))
+
+
+def _declared(columns: Mapping[str, str]) -> str:
+    return ", ".join(f"{identifier(name)} {kind}" for name, kind in columns.items())
 
 
 def _sample(connection: "DuckDBPyConnection", paths: Sequence[Path]) -> list[dict[str, object]]:

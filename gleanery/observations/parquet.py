@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import orjson
 
 from gleanery.files import replacing
-from gleanery.observations.sql import file_pattern, literal, open_duckdb
+from gleanery.observations.sql import file_cursor, file_pattern, literal
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -32,7 +32,8 @@ def to_json(content: object) -> bytes:
 
 def _plain(value: object) -> object:
     if isinstance(value, Decimal):
-        return f"{value.normalize():f}"
+        text = str(value.normalize())  # twice as quick as formatting it
+        return f"{value.normalize():f}" if "E" in text else text
     return list(value) if isinstance(value, tuple) else str(value)
 
 
@@ -42,7 +43,7 @@ class RowWriter:
     def __init__(self, spool: Path, columns: Mapping[str, str]) -> None:
         self.count = 0
         self._spool, self._columns = spool, columns
-        self._file = spool.open("wb")
+        self._file = spool.open("wb", buffering=1 << 18)
         self._longest = DEFAULT_LINE_BYTES
 
     def add(self, row: Mapping[str, object]) -> None:
@@ -66,7 +67,7 @@ class RowWriter:
 
 def write_rows(path: Path, columns: Mapping[str, str], rows: Iterable[Mapping[str, object]]) -> None:
     """Replace a Parquet file. `columns` gives DuckDB's type for each; a file that would be the same keeps its date."""
-    with replacing(path) as scratch, open_duckdb() as connection:
+    with replacing(path) as scratch, file_cursor() as connection:
         writer = RowWriter(scratch.with_suffix(".jsonl"), columns)
         try:
             for row in rows:

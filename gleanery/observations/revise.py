@@ -83,7 +83,8 @@ class Reviser:
     def _write(
         self, content: Content, old: Stored | None, valid_from: str, is_correction: bool, is_gone: bool = False
     ) -> None:
-        row = dict(zip(Content._fields, content, strict=True), **self.stamp)
+        row = self.stamp.copy()
+        row.update(zip(Content._fields, content, strict=True))
         row["first_seen_at"] = old.first_seen_at if old else self.seen_at
         row["supersedes"] = old and old.revision
         row["valid_from"], row["is_correction"], row["is_gone"] = valid_from, is_correction, is_gone

@@ -1,7 +1,9 @@
 """DuckDB as we use it: connections that stay offline and within memory, quoting, and each attribute's column type."""
 
 import os
+import threading
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -29,6 +31,8 @@ COLUMN_TYPES = {
     "boolean": "boolean",
 }
 
+_opening = threading.Lock()
+
 
 def open_duckdb(spill_folder: Path | None = None) -> "DuckDBPyConnection":
     """An empty database in memory, to attach files to."""
@@ -46,6 +50,17 @@ def open_duckdb(spill_folder: Path | None = None) -> "DuckDBPyConnection":
     )
     connection.execute("set global timezone = 'UTC'; set enable_progress_bar = false")
     return connection
+
+
+def file_cursor() -> "DuckDBPyConnection":
+    """For queries that only read and write files. They share a database, since opening one takes 20 ms."""
+    with _opening:
+        return _shared_database(os.getpid()).cursor()
+
+
+@cache
+def _shared_database(process_id: int) -> "DuckDBPyConnection":
+    return open_duckdb()
 
 
 def literal(value: object) -> str:

@@ -59,7 +59,7 @@ class Attribute(Settings):
     pattern: Pattern | None = Field(None, description="What the whole of a value must match.")
 
     def __hash__(self) -> int:
-        return hash((self.type, self.unit, self.description))
+        return hash((self.type, self.unit, self.description, self.labels[:1]))
 
     @model_validator(mode="after")
     def _check_fields(self) -> Self:

@@ -16,7 +16,7 @@ from gleanery.domain.records.strays import Stray
 from gleanery.files import replacing
 from gleanery.observations.observe import observe
 from gleanery.observations.parquet import RowWriter
-from gleanery.observations.sql import open_duckdb
+from gleanery.observations.sql import file_cursor
 from gleanery.outcome import Outcome
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
@@ -48,7 +48,7 @@ def _make(project: Project, partition: Partition, crawl: CrawlSummary, version: 
         sightings = checked(domain, assembler.sightings(stored_pages(partition)))
         outcome = observe(project, partition, crawl, sightings, version, judge)
         # A site of a new domain has no records until someone accepts its tables, so these two are kept in any case.
-        with replacing(partition.folder / "unknown_tables.parquet") as scratch, open_duckdb() as connection:
+        with replacing(partition.folder / "unknown_tables.parquet") as scratch, file_cursor() as connection:
             strays.finish(connection, scratch)
     save_proposals(project, f"growth/{partition.key}", growth.proposals())
     return outcome

@@ -18,7 +18,7 @@ from gleanery.domain.records.pages import TablePage, table_pages
 from gleanery.errors import GleaneryError
 from gleanery.files import read_stored, write_stored
 from gleanery.observations.parquet import to_json, write_rows
-from gleanery.observations.sql import open_duckdb, read_parquet, stream
+from gleanery.observations.sql import file_cursor, read_parquet, stream
 from gleanery.outcome import Check, Outcome
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
@@ -28,6 +28,7 @@ from gleanery.templates.review import review_templates
 
 FORMAT = 1
 SAMPLE_TABLES = 5
+SAMPLED_TABLES = 500  # a site with fewer kinds of table than the sample holds has shown them all by then
 SAMPLE_LETTERS = 200
 COLUMNS = {
     "snapshot": "varchar",
@@ -83,12 +84,11 @@ def stored_pages(partition: Partition, only_index: bool = False) -> Iterator[Tab
     """What `extract_tables` kept, which is several times quicker to go through than the snapshot store."""
     columns = ", ".join(f"{name}::varchar" if kind == "timestamptz" else name for name, kind in COLUMNS.items())
     query = f"select {columns} from {read_parquet([tables_path(partition)], COLUMNS)}" + " where is_index" * only_index
-    with open_duckdb() as connection:
+    with file_cursor() as connection:
         for row in stream(connection, query):
-            stored = dict(zip(COLUMNS, row, strict=True))
-            stored |= {name: datetime.fromisoformat(stored[name]) for name in ("fetched_at", "changed_at")}
-            stored |= {"role": Role(stored["role"]), "tables": orjson.loads(stored["tables"])}
-            yield TablePage(**stored)
+            snapshot, url, depth, role, *link, fetched_at, changed_at, tables = row
+            times = datetime.fromisoformat(fetched_at), datetime.fromisoformat(changed_at)
+            yield TablePage._make((snapshot, url, depth, Role(role), *link, *times, orjson.loads(tables)))
 
 
 def _shown_crawl(partition: Partition, store: Store) -> CrawlSummary:
@@ -111,14 +111,16 @@ class _Tally:
         for page in pages:
             if not page.is_repeat:
                 self._count(page)
-            yield {name: getattr(page, name) for name in COLUMNS}
+            yield page._asdict()
 
     def _count(self, page: TablePage) -> None:
         self.counts["pages"] += 1
         for table in page.tables:
             self.urls[page.snapshot] = page.url
-            self.counts.update({"tables": 1, f"{table['kind']} tables": 1, "rows": len(table["rows"])})
-            if len(self.sample) < SAMPLE_TABLES and table["rows"]:
+            self.counts["tables"] += 1
+            self.counts[f"{table['kind']} tables"] += 1
+            self.counts["rows"] += len(table["rows"])
+            if len(self.sample) < SAMPLE_TABLES and table["rows"] and self.counts["tables"] <= SAMPLED_TABLES:
                 labels, first = (
                     " | ".join(texts)[:SAMPLE_LETTERS] for texts in (table["labels"] or (), table["rows"][0])
                 )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from zoneinfo import ZoneInfo
 
 from gleanery.crawl.reading import Role
-from gleanery.domain.columns.matcher import TableMatch, TableMatcher
+from gleanery.domain.columns.matcher import TableMatch, shared_matcher
 from gleanery.domain.records.details import place_detail, place_sole_details, read_details
 from gleanery.domain.records.drafts import Plan
 from gleanery.domain.records.entrance import Entrance
@@ -48,10 +48,11 @@ class Assembler:
     ) -> None:
         self._domain, self._on_table, self._on_stray = domain, on_table, on_stray
         self._zone = ZoneInfo(partition.site.timezone)
-        self._matcher = TableMatcher(domain, partition.site.labels)
+        self._matcher = shared_matcher(domain, partition.site.labels)
         self._registries = {entity: Registry(domain, entity, partition) for entity in domain.entities}
         self._hints = Hints(domain)
         self._entrance = Entrance(domain, self._hints)
+        self._last_plans: dict[str, Plan] = {}
 
     def survey(self, index_pages: Iterable[TablePage]) -> None:
         """Find top-level twins ahead of time, so that their ids do not depend on which page of a list comes first."""
@@ -96,7 +97,9 @@ class Assembler:
         scope = _place(lineage, before.scope if before and is_headless else entry, tables)
         if page.role is Role.PART and way and page.link_row is None:
             way[-1].scope = scope  # one frame may head the next
-        way.append(_Frame(page, replace(entry, trusted=scope.trusted), scope, tables))
+        if scope.trusted != entry.trusted:
+            entry = replace(entry, trusted=scope.trusted)
+        way.append(_Frame(page, entry, scope, tables))
         return lineage.sightings
 
     def _leave(self, way: list[_Frame], depth: int) -> Iterator[Sighting]:
@@ -135,7 +138,13 @@ class Assembler:
 
     def _plan(self, match: TableMatch, page: TablePage) -> Plan | None:
         """The clock is the page's last change, so that 昨天 does not move while the page stands still."""
-        return Plan(self._domain, match.entity, match, page.changed_at.astimezone(self._zone)) if match.entity else None
+        if match.entity is None:
+            return None
+        plan = self._last_plans.get(match.entity)
+        if plan is None or plan.match is not match or plan.has_clock:
+            plan = Plan(self._domain, match.entity, match, page.changed_at.astimezone(self._zone))
+            self._last_plans[match.entity] = plan
+        return plan
 
 
 def _place(lineage: Lineage, scope: Scope, tables: list[Placed]) -> Scope:

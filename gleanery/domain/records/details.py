@@ -62,7 +62,8 @@ def place_detail(lineage: Lineage, scope: Scope, detail: Detail) -> Scope:
     if record := lineage.resolve(scope, entity, drafts, [entity] * is_named, Rank.PAGE):
         subject = scope.subject
         scope = scope.with_record(lineage.domain, record)
-        if subject is None or subject.entity == entity or not (is_leaf or record in subject.lineage()):
+        is_subject = subject is None or subject.entity == entity or not (is_leaf or record in subject.lineage())
+        if is_subject and (scope.subject is not record or scope.names):
             scope = replace(scope, subject=record, names=())
     detail.placed.scopes, detail.placed.records = [scope], [record]
     return scope

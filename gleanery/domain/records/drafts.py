@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from gleanery.domain.columns.matcher import TableMatch
 from gleanery.domain.sighting import Fact, Rejected
-from gleanery.domain.values import TEXTS_PER_COLUMN, read_value
+from gleanery.domain.values import TEXTS_PER_COLUMN, value_reader
 from gleanery.project.domain import Attribute, Domain
 from gleanery.text.missing import is_missing
 from gleanery.text.normal import Unreadable
@@ -39,7 +39,8 @@ class Plan:
     """How to read the rows of a table that holds `entity`. `seen_at` is the clock for dates such as 昨天."""
 
     def __init__(self, domain: Domain, entity: str, match: TableMatch, seen_at: datetime) -> None:
-        self.entity = entity
+        self.entity, self.match = entity, match
+        self.has_clock = False
         self.labels = tuple(column.label for column in match.columns)
         self._readers: dict[str, list[tuple[int, str, CellReader]]] = defaultdict(list)
         self._unknown: list[tuple[int, str]] = []
@@ -47,6 +48,7 @@ class Plan:
             if column.entity and column.attribute:
                 attribute = domain.entities[column.entity].attributes[column.attribute]
                 clock = seen_at if attribute.type in ("date", "datetime") else None
+                self.has_clock |= clock is not None
                 read = cell_reader(column.attribute, attribute, column.label, clock)
                 self._readers[column.entity].append((index, column.attribute, read))
             elif not column.is_ignored:
@@ -78,9 +80,11 @@ def column_label(label: str, index: int) -> str:
 
 @lru_cache(maxsize=512)
 def cell_reader(name: str, attribute: Attribute, label: str, seen_at: datetime | None = None) -> CellReader:
+    read_text = value_reader(attribute, label, seen_at)
+
     @lru_cache(TEXTS_PER_COLUMN)
     def read(text: str) -> Fact | Rejected | None:
-        value = read_value(attribute, text, label, seen_at) if text else None
+        value = read_text(text) if text else None
         if isinstance(value, Unreadable):
             return Rejected(name, label, text, value.reason)
         return None if value is None else Fact(value, label, text)
@@ -91,5 +95,8 @@ def cell_reader(name: str, attribute: Attribute, label: str, seen_at: datetime |
 def _read(readers: list[tuple[int, str, CellReader]], row: Sequence[str]) -> Draft:
     draft = Draft()
     for index, name, read in readers:
-        draft.add(name, read(row[index]))
+        if type(found := read(row[index])) is Fact:  # nearly every cell, so without a further call
+            draft.facts[name] = found
+        else:
+            draft.add(name, found)
     return draft

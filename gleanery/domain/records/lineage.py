@@ -71,6 +71,8 @@ class Lineage:
 
     def describe(self, record: Record, draft: Draft, rank: Rank) -> None:
         """A record's own page cannot change its key, and another's page only fills its blanks."""
+        if not (draft.facts or draft.rejected or rank is Rank.PAGE) and record.is_sighted:
+            return  # as for the ancestors of nearly every record
         known = record.facts
         uncut = {
             name: fact

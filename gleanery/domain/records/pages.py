@@ -1,15 +1,13 @@
 """A page's tables with its place in the site: all that making records needs of a visit."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from gleanery.crawl.reading import Link, Role, Visit
 
 
-@dataclass(frozen=True, slots=True)
-class TablePage:
+class TablePage(NamedTuple):
     """Pages come depth first, so a page's parent is the latest one with `depth - 1`."""
 
     snapshot: str

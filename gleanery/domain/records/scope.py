@@ -34,12 +34,14 @@ class Scope:
         displaced = {entity for entity, each in lineage.items() if self.records.get(entity) is not each}
         if not displaced:
             return self
-        return replace(self, records={**self.without(domain, displaced).records, **lineage})
+        return replace(self, records=self._records_without(domain, displaced) | lineage)
 
     def without(self, domain: Domain, entities: set[str]) -> "Scope":
-        kept = {
+        return replace(self, records=self._records_without(domain, entities)) if entities else self
+
+    def _records_without(self, domain: Domain, entities: set[str]) -> dict[str, Record]:
+        return {
             entity: record
             for entity, record in self.records.items()
             if entities.isdisjoint((entity, *domain.ancestors(entity)))
         }
-        return replace(self, records=kept)
