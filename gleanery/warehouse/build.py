@@ -16,7 +16,7 @@ from gleanery.project.proposals import Proposal
 from gleanery.warehouse.models import MODELS_CHECK, QUALITY, STAGING, SqlTest, list_models
 from gleanery.warehouse.plan import Mart, Plan
 from gleanery.warehouse.rendering import render, table_name
-from gleanery.warehouse.scopes import batches, scope_of
+from gleanery.warehouse.scopes import batches, scope_of, seen_key
 from gleanery.warehouse.staging import Stager
 from gleanery.warehouse.tables import SHARED_TABLES, comment_statements, entity_tables
 
@@ -68,17 +68,24 @@ def _create_tables(connection: duckdb.DuckDBPyConnection, plan: Plan) -> None:
 def _update_domain(stager: Stager, plan: Plan, have: Mapping[str, str], built: Built) -> bool:
     """Rewrite the scopes that changed, and say whether any did."""
     domain = stager.domain
+
+    def is_kept(key: str) -> bool:
+        return have.get(key) == plan.signatures[key]
+
     lost = (key.split("/") for key in have if key.startswith(f"{domain.name}/") and key not in plan.signatures)
     lost_scopes = (scope_of(domain, city, site) for _, city, site in lost)
     if removed := [scope for scope in lost_scopes if scope.key not in plan.signatures]:
         stager.remove(removed)
         built.proposals |= {scope.key: [] for scope in removed}
-    due = [s for s in plan.scopes if s.domain == domain.name and have.get(s.key) != plan.signatures[s.key]]
+    due = [s for s in plan.scopes if s.domain == domain.name and not is_kept(s.key)]
     for batch in batches(due):
-        keys = {log.key: f"{domain.name}/{log.key}" for scope in batch for log in scope.logs}
-        unchanged = [partition for partition, key in keys.items() if have.get(key) == plan.signatures[key]]
+        unchanged = [log.key for scope in batch for log in scope.logs if is_kept(f"{domain.name}/{log.key}")]
         proposals = stager.rewrite(batch, unchanged)
         built.proposals |= {scope.key: proposals.get(scope.city, []) for scope in batch}
+    logs = (log for scope in plan.scopes if scope.domain == domain.name for log in scope.logs)
+    kept = (log for log in logs if is_kept(f"{domain.name}/{log.key}"))
+    if seen_again := [log for log in kept if not is_kept(seen_key(log))]:
+        stager.note_seen(seen_again)
     return bool(removed or due)
 
 

@@ -13,7 +13,7 @@ from gleanery.project.folder import Project
 from gleanery.warehouse.models import QUALITY, STAGING, Model, list_models
 from gleanery.warehouse.rendering import MartRenderer
 from gleanery.warehouse.reports import quality_reports
-from gleanery.warehouse.scopes import Scope, digest, scopes_of
+from gleanery.warehouse.scopes import Scope, digest, scopes_of, seen_key
 from gleanery.warehouse.tables import SHARED_TABLES, entity_tables
 
 # Raise it when Python code changes the rows that the same observations give: every warehouse is then rebuilt.
@@ -36,7 +36,7 @@ class Plan:
     layout: str
     """Changes when no row can be kept."""
     signatures: dict[str, str]
-    """Of each partition (`domain/city/site`), each city that is fused (`domain/city/`) and each mart (its name)."""
+    """Of each partition (`domain/city/site`) and its `seen_key`, each fused city (`domain/city/`) and each mart."""
     unknown_domains: list[str]
     """They have observations, but neither a site nor a domain file any more."""
 
@@ -56,6 +56,7 @@ def make_plan(project: Project) -> Plan:
     verdicts = merge_verdicts(project.decisions)
     scopes = [scope for domain in domains.values() for scope in scopes_of(domain, logs)]
     signatures = {key: value for scope in scopes for key, value in scope.signatures(verdicts).items()}
+    signatures |= {seen_key(log): digest(log.manifest.seen_at) for scope in scopes for log in scope.logs}
     marts = _plan_marts(project, domains, logs, signatures)
     staging = [model.template for model in list_models() if model.schema == STAGING]
     layout = digest(
@@ -79,7 +80,7 @@ def _plan_marts(
     """The marts to have, each with its signature added to `signatures`."""
     inputs = dict.fromkeys((table.name for table in SHARED_TABLES), digest(signatures))
     for name, domain in domains.items():
-        own = digest([item for item in signatures.items() if item[0].startswith(f"{name}/")])
+        own = digest([item for item in signatures.items() if item[0].startswith((f"{name}/", f"seen {name} "))])
         inputs |= dict.fromkeys((table.name for table in entity_tables(domain)), own)
     reports = quality_reports(project, logs)
     marts = []

@@ -27,13 +27,15 @@ class Scope:
         return f"{self.domain}/{self.city}/{self.site or ''}"
 
     def signatures(self, verdicts: Verdicts) -> dict[str, str]:
-        """Of each of its partitions and of itself. Each changes when its rows may."""
-        own = {
-            f"{self.domain}/{log.key}": digest(log.version, log.manifest.seen_at, log.manifest.unseen)
-            for log in self.logs
-        }
+        """Of each of its partitions and of itself. Each changes when its rows may, their last-seen times aside."""
+        own = {f"{self.domain}/{log.key}": digest(log.version, log.manifest.unseen) for log in self.logs}
         fusion = ([log.manifest.priority for log in self.logs], sorted(verdicts.items())) if len(own) > 1 else ()
         return {self.key: digest(own, fusion)} | own
+
+
+def seen_key(log: Log) -> str:
+    """Names the signature of a partition's last-seen time."""
+    return f"seen {log.manifest.domain} {log.manifest.city} {log.manifest.site}"
 
 
 def digest(*parts: object) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gleanery.domain.fusion import Verdicts
-from gleanery.observations.log import COLUMNS, UNSEEN_COLUMNS
+from gleanery.observations.log import COLUMNS, UNSEEN_COLUMNS, Log
 from gleanery.observations.sql import identifier, literal, read_parquet, typed_facts
 from gleanery.project.domain import Domain
 from gleanery.project.proposals import Proposal
@@ -53,6 +53,18 @@ class Stager:
         for name in self._observed_entities():
             self._insert_entity(name, name in identity.fused)
         return identity.proposals
+
+    def note_seen(self, logs: Sequence[Log]) -> None:
+        """Move the last-seen times of partitions that were crawled again and found unchanged. No row is rewritten."""
+        unseen = read_parquet([path for log in logs for path in log.unseen_paths], UNSEEN_COLUMNS)
+        self._make("seen_again", manifests=[log.manifest for log in logs], unseen=unseen)
+        for (name,) in self.connection.execute("select distinct entity from seen_again").fetchall():
+            if name in self.domain.entities:
+                self.connection.execute(f"""
+                    update {table_name(f"{self.domain.name}.{name}")} as stored set last_seen_at = seen.seen_at
+                    from seen_again as seen
+                    where seen.entity = {literal(name)} and seen.city = stored.city and seen.id = stored.id
+                        and seen.seen_at > stored.last_seen_at""")
 
     def _insert_entity(self, name: str, is_fused: bool) -> None:
         entity = self.domain.entities[name]

@@ -3,6 +3,7 @@ from decimal import Decimal
 
 from gleanery.observations.observe import extend
 from gleanery.project.folder import load_project
+from gleanery.steps.warehouse import publish
 
 
 def estate(feed, page="list", **statuses):
@@ -47,6 +48,18 @@ def test_a_sale_a_withdrawal_and_a_return_each_leave_a_row(bureau, query):
         assert query(f"select units, sold, for_sale, sell_through from real_estate.stock_by_{level}") == [
             (2, 1, 1, 0.5)
         ]
+
+
+def test_an_unchanged_crawl_moves_last_seen_without_rewriting_rows(bureau, portal, query):
+    bureau.crawl(1, *estate(bureau, u1="sold", u2="sold"))
+    bureau.crawl(2, *estate(bureau, u1="sold"), mode="poll")
+    portal.crawl(3, *estate(portal, u1="sold", u3="sold"))
+    seen = "select unit_no, day(last_seen_at) from real_estate.unit order by 1"
+    assert query(seen) == [("1", 3), ("2", 1), ("3", 3)]
+    project = load_project(bureau.root)
+    assert extend(project, bureau.partition, bureau.summary(4, mode="poll", version="v2"), "1")
+    assert publish(project).figures["scopes_rewritten"] == 0
+    assert query(seen) == [("1", 4), ("2", 1), ("3", 3)]
 
 
 def test_last_seen_moves_only_for_what_a_crawl_showed(bureau, query):
