@@ -20,7 +20,7 @@ from gleanery.crawl.summary import CrawlMode, CrawlStatus, CrawlSummary
 from gleanery.domain.sighting import Fact, Sighting, Value, source_id
 from gleanery.observations.observe import observe
 from gleanery.observations.sql import literal, open_duckdb
-from gleanery.project.folder import load_project
+from gleanery.project.folder import Project, load_project
 from gleanery.project.partition import Partition
 from gleanery.steps.search_index import update_index
 from gleanery.steps.warehouse import publish
@@ -66,7 +66,11 @@ def invented_sightings(partition: Partition, units: int, day: int) -> Iterator[S
 
 def crawl(root: Path, key: str, units: int, day: int) -> None:
     project = load_project(root)
-    partition, at = project.partition(key), FIRST_DAY + timedelta(days=day)
+    observe_invented(project, project.partition(key), units, day)
+
+
+def observe_invented(project: Project, partition: Partition, units: int, day: int) -> None:
+    at = FIRST_DAY + timedelta(days=day)
     summary = CrawlSummary(day, CrawlMode.FULL, CrawlStatus.COMPLETE, at, at, version=str(day))
     observe(project, partition, summary, invented_sightings(partition, units, day), "1", lambda connection: [])
 

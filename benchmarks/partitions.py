@@ -1,0 +1,106 @@
+"""A project of a thousand partitions: python -m benchmarks.partitions
+
+Each has 120 invented units, given straight to the observation store. What a small site costs from its start URL is
+measured apart, on a few dozen.
+"""
+
+import os
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TypeVar
+
+import click
+import dagster as dg
+from dagster._core.workspace.context import WorkspaceProcessContext
+from dagster._core.workspace.load_target import ModuleTarget
+from dagster_graphql.test.utils import execute_dagster_graphql
+
+from assets.partitions import sync_partitions
+from benchmarks.bureau.model import Bureau
+from benchmarks.bureau.server import START, serving
+from benchmarks.cost import cost_of, cost_of_run, report, write_site
+from benchmarks.warehouse import observe_invented
+from gleanery.project.folder import Project, load_project
+from gleanery.runs.attempt import attending
+from gleanery.state.backlog import Work
+from gleanery.steps.warehouse import publish
+from resources.instance import open_instance
+from resources.project import ProjectResource
+from sensors.polling import poll_sites
+from sensors.project_files import project_files
+
+Result = TypeVar("Result")
+
+SITES_PER_CITY = 4
+UNITS = 120
+CRAWLED_SITES = 40
+PARTITIONS_QUERY = """{
+    assetNodeOrError(assetKey: {path: ["records"]}) { ... on AssetNode {
+        partitionKeysByDimension { partitionKeys }
+        assetPartitionStatuses { ... on DefaultPartitionStatuses { materializedPartitions failedPartitions } }
+    } }
+}"""
+
+
+@click.command()
+@click.option("--partitions", default=1000, show_default=True)
+def main(partitions: int) -> None:
+    with TemporaryDirectory() as scratch, serving(Bureau(projects=1, listed_units=UNITS)) as address:
+        crawl_small_sites(Path(scratch) / "crawled", address)
+        root = Path(scratch) / "project"
+        cities = {f"city{number}": f"{address}/{START}" for number in range(partitions // SITES_PER_CITY)}
+        for site in range(SITES_PER_CITY):
+            write_site(root, f"site{site}", cities, "poll: {min_s: 86400}\n")  # so that no probe falls due
+        project = timed("load the project's files", partial(load_project, root))
+        timed("observe every partition", partial(observe_all, project))
+        timed("publish them all", partial(publish, project))
+        timed("publish with nothing changed", partial(publish, project))
+        observe_invented(project, project.partition("city0/site0"), UNITS, day=2)
+        timed("publish one changed partition", partial(publish, project))
+        measure_dagster(project)
+
+
+def crawl_small_sites(root: Path, address: str) -> None:
+    write_site(root, "bureau", {f"city{n}": f"{address}/{n}/{START}" for n in range(CRAWLED_SITES)})
+    report(f"gleanery run, {CRAWLED_SITES} sites of three pages", cost_of_run(root))
+    report("again, nothing changed", cost_of_run(root))
+
+
+def observe_all(project: Project) -> None:
+    for partition in project.select():
+        with attending(project, partition, Work.CRAWL, "benchmark"):
+            observe_invented(project, partition, UNITS, day=1)
+
+
+def measure_dagster(project: Project) -> None:
+    os.environ["GLEANERY_PROJECT"] = str(project.root)
+    report("load the definitions, in a new process", cost_of("pipelines.definitions"))
+    with open_instance(project.root) as instance:
+        sync_partitions(instance, project)
+        for key in project.partitions:
+            instance.report_runless_asset_event(dg.AssetMaterialization("records", partition=key))
+        for sensor in (poll_sites, project_files):
+            resources = {"project": ProjectResource(root=str(project.root))}
+            for turn in ("first", "second"):
+                with dg.build_sensor_context(instance, resources=resources) as context:
+                    timed(f"{turn} tick of {sensor.name}", partial(sensor, context))
+        target = ModuleTarget("pipelines.definitions", None, str(Path(__file__).parents[1]), "gleanery")
+        with WorkspaceProcessContext(instance, target) as workspace:
+            for turn in ("first", "second"):
+                query = partial(execute_dagster_graphql, workspace.create_request_context(), PARTITIONS_QUERY)
+                node = timed(f"{turn} query of the UI's partition list", query).data["assetNodeOrError"]
+    click.echo(f"the UI shows {len(node['assetPartitionStatuses']['materializedPartitions']):,} materialized")
+
+
+def timed(name: str, work: Callable[[], Result]) -> Result:
+    cpu, wall = time.process_time(), time.perf_counter()
+    result = work()
+    click.echo(f"{name:44} {time.process_time() - cpu:8.2f} CPU-s {time.perf_counter() - wall:8.2f} s")
+    return result
+
+
+if __name__ == "__main__":
+    main()
