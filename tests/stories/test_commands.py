@@ -71,12 +71,12 @@ def test_the_smallest_training_set_works_even_without_words(cli, write):
     assert result.exit_code == 0 and printed(result)[1]["topics"] == {}
 
 
-def test_a_story_has_several_events(cli, write, bridge):
+def test_a_story_has_several_events(cli, write, bridge, invent):
     lines = [each | {"id": key, "published": f"2024-03-0{int(each['day']) + 1}"} for key, each in bridge.items()]
-    path = write("a.jsonl", lines)
+    path = write("a.jsonl", lines + invent(20, "体育", "财经", "科技"))
     events = {frozenset([f"{name}0", f"{name}1"]) for name in ("closure", "repair", "reopening")}
-    assert groups(cli("stories", "--json", path)) == events
-    assert groups(cli("stories", "--json", "--level", "story", path)) == {frozenset(bridge)}
+    assert groups(cli("stories", "--json", path)) > events
+    assert groups(cli("stories", "--json", "--level", "story", path)) > {frozenset(bridge)}
 
 
 def test_names_keep_events_of_one_kind_apart(cli, write):

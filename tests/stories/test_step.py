@@ -28,9 +28,10 @@ def checks_of(outcome):
     return {check.name: check for check in outcome.checks}
 
 
-def test_a_new_article_joins_its_story_and_nothing_is_renumbered(desk, bridge):
+def test_a_new_article_joins_its_story_and_nothing_is_renumbered(desk, bridge, invent):
     last = {"reopening1": bridge.pop("reopening1")}
-    desk.publish(bridge | {"library": LIBRARY})
+    others = [each | {"section": ""} for each in invent(20, "体育", "财经", "科技")]
+    desk.publish(bridge | {"library": LIBRARY} | numbered(others))
     before = desk.placements()
     version, _ = placements_since(desk.project, "")
     desk.publish(last, "gazette")

@@ -88,7 +88,8 @@ def likeness(one: Sketch, other: Sketch) -> float:
 
 def _mixed(hashes: Hashes, codes: Hashes) -> Hashes:
     spread = (hashes ^ codes) * np.uint32(0x9E3779B1)
-    return (spread ^ (spread >> np.uint32(15))).astype(np.uint32)
+    folded: Hashes = spread ^ (spread >> np.uint32(15))
+    return folded
 
 
 def _overlap(one: Hashes, other: Hashes) -> float:

@@ -28,7 +28,7 @@ class Level:
     contrast: float
     """They must also reach this share of the cosine within them."""
     far_weight: float
-    """What is left of the cosine between clusters that are many times `fading_days` apart."""
+    """What is left of the cosine between clusters that are twice `fading_days` apart."""
     fading_days: float
     stranger_weight: float
     """What is left of it if they share no name. It is whole once their names have the cosine `shared_names`."""
@@ -36,8 +36,8 @@ class Level:
 
 
 # Chosen on benchmarks/corpora/stories.py.
-EVENT = Level("event", 0.15, contrast=0.68, far_weight=0.3, fading_days=3, stranger_weight=0.4, shared_names=0.3)
-STORY = Level("story", 0.05, contrast=0, far_weight=0.8, fading_days=60, stranger_weight=0.2, shared_names=0.08)
+EVENT = Level("event", 0.15, contrast=0.68, far_weight=0.3, fading_days=1.7, stranger_weight=0.4, shared_names=0.3)
+STORY = Level("story", 0.05, contrast=0, far_weight=0.8, fading_days=90, stranger_weight=0.2, shared_names=0.08)
 
 
 @dataclass(frozen=True)
@@ -134,7 +134,7 @@ def _compare(level: Level, clusters: Sequence[Cluster]) -> tuple[NDArray[np.floa
     is_nameless = names.diagonal() == 0
     for index, row in enumerate(similarity):
         pairs = sizes * sizes[index]
-        nearness = np.nan_to_num(np.exp(-np.abs(days - days[index]) / level.fading_days), nan=1)
+        nearness = np.nan_to_num(np.exp(-(((days - days[index]) / level.fading_days) ** 2)), nan=1)
         kinship = np.where(is_nameless | is_nameless[index], 1, (names[index] / pairs / level.shared_names).clip(0, 1))
         row *= _raised(level.far_weight, nearness) * _raised(level.stranger_weight, kinship) / pairs
     return similarity, leaves

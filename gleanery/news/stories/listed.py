@@ -26,7 +26,8 @@ class Grouped:
 
 def group_file(path: Path, level: str) -> tuple[list[Grouped], list[InputError]]:
     """The articles in the file's order, and what was wrong with it. An article with a bad date is kept, undated."""
-    entries, arrivals, errors = {}, [], []
+    entries: dict[str, Entry] = {}
+    arrivals, errors = [], []
     for entry in read_entries(path):
         if isinstance(entry, InputError):
             errors.append(entry)

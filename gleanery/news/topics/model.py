@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import orjson
+from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
 from gleanery.news.topics.features import Counts, Floats, Vocabulary
@@ -81,7 +82,7 @@ class Classifier:
     def to_bytes(self) -> bytes:
         scorer, examples = self.scorer, self.scorer.examples
         names = orjson.dumps([self.classes, self.method, list(self.vocabulary.columns), self.vocabulary.words])
-        arrays = [np.frombuffer(names, np.uint8), self.cut_offs, self.weights]
+        arrays: list[ArrayLike] = [np.frombuffer(names, np.uint8), self.cut_offs, self.weights]
         arrays += [examples.data, examples.indices, examples.indptr]
         arrays += [scorer.truth, scorer.crowding, scorer.coefficients, scorer.intercepts]
         np.savez(stored := io.BytesIO(), *arrays)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from gleanery.news.stories.store import Store
-from gleanery.outcome import Check
+from gleanery.outcome import Check, Figures
 
 SECTIONS = "the sites' sections"
 MIN_F1 = 0.5  # below this, a topic is wrong or missed more often than not
@@ -53,7 +53,7 @@ def _recognised(learned: Learned) -> Check:
         advice = "Name your own topics in topics.csv" if learned.source == SECTIONS else "Add examples, or merge them"
         description += f" These are often confused or missed: {', '.join(weak)}. {advice}."
     accuracies = {f"accuracy_{name}": accuracy for name, accuracy in learned.accuracy.items()}
-    figures = {"method": learned.method, **accuracies}
+    figures: Figures = {"method": learned.method, **accuracies}
     return Check("topics_recognised", not weak, description, figures=figures, rows=learned.topics)
 
 
