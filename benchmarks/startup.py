@@ -15,7 +15,7 @@ def main() -> None:
     with TemporaryDirectory() as scratch:
         page = Path(scratch) / "project.html"
         page.write_text(page_at(Bureau(projects=1500), "project.aspx?id=15") or "", encoding="utf-8")
-        commands = {
+        commands: dict[str, list[object]] = {
             "gleanery --help": ["--help"],
             "gleanery extract tables": ["extract", "tables", page],
             "gleanery extract tables --domain real_estate": ["extract", "tables", "--domain", "real_estate", page],

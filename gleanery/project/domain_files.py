@@ -8,7 +8,7 @@ from gleanery.errors import InputError
 from gleanery.project.decisions import Decision, decision_path
 from gleanery.project.domain import Domain
 from gleanery.project.domain_changes import GROWTH_KINDS, Content, extended, with_decisions
-from gleanery.project.yaml_file import YamlFile, read_yaml, suggest, yaml_paths
+from gleanery.project.yaml_file import YamlFile, read_shipped_yaml, read_yaml, suggest, yaml_paths
 
 BUILT_IN = Path(__file__).with_name("domains")
 
@@ -39,7 +39,7 @@ def no_such_domain(name: str, known: Sequence[str]) -> str:
 
 @cache
 def _built_in(name: str) -> YamlFile:
-    return read_yaml(BUILT_IN / f"{name}.yaml")
+    return read_shipped_yaml(BUILT_IN / f"{name}.yaml")
 
 
 def _with_decisions(file: YamlFile, content: Content, decisions: Sequence[Decision], root: Path) -> Domain:

@@ -11,7 +11,6 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
-from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 
 from gleanery.errors import InputError
 
@@ -80,6 +79,15 @@ def read_yaml(path: Path) -> YamlFile:
     return parse_yaml(path, read_typed_text(path))
 
 
+def read_shipped_yaml(path: Path) -> YamlFile:
+    """A file of our own. libyaml explains mistakes less well, but spares each command a fifth of a second."""
+    import yaml
+
+    lines: dict[tuple[str | int, ...], int] = {}
+    root = yaml.compose(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    return YamlFile(path, _plain(path, root, (), lines), lines)
+
+
 def parse_yaml(path: Path, text: str) -> YamlFile:
     """Parse text that is, or is about to be, the file at `path`."""
     try:
@@ -128,13 +136,13 @@ def _typing_slip(path: Path, text: str) -> InputError | None:
     return None
 
 
-def _plain(path: Path, node: Node, place: tuple[str | int, ...], lines: dict[tuple[str | int, ...], int]) -> Any:
+def _plain(path: Path, node: Any, place: tuple[str | int, ...], lines: dict[tuple[str | int, ...], int]) -> Any:
     lines.setdefault(place, node.start_mark.line + 1)
     if len(lines) > MAX_VALUES or len(place) > MAX_NESTING:
         raise InputError(path, f"holds more than {MAX_VALUES:,} values or {MAX_NESTING} levels", lines[place])
-    if isinstance(node, SequenceNode):
+    if node.id == "sequence":
         return [_plain(path, item, (*place, index), lines) for index, item in enumerate(node.value)]
-    if not isinstance(node, MappingNode):
+    if node.id != "mapping":
         return None if str(node.tag).endswith(":null") else node.value
     content = {}
     for key, value in node.value:
