@@ -58,9 +58,9 @@ def live_indexing(project: Project, partition: Partition) -> Iterator[Callable[[
     waiting: deque[Entry] = deque()
 
     def write() -> None:
-        if waiting:
+        if entries := [waiting.popleft() for _ in range(len(waiting))]:
             with _forgiven(partition), open_index(project.data) as index:
-                index.put([waiting.popleft() for _ in range(len(waiting))])
+                index.put(entries)
 
     def on_reading(snapshot: Snapshot, reading: Reading) -> None:
         with _forgiven(partition):
