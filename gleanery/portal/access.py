@@ -20,7 +20,8 @@ HOSTS_VARIABLE = "GLEANERY_PORTAL_HOSTS"
 OPERATOR_PATH = "/operator"
 MIN_PASSWORD = 8
 MAX_ADDRESS_BYTES = 8_000
-MAX_BODY_BYTES = 20_000_000  # a catalogue of some 200,000 rows
+MAX_BODY_MB = 20  # a catalogue of some 200,000 rows
+MAX_BODY_BYTES = MAX_BODY_MB * 1_000_000
 MAX_GUESSES = 10
 GUESS_WINDOW_S = 60
 _REMEMBERED_GUESSES = 1_000
@@ -47,7 +48,7 @@ class Access:
             if not length.isdecimal() or "transfer-encoding" in request.headers:
                 raise Refusal(411, "errors.no_length")
             if int(length) > MAX_BODY_BYTES:
-                raise Refusal(413, "errors.too_large", limit=MAX_BODY_BYTES // 1_000_000)
+                raise Refusal(413, "errors.too_large", limit=MAX_BODY_MB)
 
     def _check_host(self, header: str) -> None:
         """Another site can point its own name at us and read our pages, but it cannot own an IP address."""

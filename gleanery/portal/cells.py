@@ -5,6 +5,8 @@ from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
+import orjson
+
 from gleanery.observations.sql import identifier
 from gleanery.portal import formats
 from gleanery.portal.data.records import lineages, named_rows
@@ -55,16 +57,22 @@ class Cells:
     view: View
 
     def name(self, table: Table) -> str:
+        """What to call all of a table's rows."""
         names, entity = self.view.names, table.name.removesuffix("_history")
         if table.domain is None or entity not in table.domain.entities:
             return names.plain(table.name)
-        name = names.entity(table.domain, entity)
-        return name if table.entity else self.view.t("records.history_of", name=name)
+        if table.entity:
+            return names.entities(table.domain, entity)
+        return self.view.t("records.history_of", name=names.entity(table.domain, entity))
+
+    def kind(self, table: Table) -> str:
+        """What to call one of its rows."""
+        return self.view.names.entity(table.domain, table.name) if table.domain and table.entity else self.name(table)
 
     def label(self, table: Table, name: str, with_unit: bool = True) -> str:
         column = table.columns[name]
         if name in table.links:
-            return self.name(table.links[name])
+            return self.kind(table.links[name])
         if table.domain is None or column.attribute is None:
             return self.view.names.plain(name)
         label = self.view.names.attribute(table.domain, column.entity, name)
@@ -87,7 +95,13 @@ class Cells:
             is_toned = column.choices and not value.isupper()
             tone = column.choices.index(value) if is_toned else None
             return Cell(self.view.names.value(column.attribute, value), tone=tone)
-        return Cell(plain_text(value), str(value) if formats.is_web_address(value) else "")
+        return Cell(_readable(plain_text(value)), str(value) if formats.is_web_address(value) else "")
+
+    def with_unit(self, column: Column, value: object) -> Cell:
+        cell, unit = self.cell(column, value), self.unit(column)
+        if not (cell.text and unit):
+            return cell
+        return Cell(f"¥{cell.text}{unit[1:]}" if unit.startswith("¥") else f"{cell.text} {unit}")
 
     def filled(self, table: Table) -> list[Column]:
         """The columns that hold any value. A domain has many attributes that its sites never show."""
@@ -104,7 +118,7 @@ class Cells:
         heads = [Head(self.label(table, name), name, table.columns[name].kind == "number") for name in names]
         body = [list(cells) for cells in zip(*(self._column(table, name, rows) for name in names), strict=True)]
         if table.entity:
-            heads[1:1] = [Head(self.name(ancestor)) for ancestor in ancestors]
+            heads[1:1] = [Head(self.kind(ancestor)) for ancestor in ancestors]
             for cells, row, line in zip(
                 body, rows, lineages(table, rows) if ancestors else [[]] * len(rows), strict=True
             ):
@@ -132,6 +146,8 @@ class Cells:
         """A column that holds a record's id or name leads to the record."""
         cells = [self.cell(table.columns[name], row[name]) for row in rows]
         cells = [cell._replace(text=_clipped(cell.text)) for cell in cells]
+        if (table.schema, name) == ("products", "product_id"):
+            return [Cell(row[name], formats.path("product", id=row[name])) if row[name] else Cell("") for row in rows]
         for link, target in table.links.items():
             if link == name:
                 found = named_rows(target, [row[link] for row in rows])
@@ -148,6 +164,17 @@ class Cells:
                     for cell, row in zip(cells, rows, strict=True)
                 ]
         return cells
+
+
+def _readable(text: str) -> str:
+    """Specifications and lists of pictures are stored as JSON."""
+    try:
+        held = orjson.loads(text) if text.startswith(('{"', '["')) else None
+    except orjson.JSONDecodeError:
+        return text
+    if isinstance(held, dict):
+        return " · ".join(f"{label}: {plain_text(value)}" for label, value in held.items())
+    return " · ".join(map(plain_text, held)) if held else text
 
 
 def _clipped(text: str) -> str:

@@ -1,5 +1,6 @@
 """Finding the place in a saved page that a value was read from."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from itertools import pairwise
@@ -16,13 +17,15 @@ MARK_STYLE = (
 _UNSEEN = frozenset({"script", "style", "title", "head", "option", "noscript", "template", "meta"})
 _TOLD_IN = ("title", "alt")
 _MAX_CANDIDATES = 2_000
+_AMOUNT = re.compile(r"\D{0,4}(\d[\d,.]{2,20}?)(?:\.0+)?\D{0,4}")  # a page may show its sign or its cents elsewhere
 
 
 def mark_value(root: Element, text: str, near: Sequence[str]) -> None:
     """Mark the element that shows `text`. A list repeats its values, so `near` has the texts that name the record."""
     shown = _shown_texts(root)
     homes = [found for other in near if (found := _holders(shown, other))]
-    candidates = _holders(shown, text.partition("\n")[0])
+    amount = _AMOUNT.fullmatch(text)
+    candidates = _holders(shown, text) or (_holders(shown, amount[1]) if amount else [])
     around = [{ancestor for home in found for ancestor in (home, *home.iterancestors())} for found in homes]
 
     def distance(element: Element) -> tuple[int, int]:

@@ -11,6 +11,7 @@ _CHINESE = re.compile(r"[\u4e00-\u9fff]")
 _WORD_BREAK = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
 # 建筑面积 names an attribute better than 实测建筑面积 does, but 面积 alone is too vague.
 _SHORTEST_PLAIN_LABEL = 4
+_NAMES_A_LIST = ("表", "信息", "查询", "公示")
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,12 @@ class Names:
         return name if name.isupper() else _WORD_BREAK.sub(" ", name).capitalize()
 
     def entity(self, domain: Domain, entity: str) -> str:
-        return self._chinese(domain.entities[entity].names) or self.plain(entity)
+        things = [name for name in domain.entities[entity].names if not name.endswith(_NAMES_A_LIST)]
+        return self._chinese(things) or self.plain(entity)
+
+    def entities(self, domain: Domain, entity: str) -> str:
+        name = self.entity(domain, entity)
+        return re.sub(r"(?<=[^aeiou])y$", "ie", name) + "s" if self.language == "en" and name[-1] != "s" else name
 
     def attribute(self, domain: Domain, entity: str, name: str) -> str:
         attribute = domain.entities[entity].attributes.get(name)

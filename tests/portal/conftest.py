@@ -21,7 +21,7 @@ from gleanery.project.folder import load_project
 from gleanery.runs.batch import run_batch
 from gleanery.state.backlog import Work
 
-PATIENCE_S = 120
+PATIENCE_S = 60
 
 
 @dataclass(frozen=True)

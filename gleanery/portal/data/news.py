@@ -79,7 +79,10 @@ def find_story(warehouse: Warehouse, story_id: str, query: Fields) -> Story:
         event_id = report.pop("event_id")
         events.setdefault(event_id, described[event_id] | {"reports": []})["reports"].append(report)
     sources = f"select site, count(*) as articles from {members} group by site order by articles desc, site"
-    return Story(story, list(events.values()), warehouse.rows(sources, story["id"]), paging)
+    latest_first = sorted(
+        events.values(), key=lambda one: one["first_published_at"] or one["last_seen_at"], reverse=True
+    )
+    return Story(story, latest_first, warehouse.rows(sources, story["id"]), paging)
 
 
 def find_article(warehouse: Warehouse, article_id: str) -> Row:

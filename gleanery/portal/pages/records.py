@@ -82,7 +82,8 @@ def record(view: View) -> Response:
     row, link = found.row, f"{table.name}_id"
     assert table.domain is not None
     place = {"city": row["city"], link: row["id"]}
-    related = (other for other in entity_tables(view.warehouse, table.domain) if link in other.links)
+    related = [other for other in entity_tables(view.warehouse, table.domain) if link in other.links]
+    related.sort(key=lambda other: not other.ancestors)
     explanation = found.explanation()
     origins = defaultdict(list)
     for origin in explanation.origins if explanation else ():

@@ -136,7 +136,7 @@ def _other_filters(cells: Cells, table: Table, covered: set[str]) -> list[tuple[
             target = links.get(parameter)
             if target and (row := named_rows(target, [value]).get(value)):
                 others.append(
-                    (parameter, value, f"{cells.name(target)}: {target.title(row)}", record_path(target, row))
+                    (parameter, value, f"{cells.kind(target)}: {target.title(row)}", record_path(target, row))
                 )
             else:
                 others.append((parameter, value, f"{parameter}: {value}", ""))
