@@ -80,6 +80,14 @@ def _is_record(row: Row, full: int) -> bool:
     return True
 
 
+def is_plain_record(texts: Sequence[str], labels: Sequence[str]) -> bool:
+    """Whether a row of the usual markup is surely a record: no total, no pager, no header, and not nearly empty."""
+    filled = list(filter(None, texts))
+    if len(filled) < 2 or any(map(_TOTAL.fullmatch, filled[:2])) or all(map(_PAGE_LINK.fullmatch, filled)):
+        return False
+    return clean_label(texts[0]).strip(_SORT_MARKS) != labels[0] if texts[0] else texts[1:] != labels[1:]
+
+
 def _is_pager(row: Row) -> bool:
     """Page numbers and arrows, of which some can be clicked. A record of small numbers is not in their order."""
     texts = [cell.text for cell in row.filled]

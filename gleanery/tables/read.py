@@ -4,6 +4,7 @@ import gc
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from itertools import islice
 
 from gleanery.page.parse import Element, Page
@@ -13,6 +14,7 @@ from gleanery.tables.found import Found, coverage
 from gleanery.tables.grids import read_grids
 from gleanery.tables.headers import Judge
 from gleanery.tables.legend import Painter
+from gleanery.tables.long_lists import read_abridged
 from gleanery.tables.model import Anchor, WebTable
 from gleanery.tables.naming import name_of, tab_name
 from gleanery.tables.outline import Outline, outline_of
@@ -40,7 +42,11 @@ def _collector_paused() -> Iterator[None]:
 @_collector_paused()
 def read_tables(page: Page, vocabulary: Vocabulary | None = None, stylesheets: Sequence[str] = ()) -> list[WebTable]:
     """The page's data tables, in the page's order. `stylesheets` are the texts of its external ones."""
-    vocabulary = vocabulary or Vocabulary()
+    analyse = partial(_analyse, vocabulary or Vocabulary(), stylesheets)
+    return read_abridged(page, analyse) or analyse(page)
+
+
+def _analyse(vocabulary: Vocabulary, stylesheets: Sequence[str], page: Page) -> list[WebTable]:
     placed: list[tuple[tuple[float, ...], Found]] = []
     regions: list[tuple[tuple[float, ...], Element]] = [((), page.root)]
     for place, root in regions:  # grows as hidden panels turn up
