@@ -4,6 +4,7 @@ Each row is one revision of one record, and names the revision that it supersede
 to that of its successor, so a successor with the same `valid_from` corrects it, and a later one adds to its history.
 """
 
+import os
 import time
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
@@ -30,6 +31,8 @@ MANIFEST = "manifest.json"
 # A reader works from the manifest that it loaded, so a file outlives its place in the manifest by more than any read.
 RETIRED_FILE_S = 3600
 
+PARQUET_END = b"PAR1"
+
 COLUMNS = {
     "id": "varchar",
     "entity": "varchar",
@@ -52,6 +55,15 @@ COLUMNS = {
     "extractor_version": "varchar",
 }
 UNSEEN_COLUMNS = {"id": "varchar", "last_seen_at": "timestamptz"}
+
+
+class DamagedLog(GleaneryError):
+    """A file of one partition's observations is lost or cannot be read."""
+
+    def __init__(self, path: Path) -> None:
+        cure = f"Restore it, or delete {path.parent} and run `gleanery run --offline`, which loses this site's history."
+        super().__init__(f"{path} is {'damaged' if path.exists() else 'missing'}. {cure}")
+        self.city, self.site, _, self.domain = path.parts[-5:-1]
 
 
 @dataclass
@@ -145,24 +157,48 @@ def log_folder(partition: Partition) -> Path:
 
 
 def promoted_logs(project: Project, domain: str | None = None) -> list[Log]:
-    """The log of every partition, removed and paused sites included, with the settings that its site has now."""
-    logs = []
+    """The log of every partition, removed and paused sites included. A damaged one is left to its own steps."""
+    return read_logs(project, domain)[0]
+
+
+def read_logs(project: Project, domain: str | None = None) -> tuple[list[Log], list[DamagedLog]]:
+    """The sound logs, each with the settings that its site has now, and the damaged ones."""
+    logs, damaged = [], []
     for path in sorted(project.data.glob(f"sites/*/*/observations/{domain or '*'}/{MANIFEST}")):
-        if manifest := _read_manifest(path):
-            if site := project.sites.get(manifest.site):
-                manifest.priority, manifest.timezone = site.priority, site.timezone
-            if site is None or site.domain == manifest.domain:
+        site = project.sites.get(path.parts[-4])
+        if site and site.domain != path.parent.name:
+            continue
+        try:
+            if manifest := _read_manifest(path):
+                if site:
+                    manifest.priority, manifest.timezone = site.priority, site.timezone
                 logs.append(Log(path.parent, manifest))
-    return logs
+        except DamagedLog as damage:
+            damaged.append(damage)
+    return logs, damaged
 
 
 def _read_manifest(path: Path) -> Manifest | None:
+    if not path.exists():
+        return None
     try:
-        stored = read_stored(path, FORMAT)
-        return Manifest(**stored) if stored else None
+        manifest = Manifest(**read_stored(path, FORMAT))
     except (orjson.JSONDecodeError, KeyError, TypeError):
-        cure = f"Restore it, or delete {path.parent} and run `gleanery run --offline`, which loses this site's history."
-        raise GleaneryError(f"{path} is damaged. {cure}") from None
+        raise DamagedLog(path) from None
+    for name in filter(None, (*manifest.files, manifest.unseen)):
+        if not _is_whole_parquet(path.parent / name):
+            raise DamagedLog(path.parent / name)
+    return manifest
+
+
+def _is_whole_parquet(path: Path) -> bool:
+    """A file that is cut short or overwritten has lost its last bytes, and looking at them costs microseconds."""
+    try:
+        with path.open("rb", buffering=0) as file:
+            file.seek(-len(PARQUET_END), os.SEEK_END)
+            return file.read() == PARQUET_END
+    except OSError:
+        return False
 
 
 def latest_rows(paths: Sequence[Path]) -> str:

@@ -9,7 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from gleanery.errors import InputError
-from gleanery.files import read_stored, write_stored
+from gleanery.files import write_stored
+from gleanery.project.derived import read_derived
 from gleanery.project.folder import Project, load_project
 
 _SETTINGS_FOLDERS = ("sites", "domains", "decisions")
@@ -52,8 +53,8 @@ def _load(root: Path, files_stamp: str) -> LiveProject:
     try:
         project = load_project(root)
     except InputError as mistake:
-        return LiveProject(_restore(root, read_stored(kept)["files"] if kept.exists() else {}), mistake)
-    if not kept.exists() or read_stored(kept)["stamp"] != files_stamp:
+        return LiveProject(_restore(root, (read_derived(kept) or {}).get("files", {})), mistake)
+    if (read_derived(kept) or {}).get("stamp") != files_stamp:
         paths = _settings_files(root)
         files = {path.relative_to(root).as_posix(): base64.b64encode(path.read_bytes()).decode() for path in paths}
         if stamp(paths) == files_stamp:  # or else they were edited since we checked them

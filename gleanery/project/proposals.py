@@ -4,8 +4,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from hashlib import md5
 
-from gleanery.files import read_stored, write_stored
+from gleanery.files import write_stored
 from gleanery.project.decisions import Decision, DecisionKind, Verdict, subject_id
+from gleanery.project.derived import read_derived
 from gleanery.project.folder import Project
 
 
@@ -42,6 +43,6 @@ def pending_proposals(project: Project) -> list[Proposal]:
     """Undecided proposals: those not yet in force first, and the surest of them first."""
     decided = {decision.id for decision in project.decisions}
     paths = sorted((project.data / "proposals").glob("*.json"))
-    stored = (Proposal(**item) for path in paths for item in read_stored(path) or ())
+    stored = (Proposal(**item) for path in paths for item in read_derived(path) or ())
     pending = {proposal.id: proposal for proposal in stored if proposal.id not in decided}
     return sorted(pending.values(), key=lambda proposal: (proposal.is_applied, -proposal.confidence, proposal.id))

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
-from gleanery.files import read_stored, write_stored
+from gleanery.files import write_stored
 from gleanery.outcome import Check, Outcome
+from gleanery.project.derived import read_derived
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 
@@ -48,16 +50,15 @@ def save_result(project: Project, result: StepResult) -> None:
 
 def last_results(project: Project, partition: Partition | None = None) -> list[StepResult]:
     """The last result of each step of a partition, or of the steps that span the project, oldest first."""
-    results = (_restored(path) for path in _folder(project, partition).glob("*.json"))
-    return sorted(results, key=lambda result: result.started_at)
+    stored = map(read_derived, _folder(project, partition).glob("*.json"))
+    return sorted(map(_restored, filter(None, stored)), key=lambda result: result.started_at)
 
 
 def _folder(project: Project, partition: Partition | None) -> Path:
     return (partition.folder if partition else project.data) / "results"
 
 
-def _restored(path: Path) -> StepResult:
-    stored = read_stored(path)
+def _restored(stored: dict[str, Any]) -> StepResult:
     if outcome := stored["outcome"]:
         outcome = Outcome(**{**outcome, "checks": [Check(**check) for check in outcome["checks"]]})
     return StepResult(**{**stored, "started_at": datetime.fromisoformat(stored["started_at"]), "outcome": outcome})

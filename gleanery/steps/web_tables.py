@@ -16,10 +16,11 @@ from gleanery.crawl.summary import CrawlStatus, CrawlSummary
 from gleanery.crawl.walk import walk
 from gleanery.domain.records.pages import TablePage, table_pages
 from gleanery.errors import GleaneryError
-from gleanery.files import read_stored, write_stored
+from gleanery.files import write_stored
 from gleanery.observations.parquet import to_json, write_rows
 from gleanery.observations.sql import file_cursor, read_parquet, stream
 from gleanery.outcome import Check, Outcome
+from gleanery.project.derived import read_derived
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.steps.readers import reader_for
@@ -57,7 +58,7 @@ def extract_tables(project: Project, partition: Partition) -> Outcome:
         # A crawl that was killed has no version.
         inputs = (FORMAT, crawl.version or crawl, reader.version, partition.start_urls)
         version = md5(repr(inputs).encode(), usedforsecurity=False).hexdigest()[:16]
-        stored = read_stored(note_path, FORMAT)
+        stored = read_derived(note_path, FORMAT)
         if stored and stored["version"] == version and crawl.version and tables_path(partition).exists():
             checks = [Check(**check) for check in stored["checks"]]
             return Outcome(version, stored["figures"] | {"seconds": 0.0}, stored["sample"], checks)

@@ -1,19 +1,19 @@
 """What the warehouse should hold now, as signatures that tell which of its parts are out of date."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from gleanery.domain.fusion import Verdicts, merge_verdicts
 from gleanery.errors import InputError
-from gleanery.observations.log import Log, promoted_logs
+from gleanery.observations.log import DamagedLog, Log, read_logs
 from gleanery.observations.records import domain_named
 from gleanery.project.domain import Domain
 from gleanery.project.folder import Project
 from gleanery.warehouse.models import QUALITY, STAGING, Model, list_models
 from gleanery.warehouse.rendering import MartRenderer
 from gleanery.warehouse.reports import quality_reports
-from gleanery.warehouse.scopes import Scope, digest, scopes_of, seen_key
+from gleanery.warehouse.scopes import Scope, digest, scope_of, scopes_of, seen_key
 from gleanery.warehouse.tables import SHARED_TABLES, entity_tables
 
 # Raise it when Python code changes the rows that the same observations give: every warehouse is then rebuilt.
@@ -39,14 +39,27 @@ class Plan:
     """Of each partition (`domain/city/site`) and its `seen_key`, each fused city (`domain/city/`) and each mart."""
     unknown_domains: list[str]
     """They have observations, but neither a site nor a domain file any more."""
+    damaged: list[DamagedLog]
 
     @property
     def version(self) -> str:
         return digest(self.layout, sorted(self.signatures.items()))
 
+    def sparing_damaged(self, have: Mapping[str, str]) -> "Plan":
+        """A partition whose log is damaged keeps its published rows, until a site that it is fused with changes."""
+        signatures = dict(self.signatures)
+        for log in self.damaged:
+            if log.domain in self.domains:
+                scope = scope_of(self.domains[log.domain], log.city, log.site).key
+                others = [f"{one.domain}/{other.key}" for one in self.scopes if one.key == scope for other in one.logs]
+                own = f"{log.domain}/{log.city}/{log.site}"
+                if own in have and all(have.get(key) == self.signatures[key] for key in others):
+                    signatures |= {scope: have[scope], own: have[own]}
+        return replace(self, signatures=signatures)
+
 
 def make_plan(project: Project) -> Plan:
-    logs = promoted_logs(project)
+    logs, damaged = read_logs(project)
     domains, unknown = {}, []
     for name in sorted({*project.domains, *(log.manifest.domain for log in logs)}):
         try:
@@ -62,7 +75,7 @@ def make_plan(project: Project) -> Plan:
     layout = digest(
         STAGING_VERSION, staging, SHARED_TABLES, [mart.model.name for mart in marts], *map(_shape, domains.values())
     )
-    return Plan(domains, scopes, marts, verdicts, layout, signatures, unknown)
+    return Plan(domains, scopes, marts, verdicts, layout, signatures, unknown, damaged)
 
 
 def _shape(domain: Domain) -> object:

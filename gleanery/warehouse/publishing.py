@@ -6,12 +6,12 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import orjson
 from filelock import FileLock
 
 from gleanery.errors import GleaneryError
-from gleanery.files import read_stored, write_stored
+from gleanery.files import write_stored
 from gleanery.outcome import Check, Outcome
+from gleanery.project.derived import read_derived
 from gleanery.project.folder import Project
 from gleanery.project.proposals import save_proposals
 from gleanery.warehouse.models import MODELS_CHECK
@@ -43,9 +43,9 @@ def publish_warehouse(project: Project, compacts: bool = False) -> Outcome:
     with FileLock(project.data / "warehouse.lock"):
         plan = make_plan(project)
         receipt = _valid_receipt(project, plan)
-        if receipt and compacts and receipt.stamp[0] > receipt.rebuilt_bytes * MAX_GROWTH:
+        if receipt and compacts and not plan.damaged and receipt.stamp[0] > receipt.rebuilt_bytes * MAX_GROWTH:
             receipt = None
-        if receipt and receipt.signatures == plan.signatures:
+        if receipt and receipt.signatures == plan.sparing_damaged(receipt.signatures).signatures:
             return _outcome(plan, receipt, "unchanged", 0)
         scratch = project.data / "warehouse.staging"
         try:
@@ -56,19 +56,19 @@ def publish_warehouse(project: Project, compacts: bool = False) -> Outcome:
 
 def published_signatures(project: Project) -> dict[str, str] | None:
     """`Plan.signatures` of what the warehouse holds now, without opening it. None if there is none."""
-    stored = read_stored(_receipt_path(project), FORMAT) if project.warehouse_path.exists() else None
+    stored = read_derived(_receipt_path(project), FORMAT) if project.warehouse_path.exists() else None
     return Receipt(**stored).signatures if stored else None
 
 
-def _replace(project: Project, plan: Plan, receipt: Receipt | None, draft: Path) -> Outcome:
+def _replace(project: Project, planned: Plan, receipt: Receipt | None, draft: Path) -> Outcome:
     import duckdb
 
-    target = project.warehouse_path
+    target, plan = project.warehouse_path, planned.sparing_damaged(receipt.signatures if receipt else {})
     try:
         built = _draft(target, plan, receipt, draft)
     except (duckdb.Error, OSError) as error:
         if receipt:  # the file may be damaged, and all that it holds can be made again
-            return _replace(project, plan, None, draft)
+            return _replace(project, planned, None, draft)
         raise GleaneryError(f"The warehouse could not be built, and stays as it was: {error}") from error
     draft.chmod(0o444)  # a client that opened it for writing and crashed would leave a log that breaks the next file
     target.with_name(f"{target.name}.wal").unlink(missing_ok=True)
@@ -113,9 +113,9 @@ def _stamp(path: Path) -> list[int]:
 def _valid_receipt(project: Project, plan: Plan) -> Receipt | None:
     """None if the file is missing, is not the one that we published, or has other tables than the plan."""
     try:
-        receipt = Receipt(**read_stored(_receipt_path(project), FORMAT))
+        receipt = Receipt(**read_derived(_receipt_path(project), FORMAT))
         return receipt if (receipt.layout, receipt.stamp) == (plan.layout, _stamp(project.warehouse_path)) else None
-    except (orjson.JSONDecodeError, FileNotFoundError, KeyError, TypeError):
+    except (FileNotFoundError, TypeError):
         return None
 
 
@@ -124,6 +124,8 @@ def _outcome(plan: Plan, receipt: Receipt, action: str, scopes: int) -> Outcome:
     for name in plan.unknown_domains:
         text = f"The domain `{name}` is left out: it has observations, but domains/{name}.yaml is missing or broken."
         checks[MODELS_CHECK] = Check(MODELS_CHECK, False, text)
+    if plan.damaged:
+        checks[MODELS_CHECK] = Check(MODELS_CHECK, False, " ".join(map(str, plan.damaged)))
     for stored in (check for owned in receipt.checks.values() for check in owned):
         if stored["name"] not in checks or checks[stored["name"]].is_passed:  # domains share the staging tests
             checks[stored["name"]] = Check(**stored)

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 from gleanery.domain.accuracy.stored import ACCURACY_FILE
-from gleanery.files import read_stored
 from gleanery.observations.log import Log
+from gleanery.project.derived import read_derived
 from gleanery.project.folder import Project
 
 
@@ -16,5 +16,5 @@ def quality_reports(project: Project, logs: Sequence[Log]) -> dict[str, list[Map
         reports["partitions"].append(vars(manifest) | {"is_removed": log.key not in project.partitions})
         reports["crawls"].append(place | manifest.attempt | {"published_crawl_at": manifest.seen_at})
         reports["checks"] += [place | check for check in manifest.attempt.get("checks", ())]
-        reports["accuracy"] += [place | row for row in read_stored(log.partition_folder / ACCURACY_FILE) or ()]
+        reports["accuracy"] += [place | row for row in read_derived(log.partition_folder / ACCURACY_FILE) or ()]
     return reports

@@ -8,6 +8,7 @@ import pytest
 
 from gleanery.domain.accuracy.stored import Accuracy, save_accuracy
 from gleanery.domain.sighting import Rejected
+from gleanery.observations.log import log_folder
 from gleanery.observations.parquet import write_rows
 from gleanery.project.folder import load_project
 from gleanery.steps import warehouse as steps
@@ -148,3 +149,28 @@ def test_lineage_needs_no_heavy_import():
     refs = {model.name: model.refs for model in list_models()}
     assert refs["real_estate.stock_by_project"] == ("staging.entity",)
     assert refs["real_estate.stock_by_city"] == ("real_estate.stock_by_district",)
+
+
+@pytest.mark.parametrize("pattern", ["manifest.json", "records-*.parquet"])
+def test_a_damaged_log_keeps_its_rows_and_stops_no_other_site(feed, bureau, portal, query, pattern):
+    south = feed("south/bureau")
+    bureau.crawl(1, bureau.project("甲"))
+    portal.crawl(1, portal.project("乙"))
+    query("select 1")
+    [path] = log_folder(bureau.partition).glob(pattern)
+    sound = path.read_bytes()
+    path.write_bytes(sound[:50])
+
+    def published():
+        project = load_project(bureau.root)
+        [failed] = [check for check in publish(project).checks if not check.is_passed]
+        assert f"{path} is damaged" in failed.description
+        with connect(project) as connection:
+            return {name for (name,) in connection.execute("select project_name from real_estate.project").fetchall()}
+
+    south.crawl(1, south.project("丙"))
+    assert published() == set("甲乙丙")
+    portal.crawl(2, portal.project("丁"))
+    assert published() == set("丙丁")
+    path.write_bytes(sound)
+    assert {name for (name,) in query("select project_name from real_estate.project")} == set("甲丙丁")

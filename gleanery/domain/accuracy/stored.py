@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from gleanery.files import read_stored, write_stored
+from gleanery.files import write_stored
+from gleanery.project.derived import read_derived
 from gleanery.project.partition import Partition
 
 ACCURACY_FILE = "accuracy.json"
@@ -48,4 +49,4 @@ def save_accuracy(partition: Partition, figures: Sequence[Accuracy]) -> None:
 
 
 def load_accuracy(partition: Partition) -> list[Accuracy]:
-    return [Accuracy(**stored) for stored in read_stored(accuracy_path(partition)) or ()]
+    return [Accuracy(**stored) for stored in read_derived(accuracy_path(partition)) or ()]
