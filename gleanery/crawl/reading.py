@@ -24,6 +24,10 @@ class Snapshot:
     changed_at: datetime
 
 
+MAINTENANCE = "the site is down for maintenance"
+"""Begins the note of a blocked page that turns everyone away for a time, and not crawlers alone."""
+
+
 class Role(StrEnum):
     """Why a link is followed."""
 

@@ -103,5 +103,5 @@ def check_records(before: Counts, after: Counts, *, may_be_empty: bool, remedy: 
 
 
 def check_losses(name: str, losses: list[Loss], remedy: str) -> Check:
-    description = f"{'; '.join(map(str, losses))}. {remedy}" if losses else CHECKS[name]
+    description = f"{'; '.join(map(str, losses))}. {remedy}".rstrip() if losses else CHECKS[name]
     return Check(name, not losses, description, is_blocking=True, rows=[vars(loss) for loss in losses])

@@ -10,6 +10,8 @@ from hashlib import md5
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
+from gleanery.crawl.change import NO_DATA
+from gleanery.crawl.run.verdict import NO_DATA_ANY_MORE
 from gleanery.crawl.summary import CrawlSummary
 from gleanery.domain import gate
 from gleanery.domain.accuracy import report
@@ -107,7 +109,7 @@ class _Judge:
         may_be_empty = manifest.seen_at is not None and not gate.total_records(before)
         checks = [
             gate.check_records(before, after, may_be_empty=may_be_empty, remedy=remedy),
-            gate.check_losses("row_count", records, remedy),
+            gate.check_losses("row_count", records, remedy if gate.total_records(after) else ""),
             gate.check_losses("fill_rate", values, remedy),
         ]
         proposals = []
@@ -120,6 +122,8 @@ class _Judge:
             question = f"Has {partition.key} really lost this data?"
             proposals.append(Proposal("drop", subject, question, lower, evidence=evidence, url=partition.start_urls[0]))
         save_proposals(self.project, f"drop/{partition.key}", proposals)
+        if self.crawl.version == NO_DATA and gate.total_records(after):  # lasting records, which no crawl removes
+            checks[0] = replace(checks[0], is_passed=False, description=NO_DATA_ANY_MORE)
         return checks
 
     def _measure(

@@ -86,9 +86,10 @@ def _show_proposal(proposal: "Proposal", as_json: bool) -> None:
         print_json({"id": proposal.id, **asdict(proposal)})
         return
     print_text(f"{proposal.id}  {proposal.question}{'  (in force)' * proposal.is_applied}")
+    confidence = f" (confidence {proposal.confidence:.2f})" if proposal.confidence else ""
     lines = {
         "choice": _pairs(proposal.choice),
-        "why": f"{'; '.join(proposal.evidence)} (confidence {proposal.confidence:.2f})" if proposal.evidence else "",
+        "why": "; ".join(proposal.evidence) + confidence if proposal.evidence else "",
         "samples": "\n             ".join(f"{sample:.120}" for sample in proposal.samples),
         "page": proposal.url,
     }

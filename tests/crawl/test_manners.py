@@ -38,7 +38,7 @@ def test_robots_txt_is_obeyed_behind_a_byte_order_mark_and_a_redirect(rig):
     ("robots", "status"),
     [
         (Answer("User-agent: *\nDisallow: /", 403), CrawlStatus.COMPLETE),
-        (Answer("", 500), CrawlStatus.BLOCKED),
+        (Answer("", 500), CrawlStatus.FAILED),
         ("User-agent: gleanery\nDisallow: /\n\nUser-agent: *\nAllow: /", CrawlStatus.BLOCKED),
     ],
 )

@@ -168,10 +168,14 @@ def test_a_newer_or_damaged_store_is_refused(shop):
         shop.walk()
 
 
-def test_a_site_that_shows_no_data_any_more_is_not_complete(shop):
+def test_a_site_that_shows_no_data_for_a_day_keeps_its_pages(shop):
+    before, home = shop.crawl(), shop.pages["/"]
     shop.pages["/"] = "Welcome to nginx"
-    summary = shop.crawl()
-    assert (summary.status, "any more" in summary.reasons[0]) == (CrawlStatus.INCOMPLETE, True)
+    emptied = shop.crawl()
+    assert "any more" in emptied.reasons[0] and emptied.version != before.version
+    shop.pages["/"] = home
+    after = shop.crawl()
+    assert (after.changed, after.version) == (1, before.version)
 
 
 def test_a_poll_looks_once_more_at_a_new_link_that_was_dead(shop):

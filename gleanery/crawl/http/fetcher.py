@@ -13,7 +13,7 @@ from gleanery.crawl.http.cookies import CookieJar
 from gleanery.crawl.http.direct import DirectTransport, Resolver, resolve_name
 from gleanery.crawl.http.messages import Answer, Cause, Fault
 from gleanery.crawl.http.pace import Pace
-from gleanery.crawl.http.robots import Robots, rules_in
+from gleanery.crawl.http.robots import FORBIDS, Robots, rules_in
 from gleanery.crawl.http.scope import Origin, Scope, split_url
 from gleanery.crawl.request import Request
 from gleanery.project.crawl_settings import CrawlSettings, reveal
@@ -178,7 +178,7 @@ class Fetcher:
         if isinstance(robots, Fault):
             raise Fault(robots.cause, str(robots))
         if not robots.allows(url):
-            raise Fault(Cause.FORBIDDEN, "robots.txt forbids it")
+            raise Fault(Cause.FORBIDDEN, FORBIDS)
 
     async def _load_robots(self, origin: Origin) -> Robots:
         rules = self._shared.robots(str(origin), time.time() - (self._robots_age_s or 0))

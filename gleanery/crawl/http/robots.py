@@ -3,6 +3,7 @@
 from gleanery.crawl.http.messages import Answer, Cause, Fault
 
 AGENT = "Gleanery"
+FORBIDS = "robots.txt forbids it"
 MAX_BYTES = 512_000  # the RFC's least limit
 
 

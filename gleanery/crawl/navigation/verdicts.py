@@ -5,7 +5,7 @@ from typing import Any
 
 from lxml import etree
 
-from gleanery.crawl.reading import PageKind, Reading
+from gleanery.crawl.reading import MAINTENANCE, PageKind, Reading
 from gleanery.page.forms import kind_of
 from gleanery.page.parse import Page
 from gleanery.text.normal import collapse, fold
@@ -34,6 +34,7 @@ _BLOCK = (
 _MAINTENANCE = (
     r"(?:系统|网站|站点|平台|服务器?)(?:正在|暂停|停机|临时|进行|升级){0,3}(?:维护|升级)(?![:：单电])|维护中|升级中|暂停(?:服务|访问)"
     r"|(?:系统|服务器)繁忙|服务暂?时?不可用|(?:under|for|scheduled) maintenance|(?:service|temporarily) unavailable"
+    r"|\bwe(?:.ll| will) be (?:right )?back|maintenance (?:mode|in progress)"
 )
 _LOGIN = (
     r"请先?登[录陆]后|请先登[录陆]|登[录陆]后.{0,4}(?:查看|访问|查询)|需要登[录陆]"
@@ -48,7 +49,7 @@ _DEAD = (
 _NOTICES = (
     (re.compile(_CAPTCHA), PageKind.BLOCKED, "the site asks for a captcha"),
     (re.compile(_BLOCK), PageKind.BLOCKED, "the site refuses our requests"),
-    (re.compile(_MAINTENANCE), PageKind.BLOCKED, "the site is down for maintenance"),
+    (re.compile(_MAINTENANCE), PageKind.BLOCKED, MAINTENANCE),
     (re.compile(_DEAD), PageKind.DEAD, "an error page"),
     (re.compile(_LOGIN), PageKind.BLOCKED, "the site asks for a login"),
 )

@@ -9,13 +9,17 @@ from hashlib import md5
 import orjson
 
 from gleanery.crawl.change import NO_DATA
+from gleanery.crawl.http.robots import FORBIDS
 from gleanery.crawl.reading import PageKind
 from gleanery.crawl.run.frontier import FILE_ROLE, READ, Result
 from gleanery.crawl.summary import CrawlMode, CrawlStatus, CrawlSummary
 
 MAX_EXAMPLES = 3  # reasons of one kind; `gleanery snapshots log` has them all
 CLOSED = "it is closed to crawlers"
-_NO_DATA_ANY_MORE = "No page shows data any more, so nothing is marked gone. Check whether the site has moved."
+NO_DATA_ANY_MORE = "No page shows data any more. Check whether the site has moved."
+_CHECK_START = "Open it in a browser. Correct the site file if the site has moved, or else run again when it is back."
+_OBEYS_ROBOTS = "Gleanery obeys robots.txt. Ask the site for access, or set `paused: true` in its file."
+_NOTHING_GONE = "Nothing is marked gone until a crawl is complete. `links.ignore` in the site file leaves a page out."
 _IS_READ = f"result in {tuple(map(str, READ))}"
 
 
@@ -48,23 +52,29 @@ def conclude(connection: sqlite3.Connection, summary: CrawlSummary, halt: Halt |
     gaps = [*log.failures(), *shortfalls, *log.unturned_pagers()]
     is_empty = summary.mode is CrawlMode.FULL and not log.has_data()
     has_started = bool(log.rows(f"role = 'start' and {_IS_READ}"))
-    if halt and (has_started or halt.status is CrawlStatus.BLOCKED):
-        status, reasons = halt.status, [halt.reason, *log.failures()]
+    is_emptied = False
+    if halt and (has_started or halt.status is not CrawlStatus.INCOMPLETE):
+        is_told = summary.failed == 1 and halt.status is not CrawlStatus.INCOMPLETE  # the page that halted the crawl
+        status, reasons = halt.status, [halt.reason, *(() if is_told else log.failures())]
     elif not has_started:
-        reasons = log.unread_starts()
-        status = CrawlStatus.BLOCKED if any("robots.txt" in reason for reason in reasons) else CrawlStatus.FAILED
+        is_forbidden = bool(log.rows(f"role = 'start' and note = '{FORBIDS}'"))
+        status = CrawlStatus.BLOCKED if is_forbidden else CrawlStatus.FAILED
+        reasons = [*log.unread_starts(), _OBEYS_ROBOTS if is_forbidden else _CHECK_START]
     elif is_empty and (closed := log.examples(f"note like '{CLOSED}%'", "No data was found, and {} is shut")):
         status, reasons = CrawlStatus.BLOCKED, closed
     elif is_empty and (shells := log.shells()):
         status, reasons = CrawlStatus.INCOMPLETE, shells
     elif is_empty and log.had_data():
-        status, reasons = CrawlStatus.INCOMPLETE, [*gaps, _NO_DATA_ANY_MORE]
+        # Whether the records are gone is for the checks and a person to say, so the saved pages stay as they are.
+        is_emptied = not gaps
+        status, reasons = CrawlStatus.INCOMPLETE if gaps else CrawlStatus.COMPLETE, [*gaps, NO_DATA_ANY_MORE]
     else:
         is_whole = not gaps and summary.mode is CrawlMode.FULL
         status = CrawlStatus.COMPLETE if is_whole else CrawlStatus.INCOMPLETE
-        reasons = [*gaps, *log.unread_starts(), *log.remarks()]
-    has_retired = status is CrawlStatus.COMPLETE and log.retire_unreached()
-    is_same = summary.version and not (
+        advice = [_NOTHING_GONE] if summary.failed and summary.mode is CrawlMode.FULL else []
+        reasons = [*gaps, *advice, *log.unread_starts(), *log.remarks()]
+    has_retired = status is CrawlStatus.COMPLETE and not is_emptied and log.retire_unreached()
+    is_same = summary.version not in ("", NO_DATA) and not (
         has_retired or summary.dead or summary.duplicate or log.rows("result = 'changed'")
     )
     return replace(
@@ -74,7 +84,7 @@ def conclude(connection: sqlite3.Connection, summary: CrawlSummary, halt: Halt |
         finished_at=datetime.now(UTC),
         stated_records=stated,
         collected_records=collected,
-        version=summary.version if is_same else _version(connection),
+        version=NO_DATA if is_emptied else summary.version if is_same else _version(connection),
     )
 
 

@@ -9,7 +9,7 @@ from gleanery.crawl.change import snapshot_of
 from gleanery.crawl.http.fetcher import Fetcher
 from gleanery.crawl.http.messages import Answer, Cause, Fault
 from gleanery.crawl.page_source import PageSource
-from gleanery.crawl.reading import PageKind, Reader, Reading, Role, Snapshot
+from gleanery.crawl.reading import MAINTENANCE, PageKind, Reader, Reading, Role, Snapshot
 from gleanery.crawl.request import Request
 from gleanery.crawl.rereading import READER_FAULT, read_safely
 from gleanery.crawl.run.frontier import Entry, Frontier, Result
@@ -29,6 +29,7 @@ TROUBLES_BEFORE_CHECK = 3  # after so many bad pages in a row, the start page te
 MAX_REFUSALS = 20  # in a row: the start page is open, but what lies behind it is not
 MAX_FAMILY_DEPTH = 4
 _BLOCKED_ADVICE = "Gleanery does not get around this. Ask the site for access, or raise `crawl.delay_s`."
+_MAINTENANCE_ADVICE = "The last good data stays. Run again when the site is back."
 
 
 class Visitor:
@@ -116,8 +117,9 @@ class Visitor:
 
     def _note_fault(self, entry: Entry, saved: SavedPage | None, fault: Fault) -> Result:
         if fault.cause in (Cause.OUTSIDE, Cause.FORBIDDEN):
-            # A known page that now redirects off the site may be a login wall, and its records are not gone.
-            if saved and saved.is_live and fault.cause is Cause.OUTSIDE:
+            # A known page that is now forbidden or redirects off the site, perhaps to a login, still has its records.
+            is_guess = fault.cause is Cause.FORBIDDEN and entry.role == Role.EXPLORE
+            if saved and saved.is_live and not is_guess:
                 return self._fail(entry, saved, str(fault))
             return self._finish(entry, Result.SKIPPED, str(fault))
         if fault.cause is Cause.HELD:
@@ -150,9 +152,13 @@ class Visitor:
         reading, saved = seen.reading, seen.saved
         if reading.kind is PageKind.SHELL:
             reading = replace(reading, note=self._advice_on_shell(seen))
+        had_data = saved and saved.is_live and seen.cached and seen.cached.reading.shows_data
+        if reading.kind is PageKind.BLOCKED and reading.note.startswith(MAINTENANCE):
+            if entry.role == Role.START or had_data:  # any other page may speak for itself alone
+                self._halt = _block(entry.request.url, reading.note)
+            return self._fail(entry, saved, reading.note)
         if reading.kind is PageKind.BLOCKED:
             return self._note_refusal(entry, saved, reading.note or "a captcha or login page", is_wall=True)
-        had_data = saved and saved.is_live and seen.cached and seen.cached.reading.shows_data
         if reading.kind in (PageKind.UNREADABLE, PageKind.SHELL) and had_data:  # keep the last good version
             return self._fail(entry, saved, reading.note or "its data can no longer be read")
         self._troubles = self._refusals = 0
@@ -206,6 +212,8 @@ class Visitor:
 
 
 def _block(url: str, note: str) -> Halt:
+    if note.startswith(MAINTENANCE):
+        return Halt(CrawlStatus.FAILED, f"The crawl stopped at {url}: {note}. {_MAINTENANCE_ADVICE}")
     return Halt(CrawlStatus.BLOCKED, f"The site refuses the crawl at {url}: {note.rstrip('.')}. {_BLOCKED_ADVICE}")
 
 

@@ -1,0 +1,59 @@
+"""A small invented bureau on its bad days, through every step."""
+
+import pytest
+
+from gleanery.demo.server import NOT_FOUND, Answer
+from gleanery.domain.growth.review import decide, open_proposals
+from gleanery.project.folder import load_project
+from gleanery.runs.batch import run_batch
+from gleanery.state.backlog import Work
+from gleanery.steps.health import site_health
+from gleanery.warehouse.reading import connect
+
+NAMES = ("翠湖花园", "金桂苑")
+UNITS = "<tr><th>房号<th>楼层<th>建筑面积<tr><td>101<td>1<td>8{0}.5<tr><td>201<td>2<td>9{0}.5"
+
+
+class Bureau:
+    def __init__(self, serve, make_project):
+        rows = "".join(f"<tr><td><a href='/p{n}'>{name}</a><td>中山路{n}号" for n, name in enumerate(NAMES))
+        self.pages = {"/": f"<table><tr><th>项目名称<th>项目地址{rows}</table>"}
+        for n in range(len(NAMES)):
+            self.pages[f"/p{n}"] = f"<table><tr><th>楼栋名称<th>总层数<tr><td><a href='/b{n}'>1号楼</a><td>6</table>"
+            self.pages[f"/b{n}"] = f"<table>{UNITS.format(n)}</table>"
+        url = serve(lambda asked: Answer(self.pages[asked.path]) if asked.path in self.pages else NOT_FOUND)
+        self.root = make_project({"sites/bureau.yaml": f"domain: real_estate\nstart: [{url}/]"}).root
+
+    def run(self, work=Work.CRAWL):
+        """The failures, the site's health, and the number of published units."""
+        project = load_project(self.root)
+        failures = " ".join(result.failure for result in run_batch(project, project.select(), work, "test")).strip()
+        with connect(project) as connection:
+            [(units,)] = connection.execute("select count(*) from real_estate.unit").fetchall()
+        return failures, site_health(project, project.select())[0], units
+
+
+@pytest.fixture
+def bureau(serve, make_project):
+    bureau = Bureau(serve, make_project)
+    assert bureau.run()[::2] == ("", 4)
+    return bureau
+
+
+def test_no_outage_removes_a_record_until_the_drop_is_accepted(bureau):
+    sound = dict(bureau.pages)
+    bureau.pages = sound | {"/b1": "<h1>系统维护中</h1>"}
+    failures, health, units = bureau.run()
+    assert (health.condition, units, failures.count("系统维护中")) == ("failed", 4, 1)
+    assert "Run again when the site is back" in failures
+
+    bureau.pages = sound | {"/robots.txt": "User-agent: *\nDisallow: /b1"}
+    failures, health, units = bureau.run()
+    assert (failures, health.condition, units) == ("", "incomplete", 4)
+
+    bureau.pages = sound | {"/": "<h1>Welcome to nginx</h1>"}
+    failures, health, units = bureau.run()
+    assert (health.condition, units, failures.count("gleanery accept")) == ("held back", 4, 1)
+    [drop] = open_proposals(project := load_project(bureau.root))
+    decide(project, drop.id, "accept", {})
+    assert bureau.run(Work.REBUILD)[::2] == ("", 0)
