@@ -34,7 +34,7 @@ def work(instance: dg.DagsterInstance, root: Path, slots: int) -> None:
     os.chdir(data_folder)  # never the project's folder, where a user's `assets.py` would shadow ours
     os.environ["GLEANERY_PROJECT"] = str(root)
     import_module("pipelines.definitions").defs.get_repository_def().load_all_definitions()
-    create_execute_job_task(celery, base=_LeasedRun, data_folder=data_folder)
+    create_execute_job_task(celery, base=_LeasedRun, data_folder=data_folder)  # type: ignore[arg-type]
     gc.freeze()  # so that the slots keep sharing this memory
 
     fork = multiprocessing.get_context("fork").Process

@@ -30,12 +30,12 @@ def join(data_folder: Path, settings: Path) -> None:
 
 def _check_broker(url: str, settings: Path) -> None:
     """Celery would retry in silence."""
-    from kombu import Connection
+    from celery import Celery
     from redis import RedisError
 
     timeouts = {"socket_connect_timeout": BROKER_TIMEOUT_S, "socket_timeout": BROKER_TIMEOUT_S}
     try:
-        with Connection(url, transport_options=timeouts) as broker:
+        with Celery(set_as_current=False).connection_for_read(url, transport_options=timeouts) as broker:
             broker.transport.establish_connection()
     except (RedisError, ValueError) as error:
         raise GleaneryError(f"The broker in {settings} cannot be used: {error}") from None
