@@ -27,6 +27,7 @@ _MAX_FOOTER_CHARACTERS = 400
 # A menu has a few titles that are not links, and one of its entries at most a count.
 _MAX_MENU_CHARACTERS = 120
 _MAX_ENTRY_CHARACTERS = 12
+_DATE = re.compile(r"\d\d[-/.年]\d\d?[-/.月]\d")
 _PLAIN_TEXTS = etree.XPath(
     "descendant::text()[not(parent::a or parent::script or parent::style or parent::option or ../parent::a)]",
     smart_strings=False,
@@ -67,6 +68,8 @@ def holds_data(element: Element) -> bool:
     if _HAS_VALUE_TABLE(element):
         return True
     texts = cast("list[str]", _PLAIN_TEXTS(element))
+    if len(texts) > 2 and not _is_footer(element) and len(_DATE.findall(" ".join(texts))) > 2:
+        return True  # no menu dates its entries
     size = len("".join("".join(texts).split()))
     most = _MAX_FOOTER_CHARACTERS if _is_footer(element) else _MAX_MENU_CHARACTERS
     return size > most or (size > _MAX_ENTRY_CHARACTERS and _has_twin(element))

@@ -1,10 +1,10 @@
-"""The colours and background images that attributes and stylesheets give an element.
+"""The colours and background images that attributes and stylesheets give an element, and the texts that they hide.
 
 This is as much of CSS as a legend needs: selectors of tags, classes and ids, ranked by specificity and order.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -14,6 +14,10 @@ Paint = dict[str, str]
 """Any of `background` and `color`, as `#rrggbb`, and `image`, as a file's name."""
 
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->|@(?:import|charset)[^;{}]*;", re.DOTALL)
+_OTHER_MEDIA = re.compile(r"@media[^{}]{0,200}?(?:print|max-)[^{}]*+\{(?:[^{}]*+\{[^{}]*+\})*+[^{}]*+\}", re.IGNORECASE)
+_DISPLAY = re.compile(r"(?:^|[;\s])display\s*:\s*([\w-]+)", re.IGNORECASE)
+# Scripts reveal rows, items and tabs by changing their classes, so these alone stay hidden.
+_SMALL_PARTS = ("td", "th", "span", "b", "i", "em", "font", "label", "small", "strong", "s", "u")
 _COMPOUND = re.compile(r"([a-zA-Z][\w-]*|\*)?((?:[.#][\w-]+)*)")
 _URL = re.compile(r"url\(\s*['\"]?([^'\")]*)[^)]*\)", re.IGNORECASE)
 _COLOUR = re.compile(r"#[0-9a-f]{6}\b|#[0-9a-f]{3}\b|rgba?\([^)]*\)|\b[0-9a-f]{6}\b|[a-z]+")
@@ -41,7 +45,7 @@ class Styles:
     """The rules of some stylesheets."""
 
     def __init__(self, sheets: Sequence[str]) -> None:
-        self._rules = _index("\n".join(sheets))
+        self._rules = _index("\n".join(sheets), _declared)
 
     def paint(self, element: Element) -> Paint:
         """What is set on the element itself; nothing is inherited."""
@@ -52,19 +56,50 @@ class Styles:
         if image := element.get("src") if element.tag == "img" else element.get("background"):
             paint["image"] = _file_name(image)
         if self._rules:
-            names = _names(element)
-            for rule in sorted((rule for name in names for rule in self._rules.get(name, ())), key=lambda r: r.rank):
-                if rule.compounds[-1] <= names and _has_ancestors(element, rule.compounds[:-1]):
-                    paint |= rule.paint
+            paint |= _applied(self._rules, element)
         return paint | _declared(element.get("style", ""))
 
 
+def hidden_by_rules(root: Element) -> set[Element]:
+    """The cells and inline elements that the page's own `<style>` hides on a wide screen."""
+    sheets = (style for style in root.getroottree().iter("style") if "print" not in style.get("media", ""))
+    css = "\n".join(style.text or "" for style in sheets)
+    if not (hiding := _hiding_classes(css)):
+        return set()
+    rules = _index(css, _display)
+    return {
+        element
+        for element in root.iter(*_SMALL_PARTS)
+        if not hiding.isdisjoint(element.get("class", "").split())
+        and (_applied(rules, element) | _display(element.get("style", ""))).get("display") == "none"
+    }
+
+
+@lru_cache(maxsize=8)
+def _hiding_classes(css: str) -> frozenset[str]:
+    rules = (rule for rules in _index(css, _display).values() for rule in rules) if "none" in css else ()
+    names = (name for rule in rules if rule.paint["display"] == "none" for name in rule.compounds[-1])
+    return frozenset(name[1:] for name in names if name[0] == ".")
+
+
+def _display(declarations: str) -> Paint:
+    return {"display": value.lower() for value in _DISPLAY.findall(declarations)}
+
+
+def _applied(rules: dict[str, list[_Rule]], element: Element) -> Paint:
+    names, paint = _names(element), {}
+    for rule in sorted((rule for name in names for rule in rules.get(name, ())), key=lambda rule: rule.rank):
+        if rule.compounds[-1] <= names and _has_ancestors(element, rule.compounds[:-1]):
+            paint.update(rule.paint)
+    return paint
+
+
 @lru_cache(maxsize=8)  # the pages of a site share their stylesheets
-def _index(css: str) -> dict[str, list[_Rule]]:
+def _index(css: str, read: Callable[[str], Paint]) -> dict[str, list[_Rule]]:
     rules: dict[str, list[_Rule]] = {}
-    for order, block in enumerate(_COMMENT.sub("", css).split("}")):
+    for order, block in enumerate(_OTHER_MEDIA.sub("", _COMMENT.sub("", css)).split("}")):
         head, _, declarations = block.rpartition("{")
-        if not (paint := _declared(declarations)):
+        if not (paint := read(declarations)):
             continue
         for selector in head.rpartition("{")[2].split(","):
             steps = [_COMPOUND.fullmatch(step) for step in selector.replace(">", " ").split()]

@@ -138,7 +138,7 @@ def _place(owner: Node, card: Node) -> str:
     """The way from a card to a text. Classes of the last step may vary with the value, as `up` and `down` do."""
     steps = []
     node = _plain(owner, card)
-    while node is not card and node.parent is not None:
+    while node is not card and node is not card.parent and node.parent is not None:
         if node.tag in ("td", "th"):
             steps = [f"td{node.parent.children.index(node)}"]
         elif node.tag not in _EMPHASIS:

@@ -14,7 +14,7 @@ from gleanery.tables.labels import width
 from gleanery.tables.lists import SAMPLE_ROWS
 from gleanery.tables.model import WebTable
 from gleanery.tables.outline import Node, Outline
-from gleanery.tables.repeats import alike, are_boxes, led_by
+from gleanery.tables.repeats import alike, are_boxes, in_turns, led_by
 
 # A block with more runs of text than this is a region of the page. The fullest cards on portals have about 60.
 _MAX_CARD_RUNS = 150
@@ -22,6 +22,8 @@ _MAX_CARD_RUNS = 150
 _MENU_WIDTH = 18
 # A label is a column if this share of the cards has it; a colon in a few headlines is not.
 _MIN_LABEL_SHARE = 0.3
+# A menu, a breadcrumb and a title may come before the first record.
+_MAX_LEADING_BLOCKS = 4
 _NEVER_CARDS = frozenset(
     {"html", "body", "thead", "th", "h1", "b", "strong", "font", "em", "i", "label", "pre", "code"}
 )
@@ -68,6 +70,8 @@ class _Reader:
             yield run
 
     def read(self, blocks: list[Node]) -> None:
+        if len(blocks) > 1 and any(self._keep(self._read_turns(first)) for first in blocks[:_MAX_LEADING_BLOCKS]):
+            return
         several = [block for block in blocks if block.end - block.start > 1]
         holder = blocks[0].parent if len(several) * 2 < len(blocks) else None
         if holder and self._keep(read_flat_cells(holder, self.judge) or self._read_links(blocks)):
@@ -101,6 +105,13 @@ class _Reader:
             return None  # labels with their values
         is_free_above = start > 1 and (not self.outline.taken[start - 1] or start in self.bare_header_ends)
         return read_block_rows(blocks, self.judge, may_look_above=is_free_above)
+
+    def _read_turns(self, first: Node) -> Found | None:
+        """Headings that are not links also lead the sections of an article, so there the parts need labels."""
+        cards = in_turns(first, self.outline)
+        if not cards or not (self._are_linked(cards) or all(map(self.pairs.inside, cards))):
+            return None
+        return None if are_boxes(cards, self.pairs, self.in_lists) else self._read_cards(cards)
 
     def _read_links(self, blocks: Sequence[Node]) -> Found | None:
         """Titles may lead records. Alone they are a list if they are many, and longer than the entries of a menu."""

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from gleanery.tables.labels import COLONS, POSSIBLE, TYPICAL, UNLIKELY, form_of, label_score, pairs_in
+from gleanery.tables.labels import COLONS, KNOWN, POSSIBLE, TYPICAL, UNLIKELY, form_of, label_score, pairs_in
 from gleanery.tables.matrix import MAX_COLUMNS, Cell, Row, look_of
 from gleanery.tables.outline import Outline
 from gleanery.tables.vocabulary import Vocabulary
@@ -62,10 +62,21 @@ class Judge:
         """How many of the first rows are a header; 0 if the first is not one."""
         if len(rows[0].own) < 2 or not rows[0].filled or _is_title_line(rows[0]):
             return 0
+        if _is_lone_text(rows[0]) and len(rows) > 1 and len(rows[1].filled) > 2 and self.is_plain_header(rows[1]):
+            return 0
         height = 1
         while height < min(len(rows), _MAX_HEADER_ROWS) and self._continues_header(rows, height):
             height += 1
         return height if self._is_header(rows[:height], rows[height:]) else 0
+
+    def is_one_column(self, rows: Sequence[Row]) -> bool:
+        """Whether the rows are a label over single values. A box of links has a title, which is not a label."""
+        if len(rows) < 2 or any(len(row.cells) > 1 or row.node.end - row.node.start != 1 for row in rows):
+            return False
+        head, *cells = (row.own[0] for row in rows)
+        if head.text.endswith(COLONS) or self._is_link(head) or any(pairs_in(cell.text) for cell in cells[:3]):
+            return False
+        return self.score(head) >= (TYPICAL if head.node.tag == "th" else KNOWN)
 
     def has_marked_pairs(self, row: Row) -> bool:
         """Whether colons, or `th` beside `td`, say that the row holds labels with their values."""
@@ -253,6 +264,12 @@ def _has_mixed_values(rows: Sequence[Sequence[Cell]]) -> bool:
 
 def _value_columns(rows: Sequence[Sequence[Cell]]) -> list[list[Cell]]:
     return [[row[at] for row in rows[1:] if len(row) > at] for at in range(1, min(len(rows[0]), MAX_COLUMNS), 2)]
+
+
+def _is_lone_text(row: Row) -> bool:
+    """A title as a spreadsheet leaves it: in one narrow cell among blank ones."""
+    filled = row.filled
+    return len(row.own) > 3 and len(filled) == 1 and filled[0].right - filled[0].left == filled[0].height == 1
 
 
 def _is_title_line(row: Row) -> bool:

@@ -16,6 +16,7 @@ from gleanery.tables.labels import (
     form_of,
     inline_pairs,
     label_score,
+    starts_with_pair,
 )
 from gleanery.tables.outline import NEW_LINE, Node
 
@@ -53,15 +54,11 @@ def _definitions(node: Node, judge: Judge) -> Iterator[Pair]:
         label, value = outline.text(term.start, term.end), outline.text(values[0].start, values[-1].end)
         score = label_score(label, judge.vocabulary)
         is_title = outline.is_link[term.start] or (
-            len(terms) == 1 and (_has_pairs(value) or (len(values) > 1 and score < TYPICAL))
+            len(terms) == 1 and (starts_with_pair(value) or (len(values) > 1 and score < TYPICAL))
         )
         is_label = score >= KNOWN or (score > (0 if len(terms) > 1 else UNLIKELY) and not is_title)
         if is_label and not outline.has_control(values[0]):
             yield Pair(clean_label(label), value, term.start, values[-1].end, values[0], f"{node.step} > dt + dd")
-
-
-def _has_pairs(text: str) -> bool:
-    return any(pair.label_at == 0 for pair in inline_pairs(text)[:1])
 
 
 def _adjacent(slot: Sequence[Node], judge: Judge) -> Iterator[list[Pair]]:
@@ -143,6 +140,8 @@ def _alternating(node: Node, judge: Judge) -> list[Pair]:
     if any(NEW_LINE in outline.gaps[head.start + 1 : head.end] for head in heads):
         return []
     labels = [outline.text(head.start, head.end) for head in heads]
+    if max(map(len, labels)) == 1:
+        return []  # one word, spaced out
     scores = [label_score(label, judge.vocabulary) for label in labels]
     if not all(scores) or any(outline.is_link[head.start] for head in heads) or labels[0].endswith(COLONS):
         return []
@@ -151,7 +150,8 @@ def _alternating(node: Node, judge: Judge) -> list[Pair]:
     texts = [outline.text(value.start, value.end) for value in values]
     is_set_apart = {head.step for head in heads}.isdisjoint(value.step for value in values)
     is_worded = mean(scores) >= (TYPICAL + POSSIBLE) / 2 and heads[0].tag not in _HEADINGS
-    is_worded = is_worded and mean(label_score(text, judge.vocabulary) for text in texts) < POSSIBLE
+    as_labels = mean(label_score(text, judge.vocabulary) for text in texts)
+    is_worded = is_worded and (as_labels < POSSIBLE or (as_labels == POSSIBLE and min(scores) >= TYPICAL))
     if not (is_worded or (is_set_apart and _is_marked(heads[0]))):
         return []
     pattern = f"{pattern_of(node, heads[0])} + {values[0].step}"

@@ -33,7 +33,10 @@ _TYPICAL_END = re.compile(
     r"|colou?r|weight|height|width|length|author|company|value|actions?|version|age)s?\.?$",
     re.IGNORECASE,
 )
-_BULLET = re.compile(r"^(?:[\s*·•●■◆◎▪★>|(（\[【,，;；、/-]+|\d{1,2}[、.．](?!\d)\s*|[一二三四五六七八九十]、)+")
+_BULLET = re.compile(
+    r"^(?:[(（][\d一二三四五六七八九十]{1,2}[)）]|[\s*·•●■◆◎▪★>|(（\[【,，;；、/①-⑳-]|\d{1,2}[、.．)）](?!\d)"
+    r"|[一二三四五六七八九十]{1,2}、)+"
+)
 _COLON = re.compile(r"[：︰﹕]|(?<!\d):(?!//)|:(?![\d/])")
 # A label in the middle of a line: spaced-out Chinese, a Chinese word, or capitalised English.
 _LAST_WORDS = re.compile(
@@ -102,6 +105,11 @@ def inline_pairs(line: str) -> list[InlinePair]:
             since = colon.end()
     ends = [at for _, at, _ in labels[1:]] + [len(line)]
     return [InlinePair(*label, end) for label, end in zip(labels, ends, strict=False)]
+
+
+def starts_with_pair(line: str) -> bool:
+    """Whether nothing but a bullet or a number comes before the line's first label."""
+    return any(not _BULLET.sub("", line[: pair.label_at]) for pair in inline_pairs(line)[:1])
 
 
 def pairs_in(text: str) -> list[tuple[str, str]]:

@@ -15,6 +15,7 @@ SAMPLE_ROWS = 12
 """How many rows a decision about a table looks at: enough to see stripes and records of several rows."""
 
 _TOTAL = re.compile(r"(?:(?:本页)?[合总小共]\s*计|汇\s*总|(?:grand |sub-?)?totals?)\s*[:：]?", re.IGNORECASE)
+_FOOTNOTE = re.compile(r"(?:[备附]?注|说明|(?:资料|数据)来源|notes?|source)\s*[:：]", re.IGNORECASE)
 _PAGER = re.compile(
     r"[上下]一?页.*[下尾末]一?页|首页.*[尾末]页|共\s*\d+\s*[页条]|第\s*\d+\s*/\s*\d+\s*页|page \d+ of \d+|prev.*next",
     re.IGNORECASE,
@@ -41,6 +42,12 @@ def read_list(header: Sequence[Row], body: Sequence[Row], outline: Outline) -> F
     if stride == 1 and len(body) >= 2 * len(rows) > 0:
         _add_second_lines(found.table, rows, body)
     return found
+
+
+def read_column(rows: Sequence[Row], outline: Outline) -> Found:
+    """A list of one column, whose first row is its label."""
+    records = [(row, row.own) for row in rows[1:] if not _PAGER.search(row.own[0].text)]
+    return _assemble([clean_label(rows[0].own[0].text)], records, rows[:1], outline)
 
 
 def read_transposed(rows: Sequence[Row], outline: Outline) -> Found:
@@ -72,6 +79,8 @@ def _is_wide(cell: Cell) -> bool:
 def _is_record(row: Row, full: int) -> bool:
     filled = row.filled
     if not filled or is_banner(row) or any(_TOTAL.fullmatch(cell.text) for cell in filled[:2]):
+        return False
+    if len(filled) == 1 and _FOOTNOTE.match(filled[0].text):
         return False
     if _PAGE_LINK.fullmatch(filled[-1].text) and _is_pager(row):
         return False

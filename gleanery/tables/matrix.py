@@ -58,6 +58,8 @@ def rows_of(table: Node, outline: Outline) -> list[Row]:
             reaching.sort(key=lambda entry: entry[0].left)
         if own:
             rows.append(Row(node, own, cells, table))
+    if len(rows) > 1 and rows[0].node.start == rows[0].node.end:
+        _read_pictured_header(rows[0])
     full = [row for row in rows[:12] if len(row.own) > 1]
     if (
         len(full) > 2
@@ -94,6 +96,14 @@ def look_of(cell: Cell, outline: Outline) -> tuple[object, ...]:
             inner = inner.parent
     get = node.attributes.get
     return node.tag, get("class"), get("bgcolor"), get("background"), "background" in get("style", ""), is_bold
+
+
+def _read_pictured_header(row: Row) -> None:
+    """Labels that are pictures have their words in `alt`."""
+    words = [next((image.get("alt", "").strip() for image in cell.node.element.iter("img")), "") for cell in row.own]
+    if len(set(words) - {""}) > 2 and next(row.node.element.iter("a"), None) is None:
+        for cell, word in zip(row.own, words, strict=True):
+            cell.text = word
 
 
 def _is_spacer(node: Node) -> bool:

@@ -3,6 +3,7 @@
 The tree is walked once. After that an element's text is a slice, and a reader marks the runs that it has taken.
 """
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -14,6 +15,7 @@ from lxml import etree
 
 from gleanery.page.noise import holds_data, is_noise
 from gleanery.page.parse import Element
+from gleanery.page.styles import hidden_by_rules
 from gleanery.page.visible import BLOCKS, UNSHOWN, is_hidden, shown_text
 from gleanery.text.normal import collapse
 
@@ -25,6 +27,8 @@ _SKIPPED = UNSHOWN | _CONTROLS
 _NOISE_TAGS = frozenset({"nav", "footer"})
 _NAMES = frozenset({"class", "id", "role"})
 _CLICKS = frozenset({"href", "onclick", "ondblclick", "data-href", "data-url"})
+_TILE_NUMBER = re.compile(r"\S{0,6}\d{3}\S{0,2}")
+_NO_BORDER = re.compile(r"border(?:-style|-width)?\s*:\s*(?:0(?![.\d])|none)", re.IGNORECASE)
 # Judging a menu reads all of its text, so inside this many that proved to hold data no more are judged.
 _MAX_FALSE_NOISE = 4
 
@@ -80,6 +84,8 @@ class Outline:
     """Fields that a visitor fills in."""
     panels: list[tuple[int, Element]] = field(default_factory=list)
     """Hidden containers, such as tabs not yet clicked, each with the run that follows it."""
+    popups: dict[Node, Element] = field(default_factory=dict)
+    """The first hidden child of each node that has one."""
 
     def text(self, start: int, end: int) -> str:
         if end - start == 1:
@@ -155,11 +161,12 @@ def _within(nodes: list[Node], node: Node) -> list[Node]:
 
 def outline_of(root: Element) -> Outline:
     """Everything that `root` shows, without noise. `root` itself may be hidden."""
-    return _Builder().build(root)
+    return _Builder(hidden_by_rules(root)).build(root)
 
 
 class _Builder:
-    def __init__(self) -> None:
+    def __init__(self, hidden: set[Element]) -> None:
+        self.hidden = hidden
         self.outline = Outline()
         self.gap = NEW_LINE
         self.open_links = 0
@@ -187,7 +194,7 @@ class _Builder:
                     self.gap = NEW_LINE
                 if attributes and not _CLICKS.isdisjoint(attributes):
                     self._open_clickable(node)
-                text = element.text
+                text = attributes.get("value") if tag == "input" else element.text
             else:
                 if element is node.element:
                     node.end, node.after = len(texts), len(nodes)
@@ -210,7 +217,7 @@ class _Builder:
 
     def _add(self, raw: str, owner: Node) -> None:
         text = "" if raw.isspace() else collapse(raw)
-        if not text:
+        if not text or ("\ue000" <= text <= "\uf8ff" and "icon" in owner.attributes.get("class", "")):
             self.gap = self.gap or " "
             return
         outline = self.outline
@@ -224,11 +231,14 @@ class _Builder:
         element, attributes = node.element, node.attributes
         if node.parent is None:
             return False
-        if ("style" in attributes or "hidden" in attributes) and is_hidden(element):
+        if (("style" in attributes or "hidden" in attributes) and is_hidden(element)) or element in self.hidden:
+            self.outline.popups.setdefault(parent, element)
             if node.tag in _PANELS and len(element) and not is_noise(element):
                 self.outline.panels.append((node.start, element))
             return True
         if node.tag in _SKIPPED:
+            if _is_tile_button(node):
+                return False
             if node.tag in _CONTROLS:
                 self._note_control(node, parent)
             return True
@@ -252,9 +262,24 @@ class _Builder:
         node.index -= 1  # it is not among the nodes, and counts as part of the one before
         if kind in ("button", "submit", "image", "reset"):
             self.outline.clickables.append(node)
-            if node.tag == "button" and parent.tag == "td" and parent.start == node.start:
+            if node.tag == "button" and parent.tag in ("td", "th") and parent.start == node.start:
                 self._add(shown_text(node.element), parent)  # all that its cell shows
-        elif kind in ("text", "textarea") and ("readonly" in attributes or "disabled" in attributes):
+        elif kind in ("text", "textarea") and _is_for_show(attributes):
             self._add(f" {attributes.get('value') or node.element.text or ''} ", parent)  # a record shown in its form
         elif kind != "hidden":
             self.outline.controls.append(node)
+            if kind == "radio" and "onclick" in attributes:
+                self.outline.clickables.append(node)
+
+
+def _is_tile_button(node: Node) -> bool:
+    """A button that shows a number such as 1203 is a thing, not a command."""
+    if node.tag == "button":
+        return _TILE_NUMBER.fullmatch(shown_text(node.element).partition(" ")[0]) is not None
+    is_button = node.tag == "input" and node.attributes.get("type") == "button"
+    return is_button and _TILE_NUMBER.fullmatch(node.attributes.get("value", "")) is not None
+
+
+def _is_for_show(attributes: dict[str, str]) -> bool:
+    is_bare = bool(attributes.get("value")) and _NO_BORDER.search(attributes.get("style", "")) is not None
+    return is_bare or "readonly" in attributes or "disabled" in attributes

@@ -1,6 +1,8 @@
 """Labels and values outside table cells: above all, `label：value` in running text."""
 
+import re
 from bisect import bisect_right
+from collections.abc import Iterator
 from itertools import accumulate
 
 from gleanery.tables.found import Pair, pattern_of
@@ -9,18 +11,23 @@ from gleanery.tables.labelled_blocks import MAX_VALUE_RUNS, labelled_blocks
 from gleanery.tables.labels import (
     COLONS,
     EDGE,
+    TYPICAL,
     InlinePair,
     clean_value,
     inline_pairs,
+    label_score,
+    starts_with_pair,
 )
 from gleanery.tables.outline import NEW_LINE, Outline
+
+_BRACKETED = re.compile(r"【([^【】]{2,12})】[:：\s]*([^【]*)")
 
 
 def read_pairs(judge: Judge) -> list[Pair]:
     """The pairs in the text that no table has taken. It stays free, since it may yet prove to be part of a card."""
     outline = judge.outline
     used = bytearray(outline.taken)
-    pairs = list(labelled_blocks(judge, used))
+    pairs = [*labelled_blocks(judge, used), *_bracketed(judge, used)]
     colons = [run for run, text in enumerate(outline.texts) if not used[run] and (":" in text or "：" in text)]
     end = 0
     for run in colons:
@@ -30,6 +37,23 @@ def read_pairs(judge: Judge) -> list[Pair]:
             end = max(end, found[-1].end) if found else end
             pairs += found
     return pairs
+
+
+def _bracketed(judge: Judge, used: bytearray) -> Iterator[Pair]:
+    """Lines such as `【面积】89㎡`. Headlines are tagged in the same way, but they are links and their tags repeat."""
+    outline, pairs, end = judge.outline, [], 0
+    for run in [run for run, text in enumerate(outline.texts) if text[0] == "【"]:
+        if run >= end and not used[run]:
+            start, end = _line_around(run, outline, used)
+            block = outline.owners[run].block()
+            if start == run and not outline.is_link[run]:
+                found = _BRACKETED.findall(outline.text(start, end))
+                pairs += [Pair(label, clean_value(text), start, end, block, pattern_of(block)) for label, text in found]
+    typical = {pair.label for pair in pairs if label_score(pair.label, judge.vocabulary) >= TYPICAL}
+    if len(typical) > 1 and len({pair.label for pair in pairs}) <= 2 * len(typical):
+        for pair in pairs:
+            used[pair.start : pair.end] = b"\1" * (pair.end - pair.start)
+            yield pair
 
 
 def _line_around(run: int, outline: Outline, used: bytearray) -> tuple[int, int]:
@@ -98,7 +122,6 @@ def _take_value_below(pair: Pair, outline: Outline, used: bytearray) -> None:
     if end - run > MAX_VALUE_RUNS or used.find(1, run, end) >= 0 or (value and outline.has_control(value)):
         return
     line_start, line_end = next(outline.lines(run, end))
-    inner = inline_pairs(outline.text(line_start, line_end))
     is_only_partner = value is not None and (shared.start, shared.end) == (pair.start, end) and label.step != value.step
-    if is_only_partner or not (inner and inner[0].label_at == 0):
+    if is_only_partner or not starts_with_pair(outline.text(line_start, line_end)):
         pair.value, pair.end, pair.node = outline.text(run, end), end, value or shared

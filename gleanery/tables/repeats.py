@@ -1,10 +1,12 @@
 """Which blocks repeat one another, and whether they are records or only the boxes around records."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 from statistics import median_low
 
+from gleanery.page.visible import BLOCKS
 from gleanery.tables.card_fields import PairIndex
 from gleanery.tables.headers import mean
 from gleanery.tables.lists import SAMPLE_ROWS
@@ -12,6 +14,9 @@ from gleanery.tables.outline import NEW_LINE, Node, Outline
 
 # With more text than this after each, titles head the sections of a page.
 _MAX_UNWRAPPED_RUNS = 20
+# A record that no element wraps is a title and a few rows or paragraphs.
+_MAX_PARTS = 8
+_TITLES = frozenset({"h2", "h3", "h4", "h5"})
 
 
 def led_by(titles: Sequence[Node], outline: Outline) -> list[Node]:
@@ -35,6 +40,40 @@ def led_by(titles: Sequence[Node], outline: Outline) -> list[Node]:
     return cards
 
 
+def in_turns(first: Node, outline: Outline) -> list[Node]:
+    """Records of several siblings, such as a title's row and a row of facts, which begin at `first` and take turns."""
+    holder = first.parent
+    if holder is None or first.tag not in BLOCKS or first.tag == "td":
+        return []
+    if first.tag not in _TITLES and outline.is_link.find(1, first.start, min(first.end, first.start + 2)) < 0:
+        return []
+    at, build = bisect_left(holder.children, first.index, key=lambda node: node.index), _build(first)
+    ahead = [part for part in holder.children[at + 1 : at + 2 * _MAX_PARTS] if part.end > part.start]
+    size = next((count for count, part in enumerate(ahead[:_MAX_PARTS], 1) if _build(part) == build), 0)
+    if size < 2:
+        return []
+    parts = [part for part in holder.children[at:] if part.end > part.start]
+    builds, cards = list(map(_build, parts[:size])), []
+    for turn in (parts[start : start + size] for start in range(0, len(parts), size)):
+        is_same = [part.tag for part in turn] == [tag for tag, _ in builds] and _build(turn[0]) == build
+        if not is_same or turn[-1].end - turn[0].start > _MAX_UNWRAPPED_RUNS or build in map(_build, turn[1:]):
+            break
+        card = Node(turn[0].element, first.tag, first.attributes, holder)
+        card.start, card.end, card.index, card.after = turn[0].start, turn[-1].end, turn[0].index, turn[-1].after
+        card.children = turn
+        cards.append(card)
+    is_whole = len(cards) > 1 and len(parts) - len(cards) * size <= size  # but for a pager
+    return cards if is_whole and outline.is_free(cards[0].start, cards[-1].end) else []
+
+
+def _build(part: Node) -> tuple[str, object]:
+    """What tells a record's parts apart. Classes do not, since stripes take turns too."""
+    if part.tag != "tr":
+        return part.tag, None
+    spans = [(cell.attributes.get("colspan"), cell.attributes.get("rowspan")) for cell in part.children]
+    return part.tag, (spans, any(cell.end > cell.start for cell in part.children[:1]))
+
+
 def _shape(block: Node, outline: Outline) -> set[str]:
     """The kinds of element that hold a block's texts."""
     shape = set()
@@ -47,6 +86,7 @@ def _shape(block: Node, outline: Outline) -> set[str]:
 
 def alike(blocks: Sequence[Node], outline: Outline) -> list[Node]:
     """The largest set of blocks with much the same markup."""
+    blocks = _of_one_width(blocks) if blocks[0].tag in ("table", "tr") else blocks
     shapes = [_shape(block, outline) for block in blocks]
     step = max(1, len(shapes) // SAMPLE_ROWS)
     sample = shapes[::step]
@@ -58,6 +98,15 @@ def alike(blocks: Sequence[Node], outline: Outline) -> list[Node]:
         for block, shape in zip(blocks, shapes, strict=True)
         if _overlap(shape, model) >= (0.25 if block.step in usual else 0.5)
     ]
+
+
+def _of_one_width(blocks: Sequence[Node]) -> list[Node]:
+    """In a page laid out by tables, a menu's or a breadcrumb's table has the same markup as a record's."""
+    widths = [len(next(block.element.iter("tr"), ())) for block in blocks]
+    usual = Counter(widths).most_common(1)[0][0]
+    homes = [block.parent if block.tag == "tr" else block for block in blocks]
+    kept = {home for home, width in zip(homes, widths, strict=True) if width == usual}
+    return [block for block, home in zip(blocks, homes, strict=True) if home in kept]
 
 
 def _overlap(one: set[str], other: set[str]) -> float:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from gleanery.tables.found import Found, Pair, adopt, pattern_of
 from gleanery.tables.headers import Judge, paired_cells
 from gleanery.tables.labels import COLONS, TYPICAL, clean_label, pairs_in
-from gleanery.tables.lists import SAMPLE_ROWS, is_banner, read_list, read_transposed, texts_of
+from gleanery.tables.lists import SAMPLE_ROWS, is_banner, read_column, read_list, read_transposed, texts_of
 from gleanery.tables.matrix import Cell, Row, rows_of
 from gleanery.tables.outline import Node, Outline
 
@@ -18,6 +18,8 @@ from gleanery.tables.outline import Node, Outline
 _MAX_ROWS_BEFORE_HEADER = 3
 # A cell with more runs of text than this is a region of the page, not a value.
 _MAX_VALUE_RUNS = 120
+# Elements from a row to the table that fills it: a cell, a scrolling block, a form.
+_MAX_WRAPPERS = 6
 
 
 def read_table_elements(judge: Judge, grids: Sequence[Found]) -> tuple[list[Found], list[Pair]]:
@@ -37,7 +39,7 @@ def _chains(outline: Outline) -> Iterator[list[Row]]:
     for table, following in zip(tables, [*tables[1:], None], strict=False):
         if following is not None and following.index < table.after:
             outer.append(table)
-        elif outline.is_free(table.start, table.end) and (rows := rows_of(table, outline)):
+        elif outline.is_free(table.start, table.end) and not _is_one_cell(table) and (rows := rows_of(table, outline)):
             if chain and (chain[-1].table.end != table.start or not _continues(chain, rows)):
                 yield chain
                 chain = []
@@ -46,7 +48,27 @@ def _chains(outline: Outline) -> Iterator[list[Row]]:
         yield chain
     for table in reversed(outer):
         if outline.taken.find(0, table.start, table.end) >= 0:
-            yield rows_of(table, outline)
+            yield _unwrapped(rows_of(table, outline), outline)
+
+
+def _is_one_cell(table: Node) -> bool:
+    """Some pages wrap the text of each cell in a table."""
+    row = table.parent.parent if table.parent else None
+    return table.end - table.start == 1 and row is not None and row.tag == "tr" and len(row.children) > 2
+
+
+def _unwrapped(rows: Sequence[Row], outline: Outline) -> list[Row]:
+    """A table that fills a row, and is as wide as the row above, holds more rows of the outer one."""
+    opened: list[Row] = []
+    for row in rows:
+        inner: list[Row] = []
+        node = row.node
+        if len(row.cells) == 1 and opened and len(opened[-1].cells) > 2 and outline.is_free(node.start, node.end):
+            nodes = outline.nodes[node.index : min(node.after, node.index + _MAX_WRAPPERS)]
+            table = next((n for n in nodes if n.tag == "table" and (n.start, n.end) == (node.start, node.end)), None)
+            inner = rows_of(table, outline) if table else []
+        opened += inner if inner and len(inner[0].cells) == len(opened[-1].cells) else [row]
+    return opened
 
 
 def _continues(above: Sequence[Row], below: Sequence[Row]) -> bool:
@@ -54,6 +76,8 @@ def _continues(above: Sequence[Row], below: Sequence[Row]) -> bool:
         return False  # a title comes before its header, so what is above it is something else
     upper = max((row.cells for row in above[-3:]), key=len)
     lower = max((row.cells for row in below[:3]), key=len)
+    if 2 < len(upper) < len(lower) and len(above) == 1 and upper[-1].right == lower[-1].right:
+        return True  # a header with a spanning cell
     return len(upper) == len(lower) or (len(upper) == len(lower) + 1 and not upper[-1].text)  # over a scroll bar
 
 
@@ -66,6 +90,9 @@ class _Reader:
 
     def read(self, rows: list[Row]) -> None:
         rows = [row for row in rows if row.filled or row.node.end > row.node.start]
+        if self.judge.is_one_column(rows):
+            self._keep(read_column(rows, self.judge.outline), rows[0], rows[-1])
+            return
         at = misses = 0
         while at < len(rows):
             if is_banner(rows[at]) or not rows[at].filled:

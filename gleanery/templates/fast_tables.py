@@ -174,7 +174,7 @@ class Mould:
 def _grade(vocabulary: Vocabulary, raw: str) -> Hashable:
     text = raw.strip()
     edges = raw[:1].isspace(), raw[-1:].isspace()
-    if len(text) > MAX_PLAIN_LENGTH or any(mark in text for mark in (*COLONS, "&")) or not text.isprintable():
+    if len(text) > MAX_PLAIN_LENGTH or any(mark in text for mark in (*COLONS, "&", "【")) or not text.isprintable():
         return edges, text
     is_known = vocabulary.is_named_in(text), label_key(text) in vocabulary.status_words
     return edges, is_known, label_score(text, vocabulary), form_of(text), "000" in text
