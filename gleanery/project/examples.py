@@ -1,7 +1,8 @@
 """Labelled pages: "on this saved page, the right value of this field is X"."""
 
 import json
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from pathlib import Path
@@ -73,8 +74,32 @@ def teach(root: Path, site: str, url: str, html: str, field: str, values: Sequen
         old = examples.get(file, LabelledPage(file, url, {}))
         examples[file] = replace(old, values={**old.values, field: list(values)})
         write_text(path.parent / file, html.encode(errors="replace").decode())
-        lines = ({"format": FORMAT, "file": e.file, "url": e.url, "values": e.values} for e in examples.values())
-        write_text(path, "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines))
+        _save(path, examples.values())
+
+
+def site_examples(root: Path, site: str) -> list[LabelledPage]:
+    path = site_examples_path(root, site)
+    return load_examples(path) if path.exists() else []
+
+
+def forget(root: Path, site: str, file: str, field: str) -> None:
+    """Take back one lesson. The copy of the page goes with its last one."""
+    path = site_examples_path(root, site)
+    if not path.exists():
+        return
+    with FileLock(path.with_name(".lock")):
+        examples = {example.file: example for example in load_examples(path)}
+        if (old := examples.get(file)) is None:
+            return
+        examples[file] = replace(old, values={name: texts for name, texts in old.values.items() if name != field})
+        _save(path, (example for example in examples.values() if example.values))
+        if not examples[file].values and re.fullmatch(r"[0-9a-f]{16}\.html", file):  # others are people's own
+            (path.parent / file).unlink(missing_ok=True)
+
+
+def _save(path: Path, examples: Iterable[LabelledPage]) -> None:
+    lines = ({"format": FORMAT, "file": e.file, "url": e.url, "values": e.values} for e in examples)
+    write_text(path, "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines))
 
 
 def _parse_line(path: Path, number: int, line: str) -> LabelledPage:

@@ -77,7 +77,7 @@ def load_project(root: Path) -> Project:
     decisions = load_decisions(root)
     domains = {name: load_domain(name, root, decisions) for name in sorted({site.domain for site in sites.values()})}
     for name, site in sites.items():
-        _check_labels(files[name], site, domains[site.domain])
+        check_labels(files[name], site, domains[site.domain])
     return Project(root, sites, domains, decisions)
 
 
@@ -97,7 +97,7 @@ def parse_site(file: YamlFile, known_domains: list[str]) -> Site:
     return site
 
 
-def _check_labels(file: YamlFile, site: Site, domain: Domain) -> None:
+def check_labels(file: YamlFile, site: Site, domain: Domain) -> None:
     full = [f"{name}.{attribute}" for name, entity in domain.entities.items() for attribute in entity.attributes]
     short = [IGNORE, *dict.fromkeys(name.partition(".")[2] for name in full)]
     for label, target in site.labels.items():

@@ -11,9 +11,10 @@ from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
 
 from gleanery.errors import InputError
-from gleanery.files import write_text
-from gleanery.project.domain_files import domain_names
-from gleanery.project.folder import parse_site, site_paths
+from gleanery.project.decisions import load_decisions
+from gleanery.project.domain_files import domain_names, load_domain
+from gleanery.project.editing import file_version, save_edit
+from gleanery.project.folder import check_labels, parse_site, site_paths
 from gleanery.project.names import MAX_NAME_LENGTH, check_name
 from gleanery.project.site import ALL_CITIES, Site, check_url
 from gleanery.project.yaml_file import parse_yaml, read_typed_text, read_yaml, suggest
@@ -76,13 +77,18 @@ def set_settings(root: Path, name: str, settings: Mapping[str, object]) -> Path:
 
 def edit_site(root: Path, name: str, edit: Edit) -> Path:
     """Let `edit` change the file's content in place, check the result, and save it."""
-    text, _ = _edited(root, name, edit)
     path = site_path(root, name)
-    try:
-        write_text(path, text)
-    except OSError as error:
-        raise InputError(path, f"cannot be written: {error.strerror}") from None
+    version = file_version(path)
+    save_edit(path, _edited(root, name, edit)[0], version)
     return path
+
+
+def save_site_text(root: Path, name: str, text: str, version: str) -> None:
+    """Check a site file as loading the project would, and save it in place of the one that has `version`."""
+    file = parse_yaml(site_path(root, name), text)
+    site = parse_site(file, domain_names(root))
+    check_labels(file, site, load_domain(site.domain, root, load_decisions(root)))
+    save_edit(file.path, text, version)
 
 
 def _edited(root: Path, name: str, edit: Edit) -> tuple[str, Site]:

@@ -7,6 +7,7 @@ from typing import Literal
 
 from gleanery.crawl.store import open_store
 from gleanery.crawl.summary import CrawlStatus, CrawlSummary
+from gleanery.files import read_stored
 from gleanery.outcome import Check
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
@@ -105,6 +106,11 @@ def site_health(project: Project, partitions: Iterable[Partition]) -> list[SiteH
         )
         for partition in partitions
     ]
+
+
+def dagster_url(project: Project) -> str:
+    """Where `gleanery up` last served Dagster's UI, if it ever did."""
+    return str((read_stored(project.data / "serving.json") or {}).get("dagster_url", ""))
 
 
 def _last_crawl(partition: Partition) -> CrawlSummary | None:

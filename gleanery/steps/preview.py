@@ -14,6 +14,7 @@ from gleanery.domain.columns.matcher import TableMatcher
 from gleanery.errors import GleaneryError
 from gleanery.page.links import url_shape
 from gleanery.project.decisions import load_decisions
+from gleanery.project.domain import Domain
 from gleanery.project.domain_files import load_domain
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
@@ -52,7 +53,7 @@ class PagePreview:
     note: str = ""
     tables: Sequence[TablePreview] = ()
     records: Sequence[Mapping[str, object]] = ()
-    """A sample of the page's offers, or its article, in domains that do not read tables."""
+    """The page's offer or article, in domains that do not read tables."""
     stated_total: int | None = None
     pager: Link | None = None
     links: Sequence[Link] = ()
@@ -98,7 +99,7 @@ def preview_site(root: Path, url: str, domain: str, city: str | None = None, nam
         matcher = TableMatcher(project.domains[domain], site.labels)
         start = fetch(Request(url))
         hosts = {urlsplit(url).netloc, urlsplit(start.url).netloc, *site.hosts}
-        tour = _Tour(fetch, reader_for(project, partition), matcher, hosts)
+        tour = _Tour(fetch, reader_for(project, partition), project.domains[domain], matcher, hosts)
         pages = list(tour.visit(start, Link(start.request, Role.START), 0, None, is_exploring=True))
     redirected = sorted(hosts - {urlsplit(url).netloc, *site.hosts})
     return Preview(site, partition.city, is_new, pages, redirected, sorted(tour.other_hosts))
@@ -110,6 +111,7 @@ class _Tour:
 
     fetch: Callable[[Request], Snapshot]
     reader: Reader
+    domain: Domain
     matcher: TableMatcher
     hosts: set[str]
     other_hosts: set[str] = field(default_factory=set)
@@ -129,7 +131,8 @@ class _Tour:
         tables = [self._table(WebTable.from_stored(one), context) for one in reading.extraction.get("tables", ())]
         pager = next((one for one in links if one.role is Role.PAGER), None)
         onward = [one for one in links if one.role is not Role.PAGER]
-        facts = (reading.kind, reading.note, tables, _records(reading), reading.stated_total, pager, onward)
+        records = [record] if (record := page_record(reading, self.domain)) else []
+        facts = (reading.kind, reading.note, tables, records, reading.stated_total, pager, onward)
         yield PagePreview(snapshot.url, link, depth, *facts)
         for one in sorted(onward, key=lambda one: list(Role).index(one.role)):
             entity = tables[one.table].entity if one.table is not None and one.table < len(tables) else context
@@ -184,7 +187,9 @@ class _Tour:
         return TablePreview(table.kind, table.name, match.entity, len(table.rows), labels, attributes, unknown, sample)
 
 
-def _records(reading: Reading) -> Sequence[Mapping[str, object]]:
-    found = (value for key, value in reading.extraction.items() if key != "tables")
-    records = (record for value in found for record in (value if isinstance(value, list) else [value]))
-    return [record for record in records if isinstance(record, dict)][:SAMPLE_ROWS]
+def page_record(reading: Reading, domain: Domain) -> dict[str, str]:
+    """The plain attributes of the page's offer or article, without the reader's workings."""
+    for name, entity in domain.entities.items():
+        if domain.reader != "tables" and (stored := reading.extraction.get(name)):
+            return {key: stored[key] for key in entity.attributes if isinstance(stored.get(key), str)}
+    return {}

@@ -18,6 +18,7 @@ from gleanery.crawl.summary import CrawlMode, CrawlStatus, CrawlSummary
 from gleanery.outcome import Check, Outcome, Rows
 from gleanery.project.folder import Project, load_project
 from gleanery.project.partition import Partition
+from gleanery.project.proposals import Proposal, save_proposals
 from gleanery.state.database import open_state
 from gleanery.state.leases import lease
 from gleanery.steps.readers import reader_for
@@ -44,7 +45,17 @@ def crawl_partition(
         summary = crawl(store, partition, reader, state, mode, on_progress, on_reading)
         failures = list(fetch_log(store, "failed", SAMPLE_ROWS)) if summary.failed else []
         sample = list(fetch_log(store, "changed", SAMPLE_ROWS)) if summary.changed else []
+        blocks = [_block(partition, summary, store.crawls())] if summary.status is CrawlStatus.BLOCKED else []
+        save_proposals(project, f"block/{partition.key}", blocks)
     return crawl_outcome(summary, sample, failures)
+
+
+def _block(partition: Partition, summary: CrawlSummary, history: list[CrawlSummary]) -> Proposal:
+    """Named after the last crawl that got through, so that one block is one question however often it is met."""
+    through = (one.number for one in history if one.status in (CrawlStatus.COMPLETE, CrawlStatus.INCOMPLETE))
+    subject = {"partition": partition.key, "after": str(next(through, 0))}
+    question = f"{partition.key} refuses the crawl. Pause the site?"
+    return Proposal("block", subject, question, evidence=list(summary.reasons), url=partition.start_urls[0])
 
 
 def crawl_outcome(summary: CrawlSummary, sample: Rows = (), failures: Rows = ()) -> Outcome:

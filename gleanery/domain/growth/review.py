@@ -11,6 +11,7 @@ from gleanery.project.domain_changes import COLUMN, GROWTH_KINDS
 from gleanery.project.domain_files import domain_names, load_domain
 from gleanery.project.folder import Project
 from gleanery.project.proposals import Proposal, pending_proposals
+from gleanery.project.site_files import set_settings
 from gleanery.project.yaml_file import suggest
 from gleanery.text.normal import label_key
 
@@ -24,7 +25,7 @@ def open_proposals(project: Project) -> list[Proposal]:
     return [
         with_names(proposal, project.domains[proposal.subject["domain"]]) if proposal.kind in GROWTH_KINDS else proposal
         for proposal in pending_proposals(project)
-        if proposal.kind not in GROWTH_KINDS or _still_applies(project, proposal)
+        if _still_applies(project, proposal)
     ]
 
 
@@ -38,6 +39,7 @@ def decide(project: Project, short_id: str, verdict: Verdict, changes: Mapping[s
     domain = _domain_with(project, decision, [*project.decisions, decision], "cannot be accepted like this")
     if domain and verdict == "accept" and decision.kind != "entity":
         _check_target(domain, decision)
+    _pause_if_blocked(project, decision, is_paused=True)
     save_decision(project.root, decision)
     return decision
 
@@ -51,11 +53,23 @@ def undo(project: Project, short_id: str) -> Decision:
     decision = _find(project.decisions, short_id, "decision", "gleanery review --decided")
     others = [other for other in project.decisions if other is not decision]
     _domain_with(project, decision, others, "cannot be undone while something builds on it")
+    _pause_if_blocked(project, decision, is_paused=False)
     undo_decision(project.root, decision.id)
     return decision
 
 
+def _pause_if_blocked(project: Project, decision: Decision, is_paused: bool) -> None:
+    partition = project.partitions.get(decision.subject.get("partition", ""))
+    if partition and decision.kind == "block" and decision.verdict == "accept":
+        set_settings(project.root, partition.site.name, {"paused": is_paused or None})
+
+
 def _still_applies(project: Project, proposal: Proposal) -> bool:
+    if proposal.kind == "block":
+        partition = project.partitions.get(proposal.subject["partition"])
+        return partition is not None and not partition.site.paused
+    if proposal.kind not in GROWTH_KINDS:
+        return True
     domain = project.domains.get(proposal.subject["domain"])
     entity = proposal.subject.get("entity") or proposal.choice.get("parent")
     return domain is not None and (not entity or entity in domain.entities)

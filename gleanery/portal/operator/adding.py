@@ -1,0 +1,49 @@
+"""Adding a site: paste its address, look at what is found, and write its file."""
+
+from starlette.responses import Response
+
+from gleanery.errors import GleaneryError, InputError
+from gleanery.portal.formats import path
+from gleanery.portal.operator.forms import MAX_URL_LETTERS, reason
+from gleanery.portal.view import View
+from gleanery.project.domain_files import domain_names, load_domain
+from gleanery.project.site import ALL_CITIES
+from gleanery.project.site_files import add_start_url, site_name_for
+from gleanery.steps.preview import Preview, preview_site
+
+
+def form(view: View) -> Response:
+    return _page(view)
+
+
+def submit(view: View) -> Response:
+    """Looking is a POST too, since it makes this server fetch an address."""
+    root, domain = view.project.root, view.form.text("domain", is_required=True)
+    url, city = view.form.text("url", MAX_URL_LETTERS, is_required=True), view.form.text("city") or None
+    try:
+        name = view.form.text("name") or site_name_for(root, url, domain)
+        if view.form.text("action") != "add":
+            return _page(view, preview=preview_site(root, url, domain, city, name))
+        add_start_url(root, name, url, domain, city, view.form.texts("hosts"))
+    except InputError as error:
+        return _page(view, 400, error=reason(view, error))
+    except GleaneryError as error:
+        return _page(view, 400, error=str(error), is_unreachable=True)
+    address = "/operator/sites" if view.live.mistake else path("operator", "sites", city or ALL_CITIES, name)
+    return view.redirect(address, view.t("sites.added", site=name))
+
+
+def _page(
+    view: View, status: int = 200, preview: Preview | None = None, error: str = "", is_unreachable: bool = False
+) -> Response:
+    project = view.project
+    return view.render(
+        "operator/add.html",
+        status,
+        typed={name: view.form.text(name, MAX_URL_LETTERS) for name in ("url", "domain", "city", "name")},
+        domains=domain_names(project.root),
+        domain=preview and load_domain(preview.site.domain, project.root, project.decisions),
+        preview=preview,
+        error=error,
+        is_unreachable=is_unreachable,
+    )

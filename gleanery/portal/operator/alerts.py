@@ -1,0 +1,28 @@
+"""Past alerts, and trying a channel."""
+
+from starlette.responses import Response
+
+from gleanery.alerts.delivery.sending import send_test
+from gleanery.alerts.outbox import past_alerts
+from gleanery.portal.operator import watches as watch_pages
+from gleanery.portal.paging import Paging
+from gleanery.portal.view import View
+from gleanery.project.watch_files import live_watches
+
+PER_PAGE = 20
+
+
+def past(view: View) -> Response:
+    paging, watch = Paging(view.query.page(), PER_PAGE), view.query.text("watch")
+    found = past_alerts(view.project, PER_PAGE + 1, paging.offset, watch or None)
+    shown = {"alerts": found[:PER_PAGE], "page": paging.page, "has_more": len(found) > PER_PAGE}
+    return view.render("operator/alerts.html", 200, watch=watch, **shown)
+
+
+def try_channel(view: View) -> Response:
+    watches = live_watches(view.project).watches
+    view.form.text("channel", is_required=True)
+    name = view.form.choice("channel", watches.channels)
+    if error := send_test(watches, name):
+        return watch_pages.overview(view, 502, view.t("watches.test_failed", name=name, error=error))
+    return view.redirect("/operator/watches", view.t("watches.test_sent", name=name))

@@ -1,0 +1,86 @@
+"""How each site is doing, and pausing, recrawling or editing it."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime
+from functools import partial
+
+from starlette.responses import Response
+
+from gleanery.crawl.storage.listing import fetch_log
+from gleanery.crawl.store import open_store
+from gleanery.domain.accuracy.stored import load_accuracy
+from gleanery.portal.formats import path
+from gleanery.portal.operator.forms import MAX_URL_LETTERS, edit_file, partition_of
+from gleanery.portal.paging import paging_of
+from gleanery.portal.view import View
+from gleanery.project.examples import site_examples
+from gleanery.project.site_files import save_site_text, set_settings, site_path
+from gleanery.state.backlog import Backlog, Work
+from gleanery.state.database import open_state
+from gleanery.steps.health import SiteHealth, dagster_url, site_health
+from gleanery.steps.teaching import saved_pages
+
+PER_PAGE = 50
+SHOWN_LINKS = 20
+SHOWN_PAGES = 8
+SHOWN_CRAWLS = 5
+
+_GROUPS: dict[str, Callable[[SiteHealth], bool]] = {
+    "all": lambda health: True,
+    "troubled": lambda health: bool(health.problems) and not health.partition.site.paused,
+    "paused": lambda health: health.partition.site.paused,
+}
+
+
+def overview(view: View) -> Response:
+    group, project = view.query.choice("show", _GROUPS, "all"), view.project
+    everything = site_health(project, project.partitions.values())
+    everything.sort(key=lambda health: (not _GROUPS["troubled"](health), health.partition.site.domain))
+    groups = {name: list(filter(is_member, everything)) for name, is_member in _GROUPS.items()}
+    paging = paging_of(view.query, PER_PAGE, len(groups[group]))
+    rows = [(health, load_accuracy(health.partition)) for health in groups[group][paging.offset :][: paging.per_page]]
+    shown = {"groups": groups, "group": group, "rows": rows, "paging": paging}
+    return view.render("operator/sites.html", 200, dagster=dagster_url(project), **shown)
+
+
+def site(view: View) -> Response:
+    project, partition = view.project, partition_of(view)
+    [health] = site_health(project, [partition])
+    url = view.query.text("url", MAX_URL_LETTERS)
+    stored: dict[str, object] = {"crawls": [], "dead": [], "pages": []}
+    if health.crawl:
+        with open_store(partition) as store:
+            stored = {
+                "crawls": store.crawls(SHOWN_CRAWLS),
+                "dead": [row for result in ("dead", "failed") for row in fetch_log(store, result, SHOWN_LINKS)],
+                "pages": saved_pages(store, url, SHOWN_PAGES),
+            }
+    return view.render(
+        "operator/site.html",
+        200,
+        health=health,
+        is_poll_due=health.next_poll_at and health.next_poll_at < datetime.now(UTC),
+        url=url,
+        partition=partition,
+        domain=project.domain_of(partition),
+        accuracy=load_accuracy(partition),
+        lessons=site_examples(project.root, partition.site.name),
+        dagster=dagster_url(project),
+        **stored,
+    )
+
+
+def act(view: View) -> Response:
+    partition, action = partition_of(view), view.form.choice("action", ("pause", "resume", "recrawl"), "recrawl")
+    if action == "recrawl":
+        with open_state(view.project.data) as state:
+            Backlog(state).want(partition.key, Work.CRAWL)
+    else:
+        set_settings(view.project.root, partition.site.name, {"paused": action == "pause" or None})
+    notice = view.t(f"sites.did_{action}", site=partition.site.name)
+    return view.redirect(path("operator", "sites", partition.city, partition.site.name), notice)
+
+
+def edit(view: View) -> Response:
+    root, name = view.project.root, partition_of(view).site.name
+    return edit_file(view, site_path(root, name), "site", partial(save_site_text, root, name), "/operator/sites")

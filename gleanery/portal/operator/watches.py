@@ -1,0 +1,140 @@
+"""Listing, adding and removing watches."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any, get_args
+
+from starlette.responses import Response
+
+from gleanery.alerts.operations.ledger import open_troubles
+from gleanery.errors import InputError
+from gleanery.portal.data.news import topics
+from gleanery.portal.database import NoData
+from gleanery.portal.fields import Fields
+from gleanery.portal.operator.forms import MAX_LIST_LETTERS, listed, reason
+from gleanery.portal.view import View
+from gleanery.project.domain import NUMBER_TYPES, Attribute, Domain
+from gleanery.project.names import MAX_NAME_LENGTH
+from gleanery.project.watch_files import add_watch, live_watches, remove_watch
+from gleanery.project.watches import Event
+
+_HOME = "/operator/watches"
+_READERS = {"news": "articles", "price": "offers", "record": "tables"}
+
+
+def overview(view: View, status: int = 200, error: str = "") -> Response:
+    live = live_watches(view.project)
+    return view.render(
+        "operator/watches.html",
+        status,
+        watches=live.watches,
+        mistake=live.mistake and reason(view, live.mistake),
+        troubles=open_troubles(view.project),
+        entities=_entities(view),
+        error=error,
+    )
+
+
+def form(view: View, status: int = 200, error: str = "") -> Response:
+    """The readers' pages prefill it through the address."""
+    project, given, entities = view.project, view.form if error else view.query, _entities(view)
+    used = {domain.reader for domain in project.domains.values()}
+    kinds = [kind for kind, reader in _READERS.items() if reader in used] or list(_READERS)
+    kind = given.choice("kind", _READERS, kinds[0])
+    entity = given.choice("entity", entities, next(iter(entities), ""))
+    partitions = [one for one in project.partitions.values() if project.domain_of(one).reader == _READERS[kind]]
+    return view.render(
+        "operator/watch.html",
+        status,
+        given=given,
+        is_fresh=not error,
+        name=given.text("name") or _suggested_name(given),
+        kind=kind,
+        kinds=kinds,
+        entity=entity,
+        entities=entities,
+        attributes=_attributes(*entities[entity]) if entity else {},
+        ranged_types=(*NUMBER_TYPES, "date", "datetime"),
+        events=get_args(Event),
+        topics=_topics(view) if kind == "news" else [],
+        cities=sorted({partition.city for partition in partitions} | set(given.texts("city"))),
+        sites=sorted({partition.site.name for partition in partitions} | set(given.texts("site"))),
+        watches=live_watches(project).watches,
+        error=error,
+    )
+
+
+def submit(view: View) -> Response:
+    given = view.form
+    kind, name = given.choice("kind", _READERS, "news"), given.text("name", is_required=True)
+    if not (wanted := _filled(_filter(given, kind))):
+        return form(view, 400, view.t("watches.no_condition"))
+    if kind == "record" and "when" not in wanted:
+        return form(view, 400, view.t("watches.no_event"))
+    scope = {"cities": given.texts("city"), "sites": given.texts("site")}
+    delivery = {"digest": bool(given.text("digest")), "notify": given.texts("notify")}
+    try:
+        add_watch(view.project, name, {kind: wanted} | _filled(scope | delivery))
+    except InputError as error:
+        return form(view, 400, error.cause)
+    return view.redirect(_HOME, view.t("watches.added", name=name))
+
+
+def remove(view: View) -> Response:
+    name = view.form.text("name", is_required=True)
+    try:
+        remove_watch(view.project, name)
+    except InputError as error:
+        return overview(view, 400, reason(view, error))
+    return view.redirect(_HOME, view.t("watches.removed", name=name))
+
+
+def _filter(given: Fields, kind: str) -> dict[str, Any]:
+    words = {name: listed(given.text(name, MAX_LIST_LETTERS)) for name in ("keywords", "without")}
+    if kind == "news":
+        return words | {"topic": listed(given.text("topic")), "story": given.text("story")}
+    if kind == "price":
+        limits = {name: given.text(name) for name in ("currency", "below", "drop_percent")}
+        is_back = bool(given.text("back_in_stock"))
+        return {"product": given.texts("product"), **words, **limits, "back_in_stock": is_back}
+    where: dict[str, Any] = {}
+    for field in given.given:
+        test, _, attribute = field.partition(".")
+        if attribute and (text := given.text(field)):
+            if test == "is":
+                where[attribute] = listed(text)
+            elif isinstance(bounds := where.setdefault(attribute, {}), dict):
+                bounds[test] = text
+    changed = given.texts("attributes")
+    return {"entity": given.text("entity"), "where": where, "when": given.texts("when"), "attributes": changed}
+
+
+def _filled(settings: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in settings.items() if value}
+
+
+def _entities(view: View) -> dict[str, tuple[Domain, str]]:
+    domains = (domain for domain in view.project.domains.values() if domain.reader == "tables")
+    return {f"{domain.name}.{entity}": (domain, entity) for domain in domains for entity in domain.entities}
+
+
+def _attributes(domain: Domain, entity: str) -> dict[str, tuple[str, Attribute]]:
+    """Those that a condition may name, each with its owner. The nearest owner of a name has it."""
+    found: dict[str, tuple[str, Attribute]] = {}
+    for owner in (entity, *domain.ancestors(entity)):
+        for name, attribute in domain.entities[owner].attributes.items():
+            found.setdefault(name, (owner, attribute))
+    return found
+
+
+def _topics(view: View) -> list[str]:
+    with suppress(NoData):
+        if view.warehouse.has("news.story"):
+            return [row["topic"] for row in topics(view.warehouse)]
+    return []
+
+
+def _suggested_name(given: Fields) -> str:
+    subject = next(filter(None, map(given.text, ("keywords", "topic", "product", "story"))), "")
+    return " ".join(re.findall(r"\w+(?:-\w+)*", subject))[:MAX_NAME_LENGTH].strip(" -")
