@@ -14,9 +14,9 @@ from gleanery.crawl.reading import Reading, Snapshot
 from gleanery.crawl.request import Request
 from gleanery.crawl.storage.packing import Packer, to_json
 from gleanery.crawl.summary import CrawlMode, CrawlStatus, CrawlSummary
-from gleanery.errors import GleaneryError, refuse_newer_format
+from gleanery.errors import refuse_newer_format
 from gleanery.project.partition import Partition
-from gleanery.state.sqlite_file import connect
+from gleanery.state.sqlite_file import connect, explained
 
 FORMAT = 1
 FILE_NAME = "snapshots.sqlite"
@@ -151,20 +151,11 @@ def _summary(stored: bytes) -> CrawlSummary:
 def open_store(partition: Partition) -> Iterator[Store]:
     """The partition's store, created if need be. What is not committed when the block fails is rolled back."""
     path = partition.folder / FILE_NAME
-    try:
-        with closing(connect(path)) as connection:
-            _create_tables(connection, path)
-            connection.isolation_level = "IMMEDIATE"  # from here on, the first write begins a transaction
-            yield Store(connection)
-            connection.commit()
-    except sqlite3.DatabaseError as error:
-        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
-            advice = "Free some disk space and run again: the crawl resumes where it stopped."
-            raise GleaneryError(f"{path} cannot be written ({error}). {advice}") from None
-        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-            raise GleaneryError(f"{path} is damaged ({error}). Move it away to crawl the site afresh.") from None
-        raise
+    with explained(path, "Move it away to crawl the site afresh."), closing(connect(path)) as connection:
+        _create_tables(connection, path)
+        connection.isolation_level = "IMMEDIATE"  # from here on, the first write begins a transaction
+        yield Store(connection)
+        connection.commit()
 
 
 def _create_tables(connection: sqlite3.Connection, path: Path) -> None:

@@ -65,6 +65,12 @@ class Project:
     def gold_folder(self, partition: Partition) -> Path:
         return self.root / "gold" / partition.city / partition.site.name
 
+    def stray_gold(self) -> list[Path]:
+        """Sheets in folders under `gold/` that belong to no partition, and would silently measure nothing."""
+        known = set(map(self.gold_folder, self.partitions.values()))
+        sheets = (path for path in self.root.glob("gold/*/**/[!.~]*") if path.suffix.lower() in (".csv", ".xlsx"))
+        return sorted(path for path in sheets if path.parent not in known)
+
 
 def load_project(root: Path) -> Project:
     """Read a project's files. A folder without sites is an empty project."""

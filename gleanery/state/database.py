@@ -13,7 +13,7 @@ from typing import Any, Protocol
 
 from gleanery.errors import refuse_newer_format
 from gleanery.state.sharing import FORMATS_TABLE, cluster_file
-from gleanery.state.sqlite_file import connect
+from gleanery.state.sqlite_file import connect, explained
 
 
 class _Database(Protocol):
@@ -83,6 +83,9 @@ def open_state(data_folder: Path) -> Iterator[State]:
         data_folder.mkdir(exist_ok=True)  # its absence tells others that nothing is stored yet
         yield State(connection_to(settings), data_folder)
     else:
-        with closing(connect(data_folder / "state.sqlite")) as connection:
+        path = data_folder / "state.sqlite"
+        with explained(path, "Move it away: the records stay, but polling times and past alerts are lost."):
+            connection = connect(path)
             connection.execute(FORMATS_TABLE)
+        with closing(connection):
             yield State(_Sqlite(connection), data_folder)

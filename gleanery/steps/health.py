@@ -7,8 +7,9 @@ from typing import Literal
 
 from gleanery.crawl.store import open_store
 from gleanery.crawl.summary import CrawlStatus, CrawlSummary
-from gleanery.files import read_stored
+from gleanery.errors import GleaneryError
 from gleanery.outcome import Check
+from gleanery.project.derived import read_derived
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.state.backlog import Backlog, Entry
@@ -99,8 +100,7 @@ def site_health(project: Project, partitions: Iterable[Partition]) -> list[SiteH
     return [
         SiteHealth(
             partition,
-            _last_crawl(partition),
-            last_results(project, partition),
+            *_last_work(project, partition),
             polls.get(partition.key, Poll()),
             entries.get(partition.key, Entry()),
         )
@@ -110,11 +110,15 @@ def site_health(project: Project, partitions: Iterable[Partition]) -> list[SiteH
 
 def dagster_url(project: Project) -> str:
     """Where `gleanery up` last served Dagster's UI, if it ever did."""
-    return str((read_stored(project.data / "serving.json") or {}).get("dagster_url", ""))
+    return str((read_derived(project.data / "serving.json") or {}).get("dagster_url", ""))
 
 
-def _last_crawl(partition: Partition) -> CrawlSummary | None:
+def _last_work(project: Project, partition: Partition) -> tuple[CrawlSummary | None, list[StepResult]]:
+    """Files that are damaged or too new are a failure of their own site, and the others are still shown."""
     if not partition.folder.exists():
-        return None
-    with open_store(partition) as store:
-        return store.last_crawl()
+        return None, []
+    try:
+        with open_store(partition) as store:
+            return store.last_crawl(), last_results(project, partition)
+    except GleaneryError as error:
+        return None, [StepResult("snapshots", partition.key, datetime.now(UTC), 0, error=str(error))]

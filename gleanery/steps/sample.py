@@ -45,7 +45,9 @@ def draw_sample(project: Project, partition: Partition, entity: str | None, page
         counts = count_values(connection, "promoted", domain)
         entity = entity or max(domain.entities, key=counts.__getitem__, default="")
         if not counts.get(entity):
-            raise GleaneryError(f"{partition.key} has no such records to sample. Run `gleanery run` first.")
+            filled = [name for name in domain.entities if counts[name]]
+            advice = suggest("", filled) if filled else "Run `gleanery run` first."
+            raise GleaneryError(f"{partition.key} has no such records to sample. {advice}")
         folder = project.gold_folder(partition)
         if taken := next((path for path in gold_paths(folder) if path.stem.lower() == entity), None):
             raise GleaneryError(f"{taken} is there already. Move it away to draw a new sample.")

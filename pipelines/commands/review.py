@@ -44,7 +44,7 @@ def command(
     if action == "list":
         _list(root, ids, kind, decided, as_json)
         return
-    if not ids:
+    if not ids or not all(map(str.strip, ids)):
         raise click.UsageError(f"Name what to {action} by its id. `gleanery review` lists them.")
     answers = {name.strip(): answer.strip() for name, _, answer in (change.partition("=") for change in changes)}
     for short_id in ids:

@@ -17,7 +17,7 @@ def command(root: Path, city: str | None, site: str | None, offline: bool, only_
     Revisits every page, or resumes an unfinished crawl. Paused sites are crawled only when --site names them.
     Exit 1 if a site failed, after the others are published; 2 for a mistake in the project's files.
     """
-    from gleanery.errors import InputError
+    from gleanery.errors import GleaneryError, InputError
     from gleanery.project.folder import load_project
     from gleanery.project.watch_files import load_watches
 
@@ -26,11 +26,21 @@ def command(root: Path, city: str | None, site: str | None, offline: bool, only_
         raise InputError(project.root / "sites", "has no site file. Add one with `gleanery add URL --domain D`.")
     load_watches(project)  # a mistake there is better heard of before the crawl
     partitions = [found for found in project.select(city, site) if offline or site or not found.site.paused]
+    for path in project.stray_gold():
+        click.echo(f"{path} is not used: gold goes in gold/<city>/<site>/, and no site file has that place.", err=True)
 
     from gleanery.state.backlog import Work
     from gleanery.steps.health import site_health
+
+    sites = site_health(project, partitions)  # so a `data` folder that cannot be used is reported before Dagster starts
+    if offline and (new := [found.partition.key for found in sites if found.condition == "new"]):
+        note = f"Not crawled yet: {', '.join(new)}. Run `gleanery run` without --offline."
+        if len(new) == len(sites):
+            raise GleaneryError(note)
+        click.echo(note, err=True)
+    skipped = ("new",) * offline + ("ok",) * only_failed
+    partitions = [found.partition for found in sites if found.condition not in skipped]
+
     from pipelines.run_once import run_once
 
-    if only_failed:
-        partitions = [found.partition for found in site_health(project, partitions) if found.condition != "ok"]
     raise click.exceptions.Exit(run_once(project, partitions, Work.REBUILD if offline else Work.CRAWL))

@@ -21,7 +21,8 @@ def command(root: Path, city: str | None, site: str | None, entity: str | None, 
     from gleanery.steps.sample import draw_sample
 
     project = load_project(root)
-    partitions = project.select(city, site)
+    if not (partitions := project.select(city, site)):
+        raise GleaneryError(f"{project.root} has no sites. Add one with `gleanery add URL --domain D`.")
     fitting = [each for each in partitions if entity in project.domain_of(each).entities]
     has_drawn = False
     for partition in fitting or partitions:

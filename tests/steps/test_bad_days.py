@@ -27,7 +27,8 @@ class Bureau:
     def run(self, work=Work.CRAWL):
         """The failures, the site's health, and the number of published units."""
         project = load_project(self.root)
-        failures = " ".join(result.failure for result in run_batch(project, project.select(), work, "test")).strip()
+        results = run_batch(project, project.select(site="bureau"), work, "test")
+        failures = " ".join(result.failure for result in results).strip()
         with connect(project) as connection:
             [(units,)] = connection.execute("select count(*) from real_estate.unit").fetchall()
         return failures, site_health(project, project.select())[0], units
@@ -57,3 +58,27 @@ def test_no_outage_removes_a_record_until_the_drop_is_accepted(bureau):
     [drop] = open_proposals(project := load_project(bureau.root))
     decide(project, drop.id, "accept", {})
     assert bureau.run(Work.REBUILD)[::2] == ("", 0)
+
+
+def test_damaged_files_are_named_and_the_other_sites_are_shown(bureau, cli):
+    (bureau.root / "sites/later.yaml").write_text("domain: real_estate\nstart: [http://later.example/]")
+    for path in (bureau.root / "data").glob("**/*.json"):
+        if path.name != "manifest.json":
+            path.write_text("{")
+    assert bureau.run(Work.REBUILD)[1].records == 8
+
+    (bureau.root / "data/sites/all/bureau/snapshots.sqlite").write_text("junk" * 999)
+    status = cli("status", "--project", bureau.root)
+    assert status.exit_code == 0 and "snapshots.sqlite is damaged" in status.stdout and "all/later" in status.stdout
+
+    (bureau.root / "data/state.sqlite").write_text("junk" * 999)
+    assert "state.sqlite is damaged" in cli("run", "--project", bureau.root).stderr
+
+
+def test_an_offline_run_before_any_crawl_says_so_and_names_misplaced_gold(make_project, cli):
+    site = "domain: real_estate\nstart: [http://later.example/]"
+    root = make_project({"sites/later.yaml": site, "gold/later/unit.csv": "", "gold/all/later/unit.csv": ""}).root
+    result = cli("run", "--offline", "--project", root)
+    assert (result.exit_code, result.stderr.count("is not used")) == (1, 1)
+    assert "Not crawled yet: all/later" in result.stderr
+    assert site_health(project := load_project(root), project.select())[0].condition == "new"
