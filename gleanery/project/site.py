@@ -1,5 +1,6 @@
 """A site file: where a site starts, and the little that cannot be found out by looking at it."""
 
+import re
 from datetime import UTC, datetime
 from typing import Annotated, Any, Self
 from urllib.parse import urlsplit
@@ -16,15 +17,33 @@ from gleanery.project.pins import Pins
 from gleanery.project.yaml_file import SettingError, Settings
 
 ALL_CITIES = "all"
+_HOST = re.compile(r"[\w.:%-]+")
+_SECOND_URL = re.compile(r"[\s，；、]https?://")
 
 
 def check_url(url: str) -> str:
-    parts = urlsplit(url := url.strip())
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-        raise ValueError(f"{url!r} is not a web address. Write it in full, starting with http:// or https://.")
-    if parts.username is not None:
+    if _SECOND_URL.search(url := url.strip()):
+        raise ValueError(f"{url!r} holds several addresses. Write them as `[first, second]`, with an ordinary comma.")
+    if not _is_web_address(url):
+        advice = "Write it in full, starting with http:// or https://, and in quotes if it holds a comma."
+        raise ValueError(f"{url!r} is not a web address. {advice}")
+    if urlsplit(url).username is not None:
         raise ValueError("a start URL cannot hold a password. Set an Authorization header under `crawl.headers`.")
     return url
+
+
+def _is_web_address(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        return parts.scheme in ("http", "https") and bool(_HOST.fullmatch(parts.hostname or "")) and parts.port != 0
+    except ValueError:
+        return False
+
+
+def _check_host(host: str) -> str:
+    if not _is_web_address(host if "://" in host else f"http://{host}"):
+        raise ValueError(f"{host!r} is not a host. Write each one in full, as `name.example` or `name.example:8080`.")
+    return host
 
 
 def _check_timezone(name: str) -> str:
@@ -53,6 +72,7 @@ def as_list(value: Any) -> Any:
 Url = Annotated[str, AfterValidator(check_url)]
 Urls = Annotated[tuple[Url, ...], BeforeValidator(as_list)]
 Texts = Annotated[tuple[str, ...], BeforeValidator(as_list)]
+Hosts = Annotated[tuple[Annotated[str, AfterValidator(_check_host)], ...], BeforeValidator(as_list)]
 Schedule = Annotated[str, AfterValidator(_check_schedule)]
 Timezone = Annotated[str, AfterValidator(_check_timezone)]
 
@@ -73,7 +93,7 @@ class Site(Settings):
     domain: str = Field(description="`real_estate`, `products`, `news`, or a file in `domains/`.")
     cities: dict[Name, Urls] = Field({}, description="Start URLs of each city.")
     start: Urls = Field((), description="Start URLs of a site without cities; its city is `all`.")
-    hosts: Texts = Field((), description="More hosts (`host` or `host:port`) that the crawl may visit.")
+    hosts: Hosts = Field((), description="More hosts (`host` or `host:port`) that the crawl may visit.")
     crawl: CrawlSettings = Field(default_factory=CrawlSettings, description="Pace and limits.")
     poll: PollSettings = Field(default_factory=PollSettings, description="Bounds of the polling interval.")
     schedule: Schedule = Field("0 3 * * *", description="Cron line of the full recrawl, or `off`.")
@@ -94,7 +114,10 @@ class Site(Settings):
             raise SettingError(["start"], "a site has `cities` or `start`, not both. Move these URLs under a city.")
         if not self.cities and not self.start:
             raise ValueError("there is no start URL. Add `start: [URL]`, or `cities:` with URLs for each city.")
+        spellings: dict[str, str] = {}
         for city, urls in self.cities.items():
+            if (first := spellings.setdefault(city.casefold(), city)) != city:  # one folder on Windows and macOS
+                raise SettingError(["cities", city], f"differs from `{first}` only in case. Join them, or rename one.")
             if not urls:
                 raise SettingError(["cities", city], "has no start URL. Add one, or remove the city.")
         return self

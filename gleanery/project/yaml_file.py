@@ -22,6 +22,8 @@ _SLIPS = {
     r" *[\t\u3000\xa0]\s*\S": "indent with ordinary spaces, not tabs or wide spaces.",
     r"\s*\w+：": "a key ends with a full-width colon (：). Write `: ` instead.",
     r"\s*\w+:(?!//)[^ \t]": "a key needs an ordinary space after its colon.",
+    r"\s*```": "the ``` around a copied example is not part of the file. Remove those lines.",
+    r".*\[\s*https?://[^\s\]]*[\[{]": "an address that holds brackets goes in quotes.",
 }
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -31,7 +33,7 @@ Place = Sequence[str | int]
 class Settings(BaseModel):
     """The base of everything that a file declares: unknown keys are mistakes."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, allow_inf_nan=False)
 
 
 class SettingError(ValueError):
@@ -159,7 +161,12 @@ def _explain(error: ErrorDetails, place: Place, model: type[BaseModel]) -> str:
     name = ".".join(part for part in place if isinstance(part, str) and part != "[key]")
     match error["type"]:
         case "extra_forbidden":
-            return f"`{name}` is not a setting. {suggest(str(place[-1]), _keys_at(model, place[:-1]))}"
+            keys = _keys_at(model, place[:-1])
+            homes = (
+                key for key in keys if (inner := _keys_at(model, (*place[:-1], key))) != keys and place[-1] in inner
+            )
+            hint = next((f"It belongs under `{key}:`." for key in homes), suggest(str(place[-1]), keys))
+            return f"`{name}` is not a setting. {hint}"
         case "missing":
             return f"`{name}` is missing. Add it."
         case "value_error":
@@ -168,7 +175,7 @@ def _explain(error: ErrorDetails, place: Place, model: type[BaseModel]) -> str:
             choices = re.findall(r"'([^']*)'", error["ctx"]["expected"])
             cause = f"cannot be `{error['input']!s:.60}`. {suggest(str(error['input']), choices)}"
         case "model_type" | "dict_type":
-            cause = "should hold `key: value` lines"
+            cause = "should hold `key: value` lines, each with an ordinary colon and a space, and no `-` before it."
         case "tuple_type" | "list_type":
             cause = "should be a list, such as `[first, second]`"
         case _:

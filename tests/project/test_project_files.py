@@ -141,3 +141,20 @@ def test_a_mistaken_decision_is_blamed_and_not_the_domain_file(make_project):
     assert "mine.yaml" in error_of(
         make_project, files | {"decisions/mine.yaml": decision + "choice: {attribute: city}"}
     )
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("start: [http://a.example/，http://b.example/]", "line 2: .* holds several addresses"),
+        ("start: [http://a b.example/]", "line 2: .* is not a web address"),
+        ("start: [http://a.example/?a[]=1]", "line 2: an address that holds brackets goes in quotes"),
+        ("start: [http://a.example/]\nhosts: ['*.a.example']", "line 3: .* is not a host"),
+        ("start: [http://a.example/]\ndelay_s: 1", "line 3: .* belongs under `crawl:`"),
+        ("start: [http://a.example/]\npoll: {max_s: inf}", "line 3: .* finite"),
+        ("cities:\n  Sy: [http://a.example/]\n  sy: [http://b.example/]", "line 4: .* only in case"),
+    ],
+)
+def test_slips_in_a_site_file_are_refused_with_their_fix(make_project, text, message):
+    with pytest.raises(InputError, match=message):
+        make_project({"sites/site.yaml": f"domain: real_estate\n{text}"})
