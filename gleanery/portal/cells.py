@@ -56,6 +56,9 @@ def table_path(table: Table, **query: object) -> str:
 class Cells:
     view: View
 
+    table_path = staticmethod(table_path)
+    record_path = staticmethod(record_path)
+
     def name(self, table: Table) -> str:
         """What to call all of a table's rows."""
         names, entity = self.view.names, table.name.removesuffix("_history")

@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Callable
 
+from duckdb import CatalogException
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
@@ -53,6 +54,8 @@ def _answer(handler: Handler, view: View) -> Response:
             return refuse(view, refusal)
         except NoData:
             return refuse(view, Refusal(503, "errors.no_data")) if _is_api(view) else view.render("first_steps.html")
+        except CatalogException as error:  # a mart that fails is left out of the warehouse
+            return refuse(view, Refusal(503, "errors.no_mart", detail=str(error).partition("\n")[0]))
         except GleaneryError as error:
             return _failure(view, 400 if isinstance(error, InputError) else 503, str(error))
 

@@ -1,3 +1,4 @@
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -21,6 +22,6 @@ def command(root: Path, port: int, host: str) -> None:
         raise click.BadParameter(f"there is no folder {root}.", param_hint="--project")
     if mistake := live_project(root).mistake:
         click.echo(f"{mistake}\nThe last good settings stay in force until this is put right.", err=True)
-    with listen(host, port) as listener:
+    with listen(host, port) as listener, suppress(KeyboardInterrupt):
         click.echo(f"Portal: {portal_url(host, port)}")
         portal_server(root, access).run([listener])

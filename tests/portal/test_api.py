@@ -107,7 +107,8 @@ def test_an_export_holds_the_filtered_view_with_its_ancestors_names(portal, buil
     assert portal.get(address.format("exe")).status_code == 404
 
 
-def test_the_documented_requests_are_answered(portal):
+@pytest.mark.parametrize("page", ["api.md", "portal.md"])
+def test_the_documented_addresses_are_answered(portal, page):
     docs = Path(__file__).parents[2] / "docs"
-    addresses = re.findall(r"http://127\.0\.0\.1:8000(/[^'\s]+)", (docs / "api.md").read_text("utf-8"))
+    addresses = re.findall(r"http://127\.0\.0\.1:8000(/[^')\s]+)", (docs / page).read_text("utf-8"))
     assert addresses and {portal.get(address).status_code for address in addresses} == {200}

@@ -2,6 +2,7 @@ import shutil
 import threading
 from copy import deepcopy
 
+import duckdb
 import pytest
 from lxml import html
 
@@ -126,3 +127,14 @@ def test_no_page_fails_while_the_warehouse_is_replaced(own_copy, serve_portal):
             shutil.copyfile(path, path.with_name("next")).replace(path)
             reader.join(0.05)
     assert statuses == [200] * 12
+
+
+def test_a_missing_mart_spares_the_other_pages(own_copy, serve_portal):
+    path = own_copy / "data/warehouse.duckdb"
+    path.chmod(0o644)
+    with duckdb.connect(path) as connection:
+        connection.execute("drop table products.price_history; drop table real_estate.stock_per_day")
+    client = serve_portal(own_copy)
+    answer = client.get("/product?id=P001")
+    assert (answer.status_code, "price_history" in answer.text) == (503, True)
+    assert "Stock by district" in text_of(client, "/cities/real_estate/yunlan")

@@ -16,9 +16,12 @@ PHONE = {"width": 375, "height": 720}
 expect.set_options(timeout=PATIENCE_S * 1000)
 
 
-def fits(page):
+def sticking_out(page):
+    """What makes the page wider than the screen."""
     page.wait_for_load_state()
-    return page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
+    return page.evaluate("""document.documentElement.scrollWidth <= innerWidth ? [] : [...document.querySelectorAll("*")]
+        .filter(one => one.scrollWidth > innerWidth || one.getBoundingClientRect().right > innerWidth)
+        .map(one => one.outerHTML.slice(0, 70))""")
 
 
 def search(page, words):
@@ -65,21 +68,21 @@ def test_the_price_operator_finds_the_lowest_offer_on_a_phone(portal, built, ope
     hit = page.locator(".hit", has=page.get_by_role("link", name=title, exact=True)).filter(has_text="shop")
     expect(hit.locator(".price")).to_be_visible()
     expect(hit.locator("mark").first).to_be_visible()
-    assert fits(page)
+    assert sticking_out(page) == []
     hit.get_by_role("link", name=title).click()
     lowest = page.locator("tr.lowest", has_text="harbour_store")
     expect(lowest).to_contain_text(f"¥{int(item.price):,}")
     assert lowest.get_by_role("link", name="Go to shop").get_attribute("href").startswith("http://127.0.0.1")
     expect(page.get_by_role("img", name="Price history").first).to_be_visible()
     assert f"product={item.products[0]}" in page.get_by_role("link", name="Watch the price").get_attribute("href")
-    assert fits(page)
+    assert sticking_out(page) == []
 
 
 def test_the_media_analyst_follows_a_story_and_subscribes_to_a_topic(portal, open_page):
     page = open_page(portal, "/news", locale="zh-CN", viewport=PHONE)
     page.locator(".top-story h3 a").first.click()
     expect(page.get_by_role("heading", name="时间线")).to_be_visible()
-    assert fits(page)
+    assert sticking_out(page) == []
     report = page.locator(".timeline h3 a").first
     title = report.inner_text()
     report.click()

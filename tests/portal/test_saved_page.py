@@ -58,11 +58,14 @@ def test_a_repeated_value_is_marked_in_its_own_row():
     [
         ("<p>说明</p><a title='面积：89.5'>101</a>", "89.5", "a"),
         ("<p>说明</p><b><i>¥</i>1,299<sup>.00</sup></b>", "¥1,299.00", "b"),
+        ("<noscript><b>89.5</b></noscript><p>面积 89.5</p>", "89.5", "p"),
+        ("<p>说明</p><span>$2,665<sup>90</sup></span>", "$2,665.90", "span"),
+        ("<head><script>sell({id: 11469, price: 1469, note: '<i>'})</script></head><p>说明</p>", "¥1,469.00", "b"),
         ("<p>说明</p><em>1299 元</em>", "¥1299.00", "em"),
         ('{"rows": [{"no": "<b>", "area": 77}, {"no": 2, "area": 89.5}]}', "89.5", "pre"),
     ],
 )
-def test_values_are_found_in_tooltips_pieces_and_json(body, text, tag):
+def test_values_are_found_in_tooltips_pieces_scripts_and_json(body, text, tag):
     assert marked(shown(body, text)).tag == tag
 
 

@@ -20,6 +20,7 @@ MAX_FILTERS = 20
 MAX_SORTED_ROWS = 50_000
 # Up to this many records are put in the order of their keys without being asked, which takes some 10 ms.
 _TIDIED_ROWS = 20_000
+_FEW_ROWS = 3_000  # reading this many whole costs less than a second query
 # A view works out each row as it is read, so only its start is counted and browsed.
 MAX_VIEW_ROWS = 10_000
 
@@ -56,8 +57,8 @@ class Selection:
             raise Refusal(400, "records.too_deep", limit=MAX_SORTED_ROWS)
         order = self._order(is_tidied=paging.total <= _TIDIED_ROWS)
         ordered = f"order by {order}, rowid" if order else ""
-        if paging.total <= paging.per_page:
-            return read(f"from {self.source} {ordered}", *self.parameters)
+        if paging.total <= _FEW_ROWS:
+            return read(f"from {self.source} {ordered} {paging.sql}", *self.parameters)
         # Finding the page's rows first spares reading every column of all the others.
         found = read(f"select rowid as place from {self.source} {ordered} {paging.sql}", *self.parameters)
         places = ", ".join(str(row["place"]) for row in found)
@@ -65,7 +66,8 @@ class Selection:
 
     def export_query(self) -> str:
         """Every column, and the names of a record's ancestors, since ids say little in a spreadsheet."""
-        added, joins, child = [], [], "chosen"
+        added: list[str] = []
+        joins, child = [], "chosen"
         for level, ancestor in enumerate(self.table.ancestors):
             alias = f"ancestor_{level}"
             joins.append(

@@ -3,7 +3,7 @@
 from starlette.datastructures import QueryParams
 from starlette.responses import Response
 
-from gleanery.portal.cells import Cells, table_path
+from gleanery.portal.cells import Cells
 from gleanery.portal.data.news import top_stories
 from gleanery.portal.data.products import list_products
 from gleanery.portal.database import NoData
@@ -23,6 +23,4 @@ def home(view: View) -> Response:
     first_page = Fields(QueryParams(per_page=str(_SHOWN)))
     has_products = warehouse.has("products.product", "products.lowest_price")
     products = warehouse.remember("home", lambda: list_products(warehouse, first_page)[0]) if has_products else []
-    return view.render(
-        "home.html", held=held, stories=stories, products=products, cells=Cells(view), table_path=table_path
-    )
+    return view.render("home.html", held=held, stories=stories, products=products, cells=Cells(view))

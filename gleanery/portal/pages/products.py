@@ -9,6 +9,7 @@ from gleanery.portal.data.products import ORDERS, Comparison, compare, facet, li
 from gleanery.portal.view import View
 
 _CHARTED_OFFERS = 8  # as many colours as can be told apart
+_MARGIN = 0.04  # so that a price that changed just now still has a line
 _CATEGORIES = 30
 _BRANDS = 300
 
@@ -38,9 +39,10 @@ def _history(view: View, found: Comparison, currency: str) -> Chart | None:
         one for one in found.offers if one["currency"] == currency and not (one["is_bundle"] or one["is_suspect"])
     ]
     now, series = datetime.now(UTC), {}
+    edge = now + (now - min((one["valid_from"] for one in found.history), default=now)) * _MARGIN
     for offer in offers[:_CHARTED_OFFERS]:
         periods = [
-            Period(one["valid_from"].astimezone(view.zone), one["valid_to"] or now, float(one["price"]))
+            Period(one["valid_from"].astimezone(view.zone), one["valid_to"] or edge, float(one["price"]))
             for one in found.history
             if (one["offer_id"], one["currency"]) == (offer["offer_id"], currency)
             and one["price"] is not None

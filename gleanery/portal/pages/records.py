@@ -63,7 +63,7 @@ def index(view: View) -> Response:
         if (table := find_table(view.warehouse, view.project.domains, name)).entity is None:
             others[table.schema].append(table)
     held = [holdings(view, domain) for domain in domains]
-    return view.render("records.html", held=held, others=others, cells=Cells(view), table_path=table_path)
+    return view.render("records.html", held=held, others=others, cells=Cells(view))
 
 
 def city(view: View) -> Response:
@@ -73,7 +73,7 @@ def city(view: View) -> Response:
     cells, parts = Cells(view), overview(view, domain.name, "city", city=name)
     tops = [table for table in held.tables if not table.ancestors] if not any(part.content for part in parts) else []
     listed = [found for table in tops if (found := _children(cells, table, city=name))]
-    return view.render("city.html", city=name, held=held, parts=parts, listed=listed, **_helpers(cells))
+    return view.render("city.html", city=name, held=held, parts=parts, listed=listed, cells=cells)
 
 
 def record(view: View) -> Response:
@@ -85,11 +85,9 @@ def record(view: View) -> Response:
     related = [other for other in entity_tables(view.warehouse, table.domain) if link in other.links]
     related.sort(key=lambda other: not other.ancestors)
     explanation = found.explanation()
-    origins = defaultdict(list)
-    for origin in explanation.origins if explanation else ():
-        origins[origin.attribute].append(
-            (origin, _saved_path(found, origin, explanation.origins if explanation else []))
-        )
+    stated, origins = explanation.origins if explanation else [], defaultdict(list)
+    for origin in stated:
+        origins[origin.attribute].append((origin, _saved_path(found, origin, stated)))
     line = zip(table.ancestors, lineages(table, [row])[0], strict=True)
     return view.render(
         "record.html",
@@ -104,12 +102,8 @@ def record(view: View) -> Response:
         changes=changes(found),
         parts=overview(view, table.schema, table.name, **place),
         listed=[children for other in related if (children := _children(cells, other, **place))],
-        **_helpers(cells),
+        cells=cells,
     )
-
-
-def _helpers(cells: Cells) -> dict[str, object]:
-    return {"cells": cells, "table_path": table_path, "record_path": record_path}
 
 
 def _children(cells: Cells, table: Table, **where: str) -> Children | None:

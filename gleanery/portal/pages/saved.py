@@ -16,18 +16,19 @@ _MAX_NEAR = 5
 
 
 def saved(view: View) -> Response:
-    with _saved(view) as (_, snapshot):
+    with open_saved(view) as (_, snapshot):
         frame = view.changed(path("saved", view.part("city"), view.part("site"), snapshot.key, "frame"))
         return view.render("saved.html", snapshot=snapshot, frame=frame, text=view.query.text("text"))
 
 
 def frame(view: View) -> Response:
-    with _saved(view) as (store, snapshot):
+    with open_saved(view) as (store, snapshot):
         return saved_page(snapshot, store.saved_file, view.query.text("text"), view.query.texts("near")[:_MAX_NEAR])
 
 
 @contextmanager
-def _saved(view: View) -> Iterator[tuple[Store, Snapshot]]:
+def open_saved(view: View) -> Iterator[tuple[Store, Snapshot]]:
+    """The snapshot that the path's `city`, `site` and `key` name."""
     partition = view.project.partitions.get(f"{view.part('city')}/{view.part('site')}")
     if partition is None or not (partition.folder / FILE_NAME).exists():
         raise Refusal(404, "errors.no_snapshot")

@@ -34,7 +34,8 @@ def find(view: View, per_page: int = PAGE_SIZE, order: Order = "relevance") -> t
     query = view.query
     entities = (name for domain in view.project.domains.values() for name in domain.entities)
     kind = query.choice("kind", dict.fromkeys([*_KINDS.values(), *entities]))
-    filters = Filters(kind, *map(query.text, ("site", "city", "topic")), query.day("since"), query.day("until"))
+    site, city, topic = map(query.text, ("site", "city", "topic"))
+    filters = Filters(kind, site, city, topic, query.day("since"), query.day("until"))
     paging = paging_of(query, per_page)
     order = "newest" if query.choice("order", ("relevance", "newest"), order) == "newest" else "relevance"
     results = search(view.project, query.text("q"), filters, paging.offset, paging.per_page, order)

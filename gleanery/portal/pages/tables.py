@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from starlette.responses import Response, StreamingResponse
 
-from gleanery.portal.cells import Cells, record_path, table_path
+from gleanery.portal.cells import Cells, record_path
 from gleanery.portal.data.records import named_rows
 from gleanery.portal.data.selection import MAX_VIEW_ROWS, RESERVED, select
 from gleanery.portal.data.tables import Column, Table, entity_tables, find_table
@@ -60,7 +60,6 @@ def rows(view: View) -> Response:
         "table.html",
         table=table,
         cells=cells,
-        table_path=table_path,
         siblings=entity_tables(view.warehouse, table.domain) if table.domain and table.entity else [],
         sheet=cells.sheet(table, chosen.rows(paging), known, chosen.sort),
         sort=chosen.sort,
