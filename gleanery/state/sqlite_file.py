@@ -50,7 +50,8 @@ def explained(path: Path, cure_for_damage: str) -> Iterator[None]:
     """Report a full disk, a read-only folder or a damaged file with what to do about it."""
     try:
         yield
-    except sqlite3.DatabaseError as error:
+    except Exception as raised:
+        error = raised if isinstance(raised, sqlite3.Error) else raised.__cause__  # SQLAlchemy wraps it
         match getattr(error, "sqlite_errorcode", 0) & 0xFF:
             case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
                 advice = "Free some disk space and run again: the crawl resumes where it stopped."

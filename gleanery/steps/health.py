@@ -63,6 +63,13 @@ class SiteHealth:
         return [*errors, *(check.description for check in self.failed_checks), *probe]
 
     @property
+    def remarks(self) -> list[str]:
+        """What is no fault but explains the figures, such as the pages that a complete crawl had to leave out."""
+        if self.crawl and self.condition == "unfinished":
+            return [f"The crawl is under way or was stopped, with {self.crawl.queued:,} queued. A run resumes it."]
+        return list(self.crawl.reasons) if self.crawl and self.condition == "ok" else []
+
+    @property
     def records(self) -> int | None:
         """Published records, unless the last crawl's were held back."""
         figures = (result.outcome.figures for result in reversed(self.results) if result.outcome and not result.failure)

@@ -42,7 +42,9 @@ def connect(project: Project, output: Path | None = None) -> duckdb.DuckDBPyConn
         connection.execute(f"attach {literal(path)} as warehouse (read_only, type duckdb); use warehouse")
     except duckdb.Error as error:
         connection.close()
-        raise GleaneryError(f"{path} cannot be opened; `gleanery run --offline` rebuilds it. {error}") from None
+        is_held = "lock on file" in str(error) or "another process" in str(error)
+        cure = "Close the program that has it open for writing." if is_held else "`gleanery run --offline` rebuilds it."
+        raise GleaneryError(f"{path} cannot be opened. {cure} {error}") from None
     connection.execute(f"""
         set global timezone = {literal(zones.pop() if len(zones) == 1 else "UTC")};
         set allowed_paths = [{literal(output) if output else ""}];

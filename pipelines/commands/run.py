@@ -30,6 +30,7 @@ def command(root: Path, city: str | None, site: str | None, offline: bool, only_
         click.echo(f"{path} is not used: gold goes in gold/<city>/<site>/, and no site file has that place.", err=True)
 
     from gleanery.state.backlog import Work
+    from gleanery.state.sqlite_file import explained
     from gleanery.steps.health import site_health
 
     sites = site_health(project, partitions)  # so a `data` folder that cannot be used is reported before Dagster starts
@@ -43,4 +44,6 @@ def command(root: Path, city: str | None, site: str | None, offline: bool, only_
 
     from pipelines.run_once import run_once
 
-    raise click.exceptions.Exit(run_once(project, partitions, Work.REBUILD if offline else Work.CRAWL))
+    with explained(project.data / "dagster", "Delete it: only the history of runs is lost."):
+        code = run_once(project, partitions, Work.REBUILD if offline else Work.CRAWL)
+    raise click.exceptions.Exit(code)

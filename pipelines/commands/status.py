@@ -27,6 +27,9 @@ def command(root: Path, city: str | None, site: str | None, as_json: bool) -> No
             print_json(health_line(found))
         return
     print_health(sites, shows_polling=True)
+    for found in sites:
+        for remark in found.remarks:
+            print_text(f"{found.partition.key}: {remark}")
     for result in last_results(project):
         if result.failure:
             print_text(f"{result.step}: {result.failure}")

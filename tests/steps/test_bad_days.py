@@ -60,7 +60,8 @@ def test_no_outage_removes_a_record_until_the_drop_is_accepted(bureau):
     assert bureau.run(Work.REBUILD)[::2] == ("", 0)
 
 
-def test_damaged_files_are_named_and_the_other_sites_are_shown(bureau, cli):
+def test_damaged_files_are_named_and_the_other_sites_are_shown(bureau, cli, monkeypatch):
+    monkeypatch.setenv("DAGSTER_HOME", "")  # so that it is put back
     (bureau.root / "sites/later.yaml").write_text("domain: real_estate\nstart: [http://later.example/]")
     for path in (bureau.root / "data").glob("**/*.json"):
         if path.name != "manifest.json":
@@ -70,6 +71,10 @@ def test_damaged_files_are_named_and_the_other_sites_are_shown(bureau, cli):
     (bureau.root / "data/sites/all/bureau/snapshots.sqlite").write_text("junk" * 999)
     status = cli("status", "--project", bureau.root)
     assert status.exit_code == 0 and "snapshots.sqlite is damaged" in status.stdout and "all/later" in status.stdout
+
+    (bureau.root / "data/dagster/history").mkdir(parents=True)
+    (bureau.root / "data/dagster/history/runs.db").write_text("junk" * 999)
+    assert "dagster is damaged" in cli("run", "--project", bureau.root, "--site", "bureau").stderr
 
     (bureau.root / "data/state.sqlite").write_text("junk" * 999)
     assert "state.sqlite is damaged" in cli("run", "--project", bureau.root).stderr
@@ -82,3 +87,11 @@ def test_an_offline_run_before_any_crawl_says_so_and_names_misplaced_gold(make_p
     assert (result.exit_code, result.stderr.count("is not used")) == (1, 1)
     assert "Not crawled yet: all/later" in result.stderr
     assert site_health(project := load_project(root), project.select())[0].condition == "new"
+
+
+def test_status_says_what_a_complete_crawl_had_to_leave_out(serve, make_project, cli):
+    bureau = Bureau(serve, make_project)
+    bureau.pages["/robots.txt"] = "User-agent: *\nDisallow: /b1"
+    _, health, units = bureau.run()
+    assert (health.condition, units) == ("ok", 2)
+    assert "/b1 was left out: robots.txt forbids it." in cli("status", "--project", bureau.root).stdout
