@@ -19,8 +19,9 @@ expect.set_options(timeout=PATIENCE_S * 1000)
 def sticking_out(page):
     """What makes the page wider than the screen."""
     page.wait_for_load_state()
-    return page.evaluate("""document.documentElement.scrollWidth <= innerWidth ? [] : [...document.querySelectorAll("*")]
-        .filter(one => one.scrollWidth > innerWidth || one.getBoundingClientRect().right > innerWidth)
+    return page.evaluate("""document.documentElement.scrollWidth <= innerWidth ? []
+        : [...document.querySelectorAll("*")]
+        .filter(one => one.getBoundingClientRect().left + one.scrollWidth > innerWidth)
         .map(one => one.outerHTML.slice(0, 70))""")
 
 
