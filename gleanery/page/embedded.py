@@ -25,7 +25,7 @@ _DECODER = json.JSONDecoder(strict=False, parse_float=str)  # 89.50 keeps its ze
 
 
 def embedded_json(page: Page) -> Iterator[tuple[str, Any]]:
-    """Each object or array in the page's scripts, with its variable's name (or the script's id or type).
+    """Each object or array in the page's scripts and form fields, with its variable's name or its element's id.
 
     Numbers with a fraction come as text.
     """
@@ -35,6 +35,10 @@ def embedded_json(page: Page) -> Iterator[tuple[str, Any]]:
             yield from _literals(code)
         elif (value := read_json(code)) is not None:
             yield script.get("id") or kind, value
+    for field in page.root.iter("input", "textarea"):
+        text = (field.get("value") or field.text or "").lstrip()
+        if text.startswith(("[{", '{"')) and (value := read_json(text)) is not None:
+            yield field.get("id") or field.get("name", ""), value
 
 
 def read_json(text: str) -> Any:

@@ -83,7 +83,7 @@ def _hiding_classes(css: str) -> frozenset[str]:
 
 
 def _display(declarations: str) -> Paint:
-    return {"display": value.lower() for value in _DISPLAY.findall(declarations)}
+    return {"display": values[-1].lower()} if (values := _DISPLAY.findall(declarations)) else {}
 
 
 def _applied(rules: dict[str, list[_Rule]], element: Element) -> Paint:

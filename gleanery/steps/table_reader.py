@@ -10,6 +10,7 @@ from gleanery.crawl.navigation.endpoints import first_request
 from gleanery.crawl.navigation.page_numbers import without_paging
 from gleanery.crawl.navigation.pagers import numbered
 from gleanery.crawl.navigation.parts import fetched_links, redirect_links
+from gleanery.crawl.navigation.queries import chosen_area
 from gleanery.crawl.navigation.verdicts import SHELL_ADVICE, verdict
 from gleanery.crawl.reading import Link, PageKind, Reading, Role, SavedFiles, Snapshot
 from gleanery.crawl.request import Request
@@ -30,7 +31,7 @@ from gleanery.steps.table_reading.survey import Surveyor
 from gleanery.tables.model import WebTable
 from gleanery.templates.overrides import Overrides
 
-READER_VERSION = 1
+READER_VERSION = 2
 """Raise it when a change to tables or navigation alters readings, so that cached ones expire."""
 
 _JSON_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:[\w$.]+\s*\(\s*)?[\[{]")
@@ -89,6 +90,7 @@ class TableReader:
         links = self._chooser.apply_settings(sight, (*given, *(link for link in found if link.role not in pinned)))
         if (notice or fetched) and not given and not any(table.rows for table in sight.tables):
             return Reading(PageKind.SHELL, links, note=_shell_advice(fetched))
+        _note_area(sight)
         return Reading(
             _kind(sight, choice),
             links,
@@ -120,6 +122,13 @@ class TableReader:
                 place = rows.get(element, ()) if role is Role.RECORD else ()
                 links.append(Link(request, role, link_text(element), *place))
         return links
+
+
+def _note_area(sight: Sight) -> None:
+    """A list that answers a query for one area seldom repeats the area in its rows, so it becomes their section."""
+    if sight.lists and not sight.is_about_one_record and (area := chosen_area(sight.clicker)):
+        main = max(sight.lists, key=lambda table: len(table.rows))
+        main.sections = main.sections or [f"区域：{area}"] * len(main.rows)
 
 
 def _extraction(tables: Sequence[WebTable]) -> dict[str, object]:

@@ -40,6 +40,11 @@ class PairIndex:
         first = bisect_left(self._starts, node.start)
         return [pair for pair in self.pairs[first : bisect_left(self._starts, node.end, first)] if pair.end <= node.end]
 
+    def begins_with(self, node: Node) -> bool:
+        """Whether the node is only the beginning of a pair."""
+        first = bisect_left(self._starts, node.start)
+        return any(pair.start == node.start and pair.end > node.end for pair in self.pairs[first : first + 1])
+
 
 def fields_of(card: Node, pairs: Sequence[Pair], outline: Outline, nested: bytearray) -> list[Field]:
     """A card's pairs and its other texts, in order, without the runs that are marked in `nested`."""

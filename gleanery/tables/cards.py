@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import groupby, islice, pairwise
+from operator import attrgetter
 from statistics import median
 
 from gleanery.tables.block_rows import read_block_rows, read_flat_cells
@@ -22,8 +23,8 @@ _MAX_CARD_RUNS = 150
 _MENU_WIDTH = 18
 # A label is a column if this share of the cards has it; a colon in a few headlines is not.
 _MIN_LABEL_SHARE = 0.3
-# A menu, a breadcrumb and a title may come before the first record.
-_MAX_LEADING_BLOCKS = 4
+# A title and a search bar may come before the first record.
+_MAX_LEADING_BLOCKS = 3
 _NEVER_CARDS = frozenset(
     {"html", "body", "thead", "th", "h1", "b", "strong", "font", "em", "i", "label", "pre", "code"}
 )
@@ -70,7 +71,10 @@ class _Reader:
             yield run
 
     def read(self, blocks: list[Node]) -> None:
-        if len(blocks) > 1 and any(self._keep(self._read_turns(first)) for first in blocks[:_MAX_LEADING_BLOCKS]):
+        for _, siblings in groupby(blocks, attrgetter("parent")) if len(blocks) > 1 else ():
+            if any(self._keep(self._read_turns(first)) for first in islice(siblings, _MAX_LEADING_BLOCKS)):
+                blocks = [block for block in blocks if not self.settled[block.start]]
+        if not blocks:
             return
         several = [block for block in blocks if block.end - block.start > 1]
         holder = blocks[0].parent if len(several) * 2 < len(blocks) else None
@@ -172,7 +176,7 @@ class _Reader:
         return len(cards) > 2 or pairs[0][0].start == cards[0].start or self._are_linked(cards)
 
     def _is_inside_pair(self, card: Node) -> bool:
-        return self.outline.taken[card.start] == 1 and not self.in_lists[card.start]
+        return self.pairs.begins_with(card) or (self.outline.taken[card.start] == 1 and not self.in_lists[card.start])
 
     def _are_records(self, cards: Sequence[Node], records: Sequence[Sequence[Field]], labels: int) -> bool:
         sizes = [len(fields) for fields in records]

@@ -13,13 +13,14 @@ from gleanery.page.styles import Styles
 from gleanery.tables.labels import COLONS
 from gleanery.tables.outline import Node, Outline
 from gleanery.tables.vocabulary import Vocabulary
+from gleanery.tables.worded_legend import SIGNS, hue_of, worded_legend
 from gleanery.text.normal import label_key
 
 Mark = tuple[str, str]
-"""A kind (`image`, `background`, `class` or `color`) and its value."""
+"""A kind (`image`, `background`, `class`, `color`, `sign` or `hue`) and its value."""
 
 _KINDS = ("background", "image", "class", "color")  # when marks disagree, the earlier kind is believed
-GLYPHS = "■□●○◆◇▇█▉▊★▲"
+GLYPHS = "■□●○◆◇▇█▉▊★☆▲△◎"
 _WORD = re.compile(
     rf"[{GLYPHS}\s:：—=-]*(?:表示|代表)?([^\W\d_][^\d:：，。,;；、()（）]{{0,23}})"
     r"(?:[(（:：]?\s*\d+\s*\w?[)）]?|[(（].{1,12}[)）])?[:：;；,，、]?"  # perhaps with a count or a note
@@ -48,6 +49,8 @@ class Painter:
     outline: Outline
     vocabulary: Vocabulary
     stylesheets: Sequence[str]
+    inherited: Sequence[Legend] = ()
+    """For a hidden panel, the legends of the page around it."""
 
     def __post_init__(self) -> None:
         self._known: dict[tuple[object, ...], list[Mark]] = {}
@@ -58,7 +61,11 @@ class Painter:
         if node not in self._marks:
             inside = self.outline.nodes[node.index : min(node.after, node.index + _MAX_MARKED_NODES)]
             marks = [mark for inner in reversed(inside) for mark in self.own_marks(inner)]
-            self._marks[node] = sorted(marks, key=lambda mark: _KINDS.index(mark[0]))
+            marks.sort(key=lambda mark: _KINDS.index(mark[0]))
+            if self._worded or self.inherited:
+                marks += [("hue", hue_of(value)) for kind, value in marks if kind in ("background", "color")]
+                marks += [("sign", sign) for sign in self.outline.text(node.start, node.end) if sign in SIGNS]
+            self._marks[node] = marks
         return self._marks[node]
 
     def own_marks(self, node: Node) -> list[Mark]:
@@ -84,12 +91,22 @@ class Painter:
 
     def statuses_of(self, nodes: Sequence[Node], least_share: float = 0.5) -> list[str]:
         """Each node's word in a legend of known statuses; empty unless it explains more than this share of them."""
-        for legend in self.legends if self.shows_statuses else ():
+        for legend in self.legends if self.shows_statuses or self._worded or self.inherited else ():
             if sum(map(self.is_status, set(legend.words.values()))) > 1:
                 words = [legend.word_for(self.marks(node)) for node in nodes]
                 if sum(map(bool, words)) > least_share * len(words):
                     return words
         return []
+
+    def pictured_statuses(self, nodes: Sequence[Node]) -> list[str]:
+        """The status that each node's icon names in its `alt` or `title`; empty unless all of them have one."""
+        words = []
+        for node in nodes:
+            texts = (icon.get(name, "") for icon in node.element.iter("img", "i") for name in ("alt", "title"))
+            if not (word := next((text for text in texts if len(text) > 1 and self.is_status(text)), "")):
+                return []
+            words.append(word)
+        return words
 
     @cached_property
     def shows_statuses(self) -> bool:
@@ -110,7 +127,15 @@ class Painter:
         for slot in entries.values():
             del slot[_WORDS_AT_EACH_END:-_WORDS_AT_EACH_END]
         groups = (group for slot in entries.values() for group in _close_together(slot))
-        return [legend for group in groups if len(group) > 1 and (legend := self._legend(group))]
+        shown = [legend for group in groups if len(group) > 1 and (legend := self._legend(group))]
+        return [*shown, *([Legend(self._worded, True, 0, 0)] if self._worded else ()), *self.inherited]
+
+    def legends_for_panels(self) -> list[Legend]:
+        return [Legend(legend.words, True, 0, 0) for legend in self.legends if legend.is_evident]
+
+    @cached_property
+    def _worded(self) -> dict[Mark, str]:
+        return worded_legend(compress(self.outline.texts, map(not_, self.outline.taken)), self.is_status)
 
     @cached_property
     def _styles(self) -> Styles:
@@ -128,6 +153,8 @@ class Painter:
         titled = self.outline.texts[entries[0][0]].endswith(COLONS) and not has_colon
         is_word_first = after[-1] and (has_colon or not before[titled])
         swatches = after if is_word_first else before
+        if not any(swatches):
+            swatches = [self._swatch_in_next_row(run) for run, _ in entries]
         meanings: dict[Mark, set[str]] = {}
         for (run, word), swatch in zip(entries, swatches, strict=True):
             for mark in swatch + self._marks_of_word(run, word):
@@ -152,6 +179,16 @@ class Painter:
         word = outline.owners[min(position - (glyph_run == position), len(outline.owners) - 1)]
         near = word.block().parent or word
         return [mark for node in nodes if near.index <= node.index < near.after for mark in self.own_marks(node)]
+
+    def _swatch_in_next_row(self, run: int) -> list[Mark]:
+        """In a table of two rows, the marks of the blank cell above or below a word."""
+        cell = self.outline.owners[run].block()
+        row = cell.parent
+        if cell.tag != "td" or row is None or row.parent is None or len(row.parent.children) != 2:
+            return []
+        other = next(one for one in row.parent.children if one is not row)
+        is_swatches = other.start == other.end and len(other.children) == len(row.children)
+        return self.marks(other.children[row.children.index(cell)]) if is_swatches else []
 
     def _marks_of_word(self, run: int, word: str) -> list[Mark]:
         """A word may be painted itself. Its classes count only for a status, since a header shares its column's."""

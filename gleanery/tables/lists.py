@@ -39,7 +39,9 @@ def read_list(header: Sequence[Row], body: Sequence[Row], outline: Outline) -> F
         records = [(row, _spread(row.cells, lefts)) for row in rows]
     found = _assemble(labels, records, header, outline)
     found.end = max(found.end, body[-1].node.end if body else 0)
-    if stride == 1 and len(body) >= 2 * len(rows) > 0:
+    if stride == 1 and rows and body[0] is not rows[0] and is_banner(body[0]) and body[0].filled:
+        found.table.sections = _sections(rows, body)
+    elif stride == 1 and len(body) >= 2 * len(rows) > 0:
         _add_second_lines(found.table, rows, body)
     return found
 
@@ -84,6 +86,8 @@ def _is_record(row: Row, full: int) -> bool:
         return False
     if _PAGE_LINK.fullmatch(filled[-1].text) and _is_pager(row):
         return False
+    if len(filled) == 1 and filled[0].node.tag == "th" and len(row.cells) > 2 and filled[0].left > 0:
+        return False  # the title of the rows below
     if len(row.cells) < full:
         return len(filled) > 1 and not _PAGER.search(" ".join(cell.text for cell in filled)[:400])
     return True
@@ -196,6 +200,17 @@ def _anchors(
 
 def _is_in_nested_table(run: int, cell: Cell, outline: Outline) -> bool:
     return run < cell.node.end and outline.taken[run] == 1
+
+
+def _sections(rows: Sequence[Row], body: Sequence[Row]) -> list[str]:
+    """For each record, the nearest line across the table above it."""
+    records, title, titles = set(rows), "", []
+    for row in body:
+        if row in records:
+            titles.append(title)
+        elif is_banner(row) and row.filled:
+            title = row.filled[0].text
+    return titles
 
 
 def _add_second_lines(table: WebTable, rows: Sequence[Row], body: Sequence[Row]) -> None:

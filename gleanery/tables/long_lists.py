@@ -66,6 +66,8 @@ def _put_back(table: WebTable, head: Sequence[Element], middle: Sequence[Element
     rows = list(map(_cells, middle))
     if len(ends) != 1 or not table.labels or not all(is_plain_record(row, table.labels) for row in rows):
         return False
+    if len(set(table.sections)) > 1:
+        return False
     at, shift = ends[0], ends[0] - KEPT_ROWS
     places: dict[int, list[tuple[int, int]]] = {kind: [] for kind in kinds}
     for row, column, element in table.anchors:
@@ -77,6 +79,6 @@ def _put_back(table: WebTable, head: Sequence[Element], middle: Sequence[Element
         anchors += [Anchor(number, column, inside[place]) for column, place in places[kind]]
     table.anchors = anchors + [one._replace(row=one.row + len(rows)) for one in table.anchors if one.row >= at]
     table.rows[at:at] = rows
-    if words := table.legend_words:
+    for words in filter(None, (table.legend_words, table.sections)):
         words[at:at] = [words[kind + shift] for kind in kinds]
     return True

@@ -34,7 +34,7 @@ class WebTable:
     parent_rows: list[int] = field(default_factory=list)
     """For each row of a nested set, the parent's row that holds it."""
     sections: list[str] = field(default_factory=list)
-    """For each label of a detail table, the title of its section; empty if it has no sections."""
+    """For each label of a detail table, or each row of a list, the title of its section; empty without sections."""
     anchors: list[Anchor] = field(default_factory=list, compare=False, repr=False)
     element: Element | None = field(default=None, compare=False, repr=False)
 

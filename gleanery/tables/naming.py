@@ -28,6 +28,8 @@ def name_of(found: Found, outline: Outline, vocabulary: Vocabulary) -> str | Non
     candidates = [(name, fit / 2 if name in values else fit) for name, fit in _titles(found, outline)]
     if not candidates:
         return _image_title(found, outline)
+    if found.table.kind == "grid" and len(candidates) == 1 and any(map(str.isdigit, candidates[0][0])):
+        return candidates[0][0]  # 3幢 needs no markup to be a grid's title
     best = max(candidates, key=lambda title: title[1] + vocabulary.is_named_in(title[0]))
     is_title = best[1] > 0 or vocabulary.is_named_in(best[0])
     return best[0] if is_title else _image_title(found, outline)
@@ -38,7 +40,8 @@ def tab_name(panel: Element) -> str | None:
     parent = panel.getparent()
     if parent is None:
         return None
-    panels = [other for other in islice(parent.iterchildren(panel.tag), 30) if other.get("class") == panel.get("class")]
+    kind = panel.get("class", "").split()[:1]
+    panels = [one for one in islice(parent.iterchildren(panel.tag), 30) if one.get("class", "").split()[:1] == kind]
     if panel not in panels:
         return None
     for bar in (panels[0].getprevious(), parent.getprevious()):
@@ -50,6 +53,16 @@ def tab_name(panel: Element) -> str | None:
             name = shown_text(pointing[0] if pointing else tabs[panels.index(panel)])
             return name if 0 < width(name) <= _MAX_NAME_WIDTH else None
     return None
+
+
+def open_tab_name(found: Found, outline: Outline) -> str | None:
+    """The tab of the one panel that is shown, if the table is in it."""
+    element = found.table.element
+    if element is None or not outline.panels:
+        return None
+    holders = {panel.getparent() for _, panel in outline.panels}
+    around = (element, *islice(element.iterancestors(), 4))
+    return next((tab_name(panel) for panel in around if panel.getparent() in holders), None)
 
 
 def _titles(found: Found, outline: Outline) -> Iterator[tuple[str, float]]:

@@ -13,14 +13,16 @@ from gleanery.tables.details import gather_details
 from gleanery.tables.found import Found, coverage
 from gleanery.tables.grids import read_grids
 from gleanery.tables.headers import Judge
-from gleanery.tables.legend import Painter
+from gleanery.tables.legend import Legend, Painter
 from gleanery.tables.long_lists import read_abridged
 from gleanery.tables.model import Anchor, WebTable
-from gleanery.tables.naming import name_of, tab_name
-from gleanery.tables.outline import Outline, outline_of
+from gleanery.tables.naming import name_of, open_tab_name, tab_name
+from gleanery.tables.outline import Outline
 from gleanery.tables.pairs import read_pairs
+from gleanery.tables.panes import join_panes, unfold
 from gleanery.tables.tabular import read_table_elements
 from gleanery.tables.vocabulary import Vocabulary
+from gleanery.tables.walk import outline_of
 
 # Blocks without labels that hold less than this share of the text of the page's largest table are side bars.
 _MIN_UNLABELLED_SHARE = 0.4
@@ -49,14 +51,19 @@ def read_tables(page: Page, vocabulary: Vocabulary | None = None, stylesheets: S
 def _analyse(vocabulary: Vocabulary, stylesheets: Sequence[str], page: Page) -> list[WebTable]:
     placed: list[tuple[tuple[float, ...], Found]] = []
     regions: list[tuple[tuple[float, ...], Element]] = [((), page.root)]
+    legends: Sequence[Legend] = ()
     for place, root in regions:  # grows as hidden panels turn up
-        outline = outline_of(root)
-        found = _read_region(outline, vocabulary, stylesheets)
+        outline = outline_of(root, vocabulary.status_words)
+        painter = Painter(outline, vocabulary, stylesheets, legends)
+        found = _read_region(painter)
         found = [one for one in found if one.table.rows or not place]
         if place and found and found[0].table.name is None:
             found[0].table.name = tab_name(root)
         placed += [((*place, one.start), one) for one in found]
-        regions += [((*place, run - 0.5, order), panel) for order, (run, panel) in enumerate(_tabs(outline, found))]
+        tabs = _tabs(outline, found)
+        regions += [((*place, run - 0.5, order), panel) for order, (run, panel) in enumerate(tabs)]
+        if tabs and not place and (any(one.table.kind == "grid" for one in found) or painter.shows_statuses):
+            legends = painter.legends_for_panels()
         outline.release()
     placed.sort(key=lambda entry: entry[0])
     return _link_nested(_without_side_bars(_without_copies([found for _, found in placed]), vocabulary))
@@ -85,12 +92,12 @@ def _tabs(outline: Outline, found: Sequence[Found]) -> list[tuple[int, Element]]
     ]
 
 
-def _read_region(outline: Outline, vocabulary: Vocabulary, stylesheets: Sequence[str]) -> list[Found]:
+def _read_region(painter: Painter) -> list[Found]:
     """Each reader takes its text, and leaves the rest to those with weaker evidence."""
+    outline, vocabulary = painter.outline, painter.vocabulary
     if len(outline.texts) < 2 and not any("：" in text or ":" in text for text in outline.texts):
         return []
     judge = Judge(outline, vocabulary)
-    painter = Painter(outline, vocabulary, stylesheets)
     grids = read_grids(painter)
     lists, pairs = read_table_elements(judge, grids)
     pairs += read_pairs(judge)
@@ -99,13 +106,16 @@ def _read_region(outline: Outline, vocabulary: Vocabulary, stylesheets: Sequence
     found = grids + cards + [one for one in lists if one.table.rows or one.start not in starts]
     in_lists = coverage(found, outline)
     found += gather_details([pair for pair in pairs if not in_lists[pair.start]], judge)
-    found.sort(key=lambda one: one.start)
+    found = join_panes(sorted(found, key=lambda one: one.start))
     for at, one in enumerate(found):
+        unfold(one)
         is_continued = at > 0 and (found[at - 1].end, found[at - 1].table.labels) == (one.start, one.table.labels)
         if one.table.name is None:
             one.table.name = found[at - 1].table.name if is_continued else name_of(one, outline, vocabulary)
+        if one.table.name is None or one.table.kind == "grid":
+            one.table.name = open_tab_name(one, outline) or one.table.name
         if one.row_nodes:
-            one.table.legend_words = painter.statuses_of(one.row_nodes)
+            one.table.legend_words = painter.statuses_of(one.row_nodes) or painter.pictured_statuses(one.row_nodes)
     return found
 
 
@@ -156,6 +166,7 @@ def _link_nested(found: Sequence[Found]) -> list[WebTable]:
             index_of[one] = (len(tables), 0)
             tables.append(table)
             continue
+        table.sections = table.sections if table.kind == "detail" else []
         parent, offset = index_of[one.holder]
         table.parent, table.parent_rows = parent, [offset + one.holder.row_at(one.start)] * len(table.rows)
         index = sets.setdefault((parent, tuple(table.labels or ())), len(tables))

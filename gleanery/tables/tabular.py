@@ -114,6 +114,8 @@ class _Reader:
         is_marked, own = judge.has_marked_pairs(rows[at]), rows[at].own
         if is_marked and len(own) % 2 == 0 and judge.score(own[-2]) >= TYPICAL:
             return self._read_pairs(rows, at)
+        if not is_marked and judge.score(own[0]) < TYPICAL and self._follows_its_title(rows, at):
+            return at
         sample = self._sample(rows, at)
         if judge.is_transposed(sample):
             end = next((n for n in range(at, len(rows)) if len(rows[n].cells) != len(rows[at].cells)), len(rows))
@@ -124,6 +126,12 @@ class _Reader:
             return self._read_pairs(rows, at)
         height = judge.header_height(sample)
         return self._read_list(rows, at, height) if height else at
+
+    def _follows_its_title(self, rows: Sequence[Row], at: int) -> bool:
+        """Whether linked titles take turns with single rows, so that each two are a card."""
+        titles = [rows[n] for n in (at - 1, at + 1 if at + 1 < len(rows) else at - 3) if n >= 0]
+        is_link = self.judge.outline.is_link
+        return len(titles) == 2 and all(is_banner(row) and row.filled and is_link[row.node.start] for row in titles)
 
     def _sample(self, rows: Sequence[Row], at: int) -> list[Row]:
         """The rows that one decision is about: up to the next header, without titles."""

@@ -10,6 +10,7 @@ from itertools import islice
 from gleanery.tables.labels import COLONS, clean_label, pairs_in
 from gleanery.tables.legend import GLYPHS, Painter
 from gleanery.tables.outline import NEW_LINE, Node, Outline
+from gleanery.tables.tooltips import tooltip_of, unlabelled_tooltip, values_in
 
 NUMERAL = re.compile(r"[\d一二三四五六七八九十]")
 
@@ -24,15 +25,13 @@ _ENOUGH_BOXES = 100
 _CODE = re.compile(
     rf"[{GLYPHS}]?\s?(?:(?P<label>\w{{2,6}})[:：]\s?)?"
     r"(?P<number>(?:[^\W\d]{1,6}[ -]?)?-?\d{1,5}(?:(?:[^\W\d]{1,3}|[#-]){1,2}\d{1,5}){0,3}[^\W\d]?)"
-    r"(?:\s?[(（](?P<note>.{1,8})[)）]|\s(?P<rest>.+))?"
+    rf"[{GLYPHS}]?"
+    r"(?:\s?[(（\[【](?P<note>.{1,8})[)）\]】]|\s(?P<rest>.+))?"
 )
 _DATE = re.compile(r"(?:19|20)\d\d[-年]\d\d?[-月]")
 _DIGIT = re.compile(r"\d")
 _LONG_NUMBER = re.compile(r"\d{3,}")
 _SHORT_NUMBER = re.compile(r"(?:^-)?\d\d?")
-_BREAK = re.compile(r"<br\s*/?>|</(?:p|div|li|tr)>|\\n", re.IGNORECASE)
-_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
-_TOOLTIPS = ("title", "data-original-title", "data-title", "data-content", "data-tip")
 
 
 @dataclass(slots=True)
@@ -46,6 +45,8 @@ class Tile:
     lines: list[str]
     tooltip: list[tuple[str, str]]
     heading: str = ""
+    end_heading: str = ""
+    """The heading that closes its row, if any."""
 
 
 def box_sets(outline: Outline) -> Iterator[list[Node]]:
@@ -58,13 +59,13 @@ def box_sets(outline: Outline) -> Iterator[list[Node]]:
             boxes_at[owner.path] += 1
     for slot in reversed(outline.slots) if paths else ():  # a cell that holds tiles is not one
         count = paths.get(slot[0].path, 0)
-        if count > 2 or (count and any(_tooltip(node, outline) for node in slot[:8])):
+        if count > 2 or (count and any(tooltip_of(node, outline) for node in slot[:8])):
             yield from _runs([node for node in slot if node.end - node.start <= _MAX_TILE_RUNS])
 
 
 def tiles_among(boxes: Sequence[Node], painter: Painter) -> list[Tile]:
     """The boxes without those that are a header above the tiles, or the headings of their rows."""
-    tiles = [_tile(box, painter.outline) for box in boxes]
+    tiles = [_tile(box, painter) for box in boxes]
     if all(tile.tooltip for tile in tiles):
         return tiles
     words = painter.statuses_of(boxes, least_share=0.25) or [""] * len(boxes)
@@ -82,13 +83,20 @@ def tiles_among(boxes: Sequence[Node], painter: Painter) -> list[Tile]:
 
     body = [row for row in rows.values() if any(is_surely_tile(t) or t.node in proven for t in row)]
     headings = sum(not is_surely_tile(row[0]) and bool(NUMERAL.search(row[0].number)) for row in body)
+    # Wide grids repeat each row's heading at its end, and a few have it only there.
+    ends = [row[-1] for row in body if len(row) > 1 and not is_surely_tile(row[-1]) and row[-1].node not in proven]
+    if len({tile.number for tile in ends if NUMERAL.search(tile.number)}) == len(body) > 1:
+        for row in body:
+            heading = row.pop().number
+            for tile in row:
+                tile.end_heading = heading
     kept = []
     for row in body:
         skipped = 0
         if headings * 4 >= len(body) and len(row) > 1 and not is_surely_tile(row[0]):
             skipped = 1 + (len(row) > 2 and _form(row[1].number) not in usual and _is_second_heading(row[1], proven))
         kept += row[skipped:]
-    return [tile for tile in kept if tile.tooltip or tile.number.strip("-—/×")]
+    return [tile for tile in kept if tile.tooltip or (tile.number.strip("-—/×") and not painter.is_status(tile.number))]
 
 
 def give_headings(tiles: Sequence[Tile], outline: Outline) -> int:
@@ -100,6 +108,10 @@ def give_headings(tiles: Sequence[Tile], outline: Outline) -> int:
         if node.start > since and (line := _heading(node, since, outline)):
             heading, start, count = outline.text(*line), min(start, line[0]), count + 1
         tile.heading, since = heading, node.end
+    if tiles[0].end_heading and not (start < tiles[0].node.start and _is_in_row(start, tiles[0].node)):
+        for tile in tiles:
+            tile.heading = tile.end_heading
+        return tiles[0].node.start
     if count == 1 and start < tiles[0].node.start and not _is_in_row(start, tiles[0].node):
         for tile in tiles:  # a lone line above the tiles is their title
             tile.heading = ""
@@ -111,31 +123,24 @@ def _is_second_heading(tile: Tile, proven: set[Node]) -> bool:
     return tile.node not in proven and NUMERAL.search(tile.number) is not None
 
 
-def _tile(node: Node, outline: Outline) -> Tile:
-    run, label = node.start, ""
+def _tile(node: Node, painter: Painter) -> Tile:
+    outline, run, label = painter.outline, node.start, ""
     if node.end - run > 1 and _is_prefix(run, outline):
         run, label = run + 1, clean_label(outline.texts[run].strip(GLYPHS))
-    tooltip, text = _tooltip(node, outline), outline.texts[run]
+    tooltip, text = tooltip_of(node, outline), outline.texts[run]
     lines = [outline.text(start, end) for start, end in outline.lines(run + 1, node.end)]
-    if (code := _code(text)) is None or (tooltip and not code["label"]):
-        return Tile(node, text.lstrip(f"{GLYPHS} "), code is not None, label, lines, tooltip)
-    more = code["note"] or code["rest"]
-    return Tile(node, code["number"], True, code["label"] or label, [more, *lines] if more else lines, tooltip)
+    lines = [line for line in lines if line.strip(GLYPHS)] + ([] if tooltip else unlabelled_tooltip(node, outline))
+    if (code := _code(text)) is None or (tooltip and not code["label"] and not painter.is_status(code["note"] or "")):
+        return Tile(node, text.strip(f"{GLYPHS} "), code is not None, label, lines, tooltip)
+    more = code["note"] or code["rest"] or ""
+    lines = (values_in(more) if not pairs_in(more) else [more]) + lines
+    return Tile(node, code["number"], True, code["label"] or label, lines, tooltip)
 
 
 def _is_prefix(run: int, outline: Outline) -> bool:
     """Whether a run is a glyph or a label that stands before the next one."""
     text = outline.texts[run]
     return (not text.strip(GLYPHS) or text.endswith(COLONS)) and outline.gaps[run + 1] != NEW_LINE
-
-
-def _tooltip(node: Node, outline: Outline) -> list[tuple[str, str]]:
-    for inner in outline.nodes[node.index : min(node.after, node.index + 4)]:
-        for name in _TOOLTIPS if inner.attributes else ():
-            text = inner.attributes.get(name)
-            if text and (pairs := pairs_in(_TAG.sub("", _BREAK.sub("\n", text)))):
-                return pairs
-    return []
 
 
 @lru_cache(maxsize=4_096)  # every building has a 101

@@ -321,3 +321,23 @@ def test_another_domain_needs_no_code(make):
     domain = Domain(name="schools", entities={"school": school, "course": course})
     made = make(([table("School Town", "Ash Lea")], ((0, 0), ([table("Code Seats", "M1 30")],))), domain=domain)
     assert made.rows("course", "name", "code", "seats") == [("Ash", "M1", 30)]
+
+
+def test_a_section_gives_its_rows_their_district_building_or_floor(make):
+    listed = projects("松园")
+    listed.sections = ["区域：青石港"]
+    units = table("房号 建筑面积", "101 80", "101 81", sections=["1号楼", "2号楼"])
+    made = make(([listed], ((0, 0, "松园"), ([units],))))
+    assert made.rows("unit", "district", "building_name") == [("青石港", "1号楼"), ("青石港", "2号楼")]
+    units.sections = ["第1层", "第2层"]
+    assert make(in_building([units])).rows("unit", "floor") == [(1,), (2,)]
+
+
+def test_like_lists_under_status_headings_have_those_statuses(make):
+    lists = [table("房号 建筑面积", "101 80", name="可售房源"), table("房号 建筑面积", "102 80", name="已售房源")]
+    assert make(in_building(lists)).rows("unit", "unit_no", "sale_status") == [("101", "for_sale"), ("102", "sold")]
+
+
+def test_a_parent_named_only_in_its_first_row_holds_for_those_below(make):
+    units = table("楼号 房号 建筑面积", "1号楼 101 80", "_ 102 80", "2号楼 101 80", "_ 102 80")
+    assert make(in_project([units])).rows("unit", "building_name") == [("1号楼",)] * 2 + [("2号楼",)] * 2

@@ -239,3 +239,47 @@ def test_a_site_file_adds_and_removes_links(read):
     body = '<a href="/old/">历史数据</a>' + projects('<a href="/p/1">翠微家园</a>', '<a href="/p/2?map">云杉公馆</a>')
     reading = read(body, settings="links: {follow: 历史*, ignore: ['/p/*?map']}")
     assert followed(reading) == [(Role.RECORD, "/p/1"), (Role.SECTION, "/old/")]
+
+
+def select(name, chosen, *options, more=""):
+    marked = "".join(f"<option value={n} {'selected' * (n == chosen)}>{text}" for n, text in enumerate(options, 1))
+    return f"<select name={name} {more}><option value=''>请选择{marked}</select>"
+
+
+def test_a_select_that_the_one_before_it_filled_is_gone_through_and_names_its_records(read):
+    areas = select("qy", 2, "杉湖区", "枫桥县", more="onchange='this.form.submit()'")
+    form = f"<form>区域{areas}项目：{select('xm', 0, '翠微家园', '云杉公馆')}<input type=submit value=查询></form>"
+    reading = read(form, "/page?qy=2")
+    assert followed(reading)[:2] == [(Role.RECORD, "/page?qy=2&xm=1"), (Role.RECORD, "/page?qy=2&xm=2")]
+    assert reading.extraction["tables"][-1]["rows"] == [["翠微家园"], ["云杉公馆"]]
+    assert followed(read(form, "/page?qy=2&xm=1")) == []
+
+
+def test_the_area_that_was_asked_for_heads_the_rows(read):
+    body = f"<form>{select('qy', 0, '杉湖区', '枫桥县')}</form>{projects('翠微家园', '云杉公馆')}"
+    assert read(body, "/page?qy=2").extraction["tables"][0]["sections"] == ["区域：枫桥县"] * 2
+    assert read(body).extraction["tables"][0]["sections"] == []
+
+
+def test_the_start_lists_other_years_and_kinds_are_followed(read):
+    tabs = '<a href="/?y=2018">2018年</a> <a href="/?t=2">现售项目</a> <a href="/news?y=2017">2017年</a>'
+    reading = read(f"{tabs}{projects('翠微家园', '云杉公馆')}共1页", "/")
+    assert followed(reading) == [(Role.SECTION, "/?y=2018"), (Role.SECTION, "/?t=2")]
+
+
+def test_buildings_linked_in_a_projects_cell_are_a_nested_set(read):
+    rows = [("翠微家园", '<a href="/b1">1幢</a> <a href="/b2">2幢</a>'), ("云杉公馆", '<a href="/b3">1幢</a>')]
+    reading = read(list_table(("项目名称", "楼栋"), rows))
+    nested = reading.extraction["tables"][1]
+    assert (nested["rows"], nested["parent_rows"]) == ([["1幢"], ["2幢"], ["1幢"]], [0, 0, 1])
+    assert [(link.table, link.row) for link in reading.links] == [(1, 0), (1, 1), (1, 2)]
+
+
+def test_a_radio_button_may_open_its_row(read):
+    radios = [f"<input type=radio value={n} onclick=\"location='/p?id='+this.value\">云杉公馆{n}期" for n in (1, 2)]
+    assert followed(read(projects(*radios))) == [(Role.RECORD, "/p?id=1"), (Role.RECORD, "/p?id=2")]
+
+
+def test_json_in_a_hidden_field_is_read(read):
+    units = json.dumps([{"房号": number, "楼层": 1, "建筑面积": 80} for number in ("101", "102")])
+    assert len(read(f"<input type=hidden id=units value='{units}'>").extraction["tables"][0]["rows"]) == 2

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice, product
+from itertools import islice, pairwise, product
 
 from gleanery.crawl.navigation.clicks import Clicker
 from gleanery.crawl.navigation.page_numbers import PAGE_FIELD
@@ -12,6 +12,7 @@ from gleanery.crawl.navigation.verdicts import CAPTCHA_FIELD
 from gleanery.crawl.reading import Link, Role
 from gleanery.crawl.request import Request
 from gleanery.page.forms import (
+    chosen_value,
     controls_of,
     default_fields,
     form_of,
@@ -67,6 +68,9 @@ def query_links(clicker: Clicker, has_data: bool, settings: FormSettings | None 
     if settings.each:
         return _each_named(clicker, settings)
     selectors = [selector for selector in _selectors(clicker) if selector.name not in settings.fields]
+    if (dependent := _dependent(clicker, selectors, has_data)) and _is_safe(dependent.control):
+        choices = [({dependent.name: value}, text) for value, text in dependent.options]
+        return _submitted(clicker, dependent.control, choices, settings)
     selectors.sort(key=lambda selector: not selector.is_area)
     for selector in selectors:
         sent = clicker.sent.get(selector.name)
@@ -85,6 +89,40 @@ def query_links(clicker: Clicker, has_data: bool, settings: FormSettings | None 
                 return links
     is_sent = bool(clicker.request.form) or (bool(settings.fields) and settings.fields.keys() <= clicker.sent.keys())
     return [] if is_sent or (has_data and not settings.fields) else _unfiltered(clicker, settings)
+
+
+def chosen_area(clicker: Clicker) -> str:
+    """The area to which the page's query form is set, if it is set to one."""
+    if next(clicker.page.root.iter("select"), None) is None:
+        return ""
+    for selector in _selectors(clicker):
+        if selector.is_area and selector.control.tag == "select":
+            is_marked = selector.control.find(".//option[@selected]") is not None
+            value = clicker.sent.get(selector.name, chosen_value(selector.control) if is_marked else None)
+            if text := next((text for option, text in selector.options if option == value), ""):
+                return text
+    return ""
+
+
+def option_labels(clicker: Clicker) -> dict[str, str]:
+    """For the text of each option on the page, the words before its selector."""
+    labelled = ((selector, _label_before(selector.control)) for selector in _selectors(clicker))
+    return {text: label for selector, label in labelled for _, text in selector.options}
+
+
+def _dependent(clicker: Clicker, selectors: list[_Selector], has_data: bool) -> _Selector | None:
+    """The select that the choice before it has just filled, as a district fills the select of projects."""
+    for before, selector in pairwise(selectors):
+        is_filled = before.control.get("onchange") and clicker.sent.get(before.name) in dict(before.options)
+        sent = clicker.sent.get(selector.name)
+        is_open = sent not in dict(selector.options) and selector.everything is None
+        if is_filled and is_open and not (has_data and _is_blank(selector)):
+            return selector
+    return None
+
+
+def _is_blank(selector: _Selector) -> bool:
+    return chosen_value(selector.control) not in dict(selector.options)
 
 
 def _each_named(clicker: Clicker, settings: FormSettings) -> list[Link]:

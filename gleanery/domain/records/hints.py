@@ -10,6 +10,7 @@ from gleanery.domain.records.registry import Record
 from gleanery.domain.records.scope import Scope
 from gleanery.domain.sighting import Fact
 from gleanery.project.domain import Domain
+from gleanery.tables.labels import pairs_in
 from gleanery.text.normal import fold_key
 
 Given: TypeAlias = dict[str, dict[str, Fact]]
@@ -62,6 +63,24 @@ class Hints:
             for ancestor, (text, label) in zip(reversed(unnamed), names[-len(unnamed) :], strict=False):
                 name = self._domain.entities[ancestor].key[0][-1]
                 given[ancestor] |= {name: fact} if (fact := self._fact(ancestor, name, text, label)) else {}
+        return given
+
+    def of_section(self, scope: Scope, entity: str, title: str) -> Given:
+        """What a title such as 2号楼, 第3层 or 区域：东湖 says of the rows below it."""
+        title = title[:MAX_HINT_LENGTH]
+        given = self.mentions(scope, [title], "section")
+        labelled = dict(pairs_in(title))
+        for owner in (entity, *self._domain.ancestors(entity)) if title else ():
+            declared = self._domain.entities[owner]
+            for name, attribute in declared.attributes.items():
+                text = next((labelled.pop(label) for label in list(labelled) if label in attribute.labels), "")
+                # Only what many rows share can head them: a named thing such as a district, or a part of the key.
+                can_head = (attribute.optional_endings and owner == entity) or name in declared.key[0][:-1]
+                if can_head and attribute.looks_like and "：" not in title and re.search(attribute.looks_like, title):
+                    text = title
+                texts = (title, title[:-2]) if name == declared.legend else (text,)  # 已售房源
+                if fact := next(filter(None, (self._fact(owner, name, text, "section") for text in texts)), None):
+                    given[owner].setdefault(name, fact)
         return given
 
     def own_name(self, scope: Scope, entity: str, heading: str) -> dict[str, Fact]:

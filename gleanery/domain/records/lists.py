@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from gleanery.domain.records.drafts import Draft, Plan
 from gleanery.domain.records.hints import Given
@@ -21,6 +22,9 @@ def place_list(lineage: Lineage, scope: Scope, placed: Placed, tables: Sequence[
     elif plan:
         plans = [(each.plan, each.table.name or "") for each in tables if each.plan and not each.is_detail]
         headings = {heading for other, heading in plans if other.labels == plan.labels}
+        title = table.name if len(headings) > 1 else None if scope.origin else next(reversed(scope.words), None)
+        table.sections = table.sections or ([title] * len(table.rows) if title else [])
+        _fill_dittos(lineage, table.rows, plan)
         given, first = _given(lineage, scope, placed, plan, 0, is_one_of_many=len(headings) > 1)
         parent = lineage.domain.entities[plan.entity].parent or ""
         is_listed = any(other.entity == parent for other, _ in plans)
@@ -51,6 +55,18 @@ def settle(lineage: Lineage, placed: Placed, plan: Plan) -> None:
     _place_rows(lineage, scope, placed, plan, range(len(placed.table.rows)), given)
 
 
+def _fill_dittos(lineage: Lineage, rows: Sequence[list[str]], plan: Plan) -> None:
+    """A list may name each parent only in the first of its rows, and leave the cells below blank."""
+    for index in plan.ancestor_columns:
+        column = plan.match.columns[index]
+        if column.attribute != lineage.domain.entities[column.entity or plan.entity].key[0][-1] or not rows[0][index]:
+            continue
+        names = [row[index] for row in rows if row[index]]
+        if 2 * len(names) <= len(rows) and all(one != other for one, other in pairwise(names)):
+            for above, row in pairwise(rows):
+                row[index] = row[index] or above[index]
+
+
 def _place_nested(lineage: Lineage, placed: Placed, outer: Placed) -> None:
     groups = defaultdict(list)
     for index, outer_row in enumerate(placed.table.parent_rows):
@@ -73,6 +89,8 @@ def _given(
     """What holds for all the rows, with the drafts of the first, which show what the columns give."""
     row = placed.table.rows[index]
     first = {**plan.read_ancestors(row), plan.entity: plan.read(row)}
+    if placed.table.sections:
+        with_given(first, lineage.hints.of_section(scope, plan.entity, placed.table.sections[index]))
     return lineage.hints.given(scope, plan.entity, placed.table.name or "", first, is_one_of_many), first
 
 
@@ -90,19 +108,31 @@ def _place_rows(
     drafts = [plan.read(rows[index], words[index]) for index in indexes]
     # What a heading mentions cannot be the whole key of every row below it.
     whole_keys = [key[0] for key in lineage.domain.entities[plan.entity].key if len(key) == 1]
+    titles = placed.table.sections or [""] * len(rows)
+    told = {title: lineage.hints.of_section(scope, plan.entity, title) for title in {titles[at] for at in indexes}}
+    for index, draft in zip(indexes, drafts, strict=True) if placed.table.sections else ():
+        own = told[titles[index]][plan.entity]
+        draft.facts = {name: fact for name, fact in own.items() if name not in whole_keys} | draft.facts
     if shared := {name: fact for name, fact in given.pop(plan.entity, {}).items() if name not in whole_keys}:
         for draft in drafts:
             draft.facts = shared | draft.facts
     # Rows that agree in their ancestors' cells share those ancestors.
-    cells = [tuple(rows[index][column] for column in plan.ancestor_columns) for index in indexes]
+    cells = [(titles[index], *(rows[index][column] for column in plan.ancestor_columns)) for index in indexes]
     examples = dict(zip(cells, indexes, strict=True))
-    above = {each: with_given(plan.read_ancestors(rows[index]), given) for each, index in examples.items()}
+    above = {
+        each: with_given(with_given(plan.read_ancestors(rows[index]), _without(told[each[0]], plan.entity)), given)
+        for each, index in examples.items()
+    }
     scope = replace(scope, trusted=scope.trusted | _trusted(lineage, scope, plan, [*above.values(), *mentioned]))
     parents = {each: lineage.parent(scope, plan.entity, above[each], scope.trusted) for each in above}
     records = lineage.list_rows(plan, drafts, [parents[each] for each in cells], placed.table.kind == "grid")
     for index, record in zip(indexes, records, strict=True):
         placed.scopes[index], placed.records[index] = scope, record
     return scope
+
+
+def _without(given: Given, entity: str) -> Given:
+    return {owner: facts for owner, facts in given.items() if owner != entity}
 
 
 def _trusted(lineage: Lineage, scope: Scope, plan: Plan, shown: Sequence[Mapping[str, Draft]]) -> set[str]:

@@ -5,13 +5,19 @@ from dataclasses import dataclass, field, replace
 
 from gleanery.crawl.navigation.pagers import find_pager
 from gleanery.crawl.navigation.parts import frame_links
-from gleanery.crawl.navigation.queries import query_links
+from gleanery.crawl.navigation.queries import option_labels, query_links
 from gleanery.crawl.reading import Link, Role
 from gleanery.page.links import link_text
 from gleanery.project.domain import Domain
 from gleanery.project.site import Site
 from gleanery.steps.table_reading.record_links import record_links
-from gleanery.steps.table_reading.section_links import area_links, sections_beside_data, tab_links, ways_to_data
+from gleanery.steps.table_reading.section_links import (
+    area_links,
+    other_lists,
+    sections_beside_data,
+    tab_links,
+    ways_to_data,
+)
 from gleanery.steps.table_reading.sight import Sight
 from gleanery.tables.model import WebTable
 
@@ -91,7 +97,7 @@ class LinkChooser:
             return [*own, *tab_links(sight, has_children), *sections]
         queries = queries or list(area_links(sight))
         if sight.data:
-            return [*queries, *sections_beside_data(sight, is_whole_list)]
+            return [*queries, *other_lists(sight), *sections_beside_data(sight, is_whole_list)]
         tabs = tab_links(sight, has_children=True) if sight.identifiers or sight.clicker.request.origin else ()
         return [*queries, *tabs, *ways_to_data(sight)]
 
@@ -99,8 +105,11 @@ class LinkChooser:
         """A link that is a parent record's name becomes that record's row, so that its children know it."""
         made: dict[tuple[str, str], int] = {}
         followed = {link.request.key for link in choice.links}
+        labels = option_labels(sight.clicker) if any(link.role is Role.QUERY for link in links) else {}
         for link in links:
             named = sight.words.record_named(link.text) if link.role is not Role.EXPLORE else None
+            if link.role is Role.QUERY:
+                named = named or sight.words.key_labelled(labels.get(link.text, ""))
             if link.request.key in followed:
                 continue
             followed.add(link.request.key)

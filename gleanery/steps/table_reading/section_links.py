@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
+from urllib.parse import urlsplit
 
 from gleanery.crawl.navigation.queries import EVERYTHING, PLACE
 from gleanery.crawl.reading import Link, Role
@@ -20,6 +21,7 @@ _NEAR = 4  # ancestors of a link that may hold the table it belongs to
 _HANDLERS = ("onclick", "data-href", "data-url")
 _SEARCH = re.compile(r"搜索|查询|search", re.IGNORECASE)
 _FRONT_PAGE = re.compile(r"(?:.*/)?(?:(?:index|default|main|home)\.\w+)?", re.IGNORECASE)
+_YEAR = re.compile(r"(?:19|20)\d\d年度?")
 _TAB = "tab:"
 
 
@@ -101,6 +103,17 @@ def area_links(sight: Sight) -> Iterator[Link]:
     for element, text in places:
         if (request := _request(sight, element, text)) and url_shape(request.url).partition("?")[0] == path:
             yield replace(_section(sight, request, text), role=Role.QUERY)
+
+
+def other_lists(sight: Sight) -> Iterator[Link]:
+    """Tabs by which the start page shows another year or kind of its own records, such as 2019年 or 现售项目."""
+    if not sight.is_start:
+        return
+    path, shown = urlsplit(sight.clicker.page.url).path, {entity for _, entity in sight.known}
+    for element, text in _candidates(sight):
+        is_tab = _YEAR.fullmatch(text) or sight.words.entity_named(text) in shown
+        if is_tab and (request := _request(sight, element, text)) and urlsplit(request.url).path == path:
+            yield _section(sight, request, text)
 
 
 def ways_to_data(sight: Sight) -> list[Link]:

@@ -12,6 +12,7 @@ from gleanery.page.scripts import may_write
 from gleanery.prices.images.ocr import has_ocr
 from gleanery.project.domain import Domain
 from gleanery.steps.table_reading.json_tables import tables_in
+from gleanery.steps.table_reading.linked_sets import with_linked_sets
 from gleanery.steps.table_reading.pictured_names import pictured_name
 from gleanery.steps.table_reading.sight import Sight
 from gleanery.steps.table_reading.words import Words
@@ -73,8 +74,8 @@ class Surveyor:
     def _in_markup(self, clicker: Clicker) -> list[WebTable]:
         tables = self._overrides.tables(clicker.page, self.fast_tables.read)
         if sheets := [text for href in needed_stylesheets(clicker.page, tables) if (text := clicker.file_text(href))]:
-            return self._overrides.tables(clicker.page, lambda page: self.fast_tables.read(page, sheets))
-        return tables
+            tables = self._overrides.tables(clicker.page, lambda page: self.fast_tables.read(page, sheets))
+        return with_linked_sets(tables, self._words)
 
     def _embedded(self, sight: Sight) -> list[WebTable]:
         kept: list[WebTable] = []

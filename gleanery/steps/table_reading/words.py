@@ -31,6 +31,7 @@ PROSE = re.compile(
     r"新闻|动态|资讯|政策|法规|通知|指南|须知|流程|下载|党|廉政|机构|领导|简介|关于|联系|帮助|声明|问答|解读|招聘|信箱|办法|链接"
     r"|news|about|contact|help|polic|privacy|terms|faq|guide|career"
 )
+_PROMPT = re.compile(r"^(?:请?选择|select|choose)")
 _HEADLINE = re.compile(r"标\s*题|headline", re.IGNORECASE)
 _SAMPLED_ROWS = 20
 _OWN_LETTERS = 2  # the commonest characters in a domain's names are its subject; the next ones spell 信息
@@ -47,6 +48,12 @@ class Words:
             for name, attribute in declared.attributes.items()
             if attribute.mention
         ]
+        self._key_labels = {
+            label_key(label): (entity, name)
+            for entity, declared in domain.entities.items()
+            for name in declared.key[0][-1:]
+            for label in declared.attributes[name].labels
+        }
         letters = Counter(letter for entity in domain.entities.values() for name in entity.names for letter in name)
         self._own_letters = set([letter for letter, _ in letters.most_common() if has_han(letter)][:_OWN_LETTERS])
         self.promises_more = lru_cache(maxsize=4096)(self._promises_more)  # menus repeat on every page
@@ -79,6 +86,10 @@ class Words:
     def record_named(self, text: str) -> tuple[str, str] | None:
         """The entity and attribute of which the text is a value, such as 3号楼."""
         return next(((entity, name) for pattern, entity, name in self._mentions if pattern.fullmatch(text)), None)
+
+    def key_labelled(self, label: str) -> tuple[str, str] | None:
+        """The entity and key attribute that a selector's label names, as 选择项目 does."""
+        return self._key_labels.get(_PROMPT.sub("", label_key(label)))
 
 
 def is_short(key: str) -> bool:

@@ -1,0 +1,153 @@
+"""The one walk through a page's tree that makes its outline, and leaves out what is hidden or noise."""
+
+import re
+from itertools import islice
+
+from lxml import etree
+
+from gleanery.page.noise import holds_data, is_noise
+from gleanery.page.parse import Element
+from gleanery.page.styles import hidden_by_rules
+from gleanery.page.visible import BLOCKS, UNSHOWN, is_hidden, shown_text
+from gleanery.tables.outline import NEW_LINE, Node, Outline
+from gleanery.text.normal import collapse
+
+_PANELS = frozenset({"html", "body", "div", "table", "tbody", "ul", "ol", "dl", "section", "form", "article", "main"})
+_CONTROLS = frozenset({"input", "select", "textarea", "button"})
+_SKIPPED = UNSHOWN | _CONTROLS
+_NOISE_TAGS = frozenset({"nav", "footer"})
+_NAMES = frozenset({"class", "id", "role"})
+_CLICKS = frozenset({"href", "onclick", "ondblclick", "data-href", "data-url"})
+_TILE_NUMBER = re.compile(r"\S{0,6}\d{3}\S{0,2}")
+_NO_BORDER = re.compile(r"border(?:-style|-width)?\s*:\s*(?:0(?![.\d])|none)", re.IGNORECASE)
+# Judging a menu reads all of its text, so inside this many that proved to hold data no more are judged.
+_MAX_FALSE_NOISE = 4
+# Enough to reach a legend's second word, past its title and the white space around its swatches.
+_MAX_LEGEND_TEXTS = 12
+
+
+def outline_of(root: Element, status_words: frozenset[str] = frozenset()) -> Outline:
+    """Everything that `root` shows, without noise. `root` itself may be hidden. A bar of status words is a legend."""
+    return _Builder(hidden_by_rules(root), status_words).build(root)
+
+
+class _Builder:
+    def __init__(self, hidden: set[Element], status_words: frozenset[str]) -> None:
+        self.hidden, self.status_words = hidden, status_words
+        self.outline = Outline()
+        self.gap = NEW_LINE
+        self.open_links = 0
+        self.false_noise: list[Node] = []
+
+    def build(self, root: Element) -> Outline:
+        outline = self.outline
+        nodes, texts = outline.nodes, outline.texts
+        paths: dict[tuple[int, str], int] = {}
+        node = Node(root, "", {}, None)
+        walk = etree.iterwalk(root, events=("start", "end"))
+        for event, element in walk:
+            if event == "start":
+                tag, attributes = element.tag, dict(element.items())
+                child = Node(element, tag, attributes, node if nodes else None)
+                child.index, child.start = len(nodes), len(texts)
+                if (attributes or tag in _SKIPPED or tag in _NOISE_TAGS) and self._leaves_out(child, node):
+                    walk.skip_subtree()
+                    continue
+                child.path = paths.setdefault((node.path, tag), len(paths) + 1)
+                node.children.append(child)
+                nodes.append(child)
+                node = child
+                if tag in BLOCKS:
+                    self.gap = NEW_LINE
+                if attributes and not _CLICKS.isdisjoint(attributes):
+                    self._open_clickable(node)
+                text = attributes.get("value") if tag == "input" else element.text
+            else:
+                if element is node.element:
+                    node.end, node.after = len(texts), len(nodes)
+                    if node.tag in BLOCKS:
+                        self.gap = NEW_LINE
+                    elif node.tag == "a" and "href" in node.attributes:
+                        self.open_links -= 1
+                    if node.parent is None:
+                        break
+                    node = node.parent
+                text = element.tail
+            if text and (self.gap != NEW_LINE or not text.isspace()):
+                self._add(text, node)
+        outline.taken = bytearray(len(texts))
+        return outline
+
+    def _open_clickable(self, node: Node) -> None:
+        self.outline.clickables.append(node)
+        self.open_links += node.tag == "a" and "href" in node.attributes
+
+    def _add(self, raw: str, owner: Node) -> None:
+        text = "" if raw.isspace() else collapse(raw)
+        if not text or ("\ue000" <= text <= "\uf8ff" and "icon" in owner.attributes.get("class", "")):
+            self.gap = self.gap or " "
+            return
+        outline = self.outline
+        outline.texts.append(text)
+        outline.gaps.append(self.gap or (" " if raw[0].isspace() else ""))
+        outline.owners.append(owner)
+        outline.is_link.append(self.open_links > 0)
+        self.gap = " " if raw[-1].isspace() else ""
+
+    def _leaves_out(self, node: Node, parent: Node) -> bool:
+        element, attributes = node.element, node.attributes
+        if node.parent is None:
+            return False
+        if (("style" in attributes or "hidden" in attributes) and is_hidden(element)) or element in self.hidden:
+            self.outline.popups.setdefault(parent, element)
+            if node.tag in _PANELS and len(element) and not is_noise(element):
+                self.outline.panels.append((node.start, element))
+            return True
+        if node.tag in _SKIPPED:
+            if _is_tile_button(node):
+                return False
+            if node.tag in _CONTROLS:
+                self._note_control(node, parent)
+            return True
+        if node.tag in ("td", "th") or (_NAMES.isdisjoint(attributes) and node.tag not in _NOISE_TAGS):
+            return False
+        return is_noise(element) and self._confirms_noise(node)
+
+    def _confirms_noise(self, node: Node) -> bool:
+        self.false_noise = [other for other in self.false_noise if not other.after]  # those that are still open
+        if len(self.false_noise) == _MAX_FALSE_NOISE:
+            return False
+        words = (str(text).strip() for text in islice(node.element.itertext(), _MAX_LEGEND_TEXTS))
+        if len(self.status_words.intersection(words)) > 1 or holds_data(node.element):
+            self.false_noise.append(node)
+            return False
+        self.gap = NEW_LINE if node.tag in BLOCKS else self.gap
+        return True
+
+    def _note_control(self, node: Node, parent: Node) -> None:
+        attributes = node.attributes
+        kind = attributes.get("type", "text").lower() if node.tag == "input" else node.tag
+        node.index -= 1  # it is not among the nodes, and counts as part of the one before
+        if kind in ("button", "submit", "image", "reset"):
+            self.outline.clickables.append(node)
+            if node.tag == "button" and parent.tag in ("td", "th") and parent.start == node.start:
+                self._add(shown_text(node.element), parent)  # all that its cell shows
+        elif kind in ("text", "textarea") and _is_for_show(attributes):
+            self._add(f" {attributes.get('value') or node.element.text or ''} ", parent)  # a record shown in its form
+        elif kind != "hidden":
+            self.outline.controls.append(node)
+            if kind == "radio" and "onclick" in attributes:
+                self.outline.clickables.append(node)
+
+
+def _is_tile_button(node: Node) -> bool:
+    """A button that shows a number such as 1203 is a thing, not a command."""
+    if node.tag == "button":
+        return _TILE_NUMBER.fullmatch(shown_text(node.element).partition(" ")[0]) is not None
+    is_button = node.tag == "input" and node.attributes.get("type") == "button"
+    return is_button and _TILE_NUMBER.fullmatch(node.attributes.get("value", "")) is not None
+
+
+def _is_for_show(attributes: dict[str, str]) -> bool:
+    is_bare = bool(attributes.get("value")) and _NO_BORDER.search(attributes.get("style", "")) is not None
+    return is_bare or "readonly" in attributes or "disabled" in attributes
