@@ -8,7 +8,7 @@ from ruamel.yaml import YAML
 
 from gleanery.errors import InputError
 from gleanery.prices.matching.vocabulary import Category
-from gleanery.project.editing import NO_FILE, save_edit
+from gleanery.project.editing import save_edit, text_version
 from gleanery.project.names import check_name
 from gleanery.project.yaml_file import parse_yaml, yaml_paths
 
@@ -30,7 +30,7 @@ def add_category(root: Path, name: str, words: Mapping[str, object]) -> Path:
     for key, given in words.items():
         if given:
             yaml.dump({key: given}, text)
-    save_category_text(path, text.getvalue(), NO_FILE)
+    save_category_text(path, text.getvalue(), text_version(""))
     return path
 
 

@@ -6,31 +6,31 @@ from pathlib import Path
 
 from gleanery.errors import InputError
 from gleanery.files import replacing
-
-NO_FILE = ""
+from gleanery.project.yaml_file import read_typed_text
 
 _saving = threading.Lock()  # text editors take no lock, so between processes the version is the only guard
 
 
 class ChangedMeanwhile(InputError):
-    """The file is no longer the one that the edit began with."""
+    """The text is no longer the one that the edit began with."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path, "was changed by someone else meanwhile. Look at it again, and redo the edit.")
 
 
-def file_version(path: Path) -> str:
-    """Take it before reading the text, so that a change in between is a conflict and not a loss."""
-    try:
-        return sha256(path.read_bytes()).hexdigest()[:16]
-    except FileNotFoundError:
-        return NO_FILE
-    except OSError as error:
-        raise InputError(path, f"cannot be read: {error.strerror}") from None
+def current_text(path: Path) -> str:
+    return read_typed_text(path) if path.exists() else ""
+
+
+def text_version(text: str) -> str:
+    return sha256(text.encode()).hexdigest()[:16]
 
 
 def save_edit(path: Path, text: str, version: str) -> None:
-    """Replace the file if it still has `version`. A link stays a link, and permissions are kept."""
+    """Replace the file if its text still has `version`. A link stays a link, and permissions are kept."""
     with _saving:
-        if file_version(path) != version:
-            raise ChangedMeanwhile(path, "was changed by someone else meanwhile. Look at it again, and redo the edit.")
+        if text_version(current_text(path)) != version:
+            raise ChangedMeanwhile(path)
         try:
             with replacing(path.resolve()) as scratch:
                 scratch.write_text(text, encoding="utf-8")

@@ -13,7 +13,7 @@ from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from gleanery.errors import InputError
 from gleanery.project.decisions import load_decisions
 from gleanery.project.domain_files import domain_names, load_domain
-from gleanery.project.editing import file_version, save_edit
+from gleanery.project.editing import current_text, save_edit, text_version
 from gleanery.project.folder import check_labels, parse_site, site_paths
 from gleanery.project.names import MAX_NAME_LENGTH, check_name
 from gleanery.project.site import ALL_CITIES, Site, check_url
@@ -78,7 +78,7 @@ def set_settings(root: Path, name: str, settings: Mapping[str, object]) -> Path:
 def edit_site(root: Path, name: str, edit: Edit) -> Path:
     """Let `edit` change the file's content in place, check the result, and save it."""
     path = site_path(root, name)
-    version = file_version(path)
+    version = text_version(current_text(path))
     save_edit(path, _edited(root, name, edit)[0], version)
     return path
 

@@ -15,10 +15,13 @@ from ruamel.yaml import YAML
 
 from gleanery.errors import InputError
 from gleanery.files import read_stored, replacing, write_stored
+from gleanery.project.editing import ChangedMeanwhile, text_version
 from gleanery.project.folder import Project
 from gleanery.project.watch_conditions import bind
 from gleanery.project.watches import Watch, Watches
 from gleanery.project.yaml_file import SettingError, YamlFile, parse_yaml, read_typed_text, suggest
+
+_NOT_EDITABLE = "can be edited only with each watch on lines of its own, and not in braces."
 
 
 @dataclass(frozen=True)
@@ -77,11 +80,36 @@ def remove_watch(project: Project, name: str) -> None:
     def removed(file: YamlFile, old: Watches, lines: list[str]) -> set[str]:
         if name not in old.watches:
             raise file.error(["watches"], f"there is no watch `{name}`.")
-        start = file.lines.get(("watches", name), 1) - 1
-        del lines[start : _block_end(lines, start)]
+        del lines[_span(file, lines, name)]
         return old.watches.keys() - {name}
 
     _edit(project, removed)
+
+
+def watch_text(project: Project, name: str) -> str:
+    """A watch's own lines, comments included, or nothing if there is no such watch. They hold no channel's address."""
+    path = watches_path(project.root)
+    file, watches = _parsed(path, text := _text(path))
+    if name not in watches.watches:
+        return ""
+    _check_editable(file, watches)
+    return _own_text(file, _lines(text), name)
+
+
+def save_watch_text(project: Project, name: str, text: str, version: str) -> None:
+    """Put `text`, which may rename the watch, in place of the lines that have `version`."""
+
+    def replaced(file: YamlFile, old: Watches, lines: list[str]) -> set[str]:
+        if name not in old.watches or text_version(_own_text(file, lines, name)) != version:
+            raise ChangedMeanwhile(file.path)
+        typed = parse_yaml(Path(name), text).content
+        if not isinstance(typed, dict) or len(typed) != 1:
+            raise InputError(name, "Write one watch: its name and a colon, with its settings indented below.")
+        span = _span(file, lines, name)
+        lines[span] = _lines(indent(text, " " * _margin(lines[span.start])))
+        return old.watches.keys() - {name} | typed.keys()
+
+    _edit(project, replaced)
 
 
 def _edit(project: Project, change: Callable[[YamlFile, Watches, list[str]], set[str]]) -> None:
@@ -90,20 +118,37 @@ def _edit(project: Project, change: Callable[[YamlFile, Watches, list[str]], set
     project.data.mkdir(exist_ok=True)
     with FileLock(project.data / "watches.lock"):
         file, old = _parsed(path, text := _text(path))
-        lines = [f"{line}\n" for line in text.removesuffix("\n").split("\n")] if text else []
-        cannot = file.error(["watches"], "can be edited only with each watch on lines of its own, and not in braces.")
-        if old.watches and file.lines[("watches",)] in (file.lines.get(("watches", name)) for name in old.watches):
-            raise cannot
-        names = change(file, old, lines)
+        _check_editable(file, old)
+        names = change(file, old, lines := _lines(text))
         new_file, new = _parsed(path, text := "".join(lines))
         if new.watches.keys() != names or new.channels != old.channels:
-            raise cannot
-        for name in names - old.watches.keys():
-            _check_watch(project, new_file, name, new.watches[name])
+            raise file.error(["watches"], _NOT_EDITABLE)
+        for name, watch in new.watches.items():
+            if watch != old.watches.get(name):
+                _check_watch(project, new_file, name, watch)
         with replacing(path.resolve()) as scratch:
             scratch.write_text(text, encoding="utf-8")
             if path.exists():
                 scratch.chmod(path.stat().st_mode)
+
+
+def _check_editable(file: YamlFile, watches: Watches) -> None:
+    if any(file.lines[("watches",)] == file.lines.get(("watches", name)) for name in watches.watches):
+        raise file.error(["watches"], _NOT_EDITABLE)
+
+
+def _lines(text: str) -> list[str]:
+    return [f"{line}\n" for line in text.removesuffix("\n").split("\n")] if text else []
+
+
+def _span(file: YamlFile, lines: list[str], name: str) -> slice:
+    start = file.lines.get(("watches", name), 1) - 1
+    return slice(start, _block_end(lines, start))
+
+
+def _own_text(file: YamlFile, lines: list[str], name: str) -> str:
+    own = lines[_span(file, lines, name)]
+    return "".join(line[min(_margin(line), _margin(own[0])) :] for line in own)
 
 
 def _text(path: Path) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from gleanery.crawl.reading import PageKind, Snapshot
+from gleanery.crawl.reading import Role, Snapshot
 from gleanery.crawl.rereading import read_safely
 from gleanery.crawl.store import Store
 from gleanery.domain.columns.matcher import TableMatcher
@@ -27,11 +27,11 @@ def teachable_fields(domain: Domain) -> dict[str, list[str]]:
 
 
 def saved_pages(store: Store, part_of_url: str, limit: int) -> list[tuple[str, str]]:
-    """Keys and addresses. Pages of one record come first, then those on which nothing was found."""
+    """Keys and addresses. Records' own pages come first, from each depth of the site in turn."""
     query = """
-        select key, url from pages join readings using (key) where is_live and instr(url, ?)
-        order by kind <> ?, kind <> ?, length(url), url limit ?"""
-    return store.connection.execute(query, (part_of_url, PageKind.DETAIL, PageKind.OTHER, limit)).fetchall()
+        select key, url from pages join readings using (key) join frontier using (key) where is_live and instr(url, ?)
+        order by role <> ?, row_number() over (partition by role, depth order by length(url), url), depth limit ?"""
+    return store.connection.execute(query, (part_of_url, Role.RECORD, limit)).fetchall()
 
 
 def fields_read(project: Project, partition: Partition, store: Store, snapshot: Snapshot) -> dict[tuple[str, str], str]:

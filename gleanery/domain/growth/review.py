@@ -61,7 +61,7 @@ def undo(project: Project, short_id: str) -> Decision:
 def _pause_if_blocked(project: Project, decision: Decision, is_paused: bool) -> None:
     partition = project.partitions.get(decision.subject.get("partition", ""))
     if partition and decision.kind == "block" and decision.verdict == "accept":
-        set_settings(project.root, partition.site.name, {"paused": is_paused or None})
+        set_settings(project.root, partition.site.name, {"paused": is_paused})
 
 
 def _still_applies(project: Project, proposal: Proposal) -> bool:

@@ -24,7 +24,8 @@ def submit(view: View) -> Response:
         name = view.form.text("name") or site_name_for(root, url, domain)
         if view.form.text("action") != "add":
             return _page(view, preview=preview_site(root, url, domain, city, name))
-        add_start_url(root, name, url, domain, city, view.form.texts("hosts"))
+        hosts = view.form.texts("hosts") if view.form.text("previewed", MAX_URL_LETTERS) == url else []
+        add_start_url(root, name, url, domain, city, hosts)
     except InputError as error:
         return _page(view, 400, error=reason(view, error))
     except GleaneryError as error:

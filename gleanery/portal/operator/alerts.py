@@ -5,6 +5,7 @@ from starlette.responses import Response
 from gleanery.alerts.delivery.sending import send_test
 from gleanery.alerts.outbox import past_alerts
 from gleanery.portal.operator import watches as watch_pages
+from gleanery.portal.operator.forms import required_choice
 from gleanery.portal.paging import Paging
 from gleanery.portal.view import View
 from gleanery.project.watch_files import live_watches
@@ -21,8 +22,7 @@ def past(view: View) -> Response:
 
 def try_channel(view: View) -> Response:
     watches = live_watches(view.project).watches
-    view.form.text("channel", is_required=True)
-    name = view.form.choice("channel", watches.channels)
+    name = required_choice(view, "channel", watches.channels)
     if error := send_test(watches, name):
         return watch_pages.overview(view, 502, view.t("watches.test_failed", name=name, error=error))
     return view.redirect("/operator/watches", view.t("watches.test_sent", name=name))

@@ -6,13 +6,15 @@ from functools import partial
 from starlette.responses import FileResponse, Response
 
 from gleanery.errors import InputError
-from gleanery.portal.access import MAX_BODY_BYTES
-from gleanery.portal.operator.forms import MAX_LIST_LETTERS, edit_file, listed, reason
+from gleanery.portal.access import MAX_BODY_MB
+from gleanery.portal.operator.editor import edit_text
+from gleanery.portal.operator.forms import MAX_LIST_LETTERS, listed, reason
 from gleanery.portal.view import View
 from gleanery.portal.wording import Refusal
 from gleanery.prices.catalog import SUFFIXES, catalog_paths
 from gleanery.prices.catalog_files import catalog_summary, previous_catalog, replace_catalog
 from gleanery.prices.category_files import add_category, category_paths, save_category_text
+from gleanery.project.editing import current_text
 
 _HOME = "/operator/catalog"
 _CATEGORY_FIELDS = ("name", "names", "brands", "variants", "accessories")
@@ -30,7 +32,7 @@ def overview(view: View, status: int = 200, error: str = "") -> Response:
         mistake=summary.mistake and reason(view, summary.mistake),
         previous=previous_catalog(view.project),
         suffixes=SUFFIXES,
-        max_mb=MAX_BODY_BYTES // 1_000_000,
+        max_mb=MAX_BODY_MB,
         categories=list(category_paths(root)),
         typed={name: view.form.text(name, MAX_LIST_LETTERS) for name in _CATEGORY_FIELDS},
         error=error,
@@ -73,7 +75,7 @@ def new_category(view: View) -> Response:
 def edit_category(view: View) -> Response:
     if (path := category_paths(view.project.root).get(view.part("name"))) is None:
         raise Refusal(404, "catalog.no_category", name=view.part("name"))
-    return edit_file(view, path, "category", partial(save_category_text, path), _HOME)
+    return edit_text(view, "catalog", path.name, partial(current_text, path), partial(save_category_text, path))
 
 
 def _replace(view: View, file_name: str, content: bytes) -> Response:

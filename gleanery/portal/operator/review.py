@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import get_args
+from typing import cast, get_args
 
 from starlette.responses import Response
 
@@ -11,7 +11,7 @@ from gleanery.domain.growth.review import decide, open_proposals, undo
 from gleanery.errors import InputError
 from gleanery.portal.database import NoData, marks
 from gleanery.portal.formats import path
-from gleanery.portal.operator.forms import reason
+from gleanery.portal.operator.forms import check_products, reason, required_choice
 from gleanery.portal.paging import Paging
 from gleanery.portal.view import View
 from gleanery.project.decisions import Decision, DecisionKind, Verdict
@@ -57,11 +57,12 @@ def settle(view: View) -> Response:
     proposals = {proposal.id: proposal for proposal in _queued(view) if kind in ("", proposal.kind)}
     if proposal_id not in proposals:
         return queue(view, 409, view.t("review.gone"))
-    verdict: Verdict = "accept" if view.form.choice("verdict", get_args(Verdict)) == "accept" else "reject"
+    verdict = cast(Verdict, required_choice(view, "verdict", get_args(Verdict)))
     choice = proposals[proposal_id].choice
     typed = {name: view.form.text(_CHANGE + name) for name in choice if _CHANGE + name in view.form.given}
     changes = {name: text for name, text in typed.items() if text != choice[name] and verdict == "accept"}
     try:
+        check_products(view, [changes.get("product", "")])
         decide(view.project, proposal_id, verdict, changes)
     except InputError as error:
         return queue(view, 400, reason(view, error), typed)

@@ -31,6 +31,8 @@ ROUTES: list[Route] = [
     get("/operator/watches", watches.overview),
     get("/operator/watches/new", watches.form),
     post("/operator/watches/new", watches.submit),
+    get("/operator/watches/edit/{name}", watches.edit),
+    post("/operator/watches/edit/{name}", watches.edit),
     post("/operator/watches/remove", watches.remove),
     get("/operator/watches/alerts", alerts.past),
     post("/operator/watches/test", alerts.try_channel),

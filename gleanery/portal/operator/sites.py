@@ -1,7 +1,7 @@
 """How each site is doing, and pausing, recrawling or editing it."""
 
 from collections.abc import Callable
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import partial
 
 from starlette.responses import Response
@@ -10,9 +10,11 @@ from gleanery.crawl.storage.listing import fetch_log
 from gleanery.crawl.store import open_store
 from gleanery.domain.accuracy.stored import load_accuracy
 from gleanery.portal.formats import path
-from gleanery.portal.operator.forms import MAX_URL_LETTERS, edit_file, partition_of
+from gleanery.portal.operator.editor import edit_text
+from gleanery.portal.operator.forms import MAX_URL_LETTERS, partition_of, required_choice
 from gleanery.portal.paging import paging_of
 from gleanery.portal.view import View
+from gleanery.project.editing import current_text
 from gleanery.project.examples import site_examples
 from gleanery.project.site_files import save_site_text, set_settings, site_path
 from gleanery.state.backlog import Backlog, Work
@@ -59,7 +61,7 @@ def site(view: View) -> Response:
         "operator/site.html",
         200,
         health=health,
-        is_poll_due=health.next_poll_at and health.next_poll_at < datetime.now(UTC),
+        is_poll_near=health.next_poll_at and health.next_poll_at < datetime.now(UTC) + timedelta(minutes=1),
         url=url,
         partition=partition,
         domain=project.domain_of(partition),
@@ -71,16 +73,17 @@ def site(view: View) -> Response:
 
 
 def act(view: View) -> Response:
-    partition, action = partition_of(view), view.form.choice("action", ("pause", "resume", "recrawl"), "recrawl")
+    partition, action = partition_of(view), required_choice(view, "action", ("pause", "resume", "recrawl"))
     if action == "recrawl":
         with open_state(view.project.data) as state:
             Backlog(state).want(partition.key, Work.CRAWL)
     else:
-        set_settings(view.project.root, partition.site.name, {"paused": action == "pause" or None})
+        set_settings(view.project.root, partition.site.name, {"paused": action == "pause"})
     notice = view.t(f"sites.did_{action}", site=partition.site.name)
     return view.redirect(path("operator", "sites", partition.city, partition.site.name), notice)
 
 
 def edit(view: View) -> Response:
     root, name = view.project.root, partition_of(view).site.name
-    return edit_file(view, site_path(root, name), "site", partial(save_site_text, root, name), "/operator/sites")
+    file = site_path(root, name)
+    return edit_text(view, "sites", file.name, partial(current_text, file), partial(save_site_text, root, name))

@@ -1,24 +1,19 @@
 """Correcting a field on a saved page, which teaches the site's template."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from starlette.responses import Response
 
-from gleanery.crawl.reading import Snapshot
-from gleanery.crawl.store import FILE_NAME, Store, open_store
 from gleanery.errors import InputError
 from gleanery.portal.formats import path
 from gleanery.portal.operator.forms import MAX_FILE_LETTERS, partition_of, reason
+from gleanery.portal.pages.saved import open_saved
 from gleanery.portal.view import View
-from gleanery.portal.wording import Refusal
 from gleanery.project.examples import forget, site_examples
 from gleanery.steps.teaching import correct_field, fields_read, teachable_fields
 
 
 def form(view: View, status: int = 200, error: str = "") -> Response:
     project, partition = view.project, partition_of(view)
-    with _saved(view) as (store, snapshot):
+    with open_saved(view) as (store, snapshot):
         found = fields_read(project, partition, store, snapshot)
     domain = project.domain_of(partition)
     return view.render(
@@ -41,7 +36,7 @@ def submit(view: View) -> Response:
     if not (values := [line.strip() for line in typed.splitlines() if line.strip()]):
         return form(view, 400, view.t("teach.no_value"))
     try:
-        with _saved(view) as (_, snapshot):
+        with open_saved(view) as (_, snapshot):
             correct_field(view.project, partition_of(view), snapshot, field, values)
     except InputError as error:
         return form(view, 400, reason(view, error))
@@ -55,14 +50,3 @@ def forget_lesson(view: View) -> Response:
     key = view.form.text("key")
     address = path("operator", "teach", *place, key) if key else path("operator", "sites", *place)
     return view.redirect(address, view.t("teach.forgotten"))
-
-
-@contextmanager
-def _saved(view: View) -> Iterator[tuple[Store, Snapshot]]:
-    partition = partition_of(view)
-    if not (partition.folder / FILE_NAME).exists():
-        raise Refusal(404, "errors.no_snapshot")
-    with open_store(partition) as store:
-        if (snapshot := store.snapshot(view.part("key"))) is None:
-            raise Refusal(404, "errors.no_snapshot")
-        yield store, snapshot

@@ -1,8 +1,9 @@
-"""Listing, adding and removing watches."""
+"""Listing, adding, editing and removing watches."""
 
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 from typing import Any, get_args
 
 from starlette.responses import Response
@@ -12,15 +13,18 @@ from gleanery.errors import InputError
 from gleanery.portal.data.news import topics
 from gleanery.portal.database import NoData
 from gleanery.portal.fields import Fields
-from gleanery.portal.operator.forms import MAX_LIST_LETTERS, listed, reason
+from gleanery.portal.operator.editor import edit_text
+from gleanery.portal.operator.forms import MAX_LIST_LETTERS, check_products, listed, reason
 from gleanery.portal.view import View
+from gleanery.portal.wording import Refusal
 from gleanery.project.domain import NUMBER_TYPES, Attribute, Domain
 from gleanery.project.names import MAX_NAME_LENGTH
-from gleanery.project.watch_files import add_watch, live_watches, remove_watch
+from gleanery.project.watch_files import add_watch, live_watches, remove_watch, save_watch_text, watch_text
 from gleanery.project.watches import Event
 
 _HOME = "/operator/watches"
 _READERS = {"news": "articles", "price": "offers", "record": "tables"}
+_TITLES = {"product": ("products.product", "title"), "story": ("news.story", "headline")}
 
 
 def overview(view: View, status: int = 200, error: str = "") -> Response:
@@ -49,7 +53,7 @@ def form(view: View, status: int = 200, error: str = "") -> Response:
         status,
         given=given,
         is_fresh=not error,
-        name=given.text("name") or _suggested_name(given),
+        name=given.text("name") or _suggested_name(view, given),
         kind=kind,
         kinds=kinds,
         entity=entity,
@@ -75,10 +79,18 @@ def submit(view: View) -> Response:
     scope = {"cities": given.texts("city"), "sites": given.texts("site")}
     delivery = {"digest": bool(given.text("digest")), "notify": given.texts("notify")}
     try:
+        check_products(view, given.texts("product"))
         add_watch(view.project, name, {kind: wanted} | _filled(scope | delivery))
     except InputError as error:
         return form(view, 400, error.cause)
     return view.redirect(_HOME, view.t("watches.added", name=name))
+
+
+def edit(view: View) -> Response:
+    project, name = view.project, view.part("name")
+    if view.request.method != "POST" and not watch_text(project, name):
+        raise Refusal(404, "watches.unknown", name=name)
+    return edit_text(view, "watches", name, partial(watch_text, project, name), partial(save_watch_text, project, name))
 
 
 def remove(view: View) -> Response:
@@ -135,6 +147,11 @@ def _topics(view: View) -> list[str]:
     return []
 
 
-def _suggested_name(given: Fields) -> str:
+def _suggested_name(view: View, given: Fields) -> str:
     subject = next(filter(None, map(given.text, ("keywords", "topic", "product", "story"))), "")
+    for field, (table, title) in _TITLES.items():
+        with suppress(NoData):
+            if given.text(field) and view.warehouse.has(table):
+                row = view.warehouse.row(f"select {title} from {table} where id::varchar = ?", given.text(field))
+                subject = (row and row[title]) or subject
     return " ".join(re.findall(r"\w+(?:-\w+)*", subject))[:MAX_NAME_LENGTH].strip(" -")

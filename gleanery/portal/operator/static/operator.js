@@ -4,15 +4,15 @@
 let isSending = false;
 
 document.addEventListener("submit", (event) => {
-  const { confirm: question, waiting } = event.target.dataset;
+  const question = event.target.dataset.confirm;
   if (isSending || (question && !confirm(question))) return event.preventDefault();
   if (event.target.method !== "post") return;
   isSending = true;
   setTimeout(() => (isSending = false), 3000); // the person may have stopped the request
-  if (waiting) {
-    const button = event.target.querySelector("button");
+  const button = event.submitter;
+  if (button?.dataset.waiting) {
     const text = button.textContent;
-    button.textContent = waiting;
+    button.textContent = button.dataset.waiting;
     addEventListener("pageshow", () => (button.textContent = text), { once: true });
   }
 });

@@ -1,0 +1,78 @@
+import re
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from dataclasses import dataclass
+from html import unescape
+from pathlib import Path
+
+import httpx
+import pytest
+
+from gleanery.demo.server import serving
+from gleanery.files import write_text
+from gleanery.project.folder import load_project
+from gleanery.steps import preview
+from gleanery.steps.snapshots import crawl_partition
+
+BUREAU = "# Ask before crawling faster.\ndomain: real_estate\ncities:\n  yunlan: [{url}]  # the list of projects\n"
+
+
+@dataclass(frozen=True)
+class Desk:
+    """A project, and a client of its portal that sends forms as the pages do."""
+
+    root: Path
+    client: httpx.Client
+    csrf: str
+
+    @property
+    def project(self):
+        return load_project(self.root)
+
+    def get(self, address):
+        return self.client.get(address)
+
+    def post(self, address, fields=(), files=None):
+        return self.client.post(address, data={"csrf": self.csrf, **dict(fields)}, files=files, follow_redirects=True)
+
+    def crawl(self, key):
+        """In a thread, since a browser keeps this one's event loop busy."""
+        with ThreadPoolExecutor(1) as pool:
+            return pool.submit(crawl_partition, self.project, self.project.partition(key)).result()
+
+    def write(self, name, text):
+        write_text(self.root / name, text)
+
+    def read(self, name):
+        return (self.root / name).read_text("utf-8")
+
+
+def field(response, name):
+    return unescape(re.search(f'name="{name}" value="(.*?)"', response.text)[1])
+
+
+def alert(response):
+    return unescape(re.sub("</?code>", "`", re.search(r'role="alert">(.*?)</p>', response.text, re.DOTALL)[1]))
+
+
+@pytest.fixture
+def desk_of(serve_portal):
+    def desk_of(root):
+        client = serve_portal(root)
+        return Desk(root, client, field(client.get("/operator/sites/add"), "csrf"))
+
+    return desk_of
+
+
+@pytest.fixture
+def desk(desk_of, tmp_path):
+    """Its one site is never crawled."""
+    write_text(tmp_path / "sites/bureau.yaml", BUREAU.format(url="https://bureau.invalid/"))
+    return desk_of(tmp_path)
+
+
+@pytest.fixture
+def serve(monkeypatch):
+    monkeypatch.setattr(preview, "DELAY_S", 0)
+    with ExitStack() as stack:
+        yield lambda app: stack.enter_context(serving(app))

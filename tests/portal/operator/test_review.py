@@ -1,0 +1,112 @@
+import re
+
+from gleanery.demo.server import Answer
+from gleanery.domain.growth.review import open_proposals
+from gleanery.project.proposals import Proposal, save_proposals
+from tests.portal.operator.conftest import BUREAU, alert
+
+REVIEW = "/operator/review"
+UNIT = {"domain": "real_estate", "entity": "unit"}
+LABEL = Proposal("label", UNIT | {"label": "户内大小"}, "", {"attribute": "inner_area"}, 0.9, is_applied=True)
+ATTRIBUTE = Proposal(
+    "attribute",
+    UNIT | {"label": "露台大小"},
+    "",
+    {"attribute": "", "type": "area", "unit": "m2"},
+    0.5,
+    samples=["<b>6㎡</b>"],
+    url="javascript:alert(1)",
+)
+ENTITY = Proposal(
+    "entity",
+    {"domain": "real_estate", "labels": "学校 距离"},
+    "",
+    {
+        "name": "",
+        "table": "学校",
+        "parent": "project",
+        "key": "学校",
+        "column:学校": ":text",
+        "column:距离": ":integer",
+    },
+    0.4,
+)
+OTHERS = [
+    Proposal("merge", {"entity": "project", "a": "1", "b": "2"}, "", samples=["“A”: https://a.invalid/"] * 2),
+    Proposal("match", {"offer": "o", "product": "P1"}, "", {"product": "P1"}, samples=["offer: x", "product P1: y"]),
+    Proposal("drop", {"partition": "yunlan/bureau", "replaces": "v"}, "", {"unit": "3"}),
+]
+
+
+def propose(desk, *proposals):
+    save_proposals(desk.project, "test", proposals)
+
+
+def test_every_kind_can_be_decided_and_undone(desk):
+    propose(desk, *(proposals := [LABEL, ATTRIBUTE, ENTITY, *OTHERS]))
+    queue = desk.get(f"{REVIEW}?lang=zh").text
+    assert re.findall(r'name="id" value="(\w+)-', queue)[:3] == ["drop", "attribute", "entity"]
+    assert "&lt;b&gt;6㎡" in queue and 'href="javascript' not in queue
+    for proposal in proposals:
+        assert desk.post(REVIEW, {"id": proposal.id, "verdict": "accept"}).status_code == 200
+    assert desk.get(f"{REVIEW}/decided").text.count("已接受") == len(desk.project.decisions) == 6
+    for proposal in proposals:
+        desk.post(f"{REVIEW}/undo", {"id": proposal.id})
+    assert len(open_proposals(desk.project)) == 6
+
+
+def test_an_entity_is_accepted_with_changes(desk):
+    propose(desk, ENTITY)
+    changes = {"set.name": "school", "set.column:学校": "title", "set.column:距离": "distance:decimal"}
+    desk.post(REVIEW, {"id": ENTITY.id, "verdict": "accept", **changes})
+    school = desk.project.domains["real_estate"].entities["school"]
+    assert {name: one.type for name, one in school.attributes.items()} == {"title": "text", "distance": "decimal"}
+
+
+def test_a_bad_name_is_refused_and_stays_in_the_form(desk):
+    propose(desk, ATTRIBUTE)
+    refused = desk.post(REVIEW, {"id": ATTRIBUTE.id, "verdict": "accept", "set.attribute": "Big Terrace"})
+    assert "big_terrace" in alert(refused) and 'value="Big Terrace"' in refused.text
+    assert not desk.project.decisions
+
+
+def test_a_match_is_changed_only_to_a_product_of_the_catalogue(desk):
+    desk.write("catalog.csv", "id,title\nP1,Kettle\nP2,Fan\n")
+    propose(desk, match := OTHERS[1])
+    assert "P9" in alert(desk.post(REVIEW, {"id": match.id, "verdict": "accept", "set.product": "P2; P9"}))
+    desk.post(REVIEW, {"id": match.id, "verdict": "accept", "set.product": "P2"})
+    assert [decision.choice for decision in desk.project.decisions] == [{"product": "P2"}]
+
+
+def test_a_form_without_a_verdict_decides_nothing(desk):
+    propose(desk, LABEL)
+    assert desk.post(REVIEW, {"id": LABEL.id}).status_code == 400
+    assert not desk.project.decisions
+
+
+def test_a_stale_page_neither_decides_nor_undoes_twice(desk):
+    propose(desk, LABEL)
+    desk.post(REVIEW, {"id": LABEL.id, "verdict": "accept"})
+    assert desk.post(REVIEW, {"id": LABEL.id, "verdict": "reject"}).status_code == 409
+    assert [decision.verdict for decision in desk.project.decisions] == ["accept"]
+    for _ in range(2):
+        desk.post(f"{REVIEW}/undo", {"id": LABEL.id})
+    assert not desk.project.decisions
+
+
+def test_one_block_is_one_question_and_accepting_it_pauses_the_site(desk, serve):
+    url = serve(lambda asked: Answer("User-agent: *\nDisallow: /", content_type="text/plain"))
+    desk.write("sites/bureau.yaml", BUREAU.format(url=f'"{url}/"') + "crawl: {delay_s: 0}\n")
+
+    def questions_after_a_crawl():
+        desk.crawl("yunlan/bureau")
+        return open_proposals(desk.project)
+
+    [block] = questions_after_a_crawl()
+    assert "robots.txt" in desk.get(REVIEW).text
+    desk.post(REVIEW, {"id": block.id, "verdict": "accept"})
+    assert desk.project.sites["bureau"].paused
+    desk.post(f"{REVIEW}/undo", {"id": block.id})
+    assert not desk.project.sites["bureau"].paused
+    desk.post(REVIEW, {"id": block.id, "verdict": "reject"})
+    assert not questions_after_a_crawl() and not desk.project.sites["bureau"].paused
