@@ -1,7 +1,6 @@
 """Files that a crash never leaves half written."""
 
 import os
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,7 +15,7 @@ from gleanery.errors import refuse_newer_format
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that takes the place of `path` when the block ends well."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{path.name}.{os.getpid()}.{threading.get_ident()}.tmp")
+    scratch = path.with_name(f".{path.name}.{os.urandom(6).hex()}.tmp")
     try:
         yield scratch
         scratch.replace(path)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
 import dagster as dg
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 
 BATCH_JOB = "refresh"
 BATCH_OP = "refresh_sites"
+# A poll is mostly done by this age. A second run beside it would pay for its own start and slow them both.
+YOUNG = timedelta(seconds=15)
 
 
 def run_config(batch: Batch, console_level: str = "WARNING") -> dict[str, Any]:
@@ -32,7 +35,7 @@ class Activity:
     busy: frozenset[str]
     """The partitions that a run has still to finish."""
     waiting_lanes: frozenset[str]
-    """Lanes with a run that has not started. More work for them waits, and makes a bigger batch."""
+    """Lanes with a run that is starting or young. More work for them waits, and makes a bigger batch."""
     will_publish: bool
     cluster: "Capacity | None"
 
@@ -50,11 +53,13 @@ class Activity:
 
 def activity(instance: dg.DagsterInstance, project: Project) -> Activity:
     runs = unfinished_runs(instance)
+    young = instance.get_run_ids(dg.RunsFilter(created_after=datetime.now(UTC) - YOUNG)) if runs else []
+    waiting = [run for run in runs if run.status is not dg.DagsterRunStatus.STARTED or run.run_id in young]
     with open_state(project.data) as state:
         entries = Backlog(state).entries()
     return Activity(
         frozenset(key for run in runs for key in _keys(run) if entries.get(key, Entry()).finished_by != run.run_id),
-        frozenset(run.tags.get(LANE_TAG, "") for run in runs if run.status is not dg.DagsterRunStatus.STARTED),
+        frozenset(run.tags.get(LANE_TAG, "") for run in waiting),
         any(run.job_name == BATCH_JOB for run in runs),
         _capacity(project),
     )
