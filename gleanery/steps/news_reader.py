@@ -15,11 +15,12 @@ from gleanery.crawl.reading import Link, PageKind, Reading, Role, SavedFiles, Sn
 from gleanery.crawl.request import Request
 from gleanery.news.articles.corrections import corrected
 from gleanery.news.articles.kind import Kind
+from gleanery.news.articles.lines import size_of
 from gleanery.news.articles.model import Article
 from gleanery.news.articles.published import Clock
 from gleanery.news.articles.read import NewsPage, read_news_page
 from gleanery.news.articles.sections import first_section
-from gleanery.news.articles.teasers import MIN_TEASERS
+from gleanery.news.articles.teasers import HEADLINE_SIZE, MIN_TEASERS, is_headline_link
 from gleanery.news.articles.vocabulary import compile_vocabulary
 from gleanery.news.discovery.addresses import skipped_words
 from gleanery.news.discovery.embedded import json_leads, markup_leads, script_leads
@@ -37,7 +38,7 @@ from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.templates.overrides import Overrides
 
-EXTRACTOR_VERSION = 1  # raise it when a change to the rules should make saved pages be read again
+EXTRACTOR_VERSION = 2  # raise it when a change to the rules should make saved pages be read again
 SETTLES_AFTER = timedelta(days=2)  # nearly all corrections are made on the first day
 LEADS_PER_PAGE = 50  # a feed or sitemap has no pages, so `back_pages` counts this many of its entries as one
 
@@ -77,7 +78,9 @@ class NewsReader:
         if shown.kind is Kind.FORUM and not is_start and "text" not in fields:
             return Reading(PageKind.OTHER, note="a forum or comment page")
         paging = find_paging(shown.layout, clicker)
-        is_last_words = shown.kind is Kind.OTHER and paging.is_later_page  # too few to be an article by themselves
+        is_last_words = (paging.is_later_page or paging.is_numbered) and _is_last_words(shown, paging)
+        if is_last_words:
+            paging = replace(paging, is_later_page=True)
         if shown.kind is Kind.ARTICLE or is_last_words or ("text" in fields and article.title):
             reading = _article(article, paging, snapshot)
             if is_start:
@@ -114,6 +117,8 @@ class NewsReader:
                     links.append(Link(request, role, anchor.text))
         if snapshot.request.key in self._starts and snapshot.url.count("/") <= 3:
             links.append(Link(Request(urljoin(snapshot.url, "/robots.txt")), Role.SECTION, "sitemaps"))
+            if not leads and len(index.sections) < MIN_TEASERS:  # nothing else leads on
+                links.append(Link(Request(urljoin(snapshot.url, "/sitemap.xml")), Role.SECTION, "sitemap"))
         return _listing(leads, links, first_day)
 
     def _feed(self, feed: Feed, snapshot: Snapshot) -> Reading:
@@ -145,6 +150,16 @@ class NewsReader:
             if not self._site.links.ignores(link.request.url, link.text):
                 chosen.setdefault(link.request.key, link)
         return tuple(chosen.values())
+
+
+def _is_last_words(shown: NewsPage, paging: Paging) -> bool:
+    """Too few to be an article by themselves. An index's last page may be as bare, with a headline or two."""
+    article = shown.article
+    if shown.kind is not Kind.OTHER or not (article.text or article.images):
+        return False
+    listed = [line.text for line in shown.layout.lines if is_headline_link(line)]
+    is_headed = size_of(article.title) >= HEADLINE_SIZE and article.title not in listed
+    return is_headed or (paging.is_later_page and not listed)
 
 
 def _counted(link: Link, number: int) -> Link:

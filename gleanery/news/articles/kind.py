@@ -4,8 +4,10 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import pairwise
 
 from gleanery.news.articles.body import Region
+from gleanery.news.articles.byline import LINES_BELOW_HEADLINE
 from gleanery.news.articles.lines import HEADINGS, Layout, Line, size_of
 from gleanery.news.articles.metadata import Metadata
 from gleanery.news.articles.names import Part
@@ -14,10 +16,12 @@ from gleanery.news.articles.teasers import HEADLINE_SIZE, MIN_TEASERS, is_headli
 from gleanery.news.articles.title import Headline, title_key
 from gleanery.news.articles.vocabulary import Vocabulary
 from gleanery.news.discovery import addresses
+from gleanery.text.normal import has_han
 
 MIN_FORUM_SIGNS = 5
 # Prose that makes an article. Under a headline and a date, one sentence does.
 MIN_UNDATED_PROSE = 120
+MIN_BRIEF_PROSE = 75
 AMPLE_PROSE = 1200
 MAX_TEASER_SHARE = 0.6
 MAX_LABEL_SIZE = 100
@@ -62,11 +66,21 @@ class Evidence:
 
 def judge_page(seen: Evidence, words: Vocabulary) -> Kind:
     headlines = [line for line in seen.layout.lines if is_headline_link(line)]
-    is_article = bool(seen.headline.text) and not _is_teasers(seen) and _is_article(seen, headlines)
+    is_article = _may_be_news(seen, words) and not _is_teasers(seen) and _is_article(seen, headlines)
     # Repeated boxes with times are posts only on a page of prose: an index has them too.
-    if _forum_signs(seen, words) + (_thread_signs(seen) if is_article else 0) >= MIN_FORUM_SIGNS:
+    if _forum_signs(seen, words) + (_thread_signs(seen, words) if is_article else 0) >= MIN_FORUM_SIGNS:
         return Kind.FORUM
     return Kind.ARTICLE if is_article else Kind.INDEX if len(headlines) >= MIN_TEASERS else Kind.OTHER
+
+
+def _may_be_news(seen: Evidence, words: Vocabulary) -> bool:
+    """A site's own pages and a shop's have a heading and prose too."""
+    if not seen.headline.text or words.not_headline.search(seen.headline.text):
+        return False
+    if seen.published or seen.is_declared_article or seen.headline.line is None:
+        return True
+    below = seen.layout.lines[seen.headline.line.number :][:LINES_BELOW_HEADLINE]
+    return not any(words.buy.search(line.text) for line in below if not line.is_prose)
 
 
 def _is_article(seen: Evidence, headlines: list[Line]) -> bool:
@@ -98,9 +112,26 @@ def _is_article(seen: Evidence, headlines: list[Line]) -> bool:
     if has_byline and is_headline:
         is_list_below = prose > 0 and not any(top < line.number < seen.body[-1].number for line in headlines)
         return (is_list_below or worth >= listed / 2) and bool(prose or seen.has_images or not listed)
+    if is_headline and _is_brief(seen, sentences):
+        return True
     signs = bool(shown) + bool(seen.published) + (is_headline or bool(shown and shown.box.tag == "h1")) + is_announced
     needed = MIN_UNDATED_PROSE + min(AMPLE_PROSE, sum(line.size for line in headlines) / 2)
     return prose >= needed * _NEEDED_BY_SIGNS[signs] and worth > listed
+
+
+def _is_brief(seen: Evidence, sentences: list[Line]) -> bool:
+    """A sentence or two right under the headline, and no list that they introduce.
+
+    In English a section's name may be as long as a headline, and have such a blurb.
+    """
+    shown = seen.headline.line
+    if shown is None or shown.box.tag != "h1" or not has_han(shown.text) or not sentences:
+        return False
+    below = seen.layout.lines[shown.number + 1 : sentences[-1].number + 2]
+    is_prose = sentences[0] is below[0] and sentences[-1].text.endswith("。") if below else False
+    is_notice = any("您" in line.text for line in (shown, *sentences))  # a site's own pages address their reader
+    is_enough = sum(line.size for line in sentences) >= MIN_BRIEF_PROSE
+    return is_prose and is_enough and not is_notice and not any(map(is_headline_link, below))
 
 
 def _is_teasers(seen: Evidence) -> bool:
@@ -117,7 +148,9 @@ def _is_teasers(seen: Evidence) -> bool:
         return True
     inside = seen.layout.lines[seen.region.start : seen.region.end]
     headed = sum(
-        is_headline_link(line) and line.box.tag in HEADINGS and not seen.region.is_apart(line.box) for line in inside
+        is_headline_link(line) and (line.box.tag in HEADINGS or (is_named_briefly and following.is_prose))
+        for line, following in pairwise([*inside, *inside[-1:]])
+        if not seen.region.is_apart(line.box)
     )
     cut = sum(_CUT_SHORT.search(line.text) is not None for line in prose)
     return max(headed * (not has_byline), cut) >= max(MIN_TEASERS, MAX_TEASER_SHARE * len(prose))
@@ -143,7 +176,7 @@ def _forum_signs(seen: Evidence, words: Vocabulary) -> int:
     return sum(signs)
 
 
-def _thread_signs(seen: Evidence) -> int:
+def _thread_signs(seen: Evidence, words: Vocabulary) -> int:
     """Whether the prose is one post among others. Comments below an article lie outside its body."""
     region, around = seen.region, list(seen.region.core.outward())
     names = {name for box in around[:8] if _POST.search(name := box.element.get("class", ""))}
@@ -155,5 +188,15 @@ def _thread_signs(seen: Evidence) -> int:
         2 * any(box.part is Part.COMMENTS and box.start > 0 for box in around),
         3 * (len(_CLOCK.findall(inside)) >= MIN_TEASERS),
         2 * (len(_FLOOR.findall(inside)) >= MIN_TEASERS),
+        2 * _opens_with_comments(seen, words),
     )
     return sum(signs)
+
+
+def _opens_with_comments(seen: Evidence, words: Vocabulary) -> bool:
+    """Marks of comments from the first paragraph on. Under an article they come after its source or more prose."""
+    lines = seen.layout.lines[seen.region.start : seen.region.end]
+    marks = [line for line in lines if not line.is_prose and words.commenter.match(line.text)]
+    if len(marks) < MIN_TEASERS or seen.has_source:
+        return False
+    return all(line.box.parent is marks[0].box or line.number > marks[0].number for line in lines if line.is_prose)

@@ -16,7 +16,8 @@ MIN_OWN_SHARE = 0.8
 MAX_EDGE_SHARE = 0.6  # a line that is most of the text is the news, whatever words it has
 MIN_SHARE_BEFORE_END = 0.5  # an early "related" heading is a box inside the article
 
-_BYLINE = re.compile(r"^by \w|\d{4}[-/.年]\d\d?[-/.月]\d\d?日? ?\d\d?:\d\d|^\W*\d{4}[-/.年]\d\d?[-/.月]\d\d?\W*$", re.I)
+_DAY = r"\d{4}[-/.年]\d\d?[-/.月]\d\d?日?"
+_BYLINE = re.compile(rf"^by \w|{_DAY} ?\d\d?:\d\d|^\W*{_DAY}\W*$", re.IGNORECASE)
 _PAGE_NUMBERS = re.compile(r"(?:[\d\W]|[上下首尾末第共]一?页?|页)+")
 _ADDRESS = re.compile(r"https?://|www\.|@|^附件|\.(?:pdf|docx?|xlsx?|wps|zip|rar)\b")
 
@@ -37,7 +38,9 @@ def own_lines(layout: Layout, region: Region, headline: Headline, vocabulary: Vo
         if is_about_event(lines[start], layout, vocabulary):
             break
         start += 1
-    while start < end and (lines[end - 1].box.tag in HEADINGS or is_edge(lines[end - 1])):
+    while start < end and (
+        lines[end - 1].box.tag in HEADINGS or is_edge(lines[end - 1]) or _is_stamp(lines[end - 1], vocabulary)
+    ):
         end -= 1
     return lines[start:end]
 
@@ -130,6 +133,15 @@ def _is_byline(line: Line, vocabulary: Vocabulary) -> bool:
     if line.size > MAX_BYLINE_SIZE or "。" in line.text:
         return False
     return bool(vocabulary.any_label.search(line.text) or _BYLINE.search(line.text))
+
+
+def _is_stamp(line: Line, vocabulary: Vocabulary) -> bool:
+    """The time of publication under a body. A day alone signs a notice, and a bare 时间 is an event's."""
+    found = _BYLINE.search(line.text) or re.search(_DAY, line.text)
+    if found is None or line.size > MAX_CONTROL_SIZE or "。" in line.text:
+        return False
+    label = vocabulary.date_label.search(line.text[: found.start()])
+    return len(label[0].rstrip(":： ")) > 2 if label else found[0] == line.text and ":" in line.text
 
 
 def _is_edge(line: Line, vocabulary: Vocabulary) -> bool:

@@ -7,8 +7,9 @@ from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from enum import IntEnum, auto
 from operator import itemgetter
 
-from gleanery.news.articles.lines import Layout, Line, size_of
+from gleanery.news.articles.lines import HEADINGS, Layout, Line, size_of
 from gleanery.news.articles.metadata import Metadata
+from gleanery.news.articles.names import Part
 from gleanery.news.articles.teasers import HEADLINE_SIZE, is_headline_link
 from gleanery.news.articles.vocabulary import Vocabulary
 from gleanery.news.discovery.addresses import date_in_address
@@ -35,6 +36,7 @@ _DAY_WORDS = re.compile(r"\d|刚刚|昨天|前天|yesterday|ago", re.IGNORECASE)
 _PERMALINK = re.compile(r"/(20\d\d/\d\d/\d\d)/[a-z]+(?:-[a-z0-9]+){2}")
 _MONTH_AND_DAY = re.compile(r"\d\d? ?[-/月]|[A-Z][a-z]+\.? \d")
 _RUN_TOGETHER = re.compile(r"^(20\d\d) ?([01]\d) ?/ ?([0-3]\d) ?")  # a calendar leaf: year, month/day, time
+_SHORT_YEAR = re.compile(r"(?<![\d/.-])(?=[0-3]\d-[01]\d-[0-3]\d \d\d?:\d\d)")
 _MINUTE = timedelta(minutes=1)
 _GOES_ON = re.compile("[，电讯起至前]|[上下]午(?! ?\\d)")
 _WEEKDAY = re.compile(r"\s*(?:星期|农历)")
@@ -87,6 +89,23 @@ def find_published(
     return replace(found, is_shown=bool(shown)) if found else None
 
 
+def closing_date(layout: Layout, body: list[Line], words: Vocabulary, clock: Clock) -> Published | None:
+    """For a page with no other: the date that signs a notice, or a labelled one in the body's last line."""
+    for line in layout.lines[body[-1].number : body[-1].number + 2] if body else ():
+        if line.link_size or line.size > 2 * MAX_WORDS_BESIDE_DATE or "。" in line.text:
+            continue
+        previous = layout.lines[max(0, line.number - 1)]
+        for moment in find_moments(line.text, None, clock.zone):
+            before, text = line.text[: moment.start], line.text[moment.start : moment.end]
+            label = words.date_label.search(before)
+            is_labelled = label and len(label[0].rstrip(":： ")) > 2 and not words.other_date.search(before)
+            is_signature = text == line.text and not previous.text.endswith((":", "：")) and line.box.tag != "td"
+            is_own = line is body[-1] or line.box.part is not Part.COMMENTS
+            if (is_labelled or is_signature) and is_own and _is_plausible(moment.at, clock):
+                return Published(moment.at, moment.has_time, text)
+    return None
+
+
 def read_published(text: str, clock: Clock) -> Published | None:
     return next(_read_all([text], clock), None)
 
@@ -110,7 +129,8 @@ def _shown(
     for shown in (*near, *far):
         if not _DAY_WORDS.search(shown.text):
             continue
-        line = replace(shown, text=_RUN_TOGETHER.sub(r"\1/\2/\3 ", shown.text))
+        text = _SHORT_YEAR.sub("20", shown.text) if has_han(shown.text) else shown.text  # Chinese puts the year first
+        line = replace(shown, text=_RUN_TOGETHER.sub(r"\1/\2/\3 ", text))
         previous = layout.lines[max(0, line.number - 1)]
         for moment in find_moments(line.text, now, clock.zone):
             at, text = moment.at, line.text[moment.start : moment.end]
@@ -139,8 +159,13 @@ def _rank(line: Line, previous: Line, moment: Moment, is_near: bool, words: Voca
         return _Rank.LABELLED_NEAR if is_near else _Rank.LABELLED_FAR
     if is_byline:
         return _Rank.NEAR if is_near else _Rank.IN_FAR_BYLINE
-    is_todays = _WEEKDAY.match(rest) and not moment.has_time
+    is_todays = _WEEKDAY.match(rest) and not moment.has_time and not _is_headline(previous)
     return _Rank.NEAR if is_near and not is_todays and not _is_listed(line, previous, text) else None
+
+
+def _is_headline(line: Line) -> bool:
+    """A site's name above its clock is a heading too, but short or a link."""
+    return line.box.tag in HEADINGS and line.size >= HEADLINE_SIZE and not line.link_size
 
 
 def _is_listed(line: Line, previous: Line, text: str) -> bool:

@@ -11,7 +11,7 @@ from gleanery.news.articles.lines import Layout, lay_out
 from gleanery.news.articles.metadata import Metadata, read_metadata
 from gleanery.news.articles.model import Article
 from gleanery.news.articles.paragraphs import own_lines, paragraphs_of
-from gleanery.news.articles.published import Clock, find_published
+from gleanery.news.articles.published import Clock, closing_date, find_published
 from gleanery.news.articles.sections import find_section
 from gleanery.news.articles.title import declared_headline, settled_headline
 from gleanery.news.articles.vocabulary import Vocabulary
@@ -40,6 +40,7 @@ def read_news_page(page: Page, words: Vocabulary, clock: Clock) -> NewsPage:
     body = own_lines(layout, region, headline, words)
     near, far = byline_lines(layout, headline.line, body, words)
     published = find_published(page, layout, near, far, metadata, words, clock)
+    published = published or closing_date(layout, body, words, clock)
     images = find_images(page, layout, region, body, headline.line)
     text = "\n".join(paragraphs_of(body))
     carried = "\n".join(carried_paragraphs(page, metadata)) if len(text) < MAX_STUB_LENGTH else ""

@@ -29,7 +29,7 @@ def find_section(layout: Layout, metadata: Metadata, title: str, end: int, words
 def first_section(names: Iterable[str], words: Vocabulary) -> str:
     for name in names:
         name = _ENDING.sub("", name.strip(" [](){}【】>»+.…"))
-        is_name = len(name) > 1 and size_of(name) <= MAX_NAME_SIZE and name[0].isalpha()
+        is_name = len(name) > 1 and size_of(name) <= MAX_NAME_SIZE and name[0].isalpha() and "：" not in name
         if is_name and name.lower() not in words.not_section and not name.endswith(_SITE_ENDING):
             return name
     return ""

@@ -32,6 +32,9 @@ class Vocabulary:
     forum_title: re.Pattern[str]
     forum_path: frozenset[str]
     forum: re.Pattern[str]
+    not_headline: re.Pattern[str]
+    commenter: re.Pattern[str]
+    buy: re.Pattern[str]
     not_section: frozenset[str]
     skipped_link: frozenset[str]
     ambiguous_link: frozenset[str]
@@ -69,6 +72,9 @@ def compile_vocabulary(domain: Domain) -> Vocabulary:
         forum_title=pattern(listed("forum_title")),
         forum_path=frozenset(listed("forum_path")),
         forum=pattern(listed("forum")),
+        not_headline=pattern(listed("not_headline"), r"(?:^|[”」]的?)", r"\s*(?:[:：]|$)"),
+        commenter=pattern(listed("commenter"), _OPENING),
+        buy=pattern(listed("buy")),
         not_section=frozenset(listed("not_section")),
         skipped_link=frozenset(listed("skipped_link")),
         ambiguous_link=frozenset(listed("ambiguous_link")),

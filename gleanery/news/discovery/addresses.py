@@ -20,6 +20,7 @@ _ARTICLE_FIELD = re.compile(r"(?:a|art|article|news|wbnews|doc|info|content|item
 _PART_ENDING = re.compile(r"(?:[-_/]|[-_/]p(?:age)?[-_/]?)(\d{1,2})/?((?:\.[a-z]+)?)$")
 _PART_FIELD = re.compile(r"(?:^|&)(?:page|p|pn|pageno|page_?num|pageindex)=(\d{1,2})(?=&|$)", re.IGNORECASE)
 _ACTION_FIELDS = ("mod", "action", "act", "m", "c", "a", "do")
+_NUMBERED = re.compile(r"[^/]/(?:[^/?]*/)*(?:\d+(?:\.[a-z]+|/)?|[^/?]*\?id=\d+)$")
 _WORD = re.compile(r"[a-z]+")
 
 
@@ -67,6 +68,12 @@ def looks_like_article(url: str) -> bool:
     if any(_ARTICLE_FIELD.fullmatch(field) and len(value) > 2 for field, value in parse_qsl(parts.query)):
         return True
     return bool(_ARTICLE_FILE.search(name) or _ARTICLE_FOLDER.search(path) or date_in_address(url))
+
+
+def may_be_article(url: str) -> bool:
+    """Also an address that merely ends in a number, as a small site's articles do, and some sections."""
+    is_numbered = _NUMBERED.search(url) and not looks_like_listing(url) and not is_archive(url)
+    return bool(is_numbered) or looks_like_article(url)
 
 
 def split_part(url: str) -> tuple[str, int | None]:

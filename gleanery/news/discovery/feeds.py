@@ -9,7 +9,7 @@ from datetime import date
 from lxml import etree
 
 from gleanery.news.articles.published import Clock, read_published
-from gleanery.news.discovery.addresses import date_in_address, looks_like_article
+from gleanery.news.discovery.addresses import date_in_address, may_be_article
 from gleanery.news.discovery.leads import Lead
 from gleanery.page.charset import decode
 from gleanery.page.links import base_url, resolve
@@ -64,7 +64,7 @@ def read_feed(body: bytes, url: str, content_type: str, clock: Clock) -> Feed | 
         return [lead for entry in root.iter(*tags) if (lead := _lead(entry, url, clock))]
 
     # An ordinary sitemap lists every kind of page. A news sitemap gives its entries a date of publication.
-    mapped = [lead for lead in leads("{*}url") if lead.published_at or looks_like_article(lead.url)]
+    mapped = [lead for lead in leads("{*}url") if lead.published_at or may_be_article(lead.url)]
     mapped.sort(key=lambda lead: lead.day or date.min, reverse=True)
     return Feed([*leads("{*}item", "{*}entry"), *mapped], _best_sitemaps(leads("{*}sitemap")))
 

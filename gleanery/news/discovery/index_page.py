@@ -60,9 +60,10 @@ def read_index(shown: NewsPage, clicker: Clicker, words: Vocabulary, clock: Cloc
     is_own = [Request(anchor.url).key == own_key for anchor in anchors]
     others = [anchor for anchor, own in zip(anchors, is_own, strict=True) if not own]
     days = {anchor: _day_beside(anchor, shown.layout, clock) for anchor in others}
-    urls = _article_urls(others, {anchor.url for anchor, day in days.items() if day})
+    urls = _article_urls(others, {anchor.url for anchor, day in days.items() if day}) or _briefly_named(others)
     articles = [anchor for anchor in others if anchor.url in urls]
     names = [anchor.text for anchor, own in zip(anchors, is_own, strict=True) if own]
+    names = [name for name in names if not _PAGER_TEXT.fullmatch(name)]
     section = "" if addresses.is_home(url) else _section(shown, names, words)
     main = _main_list(articles, url)
     leads: dict[str, Lead] = {}
@@ -133,6 +134,17 @@ def _article_urls(anchors: list[Anchor], dated: set[str]) -> set[str]:
     return set(filter(is_article, sizes))
 
 
+def _briefly_named(anchors: list[Anchor]) -> set[str]:
+    """On a page without one long headline: the largest group of numbered addresses, each on a line of its own."""
+    lines = Counter(anchor.line for anchor in anchors)
+    groups: dict[str, set[str]] = defaultdict(set)
+    for anchor in anchors:
+        is_in_menu = lines[anchor.line] > 1 or any(box.part is Part.ASIDE for box in islice(anchor.box.outward(), 4))
+        if not is_in_menu and not _PAGER_TEXT.fullmatch(anchor.text) and addresses.may_be_article(anchor.url):
+            groups[_shape(anchor.url)].add(anchor.url)
+    return max(groups.values(), key=len, default=set())
+
+
 def _may_be_section(anchor: Anchor, page_url: str) -> bool:
     """Later pages of a list are the pager's business, which stops where the site file says."""
     if addresses.is_archive(anchor.url) or (anchor.text and _PAGER_TEXT.fullmatch(anchor.text)):
@@ -142,10 +154,11 @@ def _may_be_section(anchor: Anchor, page_url: str) -> bool:
 
 
 def _section(shown: NewsPage, own_names: list[str], words: Vocabulary) -> str:
-    """The breadcrumb's subject, or what the menu calls this page, or the start of its title."""
+    """The breadcrumb's subject, or what the menu calls this page, the start of its title, or its heading."""
     named = find_section(shown.layout, shown.metadata, "", len(shown.layout.lines), words)
     pieces = _TITLE_PIECES.split(shown.metadata.title)
-    return named or first_section([*own_names, *pieces[: len(pieces) - 1]], words)
+    headings = (line.text for line in shown.layout.lines if line.box.tag == "h1" and not line.link_size)
+    return named or first_section([*own_names, *pieces[: len(pieces) - 1], *headings], words)
 
 
 def _main_list(articles: list[Anchor], page_url: str) -> set[str]:

@@ -15,6 +15,7 @@ _PAGE_TEXT = re.compile(
 )
 _NEXT_PAGE = re.compile(r"\W*(?:[下后]一?[页頁]|next page)\W*", re.IGNORECASE)
 _WRITES_PAGER = re.compile(r"page\w*\s*\(|下一页", re.IGNORECASE)
+_PAGE_IN_ADDRESS = re.compile(r"&page=\d|\d_\d\d?\.\w+$")
 _ID_AT_END = re.compile(r"\d{4}$")
 _ENDING = re.compile(r"(?:/index)?(?:\.[a-z]+)?/?(?=\?|$)")
 
@@ -23,6 +24,8 @@ _ENDING = re.compile(r"(?:/index)?(?:\.[a-z]+)?/?(?=\?|$)")
 class Paging:
     is_later_page: bool = False
     following: Request | None = None
+    is_numbered: bool = False
+    """Only the address says that it is a later page. Some lists pass their own number on to their articles."""
 
 
 def find_paging(layout: Layout, clicker: Clicker) -> Paging:
@@ -54,7 +57,7 @@ def find_paging(layout: Layout, clicker: Clicker) -> Paging:
     siblings = [(request, text) for request, text in pages if stem in (_bare(request.url), _split(request.url)[0])]
     is_counted = any(_bare(request.url) == stem or not text.isascii() or text.isdecimal() for request, text in siblings)
     if number is None or not is_counted:
-        return Paging()
+        return Paging(is_numbered=bool(number and number > 1 and _PAGE_IN_ADDRESS.search(url)))
     numbers = {_split(request.url)[1] if _bare(request.url) != stem else -1: request for request, _ in siblings}
     has_earlier = any(n is not None and n < number for n in numbers if n != -1 or number > 1 or _is_back(siblings))
     return Paging(has_earlier or number > 1, numbers.get(number + 1))

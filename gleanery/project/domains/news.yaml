@@ -73,6 +73,14 @@ words:
   not_section: [首页, 网站首页, 主页, 正文, 详情, 内容, 文章, 文章详情, 文章内容, 新闻详情, 新闻正文, 详细内容, 列表, 新闻, 新闻中心, 资讯中心, 新闻资讯, 新闻频道, 资讯, 频道, 滚动,
                 滚动新闻, 最新, 最新新闻, 更多, 首頁, 新聞, home, homepage, news, article, articles, latest, latest news, blog,
                 uncategorized, more]
+  # A page is no article if its heading is one of these, alone or before a colon.
+  not_headline: [标签, 標籤, 搜索结果, 站内搜索, 关于我们, 关于本站, 联系我们, 联系方式, 广告服务, 网站地图, 友情链接, 隐私政策, 用户协议, 服务条款, 用户登录,
+                 会员登录, 用户注册, 会员注册, 留言板, 网友评论, 全部评论, 评论列表, tag, tag archives, category archives, author archives,
+                 search results, search results for, about us, contact us, privacy policy, terms of use, terms of service]
+  # Nor is a page without a date that has one of these buttons under its heading.
+  buy: [加入购物车, 立即购买, 加入購物車, add to cart, add to basket]
+  # A comment's short lines begin with one of these: its writer, or the link to answer it.
+  commenter: [网友, 游客, 匿名, 用户, 读者, 網友, 回复, guest, anonymous, reply]
   # Several of these on one page make it a forum's.
   forum: [楼主, 只看该作者, 只看楼主, 发表于, 沙发, 板凳, 发帖, 回帖, 帖子, 发新帖, 版主, 版块, 积分, 注册时间, 电梯直达, 使用道具, 倒序浏览, 本版, 樓主, joined,
           "posts:", "messages:", replies, new thread, new topic, post reply, thread starter, original poster, reputation,
