@@ -17,6 +17,7 @@ from gleanery.prices.offers.model import Offer
 from gleanery.prices.offers.vocabulary import ENTITY, OUT_OF_STOCK, Vocabulary
 from gleanery.prices.shops.checks import check_price_jumps, check_prices_read
 from gleanery.prices.shops.identity import keyed_offers
+from gleanery.prices.shops.listings import Listings
 from gleanery.prices.shops.seen import Seen, seen_on, with_own_names
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
@@ -50,13 +51,17 @@ def make_offers(project: Project, partition: Partition) -> Outcome:
 def _make(project: Project, partition: Partition, crawl: CrawlSummary, reader: ShopReader, version: str) -> Outcome:
     with open_store(partition) as store:
         judge = judge_for(project, partition, crawl)
-        pages, urls = [], {}
+        pages, urls, listings = [], {}, Listings()
         for visit in walk(store, partition, reader):
-            if not visit.is_repeat and visit.reading.shows_data:
+            if visit.is_repeat:
+                continue
+            if visit.reading.shows_data:
                 urls[visit.key] = visit.url
-            if not visit.is_repeat and (seen := seen_on(visit)):
+            if seen := seen_on(visit):
                 pages.append(seen)
+            listings.add(visit)
         pages = _with_second_opinions(with_own_names(pages), partition, store, reader.vocabulary)
+        pages = listings.completed(pages)
         own_checks = [check_prices_read(pages), review_templates(project, partition, urls, store.snapshot)]
 
     def judge_prices(connection: "duckdb.DuckDBPyConnection") -> Sequence[Check]:

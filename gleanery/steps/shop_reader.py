@@ -1,26 +1,35 @@
 """The reader of shops: what kind of page a snapshot is, where it leads, and the offer on it."""
 
 from dataclasses import replace
+from typing import Any
 
 from gleanery.crawl.navigation.clicks import Clicker
-from gleanery.crawl.navigation.parts import frame_links, redirect_links
+from gleanery.crawl.navigation.parts import fetched_links, frame_links, redirect_links
 from gleanery.crawl.navigation.verdicts import verdict
 from gleanery.crawl.reading import Link, PageKind, Reading, Role, SavedFiles, Snapshot
 from gleanery.crawl.request import Request
+from gleanery.page.embedded import embedded_json, read_json
 from gleanery.page.fingerprint import data_fingerprint
 from gleanery.page.links import link_text
 from gleanery.page.parse import Page, parse_page
 from gleanery.prices.offers.corrections import corrected
 from gleanery.prices.offers.model import Offer
 from gleanery.prices.offers.read import ShopPage, read_shop_page
+from gleanery.prices.offers.rows import listed_offers
 from gleanery.prices.offers.vocabulary import compile_vocabulary
 from gleanery.prices.shops.addresses import address_rules
-from gleanery.prices.shops.links import embedded_product_links, links_from_list, links_from_product, product_links
+from gleanery.prices.shops.links import (
+    card_offers,
+    embedded_product_links,
+    links_from_list,
+    links_from_product,
+    product_links,
+)
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.templates.overrides import Overrides
 
-EXTRACTOR_VERSION = 1  # raise it when a change to the rules should make saved pages be read again
+EXTRACTOR_VERSION = 2  # raise it when a change to the rules should make saved pages be read again
 
 
 class ShopReader:
@@ -49,11 +58,27 @@ class ShopReader:
         is_start = snapshot.request.key in self._starts
         offer = self._with_pinned_fields(shown)
         reading = self._product(offer, shown, clicker, is_start) if offer else self._other(shown, clicker, is_start)
+        if reading.kind in (PageKind.LIST, PageKind.DETAIL, PageKind.OTHER):
+            reading = self._with_rows(reading, shown, clicker)
         links: dict[str, Link] = {}
         for link in (*self._pinned_links(clicker), *reading.links):
             links.setdefault(link.request.key, link)
         files_needed = {request.key: request for request in (*needed, *clicker.needed_files)}
         return replace(reading, links=tuple(links.values()), files=tuple(files_needed.values()))
+
+    def _with_rows(self, reading: Reading, shown: ShopPage, clicker: Clicker) -> Reading:
+        """Whether rows that link to nothing are offers is decided later, with the whole shop in view."""
+        rows = [offer.to_stored() for offer in listed_offers(shown.view, self.vocabulary)]
+        if not rows:
+            return reading
+        products = (link for link in reading.links if link.role is not Role.SECTION)
+        return replace(
+            reading,
+            kind=PageKind.LIST if reading.kind is PageKind.OTHER or len(rows) > 1 else reading.kind,
+            links=(*products, *links_from_list(clicker, shown.layout, self._rules, is_start=False, has_rows=True)),
+            extraction={**reading.extraction, "rows": rows},
+            fingerprint=data_fingerprint(reading.fingerprint, rows),
+        )
 
     def _with_pinned_fields(self, shown: ShopPage) -> Offer | None:
         fields = self._overrides.fields(shown.page)
@@ -62,6 +87,12 @@ class ShopReader:
             heading = shown.layout.heading
             offer = Offer(name=heading.text if heading else None, url=shown.page.url)
         return corrected(offer, fields, "pin", self.vocabulary) if offer and fields else offer
+
+    def _list_calls(self, clicker: Clicker) -> list[Link]:
+        """What the page's scripts ask for as it loads, which may be its list."""
+        here = clicker.page.url
+        calls = (link for link in fetched_links(clicker) if link.request.method == "GET")
+        return [link for link in calls if not self._rules.is_skipped_path(link.request.url, here)]
 
     def _pinned_links(self, clicker: Clicker) -> list[Link]:
         pinned = self._overrides.links(clicker.page)
@@ -79,14 +110,15 @@ class ShopReader:
 
     def _other(self, shown: ShopPage, clicker: Clicker, is_start: bool) -> Reading:
         layout = shown.layout
-        products = product_links(clicker, layout, self._rules) or embedded_product_links(clicker)
-        if not products and not shown.candidate:
+        products = product_links(clicker, layout, self._rules) or embedded_product_links(clicker, _data_of(shown.page))
+        calls = [] if products else self._list_calls(clicker)
+        if not products and not calls and not shown.candidate:
             if redirects := redirect_links(clicker):
                 return Reading(PageKind.OTHER, tuple(redirects))
             if refusal := verdict(shown.page):
                 return refusal
         onward = links_from_list(clicker, layout, self._rules, is_start)
-        links = (*products, *onward, *frame_links(clicker, bool(products)))
+        links = (*products, *onward, *calls, *frame_links(clicker, bool(products)))
         extraction = {"candidate": shown.candidate.to_stored()} if shown.candidate else {}
         if not products and any(link.role is Role.PAGER for link in onward):  # a list that shows no prices
             products = [link for link in onward if link.role is not Role.PAGER]
@@ -95,5 +127,12 @@ class ShopReader:
         name = shown.candidate.name if shown.candidate else ""
         prices = [price.amount for price in layout.prices]
         fingerprint = data_fingerprint([link.request.key for link in products], prices, name)
+        if cards := card_offers(clicker, shown.view, self._rules, self.vocabulary):
+            extraction["cards"] = {key: offer.to_stored() for key, offer in cards.items()}
         kind = PageKind.LIST if products else PageKind.OTHER
         return Reading(kind, links, extraction, fingerprint, record_count=len(products))
+
+
+def _data_of(page: Page) -> list[Any]:
+    answer = read_json(page.source) if page.source.lstrip()[:1] != "<" else None
+    return [value for _, value in embedded_json(page)] if answer is None else [answer]

@@ -127,6 +127,21 @@ def test_an_unknown_accessory_is_given_away_by_its_price_but_another_currency_is
     assert list(map(linked, match(CATALOG, *offers))) == ["k20", "k20", "", "k20"]
 
 
+def test_an_unknown_accessory_that_every_shop_sells_is_not_linked_either():
+    titles = {"云鹊 K20 黑色": 2499, "云鹊 K20 晶盾 高清": 39}
+    offers = [
+        Item(f"{n}{price}", name, price=price + n, currency="CNY") for name, price in titles.items() for n in (1, 2)
+    ]
+    assert list(map(linked, match(CATALOG, *offers))) == ["k20", "k20", "", ""]
+
+
+@pytest.mark.parametrize("title", ["云鹊 K20 和 云鹊 Buds 3 耳机 套装", "Yunque K20 with Yunque Buds 3 bundle"])
+def test_a_bundle_may_be_joined_by_a_word(title):
+    (found,) = match(CATALOG, Item("a", title))
+    assert found.is_bundle
+    assert {link.product_id for link in found.links} == {"k20", "buds"}
+
+
 def test_the_only_offer_is_not_linked_at_a_fraction_of_the_catalogues_price():
     catalog = [Item("k20", "云鹊 K20", "云鹊", price=2499)]
     assert linked(*match(catalog, Item("c", "云鹊 K20 小熊挂件", price=19, currency="CNY"))) == ""

@@ -152,7 +152,7 @@ def test_digits_are_read_from_a_sprite_sheet_named_in_a_linked_stylesheet():
     assert offer.price == Decimal("369.50")
 
 
-@pytest.mark.parametrize("price", ['<img src="/3.png"><img src="/9.png">', '3<img src="/9.png">3'])
+@pytest.mark.parametrize("price", ['<img src="/3.png"><img src="/lost.png">', '3<img src="/9.png">3'])
 def test_one_digit_of_a_price_is_not_taken_for_the_price(price):
     files = {f"http://shop.example/{digit}.png": drawn(digit, 16) for digit in "39"}
     assert read(f"<p>售价：¥{price}</p>{BUY}", files=files).price is None

@@ -152,7 +152,7 @@ def test_products_are_found_in_shops_that_give_few_signs(open_shop, home, produc
         "黄山毛峰": 28,
         "安吉白茶": 38,
     }
-    assert not any("sort" in target for target in asked)
+    assert [target for target in asked if "sort" in target] == []
 
 
 @pytest.mark.parametrize(

@@ -152,8 +152,10 @@ def _bundled(reader: TitleReader, offer: Wording, mentions: Sequence[Mention]) -
     for mention in mentions:
         if not any(set(mention.products) & set(thing) for thing in things):
             things.append(mention.products)
-    is_joined = len(things) > 1 and " + " in offer.plain
-    return things if is_joined or (len(things) > 1 and "+" in offer.plain and reader.bundle.search(offer.plain)) else []
+    if len(things) < 2:
+        return []
+    is_joined = " + " in offer.plain or (reader.joiner.search(offer.plain) and reader.bundle.search(offer.plain))
+    return things if is_joined else []
 
 
 def _words(wordings: Sequence[Wording], columns: dict[str, int]) -> Matrix:

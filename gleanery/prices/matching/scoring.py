@@ -64,7 +64,7 @@ WEIGHTS = {
     "has_prices": 0.5,
     "price_gap": -1.5,
     "far_cheaper": -3.0,
-    "far_below_others": -8.0,
+    "far_below_others": -12.0,
     "outdone": -0.6,
 }
 DERIVED = (

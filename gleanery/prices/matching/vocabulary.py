@@ -36,6 +36,7 @@ class _Words(Settings):
     fits: Words = ()
     comparisons: Words = ()
     bundles: Words = ()
+    joiners: Words = ()
     companies: Words = ()
     units: Spellings = {}
     specifications: Spellings = {}

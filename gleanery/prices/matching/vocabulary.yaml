@@ -156,11 +156,13 @@ colours:
 accessories: [手机壳, 保护壳, 保护套, 手机套, 皮套, 硅胶套, 硅胶壳, 软壳, 硬壳, 防摔壳, 外壳, 壳, 耳机套, 钢化膜, 保护膜, 手机膜, 贴膜, 水凝膜,
               镜头膜, 防窥膜, 背膜, 软膜, 数据线, 充电线, 充电器, 充电头, 充电宝, 移动电源, 转接头, 转换器, 适配器, 支架, 挂绳, 挂架,
               收纳包, 收纳盒, 内胆包, 相机包, 屏幕总成, 模型机, 手机模型, 机模, 维修, 换屏, 散热器, 散热背夹, 自拍杆, 贴纸, 卡托, 防尘罩, 防尘塞, 配件,
+              钢化玻璃, 保护贴, 背贴, 保护框, 镜头盖, 遮光罩, 手机包, 手机袋, 防水袋, 臂包, 指环扣, 手机链, 背夹, 快充头, 快充线, 车充, 座充,
+              充电座, 取卡针, 尾插, 排线, 防尘网, 键盘膜, 清水套,
               case, cases, cover, covers, sleeve, pouch, holster, bumper, skin, screen protector, protector, tempered glass,
               screen guard, charger, cable, adapter, adaptor, holder, bracket, wall mount, car mount, replacement, spare part,
               repair, dummy, decal, sticker, hülle, schutzfolie]
 # ...and with one of these too, if it is priced like one or says what it is for.
-parts: [电池, 屏幕, 后盖, 表带, 耳塞, 镜头, 遥控器, 滤芯, 滤网, 手柄, 触控笔, 手写笔, 键盘, 底座, 膜, 耳机, 延保, 碎屏险, 碎屏保,
+parts: [电池, 屏幕, 后盖, 表带, 耳塞, 镜头, 遥控器, 滤芯, 滤网, 手柄, 触控笔, 手写笔, 键盘, 底座, 膜, 耳机, 延保, 碎屏险, 碎屏保, 专用, 挂件,
         buds, airpods, freebuds, earbuds, earphones, headphones, headset,
         battery, strap, band, lens, remote, filter, stylus, keyboard, dock, stand, mount, bag, lcd screen, digitizer]
 # An accessory after one of these comes with the product.
@@ -172,7 +174,8 @@ own_parts: [charging case, aluminium case, aluminum case, steel case, titanium c
 fits: [适用, 适用于, 适配, 兼容, 专用于, for, fits, compatible with, für]
 # A model named before one of these is only compared with.
 comparisons: [升级, 同款, 平替, 迭代, 换代, 下一代]
-# An offer that names several products with one of these words, or joins them with +, sells them all.
+# An offer sells several products if it joins them with +, or with one of `joiners` and has one of `bundles`.
+joiners: ["+", "&", 和, 与, 搭配, and, with]
 bundles: [套装, 套餐, 组合, bundle, combo, kit]
 # Endings that a brand's name does without.
 companies: [公司, 有限公司, 集团, inc, ltd, llc, co, corp, corporation, company, gmbh, software, electronics, technology,

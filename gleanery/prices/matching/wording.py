@@ -65,6 +65,7 @@ class TitleReader:
         self.fits = re.compile(any_of(vocabulary.fits))
         self.comparisons = tuple(map(label_key, vocabulary.comparisons))
         self.bundle = re.compile(any_of(vocabulary.bundles))
+        self.joiner = re.compile(any_of(vocabulary.joiners))
         self._kinds = {fold(word): kind for kind, words in vocabulary.kinds.items() for word in words}
         self._kind = re.compile(any_of(self._kinds))
         self._unnamed = re.compile(any_of([*self._kinds, *vocabulary.ignored, *vocabulary.colours]))

@@ -14,6 +14,7 @@ from gleanery.prices.offers.vocabulary import Vocabulary
 
 MAX_CARD_LENGTH = 500  # characters: a long name, a blurb, two prices and some buttons
 MAX_CARD_NESTING = 9
+MIN_NAME = 4
 LONG_NAME = 9  # characters; links in a buying area, such as 降价通知 or "Details", are shorter
 
 _OPENS_PAGE = re.compile(r"location|window\.open\(")
@@ -43,7 +44,7 @@ def find_cards(flow: Flow, prices: Iterable[int], heading: Heading | None, vocab
                 break
             if links:
                 longest = max(links, key=lambda link: len(flow.text_of(link)))
-                alike[_shape(box)][box] = Card(start, end, longest)
+                alike[shape_of(box)][box] = Card(start, end, longest)
                 if _has_twin(box) and len(flow.text_of(longest)) >= LONG_NAME:
                     break
     for cards in alike.values():
@@ -68,12 +69,14 @@ def _sure_link(flow: Flow, box: Element, links: list[Element], offset: int, head
         is_headed = any(each is not None and each.tag in _HEADINGS for each in (link.getparent(), *islice(link, 1)))
         outnames_page = heading is not None and length > len(heading.text) and gap < LONG_NAME
         is_row = length >= LONG_NAME and (box.tag in ("li", "tr") or outnames_page)
+        is_above = heading is not None and offset < heading.start and length >= MIN_NAME and gap < LONG_NAME
+        is_row = is_row or (is_above and "\n" not in flow.text[flow.spans[link][1] : offset])
         if length > 1 and (link.get("href") in pictured or ((is_headed or is_row) and gap >= 0)):
             return link
     return None
 
 
-def _shape(box: Element) -> tuple[str, ...]:
+def shape_of(box: Element) -> tuple[str, ...]:
     return (
         *(element.tag for element in (box, *islice(box.iterancestors(), 2))),
         *(child.tag for child in islice(box, 2)),
@@ -81,7 +84,7 @@ def _shape(box: Element) -> tuple[str, ...]:
 
 
 def _has_twin(box: Element) -> bool:
-    return any(each is not None and _shape(each) == _shape(box) for each in (box.getprevious(), box.getnext()))
+    return any(each is not None and shape_of(each) == shape_of(box) for each in (box.getprevious(), box.getnext()))
 
 
 def _are_repeated(cards: dict[Element, Card]) -> bool:

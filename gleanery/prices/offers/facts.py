@@ -24,7 +24,9 @@ _PAIR = re.compile(
 )
 _NEXT_PAIR = re.compile(r"\s([\u3400-\u9fff]{2,6})：\s?")
 _PROSE = re.compile(r"[！？]|。.|[¥￥]\d|\d\d:\d\d:\d\d|满\d+元?减")
-_TALK = re.compile(r"comment|(?<!p)review|consult|discuss|question|faq|footer|service|help", re.IGNORECASE)
+_TALK = re.compile(
+    r"comment|(?<!p)review|consult|discuss|question|faq|foot(?!wear|ball)|copyright|service|help", re.IGNORECASE
+)
 
 
 def read_pairs(flow: Flow, since: int, is_own: IsOwn, vocabulary: Vocabulary) -> dict[str, str]:
@@ -50,10 +52,10 @@ def labelled(pairs: dict[str, str], attribute: str, vocabulary: Vocabulary) -> s
     return next((by_key[key] for key in vocabulary.labels.get(attribute, ()) if key in by_key), None)
 
 
-def shown_sku(flow: Flow, is_own: IsOwn, vocabulary: Vocabulary) -> str | None:
+def shown_sku(flow: Flow, is_own: IsOwn, vocabulary: Vocabulary, reach: tuple[int, int] | None = None) -> str | None:
     found = []
     keys = vocabulary.labels.get("sku", ())
-    for label in vocabulary.sku_label.finditer(flow.text):
+    for label in vocabulary.sku_label.finditer(flow.text, *(reach or (0, len(flow.text)))):
         code = _CODE.match(flow.text, label.end())
         if (
             not code
@@ -84,7 +86,8 @@ def _is_talk(flow: Flow, offset: int, anchor: int) -> bool:
 def _is_about_buying(label: str, vocabulary: Vocabulary) -> bool:
     key = label_key(label)
     is_stock = key in vocabulary.labels.get("availability", ())
-    return is_stock or key in vocabulary.not_specification or key in vocabulary.meanings or key.endswith("价")
+    is_listed = key in vocabulary.not_specification or key in vocabulary.meanings
+    return is_stock or is_listed or key.endswith("价") or vocabulary.contact.search(label) is not None
 
 
 def _lines(flow: Flow, since: int) -> Iterator[tuple[int, str, str]]:

@@ -7,8 +7,15 @@ from functools import cached_property
 
 from gleanery.prices.offers.cards import Card, find_cards
 from gleanery.prices.offers.flow import Flow
-from gleanery.prices.offers.heading import Heading, find_heading
-from gleanery.prices.offers.shown_prices import MAX_AMOUNTS, ShownPrice, find_prices, is_beside_product, picture_places
+from gleanery.prices.offers.heading import PRICE_REACH, Heading, find_heading
+from gleanery.prices.offers.shown_prices import (
+    MAX_AMOUNTS,
+    ShownPrice,
+    find_prices,
+    is_beside_product,
+    label_before,
+    picture_places,
+)
 from gleanery.prices.offers.vocabulary import Meaning, Vocabulary
 
 BUYING_AREA = 2_000  # characters after the heading in which price, stock and button stand, choices of size included
@@ -49,6 +56,22 @@ class Layout:
     def own_blanks(self) -> list[int]:
         low, high = self.anchor - MAX_SECTION_HEADING, self.buying_area[1]
         return [offset for offset in self.blanks if low <= offset <= high and self.is_own(offset)]
+
+    def announced_blanks(self, vocabulary: Vocabulary) -> list[int]:
+        """Those of its own blanks that stand after a price's label."""
+        text = self.flow.text
+        starts = {offset: len(text[:offset].rstrip("¥￥$€£ ")) for offset in self.own_blanks}
+        paid = (Meaning.SALE, Meaning.PRICE)
+        return [offset for offset, start in starts.items() if label_before(text, start, vocabulary) in paid]
+
+    def withholds_price(self, vocabulary: Vocabulary) -> bool:
+        """Whether words such as 面议 stand right under the heading."""
+        start, end = self.buying_area
+        found = vocabulary.no_price.search(self.flow.text, start, min(end, start + PRICE_REACH))
+        if found is None or not self.is_own(found.start()):
+            return False
+        line_start, line_end = self.flow.line_at(found.start())
+        return line_end - line_start < MAX_SECTION_HEADING
 
     def is_own(self, offset: int) -> bool:
         """Whether the text at `offset` is about the page's own product."""

@@ -4,6 +4,8 @@ from dataclasses import asdict, dataclass, field
 from decimal import Decimal
 from typing import Any, NamedTuple, Self
 
+NO_PLACE_FOR_PRICE = "the page shows no price for its product"
+
 _WORKINGS = ("option", "price_text", "is_doubtful", "amounts", "is_sku_guessed")
 
 

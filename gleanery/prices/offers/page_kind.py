@@ -1,15 +1,16 @@
 """Telling a product's page from a list, a home page or an article, all of which also show prices."""
 
 from gleanery.prices.offers.layout import LIST_CARDS, Layout
+from gleanery.prices.offers.shown_prices import ShownPrice
 from gleanery.prices.offers.viewing import View
-from gleanery.prices.offers.vocabulary import OUT_OF_STOCK, Meaning
+from gleanery.prices.offers.vocabulary import OUT_OF_STOCK, Meaning, Vocabulary
 from gleanery.prices.offers.vote import is_in_sentence
 
 LIST_BUTTONS = 4  # a product has up to three: buy, add to cart, and a bar that stays in view
 MIN_SIGNS = 3  # any two, such as a titled heading and a price under it, are also found in a news item
 
 
-def is_product_page(view: View, has_sku: bool, stock: str | None, buttons: int) -> bool:
+def is_product_page(view: View, has_sku: bool, stock: str | None, buttons: int, vocabulary: Vocabulary) -> bool:
     layout, verdict = view.layout, view.verdict
     leads_with_cards = layout.leads_with_cards
     is_declared = any(each.name and each.witness != "open-graph" for each in view.testimonies)
@@ -22,6 +23,7 @@ def is_product_page(view: View, has_sku: bool, stock: str | None, buttons: int) 
     signs = is_titled + has_code + bool(buttons) + bool(stock) + is_declared
     if verdict is None or verdict.shown is None:
         signs += has_sku + bool(layout.own_blanks) + (stock == OUT_OF_STOCK) * (2 - bool(layout.cards))
+        signs += bool(layout.announced_blanks(vocabulary)) + 2 * layout.withholds_price(vocabulary)
         return signs - 2 * leads_with_cards >= MIN_SIGNS
     if buttons >= LIST_BUTTONS and _has_many_prices(layout) and not has_code and not is_declared:
         return False
@@ -30,7 +32,15 @@ def is_product_page(view: View, has_sku: bool, stock: str | None, buttons: int) 
     is_first = not any(layout.anchor < card.start < verdict.shown.start for card in layout.cards)
     is_announced = not is_in_sentence(layout, verdict.shown) and verdict.shown.meaning is not Meaning.UNLABELLED
     signs += is_first + verdict.is_sure + is_announced + _has_list_price(layout)
+    signs += 2 * _is_name_and_price(layout, verdict.shown)
     return signs >= MIN_SIGNS + (len(layout.cards) >= LIST_CARDS and not is_titled)
+
+
+def _is_name_and_price(layout: Layout, price: ShownPrice) -> bool:
+    """The barest page: its one amount is the whole line under its heading."""
+    start, end = layout.flow.line_at(price.start)
+    is_line = layout.flow.text[start:end].strip() == layout.flow.text[price.start : price.end].strip()
+    return is_line and len(layout.prices) == 1 and 0 <= start - layout.buying_area[0] < 5
 
 
 def _stands_out(view: View) -> bool:

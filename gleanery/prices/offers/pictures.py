@@ -21,6 +21,9 @@ MAX_PICTURES = 4  # a list price, a price, a promotion and a member's price
 MAX_STYLESHEETS = 4
 MAX_SPRITE_TEXT = 6  # characters of signs and separators among the digits of one price
 
+_DIGIT_GROUP = re.compile(f"{PICTURE}(?: ?{PICTURE})*")
+_DIGIT_RUN = re.compile(f"{PICTURE}(?:[., ]?{PICTURE}){{1,13}}+(?![., ]?[\\d{PICTURE}])")
+
 
 def read_pictures(
     page: Page, flow: Flow, blanks: Sequence[int], styles: Styles, fetch: Fetch
@@ -30,11 +33,14 @@ def read_pictures(
     has_sheets = False
     for offset in blanks[: 2 * MAX_PICTURES]:
         if flow.text[offset] == PICTURE:
-            read[flow.owner(offset)] = _read_among_others(page, flow, offset, fetch)
+            if (image := flow.owner(offset)) not in read:
+                read[image] = alone = _read_among_others(page, flow, offset, fetch)
+                if isinstance(alone, Unreadable):
+                    read |= _read_digit_run(page, flow, offset, fetch)
         elif len(digits := _empty_run(flow, offset)) > 1 and digits[0] not in read:
             if not has_sheets and not any("image" in styles.of(digit) for digit in digits):
                 has_sheets = True
-                _add_linked_sheets(page, styles, fetch)
+                add_linked_sheets(page, styles, fetch)
             read |= _read_sprites(page, flow, digits, styles, fetch)
     return read
 
@@ -50,8 +56,32 @@ def _read_among_others(page: Page, flow: Flow, offset: int, fetch: Fetch) -> str
     return text
 
 
+def _read_digit_run(page: Page, flow: Flow, offset: int, fetch: Fetch) -> dict[Element, str]:
+    """A price with an image for each digit, and perhaps separators in text. Nothing unless all of it is read."""
+    run = _DIGIT_RUN.match(flow.text, offset)
+    if run is None or re.search(f"[\\d{PICTURE}][., ]?$", flow.text[max(0, offset - 2) : offset]):
+        return {}
+    groups = [
+        [flow.owner(place) for place in range(*group.span()) if flow.text[place] == PICTURE]
+        for group in _DIGIT_GROUP.finditer(flow.text, *run.span())
+    ]
+    contents = [[_content(_source(each), base_url(page), page.charset, fetch) for each in group] for group in groups]
+    from gleanery.prices.images.digits import read_digit_images
+
+    read = {}
+    for images, group in zip(groups, contents, strict=True):
+        if not all(group) or isinstance(number := read_digit_images(list(filter(None, group))), Unreadable):
+            return {}
+        read |= dict.fromkeys(images, "") | {images[0]: number.sign + number.text}
+    return read
+
+
+def _source(image: Element) -> str:
+    return next(filter(None, map(image.get, ("data-src", "data-original", "data-lazyload", "src"))), "")
+
+
 def _read_image(page: Page, image: Element, fetch: Fetch) -> str | Unreadable:
-    source = next(filter(None, map(image.get, ("data-src", "data-original", "data-lazyload", "src"))), "")
+    source = _source(image)
     if (content := _content(source, base_url(page), page.charset, fetch)) is None:
         return Unreadable(source[:200], "the image is not at hand")
     from gleanery.prices.images.read import read_price_image
@@ -88,7 +118,7 @@ def _read_sprites(
     return {first: price if isinstance(price, Unreadable) else f"{price.sign}{price.amount:.2f}"}
 
 
-def _add_linked_sheets(page: Page, styles: Styles, fetch: Fetch) -> None:
+def add_linked_sheets(page: Page, styles: Styles, fetch: Fetch) -> None:
     links = [link for link in page.root.iter("link") if link.get("rel", "").lower() == "stylesheet"]
     for link in links[:MAX_STYLESHEETS]:
         if (url := resolve(base_url(page), link.get("href", ""), page.charset)) and (sheet := fetch(url)):

@@ -11,7 +11,7 @@ from gleanery.prices.offers.facts import labelled, read_pairs, shown_sku
 from gleanery.prices.offers.heading import name_in_title
 from gleanery.prices.offers.identifiers import canonical_address, number_in_address, unlabelled_sku
 from gleanery.prices.offers.layout import Layout
-from gleanery.prices.offers.model import Offer
+from gleanery.prices.offers.model import NO_PLACE_FOR_PRICE, Offer
 from gleanery.prices.offers.page_kind import is_product_page
 from gleanery.prices.offers.pictures import Fetch
 from gleanery.prices.offers.stock import buy_buttons, shown_stock
@@ -31,13 +31,20 @@ _NOT_A_PHOTO = re.compile(
 
 @dataclass(frozen=True)
 class ShopPage:
-    page: Page
-    """With what its scripts wrote."""
-    layout: Layout
+    view: View
     offer: Offer | None
     """None unless the page is about one product."""
     candidate: Offer | None = None
     """What another page would offer, should a list or a person say that it is a product's."""
+
+    @property
+    def page(self) -> Page:
+        """With what its scripts wrote."""
+        return self.view.page
+
+    @property
+    def layout(self) -> Layout:
+        return self.view.layout
 
 
 def read_shop_page(page: Page, vocabulary: Vocabulary, fetch: Fetch = lambda url: None) -> ShopPage:
@@ -47,11 +54,11 @@ def read_shop_page(page: Page, vocabulary: Vocabulary, fetch: Fetch = lambda url
     sku = shown_sku(layout.flow, layout.is_own, vocabulary)
     stock = shown_stock(layout.flow, layout.buying_area, layout.is_own, vocabulary)
     buttons = [is_on for _, is_on in buy_buttons(layout.flow, layout.buying_area, layout.is_own, vocabulary)]
-    is_product = is_product_page(view, bool(sku), stock, len(buttons))
+    is_product = is_product_page(view, bool(sku), stock, len(buttons), vocabulary)
     if not is_product and not (view.verdict and layout.heading and not layout.leads_with_cards):
-        return ShopPage(view.page, layout, None)
+        return ShopPage(view, None)
     offer = _offer(view, sku, _availability(view, stock, buttons), vocabulary)
-    return ShopPage(view.page, layout, offer) if is_product else ShopPage(view.page, layout, None, offer)
+    return ShopPage(view, offer) if is_product else ShopPage(view, None, offer)
 
 
 def _offer(view: View, sku: str | None, availability: str | None, vocabulary: Vocabulary) -> Offer:
@@ -83,8 +90,14 @@ def _offer(view: View, sku: str | None, availability: str | None, vocabulary: Vo
         witnesses=verdict.witnesses if verdict else (),
         is_doubtful=verdict is not None and not verdict.is_sure,
         amounts=() if verdict and verdict.is_sure else tuple(amounts[:MAX_AMOUNTS_KEPT]),
-        note="" if verdict else view.note or "the page shows no price for its product",
+        note="" if verdict else view.note or _why_no_price(layout, vocabulary),
     )
+
+
+def _why_no_price(layout: Layout, vocabulary: Vocabulary) -> str:
+    if layout.withholds_price(vocabulary):
+        return "the page withholds the price"
+    return "the place of the price is empty" if layout.own_blanks else NO_PLACE_FOR_PRICE
 
 
 def _declared(view: View, field: str) -> str | None:

@@ -23,11 +23,12 @@ _FILLER = re.compile(r"(?:[\s:：=(（)）\ufffc]|仅需?|低至|约|为|only|fr
 _HAN_LABEL = re.compile(r"[\u3400-\u9fff][价價]格?$")
 _SPACED_HAN = re.compile(r"(?<=[\u3400-\u9fff]) (?=[\u3400-\u9fff])")
 _RANGE = re.compile(r"\s*(?:[-–—~～至到]|to)\s*")
+_UP_TO_WAN = re.compile(r" ?[-–—~～至到] ?(\d+(?:\.\d+)?) ?万")
 _BARE_END = re.compile(r"[.,]?-? ?(?:[-–~～起/(（\t\n])")
 _PER_MEASURE = re.compile(r"(?:/|per) ?\d* ?(?:k?g|m?l|oz|lb|litre|克|斤)\b", re.IGNORECASE)
 _CUT_BY_PICTURE = re.compile(f"[.,]?{PICTURE}+[.,]?\\d")
 _CUT_AMOUNT = re.compile(f"[¥￥$€£][\\d.,]+{PICTURE}[\\d.,]")
-_PRICE_FILE = re.compile(r"price", re.IGNORECASE)
+_PRICE_FILE = re.compile(r"price|jiage", re.IGNORECASE)
 _BARE_LABEL = re.compile(r"[:：](?= ?[¥￥$€£]?[ .,]*元? ?\n(?![^\n]{0,4}[\d\ufffc]))")
 _PRICES = (Meaning.SALE, Meaning.PRICE, Meaning.FALLBACK, Meaning.LIST)
 _STRUCK_TAGS = ("del", "s", "strike")
@@ -78,17 +79,24 @@ def find_prices(flow: Flow, vocabulary: Vocabulary) -> list[ShownPrice]:
             end += text[end] == "元"
         elif after := _sign_after(text, end, signs):
             end, sign = after
-        elif (marked[start] or text[left - 1] in ":：价格") and _BARE_END.match(text, end):
+        elif (marked[start] or text[left - 1] in ":：价格)）") and _BARE_END.match(text, end):
             sign = ""
         else:
             continue
         meaning = _meaning(flow, start, end, prices[-1] if prices else None, vocabulary)
         is_labelled = meaning not in (Meaning.UNLABELLED, Meaning.OTHER)
         is_price = sign or is_labelled or _is_whole_price_element(flow, start, end)
-        if is_price and not _CUT_BY_PICTURE.match(text, number.end()) and (amount := parse_amount(number[0])):
+        if is_price and not _CUT_BY_PICTURE.match(text, number.end()) and (amount := parse_amount(_with_unit(number))):
             prices.append(ShownPrice(amount, sign, start, end, meaning, bool(marked[number.start()])))
         taken = end
     return prices
+
+
+def _with_unit(number: re.Match[str]) -> str:
+    """In "1.5-2万" both numbers are ten thousands, and in "8000-1.2万" only the second."""
+    top = _UP_TO_WAN.match(number.string, number.end())
+    is_shared = top and re.fullmatch(r"\d+(?:\.\d+)?", number[0]) and Decimal(number[0]) < Decimal(top[1])
+    return number[0] + "万" * bool(is_shared)
 
 
 def label_before(text: str, offset: int, vocabulary: Vocabulary) -> Meaning:
@@ -212,7 +220,12 @@ def picture_places(flow: Flow, vocabulary: Vocabulary) -> list[int]:
         is_signed = before[-1:] in vocabulary.currencies or _CUT_AMOUNT.search(text, max(0, start - 8), start + 2)
         is_labelled = before.endswith((":", "：", "价", "格")) and label_before(text, start, vocabulary) in _PRICES
         image = flow.owner(start)
-        if is_signed or is_labelled or _PRICE_FILE.search(image.get("src", "")[:200]) or _is_called_price(image):
+        if (
+            is_signed
+            or is_labelled
+            or _PRICE_FILE.search(image.get("src", "")[:200])
+            or _is_called_price(image, vocabulary)
+        ):
             places.add(start)
     for label in _BARE_LABEL.finditer(text):
         if label_before(text, label.start() + 1, vocabulary) in _PRICES:
@@ -220,8 +233,10 @@ def picture_places(flow: Flow, vocabulary: Vocabulary) -> list[int]:
     return sorted(places)
 
 
-def _is_called_price(image: Element) -> bool:
-    return any(each is not None and "price" in names_of(each).lower() for each in (image, image.getparent()))
+def _is_called_price(image: Element, vocabulary: Vocabulary) -> bool:
+    if vocabulary.meanings.get(label_key(image.get("alt", "")[:LABEL_REACH])) in _PRICES:
+        return True
+    return any(each is not None and _PRICE_FILE.search(names_of(each)) for each in (image, image.getparent()))
 
 
 def _is_blank(flow: Flow, element: Element) -> bool:

@@ -12,20 +12,32 @@ from gleanery.text.normal import label_key
 MAX_STOCK_LINE = 70  # characters; longer lines are terms of sale, not a state
 
 _DISABLED = re.compile(r"disabled?|sold-?out|unavailable", re.IGNORECASE)
-_BUY_IMAGE = re.compile(r"(?:add|btn|bnt)\w{0,4}(?:cart|cat\b|buy)|buy_?now", re.IGNORECASE)
+_BUY_IMAGE = re.compile(r"(?:add|btn|bnt)\w{0,4}(?:cart|cat\b|buy)|buy_?now|\b(?:buy|goumai)\.", re.IGNORECASE)
 _CHOICE = re.compile(r"swatch|option|variant|size|choose|badge", re.IGNORECASE)
 _QUANTITY = re.compile(
     r"(?:库存|庫存|剩余|\bstock|availability)[量数 ]*[\s:：(（]*(\d+)(?![\d.-])|(\d+) (?:\w+ )?in stock", re.I
 )
-_ANSWER = re.compile(r"(?:库存|庫存|有货|现货|in stock)[:：]\s*(?:(有|是|充足|yes)|无|否|no)(?!\w)", re.IGNORECASE)
+_YES_OR_NO = r"(?:(有|是|充足|yes)|暂?无|否|no(?! \w))(?!\w)"
+_ANSWER = re.compile(r"(?:库存|庫存|有货|现货|in stock)(?:状态|情况)?[:：\n]\s*" + _YES_OR_NO, re.IGNORECASE)
 
 
 def shown_stock(flow: Flow, reach: tuple[int, int], is_own: IsOwn, vocabulary: Vocabulary) -> str | None:
     """The first statement of stock within `reach`, or else one under a label further down."""
-    if state := _stock_within(flow, reach, is_own, vocabulary):
+    if state := stock_within(flow, reach, is_own, vocabulary):
         return state
+    waiting = vocabulary.notify_me.search(flow.text, *reach)
+    if waiting and is_own(waiting.start()) and not any(on for _, on in buy_buttons(flow, reach, is_own, vocabulary)):
+        return OUT_OF_STOCK
     label = vocabulary.stock_label.search(flow.text, reach[1])
-    return label and _stock_within(flow, (label.start(), flow.line_at(label.end())[1]), is_own, vocabulary)
+    return label and stock_within(flow, (label.start(), flow.line_at(label.end())[1]), is_own, vocabulary)
+
+
+def stock_in_cell(text: str, vocabulary: Vocabulary) -> str | None:
+    """What a cell under a stock header says: a word, a yes or no, or a quantity."""
+    if vocabulary.out_of_stock.search(text) or re.fullmatch(r"0\D?", text):
+        return OUT_OF_STOCK
+    answer = re.fullmatch(_YES_OR_NO, text, re.IGNORECASE)
+    return (IN_STOCK if answer[1] else OUT_OF_STOCK) if answer else None
 
 
 def buy_buttons(flow: Flow, reach: tuple[int, int], is_own: IsOwn, vocabulary: Vocabulary) -> list[tuple[int, bool]]:
@@ -39,7 +51,7 @@ def buy_buttons(flow: Flow, reach: tuple[int, int], is_own: IsOwn, vocabulary: V
     return [(offset, not any(map(_is_disabled, _near(flow.owner(offset))[:2]))) for offset in places if is_own(offset)]
 
 
-def _stock_within(flow: Flow, reach: tuple[int, int], is_own: IsOwn, vocabulary: Vocabulary) -> str | None:
+def stock_within(flow: Flow, reach: tuple[int, int], is_own: IsOwn, vocabulary: Vocabulary) -> str | None:
     text = flow.text
     found = [(each.start(), each.end(), OUT_OF_STOCK) for each in vocabulary.out_of_stock.finditer(text, *reach)]
     for each in vocabulary.in_stock.finditer(text, *reach):

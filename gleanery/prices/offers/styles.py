@@ -14,8 +14,8 @@ MAX_DIGITS = 16
 
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
 _CONDITIONAL = re.compile(r"@(?:media|supports|keyframes|container)[^{}]*+\{(?:[^{}]*+\{[^{}]*+\})*+[^{}]*+\}")
-_MATTERS = re.compile(r"display|line-through|content|background|width|height")
-_TELLING = re.compile(r"display\s*:\s*none|line-through|content\s*:\s*['\"][\d.,¥￥$€£]")
+_MATTERS = re.compile(r"display|visibility|line-through|content|background|width|height")
+_TELLING = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|line-through|content\s*:\s*['\"][\d.,¥￥$€£]")
 _ORDER = re.compile(r"order(?<![\w-]order): ?(-?\d{1,3})")
 _COMPOUND = re.compile(r"([a-z]*)((?:\.[\w-]+)*)(?:::?(before|after))?")
 _DECLARATION = re.compile(r"([\w-]+)\s*:\s*((?:url\([^)]*\)|[^;])+)")
@@ -87,7 +87,7 @@ def disguises(root: Element, styles: Styles) -> tuple[dict[Element, str], frozen
         if len(element) > 1 or styles.telling.isdisjoint(element.get("class", "").split()):
             continue
         declared = styles.of(element)
-        if declared.get("display", "").startswith("none"):
+        if is_unseen(declared):
             hidden.add(element)
         elif "line-through" in declared.get("text-decoration", "") + declared.get("text-decoration-line", ""):
             struck.add(element)
@@ -95,6 +95,10 @@ def disguises(root: Element, styles: Styles) -> tuple[dict[Element, str], frozen
         if (before or after) and len(element) == 0 and element not in hidden:
             written[element] = before + (element.text or "") + after
     return written, frozenset(hidden), frozenset(struck)
+
+
+def is_unseen(declared: dict[str, str]) -> bool:
+    return declared.get("display", "").startswith("none") or declared.get("visibility", "").startswith("hidden")
 
 
 def reordered_digits(page: Page) -> dict[Element, str]:

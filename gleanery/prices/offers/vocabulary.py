@@ -49,6 +49,9 @@ class Vocabulary:
     labels: dict[str, tuple[str, ...]]
     """The label keys of each attribute, in the file's order."""
     not_specification: frozenset[str]
+    contact: re.Pattern[str]
+    notify_me: re.Pattern[str]
+    name_column: tuple[str, ...]
 
 
 def compile_vocabulary(domain: Domain) -> Vocabulary:
@@ -96,6 +99,9 @@ def compile_vocabulary(domain: Domain) -> Vocabulary:
         shop_name=re.compile(f"^.{{0,16}}(?:{any_of(words('shop_name')).pattern})$", re.IGNORECASE),
         labels={name: tuple(map(label_key, each.labels)) for name, each in attributes.items()},
         not_specification=frozenset(map(label_key, words("not_specification"))),
+        contact=re.compile(f"(?:{any_of(words('contact')).pattern})$", re.IGNORECASE),
+        notify_me=any_of(words("notify_me")),
+        name_column=tuple(map(label_key, words("name_column"))),
     )
 
 

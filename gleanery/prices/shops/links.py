@@ -1,8 +1,9 @@
 """The links to follow from a shop's page."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
+from typing import Any
 
 from lxml import etree
 
@@ -11,11 +12,15 @@ from gleanery.crawl.navigation.page_numbers import page_number
 from gleanery.crawl.navigation.pagers import find_pager
 from gleanery.crawl.reading import Link, Role
 from gleanery.crawl.request import Request
-from gleanery.page.embedded import embedded_json, record_arrays
+from gleanery.page.embedded import record_arrays
 from gleanery.page.links import is_download, link_text
 from gleanery.page.parse import Element
 from gleanery.prices.offers.flow import Flow, names_of
 from gleanery.prices.offers.layout import Layout
+from gleanery.prices.offers.model import Offer
+from gleanery.prices.offers.rows import offer_within
+from gleanery.prices.offers.viewing import View
+from gleanery.prices.offers.vocabulary import Vocabulary
 from gleanery.prices.shops.addresses import AddressRules
 
 MAX_LINKS = 3_000  # of one page; the largest menus have about a thousand
@@ -44,10 +49,20 @@ def product_links(clicker: Clicker, layout: Layout, rules: AddressRules) -> list
     return list(links.values())
 
 
-def embedded_product_links(clicker: Clicker) -> list[Link]:
-    """The products of a list that exists only as data in the page's scripts."""
+def card_offers(clicker: Clicker, view: View, rules: AddressRules, vocabulary: Vocabulary) -> dict[str, Offer]:
+    """The prices on the page's cards, by the key of the page that each leads to."""
+    return {
+        request.key: offer
+        for card in view.layout.cards
+        if (offer := offer_within(view, card.start, card.end, vocabulary))
+        if (request := _request(clicker, card.link, rules))
+    }
+
+
+def embedded_product_links(clicker: Clicker, values: Iterable[Any]) -> list[Link]:
+    """The products of a list that exists only as data: in the page's scripts, or in the answer to one."""
     links = []
-    for _, value in embedded_json(clicker.page):
+    for value in values:
         for path, records in record_arrays(value):
             for record in records[:MAX_LINKS]:
                 fields = {str(name).lower().replace("_", ""): each for name, each in record.items()}
@@ -70,19 +85,22 @@ def links_from_product(clicker: Clicker, layout: Layout, rules: AddressRules, ha
     ]
 
 
-def links_from_list(clicker: Clicker, layout: Layout, rules: AddressRules, is_start: bool) -> list[Link]:
+def links_from_list(
+    clicker: Clicker, layout: Layout, rules: AddressRules, is_start: bool, has_rows: bool = False
+) -> list[Link]:
     """The next page, and every other link that does not merely sort or narrow this list."""
     pager = find_pager(clicker, {card.link for card in layout.cards})
     is_paged = bool(pager.links) or pager.number > 1
-    is_list = bool(layout.cards) or is_paged
+    is_list = bool(layout.cards) or is_paged or has_rows
     is_article = sum(len(line) for line in layout.flow.text.split("\n") if len(line) > 100) > MIN_PROSE
     role = Role.EXPLORE if is_article and not is_start and not is_list else Role.SECTION
+    own_number = max(1, (page_number(Request(clicker.page.url)) or ("", 1))[1])
     found: dict[object, Link] = {}
     elements: list[Element] = _CLICKABLE(clicker.page.root)  # type: ignore[assignment]
     for element, request, text in _destinations(clicker, elements, rules):
         if is_paged and _PAGER_TEXT.fullmatch(text):
             continue
-        is_unknown_page = not is_paged and (page_number(request) or ("", 0))[1] > 1
+        is_unknown_page = not is_paged and (page_number(request) or ("", 0))[1] > own_number
         is_filter = is_list and _is_among_filters(layout.flow, element)
         if not is_unknown_page and rules.is_same_list(request.url, text, clicker.page.url, is_filter, is_list):
             continue

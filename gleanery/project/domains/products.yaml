@@ -14,7 +14,7 @@ entities:
         type: decimal
         description: What a buyer pays now, in `currency`. Of a range, the lowest.
         min: 0
-        labels: [价格, 售价, 单价, 销售价, 本店价, 商城价, 网购价, 官方价, 一口价, 直营价, price, our price, your price,
+        labels: [价格, 售价, 单价, 销售价, 本店价, 商城价, 网购价, 官方价, 报价, 一口价, 直营价, price, our price, your price,
                  preis, prix, precio, prezzo, preço, цена, 価格, 판매가]
       list_price:
         type: decimal
@@ -68,12 +68,13 @@ entities:
       availability:
         type: enum
         description: InStock if it can be ordered now, otherwise OutOfStock.
-        labels: [库存, 库存状态, 库存数量, 库存量, 商品库存, 供货状态, 剩余, availability, stock, stock status]
+        labels: [库存, 库存状态, 库存数量, 库存量, 商品库存, 供货状态, 剩余, 是否有货, 货源, availability, stock, stock status]
         values:
           InStock: [有货, 现货, 有库存, 库存充足, 库存紧张, 有现货, 预售, 仅剩, 有貨, 現貨, in stock, available now, low stock,
                     pre-order, preorder, backorder, auf lager, en stock, em stock, в наличии, 在庫あり]
           OutOfStock: [无货, 缺货, 没货, 没有货, 断货, 售罄, 售完, 售空, 卖光, 卖完, 抢光, 抢完, 下架, 下柜, 停售, 停产, 补货中, 库存不足,
-                       无库存, 暂无库存, 没有库存, 暂无现货, 暂不销售, 無貨, 缺貨, 補貨中, 無庫存, out of stock, out-of-stock, sold out,
+                       无库存, 暂无库存, 没有库存, 暂无现货, 无现货, 没有现货, 暂不销售,
+                       无法购买, 即将到货, 商品已失效, 無貨, 缺貨, 補貨中, 無庫存, out of stock, out-of-stock, sold out,
                        not in stock, no stock, unavailable, not available, no longer available, discontinued, ausverkauft,
                        nicht verfügbar, nicht auf lager, rupture de stock, épuisé, agotado, esgotado, esaurito,
                        non disponibile, нет в наличии, 품절, 在庫切れ, 売り切れ]
@@ -124,6 +125,8 @@ words:
   buy: [加入购物车, 放入购物车, 添加到购物车, 加入购物袋, 立即购买, 马上购买, 立刻购买, 立即抢购, 立即订购, 加入購物車, 立即購買, add to cart,
         add to basket, add to bag, add to trolley, buy now, buy it now, in den warenkorb, ajouter au panier,
         aggiungi al carrello, añadir al carrito, в корзину, 구매하기, カートに入れる]
+  # In place of a working button, these mean that the product is sold out.
+  notify_me: [到货通知, 到货提醒, 有货通知, 貨到通知, notify me when, email me when]
   # Lines with these mention stock without stating it.
   not_stock: [缺货登记, 缺货赔, 无货赔, 售完即止, 售完为止, 卖完即止, 如遇, 如果, 若, 仅显示, 到货通知, 有货时, if, when, may, delivery,
               collection, pickup, in store, variant, combination]
@@ -134,8 +137,12 @@ words:
                    similar products, similar items, recommended, recently viewed, best sellers, bestsellers, bought together]
   # Labels in the buying area that say nothing about the product.
   not_specification: [数量, 购买数量, 配送, 配送至, 运费, 服务, 促销, 促销信息, 分享, 评价, 用户评价, 商品评分, 销量, 点击数, 商品点击数, 浏览, 浏览次数, 人气, 已售, 月销量, 累计销量, 累计评价, 剩余时间, 商品总价,
-                      温馨提示, 电话, 客服电话, 地址, 邮箱, 用户名, 验证码, 当前位置, quantity, qty, share, shipping, delivery, reviews,
-                      phone, tel, email]
+                      温馨提示, 支付方式, 付款方式, 配送方式, 用户名, 验证码, 当前位置, quantity, qty, share, shipping, delivery, reviews]
+  # Labels that end in one of these are the shop's own particulars.
+  contact: [电话, 热线, 传真, 地址, 邮编, 邮箱, 客服, 联系人, qq, 微信号, 公众号, 备案号, 版权所有, 技术支持, 营业时间, 工作时间, 服务时间,
+            phone, tel, fax, email, hotline, opening hours]
+  # Headers of a price table's column of products, besides the labels of `name`.
+  name_column: [名称, 商品, 产品, 机型, 书名, name, product, item, title]
   # Links with these texts, or with these words in their address, lead to no offer.
   skipped_link: [登录, 注册, 退出, 购物车, 我的订单, 我的账户, 会员中心, 用户中心, 结算, 去结算, 收藏, 加入收藏, 对比, 比较, 帮助, 帮助中心, 关于我们,
                  联系我们, 隐私政策, 留言板, 新闻, 资讯, 招聘, 友情链接, login, log in, sign in, sign up, register, logout, my account,
