@@ -181,3 +181,11 @@ def test_interval_is_wilsons_on_pages_and_not_on_records():
     assert interval(0.9, Counter(dict.fromkeys(range(100), 1))) == pytest.approx((0.8256, 0.9448), abs=1e-4)
     assert interval(0.9, Counter(dict.fromkeys(range(100), 50))) == pytest.approx((0.8256, 0.9448), abs=1e-4)
     assert interval(1, Counter(a=1000, b=1))[0] < 0.25
+
+
+@pytest.mark.parametrize(("codes", "correct"), [("0 1 2", 3), ("000 1 2", 1)])
+def test_leading_zeros_count_unless_a_spreadsheet_dropped_them_all(library, codes, correct):
+    assert (
+        library({GOLD: "\n".join(["code", *codes.split()])}).crawl(3)["gold_accuracy"].figures["book correct"]
+        == correct
+    )

@@ -1,5 +1,6 @@
 """Gold files: the right answers for a partition, as a person saved them."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, time, tzinfo
@@ -24,6 +25,7 @@ SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls")
 MISSPELT = 0.8  # the likeness of a five-letter name to itself with two letters swapped
 _OWN_COLUMNS = {URL: ("网址", "页面", "page"), CHECKED: ("已核对", "核对"), NOTE: ("notes", "备注")}
 _NOT_CHECKED = {"", "no", "n", "0", "false", "否"}
+_LEADING_ZEROS = re.compile(r"^0+(?=\d+$)")
 
 Cells = tuple[str | None, ...]
 """A record's values in the form in which they are compared."""
@@ -41,11 +43,13 @@ class Gold:
     """The pages of a sample that a person has checked; None when the file covers the whole site."""
     days: frozenset[int]
     """Columns of instants for which the file gives only days."""
+    zeroless: frozenset[int]
+    """Columns of identifiers without a leading zero in the file: Excel saves 0101 as 101."""
     unknown: tuple[str, ...]
     """Headers that are no attribute, such as a person's remarks."""
 
     def cells(self, values: Sequence[Value | None]) -> Cells:
-        return _cells(self.columns, self.days, values)
+        return _cells(self.columns, self.days, self.zeroless, values)
 
 
 def gold_paths(folder: Path) -> list[Path]:
@@ -82,9 +86,14 @@ def _read_gold(path: Path, known: dict[str, Column], start_url: str, zone: tzinf
         for index, column in enumerate(zip(*values, strict=True))
         if all(value.time() == time.min for value in column if isinstance(value, datetime))
     )
-    cells = [(page, _cells(columns, days, each)) for (page, _), each in zip(rows, values, strict=True)]
+    zeroless = frozenset(
+        index
+        for index, column in enumerate(columns)
+        if column.attribute.type == "identifier" and not any(_LEADING_ZEROS.match(str(each[index])) for each in values)
+    )
+    cells = [(page, _cells(columns, days, zeroless, each)) for (page, _), each in zip(rows, values, strict=True)]
     pages = frozenset(page for page, _ in rows) if URL in sheet.columns else None
-    return Gold(path, columns, [row for row in cells if any(row[1])], pages, days, unknown)
+    return Gold(path, columns, [row for row in cells if any(row[1])], pages, days, zeroless, unknown)
 
 
 def _headers(known: dict[str, Column]) -> dict[str, Sequence[str]]:
@@ -124,10 +133,14 @@ def _read_cell(sheet: Sheet, row: Row, header: str, column: Column, now: datetim
     return value
 
 
-def _cells(columns: Sequence[Column], days: frozenset[int], values: Sequence[Value | None]) -> Cells:
+def _cells(
+    columns: Sequence[Column], days: frozenset[int], zeroless: frozenset[int], values: Sequence[Value | None]
+) -> Cells:
     cells = []
     for index, (column, value) in enumerate(zip(columns, values, strict=True)):
         if isinstance(value, datetime):
             value = value.date() if index in days else value.replace(second=0, microsecond=0)
+        elif index in zeroless and isinstance(value, str):
+            value = _LEADING_ZEROS.sub("", value)
         cells.append(None if value is None else value_key(column.attribute, value))
     return tuple(cells)
