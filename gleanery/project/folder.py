@@ -77,6 +77,8 @@ def load_project(root: Path) -> Project:
     root = root.resolve()
     if not root.is_dir():
         raise InputError(root, "there is no such folder. Start a project with `gleanery add URL --domain D`.")
+    if "?" in str(root):
+        raise InputError(root, "DuckDB cannot write a database under a path with `?` in it. Rename the folder.")
     known = domain_names(root)
     files = {name: read_yaml(path) for name, path in yaml_paths(root / "sites").items()}
     sites = {name: parse_site(file, known) for name, file in files.items()}

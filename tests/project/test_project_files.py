@@ -158,3 +158,9 @@ def test_a_mistaken_decision_is_blamed_and_not_the_domain_file(make_project):
 def test_slips_in_a_site_file_are_refused_with_their_fix(make_project, text, message):
     with pytest.raises(InputError, match=message):
         make_project({"sites/site.yaml": f"domain: real_estate\n{text}"})
+
+
+def test_a_folder_that_duckdb_cannot_write_in_is_refused_before_any_crawl(tmp_path, cli):
+    (root := tmp_path / "why?").mkdir()
+    result = cli("run", "--project", root)
+    assert result.exit_code == 2 and "Rename the folder" in result.stderr
