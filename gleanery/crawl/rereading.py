@@ -44,12 +44,10 @@ def reread(store: Store, partition: Partition, make_reader: Callable[[], Reader]
     processes = min(cores, len(keys) // MIN_PAGES_PER_PROCESS)
     if processes < 2:
         return 0
-    from concurrent.futures import ProcessPoolExecutor
-    from multiprocessing import get_context
+    from gleanery.state.processes import process_pool
 
     batches = [keys[start : start + PAGES_PER_TASK] for start in range(0, len(keys), PAGES_PER_TASK)]
-    # A forked child would inherit the lease's lock and this connection.
-    with ProcessPoolExecutor(processes, get_context("spawn"), _start_worker, (make_reader,)) as pool:
+    with process_pool(processes, partial(_start_worker, make_reader)) as pool:
         return sum(pool.map(partial(_reread_batch, partition), batches))
 
 

@@ -5,7 +5,7 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Executor, ProcessPoolExecutor, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Executor, ThreadPoolExecutor, wait
 from contextlib import ExitStack, suppress
 from functools import partial
 
@@ -24,6 +24,7 @@ from gleanery.runs.catalog import PROJECT_STEPS, SITE_STEPS
 from gleanery.state.backlog import PROJECT, Backlog, Work
 from gleanery.state.database import open_state
 from gleanery.state.leases import LeaseHeld, lease
+from gleanery.state.processes import process_pool
 from gleanery.steps.reports import StepResult
 from gleanery.steps.snapshots import hold, reread_partition
 
@@ -80,7 +81,7 @@ def publish_all(project: Project, run_id: str) -> list[StepResult]:
 
 def _pool(size: int, work: Work) -> Executor:
     if work is Work.REBUILD and _has_spare_cores() and (workers := min(size, os.cpu_count() or 1)) > 1:
-        return ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"))
+        return process_pool(workers)
     return ThreadPoolExecutor(MAX_CRAWLS)
 
 
