@@ -27,11 +27,12 @@ _CONTACT = re.compile(
     r"地址|邮|电话|传真|热线|办|技术|版权|备案|标识|分辨率|证号?$|tel|phone|fax|mail|address", re.IGNORECASE
 )
 _PROSE = re.compile(r"^“|.{20}[。！？]$|.{40}[a-z][.!?]$")
+_BREADCRUMB = re.compile(r"(?:[您你]的?)?(?:当前|现在)的?位置|[您你]的?(?:所在)?的?位置|you are here", re.IGNORECASE)
 _FILTER = re.compile(r"(?:不限|全部|所有|all|any)\s", re.IGNORECASE)
 
 
 def gather_details(pairs: Sequence[Pair], judge: Judge) -> Iterator[Found]:
-    ordered = sorted((pair for pair in pairs if not _is_filter(pair, judge.outline)), key=lambda pair: pair.start)
+    ordered = sorted((pair for pair in pairs if not _is_navigation(pair, judge.outline)), key=lambda pair: pair.start)
     for group in _groups(ordered, judge):
         if len(group) > 2 and not group[0].value and group[0].pattern != group[1].pattern:
             del group[0]  # a title that ends in a colon
@@ -47,7 +48,10 @@ def _anchors(pair: Pair, outline: Outline) -> list[Node]:
     return [node for node in outline.clickables[first:last] if pair.node.index <= node.index < pair.node.after]
 
 
-def _is_filter(pair: Pair, outline: Outline) -> bool:
+def _is_navigation(pair: Pair, outline: Outline) -> bool:
+    """A breadcrumb, or a row of filters."""
+    if _BREADCRUMB.fullmatch(pair.label) and outline.is_link.count(1, pair.start, pair.end):
+        return True
     return _FILTER.match(pair.value) is not None and outline.is_link.count(1, pair.start, pair.end) > 1
 
 

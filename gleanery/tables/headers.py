@@ -132,6 +132,12 @@ class Judge:
         down = mean(_sameness([row.cells[column] for row in rows[1:]]) for column in range(1, size))
         return across > down or (across == 1 and not rows[0].is_marked_as_header and side >= TYPICAL)
 
+    def holds_a_pair(self, cell: Cell) -> bool:
+        """Whether the cell is a typical label in an element of its own, and more."""
+        node, outline = cell.node, self.outline
+        is_split = node.end - node.start > 1 and outline.owners[node.start] is not outline.owners[node.end - 1]
+        return is_split and label_score(outline.texts[node.start], self.vocabulary) >= TYPICAL
+
     def _is_link(self, cell: Cell) -> bool:
         node = cell.node
         return node.end > node.start and node.tag != "th" and self.outline.is_link[node.start] == 1

@@ -7,78 +7,31 @@ layout, and are left to the readers of cards and running text.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from gleanery.tables.chains import chains
 from gleanery.tables.found import Found, Pair, adopt, pattern_of
 from gleanery.tables.headers import Judge, paired_cells
 from gleanery.tables.labels import COLONS, TYPICAL, clean_label, pairs_in
 from gleanery.tables.lists import SAMPLE_ROWS, is_banner, read_column, read_list, read_transposed, texts_of
-from gleanery.tables.matrix import Cell, Row, rows_of
-from gleanery.tables.outline import Node, Outline
+from gleanery.tables.matrix import Cell, Row
 
 # Titles and notes come before a header, but not many; further down only an unmistakable header starts a list.
 _MAX_ROWS_BEFORE_HEADER = 3
 # A cell with more runs of text than this is a region of the page, not a value.
 _MAX_VALUE_RUNS = 120
-# Elements from a row to the table that fills it: a cell, a scrolling block, a form.
-_MAX_WRAPPERS = 6
 
 
 def read_table_elements(judge: Judge, grids: Sequence[Found]) -> tuple[list[Found], list[Pair]]:
     """Inner tables are read first, so that an outer one sees its cells without them."""
     reader = _Reader(judge, {grid.start: grid for grid in grids})
-    for rows in _chains(judge.outline):
+    for rows in chains(judge.outline):
         reader.read(rows)
     return reader.lists, reader.pairs
 
 
-def _chains(outline: Outline) -> Iterator[list[Row]]:
-    """The rows of each table. Tables of one width with nothing between them are one: a header may have its own."""
-    tables = [node for node in outline.nodes if node.tag in ("table", "tbody") and node.end > node.start]
-    tables = [node for node in tables if node.tag == "table" or node.parent is None]
-    outer: list[Node] = []
-    chain: list[Row] = []
-    for table, following in zip(tables, [*tables[1:], None], strict=False):
-        if following is not None and following.index < table.after:
-            outer.append(table)
-        elif outline.is_free(table.start, table.end) and not _is_one_cell(table) and (rows := rows_of(table, outline)):
-            if chain and (chain[-1].table.end != table.start or not _continues(chain, rows)):
-                yield chain
-                chain = []
-            chain += rows
-    if chain:
-        yield chain
-    for table in reversed(outer):
-        if outline.taken.find(0, table.start, table.end) >= 0:
-            yield _unwrapped(rows_of(table, outline), outline)
-
-
-def _is_one_cell(table: Node) -> bool:
-    """Some pages wrap the text of each cell in a table."""
-    row = table.parent.parent if table.parent else None
-    return table.end - table.start == 1 and row is not None and row.tag == "tr" and len(row.children) > 2
-
-
-def _unwrapped(rows: Sequence[Row], outline: Outline) -> list[Row]:
-    """A table that fills a row, and is as wide as the row above, holds more rows of the outer one."""
-    opened: list[Row] = []
-    for row in rows:
-        inner: list[Row] = []
-        node = row.node
-        if len(row.cells) == 1 and opened and len(opened[-1].cells) > 2 and outline.is_free(node.start, node.end):
-            nodes = outline.nodes[node.index : min(node.after, node.index + _MAX_WRAPPERS)]
-            table = next((n for n in nodes if n.tag == "table" and (n.start, n.end) == (node.start, node.end)), None)
-            inner = rows_of(table, outline) if table else []
-        opened += inner if inner and len(inner[0].cells) == len(opened[-1].cells) else [row]
-    return opened
-
-
-def _continues(above: Sequence[Row], below: Sequence[Row]) -> bool:
-    if len(below) > 1 and len(below[0].cells) == 1 and below[0].filled and len(above) == 1:
-        return False  # a title comes before its header, so what is above it is something else
-    upper = max((row.cells for row in above[-3:]), key=len)
-    lower = max((row.cells for row in below[:3]), key=len)
-    if 2 < len(upper) < len(lower) and len(above) == 1 and upper[-1].right == lower[-1].right:
-        return True  # a header with a spanning cell
-    return len(upper) == len(lower) or (len(upper) == len(lower) + 1 and not upper[-1].text)  # over a scroll bar
+def _heads_another_table(rows: Sequence[Row], at: int, height: int) -> bool:
+    """A table with its own header, perhaps below a title, is another list, unless each table is one record."""
+    top = at - (is_banner(rows[at - 1]) and rows[at - 1].table is rows[at].table)
+    return top >= height + 2 and rows[top].table is not rows[top - 1].table is rows[top - height - 2].table
 
 
 @dataclass
@@ -117,6 +70,8 @@ class _Reader:
         if not is_marked and judge.score(own[0]) < TYPICAL and self._follows_its_title(rows, at):
             return at
         sample = self._sample(rows, at)
+        if len(sample) > 1 and all(judge.holds_a_pair(cell) for row in sample[:3] for cell in row.filled):
+            return at
         if judge.is_transposed(sample):
             end = next((n for n in range(at, len(rows)) if len(rows[n].cells) != len(rows[at].cells)), len(rows))
             if end - at > 1:
@@ -160,8 +115,8 @@ class _Reader:
             if texts_of(rows[end]) not in repeats:
                 if self._ends_list(rows, end, header, first):
                     break
-            elif end >= height + 2 and rows[end].table is not rows[end - 1].table is rows[end - height - 2].table:
-                break  # a table with its own header is another list, unless each table is one record
+            elif _heads_another_table(rows, end, height):
+                break
             end += 1
         while first < end < len(rows) and is_banner(rows[end - 1]) and rows[end - 1].filled:
             end -= 1  # the title of what follows

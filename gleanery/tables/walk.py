@@ -84,6 +84,8 @@ class _Builder:
 
     def _add(self, raw: str, owner: Node) -> None:
         text = "" if raw.isspace() else collapse(raw)
+        if "\u200e" in text or "\u200f" in text:  # marks of direction, which some pages set around a label's colon
+            text = collapse(text.replace("\u200e", "").replace("\u200f", ""))
         if not text or ("\ue000" <= text <= "\uf8ff" and "icon" in owner.attributes.get("class", "")):
             self.gap = self.gap or " "
             return

@@ -72,6 +72,19 @@ def test_a_record_may_be_several_siblings_and_a_menu_is_none(read, markup):
     assert [shown(found)[1:] for found in read(markup)] == [ROWS]
 
 
+def test_titled_tables_side_by_side_stay_apart(read):
+    left, right = (table(f"<td colspan=3>{title}</td>", HEAD, *ROWS) for title in ("住宅成交", "商业成交"))
+    assert [
+        (found.name, len(found.rows)) for found in read(table(f"{left}|{right}".replace("<table>", "<td><table>")))
+    ] == [("住宅成交", 3), ("商业成交", 3)]
+
+
+def test_cells_that_each_hold_a_pair_are_a_detail_and_a_breadcrumb_is_not_part_of_it(read):
+    cells = [f"<b>{label}</b>{value}" for label, value in PAIRS.items()]
+    [found] = read("<p>当前位置：<a href=/>首页</a></p>" + table("|".join(cells[:2]), "|".join(cells[2:])))
+    assert dict(zip(found.labels, *found.rows, strict=True)) == PAIRS
+
+
 def test_dated_links_are_no_menu_whatever_their_class(read):
     items = "".join(f"<li><a href=/{n}>第{n}批预售许可公告</a><span>2020-03-1{n}</span>" for n in range(4))
     assert [len(found.rows) for found in read(f"<div class=menu_list><ul>{items}</ul></div>")] == [4]
@@ -90,6 +103,7 @@ def test_rows_know_the_line_that_heads_their_group(read):
         "<li><div class=k>{letters}：</div><div class=v>{value}</div></li>",
         "<table><tr><td>{label}：<td><input style='border:0' value={value}></table>",
         "<div>{label}</div><div>{value}</div>",
+        "<p><b>{label} &rlm; : &lrm;</b> <span>{value}</span></p>",
     ],
 )
 def test_pairs_are_the_same_however_they_are_written(read, form):

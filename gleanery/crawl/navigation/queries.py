@@ -29,6 +29,7 @@ from gleanery.text.normal import label_key
 MAX_QUERIES = 2000  # of one form: a province's 150 counties, for each of a dozen years
 
 PLACE = re.compile(r"\w{1,12}(?:区|县|镇|市|旗|乡|街道|新城|district|county|town)")
+_ESTATE = re.compile(r"[小社校]区$")  # spelled like an area, but not one
 EVERYTHING = re.compile(r"全部.{0,4}|所有.{0,4}|不限.{0,4}|全[市区县省]|all(?:areas|districts|regions)?|any")
 _PROMPT = re.compile(r"请?选择.*|(?:please)?(?:select|choose).*|")
 _AREA_WORDS = re.compile(
@@ -100,7 +101,7 @@ def chosen_area(clicker: Clicker) -> str:
             is_marked = selector.control.find(".//option[@selected]") is not None
             value = clicker.sent.get(selector.name, chosen_value(selector.control) if is_marked else None)
             if text := next((text for option, text in selector.options if option == value), ""):
-                return text
+                return "" if _ESTATE.search(text) else text
     return ""
 
 
