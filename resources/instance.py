@@ -1,6 +1,9 @@
 """A project's Dagster instance, which keeps its runs in `data/dagster/`, or in a cluster's database."""
 
 import os
+import re
+from contextlib import suppress
+from hashlib import md5
 from pathlib import Path
 
 import dagster as dg
@@ -11,6 +14,8 @@ from gleanery.state.sharing import cluster_file
 
 LANE_TAG = "gleanery/lane"
 _SETTINGS = "dagster.yaml"
+# Dagster takes its folder's path for a glob and for a URL. With these it would miss its settings, or its databases.
+_MISREAD = re.compile(r"[\[*?%]")
 
 
 def dagster_home(root: Path) -> Path:
@@ -26,11 +31,20 @@ def open_instance(root: Path) -> dg.DagsterInstance:
         join(root / "data", settings)
         defaults /= "cluster"
     home.mkdir(parents=True, exist_ok=True)
+    home = _plain_link(home) if _MISREAD.search(str(home)) else home
     os.environ["DAGSTER_HOME"] = str(home)
     with FileLock(home / "setup.lock"):  # two processes that create the databases at once break each other
         if not (home / _SETTINGS).exists():
             write_text(home / _SETTINGS, (defaults / _SETTINGS).read_text(encoding="utf-8"))
         return dg.DagsterInstance.from_config(str(home))
+
+
+def _plain_link(home: Path) -> Path:
+    link = Path.home() / ".cache" / "gleanery" / md5(os.fsencode(home), usedforsecurity=False).hexdigest()
+    link.parent.mkdir(parents=True, exist_ok=True)
+    with suppress(FileExistsError):
+        link.symlink_to(home, target_is_directory=True)
+    return link
 
 
 def unfinished_runs(instance: dg.DagsterInstance) -> list[dg.DagsterRun]:

@@ -84,3 +84,11 @@ def test_the_demo_never_writes_into_a_real_project(cli, make_project):
     result = cli("demo", "--project", project.root, "--no-serve")
     assert (result.exit_code, "a project of your own" in result.stderr) == (2, True)
     assert list(load_project(project.root).sites) == ["mine"]
+
+
+def test_dagster_finds_its_settings_under_a_path_that_looks_like_a_glob(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    root = tmp_path / "项目 [2024] 100%20"
+    with open_instance(root) as instance:
+        assert not instance.telemetry_enabled
+    assert (root / "data/dagster/event_log.db").exists()
