@@ -72,6 +72,12 @@ def test_decoys_that_a_linked_stylesheet_hides_are_dropped(price):
     assert read(body, {"s.css": b".q{display:none}"}).price == 1299
 
 
+def test_a_list_of_choices_gives_variants_and_a_list_of_extras_does_not():
+    choices = read(f"{HEADING}<ul><li>标准版 ¥1299</li><li>礼盒版 ¥1349</li></ul>{BUY}")
+    assert [variant[:2] for variant in choices.variants] == [("标准版", 1299), ("礼盒版", 1349)]
+    assert read(f"{HEADING}<ul><li>裸机 ¥1299</li><li>贴膜 ¥19</li></ul>{BUY}").variants == ()
+
+
 def test_the_shops_own_particulars_are_no_specifications():
     facts = "<p>产地：青澜</p><p>服务热线：400-000-0000</p><p>邮编：000000</p>"
     assert read(f"{HEADING}<p>售价：¥1299</p>{BUY}{facts}").specifications == {"产地": "青澜"}

@@ -68,7 +68,7 @@ def _read_digit_run(page: Page, flow: Flow, offset: int, fetch: Fetch) -> dict[E
     contents = [[_content(_source(each), base_url(page), page.charset, fetch) for each in group] for group in groups]
     from gleanery.prices.images.digits import read_digit_images
 
-    read = {}
+    read: dict[Element, str] = {}
     for images, group in zip(groups, contents, strict=True):
         if not all(group) or isinstance(number := read_digit_images(list(filter(None, group))), Unreadable):
             return {}

@@ -11,13 +11,17 @@ from gleanery.page.embedded import read_json
 from gleanery.page.parse import Element
 from gleanery.page.visible import shown_text
 from gleanery.prices.offers.amounts import declared_amount, parse_amount
+from gleanery.prices.offers.flow import PICTURE
 from gleanery.prices.offers.layout import Layout
 from gleanery.prices.offers.model import Testimony, Variant
 from gleanery.prices.offers.script_data import read_variant
+from gleanery.prices.offers.shown_prices import ShownPrice
 from gleanery.prices.offers.vocabulary import OUT_OF_STOCK, Meaning, Vocabulary
+from gleanery.text.normal import collapse
 
 MAX_VARIANTS = 250
 MAX_CHOICE_LENGTH = 60
+MAX_SPREAD = 3  # between the dearest and the cheapest variant of a plain list
 MAX_CHOICES = 1_000  # options looked at; a list of countries may come first
 
 _CHOICES = etree.XPath("//@data-price/.. | //@data-product_variations/.. | //option")
@@ -70,20 +74,33 @@ def _controls(root: Element, layout: Layout, vocabulary: Vocabulary) -> Iterator
 
 
 def _rows(layout: Layout, vocabulary: Vocabulary) -> Iterator[tuple[Variant, ...]]:
-    """Tables with a row for each variant."""
+    """Tables and lists with a row for each variant."""
     flow = layout.flow
     tables: dict[Element | None, list[Variant]] = {}
     for price in layout.own_prices:
         if price.meaning is not Meaning.UNLABELLED or not layout.anchor < price.start < layout.buying_area[1]:
             continue
-        row = next((box for box in flow.around(price.start, layout.anchor) if box.tag == "tr"), None)
-        if row is None or len(row) < 2 or flow.spans.get(row[0], flow.spans[row])[1] > price.start:
+        row = next((box for box in flow.around(price.start, layout.anchor) if box.tag in ("tr", "li")), None)
+        if row is None:
             continue
-        name = flow.text_of(row[0])
+        name = _row_name(layout, row, price)
         if 0 < len(name) <= MAX_CHOICE_LENGTH and not _TIER.search(name) and not vocabulary.price_label.search(name):
             state = OUT_OF_STOCK if vocabulary.out_of_stock.search(flow.text_of(row)) else None
             tables.setdefault(row.getparent(), []).append(Variant(name, price.amount, None, state))
     yield from map(tuple, tables.values())
+
+
+def _row_name(layout: Layout, row: Element, price: ShownPrice) -> str:
+    """What stands before the price. A list also holds fees and extras, so its rows must cost about the same."""
+    flow = layout.flow
+    if row.tag == "tr":
+        is_first = len(row) > 1 and flow.spans.get(row[0], flow.spans[row])[1] <= price.start
+        return flow.text_of(row[0]) if is_first else ""
+    start, end = flow.spans[next(row.iterancestors())]
+    dearest = max(each.amount for each in layout.own_prices if start <= each.start < end)
+    name = collapse(flow.text[flow.spans[row][0] : price.start].replace(PICTURE, ""))
+    is_choice = price.amount * MAX_SPREAD >= dearest and not re.search("[:：¥￥$€£元]", name)
+    return name if is_choice else ""
 
 
 def _group(element: Element, layout: Layout) -> Element | None:

@@ -22,8 +22,9 @@ class Seen:
 
 
 def seen_on(visit: Visit) -> Seen | None:
-    """A page with too few signs of a product is one all the same if a card names it."""
-    listed_as = visit.link.text if visit.link.role is Role.RECORD else ""
+    """A page with too few signs of a product is one if a card names it, or any link does and it has variants."""
+    has_variants = "variants" in visit.reading.extraction.get("candidate", ())
+    listed_as = visit.link.text if visit.link.role is Role.RECORD or has_variants else ""
     extraction = visit.reading.extraction
     if not (stored := extraction.get("offer") or extraction.get("candidate")):
         return None
