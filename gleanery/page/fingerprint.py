@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import lru_cache
 from hashlib import md5
 
 import orjson
@@ -20,6 +21,7 @@ def data_fingerprint(*parts: object) -> str:
     return _digest(orjson.dumps(parts, default=str))
 
 
+@lru_cache(maxsize=256)
 def text_fingerprint(text: str) -> str:
     """16 hex digits of the MD5 of the text's top keywords, sorted by pinyin. Confirm a match with `is_same_text`."""
     import rjieba

@@ -70,12 +70,6 @@ def parse_datetime(text: str, now: datetime | None, zone: tzinfo | None = None) 
     return span if isinstance(span, Unreadable) else span[0]
 
 
-def parse_date(text: str, now: datetime | None) -> date | Unreadable:
-    """The first date in a text, as its writer's calendar had it."""
-    at = parse_datetime(text, now)
-    return at if isinstance(at, Unreadable) else at.date()
-
-
 def parse_span(text: str, now: datetime | None, zone: tzinfo | None = None) -> list[datetime] | Unreadable:
     """Every instant in a value. A month alone counts as its first day."""
     zone = _zone_of(now, zone)

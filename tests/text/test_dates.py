@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gleanery.text.dates import find_moments, parse_date, parse_datetime
+from gleanery.text.dates import find_moments, parse_datetime
 
 NOW = datetime(2024, 3, 10, 12, tzinfo=ZoneInfo("Asia/Shanghai"))
 FORMS = ["{0.year}-{0.month}-{0.day}", "{:%Y.%m.%d}", "{:%Y%m%d}", "{:%Y年%m月%d日}", "{:%B %d, %Y}", "{:%d %b %Y}"]
@@ -13,7 +13,7 @@ FORMS = ["{0.year}-{0.month}-{0.day}", "{:%Y.%m.%d}", "{:%Y%m%d}", "{:%Y年%m月
 
 @given(st.dates(date(1950, 1, 1), date(2099, 1, 1)), st.sampled_from(FORMS))
 def test_written_dates_come_back(day, form):
-    assert parse_date(f"发布：{form.format(day)} 来源", None) == day
+    assert parse_datetime(f"发布：{form.format(day)} 来源", None).date() == day
 
 
 @pytest.mark.parametrize(

@@ -13,17 +13,21 @@ from gleanery.errors import refuse_newer_format
 from gleanery.news.articles.model import Article
 from gleanery.news.articles.title import title_key
 from gleanery.news.articles.vocabulary import ENTITY
+from gleanery.page.fingerprint import is_same_text, text_fingerprint
 from gleanery.project.partition import Partition
 from gleanery.state.sqlite_file import connect
 
 FORMAT = 1
 FILE_NAME = "articles.sqlite"
 OPENING_LENGTH = 60  # tells apart two notices of one day under one title
+RECENT_TEXTS = 2000  # kept to compare with, since an article's other addresses turn up soon after it
 
 _TABLES = f"""
     begin immediate;
     create table if not exists pages (key text primary key, id, rank, title, opening, published_at) without rowid;
     create table if not exists meanings (meaning text primary key, id) without rowid;
+    create table if not exists texts (heading, id, text);
+    create index if not exists texts_by_heading on texts (heading);
     create table if not exists leads (key text primary key, section, published_at) without rowid;
     create table if not exists parts (key text primary key, first_key) without rowid;
     create table if not exists notes (name text primary key, content) without rowid;
@@ -56,7 +60,7 @@ class Ledger:
             published_at = (article.is_time_relative and known[4]) or published_at
         else:
             same = self._execute("select id from meanings where meaning = ?", (meaning,)).fetchone()
-            identity = Identity(same[0], 1) if same else Identity(meaning, 0)
+            identity = Identity(same[0], 1) if same else self._among_namesakes(f"{title} {day}", article.text, meaning)
         if known != (row := (*identity, title, opening, published_at)):
             self._execute("insert or replace into pages values (?, ?, ?, ?, ?, ?)", (key, *row))
             self._execute("insert or ignore into meanings values (?, ?)", (meaning, identity.id))
@@ -93,6 +97,15 @@ class Ledger:
 
     def put_note(self, name: str, content: object) -> None:
         self._execute("insert or replace into notes values (?, ?)", (name, orjson.dumps(content)))
+
+    def _among_namesakes(self, heading: str, text: str, new_id: str) -> Identity:
+        """A print or mobile version opens differently, but has the keywords and nearly the text of its article."""
+        for known_id, known in self._execute("select id, text from texts where heading = ?", (heading,)).fetchall():
+            if text and text_fingerprint(text) == text_fingerprint(known) and is_same_text(text, known):
+                return Identity(known_id, 1)
+        self._execute("insert into texts values (?, ?, ?)", (heading, new_id, text))
+        self._execute("delete from texts where rowid <= last_insert_rowid() - ?", (RECENT_TEXTS,))
+        return Identity(new_id, 0)
 
     def _one(self, query: str, key: str) -> Any:
         return self._execute(query, (key,)).fetchone()
