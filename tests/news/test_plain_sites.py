@@ -78,7 +78,7 @@ def articles_of(serve, make_project):
 
         address = serve(app)
         project = make_project({"sites/paper.yaml": f"domain: news\nstart: [{address}/]\ncrawl: {{delay_s: 0}}"})
-        crawl_partition(project, project.partition("all/paper"))
+        assert crawl_partition(project, project.partition("all/paper")).figures["dead"] == 0  # robots.txt is no link
         make_articles(project, project.partition("all/paper"))
         return {each.values["title"]: each.values for each in current_records(project, "news", "article")}
 

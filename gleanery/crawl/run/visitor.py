@@ -31,6 +31,8 @@ MAX_FAMILY_DEPTH = 4
 _BLOCKED_ADVICE = "Gleanery does not get around this. Ask the site for access, or raise `crawl.delay_s`."
 _MAINTENANCE_ADVICE = "The last good data stays. Run again when the site is back."
 
+_CUSTOMARY_FILES = ("/robots.txt", "/sitemap.xml")  # asked for without a link, so their absence is no dead link
+
 
 class Visitor:
     """Nothing is awaited between saving a page and queueing its links, so no commit can fall between them."""
@@ -144,6 +146,8 @@ class Visitor:
     def _note_dead(self, entry: Entry, saved: SavedPage | None, note: str) -> Result:
         """A list may link to a new page just before it exists, so polling looks once more."""
         self._troubles = 0
+        if saved is None and entry.role == Role.SECTION and entry.request.url.endswith(_CUSTOMARY_FILES):
+            return self._finish(entry, Result.SKIPPED, note)
         self._keeper.retire(saved)
         is_early = saved is None and self._frontier.is_first_polled(entry.request.key)
         return self._finish(entry, Result.DEAD, note, time.time() + self._site.poll.min_s if is_early else None)
