@@ -14,7 +14,9 @@ Paint = dict[str, str]
 """Any of `background` and `color`, as `#rrggbb`, and `image`, as a file's name."""
 
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->|@(?:import|charset)[^;{}]*;", re.DOTALL)
-_OTHER_MEDIA = re.compile(r"@media[^{}]{0,200}?(?:print|max-)[^{}]*+\{(?:[^{}]*+\{[^{}]*+\})*+[^{}]*+\}", re.IGNORECASE)
+_OTHER_MEDIA = re.compile(
+    r"@media[^{}]{0,200}?(?:print|max-)[^{}]{0,200}+\{(?:[^{}]*+\{[^{}]*+\})*+[^{}]*+\}", re.IGNORECASE
+)
 _DISPLAY = re.compile(r"(?:^|[;\s])display\s*:\s*([\w-]+)", re.IGNORECASE)
 # Scripts reveal rows, items and tabs by changing their classes, so these alone stay hidden.
 _SMALL_PARTS = ("td", "th", "span", "b", "i", "em", "font", "label", "small", "strong", "s", "u")
