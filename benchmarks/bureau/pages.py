@@ -148,7 +148,8 @@ def _grid(units: list[Unit], project: int) -> str:
     for floor, on_floor in groupby(enumerate(units), lambda numbered: numbered[1].floor):
         tiles = "".join(
             f"<td class='{unit.sale_status}' title='建筑面积：{unit.gross_area:.2f} ㎡\n规划用途：{unit.usage}\n"
-            f"销售状态：{STATUSES[unit.sale_status]}\n总价：{unit.total_price:.2f} 元\n单价：{unit.unit_price:.2f} 元/㎡'>"
+            f"销售状态：{STATUSES[unit.sale_status]}\n"
+            f"总价：{unit.total_price:.2f} 元\n单价：{unit.unit_price:.2f} 元/㎡'>"
             f"{_link('unit', f'{project}-{number}', unit.unit_no)}</td>"
             for number, unit in on_floor
         )
