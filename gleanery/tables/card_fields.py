@@ -4,8 +4,9 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from gleanery.tables.card_columns import same_columns
 from gleanery.tables.found import Pair
 from gleanery.tables.matrix import MAX_COLUMNS
 from gleanery.tables.model import Anchor
@@ -68,6 +69,8 @@ def line_up(
     cards: Sequence[Node], records: Sequence[Sequence[Field]], outline: Outline
 ) -> tuple[list[str], list[list[str]], list[Anchor]]:
     """Labels, rows and anchors. A column has an empty label unless its fields carry one."""
+    if same := same_columns([[(field.key, field.text) for field in fields] for fields in records]):
+        records = [[replace(field, key=same.get(field.key, field.key)) for field in fields] for fields in records]
     keys = _column_order(records)
     column_of = {key: column for column, key in enumerate(keys)}
     labels, rows, anchors = [""] * len(keys), [], []

@@ -85,7 +85,7 @@ class _Reader:
         if len(blocks) == 1:
             self._keep(self._read_lone_card(blocks[0]))
         while len(several) > 1 and len(cards := alike(several, self.outline)) > 1:
-            if not are_boxes(cards, self.pairs, self.in_lists):
+            if not self._are_boxes(cards):
                 self._keep((self._read_rows(cards) if len(cards) < len(several) else None) or self._read_cards(cards))
             if len(cards) * 4 < len(several):  # what is left is a mixture, and peeling it would take quadratic time
                 return
@@ -115,7 +115,7 @@ class _Reader:
         cards = in_turns(first, self.outline)
         if not cards or not (self._are_linked(cards) or all(map(self.pairs.inside, cards))):
             return None
-        return None if are_boxes(cards, self.pairs, self.in_lists) else self._read_cards(cards)
+        return None if self._are_boxes(cards) else self._read_cards(cards)
 
     def _read_links(self, blocks: Sequence[Node]) -> Found | None:
         """Titles may lead records. Alone they are a list if they are many, and longer than the entries of a menu."""
@@ -143,9 +143,10 @@ class _Reader:
             return None
         fields = fields_of(block, pairs, outline, self.in_lists)
         is_card = len(fields) > 2 and not _is_menu_entry(fields, outline)
-        return (
-            self._as_list([block], [fields]) if is_card and not are_boxes([block], self.pairs, self.in_lists) else None
-        )
+        return self._as_list([block], [fields]) if is_card and not self._are_boxes([block]) else None
+
+    def _are_boxes(self, blocks: Sequence[Node]) -> bool:
+        return are_boxes(blocks, self.pairs, self.in_lists, self.outline)
 
     def _read_cards(self, cards: Sequence[Node]) -> Found | None:
         outline = self.outline
@@ -192,7 +193,7 @@ class _Reader:
             return False
         if len(cards) < 3 and not (cards[0].step == cards[1].step and self._are_linked(cards)):
             return False
-        if cards[0].tag == "p" and mean(f[-1].text.endswith(("。", ".", "；", "：")) for f in sample if f) > 0.3:
+        if cards[0].tag == "p" and mean(_ends_sentence(fields, self.outline) for fields in sample if fields) > 0.3:
             return False  # paragraphs
         return mean(_is_menu_entry(fields, self.outline) for fields in sample) < 0.5
 
@@ -215,6 +216,12 @@ def _share_columns(records: Sequence[Sequence[Field]]) -> bool:
     """Whether most fields have a counterpart in most cards. The sections of a page look alike only from outside."""
     counts = Counter(field.key for fields in records for field in fields)
     return sum(count for count in counts.values() if count * 2 > len(records)) >= 0.45 * counts.total()
+
+
+def _ends_sentence(fields: Sequence[Field], outline: Outline) -> bool:
+    """The full stop after a link is a run of its own, and no field."""
+    last = fields[-1]
+    return last.text.endswith(("。", ".", "；", "：")) or outline.texts[last.end : last.end + 1] in (["。"], ["."])
 
 
 def _is_menu_entry(fields: Sequence[Field], outline: Outline) -> bool:

@@ -50,6 +50,8 @@ def in_turns(first: Node, outline: Outline) -> list[Node]:
     at, build = bisect_left(holder.children, first.index, key=lambda node: node.index), _build(first)
     ahead = [part for part in holder.children[at + 1 : at + 2 * _MAX_PARTS] if part.end > part.start]
     size = next((count for count, part in enumerate(ahead[:_MAX_PARTS], 1) if _build(part) == build), 0)
+    if size == 1 and first.tag != "tr" and ahead[0].step != first.step:
+        return _in_turns_by_class([first, *ahead], holder.children[at:], outline)
     if size < 2:
         return []
     parts = [part for part in holder.children[at:] if part.end > part.start]
@@ -58,12 +60,35 @@ def in_turns(first: Node, outline: Outline) -> list[Node]:
         is_same = [part.tag for part in turn] == [tag for tag, _ in builds] and _build(turn[0]) == build
         if not is_same or turn[-1].end - turn[0].start > _MAX_UNWRAPPED_RUNS or build in map(_build, turn[1:]):
             break
-        card = Node(turn[0].element, first.tag, first.attributes, holder)
-        card.start, card.end, card.index, card.after = turn[0].start, turn[-1].end, turn[0].index, turn[-1].after
-        card.children = turn
-        cards.append(card)
+        cards.append(_wrapped(turn))
     is_whole = len(cards) > 1 and len(parts) - len(cards) * size <= size  # but for a pager
     return cards if is_whole and outline.is_free(cards[0].start, cards[-1].end) else []
+
+
+def _in_turns_by_class(sample: Sequence[Node], siblings: Sequence[Node], outline: Outline) -> list[Node]:
+    """Parts with one tag, of which every first has one class. Unlike stripes, they differ inside as well."""
+    first = sample[0]
+    size = next((count for count, part in enumerate(sample) if count and part.step == first.step), 0)
+    if not size or len(sample) < 3 * size or first.step == first.tag:
+        return []
+    shape = _shape(first, outline)
+    if any(_overlap(shape, _shape(part, outline)) >= 0.25 for part in sample[1:size]):
+        return []
+    parts = [part for part in siblings if part.end > part.start]
+    starts = [at for at, part in enumerate(parts) if part.step == first.step]
+    if len(starts) < 3 or starts != list(range(0, len(parts) - size + 1, size)):
+        return []
+    cards = [_wrapped(parts[at : at + size]) for at in starts]
+    is_small = median_low(card.end - card.start for card in cards) <= _MAX_UNWRAPPED_RUNS
+    return cards if is_small and outline.is_free(first.start, cards[-1].end) else []
+
+
+def _wrapped(parts: list[Node]) -> Node:
+    first, last = parts[0], parts[-1]
+    card = Node(first.element, first.tag, first.attributes, first.parent)
+    card.start, card.end, card.index, card.after = first.start, last.end, first.index, last.after
+    card.children = parts
+    return card
 
 
 def _build(part: Node) -> tuple[str, object]:
@@ -113,10 +138,19 @@ def _overlap(one: set[str], other: set[str]) -> float:
     return len(one & other) / len(one | other)
 
 
-def are_boxes(blocks: Sequence[Node], pairs: PairIndex, nested: bytearray) -> bool:
+def are_boxes(blocks: Sequence[Node], pairs: PairIndex, nested: bytearray, outline: Outline) -> bool:
     """Whether the blocks are mostly made of repeated records of their own, as the boxes of a front page are."""
-    sample = blocks[:SAMPLE_ROWS]
-    return mean(_is_box(block, pairs) for block in sample if nested.find(1, block.start, block.end) < 0) >= 0.5
+    sample = [block for block in blocks[:SAMPLE_ROWS] if nested.find(1, block.start, block.end) < 0]
+    return mean(_has_many_titles(block, outline) or _is_box(block, pairs) for block in sample) >= 0.5
+
+
+def _has_many_titles(block: Node, outline: Outline) -> bool:
+    """A record's linked headings stand together. Three that each have a holder of their own are three records."""
+    if outline.is_link.count(1, block.start, block.end) < 3:
+        return False
+    lines = [outline.owners[run].block() for run in range(block.start, block.end) if outline.is_link[run]]
+    holders = {(line.path, line.parent) for line in lines if line.tag in _TITLES}
+    return len(holders) > 2 and max(Counter(path for path, _ in holders).values()) > 2
 
 
 def _is_box(block: Node, pairs: PairIndex) -> bool:
