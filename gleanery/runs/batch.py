@@ -65,18 +65,21 @@ def run_batch(
             for future in finished:
                 yield from future.result()
             if running and (began := time.monotonic()) >= publish_at and _is_publishing_wanted(project):
-                yield from publish_all(project, run_id)
+                yield from publish_all(project, run_id, only_if_wanted=True)
                 publish_at = began + max(PUBLISH_EVERY_S, (time.monotonic() - began) / PUBLISH_SHARE)
     finally:
         is_stopped.set()
         pool.shutdown(cancel_futures=True)
-    yield from publish_all(project, run_id)
+    yield from publish_all(project, run_id, only_if_wanted=work is Work.POLL)
 
 
-def publish_all(project: Project, run_id: str) -> list[StepResult]:
+def publish_all(project: Project, run_id: str, only_if_wanted: bool = False) -> list[StepResult]:
     """Run the steps that span the project. Each works with what is there, so a failure stops none of the rest."""
-    with lease(project.data, "publishing", FOREVER_S), attending(project, None, Work.REBUILD, run_id):
-        return [attempt_project_step(project, step, run_id) for step in PROJECT_STEPS]
+    with lease(project.data, "publishing", FOREVER_S):
+        if only_if_wanted and not _is_publishing_wanted(project):  # the run that we waited for took our sites along
+            return []
+        with attending(project, None, Work.REBUILD, run_id):
+            return [attempt_project_step(project, step, run_id) for step in PROJECT_STEPS]
 
 
 def _pool(size: int, work: Work) -> Executor:
