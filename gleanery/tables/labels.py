@@ -16,6 +16,7 @@ CERTAIN, KNOWN, TYPICAL, POSSIBLE, UNLIKELY = 1.0, 0.9, 0.7, 0.4, 0.15
 # In columns of a terminal, where a Chinese character takes two. Headers with a note in brackets get this long.
 _MAX_LABEL_WIDTH = 64
 _MAX_PLAIN_WIDTH = 32
+_LAST_LATIN = "\u024f"
 
 _NOTE = re.compile(r"\s*[(（\[【][^()（）]*[)）\]】]\s*$")
 _LETTER = re.compile(r"[^\W\d_]")
@@ -44,6 +45,9 @@ _LAST_WORDS = re.compile(
     r"|[A-Z][A-Za-z-]{1,20}(?: [a-z]{1,20}){0,2})$"
 )
 _NOT_IN_LABEL = re.compile(r"[,，“”\"《》|()（）\[\]]|[说道问答]$")
+_CLOSERS = (")", "）", "】", "]")
+_OPENER = re.compile(r"[(（【\[]")
+_ACRONYM = re.compile(r"[A-Z][A-Z-]{1,5} (?=[一-鿿])")
 _LAST_CLAUSE = re.compile(r"(?<=[,;|] )[A-Z][A-Za-z. -]{1,30}$")
 
 
@@ -124,7 +128,9 @@ def _pairs_in_line(line: str) -> tuple[tuple[str, str], ...]:
 
 
 def clean_value(text: str) -> str:
-    return text.replace(EDGE, "").strip().rstrip(",，;；|、 ")
+    """Without what parts it from the next pair, or closes a bracket around the whole pair."""
+    value = text.replace(EDGE, "").strip().rstrip(",，;；|、 ")
+    return value[:-1].rstrip() if value.endswith(_CLOSERS) and not _OPENER.search(value) else value
 
 
 def _label_start(line: str, since: int, colon: int, is_first: bool) -> int | None:
@@ -137,7 +143,8 @@ def _label_start(line: str, since: int, colon: int, is_first: bool) -> int | Non
         at = bullet.end() if bullet else 0
         whole = before[at:].replace(EDGE, "").strip()
         is_one_word = not edge or (" " not in whole[2:] and len(whole) <= 6) or len(before) - edge < 2
-        if is_one_word and _is_inline_label(whole):
+        acronym = None if edge else _ACRONYM.match(whole)  # as in `CPU 型号`
+        if is_one_word and _is_inline_label(whole[acronym.end() :] if acronym else whole):
             return at
     if edge:
         bullet = _BULLET.match(before[edge:])
@@ -159,7 +166,7 @@ def _is_inline_label(text: str) -> bool:
     if not text or (text[0].isdigit() and not text.isascii()) or _NOT_IN_LABEL.search(_NOTE.sub("", text)):
         return False
     word = _NOTE.sub("", text)
-    if word.isascii():
+    if word.isascii() or max(word) <= _LAST_LATIN:
         return word.count(" ") < 5 and _grade(f"{text}:")[0] == CERTAIN
     is_spaced_out = all(len(part) == 1 for part in word.split()[:-1])
     return len(word.replace(" ", "")) <= 14 and (is_spaced_out or " " not in word) and _grade(f"{text}:")[0] == CERTAIN

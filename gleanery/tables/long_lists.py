@@ -25,7 +25,8 @@ def read_abridged(page: Page, read: Callable[[Page], list[WebTable]]) -> list[We
     holder = max(page.root.iter("table", "tbody"), key=len, default=None)
     if holder is None or len(holder) < MIN_ROWS:
         return None
-    head, middle = holder[:KEPT_ROWS], holder[KEPT_ROWS:-KEPT_ROWS]
+    rows = list(holder)
+    head, middle = rows[:KEPT_ROWS], rows[KEPT_ROWS:-KEPT_ROWS]
     models = {_markup(row): at for at, row in enumerate(head) if at >= KEPT_ROWS // 2}
     kinds = [models[markup] for markup in takewhile(models.__contains__, map(_markup, middle))]
     if len(kinds) < len(middle):

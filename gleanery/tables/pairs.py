@@ -3,10 +3,10 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, groupby
 
 from gleanery.tables.found import Pair, pattern_of
-from gleanery.tables.headers import Judge
+from gleanery.tables.headers import Judge, mean
 from gleanery.tables.labelled_blocks import MAX_VALUE_RUNS, labelled_blocks
 from gleanery.tables.labels import (
     COLONS,
@@ -21,13 +21,14 @@ from gleanery.tables.labels import (
 from gleanery.tables.outline import NEW_LINE, Outline
 
 _BRACKETED = re.compile(r"【([^【】]{2,12})】[:：\s]*([^【]*)")
+_SPACED = re.compile(r"([一-鿿]{2,8}) ([^(（:：][^:：]*)")
 
 
 def read_pairs(judge: Judge) -> list[Pair]:
     """The pairs in the text that no table has taken. It stays free, since it may yet prove to be part of a card."""
     outline = judge.outline
     used = bytearray(outline.taken)
-    pairs = [*labelled_blocks(judge, used), *_bracketed(judge, used)]
+    pairs = [*labelled_blocks(judge, used), *_bracketed(judge, used), *_spaced(judge, used)]
     colons = [run for run, text in enumerate(outline.texts) if not used[run] and (":" in text or "：" in text)]
     end = 0
     for run in colons:
@@ -54,6 +55,26 @@ def _bracketed(judge: Judge, used: bytearray) -> Iterator[Pair]:
         for pair in pairs:
             used[pair.start : pair.end] = b"\1" * (pair.end - pair.start)
             yield pair
+
+
+def _spaced(judge: Judge, used: bytearray) -> Iterator[Pair]:
+    """Three or more texts in a row such as `面积 89㎡`, with typical labels. Bilingual headings hold no figures."""
+    outline = judge.outline
+    matches = [
+        (run, match)
+        for run, text in enumerate(outline.texts)
+        if " " in text and not used[run] and not outline.is_link[run] and (match := _SPACED.fullmatch(text))
+    ]
+    for _, group in groupby(enumerate(matches), lambda entry: entry[1][0] - entry[0]):
+        lines = [line for _, line in group]
+        if len(lines) < 3 or mean(label_score(match[1], judge.vocabulary) for _, match in lines) < TYPICAL - 0.1:
+            continue
+        is_value_of_label = outline.text(max(lines[0][0] - 1, 0), lines[0][0]).endswith(COLONS)
+        has_figure = any(char.isdigit() for _, match in lines for char in match[2])
+        if has_figure and not is_value_of_label and len({match[1] for _, match in lines}) > 2:
+            for run, match in lines:
+                used[run], block = 1, outline.owners[run].block()
+                yield Pair(match[1], clean_value(match[2]), run, run + 1, block, pattern_of(block.parent, block))
 
 
 def _line_around(run: int, outline: Outline, used: bytearray) -> tuple[int, int]:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import orjson
 
 from gleanery.page.parse import Page
-from gleanery.tables.labels import COLONS, form_of, label_score
+from gleanery.tables.labels import COLONS, clean_value, form_of, label_score
 from gleanery.tables.model import Anchor, WebTable
 from gleanery.tables.read import read_tables
 from gleanery.tables.vocabulary import Vocabulary
@@ -177,7 +177,8 @@ def _grade(vocabulary: Vocabulary, raw: str) -> Hashable:
     if len(text) > MAX_PLAIN_LENGTH or any(mark in text for mark in (*COLONS, "&", "【")) or not text.isprintable():
         return edges, text
     is_known = vocabulary.is_named_in(text), label_key(text) in vocabulary.status_words
-    return edges, is_known, label_score(text, vocabulary), form_of(text), "000" in text
+    marks = "000" in text, " " in text, clean_value(text) == text
+    return edges, is_known, label_score(text, vocabulary), form_of(text), marks
 
 
 def _sources_of(value: str, skeleton: Skeleton, changes: Sequence[int]) -> Iterator[_Source]:

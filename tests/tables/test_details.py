@@ -133,3 +133,23 @@ def test_a_tall_label_may_have_a_list_for_its_value(read):
 def test_one_row_of_pairs_above_a_list_is_not_part_of_its_header(read):
     found = read(table("名称|云杉苑|地址|东湖", "楼栋名称|层数|套数|用途", "1栋|6|24|住宅"))
     assert [(one.kind, len(one.labels)) for one in found] == [("detail", 2), ("list", 4)]
+
+
+def test_a_space_parts_familiar_labels_from_their_values(read):
+    [found] = read("<ul><li>项目名称 云杉苑<li>建筑面积 89 ㎡<li>朝向 南北<li>开盘日期 2024-03-01</ul>")
+    assert shown(found) == ["项目名称|建筑面积|朝向|开盘日期", "云杉苑|89 ㎡|南北|2024-03-01"]
+
+
+@pytest.mark.parametrize("lines", ["项目名称 Name|建筑面积 Area|开盘日期 Date", "云杉苑 120|青禾里 86|望川府 45"])
+def test_a_space_in_headings_or_after_names_makes_no_pairs(read, lines):
+    assert read(f"<p>{lines.replace('|', '<p>')}") == []
+
+
+def test_labels_may_have_an_acronym_or_accents(read):
+    [found] = read("<ul><li>品牌：远岫<li>CPU 型号：K9<li>Durée de vie: 8 ans</ul>")
+    assert shown(found) == ["品牌|CPU 型号|Durée de vie", "远岫|K9|8 ans"]
+
+
+def test_a_bracket_around_a_pair_is_not_part_of_its_value(read):
+    [found] = read("<p>（来源：东湖日报）<p>【作者：林岫】<p>面积：89（含阳台）")
+    assert found.rows == [["东湖日报", "林岫", "89（含阳台）"]]
