@@ -136,3 +136,12 @@ def test_the_demos_offers_are_linked_as_its_gold_says(make_project):
         currency = "HKD" if site == "maple_gadgets" else "CNY"
         crawl(folder, {item.sku: (item.name, item.price, currency, "InStock") for item in shop.items}, site=site)
     assert matched(folder).checks[0].figures == {"precision": 1, "recall": 1, "offers": 60, "not_found": 0}
+
+
+def test_cheap_things_that_outnumber_the_product_are_not_its_lowest_price(make_project):
+    root = make_project({"sites/shop.yaml": SITE, "catalog.csv": CATALOG}).root
+    extras = {colour: (f"云鹊 K20 128GB {colour}", 39, "CNY", "InStock") for colour in ("蓝色", "白色")}
+    crawl(root, {"dear": OFFERS["dear"], **extras})
+    matched(root)
+    query = "select lowest_price, offers from products.lowest_price where product_id = 'A'"
+    assert rows(root, query) == [[(2499, 3)]]
