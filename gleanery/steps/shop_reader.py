@@ -29,7 +29,7 @@ from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.templates.overrides import Overrides
 
-EXTRACTOR_VERSION = 2  # raise it when a change to the rules should make saved pages be read again
+EXTRACTOR_VERSION = 3  # raise it when a change to the rules should make saved pages be read again
 
 
 class ShopReader:

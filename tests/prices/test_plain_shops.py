@@ -41,6 +41,15 @@ def drawn(text):
         ("<h2>云鹊 K20 Pro 手机</h2><b>1299元</b>", 1299, "InStock"),
         (f"{HEADING}<p>价格：1.5-2万元</p>{BUY}", 15000, "InStock"),
         (f"{HEADING}<p>价格：8000-1.2万元</p>{BUY}", 8000, "InStock"),
+        (f"{HEADING}<p>价格：1万2千元</p>{BUY}", 12000, "InStock"),
+        (f"{HEADING}<p>价格：1万2</p>{BUY}", 12000, "InStock"),
+        (f"{HEADING}<p>价格：¥1万3期免息</p>{BUY}", 10000, "InStock"),
+        (f'{HEADING}<span class="price" data-price="1299"></span>', 1299, "InStock"),
+        (f'{HEADING}<form><input type="hidden" name="price" value="1299">{BUY}</form>', 1299, "InStock"),
+        (f'{HEADING}<p>¥1299</p><button data-price="129900">加入购物车</button>', 1299, "InStock"),
+        (f'{HEADING}货号：K20{BUY}<p data-price="59"><a href="/2">耳机</a></p>', None, "InStock"),
+        (f"{HEADING}<p>售价：¥1299</p><p>库存：暂缺</p>", 1299, "OutOfStock"),
+        (f"{HEADING}<p>售价：¥1299</p><p>颜色：<a>黑色</a> <a>白色（缺货）</a></p>{BUY}", 1299, "InStock"),
         (f"{HEADING}<p>1299 元</p><p>无现货</p>", 1299, "OutOfStock"),
         (f"{HEADING}<p>售价：¥1299</p><p>库存状态：暂无</p>", 1299, "OutOfStock"),
         (f"{HEADING}<p>售价：¥1299</p><button disabled>加入购物车</button><a>到货通知</a>", 1299, "OutOfStock"),
@@ -105,7 +114,15 @@ def tea_pages(markup):
 
 BOXES = each_tea("<div><h3>{name}</h3><s>¥999</s> <b>¥{price}</b>" + BUY + "</div>")
 CARDS = "".join(each_tea('<li><a href="/tea/{price}">{name}</a> ¥{price}</li>'))
+LINKS = each_tea('<p><a href="/tea/{price}">{name}</a></p>')
+BANDS = '<h1>绿茶</h1><p><a href="?price=0-199">0-199元</a> <a href="?price=200-999">200-999元</a></p>'
 SHOPS = {
+    "a list whose only amounts are its filters": {
+        "/": '<a href="/green">绿茶</a>',
+        "/green": f'{BANDS}{LINKS[0]}{LINKS[1]}<a href="?page=2">下一页</a>',
+        "/green?page=2": BANDS + LINKS[2],
+        **tea_pages("<h1>{name}</h1><p>售价：¥{price}</p>" + BUY),
+    },
     "boxes without links": {
         "/": f'<h1>绿茶</h1>{BOXES[0]}{BOXES[1]}<a href="/?page=2">下一页</a>',
         "/?page=2": f"<h1>绿茶</h1>{BOXES[2]}",

@@ -10,8 +10,9 @@ from gleanery.text.numbers import parse_number
 
 # Spaces group digits only before a sign such as € or zł: in "¥99 128G" and "99 100元" they part two numbers.
 _SPACED = r"\d{1,3}(?: \d{3}){1,3}(?:[.,]\d\d?)?(?=,-| ?[^\s\d.,\u3400-\u9fff])"
+_WAN = r" ?万(?:\d千|(?:\d{4}|\d)(?![\w.])|\d{1,4}(?=元))?"  # 1万2千, 1万2 and 1万2000元, but not 1万3期
 NUMBER = re.compile(
-    rf"(?=\d)(?<![\d,])(?<!\d\.)(?:(?<![¥￥$£]){_SPACED}|\d+(?:[.,，．'’]\d+)*(?: [.,]\d\d\b)?)(?: ?万)?"
+    rf"(?=\d)(?<![\d,])(?<!\d\.)(?:(?<![¥￥$£]){_SPACED}|\d+(?:[.,，．'’]\d+)*(?: [.,]\d\d\b)?)(?:{_WAN})?"
 )
 MAX_PRICE = Decimal(10**10)  # above this it is a telephone number or a time stamp, even in dong
 

@@ -14,6 +14,7 @@ MAX_STOCK_LINE = 70  # characters; longer lines are terms of sale, not a state
 _DISABLED = re.compile(r"disabled?|sold-?out|unavailable", re.IGNORECASE)
 _BUY_IMAGE = re.compile(r"(?:add|btn|bnt)\w{0,4}(?:cart|cat\b|buy)|buy_?now|\b(?:buy|goumai)\.", re.IGNORECASE)
 _CHOICE = re.compile(r"swatch|option|variant|size|choose|badge", re.IGNORECASE)
+_NOTED_CHOICE = re.compile(r"[^:：¥￥$€£]{1,20}[(（][^()（）]+[)）]")  # 白色（缺货）
 _QUANTITY = re.compile(
     r"(?:库存|庫存|剩余|\bstock|availability)[量数 ]*[\s:：(（]*(\d+)(?![\d.-])|(\d+) (?:\w+ )?in stock", re.I
 )
@@ -76,7 +77,9 @@ def _is_about_a_choice(flow: Flow, offset: int, button: int, vocabulary: Vocabul
     label = label_key(re.split("[:：]", flow.text[flow.line_at(offset)[0] : offset])[0])
     if label in vocabulary.labels.get("availability", ()):
         return False
-    return offset > button or any(_CHOICE.search(names_of(each)) for each in _near(flow.owner(offset)))
+    owner = flow.owner(offset)
+    is_choice = owner.tag in ("a", "label", "li", "span", "button") and _NOTED_CHOICE.fullmatch(flow.text_of(owner))
+    return offset > button or bool(is_choice) or any(_CHOICE.search(names_of(each)) for each in _near(owner))
 
 
 def _is_statement(flow: Flow, offset: int, vocabulary: Vocabulary) -> bool:

@@ -8,6 +8,7 @@ from gleanery.page.embedded import read_json
 from gleanery.page.links import base_url, resolve
 from gleanery.page.parse import Element, Page
 from gleanery.page.scripts import ScriptFiles, Scripts
+from gleanery.prices.offers.attributes import read_attributes
 from gleanery.prices.offers.flow import read_flow
 from gleanery.prices.offers.layout import Layout, lay_out
 from gleanery.prices.offers.markup import read_markup
@@ -83,6 +84,8 @@ def view_page(page: Page, vocabulary: Vocabulary, fetch: Fetch) -> View:
         name = view.layout.heading.text if view.layout.heading else title
         if data := read_script_data(page, name):
             view = _with(view, data, vocabulary)
+    if not view.verdict and (kept := read_attributes(view.layout, vocabulary)):
+        view = _with(view, kept, vocabulary)
     return view
 
 

@@ -16,7 +16,7 @@ from gleanery.prices.offers.vocabulary import Meaning, Vocabulary
 
 MIN_POINTS = 2.4
 SURE_POINTS = 3.5
-DECLARED_POINTS = {"json-ld": 3.7, "microdata": 3.6, "rdfa": 3.6, "open-graph": 3.4, "script": 3.0}
+DECLARED_POINTS = {"json-ld": 3.7, "microdata": 3.6, "rdfa": 3.6, "open-graph": 3.4, "script": 3.0, "attribute": 3.0}
 AGREEMENT_POINTS = 2.0
 LABEL_POINTS = {Meaning.SALE: 2.2, Meaning.PRICE: 1.2, Meaning.UNLABELLED: 0.0, Meaning.FALLBACK: 0.6}
 NEIGHBOUR_REACH = 60  # characters between a price and the one that it replaces

@@ -61,7 +61,7 @@ class AddressRules:
         On a page that is not plainly a list, a narrower address may be the only way to the products.
         """
         (path, named), (own_path, own_named) = self.list_of(url), self.list_of(here)
-        is_worded_so = bool(_PRICE_BAND.fullmatch(text) or (len(text) < 24 and self.sorting.search(text)))
+        is_worded_so = is_price_band(text) or bool(len(text) < 24 and self.sorting.search(text))
         is_front_page = not own_named and re.fullmatch(r"(?:/(?:index|default)\.\w+)?", urlsplit(own_path).path)
         if path == own_path:
             if named == own_named or is_front_page:
@@ -71,6 +71,11 @@ class AddressRules:
             return is_worded_so or (is_list and named > own_named)
         is_hinted = is_worded_so or is_among_filters or _ORDER_IN_PATH.search(path)
         return bool(is_hinted) and not is_front_page and _is_variation(path, own_path)
+
+
+def is_price_band(text: str) -> bool:
+    """A filter such as 1000-2999元, which has a link and an amount as a product's card does."""
+    return _PRICE_BAND.fullmatch(text) is not None
 
 
 def address_rules(domain: Domain) -> AddressRules:

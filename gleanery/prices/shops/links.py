@@ -21,7 +21,7 @@ from gleanery.prices.offers.model import Offer
 from gleanery.prices.offers.rows import offer_within
 from gleanery.prices.offers.viewing import View
 from gleanery.prices.offers.vocabulary import Vocabulary
-from gleanery.prices.shops.addresses import AddressRules
+from gleanery.prices.shops.addresses import AddressRules, is_price_band
 
 MAX_LINKS = 3_000  # of one page; the largest menus have about a thousand
 CRUMB_REACH = 300  # characters before the heading in which a product's breadcrumb stands
@@ -44,7 +44,8 @@ def product_links(clicker: Clicker, layout: Layout, rules: AddressRules) -> list
     links = {}
     for card in layout.cards:
         text = link_text(card.link)
-        if not rules.is_skipped_text(text) and (request := _request(clicker, card.link, rules)):
+        is_product = not rules.is_skipped_text(text) and not is_price_band(text)
+        if is_product and (request := _request(clicker, card.link, rules)):
             links[request.key] = Link(request, Role.RECORD, text[:80])
     return list(links.values())
 

@@ -74,6 +74,7 @@ entities:
                     pre-order, preorder, backorder, auf lager, en stock, em stock, в наличии, 在庫あり]
           OutOfStock: [无货, 缺货, 没货, 没有货, 断货, 售罄, 售完, 售空, 卖光, 卖完, 抢光, 抢完, 下架, 下柜, 停售, 停产, 补货中, 库存不足,
                        无库存, 暂无库存, 没有库存, 暂无现货, 无现货, 没有现货, 暂不销售,
+                       暂缺, 售尽, 告罄, 待补货, 暂停销售, 停止销售, 不可购买, 库存为零,
                        无法购买, 即将到货, 商品已失效, 無貨, 缺貨, 補貨中, 無庫存, out of stock, out-of-stock, sold out,
                        not in stock, no stock, unavailable, not available, no longer available, discontinued, ausverkauft,
                        nicht verfügbar, nicht auf lager, rupture de stock, épuisé, agotado, esgotado, esaurito,
@@ -122,11 +123,12 @@ words:
   # Endings that make a short heading the shop's or the page's name rather than a product's.
   shop_name: [商城, 商店, 网店, 旗舰店, 专营店, 专卖店, 官网, 购物网, 有限公司, 商品详情, 产品详情, store, shop, product details]
   no_price: [暂无报价, 暂无价格, 价格面议, 面议, 电议, 价格待定, 登录后可见, 登录查看, call for price, price on request, login to see]
-  buy: [加入购物车, 放入购物车, 添加到购物车, 加入购物袋, 立即购买, 马上购买, 立刻购买, 立即抢购, 立即订购, 加入購物車, 立即購買, add to cart,
+  buy: [加入购物车, 放入购物车, 添加到购物车, 加入购物袋, 添加到购物袋, 加入购物篮,
+        立即购买, 马上购买, 立刻购买, 立即抢购, 立即订购, 加入購物車, 立即購買, add to cart,
         add to basket, add to bag, add to trolley, buy now, buy it now, in den warenkorb, ajouter au panier,
         aggiungi al carrello, añadir al carrito, в корзину, 구매하기, カートに入れる]
   # In place of a working button, these mean that the product is sold out.
-  notify_me: [到货通知, 到货提醒, 有货通知, 貨到通知, notify me when, email me when]
+  notify_me: [到货通知, 缺货登记, 到货提醒, 有货通知, 貨到通知, notify me when, email me when]
   # Lines with these mention stock without stating it.
   not_stock: [缺货登记, 缺货赔, 无货赔, 售完即止, 售完为止, 卖完即止, 如遇, 如果, 若, 仅显示, 到货通知, 有货时, if, when, may, delivery,
               collection, pickup, in store, variant, combination]
