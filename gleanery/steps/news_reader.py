@@ -22,7 +22,7 @@ from gleanery.news.articles.read import NewsPage, read_news_page
 from gleanery.news.articles.sections import first_section
 from gleanery.news.articles.teasers import HEADLINE_SIZE, MIN_TEASERS, is_headline_link
 from gleanery.news.articles.vocabulary import compile_vocabulary
-from gleanery.news.discovery.addresses import skipped_words
+from gleanery.news.discovery.addresses import skipped_words, untracked
 from gleanery.news.discovery.embedded import json_leads, markup_leads, script_leads
 from gleanery.news.discovery.feeds import Feed, announced_feeds, read_feed
 from gleanery.news.discovery.index_page import read_index
@@ -38,7 +38,7 @@ from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.templates.overrides import Overrides
 
-EXTRACTOR_VERSION = 2  # raise it when a change to the rules should make saved pages be read again
+EXTRACTOR_VERSION = 3  # raise it when a change to the rules should make saved pages be read again
 SETTLES_AFTER = timedelta(days=2)  # nearly all corrections are made on the first day
 LEADS_PER_PAGE = 50  # a feed or sitemap has no pages, so `back_pages` counts this many of its entries as one
 
@@ -192,7 +192,7 @@ def _listing(leads: Sequence[Lead], onward: Sequence[Link], first_day: date | No
     """A list whose articles are all too old is still a list, and is watched for new ones."""
     if not leads:
         return Reading(PageKind.OTHER, tuple(onward))
-    recent = [(Request(lead.url), lead) for lead in leads if is_recent(lead.day, first_day)]
+    recent = [(Request(untracked(lead.url)), lead) for lead in leads if is_recent(lead.day, first_day)]
     links = (*(Link(request, Role.RECORD, lead.text) for request, lead in recent), *onward)
     told = [
         [request.key, lead.section, lead.published_at] for request, lead in recent if lead.section or lead.published_at

@@ -112,3 +112,20 @@ def test_a_short_last_page_without_a_pager_is_joined(articles_of):
         "/read?id=1&page=2": f"<title>{TITLE}</title>{HEADING}<div>（完）谢谢阅读，再见</div>",
     }
     assert articles_of(pages)[TITLE]["text"].endswith("再见")
+
+
+@pytest.mark.parametrize("address", ["/p/{}", "/?p={}"])
+def test_a_small_number_under_the_home_page_is_an_articles_and_not_a_pages(articles_of, address):
+    titles = {address.format(n): f"{TITLE}{n}" for n in (1, 2, 3)}
+    pages = {path: '<a href="/">首页</a>' + article(title) for path, title in titles.items()}
+    home = "".join(f'<p><a href="{path}">{title}</a></p>' for path, title in titles.items())
+    assert sorted(articles_of({"/": home, **pages})) == list(titles.values())
+
+
+@pytest.mark.parametrize("tracking", ["utm_source=home", "from=rss"])
+def test_pages_are_joined_without_their_count_whatever_a_link_tracks(articles_of, tracking):
+    first = article(TITLE) + '<p>共2页: [1] <a href="/a/10001_2.html">[2]</a></p>'
+    last = f'<title>{TITLE}</title>{HEADING}<p>大桥全天免费通行。</p><p>第2页/共2页</p><a href="10001.html">上一页</a>'
+    pages = {f"/a/10001.html?{tracking}": first, "/a/10001.html": first, "/a/10001_2.html": last}
+    found = articles_of({"/": f'<a href="/a/10001.html?{tracking}">{TITLE}</a>', **pages})
+    assert found[TITLE]["text"] == f"{TEXT}\n{MORE}\n大桥全天免费通行。"

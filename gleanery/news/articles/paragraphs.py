@@ -18,7 +18,7 @@ MIN_SHARE_BEFORE_END = 0.5  # an early "related" heading is a box inside the art
 
 _DAY = r"\d{4}[-/.年]\d\d?[-/.月]\d\d?日?"
 _BYLINE = re.compile(rf"^by \w|{_DAY} ?\d\d?:\d\d|^\W*{_DAY}\W*$", re.IGNORECASE)
-_PAGE_NUMBERS = re.compile(r"(?:[\d\W]|[上下首尾末第共]一?页?|页)+")
+_PAGE_NUMBERS = re.compile(r"(?:[\d\W]|[上下首尾末第共一页]|本文|当前|分页|页[码次]|全文)+")
 _ADDRESS = re.compile(r"https?://|www\.|@|^附件|\.(?:pdf|docx?|xlsx?|wps|zip|rar)\b")
 
 
@@ -112,6 +112,8 @@ def _before_end(lines: list[Line], vocabulary: Vocabulary) -> list[Line]:
 def _is_insert(line: Line, layout: Layout, vocabulary: Vocabulary) -> bool:
     """A control, an advertisement's mark or a link to another article."""
     if line.size <= MAX_CONTROL_SIZE and vocabulary.furniture.fullmatch(line.text):
+        return True
+    if "页" in line.text and _PAGE_NUMBERS.fullmatch(line.text) and not _row(line):
         return True
     if not line.link_size:
         return False

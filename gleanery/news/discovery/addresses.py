@@ -21,6 +21,7 @@ _PART_ENDING = re.compile(r"(?:[-_/]|[-_/]p(?:age)?[-_/]?)(\d{1,2})/?((?:\.[a-z]
 _PART_FIELD = re.compile(r"(?:^|&)(?:page|p|pn|pageno|page_?num|pageindex)=(\d{1,2})(?=&|$)", re.IGNORECASE)
 _ACTION_FIELDS = ("mod", "action", "act", "m", "c", "a", "do")
 _NUMBERED = re.compile(r"[^/]/(?:[^/?]*/)*(?:\d+(?:\.[a-z]+|/)?|[^/?]*\?id=\d+)$")
+_TRACKING = re.compile(r"(?:utm_\w+|spm)=.*|(?:from|fr|ref|refer|referrer|source|via)=[a-z][\w.-]*", re.IGNORECASE)
 _WORD = re.compile(r"[a-z]+")
 
 
@@ -74,6 +75,14 @@ def may_be_article(url: str) -> bool:
     """Also an address that merely ends in a number, as a small site's articles do, and some sections."""
     is_numbered = _NUMBERED.search(url) and not looks_like_listing(url) and not is_archive(url)
     return bool(is_numbered) or looks_like_article(url)
+
+
+def untracked(url: str) -> str:
+    """Without a word on where the reader came from, such as `from=rss`, if the rest still names an article."""
+    path, _, query = url.partition("?")
+    kept = "&".join(pair for pair in query.split("&") if not _TRACKING.fullmatch(pair))
+    plain = f"{path}?{kept}" if kept else path
+    return plain if kept != query and may_be_article(plain) else url
 
 
 def split_part(url: str) -> tuple[str, int | None]:

@@ -7,11 +7,12 @@ from gleanery.crawl.navigation.clicks import Clicker
 from gleanery.crawl.navigation.pagers import find_pager
 from gleanery.crawl.request import Request
 from gleanery.news.articles.lines import Layout
-from gleanery.news.discovery.addresses import split_part
+from gleanery.news.discovery.addresses import is_home, split_part, untracked
 from gleanery.page.links import link_text
 
+# Not 首页, which is also every menu's link to the home page.
 _PAGE_TEXT = re.compile(
-    r"\W*(?:第?\s*\d{1,2}\s*[页頁]?|page \d{1,2}|[上下前后首]一?[页頁]|next(?: page)?|prev(?:ious)?(?: page)?)\W*", re.I
+    r"\W*(?:第?\s*\d{1,2}\s*[页頁]?|page \d{1,2}|[上下前后]一?[页頁]|next(?: page)?|prev(?:ious)?(?: page)?)\W*", re.I
 )
 _NEXT_PAGE = re.compile(r"\W*(?:[下后]一?[页頁]|next page)\W*", re.IGNORECASE)
 _WRITES_PAGER = re.compile(r"page\w*\s*\(|下一页", re.IGNORECASE)
@@ -54,6 +55,8 @@ def find_paging(layout: Layout, clicker: Clicker) -> Paging:
             and re.match(rf"{re.escape(own)}[-_/?&]", _bare(request.url))
         ):
             return Paging(following=request)
+    if is_home(stem):  # in `/p/3` and `/?p=3` the number is the article's own
+        return Paging()
     siblings = [(request, text) for request, text in pages if stem in (_bare(request.url), _split(request.url)[0])]
     is_counted = any(_bare(request.url) == stem or not text.isascii() or text.isdecimal() for request, text in siblings)
     if number is None or not is_counted:
@@ -69,9 +72,9 @@ def _is_back(siblings: list[tuple[Request, str]]) -> bool:
 
 
 def _bare(url: str) -> str:
-    return _ENDING.sub("", url, count=1)
+    return _ENDING.sub("", untracked(url), count=1)
 
 
 def _split(url: str) -> tuple[str, int | None]:
-    stem, number = split_part(url)
+    stem, number = split_part(untracked(url))
     return _bare(stem), number
