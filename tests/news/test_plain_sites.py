@@ -100,6 +100,11 @@ def test_a_sections_bare_pages_lead_to_all_of_its_articles(articles_of, title):
     assert {name: each.get("section") for name, each in found.items()} == {title.format(n): "本地" for n in range(1, 5)}
 
 
+def test_a_lone_headline_leads_to_its_article_behind_an_index_script(articles_of):
+    address = "/index.php?a=show&id=3"
+    assert list(articles_of({"/": f'<a href="{address}">{TITLE}</a>', address: article(TITLE)})) == [TITLE]
+
+
 def test_a_site_without_links_is_read_from_its_unannounced_sitemap(articles_of):
     sitemap = "<urlset><url><loc>HOME/s/1.html</loc></url></urlset>"
     assert list(articles_of({"/": "<h1>晚报</h1>", "/sitemap.xml": sitemap, "/s/1.html": article(TITLE)})) == [TITLE]

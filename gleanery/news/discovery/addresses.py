@@ -71,6 +71,11 @@ def looks_like_article(url: str) -> bool:
     return bool(_ARTICLE_FILE.search(name) or _ARTICLE_FOLDER.search(path) or date_in_address(url))
 
 
+def has_id(url: str) -> bool:
+    """Whether a parameter names one item, as on a site that serves every page from `index.php`."""
+    return any(_ARTICLE_FIELD.fullmatch(field) for field, _ in parse_qsl(urlsplit(url.lower()).query))
+
+
 def may_be_article(url: str) -> bool:
     """Also an address that merely ends in a number, as a small site's articles do, and some sections."""
     is_numbered = _NUMBERED.search(url) and not looks_like_listing(url) and not is_archive(url)

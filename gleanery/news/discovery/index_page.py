@@ -125,7 +125,7 @@ def _article_urls(anchors: list[Anchor], dated: set[str]) -> set[str]:
         if addresses.is_home(url) or addresses.is_archive(url):
             return False
         if sizes[url] >= HEADLINE_SIZE:
-            return not addresses.looks_like_listing(url) or headlined[shapes[url]] > 2
+            return not addresses.looks_like_listing(url) or addresses.has_id(url) or headlined[shapes[url]] > 2
         if 2 * headlined[shapes[url]] > max(worded[shapes[url]], 2 * (url in dated)):
             return not addresses.looks_like_listing(url)
         is_menu = worded[shapes[url]] > 2 and not headlined[shapes[url]] and not addresses.date_in_address(url)
