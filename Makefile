@@ -8,7 +8,7 @@ demo: .venv/.product
 	$(BIN)/gleanery demo $(ARGS)
 
 test: .venv/.everything
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 check: .venv/.everything
 	$(BIN)/ruff check .

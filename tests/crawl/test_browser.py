@@ -49,4 +49,4 @@ def test_chromium_renders_a_site_and_never_leaves_it(rig, serve, chromium):
     summary = rig.crawl()
     assert (rig.data(), elsewhere, summary.failed) == (["已售", "b"], [], 1)
     assert "/down, which answers 500" in summary.reasons[0]
-    assert f"they need {other.removeprefix('http://')}" in summary.reasons[1]
+    assert f"they need {other.removeprefix('http://')}" in summary.reasons[-1]

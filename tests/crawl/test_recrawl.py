@@ -89,8 +89,8 @@ def test_many_stale_readings_are_renewed_in_other_processes(shop, monkeypatch):
 
     monkeypatch.setattr(rereading, "MIN_PAGES_PER_PROCESS", 1)
     monkeypatch.setattr("os.sched_getaffinity", lambda _: {0, 1}, raising=False)
-    source = "type('R', (), {'version': '2', '__call__': lambda *_: reading})()"
-    make_reader = partial(eval, source, {"reading": Reading(PageKind.OTHER, note="renewed")})
+    source = "type('R', (), {'version': '2', '__call__': lambda *_, reading=reading: reading})()"
+    make_reader = partial(eval, source, None, {"reading": Reading(PageKind.OTHER, note="renewed")})
     with open_store(shop.partition) as store:
         assert rereading.reread(store, shop.partition, make_reader) == 3
     shop.reader.version = "2"
