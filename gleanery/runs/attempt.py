@@ -17,10 +17,10 @@ from gleanery.runs.catalog import SNAPSHOTS, ProjectStep, SiteStep
 from gleanery.runs.stamps import crawl_stamp, partition_stamp, project_stamp
 from gleanery.state.backlog import PROJECT, Backlog, Work
 from gleanery.state.database import open_state
-from gleanery.state.leases import lease
 from gleanery.steps.reports import StepResult, save_result
 from gleanery.steps.search_index import live_indexing
 from gleanery.steps.snapshots import crawl_partition, hold
+from gleanery.steps.warehouse import hold_publishing
 
 FOREVER_S = -1.0
 NOTHING_TO_DO = Outcome("empty", {"note": "This domain has no work for this step."})
@@ -60,7 +60,7 @@ def attempt_site_step(project: Project, partition: Partition, step: SiteStep, ru
 def attempt_project_step(project: Project, step: ProjectStep, run_id: str) -> StepResult:
     if not step.has_work(project):
         return StepResult(step.name, None, datetime.now(UTC), 0, NOTHING_TO_DO, run_id=run_id)
-    with lease(project.data, "publishing", FOREVER_S):
+    with hold_publishing(project):
         return _attempt(project, step.name, None, run_id, lambda: step.run(project))
 
 

@@ -13,7 +13,6 @@ from gleanery.crawl.summary import CrawlSummary
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.runs.attempt import (
-    FOREVER_S,
     attempt_crawl,
     attempt_project_step,
     attempt_site_step,
@@ -23,10 +22,11 @@ from gleanery.runs.attempt import (
 from gleanery.runs.catalog import PROJECT_STEPS, SITE_STEPS
 from gleanery.state.backlog import PROJECT, Backlog, Work
 from gleanery.state.database import open_state
-from gleanery.state.leases import LeaseHeld, lease
+from gleanery.state.leases import LeaseHeld
 from gleanery.state.processes import process_pool
 from gleanery.steps.reports import StepResult
 from gleanery.steps.snapshots import hold, reread_partition
+from gleanery.steps.warehouse import hold_publishing
 
 MAX_CRAWLS = 32  # a polite crawl mostly waits, so many share one core
 # While slow sites are still crawled, finished ones are published this often at most, and for a fifth of the time.
@@ -75,7 +75,7 @@ def run_batch(
 
 def publish_all(project: Project, run_id: str, only_if_wanted: bool = False) -> list[StepResult]:
     """Run the steps that span the project. Each works with what is there, so a failure stops none of the rest."""
-    with lease(project.data, "publishing", FOREVER_S):
+    with hold_publishing(project):
         if only_if_wanted and not _is_publishing_wanted(project):  # the run that we waited for took our sites along
             return []
         with attending(project, None, Work.REBUILD, run_id):

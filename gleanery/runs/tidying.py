@@ -3,10 +3,9 @@
 from contextlib import suppress
 
 from gleanery.project.folder import Project
-from gleanery.runs.attempt import FOREVER_S
-from gleanery.state.leases import LeaseHeld, lease
+from gleanery.state.leases import LeaseHeld
 from gleanery.steps.snapshots import prune_partition
-from gleanery.steps.warehouse import compact
+from gleanery.steps.warehouse import compact, hold_publishing
 
 
 def tidy(project: Project) -> dict[str, int | float | str | bool]:
@@ -16,6 +15,6 @@ def tidy(project: Project) -> dict[str, int | float | str | bool]:
         with suppress(LeaseHeld):
             prune_partition(project, partition)
             pruned += 1
-    with lease(project.data, "publishing", FOREVER_S):
+    with hold_publishing(project):
         figures = compact(project).figures if project.warehouse_path.exists() else {}
     return {"pruned_partitions": pruned, **figures}

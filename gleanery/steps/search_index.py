@@ -17,9 +17,9 @@ from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.search.hits import ARTICLE
 from gleanery.search.index import DamagedIndex, Entry, Index, article_band, index_path, open_index
-from gleanery.state.leases import lease
 from gleanery.steps.articles import article_sighting
 from gleanery.steps.search_sources import PRODUCTS, changed_entries, records_query
+from gleanery.steps.warehouse import hold_publishing
 from gleanery.warehouse.publishing import published_signatures
 from gleanery.warehouse.scopes import digest
 
@@ -40,7 +40,7 @@ def update_index(project: Project) -> Outcome:
 
 def rebuild_index(project: Project) -> Outcome:
     """Index everything afresh. Searches go on meanwhile, and find what is done so far."""
-    with lease(project.data, "publishing", -1):
+    with hold_publishing(project):
         try:
             with open_index(project.data) as index:
                 index.clear()

@@ -1,13 +1,21 @@
 """The steps that publish the warehouse and keep it small."""
 
+from contextlib import AbstractContextManager
+
 from gleanery.observations.log import promoted_logs, writing
 from gleanery.observations.sql import open_duckdb
 from gleanery.outcome import Outcome
 from gleanery.project.folder import Project
+from gleanery.state.leases import lease
 from gleanery.warehouse.publishing import publish_warehouse
 
 # Merging rewrites all of a partition's observations, which a few files do not justify.
 MIN_FILES_TO_MERGE = 8
+
+
+def hold_publishing(project: Project) -> AbstractContextManager[None]:
+    """The lease on all that spans the project. It waits for the run that has it, and its thread may take it again."""
+    return lease(project.data, "publishing", wait_s=-1)
 
 
 def publish(project: Project) -> Outcome:
