@@ -5,6 +5,7 @@ import dagster as dg
 from gleanery.runs.planning import scheduled_batches
 from pipelines.housekeeping import housekeeping
 from pipelines.refresh import refresh
+from resources.instance import LANE_TAG
 from resources.project import ProjectResource
 from sensors.launching import activity
 
@@ -18,7 +19,12 @@ def full_recrawls(
     opened = project.open()
     under_way = activity(context.instance, opened)
     batches = scheduled_batches(opened, under_way.busy, context.scheduled_execution_time)
-    return under_way.requests(batches) or dg.SkipReason("No site's time has come.")
+    # Dagster fails a schedule's whole tick if it has several requests and one lacks a key.
+    requests = [
+        request.with_replaced_attrs(run_key=f"{request.tags[LANE_TAG]} {number}")
+        for number, request in enumerate(under_way.requests(batches))
+    ]
+    return requests or dg.SkipReason("No site's time has come.")
 
 
 nightly_housekeeping = dg.ScheduleDefinition(
