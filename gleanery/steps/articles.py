@@ -24,6 +24,7 @@ from gleanery.steps.judge import confirm, judge_for, judge_version, promoted_log
 from gleanery.steps.news_reader import NewsReader
 from gleanery.steps.snapshots import hold
 from gleanery.steps.web_tables import last_crawl
+from gleanery.storage.code_stamp import code_stamp
 from gleanery.templates.review import review_templates
 
 if TYPE_CHECKING:
@@ -40,7 +41,7 @@ def make_articles(project: Project, partition: Partition) -> Outcome:
     """Read the articles on the saved pages, check them, and promote them unless a blocking check fails."""
     with hold(project, partition):
         reader, crawl = NewsReader(project, partition), last_crawl(partition)
-        version = f"{reader.version} {judge_version(project, partition)}"
+        version = f"{reader.version} {code_stamp(__name__)} {judge_version(project, partition)}"
         return confirm(project, partition, crawl, version) or _make(project, partition, crawl, reader, version)
 
 

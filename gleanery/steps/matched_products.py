@@ -24,10 +24,9 @@ from gleanery.project.folder import Project
 from gleanery.project.live import stamp
 from gleanery.project.proposals import save_proposals
 from gleanery.project.yaml_file import yaml_paths
+from gleanery.storage.code_stamp import code_stamp
 
 DOMAIN = "products"
-MATCHER_VERSION = 1
-"""Raised when a release would link the same offers differently."""
 DECISIONS_CHECK = "match_decisions_apply"
 CHECKS = {
     gold.CHECK: "Precision and recall of the links, against gold/offer_match.csv.",
@@ -46,7 +45,7 @@ def match_products(project: Project) -> Outcome:
         *yaml_paths(project.root / "categories").values(),
         *gold.gold_files(project.root),
     ]
-    inputs = _digest([MATCHER_VERSION, stamp(files), *(decision.model_dump() for decision in decisions)])
+    inputs = _digest([code_stamp(__name__), stamp(files), *(decision.model_dump() for decision in decisions)])
     observed = changes_since(project, DOMAIN, "offer", {}).version
     if (last.get("inputs"), last.get("observed")) == (inputs, observed):
         return _restored(last["outcome"])

@@ -36,9 +36,9 @@ from gleanery.page.parse import Page, parse_page
 from gleanery.page.scripts import with_written_values
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
+from gleanery.storage.code_stamp import code_stamp
 from gleanery.templates.overrides import Overrides
 
-EXTRACTOR_VERSION = 3  # raise it when a change to the rules should make saved pages be read again
 SETTLES_AFTER = timedelta(days=2)  # nearly all corrections are made on the first day
 LEADS_PER_PAGE = 50  # a feed or sitemap has no pages, so `back_pages` counts this many of its entries as one
 
@@ -53,7 +53,7 @@ class NewsReader:
         self._starts = {Request(url).key for url in partition.start_urls}
         settings = site.model_dump_json(include={"timezone", "news", "links"})
         self.version = data_fingerprint(
-            EXTRACTOR_VERSION, domain.version, self._overrides.version, settings, sorted(self._starts)
+            code_stamp(__name__), domain.version, self._overrides.version, settings, sorted(self._starts)
         )
 
     def __call__(self, snapshot: Snapshot, files: SavedFiles) -> Reading:

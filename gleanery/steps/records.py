@@ -3,11 +3,7 @@
 import time
 from contextlib import closing
 from dataclasses import replace
-from functools import cache
-from hashlib import md5
-from pathlib import Path
 
-import gleanery
 from gleanery.crawl.summary import CrawlSummary
 from gleanery.domain.consistency import checked
 from gleanery.domain.growth.collector import GrowthCollector
@@ -25,6 +21,8 @@ from gleanery.steps.judge import confirm, judge_for, judge_version
 from gleanery.steps.readers import reader_for
 from gleanery.steps.snapshots import hold
 from gleanery.steps.web_tables import extract_tables, last_crawl, stored_pages
+from gleanery.storage.code_stamp import code_stamp
+from gleanery.storage.hashing import digest
 
 _STRAY_COLUMNS = {name: "integer" if name.endswith("_no") else "varchar" for name in Stray._fields}
 
@@ -58,12 +56,4 @@ def _version(project: Project, partition: Partition) -> str:
     """Of all that turns the same pages into other records or another verdict, besides the domain."""
     site = partition.site
     inputs = (reader_for(project, partition).version, judge_version(project, partition), site.labels, site.timezone)
-    return md5(repr((*inputs, partition.start_urls, _code_version())).encode(), usedforsecurity=False).hexdigest()[:12]
-
-
-@cache
-def _code_version() -> str:
-    """A hash of the code that reads values and makes records, so that a fix reaches stored pages by itself."""
-    package = Path(gleanery.__file__).parent
-    paths = sorted(path for layer in ("text", "domain") for path in (package / layer).rglob("*.py"))
-    return md5(b"".join(path.read_bytes() for path in paths), usedforsecurity=False).hexdigest()
+    return digest(*inputs, partition.start_urls, code_stamp(__name__))

@@ -27,9 +27,8 @@ from gleanery.prices.shops.links import (
 )
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
+from gleanery.storage.code_stamp import code_stamp
 from gleanery.templates.overrides import Overrides
-
-EXTRACTOR_VERSION = 3  # raise it when a change to the rules should make saved pages be read again
 
 
 class ShopReader:
@@ -40,7 +39,7 @@ class ShopReader:
         self._overrides = Overrides(project, partition)
         self._starts = {Request(url).key for url in partition.start_urls}
         self.version = data_fingerprint(
-            EXTRACTOR_VERSION, domain.version, self._overrides.version, sorted(self._starts)
+            code_stamp(__name__), domain.version, self._overrides.version, sorted(self._starts)
         )
 
     def __call__(self, snapshot: Snapshot, files: SavedFiles) -> Reading:

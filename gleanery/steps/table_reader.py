@@ -28,11 +28,9 @@ from gleanery.steps.table_reading.json_answers import address_links, read_answer
 from gleanery.steps.table_reading.leaves import Leaves
 from gleanery.steps.table_reading.sight import Sight
 from gleanery.steps.table_reading.survey import Surveyor
+from gleanery.storage.code_stamp import code_stamp
 from gleanery.tables.model import WebTable
 from gleanery.templates.overrides import Overrides
-
-READER_VERSION = 2
-"""Raise it when a change to tables or navigation alters readings, so that cached ones expire."""
 
 _JSON_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:[\w$.]+\s*\(\s*)?[\[{]")
 _CLOCK = re.compile(
@@ -53,7 +51,7 @@ class TableReader:
         self._leaves = Leaves(self._surveyor)
         self._is_automatic = self._overrides.is_empty and not self._site.links.follow
         settings = self._site.model_dump(include={"labels", "links", "form", "endpoints"})
-        versions = (READER_VERSION, domain.version, self._overrides.version, has_ocr())
+        versions = (code_stamp(__name__), domain.version, self._overrides.version, has_ocr())
         self.version = data_fingerprint(versions, settings, self._starts)
 
     def __call__(self, snapshot: Snapshot, files: SavedFiles) -> Reading:

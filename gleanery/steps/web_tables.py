@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
-from hashlib import md5
 from pathlib import Path
 
 import orjson
@@ -25,6 +24,8 @@ from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.steps.readers import reader_for
 from gleanery.steps.snapshots import hold
+from gleanery.storage.code_stamp import code_stamp
+from gleanery.storage.hashing import digest
 from gleanery.templates.review import review_templates
 
 FORMAT = 1
@@ -56,8 +57,7 @@ def extract_tables(project: Project, partition: Partition) -> Outcome:
     with hold(project, partition), open_store(partition) as store:
         crawl = _shown_crawl(partition, store)
         # A crawl that was killed has no version.
-        inputs = (FORMAT, crawl.version or crawl, reader.version, partition.start_urls)
-        version = md5(repr(inputs).encode(), usedforsecurity=False).hexdigest()[:16]
+        version = digest(code_stamp(__name__), crawl.version or crawl, reader.version, partition.start_urls)
         stored = read_derived(note_path, FORMAT)
         if stored and stored["version"] == version and crawl.version and tables_path(partition).exists():
             checks = [Check(**check) for check in stored["checks"]]

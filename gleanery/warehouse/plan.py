@@ -10,14 +10,12 @@ from gleanery.observations.log import DamagedLog, Log, read_logs
 from gleanery.observations.records import domain_named
 from gleanery.project.domain import Domain
 from gleanery.project.folder import Project
+from gleanery.storage.code_stamp import code_stamp
 from gleanery.warehouse.models import QUALITY, STAGING, Model, list_models
 from gleanery.warehouse.rendering import MartRenderer
 from gleanery.warehouse.reports import quality_reports
 from gleanery.warehouse.scopes import Scope, digest, scope_of, scopes_of, seen_key
 from gleanery.warehouse.tables import SHARED_TABLES, entity_tables
-
-# Raise it when Python code changes the rows that the same observations give: every warehouse is then rebuilt.
-STAGING_VERSION = 1
 
 
 @dataclass(frozen=True)
@@ -72,9 +70,8 @@ def make_plan(project: Project) -> Plan:
     signatures |= {seen_key(log): digest(log.manifest.seen_at) for scope in scopes for log in scope.logs}
     marts = _plan_marts(project, domains, logs, signatures)
     staging = [model.template for model in list_models() if model.schema == STAGING]
-    layout = digest(
-        STAGING_VERSION, staging, SHARED_TABLES, [mart.model.name for mart in marts], *map(_shape, domains.values())
-    )
+    code = code_stamp(f"{__package__}.build")
+    layout = digest(code, staging, SHARED_TABLES, [mart.model.name for mart in marts], *map(_shape, domains.values()))
     return Plan(domains, scopes, marts, verdicts, layout, signatures, unknown, damaged)
 
 

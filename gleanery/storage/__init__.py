@@ -1,0 +1,1 @@
+"""Files on disk: atomic writes, SQLite with migrations, hashes and code stamps."""
