@@ -7,7 +7,8 @@ from urllib.parse import unquote, urlsplit
 
 import click
 
-from gleanery.errors import GleaneryError, InputError
+from gleanery.errors import GleaneryError
+from gleanery.project.user_files import read_bytes
 
 MAX_INPUT_BYTES = 32_000_000
 
@@ -37,15 +38,7 @@ def for_each_input(sources: Sequence[str], show: Callable[[Input], None]) -> Non
 
 
 def _read(source: str) -> Input:
-    path = Path(source)
-    try:
-        with path.open("rb") as file:
-            body = file.read(MAX_INPUT_BYTES + 1)
-    except OSError as error:
-        raise InputError(source, f"cannot be read: {error.strerror}") from None
-    if len(body) > MAX_INPUT_BYTES:
-        raise InputError(source, f"is larger than {MAX_INPUT_BYTES:,} bytes")
-    return Input(source, path.stem, body)
+    return Input(source, Path(source).stem, read_bytes(Path(source), MAX_INPUT_BYTES))
 
 
 def _fetch(url: str) -> Input:

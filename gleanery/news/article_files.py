@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gleanery.errors import InputError
-from gleanery.project.sheet_files import decode, is_workbook, read_bytes
+from gleanery.project.sheet_files import is_workbook
 from gleanery.project.sheets import read_sheet
+from gleanery.project.user_files import SHEET_ENCODINGS, decode, numbered_lines, read_bytes
 
 COLUMNS = {
     "id": ("编号",),
@@ -47,7 +48,7 @@ def read_entries(path: Path, required: Sequence[str] = ()) -> Iterator[Entry | I
 def _rows(path: Path, required: Sequence[str]) -> Iterator[tuple[int, object]]:
     raw = read_bytes(path)
     if not is_workbook(raw):
-        content = decode(path, raw)
+        content = decode(path, raw, SHEET_ENCODINGS)
         if path.suffix.lower() in (".jsonl", ".ndjson", ".json") or content.lstrip().startswith("{"):
             yield from _json_rows(content)
             return
@@ -62,8 +63,7 @@ def _json_rows(content: str) -> Iterator[tuple[int, object]]:
     if content.lstrip().startswith("[") and isinstance(items := _parsed(content), list):
         yield from enumerate(items, 1)
         return
-    lines = content.replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    yield from ((number, _parsed(line)) for number, line in enumerate(lines, 1) if line.strip())
+    yield from ((number, _parsed(line)) for number, line in numbered_lines(content))
 
 
 def _parsed(text: str) -> object:

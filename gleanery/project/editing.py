@@ -6,7 +6,7 @@ from pathlib import Path
 
 from gleanery.errors import InputError
 from gleanery.files import replacing
-from gleanery.project.yaml_file import read_typed_text
+from gleanery.project.user_files import read_text
 
 _saving = threading.Lock()  # text editors take no lock, so between processes the version is the only guard
 
@@ -19,7 +19,7 @@ class ChangedMeanwhile(InputError):
 
 
 def current_text(path: Path) -> str:
-    return read_typed_text(path) if path.exists() else ""
+    return read_text(path) if path.exists() else ""
 
 
 def text_version(text: str) -> str:

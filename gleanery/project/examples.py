@@ -14,7 +14,7 @@ from gleanery.errors import InputError, refuse_newer_format
 from gleanery.files import write_text
 from gleanery.page.parse import Page, parse_page
 from gleanery.project.names import check_name
-from gleanery.project.yaml_file import read_typed_text
+from gleanery.project.user_files import numbered_lines, read_text
 from gleanery.text.normal import Unreadable, label_key
 
 FORMAT = 1
@@ -37,7 +37,7 @@ def site_examples_path(root: Path, site: str) -> Path:
 
 
 def load_examples(path: Path) -> list[LabelledPage]:
-    lines = [(number, line) for number, line in enumerate(read_typed_text(path).split("\n"), 1) if line.strip()]
+    lines = list(numbered_lines(read_text(path)))
     examples = [_parse_line(path, number, line) for number, line in lines[:MAX_EXAMPLES]]
     if len(lines) > MAX_EXAMPLES:
         raise InputError(path, f"has more than {MAX_EXAMPLES} examples. Three pages that differ are enough.")

@@ -10,8 +10,8 @@ from decimal import Decimal
 from pathlib import Path
 
 from gleanery.errors import InputError
+from gleanery.project.user_files import MAX_DATA_BYTES, SHEET_ENCODINGS, decode
 
-MAX_FILE_BYTES = 200_000_000  # also for a workbook once unpacked
 MAX_CELLS = 50_000_000
 DELIMITERS = ",;\t|，"
 
@@ -24,33 +24,12 @@ _DECLARED_DELIMITER = re.compile(r'"?sep=(.)"?[ \t]*(?=\r|\n)', re.IGNORECASE)
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d+)"[^>]*(?<!/)>')
 
 
-def read_bytes(path: Path) -> bytes:
-    try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise InputError(path, f"is larger than {MAX_FILE_BYTES:,} bytes")
-        return path.read_bytes()
-    except OSError as error:
-        raise InputError(path, f"cannot be read: {error.strerror}") from None
-
-
 def is_workbook(raw: bytes) -> bool:
     return raw.startswith(_WORKBOOK_MARKS)
 
 
-def decode(path: Path, raw: bytes) -> str:
-    """UTF-8, UTF-16 or GBK, and else whatever older encoding the bytes point to."""
-    if raw.startswith((b"\xff\xfe", b"\xfe\xff")):
-        encoding = "utf-32" if raw.startswith(b"\xff\xfe\0\0") else "utf-16"
-    elif b"\0" in raw[:4096] and (b"\n\0" in raw or b"\0\n" in raw or raw[:4096].count(0) > 8):
-        encoding = "utf-16-le" if raw[1:4096:2].count(0) > raw[:4096:2].count(0) else "utf-16-be"
-    else:
-        encoding = _byte_encoding(raw)
-    try:
-        text = raw.decode(encoding)
-    except UnicodeDecodeError as error:
-        line = raw.count(b"\n", 0, error.start) + 1
-        raise InputError(path, "is not text in UTF-8, UTF-16 or GBK. Save it as CSV UTF-8 or xlsx.", line) from None
-    text = text.lstrip("\ufeff").rstrip("\x1a")
+def csv_text(path: Path, raw: bytes) -> str:
+    text = decode(path, raw, SHEET_ENCODINGS).rstrip("\x1a")
     if re.search(r"[\x00-\x08]", text[:4096]) or re.match(r"\s*(?:%PDF|<[!?]?(?:html|doctype|table|xml))", text, re.I):
         raise InputError(path, "is neither CSV nor a workbook. Open it in a spreadsheet and save it as xlsx.")
     return text
@@ -96,21 +75,6 @@ def workbook_sheets(path: Path, raw: bytes) -> Iterator[list[Line]]:
         raise InputError(path, f"is a damaged or password-protected workbook ({error}). Save it again.") from None
 
 
-def _byte_encoding(raw: bytes) -> str:
-    text = raw.decode("utf-8", "replace")
-    faults = text.count("\ufffd") - raw.count("\ufffd".encode())
-    if faults * 10 <= len(text) - len(text.encode("ascii", "ignore")):
-        return "utf-8"  # with a fault, it is a damaged UTF-8 file and not another encoding
-    try:
-        raw.decode("gb2312")
-    except UnicodeDecodeError:
-        from chardetng_py import detect
-
-        encoding: str = detect(raw[:1_000_000], allow_utf8=False)
-        return encoding if encoding.lower() in ("big5", "windows-1252", "cp1252") else "gb18030"
-    return "gb18030"
-
-
 def _unguarded(cell: str) -> str:
     """Exports write `="0101"` or `'0101` to keep a spreadsheet from changing a value."""
     if cell.startswith('="') and cell.endswith('"'):
@@ -121,8 +85,8 @@ def _unguarded(cell: str) -> str:
 def _check_size(path: Path, raw: bytes) -> None:
     """The reader lays a sheet out in full, so one far cell in a small file would take all memory."""
     with zipfile.ZipFile(io.BytesIO(raw)) as archive:
-        if sum(member.file_size for member in archive.infolist()) > MAX_FILE_BYTES:
-            raise InputError(path, f"unpacks to more than {MAX_FILE_BYTES:,} bytes. Save it as CSV.")
+        if sum(member.file_size for member in archive.infolist()) > MAX_DATA_BYTES:
+            raise InputError(path, f"unpacks to more than {MAX_DATA_BYTES:,} bytes. Save it as CSV.")
         for name in archive.namelist():
             if name.startswith("xl/worksheets/") and (cells := _FILLED_CELL.findall(archive.read(name))):
                 letters = max({letters for letters, _ in cells}, key=lambda letters: (len(letters), letters))

@@ -10,16 +10,9 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from gleanery.errors import InputError
-from gleanery.project.sheet_files import (
-    Line,
-    csv_lines,
-    decode,
-    delimiters_of,
-    is_workbook,
-    read_bytes,
-    workbook_sheets,
-)
+from gleanery.project.sheet_files import Line, csv_lines, csv_text, delimiters_of, is_workbook, workbook_sheets
 from gleanery.project.sheet_locale import settle_ambiguous
+from gleanery.project.user_files import read_bytes
 from gleanery.text.normal import collapse, fold, label_key
 
 HEADER_ROWS = 30
@@ -108,7 +101,7 @@ def _best_table(path: Path, aliases: Mapping[str, tuple[int, str]]) -> tuple[_He
         sheets = workbook_sheets(path, raw)
         tables = [(header._replace(agreeing=0), lines) for lines in sheets if (header := _find_header(lines, aliases))]
     else:
-        text = decode(path, raw)
+        text = csv_text(path, raw)
         tables = [
             (header, csv_lines(path, text, delimiter))
             for delimiter in delimiters_of(text)

@@ -17,7 +17,8 @@ from gleanery.project.editing import current_text, save_edit, text_version
 from gleanery.project.folder import check_labels, parse_site, site_paths
 from gleanery.project.names import MAX_NAME_LENGTH, check_name
 from gleanery.project.site import ALL_CITIES, Site, check_url
-from gleanery.project.yaml_file import parse_yaml, read_typed_text, read_yaml, suggest
+from gleanery.project.user_files import read_text
+from gleanery.project.yaml_file import parse_yaml, read_yaml, suggest
 
 Edit = Callable[[MutableMapping[str, Any]], None]
 
@@ -98,7 +99,7 @@ def _edited(root: Path, name: str, edit: Edit) -> tuple[str, Site]:
     yaml.indent(mapping=2, sequence=4, offset=2)
     content = CommentedMap()
     if path.exists():
-        before = read_typed_text(path)
+        before = read_text(path)
         parse_site(parse_yaml(path, before), domains)
         content = yaml.load(before)
     edit(content)

@@ -17,9 +17,10 @@ from gleanery.errors import InputError
 from gleanery.files import read_stored, replacing, write_stored
 from gleanery.project.editing import ChangedMeanwhile, text_version
 from gleanery.project.folder import Project
+from gleanery.project.user_files import read_text
 from gleanery.project.watch_conditions import bind
 from gleanery.project.watches import Watch, Watches
-from gleanery.project.yaml_file import SettingError, YamlFile, parse_yaml, read_typed_text, suggest
+from gleanery.project.yaml_file import SettingError, YamlFile, parse_yaml, suggest
 
 _NOT_EDITABLE = "can be edited only with each watch on lines of its own, and not in braces."
 
@@ -152,7 +153,7 @@ def _own_text(file: YamlFile, lines: list[str], name: str) -> str:
 
 
 def _text(path: Path) -> str:
-    return read_typed_text(path) if os.path.lexists(path) else ""
+    return read_text(path) if os.path.lexists(path) else ""
 
 
 @lru_cache(maxsize=4)

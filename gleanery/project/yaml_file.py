@@ -13,8 +13,8 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from gleanery.errors import InputError
+from gleanery.project.user_files import read_text
 
-MAX_FILE_BYTES = 2_000_000
 MAX_VALUES = 200_000  # after aliases are expanded
 MAX_NESTING = 30
 
@@ -78,7 +78,7 @@ def yaml_paths(folder: Path) -> dict[str, Path]:
 
 
 def read_yaml(path: Path) -> YamlFile:
-    return parse_yaml(path, read_typed_text(path))
+    return parse_yaml(path, read_text(path))
 
 
 def read_shipped_yaml(path: Path) -> YamlFile:
@@ -105,22 +105,6 @@ def parse_yaml(path: Path, text: str) -> YamlFile:
     if isinstance(content, str) and (slip := _typing_slip(path, text)):
         raise slip
     return YamlFile(path, {} if content is None else content, lines)
-
-
-def read_typed_text(path: Path) -> str:
-    """A text file as Notepad and its kin save it: UTF-8, UTF-16 or GBK."""
-    try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise InputError(path, f"is larger than {MAX_FILE_BYTES:,} bytes")
-        raw = path.read_bytes()
-    except OSError as error:
-        raise InputError(path, f"cannot be read: {error.strerror}") from None
-    for encoding in ("utf-16",) if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else ("utf-8-sig", "gb18030"):
-        try:
-            return re.sub(r"\r\n?", "\n", raw.decode(encoding))
-        except UnicodeDecodeError:
-            continue
-    raise InputError(path, "is not text in UTF-8, UTF-16 or GBK. Save it as UTF-8.")
 
 
 def suggest(word: str, choices: Sequence[str]) -> str:

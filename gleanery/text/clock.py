@@ -6,6 +6,8 @@ from datetime import time, timedelta, timezone, tzinfo
 
 _OFFSETS_H = {"z": 0, "utc": 0, "gmt": 0, "hkt": 8, "sgt": 8, "北京时间": 8, "jst": 9, "kst": 9, "cet": 1, "cest": 2}
 _OFFSETS_H |= {"bst": 1, "est": -5, "edt": -4, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
+_OFFSETS_H |= {"ut": 0, "mez": 1, "mest": 2, "mesz": 2, "eet": 2, "eest": 3, "msk": 3}
+_OFFSETS_H |= {"awst": 8, "aest": 10, "aedt": 11, "nzst": 12, "nzdt": 13, "hst": -10, "akst": -9, "akdt": -8}
 _WEEKDAY = r"\(?(?:星期|周)[一二三四五六日天]\)?"
 _CLOCK = re.compile(
     rf"[\s,|·-]{{0,3}}(?:{_WEEKDAY}\s*)?(?:t|at\s)?(?P<part>凌晨|早上|上午|中午|下午|傍晚|晚上|晚间)?\s*"

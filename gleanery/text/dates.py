@@ -31,6 +31,7 @@ _FORMS = [
         rf"(?P<year>[一二][〇○零Oo0一二三四五六七八九]{{3}})年(?P<month>{_HAN})月(?P<day>{_HAN})[日号]",
         rf"{_MONTH} ?{_DAY}(?:, ?| ){_YEAR}(?!\d)",
         rf"(?<!\d)(?<!\d:){_DAY}[ -]?(?:of )?{_MONTH},?[ -]?{_YEAR}(?!\d)",
+        rf"(?<![\d:]){_DAY}[ -]{_MONTH}[ -](?P<year>\d\d)(?= \d\d?:\d\d)",  # RFC 822, as in feeds
         rf"(?<![\d./-])(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)(?P=mark){_YEAR}(?!\d)",
         rf"(?<![\da-z]){_YEAR}(?P<month>[01]\d)(?P<day>[0-3]\d)(?!\d)",
         r"(?<![\d./-])(?P<year>\d\d)[-年](?P<month>\d\d?)[-月](?P<day>\d\d?)(?:日|(?![\d-]))",

@@ -19,11 +19,12 @@ def command(query: str | None, root: Path, as_json: bool) -> None:
     Without QUERY, list the tables. `-` reads the query from standard input.
     """
     from gleanery.project.folder import load_project
+    from gleanery.project.user_files import decode
     from gleanery.warehouse.export import json_line, plain_text
     from gleanery.warehouse.reading import TABLE_LIST, connect, run_query
 
     if query == "-":
-        query = sys.stdin.buffer.read().decode("utf-8-sig", errors="replace")
+        query = decode("standard input", sys.stdin.buffer.read())
     with connect(load_project(root)) as connection:
         columns, rows = run_query(connection, TABLE_LIST if query is None else query)
         if as_json:

@@ -111,6 +111,14 @@ def test_files_load_as_notepad_saves_them(tmp_path, encoding):
     assert list(load_project(tmp_path).partitions) == ["沈阳/房管局"]
 
 
+def test_a_charset_that_a_file_mentions_is_not_its_own(tmp_path):
+    (tmp_path / "sites").mkdir()
+    (tmp_path / "sites/a.yaml").write_text(
+        "# charset: gb18030\ndomain: real_estate\ncities:\n  沈阳: http://a.example/"
+    )
+    assert list(load_project(tmp_path).partitions) == ["沈阳/a"]
+
+
 def test_rules_skip_what_is_missing_and_blame_their_first_attribute():
     rule = parse_rule("close(total, price * outer, 0.05) or close(total, price * inner, 0.05)")
     assert rule.attributes[0] == "total"

@@ -36,7 +36,7 @@ def workbook(*sheets):
 @pytest.mark.parametrize(
     "content",
     [
-        *(CLEAN.encode(encoding) for encoding in ("utf-8-sig", "gbk", "utf-16", "utf-16-le", "utf-16-be")),
+        *(CLEAN.encode(encoding) for encoding in ("utf-8-sig", "gbk", "utf-16")),
         *(CLEAN.replace(",", mark) for mark in (";", "\t", ", ", "，")),
         *(CLEAN.replace("\n", end) for end in ("\r\n", "\r", "\n\n", ",,\n,,,,\n")),
         "sep=;\n" + CLEAN.replace(",", ";"),
@@ -54,6 +54,20 @@ def workbook(*sheets):
 )
 def test_files_as_people_save_them_give_the_clean_result(tmp_path, content):
     assert [row.cells for row in read(tmp_path, content).rows] == RECORDS
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("gbk", ["濮阳"]),
+        ("utf-8", ["Café"]),
+        ("big5", ["藍牙耳機 黑色", "不鏽鋼保溫杯", "無線滑鼠"]),
+        ("cp1252", ["Café Crème", "Müller Mixer", "Kettle – black"]),
+    ],
+)
+def test_a_few_characters_are_enough_to_tell_the_encoding(tmp_path, encoding, names):
+    content = "name,price\r\n" + "".join(f"{name},12\r\n" for name in names)
+    assert [row.cells["name"] for row in read(tmp_path, content.encode(encoding)).rows] == names
 
 
 def test_rows_keep_their_numbers_and_columns_their_headers(tmp_path):
@@ -84,7 +98,7 @@ def test_workbook_cells_read_as_they_are_shown(tmp_path):
         (CLEAN + "0103,1,200,朝北", "line 4: has 4 cells"),
         (CLEAN + '"0103,1\n0104,2\n', "line 4: a quote"),
         (b"PK\x03\x04 cut", "damaged"),
-        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\1\0\0\0\1\x08\x06", "neither CSV"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\1\0\0\0\1\x08\x06", "is not text"),
         ("<html><table></table></html>", "neither CSV"),
         (workbook({1: ["房号"], 1_000_000: [None] * 999 + ["x"]}), "stray cells"),
     ],

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from gleanery.domain.columns.likeness import Column, KnownColumns
 from gleanery.errors import InputError
-from gleanery.project.sheet_files import decode, read_bytes
+from gleanery.project.user_files import MAX_DATA_BYTES, numbered_lines, read_text
 
 Item = TypeVar("Item")
 
@@ -44,10 +44,9 @@ def read_questions(path: Path, known: dict[str, KnownColumns]) -> Iterator[Quest
 
 
 def _items(path: Path, read: Callable[[Any], Item], shape: str) -> Iterator[Item | InputError]:
-    for number, line in enumerate(decode(path, read_bytes(path)).split("\n"), 1):
+    for number, line in numbered_lines(read_text(path, MAX_DATA_BYTES)):
         try:
-            if line.strip():
-                yield read(json.loads(line))
+            yield read(json.loads(line))
         except (json.JSONDecodeError, RecursionError):
             yield InputError(path, f"is not JSON. Write one object on each line: {shape}", number)
         except KeyError as error:

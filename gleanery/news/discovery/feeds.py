@@ -1,14 +1,17 @@
 """RSS, Atom, sitemaps, and the places that announce them."""
 
+import html
+import io
 import re
 import zlib
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
+from typing import Any
 
 from lxml import etree
 
-from gleanery.news.articles.published import Clock, read_published
+from gleanery.news.articles.published import Clock, Published, read_published
 from gleanery.news.discovery.addresses import date_in_address, may_be_article
 from gleanery.news.discovery.leads import Lead
 from gleanery.page.charset import decode
@@ -17,10 +20,13 @@ from gleanery.page.parse import MAX_PAGE_BYTES, Element, Page
 from gleanery.text.normal import collapse
 
 MAX_SITEMAPS = 3  # of an index that may name thousands
+MAX_PROLOG_BYTES = 4096  # the root element is looked for this far into a body
 
-_ROOT = re.compile(rb"\s*(?:\xef\xbb\xbf)?\s*(?:<[?!][^>]*>\s*)*<(?:\w+:)?(?:rss|feed|RDF|urlset|sitemapindex)[\s>]")
-_DECLARATION = re.compile(r"""^\W*<\?xml[^>]*>""")
-_ENCODING = re.compile(rb"""encoding=["']([\w-]+)""")
+_PROLOG = r"(?:[\s\ufeff]|<\?[^>]*>|<!--.*?-->|<!DOCTYPE[^>[]*(?:\[[^]]*\]\s*)?>)*+"
+_ROOT = re.compile(rf"{_PROLOG}(?P<tag><(?:\w+:)?(?P<name>rss|feed|RDF|urlset|sitemapindex)[\s>])", re.DOTALL)
+_CDATA_OR_ENTITY = re.compile(r"(?P<cdata><!\[CDATA\[.*?(?:\]\]>|\Z))|&(?:#?\w{1,32};)?", re.DOTALL)
+_ZONE_NAME = re.compile(r":\d\d ?(?!CST|[AP]M)[A-Z]{2,5}$")  # CST is read in the site's zone
+_NUMBER = re.compile(r"\d{1,18}")
 _SITEMAP_LINE = re.compile(r"^\s*sitemap\s*:\s*(\S+)", re.IGNORECASE | re.MULTILINE)
 _ABOUT_NEWS = re.compile(r"news|article|post|latest", re.IGNORECASE)
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml")
@@ -30,6 +36,8 @@ _FEED_TYPES = ("application/rss+xml", "application/atom+xml")
 class Feed:
     leads: list[Lead] = field(default_factory=list)
     sitemaps: list[str] = field(default_factory=list)
+    error: str = ""
+    """Why it could not be read, if so."""
 
 
 def announced_feeds(page: Page) -> list[str]:
@@ -51,47 +59,106 @@ def read_feed(body: bytes, url: str, content_type: str, clock: Clock) -> Feed | 
     if body.startswith(b"\x1f\x8b"):
         with suppress(zlib.error):
             body = zlib.decompressobj(wbits=31).decompress(body, MAX_PAGE_BYTES)
-    if not _ROOT.match(body, 0, 2048):
+    if not (root := _ROOT.match(decode(body[:MAX_PROLOG_BYTES], content_type)[0])):
         return None
-    declared = _ENCODING.search(body, 0, 200)
-    text = decode(body, f"text/xml; charset={declared[1].decode()}" if declared else content_type)[0]
-    parser = etree.XMLParser(recover=True, resolve_entities=False, no_network=True)
-    root = etree.fromstring(_DECLARATION.sub("", text).strip().encode(errors="replace") or b"<rss/>", parser)
+    xml = _plain_xml(decode(body, content_type)[0])
+    if root["name"] in ("urlset", "sitemapindex"):
+        return _read_sitemap(xml, url, clock)
+    return _read_rss_or_atom(xml, root["name"] != "feed", url, clock)
+
+
+def _plain_xml(text: str) -> bytes:
+    """UTF-8 without a prolog, and with XML's own entities only: one `&nbsp;` or bare `&` would spoil later links."""
+    root = _ROOT.match(text)
+    text = text[root.start("tag") :] if root else text
+    text = _CDATA_OR_ENTITY.sub(lambda found: found["cdata"] or html.escape(html.unescape(found[0])), text)
+    return text.encode(errors="replace")
+
+
+def _read_rss_or_atom(xml: bytes, is_rss: bool, base: str, clock: Clock) -> Feed:
+    import feedparser
+
+    try:
+        # feedparser would try a string or bytes as an address or a file's name. A stream is only read.
+        parsed = feedparser.parse(io.BytesIO(xml), sanitize_html=False, resolve_relative_uris=False)
+    except Exception as error:  # its lenient parser fails in many ways on tags that are out of order
+        return Feed(error=f"the feed's markup is broken ({type(error).__name__})")
+    return Feed([lead for entry in parsed.entries if (lead := _entry_lead(dict(entry), is_rss, base, clock))])
+
+
+def _entry_lead(entry: dict[str, Any], is_rss: bool, base: str, clock: Clock) -> Lead | None:
+    """Dates are read from their text, because feedparser takes CST for American and a time without a zone for UTC."""
+    links = (link["href"] for link in entry.get("links", ()) if link["rel"] == "alternate" and link.get("href"))
+    guid, updated = entry.get("id", ""), entry.get("updated", "")
+    href = next(links, guid if is_rss and "://" in guid else "")
+    return _lead(
+        base,
+        href,
+        clock,
+        title=entry.get("title", ""),
+        section=next((tag["term"] for tag in entry.get("tags", ()) if tag["term"]), ""),
+        published=entry.get("published") or (updated if is_rss else ""),  # there it is feedparser's name for dc:date
+        updated=updated,
+    )
+
+
+def _read_sitemap(xml: bytes, base: str, clock: Clock) -> Feed:
+    root = etree.fromstring(xml, etree.XMLParser(recover=True, resolve_entities=False, no_network=True))
     if root is None:
         return Feed()
 
-    def leads(*tags: str) -> list[Lead]:
-        return [lead for entry in root.iter(*tags) if (lead := _lead(entry, url, clock))]
+    def leads(tag: str) -> list[Lead]:
+        return [lead for entry in root.iter(tag) if (lead := _sitemap_lead(entry, base, clock))]
 
     # An ordinary sitemap lists every kind of page. A news sitemap gives its entries a date of publication.
-    mapped = [lead for lead in leads("{*}url") if lead.published_at or may_be_article(lead.url)]
-    mapped.sort(key=lambda lead: lead.day or date.min, reverse=True)
-    return Feed([*leads("{*}item", "{*}entry"), *mapped], _best_sitemaps(leads("{*}sitemap")))
+    articles = [lead for lead in leads("{*}url") if lead.published_at or may_be_article(lead.url)]
+    articles.sort(key=lambda lead: lead.day or date.min, reverse=True)
+    return Feed(articles, _best_sitemaps(leads("{*}sitemap")))
+
+
+def _sitemap_lead(entry: Element, base: str, clock: Clock) -> Lead | None:
+    """The address is the entry's own <loc>, never that of its picture or of its page in another language."""
+    href = (entry.findtext("{*}loc") or "").strip()
+    news = {str(child.tag).rpartition("}")[2].rpartition(":")[2]: child.text or "" for child in _news_fields(entry)}
+    return _lead(
+        base,
+        href,
+        clock,
+        title=news.get("title", ""),
+        published=news.get("publication_date", ""),
+        updated=entry.findtext("{*}lastmod") or "",
+    )
+
+
+def _news_fields(entry: Element) -> list[Element]:
+    """The children of <news:news>. Sitemaps often leave its prefix undeclared, which keeps the prefix in the tag."""
+    return [field for child in entry if str(child.tag).endswith("news") for field in child]
 
 
 def _best_sitemaps(sitemaps: list[Lead]) -> list[str]:
-    """Those named for news, then the newest."""
+    """Those named for news, then the newest: by their dates, or else by the numbers in their names."""
 
-    def promise(lead: Lead) -> tuple[bool, date]:
-        return _ABOUT_NEWS.search(lead.url.split("/", 3)[-1]) is not None, lead.day or date.min
+    def promise(lead: Lead) -> tuple[bool, date, bool, list[int]]:
+        name = lead.url.split("/", 3)[-1]
+        # A name without a number, such as sitemap-news.xml, is the current one rather than a page of the archive.
+        numbers = [int(digits) for digits in _NUMBER.findall(name)]
+        return _ABOUT_NEWS.search(name) is not None, lead.day or date.min, not numbers, numbers
 
     return [lead.url for lead in sorted(sitemaps, key=promise, reverse=True)[:MAX_SITEMAPS]]
 
 
-def _lead(entry: Element, base: str, clock: Clock) -> Lead | None:
-    fields: dict[str, str] = {}
-    for child in entry.iterdescendants("{*}*"):
-        name = str(child.tag).rpartition("}")[2].rpartition(":")[2]
-        value = collapse(child.get("href") or child.get("term") or child.text or "")
-        if value and (name != "link" or child.get("rel", "alternate") == "alternate"):
-            fields.setdefault(name, value)
-    guid = fields.get("guid", "")
-    href = fields.get("link") or fields.get("loc") or (guid if "://" in guid else "")
+def _lead(
+    base: str, href: str, clock: Clock, *, title: str, published: str, updated: str, section: str = ""
+) -> Lead | None:
     if not href or not (url := resolve(base, href)):
         return None
-    stated = next((fields[name] for name in ("pubDate", "published", "publication_date", "date") if name in fields), "")
-    published = read_published(stated, clock)
-    dated = published or read_published(fields.get("updated") or fields.get("lastmod", ""), clock)
+    stated = read_published(collapse(published), clock)
+    dated = stated or read_published(collapse(updated), clock)
     day = dated.at.date() if dated else date_in_address(url)
-    published_at = published.at.isoformat() if published else ""
-    return Lead(url, fields.get("title", ""), day, fields.get("category", ""), published_at)
+    # In a zone that we do not know the day is near enough, but the time would be wrong by hours.
+    published_at = stated.at.isoformat() if stated and not _has_unknown_zone(stated, clock) else ""
+    return Lead(url, collapse(title), day, collapse(section), published_at)
+
+
+def _has_unknown_zone(stated: Published, clock: Clock) -> bool:
+    return stated.at.tzinfo is clock.zone and _ZONE_NAME.search(stated.text) is not None

@@ -10,7 +10,7 @@ import orjson
 from gleanery.errors import InputError
 from gleanery.prices.matching.items import Answer
 from gleanery.project.decisions import Decision
-from gleanery.project.sheet_files import decode, read_bytes
+from gleanery.project.user_files import MAX_DATA_BYTES, numbered_lines, read_text
 
 _BETWEEN_IDS = re.compile(r"[;；,，、|\s]+")
 
@@ -44,9 +44,7 @@ def decided_answers(decisions: Iterable[Decision], known: Collection[str]) -> di
 def read_answers(path: Path, offers: Collection[str], products: Collection[str]) -> dict[str, Answer]:
     """A training file's answers. Those about other offers are left out, as one file may serve many batches."""
     answers = {}
-    for number, line in enumerate(decode(path, read_bytes(path)).split("\n"), 1):
-        if not line.strip():
-            continue
+    for number, line in numbered_lines(read_text(path, MAX_DATA_BYTES)):
         try:
             given = orjson.loads(line)
         except orjson.JSONDecodeError as error:
