@@ -54,7 +54,7 @@ def run_once(project: Project, partitions: Sequence[Partition], work: Work) -> i
     for result in failures:
         if result.partition is None:
             print_text(f"{result.step}: {result.failure}")
-    print_accuracy(partitions)
+    print_accuracy(project, partitions)
     if project.warehouse_path.exists():
         print_text(f"\nThe warehouse is {project.warehouse_path}.")
     return 2 if any(result.is_bad_input for result in failures) else 1 if failures else 0

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
 
+from gleanery.domain.accuracy.gold import CHECKED, gold_paths
 from gleanery.domain.accuracy.stored import load_accuracy
+from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.steps.health import SiteHealth
 from pipelines.terminal import print_table, print_text
@@ -35,8 +37,8 @@ def health_line(site: SiteHealth) -> dict[str, object]:
     }
 
 
-def print_accuracy(partitions: Sequence[Partition]) -> None:
-    """The entities that have gold; nothing if none has."""
+def print_accuracy(project: Project, partitions: Sequence[Partition]) -> None:
+    """The entities that have gold, and the gold files that measured nothing."""
     rows = [
         [partition.key, found.entity, found.basis, found.gold, found.proposed, found.correct]
         + [f"{share:.3f}" if share is not None else "" for share in (found.precision, found.recall, found.f1)]
@@ -47,6 +49,11 @@ def print_accuracy(partitions: Sequence[Partition]) -> None:
     if rows:
         print_text("")
         print_table(["site", "entity", "against", "gold", "proposed", "correct", "precision", "recall", "F1"], rows)
+    for partition in partitions:
+        for path in gold_paths(project.gold_folder(partition)):
+            if not any(row[:2] == [partition.key, path.stem.lower()] for row in rows):
+                needs = f"It needs rows (in a sample, marked under `{CHECKED}`), and then a run."
+                print_text(f"{partition.key}: the gold in {path.name} does not count yet. {needs}")
 
 
 def _row(site: SiteHealth) -> list[object]:

@@ -16,7 +16,7 @@ CHECKS = {
     "has_records": "The site shows records, and not a maintenance page or an emptied list.",
     "row_count": "No entity lost much of its records since the last good crawl.",
     "fill_rate": "No attribute lost most of its values since the last good crawl.",
-    "gold_accuracy": "Precision, recall and F1 against gold; precision is at least the site's `min_precision`.",
+    "gold_accuracy": "Precision and recall against gold are at least 0.95. A sharp fall in precision holds data back.",
     "coverage": "Estimates that need no gold: the site's own totals, and values that keep their constraints.",
 }
 

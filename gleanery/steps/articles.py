@@ -20,7 +20,7 @@ from gleanery.observations.observe import observe
 from gleanery.outcome import Check, Outcome
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
-from gleanery.steps.judge import confirm, judge_for, judge_version, promoted_log
+from gleanery.steps.judge import confirm, judge_for, judge_version, promoted_log, with_accuracy
 from gleanery.steps.news_reader import NewsReader
 from gleanery.steps.snapshots import hold
 from gleanery.steps.web_tables import last_crawl
@@ -42,7 +42,8 @@ def make_articles(project: Project, partition: Partition) -> Outcome:
     with hold(project, partition):
         reader, crawl = NewsReader(project, partition), last_crawl(partition)
         version = f"{reader.version} {code_stamp(__name__)} {judge_version(project, partition)}"
-        return confirm(project, partition, crawl, version) or _make(project, partition, crawl, reader, version)
+        outcome = confirm(project, partition, crawl, version) or _make(project, partition, crawl, reader, version)
+        return with_accuracy(partition, outcome)
 
 
 def article_sighting(project: Project, partition: Partition, snapshot: Snapshot, reading: Reading) -> Sighting | None:
@@ -79,10 +80,10 @@ def _make(project: Project, partition: Partition, crawl: CrawlSummary, reader: N
 
         def judge_articles(connection: "duckdb.DuckDBPyConnection") -> Sequence[Check]:
             # The judge reads the whole archive, to which a poll adds a few articles and from which it removes none.
-            standing = (
-                [Check(**check) for check in promoted.manifest.outcome["checks"]] if is_poll else judge(connection)
-            )
-            return [*(check for check in standing if check.name in GATE_CHECKS), *own_checks]
+            # So a poll skips it, and only repeats the warnings that stand from the last full crawl.
+            stored = (Check(**check) for check in promoted.manifest.outcome.get("checks", ()))
+            standing = [check for check in stored if check.name in GATE_CHECKS and not check.is_passed]
+            return [*(standing if is_poll else judge(connection)), *filter(None, own_checks)]
 
         sightings = checked(project.domain_of(partition), _sightings(saved, ledger, habits, keys))
         outcome = observe(project, partition, crawl, sightings, version, judge_articles)
@@ -117,7 +118,9 @@ def _sighting(identity: Identity, key: str, url: str, fetched_at: datetime, arti
     return Sighting(ENTITY, identity.id, None, key, url, fetched_at, facts, identity.rank)
 
 
-def _check_read(articles: dict[str, Article]) -> Check:
+def _check_read(articles: dict[str, Article]) -> Check | None:
+    if not articles:
+        return None
     poor = [url for url, article in articles.items() if not article.text or not article.published_at]
     is_passed = len(poor) <= (1 - MIN_READ_SHARE) * len(articles)
     description = f"{len(articles) - len(poor)} of the latest {len(articles)} articles have a body and a date."

@@ -5,6 +5,7 @@ from __future__ import annotations
 import shlex
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from hashlib import md5
 from typing import TYPE_CHECKING
@@ -17,7 +18,7 @@ from gleanery.domain import gate
 from gleanery.domain.accuracy import report
 from gleanery.domain.accuracy.gold import Gold, gold_paths, load_gold
 from gleanery.domain.accuracy.rows import joined_rows
-from gleanery.domain.accuracy.scoring import score
+from gleanery.domain.accuracy.scoring import Score, score
 from gleanery.domain.accuracy.stored import Accuracy, load_accuracy, save_accuracy
 from gleanery.observations.log import Log, Manifest, log_folder, writing
 from gleanery.observations.observe import Judge, extend
@@ -53,6 +54,11 @@ def confirm(project: Project, partition: Partition, crawl: CrawlSummary, extract
     return extend(project, partition, crawl, extractor_version)
 
 
+def with_accuracy(partition: Partition, outcome: Outcome) -> Outcome:
+    """Add the latest precision, recall and F1 to a step's figures, whether or not it had anything new to judge."""
+    return replace(outcome, figures={**outcome.figures, **report.gold_figures(load_accuracy(partition))})
+
+
 def pending_drops(project: Project, partitions: Sequence[Partition]) -> list[Proposal]:
     """The drops that hold these partitions' data back, and that nobody has decided on."""
     keys = {partition.key for partition in partitions}
@@ -86,53 +92,91 @@ class _Judge:
     def __call__(self, connection: DuckDBPyConnection) -> list[Check]:
         domain = self.project.domain_of(self.partition)
         before, after = (gate.count_values(connection, schema, domain) for schema in ("promoted", "staged"))
-        checks = self._check_drops(before, after)
-        figures, measures = self._measure(connection, before, after)
-        is_held_back = not all(check.is_passed for check in (*checks, *measures) if check.is_blocking)
+        figures, scores, flawed = self._measure(connection, before, after)
+        checks, evidence, lower = self._check_counts(before, after)
+        floor = self.partition.site.min_precision
+        falls = self._precision_falls(connection, scores)
+        lower |= {f"{entity} precision": f"{scores[entity].precision:.4f}" for entity in falls}
+        reason = ""
+        if low := [entity for entity, found in scores.items() if found.precision < floor]:  # cannot be accepted
+            reason = f"Precision of {', '.join(low)} is below the site's min_precision of {floor:g}."
+        elif falls:
+            reason = f"Against the same gold, {'; '.join(falls.values())}. {self._remedy}"
+            evidence += falls.values()
+        if scores:
+            checks.append(report.check_gold(figures, self.gold, scores, reason))
+        if (total := gate.total_records(after)) or self.crawl.stated_records:
+            checks.append(report.check_estimates(self.crawl, total, flawed))
+        question = f"Is this drop in the data of {self.partition.key} real?"
+        drop = Proposal("drop", self._subject, question, lower, evidence=evidence, url=self.partition.start_urls[0])
+        save_proposals(self.project, f"drop/{self.partition.key}", [drop] if evidence else [])
+        is_held_back = not all(check.is_passed for check in checks if check.is_blocking)
         save_accuracy(self.partition, [replace(each, is_held_back=is_held_back) for each in figures])
-        return checks + measures
+        return checks
 
-    def _check_drops(self, promoted: gate.Counts, after: gate.Counts) -> list[Check]:
+    @property
+    def _subject(self) -> dict[str, str]:
         """An accepted drop names the data that it replaces, and sets a new baseline, so it excuses no later one."""
-        partition, manifest = self.partition, self.promoted.manifest
-        subject = {"partition": partition.key, "replaces": self.promoted.version}
-        before = dict(promoted)
-        for decision in _drops(self.project, partition):
-            if decision.subject == subject:
-                before = gate.lowered(before, {name: int(n) for name, n in decision.choice.items() if n.isdecimal()})
-        command = shlex.join(["gleanery", "accept", "--city", partition.city, "--site", partition.site.name])
-        remedy = f"The last good data stays. If the drop is real, run `{command}`."
+        return {"partition": self.partition.key, "replaces": self.promoted.version}
+
+    @property
+    def _accepted(self) -> dict[str, str]:
+        """The counts and precisions to which a person has agreed that the published data may fall."""
+        return next((each.choice for each in _drops(self.project, self.partition) if each.subject == self._subject), {})
+
+    @property
+    def _remedy(self) -> str:
+        command = shlex.join(["gleanery", "accept", "--city", self.partition.city, "--site", self.partition.site.name])
+        return f"The last good data stays. If the drop is real, run `{command}`."
+
+    def _check_counts(self, promoted: gate.Counts, after: gate.Counts) -> tuple[list[Check], list[str], dict[str, str]]:
+        """The checks that had something to compare, the losses in words, and the counts that `accept` would store."""
+        manifest, has_records = self.promoted.manifest, bool(gate.total_records(after))
+        before = gate.lowered(promoted, {name: int(n) for name, n in self._accepted.items() if n.isdecimal()})
         records = gate.lost_records(before, after)
         # On the very same pages, only a person's decision or mapping can have emptied a column.
         is_same_pages = bool(self.crawl.version) and self.crawl.version == manifest.crawl_version
         values = [] if is_same_pages else gate.lost_values(before, after)
         may_be_empty = manifest.seen_at is not None and not gate.total_records(before)
-        checks = [
-            gate.check_records(before, after, may_be_empty=may_be_empty, remedy=remedy),
-            gate.check_losses("row_count", records, remedy if gate.total_records(after) else ""),
-            gate.check_losses("fill_rate", values, remedy),
-        ]
-        proposals = []
-        if gate.total_records(before) and not all(check.is_passed for check in checks):
-            fallen = [name for name in after if "." not in name and after[name] < promoted[name]]
-            lower = {
-                name: str(after[name]) for name in (*fallen, *(loss.name for loss in gate.lost_values(promoted, after)))
-            }
-            evidence = [str(loss) for loss in records + values] or ["no records are left"]
-            question = f"Has {partition.key} really lost this data?"
-            proposals.append(Proposal("drop", subject, question, lower, evidence=evidence, url=partition.start_urls[0]))
-        save_proposals(self.project, f"drop/{partition.key}", proposals)
-        if self.crawl.version == NO_DATA and gate.total_records(after):  # lasting records, which no crawl removes
+        checks = [gate.check_records(before, after, may_be_empty=may_be_empty, remedy=self._remedy)]
+        if gate.total_records(promoted):
+            checks.append(gate.check_losses("row_count", records, self._remedy if has_records else ""))
+            if has_records:
+                checks.append(gate.check_losses("fill_rate", values, self._remedy))
+        if self.crawl.version == NO_DATA and has_records:  # lasting records, which no crawl removes
             checks[0] = replace(checks[0], is_passed=False, description=NO_DATA_ANY_MORE)
-        return checks
+        evidence = [str(loss) for loss in records + values]
+        if gate.total_records(before) and not has_records and not evidence:
+            evidence = ["no records are left"]
+        fallen = [name for name in after if "." not in name and after[name] < promoted[name]]
+        fallen += [loss.name for loss in gate.lost_values(promoted, after)]
+        return checks, evidence, {name: str(after[name]) for name in fallen}
+
+    def _precision_falls(self, connection: DuckDBPyConnection, scores: Mapping[str, Score]) -> dict[str, str]:
+        """Sharp falls in words, by entity. Both crawls are scored on today's gold, so editing gold causes none."""
+        falls = {}
+        for entity, staged in scores.items():
+            ceiling = 1.0
+            with suppress(KeyError, ValueError):
+                ceiling = float(self._accepted[f"{entity} precision"])
+            if staged.proposed and report.has_fallen(ceiling, staged.precision):
+                before = min(ceiling, self._score(connection, "promoted", entity).precision)
+                if report.has_fallen(before, staged.precision):
+                    falls[entity] = f"the precision of `{entity}` fell from {before:.3f} to {staged.precision:.3f}"
+        return falls
+
+    def _score(self, connection: DuckDBPyConnection, schema: str, entity: str) -> Score:
+        domain, zone = self.project.domain_of(self.partition), ZoneInfo(self.partition.site.timezone)
+        gold = self.gold[entity]
+        return score(gold, joined_rows(connection, schema, domain, entity, gold.columns, zone))
 
     def _measure(
         self, connection: DuckDBPyConnection, before: gate.Counts, counts: gate.Counts
-    ) -> tuple[list[Accuracy], list[Check]]:
-        domain, site = self.project.domain_of(self.partition), self.partition.site
+    ) -> tuple[list[Accuracy], dict[str, Score], int]:
+        """Each entity's figures, the scores of those with gold, and the number of records with a rejected value."""
         seconds, total = self.crawl.seconds + time.perf_counter() - self.started, gate.total_records(counts)
         figures, scores, all_flawed = [], {}, 0
-        for entity in domain.entities:
+        for entity in self.project.domain_of(self.partition).entities:
             gold = self.gold.get(entity)
             if not (counts[entity] or before[entity] or gold):
                 continue
@@ -140,12 +184,7 @@ class _Judge:
             all_flawed += flawed
             accuracy = report.estimated(entity, counts[entity], flawed, self.crawl, seconds, total)
             if gold and (gold.rows or gold.pages):
-                rows = joined_rows(connection, "staged", domain, entity, gold.columns, ZoneInfo(site.timezone))
-                scores[entity] = score(gold, rows)
+                scores[entity] = self._score(connection, "staged", entity)
                 accuracy = report.with_score(accuracy, gold, scores[entity])
             figures.append(accuracy)
-        checks = [
-            report.check_gold(figures, self.gold, scores, site.min_precision),
-            report.check_estimates(self.crawl, total, all_flawed),
-        ]
-        return figures, checks
+        return figures, scores, all_flawed

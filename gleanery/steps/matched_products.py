@@ -90,6 +90,7 @@ def _match(
         "matched": sum(bool(match.links) for match in matches),
         "unmatched": sum(not match.links for match in matches),
         "to_review": len(proposals),
+        **{name: c.figures[name] for c in checks for name in ("precision", "recall", "f1") if name in c.figures},
     }
     sample = [
         {
@@ -100,7 +101,9 @@ def _match(
         }
         for offer, link in linked[:SAMPLE_ROWS]
     ]
-    return Outcome(_digest([*catalog, *matches]), figures, sample, [*checks, _decisions_check(decisions, products)])
+    if any(decision.verdict == "accept" for decision in decisions):
+        checks.append(_decisions_check(decisions, products))
+    return Outcome(_digest([*catalog, *matches]), figures, sample, checks)
 
 
 def _decisions_check(decisions: Sequence[Decision], products: Mapping[str, Item]) -> Check:

@@ -21,7 +21,7 @@ from gleanery.prices.shops.listings import Listings
 from gleanery.prices.shops.seen import Seen, seen_on, with_own_names
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
-from gleanery.steps.judge import confirm, judge_for, judge_version
+from gleanery.steps.judge import confirm, judge_for, judge_version, with_accuracy
 from gleanery.steps.shop_reader import ShopReader
 from gleanery.steps.snapshots import hold
 from gleanery.steps.web_tables import last_crawl
@@ -46,7 +46,8 @@ def make_offers(project: Project, partition: Partition) -> Outcome:
     with hold(project, partition):
         reader, crawl = ShopReader(project, partition), last_crawl(partition)
         version = f"{reader.version} {code_stamp(__name__)} {judge_version(project, partition)}"
-        return confirm(project, partition, crawl, version) or _make(project, partition, crawl, reader, version)
+        outcome = confirm(project, partition, crawl, version) or _make(project, partition, crawl, reader, version)
+        return with_accuracy(partition, outcome)
 
 
 def _make(project: Project, partition: Partition, crawl: CrawlSummary, reader: ShopReader, version: str) -> Outcome:
@@ -66,7 +67,7 @@ def _make(project: Project, partition: Partition, crawl: CrawlSummary, reader: S
         own_checks = [check_prices_read(pages), review_templates(project, partition, urls, store.snapshot)]
 
     def judge_prices(connection: "duckdb.DuckDBPyConnection") -> Sequence[Check]:
-        return [*judge(connection), check_price_jumps(connection), *own_checks]
+        return [*judge(connection), *filter(None, [check_price_jumps(connection), *own_checks])]
 
     sightings = checked(project.domain_of(partition), _sightings(partition, pages))
     return observe(project, partition, crawl, sightings, version, judge_prices)

@@ -17,7 +17,7 @@ from gleanery.outcome import Outcome
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.project.proposals import save_proposals
-from gleanery.steps.judge import confirm, judge_for, judge_version
+from gleanery.steps.judge import confirm, judge_for, judge_version, with_accuracy
 from gleanery.steps.readers import reader_for
 from gleanery.steps.snapshots import hold
 from gleanery.steps.web_tables import extract_tables, last_crawl, stored_pages
@@ -33,6 +33,7 @@ def make_records(project: Project, partition: Partition) -> Outcome:
     with hold(project, partition):
         crawl, version = last_crawl(partition), _version(project, partition)
         outcome = confirm(project, partition, crawl, version) or _make(project, partition, crawl, version)
+        outcome = with_accuracy(partition, outcome)
     return replace(outcome, figures={**outcome.figures, "seconds": round(time.perf_counter() - started, 3)})
 
 

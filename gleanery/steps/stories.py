@@ -29,6 +29,8 @@ def group_stories(project: Project) -> Outcome:
                 store.remember("summary", _summary(store))
         export_changes(store, path.parent)
         figures, sample = store.setting("summary", ({}, []))
+        if not learned_in(store).topics:
+            figures["note"] = "No topics yet: they need topics.csv, or two sections with five articles each."
         return Outcome(f"{store.setting('epoch')}.{store.revision}", figures, sample, topic_checks(learned_in(store)))
 
 

@@ -67,7 +67,7 @@ def extract_tables(project: Project, partition: Partition) -> Outcome:
         write_rows(tables_path(partition), COLUMNS, tally.rows(table_pages(walk(store, partition, reader))))
         check = review_templates(project, partition, tally.urls, store.snapshot)
         figures = {**tally.counts, "seconds": round(time.perf_counter() - started, 3)}
-        outcome = Outcome(version, figures, list(tally.sample.values()), [check])
+        outcome = Outcome(version, figures, list(tally.sample.values()), [check] if check else [])
         write_stored(note_path, orjson.loads(to_json(asdict(outcome))), FORMAT)
         return outcome
 

@@ -27,7 +27,7 @@ Row = dict[str, object]
 
 def review_templates(
     project: Project, partition: Partition, urls: Mapping[str, str], snapshots: stored.Snapshots
-) -> Check:
+) -> Check | None:
     """`urls` holds the address of each data page, by its key. The same pages give the same verdict again."""
     kept = stored.load(partition, "pages") or {"sample": "", "templates": [], "changes": []}
     before = [PageTemplate.from_stored(template) for template in kept["templates"]]
@@ -36,7 +36,9 @@ def review_templates(
     taught = TaughtFields(project.root, partition)
     hashes = [taught.version.partition(".")[0], *sorted(snapshot.key + snapshot.body_hash for snapshot in sample)]
     digest = sha256(" ".join(hashes).encode()).hexdigest()[:16]
-    if digest == kept["sample"] or not sample:
+    if not sample:
+        return None
+    if digest == kept["sample"]:
         return _check(len(before), kept["changes"])
     pages = {snapshot.key: page for snapshot in sample if (page := stored.open_page(snapshot))}
     templates, changes = _succeed(before, learn_page_templates(pages), pages)
@@ -99,12 +101,12 @@ def _row(template: str, field: str, found_by: str, new_label: str) -> Row:
     return {"template": template, "field": field, "found_again_by": found_by, "new_label": new_label}
 
 
-def _check(count: int, changes: Sequence[Row]) -> Check:
+def _check(count: int, changes: Sequence[Row]) -> Check | None:
     names = list(dict.fromkeys(str(row["template"]) for row in changes))
     lost = [str(row["field"]) for row in changes if not row["found_again_by"]]
     figures = {"templates": count, "relearned": len(names), "fields_lost": len(lost)}
     if not changes:
-        return Check(CHECK_NAME, True, "The site's pages fit their templates.", figures=figures)
+        return Check(CHECK_NAME, True, "The site's pages fit their templates.", figures=figures) if count else None
     advice = (
         f"Not found again: {', '.join(lost)}. If the pages still show them, teach or pin them."
         if lost

@@ -12,9 +12,9 @@ from pipelines.terminal import city_option, print_text, project_option, site_opt
 @city_option
 @site_option
 def command(root: Path, city: str | None, site: str | None) -> None:
-    """Accept a real drop in a site's data, and publish the crawl that was held back.
+    """Accept a real drop in a site's records, values or precision, and publish the crawl that was held back.
 
-    The decision covers this drop only. Low precision cannot be accepted: mend the gold, or lower `min_precision`.
+    The decision covers this drop only. Precision below `min_precision` cannot be accepted: mend the gold, or lower it.
     """
     from gleanery.errors import InputError
     from gleanery.project.decisions import save_decision

@@ -33,4 +33,4 @@ def command(root: Path, city: str | None, site: str | None, as_json: bool) -> No
     for result in last_results(project):
         if result.failure:
             print_text(f"{result.step}: {result.failure}")
-    print_accuracy(partitions)
+    print_accuracy(project, partitions)

@@ -72,6 +72,13 @@ def test_trouble_is_told_when_it_starts_and_when_it_ends(project, kind, how):
     assert told == [[], [], [f"trouble {kind}"], [], [f"recovery {kind}"]]
 
 
+def test_warning_that_turns_into_a_hold_back_is_told_again(project):
+    for is_blocking in (False, True):
+        run(project, checks=[Check("gold_accuracy", False, "Low.", is_blocking)])
+        assert raised(project) == ["trouble gold_accuracy"]
+    assert "holds data back" in past_alerts(project)[0].alert.title
+
+
 def test_poll_does_not_end_what_a_full_crawl_found(project):
     run(project, status="incomplete")
     raised(project)

@@ -135,7 +135,9 @@ def test_the_demos_offers_are_linked_as_its_gold_says(make_project):
     for site, shop in shops().items():
         currency = "HKD" if site == "maple_gadgets" else "CNY"
         crawl(folder, {item.sku: (item.name, item.price, currency, "InStock") for item in shop.items}, site=site)
-    assert matched(folder).checks[0].figures == {"precision": 1, "recall": 1, "offers": 60, "not_found": 0}
+    [check] = (outcome := matched(folder)).checks
+    assert check.figures == {"precision": 1, "recall": 1, "f1": 1, "offers": 60, "not_found": 0}
+    assert outcome.figures["f1"] == 1
 
 
 def test_cheap_things_that_outnumber_the_product_are_not_its_lowest_price(make_project):

@@ -16,7 +16,7 @@ from gleanery.observations.observe import observe
 from gleanery.project.decisions import save_decision
 from gleanery.project.folder import load_project
 from gleanery.project.sheets import read_sheet
-from gleanery.steps.judge import confirm, judge_for, judge_version, pending_drops
+from gleanery.steps.judge import confirm, judge_for, judge_version, pending_drops, with_accuracy
 
 DOMAIN = """
 entities:
@@ -62,6 +62,7 @@ class Library:
         outcome = confirm(project, partition, crawl, inputs) or observe(
             project, partition, crawl, sightings, inputs, judge
         )
+        self.figures = with_accuracy(partition, outcome).figures
         self.blockers = [check.name for check in outcome.blockers]
         return {check.name: check for check in outcome.checks}
 
@@ -101,13 +102,13 @@ def test_collapse_is_told_from_ordinary_change(before, after, lost):
 def test_emptied_site_is_held_back_until_the_next_healthy_crawl(library):
     site = library()
     checks = site.crawl(20, stated_records=25, collected_records=20)
-    assert list(checks) == list(gate.CHECKS)
-    assert "no gold" in checks["gold_accuracy"].description
+    assert list(checks) == ["has_records", "coverage"]  # no earlier crawl to compare with, and no gold
+    assert "precision" not in site.figures
     assert (checks["coverage"].is_passed, site.blockers, site.accuracy().estimated_coverage) == (False, [], 0.8)
 
     assert "gleanery accept --city all --site library" in site.crawl(0)["has_records"].description
     assert (site.blockers, site.accuracy().is_held_back, len(site.drops())) == (["has_records", "row_count"], True, 1)
-    site.crawl(20)
+    assert list(site.crawl(20)) == ["has_records", "row_count", "fill_rate", "coverage"]
     assert (site.blockers, site.accuracy().is_held_back, site.drops()) == ([], False, [])
 
 
@@ -141,6 +142,38 @@ def test_gold_counts_each_row_once_and_holds_back_low_precision(library):
     assert (site.blockers, site.drops()) == (["gold_accuracy"], [])
 
 
+def gold_of(books, pages=100):
+    return "code,pages\n" + "".join(f"{n:03},{pages}\n" for n in range(books))
+
+
+def test_accuracy_under_95_percent_warns_and_is_a_figure_of_every_run(library):
+    site = library({GOLD: gold_of(20)})
+    for books, is_passed in ((20, True), (19, True), (18, False), (20, True), (25, False), (25, False)):
+        check = site.crawl(books)["gold_accuracy"]
+        assert (check.is_passed, site.blockers) == (is_passed, [])
+    for figures in (site.figures, check.figures):
+        assert [repr(figures[name]) for name in ("precision", "recall", "f1")] == ["0.8", "1.0", "0.8889"]
+
+
+def test_fall_in_precision_is_held_back_until_accepted(library):
+    site = library({GOLD: gold_of(10)})
+    site.crawl(10)
+    assert "fell from 1.000 to 0.500" in site.crawl(20)["gold_accuracy"].description
+    assert site.blockers == ["gold_accuracy"]
+    save_decision(site.root, site.drops()[0].decide("accept"))
+    for pages, blockers in ((7, ["gold_accuracy"]), (100, []), (7, ["gold_accuracy"])):
+        assert (site.crawl(20, pages)["gold_accuracy"].is_passed, site.blockers) == (False, blockers)
+
+
+def test_editing_gold_holds_nothing_back_and_renewing_it_releases_a_crawl(library):
+    site = library({GOLD: gold_of(10)})
+    site.crawl(10)
+    for gold_pages, pages, blockers in ((5, 100, []), (100, 7, ["gold_accuracy"]), (7, 7, [])):
+        (site.root / GOLD).write_text(gold_of(10, gold_pages))
+        site.crawl(10, pages)
+        assert (site.blockers, len(site.drops())) == (blockers, len(blockers))
+
+
 @pytest.mark.parametrize(
     ("name", "text", "cause"),
     [
@@ -160,7 +193,8 @@ def test_sample_counts_only_the_pages_that_a_person_has_checked(library, cli):
     site.crawl(50)
     assert "30 records on 3 pages" in cli("sample", "--project", site.root, "--pages", 3, "--seed", 1).output
     assert cli("sample", "--project", site.root).exit_code == 1
-    assert "does not count yet" in site.crawl(50)["gold_accuracy"].description
+    assert "gold_accuracy" not in site.crawl(50)
+    assert "book.xlsx does not count yet" in cli("status", "--project", site.root).output
     assert site.accuracy().basis == "no gold"
 
     path = site.root / "gold/all/library/book.xlsx"

@@ -82,7 +82,8 @@ def test_the_warehouse_shows_stories_reprints_and_related_articles(desk, bridge)
 
 
 def test_sections_give_topics_on_the_first_day(desk, invent):
-    assert "No topics yet" in desk.publish({"library": LIBRARY}).checks[0].description
+    first = desk.publish({"library": LIBRARY})
+    assert "No topics yet" in first.figures["note"] and not first.checks
     outcome = desk.publish(numbered(invent(6, "体育", "财经")))
     (match,) = invent(1, "体育")
     desk.publish({"match": match | {"section": "头条"}, "english": {"title": "Lorem", "text": "ipsum dolor"}})

@@ -22,6 +22,7 @@ class Trouble:
     kind: str
     """With `scope`, what makes it the same trouble as before; also the word for `mute`."""
     title: str
+    """A new title is alerted again, as when a warning turns into a hold-back."""
     advice: str
     """What happened, and what to do."""
 
@@ -60,7 +61,7 @@ class Ledger:
                     (*key, trouble.title, trouble.advice, now.timestamp()),
                 )
         ended = [trouble for key, trouble in old.items() if key not in new and trouble.kind not in muted]
-        started = [trouble for key, trouble in new.items() if key not in old]
+        started = [trouble for key, trouble in new.items() if key not in old or trouble.title != old[key].title]
         for alert in (*_alerts("recovery", ended, now), *_alerts("trouble", started, now)):
             self._outbox.add(alert, watches.reached_by(watches.operations.notify))
         return len(ended) + len(started)

@@ -58,7 +58,7 @@ def step_troubles(scope: str, results: Iterable[StepResult]) -> Iterator[Trouble
             yield Trouble(scope, f"{result.step}_failed", f"the step {result.step} failed{place}", advice)
         for check in result.checks:
             if not check.is_passed and check.name not in _OF_FULL_CRAWLS:
-                title = f"the check {check.name} failed{place}"
+                title = f"the check {check.name} {'holds data back' if check.is_blocking else 'failed'}{place}"
                 if check.name == "templates_fit":
                     title = f"the layout of {result.partition} changed"
                 held = " The new data is held back, and the last good data stays." if check.is_blocking else ""

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from gleanery.crawl.summary import CrawlSummary
-from gleanery.domain.accuracy.gold import CHECKED, Gold
+from gleanery.domain.accuracy.gold import Gold
 from gleanery.domain.accuracy.scoring import Score, interval
 from gleanery.domain.accuracy.stored import Accuracy
 from gleanery.outcome import Check
@@ -12,6 +12,8 @@ from gleanery.outcome import Check
 # Totals go stale while a long list is crawled, and a few odd values are normal. Less than this deserves a look.
 MIN_COVERAGE = 0.98
 MIN_VALID_SHARE = 0.9
+MIN_ACCURACY = 0.95  # of precision and of recall; less is a warning
+MAX_PRECISION_FALL = 0.2  # ordinary sales outdate gold slowly, while a misread column spoils most records at once
 DIGITS = 4
 
 
@@ -57,35 +59,40 @@ def with_score(figures: Accuracy, gold: Gold, score: Score) -> Accuracy:
     )
 
 
+def gold_figures(figures: Sequence[Accuracy]) -> dict[str, float]:
+    """Precision, recall and F1 over all the entities that have gold, and then of each. Empty without gold."""
+    if not (measured := [each for each in figures if each.gold is not None]):
+        return {}
+    correct, proposed, gold = (sum(getattr(each, n) for each in measured) for n in ("correct", "proposed", "gold"))
+    overall = {
+        "precision": round(correct / max(proposed, 1), DIGITS),
+        "recall": round(correct / max(gold, 1), DIGITS),
+        "f1": round(2 * correct / max(proposed + gold, 1), DIGITS),
+    }
+    return overall | {f"{each.entity} {name}": getattr(each, name) for each in measured for name in overall}
+
+
+def has_fallen(before: float, precision: float) -> bool:
+    return round(before - precision, DIGITS) > MAX_PRECISION_FALL
+
+
 def check_gold(
-    figures: Sequence[Accuracy], gold: Mapping[str, Gold], scores: Mapping[str, Score], floor: float
+    figures: Sequence[Accuracy], gold: Mapping[str, Gold], scores: Mapping[str, Score], blocking_reason: str
 ) -> Check:
+    """Low accuracy is a warning. The check holds data back only if there is a `blocking_reason`."""
     measured = [each for each in figures if each.entity in scores]
     sentences = [_sentence(each) for each in measured]
-    sentences += [
-        f"{file.path.name} does not count yet: "
-        + ("it has no rows." if file.pages is None else f"correct it, and mark its pages in the `{CHECKED}` column.")
-        for entity, file in gold.items()
-        if entity not in scores
-    ]
     sentences += [
         f"Not checked in {file.path.name}, being no attribute: {', '.join(file.unknown)}."
         for file in gold.values()
         if file.unknown
     ]
-    if not measured:
-        sentences.insert(0, "There is no gold, so accuracy is not measured.")
-    if not gold:
-        sentences.append("`gleanery sample` draws a sheet to correct.")
-    if failing := [entity for entity, score in scores.items() if score.precision < floor]:
-        sentences.append(
-            f"Precision of {', '.join(failing)} is below the site's min_precision of {floor:g}. "
-            "If the site has changed, bring the gold up to date."
-        )
-    numbers: dict[str, int | float | bool] = {"has_gold": bool(measured)}
-    for each in measured:
-        for name in ("gold", "proposed", "correct", "precision", "recall", "f1"):
-            numbers[f"{each.entity} {name}"] = getattr(each, name)
+    if low := [entity for entity, score in scores.items() if min(score.precision, score.recall) < MIN_ACCURACY]:
+        sentences.append(f"Precision or recall of {', '.join(low)} is under {MIN_ACCURACY}.")
+    if is_failed := bool(low or blocking_reason):
+        sentences += [blocking_reason, "If the site has changed, bring the gold up to date."]
+    numbers = gold_figures(measured)
+    numbers |= {f"{each.entity} {n}": getattr(each, n) for each in measured for n in ("gold", "proposed", "correct")}
     rows = [
         {"entity": entity, "fault": fault}
         | {column.name: cell for column, cell in zip(gold[entity].columns, cells, strict=True)}
@@ -93,7 +100,9 @@ def check_gold(
         for fault, examples in (("not in gold", score.wrong), ("not found", score.missing))
         for cells in examples
     ]
-    return Check("gold_accuracy", not failing, " ".join(sentences), True, numbers, rows)
+    return Check(
+        "gold_accuracy", not is_failed, " ".join(filter(None, sentences)), bool(blocking_reason), numbers, rows
+    )
 
 
 def check_estimates(crawl: CrawlSummary, records: int, flawed: int) -> Check:

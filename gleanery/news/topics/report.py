@@ -33,7 +33,7 @@ def learned_in(store: Store) -> Learned:
 
 
 def topic_checks(learned: Learned) -> list[Check]:
-    checks = [_recognised(learned)]
+    checks = [_recognised(learned)] if learned.topics else []
     if learned.stamp:
         mistakes = learned.mistakes
         more = f" ({len(mistakes) - 1} more)" if len(mistakes) > 1 else ""
@@ -44,9 +44,6 @@ def topic_checks(learned: Learned) -> list[Check]:
 
 
 def _recognised(learned: Learned) -> Check:
-    if not learned.topics:
-        waiting = "No topics yet: they need topics.csv, or two sections with five articles each."
-        return Check("topics_recognised", True, waiting)
     weak = [row["topic"] for row in learned.topics if _f1(row["precision"], row["recall"]) < MIN_F1]
     description = f"{len(learned.topics)} topics were learned from {learned.source}."
     if weak:

@@ -58,7 +58,9 @@ def accuracy_check(
     said += f" {unfound} of its rows name no current offer." * bool(unfound)
     is_passed = precision >= MIN_PRECISION and recall >= MIN_RECALL
     said += " Settle doubtful links with `gleanery review --kind match`." * (not is_passed)
-    figures = {"precision": round(precision, 4), "recall": round(recall, 4), "offers": len(gold), "not_found": unfound}
+    f1 = 2 * precision * recall / (precision + recall) if precision + recall else 0.0
+    figures = {"precision": round(precision, 4), "recall": round(recall, 4), "f1": round(f1, 4)}
+    figures |= {"offers": len(gold), "not_found": unfound}
     return Check(CHECK, is_passed, said, figures=figures, rows=wrong[:MAX_SHOWN])
 
 

@@ -14,6 +14,10 @@ MAX_PRICE_RATIO = 3  # sales seldom go beyond two thirds off, while a lost digit
 MAX_UNREAD_SHARE = 0.1  # a few products are "price on request" in any shop
 SHOWN_ROWS = 20
 
+_COMPARABLE = """
+    select 1 from staged.offer as new join promoted.offer as old using (id)
+    where new.price is not null and old.price is not null limit 1
+"""
 _JUMPS = """
     select new.name, old.price as previous_price, new.price, new.currency, new.url
     from staged.offer as new join promoted.offer as old using (id)
@@ -23,8 +27,10 @@ _JUMPS = """
 """
 
 
-def check_price_jumps(connection: "duckdb.DuckDBPyConnection") -> Check:
-    """Compares the staged offers with the promoted ones."""
+def check_price_jumps(connection: "duckdb.DuckDBPyConnection") -> Check | None:
+    """Compares the staged offers with the promoted ones. None if no offer has a price in both."""
+    if not connection.execute(_COMPARABLE).fetchall():
+        return None
     jumps = connection.execute(_JUMPS, [MAX_PRICE_RATIO]).fetchall()
     rows = [
         {"name": name, "previous_price": float(previous), "price": float(price), "currency": currency, "url": url}
@@ -39,8 +45,10 @@ def check_price_jumps(connection: "duckdb.DuckDBPyConnection") -> Check:
     return Check("price_jumps", not jumps, description, figures={"jumps": len(jumps)}, rows=rows)
 
 
-def check_prices_read(pages: Sequence[Seen]) -> Check:
+def check_prices_read(pages: Sequence[Seen]) -> Check | None:
     on_sale = [page for page in pages if page.offer.availability != OUT_OF_STOCK]
+    if not on_sale:
+        return None
     unread = [page for page in on_sale if page.offer.price is None]
     is_passed = len(unread) <= MAX_UNREAD_SHARE * len(on_sale)
     description = f"{len(on_sale) - len(unread)} of {len(on_sale)} products on sale have a price."
