@@ -1,4 +1,4 @@
-"""What one crawl saw of one record: its sightings merged, each value with the place that it was read from."""
+"""Merging one crawl's sightings of a record into its content, with the source of each value."""
 
 import sqlite3
 from collections.abc import Iterable, Iterator
@@ -38,7 +38,7 @@ class Content(NamedTuple):
 
 @dataclass(slots=True)
 class _Part:
-    """What one page says of a record."""
+    """The values that one page gives for a record."""
 
     rank: int
     url: str
@@ -62,7 +62,7 @@ def merge_sightings(sightings: Iterable[Sighting], scratch: Path) -> Iterator[Co
 
 
 def with_unread_pages(new: Content, old: Content) -> Content:
-    """The new content, with what the record's other pages said when they were last read."""
+    """The new content, plus the last known values from the record's pages that were not read again."""
     parts = _parts(new)
     read = {part.snapshot for part in parts}
     unread = [part for part in _parts(old) if part.snapshot not in read]
@@ -75,7 +75,7 @@ def original_texts(content: Content) -> dict[str, str]:
 
 
 def _alone(seen: Sighting) -> Content:
-    """What `_merge` makes of one sighting. Most records have no other, so this is the path that counts."""
+    """Fast path of `_merge` for a single sighting, which is all that most records have."""
     facts, origins = {}, {}
     for name, (value, label, text) in seen.facts.items():
         facts[name] = value

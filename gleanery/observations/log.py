@@ -146,7 +146,7 @@ class Log:
 
 @contextmanager
 def writing(folder: Path, blank: Manifest) -> Iterator[Log]:
-    """The log in a folder as it is now, with other writers kept out."""
+    """Open the log in a folder under its write lock."""
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / "lock"):
         yield Log(folder, _read_manifest(folder / MANIFEST) or blank)
@@ -162,7 +162,7 @@ def promoted_logs(project: Project, domain: str | None = None) -> list[Log]:
 
 
 def read_logs(project: Project, domain: str | None = None) -> tuple[list[Log], list[DamagedLog]]:
-    """The sound logs, each with the settings that its site has now, and the damaged ones."""
+    """The readable logs, each with its site's current settings, and the damaged ones."""
     logs, damaged = [], []
     for path in sorted(project.data.glob(f"sites/*/*/observations/{domain or '*'}/{MANIFEST}")):
         site = project.sites.get(path.parts[-4])
@@ -192,7 +192,7 @@ def _read_manifest(path: Path) -> Manifest | None:
 
 
 def _is_whole_parquet(path: Path) -> bool:
-    """A file that is cut short or overwritten has lost its last bytes, and looking at them costs microseconds."""
+    """A cheap check of the file's last bytes, which a truncated or overwritten file has lost."""
     try:
         with path.open("rb", buffering=0) as file:
             file.seek(-len(PARQUET_END), os.SEEK_END)

@@ -87,7 +87,7 @@ def observe(
 
 
 def extend(project: Project, partition: Partition, crawl: CrawlSummary, extractor_version: str) -> Outcome | None:
-    """If a crawl can show nothing but what is promoted, note that it was seen again. Otherwise None: `observe` it."""
+    """Only extend last-seen times, if the crawl cannot differ from what is promoted. Otherwise None: use `observe`."""
     with _writing(partition) as log:
         manifest = log.manifest
         is_same = _is_same_pages(manifest, crawl) and not _is_new_extractor(

@@ -22,7 +22,7 @@ DEFAULT_LINE_BYTES = 1 << 20
 
 
 def to_json(content: object) -> bytes:
-    """JSON in which equal values are equal bytes."""
+    """Canonical JSON, in which equal values give equal bytes."""
     try:
         return orjson.dumps(content, default=_plain, option=orjson.OPT_SORT_KEYS)
     except TypeError:  # half of a surrogate pair, as scripts on pages can hold
@@ -38,7 +38,7 @@ def _plain(value: object) -> object:
 
 
 class RowWriter:
-    """Rows on their way to DuckDB. They wait on disk, so memory does not follow their number."""
+    """Buffers rows on disk for DuckDB to load, so that memory use does not grow with their number."""
 
     def __init__(self, spool: Path, columns: Mapping[str, str]) -> None:
         self.count = 0

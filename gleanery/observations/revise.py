@@ -1,4 +1,4 @@
-"""Deciding what a crawl means for each record: new, changed, corrected, gone, or only seen again."""
+"""Classifying each record after a crawl: new, changed, corrected, gone, or unchanged."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -40,7 +40,7 @@ class Reviser:
     counts: Counter[str] = field(default_factory=Counter)
 
     def revise(self, seen: Iterable[Content], stored: Iterable[Stored]) -> None:
-        """Both are in the order of their ids."""
+        """Compare a crawl's records with the stored ones. Both must be sorted by id."""
         for new, old in _paired(iter(seen), iter(stored)):
             if old is None or old.is_gone:
                 if new is not None:

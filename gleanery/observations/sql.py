@@ -1,4 +1,4 @@
-"""DuckDB as we use it: connections that stay offline and within memory, quoting, and each attribute's column type."""
+"""DuckDB helpers: offline, memory-limited connections, quoting, and each attribute's column type."""
 
 import os
 import threading

@@ -1,4 +1,4 @@
-"""Records that stay although a crawl did not show them. Their contents are never read, however many they are."""
+"""Keeping the records that a crawl did not revisit, without loading their contents."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator

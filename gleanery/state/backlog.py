@@ -1,4 +1,4 @@
-"""The work that each partition is owed. It is struck off only when done, so a kill loses none."""
+"""The pending work of each partition. An entry is removed only when done, so a killed process loses none."""
 
 import time
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ MAX_RETRY_S = 3600.0
 
 
 class Work(IntEnum):
-    """Each kind includes those before it."""
+    """The kinds of pending work. Each includes those before it."""
 
     NONE = 0
     REBUILD = 1  # from saved snapshots
@@ -36,7 +36,7 @@ class Entry:
     """With `crawl_stamp`: the state of the project's files when the work last began."""
 
     def owed(self, now: float) -> Work:
-        """What to launch now, given that no run is at it."""
+        """The work to launch now, assuming that no run is doing it."""
         if self.begun and now < self.begun_at + min(RETRY_S * 2 ** min(self.attempts, 20), MAX_RETRY_S):
             return Work.NONE
         return Work(max(self.wanted, self.begun))
@@ -70,7 +70,7 @@ class Backlog:
         )
 
     def begin(self, name: str, work: Work, crawl_stamp: str, files_stamp: str) -> None:
-        """What is wanted from here on is owed again after this work."""
+        """Mark work as started. Whatever is requested from now on is pending again afterwards."""
         now = time.time()
         with self._state.transaction():
             self.want(name, Work.NONE)

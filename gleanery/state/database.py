@@ -27,7 +27,7 @@ class _Database(Protocol):
         """All or nothing, and one at a time across processes."""
 
     def clock(self, now: float) -> float:
-        """The time by the one clock that all processes share, given this machine's."""
+        """The time on the clock that all processes share, given this machine's time."""
 
 
 class _Sqlite:

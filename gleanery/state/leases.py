@@ -39,7 +39,7 @@ def lease(data_folder: Path, name: str, wait_s: float = 0) -> Iterator[None]:
 
 
 def _acquire(data_folder: Path, name: str, wait_s: float) -> Callable[[], None] | None:
-    """What releases the lease, or None if it is taken."""
+    """Take a lease, and return the function that releases it, or None if it is held."""
     if settings := cluster_file(data_folder):
         from gleanery.state.postgres import connection_to
 

@@ -23,7 +23,7 @@ class Poll:
     """For each hour of the day, the changes seen and the seconds watched. Old ones fade."""
 
     def interval_s(self, bounds: PollSettings) -> float:
-        """The planned wait, within bounds that may have been edited since."""
+        """The planned polling interval, clamped to bounds that may have been edited since."""
         return min(max(self.next_at - self.polled_at, bounds.min_s), bounds.max_s)
 
     def due_at(self, bounds: PollSettings, crawled_at: float) -> float:

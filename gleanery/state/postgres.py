@@ -146,7 +146,7 @@ def _with_marks(sql: str) -> str:
 
 
 def _storable(value: object) -> object:
-    """SQLite takes a truth value for an integer, and text with a NUL in it."""
+    """Convert a value for PostgreSQL, which refuses the booleans as integers and the NULs that SQLite takes."""
     if isinstance(value, str):
         return value.replace("\0", "\ufffd")
     return int(value) if isinstance(value, bool) else value

@@ -39,7 +39,7 @@ class Workers:
         return total
 
     def check_folder(self) -> None:
-        """The first process leaves one mark in the database and in the folder, and the others must find both."""
+        """Check that all workers share one folder, by a mark that the first one leaves in it and in the database."""
         path = self._state.folder / "cluster" / "mark.json"
         with self._state.transaction():
             if not (found := self._state.execute("select mark from project_folder")):

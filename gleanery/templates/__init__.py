@@ -1,1 +1,1 @@
-"""What a site's pages have in common: learned templates, their upkeep, and a person's overrides."""
+"""Templates learned from a site's pages, relearning them after a redesign, and users' overrides."""

@@ -38,7 +38,7 @@ Cell = tuple[int, int]
 
 
 class _Source(NamedTuple):
-    """Where a value may come from: these texts, without the words around it."""
+    """The text nodes that a value may come from, and the surrounding words to strip."""
 
     start: int
     end: int
@@ -52,7 +52,7 @@ class _Source(NamedTuple):
 
 
 class FastTables:
-    """`read_tables` for the pages of one site."""
+    """A faster `read_tables` for one site, which reuses the tables of pages with the same markup."""
 
     def __init__(self, vocabulary: Vocabulary | None = None) -> None:
         self._vocabulary = vocabulary
@@ -82,12 +82,12 @@ class FastTables:
         return tables
 
     def mould_that_filled(self, page: Page) -> "Mould | None":
-        """If this is the page that was last read, and it was filled in."""
+        """The template that filled in this page, if it is the last page read."""
         return self._last_filled[1] if self._last_filled and self._last_filled[0] is page.source else None
 
 
 class Mould:
-    """The tables of the first page with some markup, and what later pages have shown to vary in them."""
+    """The tables of the first page with a given markup, and which of their values vary on later pages."""
 
     def __init__(
         self, page: Page, skeleton: Skeleton, tables: list[WebTable], grade: Callable[[str], Hashable]
@@ -115,7 +115,7 @@ class Mould:
         return tables
 
     def fill_unparsed(self, source: str) -> list[WebTable] | None:
-        """The tables without their anchors and elements."""
+        """Fill in a page's tables without parsing it, and so without anchors or elements."""
         self._stencil = self._stencil or Stencil(self._first, set(self._varying))
         skeleton = self._stencil.lay_over(source)
         return None if skeleton is None else self._filled(skeleton)
@@ -200,12 +200,12 @@ def _values(tables: Sequence[WebTable]) -> Iterator[tuple[Cell, str]]:
 
 
 def _frame(table: WebTable) -> WebTable:
-    """A table without the values that may vary, which are those of a detail table."""
+    """A table with its variable values, those of a detail table, left out."""
     return replace(table, rows=[[""] * len(table.rows[0])]) if table.kind == "detail" else table
 
 
 def _detached(table: WebTable) -> WebTable:
-    """A copy that shares no list with the table and keeps no tree alive."""
+    """A deep copy of a table, without references to the page's tree."""
     return WebTable.from_stored(orjson.loads(orjson.dumps(table.to_stored())))
 
 

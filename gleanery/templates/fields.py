@@ -44,7 +44,7 @@ class Cut:
 
 @dataclass(frozen=True)
 class Place:
-    """One place on the page that shows a value, known by a weighted vote of its cues."""
+    """One location of a value on a page, found by a weighted vote of its cues."""
 
     cues: Mapping[str, Mapping[str, float]]
     """For each kind of cue, the weight of each thing that it said in the examples."""
@@ -60,7 +60,7 @@ class Place:
     cut: Cut = Cut()
 
     def usual(self, kind: str) -> str:
-        """What a kind of cue said in most examples."""
+        """The commonest value of one kind of cue among the examples."""
         said = self.cues.get(kind, {})
         return max(said, key=said.__getitem__, default="")
 
@@ -79,7 +79,7 @@ class Place:
         return score * WRONG_LABEL_FACTOR**signs
 
     def find(self, spots: Spots) -> tuple[Spot, float] | None:
-        """The spot that fits best and the confidence in it, if one fits at all."""
+        """The best matching text node and its confidence, if any matches."""
         candidates = (spot for spot in spots.of_kind(self.is_joined) if spot.text.strip(SEPARATORS))
         best = max(candidates, key=self.score, default=None)
         confidence = self.score(best) / self.usual_score if best else 0
@@ -115,7 +115,7 @@ class Place:
 
 
 def _are_alike(one: Spot, other: Spot) -> bool:
-    """Items of one list. Their classes may differ, as `first` and `odd` do, but not both class and parent's class."""
+    """Whether two nodes are items of one list. Their own class or their parent's may differ, but not both."""
     if [step.partition("[")[0] for step in one.path] != [step.partition("[")[0] for step in other.path]:
         return False
     return one.chain[-1] == other.chain[-1] or one.element.tag == "li"
@@ -173,7 +173,7 @@ def _vote(part: Part, spots: Spots) -> tuple[tuple[str, ...], float]:
 
 
 def _is_abridged(short: tuple[str, ...], full: tuple[str, ...]) -> bool:
-    """A breadcrumb cuts a long title, and a byline names only the first author."""
+    """Whether `short` abbreviates `full`, as a breadcrumb cuts a title or a byline names only the first author."""
     if len(short) == len(full) == 1:
         return short[0].endswith(("..", "…")) and short != full and full[0].startswith(short[0].rstrip(".… "))
     return set(short) < set(full)

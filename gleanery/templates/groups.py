@@ -1,4 +1,4 @@
-"""With no examples: pages grouped by structure, and each group's fixed texts, varying slots and record links."""
+"""Page templates learned without examples: pages grouped by structure, with fixed texts, slots and record links."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence

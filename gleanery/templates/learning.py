@@ -40,7 +40,7 @@ class Example:
 
 
 class _Sheet:
-    """An example page, with what is counted on it once for all fields."""
+    """An example page, with statistics that all of its fields share."""
 
     def __init__(self, page: Page) -> None:
         self.spots = Spots(page)
@@ -77,7 +77,7 @@ class _Case:
 
 @dataclass(frozen=True)
 class _Trial:
-    """A place, and what it read from the examples, as pairs of a page's and a value's number."""
+    """A candidate place, and the (page, value) index pairs that it read from the examples."""
 
     place: Place
     hits: frozenset[tuple[int, int]]
@@ -99,7 +99,7 @@ def learn_fields(examples: Sequence[Example]) -> FieldTemplate:
 
 
 def reliable_fields(template: FieldTemplate, examples: Sequence[Example]) -> FieldTemplate:
-    """The fields that read most of the examples right, for when the known values are not a person's word."""
+    """The fields that read most examples correctly, for when the known values are not from a person."""
     right: Counter[str] = Counter()
     for example in examples:
         for name, values in template.read(example.page).items():
@@ -123,7 +123,7 @@ def _learn_field(
 
 
 def _same_places(cases: Sequence[_Case]) -> Iterator[list[tuple[_Case, Spot]]]:
-    """Each mention, together with the most similar one on each other page."""
+    """Group each mention with the most similar mention on each other page."""
     seen = set()
     shown = [case for case in cases if case.spots]
     for case in shown:
@@ -195,7 +195,7 @@ def _is_fixed(members: Sequence[tuple[_Case, Spot]]) -> bool:
 
 
 def _try(place: Place, cases: Sequence[_Case]) -> _Trial:
-    """Read the examples with a place, taking as much of a list as suits them best."""
+    """Try a place on the examples, taking as many of a list's items as matches them best."""
     heads = [(number, case, found[0]) for number, case in enumerate(cases) if (found := place.find(case.sheet.spots))]
     trials = []
     for reach in REACHES if any(len(case.wanted) > 1 for case in cases) else REACHES[:2]:

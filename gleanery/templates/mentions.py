@@ -26,7 +26,7 @@ class Mention:
 
 
 def comparable(text: str) -> str:
-    """The form in which a given value and a read one are the same."""
+    """Normalise a text, to compare a given value with an extracted one."""
     text = "".join(unicodedata.normalize("NFKC", collapse(text)).split()).strip(SEPARATORS).casefold()
     return f"{Decimal(text.replace(',', '')).normalize():f}" if text[:1] != "0" and _NUMBER.fullmatch(text) else text
 
@@ -39,7 +39,7 @@ def whole_mentions(value: str, spots: Spots) -> list[Mention]:
 
 
 def all_mentions(value: str, spots: Spots) -> list[Mention]:
-    """Whole texts first, then values spread over several texts, then values inside a longer text."""
+    """Every mention of a value: whole texts first, then spans of several texts, then parts of a longer text."""
     wanted, found = comparable(value), whole_mentions(value, spots)
     taken = {mention.spot.index for mention in found}
     for kind in (spots.texts, spots.joined):
@@ -83,6 +83,6 @@ def learn_cut(texts: Sequence[Sequence[Mention]]) -> Cut:
 
 
 def _common_start(texts: Sequence[str]) -> str:
-    """Up to the first digit, which belongs to some other value even where the examples happen to agree on it."""
+    """The common prefix up to the first digit, which belongs to another value even if the examples share it."""
     columns = takewhile(lambda column: len(set(column)) == 1 and not column[0].isdigit(), zip(*texts, strict=False))
     return "".join(column[0] for column in columns)

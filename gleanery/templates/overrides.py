@@ -1,4 +1,4 @@
-"""What a person has said about a site's pages: pinned selectors and taught fields."""
+"""A user's overrides for a site's pages: pinned selectors and taught fields."""
 
 import re
 from collections.abc import Iterable
@@ -43,7 +43,7 @@ class Overrides:
         return not (self._pins.tables or self._pins.fields or self._pins.links or self._taught.has_lessons)
 
     def fields(self, page: Page) -> dict[str, list[str]]:
-        """Each field's values as the page shows them. A pin beats a lesson, where it selects anything."""
+        """Each field's values on a page. A pinned selector that matches anything beats a taught field."""
         found = self._taught.read(page)
         for name, pin in self._pins.fields.items():
             if values := [text for item in _select(pin, page) if (text := _text_of(item))]:

@@ -21,7 +21,7 @@ def clickables(element: Element) -> list[Element]:
 
 
 def read_pinned(pin: TablePin, elements: list[Element], page: Page, read: ReadTables) -> list[WebTable]:
-    """With labels, a selector of rows says all there is to know. Otherwise the table reader works out the rest."""
+    """Read a pinned table: directly if the pin gives row selector and labels, else through the table reader."""
     are_rows = all(element.tag in ("tr", "li") for element in elements) or (
         len(elements) > 1 and all(element.tag != "table" for element in elements)
     )

@@ -28,7 +28,7 @@ Row = dict[str, object]
 def review_templates(
     project: Project, partition: Partition, urls: Mapping[str, str], snapshots: stored.Snapshots
 ) -> Check | None:
-    """`urls` holds the address of each data page, by its key. The same pages give the same verdict again."""
+    """Relearn and check a site's templates; `urls` maps data pages' keys to addresses. Deterministic."""
     kept = stored.load(partition, "pages") or {"sample": "", "templates": [], "changes": []}
     before = [PageTemplate.from_stored(template) for template in kept["templates"]]
     found = (snapshots(key) for key in _sample(urls, {key for template in before for key in template.pages}))
@@ -61,7 +61,7 @@ def _sample(urls: Mapping[str, str], known: set[str]) -> list[str]:
 def _succeed(
     before: Sequence[PageTemplate], now: list[PageTemplate], pages: Mapping[str, Page]
 ) -> tuple[list[PageTemplate], list[Row]]:
-    """Give each template its forerunner's version, or the next one and a report if that no longer fits."""
+    """Give each template its predecessor's version, or a new version and a report if the old one no longer fits."""
     templates, changes = [], []
     for new in now:
         fitting = [old for old in before if old.name == new.name and similarity(old.markup, new.markup) >= MIN_FIT]
@@ -81,7 +81,7 @@ def _succeed(
 
 
 def _fits(old: PageTemplate, new: PageTemplate) -> bool:
-    """The frame may outlive a redesign of the data, so the slots' own markup has to stay as well."""
+    """Whether the old template still fits. The slots' markup must match too, as a frame can outlive a redesign."""
     slots = {slot.markup for slot in old.slots}
     has_slots = len(slots.intersection(new.markup)) >= MIN_FIT * len(slots.intersection(old.markup))
     return has_slots and similarity(old.markup, new.markup) >= MIN_FIT

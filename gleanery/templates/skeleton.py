@@ -72,7 +72,7 @@ class Stencil:
         self._end = fixed
 
     def lay_over(self, source: str) -> Skeleton | None:
-        """The page's skeleton, if it differs only in the holes."""
+        """The page's skeleton, if the page differs from the stencil only at the holes."""
         texts, at = self._skeleton.texts.copy(), 0
         for fixed, offset, filling, number in self._holes:
             if not source.startswith(fixed, at) or (found := filling.match(source, at + offset)) is None:

@@ -1,4 +1,4 @@
-"""A page as a row of texts, each described by the cues that could find its like on another page."""
+"""A page as a sequence of text nodes, each with the cues that find the same node on another page."""
 
 import re
 from collections import Counter
@@ -71,7 +71,7 @@ class Spot:
 
 
 class Spots:
-    """The spots of one page."""
+    """The text nodes of one page."""
 
     def __init__(self, page: Page) -> None:
         self.texts: list[Spot] = []
@@ -190,7 +190,7 @@ def _name(tag: str, id_: str | None, classes: str | None, itemprop: str | None) 
 
 @lru_cache(maxsize=16_384)
 def key_of(text: str) -> str:
-    """A text as labels are compared; a long one is known by its end, which is next to the value."""
+    """Normalise a text for comparing labels. A long one keeps only its end, which is next to the value."""
     return label_key(_DIGITS.sub("0", text[-MAX_LABEL_LENGTH:]))
 
 

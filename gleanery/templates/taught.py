@@ -1,4 +1,4 @@
-"""The template that labelled pages teach, and its repair when a site outgrows those pages."""
+"""Field templates learned from labelled pages, and their repair after the site changes."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -53,7 +53,7 @@ class TaughtFields:
 
     @cached_property
     def _kept(self) -> dict[str, Any]:
-        """What the last review stored. A new lesson overrules every repair."""
+        """The template that the last review stored. Changed examples discard all repairs."""
         kept = stored.load(self.partition, "taught") if self._lesson else None
         return kept if kept and kept["lesson"] == self._lesson else {"version": 1, "repairs": {}, "known": {}}
 
@@ -70,7 +70,7 @@ class TaughtFields:
         return self._templates[0].read(page) | self._templates[1].read(page) if self._lesson else {}
 
     def review(self, pages: Mapping[str, Page]) -> dict[str, str]:
-        """Learn again the fields that most of their pages no longer yield. Says what found each one, if anything."""
+        """Relearn the fields that most pages no longer yield, and return how each was found again, if it was."""
         if not self._lesson:
             return {}
         taught, repairs = self._templates

@@ -1,4 +1,4 @@
-"""A second opinion for a reader: where the site puts a field, learned from the pages on which the reader was sure."""
+"""Field locations learned from the pages that a reader was sure of, as a fallback for its other pages."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ class Witness:
         return self._learn()
 
     def ask(self, key: str) -> dict[str, list[str]]:
-        """What a saved page shows in the places that the sure pages used."""
+        """Read the learned fields from a saved page."""
         page = stored.open_page(self._snapshots(key)) if self.template.fields else None
         return self.template.read(page) if page else {}
 
@@ -32,7 +32,7 @@ class Witness:
 def site_witness(
     partition: Partition, sure: Mapping[str, Mapping[str, Sequence[str]]], snapshots: stored.Snapshots
 ) -> Witness:
-    """`sure` holds the values of each page's fields. The sample is chosen by key, not by the crawl's order."""
+    """Learn field locations from `sure`, each page's known values. The sample does not depend on crawl order."""
 
     def learn() -> FieldTemplate:
         names = sorted({name for values in sure.values() for name in values})

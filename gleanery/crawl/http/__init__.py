@@ -1,1 +1,1 @@
-"""From a request to an answer: connections, cookies, robots.txt, pace, retries and redirects."""
+"""The HTTP client: connections, cookies, robots.txt, rate limits, retries and redirects."""

@@ -8,7 +8,7 @@ from gleanery.crawl.http.wire import AnswerReader
 
 
 class StaleConnection(Fault):
-    """The server closed the connection without a byte of an answer, as servers do with idle ones."""
+    """The server closed the connection before sending a byte, as servers do with idle ones."""
 
 
 class Connection(asyncio.Protocol):

@@ -1,4 +1,4 @@
-"""Undoing a body's content encoding."""
+"""Decompressing a response body by its content encoding."""
 
 import zlib
 
@@ -11,7 +11,7 @@ _GZIP_MAGIC = b"\x1f\x8b"
 
 
 def decode_body(body: bytes, encoding: str, max_bytes: int) -> bytes:
-    """Gzip is told by its first bytes, since servers both claim it falsely and send it unannounced."""
+    """Decompress a body. Gzip is detected by its first bytes, since servers' headers are wrong both ways."""
     encoding = encoding.lower()
     if encoding in ("br", "zstd") and body:
         raise Fault(Cause.LASTING, f"the answer is compressed with {encoding}, which was not asked for")

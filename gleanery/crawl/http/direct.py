@@ -72,7 +72,7 @@ class DirectTransport:
             raise Fault(Cause.PASSING, f"cannot connect to {origin.authority} ({cause})") from None
 
     async def _addresses(self, origin: Origin) -> list[str]:
-        """The very addresses that are checked are connected to, so a name cannot change in between."""
+        """Resolve and check a host's addresses. These same ones are connected to, so DNS cannot change in between."""
         addresses = await self._resolve(origin.host)
         if origin.has_public_name and not self._settings.private_network:
             addresses = list(filter(is_public, addresses))

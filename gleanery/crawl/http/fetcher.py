@@ -65,7 +65,7 @@ class Fetcher:
         self._robots_lock = asyncio.Lock()
 
     async def fetch(self, request: Request, referer: str = "", headers: Mapping[str, str] | None = None) -> Answer:
-        """The last answer after retries and redirects, whatever its status. Raises `Fault` if there is none."""
+        """The final response after retries and redirects, whatever its status. Raises `Fault` if there is none."""
         extra = {"Referer": as_header(referer), **(headers or {})} if referer else headers or {}
         return await self._follow(request, extra, obeys_robots=self._robots_age_s is not None)
 
@@ -78,7 +78,7 @@ class Fetcher:
             await transport.close()
 
     def without_secrets(self, body: bytes) -> bytes:
-        """A page may show the token that it was asked with."""
+        """The body with our secrets removed, since a page may echo the token that it was requested with."""
         for secret in self._secrets:
             body = body.replace(secret, b"[secret]")
         return body
@@ -198,7 +198,7 @@ class Fetcher:
 
 
 def _redirected(request: Request, answer: Answer) -> Request:
-    """A Location's own bytes are escaped as they are, since they may be GBK."""
+    """The request that a redirect leads to. The Location's bytes are escaped as they are, since they may be GBK."""
     try:
         url = urljoin(request.url, quote(answer.headers["location"].encode("latin-1"), safe=_PRINTABLE))
     except ValueError:

@@ -1,4 +1,4 @@
-"""What a request comes back with."""
+"""HTTP responses and fetch errors."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -7,7 +7,7 @@ from enum import Enum, auto
 
 @dataclass(slots=True)
 class Answer:
-    """Header names are in lower case, and values are the server's bytes read as Latin-1."""
+    """An HTTP response. Header names are in lower case, and values are the server's bytes read as Latin-1."""
 
     status: int = 0
     headers: dict[str, str] = field(default_factory=dict)
@@ -37,7 +37,7 @@ class Cause(Enum):
 
 
 class Fault(Exception):
-    """No answer was had. The message is for a person, and holds no secret."""
+    """A request got no response. The message is for a person, and holds no secret."""
 
     def __init__(self, cause: Cause, message: str) -> None:
         super().__init__(message)

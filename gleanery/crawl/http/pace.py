@@ -1,4 +1,4 @@
-"""How often one host is asked."""
+"""Rate limiting and backoff for one host."""
 
 import asyncio
 import time
@@ -17,7 +17,7 @@ MIN_CEILING_S, MAX_CEILING_S = 1, 60
 
 
 class Pace:
-    """The delay doubles with each sign of strain, and halves with each good answer."""
+    """The delay between requests: it doubles with each sign of overload, and halves with each good response."""
 
     def __init__(self, shared: SharedHosts, host: str, delay_s: float) -> None:
         self.delay_s = delay_s

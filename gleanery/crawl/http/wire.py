@@ -1,4 +1,4 @@
-"""Reading one answer from a connection's bytes, as forgivingly as a browser does."""
+"""Parsing an HTTP response from a connection's bytes, as leniently as a browser does."""
 
 import re
 
@@ -20,7 +20,7 @@ _BODILESS = (204, 304)
 
 
 class AnswerReader:
-    """httptools refuses a doubled length or a line without a colon, which old servers send. It gets only the chunks."""
+    """Parses the head itself and gives httptools only chunks, as it refuses old servers' malformed headers."""
 
     def __init__(self, max_bytes: int) -> None:
         self.answer = Answer()

@@ -1,1 +1,1 @@
-"""The parts of one crawl: its queue, its traps, saving pages, and the verdict at its end."""
+"""The parts of one crawl: its queue, trap detection, saving pages, and its final status."""

@@ -143,7 +143,7 @@ class Frontier:
         return Entry.from_row(row[2:]), is_queued
 
     def renewed(self, entry: Entry) -> Entry:
-        """A better path may have been found while the page was being fetched."""
+        """The entry as it is now, since a better path may have been found during the fetch."""
         query = "select depth, is_exploring from frontier where key = ?"
         depth, is_exploring = self._connection.execute(query, (entry.request.key,)).fetchone()
         is_same = depth == entry.depth and is_exploring == entry.is_exploring
@@ -196,7 +196,7 @@ class Frontier:
         )
 
     def make_waiting_due(self, now: float) -> None:
-        """Leave what a stopped crawl did not get to for the polls."""
+        """Mark the pages that a stopped crawl did not reach as due, so that polls fetch them."""
         self._connection.execute(
             "update frontier set due_at = ? where crawl = ? and state in ('queued', 'taken')", (now, self._crawl)
         )
@@ -205,13 +205,13 @@ class Frontier:
         return int(self._connection.execute(f"select count(*) from frontier where {_WAITING}").fetchone()[0])
 
     def count_results(self) -> Counter[str]:
-        """Pages by result. Those not finished count under the empty text."""
+        """Page counts by result. Unfinished pages count under the empty string."""
         query = "select result, count(*) from frontier where crawl = ? and role <> ? group by result"
         return Counter(dict(self._connection.execute(query, (self._crawl, FILE_ROLE))))
 
 
 def watched(connection: sqlite3.Connection, now: float, max_index: int, max_due: int) -> list[Entry]:
-    """What polling looks at: the start pages, the index pages and the pages that are due, the most overdue first."""
+    """The pages that polling checks: start pages, index pages and due pages, the most overdue first."""
     select = f"select {_ENTRY} from frontier where due_at is not null and"
     index = connection.execute(f"{select} is_index order by role <> 'start', due_at limit ?", (max_index,)).fetchall()
     due = connection.execute(f"{select} due_at <= ? and role <> ? order by due_at limit ?", (now, FILE_ROLE, max_due))

@@ -1,4 +1,4 @@
-"""Turning an answer into a saved snapshot and its reading, with as little work as its change allows."""
+"""Reading a response and saving it as a snapshot, skipping the work for pages that have not changed."""
 
 import asyncio
 import time
@@ -23,7 +23,7 @@ MAX_FILES = 200  # of one page: a list with a price image in each row
 
 @dataclass(frozen=True, slots=True)
 class Seen:
-    """An answer and its reading, before they are saved."""
+    """A response and its reading, before they are saved."""
 
     answer: Answer
     snapshot: Snapshot
@@ -60,7 +60,7 @@ class Keeper:
         self._files_lock = asyncio.Lock()
 
     async def read(self, request: Request, answer: Answer, saved: SavedPage | None) -> Seen:
-        """An unchanged body is not read again, unless the reader or one of the page's files has changed."""
+        """Read a response. An unchanged body reuses its reading, unless the reader or a needed file has changed."""
         store = self._store
         snapshot = snapshot_of(request, answer, time.time())
         is_same = is_same_body(answer, snapshot, saved)

@@ -1,4 +1,4 @@
-"""Links that never end: calendars, paths that extend themselves, and guessing that finds nothing."""
+"""Detecting crawler traps: calendars, paths that extend themselves, and guesses that find nothing."""
 
 import re
 from collections import Counter
@@ -45,7 +45,7 @@ def _shape(url: str) -> str:
 
 
 class Traps:
-    """Counts the fruitless pages of one run."""
+    """Counts the pages without data in one run."""
 
     def __init__(self) -> None:
         self._barren_alike: Counter[str] = Counter()

@@ -1,4 +1,4 @@
-"""Judging a crawl that has ended, from its fetch log."""
+"""Deciding a finished crawl's status from its fetch log."""
 
 import sqlite3
 from collections import Counter
@@ -135,7 +135,7 @@ class _Log:
         return self.examples(_noted(PageKind.LIST), "{} was not read to its end")
 
     def remarks(self) -> list[str]:
-        """What a person may want to change, though the crawl did all that it was allowed to."""
+        """Hints about settings to change, for a crawl that did all that its settings allow."""
         files = self.examples(f"role = '{FILE_ROLE}' and result = 'skipped'", "The file {} was left out")
         pages = self.examples("role in ('record', 'pager', 'query', 'part') and result = 'skipped'", "{} was left out")
         return [*self.shells(), *pages, *files]

@@ -1,4 +1,4 @@
-"""Visiting one entry of the frontier, and recording what came of it."""
+"""Fetching one frontier entry, saving the page and recording the result."""
 
 import time
 from collections.abc import Callable
@@ -81,12 +81,12 @@ class Visitor:
             self._frontier.add(self._onward(entry, page, cached.reading, is_fruitful(cached.reading)))
 
     async def rejoin(self, start: Request) -> None:
-        """A resumed crawl has lost its cookies, which the start page gives out."""
+        """Fetch the start page again, to get back the cookies that a resumed crawl has lost."""
         self._open_start = start
         await self._why_shut(start)
 
     async def check_site(self) -> None:
-        """Raise `Halt` if the site is down or has shut us out."""
+        """Raise `Halt` if the site is down or is blocking us."""
         if self._halt:
             raise self._halt
         if self._troubles >= TROUBLES_BEFORE_CHECK and self._open_start:
@@ -107,7 +107,7 @@ class Visitor:
         return _block(start.url, reading.note) if reading.kind is PageKind.BLOCKED else None
 
     def _is_sent_home(self, entry: Entry, answer: Answer) -> bool:
-        """Many sites answer a dead link so, and the start page must not pass for that record's page."""
+        """Whether the request was redirected to the start page, as many sites do for dead links."""
         if not answer.redirects or entry.role != Role.RECORD or entry.request.method != "GET":
             return False
         end = canonical_url(answer.url)
@@ -129,14 +129,14 @@ class Visitor:
         return self._fail(entry, saved, str(fault))
 
     def _fail(self, entry: Entry, saved: SavedPage | None, note: str, spared: tuple[Role, ...] = ()) -> Result:
-        """A guess that never led anywhere does not keep the crawl from being complete."""
+        """Record a failed page. A guessed link that never gave data does not make the crawl incomplete."""
         self._troubles += 1
         if entry.role in (Role.EXPLORE, *spared) and not (saved and saved.is_live):
             return self._finish(entry, Result.SKIPPED, note)
         return self._finish(entry, Result.FAILED, note, next_visit_at(saved, self._site.poll, time.time()))
 
     def _note_refusal(self, entry: Entry, saved: SavedPage | None, note: str, is_wall: bool = False) -> Result:
-        """A wall behind a menu may be only the staff's login. One in front of the data ends the crawl."""
+        """Record a refusal. A login wall in front of the data ends the crawl; one behind a menu does not."""
         is_menu = entry.role in (Role.EXPLORE, Role.SECTION) and not (saved and saved.is_live)
         self._refusals += not is_menu
         if entry.role == Role.START or (is_wall and not is_menu) or self._refusals >= MAX_REFUSALS:
@@ -144,7 +144,7 @@ class Visitor:
         return self._fail(entry, saved, f"{CLOSED} ({note})", spared=(Role.SECTION,))
 
     def _note_dead(self, entry: Entry, saved: SavedPage | None, note: str) -> Result:
-        """A list may link to a new page just before it exists, so polling looks once more."""
+        """Record a dead link. Polling retries it once, as a list may link to a page just before it exists."""
         self._troubles = 0
         if saved is None and entry.role == Role.SECTION and entry.request.url.endswith(_CUSTOMARY_FILES):
             return self._finish(entry, Result.SKIPPED, note)
@@ -179,7 +179,7 @@ class Visitor:
         return result
 
     def _go_on(self, entry: Entry, page: SavedPage, reading: Reading, is_changed: bool) -> Result:
-        """A repeat ends a pager. Any other duplicate joins the pager of its original, which may have none."""
+        """Follow a page's links. A repeated page ends its pager; other duplicates join the original's pager."""
         if entry.role == Role.RECORD and reading.kind is not PageKind.DETAIL:
             entry = entry._replace(owner=page.key)
         original = self._frontier.original_head(entry, reading.fingerprint) if reading.fingerprint else None
@@ -207,7 +207,7 @@ class Visitor:
         return onward_entries(entry, page.url, reading, has_fruit, self._scope, self._site.crawl.max_depth)
 
     def _queue(self, entries: list[Entry], is_changed: bool) -> None:
-        """A poll turns a changed list's page only if most of its records are new, so that more may lie beyond."""
+        """Queue links. A poll follows a changed list's pager only if most of its records are new."""
         new = self._frontier.add(entries)
         if self._mode is CrawlMode.POLL and is_changed:
             records, new_records = (sum(entry.role == Role.RECORD for entry in group) for group in (entries, new))

@@ -1,4 +1,4 @@
-"""The attributes that one column could be, from its label and its values."""
+"""Candidate attributes for one column, from its label and its values."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -39,7 +39,7 @@ class Claim(NamedTuple):
 
 
 class Lexicon:
-    """A domain's labels, and those of one site."""
+    """An index of a domain's labels and one site's own."""
 
     def __init__(self, domain: Domain, site_labels: Mapping[str, str]) -> None:
         self._domain = domain
@@ -88,7 +88,7 @@ class Lexicon:
         return KnownLabels(sorted(labels))
 
     def _lookalikes(self, label: str) -> Iterator[Claim]:
-        """Another order, a plural or a slip of the pen."""
+        """Near matches of a label: another word order, a plural or a typo."""
         if not label_key(label):
             return
         known, likeness = self._examples.nearest(bare_label(label))
@@ -110,7 +110,7 @@ class Lexicon:
         return (claim for length, claim in found if length == longest)
 
     def _by_values(self, label: str, texts: Sequence[str]) -> tuple[Claim, ...]:
-        """The label's claims that the values bear out, or for a column without a label, those of the values alone."""
+        """The label's candidates that the values confirm; without a label, candidates from the values alone."""
         claims = []
         for claim, fits in self._tests(label):
             is_fit = fits(texts)
@@ -132,7 +132,7 @@ class Lexicon:
         return [(one, fit_test(entities[one.entity].attributes[one.attribute], label)) for one in self.by_label(label)]
 
     def _find_hinted(self, label: str) -> tuple[tuple[str, str, Attribute], ...]:
-        """The attributes for which values may speak under an unknown label.
+        """The attributes that an unknown label hints at, and that the values may then confirm.
 
         Status words speak for themselves. A name or an address needs a label that shares a word with the attribute's,
         and names no other owner, as 开发商地址 does. A number is never enough: all areas look alike.

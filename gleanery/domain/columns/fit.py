@@ -1,4 +1,4 @@
-"""What a column's values say about the attributes that it could be."""
+"""Testing whether a column's values fit an attribute's type and bounds."""
 
 import re
 from collections.abc import Callable, Sequence

@@ -1,4 +1,4 @@
-"""What a label says by itself: a known synonym, or a known one with a few words added."""
+"""Comparing labels: exact synonyms, and synonyms with a qualifier added."""
 
 import re
 from collections.abc import Iterable
@@ -58,7 +58,7 @@ def extends(label: str, known: str, contrasts: Iterable[str]) -> bool:
 
 
 def is_contrasted(label: str, known: str, contrasts: Iterable[str]) -> bool:
-    """Whether only one of two like labels has a word that turns its meaning."""
+    """Whether only one of two similar labels has a word that changes the meaning."""
     found = [
         {*_CONTRAST.findall(text), *(word for word in contrasts if fold(word) in text), *re.findall(r"\d+", text)}
         for text in (_UNIT.sub("", fold(label).rstrip(")")), fold(known))
@@ -67,7 +67,7 @@ def is_contrasted(label: str, known: str, contrasts: Iterable[str]) -> bool:
 
 
 def shares_word(label: str, known: str, contrasts: Iterable[str]) -> bool:
-    """Two Chinese characters in a row count as a word."""
+    """Whether two labels share a word. Two Chinese characters in a row count as one."""
     words = re.findall(r"(?=([\u3400-\u9fff]{2}|\b[a-z]{4,}))", known.lower())
     return any(word in bare_label(label) for word in words) and not is_contrasted(label, known, contrasts)
 

@@ -1,4 +1,4 @@
-"""How much a column is like the columns that each attribute has had: by label, by words, and by numbers."""
+"""Similarity of a column to each attribute's known columns: by label, by words, and by numbers."""
 
 import math
 import re
@@ -119,12 +119,12 @@ def _is_answer(value: str) -> bool:
 
 
 def _word_bag(values: Sequence[str]) -> Bag:
-    """Yes and no are left out: every such column is like every other."""
+    """The values' words as features, without yes and no, which make all boolean columns look alike."""
     return _damped([character_grams(words_of(value)) for value in values if not _is_answer(value)])
 
 
 def _number_bag(values: Sequence[str]) -> Bag:
-    """Each number as itself, by its size, and by the unit after it."""
+    """The values' numbers as features: each itself, its magnitude, and the unit after it."""
     bags = []
     for value in values:
         bag: Counter[str] = Counter()
@@ -144,7 +144,7 @@ def _measures(values: Sequence[str]) -> tuple[str, list[float]]:
 
 
 def _same_spread(one: tuple[str, list[float]], other: tuple[str, list[float]]) -> float:
-    """From the mean ratio between the two columns' quantiles: 1 when they agree, 0.5 when a fifth apart."""
+    """Similarity of two distributions, by the mean ratio of their quantiles: 1 if equal, 0.5 if a fifth apart."""
     (unit, left), (other_unit, right) = one, other
     if unit != other_unit or not left or not right:
         return 0

@@ -21,14 +21,14 @@ class Answer:
 
 
 def score(likeness: Likeness) -> float:
-    """A little over 1 for a column seen before. The less the values can tell, the more the label counts."""
+    """A column's score, a little over 1 if seen before. The label weighs more when the values tell less."""
     label = (0.2 * likeness.label + 0.25 * likeness.vocabulary) * (1.3 - 0.3 * likeness.variety)
     values = (0.45 * likeness.words + 0.2 * likeness.numbers) * (0.5 + 0.5 * likeness.variety)
     return label + values + 0.25 * likeness.spread - 0.25 * likeness.clash
 
 
 def map_column(known: KnownColumns, column: Column) -> Answer:
-    """The best attribute, if it is good enough; a clear lead over the next one makes up for some likeness."""
+    """The best attribute, if it scores high enough. A clear lead over the runner-up lowers the bar."""
     ranked = sorted(known.compare(column), key=score, reverse=True)
     if not ranked:
         return Answer(None, 0, "the domain has no attributes")

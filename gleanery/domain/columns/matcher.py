@@ -41,7 +41,7 @@ class TableMatch:
 
 
 class TableMatcher:
-    """Matches one site's tables. An answer depends on the table alone, and is remembered for those like it."""
+    """Matches one site's tables. A match depends on the table alone, and is cached for similar tables."""
 
     def __init__(self, domain: Domain, site_labels: Mapping[str, str] = MappingProxyType({})) -> None:
         self._domain = domain
@@ -74,7 +74,7 @@ class TableMatcher:
         return self._named(text)[0]
 
     def _read_labels(self, labels: tuple[str, ...]) -> tuple[list[tuple[Claim, ...]], list[int], int]:
-        """Each column's claims by its label, the columns that this does not settle, and how many hold data."""
+        """Each column's candidates by label, the columns left undecided, and how many hold data."""
         claims = [self._lexicon.by_label(label) for label in labels[:MAX_COLUMNS]]
         rivals = Counter(claim[:2] for column in claims for claim in column)
         doubtful = []

@@ -24,7 +24,7 @@ MIN_KNOWN_SHARE = 0.25
 
 
 class Clues(NamedTuple):
-    """All that decides a table's match, so that tables alike in this share one answer."""
+    """Everything that decides a table's match, used as the key for caching matches."""
 
     kind: TableKind
     labels: tuple[str, ...]
@@ -46,7 +46,7 @@ class TableReading:
 
 
 def read_as(domain: Domain, name: str, clues: Clues) -> TableReading | None:
-    """None if the table cannot be this entity's."""
+    """Interpret a table as the entity `name`, or None if it cannot be one."""
     entity = domain.entities[name]
     options = [_options(domain, name, label, claims) for label, claims in zip(clues.labels, clues.claims, strict=True)]
     columns = _assign(options)
@@ -88,7 +88,7 @@ def _is_sure(claim: Claim) -> bool:
 
 
 def _options(domain: Domain, name: str, label: str, claims: Sequence[Claim]) -> list[Claim]:
-    """The claims of the nearest entity that has any. An ancestor takes a column only by its label, and no vague one."""
+    """The candidates of the nearest entity that has any. An ancestor needs a specific label to take a column."""
     entity, key = domain.entities[name], label_key(label)
     if not claims or key in map(label_key, entity.ignored_labels):
         return []
@@ -121,7 +121,7 @@ def _assign(options: Sequence[Sequence[Claim]]) -> dict[int, Claim]:
 
 
 def _by_place(name: str, entity: Entity, clues: Clues, columns: dict[int, Claim]) -> dict[int, Claim]:
-    """A grid starts with its row heading and its cell's text, and a card with what it is called."""
+    """Assign columns by position: a grid starts with row heading and cell text, a card with its name."""
     simple_keys = [key[0] for key in entity.key if len(key) == 1]
     places: dict[int, list[str]] = {}
     if clues.kind == "grid" and entity.legend:

@@ -1,4 +1,4 @@
-"""Texts as weighted bags of features, compared by their cosine."""
+"""Texts as weighted feature vectors, compared by cosine similarity."""
 
 import math
 import re
@@ -30,7 +30,7 @@ def character_grams(words: Iterable[str]) -> Counter[str]:
 
 
 class Index:
-    """Bags to compare others with. A feature weighs more the fewer of them have it."""
+    """Indexed feature vectors to compare others with. Rarer features weigh more."""
 
     def __init__(self, bags: Sequence[Bag]) -> None:
         holders = Counter(feature for bag in bags for feature in bag)
@@ -43,7 +43,7 @@ class Index:
                 self._postings[feature].append((position, weight))
 
     def cosines(self, bag: Bag) -> list[float]:
-        """The likeness, from 0 to 1, of a bag to each of the indexed ones."""
+        """The cosine similarity, from 0 to 1, of a vector to each indexed one."""
         cosines = [0.0] * self._size
         for feature, weight in self._vector(bag).items():
             for position, other in self._postings.get(feature, ()):

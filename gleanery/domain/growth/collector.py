@@ -1,4 +1,4 @@
-"""Gathering what one site shows beyond its domain, and turning that into proposals."""
+"""Collecting a site's unknown labels and tables, and turning them into proposals."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace

@@ -1,4 +1,4 @@
-"""Suggested names for new entities and attributes. They are made at review, which spares each run loading pinyin."""
+"""Suggested names for new entities and attributes. Made at review time, so that runs need not load pinyin."""
 
 import re
 import unicodedata
@@ -16,7 +16,7 @@ MAX_NAME_LENGTH = 40
 
 
 def with_names(proposal: Proposal, domain: Domain) -> Proposal:
-    """The proposal with a free name wherever it leaves one open."""
+    """The proposal with an unused name filled in wherever one is missing."""
     choice = dict(proposal.choice)
     taken = {*TAKEN_COLUMNS, *(f"{entity}_id" for entity in domain.entities)}
     if proposal.kind == "attribute" and (entity := domain.entities.get(proposal.subject["entity"])):
@@ -31,7 +31,7 @@ def with_names(proposal: Proposal, domain: Domain) -> Proposal:
 
 
 def free_name(label: str, taken: Collection[str], fallback: str) -> str:
-    """A label as a name in SQL: its own words, or its pinyin."""
+    """An unused SQL name for a label: its own words, or its pinyin."""
     words = bare_label(label)
     if has_han(words):
         from pypinyin import lazy_pinyin

@@ -1,4 +1,4 @@
-"""Settling proposals of every kind. No decision is stored or removed if the project would not load afterwards."""
+"""Accepting, rejecting and undoing proposals. A change is refused if the project would not load after it."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeVar, get_args
@@ -76,7 +76,7 @@ def _still_applies(project: Project, proposal: Proposal) -> bool:
 
 
 def _matching(items: Iterable[Item], short_id: str) -> list[Item]:
-    """An id may be cut short, and may lack its kind."""
+    """The items with this id, which may be abbreviated and may lack its kind."""
     start = short_id.rpartition("-")[2]
     return [item for item in items if len(start) >= MIN_ID_LENGTH and f"-{start}" in item.id]
 

@@ -1,1 +1,1 @@
-"""From the tables on a site's pages to records that know their parents."""
+"""Turning a site's tables into records linked to their parents."""

@@ -1,4 +1,4 @@
-"""From a site's pages, depth first, to sightings of records that know their parents."""
+"""Walking a site's pages depth first, and making sightings of records linked to their parents."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -26,7 +26,7 @@ from gleanery.tables.model import WebTable
 
 @dataclass(slots=True)
 class _Frame:
-    """A page on the way to the current one."""
+    """An ancestor of the current page in the walk."""
 
     page: TablePage
     entry: Scope
@@ -37,7 +37,7 @@ class _Frame:
 
 
 class Assembler:
-    """Makes one partition's records. `on_table` hears of every table, with its match, context entity and URL."""
+    """Makes one partition's records. `on_table` is called with each table, its match, context entity and URL."""
 
     def __init__(
         self,
@@ -70,7 +70,7 @@ class Assembler:
         return self._descend(pages, [])
 
     def _descend(self, pages: Iterable[TablePage], way: list[_Frame]) -> Iterator[Sighting]:
-        """Go through pages that all lie below the end of `way`."""
+        """Process pages that are all descendants of the last page in `way`."""
         top, held_depth = len(way), None
         for page in pages:
             if held_depth is not None and page.depth > held_depth:
@@ -119,7 +119,7 @@ class Assembler:
             way.pop()
 
     def _match(self, page: TablePage, scope: Scope) -> list[Placed]:
-        """A page met before has given its lists, and only describes one more record."""
+        """Match a page's tables. On a page seen before, lists are skipped and only its detail is used."""
         placed: list[Placed] = []
         context = scope.entity
         for table in _tables(page):
@@ -137,7 +137,7 @@ class Assembler:
         return placed
 
     def _plan(self, match: TableMatch, page: TablePage) -> Plan | None:
-        """The clock is the page's last change, so that 昨天 does not move while the page stands still."""
+        """The row plan for a table. Relative dates such as 昨天 count from the page's last change."""
         if match.entity is None:
             return None
         plan = self._last_plans.get(match.entity)

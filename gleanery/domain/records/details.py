@@ -1,4 +1,4 @@
-"""Detail tables: each describes a record in scope, or names one for the tables around it."""
+"""Placing detail tables: each describes a record in scope, or names the record of the tables around it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -34,7 +34,7 @@ def read_details(lineage: Lineage, tables: Sequence[Placed]) -> dict[Placed, Det
 
 
 def place_sole_details(lineage: Lineage, scope: Scope, details: Sequence[Detail]) -> Scope:
-    """These hold for the whole page. Those that name their record go first, and among them the parents."""
+    """Place the details that apply to the whole page: those that name their record first, parents before children."""
     for detail in sorted(details, key=lambda each: (each.key is None, len(lineage.domain.ancestors(each.entity)))):
         scope = place_detail(lineage, scope, detail)
     for detail in details:
@@ -79,7 +79,7 @@ def _read(lineage: Lineage, placed: Placed, plan: Plan) -> Detail:
 
 
 def _is_sibling(lineage: Lineage, scope: Scope, detail: Detail) -> bool:
-    """Whether a detail is about another record than the one in scope, and not that one under another name."""
+    """Whether a detail describes a different record from the one in scope, rather than an alias of it."""
     record, registry = scope.records.get(detail.entity), lineage.registries[detail.entity]
     keys = registry.maker.keys(detail.drafts[detail.entity])
     if record is None or not keys.complete or (record is scope.origin and scope.is_from_row):

@@ -1,4 +1,4 @@
-"""A row's cells as typed values. The work is planned once for each set of labels, and a text is read once."""
+"""Converting a row's cells to typed values, with one plan per set of labels and each text parsed once."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -22,7 +22,7 @@ CellReader: TypeAlias = Callable[[str], Fact | Rejected | None]
 
 @dataclass(slots=True)
 class Draft:
-    """What a row says of one record that is not identified yet."""
+    """The typed values that a row gives for a record that is not identified yet."""
 
     facts: dict[str, Fact] = field(default_factory=dict)
     rejected: list[Rejected] = field(default_factory=list)
@@ -74,7 +74,7 @@ class Plan:
 
 
 def column_label(label: str, index: int) -> str:
-    """A column without a label is known by its position, as a site file would name it."""
+    """A column's label, or its position if it has none, as a site file would name it."""
     return label or f"column {index + 1}"
 
 

@@ -1,4 +1,4 @@
-"""What a link tells about the page that it leads to."""
+"""The context that a link gives to the page it leads to: which records that page is about."""
 
 import re
 from collections.abc import Sequence
@@ -47,7 +47,7 @@ class Entrance:
         return Scope(scope.records, record, record, is_its_own, words=() if is_cell else (text,))
 
     def _contradicted(self, scope: Scope, record: Record) -> set[str]:
-        """The entities in scope that a row says it does not belong to, as in a list of the newest on every page."""
+        """The entities in scope that a row contradicts, as in a "latest" list shown on every page."""
         ours = self._hints.references(record.entity, scope.records.values())
         texts = {
             name: (fold_key(fact.text), fold_key(record.facts.get(name, fact).text)) for name, fact in ours.items()
@@ -59,7 +59,7 @@ class Entrance:
         }
 
     def _left_by_tab(self, scope: Scope, text: str) -> set[str]:
-        """A tab that mentions another number than that of the record in scope leads to a sibling."""
+        """What a tab leaves behind: one with another number than the record in scope leads to a sibling."""
         return {
             entity
             for entity, facts in self._hints.mentions(scope, [text], "link").items()

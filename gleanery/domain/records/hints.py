@@ -1,4 +1,4 @@
-"""Keys that no column gives: from a heading, a link's text, or a record on the way."""
+"""Inferring keys that no column gives, from a heading, a link's text or an ancestor record."""
 
 import re
 from collections import defaultdict
@@ -32,7 +32,7 @@ class Hints:
         self._table_names = {fold_key(word) for entity in domain.entities.values() for word in entity.names}
 
     def mentions(self, scope: Scope, texts: Sequence[str], label: str) -> Given:
-        """What the texts mention, the last of them first. One that mentions several records names none."""
+        """The record names found in the texts, last text first. A text that names several is ignored."""
         given: Given = defaultdict(dict)
         for text in reversed(texts):
             rest = self._without_roots(scope, text[:MAX_HINT_LENGTH])
@@ -66,7 +66,7 @@ class Hints:
         return given
 
     def of_section(self, scope: Scope, entity: str, title: str) -> Given:
-        """What a title such as 2号楼, 第3层 or 区域：东湖 says of the rows below it."""
+        """The values that a section title such as 2号楼, 第3层 or 区域：东湖 gives to the rows below it."""
         title = title[:MAX_HINT_LENGTH]
         given = self.mentions(scope, [title], "section")
         labelled = dict(pairs_in(title))
@@ -111,7 +111,7 @@ class Hints:
         }
 
     def row_name(self, rows: Sequence[Sequence[str]], index: int, link_text: str) -> str:
-        """What a row of an unknown list is called: its first words that the row before it lacks."""
+        """A name for a row of an unmatched list: its first words that the previous row lacks."""
         row = rows[index]
         neighbour = rows[index - 1] if len(rows) > 1 else ()
         texts = (text for text in row if text not in neighbour and any(map(str.isalpha, text)))
@@ -153,7 +153,7 @@ class Hints:
         return self.as_name(name.strip(_EDGES))
 
     def _without_roots(self, scope: Scope, text: str) -> str:
-        """A heading often starts with the top record's name, whose own digits must not join those of a mention."""
+        """Strip the top record's name from a heading, so that its digits do not join those of another name."""
         for entity, record in scope.records.items():
             declared = self._domain.entities[entity]
             if declared.parent is None and (fact := record.facts.get(declared.key[0][0])):

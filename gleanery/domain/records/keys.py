@@ -1,4 +1,4 @@
-"""Natural keys, and the marks that tell apart records which a site lists separately under one key."""
+"""Natural keys, and the extra values (marks) that distinguish records listed under the same key."""
 
 import re
 from functools import lru_cache
@@ -30,7 +30,7 @@ class KeyMaker:
         self._made = lru_cache(16_384)(self._make)
 
     def keys(self, draft: Draft) -> Keys:
-        """A value that cannot be read still tells records apart, by its text."""
+        """A draft's keys. An unparsable value takes part as its raw text."""
         facts = draft.facts
         values = [facts[name].value if name in facts else None for name in self.names]
         for rejected in draft.rejected:
@@ -39,7 +39,7 @@ class KeyMaker:
         return self._made(tuple(values))
 
     def marks(self, draft: Draft, *, with_unmapped: bool, with_passing: bool) -> Marks:
-        """The values that may tell twins apart, those least likely to change first."""
+        """The values that may distinguish records with the same key, the most stable first."""
         steady: Marks = {}
         passing: Marks = {}
         for name, attribute in self._entity.attributes.items():
@@ -74,12 +74,12 @@ class KeyMaker:
 
 
 def first_difference(marks: Marks, others: Marks) -> str | None:
-    """A value that only one of them has is no difference."""
+    """The first mark in which two records differ. A value that only one of them has does not count."""
     return next((f"{name}={mark}" for name, mark in marks.items() if others.get(name, mark) != mark), None)
 
 
 def _is_steady(attribute: Attribute, has_parent: bool) -> bool:
-    """Statuses, prices, counts and dates move with every sale; so do the areas that sum up a top-level record."""
+    """Whether an attribute is stable. Statuses, prices, counts, dates and a top-level record's areas are not."""
     if attribute.type == "area":
         return has_parent
     return attribute.type in ("text", "identifier", "floor") and not attribute.values

@@ -1,4 +1,4 @@
-"""Giving rows their records and their parents, and noting what the page says of each."""
+"""Assigning each row its record and parents, and collecting the page's sightings."""
 
 from collections.abc import Collection, Mapping, Sequence
 from enum import IntEnum
@@ -15,7 +15,7 @@ _ELLIPSES = ("…", "..")
 
 
 class Rank(IntEnum):
-    """Whose word counts first. A list beats a record's page because polling keeps lists fresher."""
+    """Precedence among a record's sightings. A list beats a detail page because polling keeps lists fresher."""
 
     UNCUT = -1  # the whole of a text that the row cut short
     ROW = 0
@@ -50,7 +50,7 @@ class Lineage:
     def resolve(
         self, scope: Scope, entity: str, drafts: Mapping[str, Draft], named: Collection[str], rank: Rank
     ) -> Record | None:
-        """The record of `entity` that a row speaks of: the one in scope, unless it is `named` and has another key."""
+        """The record of `entity` that a row refers to: the one in scope, unless it is `named` with another key."""
         registry, draft = self.registries[entity], drafts.get(entity) or Draft()
         keys = registry.maker.keys(draft)
         record = scope.records.get(entity)
@@ -70,7 +70,7 @@ class Lineage:
         return record
 
     def describe(self, record: Record, draft: Draft, rank: Rank) -> None:
-        """A record's own page cannot change its key, and another's page only fills its blanks."""
+        """Add a draft's values to a record. Its own page cannot change its key; other pages only fill blanks."""
         if not (draft.facts or draft.rejected or rank is Rank.PAGE) and record.is_sighted:
             return  # as for the ancestors of nearly every record
         known = record.facts
@@ -104,7 +104,7 @@ class Lineage:
 
 
 def with_given(drafts: dict[str, Draft], given: Given) -> dict[str, Draft]:
-    """The drafts with what holds for their whole table, where they are blank."""
+    """Fill the drafts' blanks with the values that apply to their whole table."""
     for entity, facts in given.items():
         if facts:
             draft = drafts.setdefault(entity, Draft())

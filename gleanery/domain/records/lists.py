@@ -1,4 +1,4 @@
-"""Lists and grids: a record for each row, under the parents that its columns, its page and the way there give."""
+"""Placing lists and grids: a record per row, with parents from its columns, its page or the links to it."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -14,7 +14,7 @@ from gleanery.domain.records.scope import Scope
 
 
 def place_list(lineage: Lineage, scope: Scope, placed: Placed, tables: Sequence[Placed]) -> Scope:
-    """Place one of a page's `tables`, and return the scope with what this one has proved."""
+    """Place one of a page's `tables`, and return the scope updated with what it established."""
     table, plan = placed.table, placed.plan
     placed.scopes, placed.records = [scope] * len(table.rows), [None] * len(table.rows)
     if table.parent is not None:
@@ -56,7 +56,7 @@ def settle(lineage: Lineage, placed: Placed, plan: Plan) -> None:
 
 
 def _fill_dittos(lineage: Lineage, rows: Sequence[list[str]], plan: Plan) -> None:
-    """A list may name each parent only in the first of its rows, and leave the cells below blank."""
+    """Fill blank parent cells from above, for lists that name each parent only in its first row."""
     for index in plan.ancestor_columns:
         column = plan.match.columns[index]
         if column.attribute != lineage.domain.entities[column.entity or plan.entity].key[0][-1] or not rows[0][index]:
@@ -136,7 +136,7 @@ def _without(given: Given, entity: str) -> Given:
 
 
 def _trusted(lineage: Lineage, scope: Scope, plan: Plan, shown: Sequence[Mapping[str, Draft]]) -> set[str]:
-    """The ancestors for which a list's own names outrank the record that led to it.
+    """The ancestors for which the list's own columns override the record that linked to it.
 
     A child's page never renames its parent. But a list that also names the parent as we know it covers that parent's
     siblings too, and so does one that names several parents below the top level.

@@ -1,4 +1,4 @@
-"""A page's tables with its place in the site: all that making records needs of a visit."""
+"""The input of record assembly: a page's tables and its position in the site."""
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime

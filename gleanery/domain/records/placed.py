@@ -1,4 +1,4 @@
-"""A table on its way to becoming records."""
+"""A matched table, and the records that its rows have been assigned."""
 
 from dataclasses import dataclass, field
 
@@ -10,7 +10,7 @@ from gleanery.tables.model import WebTable
 
 @dataclass(slots=True, eq=False)
 class Placed:
-    """Once the table is placed, each row has a scope and a record. A row without a record is a stray."""
+    """Once the table is placed, each row has a scope, and a record unless none could be made."""
 
     table: WebTable
     plan: Plan | None

@@ -1,4 +1,4 @@
-"""Telling which record a draft is: one met before, under any of its keys, or a new one."""
+"""Resolving a draft to a record: an existing one, under any of its keys, or a new one."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -65,7 +65,7 @@ class Registry:
         self._holders: Recent[Place, tuple[Labels, Draft]] = Recent(is_bounded=self.is_leaf)
 
     def find(self, parent: Record | None, keys: Keys, labels: Labels | None = None) -> Record | None:
-        """Two rows of one list are one record only under the same key; other views of it may use a fallback."""
+        """Look up a known record. Rows of one list must share the key; other views may match a fallback key."""
         parent_id = id_of(parent)
         if record := self._records.get((parent_id, keys.complete[0])):
             return record
@@ -95,12 +95,12 @@ class Registry:
         return record
 
     def identify_rows(self, rows: Sequence[Row], labels: Labels, is_grid: bool) -> list[Record]:
-        """The records of one list. Rows that share a key but differ in a value are twins, and stay apart."""
+        """The records of one list. Rows with the same key but different values stay separate records."""
         separated = self.separate(rows, labels, is_grid)
         return [self.identify(row.parent, keys, labels) for row, keys in zip(rows, separated, strict=True)]
 
     def separate(self, rows: Sequence[Row], labels: Labels, is_grid: bool = False) -> list[Keys]:
-        """Each row's keys. The twin with the lowest marks keeps the plain key, wherever it stands in the list.
+        """Make rows' keys distinct. The duplicate with the lowest marks keeps the plain key, in any row order.
 
         Each cell of a grid is a record, and its place is a fact about it: cells alike in all else are counted off.
         """
@@ -123,7 +123,7 @@ class Registry:
         return separated
 
     def learn(self, record: Record, keys: Keys) -> None:
-        """A record's page may give it a better key than its row did. Its id stays, and it answers to both."""
+        """Add keys from a record's own page. Its id stays, and both old and new keys find it."""
         record.parts = keys.parts | record.parts
         self._add_aliases(record, keys.complete)
 

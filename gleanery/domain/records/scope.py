@@ -1,4 +1,4 @@
-"""What is known at a point of the walk: the records above it, and the words of the links that led there."""
+"""The context at a point of the walk: the ancestor records, and the texts of the links followed."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -29,7 +29,7 @@ class Scope:
         return self.subject.entity if self.subject else None
 
     def with_record(self, domain: Domain, record: Record) -> "Scope":
-        """A record displaces the one of its entity, and with it those below."""
+        """The scope with this record, which replaces the one of its entity and drops that one's descendants."""
         lineage = {each.entity: each for each in record.lineage()}
         displaced = {entity for entity, each in lineage.items() if self.records.get(entity) is not each}
         if not displaced:

@@ -1,1 +1,1 @@
-"""A site's articles over time: who is who, and what has changed since the last look."""
+"""A site's articles across crawls: their ids, and what has changed since the last one."""

@@ -1,4 +1,4 @@
-"""What a site does on most of its articles, learned from the latest of them: where the date is, and its stock lines."""
+"""A site's conventions, learned from its latest articles: where the date is, and its boilerplate lines."""
 
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -30,7 +30,7 @@ class Habits:
     zone: tzinfo
 
     def applied(self, page: SavedPage, article: Article) -> Article:
-        """Pins and lessons stand."""
+        """Apply the conventions to an article, leaving pinned and taught fields unchanged."""
         if not article.published_at and (shown := self.witness.ask(page.key)):
             article = corrected(article, shown, page.url, self.words, Clock(self.zone, instant(page.changed_at)))
         return article if "text" in article.pinned else replace(article, text=self._without_stock(article.text))
@@ -43,7 +43,7 @@ class Habits:
 
 
 def learn_habits(saved: SavedArticles, ledger: Ledger, partition: Partition, words: Vocabulary, zone: tzinfo) -> Habits:
-    """A stock line is remembered for good, so an article's text does not change with the sample."""
+    """Learn the site's conventions. Boilerplate is remembered for good, so texts do not change with the sample."""
     sample = {key: found[2] for key in saved.latest(SAMPLE_SIZE) if (found := saved.article(key))}
     texts = {article.title: article.text.splitlines() for article in sample.values()}
     edges = Counter(line for lines in texts.values() for line in {*lines[:1], *lines[-EDGE_LINES:]})

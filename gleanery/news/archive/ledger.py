@@ -67,7 +67,7 @@ class Ledger:
         return identity
 
     def completed(self, key: str, article: Article) -> Article:
-        """With what the index or feed said where the page is silent, and the time that "an hour ago" first meant."""
+        """Fill an article's blanks from its index page or feed, and keep the first reading of "an hour ago"."""
         section, stated = self._one("select section, published_at from leads where key = ?", key) or ("", "")
         first = self._one("select published_at from pages where key = ?", key) if article.is_time_relative else None
         if stated and (article.is_time_relative or not article.published_at):
@@ -77,7 +77,7 @@ class Ledger:
         return replace(article, section=article.section or section)
 
     def note_lead(self, key: str, section: str, published_at: str) -> bool:
-        """The first word on each stands. Returns whether this adds to what is known."""
+        """Record a link's section and date, keeping the first of each. Returns whether anything was new."""
         old = self._one("select section, published_at from leads where key = ?", key) or ("", "")
         new = (old[0] or section, old[1] or published_at)
         if new != old:
@@ -113,7 +113,7 @@ class Ledger:
 
 @contextmanager
 def open_ledger(partition: Partition) -> Iterator[Ledger]:
-    """The block is one transaction."""
+    """Open a partition's ledger. The `with` block is one transaction."""
     path = partition.folder / FILE_NAME
     with closing(connect(path)) as connection:
         (found,) = connection.execute("pragma user_version").fetchone()

@@ -18,7 +18,7 @@ class SavedArticles:
     reader: Reader
 
     def last_version(self) -> int:
-        """Each new or changed page takes the next number."""
+        """The highest page version. Each new or changed page takes the next number."""
         return int(self.store.connection.execute("select coalesce(max(id), 0) from versions").fetchone()[0])
 
     def changed_since(self, version: int) -> list[str]:
@@ -35,7 +35,7 @@ class SavedArticles:
         return list(dict.fromkeys(key for (key,) in self.store.connection.execute(query, (PageKind.DETAIL, count))))
 
     def reading(self, key: str) -> Reading:
-        """Read again if the reader has changed and the body is still there."""
+        """A page's reading, renewed if the reader has changed and the body is still stored."""
         saved = self.store.reading(key)
         if saved and saved.reader_version != self.reader.version and (snapshot := self.store.snapshot(key)):
             reading = read_safely(self.reader, snapshot, self.store.saved_file)
@@ -80,7 +80,7 @@ class SavedArticles:
 
 
 def _joined(article: Article, part: Article) -> Article:
-    """Each page may repeat the summary or a caption. Credits often stand on the last page alone."""
+    """Append a later page to an article. Pages may repeat the summary or a caption; credits may come last."""
     paragraphs = article.text.splitlines()
     known = set(paragraphs)
     return replace(

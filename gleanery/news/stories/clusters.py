@@ -51,7 +51,7 @@ class Cluster:
 
 
 def place(store: Store, level: Level, newcomers: Sequence[Cluster]) -> list[int]:
-    """The number of the cluster that each joins or founds."""
+    """Assign each newcomer to an existing or a new cluster, and return the clusters' numbers."""
     known = _candidates(store, level, newcomers)
     clusters = [*(load(store, level, number) for number in known), *newcomers]
     similarity, leaves = _compare(level, clusters)
@@ -123,7 +123,7 @@ def _candidates(store: Store, level: Level, newcomers: Sequence[Cluster]) -> lis
 
 
 def _compare(level: Level, clusters: Sequence[Cluster]) -> tuple[NDArray[np.float32], list[Node]]:
-    """Mean cosines, lowered by distance in time where both have a date, and by different names where both have any."""
+    """Pairwise similarity: mean cosine, lowered by distance in time and by differing names, where both have them."""
     similarity, names = products([each.total for each in clusters]), products([each.names for each in clusters])
     leaves = [
         Node([index], each.size, max(float(square) - each.size, 0) / (each.size * (each.size - 1) or 1))

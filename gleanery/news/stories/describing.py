@@ -1,4 +1,4 @@
-"""What people see of a cluster: its label, its headline, and each article's related ones."""
+"""A cluster's label and headline, and each article's related articles."""
 
 from collections.abc import Iterable, Set
 from typing import NamedTuple
@@ -61,7 +61,7 @@ def _label(total: Vector) -> str:
 
 
 def _relate(store: Store, members: list[_Member], newcomers: Set[int]) -> None:
-    """A newcomer gets its nearest in the story, and enters the list of any article to which it is among the nearest."""
+    """Give each new article its nearest ones in the story, and add it to their related lists where it ranks."""
     cosines = products([member.vector for member in members])
     np.fill_diagonal(cosines, 0)
     for member, row in zip(members, cosines, strict=True):

@@ -1,4 +1,4 @@
-"""Taking new and corrected articles into the store, each with its words and its family of copies."""
+"""Adding new and corrected articles to the store, with their terms and their family of reprints."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -33,7 +33,7 @@ class Arrival:
 
 
 def take_in(store: Store, arrivals: Iterable[Arrival]) -> None:
-    """An article that is known keeps its family, event and story, and is classified again if its words changed."""
+    """Store articles. A known one keeps its family, event and story, and is classified again if its words changed."""
     words: Counter[str] = Counter()
     for arrival in arrivals:
         words.update(_take(store, arrival))

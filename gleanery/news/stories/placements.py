@@ -1,4 +1,4 @@
-"""Each article's topics, story and earliest copy, for those who cannot wait for the warehouse."""
+"""Each article's topics, story and earliest copy, read from the store before the warehouse is built."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""The reading of a JSON answer."""
+"""Reading a JSON response: its tables and links."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -52,7 +52,7 @@ def address_links(tables: Sequence[WebTable], base: str) -> Iterator[Link]:
 
 
 def _failure(value: Any, endpoint: Endpoint | None) -> str | None:
-    """A service reports failure inside a 200 answer; taking that for an empty list would mark records gone."""
+    """The error that a service reports inside a 200 response. Read as an empty list, it would mark records gone."""
     if not isinstance(value, dict):
         return None
     said = next((f" It says: {value[key]!s:.80}" for key in ("msg", "message", "error") if value.get(key)), "")

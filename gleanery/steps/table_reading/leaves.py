@@ -1,4 +1,4 @@
-"""Pages that describe one record without children, and lead nowhere. They are nine in ten, and are not even parsed."""
+"""A cache for detail pages without children or links. They are nine pages in ten, and are read without parsing."""
 
 from collections import OrderedDict
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ Gist = list[tuple[str | None, bool]]
 
 
 class Leaves:
-    """A page is read as an earlier leaf was, with its own values, if its mould fills and its tables match alike."""
+    """Reuses an earlier detail page's reading, with new values, if its template fits and its tables match alike."""
 
     def __init__(self, surveyor: Surveyor) -> None:
         self._surveyor = surveyor
@@ -33,7 +33,7 @@ class Leaves:
         return None
 
     def learn(self, sight: Sight) -> None:
-        """Note a page that was read in full, and gave no link and needed no file."""
+        """Remember a page that was read in full, gave no link and needed no file."""
         mould = self._surveyor.fast_tables.mould_that_filled(sight.clicker.page)
         if mould and sight.describes_leaf and not sight.sets and not may_be_scripted(sight):
             self._moulds[mould] = _gist(sight.matches)
@@ -43,5 +43,5 @@ class Leaves:
 
 
 def _gist(matches: Sequence[TableMatch]) -> Gist:
-    """All that a reading takes from the matches."""
+    """The parts of the matches that affect a reading."""
     return [(match.entity, match.confidence < SURE_WITHOUT_NAME) for match in matches]

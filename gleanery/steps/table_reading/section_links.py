@@ -1,4 +1,4 @@
-"""The links outside a page's rows that promise the domain's data: tabs, sections, and guesses."""
+"""Links outside a page's rows that may lead to the domain's data: tabs, sections, and guesses."""
 
 import re
 from collections.abc import Iterator

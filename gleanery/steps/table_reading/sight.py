@@ -1,4 +1,4 @@
-"""A page as the table reader sees it: its tables, and what the domain makes of them."""
+"""An analysed page: its tables, and how they match the domain."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -39,7 +39,7 @@ class Sight:
 
     @cached_property
     def data(self) -> list[WebTable]:
-        """The tables that we came for. A domain without entities is just being started, and takes any."""
+        """The tables that hold wanted data. A new domain without entities takes every table."""
         if self.domain.entities:
             return [table for table, _ in self.known]
         return [table for table in self.tables if table.labels]
@@ -80,7 +80,7 @@ class Sight:
 
     @cached_property
     def is_about_one_record(self) -> bool:
-        """It shows a record's details or its children, so its search forms and menus are the site's, not its own."""
+        """Whether the page shows one record's details or children, so its forms and menus are only site navigation."""
         has_children = any(self.domain.entities[entity].parent for _, entity in self.known)
         is_addressed = bool(self.identifiers or self.clicker.request.origin)
         return bool(self.subjects) or (has_children and is_addressed and not self.is_start)
@@ -95,7 +95,7 @@ class Sight:
 
     @cached_property
     def is_waiting(self) -> bool:
-        """Rows are to be expected, as on a project's page, and the page has none but an empty place for them."""
+        """Whether rows are expected, as on a project's page, but the page has only an empty placeholder."""
         if self.has_rows or self.describes_leaf:
             return False
         return any(table.kind != "detail" for table in self.data) or bool(_HAS_ROOM(self.clicker.page.root))

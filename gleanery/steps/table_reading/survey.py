@@ -1,4 +1,4 @@
-"""All of a page's tables: those in its markup, those that its scripts write, and those in embedded JSON."""
+"""Finding all of a page's tables: in its markup, written by its scripts, and in embedded JSON."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""What the words on a link promise."""
+"""Guessing from a link's text what it leads to."""
 
 import re
 from collections import Counter
