@@ -18,6 +18,7 @@ _ASSIGNED = re.compile(
     r"""|(?:JSON\.parse\(|eval\()?\s*(?P<quoted>["'])\(?(?:\[\s*)?\{)"""
 )
 _OPENING = re.compile(r"""[=:(]\s*(?:\{\s*["'\w$]|\[\s*[\[{]|["']\(?(?:\[\s*)?\{)""")
+_VALUE_START = re.compile(r"\{|(?<!CDATA)\[\s*[\[{]")
 _TOKEN = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|[\[\]{}]""", re.DOTALL)
 _CODE = re.compile(r"\bfunction\b|=>")
 _PADDED = re.compile(r"\s*[\w$.]+\s*\((.*)\)\s*;?\s*", re.DOTALL)
@@ -50,10 +51,19 @@ def read_json(text: str) -> Any:
         text = padded[1].strip()
     if text[:1] not in ("[", "{"):
         return None
-    try:
-        return _DECODER.raw_decode(text)[0]
-    except (ValueError, RecursionError):
-        return _loose(text[: _end_of_literal(text, 0)])
+    return _decode_at(text, 0)[0]
+
+
+def json_values(text: str) -> Iterator[Any]:
+    """The objects and arrays of objects in a text, one after another, amid any comments or CDATA marks."""
+    position = 0
+    for _ in range(MAX_LITERALS if len(text) <= MAX_JSON_CHARACTERS else 0):
+        if (opening := _VALUE_START.search(text, position)) is None:
+            return
+        value, position = _decode_at(text, opening.start())
+        if position == opening.start():
+            return
+        yield value
 
 
 def record_arrays(value: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], list[dict[str, Any]]]]:
@@ -83,6 +93,14 @@ def _literals(code: str) -> Iterator[tuple[str, Any]]:
         if value:
             position = end
             yield found["name"], value
+
+
+def _decode_at(text: str, start: int) -> tuple[Any, int]:
+    try:
+        return _DECODER.raw_decode(text, start)
+    except (ValueError, RecursionError):
+        end = _end_of_literal(text, start)
+        return _loose(text[start:end]), end
 
 
 def _value_at(code: str, start: int) -> tuple[Any, int]:

@@ -315,6 +315,29 @@ def test_lists_and_articles_have_no_offer(body):
     assert read_html(f"<title>手机 - 某店</title>{body}") is None
 
 
+def specified(*specifications):
+    return {"@type": "Product", "name": NAME, "offers": {"priceSpecification": specifications}}
+
+
+@pytest.mark.parametrize(
+    "things",
+    [
+        [{"@type": "Product", "name": NAME, "offers": {"@id": "#a"}}, {"@id": "#a", "@type": "Offer", "price": 88}],
+        [
+            {"@type": "ProductGroup", "@id": "#k", "name": NAME},
+            {"@type": "Product", "name": "白色", "isVariantOf": {"@id": "#k"}, "offers": {"price": 88}},
+            {"@type": "Product", "name": "黑色", "isVariantOf": {"@id": "#k"}, "offers": {"price": 98}},
+        ],
+        [specified({"price": 176, "referenceQuantity": {"unitCode": "KGM"}}, {"price": 88})],
+        [specified({"price": 70, "validForMemberTier": "gold"}, {"price": 88})],
+        [{"name": NAME, "offers": [{"price": 88, "priceCurrency": "CNY"}, {"price": 12, "priceCurrency": "USD"}]}],
+        [{"@id": "#w", "mainEntity": [{"@id": "#w"}] * 50}, specified({"price": 88})],
+    ],
+)
+def test_the_declared_price_is_what_anyone_pays_for_the_product(things):
+    assert read(BUY, f'<script type="application/ld+json">{json.dumps(things)}</script>').price == 88
+
+
 @given(st.integers(1, 10**9), st.sampled_from([",.", ".,", " ,", "'."]))
 def test_any_grouping_of_an_amount_reads_the_same(cents, marks):
     amount = Decimal(cents) / 100

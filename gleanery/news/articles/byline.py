@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from itertools import islice, takewhile
 
 from gleanery.news.articles.lines import Layout, Line
-from gleanery.news.articles.metadata import Metadata
 from gleanery.news.articles.names import Part
 from gleanery.news.articles.teasers import HEADLINE_SIZE
 from gleanery.news.articles.vocabulary import Vocabulary
+from gleanery.page.metadata import Metadata
 
 LINES_BELOW_HEADLINE = 25
 LINES_ABOVE_HEADLINE = 4

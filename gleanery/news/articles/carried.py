@@ -1,7 +1,7 @@
 """A body that the page carries as data, for its scripts to show."""
 
-from gleanery.news.articles.metadata import Metadata
 from gleanery.news.articles.names import Part, named_part
+from gleanery.page.metadata import Metadata
 from gleanery.page.parse import Page
 from gleanery.page.repair import build_tree
 from gleanery.page.visible import shown_lines
@@ -10,6 +10,6 @@ from gleanery.page.visible import shown_lines
 def carried_paragraphs(page: Page, metadata: Metadata) -> list[str]:
     """From a text area that is named like a body, or from JSON-LD."""
     areas = (area.text for area in page.root.iter("textarea") if named_part(area) is Part.BODY)
-    markup = next(filter(None, areas), metadata.body)
+    markup = next(filter(None, areas), metadata.article_body)
     root = build_tree(markup if "</" in markup else markup.replace("\n", "<br>")) if markup.strip() else None
     return [] if root is None else shown_lines(root)

@@ -9,13 +9,13 @@ from itertools import pairwise
 from gleanery.news.articles.body import Region
 from gleanery.news.articles.byline import LINES_BELOW_HEADLINE
 from gleanery.news.articles.lines import HEADINGS, Layout, Line, size_of
-from gleanery.news.articles.metadata import Metadata
 from gleanery.news.articles.names import Part
 from gleanery.news.articles.published import Published
 from gleanery.news.articles.teasers import HEADLINE_SIZE, MIN_TEASERS, is_headline_link, teaser_lines
 from gleanery.news.articles.title import Headline, title_key
 from gleanery.news.articles.vocabulary import Vocabulary
 from gleanery.news.discovery import addresses
+from gleanery.page.metadata import Metadata
 from gleanery.text.normal import has_han
 
 MIN_FORUM_SIGNS = 5
@@ -28,7 +28,7 @@ MAX_LABEL_SIZE = 100
 
 _NEEDED_BY_SIGNS = (3, 2, 1, 0.3, 0.3)  # each sign of an article lowers the prose that it takes
 _FORUM_SOFTWARE = re.compile(r"discuz|discourse|phpbb|vbulletin|xenforo|phpwind|mybb|flarum|nodebb", re.IGNORECASE)
-_FORUM_TYPES = frozenset({"DiscussionForumPosting", "QAPage", "Question"})
+_FORUM_TYPES = frozenset({"discussionforumposting", "qapage", "question"})
 _FORUM_MARKUP = re.compile(r"schema\.org/(?:DiscussionForumPosting|QAPage|Question)\b")
 _FORUM_NAME = re.compile(r"forum|thread|topic|bbp|(?<![a-z])bbs", re.IGNORECASE)
 _FRONT_TITLE = re.compile(r"(?:^|[-_|] ?)(?:home ?page|home|(?:网站)?首页)(?:$| ?[-_|])", re.IGNORECASE)
@@ -61,7 +61,7 @@ class Evidence:
     @property
     def is_declared_article(self) -> bool:
         names = self.metadata.types
-        return any(name.endswith(("Article", "BlogPosting")) for name in names) or "articletitle" in self.metadata.tags
+        return any(name.endswith(("article", "blogposting")) for name in names) or "articletitle" in self.metadata.tags
 
 
 def judge_page(seen: Evidence, words: Vocabulary) -> Kind:
@@ -95,7 +95,7 @@ def _is_article(seen: Evidence, headlines: list[Line]) -> bool:
     has_byline = bool(shown and seen.published and seen.published.is_shown)
     is_headline = size_of(seen.headline.text) >= HEADLINE_SIZE and not (shown and shown.is_link and not prose)
     is_front = any(addresses.is_home(url) or addresses.looks_like_listing(url) for url in seen.urls)
-    if is_front or _FRONT_TITLE.search(seen.metadata.title) or "CollectionPage" in seen.metadata.types:
+    if is_front or _FRONT_TITLE.search(seen.metadata.title) or "collectionpage" in seen.metadata.types:
         # Some sites declare their home page as the address of every article.
         is_own = shown is not None and not shown.is_link
         return has_byline and is_headline and is_own and prose > listed
@@ -171,7 +171,7 @@ def _forum_signs(seen: Evidence, words: Vocabulary) -> int:
         2 * bool(words.forum_title.search(metadata.title.replace(seen.headline.text, ""))),
         -2 * seen.is_declared_article,
         -3 * seen.has_source,
-        -8 * ("NewsArticle" in metadata.types or "articletitle" in metadata.tags),
+        -8 * ("newsarticle" in metadata.types or "articletitle" in metadata.tags),
     )
     return sum(signs)
 

@@ -8,11 +8,11 @@ from enum import IntEnum, auto
 from operator import itemgetter
 
 from gleanery.news.articles.lines import HEADINGS, Layout, Line, size_of
-from gleanery.news.articles.metadata import Metadata
 from gleanery.news.articles.names import Part
 from gleanery.news.articles.teasers import HEADLINE_SIZE, is_headline_link
 from gleanery.news.articles.vocabulary import Vocabulary
 from gleanery.news.discovery.addresses import date_in_address
+from gleanery.page.metadata import Metadata
 from gleanery.page.parse import Page
 from gleanery.text.dates import Moment, find_moments, parse_datetime
 from gleanery.text.normal import has_han

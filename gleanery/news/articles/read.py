@@ -8,13 +8,13 @@ from gleanery.news.articles.carried import carried_paragraphs
 from gleanery.news.articles.images import find_images
 from gleanery.news.articles.kind import Evidence, Kind, judge_page
 from gleanery.news.articles.lines import Layout, lay_out
-from gleanery.news.articles.metadata import Metadata, read_metadata
 from gleanery.news.articles.model import Article
 from gleanery.news.articles.paragraphs import own_lines, paragraphs_of
 from gleanery.news.articles.published import Clock, closing_date, find_published
 from gleanery.news.articles.sections import find_section
 from gleanery.news.articles.title import declared_headline, settled_headline
 from gleanery.news.articles.vocabulary import Vocabulary
+from gleanery.page.metadata import Metadata
 from gleanery.page.parse import Page
 
 MAX_STUB_LENGTH = 200  # what a page shows before its scripts run: a notice, or a footer
@@ -30,7 +30,7 @@ class NewsPage:
 
 
 def read_news_page(page: Page, words: Vocabulary, clock: Clock) -> NewsPage:
-    layout, metadata = lay_out(page.root), read_metadata(page)
+    layout, metadata = lay_out(page.root), Metadata(page)
     declared = declared_headline(layout, metadata)
     anchor = declared.line if declared and declared.is_sure else None
     region = find_body(layout, anchor, words)

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 
 from gleanery.news.articles.lines import Layout, Line, size_of
-from gleanery.news.articles.metadata import Metadata
 from gleanery.news.articles.title import title_key
 from gleanery.news.articles.vocabulary import Vocabulary
+from gleanery.page.metadata import Metadata
 
 MAX_NAME_SIZE = 30
 MAX_LINES_SEARCHED = 400

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 
 from gleanery.news.articles.lines import HEADINGS, Layout, Line, size_of
-from gleanery.news.articles.metadata import Metadata
 from gleanery.news.articles.names import Part
 from gleanery.news.articles.teasers import HEADLINE_SIZE, is_headline_link
 from gleanery.news.articles.vocabulary import Vocabulary
+from gleanery.page.metadata import Metadata
 
 MAX_TITLE_SIZE = 360
 MIN_TITLE_SIZE = 6

@@ -3,15 +3,9 @@
 import re
 from urllib.parse import urlsplit
 
-from lxml import etree
-
-from gleanery.page.links import base_url, resolve
-from gleanery.page.parse import Page
+from gleanery.page.metadata import ADDRESS_TAGS, Metadata
 from gleanery.prices.offers.layout import Layout
 
-_STATED_ADDRESSES = etree.XPath(
-    "//link[@rel='canonical']/@href | //meta[@property='og:url']/@content", smart_strings=False
-)
 _SKU_ATTRIBUTES = ("data-sku", "data-product-sku", "data-product-code")
 # Shorter numbers are row ids, which shops do not show as a product's code.
 _NUMBER_IN_ADDRESS = re.compile(
@@ -19,16 +13,14 @@ _NUMBER_IN_ADDRESS = re.compile(
 )
 
 
-def canonical_address(page: Page) -> str | None:
+def canonical_address(metadata: Metadata) -> str | None:
     """The address that the page gives as its own. Some themes give the home page's on every page."""
-    stated: list[str] = _STATED_ADDRESSES(page.root)  # type: ignore[assignment]
-    for address in stated:
-        if url := resolve(base_url(page), address, page.charset):
-            parts = urlsplit(url)
-            is_same_site = not page.url or parts.netloc == urlsplit(page.url).netloc
-            if is_same_site and (parts.path.strip("/") or parts.query):
-                return url
-    return page.url or None
+    own = metadata.page.url
+    for url in (content for name, content in metadata.tags.items() if name in ADDRESS_TAGS):
+        parts = urlsplit(url)
+        if (not own or parts.netloc == urlsplit(own).netloc) and (parts.path.strip("/") or parts.query):
+            return url
+    return own or None
 
 
 def unlabelled_sku(layout: Layout) -> str | None:

@@ -67,7 +67,7 @@ def _offer(view: View, sku: str | None, availability: str | None, vocabulary: Vo
     for testimony in view.testimonies:
         pairs = testimony.specifications | pairs
     shown = verdict.shown if verdict else None
-    url = canonical_address(page)
+    url = canonical_address(view.metadata)
     sku = sku or _declared(view, "sku") or unlabelled_sku(layout)
     amounts = [price.amount for price in layout.own_prices if price.meaning in LABEL_POINTS]
     image = _declared(view, "image") or _photo(layout)
@@ -113,7 +113,7 @@ def _name(view: View, labelled_name: str | None) -> str | None:
     if heading and heading.is_titled:
         return heading.text
     declared = _first(each.name for each in view.testimonies if each.witness != "open-graph")
-    return _first([declared, labelled_name, heading.text if heading else None, name_in_title(view.title)])
+    return _first([declared, labelled_name, heading.text if heading else None, name_in_title(view.metadata.title)])
 
 
 def _availability(view: View, stock: str | None, buttons: list[bool]) -> str | None:

@@ -6,9 +6,10 @@ from decimal import Decimal
 from typing import Any
 
 from gleanery.page.embedded import embedded_json
+from gleanery.page.metadata import Node, plain_text
 from gleanery.page.parse import Page
 from gleanery.prices.offers.amounts import declared_amount
-from gleanery.prices.offers.markup import Node, plain_text, stock_state
+from gleanery.prices.offers.markup import stock_state
 from gleanery.prices.offers.model import Testimony, Variant
 from gleanery.prices.offers.vocabulary import IN_STOCK, OUT_OF_STOCK
 from gleanery.text.normal import label_key

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from gleanery.page.charset import decode
 from gleanery.page.embedded import read_json
 from gleanery.page.links import base_url, resolve
+from gleanery.page.metadata import Metadata
 from gleanery.page.parse import Element, Page
 from gleanery.page.scripts import ScriptFiles, Scripts
 from gleanery.prices.offers.attributes import read_attributes
@@ -18,7 +19,7 @@ from gleanery.prices.offers.script_data import read_script_data, read_service_an
 from gleanery.prices.offers.styles import Styles, disguises, is_unseen, reordered_digits
 from gleanery.prices.offers.vocabulary import Vocabulary
 from gleanery.prices.offers.vote import NEIGHBOUR_REACH, Verdict, choose_price
-from gleanery.text.normal import Unreadable, collapse, label_key
+from gleanery.text.normal import Unreadable, label_key
 
 MAX_SERVICE_CALLS = 3
 MAX_SCRIPT_FILES = 6
@@ -36,7 +37,7 @@ _ABOUT_PRICES = re.compile(r"price|sku|stock|goods|product|item", re.IGNORECASE)
 @dataclass(frozen=True)
 class View:
     page: Page
-    title: str
+    metadata: Metadata
     layout: Layout
     testimonies: list[Testimony]
     verdict: Verdict | None
@@ -48,9 +49,10 @@ class View:
 
 
 def view_page(page: Page, vocabulary: Vocabulary, fetch: Fetch) -> View:
-    title = collapse(page.root.findtext(".//title") or "")
+    metadata = Metadata(page)
+    title = metadata.title
     styles = _own_styles(page)
-    declared = read_markup(page, title)
+    declared = read_markup(metadata)
 
     decoys: set[Element] = set()
 
@@ -60,7 +62,7 @@ def view_page(page: Page, vocabulary: Vocabulary, fetch: Fetch) -> View:
         flow.struck, flow.pictured = struck, frozenset(pictured)
         layout = lay_out(flow, [title, *(each.name for each in testimonies if each.name)], vocabulary)
         own = [each for each in testimonies if not _is_about_a_card(each, title, layout)]
-        return View(page, title, layout, own, choose_price(layout, own, vocabulary))
+        return View(page, metadata, layout, own, choose_price(layout, own, vocabulary))
 
     view = look(page, declared, {})
     if _may_be_scripted(view):
