@@ -1,1 +1,1 @@
-"""Telling people about what they watch, and about troubles that need them."""
+"""Alerts about what people watch, and about operational problems (troubles)."""

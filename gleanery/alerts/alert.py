@@ -1,4 +1,4 @@
-"""What a person is told. All of its text is plain, and may come from a page."""
+"""An alert and its items. All of its text is plain, and may come from a scraped page."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -10,7 +10,7 @@ Kind = Literal["watch", "digest", "trouble", "recovery", "test"]
 
 @dataclass(frozen=True)
 class Item:
-    """One find of a watch, or one trouble."""
+    """One line of an alert: a watch's hit, or a trouble."""
 
     text: str
     url: str = ""

@@ -1,4 +1,4 @@
-"""How far the alerts have got with each partition, so that only what is new is looked at."""
+"""The last revision of each partition that the alerts have processed."""
 
 from gleanery.state.database import State
 

@@ -1,4 +1,4 @@
-"""Every alert that was raised, and its way to each channel."""
+"""The outbox: every alert that was raised, and the state of its delivery to each channel."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -65,7 +65,7 @@ class Outbox:
         )
 
     def add(self, alert: Alert, channels: Iterable[str]) -> None:
-        """Call it in the transaction that records why the alert is raised, so that a kill keeps both or neither."""
+        """Queue an alert. Call it in the transaction that records its cause, so that a kill keeps both or neither."""
         items, at = orjson.dumps(alert.items).decode(), alert.raised_at.timestamp()
         [(last,)] = self._state.execute("select coalesce(max(number), 0) from alerts")
         if self._state.change(

@@ -1,4 +1,4 @@
-"""The two occasions for alerts: the step after each publishing, and a regular round while the project runs."""
+"""The entry points for alerts: the step after each publishing, and a periodic round while the project runs."""
 
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -21,7 +21,7 @@ JUDGING_WAIT_S = 5.0
 
 
 def raise_alerts(project: Project) -> Outcome:
-    """The step. With a mistake in the watch file it works from the last good watches, and then raises the mistake."""
+    """The `alerts` step. If the watch file is invalid, it uses the last good watches and then raises the error."""
     live = live_watches(project)
     with open_state(project.data) as state:
         try:
@@ -38,7 +38,7 @@ def raise_alerts(project: Project) -> Outcome:
 
 
 def make_round(project: Project, occasion: Occasion) -> dict[str, int]:
-    """Judge the troubles, send the digests that are due and retry the outbox, without waiting for any channel."""
+    """Check for troubles, send the digests that are due and retry the outbox, without waiting for any channel."""
     live = live_watches(project)
     with open_state(project.data) as state:
         figures = _round(project, state, live, occasion, judging_wait_s=0)

@@ -68,7 +68,7 @@ class DamagedLog(GleaneryError):
 
 @dataclass
 class Manifest:
-    """What is promoted. It describes its partition fully, so the data outlives the site's file. Times are ISO 8601."""
+    """A log's promoted files, and enough about the partition to outlive its site file. Times are ISO 8601."""
 
     city: str
     site: str

@@ -1,4 +1,4 @@
-"""Who may ask for what: the host's name, the operator's password, and the size of a request."""
+"""Access control: the allowed host names, the operator's password, and the size limit of a request."""
 
 import base64
 import ipaddress
@@ -51,7 +51,7 @@ class Access:
                 raise Refusal(413, "errors.too_large", limit=MAX_BODY_MB)
 
     def _check_host(self, header: str) -> None:
-        """Another site can point its own name at us and read our pages, but it cannot own an IP address."""
+        """Refuse unknown host names, against DNS rebinding. An IP address is safe, as no other site can own it."""
         found = _HOST.fullmatch(header.lower())
         name = (found[1] or found[2]) if found else ""
         if name != "localhost" and name not in self.host_names and _ip_address(name) is None:

@@ -40,7 +40,7 @@ def create_app(root: Path, access: Access | None = None) -> Starlette:
 
 
 def _guarded(app: ASGIApp) -> ASGIApp:
-    """Admit each request before its body is read, and give each answer the protective headers."""
+    """Middleware that checks access before a request's body is read, and adds security headers to responses."""
 
     async def guard(scope: Scope, receive: Receive, send: Send) -> None:
         async def send_protected(message: Message) -> None:

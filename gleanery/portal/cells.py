@@ -1,4 +1,4 @@
-"""A table's columns and values as a reader sees them."""
+"""Formatting a table's columns and values for display."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -60,7 +60,7 @@ class Cells:
     record_path = staticmethod(record_path)
 
     def name(self, table: Table) -> str:
-        """What to call all of a table's rows."""
+        """A table's display name."""
         names, entity = self.view.names, table.name.removesuffix("_history")
         if table.domain is None or entity not in table.domain.entities:
             return names.plain(table.name)
@@ -69,7 +69,7 @@ class Cells:
         return self.view.t("records.history_of", name=names.entity(table.domain, entity))
 
     def kind(self, table: Table) -> str:
-        """What to call one of its rows."""
+        """The display name for one of a table's rows."""
         return self.view.names.entity(table.domain, table.name) if table.domain and table.entity else self.name(table)
 
     def label(self, table: Table, name: str, with_unit: bool = True) -> str:
@@ -115,7 +115,7 @@ class Cells:
         return [column for name, column in table.columns.items() if counted[name]]
 
     def sheet(self, table: Table, rows: list[Row], known: tuple[str, ...] = (), sort: str = "") -> Sheet:
-        """Rows for a list. `known` are the columns that the page around it already tells."""
+        """Rows formatted for a list. `known` are the columns that the surrounding page already shows."""
         ancestors = [] if any(f"{one.name}_id" in known for one in table.ancestors[:1]) else table.ancestors
         names = self._listed(table, rows, known, sort.removeprefix("-"))
         heads = [Head(self.label(table, name), name, table.columns[name].kind == "number") for name in names]

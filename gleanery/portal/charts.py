@@ -79,7 +79,7 @@ def _path(line: Sequence[Period], x: Callable[[datetime], float], y: Callable[[f
 
 
 def _levels(low: float, high: float) -> list[float]:
-    """Round values that enclose the data."""
+    """Round axis values that enclose the data."""
     if low == high:
         low, high = (low - abs(low) / 10, high + abs(high) / 10) if low else (0, _STEPS)
     rough = max((high - low) / _STEPS, 1 if low == int(low) and high == int(high) else 0.01)

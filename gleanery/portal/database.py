@@ -29,7 +29,7 @@ _TABLES = """
 
 
 def marks(values: Sized) -> str:
-    """The parameters of `in (...)`."""
+    """The SQL placeholders for `in (...)`."""
     return ", ".join("?" * len(values)) or "null"
 
 
@@ -73,7 +73,7 @@ class Warehouse:
         return next(iter(self.rows(query, *parameters)), None)
 
     def summary(self, query: str, *parameters: object) -> list[Row]:
-        """A few rows that are dear to work out, kept until the next update. Callers must not change them."""
+        """The rows of a small but expensive query, cached until the next update. Callers must not change them."""
         return self.remember((query, *parameters), lambda: self.rows(query, *parameters))
 
     def count(self, source: str, *parameters: object) -> int:
@@ -90,7 +90,7 @@ class Warehouse:
 
 
 class Database:
-    """Opening the file and warming its cache costs more than most pages do, so requests share the connection."""
+    """The connection that requests share, since opening the file and warming its cache costs more than most pages."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()

@@ -1,4 +1,4 @@
-"""The fields of a query string or a form, read as types. A mistaken one refuses the request and says why."""
+"""Typed access to the fields of a query string or form. An invalid one refuses the request and says why."""
 
 from collections.abc import Collection
 from datetime import date
@@ -16,7 +16,7 @@ _SHOWN_CHOICES = 20
 
 
 class Fields:
-    """A blank field counts as one that was not given."""
+    """A request's fields. A blank one counts as not given."""
 
     def __init__(self, given: ImmutableMultiDict[str, Any]) -> None:
         self.given = given

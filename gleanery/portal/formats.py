@@ -47,7 +47,7 @@ def ago(at: datetime | None, language: str) -> str:
 
 
 def is_web_address(text: object) -> bool:
-    """Only these become links: scraped text may hold `javascript:` or `data:`."""
+    """Whether a text is safe to make a link of. Scraped text may hold `javascript:` or `data:`."""
     return isinstance(text, str) and _WEB_ADDRESS.fullmatch(text) is not None
 
 

@@ -1,4 +1,4 @@
-"""Finding the place in a saved page that a value was read from."""
+"""Highlighting the place in a saved page that a value was read from."""
 
 import re
 import unicodedata

@@ -1,4 +1,4 @@
-"""What to call a domain's entities, attributes and values. The Chinese comes from the words in its domain file."""
+"""Display names for a domain's entities, attributes and values. The Chinese comes from its domain file."""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""One page of a long list."""
+"""Pagination of long lists."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""Turning a function of a `View` into a route, and a failure into a page that helps."""
+"""Making routes from functions that take a `View`, and error pages from their failures."""
 
 import secrets
 from collections.abc import Callable

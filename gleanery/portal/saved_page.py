@@ -1,4 +1,4 @@
-"""A saved page made harmless: it runs nothing, loads nothing and leads nowhere."""
+"""Sanitising a saved page for display, so that it runs no script, loads nothing and links nowhere."""
 
 import base64
 import re
@@ -42,7 +42,7 @@ _CLEANER = nh3.Cleaner(
 
 
 def saved_page(snapshot: Snapshot, files: SavedFiles, text: str = "", near: Sequence[str] = ()) -> Response:
-    """The answer for a frame, with `text` marked where it stands closest to the texts `near`."""
+    """The response for an iframe, with `text` highlighted where it is closest to the texts `near`."""
     root = _tree(snapshot)
     _inline_files(root, snapshot.url, files)
     mark_value(root, text, near)

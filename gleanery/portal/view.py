@@ -1,4 +1,4 @@
-"""What a page's function is handed: the request's fields, the project as it is now, and ways to answer."""
+"""The context passed to a page's function: the request's fields, the current project, and response helpers."""
 
 import secrets
 from contextlib import ExitStack

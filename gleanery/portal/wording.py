@@ -1,4 +1,4 @@
-"""What the portal says, in English and Chinese.
+"""The portal's messages in English and Chinese.
 
 Each area has a file `messages/<area>.toml` of lines `key = ["English", "中文"]`. A message takes `{fields}`, and
 `one|several` is chosen by the field `count`.
@@ -27,7 +27,7 @@ def say(language: str, key: str, /, **fields: object) -> str:
 
 
 def preferred_language(accept_language: str) -> str:
-    """The first of a browser's languages that we speak."""
+    """The first of a browser's languages that the portal supports."""
     found = re.search(rf"(?:^|,)\s*({'|'.join(LANGUAGES)})\b", accept_language.lower())
     return found[1] if found else LANGUAGES[0]
 

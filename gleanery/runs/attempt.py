@@ -1,4 +1,4 @@
-"""Running one step, so that whatever goes wrong in it is a result and spares the others."""
+"""Running one step, and returning any failure as a result so that other steps go on."""
 
 import time
 import traceback
@@ -30,7 +30,7 @@ OnProgress = Callable[[CrawlSummary], None]
 
 @contextmanager
 def attending(project: Project, partition: Partition | None, work: Work, run_id: str) -> Iterator[None]:
-    """Strike the work off the backlog, unless the block is interrupted."""
+    """Remove the work from the backlog when the block ends, unless it is interrupted."""
     if partition:
         name, stamps = partition.key, (crawl_stamp(partition), partition_stamp(project, partition))
     else:

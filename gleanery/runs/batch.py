@@ -115,7 +115,7 @@ def _refresh(
 
 
 def _awaited(project: Project, partition: Partition, on_wait: Callable[[], None]) -> ExitStack:
-    """The partition's lease, once the run that has it is done."""
+    """Wait for the partition's lease, and hold it."""
     held = ExitStack()
     while True:
         try:

@@ -1,4 +1,4 @@
-"""Sharing a batch out among a cluster's workers."""
+"""Distributing a batch among a cluster's workers."""
 
 import math
 from dataclasses import dataclass, replace
@@ -18,7 +18,7 @@ class Capacity:
     sites_per_run: int
 
     def spread(self, batch: Batch) -> list[Batch]:
-        """Deal the partitions out like cards, so that a city's go to different runs. Polls are too short to spread."""
+        """Split a batch round-robin, so that a city's partitions go to different runs. Polls are too short to split."""
         size = len(batch.keys)
         count = max(math.ceil(size / self.sites_per_run), 0 if batch.work is Work.POLL else min(size, self.slots), 1)
         return [replace(batch, keys=batch.keys[start::count]) for start in range(count)]

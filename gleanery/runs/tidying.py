@@ -1,4 +1,4 @@
-"""Keeping the project's data from growing without end."""
+"""Pruning and compacting the project's data, so that disk use levels off."""
 
 from contextlib import suppress
 

@@ -1,4 +1,4 @@
-"""What a search is asked and what it answers."""
+"""Search filters and results."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field

@@ -187,7 +187,7 @@ def _words(entry: Entry) -> tuple[str, str]:
 
 
 def _deletion(number: int, title: str, body: str) -> _Change:
-    """FTS5 keeps no copy of the tokens, and must be given them again."""
+    """The FTS5 deletion of an entry. FTS5 keeps no copy of the tokens, and must be given them again."""
     return (number, False, *_tokens(number, title, body))
 
 

@@ -1,4 +1,4 @@
-"""What a person types, as a condition on tokens. Nothing is a syntax error."""
+"""Parsing a typed search query into a condition on tokens. No input is a syntax error."""
 
 import re
 import unicodedata
@@ -43,7 +43,7 @@ class Query:
 
     @property
     def expression(self) -> str:
-        """For FTS5. Tokens hold no quotation marks, so typed text cannot become syntax."""
+        """The query as an FTS5 expression. Tokens hold no quotation marks, so typed text cannot become syntax."""
         wanted = _expression(self.wanted or "")
         return f"{wanted} NOT {_expression(self.unwanted)}" if self.unwanted else wanted
 

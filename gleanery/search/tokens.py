@@ -1,4 +1,4 @@
-"""Text as the index holds it.
+"""Tokenizing text for the search index.
 
 Chinese is indexed as overlapping pairs of characters, and as single ones. A phrase of pairs finds any substring with no
 dictionary, and a pair's list of entries is far shorter than a character's.

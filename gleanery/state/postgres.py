@@ -146,7 +146,7 @@ def _with_marks(sql: str) -> str:
 
 
 def _storable(value: object) -> object:
-    """Convert a value for PostgreSQL, which refuses the booleans as integers and the NULs that SQLite takes."""
+    """Convert a value for PostgreSQL. Unlike SQLite, it takes no boolean for an integer and no NUL in text."""
     if isinstance(value, str):
         return value.replace("\0", "\ufffd")
     return int(value) if isinstance(value, bool) else value

@@ -13,7 +13,7 @@ _MAX_HEADER_RUNS = 60
 
 
 def read_block_rows(blocks: Sequence[Node], judge: Judge, may_look_above: bool) -> Found | None:
-    """The header is the first block, or if `may_look_above`, the one just before it."""
+    """Read blocks as a table's rows. The header is the first block, or if `may_look_above`, the one before it."""
     outline = judge.outline
     if blocks[0].tag in ("table", "tbody", "td") or not outline.is_free(blocks[0].start, blocks[0].end):
         return None
@@ -88,7 +88,7 @@ def _row_like(header: Row, block: Node, outline: Outline) -> Row:
 
 
 def _could_be_header(row: Row, judge: Judge) -> bool:
-    """Bars for sorting and filtering also stand above lists, but they are made of links and controls."""
+    """Whether a row could be a header, and not a sort or filter bar, which is made of links and controls."""
     outline, filled = judge.outline, row.filled
     if len(filled) < 2 or not all(map(judge.score, filled)):
         return False

@@ -1,4 +1,4 @@
-"""Places in the markup of cards that are one column, though the ways to them differ.
+"""Merging card fields that belong in one column although their markup paths differ.
 
 A place is the steps from a text out to its card, joined by `<`. A key is a place or `=label`, then `#` and a count.
 """
@@ -48,7 +48,7 @@ def _holders(records: Sequence[Keyed]) -> dict[str, set[int]]:
 
 
 def _under_one_wrapper(holders: dict[str, set[int]]) -> dict[str, str]:
-    """Wrappers that hold the same places, and of which no card has two, differ by a stripe or a state in name only."""
+    """Merge keys whose wrappers differ only by a stripe or state class: same contents, never two in one card."""
     ways = {key: key.split("<")[::-1] for key in holders}
     for way in ways.values():
         way[0], _, count = way[0].rpartition("#")

@@ -1,4 +1,4 @@
-"""The texts of repeated blocks, lined up in columns by their labels or else by their place in the markup."""
+"""Aligning the texts of repeated blocks into columns, by label or else by markup path."""
 
 import re
 from bisect import bisect_left
@@ -31,7 +31,7 @@ class Field:
 
 
 class PairIndex:
-    """Pairs by their place."""
+    """Label and value pairs, indexed by position."""
 
     def __init__(self, pairs: Sequence[Pair]) -> None:
         self.pairs = sorted(pairs, key=lambda pair: pair.start)
@@ -143,7 +143,7 @@ def _plain(node: Node, card: Node) -> Node:
 
 
 def _place(owner: Node, card: Node) -> str:
-    """The way from a card to a text. Classes of the last step may vary with the value, as `up` and `down` do."""
+    """The markup path from a card to a text. The last step's classes may vary with the value, as `up` and `down` do."""
     steps = []
     node = _plain(owner, card)
     while node is not card and node is not card.parent and node.parent is not None:

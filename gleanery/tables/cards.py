@@ -33,7 +33,7 @@ _CARD_CLASS = re.compile(r"item|card|result", re.IGNORECASE)
 
 
 def read_cards(judge: Judge, lists: Sequence[Found], pairs: Sequence[Pair]) -> list[Found]:
-    """Outer blocks are tried before inner ones. `lists` that lie inside cards become their nested sets."""
+    """Find lists of cards, outer blocks before inner ones. `lists` that lie inside cards become their nested sets."""
     reader = _Reader(judge, lists, pairs)
     for slot in judge.outline.slots:
         if slot[0].tag not in _NEVER_CARDS:
@@ -131,7 +131,7 @@ class _Reader:
         return self._as_list(links, [fields_of(link, (), outline, self.in_lists) for link in links])
 
     def _read_lone_card(self, block: Node) -> Found | None:
-        """The last page of a list may have one card: the only item of its holder, with a link for a title."""
+        """Read a list of one card, as on a last page: its holder's only item, with a link for a title."""
         holder, outline = block.parent, self.outline
         if holder is None or not outline.is_link[block.start] or (holder.start, holder.end) != (block.start, block.end):
             return None
@@ -213,19 +213,19 @@ class _Reader:
 
 
 def _share_columns(records: Sequence[Sequence[Field]]) -> bool:
-    """Whether most fields have a counterpart in most cards. The sections of a page look alike only from outside."""
+    """Whether most fields recur in most cards, which tells records from a page's similar-looking sections."""
     counts = Counter(field.key for fields in records for field in fields)
     return sum(count for count in counts.values() if count * 2 > len(records)) >= 0.45 * counts.total()
 
 
 def _ends_sentence(fields: Sequence[Field], outline: Outline) -> bool:
-    """The full stop after a link is a run of its own, and no field."""
+    """Whether a card ends in a full stop after a link, which is a run of its own but no field."""
     last = fields[-1]
     return last.text.endswith(("。", ".", "；", "：")) or outline.texts[last.end : last.end + 1] in (["。"], ["."])
 
 
 def _is_menu_entry(fields: Sequence[Field], outline: Outline) -> bool:
-    """Short links, perhaps with a title or a count, and no value of their own."""
+    """Whether a card is a menu entry: short links, perhaps with a title or a count, and no value."""
     plain = [field.text for field in fields if not outline.is_link[field.start]]
     if any(width(field.text) > _MENU_WIDTH for field in fields):
         return len(fields) > 5 and len(plain) < 2 and not any(_is_value(field.text) for field in fields)

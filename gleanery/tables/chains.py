@@ -1,4 +1,4 @@
-"""Which rows are read together: those of a table, and of the tables that continue it or only wrap its rows."""
+"""Joining tables that continue one another, or only wrap rows, so that their rows are read together."""
 
 from collections.abc import Iterator, Sequence
 
@@ -10,7 +10,7 @@ _MAX_WRAPPERS = 6
 
 
 def chains(outline: Outline) -> Iterator[list[Row]]:
-    """The rows of each table. Tables of one width with nothing between them are one: a header may have its own."""
+    """The rows of each table. Adjacent tables of one width are joined, since a header may be a table of its own."""
     tables = [node for node in outline.nodes if node.tag in ("table", "tbody") and node.end > node.start]
     tables = [node for node in tables if node.tag == "table" or node.parent is None]
     outer: list[Node] = []
@@ -31,7 +31,7 @@ def chains(outline: Outline) -> Iterator[list[Row]]:
 
 
 def _is_one_cell(table: Node) -> bool:
-    """Some pages wrap the text of each cell in a table."""
+    """Whether a table only wraps one cell's text, as some pages do for every cell."""
     row = table.parent.parent if table.parent else None
     return table.end - table.start == 1 and row is not None and row.tag == "tr" and len(row.children) > 2
 

@@ -1,4 +1,4 @@
-"""Pairs gathered into detail tables, or into a list where the same labels come again and again."""
+"""Grouping label and value pairs into detail tables, or into a list where the same labels repeat."""
 
 import re
 from bisect import bisect_left
@@ -49,7 +49,7 @@ def _anchors(pair: Pair, outline: Outline) -> list[Node]:
 
 
 def _is_navigation(pair: Pair, outline: Outline) -> bool:
-    """A breadcrumb, or a row of filters."""
+    """Whether a pair is a breadcrumb or a row of filters."""
     if _BREADCRUMB.fullmatch(pair.label) and outline.is_link.count(1, pair.start, pair.end):
         return True
     return _FILTER.match(pair.value) is not None and outline.is_link.count(1, pair.start, pair.end) > 1
@@ -70,7 +70,7 @@ def _groups(pairs: Sequence[Pair], judge: Judge) -> Iterator[list[Pair]]:
 
 
 def _is_another_record(last: Pair, pair: Pair, labels: Mapping[Node | None, set[str]]) -> bool:
-    """A table with a title of its own that repeats labels of the table before it is not a further section."""
+    """Whether a pair starts another record: it has a title of its own and repeats the previous table's labels."""
     if not pair.table or not last.table or pair.table is last.table or pair.start == last.end:
         return False
     return len(labels[pair.table] & labels[last.table]) > 1

@@ -1,4 +1,4 @@
-"""What the readers hand to one another: tables and pairs, with their places in the outline."""
+"""Intermediate results of table detection: tables and pairs, with their positions in the outline."""
 
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping

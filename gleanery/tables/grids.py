@@ -1,4 +1,4 @@
-"""Grids: one record per numbered tile, with its row's heading, its tooltip and the legend's word for its look."""
+"""Reading grids: one record per numbered tile, with its row heading, tooltip and status from the legend."""
 
 import re
 from collections import Counter

@@ -1,4 +1,4 @@
-"""Where a table keeps its labels: in a header above the values, or in cells beside them."""
+"""Header detection: whether a table's labels are above its values, or in cells beside them."""
 
 import re
 from collections import Counter
@@ -26,7 +26,7 @@ def mean(values: Iterable[float]) -> float:
 
 @dataclass(frozen=True)
 class Judge:
-    """Weighs words, markup and value types. Each method looks at a few rows, however long the table is."""
+    """Detects headers and labels from words, markup and value types. Each method looks at only a few rows."""
 
     outline: Outline
     vocabulary: Vocabulary
@@ -273,12 +273,12 @@ def _value_columns(rows: Sequence[Sequence[Cell]]) -> list[list[Cell]]:
 
 
 def _is_lone_text(row: Row) -> bool:
-    """A title as a spreadsheet leaves it: in one narrow cell among blank ones."""
+    """Whether a row is a spreadsheet-style title: one narrow cell among blank ones."""
     filled = row.filled
     return len(row.own) > 3 and len(filled) == 1 and filled[0].right - filled[0].left == filled[0].height == 1
 
 
 def _is_title_line(row: Row) -> bool:
-    """Such as a unit on the left and a date on the right."""
+    """Whether a row is a title line, such as a unit on the left and a date on the right."""
     filled = row.filled
     return len(filled) < 3 and any(value for cell in filled for _, value in pairs_in(cell.text))

@@ -99,7 +99,7 @@ def _is_marked(head: Node) -> bool:
 
 
 def _if_labels(run: list[Pair], judge: Judge) -> list[Pair]:
-    """Without colons, `name, price` items look the same as pairs; but a list's values are all of one type."""
+    """Accept a run as pairs unless, like a `name, price` list, it has no colons and values all of one type."""
     scores = [label_score(pair.label, judge.vocabulary) for pair in run]
     head = next(child for child in run[0].node.children if child.end > child.start)
     is_marked = _is_marked(head)

@@ -91,7 +91,7 @@ def _grade(text: str) -> tuple[float, str]:
 
 
 def form_of(text: str) -> str:
-    """What values of one type have in common: `12.5㎡` and `98㎡` are both `9㎡`, and all words are `a`."""
+    """A value's type pattern: `12.5㎡` and `98㎡` are both `9㎡`, and all words are `a`."""
     if len(text) > _MAX_PLAIN_WIDTH or not _DIGITS.search(text):
         return "a" if text else ""
     form = _DIGITS.sub("9", text).replace("9,", "").replace("9.9", "9").replace(" ", "").removeprefix("-")
@@ -128,7 +128,7 @@ def _pairs_in_line(line: str) -> tuple[tuple[str, str], ...]:
 
 
 def clean_value(text: str) -> str:
-    """Without what parts it from the next pair, or closes a bracket around the whole pair."""
+    """Strip a value's trailing separator, or the bracket that closes around the whole pair."""
     value = text.replace(EDGE, "").strip().rstrip(",，;；|、 ")
     return value[:-1].rstrip() if value.endswith(_CLOSERS) and not _OPENER.search(value) else value
 

@@ -1,4 +1,4 @@
-"""A page's legend: the words that it gives to colours, icons and classes."""
+"""Reading a page's legend, which says what its colours, icons and classes mean."""
 
 import re
 from bisect import bisect_left
@@ -44,7 +44,7 @@ class Legend:
 
 @dataclass
 class Painter:
-    """Reads marks off an outline's nodes, and finds the legends that explain them."""
+    """Reads the colours, icons and classes (marks) of an outline's nodes, and finds the legends that explain them."""
 
     outline: Outline
     vocabulary: Vocabulary
@@ -191,7 +191,7 @@ class Painter:
         return self.marks(other.children[row.children.index(cell)]) if is_swatches else []
 
     def _marks_of_word(self, run: int, word: str) -> list[Mark]:
-        """A word may be painted itself. Its classes count only for a status, since a header shares its column's."""
+        """The marks of a word that is coloured itself. Classes count only for a status, as headers share columns'."""
         marks: list[Mark] = []
         node: Node | None = self.outline.owners[run]
         while node is not None and node.end - node.start <= 2 and node.tag != "tr":
@@ -203,7 +203,7 @@ class Painter:
 
 
 def _close_together(entries: Sequence[tuple[int, str]]) -> Iterator[list[tuple[int, str]]]:
-    """An explanation or a count may stand between the words of one legend."""
+    """Group legend entries that are close together, allowing an explanation or a count between them."""
     group: list[tuple[int, str]] = []
     for entry in entries:
         if group and entry[0] - group[-1][0] > 4:

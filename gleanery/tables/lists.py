@@ -102,7 +102,7 @@ def is_plain_record(texts: Sequence[str], labels: Sequence[str]) -> bool:
 
 
 def _is_pager(row: Row) -> bool:
-    """Page numbers and arrows, of which some can be clicked. A record of small numbers is not in their order."""
+    """Whether a row is a pager: page numbers in order and arrows, of which some can be clicked."""
     texts = [cell.text for cell in row.filled]
     if not all(map(_PAGE_LINK.fullmatch, texts)) or next(row.node.element.iter("a"), None) is None:
         return False

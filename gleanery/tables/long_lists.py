@@ -1,4 +1,4 @@
-"""A list of hundreds of like rows: the page is analysed without most of them, which are then read like the first."""
+"""Fast path for long lists: analyse the page without most rows, then read those like the first ones."""
 
 import re
 from collections.abc import Callable, Sequence

@@ -86,7 +86,7 @@ def row_of_blocks(node: Node, outline: Outline) -> Row:
 
 
 def look_of(cell: Cell, outline: Outline) -> tuple[object, ...]:
-    """What sets a label's cell apart from a value's."""
+    """The styling that distinguishes a label's cell from a value's."""
     node = cell.node
     is_bold = "bold" in node.attributes.get("style", "")
     if node.end > node.start:
@@ -99,7 +99,7 @@ def look_of(cell: Cell, outline: Outline) -> tuple[object, ...]:
 
 
 def _read_pictured_header(row: Row) -> None:
-    """Labels that are pictures have their words in `alt`."""
+    """Take a header's labels from `alt` where they are pictures."""
     words = [next((image.get("alt", "").strip() for image in cell.node.element.iter("img")), "") for cell in row.own]
     if len(set(words) - {""}) > 2 and next(row.node.element.iter("a"), None) is None:
         for cell, word in zip(row.own, words, strict=True):

@@ -1,4 +1,4 @@
-"""The structure of a page's data: values in tuples, tuples in sets, and sets inside tuples."""
+"""The tables found on a page: rows of values, and sets of rows nested in other rows."""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Self
@@ -39,7 +39,7 @@ class WebTable:
     element: Element | None = field(default=None, compare=False, repr=False)
 
     def to_stored(self) -> dict[str, Any]:
-        """The table as JSON, without its ties to the tree."""
+        """The table as JSON, without references to the page's tree."""
         return {name: getattr(self, name) for name in _STORED}
 
     @classmethod

@@ -47,7 +47,7 @@ class Node:
         return node
 
     def holding(self, start: int, end: int) -> "Node":
-        """The nearest of the node's lineage that spans these runs."""
+        """The nearest ancestor, or the node itself, that spans these runs."""
         node = self
         while (node.start > start or node.end < end) and node.parent is not None:
             node = node.parent

@@ -25,7 +25,7 @@ _SPACED = re.compile(r"([一-鿿]{2,8}) ([^(（:：][^:：]*)")
 
 
 def read_pairs(judge: Judge) -> list[Pair]:
-    """The pairs in the text that no table has taken. It stays free, since it may yet prove to be part of a card."""
+    """The pairs in text that no table has taken. The text is not marked as used, since a card may still take it."""
     outline = judge.outline
     used = bytearray(outline.taken)
     pairs = [*labelled_blocks(judge, used), *_bracketed(judge, used), *_spaced(judge, used)]

@@ -1,4 +1,4 @@
-"""Lists that a page cuts up to fit its width: columns kept in view while the rest scroll, and records side by side."""
+"""Rejoining lists that a page splits to fit its width: frozen columns, and records side by side."""
 
 import re
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ _MAX_WRAPPERS = 4
 
 
 def join_panes(found: Sequence[Found]) -> list[Found]:
-    """Frozen columns beside a list are either a copy of some of its own, or its first ones."""
+    """Join frozen columns to their list. They are either a copy of some of its columns, or its first ones."""
     kept: list[Found] = []
     for one in found:
         if not kept or not _are_panes(kept[-1], one):
@@ -31,7 +31,7 @@ def join_panes(found: Sequence[Found]) -> list[Found]:
 
 
 def unfold(found: Found) -> None:
-    """Where the labels come twice or more across a list, each row holds as many records."""
+    """Split rows that hold several records side by side, as the repeated labels show."""
     table = found.table
     labels = table.labels or []
     if table.kind != "list" or len(labels) < 4 or not all(labels) or labels[0] not in labels[2:]:

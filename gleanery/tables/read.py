@@ -31,7 +31,7 @@ _IMPORT = re.compile(r"@import\s+(?:url\(\s*)?['\"]?([^'\")\s;]+)", re.IGNORECAS
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """Reading makes many objects and little garbage; on a long table, searching them for cycles took a third of it."""
+    """Pause the garbage collector, which took a third of the time on a long table and found little."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
@@ -93,7 +93,7 @@ def _tabs(outline: Outline, found: Sequence[Found]) -> list[tuple[int, Element]]
 
 
 def _read_region(painter: Painter) -> list[Found]:
-    """Each reader takes its text, and leaves the rest to those with weaker evidence."""
+    """Run the table readers from strongest evidence to weakest, each on the text that is still unused."""
     outline, vocabulary = painter.outline, painter.vocabulary
     if len(outline.texts) < 2 and not any("：" in text or ":" in text for text in outline.texts):
         return []
@@ -120,7 +120,7 @@ def _read_region(painter: Painter) -> list[Found]:
 
 
 def _without_copies(found: Sequence[Found]) -> list[Found]:
-    """Pages show one table twice: for wide and for narrow screens, or to keep some columns in view."""
+    """Drop duplicate tables, which pages keep for narrow screens or for frozen columns."""
     if len(found) < 2:
         return list(found)
     holders = {one.holder for one in found}

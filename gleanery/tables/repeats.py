@@ -92,7 +92,7 @@ def _wrapped(parts: list[Node]) -> Node:
 
 
 def _build(part: Node) -> tuple[str, object]:
-    """What tells a record's parts apart. Classes do not, since stripes take turns too."""
+    """A part's structure, to tell a record's parts apart. Classes are ignored, since stripes alternate too."""
     if part.tag != "tr":
         return part.tag, None
     spans = [(cell.attributes.get("colspan"), cell.attributes.get("rowspan")) for cell in part.children]
@@ -126,7 +126,7 @@ def alike(blocks: Sequence[Node], outline: Outline) -> list[Node]:
 
 
 def _of_one_width(blocks: Sequence[Node]) -> list[Node]:
-    """In a page laid out by tables, a menu's or a breadcrumb's table has the same markup as a record's."""
+    """Filter blocks by width: in a table layout, a menu or breadcrumb has the same markup as a record."""
     widths = [len(next(block.element.iter("tr"), ())) for block in blocks]
     usual = Counter(widths).most_common(1)[0][0]
     homes = [block.parent if block.tag == "tr" else block for block in blocks]

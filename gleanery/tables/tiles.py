@@ -145,7 +145,7 @@ def _is_prefix(run: int, outline: Outline) -> bool:
 
 @lru_cache(maxsize=4_096)  # every building has a 101
 def _form(number: str) -> str:
-    """Tells `1201` from `12` and `12F`, but not from `301`."""
+    """A number's pattern, which tells `1201` from `12` and `12F`, but not from `301`."""
     return _SHORT_NUMBER.sub("9", _LONG_NUMBER.sub("N", number))
 
 

@@ -1,4 +1,4 @@
-"""What a tile shows when the pointer rests on it."""
+"""Reading a tile's tooltip."""
 
 import re
 from collections.abc import Iterator
@@ -36,7 +36,7 @@ def unlabelled_tooltip(node: Node, outline: Outline) -> list[str]:
 
 
 def values_in(text: str) -> list[str]:
-    """Spaces part Chinese values, but not English words, nor a number from its unit."""
+    """Split a text into values. Spaces separate Chinese values, but not English words or a number and its unit."""
     return [part for part in (text.split(", ") if text.isascii() else _SEPARATOR.split(text)) if part]
 
 

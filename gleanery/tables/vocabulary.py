@@ -1,4 +1,4 @@
-"""What a domain can tell the table reader. It only helps: tables are found without it too."""
+"""A domain's words, as optional hints for table detection."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """Words in the form of `label_key`."""
+    """A domain's words for table detection, normalised by `label_key`."""
 
     names: frozenset[str] = frozenset()
     """What tables of the domain's entities are called."""

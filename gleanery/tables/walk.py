@@ -1,4 +1,4 @@
-"""The one walk through a page's tree that makes its outline, and leaves out what is hidden or noise."""
+"""Building a page's outline in one walk through its tree, leaving out what is hidden or noise."""
 
 import re
 from itertools import islice
@@ -143,7 +143,7 @@ class _Builder:
 
 
 def _is_tile_button(node: Node) -> bool:
-    """A button that shows a number such as 1203 is a thing, not a command."""
+    """Whether a button shows a number such as 1203, and so is a grid's tile rather than a command."""
     if node.tag == "button":
         return _TILE_NUMBER.fullmatch(shown_text(node.element).partition(" ")[0]) is not None
     is_button = node.tag == "input" and node.attributes.get("type") == "button"

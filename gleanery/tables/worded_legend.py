@@ -31,7 +31,7 @@ def worded_legend(texts: Iterable[str], is_status: Callable[[str], bool]) -> dic
 
 
 def hue_of(colour: str) -> str:
-    """What a person would call `#rrggbb`."""
+    """The name of the colour `#rrggbb`."""
     if not re.fullmatch(r"#[0-9a-f]{6}", colour):
         return ""
     hue, saturation, value = colorsys.rgb_to_hsv(*(part / 255 for part in bytes.fromhex(colour[1:])))

@@ -115,7 +115,7 @@ class Place:
 
 
 def _are_alike(one: Spot, other: Spot) -> bool:
-    """Whether two nodes are items of one list. Their own class or their parent's may differ, but not both."""
+    """Whether two nodes are items of one list: the same path, and the same last step unless they are `li`."""
     if [step.partition("[")[0] for step in one.path] != [step.partition("[")[0] for step in other.path]:
         return False
     return one.chain[-1] == other.chain[-1] or one.element.tag == "li"

@@ -1,4 +1,4 @@
-"""The part of staging that SQL cannot do: which records are one thing, which spellings one value, what a name names.
+"""Identity resolution that SQL cannot do: merging records, unifying spellings and resolving references.
 
 It reads the batch's `observation` table, and leaves `member`, `spelling` and `link` beside it.
 """

@@ -44,7 +44,7 @@ class Plan:
         return digest(self.layout, sorted(self.signatures.items()))
 
     def sparing_damaged(self, have: Mapping[str, str]) -> "Plan":
-        """A partition whose log is damaged keeps its published rows, until a site that it is fused with changes."""
+        """The plan, keeping the published rows of a partition with a damaged log until a site fused with it changes."""
         signatures = dict(self.signatures)
         for log in self.damaged:
             if log.domain in self.domains:

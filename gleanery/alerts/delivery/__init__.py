@@ -1,1 +1,1 @@
-"""From the outbox to mailboxes, webhooks and chat groups."""
+"""Delivering the outbox to mailboxes, webhooks and chat groups."""

@@ -36,7 +36,7 @@ def resolved(channel: Channel) -> Channel:
 
 
 def scrubbed(text: str, channel: Channel) -> str:
-    """The text without any piece of the channel's address or secret."""
+    """Redact every piece of the channel's address and secret from a text."""
     values = [os.environ.get(name, "").strip() for name in VARIABLE.findall(channel.url + channel.secret)]
     wholes = [VARIABLE.sub("/", channel.url), VARIABLE.sub("/", channel.secret), *values]
     pieces = {piece for whole in wholes for piece in (whole, *re.split(r"[/:@?&=]", whole))}

@@ -59,7 +59,7 @@ def deliver(project: Project, watches: Watches, wait_s: float) -> int:
 
 
 def send_test(watches: Watches, channel_name: str) -> str:
-    """Send a message now, past the outbox. Returns what went wrong, or nothing."""
+    """Send a test message now, bypassing the outbox. Returns the error, if any."""
     item = Item(f"The channel {channel_name} works. 这是一条测试消息。")
     alert = Alert(uuid.uuid4().hex, "test", channel_name, "Gleanery: test message", (item,), datetime.now(UTC))
     return _send(watches.channels[channel_name], alert, 0, lambda: None)

@@ -1,4 +1,4 @@
-"""An alert as plain text that no chat service or mail reader takes for markup, within a channel's limit."""
+"""Formatting an alert as plain text within a channel's size limit, so that nothing in it is taken for markup."""
 
 import re
 from urllib.parse import quote
@@ -18,7 +18,7 @@ _FULL_WIDTH = 0xFEE0
 
 
 def inert(text: str) -> str:
-    """One line that mentions nobody, formats nothing and starts no header."""
+    """Escape a text as one line without @-mentions, formatting or headings."""
     text = " ".join(_UNSEEN.sub(" ", text).split()).translate(_LOOK_ALIKES)
     return _MARKS.sub(lambda mark: chr(ord(mark[0]) + _FULL_WIDTH), text)
 

@@ -1,1 +1,1 @@
-"""Troubles in running the project: one alert when each starts, and one when it ends."""
+"""Operational problems (troubles): one alert when each starts, and one when it ends."""

@@ -1,4 +1,4 @@
-"""Judging the whole project. A site in which nothing has moved costs one `stat`."""
+"""Checking the whole project for troubles. An unchanged site costs one `stat`."""
 
 import math
 import shutil
@@ -78,7 +78,7 @@ def file_troubles(scope: str, mistake: InputError | None) -> list[Trouble]:
 
 
 def _stamp(partition: Partition, poll: Poll, policy: str) -> str:
-    """Changes with whatever the judgement rests on, but for the time. Empty for a site that has had no run."""
+    """A cache key of all that a site's check depends on, except the time. Empty for a site that has had no run."""
     try:
         saved_at = (partition.folder / "results").stat().st_mtime_ns
     except FileNotFoundError:

@@ -1,4 +1,4 @@
-"""The troubles that stand now. Comparing them with a fresh judgement gives the starts and the recoveries."""
+"""The open troubles. Comparing them with a fresh check gives those that started and those that ended."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -43,7 +43,7 @@ class Ledger:
         return [Trouble(*row) for row in self._state.execute(query)]
 
     def forget(self, scope: str) -> None:
-        """End a scope's troubles without a word, as when its site is removed."""
+        """Close a scope's troubles without an alert, as when its site is removed."""
         self._state.change("delete from alert_troubles where scope = ?", (scope,))
 
     def update(self, judged: Mapping[str, Sequence[Trouble]], watches: Watches, now: datetime) -> int:

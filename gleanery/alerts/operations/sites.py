@@ -1,4 +1,4 @@
-"""What is wrong with one site."""
+"""Checking one site for troubles."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
@@ -25,7 +25,7 @@ _OF_ACCESS = ("blocked", "unreachable")
 def site_troubles(
     health: SiteHealth, standing: Sequence[Trouble], settings: Operations, now: datetime
 ) -> list[Trouble]:
-    """`standing` holds the site's troubles so far. Those that only a full crawl can judge last until there is one."""
+    """A site's troubles now; `standing` holds the open ones. Those that need a full crawl stay until there is one."""
     key, crawl = health.partition.key, health.crawl
     troubles = [*_access(health, standing), *step_troubles(key, health.results)]
     if crawl and crawl.mode is CrawlMode.FULL and crawl.status in (CrawlStatus.COMPLETE, CrawlStatus.INCOMPLETE):
@@ -44,7 +44,7 @@ def site_troubles(
 
 
 def stale_at(health: SiteHealth, settings: Operations) -> datetime | None:
-    """A site that is rarely polled by choice gets two of its longest intervals."""
+    """When a site counts as stale. One that is rarely polled by choice gets two of its longest intervals."""
     allowed_s = max(settings.stale_after_h * 3600, 2 * health.partition.site.poll.max_s)
     return health.confirmed_at + timedelta(seconds=allowed_s) if health.confirmed_at else None
 

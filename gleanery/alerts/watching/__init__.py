@@ -1,1 +1,1 @@
-"""From new observations to the alerts of each watch."""
+"""Matching new observations against watches."""

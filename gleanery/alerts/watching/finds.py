@@ -1,4 +1,4 @@
-"""What the watches have found. A find is kept for a while, so that it is told once, at once or in a digest."""
+"""Watches' hits. Each is kept for a while, so that it is sent only once, at once or in a digest."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -61,7 +61,7 @@ class Finds:
         return [record_id for (record_id,) in self._state.execute(query, (watch, since))]
 
     def tell(self, watches: Watches, now: datetime) -> int:
-        """Raise one alert for each watch with finds whose time has come, and return how many were raised."""
+        """Raise one alert for each watch whose hits are due, and return how many were raised."""
         raised = 0
         query = "select watch, min(found_at) from alert_finds where is_told = 0 group by watch"
         for name, first_at in self._state.execute(query):

@@ -1,4 +1,4 @@
-"""New articles on a subject. Of an article and its reprints, only the first to arrive is told."""
+"""News watches: new articles on a subject. Of an article and its reprints, only the first is reported."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass

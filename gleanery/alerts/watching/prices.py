@@ -27,7 +27,7 @@ def _fits(offer: Values, wanted: PriceFilter) -> bool:
 
 
 def _news(change: Change, wanted: PriceFilter) -> str:
-    """What happened that the watch waits for, or nothing. A price counts only while the offer can be ordered."""
+    """Describe the change if the watch asks for it. A price counts only while the offer can be ordered."""
     now, before = change.values, change.before
     if change.event == "gone" or now.get("availability") == "OutOfStock":
         return ""

@@ -1,4 +1,4 @@
-"""Holding each partition's new observations against every watch, once."""
+"""Evaluating every watch against each partition's new observations, once."""
 
 import time
 from collections.abc import Callable, Iterator

@@ -55,7 +55,7 @@ class Assembler:
         self._last_plans: dict[str, Plan] = {}
 
     def survey(self, index_pages: Iterable[TablePage]) -> None:
-        """Find top-level twins ahead of time, so that their ids do not depend on which page of a list comes first."""
+        """Find top-level records with duplicate keys first, so that ids do not depend on the order of list pages."""
         lists: dict[tuple[str, tuple[str, ...]], list[Row]] = defaultdict(list)
         for page in index_pages:
             for table in _tables(page):

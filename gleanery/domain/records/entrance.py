@@ -59,7 +59,7 @@ class Entrance:
         }
 
     def _left_by_tab(self, scope: Scope, text: str) -> set[str]:
-        """What a tab leaves behind: one with another number than the record in scope leads to a sibling."""
+        """The entities to drop from scope because the tab names another number, and so leads to a sibling."""
         return {
             entity
             for entity, facts in self._hints.mentions(scope, [text], "link").items()

@@ -141,7 +141,7 @@ class Hints:
         return {}
 
     def _heading_name(self, scope: Scope, entity: str, heading: str) -> str:
-        """A heading without the table's kind. One that sorts records by status names nothing, as they would move."""
+        """A record's name from a heading, minus the table's kind. Status headings give none, as statuses change."""
         declared = self._domain.entities[entity]
         statuses = declared.attributes[declared.legend].values.values() if declared.legend else ()
         if any(word in heading.lower() for words in statuses for word in words):

@@ -64,7 +64,7 @@ class KeyMaker:
         return Keys(parts, tuple(dict.fromkeys(complete)))
 
     def _is_implied(self, name: str, key: Key, parts: dict[str, str]) -> bool:
-        """Floor 12 adds nothing to the number 1203, so that id survives a redesign which adds or drops the floor."""
+        """Whether the key implies this part, as 1203 implies floor 12, so ids survive adding or dropping it."""
         attributes = self._entity.attributes
         return attributes[name].type == "floor" and any(
             (found := _HUNDREDS.search(parts[other])) and str(int(found[1])) == parts[name]

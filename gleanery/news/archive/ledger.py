@@ -99,7 +99,7 @@ class Ledger:
         self._execute("insert or replace into notes values (?, ?)", (name, orjson.dumps(content)))
 
     def _among_namesakes(self, heading: str, text: str, new_id: str) -> Identity:
-        """A print or mobile version opens differently, but has the keywords and nearly the text of its article."""
+        """Find the article of which this is a print or mobile version: another opening, but nearly the same text."""
         for known_id, known in self._execute("select id, text from texts where heading = ?", (heading,)).fetchall():
             if text and text_fingerprint(text) == text_fingerprint(known) and is_same_text(text, known):
                 return Identity(known_id, 1)

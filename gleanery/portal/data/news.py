@@ -35,7 +35,7 @@ def topics(warehouse: Warehouse) -> list[Row]:
 
 
 def top_stories(warehouse: Warehouse, limit: int) -> list[Row]:
-    """Of the last few days with news, those that most sites tell."""
+    """The stories that most sites covered, in the last few days with news."""
     query = f"""
         select *, {_LATEST} as latest_at from {find_table(warehouse, {}, "news.story").sql}
         order by latest_at > (select max({_LATEST}) from news.story) - interval {_FRONT_DAYS} day desc,

@@ -17,7 +17,7 @@ def form(view: View) -> Response:
 
 
 def submit(view: View) -> Response:
-    """Looking is a POST too, since it makes this server fetch an address."""
+    """Preview or add a site. A preview is a POST too, since it makes this server fetch an address."""
     root, domain = view.project.root, view.form.text("domain", is_required=True)
     url, city = view.form.text("url", MAX_URL_LETTERS, is_required=True), view.form.text("city") or None
     try:

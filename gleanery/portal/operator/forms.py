@@ -1,4 +1,4 @@
-"""What the operator's forms share. A refused form comes back as it was typed, with the reason."""
+"""Helpers for the operator's forms. A refused form comes back as it was typed, with the reason."""
 
 import re
 from collections.abc import Collection, Iterable
@@ -38,13 +38,13 @@ def reason(view: View, error: GleaneryError) -> str:
 
 
 def listed(text: str) -> list[str]:
-    """Words parted by commas or lines. Quotes hold a phrase together."""
+    """Split a text at commas and line ends. Quotes hold a phrase together."""
     parts = re.findall(r'(?:["“][^"”]*["”]|[^,，、\n])+', text)
     return [part.strip() for part in parts if part.strip()]
 
 
 def check_products(view: View, ids: Iterable[str]) -> None:
-    """A mistyped id would be saved, and then never match anything."""
+    """Refuse unknown product ids, which would be saved and then never match anything."""
     known = catalog_summary(view.project.root).ids
     if known and (unknown := [one for cell in ids for one in product_ids(cell, known) if one not in known]):
         raise InputError("product", view.t("catalog.no_product", id=unknown[0]))

@@ -1,4 +1,4 @@
-"""The operator's addresses, all under /operator/."""
+"""The operator's routes, all under /operator/."""
 
 from starlette.routing import Route
 

@@ -41,7 +41,7 @@ def overview(view: View, status: int = 200, error: str = "") -> Response:
 
 
 def form(view: View, status: int = 200, error: str = "") -> Response:
-    """The readers' pages prefill it through the address."""
+    """The form for a watch. The public pages prefill it through the query string."""
     project, given, entities = view.project, view.form if error else view.query, _entities(view)
     used = {domain.reader for domain in project.domains.values()}
     kinds = [kind for kind, reader in _READERS.items() if reader in used] or list(_READERS)

@@ -1,1 +1,1 @@
-"""The pages that every reader may see."""
+"""The public pages, which need no password."""

@@ -1,4 +1,4 @@
-"""Reading the news."""
+"""The pages of stories and articles."""
 
 from starlette.responses import Response
 

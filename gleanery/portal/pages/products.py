@@ -1,4 +1,4 @@
-"""Comparing prices."""
+"""The pages of products and their price comparisons."""
 
 from datetime import UTC, datetime
 

@@ -1,4 +1,4 @@
-"""From a domain to a city to a record and its children."""
+"""The pages for browsing records: a domain, a city, a record and its children."""
 
 from collections import defaultdict
 from dataclasses import dataclass

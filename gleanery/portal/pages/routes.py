@@ -1,4 +1,4 @@
-"""The readers' addresses."""
+"""The routes of the public pages."""
 
 from gleanery.portal.pages import api, home, news, products, records, saved, search, tables
 from gleanery.portal.routing import get

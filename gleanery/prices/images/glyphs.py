@@ -1,4 +1,4 @@
-"""Reading a line with the classifier: from its answers at each step to glyphs, each with a confidence."""
+"""Decoding the classifier's output for a line into glyphs, each with a confidence."""
 
 from itertools import groupby
 from typing import NamedTuple
@@ -16,7 +16,7 @@ _SIGNS = [GLYPHS.index(sign) for sign in "¥$€£"]
 
 
 class Glyph(NamedTuple):
-    """Points and commas are both `.` here, since where they stand says as much as how they look."""
+    """A recognised character. Points and commas are both `.`, since their position says as much as their shape."""
 
     character: str
     confidence: float

@@ -47,7 +47,7 @@ def flattened(image: Image.Image) -> Matrix:
 
 
 def ink_of(image: Image.Image) -> Matrix | None:
-    """None for an image with nothing on it."""
+    """An image's matrix of ink, or None if the image is blank."""
     colours = flattened(image)
     flat = colours.reshape(-1, 3)
     luma = flat @ _LUMA

@@ -16,7 +16,7 @@ MAX_OTHER_INK = 0.3  # as a share of the line's ink; more is a second line, and 
 
 @dataclass(frozen=True)
 class Line:
-    """`top` and `bottom` bound the digits; commas and currency signs reach beyond them."""
+    """A line of text in an image. `top` and `bottom` bound the digits; commas and currency signs reach beyond."""
 
     ink: Matrix
     top: int

@@ -1,4 +1,4 @@
-"""Reading a line by which strokes of a seven-segment figure are lit. Type that is not of that kind gets no reading."""
+"""Reading seven-segment digits by which strokes are lit. Other typefaces give no reading."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""What people say about links: their decisions, and training files."""
+"""Labels for matching, from people's decisions and from training files."""
 
 import re
 from collections import defaultdict

@@ -16,7 +16,7 @@ def is_code(word: str) -> bool:
 
 
 def telling(code: str) -> float:
-    """How unlikely two products are to share this code by chance, from 0 to 1."""
+    """How distinctive a code is, from 0 to 1: how unlikely two products are to share it by chance."""
     return min(1.0, (len(code) - 2 - 1.5 * code.isdigit()) / 5)
 
 

@@ -1,4 +1,4 @@
-"""Whether an offer and a product agree in amounts, colour, specifications and price."""
+"""Match features that compare an offer's and a product's amounts, colour, specifications and price."""
 
 import math
 import re
@@ -46,7 +46,7 @@ def colour_signs(offer: Wording, product: Wording) -> tuple[bool, bool]:
 
 
 def specification_signs(offer: Wording, product: Wording) -> tuple[bool, bool, bool]:
-    """One that agrees, one that differs, and the same barcode. A value that the title states agrees."""
+    """Three features: a specification agrees, one differs, the barcode is the same. The title's values count."""
     if not product.specifications:
         return False, False, False
     verdicts = {
@@ -66,7 +66,7 @@ def price_signs(offer: Wording, product: Wording) -> tuple[bool, float, bool]:
 
 
 def _is_same_amount(first: float, second: float) -> bool:
-    """Shops round: a screen of 31.5 inches is sold as 32."""
+    """Whether two amounts agree, allowing for rounding: a screen of 31.5 inches is sold as 32."""
     is_rounded = first > 10 and abs(first - second) < 1 and first.is_integer() != second.is_integer()
     return first == second or is_rounded
 

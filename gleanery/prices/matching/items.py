@@ -1,4 +1,4 @@
-"""What the matcher is given, and what it answers."""
+"""The matcher's inputs and results."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -32,7 +32,7 @@ class ShopOffer:
 
 @dataclass(frozen=True, slots=True)
 class Answer:
-    """What a person knows about one offer."""
+    """A person's label for one offer: which products it is, or is not."""
 
     products: frozenset[str] | None = None
     """All of its products, which may be none; None when only `rejected` is known."""

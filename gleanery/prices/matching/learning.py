@@ -1,4 +1,4 @@
-"""Better chances from people's answers: a few nudge the stated weights, and many also grow trees."""
+"""Improving match probabilities from labels: a few adjust the built-in weights, and many also train trees."""
 
 from collections.abc import Mapping
 
@@ -30,7 +30,7 @@ Flags = NDArray[np.bool_]
 
 
 def learn(pairs: Pairs, scored: Scored, answers: Mapping[str, Answer]) -> Floats:
-    """Each pair's chance."""
+    """Each pair's match probability, learned from the labels."""
     rows, is_right = _examples(pairs, answers)
     if not len(rows):
         return chances(scored.odds, pairs.offer)
@@ -62,7 +62,7 @@ def learn(pairs: Pairs, scored: Scored, answers: Mapping[str, Answer]) -> Floats
 
 
 def _examples(pairs: Pairs, answers: Mapping[str, Answer]) -> tuple[Numbers, Flags]:
-    """The pairs about which something is known. A rejection tells nothing of the offer's other candidates."""
+    """The labelled pairs. A rejection says nothing of the offer's other candidates."""
     rows, is_right = [], []
     for number, offer in enumerate(pairs.offers):
         if answer := answers.get(offer.item.id):
@@ -91,7 +91,7 @@ def _corrections(pairs: Pairs, scored: Scored, rows: Numbers, is_right: Flags) -
 
 
 def _standing(pairs: Pairs, odds: Floats, linear: Floats) -> list[Floats]:
-    """How a pair stands among the offer's candidates, and among the product's offers."""
+    """A pair's rank features: among its offer's candidates, and among its product's offers."""
     claims = np.bincount(pairs.catalog_row, linear).astype(np.float32)[pairs.catalog_row]
     return [
         odds,
@@ -105,7 +105,7 @@ def _standing(pairs: Pairs, odds: Floats, linear: Floats) -> list[Floats]:
 
 
 def _word_odds(pairs: Pairs, shown: Numbers, taught: Numbers, is_right: Flags, own_odds: Floats) -> Floats:
-    """What the very words that differ say. An example gets the verdict of a model that has not seen its offer."""
+    """Odds from the words in which titles differ. Each example is scored by a model trained without its offer."""
     shared = pairs.product_words[pairs.product[shown]] - pairs.missing[shown]
     words = sparse.hstack([pairs.missing[shown], pairs.extra[shown], shared / 2], format="csr")
     words = words[:, np.flatnonzero(words[taught].sum(axis=0) > 1)]
@@ -126,7 +126,7 @@ def _word_odds(pairs: Pairs, shown: Numbers, taught: Numbers, is_right: Flags, o
 
 
 def _like_answered(pairs: Pairs, answers: Mapping[str, Answer]) -> list[Floats]:
-    """The likeness of the nearest other offer that is known to be this product, and of one known not to be."""
+    """Similarity to the nearest other offer labelled as this product, and to the nearest labelled as not."""
     known = {
         number: answer.products
         for number, offer in enumerate(pairs.offers)

@@ -26,7 +26,7 @@ def match_offers(
     vocabulary: Vocabulary,
     answers: Mapping[str, Answer] = MappingProxyType({}),
 ) -> list[Match]:
-    """A match for each offer, in their order. `answers` are by offer id: they stand, and the rest learn from them."""
+    """A match for each offer, in order. `answers` are labels by offer id: they are kept, and train the matcher."""
     pairs = pair_up(catalog, offers, vocabulary) if catalog and offers else None
     if pairs is None or not len(pairs.offer):
         matches = [Match(offer.id) for offer in offers]
@@ -73,7 +73,7 @@ def _is_twin(pairs: Pairs, row: int, other: int) -> bool:
 
 
 def _bundle(pairs: Pairs, scored: Scored, rows: list[int], things: list[list[int]]) -> list[tuple[int, float]]:
-    """Each thing's candidates compete only with each other."""
+    """Match the parts of a bundle. Each part's candidates compete only with each other."""
     parts = []
     for products in things:
         if rivals := [row for row in rows if pairs.product[row] in products]:

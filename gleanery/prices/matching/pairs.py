@@ -1,4 +1,4 @@
-"""Every offer with its few candidates, and what was found for each pair."""
+"""Candidate pairs of offer and product, with their features."""
 
 from array import array
 from collections import Counter
@@ -22,7 +22,7 @@ NEAREST = 10
 
 @dataclass(frozen=True)
 class Pairs:
-    """The arrays have a row for each pair, and an offer's pairs are neighbours."""
+    """Candidate pairs as arrays, one row for each. An offer's pairs are adjacent."""
 
     offers: list[Wording]
     products: list[Wording]

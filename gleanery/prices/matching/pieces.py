@@ -1,4 +1,4 @@
-"""Cutting a title into pieces: runs of letters, numbers, amounts with their unit, and Chinese characters."""
+"""Tokenizing a title into pieces: runs of letters, numbers, amounts with their unit, and Chinese characters."""
 
 import re
 from collections.abc import Iterable
@@ -23,7 +23,7 @@ _NETWORKS = {"2g", "3g", "4g", "5g"}
 
 
 class Gap(IntEnum):
-    """What stands between a piece and the one before it."""
+    """The kind of separator between a piece and the one before it."""
 
     NONE = 0
     HYPHEN = 1
@@ -64,7 +64,7 @@ class Cutter:
         )
 
     def plain(self, text: str) -> str:
-        """Text in one spelling."""
+        """Normalise a text's spelling."""
         text = fold(_MARKS.sub("", text[:MAX_TITLE_LENGTH]))
         text = self._synonym.sub(lambda found: f" {self._meanings[found[0]]} ", text)
         if "+" in text or "/" in text:
@@ -99,7 +99,7 @@ class Cutter:
         return intern(f"{size:g}{unit}"), ("gb", size * 1024) if unit == "tb" else (unit, size)
 
     def _split_letters(self, letters: str) -> tuple[str, ...]:
-        """Sellers run words together: oppor17, 9xpro, promax."""
+        """Split words that sellers run together: oppor17, 9xpro, promax."""
         for end in range(len(letters) - 1, 3, -1):
             if letters[:end] in self._brands and len(letters) - end <= 4 and letters not in self._brands:
                 return (intern(letters[:end]), *self._split(letters[end:]))

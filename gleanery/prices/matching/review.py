@@ -1,4 +1,4 @@
-"""The links that are worth a person's look."""
+"""Choosing the doubtful links for the review queue."""
 
 from collections.abc import Mapping, Sequence
 

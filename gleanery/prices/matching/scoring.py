@@ -1,4 +1,4 @@
-"""From signs to chances, with no labels: stated weights, and what the surest links teach about these very titles."""
+"""Match probabilities without labels: built-in feature weights, adjusted by statistics of the surest links."""
 
 from dataclasses import dataclass
 
@@ -119,7 +119,7 @@ def score(pairs: Pairs) -> Scored:
 
 
 def chances(odds: Floats, offer: Numbers) -> Floats:
-    """An offer's candidates compete with each other and with there being no product."""
+    """Turn odds into probabilities. An offer's candidates compete with each other and with "no product"."""
     ratios = np.exp(np.clip(odds, -40, 40).astype(np.float64))
     shares: Floats = (ratios / (1 + np.bincount(offer, ratios))[offer]).astype(np.float32)
     return shares
@@ -164,7 +164,7 @@ def _is_far_below(pairs: Pairs, sure: Numbers, group: Numbers) -> NDArray[np.boo
 
 
 def _unnamed(pairs: Pairs, sure: Numbers) -> Floats:
-    """Not naming the model counts against a pair, as far as nearly all sure links here do name theirs."""
+    """A penalty for not naming the model, in so far as nearly all sure links do name theirs."""
     named = pairs.sign("named")
     share = named[sure].sum() / (len(sure) + 10)
     lack: Floats = 1 - np.maximum(named, pairs.sign("same_code"))
@@ -172,7 +172,7 @@ def _unnamed(pairs: Pairs, sure: Numbers) -> Floats:
 
 
 def _outdone(pairs: Pairs, odds: Floats, sure: Numbers) -> Floats:
-    """How much better another offer fits the product, as far as products here have just one offer each."""
+    """A penalty when another offer fits the product better, in so far as products have one offer each."""
     counts = np.bincount(pairs.catalog_row[sure])
     exclusive = (counts == 1).sum() / (counts.sum() + 30)
     behind: Floats = np.minimum(largest(odds, pairs.catalog_row) - odds, 6) * np.float32(exclusive)
@@ -180,7 +180,7 @@ def _outdone(pairs: Pairs, odds: Floats, sure: Numbers) -> Floats:
 
 
 def _shift(pairs: Pairs, odds: Floats) -> np.float32:
-    """Where most offers have a product a doubtful one has too, and where few have it has none."""
+    """A prior from the share of offers that have a product, which tips the doubtful ones."""
     shift = 0.0
     for _ in range(3):
         share = (chances(odds + np.float32(shift), pairs.offer).sum() + 50 * USUAL_SHARE) / (len(pairs.offers) + 50)

@@ -14,7 +14,7 @@ MIN_FUZZY_RATIO = 80
 
 
 class TitleSearch:
-    """Remembers its answers, since an offer's candidates share most of their words."""
+    """Searches one title. Results are cached, since an offer's candidates share most of their words."""
 
     def __init__(self, offer: Wording) -> None:
         self._offer = offer
@@ -42,7 +42,7 @@ class TitleSearch:
         return self._credits[word]
 
     def suffix(self, end: int) -> str:
-        """What goes on without a gap where a name ends."""
+        """The text that directly follows a name, without a separator."""
         offer = self._offer
         return offer.pieces[end] if end < len(offer.pieces) and offer.gaps[end] == Gap.NONE else ""
 

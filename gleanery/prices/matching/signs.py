@@ -1,4 +1,4 @@
-"""The signs that one offer is, or is not, one product."""
+"""The features of a pair of offer and product."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -24,7 +24,7 @@ RIVAL_CODE_LIKENESS = 0.4
 
 
 class Signs(NamedTuple):
-    """Each is from 0 to 1, except `price_gap`. `evidence.py` says in words what most of them mean."""
+    """A pair's features, each from 0 to 1 except `price_gap`. `evidence.py` describes most of them in words."""
 
     same_brand: float
     other_brand: float

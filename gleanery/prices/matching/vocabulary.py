@@ -11,7 +11,7 @@ from gleanery.project.yaml_file import Settings, read_yaml, yaml_paths
 
 
 def _listed(given: object) -> object:
-    """One word needs no brackets."""
+    """Accept a single word in place of a list."""
     return () if given is None else (given,) if isinstance(given, str) else given
 
 
@@ -20,7 +20,7 @@ Spellings = Annotated[dict[str, Words], BeforeValidator(lambda given: given or {
 
 
 class _Words(Settings):
-    """`vocabulary.yaml` explains each."""
+    """The word lists, each explained in `vocabulary.yaml`."""
 
     brands: Spellings = {}
     lines: Spellings = {}

@@ -1,4 +1,4 @@
-"""What one title says: its brand, model codes, amounts, variant words, and whether it sells an accessory."""
+"""Parsing a title: its brand, model codes, amounts, variant words, and whether it sells an accessory."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -53,7 +53,7 @@ class Wording:
 
 
 class TitleReader:
-    """Reads titles with the vocabulary and with what the catalogue itself teaches: its brands and editions."""
+    """Parses titles, using the vocabulary and the brands and editions found in the catalogue."""
 
     def __init__(self, vocabulary: Vocabulary, products: Sequence[Item]) -> None:
         self.brands = Brands(vocabulary, products)
@@ -124,7 +124,7 @@ class TitleReader:
         return [*standing_alone, *(brand + name for name in cores if name == core or len(name) < 4 for brand in brands)]
 
     def _is_telling(self, name: str) -> bool:
-        """Whether a name means a model without its brand just before it. 50, GT and Pro do not."""
+        """Whether a name identifies a model without its brand just before it. 50, GT and Pro do not."""
         return name not in self.cutter.variants and len(name) >= (4 if name.isdigit() else 3 if name.isalpha() else 2)
 
     def _models(self, cell: str) -> tuple[str, ...]:
