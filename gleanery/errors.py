@@ -19,6 +19,17 @@ class InputError(GleaneryError):
         return f"{place}: {self.cause}"
 
 
+class DamagedFile(GleaneryError):
+    """A stored file that cannot be read, and what to do about it."""
+
+    def __init__(self, path: Path, cause: str, cure: str) -> None:
+        super().__init__(path, cause, cure)
+        self.path, self.cause, self.cure = path, cause, cure
+
+    def __str__(self) -> str:
+        return f"{self.path} is damaged ({self.cause}). {self.cure}"
+
+
 def refuse_newer_format(source: Path | str, found: int, supported: int) -> None:
     """Stop before touching data that a later release stored."""
     if found > supported:

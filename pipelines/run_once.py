@@ -15,9 +15,9 @@ from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.runs.planning import Batch
 from gleanery.state.backlog import Work
-from gleanery.state.sharing import cluster_file
 from gleanery.steps.health import site_health
 from gleanery.steps.reports import StepResult
+from gleanery.storage.sharing import cluster_file
 from pipelines.refresh import Listener, refresh
 from pipelines.summaries import print_accuracy, print_health
 from pipelines.terminal import print_text

@@ -7,7 +7,7 @@ from pathlib import Path
 import dagster as dg
 from filelock import FileLock, Timeout
 
-from gleanery.state.sharing import cluster_file
+from gleanery.storage.sharing import cluster_file
 from resources.instance import dagster_home, unfinished_runs
 
 TERMINAL_TAG = "gleanery/terminal"

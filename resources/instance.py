@@ -3,14 +3,14 @@
 import os
 import re
 from contextlib import suppress
-from hashlib import md5
 from pathlib import Path
 
 import dagster as dg
 from filelock import FileLock
 
 from gleanery.files import write_text
-from gleanery.state.sharing import cluster_file
+from gleanery.storage.hashing import hex_hash
+from gleanery.storage.sharing import cluster_file
 
 LANE_TAG = "gleanery/lane"
 _SETTINGS = "dagster.yaml"
@@ -40,7 +40,7 @@ def open_instance(root: Path) -> dg.DagsterInstance:
 
 
 def _plain_link(home: Path) -> Path:
-    link = Path.home() / ".cache" / "gleanery" / md5(os.fsencode(home), usedforsecurity=False).hexdigest()
+    link = Path.home() / ".cache" / "gleanery" / hex_hash(os.fsencode(home))
     link.parent.mkdir(parents=True, exist_ok=True)
     with suppress(FileExistsError):
         link.symlink_to(home, target_is_directory=True)

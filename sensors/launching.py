@@ -11,7 +11,7 @@ from gleanery.project.folder import Project
 from gleanery.runs.planning import Batch
 from gleanery.state.backlog import Backlog, Entry
 from gleanery.state.database import open_state
-from gleanery.state.sharing import cluster_file
+from gleanery.storage.sharing import cluster_file
 from resources.instance import LANE_TAG, unfinished_runs
 
 if TYPE_CHECKING:

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from hashlib import md5
 from typing import Literal
+
+from gleanery.storage.hashing import hex_hash
 
 Kind = Literal["watch", "digest", "trouble", "recovery", "test"]
 
@@ -32,4 +33,4 @@ class Alert:
 
 def key_of(*parts: object) -> str:
     text = "\x1f".join(map(str, parts))
-    return md5(text.encode(errors="replace"), usedforsecurity=False).hexdigest()[:24]
+    return hex_hash(text, 24)

@@ -8,7 +8,6 @@ class Bookmarks:
         self._state, self._shelf = state, shelf
         state.create_tables(
             "alert_bookmarks",
-            1,
             "create table alert_bookmarks (shelf text, name text, mark text not null, primary key (shelf, name))",
         )
 

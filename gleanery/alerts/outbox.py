@@ -49,7 +49,6 @@ class Outbox:
         self._state = state
         state.create_tables(
             "outbox",
-            1,
             """create table alerts (
                 alert_key text primary key, number bigint not null, kind text not null, subject text not null,
                 title text not null, items text not null, raised_at double precision not null,

@@ -1,12 +1,12 @@
 """Telling whether a page has changed."""
 
 import re
-from hashlib import sha1
 
 from gleanery.crawl.http.messages import Answer
 from gleanery.crawl.reading import Reading, Snapshot
 from gleanery.crawl.request import Request
 from gleanery.crawl.store import instant
+from gleanery.storage.hashing import hex_hash
 
 NO_DATA = "~"
 _VOLATILE = re.compile(
@@ -17,7 +17,7 @@ _VOLATILE = re.compile(
 
 
 def hash_of(content: bytes) -> str:
-    return sha1(content, usedforsecurity=False).hexdigest()[:32]
+    return hex_hash(content, 32, "sha1")
 
 
 def snapshot_of(request: Request, answer: Answer, now: float) -> Snapshot:

@@ -2,11 +2,11 @@
 
 import re
 from dataclasses import dataclass, field
-from hashlib import md5
 from typing import Any, Self
 from urllib.parse import urlencode
 
 from gleanery.crawl.canonical import canonical_url
+from gleanery.storage.hashing import hex_hash
 
 # Fields that a server changes with each visit, and that say nothing about which page is asked for.
 VIEW_STATE = re.compile(
@@ -38,8 +38,7 @@ class Request:
             kept = sorted(pair for pair in self.form if not VIEW_STATE.match(pair[0])) if self.form else None
             fields = urlencode(kept, errors="replace") if kept else ""
             parts = (self.method, canonical_url(self.url), fields, self.json_body or "", str(self.page or ""))
-            digest = md5(("\n".join(parts) + self.origin).encode(errors="replace"), usedforsecurity=False)
-            object.__setattr__(self, "_key", digest.hexdigest())
+            object.__setattr__(self, "_key", hex_hash("\n".join(parts) + self.origin))
         return self._key
 
     def to_stored(self) -> list[Any]:

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
@@ -14,11 +14,10 @@ from gleanery.crawl.reading import Reading, Snapshot
 from gleanery.crawl.request import Request
 from gleanery.crawl.storage.packing import Packer, to_json
 from gleanery.crawl.summary import CrawlMode, CrawlStatus, CrawlSummary
-from gleanery.errors import refuse_newer_format
 from gleanery.project.partition import Partition
-from gleanery.state.sqlite_file import connect, explained
+from gleanery.storage.sqlite_file import open_sqlite
 
-FORMAT = 1
+MIGRATIONS = (Path(__file__).parent / "storage" / "schema.sql",)
 FILE_NAME = "snapshots.sqlite"
 CACHED_FILES = 32  # a site's few stylesheets and scripts, which every page asks for
 
@@ -150,22 +149,7 @@ def _summary(stored: bytes) -> CrawlSummary:
 @contextmanager
 def open_store(partition: Partition) -> Iterator[Store]:
     """The partition's store, created if need be. What is not committed when the block fails is rolled back."""
-    path = partition.folder / FILE_NAME
-    with explained(path, "Move it away to crawl the site afresh."), closing(connect(path)) as connection:
-        _create_tables(connection, path)
+    with open_sqlite(partition.folder / FILE_NAME, MIGRATIONS, "Move it away to crawl the site afresh.") as connection:
         connection.isolation_level = "IMMEDIATE"  # from here on, the first write begins a transaction
         yield Store(connection)
         connection.commit()
-
-
-def _create_tables(connection: sqlite3.Connection, path: Path) -> None:
-    (found,) = connection.execute("pragma user_version").fetchone()
-    refuse_newer_format(path, found, FORMAT)
-    if found:
-        return
-    with connection:
-        connection.execute("begin immediate")
-        if not connection.execute("pragma user_version").fetchone()[0]:
-            for statement in (Path(__file__).parent / "storage" / "schema.sql").read_text("utf-8").split(";\n"):
-                connection.execute(statement)
-            connection.execute(f"pragma user_version = {FORMAT}")

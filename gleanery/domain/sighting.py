@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from decimal import Decimal
-from hashlib import md5
 from typing import NamedTuple, TypeAlias
 
 from gleanery.project.partition import Partition
+from gleanery.storage.hashing import hex_hash
 
 Value: TypeAlias = str | int | bool | Decimal | date | datetime
 
@@ -49,4 +49,4 @@ class Sighting:
 def source_id(partition: Partition, entity: str, parent_id: str | None, key: Sequence[str]) -> str:
     """A record's id at one site: a hash of its meaning, never of its URL or position."""
     parts = (partition.city, partition.site.name, entity, parent_id or "", *key)
-    return md5("\x1f".join(parts).encode(), usedforsecurity=False).hexdigest()[:20]
+    return hex_hash("\x1f".join(parts), 20)

@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 from functools import lru_cache
-from hashlib import md5
 
 import orjson
 
+from gleanery.storage.hashing import hex_hash
 from gleanery.text.normal import fold
 
 KEYWORDS = 10  # few enough to survive a changed byline, and enough to tell two reports of one event apart
@@ -18,7 +18,7 @@ _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 
 def data_fingerprint(*parts: object) -> str:
     """A hash of JSON-like values in their order, such as a list's total, rows and links. Any change counts."""
-    return _digest(orjson.dumps(parts, default=str))
+    return hex_hash(orjson.dumps(parts, default=str), 16)
 
 
 @lru_cache(maxsize=256)
@@ -29,7 +29,7 @@ def text_fingerprint(text: str) -> str:
 
     counts = Counter(word for word in rjieba.cut(fold(text)) if _is_keyword(word))
     top = sorted(counts, key=lambda word: (-counts[word], -len(word), word))[:KEYWORDS]
-    return _digest(" ".join(sorted(top, key=lambda word: (lazy_pinyin(word), word))).encode()) if top else ""
+    return hex_hash(" ".join(sorted(top, key=lambda word: (lazy_pinyin(word), word))), 16) if top else ""
 
 
 def is_same_text(first: str, second: str) -> bool:
@@ -50,7 +50,3 @@ def _is_keyword(word: str) -> bool:
 def _shingles(text: str) -> set[str]:
     text = _NOT_WORD.sub("", text)
     return {text[start : start + _SHINGLE] for start in range(max(1, len(text) - _SHINGLE + 1))}
-
-
-def _digest(content: bytes) -> str:
-    return md5(content, usedforsecurity=False).hexdigest()[:16]

@@ -1,7 +1,6 @@
 """The templates and static files of the portal and of its operator's pages."""
 
 from functools import cache, partial
-from hashlib import md5
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -9,6 +8,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from gleanery.portal import formats
 from gleanery.portal.names import Names
 from gleanery.portal.wording import say
+from gleanery.storage.hashing import hex_hash
 
 _PACKAGE = Path(__file__).parent
 
@@ -21,7 +21,7 @@ def static_files() -> dict[str, bytes]:
 @cache
 def static_path(name: str) -> str:
     """An address that changes with the file, so that browsers may keep it for ever."""
-    return formats.path("static", name, v=md5(static_files()[name], usedforsecurity=False).hexdigest()[:8])
+    return formats.path("static", name, v=hex_hash(static_files()[name], 8))
 
 
 @cache

@@ -3,7 +3,6 @@
 import io
 import re
 from collections.abc import Mapping
-from hashlib import md5
 from pathlib import Path
 from typing import Literal
 
@@ -13,6 +12,7 @@ from ruamel.yaml import YAML
 from gleanery.errors import InputError, refuse_newer_format
 from gleanery.files import write_text
 from gleanery.project.yaml_file import Settings, read_yaml, yaml_paths
+from gleanery.storage.hashing import hex_hash
 
 FORMAT = 1
 
@@ -22,8 +22,7 @@ Verdict = Literal["accept", "reject"]
 
 def subject_id(kind: DecisionKind, subject: Mapping[str, str]) -> str:
     """The id shared by a proposal and the decision that settles it."""
-    digest = md5(repr(sorted(subject.items())).encode(), usedforsecurity=False).hexdigest()
-    return f"{kind}-{digest[:10]}"
+    return f"{kind}-{hex_hash(repr(sorted(subject.items())), 10)}"
 
 
 class Decision(Settings):

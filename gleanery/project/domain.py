@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 from decimal import Decimal
 from functools import cached_property
-from hashlib import md5
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
@@ -13,6 +12,7 @@ from gleanery.project.names import AttributeName, DomainName, EntityName
 from gleanery.project.rules import Rule, parse_rule
 from gleanery.project.site import Texts
 from gleanery.project.yaml_file import Place, SettingError, Settings, suggest
+from gleanery.storage.hashing import hex_hash
 from gleanery.text.normal import label_key
 
 ValueType = Literal[
@@ -163,7 +163,7 @@ class Domain(Settings):
 
     @cached_property
     def version(self) -> str:
-        return md5(self.model_dump_json().encode(), usedforsecurity=False).hexdigest()[:12]
+        return hex_hash(self.model_dump_json(), 12)
 
     def ancestors(self, entity: str) -> list[str]:
         """An entity's parent, then its grandparent, and so on."""

@@ -1,12 +1,12 @@
 """Saving a project file that somebody else may have saved since it was read."""
 
 import threading
-from hashlib import sha256
 from pathlib import Path
 
 from gleanery.errors import InputError
 from gleanery.files import replacing
 from gleanery.project.user_files import read_text
+from gleanery.storage.hashing import hex_hash
 
 _saving = threading.Lock()  # text editors take no lock, so between processes the version is the only guard
 
@@ -23,7 +23,7 @@ def current_text(path: Path) -> str:
 
 
 def text_version(text: str) -> str:
-    return sha256(text.encode()).hexdigest()[:16]
+    return hex_hash(text, 16, "sha256")
 
 
 def save_edit(path: Path, text: str, version: str) -> None:

@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +14,7 @@ from gleanery.files import write_text
 from gleanery.page.parse import Page, parse_page
 from gleanery.project.names import check_name
 from gleanery.project.user_files import numbered_lines, read_text
+from gleanery.storage.hashing import hex_hash
 from gleanery.text.normal import Unreadable, label_key
 
 FORMAT = 1
@@ -66,7 +66,7 @@ def teach(root: Path, site: str, url: str, html: str, field: str, values: Sequen
             raise InputError(url, f"the page does not show {value!r}. Copy the value as the page writes it.")
     path = site_examples_path(root, site)
     path.parent.mkdir(parents=True, exist_ok=True)
-    file = f"{sha256(html.encode(errors='replace')).hexdigest()[:16]}.html"
+    file = f"{hex_hash(html, 16, 'sha256')}.html"
     with FileLock(path.with_name(".lock")):
         examples = {example.file: example for example in (load_examples(path) if path.exists() else ())}
         if file not in examples and len(examples) >= MAX_EXAMPLES:

@@ -4,7 +4,6 @@ import base64
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from hashlib import md5
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -12,6 +11,7 @@ from gleanery.errors import InputError
 from gleanery.files import write_stored
 from gleanery.project.derived import read_derived
 from gleanery.project.folder import Project, load_project
+from gleanery.storage.hashing import stream_hash
 
 _SETTINGS_FOLDERS = ("sites", "domains", "decisions")
 
@@ -31,16 +31,14 @@ def live_project(root: Path) -> LiveProject:
 
 def stamp(paths: Iterable[Path]) -> str:
     """A hash that changes when one of the files is written, added or removed."""
-    digest = md5(usedforsecurity=False)
+    lines = []
     for path in sorted(paths):
         try:
             status = path.stat()
         except OSError:
             continue
-        digest.update(
-            f"{path.parent.name}/{path.name} {status.st_size} {status.st_mtime_ns}\n".encode(errors="replace")
-        )
-    return digest.hexdigest()[:16]
+        lines.append(f"{path.parent.name}/{path.name} {status.st_size} {status.st_mtime_ns}\n")
+    return stream_hash(lines, 16)
 
 
 def _settings_files(root: Path) -> list[Path]:

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from hashlib import md5
 
 from gleanery.files import write_stored
 from gleanery.project.decisions import Decision, DecisionKind, Verdict, subject_id
 from gleanery.project.derived import read_derived
 from gleanery.project.folder import Project
+from gleanery.storage.hashing import hex_hash
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Proposal:
 
 def save_proposals(project: Project, source: str, proposals: Iterable[Proposal]) -> None:
     """Replace what one source, such as one step of one partition, proposed before."""
-    name = md5(source.encode(), usedforsecurity=False).hexdigest()
+    name = hex_hash(source)
     write_stored(project.data / "proposals" / f"{name}.json", list(proposals))
 
 

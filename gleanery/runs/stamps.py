@@ -1,11 +1,10 @@
 """Which of the project's files each piece of work depends on, so that an edit redoes only that work."""
 
-from hashlib import md5
-
 from gleanery.project.examples import site_examples_path
 from gleanery.project.folder import Project
 from gleanery.project.live import stamp
 from gleanery.project.partition import Partition
+from gleanery.storage.hashing import hex_hash
 
 _TIMING_SETTINGS = {"cities", "start", "crawl", "poll", "schedule", "paused", "priority"}
 
@@ -39,4 +38,4 @@ def project_stamp(project: Project) -> str:
 
 
 def _hash(*parts: str) -> str:
-    return md5("\x1f".join(parts).encode(errors="replace"), usedforsecurity=False).hexdigest()[:16]
+    return hex_hash("\x1f".join(parts), 16)

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import islice
@@ -11,12 +11,11 @@ from typing import Any
 
 import orjson
 
-from gleanery.errors import GleaneryError, refuse_newer_format
 from gleanery.search.tokens import index_text
-from gleanery.state.sharing import is_shared
-from gleanery.state.sqlite_file import connect
+from gleanery.storage.sharing import is_shared
+from gleanery.storage.sqlite_file import open_sqlite, transaction
 
-FORMAT = 1
+MIGRATIONS = (Path(__file__).with_name("schema.sql"),)
 BATCH = 500  # articles of usual length then hold the write lock for a fraction of a second
 MAX_BODY_LENGTH = 50_000  # characters; a long feature has a fifth of that
 MAX_TITLE_LENGTH = 500
@@ -27,10 +26,6 @@ MAPPED_BYTES = 2**31
 BAND_SIZE = 2**24
 FIRST_ARTICLE_BAND = 1000
 FIRST_ARTICLE = FIRST_ARTICLE_BAND * BAND_SIZE
-
-
-class DamagedIndex(GleaneryError):
-    pass
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -127,8 +122,7 @@ class Index:
     def _writing(self) -> Iterator[list["_Change"]]:
         """One transaction. Changes to the words go last and in order, as FTS5 flushes whenever a number falls."""
         changes: list[_Change] = []
-        self.execute("begin immediate")
-        with self.connection:
+        with transaction(self.connection):
             yield changes
             for number, is_added, title, body in sorted(changes):
                 table = "article_words" if number >= FIRST_ARTICLE else "name_words"
@@ -198,17 +192,7 @@ def _tokens(number: int, title: str, body: str) -> tuple[str, str]:
 @contextmanager
 def open_index(data: Path) -> Iterator[Index]:
     path = index_path(data)
-    try:
-        with closing(connect(path)) as connection:
-            (found,) = connection.execute("pragma user_version").fetchone()
-            refuse_newer_format(path, found, FORMAT)
-            if not found:
-                schema = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
-                connection.executescript(f"begin immediate; {schema}; pragma user_version = {FORMAT}; commit")
-            if not is_shared(path):  # other machines' writes need not show in a mapping
-                connection.execute(f"pragma mmap_size = {MAPPED_BYTES}")
-            yield Index(connection)
-    except sqlite3.DatabaseError as error:
-        if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-            raise DamagedIndex(f"{path} is damaged. Make it again with `gleanery search --rebuild`.") from error
-        raise
+    with open_sqlite(path, MIGRATIONS, "Make it again with `gleanery search --rebuild`.") as connection:
+        if not is_shared(path):  # other machines' writes need not show in a mapping
+            connection.execute(f"pragma mmap_size = {MAPPED_BYTES}")
+        yield Index(connection)

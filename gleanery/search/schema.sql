@@ -1,7 +1,7 @@
-create table if not exists progress (name text primary key, value blob not null) without rowid;
+create table progress (name text primary key, value blob not null) without rowid;
 
 -- What filters and ranking read. It is kept narrow, because a query may visit every row.
-create table if not exists entry (
+create table entry (
     number integer primary key,  -- grows with an article's hour of publication, and with another entry's standing
     kind text not null,
     sites text not null,  -- lists have a line break before and after each name
@@ -11,11 +11,11 @@ create table if not exists entry (
     dated real,  -- seconds since 1970
     original text  -- the id of the earliest copy, where that is another article
 );
-create index if not exists entry_sites on entry (sites);
-create index if not exists entry_cities on entry (cities);
-create index if not exists entry_topics on entry (topics);
+create index entry_sites on entry (sites);
+create index entry_cities on entry (cities);
+create index entry_topics on entry (topics);
 
-create table if not exists source (
+create table source (
     number integer primary key,
     id text not null,
     scope text not null,  -- the entries that are brought up to date together
@@ -23,12 +23,12 @@ create table if not exists source (
     fetched real,  -- set while an article is known from the crawl alone
     unique (id, scope)
 );
-create index if not exists source_scope on source (scope, fetched);
+create index source_scope on source (scope, fetched);
 
-create table if not exists content (number integer primary key, title text not null, body text not null, details blob);
+create table content (number integer primary key, title text not null, body text not null, details blob);
 
 -- Articles are apart, so that a word that is common in the news crowds out no product or record.
-create virtual table if not exists article_words using fts5(title, body, content='', tokenize="ascii tokenchars '_'");
-create virtual table if not exists name_words using fts5(title, body, content='', tokenize="ascii tokenchars '_'");
+create virtual table article_words using fts5(title, body, content='', tokenize="ascii tokenchars '_'");
+create virtual table name_words using fts5(title, body, content='', tokenize="ascii tokenchars '_'");
 -- The default buffer of 1 MB would cut each batch of articles into many segments, to be merged again.
 insert into article_words (article_words, rank) values ('hashsize', 33554432);

@@ -47,7 +47,6 @@ class Backlog:
         self._state = state
         state.create_tables(
             "backlog",
-            1,
             """create table backlog (
                 name text primary key, wanted bigint not null default 0, begun bigint not null default 0,
                 attempts bigint not null default 0, begun_at double precision not null default 0,

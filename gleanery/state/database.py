@@ -7,13 +7,13 @@ Its users write SQL that both SQLite and PostgreSQL accept: `?` marks, the types
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any, Protocol
 
-from gleanery.errors import refuse_newer_format
-from gleanery.state.sharing import FORMATS_TABLE, cluster_file
-from gleanery.state.sqlite_file import connect, explained
+from gleanery.storage.migrations import migrate
+from gleanery.storage.sharing import FORMATS_TABLE, cluster_file
+from gleanery.storage.sqlite_file import open_sqlite, transaction
 
 
 class _Database(Protocol):
@@ -45,8 +45,7 @@ class _Sqlite:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        with self._lock, self._connection:
-            self._connection.execute("begin immediate")
+        with self._lock, transaction(self._connection):
             yield
 
     def clock(self, now: float) -> float:
@@ -61,17 +60,20 @@ class State:
         self.execute, self.change = database.execute, database.change
         self.transaction, self.clock = database.transaction, database.clock
 
-    def create_tables(self, name: str, version: int, *statements: str) -> None:
-        """Run a package's `create` statements, unless they have been run. Tables of a newer version are refused."""
-        query = "select version from formats where name = ?"
-        if not (found := self.execute(query, (name,))):
-            with self.transaction():
-                if not (found := self.execute(query, (name,))):
-                    for statement in statements:
-                        self.execute(statement)
-                    self.change("insert into formats values (?, ?)", (name, version))
-        if found:
-            refuse_newer_format(f"The shared state `{name}` in {self.folder}", found[0][0], version)
+    def create_tables(self, name: str, *statements: str, migrations: Sequence[Sequence[str]] = ()) -> None:
+        """Create a package's tables in format 1 and migrate them: each migration is the statements of one format."""
+
+        def stored_format() -> int:
+            return int(self.execute("select coalesce(max(version), 0) from formats where name = ?", (name,))[0][0])
+
+        def apply(step: Sequence[str], number: int) -> None:
+            for statement in step:
+                self.execute(statement)
+            self.change("delete from formats where name = ?", (name,))
+            self.change("insert into formats values (?, ?)", (name, number))
+
+        source = f"The shared state `{name}` in {self.folder}"
+        migrate(source, [statements, *migrations], stored_format, self.transaction, apply)
 
 
 @contextmanager
@@ -83,9 +85,6 @@ def open_state(data_folder: Path) -> Iterator[State]:
         data_folder.mkdir(exist_ok=True)  # its absence tells others that nothing is stored yet
         yield State(connection_to(settings), data_folder)
     else:
-        path = data_folder / "state.sqlite"
-        with explained(path, "Move it away: the records stay, but polling times and past alerts are lost."):
-            connection = connect(path)
-            connection.execute(FORMATS_TABLE)
-        with closing(connection):
+        cure = "Move it away: the records stay, but polling times and past alerts are lost."
+        with open_sqlite(data_folder / "state.sqlite", [FORMATS_TABLE], cure) as connection:
             yield State(_Sqlite(connection), data_folder)

@@ -4,15 +4,12 @@ import time
 
 from gleanery.state.database import State
 
-FORMAT = 1
-
 
 class SharedHosts:
     def __init__(self, state: State) -> None:
         self._state = state
         state.create_tables(
             "hosts",
-            FORMAT,
             "create table host_turns (host text primary key, free_at double precision not null)",
             "create table robots (origin text primary key, rules text not null, fetched_at double precision not null)",
         )

@@ -3,13 +3,13 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from hashlib import md5
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from gleanery.errors import GleaneryError
-from gleanery.state.sharing import cluster_file
+from gleanery.storage.hashing import hex_hash
+from gleanery.storage.sharing import cluster_file
 
 _held: set[tuple[int, Path, str]] = set()
 
@@ -45,7 +45,7 @@ def _acquire(data_folder: Path, name: str, wait_s: float) -> Callable[[], None] 
 
         database = connection_to(settings)
         return (lambda: database.release(name)) if database.acquire(name, wait_s) else None
-    path = data_folder / "leases" / f"{md5(name.encode(), usedforsecurity=False).hexdigest()}.lock"
+    path = data_folder / "leases" / f"{hex_hash(name)}.lock"
     path.parent.mkdir(parents=True, exist_ok=True)
     lock = FileLock(path)
     try:

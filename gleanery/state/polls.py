@@ -33,7 +33,7 @@ class Poll:
 class Polls:
     def __init__(self, state: State) -> None:
         self._state = state
-        state.create_tables("polls", 1, "create table polls (name text primary key, poll text not null)")
+        state.create_tables("polls", "create table polls (name text primary key, poll text not null)")
 
     def all(self) -> dict[str, Poll]:
         found = {}

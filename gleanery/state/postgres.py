@@ -11,13 +11,13 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache, lru_cache
-from hashlib import md5
 from pathlib import Path
 from typing import Any
 
 from gleanery.errors import GleaneryError, InputError
 from gleanery.project.cluster_settings import load_cluster
-from gleanery.state.sharing import FORMATS_TABLE
+from gleanery.storage.hashing import hex_hash
+from gleanery.storage.sharing import FORMATS_TABLE
 
 try:
     import psycopg2
@@ -153,4 +153,4 @@ def _storable(value: object) -> object:
 
 
 def _key(name: str) -> int:
-    return int.from_bytes(md5(name.encode(), usedforsecurity=False).digest()[:8], signed=True)
+    return int.from_bytes(bytes.fromhex(hex_hash(name, 16)), signed=True)

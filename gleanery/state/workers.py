@@ -15,7 +15,6 @@ class Workers:
         self._state = state
         state.create_tables(
             "workers",
-            1,
             "create table workers (name text primary key, slots bigint not null)",
             "create table project_folder (mark text not null)",
         )

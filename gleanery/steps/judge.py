@@ -7,7 +7,6 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from hashlib import md5
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
@@ -27,6 +26,7 @@ from gleanery.project.decisions import Decision
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.project.proposals import Proposal, pending_proposals, save_proposals
+from gleanery.storage.hashing import digest
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -41,10 +41,10 @@ def judge_for(project: Project, partition: Partition, crawl: CrawlSummary) -> Ju
 
 def judge_version(project: Project, partition: Partition) -> str:
     """Changes with all that can change a verdict on the same records."""
-    digest = md5(repr((partition.site.min_precision, _drops(project, partition))).encode(), usedforsecurity=False)
-    for path in gold_paths(project.gold_folder(partition)):
-        digest.update(f"{path.name} {path.stat().st_size} {path.stat().st_mtime_ns}".encode())
-    return digest.hexdigest()[:12]
+    gold = [
+        (path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in gold_paths(project.gold_folder(partition))
+    ]
+    return digest(partition.site.min_precision, _drops(project, partition), gold)
 
 
 def confirm(project: Project, partition: Partition, crawl: CrawlSummary, extractor_version: str) -> Outcome | None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
-from hashlib import md5
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +24,7 @@ from gleanery.project.live import stamp
 from gleanery.project.proposals import save_proposals
 from gleanery.project.yaml_file import yaml_paths
 from gleanery.storage.code_stamp import code_stamp
+from gleanery.storage.hashing import stream_hash
 
 DOMAIN = "products"
 DECISIONS_CHECK = "match_decisions_apply"
@@ -151,10 +151,7 @@ def _wording(offer: ShopOffer) -> object:
 
 
 def _digest(parts: Iterable[object]) -> str:
-    digest = md5(usedforsecurity=False)
-    for part in parts:
-        digest.update(to_json(part))
-    return digest.hexdigest()[:16]
+    return stream_hash(map(to_json, parts), 16)
 
 
 def _restored(stored: Mapping[str, Any]) -> Outcome:

@@ -9,6 +9,7 @@ from datetime import datetime
 
 from gleanery.crawl.reading import Reading, Snapshot
 from gleanery.domain.sighting import Value
+from gleanery.errors import DamagedFile
 from gleanery.news.stories.placements import placements_since
 from gleanery.observations.log import promoted_logs
 from gleanery.observations.records import Record, changes_since, domain_named
@@ -16,12 +17,12 @@ from gleanery.outcome import Outcome
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.search.hits import ARTICLE
-from gleanery.search.index import DamagedIndex, Entry, Index, article_band, index_path, open_index
+from gleanery.search.index import Entry, Index, article_band, index_path, open_index
 from gleanery.steps.articles import article_sighting
 from gleanery.steps.search_sources import PRODUCTS, changed_entries, records_query
 from gleanery.steps.warehouse import hold_publishing
+from gleanery.storage.hashing import digest
 from gleanery.warehouse.publishing import published_signatures
-from gleanery.warehouse.scopes import digest
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +34,9 @@ def update_index(project: Project) -> Outcome:
     """Write the entries that changed since the last time. A damaged index is made again."""
     try:
         return _update(project)
-    except DamagedIndex:
+    except DamagedFile as damage:
+        if damage.path != index_path(project.data):
+            raise
         _delete(project)
         return _update(project)
 
@@ -44,7 +47,7 @@ def rebuild_index(project: Project) -> Outcome:
         try:
             with open_index(project.data) as index:
                 index.clear()
-        except DamagedIndex:
+        except DamagedFile:
             _delete(project)
         return _update(project)
 

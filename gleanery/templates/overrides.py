@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
-from hashlib import sha256
 from typing import TypeVar
 
 from lxml import etree
@@ -16,6 +15,7 @@ from gleanery.project.folder import Project, site_paths
 from gleanery.project.partition import Partition
 from gleanery.project.pins import Pin, compile_selector
 from gleanery.project.yaml_file import read_yaml, suggest
+from gleanery.storage.hashing import hex_hash
 from gleanery.tables.model import WebTable
 from gleanery.templates.pinned_tables import ReadTables, clickables, read_pinned
 from gleanery.templates.taught import TaughtFields
@@ -36,7 +36,7 @@ class Overrides:
 
     @property
     def version(self) -> str:
-        return sha256(f"{self._pins.model_dump_json()} {self._taught.version}".encode()).hexdigest()[:12]
+        return hex_hash(f"{self._pins.model_dump_json()} {self._taught.version}", 12, "sha256")
 
     @property
     def is_empty(self) -> bool:

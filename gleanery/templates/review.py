@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from hashlib import sha256
 from itertools import chain, zip_longest
 
 from gleanery.outcome import Check
 from gleanery.page.parse import Page
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
+from gleanery.storage.hashing import hex_hash
 from gleanery.templates import stored
 from gleanery.templates.groups import PageTemplate, address_pattern, learn_page_templates, similarity
 from gleanery.templates.relearning import KnownField, relearn
@@ -35,7 +35,7 @@ def review_templates(
     sample = [snapshot for snapshot in found if snapshot and len(snapshot.body) <= MAX_SAMPLED_BYTES]
     taught = TaughtFields(project.root, partition)
     hashes = [taught.version.partition(".")[0], *sorted(snapshot.key + snapshot.body_hash for snapshot in sample)]
-    digest = sha256(" ".join(hashes).encode()).hexdigest()[:16]
+    digest = hex_hash(" ".join(hashes), 16, "sha256")
     if not sample:
         return None
     if digest == kept["sample"]:

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +12,7 @@ from gleanery.errors import InputError
 from gleanery.page.parse import Page
 from gleanery.project.examples import load_examples, open_example, site_examples_path
 from gleanery.project.partition import Partition
+from gleanery.storage.hashing import hex_hash
 from gleanery.templates import stored
 from gleanery.templates.fields import FieldTemplate
 from gleanery.templates.learning import Example, learn_fields
@@ -49,7 +49,7 @@ class TaughtFields:
     def _lesson(self) -> str:
         """A hash of the examples file, or nothing if there are no examples."""
         content = self._path.read_bytes().strip() if self._path.is_file() else b""
-        return sha256(content).hexdigest()[:16] if content else ""
+        return hex_hash(content, 16, "sha256") if content else ""
 
     @cached_property
     def _kept(self) -> dict[str, Any]:
@@ -64,7 +64,7 @@ class TaughtFields:
     @property
     def version(self) -> str:
         repairs = orjson.dumps(self._kept["repairs"])
-        return self._lesson and f"{self._lesson}.{sha256(repairs).hexdigest()[:8]}"
+        return self._lesson and f"{self._lesson}.{hex_hash(repairs, 8, 'sha256')}"
 
     def read(self, page: Page) -> dict[str, list[str]]:
         return self._templates[0].read(page) | self._templates[1].read(page) if self._lesson else {}

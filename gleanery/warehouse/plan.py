@@ -11,10 +11,11 @@ from gleanery.observations.records import domain_named
 from gleanery.project.domain import Domain
 from gleanery.project.folder import Project
 from gleanery.storage.code_stamp import code_stamp
+from gleanery.storage.hashing import digest
 from gleanery.warehouse.models import QUALITY, STAGING, Model, list_models
 from gleanery.warehouse.rendering import MartRenderer
 from gleanery.warehouse.reports import quality_reports
-from gleanery.warehouse.scopes import Scope, digest, scope_of, scopes_of, seen_key
+from gleanery.warehouse.scopes import Scope, scope_of, scopes_of, seen_key
 from gleanery.warehouse.tables import SHARED_TABLES, entity_tables
 
 

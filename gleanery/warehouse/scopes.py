@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from hashlib import md5
 
 from gleanery.domain.fusion import Verdicts
 from gleanery.observations.log import Log
 from gleanery.project.domain import Domain
+from gleanery.storage.hashing import digest
 
 # About 300,000 records. Small scopes share their queries up to this size, which keeps a batch in memory.
 BATCH_PARQUET_BYTES = 20_000_000
@@ -36,10 +36,6 @@ class Scope:
 def seen_key(log: Log) -> str:
     """Names the signature of a partition's last-seen time."""
     return f"seen {log.manifest.domain} {log.manifest.city} {log.manifest.site}"
-
-
-def digest(*parts: object) -> str:
-    return md5(repr(parts).encode(), usedforsecurity=False).hexdigest()[:16]
 
 
 def scope_of(domain: Domain, city: str, site: str) -> Scope:

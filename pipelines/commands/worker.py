@@ -21,7 +21,7 @@ def command(root: Path, slots: int) -> None:
     what was under way.
     """
     from gleanery.errors import InputError
-    from gleanery.state.sharing import cluster_file
+    from gleanery.storage.sharing import cluster_file
 
     root = root.resolve()
     if not cluster_file(root / "data"):

@@ -15,8 +15,8 @@ from gleanery.state.backlog import Backlog, Work
 from gleanery.state.database import open_state
 from gleanery.state.hosts import SharedHosts
 from gleanery.state.leases import LeaseHeld, lease
-from gleanery.state.sqlite_file import connect
 from gleanery.state.workers import Workers
+from gleanery.storage.sqlite_file import connect
 from resources.dead_runs import clear_launched_runs, clear_terminal_runs
 from resources.instance import open_instance
 
@@ -68,7 +68,7 @@ def test_sql_gives_the_same_as_in_sqlite(data, tmp_path):
     def use(folder):
         with open_state(folder) as state:
             for _ in range(2):
-                state.create_tables("notes", 1, "create table notes (note text primary key, count bigint)")
+                state.create_tables("notes", "create table notes (note text primary key, count bigint)")
             insert = "insert into notes values (?, ?) on conflict do nothing"
             counts = [state.change(insert, row) for row in [("5%s? 'off'", True), ("云岚?", 2**40), ("云岚?", 0)]]
             with pytest.raises(ZeroDivisionError), state.transaction():

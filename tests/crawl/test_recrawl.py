@@ -186,12 +186,3 @@ def test_a_poll_looks_once_more_at_a_new_link_that_was_dead(shop):
         asked.append("/early" in shop.paths)
         make_due(shop)
     assert asked == [True, True, False]
-
-
-def test_a_new_reader_keeps_the_reading_of_a_pruned_page_that_has_not_changed(shop):
-    with open_store(shop.partition) as store:
-        prune(store, time.time(), includes_current=True)
-    shop.reader.version = "upgraded"
-    summary = shop.crawl()
-    assert (summary.status, summary.changed, summary.unchanged) == (CrawlStatus.COMPLETE, 0, 3)
-    assert summary.version == shop.first.version

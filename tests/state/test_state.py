@@ -40,10 +40,12 @@ def test_a_host_gives_one_turn_per_delay_to_all_connections(tmp_path):
 def test_tables_are_made_once_and_newer_ones_are_refused(tmp_path):
     with open_state(tmp_path) as state:
         for _ in range(2):
-            state.create_tables("outbox", 2, "create table outbox (key text)")
+            state.create_tables(
+                "outbox", "create table outbox (id text)", migrations=[["alter table outbox rename id to key"]]
+            )
         with pytest.raises(ZeroDivisionError), state.transaction():
             state.change("insert into outbox values (?)", ("lost",))
             raise ZeroDivisionError
-        assert state.execute("select * from outbox") == []
+        assert state.execute("select key from outbox") == []
         with pytest.raises(GleaneryError, match="Upgrade"):
-            state.create_tables("outbox", 1)
+            state.create_tables("outbox")

@@ -32,7 +32,6 @@ class Ledger:
         self._state, self._outbox = state, Outbox(state)
         state.create_tables(
             "alert_troubles",
-            1,
             """create table alert_troubles (
                 scope text, kind text, title text not null, advice text not null,
                 started_at double precision not null, primary key (scope, kind))""",

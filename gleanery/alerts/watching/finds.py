@@ -31,7 +31,6 @@ class Finds:
         self._state, self._outbox = state, Outbox(state)
         state.create_tables(
             "alert_finds",
-            1,
             """create table alert_finds (
                 watch text, find_key text, record_id text not null, line text not null, url text not null,
                 found_at double precision not null, turn bigint not null, is_told bigint not null default 0,

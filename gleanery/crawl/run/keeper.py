@@ -70,8 +70,6 @@ class Keeper:
             files_hash = store.files_hash(cached.reading.files)
             if is_same and (cached.reader_version, cached.files_hash) == (self._version, files_hash):
                 return Seen(answer, snapshot, cached.reading, saved, cached, is_same)
-            if saved and answer.status == NOT_MODIFIED and not store.has_body(saved):  # pruned: nothing to read again
-                return Seen(answer, snapshot, cached.reading, saved, cached, is_same)
         if answer.status == NOT_MODIFIED:
             snapshot = store.snapshot(request.key) or snapshot
         reading = read_safely(self._reader, snapshot, store.saved_file)

@@ -4,7 +4,6 @@ import sqlite3
 from collections import Counter
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from hashlib import md5
 
 import orjson
 
@@ -13,6 +12,7 @@ from gleanery.crawl.http.robots import FORBIDS
 from gleanery.crawl.reading import PageKind
 from gleanery.crawl.run.frontier import FILE_ROLE, READ, Result
 from gleanery.crawl.summary import CrawlMode, CrawlStatus, CrawlSummary
+from gleanery.storage.hashing import stream_hash
 
 MAX_EXAMPLES = 3  # reasons of one kind; `gleanery snapshots log` has them all
 CLOSED = "it is closed to crawlers"
@@ -89,11 +89,8 @@ def conclude(connection: sqlite3.Connection, summary: CrawlSummary, halt: Halt |
 
 
 def _version(connection: sqlite3.Connection) -> str:
-    digest = md5(usedforsecurity=False)
     query = "select key || content_hash from pages where is_live and content_hash not like ? order by key"
-    for (line,) in connection.execute(query, (f"{NO_DATA}%",)):
-        digest.update(line.encode())
-    return digest.hexdigest()
+    return stream_hash(line for (line,) in connection.execute(query, (f"{NO_DATA}%",)))
 
 
 def _noted(kind: PageKind) -> str:

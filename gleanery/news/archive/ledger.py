@@ -2,38 +2,34 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import orjson
 
 from gleanery.domain.sighting import source_id
-from gleanery.errors import refuse_newer_format
 from gleanery.news.articles.model import Article
 from gleanery.news.articles.title import title_key
 from gleanery.news.articles.vocabulary import ENTITY
 from gleanery.page.fingerprint import is_same_text, text_fingerprint
 from gleanery.project.partition import Partition
-from gleanery.state.sqlite_file import connect
+from gleanery.storage.sqlite_file import open_sqlite, transaction
 
-FORMAT = 1
 FILE_NAME = "articles.sqlite"
 OPENING_LENGTH = 60  # tells apart two notices of one day under one title
 RECENT_TEXTS = 2000  # kept to compare with, since an article's other addresses turn up soon after it
 
-_TABLES = f"""
-    begin immediate;
-    create table if not exists pages (key text primary key, id, rank, title, opening, published_at) without rowid;
-    create table if not exists meanings (meaning text primary key, id) without rowid;
-    create table if not exists texts (heading, id, text);
-    create index if not exists texts_by_heading on texts (heading);
-    create table if not exists leads (key text primary key, section, published_at) without rowid;
-    create table if not exists parts (key text primary key, first_key) without rowid;
-    create table if not exists notes (name text primary key, content) without rowid;
-    pragma user_version = {FORMAT};
-    commit;
+_TABLES = """
+    create table pages (key text primary key, id, rank, title, opening, published_at) without rowid;
+    create table meanings (meaning text primary key, id) without rowid;
+    create table texts (heading, id, text);
+    create index texts_by_heading on texts (heading);
+    create table leads (key text primary key, section, published_at) without rowid;
+    create table parts (key text primary key, first_key) without rowid;
+    create table notes (name text primary key, content) without rowid;
 """
+MIGRATIONS = (_TABLES,)
 
 
 class Identity(NamedTuple):
@@ -114,12 +110,6 @@ class Ledger:
 @contextmanager
 def open_ledger(partition: Partition) -> Iterator[Ledger]:
     """Open a partition's ledger. The `with` block is one transaction."""
-    path = partition.folder / FILE_NAME
-    with closing(connect(path)) as connection:
-        (found,) = connection.execute("pragma user_version").fetchone()
-        refuse_newer_format(path, found, FORMAT)
-        if not found:
-            connection.executescript(_TABLES)
-        with connection:
-            connection.execute("begin immediate")
-            yield Ledger(connection, partition)
+    cure = "Restore it, or delete it and run `gleanery run --offline`; a retitled article may then get a new id."
+    with open_sqlite(partition.folder / FILE_NAME, MIGRATIONS, cure) as connection, transaction(connection):
+        yield Ledger(connection, partition)

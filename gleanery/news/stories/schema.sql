@@ -1,7 +1,8 @@
-create table if not exists setting (name text primary key, value blob) without rowid;
+create table setting (name text primary key, value blob) without rowid;
+insert into setting values ('epoch', json_quote(hex(randomblob(4))));
 
 -- Rows are never deleted, so an article that comes back finds its story again.
-create table if not exists article (
+create table article (
     number integer primary key,
     id text not null unique,
     site_key text not null,
@@ -20,24 +21,24 @@ create table if not exists article (
     is_classified integer not null default 0,
     revision integer not null
 );
-create index if not exists article_revision on article (revision);
-create index if not exists article_family on article (family);
-create index if not exists article_event on article (event, ordered) where number = family;
-create index if not exists article_story on article (story, ordered) where number = family;
-create index if not exists article_section on article (section) where number = family and not is_gone;
-create index if not exists article_unclassified on article (number) where not is_classified;
-create index if not exists article_gone on article (number) where is_gone;
-create index if not exists article_reprint on article (number) where original <> id and not is_gone;
-create index if not exists article_ungrouped on article (number) where event is null;
+create index article_revision on article (revision);
+create index article_family on article (family);
+create index article_event on article (event, ordered) where number = family;
+create index article_story on article (story, ordered) where number = family;
+create index article_section on article (section) where number = family and not is_gone;
+create index article_unclassified on article (number) where not is_classified;
+create index article_gone on article (number) where is_gone;
+create index article_reprint on article (number) where original <> id and not is_gone;
+create index article_ungrouped on article (number) where event is null;
 
-create table if not exists content (number integer primary key, text blob not null, sketch blob not null);
-create table if not exists vector (number integer primary key, vector blob not null);
-create table if not exists waiting (number integer primary key, terms blob not null);  -- until they are weighted
-create table if not exists word (word text primary key, articles integer not null) without rowid;
-create table if not exists phrase (hash integer, number integer, primary key (hash, number)) without rowid;
+create table content (number integer primary key, text blob not null, sketch blob not null);
+create table vector (number integer primary key, vector blob not null);
+create table waiting (number integer primary key, terms blob not null);  -- until they are weighted
+create table word (word text primary key, articles integer not null) without rowid;
+create table phrase (hash integer, number integer, primary key (hash, number)) without rowid;
 
 -- Events and stories.
-create table if not exists cluster (
+create table cluster (
     level text,
     number integer,
     size integer not null,
@@ -50,8 +51,8 @@ create table if not exists cluster (
     total blob not null,
     primary key (level, number)
 );
-create index if not exists cluster_revision on cluster (revision);
-create table if not exists keyword (
+create index cluster_revision on cluster (revision);
+create table keyword (
     level text,
     word text,
     revision integer,

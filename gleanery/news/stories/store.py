@@ -3,16 +3,15 @@
 import sqlite3
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import orjson
 
-from gleanery.errors import refuse_newer_format
-from gleanery.state.sqlite_file import connect
+from gleanery.storage.sqlite_file import open_sqlite, transaction
 
-FORMAT = 1
+MIGRATIONS = (Path(__file__).with_name("schema.sql"),)
 
 
 def store_path(data: Path) -> Path:
@@ -36,16 +35,12 @@ class Store:
     @contextmanager
     def changing(self) -> Iterator[None]:
         """One transaction, and a new revision if any article changed in it."""
-        self.execute("begin immediate")
-        self.revision = self.setting("revision", 0) + 1
         try:
-            yield
-            if self.execute("select 1 from article where revision = ?", [self.revision]).fetchone():
-                self.remember("revision", self.revision)
-            self.execute("commit")
-        except BaseException:
-            self._connection.rollback()
-            raise
+            with transaction(self._connection):
+                self.revision = self.setting("revision", 0) + 1
+                yield
+                if self.execute("select 1 from article where revision = ?", [self.revision]).fetchone():
+                    self.remember("revision", self.revision)
         finally:
             self.revision = self.setting("revision", 0)
 
@@ -53,13 +48,8 @@ class Store:
 @contextmanager
 def open_store(path: Path | None) -> Iterator[Store]:
     """The store at a path, or else one in memory."""
-    with closing(connect(path) if path else sqlite3.connect(":memory:", isolation_level=None)) as connection:
-        (found,) = connection.execute("pragma user_version").fetchone()
-        refuse_newer_format(path or "", found, FORMAT)
-        if not found:
-            schema = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
-            epoch = "insert or ignore into setting values ('epoch', json_quote(hex(randomblob(4))))"
-            connection.executescript(f"begin immediate; {schema}; {epoch}; pragma user_version = {FORMAT}; commit")
+    cure = "Restore it, or delete it and run `gleanery run --offline`, which groups the articles afresh."
+    with open_sqlite(path, MIGRATIONS, cure) as connection:
         yield Store(connection)
 
 

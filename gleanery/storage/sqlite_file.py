@@ -1,0 +1,129 @@
+"""Opening, migrating and reporting damage to a SQLite file that several processes use."""
+
+import sqlite3
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TypeAlias
+
+from gleanery.errors import DamagedFile, GleaneryError
+from gleanery.storage.migrations import migrate
+from gleanery.storage.sharing import is_shared
+
+BUSY_TIMEOUT_S = 30  # writers commit every second, so only a stuck process makes anyone wait this long
+SHARED_BUSY_TIMEOUT_S = 600  # without a write-ahead log, a writer also waits for readers, such as an export
+
+_NEEDS_WRITING = "Gleanery needs to write under the project's `data` folder. Check its owner and permissions."
+_LOCAL = ("journal_mode = wal", "synchronous = normal")
+# A write-ahead log needs memory that all its processes share. A journal needs only locks, but shuts readers out once
+# a transaction spills to the file, so up to 100 MB of it stay in memory.
+_SHARED = ("journal_mode = delete", "synchronous = full", "cache_spill = 25000")
+
+Migration: TypeAlias = str | Path | Callable[[sqlite3.Connection], None]
+"""SQL statements, a file of them, or a function. It must not commit."""
+
+
+@contextmanager
+def open_sqlite(
+    path: Path | None, migrations: Sequence[Migration], cure_for_damage: str
+) -> Iterator[sqlite3.Connection]:
+    """The file, created or migrated to format `len(migrations)`; without a path, a database in memory.
+
+    Damage that is met on opening or inside the block raises `DamagedFile`.
+    """
+    name = path or Path(":memory:")
+    with explained(name, cure_for_damage):
+        connection = connect(path) if path else sqlite3.connect(name, isolation_level=None)
+
+    def stored_format() -> int:
+        return int(connection.execute("pragma user_version").fetchone()[0])
+
+    def apply(migration: Migration, number: int) -> None:
+        if callable(migration):
+            migration(connection)
+        else:
+            for statement in _statements(migration if isinstance(migration, str) else migration.read_text("utf-8")):
+                connection.execute(statement)
+        connection.execute(f"pragma user_version = {number}")
+
+    with closing(connection), explained(name, cure_for_damage, connection):
+        migrate(name, migrations, stored_format, lambda: transaction(connection), apply)
+        yield connection
+
+
+@contextmanager
+def transaction(connection: sqlite3.Connection) -> Iterator[None]:
+    """All or nothing, and one writer at a time."""
+    with connection:
+        connection.execute("begin immediate")
+        yield
+
+
+def _statements(script: str) -> Iterator[str]:
+    """One at a time, because `executescript` would commit the open transaction."""
+    statement = ""
+    for piece in script.split(";"):
+        statement += f"{piece};"
+        if sqlite3.complete_statement(statement):
+            yield statement
+            statement = ""
+    yield statement
+
+
+def connect(path: Path) -> sqlite3.Connection:
+    """A connection on which transactions are begun by hand."""
+    _make_folder(path.parent)
+    pragmas, timeout_s = (_SHARED, SHARED_BUSY_TIMEOUT_S) if is_shared(path) else (_LOCAL, BUSY_TIMEOUT_S)
+    connection = sqlite3.connect(path, timeout=timeout_s, isolation_level=None, check_same_thread=False)
+    deadline = time.monotonic() + BUSY_TIMEOUT_S
+    while True:
+        try:
+            for pragma in pragmas:
+                connection.execute(f"pragma {pragma}")
+            return connection
+        except sqlite3.DatabaseError as error:
+            # When two processes create the file at once, SQLite refuses one of them without waiting.
+            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                connection.close()
+                raise
+            time.sleep(0.02)
+
+
+def _make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise GleaneryError(f"{folder} cannot be made: {error.strerror}. {_NEEDS_WRITING}") from None
+
+
+@contextmanager
+def explained(path: Path, cure_for_damage: str, connection: sqlite3.Connection | None = None) -> Iterator[None]:
+    """Report a full disk, a read-only folder or a damaged file with what to do about it.
+
+    An error does not say which of several open files it came from, so damage is first confirmed on `connection`.
+    """
+    try:
+        yield
+    except Exception as raised:
+        error = raised if isinstance(raised, sqlite3.Error) else raised.__cause__  # SQLAlchemy wraps it
+        code = getattr(error, "sqlite_errorcode", 0)
+        match code & 0xFF:
+            case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
+                advice = "Free some disk space and run again: the crawl resumes where it stopped."
+            case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_CANTOPEN:
+                advice = _NEEDS_WRITING
+            case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB if not connection or _is_damaged(connection, code):
+                raise DamagedFile(path, str(error), cure_for_damage) from None
+            case _:
+                raise
+        raise GleaneryError(f"{path} cannot be written ({error}). {advice}") from None
+
+
+def _is_damaged(connection: sqlite3.Connection, error_code: int) -> bool:
+    try:
+        if error_code == sqlite3.SQLITE_CORRUPT_VTAB:  # inside a full-text index, which the check may not look into
+            return bool(connection.execute("select 1 from sqlite_master where sql like 'create virtual%'").fetchone())
+        return connection.execute("pragma integrity_check(1)").fetchall() != [("ok",)]
+    except sqlite3.DatabaseError:
+        return True
