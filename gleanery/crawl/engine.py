@@ -40,7 +40,7 @@ def crawl(
     on_reading: OnReading | None = None,
     resolve: Resolver = resolve_name,
 ) -> CrawlSummary:
-    """The caller holds the partition's lease. An exception, one from a callback included, leaves the crawl resumable.
+    """Run a crawl; the caller holds the lease. Any exception, even from a callback, leaves the crawl resumable.
 
     A poll of a site that was never read, or whose full crawl is unfinished, does that full crawl.
     """

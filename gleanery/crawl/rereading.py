@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 
 def read_safely(reader: Reader, snapshot: Snapshot, files: SavedFiles) -> Reading:
-    """A page that breaks the reader is unreadable, and the other pages go on."""
+    """Read a snapshot. An exception in the reader makes this page unreadable, and stops no other."""
     try:
         return reader(snapshot, files)
     except GleaneryError:

@@ -50,7 +50,7 @@ def instant(seconds: float) -> datetime:
 
 
 class Store:
-    """Writes gather in one transaction until `commit`."""
+    """A partition's snapshot store. Writes gather in one transaction until `commit`."""
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self.connection = connection

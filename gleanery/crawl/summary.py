@@ -1,4 +1,4 @@
-"""The account that a crawl gives of itself."""
+"""A crawl's summary: its mode, status and counts."""
 
 from dataclasses import dataclass
 from datetime import datetime

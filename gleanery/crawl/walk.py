@@ -45,7 +45,7 @@ class _Place(NamedTuple):
 
 
 class _Walk:
-    """A page claims its links before any is followed, so a menu deep in the site cannot adopt a page above it."""
+    """A depth-first walk. A page claims all its links first, so a deep page's menu cannot adopt a page above it."""
 
     def __init__(self, store: Store, reader: Reader, scratch: sqlite3.Connection) -> None:
         self._store, self._reader, self._version, self._scratch = store, reader, reader.version, scratch

@@ -82,7 +82,7 @@ def _check_pattern(value: Value, pattern: str | None) -> str | None:
 
 
 def _reject(sighting: Sighting, name: str, reason: str) -> None:
-    """The sighting gets facts of its own, because its maker may still hold the old ones."""
+    """Set a value aside, in a copy of the sighting's facts, since its maker may still hold the old ones."""
     sighting.facts = dict(sighting.facts)
     fact = sighting.facts.pop(name)
     sighting.rejected = [*sighting.rejected, Rejected(name, fact.label, fact.text, reason)]

@@ -141,7 +141,7 @@ class _Fuser:
                 self._join(one, other)
 
     def proposals(self) -> list[Proposal]:
-        """A question lapses when a later join has answered it."""
+        """The merges to review, without those that a later merge has settled."""
         return [proposal for pair, proposal in self.asked.items() if proposal.is_applied or self._can_join(*pair)]
 
     def _near_pairs(self, attribute: str) -> Iterator[tuple[Candidate, Candidate, float, bool]]:

@@ -1,4 +1,4 @@
-"""A memory of the latest records, so that memory does not follow a site's size."""
+"""A cache of the latest records, so that memory use does not grow with a site's size."""
 
 from typing import Generic, TypeVar
 

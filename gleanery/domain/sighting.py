@@ -13,7 +13,7 @@ Value: TypeAlias = str | int | bool | Decimal | date | datetime
 
 
 class Fact(NamedTuple):
-    """A typed value with the words that it was read from."""
+    """A typed value with the label and text that it was read from."""
 
     value: Value
     label: str

@@ -41,7 +41,7 @@ _LIBRARY = re.compile(
 
 
 class Clicker:
-    """One page, and the requests that its links, buttons and forms lead to. Scripts run only if a click needs them."""
+    """Works out the requests that a page's links, buttons and forms send. Scripts run only if a click needs them."""
 
     def __init__(self, page: Page, request: Request | None = None, files: SavedFiles | None = None) -> None:
         self.page = page
@@ -76,7 +76,7 @@ class Clicker:
         return self._scripted(element, codes, values or {}) or plain
 
     def is_puzzling(self, element: Element) -> bool:
-        """Whether the element has code that may leave the page, though we cannot tell for where."""
+        """Whether the element has code that may navigate, to an address that we cannot work out."""
         is_scripted = element.get("data-page") or not all(stays_on_page(self.page, code) for code in _codes(element))
         return bool(is_scripted) and self.click(element) is None
 
@@ -157,7 +157,7 @@ class Clicker:
 
     @cached_property
     def sent(self) -> dict[str, str]:
-        """The query's and the form's fields in the request that this page answers."""
+        """The query and form fields of the request that fetched this page."""
         query = parse_qsl(urlsplit(self.request.url).query, encoding=self.page.charset)
         return dict([*query, *self.request.form])
 
@@ -166,7 +166,7 @@ class Clicker:
         return list(self.page.root.iter("form"))
 
     def _as_it_stands(self, form: Element) -> list[tuple[str, str]]:
-        """The form's fields, with what was chosen on the way here where the server has not marked it."""
+        """The form's current fields, with earlier choices filled in where the server has not marked them."""
         selects = (control for control in controls_of(form) if control.tag == "select")
         unmarked = {select.get("name") for select in selects if select.find(".//option[@selected]") is None}
         return [

@@ -1,4 +1,4 @@
-"""More of the same page: its frames, where it redirects, and what its scripts fetch."""
+"""A page's subrequests: its frames, its redirects, and what its scripts fetch."""
 
 import re
 from urllib.parse import urlsplit

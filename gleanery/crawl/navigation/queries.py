@@ -226,7 +226,7 @@ def _is_button(element: Element) -> bool:
 
 
 def _is_safe(control: Element) -> bool:
-    """Whether the control's form only asks. ASP.NET puts a whole page, login box and all, into one form."""
+    """Whether the control's form is only a query. ASP.NET puts a whole page, login box and all, into one form."""
     form = form_of(control)
     if form is None:
         return True

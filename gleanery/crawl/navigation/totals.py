@@ -28,7 +28,7 @@ _REACH = 60  # characters on each side of a hint: twice the longest statement
 
 @dataclass(frozen=True)
 class Stated:
-    """Each figure is None unless the page states it, and states only one."""
+    """The totals that a list states. Each is None unless the page states it, and states only one."""
 
     records: int | None = None
     page: int | None = None

@@ -1,4 +1,4 @@
-"""Snapshots in forms that other tools read."""
+"""Exporting snapshots as a folder of files or as WARC."""
 
 import mimetypes
 from collections.abc import Iterable, Iterator

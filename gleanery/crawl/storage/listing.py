@@ -1,4 +1,4 @@
-"""What a store holds, as rows for people."""
+"""Listing a snapshot store's pages, versions and fetch log."""
 
 from collections.abc import Iterator
 from typing import Any

@@ -53,7 +53,7 @@ class Gold:
 
 
 def gold_paths(folder: Path) -> list[Path]:
-    """Excel keeps a lock file named `~$...` beside an open sheet."""
+    """The gold files in a folder, without the `~$...` lock files that Excel keeps beside an open sheet."""
     return sorted(path for path in folder.glob("[!.~]*") if path.suffix.lower() in SUFFIXES)
 
 

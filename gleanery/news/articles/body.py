@@ -74,7 +74,7 @@ def _holders(line: Line) -> list[Box]:
 
 
 def _worths(layout: Layout, headline: Line | None, teasers: set[Line], closing: int) -> list[float]:
-    """Each line's worth, less what its place takes off."""
+    """Each line's score as body text, less a penalty for its position."""
     weights: dict[Box | None, float] = {None: 1.0}
     for box in layout.boxes:
         is_around_headline = headline is not None and box.holds(headline.number)

@@ -1,4 +1,4 @@
-"""A body that the page carries as data, for its scripts to show."""
+"""An article's body that is embedded as data, for the page's scripts to show."""
 
 from gleanery.news.articles.names import Part, named_part
 from gleanery.page.metadata import Metadata

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 @dataclass(frozen=True)
 class Article:
-    """Texts that the page does not give are empty."""
+    """An article's fields. Texts that the page does not give are empty."""
 
     title: str = ""
     text: str = ""

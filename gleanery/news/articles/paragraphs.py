@@ -147,7 +147,7 @@ def _is_stamp(line: Line, vocabulary: Vocabulary) -> bool:
 
 
 def _is_edge(line: Line, vocabulary: Vocabulary) -> bool:
-    """What sites put before and after every body."""
+    """Whether a line is boilerplate that sites put before or after every body."""
     if line.size <= MAX_BYLINE_SIZE and vocabulary.credit.match(line.text):
         return True
     if line.size <= MAX_NOTICE_SIZE and vocabulary.notice.search(line.text):

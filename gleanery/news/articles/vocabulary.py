@@ -12,7 +12,7 @@ _OPENING = r"^[\W_]*"
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """The domain file says what each list means."""
+    """The compiled word lists, each explained in the domain file."""
 
     date_label: re.Pattern[str]
     update_date: re.Pattern[str]

@@ -1,4 +1,4 @@
-"""Families of copies. An index of phrases finds the few articles that are worth comparing."""
+"""Grouping reprints into families. An index of phrases finds the few articles that are worth comparing."""
 
 from collections import Counter
 

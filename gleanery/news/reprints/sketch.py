@@ -1,4 +1,4 @@
-"""What is kept of a body to recognise its copies, and the test of whether two bodies are copies."""
+"""A body's sketch, a small sample that identifies its reprints, and the test of whether two bodies are copies."""
 
 import math
 import re

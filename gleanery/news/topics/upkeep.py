@@ -23,7 +23,7 @@ BATCH = 500
 
 
 def learn(store: Store, files: Sequence[Path], files_stamp: str) -> None:
-    """Train if the training file changed or, without one, the sections grew. A useless file spares the classifier."""
+    """Retrain if the training file changed or, without one, the sections grew. A bad file keeps the old model."""
     known = learned_in(store)
     if files and files_stamp != known.stamp:
         try:

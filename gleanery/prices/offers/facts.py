@@ -79,7 +79,7 @@ def _is_fact(label: str, value: str, vocabulary: Vocabulary) -> bool:
 
 
 def _is_talk(flow: Flow, offset: int, anchor: int) -> bool:
-    """Reviews and questions are laid out as pairs too, and their labels are people's names."""
+    """Whether a pair is a review or a question, whose label is a person's name."""
     return any(_TALK.search(names_of(box)) for box in flow.around(offset, anchor))
 
 

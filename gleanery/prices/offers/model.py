@@ -1,4 +1,4 @@
-"""An offer, and what one witness says about it."""
+"""An offer, and what each kind of metadata declares about it."""
 
 from dataclasses import asdict, dataclass, field
 from decimal import Decimal
@@ -20,7 +20,7 @@ class Variant(NamedTuple):
 
 @dataclass(frozen=True)
 class Testimony:
-    """What one kind of metadata says about the page's own product."""
+    """The offer as one kind of metadata declares it for the page's own product."""
 
     witness: str
     name: str | None = None

@@ -1,1 +1,1 @@
-"""Finding the way through a shop, and counting each of its offers once."""
+"""Crawling a shop: which links to follow, and counting each of its offers once."""
