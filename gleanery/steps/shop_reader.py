@@ -85,7 +85,8 @@ class ShopReader:
         if offer is None and len(fields.get("price", ())) == 1:  # several prices are a list's
             heading = shown.layout.heading
             offer = Offer(name=heading.text if heading else None, url=shown.page.url)
-        return corrected(offer, fields, "pin", self.vocabulary) if offer and fields else offer
+        language = shown.layout.locale.language
+        return corrected(offer, fields, "pin", self.vocabulary, language) if offer and fields else offer
 
     def _list_calls(self, clicker: Clicker) -> list[Link]:
         """What the page's scripts ask for as it loads, which may be its list."""

@@ -3,30 +3,32 @@
 import re
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 
+from gleanery.text.currencies import SIGNS, point_groups_digits
 from gleanery.text.normal import Unreadable
-from gleanery.text.numbers import Quantity, find_quantities, label_scale, main_quantities, plain_form
+from gleanery.text.numbers import Quantity, find_quantities, label_scale, main_quantities, parse_number, plain_form
 
-_MARKS = {
-    "CNY": "¥ 元 块 圆 人民币 rmb yuan cn¥",
-    "USD": "$ us$ 美元 美金 dollar dollars",
-    "EUR": "€ 欧元 euro euros",
-    "GBP": "£ 英镑",
-    "JPY": "円 日元 jp¥ yen",
-    "HKD": "hk$ 港元 港币",
-    "TWD": "nt$ 新台币 台币",
-    "MOP": "mop$ 澳门元",
-    "KRW": "₩ 韩元",
-    "SGD": "s$ 新加坡元",
-    "AUD": "a$ au$ 澳元",
-    "CAD": "c$ ca$ 加元",
-    "NZD": "nz$",
-    "INR": "₹",
-    "RUB": "₽",
-    "BRL": "r$",
-    "CHF": "",
+MAX_PRICE = Decimal(10**10)  # above this it is a telephone number or a time stamp, even in dong
+
+# Spaces group digits only before a sign such as € or zł: in "¥99 128G" and "99 100元" they part two numbers.
+_SPACED = r"\d{1,3}(?: \d{3}){1,3}(?:[.,]\d\d?)?(?=,-| ?[^\s\d.,\u3400-\u9fff])"
+_WAN = r" ?万(?:\d千|(?:\d{4}|\d)(?![\w.])|\d{1,4}(?=元))?"  # 1万2千, 1万2 and 1万2000元, but not 1万3期
+_SMALL_UNITS = re.compile(r"(?<![\d.,$£€])(?:\d\d?(?:¢|p(?!\S))|\d+块\d\d?(?![\w.]))")  # 99¢, 85p, 19块9
+AMOUNT = re.compile(
+    r"(?=[\d.])(?:(?<=[$£€¥￥])\.\d\d\b|(?<![\d,])(?<!\d\.)"
+    rf"(?:{_SMALL_UNITS.pattern}|"
+    rf"(?:(?<![¥￥$£]){_SPACED}|\d+(?:[.,，．'’]\d+)*(?: [.,]\d\d\b)?)(?:{_WAN})?))"
+)
+"""A number in running text that `parse_amount` can read."""
+_PLAIN = re.compile(r"\d+(?:\.\d+)?")
+_POINT_AND_THREE = re.compile(r"(?<![\d.,])([1-9]\d{0,2})\.(\d{3})(?![\d.,]| ?(?:[万亿]|k\b|[mb]illion|bn))")
+
+# Values are compared in lower case, in which short abbreviations are other words too: ft, rm, try.
+_WORDS = frozenset({"ft", "rm", "rs", "rs.", "rp", "tl", "fr.", "lei", "try", "php", "ron", "đ", "р."})
+_CURRENCIES = {"块": "CNY"} | {
+    mark: code for code, signs in SIGNS.items() for sign in (code, *signs) if (mark := plain_form(sign)) not in _WORDS
 }
-_CURRENCIES = {mark: code for code, marks in _MARKS.items() for mark in (code.lower(), *marks.split())}
 _MARK = "|".join(
     ("(?<![a-z])" * mark[0].isascii() * mark[0].isalpha()) + re.escape(mark) + "(?![a-z])" * mark.isascii()
     for mark in sorted(_CURRENCIES, key=len, reverse=True)
@@ -70,7 +72,7 @@ def find_prices(text: str) -> list[Money]:
 
 def parse_money(text: str, label: str = "") -> Money | Unreadable:
     """One amount. A scale, currency or rate that the text leaves out is taken from its label."""
-    found = main_quantities(text)
+    found = main_quantities(_with_decimal_points(text, currency_of(text) if "." in text else None))
     marked = _marked(found)
     found = marked or [quantity for quantity in found if quantity.is_scaled] or found
     if len(found) != 1:
@@ -86,6 +88,37 @@ def parse_money(text: str, label: str = "") -> Money | Unreadable:
         money.per or _per(plain_form(label)),
         None if money.high is None else money.high * scale,
     )
+
+
+@lru_cache(maxsize=4096)
+def parse_amount(number: str, currency: str | None = None, language: str = "") -> Decimal | None:
+    """A price without its sign: 1,299.00, 1.299,00, 1 299, 1.2万 or 85p. Zero is how shops write "no price"."""
+    number = _with_decimal_points(re.sub(r"[ ’]", "", number), currency, language)
+    amount = parse_number(number.removesuffix("元"))
+    return amount if amount and 0 < amount < MAX_PRICE else None
+
+
+def declared_amount(value: object) -> Decimal | None:
+    """A price in metadata or a script's data, where a lone point is a decimal point even before three digits."""
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        return None
+    text = str(value).strip()
+    if _PLAIN.fullmatch(text):
+        amount = Decimal(text)
+        is_float_noise = len(text.partition(".")[2]) > 3
+        return (round(amount, 2) if is_float_noise else amount) or None if amount < MAX_PRICE else None
+    found = None if text.startswith("-") else AMOUNT.search(text + "€")
+    return parse_amount(found[0], currency_of(text)) if found else None
+
+
+def _with_decimal_points(text: str, currency: str | None, language: str = "") -> str:
+    """Rewrite amounts in which a point groups digits, or a word parts off the small units."""
+    text = _SMALL_UNITS.sub(_in_whole_units, text)
+    return _POINT_AND_THREE.sub(r"\1\2", text) if point_groups_digits(currency, language) else text
+
+
+def _in_whole_units(found: re.Match[str]) -> str:
+    return f"{found[0].replace('块', '.')}元" if "块" in found[0] else f"0.{found[0][:-1]:0>2}"
 
 
 def _marked(found: list[Quantity]) -> list[Quantity]:

@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageFont
 
 from gleanery.page.parse import Page, parse_page
-from gleanery.prices.offers.amounts import declared_amount, parse_amount
 from gleanery.prices.offers.model import Offer
 from gleanery.prices.offers.read import read_shop_page
 from gleanery.prices.offers.vocabulary import compile_vocabulary
 from gleanery.project.domain_files import load_domain
+from gleanery.text.money import declared_amount, parse_amount
 
 VOCABULARY = compile_vocabulary(load_domain("products"))
 NAME = "云鹊 K20 Pro 256GB"
@@ -313,6 +313,29 @@ def test_the_name_is_found_without_metadata(html):
 )
 def test_lists_and_articles_have_no_offer(body):
     assert read_html(f"<title>手机 - 某店</title>{body}") is None
+
+
+@pytest.mark.parametrize(
+    ("language", "shown", "price", "currency"),
+    [
+        ("en", "£1.275", "1.275", "GBP"),
+        ("", "￥1.275", "1.275", "CNY"),
+        ("en", "BHD 1.275", "1.275", "BHD"),
+        ("en", "€1.275", "1275", "EUR"),
+        ("de", "US$1.275", "1275", "USD"),
+        ("ja", "¥1.275", "1275", "JPY"),
+        ("de-CH", "Fr. 2’450.–", "2450", "CHF"),
+        ("en", "$.75", "0.75", "USD"),
+        ("en", "5¢", "0.05", None),
+        ("en", "60p", "0.60", None),
+        ("zh", "售价：8块5", "8.5", "CNY"),
+    ],
+)
+def test_an_amount_is_read_as_its_currency_and_language_write_it(language, shown, price, currency):
+    name = "云鹊台灯" if language == "zh" else "Desk lamp"
+    offer = read_html(f'<html lang="{language}"><title>{name}</title><h1>{name}</h1><p class=price>{shown}</p>{BUY}')
+    assert offer.price == Decimal(price)
+    assert offer.currency == currency
 
 
 def specified(*specifications):

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 
 from gleanery.page.parse import Element
-from gleanery.prices.offers.amounts import declared_amount
 from gleanery.prices.offers.layout import Layout
 from gleanery.prices.offers.model import Testimony
 from gleanery.prices.offers.stock import buy_buttons
 from gleanery.prices.offers.vocabulary import Vocabulary
+from gleanery.text.money import declared_amount
 
 _PRICE_NAME = re.compile(r"(?:(?:goods|product|item|sale|shop|final|current)[-_]?)?price(?:-amount)?", re.IGNORECASE)
 

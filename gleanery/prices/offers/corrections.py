@@ -4,23 +4,27 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from gleanery.prices.offers.amounts import NUMBER, currency_of, parse_amount
 from gleanery.prices.offers.markup import stock_state
 from gleanery.prices.offers.model import Offer
 from gleanery.prices.offers.vocabulary import IN_STOCK, OUT_OF_STOCK, Vocabulary
+from gleanery.text.currencies import Locale
+from gleanery.text.money import AMOUNT, parse_amount
 
 _TEXT_FIELDS = ("name", "sku", "brand", "model", "image")
 
 
-def corrected(offer: Offer, fields: Mapping[str, Sequence[str]], witness: str, vocabulary: Vocabulary) -> Offer:
+def corrected(
+    offer: Offer, fields: Mapping[str, Sequence[str]], witness: str, vocabulary: Vocabulary, language: str = ""
+) -> Offer:
     """`fields` holds texts as the page shows them. One that cannot be read changes nothing."""
     texts = {name: values[0] for name, values in fields.items() if values}
     changes: dict[str, Any] = {name: texts[name] for name in _TEXT_FIELDS if name in texts}
-    for name in ("price", "list_price"):
-        if (number := NUMBER.search(texts.get(name, ""))) and (amount := parse_amount(number[0])):
-            changes[name] = amount
     if sign := vocabulary.sign.search(texts.get("currency") or texts.get("price", "")):
-        changes["currency"] = currency_of(sign[0], offer.currency, offer.url or "", "", vocabulary)
+        changes["currency"] = Locale(offer.url or "", language, offer.currency).currency(sign[0], vocabulary.currencies)
+    for name in ("price", "list_price"):
+        number = AMOUNT.search(texts.get(name, ""))
+        if number and (amount := parse_amount(number[0], changes.get("currency", offer.currency), language)):
+            changes[name] = amount
     if "price" in changes:
         changes |= {"price_text": texts["price"], "witnesses": (witness,), "is_doubtful": False, "note": ""}
         changes["availability"] = offer.availability or IN_STOCK

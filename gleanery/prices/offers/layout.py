@@ -17,6 +17,7 @@ from gleanery.prices.offers.shown_prices import (
     picture_places,
 )
 from gleanery.prices.offers.vocabulary import Meaning, Vocabulary
+from gleanery.text.currencies import Locale
 
 BUYING_AREA = 2_000  # characters after the heading in which price, stock and button stand, choices of size included
 LIST_CARDS = 3  # with this many cards right under its heading, a page has to prove that it has a product of its own
@@ -26,6 +27,7 @@ MAX_SECTION_HEADING = 30  # characters
 @dataclass(frozen=True)
 class Layout:
     flow: Flow
+    locale: Locale
     heading: Heading | None
     prices: Sequence[ShownPrice]
     blanks: Sequence[int]
@@ -80,14 +82,14 @@ class Layout:
         return not is_in_card and not is_beside_product(self.flow, offset, self.anchor)
 
 
-def lay_out(flow: Flow, titles: Sequence[str], vocabulary: Vocabulary) -> Layout:
-    prices = find_prices(flow, vocabulary)
+def lay_out(flow: Flow, titles: Sequence[str], locale: Locale, vocabulary: Vocabulary) -> Layout:
+    prices = find_prices(flow, locale, vocabulary)
     places = [price.start for price in prices if price.meaning is not Meaning.OTHER]
     blanks = picture_places(flow, vocabulary)[:MAX_AMOUNTS]
     places = sorted(places + blanks)
     heading = find_heading(flow, titles, places, vocabulary)
     cards = find_cards(flow, places, heading, vocabulary)
-    return Layout(flow, heading, prices, blanks, cards, _others_start(flow, heading, cards, vocabulary))
+    return Layout(flow, locale, heading, prices, blanks, cards, _others_start(flow, heading, cards, vocabulary))
 
 
 def _others_start(flow: Flow, heading: Heading | None, cards: Sequence[Card], vocabulary: Vocabulary) -> int:

@@ -6,9 +6,9 @@ from dataclasses import replace
 from decimal import Decimal
 
 from gleanery.page.metadata import Metadata, Node, nodes_in, plain_text, types_of
-from gleanery.prices.offers.amounts import declared_amount
 from gleanery.prices.offers.model import Testimony, Variant
 from gleanery.prices.offers.vocabulary import IN_STOCK, OUT_OF_STOCK
+from gleanery.text.money import declared_amount
 from gleanery.text.normal import label_key
 
 MAX_NESTING = 8  # of things whose main entity is another

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from gleanery.page.links import base_url, resolve
 from gleanery.page.parse import Page
-from gleanery.prices.offers.amounts import currency_of
 from gleanery.prices.offers.facts import labelled, read_pairs, shown_sku
 from gleanery.prices.offers.heading import name_in_title
 from gleanery.prices.offers.identifiers import canonical_address, number_in_address, unlabelled_sku
@@ -19,6 +18,7 @@ from gleanery.prices.offers.variants import priced_variants, selected_option
 from gleanery.prices.offers.viewing import View, view_page
 from gleanery.prices.offers.vocabulary import IN_STOCK, OUT_OF_STOCK, Vocabulary
 from gleanery.prices.offers.vote import LABEL_POINTS, list_price
+from gleanery.text.currencies import Locale
 from gleanery.text.normal import has_han
 
 MAX_AMOUNTS_KEPT = 20
@@ -128,8 +128,6 @@ def _availability(view: View, stock: str | None, buttons: list[bool]) -> str | N
 
 def _currency(view: View, url: str, vocabulary: Vocabulary) -> str | None:
     declared = (_declared(view, "currency") or "").upper() or None
-    if declared in vocabulary.currencies:
-        declared = vocabulary.currencies[declared][0]
     shown = [view.verdict.shown] if view.verdict and view.verdict.shown else []
     others = [] if declared else [*view.layout.own_prices, *view.layout.prices]
     sign = _first(price.sign for price in [*shown, *others])
@@ -137,7 +135,7 @@ def _currency(view: View, url: str, vocabulary: Vocabulary) -> str | None:
         sign = mark[0]
     if not sign and not declared and view.layout.heading and has_han(view.layout.heading.text):
         sign = "元"
-    return currency_of(sign or "", declared, url, view.page.root.get("lang", ""), vocabulary)
+    return Locale(url, view.layout.locale.language, declared).currency(sign or "", vocabulary.currencies)
 
 
 def _photo(layout: Layout) -> str | None:

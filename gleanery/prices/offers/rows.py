@@ -9,7 +9,6 @@ from itertools import islice
 from statistics import median
 
 from gleanery.page.parse import Element
-from gleanery.prices.offers.amounts import NUMBER, currency_of, parse_amount
 from gleanery.prices.offers.cards import MAX_CARD_LENGTH, MAX_CARD_NESTING, shape_of
 from gleanery.prices.offers.facts import shown_sku
 from gleanery.prices.offers.flow import PICTURE, Flow
@@ -20,6 +19,7 @@ from gleanery.prices.offers.stock import buy_buttons, stock_in_cell, stock_withi
 from gleanery.prices.offers.viewing import View
 from gleanery.prices.offers.vocabulary import IN_STOCK, Meaning, Vocabulary
 from gleanery.prices.offers.vote import is_in_sentence
+from gleanery.text.money import AMOUNT, parse_amount
 from gleanery.text.normal import collapse, has_han, label_key
 
 MIN_NAME_BYTES = 6  # two Chinese characters or a short English word
@@ -63,7 +63,7 @@ def _prices_within(layout: Layout, start: int, end: int) -> list[ShownPrice]:
 
 def _currency(view: View, sign: str, text: str, vocabulary: Vocabulary) -> str | None:
     sign = sign or ("元" if has_han(text) else "")
-    return currency_of(sign, None, view.page.url, view.page.root.get("lang", ""), vocabulary)
+    return view.layout.locale.currency(sign, vocabulary.currencies)
 
 
 def _has_own_product(view: View, rows: Rows, vocabulary: Vocabulary) -> bool:
@@ -114,16 +114,17 @@ def _columns(labels: list[str], vocabulary: Vocabulary) -> dict[str, int]:
 
 def _table_offer(view: View, values: dict[str, str], price_label: str, vocabulary: Vocabulary) -> Offer | None:
     shown, name = values["price"], values["name"]
-    numbers = NUMBER.findall(shown)
+    numbers = AMOUNT.findall(shown)
     if not name or not (len(numbers) == 1 or vocabulary.no_price.search(shown)):
         return None
     unit = "万" if "万" in price_label and "万" not in shown else ""
-    price = parse_amount(numbers[0] + unit) if numbers else None
     sign = vocabulary.sign.search(f"{shown} {price_label}")
+    currency = _currency(view, sign[0] if sign else "", price_label, vocabulary)
+    price = parse_amount(numbers[0] + unit, currency, view.layout.locale.language) if numbers else None
     return Offer(
         name=name,
         price=price,
-        currency=_currency(view, sign[0] if sign else "", price_label, vocabulary) if price else None,
+        currency=currency if price else None,
         availability=stock_in_cell(values.get("availability", ""), vocabulary) or IN_STOCK,
         sku=values.get("sku") or None,
         brand=values.get("brand") or None,

@@ -8,10 +8,10 @@ from typing import Any
 from gleanery.page.embedded import embedded_json
 from gleanery.page.metadata import Node, plain_text
 from gleanery.page.parse import Page
-from gleanery.prices.offers.amounts import declared_amount
 from gleanery.prices.offers.markup import stock_state
 from gleanery.prices.offers.model import Testimony, Variant
 from gleanery.prices.offers.vocabulary import IN_STOCK, OUT_OF_STOCK
+from gleanery.text.money import declared_amount
 from gleanery.text.normal import label_key
 
 MAX_NODES = 20_000  # objects looked at on one page

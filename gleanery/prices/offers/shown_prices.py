@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cache
 from itertools import islice
 
 from gleanery.page.parse import Element
-from gleanery.prices.offers.amounts import NUMBER, parse_amount
 from gleanery.prices.offers.flow import PICTURE, Flow, names_of
 from gleanery.prices.offers.vocabulary import Meaning, Vocabulary
+from gleanery.text.currencies import Locale
+from gleanery.text.money import AMOUNT, parse_amount
 from gleanery.text.normal import label_key
 
 MAX_AMOUNTS = 2_000  # these two bound the work on a page that is nothing but numbers
@@ -61,15 +63,17 @@ class ShownPrice:
     """Its element is called a price."""
 
 
-def find_prices(flow: Flow, vocabulary: Vocabulary) -> list[ShownPrice]:
+def find_prices(flow: Flow, locale: Locale, vocabulary: Vocabulary) -> list[ShownPrice]:
     """Every number that has a currency sign, a price label or an element called a price."""
     text = flow.text
     signs = dict(match.span() for match in vocabulary.sign.finditer(text))
     sign_ending = {end: start for start, end in signs.items()}
+    first_sign = next((text[start:end] for start, end in signs.items()), "")
     marked = _marked_characters(flow)
+    currency = cache(lambda sign: locale.currency(sign, vocabulary.currencies))
     prices: list[ShownPrice] = []
     taken = 0
-    for number in islice(NUMBER.finditer(text), MAX_NUMBERS):
+    for number in islice(AMOUNT.finditer(text), MAX_NUMBERS):
         if len(prices) == MAX_AMOUNTS:
             break
         start, end = number.span()
@@ -86,7 +90,8 @@ def find_prices(flow: Flow, vocabulary: Vocabulary) -> list[ShownPrice]:
         meaning = _meaning(flow, start, end, prices[-1] if prices else None, vocabulary)
         is_labelled = meaning not in (Meaning.UNLABELLED, Meaning.OTHER)
         is_price = sign or is_labelled or _is_whole_price_element(flow, start, end)
-        if is_price and not _CUT_BY_PICTURE.match(text, number.end()) and (amount := parse_amount(_with_unit(number))):
+        amount = parse_amount(_with_unit(number), currency(sign or first_sign), locale.language) if is_price else None
+        if amount and not _CUT_BY_PICTURE.match(text, number.end()):
             prices.append(ShownPrice(amount, sign, start, end, meaning, bool(marked[number.start()])))
         taken = end
     return prices
@@ -201,7 +206,7 @@ def _is_label_line(text: str, start: int, meaning: Meaning) -> bool:
 
 
 def _holds_one_number(flow: Flow, element: Element) -> bool:
-    return len(NUMBER.findall(flow.text_of(element))) == 1
+    return len(AMOUNT.findall(flow.text_of(element))) == 1
 
 
 def _is_sum_or_share(text: str, start: int, end: int) -> bool:

@@ -10,13 +10,13 @@ from lxml import etree
 from gleanery.page.embedded import read_json
 from gleanery.page.parse import Element
 from gleanery.page.visible import shown_text
-from gleanery.prices.offers.amounts import declared_amount, parse_amount
 from gleanery.prices.offers.flow import PICTURE
 from gleanery.prices.offers.layout import Layout
 from gleanery.prices.offers.model import Testimony, Variant
 from gleanery.prices.offers.script_data import read_variant
 from gleanery.prices.offers.shown_prices import ShownPrice
 from gleanery.prices.offers.vocabulary import OUT_OF_STOCK, Meaning, Vocabulary
+from gleanery.text.money import declared_amount, parse_amount
 from gleanery.text.normal import collapse
 
 MAX_VARIANTS = 250
@@ -68,7 +68,7 @@ def _controls(root: Element, layout: Layout, vocabulary: Vocabulary) -> Iterator
     for element in found[:MAX_CHOICES]:
         if listed := read_json(element.get("data-product_variations", "")):  # WooCommerce
             yield tuple(filter(None, (read_variant(each) for each in listed if isinstance(each, dict))))
-        elif (variant := _choice(element, vocabulary)) and (group := _group(element, layout)) is not None:
+        elif (variant := _choice(element, layout, vocabulary)) and (group := _group(element, layout)) is not None:
             groups.setdefault(group, []).append(variant)
     yield from map(tuple, groups.values())
 
@@ -114,7 +114,7 @@ def _group(element: Element, layout: Layout) -> Element | None:
     )
 
 
-def _choice(element: Element, vocabulary: Vocabulary) -> Variant | None:
+def _choice(element: Element, layout: Layout, vocabulary: Vocabulary) -> Variant | None:
     text = shown_text(next(element.iterancestors("label"), element) if element.tag == "input" else element)
     text = text or element.get("value", "")
     price = declared_amount(element.get("data-price"))
@@ -124,5 +124,7 @@ def _choice(element: Element, vocabulary: Vocabulary) -> Variant | None:
     name = vocabulary.out_of_stock.sub("", text).strip(_PUNCTUATION)
     if stated := vocabulary.final_amount.search(name):
         name = name[: stated.start()].strip(_PUNCTUATION)
-        price = None if name.endswith(("+", "加")) else price or parse_amount(stated[1] or stated[2])
+        number, locale = stated[1] or stated[2], layout.locale
+        currency = locale.currency(stated[0].replace(number, "").strip(), vocabulary.currencies)
+        price = None if name.endswith(("+", "加")) else price or parse_amount(number, currency, locale.language)
     return Variant(name, price, element.get("data-sku"), OUT_OF_STOCK if is_gone else None) if name and price else None

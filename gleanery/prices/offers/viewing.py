@@ -19,6 +19,7 @@ from gleanery.prices.offers.script_data import read_script_data, read_service_an
 from gleanery.prices.offers.styles import Styles, disguises, is_unseen, reordered_digits
 from gleanery.prices.offers.vocabulary import Vocabulary
 from gleanery.prices.offers.vote import NEIGHBOUR_REACH, Verdict, choose_price
+from gleanery.text.currencies import Locale
 from gleanery.text.normal import Unreadable, label_key
 
 MAX_SERVICE_CALLS = 3
@@ -53,6 +54,8 @@ def view_page(page: Page, vocabulary: Vocabulary, fetch: Fetch) -> View:
     title = metadata.title
     styles = _own_styles(page)
     declared = read_markup(metadata)
+    currency = next((each.currency.upper() for each in declared if each.currency), None)
+    locale = Locale(page.url, page.root.get("lang", ""), currency)
 
     decoys: set[Element] = set()
 
@@ -60,7 +63,7 @@ def view_page(page: Page, vocabulary: Vocabulary, fetch: Fetch) -> View:
         written, hidden, struck = disguises(page.root, styles)
         flow = read_flow(page.root, written | reordered_digits(page) | pictured, hidden | decoys)
         flow.struck, flow.pictured = struck, frozenset(pictured)
-        layout = lay_out(flow, [title, *(each.name for each in testimonies if each.name)], vocabulary)
+        layout = lay_out(flow, [title, *(each.name for each in testimonies if each.name)], locale, vocabulary)
         own = [each for each in testimonies if not _is_about_a_card(each, title, layout)]
         return View(page, metadata, layout, own, choose_price(layout, own, vocabulary))
 

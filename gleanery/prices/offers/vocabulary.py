@@ -7,6 +7,7 @@ from enum import Enum, auto
 
 from gleanery.errors import InputError
 from gleanery.project.domain import Attribute, Domain
+from gleanery.text.currencies import sign_meanings
 from gleanery.text.normal import has_han, label_key
 
 ENTITY = "offer"
@@ -65,11 +66,7 @@ def compile_vocabulary(domain: Domain) -> Vocabulary:
     def words(name: str) -> tuple[str, ...]:
         return domain.words.get(name, ())
 
-    codes = {sign: code for code, signs in attribute("currency").values.items() for sign in (code, *signs)}
-    currencies = {
-        sign: (code, *(other for longer, other in codes.items() if longer.endswith(sign) and other != code))
-        for sign, code in codes.items()
-    }
+    currencies = sign_meanings(attribute("currency").values)
     labels = {
         Meaning.OTHER: words("before_other_amount"),
         Meaning.FALLBACK: words("fallback_price"),

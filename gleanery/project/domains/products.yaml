@@ -27,44 +27,11 @@ entities:
       currency:
         type: enum
         description: ISO 4217 code.
-        # A sign that ends a longer one, as $ ends HK$, means that currency too where the page or its address says so.
-        values:
-          CNY: [¥, ￥, 元, 圆, RMB, 人民币]
-          USD: [$, ＄, US$, US $, 美元]
-          EUR: [€, 欧元, euro]
-          GBP: [£, ￡, 英镑]
-          JPY: [円, 日元, JP¥, JP￥]
-          HKD: [HK$, 港币, 港元]
-          TWD: [NT$, NTD, 新台币, 新台幣, 新臺幣元]
-          CAD: [CA$, C$, CDN$]
-          AUD: [AU$, A$]
-          NZD: [NZ$]
-          SGD: [S$, SG$]
-          MXN: [MX$]
-          BRL: [R$]
-          KRW: [₩, 원]
-          INR: [₹, Rs., Rs]
-          RUB: [₽, RUR, руб., руб, р.]
-          UAH: [₴, грн]
-          PLN: [zł]
-          CZK: [Kč]
-          HUF: [Ft]
-          RON: [lei]
-          BGN: [лв., лв]
-          TRY: [₺, TL]
-          SEK: [kr., kr]
-          NOK: [Nkr]
-          DKK: [Dkr, Dkr.]
-          CHF: []
-          ILS: [₪]
-          SAR: [ر.س]
-          AED: [د.إ]
-          THB: [฿]
-          VND: [₫, đ]
-          IDR: [Rp]
-          MYR: [RM]
-          PHP: [₱]
-          ZAR: []
+        # The usual signs and names of these are built in. List any other under its code, or add a code.
+        values: {CNY: [], USD: [], EUR: [], GBP: [], JPY: [], HKD: [], TWD: [], CAD: [], AUD: [], NZD: [], SGD: [], MOP: [],
+                 MXN: [], BRL: [], KRW: [], INR: [], RUB: [], UAH: [], PLN: [], CZK: [], HUF: [], RON: [], BGN: [], TRY: [],
+                 SEK: [], NOK: [], DKK: [], CHF: [], ILS: [], SAR: [], AED: [], THB: [], VND: [], IDR: [], MYR: [], PHP: [],
+                 ZAR: [], KWD: [], BHD: [], OMR: [], JOD: []}
       availability:
         type: enum
         description: InStock if it can be ordered now, otherwise OutOfStock.
