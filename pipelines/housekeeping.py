@@ -4,11 +4,12 @@ from datetime import UTC, datetime, timedelta
 
 import dagster as dg
 
-from gleanery.runs.catalog import SITE_STEPS, SNAPSHOTS
 from gleanery.runs.tidying import tidy
 from resources.project import ProjectResource
+from resources.pruning import prune_runs
 
 KEEP_RUNS = timedelta(days=7)
+DUE_AFTER = timedelta(hours=23)  # under a day, since a daily `run` does not always end at the same time
 
 
 @dg.op
@@ -18,9 +19,10 @@ def tidy_data(context: dg.OpExecutionContext, project: ProjectResource) -> None:
 
 
 @dg.op
-def tidy_runs(context: dg.OpExecutionContext) -> None:
-    """Deletes old Dagster runs."""
-    context.add_output_metadata({"deleted_runs": prune_runs(context.instance, datetime.now(UTC) - KEEP_RUNS)})
+def tidy_runs(context: dg.OpExecutionContext, project: ProjectResource) -> None:
+    """Deletes old Dagster runs, with their events and check executions."""
+    deleted = prune_runs(context.instance, datetime.now(UTC) - KEEP_RUNS, project.open().partitions)
+    context.add_output_metadata({"deleted_runs": deleted})
 
 
 @dg.job(executor_def=dg.in_process_executor)
@@ -30,17 +32,16 @@ def housekeeping() -> None:
     tidy_runs()
 
 
-def prune_runs(instance: dg.DagsterInstance, before: datetime) -> int:
-    """Delete finished runs, except each partition's last: without it, Dagster would show the partition as missing."""
-    kept = set()
-    for step in (SNAPSHOTS, *SITE_STEPS):
-        key = dg.AssetKey(step.name)
-        latest = instance.get_latest_storage_id_by_partition(key, dg.DagsterEventType.ASSET_MATERIALIZATION)
-        if ids := list(latest.values()):
-            found = instance.fetch_materializations(dg.AssetRecordsFilter(key, storage_ids=ids), limit=len(ids))
-            kept |= {record.run_id for record in found.records}
-    old = instance.get_runs(dg.RunsFilter(updated_before=before))
-    deleted = [run.run_id for run in old if run.is_finished and run.run_id not in kept]
-    for run_id in deleted:
-        instance.delete_run(run_id)
-    return len(deleted)
+def is_housekeeping_due(instance: dg.DagsterInstance) -> bool:
+    """Whether the project is a day old, and has had no housekeeping for that long."""
+    now = datetime.now(UTC)
+    recent = dg.RunsFilter(
+        job_name=housekeeping.name,
+        statuses=[dg.DagsterRunStatus.SUCCESS],
+        created_after=now - DUE_AFTER,
+        created_before=now,
+    )
+    return (
+        not instance.get_runs_count(recent)
+        and instance.get_runs_count(dg.RunsFilter(created_before=now - DUE_AFTER)) > 0
+    )

@@ -3,6 +3,7 @@
 import sys
 import time
 from collections.abc import Sequence
+from typing import Any
 from uuid import uuid4
 
 import click
@@ -18,10 +19,11 @@ from gleanery.state.backlog import Work
 from gleanery.steps.health import site_health
 from gleanery.steps.reports import StepResult
 from gleanery.storage.sharing import cluster_file
+from pipelines.housekeeping import housekeeping, is_housekeeping_due
 from pipelines.refresh import Listener, refresh
 from pipelines.summaries import print_accuracy, print_health
 from pipelines.terminal import print_text
-from resources.dead_runs import TERMINAL_TAG, alive, clear_terminal_runs
+from resources.dead_runs import TERMINAL_TAG, alive, clear_dead_runs
 from resources.instance import open_instance
 from resources.project import ProjectResource
 from sensors.launching import run_config
@@ -34,7 +36,7 @@ def run_once(project: Project, partitions: Sequence[Partition], work: Work) -> i
     progress = _Progress(len(partitions))
     batch = Batch(work, keys=tuple(partition.key for partition in partitions))
     with open_instance(project.root) as instance:
-        clear_terminal_runs(instance, project.root)
+        clear_dead_runs(instance, project.root)
         sync_partitions(instance, project)
         try:
             if settings := cluster_file(project.data):
@@ -43,6 +45,9 @@ def run_once(project: Project, partitions: Sequence[Partition], work: Work) -> i
                 Dispatch(instance, project, settings, progress).run(batch)
             else:
                 _run_here(instance, project, batch, progress)
+            if is_housekeeping_due(instance):
+                progress.clear()
+                _tidy_here(instance, project)
         except (KeyboardInterrupt, dg.DagsterExecutionInterruptedError):
             progress.clear()
             click.echo("Stopped. The next `gleanery run` carries on from here.", err=True)
@@ -61,22 +66,37 @@ def run_once(project: Project, partitions: Sequence[Partition], work: Work) -> i
 
 
 def _run_here(instance: dg.DagsterInstance, project: Project, batch: Batch, progress: "_Progress") -> None:
-    run_id = str(uuid4())
-    with alive(project.root, run_id):
-        ended = refresh.execute_in_process(
-            run_config(batch, console_level="CRITICAL"),
-            instance,
-            raise_on_error=False,
-            run_id=run_id,
-            tags={TERMINAL_TAG: "true"},
-            resources={"project": ProjectResource(root=str(project.root)), "listener": progress},
-        )
+    ended = _execute(refresh, instance, project, run_config(batch), listener=progress)
     if not ended.success:
         failure = ended.failure_data_for_node(refresh.nodes[0].name)
         if not failure or not failure.error or "Interrupt" in str(failure.error.cls_name):
             raise KeyboardInterrupt
         if failure.error.cls_name != "Failure":  # which only reports the steps that failed
             raise GleaneryError(f"The run stopped: {(failure.error.cause or failure.error).message.strip()}")
+
+
+def _tidy_here(instance: dg.DagsterInstance, project: Project) -> None:
+    """The nightly housekeeping, for a project that has no `up` to launch it. If it fails, the next run tries again."""
+    for event in _execute(housekeeping, instance, project, {}).get_step_failure_events():
+        if error := event.step_failure_data.error:
+            if "Interrupt" in str(error.cls_name):
+                raise KeyboardInterrupt
+            click.echo(f"Housekeeping failed: {(error.cause or error).message.strip()}", err=True)
+
+
+def _execute(
+    job: dg.JobDefinition, instance: dg.DagsterInstance, project: Project, config: dict[str, Any], **resources: object
+) -> dg.ExecuteInProcessResult:
+    run_id = str(uuid4())
+    with alive(project.root, run_id):
+        return job.execute_in_process(
+            config | {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}},
+            instance,
+            raise_on_error=False,
+            run_id=run_id,
+            tags={TERMINAL_TAG: "true"},
+            resources={"project": ProjectResource(root=str(project.root)), **resources},
+        )
 
 
 class _Progress(Listener):

@@ -5,6 +5,7 @@ import dagster as dg
 from gleanery.runs.planning import scheduled_batches
 from pipelines.housekeeping import housekeeping
 from pipelines.refresh import refresh
+from resources.dead_runs import clear_dead_runs
 from resources.instance import LANE_TAG
 from resources.project import ProjectResource
 from sensors.launching import activity
@@ -17,6 +18,7 @@ def full_recrawls(
 ) -> list[dg.RunRequest] | dg.SkipReason:
     """Recrawls each site in full at its `schedule`, in its `timezone`."""
     opened = project.open()
+    clear_dead_runs(context.instance, opened.root)  # `poll_sites` does too, but may be switched off
     under_way = activity(context.instance, opened)
     batches = scheduled_batches(opened, under_way.busy, context.scheduled_execution_time)
     # Dagster fails a schedule's whole tick if it has several requests and one lacks a key.

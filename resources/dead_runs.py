@@ -1,7 +1,8 @@
-"""Runs whose process has died. Dagster leaves them STARTED, where they would keep their partitions busy for ever."""
+"""Runs whose process died or never started. Left open, they would keep their partitions and lanes busy for ever."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import dagster as dg
@@ -16,6 +17,12 @@ TERMINAL_TAG = "gleanery/terminal"
 @contextmanager
 def alive(root: Path, run_id: str) -> Iterator[None]:
     """Held by a run in a terminal. The system frees the lock however its process ends."""
+    if cluster_file(root / "data"):
+        from resources.cluster.lost_runs import run_lease
+
+        with run_lease(root / "data", run_id):
+            yield
+        return
     path = dagster_home(root) / f"{run_id}.alive"
     with FileLock(path, timeout=0):
         try:
@@ -24,8 +31,8 @@ def alive(root: Path, run_id: str) -> Iterator[None]:
             path.unlink(missing_ok=True)
 
 
-def clear_terminal_runs(instance: dg.DagsterInstance, root: Path) -> None:
-    """Close the dead runs that `up` does not look after: those of terminals, or of a cluster's workers."""
+def clear_dead_runs(instance: dg.DagsterInstance, root: Path) -> None:
+    """Close the runs of terminals and cluster workers that have died, and fail those that are stuck in STARTING."""
     if cluster_file(root / "data"):
         from resources.cluster.lost_runs import clear_lost_runs
 
@@ -35,6 +42,12 @@ def clear_terminal_runs(instance: dg.DagsterInstance, root: Path) -> None:
         if TERMINAL_TAG in run.tags:
             with suppress(Timeout), alive(root, run.run_id):
                 _close(instance, run.run_id)
+    # Dagster's run monitoring would do this, but it is off in the dagster.yaml of every existing project.
+    limit_s = instance.run_monitoring_start_timeout_seconds
+    starting = [dg.DagsterRunStatus.NOT_STARTED, dg.DagsterRunStatus.STARTING]
+    overdue = dg.RunsFilter(statuses=starting, updated_before=datetime.now(UTC) - timedelta(seconds=limit_s))
+    for run in instance.get_runs(overdue):
+        instance.report_run_failed(run, f"It did not start within {limit_s} seconds. The next run does its work.")
 
 
 def clear_launched_runs(instance: dg.DagsterInstance) -> None:

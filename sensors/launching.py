@@ -23,10 +23,10 @@ BATCH_OP = "refresh_sites"
 YOUNG = timedelta(seconds=15)
 
 
-def run_config(batch: Batch, console_level: str = "WARNING") -> dict[str, Any]:
+def run_config(batch: Batch) -> dict[str, Any]:
     return {
         "ops": {BATCH_OP: {"config": {"work": batch.work.name, "partitions": list(batch.keys)}}},
-        "loggers": {"console": {"config": {"log_level": console_level}}},
+        "loggers": {"console": {"config": {"log_level": "WARNING"}}},
     }
 
 

@@ -1,4 +1,4 @@
-"""Access control: the allowed host names, the operator's password, and the size limit of a request."""
+"""Access control: the Host and Origin headers, the operator's password, and the size of a request."""
 
 import base64
 import ipaddress
@@ -10,7 +10,7 @@ import time
 from collections import deque
 from dataclasses import dataclass, field
 
-from starlette.requests import Request
+from starlette.requests import HTTPConnection, Request
 
 from gleanery.errors import GleaneryError
 from gleanery.portal.wording import Refusal
@@ -24,8 +24,10 @@ MAX_BODY_MB = 20  # a catalogue of some 200,000 rows
 MAX_BODY_BYTES = MAX_BODY_MB * 1_000_000
 MAX_GUESSES = 10
 GUESS_WINDOW_S = 60
+CHALLENGE = {"WWW-Authenticate": 'Basic realm="Gleanery", charset="UTF-8"'}
 _REMEMBERED_GUESSES = 1_000
 
+_PROXY_HEADER = re.compile(r"forwarded|via|x-forwarded-.+|.+-(?:real|client|connecting)-ip")
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+?)\.?)(?::\d{1,5})?")
 
 
@@ -38,11 +40,11 @@ class Access:
 
     def admit(self, request: Request) -> None:
         """Raise unless the request may go on. Its body is not read."""
-        self._check_host(request.headers.get("host", ""))
+        self.check_host(request)
         if len(request.scope["path"]) + len(request.scope["query_string"]) > MAX_ADDRESS_BYTES:
             raise Refusal(414, "errors.address_too_long", limit=MAX_ADDRESS_BYTES)
-        if self.password and (request.method == "POST" or request.scope["path"].startswith(OPERATOR_PATH)):
-            self._check_password(request)
+        if request.method == "POST" or request.scope["path"].startswith(OPERATOR_PATH):
+            self.check_operator(request)
         if request.method == "POST":
             length = request.headers.get("content-length", "")
             if not length.isdecimal() or "transfer-encoding" in request.headers:
@@ -50,14 +52,31 @@ class Access:
             if int(length) > MAX_BODY_BYTES:
                 raise Refusal(413, "errors.too_large", limit=MAX_BODY_MB)
 
-    def _check_host(self, header: str) -> None:
+    def check_host(self, request: HTTPConnection) -> None:
         """Refuse unknown host names, against DNS rebinding. An IP address is safe, as no other site can own it."""
-        found = _HOST.fullmatch(header.lower())
-        name = (found[1] or found[2]) if found else ""
+        header = request.headers.get("host", "")
+        name = _host_name(header)
         if name != "localhost" and name not in self.host_names and _ip_address(name) is None:
             raise Refusal(400, "errors.host", host=header[:100], variable=HOSTS_VARIABLE)
 
-    def _check_password(self, request: Request) -> None:
+    def check_origin(self, request: HTTPConnection) -> None:
+        """Refuse what another site's page sends or embeds, though not its links. For forms that have no token."""
+        headers = request.headers
+        origin = headers.get("origin", "").rpartition("://")[2]
+        if origin and origin != headers.get("host") and _host_name(origin) not in self.host_names:
+            raise Refusal(403, "errors.origin", variable=HOSTS_VARIABLE)
+        if headers.get("sec-fetch-site", "").endswith("-site") and headers.get("sec-fetch-dest") != "document":
+            raise Refusal(403, "errors.origin", variable=HOSTS_VARIABLE)
+
+    def needs_password(self, request: HTTPConnection) -> bool:
+        return bool(self.password) or _is_proxied(request)
+
+    def check_operator(self, request: HTTPConnection) -> None:
+        """Require the password if one is set. Whoever comes through a proxy is refused until there is one."""
+        if not self.needs_password(request):
+            return
+        if len(self.password) < MIN_PASSWORD and _is_proxied(request):
+            raise Refusal(403, "errors.proxied", variable=PASSWORD_VARIABLE, limit=MIN_PASSWORD)
         scheme, _, encoded = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() != "basic":
             raise Refusal(401, "errors.password")
@@ -96,6 +115,16 @@ def local_host(host: str) -> str:
 def portal_url(host: str, port: int) -> str:
     host = local_host(host)
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def _is_proxied(request: HTTPConnection) -> bool:
+    """A bare nginx `proxy_pass` adds no header, but it may speak HTTP/1.0, which no browser does."""
+    return request.scope.get("http_version") == "1.0" or any(map(_PROXY_HEADER.fullmatch, request.headers))
+
+
+def _host_name(host_and_port: str) -> str:
+    found = _HOST.fullmatch(host_and_port.lower())
+    return (found[1] or found[2]) if found else ""
 
 
 def _ip_address(name: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:

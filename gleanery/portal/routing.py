@@ -10,6 +10,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from gleanery.errors import GleaneryError, InputError
+from gleanery.portal.access import CHALLENGE
 from gleanery.portal.database import NoData
 from gleanery.portal.view import View
 from gleanery.portal.wording import Refusal
@@ -42,7 +43,7 @@ def post(path: str, handler: Handler) -> Route:
 def refuse(view: View, refusal: Refusal) -> Response:
     response = _failure(view, refusal.status, view.t(refusal.key, **refusal.fields))
     if refusal.status == 401:
-        response.headers["WWW-Authenticate"] = 'Basic realm="Gleanery", charset="UTF-8"'
+        response.headers.update(CHALLENGE)
     return response
 
 

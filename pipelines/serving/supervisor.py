@@ -18,7 +18,7 @@ from gleanery.files import write_stored, write_text
 from gleanery.portal.access import access_for, local_host, portal_url
 from gleanery.project.folder import Project
 from pipelines.serving.processes import Service, stop_all
-from resources.dead_runs import clear_launched_runs, clear_terminal_runs
+from resources.dead_runs import clear_dead_runs, clear_launched_runs
 from resources.instance import dagster_home, open_instance
 
 LOOPBACK = "127.0.0.1"
@@ -42,7 +42,7 @@ def supervise(project: Project, addresses: Addresses) -> None:
             signal.signal(number, lambda *_: is_stopping.set())
     services: list[Service] = []
     with _claim(project.root, addresses), open_instance(project.root) as instance:
-        clear_terminal_runs(instance, project.root)
+        clear_dead_runs(instance, project.root)
         clear_launched_runs(instance)
         sync_partitions(instance, project)
         try:
@@ -103,7 +103,7 @@ def _start(project: Project, addresses: Addresses, services: list[Service], is_s
     if not _await_port(LOOPBACK, code_port, services, is_stopping):
         return False
     start("daemon", "dagster-daemon", "run", "-w", workspace, "--log-level", "warning")
-    start("webserver", "dagster-webserver", "-w", workspace, "-h", LOOPBACK, "-p", addresses.port)
+    start("webserver", "pipelines.serving.dagster_ui:main", workspace, LOOPBACK, addresses.port)
     ports = ((LOOPBACK, addresses.port), (local_host(addresses.portal_host), addresses.portal_port))
     return all(_await_port(host, port, services, is_stopping) for host, port in ports)
 

@@ -1,6 +1,7 @@
 """Run a console script that ends, with all its children, when its parent does: python -m ... SCRIPT ARGUMENT...
 
-The parent holds our standard input open. However the parent dies, `kill -9` included, the pipe closes.
+SCRIPT may also be `module:function`. The parent holds our standard input open. However the parent dies,
+`kill -9` included, the pipe closes.
 """
 
 import os
@@ -8,6 +9,7 @@ import signal
 import sys
 import threading
 from importlib.metadata import entry_points
+from pkgutil import resolve_name
 
 
 def _end_with_parent(pipe: int) -> None:
@@ -18,7 +20,8 @@ def _end_with_parent(pipe: int) -> None:
 def main() -> None:
     threading.Thread(target=_end_with_parent, args=(os.dup(0),), daemon=True).start()
     del sys.argv[0]
-    entry_points(group="console_scripts")[sys.argv[0]].load()()
+    script = sys.argv[0]
+    resolve_name(script if ":" in script else entry_points(group="console_scripts")[script].value)()
 
 
 if __name__ == "__main__":

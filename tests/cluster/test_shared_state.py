@@ -17,7 +17,7 @@ from gleanery.state.hosts import SharedHosts
 from gleanery.state.leases import LeaseHeld, lease
 from gleanery.state.workers import Workers
 from gleanery.storage.sqlite_file import connect
-from resources.dead_runs import clear_launched_runs, clear_terminal_runs
+from resources.dead_runs import clear_dead_runs, clear_launched_runs
 from resources.instance import open_instance
 
 HOLDER = """
@@ -109,7 +109,7 @@ def test_only_runs_that_no_worker_will_finish_are_closed(data, monkeypatch):
         queues.celery_of(instance).send_task("waiting", queue=queues.CRAWLS)
         with lost_runs.run_lease(data, alive.run_id):
             clear_launched_runs(instance)
-            pool.submit(clear_terminal_runs, instance, data.parent).result()
+            pool.submit(clear_dead_runs, instance, data.parent).result()
         closed = {run.run_id for run in instance.get_runs() if run.is_finished}
         assert closed == {dead.run_id, forgotten.run_id}
         assert instance.get_run_by_id(waiting.run_id).status is status.STARTING

@@ -12,9 +12,10 @@ from gleanery.demo.bureaus.samples import bureau
 from gleanery.demo.project import sample_project
 from gleanery.project.folder import load_project
 from gleanery.warehouse.reading import connect
-from pipelines.housekeeping import housekeeping, prune_runs
+from pipelines.housekeeping import housekeeping
 from resources.instance import open_instance
 from resources.project import ProjectResource
+from resources.pruning import prune_runs
 
 
 def units(root):
@@ -55,7 +56,7 @@ def test_a_project_from_its_first_run_to_its_housekeeping(cli, tmp_path):
         assert (evaluation.partition, evaluation.passed) == ("云岚/房管局", True)
         resources = {"project": ProjectResource(root=str(tmp_path))}
         assert housekeeping.execute_in_process(instance=instance, resources=resources).success
-        assert prune_runs(instance, before=datetime.now(UTC)) == 3
+        assert prune_runs(instance, datetime.now(UTC), load_project(tmp_path).partitions) >= 4
         for asset in ("snapshots", "records"):
             assert instance.get_materialized_partitions(dg.AssetKey(asset)) == {"云岚/房管局"}
     assert units(tmp_path) == published

@@ -10,6 +10,7 @@ import time
 from contextlib import contextmanager
 
 import dagster as dg
+import httpx
 import psutil
 from playwright.sync_api import expect, sync_playwright
 
@@ -19,6 +20,7 @@ from gleanery.warehouse.reading import connect
 from resources.instance import open_instance, unfinished_runs
 
 PATIENCE_S = 240
+PASSWORD = "a long phrase"
 
 
 def free_port():
@@ -69,7 +71,8 @@ def sites_with_units(project):
 
 def backfill_in_browser(chromium, address, city):
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium, args=["--disable-background-networking"]).new_page()
+        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-background-networking"])
+        page = browser.new_page(http_credentials={"username": "anyone", "password": PASSWORD})
         page.set_default_timeout(PATIENCE_S * 1000)
         page.route(lambda url: not url.startswith(address), lambda route: route.abort())
         page.goto(f"{address}/locations/gleanery/jobs/recrawl")
@@ -82,7 +85,7 @@ def backfill_in_browser(chromium, address, city):
         expect(page.get_by_text(re.compile("Created backfill"))).to_be_visible(timeout=PATIENCE_S * 1000)
 
 
-def test_up_survives_a_kill_and_backfills_a_city_from_the_browser(serve, make_project, cli, chromium):
+def test_up_survives_a_kill_and_backfills_a_city_from_the_browser(serve, make_project, cli, chromium, monkeypatch):
     bureau = Bureau(invent_city("云岚市", projects=1), "get_pager")
     is_asked, may_answer = threading.Event(), threading.Event()
 
@@ -103,7 +106,9 @@ def test_up_survives_a_kill_and_backfills_a_city_from_the_browser(serve, make_pr
         end(process, signal.SIGKILL)
     may_answer.set()
 
+    monkeypatch.setenv("GLEANERY_PASSWORD", PASSWORD)
     with up(project.root, port) as process, open_instance(project.root) as instance:
+        assert httpx.post(f"http://127.0.0.1:{port}/graphql", timeout=PATIENCE_S, trust_env=False).status_code == 401
         eventually(lambda: sites_with_units(project) == {("yunlan", "first")})
 
         # Paused, so that only the backfill can have crawled them.

@@ -55,6 +55,19 @@ def test_the_password_guards_the_operator_but_not_readers(tmp_path, notes, serve
     assert client.post("/operator/note", data={"csrf": token}, auth=("", PASSWORD)).status_code == 303
 
 
+def test_a_proxied_request_needs_a_password_even_on_loopback(tmp_path, notes, serve_portal):
+    client, guarded = serve_portal(tmp_path), serve_portal(tmp_path, Access(PASSWORD))
+    for name in ("X-Forwarded-For", "X-Forwarded-Proto", "Forwarded", "Via", "X-Real-IP", "CF-Connecting-IP"):
+        proxied = {name: "203.0.113.9"}
+        refused = client.get("/operator/note", headers=proxied)
+        assert (refused.status_code, "GLEANERY_PASSWORD" in refused.text) == (403, True)
+        assert client.get("/", headers=proxied).status_code == 200
+        assert guarded.get("/operator/note", headers=proxied, auth=("", PASSWORD)).status_code == 200
+    with socket.create_connection(("127.0.0.1", client.base_url.port)) as line:
+        line.sendall(b"GET /operator/note HTTP/1.0\r\nHost: localhost\r\n\r\n")
+        assert line.makefile("rb").readline().split()[1] == b"403"
+
+
 def test_guessing_the_password_is_slowed(tmp_path, notes, serve_portal):
     client = serve_portal(tmp_path, Access(PASSWORD))
     statuses = [client.get("/operator/note", auth=("", str(guess))).status_code for guess in range(MAX_GUESSES + 1)]
@@ -115,6 +128,7 @@ def test_a_broken_site_file_is_shown_to_the_operator_only(tmp_path, serve_portal
     (tmp_path / "sites").mkdir()
     (tmp_path / "sites/shop.yaml").write_text("domain: prodcts\nstart: [http://shop.example/]")
     assert "shop.yaml" in serve_portal(tmp_path).get("/").text
+    assert "shop.yaml" not in serve_portal(tmp_path).get("/", headers={"Via": "1.1 proxy"}).text
     guarded = serve_portal(tmp_path, Access(PASSWORD))
     for address in ("/", "/operator/sites"):
         text = guarded.get(address).text
