@@ -12,6 +12,7 @@ from pipelines.refresh import Listener, refresh
 from pipelines.schedules import full_recrawls, nightly_housekeeping
 from resources.project import ProjectResource
 from sensors.alerts import send_alerts
+from sensors.health import check_health
 from sensors.polling import poll_sites
 from sensors.project_files import project_files
 
@@ -29,7 +30,7 @@ defs = dg.Definitions(
             description="Extracts the chosen partitions again from their snapshots, without the network.",
         ),
     ],
-    sensors=[poll_sites, project_files, send_alerts],
+    sensors=[poll_sites, project_files, send_alerts, check_health],
     schedules=[full_recrawls, nightly_housekeeping],
     resources={
         "project": ProjectResource(root=str(Path(os.environ.get("GLEANERY_PROJECT", ".")).resolve())),

@@ -32,6 +32,8 @@ def health_line(site: SiteHealth) -> dict[str, object]:
         "crawl": asdict(site.crawl) if site.crawl else None,
         "problems": site.problems,
         "confirmed_at": site.confirmed_at,
+        "stale_at": site.stale_at,
+        "is_stale": site.is_stale(),
         "interval_s": round(site.interval_s, 1),
         "next_poll_at": site.next_poll_at,
     }
@@ -61,9 +63,12 @@ def _row(site: SiteHealth) -> list[object]:
     next_poll = "paused" if site.partition.site.paused else ""
     if site.next_poll_at:
         next_poll = f"in {_span((site.next_poll_at - now).total_seconds())}" if site.next_poll_at > now else "due"
+    state: str = "complete" if site.condition == "ok" else site.condition
+    if site.is_stale(now):
+        state = "stale" if site.condition == "ok" else f"{state}, stale"
     return [
         site.partition.key,
-        "complete" if site.condition == "ok" else site.condition,
+        state,
         site.records,
         *(getattr(site.crawl, name, None) for name in _COUNTS),
         _span((now - site.confirmed_at).total_seconds()) if site.confirmed_at else "",

@@ -13,6 +13,7 @@ from gleanery.alerts.rounds import make_round
 from gleanery.project.live import live_project
 from resources.instance import LANE_TAG
 from resources.project import ProjectResource
+from sensors.ticks import report_failed_ticks
 
 CATCH_UP_S = 900  # after a start, polling gets this long to refresh old data before it is called stale
 MAX_GAP_S = 300  # a longer gap between ticks means that we were down
@@ -29,6 +30,7 @@ def send_alerts(context: dg.SensorEvaluationContext, project: ProjectResource) -
     up_since = cursor.get("up_since", now) if now - ticked_at < MAX_GAP_S else now
     runs_after = _note_crashes(context.instance, cursor.get("runs_after", now - MAX_GAP_S), crashes)
     live = live_project(Path(project.root))
+    report_failed_ticks(context, live.project, lambda name: name != send_alerts.name)  # `check_health` watches this one
     others = {"files": file_troubles("files", live.mistake), "runs": _run_troubles(crashes)}
     figures = make_round(live.project, Occasion(others, now - up_since >= CATCH_UP_S, MAX_SITES))
     cursor = {"ticked_at": now, "up_since": up_since, "runs_after": runs_after, "crashes": crashes}

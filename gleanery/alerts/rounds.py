@@ -7,12 +7,14 @@ from gleanery.alerts.alert import key_of
 from gleanery.alerts.bookmarks import Bookmarks
 from gleanery.alerts.delivery.sending import deliver
 from gleanery.alerts.operations.judging import Occasion, judge
+from gleanery.alerts.operations.ledger import Ledger, Trouble
 from gleanery.alerts.outbox import Outbox
 from gleanery.alerts.watching.finds import Finds
 from gleanery.alerts.watching.sweep import sweep
 from gleanery.outcome import Outcome
 from gleanery.project.folder import Project
 from gleanery.project.watch_files import LiveWatches, live_watches
+from gleanery.state.backlog import Backlog
 from gleanery.state.database import State, open_state
 from gleanery.state.leases import LeaseHeld, lease
 
@@ -27,7 +29,12 @@ def raise_alerts(project: Project) -> Outcome:
         try:
             finds = sweep(project, state, live.watches)
         finally:
-            figures = _round(project, state, live, Occasion(), judging_wait_s=JUDGING_WAIT_S)
+            is_crawling = any(
+                entry.begun for key, entry in Backlog(state).entries().items() if key in project.partitions
+            )
+            figures = _round(
+                project, state, live, Occasion(may_be_stale=not is_crawling), judging_wait_s=JUDGING_WAIT_S
+            )
             deliver(project, live.watches, STEP_WAIT_S)
         latest = [past.alert for past in Outbox(state).past(limit=5)]
     if live.mistake:
@@ -43,6 +50,17 @@ def make_round(project: Project, occasion: Occasion) -> dict[str, int]:
     with open_state(project.data) as state:
         figures = _round(project, state, live, occasion, judging_wait_s=0)
     return {**figures, "channels_due": deliver(project, live.watches, wait_s=0)}
+
+
+def report_troubles(project: Project, scope: str, troubles: list[Trouble]) -> None:
+    """Replace one scope's troubles and send their alerts, apart from the round, which may be what is failing."""
+    watches = live_watches(project).watches
+    with open_state(project.data) as state:
+        ledger = Ledger(state)
+        with state.transaction():
+            changes = ledger.update({scope: troubles}, watches, datetime.now(UTC))
+    if changes or troubles:
+        deliver(project, watches, wait_s=0)
 
 
 def _round(

@@ -10,6 +10,7 @@ import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -154,6 +155,15 @@ def writing(folder: Path, blank: Manifest) -> Iterator[Log]:
 
 def log_folder(partition: Partition) -> Path:
     return partition.folder / "observations" / partition.site.domain
+
+
+def promoted_at(partition: Partition) -> datetime | None:
+    """When the last crawl ended whose data was promoted. A damaged log is left to its own steps."""
+    try:
+        manifest = _read_manifest(log_folder(partition) / MANIFEST)
+    except DamagedLog:
+        return None
+    return datetime.fromisoformat(manifest.seen_at) if manifest and manifest.seen_at else None
 
 
 def promoted_logs(project: Project, domain: str | None = None) -> list[Log]:

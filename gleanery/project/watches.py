@@ -137,7 +137,7 @@ class Watch(Settings):
 
 class Operations(Settings):
     notify: Texts | None = Field(None, description="Channels; all of them unless given.")
-    stale_after_h: float = Field(48, gt=0, description="Age at which a site's data is stale.")
+    stale_after_h: float | None = Field(None, gt=0, description="Age at which data is stale, whatever its schedule.")
     min_free_gb: float = Field(1, ge=0, description="Free space below which the disk is low.")
     mute: Texts = Field((), description="Kinds of trouble, or names of checks, that raise no alert.")
 

@@ -56,7 +56,10 @@ class ProjectStep(Step):
 SNAPSHOTS = Step(
     name="snapshots",
     description="A site's pages, fetched politely and saved.",
-    checks={"crawl_complete": "Every page that was found was fetched, and lists add up to their stated totals."},
+    checks={
+        "crawl_complete": "Every page that was found was fetched, and lists add up to their stated totals.",
+        "fresh": "The site's data is no older than its schedule allows. The sensor `check_health` reports it.",
+    },
 )
 
 SITE_STEPS = (

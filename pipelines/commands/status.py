@@ -11,7 +11,8 @@ from pipelines.terminal import city_option, json_option, print_json, print_text,
 @site_option
 @json_option
 def command(root: Path, city: str | None, site: str | None, as_json: bool) -> None:
-    """Show each site's last crawl, the age of its data and its next poll."""
+    """Show each site's last crawl, the age of its data and its next poll, and any failing schedule or sensor."""
+    from gleanery.alerts.operations.ledger import TICKS_FAILED, open_troubles
     from gleanery.project.folder import load_project
     from gleanery.steps.health import site_health
     from gleanery.steps.reports import last_results
@@ -22,9 +23,10 @@ def command(root: Path, city: str | None, site: str | None, as_json: bool) -> No
         click.echo(f"{project.root} has no sites. Add one with `gleanery add URL --domain D`.", err=True)
         return
     sites = site_health(project, partitions)
+    failed_ticks = [f"{each.title}. {each.advice}" for each in open_troubles(project) if each.kind == TICKS_FAILED]
     if as_json:
         for found in sites:
-            print_json(health_line(found))
+            print_json(health_line(found) | {"failed_ticks": failed_ticks})
         return
     print_health(sites, shows_polling=True)
     for found in sites:
@@ -33,4 +35,6 @@ def command(root: Path, city: str | None, site: str | None, as_json: bool) -> No
     for result in last_results(project):
         if result.failure:
             print_text(f"{result.step}: {result.failure}")
+    for failure in failed_ticks:
+        print_text(f"Dagster: {failure}")
     print_accuracy(project, partitions)

@@ -13,6 +13,7 @@ from gleanery.alerts.rounds import raise_alerts
 from gleanery.crawl.summary import CrawlMode, CrawlStatus, CrawlSummary
 from gleanery.domain.sighting import Fact, Sighting, source_id
 from gleanery.observations.observe import observe
+from resources.instance import open_instance
 
 
 class Feed:
@@ -77,3 +78,13 @@ def hook():
         found.url = f"http://127.0.0.1:{server.server_port}"
         yield found
         server.shutdown()
+
+
+@pytest.fixture(scope="session")
+def instance(tmp_path_factory):
+    """A Dagster instance with a project's settings. It takes seconds to create, so the tests share it."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DAGSTER_HOME", "")  # restored afterwards, since opening sets it
+        opened = open_instance(tmp_path_factory.mktemp("dagster"))
+    with opened:
+        yield opened

@@ -8,6 +8,7 @@ from gleanery.alerts.operations.ledger import open_troubles
 from gleanery.alerts.outbox import past_alerts
 from gleanery.crawl.store import open_store
 from gleanery.crawl.summary import CrawlMode, CrawlStatus, CrawlSummary
+from gleanery.observations.log import Manifest, log_folder, writing
 from gleanery.outcome import Check, Outcome
 from gleanery.project.watch_files import live_watches
 from gleanery.runs.attempt import attempt_project_step
@@ -28,15 +29,19 @@ def project(make_project):
     return make_project(FILES)
 
 
-def run(project, key="c0/bureau", status="complete", mode="full", dead=0, checks=(), error=""):
+def run(project, key="c0/bureau", status="complete", mode="full", dead=0, checks=(), error="", now=None):
     """Leave behind what a run would."""
-    now = datetime.now(UTC)
+    now = now or datetime.now(UTC)
     with open_store(project.partition(key)) as store:
         crawl = CrawlSummary(
             len(store.crawls()) + 1, CrawlMode(mode), CrawlStatus(status), now, now, fetched=90, dead=dead
         )
         store.put_crawl(crawl)
     save_result(project, StepResult("snapshots", key, now, 0, crawl_outcome(crawl)))
+    if status == "complete" and not error and not Outcome("v", checks=checks).blockers:
+        with writing(log_folder(project.partition(key)), Manifest(*key.split("/"), "real_estate")) as log:
+            log.manifest.seen_at = now.isoformat()
+            log.save()
     outcome = None if error else Outcome("v", checks=checks)
     save_result(project, StepResult("records", key, now, 0, outcome, error))
 
@@ -128,7 +133,7 @@ def test_broken_watch_file_fails_the_step_as_bad_input_and_is_told_once(project,
     assert [result.is_bad_input for result in results] == [False, True, True, False]
 
 
-def test_sensor_tells_of_crashed_runs_and_broken_site_files(project):
+def test_sensor_tells_of_crashed_runs_and_broken_site_files(project, instance):
     errors, cursor = [None, dg.Failure("a step's result"), MemoryError("no room")], None
 
     @dg.op
@@ -143,17 +148,16 @@ def test_sensor_tells_of_crashed_runs_and_broken_site_files(project):
     def tick():
         nonlocal cursor
         resources = {"project": ProjectResource(root=str(project.root))}
-        with dg.build_sensor_context(instance, cursor=cursor, resources=resources) as context:
+        with dg.build_sensor_context(instance, cursor, sensor_name="send_alerts", resources=resources) as context:
             result = send_alerts.evaluate_tick(context)
         assert not result.run_requests
         cursor = result.cursor
 
-    with dg.DagsterInstance.ephemeral() as instance:
-        told = []
-        while errors:
-            chore.execute_in_process(instance=instance, raise_on_error=False)
-            told.append(raised(project, tick) + raised(project, tick))
-        assert told == [["trouble run_failed"], ["recovery run_failed"], []]
-        assert "no room" in past_alerts(project)[1].alert.items[0].text
-        (project.root / "sites/bureau.yaml").write_text("domain: [")
-        assert raised(project, tick) == ["trouble broken_file"]
+    told = []
+    while errors:
+        chore.execute_in_process(instance=instance, raise_on_error=False)
+        told.append(raised(project, tick) + raised(project, tick))
+    assert told == [["trouble run_failed"], ["recovery run_failed"], []]
+    assert "no room" in past_alerts(project)[1].alert.items[0].text
+    (project.root / "sites/bureau.yaml").write_text("domain: [")
+    assert raised(project, tick) == ["trouble broken_file"]

@@ -9,7 +9,7 @@ from datetime import datetime
 from gleanery.alerts.alert import key_of
 from gleanery.alerts.bookmarks import Bookmarks
 from gleanery.alerts.operations.ledger import Ledger, Trouble
-from gleanery.alerts.operations.sites import MIN_FAILED_POLLS, site_troubles, stale_at, step_troubles
+from gleanery.alerts.operations.sites import MIN_FAILED_POLLS, site_troubles, step_troubles
 from gleanery.alerts.outbox import Outbox
 from gleanery.errors import InputError
 from gleanery.project.folder import Project
@@ -33,7 +33,7 @@ class Occasion:
     others: Judged = field(default_factory=dict)
     """The troubles of scopes that only the caller can judge."""
     may_be_stale: bool = False
-    """Polling has had time to refresh old data."""
+    """There has been time to refresh old data. Otherwise only a site whose last try failed becomes stale."""
     max_sites: int | None = None
     """The rest are judged on the next occasion."""
 
@@ -55,10 +55,10 @@ def judge(project: Project, state: State, live: LiveWatches, now: datetime, occa
     }
     new_marks = {}
     for health in site_health(project, moved[: occasion.max_sites]) if moved else ():
-        key, at = health.partition.key, stale_at(health, settings)
+        key, at = health.partition.key, health.stale_at
         before = [trouble for trouble in standing if trouble.scope == key]
-        is_unripe = not occasion.may_be_stale and all(trouble.kind != "stale" for trouble in before)
-        found = site_troubles(health, before, settings, now)
+        is_unripe = not (occasion.may_be_stale or health.failed_step or any(each.kind == "stale" for each in before))
+        found = site_troubles(health, before, now)
         judged[key] = [trouble for trouble in found if not (is_unripe and trouble.kind == "stale")]
         new_marks[key] = f"{stamps[key]} {max(at.timestamp(), now.timestamp() + STALE_RECHECK_S) if at else math.inf}"
     with state.transaction():
@@ -83,7 +83,8 @@ def _stamp(partition: Partition, poll: Poll, policy: str) -> str:
         saved_at = (partition.folder / "results").stat().st_mtime_ns
     except FileNotFoundError:
         return ""
-    return key_of(saved_at, min(poll.failures, MIN_FAILED_POLLS), bool(poll.error), partition.site.poll.max_s, policy)
+    timing = partition.site.poll.max_s, partition.site.schedule, partition.site.timezone
+    return key_of(saved_at, min(poll.failures, MIN_FAILED_POLLS), bool(poll.error), *timing, policy)
 
 
 def _has_moved(mark: str, stamp: str, now: datetime) -> bool:

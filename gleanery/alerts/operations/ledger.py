@@ -13,6 +13,7 @@ from gleanery.state.database import State, open_state
 MAX_SINGLE_ALERTS = 3  # more sites in trouble at once have one cause, such as our own network, and make one alert
 MAX_ITEMS = 200
 MAX_ADVICE_LENGTH = 900
+TICKS_FAILED = "ticks_failed"
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,12 @@
 """Checking one site for troubles."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from statistics import median
 
 from gleanery.alerts.operations.ledger import Trouble
 from gleanery.crawl.store import open_store
 from gleanery.crawl.summary import CrawlMode, CrawlStatus, CrawlSummary
-from gleanery.project.watches import Operations
 from gleanery.steps.health import SiteHealth
 from gleanery.steps.reports import StepResult
 
@@ -22,9 +21,7 @@ _OF_FULL_CRAWLS = ("crawl_complete", "dead_links")
 _OF_ACCESS = ("blocked", "unreachable")
 
 
-def site_troubles(
-    health: SiteHealth, standing: Sequence[Trouble], settings: Operations, now: datetime
-) -> list[Trouble]:
+def site_troubles(health: SiteHealth, standing: Sequence[Trouble], now: datetime) -> list[Trouble]:
     """A site's troubles now; `standing` holds the open ones. Those that need a full crawl stay until there is one."""
     key, crawl = health.partition.key, health.crawl
     troubles = [*_access(health, standing), *step_troubles(key, health.results)]
@@ -32,21 +29,9 @@ def site_troubles(
         troubles += _full_crawl_troubles(health, crawl)
     else:
         troubles += [trouble for trouble in standing if trouble.kind in _OF_FULL_CRAWLS]
-    is_explained = health.failed_step or any(trouble.kind in _OF_ACCESS for trouble in troubles)
-    was_stale = any(trouble.kind == "stale" for trouble in standing)
-    if (at := stale_at(health, settings)) and at <= now and (was_stale or not is_explained):
-        advice = (
-            f"It was last confirmed at {health.confirmed_at:%Y-%m-%d %H:%M} UTC. See `gleanery status`, and look in "
-            f"Dagster for a stopped sensor or a run that hangs. {_retry(health)}"
-        )
-        troubles.append(Trouble(key, "stale", f"the data of {key} is stale", advice))
+    if (fresh := health.freshness(now)) and not fresh.is_passed:
+        troubles.append(Trouble(key, "stale", f"the data of {key} is stale", fresh.description))
     return troubles
-
-
-def stale_at(health: SiteHealth, settings: Operations) -> datetime | None:
-    """When a site counts as stale. One that is rarely polled by choice gets two of its longest intervals."""
-    allowed_s = max(settings.stale_after_h * 3600, 2 * health.partition.site.poll.max_s)
-    return health.confirmed_at + timedelta(seconds=allowed_s) if health.confirmed_at else None
 
 
 def step_troubles(scope: str, results: Iterable[StepResult]) -> Iterator[Trouble]:
