@@ -1,28 +1,55 @@
-"""The assets that span all sites, and the SQL models that the warehouse holds."""
+"""The assets that span all sites: their steps, and each table of the warehouse."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import dagster as dg
 
-from assets.models import model_specs
-from assets.reporting import asset_results, check_specs
-from gleanery.runs.attempt import attempt_project_step
-from gleanery.runs.catalog import PROJECT_STEPS, WAREHOUSE, ProjectStep
+from assets.events import asset_key, asset_outputs, check_specs, column_schema
+from gleanery.project.domain import Domain
+from gleanery.runs.catalog import PROJECT_STEPS, WAREHOUSE
+from gleanery.runs.publishing import publish_chosen
+from gleanery.warehouse.models import STAGING, list_models
+from gleanery.warehouse.tables import SHARED_TABLES, Table, entity_tables, marts_of
 from resources.project import ProjectResource
 
 
-def _asset(step: ProjectStep) -> dg.AssetsDefinition:
-    spec = dg.AssetSpec(step.name, deps=step.after, description=step.description, group_name="published")
-    models = model_specs() if step is WAREHOUSE else []
+def published_assets(domains: Collection[Domain]) -> dg.AssetsDefinition:
+    """The assets of a project with these domains. They share one op, which knows what a failure stops."""
+    steps = [
+        dg.AssetSpec(step.name, deps=step.after, description=step.description, group_name="published")
+        for step in PROJECT_STEPS
+    ]
+    models = [*(model for model in list_models() if model.schema == STAGING), *marts_of(domains)]
+    checks = [spec for step in PROJECT_STEPS for spec in check_specs(step.name, step.checks)]
+    checks += check_specs(WAREHOUSE.name, {test.name: test.description for model in models for test in model.tests})
 
-    @dg.multi_asset(name=step.name, specs=[spec, *models], check_specs=check_specs(step))
-    def materialize(context: dg.AssetExecutionContext, project: ProjectResource) -> Iterator[Any]:
-        yield from asset_results(step, attempt_project_step(project.open(), step, context.run.run_id))
-        for model in models:
-            yield dg.MaterializeResult(asset_key=model.key)
+    @dg.multi_asset(specs=[*steps, *_table_specs(domains)], check_specs=checks, can_subset=True)
+    def publish(context: dg.AssetExecutionContext, project: ProjectResource) -> Iterator[Any]:
+        keys = context.selected_asset_keys | {check.asset_key for check in context.selected_asset_check_keys}
+        names = {".".join(key.path) for key in keys}
+        yield from asset_outputs(context, publish_chosen(project.open(), context.run.run_id, names))
 
-    return materialize
+    return publish
 
 
-PUBLISHED_ASSETS = [_asset(step) for step in PROJECT_STEPS]
+def _table_specs(domains: Collection[Domain]) -> Iterator[dg.AssetSpec]:
+    tables: list[Table] = [*SHARED_TABLES, *(table for domain in domains for table in entity_tables(domain))]
+    for table in tables:
+        source = table.name.removesuffix("_history") if table.name.endswith("_history") else WAREHOUSE.name
+        columns = column_schema((name, *column) for name, column in table.columns.items())
+        yield _table_spec(table.name, [source], table.description, columns)
+    for model in marts_of(domains):
+        description = f"{model.description}\n\n```sql\n{model.template}\n```"
+        yield _table_spec(model.name, model.refs or [WAREHOUSE.name], description, {})
+
+
+def _table_spec(name: str, sources: Collection[str], description: str, metadata: dict[str, Any]) -> dg.AssetSpec:
+    return dg.AssetSpec(
+        asset_key(name),
+        deps=map(asset_key, sources),
+        description=description,
+        group_name=name.partition(".")[0],
+        kinds={"duckdb"},
+        metadata=metadata,
+    )

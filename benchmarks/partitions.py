@@ -14,7 +14,7 @@ from typing import TypeVar
 
 import click
 import dagster as dg
-from dagster._core.workspace.context import WorkspaceProcessContext
+from dagster._core.workspace.context import Backlog, Work
 from dagster._core.workspace.load_target import ModuleTarget
 from dagster_graphql.test.utils import execute_dagster_graphql
 
@@ -24,8 +24,9 @@ from benchmarks.bureau.server import START, serving
 from benchmarks.cost import cost_of, cost_of_run, report, write_site
 from benchmarks.warehouse import observe_invented
 from gleanery.project.folder import Project, load_project
-from gleanery.runs.attempt import attending
-from gleanery.state.backlog import Work
+from gleanery.runs.runner import begin_work
+from gleanery.state.backlog import Backlog, Work
+from gleanery.state.database import open_state
 from gleanery.steps.warehouse import publish
 from resources.instance import open_instance
 from resources.project import ProjectResource
@@ -70,9 +71,11 @@ def crawl_small_sites(root: Path, address: str) -> None:
 
 
 def observe_all(project: Project) -> None:
-    for partition in project.select():
-        with attending(project, partition, Work.CRAWL, "benchmark"):
+    with open_state(project.data) as state:
+        for partition in project.select():
+            begin_work(Backlog(state), project, partition, Work.CRAWL)
             observe_invented(project, partition, UNITS, day=1)
+            Backlog(state).finish(partition.key, Work.CRAWL, "benchmark")
 
 
 def measure_dagster(project: Project) -> None:

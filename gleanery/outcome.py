@@ -27,6 +27,8 @@ class Outcome:
     figures: Figures = field(default_factory=dict)
     sample: Rows = ()
     checks: Sequence[Check] = ()
+    columns: Sequence[Sequence[str]] = ()
+    """For a table: the name, type and meaning of each column."""
 
     @property
     def blockers(self) -> list[Check]:

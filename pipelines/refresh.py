@@ -1,13 +1,14 @@
 """The batch job: any set of partitions in one run, which costs far less than a run for each."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, Literal
 
 import dagster as dg
 from pydantic import Field
 
-from assets.models import model_events
-from assets.reporting import batch_events
+from assets.events import raise_failures, step_events
+from assets.planned import log_planned
 from gleanery.crawl.summary import CrawlSummary
 from gleanery.runs.batch import run_batch
 from gleanery.state.backlog import Work
@@ -42,17 +43,15 @@ def refresh_sites(
     partitions = [opened.partitions[key] for key in config.partitions if key in opened.partitions]
     if unknown := set(config.partitions) - opened.partitions.keys():
         context.log.warning(f"No site file defines {', '.join(sorted(unknown))}.")
-    failures = {}
-    for result in run_batch(opened, partitions, Work[config.work], context.run.run_id, listener.on_progress):
+    results = {}
+    plan = partial(log_planned, context)
+    for result in run_batch(opened, partitions, Work[config.work], context.run.run_id, listener.on_progress, plan):
         listener.on_result(result)
-        yield from batch_events(result)
-        if config.work != "POLL":
-            yield from model_events(opened, result)
-        failures[result.partition or result.step] = result.failure
+        yield from step_events(result)
+        results[result.partition, result.step] = result  # of several publishings, the last counts
         if result.failure:
             context.log.error(f"{result.step} {result.partition or ''}: {result.trace or result.failure}")
-    if failed := [f"{name}: {failure}" for name, failure in failures.items() if failure]:
-        raise dg.Failure("\n".join(failed), allow_retries=False)
+    raise_failures(results.values())
     yield dg.Output(None)
 
 

@@ -6,27 +6,20 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, ThreadPoolExecutor, wait
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, nullcontext, suppress
 from functools import partial
 
 from gleanery.crawl.summary import CrawlSummary
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
-from gleanery.runs.attempt import (
-    attempt_crawl,
-    attempt_project_step,
-    attempt_site_step,
-    attending,
-    want_publishing,
-)
-from gleanery.runs.catalog import PROJECT_STEPS, SITE_STEPS
-from gleanery.state.backlog import PROJECT, Backlog, Work
-from gleanery.state.database import open_state
+from gleanery.runs.catalog import SITE_STEPS, SNAPSHOTS, Step
+from gleanery.runs.publishing import OnPlan, is_publishing_wanted, publish_all
+from gleanery.runs.runner import run_step
+from gleanery.state.backlog import Work
 from gleanery.state.leases import LeaseHeld
 from gleanery.state.processes import process_pool
 from gleanery.steps.reports import StepResult
 from gleanery.steps.snapshots import hold, reread_partition
-from gleanery.steps.warehouse import hold_publishing
 
 MAX_CRAWLS = 32  # a polite crawl mostly waits, so many share one core
 # While slow sites are still crawled, finished ones are published this often at most, and for a fifth of the time.
@@ -44,9 +37,14 @@ class _Stopped(BaseException):
 
 
 def run_batch(
-    project: Project, partitions: Sequence[Partition], work: Work, run_id: str, on_progress: OnProgress | None = None
+    project: Project,
+    partitions: Sequence[Partition],
+    work: Work,
+    run_id: str,
+    on_progress: OnProgress | None = None,
+    on_plan: OnPlan = lambda names, key: None,
 ) -> Iterator[StepResult]:
-    """Yield each step's result. A partition stops at its first failed step; the others carry on."""
+    """Yield each step's result. A failed step stops those that follow it in its partition; the others carry on."""
     is_stopped = threading.Event()
 
     def report(key: str, summary: CrawlSummary | None) -> None:
@@ -55,6 +53,8 @@ def run_batch(
         if on_progress:
             on_progress(key, summary)
 
+    for partition in partitions:
+        on_plan([step.name for step in _steps(project, partition, work)], partition.key)
     pool = _pool(len(partitions), work)
     reporter = report if isinstance(pool, ThreadPoolExecutor) else None
     try:
@@ -64,22 +64,19 @@ def run_batch(
             finished, running = wait(running, timeout=1, return_when=FIRST_COMPLETED)
             for future in finished:
                 yield from future.result()
-            if running and (began := time.monotonic()) >= publish_at and _is_publishing_wanted(project):
-                yield from publish_all(project, run_id, only_if_wanted=True)
+            if running and (began := time.monotonic()) >= publish_at and is_publishing_wanted(project):
+                yield from publish_all(project, run_id, on_plan, only_if_wanted=True)
                 publish_at = began + max(PUBLISH_EVERY_S, (time.monotonic() - began) / PUBLISH_SHARE)
     finally:
         is_stopped.set()
         pool.shutdown(cancel_futures=True)
-    yield from publish_all(project, run_id, only_if_wanted=work is Work.POLL)
+    yield from publish_all(project, run_id, on_plan, only_if_wanted=work is Work.POLL)
 
 
-def publish_all(project: Project, run_id: str, only_if_wanted: bool = False) -> list[StepResult]:
-    """Run the steps that span the project. Each works with what is there, so a failure stops none of the rest."""
-    with hold_publishing(project):
-        if only_if_wanted and not _is_publishing_wanted(project):  # the run that we waited for took our sites along
-            return []
-        with attending(project, None, Work.REBUILD, run_id):
-            return [attempt_project_step(project, step, run_id) for step in PROJECT_STEPS]
+def _steps(project: Project, partition: Partition, work: Work) -> list[Step]:
+    """A poll leaves out the other domains' steps, which would only materialize empty."""
+    steps = SITE_STEPS if work is Work.REBUILD else (SNAPSHOTS, *SITE_STEPS)
+    return [step for step in steps if work is not Work.POLL or step.has_work(project, partition)]
 
 
 def _pool(size: int, work: Work) -> Executor:
@@ -97,20 +94,15 @@ def _refresh(
     project: Project, partition: Partition, work: Work, run_id: str, on_progress: OnProgress | None
 ) -> list[StepResult]:
     report = partial(on_progress or (lambda key, summary: None), partition.key)
-    results = []
-    with _awaited(project, partition, partial(report, None)), attending(project, partition, work, run_id):
-        if work is not Work.REBUILD:
-            results.append(attempt_crawl(project, partition, work, run_id, report))
-        elif on_progress and _has_spare_cores():  # in the batch's own process, so the other cores are free
+    results: list[StepResult] = []
+    with _awaited(project, partition, partial(report, None)):
+        if work is Work.REBUILD and on_progress and _has_spare_cores():  # in the batch's process, so cores are free
             with suppress(Exception):  # only a head start: the step meets the same error, and reports it
                 reread_partition(project, partition)
-        with _analysing:
-            for step in SITE_STEPS:
-                if results and results[-1].failure:
-                    break
-                if work is not Work.POLL or step.has_work(project, partition):
-                    results.append(attempt_site_step(project, partition, step, run_id))
-        want_publishing(project)
+        for step in _steps(project, partition, work):
+            if not step.is_stopped_by(results):
+                with nullcontext() if step is SNAPSHOTS else _analysing:
+                    results.append(run_step(project, step, partition, run_id, work, report))
     return results
 
 
@@ -124,8 +116,3 @@ def _awaited(project: Project, partition: Partition, on_wait: Callable[[], None]
             on_wait()
         else:
             return held
-
-
-def _is_publishing_wanted(project: Project) -> bool:
-    with open_state(project.data) as state:
-        return bool(Backlog(state).entry(PROJECT).wanted)

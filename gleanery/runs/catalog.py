@@ -1,6 +1,6 @@
 """The steps, in their order. Dagster's assets and the batch job are both made from these lists."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from gleanery.alerts.rounds import raise_alerts
@@ -16,11 +16,12 @@ from gleanery.steps.matched_products import match_products
 from gleanery.steps.offers import CHECKS as OFFER_CHECKS
 from gleanery.steps.offers import make_offers
 from gleanery.steps.records import make_records
+from gleanery.steps.reports import StepResult
 from gleanery.steps.search_index import update_index
 from gleanery.steps.stories import group_stories
 from gleanery.steps.warehouse import publish
 from gleanery.steps.web_tables import extract_tables
-from gleanery.warehouse.models import MODELS_CHECK, list_models
+from gleanery.warehouse.models import MODELS_CHECK
 
 TEMPLATE_CHECKS = {"templates_fit": "The site's pages still have the structure that was learned from them."}
 
@@ -35,22 +36,30 @@ class Step:
     """The step has work only in domains with this reader."""
     checks: Mapping[str, str] = field(default_factory=dict)
     """The name and meaning of each check that it may report."""
+    runs_after_failure: bool = False
+    """It works with what there is, even when a step before it has failed."""
+
+    def has_work(self, project: Project, partition: Partition | None = None) -> bool:
+        domains = [project.domain_of(partition)] if partition else project.domains.values()
+        return any(self.reader in (None, domain.reader) for domain in domains)
+
+    def is_stopped_by(self, results: Iterable[StepResult]) -> bool:
+        """Whether, in these results of one run, a step that it follows directly or indirectly has failed."""
+        failed = {result.step for result in results if result.failure}
+        for step in (*SITE_STEPS, *PROJECT_STEPS):
+            if not step.runs_after_failure and failed.intersection(step.after):
+                failed.add(step.name)
+        return self.name in failed
 
 
 @dataclass(frozen=True, kw_only=True)
 class SiteStep(Step):
     run: Callable[[Project, Partition], Outcome]
 
-    def has_work(self, project: Project, partition: Partition) -> bool:
-        return self.reader == project.domain_of(partition).reader
-
 
 @dataclass(frozen=True, kw_only=True)
 class ProjectStep(Step):
     run: Callable[[Project], Outcome]
-
-    def has_work(self, project: Project) -> bool:
-        return any(self.reader in (None, domain.reader) for domain in project.domains.values())
 
 
 SNAPSHOTS = Step(
@@ -119,10 +128,8 @@ WAREHOUSE = ProjectStep(
     name="warehouse",
     description="The DuckDB database: one row per real thing, its history, and the marts.",
     after=("records", "offers", "matched_products", "stories"),
-    checks={
-        MODELS_CHECK: "Every SQL model was built.",
-        **{test.name: test.description for model in list_models() for test in model.tests},
-    },
+    checks={MODELS_CHECK: "Every SQL model was built."},
+    runs_after_failure=True,
     run=publish,
 )
 
@@ -137,6 +144,7 @@ ALERTS = ProjectStep(
     name="alerts",
     description="What the watches found and the troubles that started or ended, on their way to people.",
     after=("warehouse",),
+    runs_after_failure=True,
     run=raise_alerts,
 )
 

@@ -22,7 +22,7 @@ from gleanery.steps.articles import article_sighting
 from gleanery.steps.search_sources import PRODUCTS, changed_entries, records_query
 from gleanery.steps.warehouse import hold_publishing
 from gleanery.storage.hashing import digest
-from gleanery.warehouse.publishing import published_signatures
+from gleanery.warehouse.receipt import load_receipt
 
 log = logging.getLogger(__name__)
 
@@ -173,9 +173,9 @@ def _article(
 def _follow_warehouse(project: Project, index: Index, counts: Counter[str]) -> object:
     """Products and records come from the warehouse, where they are matched and fused."""
     known = index.progress("warehouse", {})
-    if (signatures := published_signatures(project)) is None:
+    if (receipt := load_receipt(project)) is None:
         return known
-    stamps = _stamps(project, signatures)
+    stamps = _stamps(project, receipt.signatures)
     for scope in known.keys() - stamps.keys():
         counts["removed"] += index.remove(scope, index.digests(scope))
     if stale := [scope for scope, stamp in stamps.items() if known.get(scope) != stamp]:

@@ -1,5 +1,6 @@
 """The steps that publish the warehouse and keep it small."""
 
+from collections.abc import Collection
 from contextlib import AbstractContextManager
 
 from gleanery.observations.log import promoted_logs, writing
@@ -18,9 +19,9 @@ def hold_publishing(project: Project) -> AbstractContextManager[None]:
     return lease(project.data, "publishing", wait_s=-1)
 
 
-def publish(project: Project) -> Outcome:
-    """Bring the warehouse up to the promoted observations, rewriting only what changed."""
-    return publish_warehouse(project)
+def publish(project: Project, marts_to_rebuild: Collection[str] = ()) -> Outcome:
+    """Bring the warehouse up to the promoted observations, rewriting only what changed and the marts named."""
+    return publish_warehouse(project, marts_to_rebuild=marts_to_rebuild)
 
 
 def compact(project: Project) -> Outcome:

@@ -13,8 +13,9 @@ from gleanery.observations.sql import fetch_dicts, identifier, literal, open_duc
 from gleanery.outcome import Check
 from gleanery.project.domain import Domain
 from gleanery.project.proposals import Proposal
-from gleanery.warehouse.models import MODELS_CHECK, QUALITY, STAGING, SqlTest, list_models
+from gleanery.warehouse.models import QUALITY, STAGING, SqlTest, list_models
 from gleanery.warehouse.plan import Mart, Plan
+from gleanery.warehouse.receipt import TableReport
 from gleanery.warehouse.rendering import render, table_name
 from gleanery.warehouse.scopes import batches, scope_of, seen_key
 from gleanery.warehouse.staging import Stager
@@ -23,6 +24,8 @@ from gleanery.warehouse.tables import SHARED_TABLES, comment_statements, entity_
 # DuckDB 1.x cannot open a file in the default format of 2.0.
 STORAGE_VERSION = "v1.0.0"
 OFFENDING_ROWS = 10
+PREVIEW_ROWS = 5
+PREVIEW_CHARACTERS = 80
 # What a mart can get wrong, as opposed to what a damaged file or a full disk raises.
 _MART_ERRORS = (duckdb.ProgrammingError, duckdb.DataError)
 
@@ -33,12 +36,15 @@ class Built:
     """For each domain and each mart that was worked on."""
     proposals: dict[str, list[Proposal]] = field(default_factory=dict)
     """For each scope that was rewritten or removed."""
-    row_counts: dict[str, int] = field(default_factory=dict)
-    failed_marts: list[str] = field(default_factory=list)
+    tables: dict[str, TableReport] = field(default_factory=dict)
+    """Those that were worked on."""
 
 
-def build(path: Path, plan: Plan, have: Mapping[str, str] | None) -> Built:
-    """Update the file, whose parts have the signatures `have`; or make it, if that is None."""
+def build(path: Path, plan: Plan, have: Mapping[str, str] | None, reported: Mapping[str, TableReport]) -> Built:
+    """Update the file, whose parts have the signatures `have` and whose tables are as `reported`.
+
+    With `have` as None, make it.
+    """
     built = Built()
     with open_duckdb(path.parent / "spill") as connection:
         connection.execute(f"attach {literal(path)} as warehouse (storage_version {literal(STORAGE_VERSION)})")
@@ -52,9 +58,12 @@ def build(path: Path, plan: Plan, have: Mapping[str, str] | None) -> Built:
         for mart in plan.marts:
             if (have or {}).get(mart.model.name) != plan.signatures[mart.model.name]:
                 built.checks[mart.model.name] = _run_mart(connection, mart, built)
-        names = [f"{domain.name}.{entity}" for domain in plan.domains.values() for entity in domain.entities]
-        for name in names:
-            [(built.row_counts[name],)] = connection.execute(f"select count(*) from {table_name(name)}").fetchall()
+        changed = {
+            name: version
+            for name, version in plan.table_versions.items()
+            if name in built.checks or name not in reported or reported[name].version != version
+        }
+        built.tables = _describe(connection, changed) | built.tables
         connection.execute("checkpoint warehouse; use memory; detach warehouse")
     return built
 
@@ -96,7 +105,8 @@ def _test_entities(connection: duckdb.DuckDBPyConnection, domain: Domain) -> lis
     checks = []
     for test in (test for model in list_models() if model.schema == STAGING for test in model.tests):
         queries = [render(test.template, ref=ref, name=name, entity=entity) for name, entity in domain.entities.items()]
-        checks.append(_test(connection, test, [query for query in queries if "select" in query]))
+        if queries := [query for query in queries if "select" in query]:
+            checks.append(_test(connection, test, queries))
     return checks
 
 
@@ -112,8 +122,29 @@ def _run_mart(connection: duckdb.DuckDBPyConnection, mart: Mart, built: Built) -
     except _MART_ERRORS as error:
         with suppress(duckdb.TransactionException):
             connection.rollback()
-        built.failed_marts.append(model.name)
-        return [Check(MODELS_CHECK, False, f"{model.name} could not be built: {str(error).splitlines()[0]}")]
+        connection.execute(f"drop {kind} if exists {table}")
+        built.tables[model.name] = TableReport(error=f"{model.name} could not be built: {str(error).splitlines()[0]}")
+        return []
+
+
+def _describe(connection: duckdb.DuckDBPyConnection, versions: Mapping[str, str]) -> dict[str, TableReport]:
+    """The columns of those of these tables that exist, and the size and first rows of those that are not views."""
+    found = connection.execute("""
+        select
+            schema_name || '.' || table_name,
+            table_oid in (select view_oid from duckdb_views()),
+            list([column_name, data_type, coalesce(comment, '')] order by column_index)
+        from duckdb_columns() where database_name = 'warehouse' group by all""").fetchall()
+    reports = {}
+    for name, is_view, columns in found:
+        if name in versions:
+            reports[name] = report = TableReport(versions[name], columns)
+            if not is_view:  # a view's rows would have to be computed
+                [(report.row_count,)] = connection.execute(f"select count(*) from {table_name(name)}").fetchall()
+                cells = f"left(columns(*)::varchar, {PREVIEW_CHARACTERS})"
+                rows = connection.execute(f"select {cells} from {table_name(name)} limit {PREVIEW_ROWS}").fetchall()
+                report.preview = [dict(zip((column[0] for column in columns), row, strict=True)) for row in rows]
+    return reports
 
 
 def _test(connection: duckdb.DuckDBPyConnection, test: SqlTest, queries: Sequence[str]) -> Check:

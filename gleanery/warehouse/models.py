@@ -9,12 +9,14 @@ from pathlib import Path
 import dbt_like_sql
 
 ROOT = Path(dbt_like_sql.__file__).parent
+MACROS = ROOT / "macros"
 STAGING = "staging"
 QUALITY = "quality"
 MODELS_CHECK = "models_built"
 """The one check of a publication that is not a SQL test."""
 
 _REF = re.compile(r"""\bref\(\s*['"]([\w.]+)['"]""")
+_IMPORT = re.compile(r"""{%-?\s*(?:from|import)\s+['"](.+?)['"]""")
 _NOTE = re.compile(r"-- (\w+): (.*)")
 
 
@@ -34,7 +36,7 @@ class Model:
     description: str
     template: str
     refs: tuple[str, ...]
-    """Names of the models that it reads. An entity's table is made by `staging.entity`."""
+    """The tables that it reads, as `schema.table`, including those that its macros read."""
     comments: dict[str, str]
     is_view: bool
     tests: tuple[SqlTest, ...]
@@ -49,20 +51,20 @@ def list_models() -> tuple[Model, ...]:
     """Every model, each after those that it reads."""
     folders = [ROOT / STAGING, *sorted((ROOT / "marts").iterdir())]
     paths = [path for folder in folders for path in sorted(folder.glob("*.sql")) if "." not in path.stem]
-    names = {f"{path.parent.name}.{path.stem}" for path in paths}
-    models = {model.name: model for model in (_read_model(path, names) for path in paths)}
+    models = {model.name: model for model in map(_read_model, paths)}
     order = TopologicalSorter({name: model.refs for name, model in models.items()}).static_order()
-    return tuple(models[name] for name in order)
+    return tuple(models[name] for name in order if name in models)
 
 
 def model_named(name: str) -> Model:
     return next(model for model in list_models() if model.name == name)
 
 
-def _read_model(path: Path, names: set[str]) -> Model:
+def _read_model(path: Path) -> Model:
     schema, template = path.parent.name, path.read_text(encoding="utf-8")
     description, notes = _header(template)
-    refs = tuple(dict.fromkeys(_resolve(ref, schema, names) for ref in _REF.findall(template)))
+    macros = "".join((MACROS / name).read_text(encoding="utf-8") for name in _IMPORT.findall(template))
+    refs = tuple(dict.fromkeys(ref if "." in ref else f"{schema}.{ref}" for ref in _REF.findall(template + macros)))
     tests = []
     for test_path in sorted(path.parent.glob(f"{path.stem}.*.sql")):
         text = test_path.read_text(encoding="utf-8")
@@ -76,11 +78,3 @@ def _header(template: str) -> tuple[str, dict[str, str]]:
     first, *lines = template.splitlines()
     notes = (_NOTE.fullmatch(line) for line in lines)
     return first.removeprefix("--").strip(), {note[1]: note[2] for note in notes if note}
-
-
-def _resolve(ref: str, schema: str, names: set[str]) -> str:
-    name = ref if "." in ref else f"{schema}.{ref}"
-    for known in (name, f"{STAGING}.{name.partition('.')[2]}"):  # staging makes `quality.alias` and `quality.conflict`
-        if known in names:
-            return known
-    return f"{STAGING}.entity_history" if name.endswith("_history") else f"{STAGING}.entity"

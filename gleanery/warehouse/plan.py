@@ -12,11 +12,11 @@ from gleanery.project.domain import Domain
 from gleanery.project.folder import Project
 from gleanery.storage.code_stamp import code_stamp
 from gleanery.storage.hashing import digest
-from gleanery.warehouse.models import QUALITY, STAGING, Model, list_models
+from gleanery.warehouse.models import STAGING, Model, list_models
 from gleanery.warehouse.rendering import MartRenderer
 from gleanery.warehouse.reports import quality_reports
 from gleanery.warehouse.scopes import Scope, scope_of, scopes_of, seen_key
-from gleanery.warehouse.tables import SHARED_TABLES, entity_tables
+from gleanery.warehouse.tables import SHARED_TABLES, entity_tables, marts_of
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,8 @@ class Plan:
     """Changes when no row can be kept."""
     signatures: dict[str, str]
     """Of each partition (`domain/city/site`) and its `seen_key`, each fused city (`domain/city/`) and each mart."""
+    table_versions: dict[str, str]
+    """For each table, in build order: changes when its rows may."""
     unknown_domains: list[str]
     """They have observations, but neither a site nor a domain file any more."""
     damaged: list[DamagedLog]
@@ -69,11 +71,11 @@ def make_plan(project: Project) -> Plan:
     scopes = [scope for domain in domains.values() for scope in scopes_of(domain, logs)]
     signatures = {key: value for scope in scopes for key, value in scope.signatures(verdicts).items()}
     signatures |= {seen_key(log): digest(log.manifest.seen_at) for scope in scopes for log in scope.logs}
-    marts = _plan_marts(project, domains, logs, signatures)
+    marts, versions = _plan_marts(project, domains, logs, signatures)
     staging = [model.template for model in list_models() if model.schema == STAGING]
     code = code_stamp(f"{__package__}.build")
     layout = digest(code, staging, SHARED_TABLES, [mart.model.name for mart in marts], *map(_shape, domains.values()))
-    return Plan(domains, scopes, marts, verdicts, layout, signatures, unknown, damaged)
+    return Plan(domains, scopes, marts, verdicts, layout, signatures, versions, unknown, damaged)
 
 
 def _shape(domain: Domain) -> object:
@@ -87,17 +89,15 @@ def _shape(domain: Domain) -> object:
 
 def _plan_marts(
     project: Project, domains: dict[str, Domain], logs: Sequence[Log], signatures: dict[str, str]
-) -> list[Mart]:
-    """The marts to have, each with its signature added to `signatures`."""
+) -> tuple[list[Mart], dict[str, str]]:
+    """The marts to have, and every table's version. Each mart's signature is added to `signatures`."""
     inputs = dict.fromkeys((table.name for table in SHARED_TABLES), digest(signatures))
     for name, domain in domains.items():
         own = digest([item for item in signatures.items() if item[0].startswith((f"{name}/", f"seen {name} "))])
         inputs |= dict.fromkeys((table.name for table in entity_tables(domain)), own)
     reports = quality_reports(project, logs)
     marts = []
-    for model in list_models():
-        if (model.schema != QUALITY and model.schema not in domains) or model.name in inputs:
-            continue  # the second: a project's own entity keeps its name
+    for model in marts_of(domains.values()):
         renderer = MartRenderer(model.schema, project.data, logs, reports)
         sql = renderer.render(model.template)
         read = [] if model.is_view else [inputs.get(table) for table in renderer.tables]
@@ -105,7 +105,7 @@ def _plan_marts(
         if model.is_view:
             inputs[model.name] = digest(sql, [inputs.get(table) for table in renderer.tables])
         marts.append(Mart(model, sql, {test.name: renderer.render(test.template) for test in model.tests}))
-    return marts
+    return marts, inputs
 
 
 def _stamp(path: Path) -> tuple[int, int]:

@@ -2,49 +2,38 @@
 
 import os
 import shutil
-from dataclasses import asdict, dataclass, field
+from collections.abc import Collection
+from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from filelock import FileLock
 
 from gleanery.errors import GleaneryError
-from gleanery.files import write_stored
 from gleanery.outcome import Check, Outcome
-from gleanery.project.derived import read_derived
 from gleanery.project.folder import Project
 from gleanery.project.proposals import save_proposals
 from gleanery.warehouse.models import MODELS_CHECK
 from gleanery.warehouse.plan import Plan, make_plan
+from gleanery.warehouse.receipt import Receipt, load_receipt, save_receipt
 
 if TYPE_CHECKING:
     from gleanery.warehouse.build import Built
 
-FORMAT = 1
 # Updates leave deleted rows in the file. Rewriting one of five equal cities adds about a fifth.
 MAX_GROWTH = 1.25
 
 
-@dataclass
-class Receipt:
-    """What the published file holds. It is kept beside the file, so that finding nothing to do needs no DuckDB."""
-
-    layout: str
-    signatures: dict[str, str] = field(default_factory=dict)
-    stamp: list[int] = field(default_factory=list)
-    rebuilt_bytes: int = 0
-    row_counts: dict[str, int] = field(default_factory=dict)
-    checks: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
-
-
-def publish_warehouse(project: Project, compacts: bool = False) -> Outcome:
-    """Update what changed. With `compacts`, a file that updates have swollen is made anew."""
+def publish_warehouse(project: Project, compacts: bool = False, marts_to_rebuild: Collection[str] = ()) -> Outcome:
+    """Update what changed, and the marts named. With `compacts`, a file that updates have swollen is made anew."""
     project.data.mkdir(parents=True, exist_ok=True)
     with FileLock(project.data / "warehouse.lock"):
         plan = make_plan(project)
         receipt = _valid_receipt(project, plan)
         if receipt and compacts and not plan.damaged and receipt.stamp[0] > receipt.rebuilt_bytes * MAX_GROWTH:
             receipt = None
+        if receipt:
+            receipt.signatures = {key: one for key, one in receipt.signatures.items() if key not in marts_to_rebuild}
         if receipt and receipt.signatures == plan.sparing_damaged(receipt.signatures).signatures:
             return _outcome(plan, receipt, "unchanged", 0)
         scratch = project.data / "warehouse.staging"
@@ -52,12 +41,6 @@ def publish_warehouse(project: Project, compacts: bool = False) -> Outcome:
             return _replace(project, plan, receipt, scratch / project.warehouse_path.name)
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
-
-
-def published_signatures(project: Project) -> dict[str, str] | None:
-    """`Plan.signatures` of what the warehouse holds now, without opening it. None if there is none."""
-    stored = read_derived(_receipt_path(project), FORMAT) if project.warehouse_path.exists() else None
-    return Receipt(**stored).signatures if stored else None
 
 
 def _replace(project: Project, planned: Plan, receipt: Receipt | None, draft: Path) -> Outcome:
@@ -84,10 +67,13 @@ def _replace(project: Project, planned: Plan, receipt: Receipt | None, draft: Pa
         save_proposals(project, f"fusion/{key}", proposals)
     action = "updated" if receipt else "rebuilt"
     receipt = receipt or Receipt(plan.layout, rebuilt_bytes=target.stat().st_size)
-    receipt.signatures = {key: value for key, value in plan.signatures.items() if key not in built.failed_marts}
-    receipt.stamp, receipt.row_counts = _stamp(target), built.row_counts
+    tables = receipt.tables | built.tables
+    receipt.tables = {name: tables[name] for name in plan.table_versions}
+    failed = {name for name, table in tables.items() if table.error}
+    receipt.signatures = {key: value for key, value in plan.signatures.items() if key not in failed}
+    receipt.stamp = _stamp(target)
     receipt.checks |= {owner: [asdict(check) for check in checks] for owner, checks in built.checks.items()}
-    write_stored(_receipt_path(project), asdict(receipt), FORMAT)
+    save_receipt(project, receipt)
     return _outcome(plan, receipt, action, len(built.proposals))
 
 
@@ -98,11 +84,7 @@ def _draft(target: Path, plan: Plan, receipt: Receipt | None, draft: Path) -> "B
     draft.parent.mkdir()
     if receipt:
         shutil.copyfile(target, draft)
-    return build(draft, plan, receipt.signatures if receipt else None)
-
-
-def _receipt_path(project: Project) -> Path:
-    return project.warehouse_path.with_suffix(".json")
+    return build(draft, plan, receipt.signatures if receipt else None, receipt.tables if receipt else {})
 
 
 def _stamp(path: Path) -> list[int]:
@@ -112,23 +94,26 @@ def _stamp(path: Path) -> list[int]:
 
 def _valid_receipt(project: Project, plan: Plan) -> Receipt | None:
     """None if the file is missing, is not the one that we published, or has other tables than the plan."""
-    try:
-        receipt = Receipt(**read_derived(_receipt_path(project), FORMAT))
-        return receipt if (receipt.layout, receipt.stamp) == (plan.layout, _stamp(project.warehouse_path)) else None
-    except (FileNotFoundError, TypeError):
-        return None
+    receipt = load_receipt(project)
+    is_valid = receipt and (receipt.layout, receipt.stamp) == (plan.layout, _stamp(project.warehouse_path))
+    return receipt if is_valid else None
 
 
 def _outcome(plan: Plan, receipt: Receipt, action: str, scopes: int) -> Outcome:
-    checks = {MODELS_CHECK: Check(MODELS_CHECK, True, "Every model was built.")}
-    for name in plan.unknown_domains:
-        text = f"The domain `{name}` is left out: it has observations, but domains/{name}.yaml is missing or broken."
-        checks[MODELS_CHECK] = Check(MODELS_CHECK, False, text)
-    if plan.damaged:
-        checks[MODELS_CHECK] = Check(MODELS_CHECK, False, " ".join(map(str, plan.damaged)))
+    faults = [
+        *(table.error for table in receipt.tables.values() if table.error),
+        *map(str, plan.damaged),
+        *(
+            f"The domain `{name}` is left out: it has observations, but domains/{name}.yaml is missing or broken."
+            for name in plan.unknown_domains
+        ),
+    ]
+    checks = {MODELS_CHECK: Check(MODELS_CHECK, not faults, " ".join(faults) or "Every model was built.")}
     for stored in (check for owned in receipt.checks.values() for check in owned):
         if stored["name"] not in checks or checks[stored["name"]].is_passed:  # domains share the staging tests
             checks[stored["name"]] = Check(**stored)
     figures: dict[str, int | str] = {"action": action, "scopes_rewritten": scopes, "bytes": receipt.stamp[0]}
-    rows = [{"table": name, "rows": count} for name, count in receipt.row_counts.items()]
-    return Outcome(plan.version, figures | receipt.row_counts, rows, list(checks.values()))
+    entities = (f"{domain.name}.{entity}" for domain in plan.domains.values() for entity in domain.entities)
+    counts = {name: receipt.tables[name].row_count or 0 for name in entities}
+    rows = [{"table": name, "rows": count} for name, count in counts.items()]
+    return Outcome(plan.version, figures | counts, rows, list(checks.values()))

@@ -5,13 +5,16 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from jinja2 import Environment, StrictUndefined, Template
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
 from gleanery.observations.log import Log
 from gleanery.observations.parquet import to_json
 from gleanery.observations.sql import identifier, literal, read_parquet
+from gleanery.warehouse.models import MACROS
 
-_ENVIRONMENT = Environment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+_ENVIRONMENT = Environment(
+    loader=FileSystemLoader(MACROS), undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+)
 _ENVIRONMENT.filters.update(name=identifier, text=literal)
 
 

@@ -12,7 +12,9 @@ from dagster_celery.tags import DAGSTER_CELERY_TASK_ID_TAG
 
 from gleanery.errors import GleaneryError
 from gleanery.project.folder import Project
+from gleanery.runs.catalog import WAREHOUSE
 from gleanery.runs.planning import Batch
+from gleanery.runs.publishing import table_results
 from gleanery.runs.spreading import find_capacity
 from gleanery.state.backlog import Backlog
 from gleanery.state.database import open_state
@@ -56,7 +58,9 @@ class Dispatch:
             raise
         for result in last_results(self._project):
             if result.run_id in self._run_ids:
-                self._listener.on_result(result)
+                is_built = result.step == WAREHOUSE.name and not result.failure
+                for one in (result, *(table_results(self._project, result.run_id) if is_built else ())):
+                    self._listener.on_result(one)
         if self._errors:
             raise GleaneryError("\n".join(self._errors))
 

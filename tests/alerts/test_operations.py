@@ -11,8 +11,8 @@ from gleanery.crawl.summary import CrawlMode, CrawlStatus, CrawlSummary
 from gleanery.observations.log import Manifest, log_folder, writing
 from gleanery.outcome import Check, Outcome
 from gleanery.project.watch_files import live_watches
-from gleanery.runs.attempt import attempt_project_step
 from gleanery.runs.catalog import ALERTS
+from gleanery.runs.runner import run_step
 from gleanery.state.database import open_state
 from gleanery.state.polls import Poll, Polls
 from gleanery.steps.reports import StepResult, save_result
@@ -123,7 +123,7 @@ def test_broken_watch_file_fails_the_step_as_bad_input_and_is_told_once(project,
     results = []
 
     def step():
-        results.append(attempt_project_step(project, ALERTS, "test"))
+        results.append(run_step(project, ALERTS, None, "test"))
 
     assert raised(project, step) == []
     make_project({"watches.yaml": "watchs: {}"})

@@ -8,8 +8,8 @@ from gleanery.alerts.watching.finds import Finds
 from gleanery.alerts.watching.keywords import has_keywords
 from gleanery.demo.news.wording import STORY
 from gleanery.project.watch_files import add_watch, load_watches
-from gleanery.runs.attempt import attempt_project_step
 from gleanery.runs.catalog import MATCHED_PRODUCTS, STORIES, WAREHOUSE
+from gleanery.runs.runner import run_step
 from gleanery.state.database import open_state
 
 
@@ -31,7 +31,7 @@ def article(site, title, text, days_old=0):
 
 
 def prepare(project, *steps):
-    assert [attempt_project_step(project, step, "test").error for step in steps] == [""] * len(steps)
+    assert [run_step(project, step, None, "test").error for step in steps] == [""] * len(steps)
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,15 @@
 import time
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from gleanery.errors import InputError
 from gleanery.project.live import live_project
-from gleanery.runs.attempt import attending
 from gleanery.runs.planning import Batch, is_publishing_owed, note_edits, owed_batches, scheduled_batches
-from gleanery.state.backlog import Backlog, Work
+from gleanery.runs.runner import begin_work
+from gleanery.runs.stamps import project_stamp
+from gleanery.state.backlog import PROJECT, Backlog, Work
 from gleanery.state.database import open_state
 
 BUREAU = "domain: real_estate\ncities:\n  沈阳: [http://127.0.0.1:1/]\n"
@@ -15,10 +17,21 @@ SHOP = "domain: products\nstart: [http://127.0.0.1:1/]\n"
 SITES = {"sites/bureau.yaml": BUREAU, "sites/shop.yaml": SHOP}
 
 
+@contextmanager
+def attending(project, partition, work, run_id):
+    with open_state(project.data) as state:
+        begin_work(Backlog(state), project, partition, work)
+        yield
+        Backlog(state).finish(partition.key, work, run_id)
+
+
 def crawled(project):
-    for partition in [*project.select(), None]:
+    for partition in project.select():
         with attending(project, partition, Work.CRAWL, "run"):
             pass
+    with open_state(project.data) as state:
+        Backlog(state).begin(PROJECT, Work.REBUILD, "", project_stamp(project))
+        Backlog(state).finish(PROJECT, Work.REBUILD, "run")
     return project
 
 

@@ -6,8 +6,9 @@ import time
 from gleanery.demo.news.model import days_ago
 from gleanery.demo.news.samples import invent_site
 from gleanery.project.folder import load_project
-from gleanery.runs.attempt import attempt_crawl
 from gleanery.runs.batch import run_batch
+from gleanery.runs.catalog import SNAPSHOTS
+from gleanery.runs.runner import run_step
 from gleanery.search.hits import Filters
 from gleanery.search.index import Entry, article_band, index_path, open_index
 from gleanery.state.backlog import Work
@@ -45,7 +46,7 @@ def test_a_run_confirms_live_articles_and_folds_reprints(make_project, serve):
     original = site.room.listed()[-1]
     site.room.reprint(original, "转载的一篇报道")
     project, partition = served(make_project, serve, site)
-    attempt_crawl(project, partition, Work.CRAWL, "test")
+    run_step(project, SNAPSHOTS, partition, "test")
     everything = Filters(kind="article")
     live = {hit.id for hit in search(project, "", everything, limit=100).hits if hit.is_live}
     assert len(live) == len(site.room.articles)
@@ -59,7 +60,7 @@ def test_a_broken_index_fails_no_crawl_and_the_step_repairs_it(make_project, ser
     project, partition = served(make_project, serve, invent_site(3, per_section=1))
     index_path(project.data).parent.mkdir(parents=True)
     index_path(project.data).write_bytes(b"not a database" * 100)
-    assert not attempt_crawl(project, partition, Work.CRAWL, "test").failure
+    assert not run_step(project, SNAPSHOTS, partition, "test").failure
     update_index(project)
     assert search(project, "地铁").total == 0
 

@@ -147,7 +147,8 @@ def test_lineage_needs_no_heavy_import():
     code = "import sys, gleanery.warehouse.models as m; m.list_models(); print({'duckdb', 'pandas'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
     refs = {model.name: model.refs for model in list_models()}
-    assert refs["real_estate.stock_by_project"] == ("staging.entity",)
+    assert "real_estate.unit" in refs["real_estate.stock_by_project"]
+    assert refs["news.event"] == ("news.article_story", "news.article")  # read in a macro
     assert refs["real_estate.stock_by_city"] == ("real_estate.stock_by_district",)
 
 
