@@ -14,7 +14,7 @@ from typing import TypeVar
 
 import click
 import dagster as dg
-from dagster._core.workspace.context import Backlog, Work
+from dagster._core.workspace.context import WorkspaceProcessContext
 from dagster._core.workspace.load_target import ModuleTarget
 from dagster_graphql.test.utils import execute_dagster_graphql
 

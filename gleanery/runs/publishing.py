@@ -42,8 +42,9 @@ def publish_chosen(
     project: Project, run_id: str, names: Collection[str], reports_every_table: bool = True
 ) -> list[StepResult]:
     """Run the named steps in order, or build the named tables (`schema.table`) again."""
+    results: list[StepResult] = []
     with hold_publishing(project), open_state(project.data) as state:
-        backlog, results = Backlog(state), []
+        backlog = Backlog(state)
         if is_whole := all(step.name in names for step in PROJECT_STEPS):
             backlog.begin(PROJECT, Work.REBUILD, "", project_stamp(project))
         for step in PROJECT_STEPS:
