@@ -3,12 +3,16 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING
 from urllib.parse import unquote, urlsplit
 
 import click
 
-from gleanery.errors import GleaneryError
+from gleanery.errors import GleaneryError, InputError
 from gleanery.project.user_files import read_bytes
+
+if TYPE_CHECKING:
+    from gleanery.page.parse import Page
 
 MAX_INPUT_BYTES = 32_000_000
 
@@ -22,6 +26,14 @@ class Input:
     body: bytes
     url: str = ""
     content_type: str = ""
+
+    def page(self) -> "Page":
+        from gleanery.page.parse import Page, parse_page
+
+        page = parse_page(self.body, self.url, self.content_type)
+        if not isinstance(page, Page):
+            raise InputError(self.source, page.reason)
+        return page
 
 
 def for_each_input(sources: Sequence[str], show: Callable[[Input], None]) -> None:

@@ -47,6 +47,14 @@ def print_json(line: object) -> None:
     click.echo(json.dumps(line, ensure_ascii=False, default=str).encode(errors="replace"))
 
 
+def exit_on_errors(errors: Sequence[Exception]) -> None:
+    """End a command that went on past bad lines: each gets a line on stderr, and the exit code is 1."""
+    for error in errors:
+        click.echo(str(error), err=True)
+    if errors:
+        raise click.exceptions.Exit(1)
+
+
 def without_controls(text: str) -> str:
     return text.translate(_CONTROLS)
 

@@ -9,8 +9,6 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML
-
 from gleanery import demo
 from gleanery.demo.sample import Sample
 from gleanery.demo.server import serving
@@ -18,6 +16,7 @@ from gleanery.errors import InputError
 from gleanery.files import read_stored, write_stored, write_text
 from gleanery.project.folder import site_paths
 from gleanery.project.site import ALL_CITIES
+from gleanery.project.yaml_file import yaml_text
 
 _HEADING = "# An invented site that `gleanery demo` serves. The demo writes this file anew each time.\n"
 
@@ -61,9 +60,7 @@ def sample_project(root: Path, samples: Sequence[Sample]) -> Iterator[None]:
                 write_text(root / "gold" / key / f"{entity}.csv", csv_text(rows))
         write_stored(marker, ports)
         for name, site in sites.items():
-            text = io.StringIO()
-            YAML().dump(site, text)
-            write_text(root / "sites" / f"{name}.yaml", _HEADING + text.getvalue())
+            write_text(root / "sites" / f"{name}.yaml", _HEADING + yaml_text(site))
         yield
 
 

@@ -9,6 +9,7 @@ from gleanery.errors import InputError
 from gleanery.project.sheet_files import is_workbook
 from gleanery.project.sheets import read_sheet
 from gleanery.project.user_files import SHEET_ENCODINGS, decode, numbered_lines, read_bytes
+from gleanery.text.normal import encodable
 
 COLUMNS = {
     "id": ("编号",),
@@ -41,7 +42,7 @@ def read_entries(path: Path, required: Sequence[str] = ()) -> Iterator[Entry | I
         elif not (title + text).strip():
             yield InputError(path, "has an empty text. Give it a `text` or a `title`, or remove it.", line)
         else:
-            title, text = (each.encode(errors="replace").decode() for each in (title, text))  # half a surrogate pair
+            title, text = encodable(title), encodable(text)
             yield Entry(line, line if fields.get("id") in (None, "") else fields["id"], title, text, fields)
 
 

@@ -13,6 +13,7 @@ from gleanery.portal.data.records import lineages, named_rows
 from gleanery.portal.data.tables import Column, Table
 from gleanery.portal.database import Row
 from gleanery.portal.view import View
+from gleanery.text.normal import shortened
 from gleanery.warehouse.export import plain_text
 
 _UNITS = {"m2": "m²", "CNY": "¥", "CNY/m2": "¥/m²"}
@@ -125,9 +126,9 @@ class Cells:
             for cells, row, line in zip(
                 body, rows, lineages(table, rows) if ancestors else [[]] * len(rows), strict=True
             ):
-                cells[0] = Cell(_clipped(table.title(row)), record_path(table, row))
+                cells[0] = Cell(shortened(table.title(row), _CELL_LETTERS), record_path(table, row))
                 cells[1:1] = [
-                    Cell(_clipped(ancestor.title(one)), record_path(ancestor, one)) if one else Cell("")
+                    Cell(shortened(ancestor.title(one), _CELL_LETTERS), record_path(ancestor, one)) if one else Cell("")
                     for ancestor, one in zip(ancestors, line, strict=True)
                 ]
         return Sheet(heads, body)
@@ -148,7 +149,7 @@ class Cells:
     def _column(self, table: Table, name: str, rows: list[Row]) -> list[Cell]:
         """A column that holds a record's id or name leads to the record."""
         cells = [self.cell(table.columns[name], row[name]) for row in rows]
-        cells = [cell._replace(text=_clipped(cell.text)) for cell in cells]
+        cells = [cell._replace(text=shortened(cell.text, _CELL_LETTERS)) for cell in cells]
         if (table.schema, name) == ("products", "product_id"):
             return [Cell(row[name], formats.path("product", id=row[name])) if row[name] else Cell("") for row in rows]
         for link, target in table.links.items():
@@ -156,7 +157,7 @@ class Cells:
                 found = named_rows(target, [row[link] for row in rows])
                 ones = (found.get(row[link]) for row in rows)
                 return [
-                    Cell(_clipped(target.title(one)), record_path(target, one)) if one else cell
+                    Cell(shortened(target.title(one), _CELL_LETTERS), record_path(target, one)) if one else cell
                     for cell, one in zip(cells, ones, strict=True)
                 ]
             if name in target.naming[:1]:
@@ -178,7 +179,3 @@ def _readable(text: str) -> str:
     if isinstance(held, dict):
         return " · ".join(f"{label}: {plain_text(value)}" for label, value in held.items())
     return " · ".join(map(plain_text, held)) if held else text
-
-
-def _clipped(text: str) -> str:
-    return text if len(text) <= _CELL_LETTERS else text[: _CELL_LETTERS - 1] + "…"

@@ -111,7 +111,7 @@ class Database:
         except FileNotFoundError:
             self._opened = None
             raise NoData from None
-        stamp = (status.st_ino, status.st_mtime_ns, {site.timezone for site in project.sites.values()})
+        stamp = (status.st_ino, status.st_mtime_ns, project.timezone)
         if self._opened is None or self._opened.stamp != stamp:
             connection = connect(project)
             described = connection.execute(_TABLES).fetchall()

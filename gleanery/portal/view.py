@@ -67,8 +67,7 @@ class View:
 
     @cached_property
     def zone(self) -> ZoneInfo:
-        zones = {site.timezone for site in self.project.sites.values()}
-        return ZoneInfo(zones.pop() if len(zones) == 1 else "UTC")
+        return ZoneInfo(self.project.timezone)
 
     @property
     def path(self) -> str:

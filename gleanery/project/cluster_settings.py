@@ -8,9 +8,8 @@ from urllib.parse import quote, urlsplit
 
 from pydantic import Field
 
-from gleanery.project.yaml_file import Settings, YamlFile, read_yaml
+from gleanery.project.yaml_file import VARIABLE, Settings, YamlFile, read_yaml
 
-_VARIABLE = re.compile(r"\$\{(\w+)\}")
 _SCHEMES = {"database": ("postgresql", "postgres"), "broker": ("redis", "rediss")}
 _EXAMPLES = {"database": "postgresql://user:${PASSWORD}@host/name", "broker": "redis://:${PASSWORD}@host/0"}
 
@@ -47,7 +46,7 @@ def _url(file: YamlFile, key: str, text: str) -> str:
             raise file.error([key], f"{match[0]} is not set. Export {match[1]} and run again.")
         return value if match[0] == text else quote(value, safe="")
 
-    url = _VARIABLE.sub(look_up, text)
+    url = VARIABLE.sub(look_up, text)
     try:
         parts = urlsplit(url)
         is_valid = parts.scheme in _SCHEMES[key] and parts.hostname and parts.port != 0

@@ -7,9 +7,8 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from gleanery.errors import GleaneryError
-from gleanery.project.yaml_file import Settings
+from gleanery.project.yaml_file import VARIABLE, Settings
 
-_VARIABLE = re.compile(r"\$\{(\w+)\}")
 _TOKEN = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 _FRAMING_HEADERS = ("host", "content-length", "transfer-encoding", "connection", "accept-encoding")
@@ -81,7 +80,7 @@ class CrawlSettings(Settings):
     def secrets(self) -> list[str]:
         """What the environment supplies to these settings."""
         texts = (*self.headers.values(), *self.cookies.values(), self.proxy or "")
-        return [reveal(match[0]) for text in texts for match in _VARIABLE.finditer(text)]
+        return [reveal(match[0]) for text in texts for match in VARIABLE.finditer(text)]
 
 
 def reveal(text: str) -> str:
@@ -95,4 +94,4 @@ def reveal(text: str) -> str:
             raise GleaneryError(f"The environment variable {match[1]} holds a line break. Put it on one line.")
         return value
 
-    return _VARIABLE.sub(look_up, text)
+    return VARIABLE.sub(look_up, text)

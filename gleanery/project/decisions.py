@@ -1,17 +1,15 @@
 """People's decisions: one small file each under `decisions/`. Deleting the file undoes it."""
 
-import io
 import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal
 
 from pydantic import Field
-from ruamel.yaml import YAML
 
 from gleanery.errors import InputError, refuse_newer_format
 from gleanery.files import write_text
-from gleanery.project.yaml_file import Settings, read_yaml, yaml_paths
+from gleanery.project.yaml_file import Settings, read_yaml, yaml_paths, yaml_text
 from gleanery.storage.hashing import hex_hash
 
 FORMAT = 1
@@ -48,10 +46,8 @@ def load_decisions(root: Path) -> tuple[Decision, ...]:
 
 def save_decision(root: Path, decision: Decision) -> Path:
     """Store a decision in place of any earlier one on its subject."""
-    text = io.StringIO()
-    YAML().dump({"format": FORMAT, **decision.model_dump(exclude_defaults=True)}, text)
     path = decision_path(root, decision.id)
-    write_text(path, text.getvalue())
+    write_text(path, yaml_text({"format": FORMAT, **decision.model_dump(exclude_defaults=True)}))
     return path
 
 

@@ -10,8 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from gleanery.project.names import AttributeName, DomainName, EntityName
 from gleanery.project.rules import Rule, parse_rule
-from gleanery.project.site import Texts
-from gleanery.project.yaml_file import Place, SettingError, Settings, suggest
+from gleanery.project.yaml_file import Place, SettingError, Settings, Texts, suggest
 from gleanery.storage.hashing import hex_hash
 from gleanery.text.normal import label_key
 

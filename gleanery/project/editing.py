@@ -1,5 +1,6 @@
 """Saving a project file that somebody else may have saved since it was read."""
 
+import os
 import threading
 from pathlib import Path
 
@@ -19,7 +20,8 @@ class ChangedMeanwhile(InputError):
 
 
 def current_text(path: Path) -> str:
-    return read_text(path) if path.exists() else ""
+    """Empty if there is no such file. A link that leads nowhere is an error."""
+    return read_text(path) if os.path.lexists(path) else ""
 
 
 def text_version(text: str) -> str:

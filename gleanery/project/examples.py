@@ -15,7 +15,7 @@ from gleanery.page.parse import Page, parse_page
 from gleanery.project.names import check_name
 from gleanery.project.user_files import numbered_lines, read_text
 from gleanery.storage.hashing import hex_hash
-from gleanery.text.normal import Unreadable, label_key
+from gleanery.text.normal import Unreadable, encodable, label_key
 
 FORMAT = 1
 MAX_EXAMPLES = 50  # learning compares every page with every other, and gains nothing from this many
@@ -73,7 +73,7 @@ def teach(root: Path, site: str, url: str, html: str, field: str, values: Sequen
             raise InputError(path, f"already has {MAX_EXAMPLES} examples. Remove one first.")
         old = examples.get(file, LabelledPage(file, url, {}))
         examples[file] = replace(old, values={**old.values, field: list(values)})
-        write_text(path.parent / file, html.encode(errors="replace").decode())
+        write_text(path.parent / file, encodable(html))
         _save(path, examples.values())
 
 

@@ -30,6 +30,12 @@ class Project:
     def warehouse_path(self) -> Path:
         return self.data / "warehouse.duckdb"
 
+    @property
+    def timezone(self) -> str:
+        """The zone in which times are shown: that of the sites if they share one, or else UTC."""
+        zones = {site.timezone for site in self.sites.values()}
+        return zones.pop() if len(zones) == 1 else "UTC"
+
     @cached_property
     def partitions(self) -> dict[str, Partition]:
         """Every partition, by its key `city/site`."""

@@ -1,9 +1,12 @@
 """Names that people choose. They become folders, partition keys and SQL names, so they are checked before any use."""
 
 import re
+from collections.abc import Callable
 from typing import Annotated
 
 from pydantic import AfterValidator
+
+from gleanery.errors import InputError
 
 MAX_NAME_LENGTH = 60
 _NAME = re.compile(r"\w(?:[\w .·()（）-]*[\w)）])?")
@@ -29,6 +32,14 @@ def check_name(name: str) -> str:
     if _DEVICE.fullmatch(name):
         raise ValueError(f"{name!r} cannot be a folder on Windows. Choose another name.")
     return name
+
+
+def checked_argument(source: str, check: Callable[[str], str], value: str) -> str:
+    """Apply a setting's validator to a value that came from an option or a form, named by `source`."""
+    try:
+        return check(value)
+    except ValueError as error:
+        raise InputError(source, str(error)) from None
 
 
 def _check_sql_name(name: str, taken: frozenset[str] = frozenset()) -> str:

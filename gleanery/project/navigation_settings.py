@@ -9,11 +9,7 @@ from urllib.parse import unquote
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from gleanery.project.yaml_file import SettingError, Settings, suggest
-
-
-def _listed(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
+from gleanery.project.yaml_file import SettingError, Settings, Texts, suggest
 
 
 def _lowered(value: Any) -> Any:
@@ -30,13 +26,12 @@ def _check_template(text: str) -> str:
     return text
 
 
-_Words = Annotated[tuple[str, ...], BeforeValidator(_listed)]
 Template = Annotated[str, AfterValidator(_check_template)]
 
 
 class LinkSettings(Settings):
-    follow: _Words = Field((), description="Also follow links whose text or address matches; `*` is any text.")
-    ignore: _Words = Field((), description="Never follow links whose text or address matches.")
+    follow: Texts = Field((), description="Also follow links whose text or address matches; `*` is any text.")
+    ignore: Texts = Field((), description="Never follow links whose text or address matches.")
 
     def follows(self, url: str, text: str) -> bool:
         return _matches(self.follow, url, text)
@@ -61,7 +56,7 @@ def _compiled(patterns: tuple[str, ...]) -> re.Pattern[str]:
 
 class FormSettings(Settings):
     submit: bool = Field(default=True, description="`false` leaves query forms alone.")
-    each: _Words = Field(default=(), description="Selects whose options are all tried, in place of the area selector.")
+    each: Texts = Field(default=(), description="Selects whose options are all tried, in place of the area selector.")
     fields: dict[str, str] = Field(default={}, description="Values to fill in, such as the first date of a range.")
 
 

@@ -15,42 +15,11 @@ _XPATH_STARTS = ("/", "./", "(")
 _QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
 _CALL = re.compile(r"([a-zA-Z][\w-]*)\s*\(")
 _XPATH_WORDS = frozenset(
-    [
-        "and",
-        "boolean",
-        "ceiling",
-        "comment",
-        "concat",
-        "contains",
-        "count",
-        "div",
-        "false",
-        "floor",
-        "id",
-        "lang",
-        "last",
-        "local-name",
-        "mod",
-        "name",
-        "namespace-uri",
-        "node",
-        "normalize-space",
-        "not",
-        "number",
-        "or",
-        "position",
-        "round",
-        "starts-with",
-        "string",
-        "string-length",
-        "substring",
-        "substring-after",
-        "substring-before",
-        "sum",
-        "text",
-        "translate",
-        "true",
-    ]
+    {"and", "or", "div", "mod", "comment", "node", "text"}  # operators and node tests also come before a bracket
+    | {"count", "id", "last", "local-name", "name", "namespace-uri", "position"}
+    | {"concat", "contains", "normalize-space", "starts-with", "string", "string-length", "translate"}
+    | {"substring", "substring-after", "substring-before"}
+    | {"boolean", "false", "lang", "not", "true", "ceiling", "floor", "number", "round", "sum"}
 )
 _PSEUDO_ELEMENT = re.compile(r"(.*?)(?:::(text)|::attr\(([\w-]+)\))?", re.DOTALL)
 

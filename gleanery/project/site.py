@@ -2,7 +2,7 @@
 
 import re
 from datetime import UTC, datetime
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
@@ -14,7 +14,7 @@ from gleanery.project.names import Name
 from gleanery.project.navigation_settings import Endpoints, FormSettings, LinkSettings
 from gleanery.project.news_settings import NewsSettings
 from gleanery.project.pins import Pins
-from gleanery.project.yaml_file import SettingError, Settings
+from gleanery.project.yaml_file import SettingError, Settings, as_list
 
 ALL_CITIES = "all"
 _HOST = re.compile(r"[\w.:%-]+")
@@ -46,7 +46,7 @@ def _check_host(host: str) -> str:
     return host
 
 
-def _check_timezone(name: str) -> str:
+def check_timezone(name: str) -> str:
     try:
         ZoneInfo(name)
     except (KeyError, ValueError, OSError):
@@ -64,17 +64,11 @@ def _check_schedule(line: str) -> str:
     return line
 
 
-def as_list(value: Any) -> Any:
-    """One value where a list is expected is a list of one."""
-    return [value] if isinstance(value, str) else value
-
-
 Url = Annotated[str, AfterValidator(check_url)]
 Urls = Annotated[tuple[Url, ...], BeforeValidator(as_list)]
-Texts = Annotated[tuple[str, ...], BeforeValidator(as_list)]
 Hosts = Annotated[tuple[Annotated[str, AfterValidator(_check_host)], ...], BeforeValidator(as_list)]
 Schedule = Annotated[str, AfterValidator(_check_schedule)]
-Timezone = Annotated[str, AfterValidator(_check_timezone)]
+Timezone = Annotated[str, AfterValidator(check_timezone)]
 
 
 class PollSettings(Settings):

@@ -15,7 +15,7 @@ from gleanery.project.decisions import load_decisions
 from gleanery.project.domain_files import domain_names, load_domain
 from gleanery.project.editing import current_text, save_edit, text_version
 from gleanery.project.folder import check_labels, parse_site, site_paths
-from gleanery.project.names import MAX_NAME_LENGTH, check_name
+from gleanery.project.names import MAX_NAME_LENGTH, check_name, checked_argument
 from gleanery.project.site import ALL_CITIES, Site, check_url
 from gleanery.project.user_files import read_text
 from gleanery.project.yaml_file import parse_yaml, read_yaml, suggest
@@ -25,13 +25,13 @@ Edit = Callable[[MutableMapping[str, Any]], None]
 
 def site_path(root: Path, name: str) -> Path:
     """The site's file, whether or not it exists yet."""
-    _checked("site", check_name, name)
+    checked_argument("site", check_name, name)
     return next((path for path in site_paths(root) if path.stem == name), root / "sites" / f"{name}.yaml")
 
 
 def site_name_for(root: Path, url: str, domain: str) -> str:
     """The site that already reads this host for the domain, or else a free name made from the host."""
-    parts = urlsplit(_checked("URL", check_url, url))
+    parts = urlsplit(checked_argument("URL", check_url, url))
     host, taken = parts.netloc.lower().removeprefix("www."), {}
     for path in site_paths(root):
         taken[path.stem] = site = parse_site(read_yaml(path), domain_names(root))
@@ -108,8 +108,8 @@ def _edited(root: Path, name: str, edit: Edit) -> tuple[str, Site]:
 
 
 def _adding(root: Path, name: str, url: str, domain: str, city: str | None, hosts: Sequence[str]) -> Edit:
-    url = _checked("URL", check_url, url)
-    city = None if city is None else _checked("--city", check_name, city)
+    url = checked_argument("URL", check_url, url)
+    city = None if city is None else checked_argument("--city", check_name, city)
     if domain not in (known := domain_names(root)):
         raise InputError("--domain", f"there is no domain `{domain}`. {suggest(domain, known)}")
 
@@ -148,10 +148,3 @@ def _append(holder: MutableMapping[str, Any], key: str, value: str) -> None:
         holder[key] = CommentedSeq([present] if present else [])
     if value not in holder[key]:
         holder[key].append(value)
-
-
-def _checked(source: str, check: Callable[[str], str], value: str) -> str:
-    try:
-        return check(value)
-    except ValueError as error:
-        raise InputError(source, str(error)) from None

@@ -1,7 +1,5 @@
 """Loading `watches.yaml`, and editing it without touching the lines that people wrote."""
 
-import io
-import os
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -11,16 +9,14 @@ from textwrap import indent
 from typing import Any
 
 from filelock import FileLock
-from ruamel.yaml import YAML
 
 from gleanery.errors import InputError
-from gleanery.files import read_stored, replacing, write_stored
-from gleanery.project.editing import ChangedMeanwhile, text_version
+from gleanery.files import read_stored, write_stored
+from gleanery.project.editing import ChangedMeanwhile, current_text, save_edit, text_version
 from gleanery.project.folder import Project
-from gleanery.project.user_files import read_text
 from gleanery.project.watch_conditions import bind
 from gleanery.project.watches import Watch, Watches
-from gleanery.project.yaml_file import SettingError, YamlFile, parse_yaml, suggest
+from gleanery.project.yaml_file import SettingError, YamlFile, parse_yaml, suggest, yaml_text
 
 _NOT_EDITABLE = "can be edited only with each watch on lines of its own, and not in braces."
 
@@ -40,14 +36,14 @@ def watches_path(root: Path) -> Path:
 def load_watches(project: Project) -> Watches:
     """A project without the file has no watches and no channels."""
     path = watches_path(project.root)
-    return _checked(project, path, _text(path))
+    return _checked(project, path, current_text(path))
 
 
 def live_watches(project: Project) -> LiveWatches:
     path, kept = watches_path(project.root), project.data / "last_good_watches.json"
     last_good = read_stored(kept) or ""
     try:
-        watches = _checked(project, path, text := _text(path))
+        watches = _checked(project, path, text := current_text(path))
     except InputError as mistake:
         return LiveWatches(_parsed(path, last_good)[1], mistake)
     if text != last_good:
@@ -69,7 +65,7 @@ def add_watch(project: Project, name: str, watch: Watch | Mapping[str, Any]) -> 
         lines[start] = re.sub(r":\s*(?:\{\s*\}|null|~)", ":", lines[start], count=1)
         first = next(iter(old.watches), None)
         margin = _margin(lines[file.lines["watches", first] - 1]) if first else _margin(lines[start]) + 2
-        lines.insert(_block_end(lines, start), indent(_dumped({name: settings}), " " * margin))
+        lines.insert(_block_end(lines, start), indent(yaml_text({name: settings}, has_inline_lists=True), " " * margin))
         return {*old.watches, name}
 
     _edit(project, added)
@@ -90,7 +86,7 @@ def remove_watch(project: Project, name: str) -> None:
 def watch_text(project: Project, name: str) -> str:
     """A watch's own lines, comments included, or nothing if there is no such watch. They hold no channel's address."""
     path = watches_path(project.root)
-    file, watches = _parsed(path, text := _text(path))
+    file, watches = _parsed(path, text := current_text(path))
     if name not in watches.watches:
         return ""
     _check_editable(file, watches)
@@ -118,8 +114,9 @@ def _edit(project: Project, change: Callable[[YamlFile, Watches, list[str]], set
     path = watches_path(project.root)
     project.data.mkdir(exist_ok=True)
     with FileLock(project.data / "watches.lock"):
-        file, old = _parsed(path, text := _text(path))
+        file, old = _parsed(path, text := current_text(path))
         _check_editable(file, old)
+        version = text_version(text)
         names = change(file, old, lines := _lines(text))
         new_file, new = _parsed(path, text := "".join(lines))
         if new.watches.keys() != names or new.channels != old.channels:
@@ -127,10 +124,7 @@ def _edit(project: Project, change: Callable[[YamlFile, Watches, list[str]], set
         for name, watch in new.watches.items():
             if watch != old.watches.get(name):
                 _check_watch(project, new_file, name, watch)
-        with replacing(path.resolve()) as scratch:
-            scratch.write_text(text, encoding="utf-8")
-            if path.exists():
-                scratch.chmod(path.stat().st_mode)
+        save_edit(path, text, version)
 
 
 def _check_editable(file: YamlFile, watches: Watches) -> None:
@@ -150,10 +144,6 @@ def _span(file: YamlFile, lines: list[str], name: str) -> slice:
 def _own_text(file: YamlFile, lines: list[str], name: str) -> str:
     own = lines[_span(file, lines, name)]
     return "".join(line[min(_margin(line), _margin(own[0])) :] for line in own)
-
-
-def _text(path: Path) -> str:
-    return read_text(path) if os.path.lexists(path) else ""
 
 
 @lru_cache(maxsize=4)
@@ -193,13 +183,6 @@ def _check_watch(project: Project, file: YamlFile, name: str, watch: Watch) -> N
             bind(project, watch.record)
         except SettingError as error:
             raise file.error(["watches", name, "record", *error.place], f"`{error.place[-1]}`: {error}") from None
-
-
-def _dumped(content: object) -> str:
-    yaml, text = YAML(typ="safe", pure=True), io.StringIO()
-    yaml.default_flow_style, yaml.width, yaml.sort_base_mapping_type_on_output = None, 10_000, False  # type: ignore[assignment]
-    yaml.dump(content, text)
-    return text.getvalue()
 
 
 def _margin(line: str) -> int:

@@ -8,11 +8,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from gleanery.project.names import Name
-from gleanery.project.site import Texts, Timezone, as_list
-from gleanery.project.yaml_file import SettingError, Settings, suggest
-
-VARIABLE = re.compile(r"\$\{(\w+)\}")
-"""Stands for an environment variable in a channel's `url` or `secret`."""
+from gleanery.project.site import Timezone
+from gleanery.project.yaml_file import VARIABLE, SettingError, Settings, Texts, as_list, suggest
 
 ChannelType = Literal["apprise", "wecom", "dingtalk", "feishu"]
 Event = Literal["new", "changed", "gone"]

@@ -1,13 +1,14 @@
 """Reading the YAML files that people edit, with mistakes reported by file, line and likely fix."""
 
+import io
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Annotated, Any, TypeVar, get_args
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
@@ -17,6 +18,9 @@ from gleanery.project.user_files import read_text
 
 MAX_VALUES = 200_000  # after aliases are expanded
 MAX_NESTING = 30
+
+VARIABLE = re.compile(r"\$\{(\w+)\}")
+"""Stands for an environment variable, in the settings that may hold a secret."""
 
 _SLIPS = {
     r" *[\t\u3000\xa0]\s*\S": "indent with ordinary spaces, not tabs or wide spaces.",
@@ -28,6 +32,14 @@ _SLIPS = {
 
 Model = TypeVar("Model", bound=BaseModel)
 Place = Sequence[str | int]
+
+
+def as_list(value: Any) -> Any:
+    """One value where a list is expected is a list of one."""
+    return [value] if isinstance(value, str) else value
+
+
+Texts = Annotated[tuple[str, ...], BeforeValidator(as_list)]
 
 
 class Settings(BaseModel):
@@ -105,6 +117,14 @@ def parse_yaml(path: Path, text: str) -> YamlFile:
     if isinstance(content, str) and (slip := _typing_slip(path, text)):
         raise slip
     return YamlFile(path, {} if content is None else content, lines)
+
+
+def yaml_text(content: object, has_inline_lists: bool = False) -> str:
+    """Settings as YAML, with keys in their order and no line folded."""
+    yaml, text = YAML(), io.StringIO()
+    yaml.default_flow_style, yaml.width = None if has_inline_lists else False, 10_000
+    yaml.dump(content, text)
+    return text.getvalue()
 
 
 def suggest(word: str, choices: Sequence[str]) -> str:

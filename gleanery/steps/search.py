@@ -1,7 +1,7 @@
 """Answering a search, from the index and, for records that are only numbered, from the warehouse."""
 
 from dataclasses import replace
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
 from gleanery.project.folder import Project
@@ -10,6 +10,7 @@ from gleanery.search.index import FIRST_ARTICLE, index_path, open_index
 from gleanery.search.query import parse_query
 from gleanery.search.ranking import MAX_RANKED, rank, read_hit
 from gleanery.steps.search_numbered import Numbered, NumberedSearch
+from gleanery.text.normal import encodable
 
 PAGE_SIZE = 20
 
@@ -27,7 +28,7 @@ def search(
     is_listing = not typed.strip() and filters != Filters()
     if not (query.wanted or is_listing) or not index_path(project.data).exists():
         return Results()
-    zone, offset = _zone(project), max(0, offset)
+    zone, offset = ZoneInfo(project.timezone), max(0, offset)
     with open_index(project.data) as index:
         index.execute("begin")  # what is ranked must still be there when it is read
         ranking = rank(index, query, filters, order, zone, datetime.now(UTC))
@@ -47,13 +48,6 @@ def search(
 def _tidied(filters: Filters) -> Filters:
     """A form sends blanks for what was not chosen, and a terminal may send bytes that are not text."""
     kind, site, city, topic = (
-        (name or "").strip().encode(errors="replace").decode() or None
-        for name in (filters.kind, filters.site, filters.city, filters.topic)
+        encodable((name or "").strip()) or None for name in (filters.kind, filters.site, filters.city, filters.topic)
     )
     return replace(filters, kind=kind, site=site, city=city, topic=topic)
-
-
-def _zone(project: Project) -> tzinfo:
-    """As in the warehouse: the sites' zone if they share one."""
-    zones = {site.timezone for site in project.sites.values()}
-    return ZoneInfo(zones.pop()) if len(zones) == 1 else UTC

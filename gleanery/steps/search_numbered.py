@@ -17,7 +17,7 @@ from gleanery.search.ranking import MAX_RANKED, rank, read_hit
 from gleanery.search.snippets import highlighted, passage
 from gleanery.search.tokens import HAN
 from gleanery.steps.search_sources import SEPARATOR, is_numbered
-from gleanery.text.normal import fold
+from gleanery.text.normal import encodable, fold
 from gleanery.warehouse.rendering import table_name
 
 MAX_PARENTS = 200  # more buildings than one project has
@@ -46,7 +46,7 @@ class NumberedSearch:
 
     def find(self, typed: str, has_hits: bool) -> list[Numbered]:
         """`has_hits` says that the index has an answer of its own, so that 3号楼 is not taken for flat 3."""
-        text = fold(typed[:MAX_QUERY_LENGTH].encode(errors="replace").decode())
+        text = fold(encodable(typed[:MAX_QUERY_LENGTH]))
         if self.filters.topic or not self.project.warehouse_path.exists():
             return []
         return [

@@ -26,6 +26,16 @@ def collapse(text: str) -> str:
     return text if text.isprintable() else " ".join(text.translate(_INVISIBLE).split())
 
 
+def shortened(text: str, length: int) -> str:
+    """At most `length` characters, ending in an ellipsis if some were cut."""
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def encodable(text: str) -> str:
+    """Text with `?` for half a surrogate pair, which JSON can carry and UTF-8 cannot."""
+    return text.encode(errors="replace").decode()
+
+
 def has_han(text: str) -> bool:
     return _HAN.search(text) is not None
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from gleanery.text.normal import fold, simplified
+from gleanery.text.normal import encodable, fold, simplified
 
 _HAN = "\u3400-\u9fff"
 _LETTER = rf"[^\W_{_HAN}]"
@@ -17,7 +17,7 @@ NAME, FUNCTION, PLAIN = "name", "function", "plain"
 def segment(text: str) -> list[str]:
     """The folded words and numbers of a text, in order, without punctuation."""
     words: list[str] = []
-    for han, other in _RUN.findall(fold(_encodable(text))):
+    for han, other in _RUN.findall(fold(encodable(text))):
         if han:
             import rjieba
 
@@ -31,7 +31,7 @@ def segment_with_roles(text: str) -> list[tuple[str, str]]:
     """Like `segment`, with roles. Names are known by the dictionary, by being new to it, or by capitals."""
     words: list[tuple[str, str]] = []
     is_first = True
-    for han, other in _RUN.findall(simplified(unicodedata.normalize("NFKC", _encodable(text)))):
+    for han, other in _RUN.findall(simplified(unicodedata.normalize("NFKC", encodable(text)))):
         if han:
             import rjieba
 
@@ -46,8 +46,3 @@ def segment_with_roles(text: str) -> list[tuple[str, str]]:
 
 def _role(tag: str) -> str:
     return NAME if tag in _NAME_TAGS else FUNCTION if tag[0] in _FUNCTION_TAGS else PLAIN
-
-
-def _encodable(text: str) -> str:
-    """JSON can carry half of a surrogate pair, which native libraries refuse."""
-    return text.encode(errors="replace").decode()

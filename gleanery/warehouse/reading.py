@@ -35,7 +35,6 @@ def connect(project: Project, output: Path | None = None) -> duckdb.DuckDBPyConn
     path = project.warehouse_path
     if not path.exists():
         raise GleaneryError(f"There is no warehouse in {project.root} yet. Make it with `gleanery run`.")
-    zones = {site.timezone for site in project.sites.values()}
     # Connecting to the path itself would give the file that this process opened first, even after it was replaced.
     connection = open_duckdb(Path(tempfile.gettempdir()) / f"gleanery-{uuid.uuid4().hex}")
     try:
@@ -46,7 +45,7 @@ def connect(project: Project, output: Path | None = None) -> duckdb.DuckDBPyConn
         cure = "Close the program that has it open for writing." if is_held else "`gleanery run --offline` rebuilds it."
         raise GleaneryError(f"{path} cannot be opened. {cure} {error}") from None
     connection.execute(f"""
-        set global timezone = {literal(zones.pop() if len(zones) == 1 else "UTC")};
+        set global timezone = {literal(project.timezone)};
         set allowed_paths = [{literal(output) if output else ""}];
         set enable_external_access = false;
         set lock_configuration = true""")

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 import click
 
+from gleanery.text.normal import shortened
 from pipelines.terminal import print_table, print_text, project_option
 
 if TYPE_CHECKING:
@@ -92,14 +93,14 @@ def _show_page(page: "PagePreview") -> None:
             else label
             for label, attribute in zip(table.labels, table.attributes, strict=True)
         ]
-        rows = [[_cut(cell) for cell in row] for row in table.sample]
+        rows = [[shortened(cell, _CELL_WIDTH) for cell in row] for row in table.sample]
         if table.kind == "detail":
             print_table(None, [("   ", head, cell) for row in rows for head, cell in zip(heads, row, strict=False)])
         else:
             print_table(["", *heads] if any(heads) else None, [["   ", *row] for row in rows])
     for record in page.records:
         shown = (
-            f"{key}: {_cut(str(value))}"
+            f"{key}: {shortened(str(value), _CELL_WIDTH)}"
             for key, value in record.items()
             if value and not isinstance(value, list | dict)
         )
@@ -113,14 +114,10 @@ def _show_page(page: "PagePreview") -> None:
 
 
 def _listed(links: Sequence["Link"]) -> str:
-    texts = [_cut(link.text) or _readable(link.request.url) for link in links[:_SHOWN_LINKS]]
+    texts = [shortened(link.text, _CELL_WIDTH) or _readable(link.request.url) for link in links[:_SHOWN_LINKS]]
     more = ", ..." * (len(links) > _SHOWN_LINKS)
     return f"{len(links)} {links[0].role} link{'s' * (len(links) != 1)}: {', '.join(texts)}{more}"
 
 
 def _readable(url: str) -> str:
     return url if "\ufffd" in unquote(url) else unquote(url)
-
-
-def _cut(text: str) -> str:
-    return text if len(text) <= _CELL_WIDTH else f"{text[: _CELL_WIDTH - 1]}…"

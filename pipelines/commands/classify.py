@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from gleanery.errors import InputError
-from pipelines.terminal import json_option, print_json, print_table
+from pipelines.terminal import exit_on_errors, json_option, print_json, print_table
 
 
 @click.command()
@@ -44,7 +44,4 @@ def command(articles: Path, training_file: Path, method: str | None, as_json: bo
         print_table(["id", "category", "topics", "article"], rows)
         title = f"\nCross-validation of {validation.method}: accuracy {validation.accuracy[validation.method]:.3f}"
         print_table(["topic", "examples", "precision", "recall", "cut-off"], map(astuple, validation.topics), title)
-    for error in errors:
-        click.echo(str(error), err=True)
-    if errors:
-        raise click.exceptions.Exit(1)
+    exit_on_errors(errors)

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from gleanery.errors import InputError
-from pipelines.terminal import json_option, print_json, print_table
+from pipelines.terminal import exit_on_errors, json_option, print_json, print_table
 
 
 @click.command()
@@ -23,11 +23,10 @@ def command(columns: Path, known: Path, as_json: bool) -> None:
     from gleanery.domain.columns.example_files import read_known, read_questions
     from gleanery.domain.columns.mapping import map_column
 
-    rows, has_failed = [], False
+    rows, errors = [], []
     for question in read_questions(columns, read_known(known)):
         if isinstance(question, InputError):
-            click.echo(str(question), err=True)
-            has_failed = True
+            errors.append(question)
             continue
         answer = map_column(question.known, question.column)
         if as_json:
@@ -38,5 +37,4 @@ def command(columns: Path, known: Path, as_json: bool) -> None:
             )
     if not as_json:
         print_table(["id", "label", "attribute", "confidence", "evidence"], rows)
-    if has_failed:
-        raise click.exceptions.Exit(1)
+    exit_on_errors(errors)

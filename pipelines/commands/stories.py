@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from pipelines.terminal import json_option, print_json, print_table
+from pipelines.terminal import exit_on_errors, json_option, print_json, print_table
 
 
 @click.command()
@@ -36,7 +36,4 @@ def command(articles: Path, level: str, as_json: bool) -> None:
         reprints = Counter(each.story for each in grouped if each.original != each.id)
         rows = [(number, size, reprints[number], *rest) for (number, *rest), size in sizes.most_common()]
         print_table([level, "articles", "reprints", "label", "headline"], rows)
-    for error in errors:
-        click.echo(str(error), err=True)
-    if errors:
-        raise click.exceptions.Exit(1)
+    exit_on_errors(errors)

@@ -9,7 +9,8 @@ from contextvars import ContextVar
 from urllib.parse import quote, unquote
 
 from gleanery.errors import GleaneryError
-from gleanery.project.watches import VARIABLE, Channel
+from gleanery.project.watches import Channel
+from gleanery.project.yaml_file import VARIABLE
 
 MIN_SECRET_LENGTH = 5  # shorter pieces of an address are words such as `send` and `http`
 

@@ -9,6 +9,7 @@ from gleanery.alerts.alert import Alert, Item, Kind, key_of
 from gleanery.alerts.outbox import Outbox
 from gleanery.project.watches import Watch, Watches
 from gleanery.state.database import State
+from gleanery.text.normal import shortened
 
 MAX_ITEMS = 200
 MAX_TEXT_LENGTH = 400
@@ -39,21 +40,12 @@ class Finds:
         )
 
     def add(self, watch: str, finds: Iterable[Find], now: float) -> int:
-        return sum(
-            self._state.change(
-                "insert into alert_finds values (?, ?, ?, ?, ?, ?, ?, 0) on conflict do nothing",
-                (
-                    watch,
-                    find.key,
-                    find.record_id,
-                    _short(find.item.text, MAX_TEXT_LENGTH),
-                    find.item.url,
-                    now,
-                    turn,
-                ),
-            )
+        insert = "insert into alert_finds values (?, ?, ?, ?, ?, ?, ?, 0) on conflict do nothing"
+        rows = (
+            (watch, find.key, find.record_id, _short(find.item.text, MAX_TEXT_LENGTH), find.item.url, now, turn)
             for turn, find in enumerate(finds)
         )
+        return sum(self._state.change(insert, row) for row in rows)
 
     def record_ids(self, watch: str, since: float) -> list[str]:
         query = "select record_id from alert_finds where watch = ? and found_at >= ?"
@@ -101,5 +93,4 @@ def _last_digest_at(watches: Watches, now: datetime) -> datetime:
 
 
 def _short(text: str, length: int) -> str:
-    text = " ".join(text.replace("\0", " ").split())
-    return text if len(text) <= length else text[: length - 1] + "…"
+    return shortened(" ".join(text.replace("\0", " ").split()), length)

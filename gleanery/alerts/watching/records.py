@@ -10,7 +10,7 @@ from gleanery.alerts.watching.finds import Find
 from gleanery.project.domain import Entity
 from gleanery.project.watch_conditions import BoundFilter
 from gleanery.project.watches import RecordFilter
-from gleanery.text.normal import fold_key
+from gleanery.text.normal import fold_key, shortened
 
 MAX_FACTS = 5
 MAX_VALUE_LENGTH = 60
@@ -72,4 +72,4 @@ def _name(entity: Entity, values: Values) -> str:
 
 def _shown(value: object) -> str:
     text = "none" if value is None else f"{value.normalize():f}" if isinstance(value, Decimal) else str(value)
-    return text if len(text) <= MAX_VALUE_LENGTH else text[: MAX_VALUE_LENGTH - 1] + "…"
+    return shortened(text, MAX_VALUE_LENGTH)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from gleanery.errors import InputError
 from gleanery.news.article_files import COLUMNS, Entry, read_entries
-from gleanery.text.normal import collapse, fold
+from gleanery.text.normal import collapse, encodable, fold
 
 MAX_EXAMPLES = 20_000  # cross-validating neighbours takes quadratic time
 MAX_CLASSES = 200
@@ -48,7 +48,7 @@ def read_examples(path: Path) -> tuple[list[Example], list[InputError]]:
 def _topics(entry: Entry) -> list[str]:
     given = next((entry.fields[key] for key in ("category", *COLUMNS["category"]) if key in entry.fields), None)
     values = _SEPARATOR.split(given) if isinstance(given, str) else given if isinstance(given, list) else [given]
-    names = (str(value).encode(errors="replace").decode() for value in values if isinstance(value, str | int))
+    names = (encodable(str(value)) for value in values if isinstance(value, str | int))
     return [name for name in map(collapse, names) if name]
 
 

@@ -12,10 +12,6 @@ from gleanery.project.site_files import add_start_url, site_name_for
 from gleanery.steps.preview import Preview, preview_site
 
 
-def form(view: View) -> Response:
-    return _page(view)
-
-
 def submit(view: View) -> Response:
     """Preview or add a site. A preview is a POST too, since it makes this server fetch an address."""
     root, domain = view.project.root, view.form.text("domain", is_required=True)
@@ -23,18 +19,18 @@ def submit(view: View) -> Response:
     try:
         name = view.form.text("name") or site_name_for(root, url, domain)
         if view.form.text("action") != "add":
-            return _page(view, preview=preview_site(root, url, domain, city, name))
+            return form(view, preview=preview_site(root, url, domain, city, name))
         hosts = view.form.texts("hosts") if view.form.text("previewed", MAX_URL_LETTERS) == url else []
         add_start_url(root, name, url, domain, city, hosts)
     except InputError as error:
-        return _page(view, 400, error=reason(view, error))
+        return form(view, 400, error=reason(view, error))
     except GleaneryError as error:
-        return _page(view, 400, error=str(error), is_unreachable=True)
+        return form(view, 400, error=str(error), is_unreachable=True)
     address = "/operator/sites" if view.live.mistake else path("operator", "sites", city or ALL_CITIES, name)
     return view.redirect(address, view.t("sites.added", site=name))
 
 
-def _page(
+def form(
     view: View, status: int = 200, preview: Preview | None = None, error: str = "", is_unreachable: bool = False
 ) -> Response:
     project = view.project

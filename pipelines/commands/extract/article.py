@@ -17,24 +17,19 @@ def command(sources: Sequence[str], timezone: str, as_json: bool) -> None:
     from datetime import datetime
     from zoneinfo import ZoneInfo
 
-    from gleanery.errors import InputError
     from gleanery.news.articles.kind import Kind
     from gleanery.news.articles.published import Clock
     from gleanery.news.articles.read import read_news_page
     from gleanery.news.articles.vocabulary import compile_vocabulary
-    from gleanery.page.parse import Page, parse_page
     from gleanery.project.domain_files import load_domain
+    from gleanery.project.names import checked_argument
+    from gleanery.project.site import check_timezone
 
-    try:
-        zone = ZoneInfo(timezone)
-    except (KeyError, ValueError, OSError):
-        raise InputError("--timezone", f"{timezone!r} is not a time zone. Use a name such as Asia/Shanghai.") from None
+    zone = ZoneInfo(checked_argument("--timezone", check_timezone, timezone))
     words = compile_vocabulary(load_domain("news"))
 
     def show(given: Input) -> None:
-        page = parse_page(given.body, given.url, given.content_type)
-        if not isinstance(page, Page):
-            raise InputError(given.source, page.reason)
+        page = given.page()
         # Nobody knows when a file was saved, so "3 hours ago" means something only on a page fetched now.
         shown = read_news_page(page, words, Clock(zone, datetime.now(zone) if given.url else None))
         article, is_article = shown.article, shown.kind is Kind.ARTICLE

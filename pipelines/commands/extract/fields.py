@@ -24,10 +24,7 @@ from pipelines.terminal import json_option, print_json, print_table
 @sources_argument
 def command(examples: Path, root: Path | None, as_json: bool, sources: tuple[str, ...]) -> None:
     """Learn fields from a few labelled pages of a site, and read them from its other pages."""
-    from gleanery.errors import InputError
-    from gleanery.page.parse import parse_page
     from gleanery.templates.taught import learn_from_file
-    from gleanery.text.normal import Unreadable
 
     template, names = learn_from_file(examples, root)
     for name in names:
@@ -35,9 +32,7 @@ def command(examples: Path, root: Path | None, as_json: bool, sources: tuple[str
             click.echo(f"{examples}: `{name}` was not learned, as no example page shows its values.", err=True)
 
     def show(given: Input) -> None:
-        page = parse_page(given.body, given.url, given.content_type)
-        if isinstance(page, Unreadable):
-            raise InputError(given.source, page.reason)
+        page = given.page()
         found = template.read(page)
         if as_json:
             print_json({"id": given.id, "values": {name: found.get(name, []) for name in names}})

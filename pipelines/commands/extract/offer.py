@@ -14,8 +14,6 @@ from pipelines.terminal import json_option, print_json, print_table, print_text
 @json_option
 def command(sources: Sequence[str], as_json: bool) -> None:
     """Show the name, price, stock and specifications on each product page."""
-    from gleanery.errors import InputError
-    from gleanery.page.parse import Page, parse_page
     from gleanery.prices.offers.model import Offer
     from gleanery.prices.offers.read import read_shop_page
     from gleanery.prices.offers.vocabulary import compile_vocabulary
@@ -25,9 +23,7 @@ def command(sources: Sequence[str], as_json: bool) -> None:
     vocabulary = compile_vocabulary(load_domain("products"))
 
     def show(given: Input) -> None:
-        page = parse_page(given.body, given.url, given.content_type)
-        if not isinstance(page, Page):
-            raise InputError(given.source, page.reason)
+        page = given.page()
         shown = read_shop_page(page, vocabulary, fetch_beside(given.url))
         offer = shown.offer or (shown.candidate and replace(shown.candidate, note="this may not be a product's page"))
         if as_json:

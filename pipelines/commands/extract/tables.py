@@ -52,14 +52,9 @@ def command(domain_name: str | None, max_rows: int, root: "Path", as_json: bool,
 
 
 def _read(given: Input, vocabulary: "Vocabulary | None") -> "list[WebTable]":
-    from gleanery.errors import InputError
-    from gleanery.page.parse import parse_page
     from gleanery.tables.read import needed_stylesheets, read_tables
-    from gleanery.text.normal import Unreadable
 
-    page = parse_page(given.body, given.url, given.content_type)
-    if isinstance(page, Unreadable):
-        raise InputError(given.source, page.reason)
+    page = given.page()
     tables = read_tables(page, vocabulary)
     sheets = [text for href in needed_stylesheets(page, tables) if (text := _stylesheet(given, href))]
     return read_tables(page, vocabulary, sheets) if sheets else tables
