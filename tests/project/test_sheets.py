@@ -61,6 +61,8 @@ def test_files_as_people_save_them_give_the_clean_result(tmp_path, content):
     [
         ("gbk", ["濮阳"]),
         ("utf-8", ["Café"]),
+        ("utf-8", ["★爆款★"]),
+        ("utf-8", ["5°C ±2 ½ lb"]),
         ("big5", ["藍牙耳機 黑色", "不鏽鋼保溫杯", "無線滑鼠"]),
         ("cp1252", ["Café Crème", "Müller Mixer", "Kettle – black"]),
     ],
