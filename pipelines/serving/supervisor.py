@@ -17,9 +17,11 @@ from gleanery.errors import GleaneryError
 from gleanery.files import write_stored, write_text
 from gleanery.portal.access import access_for, local_host, portal_url
 from gleanery.project.folder import Project
+from gleanery.project.live import live_project
+from gleanery.warehouse.tables import Table, entity_tables
 from pipelines.serving.processes import Service, stop_all
 from resources.dead_runs import clear_dead_runs, clear_launched_runs
-from resources.instance import dagster_home, open_instance
+from resources.instance import dagster_home, open_instance, unfinished_runs
 
 LOOPBACK = "127.0.0.1"
 START_TIMEOUT_S = 180
@@ -45,6 +47,7 @@ def supervise(project: Project, addresses: Addresses) -> None:
         clear_dead_runs(instance, project.root)
         clear_launched_runs(instance)
         sync_partitions(instance, project)
+        tables = _table_layout(project)
         try:
             if _start(project, addresses, services, is_stopping):
                 click.echo(f"Portal: {portal_url(addresses.portal_host, addresses.portal_port)}")
@@ -58,9 +61,19 @@ def supervise(project: Project, addresses: Addresses) -> None:
                         service.restart()
                         if service is services[0]:
                             clear_launched_runs(instance)
+                # The code server reads the domains once, and its runs end with it.
+                if (wanted := _table_layout(project)) != tables and not unfinished_runs(instance):
+                    tables = wanted
+                    services[0].restart()
+                    clear_launched_runs(instance)
         finally:
             stop_all(services)
             clear_launched_runs(instance)
+
+
+def _table_layout(project: Project) -> list[Table]:
+    """The entity tables that the project's files ask for now, each of which is an asset."""
+    return [table for domain in live_project(project.root).project.domains.values() for table in entity_tables(domain)]
 
 
 def check_can_serve(root: Path, addresses: Addresses) -> None:
