@@ -1,4 +1,4 @@
-"""The parts of a page that are there for every visitor and hold no data."""
+"""What class names and ids say about the parts of a page that are not its content."""
 
 import re
 from functools import lru_cache
@@ -10,18 +10,30 @@ from lxml import etree
 from gleanery.page.parse import Element
 
 _TAGS = frozenset({"nav", "footer"})
-_ROLES = frozenset({"navigation", "menu", "menubar", "contentinfo", "banner", "search", "tablist"})
-_WORDS = frozenset({
+NOISE_ROLES = frozenset({"navigation", "menu", "menubar", "contentinfo", "search"})
+# A banner may hold an article's headline, so only `is_noise` counts these.
+_FRAME_ROLES = frozenset({"banner", "tablist"})
+NOISE_WORDS = frozenset({
     "nav", "navs", "navbar", "navigation", "topnav", "mainnav", "subnav", "sitenav", "menu", "menus", "submenu",
     "topmenu", "mainmenu", "topbar", "toolbar", "footer", "foot", "copyright", "breadcrumb", "breadcrumbs", "crumb",
     "crumbs", "pager", "pagination", "paginator", "pagebar", "pagenav", "paging", "ad", "ads", "adv", "advert",
-    "adverts", "advertisement", "adsbygoogle", "friendlink", "friendlinks", "flink", "share", "login", "daohang",
+    "adverts", "advertisement", "adsbygoogle", "outbrain", "taboola", "friendlink", "friendlinks",
+    "flink", "share", "sharebar", "fenxiang", "banquan", "login", "daohang",
 })  # fmt: skip
+"""Names of what is there for every visitor: menus, footers, advertisements and pagers."""
+ASIDE_WORDS = frozenset({
+    "sidebar", "aside", "rail", "sponsor", "sponsored", "promo", "promotion", "shares", "social", "related", "relate",
+    "relative", "relation", "recommend", "recommended", "recommendation", "recommendations", "recirc", "recirculation",
+    "trending", "popular", "rank", "ranking", "teaser", "tuijian", "xiangguan", "newsletter", "subscribe",
+    "subscription", "cookie", "cookies", "consent", "modal", "popup", "qrcode", "qr", "ewm", "erweima", "disclaimer",
+    "shengming", "xgyd", "xgxw", "advertising", "sharing", "signup",
+})  # fmt: skip
+"""Names of what stands beside the main content. It is no part of an article, but may hold a table of records."""
 # `has-nav` and `no-ads` describe a wrapper of the whole page.
 _QUALIFIERS = frozenset({"has", "with", "no", "without", "not", "is"})
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-# Generated names, such as `css-1ad7x` or a record's GUID, spell words by chance.
-_GENERATED = re.compile(r"\d[a-zA-Z]+\d|\d[a-f]|[0-9a-f]{8}")
+# Generated names, such as `css-1ad7x` or a record's GUID, spell words by chance; `md:nav` is a style.
+_GENERATED = re.compile(r"\d[a-zA-Z]+\d|\d[a-f]|[0-9a-f]{8}|[\[:]")
 # A footer's address and licence numbers come to about 200 characters outside links.
 _MAX_FOOTER_CHARACTERS = 400
 # A menu has a few titles that are not links, and one of its entries at most a count.
@@ -40,18 +52,21 @@ def is_noise(element: Element) -> bool:
 
     An unclosed menu swallows the rest of its page, so ask `holds_data` before dropping it.
     """
-    if element.tag in _TAGS or element.get("role") in _ROLES:
+    if element.tag in _TAGS or (role := element.get("role")) in NOISE_ROLES or role in _FRAME_ROLES:
         return True
     return element.tag not in ("html", "body") and _names_noise(f"{element.get('class', '')} {element.get('id', '')}")
 
 
+@lru_cache(maxsize=16_384)
+def name_words(name: str) -> frozenset[str]:
+    """The lower-case words of one class name or id; none if it is generated, or says what the element has or lacks."""
+    words = frozenset(word.lower() for word in _WORD.findall(name))
+    return frozenset() if words & _QUALIFIERS or _GENERATED.search(name) else words
+
+
 @lru_cache(maxsize=8_192)
 def _names_noise(names: str) -> bool:
-    for name in names.split():
-        words = {word.lower() for word in _WORD.findall(name)}
-        if words & _WORDS and not words & _QUALIFIERS and not _GENERATED.search(name):
-            return True
-    return False
+    return any(name_words(name) & NOISE_WORDS for name in names.split())
 
 
 def holds_data(element: Element) -> bool:

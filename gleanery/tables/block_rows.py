@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from gleanery.tables.found import Found
 from gleanery.tables.headers import Judge
-from gleanery.tables.labels import POSSIBLE
 from gleanery.tables.lists import SAMPLE_ROWS, read_list, texts_of
 from gleanery.tables.matrix import Cell, Row, row_of_blocks
 from gleanery.tables.outline import Node, Outline
+from gleanery.text.labels import POSSIBLE
 
 _MAX_HEADER_RUNS = 60
 

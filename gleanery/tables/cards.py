@@ -11,11 +11,11 @@ from gleanery.tables.block_rows import read_block_rows, read_flat_cells
 from gleanery.tables.card_fields import Field, PairIndex, fields_of, line_up
 from gleanery.tables.found import Found, Pair, adopt, coverage, pattern_of
 from gleanery.tables.headers import Judge, mean
-from gleanery.tables.labels import width
 from gleanery.tables.lists import SAMPLE_ROWS
 from gleanery.tables.model import WebTable
 from gleanery.tables.outline import Node, Outline
 from gleanery.tables.repeats import alike, are_boxes, in_turns, led_by
+from gleanery.text.labels import width
 
 # A block with more runs of text than this is a region of the page. The fullest cards on portals have about 60.
 _MAX_CARD_RUNS = 150

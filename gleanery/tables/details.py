@@ -8,10 +8,11 @@ from itertools import pairwise
 
 from gleanery.tables.found import Found, Pair
 from gleanery.tables.headers import Judge, mean
-from gleanery.tables.labels import TYPICAL, label_score, width
+from gleanery.tables.labels import label_score
 from gleanery.tables.matrix import MAX_COLUMNS
 from gleanery.tables.model import Anchor, WebTable
 from gleanery.tables.outline import Node, Outline
+from gleanery.text.labels import TYPICAL, width
 
 # What may stand between two pairs of one record: a section's title, or a link such as "show on a map".
 _MAX_GAP_CHARACTERS = 60

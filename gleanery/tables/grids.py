@@ -7,12 +7,13 @@ from itertools import pairwise
 
 from gleanery.tables.found import Found, pattern_of
 from gleanery.tables.headers import mean
-from gleanery.tables.labels import clean_label, pairs_in
 from gleanery.tables.legend import Legend, Painter
 from gleanery.tables.matrix import MAX_COLUMNS, Cell, Row, rows_of
 from gleanery.tables.model import Anchor, WebTable
 from gleanery.tables.outline import Node, Outline
 from gleanery.tables.tiles import NUMERAL, Tile, box_sets, give_headings, tiles_among
+from gleanery.text.labels import clean_label
+from gleanery.text.pairs import pairs_in
 
 _DIGITS = re.compile(r"\d+")
 _ORDINAL = re.compile(r"[\d一二三四五六七八九十第东西南北#]+|\b[A-Z]\b|^[A-Z](?![A-Za-z])")

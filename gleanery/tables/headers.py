@@ -6,10 +6,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from gleanery.tables.labels import COLONS, KNOWN, POSSIBLE, TYPICAL, UNLIKELY, form_of, label_score, pairs_in
+from gleanery.tables.labels import form_of, label_score
 from gleanery.tables.matrix import MAX_COLUMNS, Cell, Row, look_of
 from gleanery.tables.outline import Outline
 from gleanery.tables.vocabulary import Vocabulary
+from gleanery.text.labels import COLONS, KNOWN, POSSIBLE, TYPICAL, UNLIKELY
+from gleanery.text.pairs import pairs_in
 
 # The mean score of a row or column in which about half the texts are typical labels and the rest could be.
 _WORDED_AS_LABELS = (TYPICAL + POSSIBLE) / 2

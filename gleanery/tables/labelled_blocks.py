@@ -6,19 +6,10 @@ from collections.abc import Iterator, Sequence
 
 from gleanery.tables.found import Pair, pattern_of
 from gleanery.tables.headers import Judge, mean
-from gleanery.tables.labels import (
-    COLONS,
-    KNOWN,
-    POSSIBLE,
-    TYPICAL,
-    UNLIKELY,
-    clean_label,
-    form_of,
-    inline_pairs,
-    label_score,
-    starts_with_pair,
-)
+from gleanery.tables.labels import form_of, label_score
 from gleanery.tables.outline import NEW_LINE, Node
+from gleanery.text.labels import COLONS, KNOWN, POSSIBLE, TYPICAL, UNLIKELY, clean_label
+from gleanery.text.pairs import inline_pairs, starts_with_pair
 
 # A block with more runs of text than this is a region of the page, not a value.
 MAX_VALUE_RUNS = 40

@@ -10,10 +10,10 @@ from itertools import compress
 from operator import not_
 
 from gleanery.page.styles import Styles
-from gleanery.tables.labels import COLONS
 from gleanery.tables.outline import Node, Outline
 from gleanery.tables.vocabulary import Vocabulary
 from gleanery.tables.worded_legend import SIGNS, hue_of, worded_legend
+from gleanery.text.labels import COLONS
 from gleanery.text.normal import label_key
 
 Mark = tuple[str, str]

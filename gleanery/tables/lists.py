@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from gleanery.tables.found import Found, pattern_of
-from gleanery.tables.labels import clean_label, form_of, pairs_in
+from gleanery.tables.labels import form_of
 from gleanery.tables.matrix import MAX_COLUMNS, Cell, Row
 from gleanery.tables.model import Anchor, WebTable
 from gleanery.tables.outline import Outline
+from gleanery.text.labels import clean_label
+from gleanery.text.pairs import pairs_in
 
 SAMPLE_ROWS = 12
 """How many rows a decision about a table looks at: enough to see stripes and records of several rows."""

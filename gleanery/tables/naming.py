@@ -8,9 +8,10 @@ from itertools import islice
 from gleanery.page.parse import Element
 from gleanery.page.visible import shown_text
 from gleanery.tables.found import Found
-from gleanery.tables.labels import COLONS, clean_label, inline_pairs, width
 from gleanery.tables.outline import Node, Outline
 from gleanery.tables.vocabulary import Vocabulary
+from gleanery.text.labels import COLONS, clean_label, width
+from gleanery.text.pairs import inline_pairs
 
 # Between a title and its table there may be a date, a unit, a "more" link or the other tabs.
 _MAX_RUNS_ABOVE = 24

@@ -8,17 +8,10 @@ from itertools import accumulate, groupby
 from gleanery.tables.found import Pair, pattern_of
 from gleanery.tables.headers import Judge, mean
 from gleanery.tables.labelled_blocks import MAX_VALUE_RUNS, labelled_blocks
-from gleanery.tables.labels import (
-    COLONS,
-    EDGE,
-    TYPICAL,
-    InlinePair,
-    clean_value,
-    inline_pairs,
-    label_score,
-    starts_with_pair,
-)
+from gleanery.tables.labels import label_score
 from gleanery.tables.outline import NEW_LINE, Outline
+from gleanery.text.labels import COLONS, TYPICAL
+from gleanery.text.pairs import EDGE, InlinePair, clean_value, inline_pairs, starts_with_pair
 
 _BRACKETED = re.compile(r"【([^【】]{2,12})】[:：\s]*([^【]*)")
 _SPACED = re.compile(r"([一-鿿]{2,8}) ([^(（:：][^:：]*)")

@@ -10,9 +10,10 @@ from dataclasses import dataclass, field, replace
 from gleanery.tables.chains import chains
 from gleanery.tables.found import Found, Pair, adopt, pattern_of
 from gleanery.tables.headers import Judge, paired_cells
-from gleanery.tables.labels import COLONS, TYPICAL, clean_label, pairs_in
 from gleanery.tables.lists import SAMPLE_ROWS, is_banner, read_column, read_list, read_transposed, texts_of
 from gleanery.tables.matrix import Cell, Row
+from gleanery.text.labels import COLONS, TYPICAL, clean_label
+from gleanery.text.pairs import pairs_in
 
 # Titles and notes come before a header, but not many; further down only an unmistakable header starts a list.
 _MAX_ROWS_BEFORE_HEADER = 3

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 
-from gleanery.tables.labels import COLONS, clean_label, pairs_in
 from gleanery.tables.legend import GLYPHS, Painter
 from gleanery.tables.outline import NEW_LINE, Node, Outline
 from gleanery.tables.tooltips import tooltip_of, unlabelled_tooltip, values_in
+from gleanery.text.labels import COLONS, clean_label
+from gleanery.text.pairs import pairs_in
 
 NUMERAL = re.compile(r"[\d一二三四五六七八九十]")
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from gleanery.page.visible import shown_lines
-from gleanery.tables.labels import pairs_in
 from gleanery.tables.outline import Node, Outline
+from gleanery.text.pairs import pairs_in
 
 # A tile is a cell, a link and a picture or two deep.
 _MAX_NODES = 4

@@ -15,12 +15,14 @@ from typing import NamedTuple
 import orjson
 
 from gleanery.page.parse import Page
-from gleanery.tables.labels import COLONS, clean_value, form_of, label_score
+from gleanery.tables.labels import form_of, label_score
 from gleanery.tables.model import Anchor, WebTable
 from gleanery.tables.read import read_tables
 from gleanery.tables.vocabulary import Vocabulary
 from gleanery.templates.skeleton import Markup, Skeleton, Stencil, shown, skeleton_of
+from gleanery.text.labels import COLONS
 from gleanery.text.normal import label_key
+from gleanery.text.pairs import clean_value
 
 SLOW_PAGES = 3
 MAX_MOULDS = 64

@@ -338,6 +338,13 @@ def test_an_amount_is_read_as_its_currency_and_language_write_it(language, shown
     assert offer.currency == currency
 
 
+def test_a_line_may_hold_several_specifications():
+    offer = read(
+        f"<p>¥88</p>{BUY}<p>品牌：云鹊；型号：K20</p><p>支持 NFC：是</p><p>Вес, кг: 2</p><p>产地：</p><p>青澜</p>"
+    )
+    assert offer.specifications == {"品牌": "云鹊", "型号": "K20", "支持 NFC": "是", "Вес, кг": "2", "产地": "青澜"}
+
+
 def specified(*specifications):
     return {"@type": "Product", "name": NAME, "offers": {"priceSpecification": specifications}}
 

@@ -10,8 +10,8 @@ from gleanery.domain.records.registry import Record
 from gleanery.domain.records.scope import Scope
 from gleanery.domain.sighting import Fact
 from gleanery.project.domain import Domain
-from gleanery.tables.labels import pairs_in
 from gleanery.text.normal import fold_key
+from gleanery.text.pairs import pairs_in
 
 Given: TypeAlias = dict[str, dict[str, Fact]]
 """Facts for each entity, which hold for a whole table."""

@@ -7,6 +7,7 @@ from gleanery.prices.offers.flow import PICTURE, Flow, names_of
 from gleanery.prices.offers.vocabulary import Vocabulary
 from gleanery.text.missing import is_missing
 from gleanery.text.normal import collapse, label_key
+from gleanery.text.pairs import clean_value, inline_pairs
 
 IsOwn = Callable[[int], bool]
 """Whether the text at an offset is about the page's own product."""
@@ -19,10 +20,7 @@ _CODE = re.compile(
     r"([\s:：#.]*)(?:no\.?\s*)?([A-Z]{1,5} \d\w{1,9}(?= ?\n)|[A-Za-z0-9][\w./+-]{1,38}[A-Za-z0-9])(?![\w%]|[.,]\d)",
     re.ASCII,
 )
-_PAIR = re.compile(
-    r"^[ \ufffc]*([^\n:：\d，。,!！?？][^\n:：，。,!！?？]{0,23})[:：]\s?([^\n]*)(?=\n([^\n]*))", re.MULTILINE
-)
-_NEXT_PAIR = re.compile(r"\s([\u3400-\u9fff]{2,6})：\s?")
+_LINE_WITH_COLON = re.compile(r"^([^\n:：︰﹕]*+[:：︰﹕].*)(?=\n(.*))", re.MULTILINE)
 _PROSE = re.compile(r"[！？]|。.|[¥￥]\d|\d\d:\d\d:\d\d|满\d+元?减")
 _TALK = re.compile(
     r"comment|(?<!p)review|consult|discuss|question|faq|foot(?!wear|ball)|copyright|service|help", re.IGNORECASE
@@ -91,13 +89,13 @@ def _is_about_buying(label: str, vocabulary: Vocabulary) -> bool:
 
 
 def _lines(flow: Flow, since: int) -> Iterator[tuple[int, str, str]]:
-    for pair in _PAIR.finditer(flow.text, since):
-        if pair[2].startswith("//"):
-            continue
-        value, *more = _NEXT_PAIR.split(pair[2].strip() or ("" if re.search("[:：]", pair[3]) else pair[3]))
-        yield pair.start(1), pair[1], value
-        for label, value in zip(more[::2], more[1::2], strict=True):
-            yield pair.start(1), label, value
+    """A label that ends its line has its value on the next, unless that line has a label too."""
+    for found in _LINE_WITH_COLON.finditer(flow.text, since):
+        line, below = found[1].replace(PICTURE, " "), found[2]
+        for pair in inline_pairs(line):
+            is_open = not line[pair.value_at :].strip() and not re.search("[:：]", below)
+            value = below if is_open else clean_value(line[pair.value_at : pair.value_end])
+            yield found.start() + pair.label_at, pair.label, value
 
 
 def _rows(flow: Flow, since: int) -> Iterator[tuple[int, str, str]]:
