@@ -4,6 +4,8 @@ import re
 from functools import lru_cache
 from urllib.parse import quote
 
+from gleanery.page.addresses import TRACKING
+
 _URL = re.compile(r"([^:/?#]+)://([^/?#]*)([^?#]*)(?:\?([^#]*))?")
 _PLAIN = re.compile(r"[A-Za-z0-9\-._~/&=,:@!$*]*")
 _ESCAPE = re.compile(r"%[0-9A-Fa-f]{2}")
@@ -12,10 +14,8 @@ _DEFAULT_PORTS = {"http": ":80", "https": ":443"}
 
 # Java's `;jsessionid=…` and ASP.NET's cookieless `/(S(…))/`.
 _SESSION_IN_PATH = re.compile(r";(?:jsessionid|phpsessid|sessionid)=[^/;]*|/\((?:[ASF]\([\w-]+\))+\)(?=/)", re.I)
-# `sid`, `from` and `ref` stay: on many sites they name a record or a range.
 _NOISE = re.compile(
-    r"(?:utm_\w+|spm|scm|gclid|gbraid|wbraid|dclid|fbclid|msclkid|yclid|srsltid|bd_vid|mc_[ce]id|_ga|_gl|hm(?:sr|pl|cu|kw|ci)"
-    r"|isappinstalled|jsessionid|phpsessid|aspsessionid\w*|asp\.net_sessionid|session_?id|cfid|cftoken|oscsid|zenid)="
+    rf"{TRACKING.pattern}|(?:jsessionid|phpsessid|aspsessionid\w*|asp\.net_sessionid|session_?id|cfid|cftoken|oscsid|zenid)="
     r"|(?:_|_?t|_?r|rn?d|rand(?:om)?|nocache)=0\.\d{10,}$|(?:_|_t|nocache)=\d{13}$",
     re.I,
 )

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol, TypedDict
 
 from gleanery.crawl.request import Request
 
@@ -61,14 +61,43 @@ class PageKind(StrEnum):
     UNREADABLE = "unreadable"
 
 
+class PagerPosition(NamedTuple):
+    """What a list's page says about the whole list. A list without a pager is page 1 of 1."""
+
+    number: int
+    has_next: bool
+    """Also where the next page is not followed, because the site file sets a limit or the pager was not understood."""
+    highest_number: int
+    """The highest page that this one shows to exist. A pager with a window of numbers hides later ones."""
+    stated_pages: int | None = None
+    stated_records: int | None = None
+
+
+class Extraction(TypedDict, total=False):
+    """What a reader found on a page, as the JSON of each model's `to_stored`."""
+
+    tables: list[dict[str, Any]]
+    offer: dict[str, Any]
+    candidate: dict[str, Any]
+    """The offer of a page with too few signs of a product, which counts if a card leads to it."""
+    cards: dict[str, dict[str, Any]]
+    """The offers on a list's cards, by the key of the request that each leads to."""
+    rows: list[dict[str, Any]]
+    """Offers that link to no page of their own."""
+    article: dict[str, Any]
+    part: dict[str, Any]
+    """A later page of an article."""
+    leads: list[list[str]]
+    """For each article that a list or feed says more about: its request key, section and time of publication."""
+
+
 @dataclass(frozen=True, slots=True)
 class Reading:
     """A reader's answer for one snapshot. It is cached, so it depends on nothing but the snapshot and its files."""
 
     kind: PageKind
     links: tuple[Link, ...] = ()
-    extraction: dict[str, Any] = field(default_factory=dict)
-    """JSON for the domain's next step: `tables`, `offers` or `article`."""
+    extraction: Extraction = field(default_factory=lambda: Extraction())
     fingerprint: str = ""
     """A hash of the data and record links alone, blind to view state and clocks. Empty if the page has neither."""
     files: tuple[Request, ...] = ()
@@ -76,11 +105,14 @@ class Reading:
     record_count: int = 0
     """Rows of the page's main list, which add up over its pager to `stated_total`."""
     stated_total: int | None = None
+    """The stated number of records, where the reader is sure that it counts this list. The crawl is held to it."""
     note: str = ""
     """For a person: why the page is unreadable or blocked, or what to turn on. On a list, it says why its other
     pages cannot be reached, and makes the crawl incomplete."""
     is_settled: bool = False
     """The page is not expected to change, as with an article, so polls leave it to the full recrawl."""
+    pager: PagerPosition | None = None
+    """Set by every reader on an HTML page that shows a list."""
 
     @property
     def shows_data(self) -> bool:

@@ -21,10 +21,6 @@ _DOWNLOAD = re.compile(
     r"|mp[34]|avi|flv|wmv|swf|css|js)(?:$|[?&])",
     re.IGNORECASE,
 )
-_SWITCH = re.compile(r"type|kind|flag|stat|mode|new|tab|sort|order|page|size|lang|menu|lx$", re.IGNORECASE)
-_ID_VALUE = re.compile(r".*\d.*|.{13,}")
-_ESCAPE = re.compile(r"%..")
-_DIGITS = re.compile(r"\d+")
 
 
 def base_url(page: Page) -> str:
@@ -54,25 +50,6 @@ def resolve(base: str, href: str, charset: str = "utf-8") -> str | None:
 def is_download(url: str) -> bool:
     """Whether the address names a document, archive, picture or other file that is not a page."""
     return _DOWNLOAD.search(url, url.find("/", len("https://")) + 1 or len(url)) is not None
-
-
-def url_shape(url: str) -> str:
-    """What the addresses of one kind of page share: the path without its numbers, and the parameters' names."""
-    path, _, query = url.lower().partition("?")
-    names = sorted(pair.partition("=")[0] for pair in query.split("&") if pair)
-    return f"{_DIGITS.sub('0', path)}?{'&'.join(names)}"
-
-
-def identifiers(url: str) -> set[str]:
-    """The parts of an address that could be a record's id. `?type=1` is a switch, not an id."""
-    parts = urlsplit(url)
-    pairs = (pair.partition("=") for pair in parts.query.split("&"))
-    values = (
-        value
-        for name, _, value in pairs
-        if _ID_VALUE.fullmatch(value) and not (len(value) < 3 and _SWITCH.search(name))
-    )
-    return {*values, *_DIGITS.findall(_ESCAPE.sub("", parts.path))}
 
 
 def link_text(element: Element) -> str:

@@ -4,8 +4,9 @@ import json
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
+from zoneinfo import ZoneInfo
 
-from gleanery.crawl.reading import Reading, Snapshot
+from gleanery.crawl.reading import Reader, Reading, Snapshot
 from gleanery.crawl.store import instant, open_store
 from gleanery.crawl.summary import CrawlMode, CrawlSummary
 from gleanery.domain.consistency import checked
@@ -15,13 +16,13 @@ from gleanery.news.archive.habits import SAMPLE_SIZE, Habits, learn_habits
 from gleanery.news.archive.ledger import Identity, Ledger, open_ledger
 from gleanery.news.archive.pages import SavedArticles
 from gleanery.news.articles.model import Article
-from gleanery.news.articles.vocabulary import ENTITY
+from gleanery.news.articles.vocabulary import ENTITY, compile_vocabulary
 from gleanery.observations.observe import observe
 from gleanery.outcome import Check, Outcome
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.steps.judge import confirm, judge_for, judge_version, promoted_log, with_accuracy
-from gleanery.steps.news_reader import NewsReader
+from gleanery.steps.readers import reader_for
 from gleanery.steps.snapshots import hold
 from gleanery.steps.web_tables import last_crawl
 from gleanery.storage.code_stamp import code_stamp
@@ -40,7 +41,7 @@ MAX_EXAMPLES = 5
 def make_articles(project: Project, partition: Partition) -> Outcome:
     """Read the articles on the saved pages, check them, and promote them unless a blocking check fails."""
     with hold(project, partition):
-        reader, crawl = NewsReader(project, partition), last_crawl(partition)
+        reader, crawl = reader_for(project, partition), last_crawl(partition)
         version = f"{reader.version} {code_stamp(__name__)} {judge_version(project, partition)}"
         outcome = confirm(project, partition, crawl, version) or _make(project, partition, crawl, reader, version)
         return with_accuracy(partition, outcome)
@@ -59,7 +60,7 @@ def article_sighting(project: Project, partition: Partition, snapshot: Snapshot,
     return next(checked(project.domain_of(partition), [sighting]), None)
 
 
-def _make(project: Project, partition: Partition, crawl: CrawlSummary, reader: NewsReader, version: str) -> Outcome:
+def _make(project: Project, partition: Partition, crawl: CrawlSummary, reader: Reader, version: str) -> Outcome:
     judge = judge_for(project, partition, crawl)
     with open_store(partition) as store, open_ledger(partition) as ledger:
         saved = SavedArticles(store, reader)
@@ -68,7 +69,8 @@ def _make(project: Project, partition: Partition, crawl: CrawlSummary, reader: N
         is_poll = bool(since) and crawl.mode is CrawlMode.POLL
         pages = [*(saved.live() if since and not is_poll else ()), *saved.changed_since(since)]
         keys = saved.first_pages(list(dict.fromkeys(pages)), ledger)
-        habits = learn_habits(saved, ledger, partition, reader.words, reader.zone)
+        words = compile_vocabulary(project.domain_of(partition))
+        habits = learn_habits(saved, ledger, partition, words, ZoneInfo(partition.site.timezone))
         latest = [found for key in saved.latest(SAMPLE_SIZE) if (found := saved.article(key))]
         urls = {page.key: page.url for page, _, _ in latest}
         own_checks = [

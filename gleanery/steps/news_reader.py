@@ -1,17 +1,18 @@
 """The reader of news sites: what kind of page a snapshot is, where it leads, and the article on it."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 from urllib.parse import urljoin
 from zoneinfo import ZoneInfo
 
 from gleanery.crawl.navigation.clicks import Clicker
+from gleanery.crawl.navigation.link_settings import pinned_links
 from gleanery.crawl.navigation.pagers import find_pager
 from gleanery.crawl.navigation.parts import fetched_links, frame_links, redirect_links
 from gleanery.crawl.navigation.verdicts import verdict
-from gleanery.crawl.reading import Link, PageKind, Reading, Role, SavedFiles, Snapshot
+from gleanery.crawl.reading import Extraction, Link, PageKind, Reading, Role, SavedFiles, Snapshot
 from gleanery.crawl.request import Request
 from gleanery.news.articles.corrections import corrected
 from gleanery.news.articles.kind import Kind
@@ -31,7 +32,6 @@ from gleanery.news.discovery.parts import Paging, find_paging
 from gleanery.page.charset import decode
 from gleanery.page.embedded import read_json
 from gleanery.page.fingerprint import data_fingerprint
-from gleanery.page.links import link_text
 from gleanery.page.parse import Page, parse_page
 from gleanery.page.scripts import with_written_values
 from gleanery.project.folder import Project
@@ -51,7 +51,7 @@ class NewsReader:
         self._site = site
         self._overrides = Overrides(project, partition)
         self._starts = {Request(url).key for url in partition.start_urls}
-        settings = site.model_dump_json(include={"timezone", "news", "links"})
+        settings = site.model_dump_json(include={"timezone", "news"})
         self.version = data_fingerprint(
             code_stamp(__name__), domain.version, self._overrides.version, settings, sorted(self._starts)
         )
@@ -59,14 +59,13 @@ class NewsReader:
     def __call__(self, snapshot: Snapshot, files: SavedFiles) -> Reading:
         clock = Clock(self.zone, snapshot.changed_at.astimezone(self.zone))
         if feed := read_feed(snapshot.body, snapshot.url, snapshot.content_type, clock) or _json_feed(snapshot):
-            reading = self._feed(feed, snapshot)
-            return replace(reading, links=self._chosen(reading.links))
+            return self._feed(feed, snapshot)
         page = parse_page(snapshot.body, snapshot.url, snapshot.content_type)
         if not isinstance(page, Page):
             return Reading(PageKind.UNREADABLE, note=page.reason)
         clicker = Clicker(with_written_values(page), snapshot.request, files)
         reading = self._page(clicker, snapshot, clock)
-        links = self._chosen((*self._asked_for(clicker), *reading.links))
+        links = (*pinned_links(clicker, self._overrides.links(clicker.page)), *reading.links)
         return replace(reading, links=links, files=tuple(clicker.needed_files))
 
     def _page(self, clicker: Clicker, snapshot: Snapshot, clock: Clock) -> Reading:
@@ -119,7 +118,7 @@ class NewsReader:
             links.append(Link(Request(urljoin(snapshot.url, "/robots.txt")), Role.SECTION, "sitemaps"))
             if not leads and len(index.sections) < MIN_TEASERS:  # nothing else leads on
                 links.append(Link(Request(urljoin(snapshot.url, "/sitemap.xml")), Role.SECTION, "sitemap"))
-        return _listing(leads, links, first_day)
+        return replace(_listing(leads, links, first_day), pager=pager.position if leads else None)
 
     def _feed(self, feed: Feed, snapshot: Snapshot) -> Reading:
         if feed.error:
@@ -135,23 +134,6 @@ class NewsReader:
     def _first_day(self, snapshot: Snapshot) -> date | None:
         days = self._site.news.back_days
         return (snapshot.changed_at.astimezone(self.zone) - timedelta(days=days)).date() if days else None
-
-    def _asked_for(self, clicker: Clicker) -> list[Link]:
-        """The links that the site file pins or names."""
-        pinned = self._overrides.links(clicker.page)
-        links = [Link(request, role, link_text(each)) for each, role in pinned if (request := clicker.click(each))]
-        for anchor in clicker.page.root.iter("a") if self._site.links.follow else ():
-            request = clicker.open(anchor.get("href", ""))
-            if request and self._site.links.follows(request.url, link_text(anchor)):
-                links.append(Link(request, Role.SECTION, link_text(anchor)))
-        return links
-
-    def _chosen(self, links: Iterable[Link]) -> tuple[Link, ...]:
-        chosen: dict[str, Link] = {}
-        for link in links:
-            if not self._site.links.ignores(link.request.url, link.text):
-                chosen.setdefault(link.request.key, link)
-        return tuple(chosen.values())
 
 
 def _is_last_words(shown: NewsPage, paging: Paging) -> bool:
@@ -186,7 +168,8 @@ def _article(article: Article, paging: Paging, snapshot: Snapshot) -> Reading:
     facts = (article.title, article.text, time, article.author, article.source, article.images)
     fingerprint = data_fingerprint(*facts, [link.request.key for link in links])
     is_new = article.published_at and snapshot.fetched_at - datetime.fromisoformat(article.published_at) < SETTLES_AFTER
-    extraction = {"part" if paging.is_later_page else "article": article.to_stored()}
+    stored = article.to_stored()
+    extraction = Extraction(part=stored) if paging.is_later_page else Extraction(article=stored)
     return Reading(PageKind.DETAIL, links, extraction, fingerprint, is_settled=not is_new)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from gleanery.crawl.reading import Reader
 from gleanery.crawl.store import Store, open_store
 from gleanery.crawl.summary import CrawlSummary
 from gleanery.crawl.walk import walk
@@ -12,9 +13,10 @@ from gleanery.domain.consistency import checked
 from gleanery.domain.sighting import Fact, Sighting, source_id
 from gleanery.observations.observe import observe
 from gleanery.outcome import Check, Outcome
+from gleanery.page.addresses import without_tracking
 from gleanery.prices.offers.corrections import corrected
 from gleanery.prices.offers.model import Offer
-from gleanery.prices.offers.vocabulary import ENTITY, OUT_OF_STOCK, Vocabulary
+from gleanery.prices.offers.vocabulary import ENTITY, OUT_OF_STOCK, Vocabulary, compile_vocabulary
 from gleanery.prices.shops.checks import check_price_jumps, check_prices_read
 from gleanery.prices.shops.identity import keyed_offers
 from gleanery.prices.shops.listings import Listings
@@ -22,7 +24,7 @@ from gleanery.prices.shops.seen import Seen, seen_on, with_own_names
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.steps.judge import confirm, judge_for, judge_version, with_accuracy
-from gleanery.steps.shop_reader import ShopReader
+from gleanery.steps.readers import reader_for
 from gleanery.steps.snapshots import hold
 from gleanery.steps.web_tables import last_crawl
 from gleanery.storage.code_stamp import code_stamp
@@ -44,13 +46,13 @@ _PLAIN_ATTRIBUTES = ("name", "list_price", "currency", "availability", "url", "s
 def make_offers(project: Project, partition: Partition) -> Outcome:
     """Read the offers on the saved pages, check them, and promote them unless a blocking check fails."""
     with hold(project, partition):
-        reader, crawl = ShopReader(project, partition), last_crawl(partition)
+        reader, crawl = reader_for(project, partition), last_crawl(partition)
         version = f"{reader.version} {code_stamp(__name__)} {judge_version(project, partition)}"
         outcome = confirm(project, partition, crawl, version) or _make(project, partition, crawl, reader, version)
         return with_accuracy(partition, outcome)
 
 
-def _make(project: Project, partition: Partition, crawl: CrawlSummary, reader: ShopReader, version: str) -> Outcome:
+def _make(project: Project, partition: Partition, crawl: CrawlSummary, reader: Reader, version: str) -> Outcome:
     with open_store(partition) as store:
         judge = judge_for(project, partition, crawl)
         pages, urls, listings = [], {}, Listings()
@@ -62,7 +64,8 @@ def _make(project: Project, partition: Partition, crawl: CrawlSummary, reader: S
             if seen := seen_on(visit):
                 pages.append(seen)
             listings.add(visit)
-        pages = _with_second_opinions(with_own_names(pages), partition, store, reader.vocabulary)
+        vocabulary = compile_vocabulary(project.domain_of(partition))
+        pages = _with_second_opinions(with_own_names(pages), partition, store, vocabulary)
         pages = listings.completed(pages)
         own_checks = [check_prices_read(pages), review_templates(project, partition, urls, store.snapshot)]
 
@@ -96,7 +99,7 @@ def _with_second_opinions(pages: list[Seen], partition: Partition, store: Store,
 def _sightings(partition: Partition, pages: list[Seen]) -> Iterator[Sighting]:
     for key, group in keyed_offers(pages):
         identifier = source_id(partition, ENTITY, None, key)
-        url = min((seen.offer.url or seen.url for seen in group), key=lambda url: (len(url), url))
+        url = min((without_tracking(seen.offer.url or seen.url) for seen in group), key=lambda url: (len(url), url))
         for rank, seen in enumerate(group):
             facts = _facts(replace(seen.offer, url=url))
             yield Sighting(ENTITY, identifier, None, seen.snapshot, seen.url, seen.fetched_at, facts, rank)

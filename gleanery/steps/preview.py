@@ -12,7 +12,7 @@ from gleanery.crawl.rereading import read_safely
 from gleanery.crawl.single import open_session
 from gleanery.domain.columns.matcher import TableMatcher
 from gleanery.errors import GleaneryError
-from gleanery.page.links import url_shape
+from gleanery.page.addresses import url_shape
 from gleanery.project.decisions import load_decisions
 from gleanery.project.domain import Domain
 from gleanery.project.domain_files import load_domain
@@ -189,7 +189,7 @@ class _Tour:
 
 def page_record(reading: Reading, domain: Domain) -> dict[str, str]:
     """The plain attributes of the page's offer or article, without the reader's workings."""
-    for name, entity in domain.entities.items():
-        if domain.reader != "tables" and (stored := reading.extraction.get(name)):
-            return {key: stored[key] for key in entity.attributes if isinstance(stored.get(key), str)}
+    for name, stored in (("offer", reading.extraction.get("offer")), ("article", reading.extraction.get("article"))):
+        if stored and name in domain.entities:
+            return {key: stored[key] for key in domain.entities[name].attributes if isinstance(stored.get(key), str)}
     return {}

@@ -4,13 +4,14 @@ from dataclasses import replace
 from typing import Any
 
 from gleanery.crawl.navigation.clicks import Clicker
+from gleanery.crawl.navigation.link_settings import pinned_links
+from gleanery.crawl.navigation.pagers import Pager, find_pager
 from gleanery.crawl.navigation.parts import fetched_links, frame_links, redirect_links
 from gleanery.crawl.navigation.verdicts import verdict
-from gleanery.crawl.reading import Link, PageKind, Reading, Role, SavedFiles, Snapshot
+from gleanery.crawl.reading import Extraction, Link, PageKind, Reading, Role, SavedFiles, Snapshot
 from gleanery.crawl.request import Request
 from gleanery.page.embedded import embedded_json, read_json
 from gleanery.page.fingerprint import data_fingerprint
-from gleanery.page.links import link_text
 from gleanery.page.parse import Page, parse_page
 from gleanery.prices.offers.corrections import corrected
 from gleanery.prices.offers.model import Offer
@@ -59,11 +60,9 @@ class ShopReader:
         reading = self._product(offer, shown, clicker, is_start) if offer else self._other(shown, clicker, is_start)
         if reading.kind in (PageKind.LIST, PageKind.DETAIL, PageKind.OTHER):
             reading = self._with_rows(reading, shown, clicker)
-        links: dict[str, Link] = {}
-        for link in (*self._pinned_links(clicker), *reading.links):
-            links.setdefault(link.request.key, link)
+        links = (*pinned_links(clicker, self._overrides.links(clicker.page)), *reading.links)
         files_needed = {request.key: request for request in (*needed, *clicker.needed_files)}
-        return replace(reading, links=tuple(links.values()), files=tuple(files_needed.values()))
+        return replace(reading, links=links, files=tuple(files_needed.values()))
 
     def _with_rows(self, reading: Reading, shown: ShopPage, clicker: Clicker) -> Reading:
         """Whether rows that link to nothing are offers is decided later, with the whole shop in view."""
@@ -71,12 +70,17 @@ class ShopReader:
         if not rows:
             return reading
         products = (link for link in reading.links if link.role is not Role.SECTION)
+        pager = _pager(shown, clicker)
         return replace(
             reading,
             kind=PageKind.LIST if reading.kind is PageKind.OTHER or len(rows) > 1 else reading.kind,
-            links=(*products, *links_from_list(clicker, shown.layout, self._rules, is_start=False, has_rows=True)),
+            links=(
+                *products,
+                *links_from_list(clicker, shown.layout, pager, self._rules, is_start=False, has_rows=True),
+            ),
             extraction={**reading.extraction, "rows": rows},
             fingerprint=data_fingerprint(reading.fingerprint, rows),
+            pager=pager.position,
         )
 
     def _with_pinned_fields(self, shown: ShopPage) -> Offer | None:
@@ -94,15 +98,11 @@ class ShopReader:
         calls = (link for link in fetched_links(clicker) if link.request.method == "GET")
         return [link for link in calls if not self._rules.is_skipped_path(link.request.url, here)]
 
-    def _pinned_links(self, clicker: Clicker) -> list[Link]:
-        pinned = self._overrides.links(clicker.page)
-        return [Link(request, role, link_text(each)) for each, role in pinned if (request := clicker.click(each))]
-
     def _product(self, offer: Offer, shown: ShopPage, clicker: Clicker, is_start: bool) -> Reading:
         links = product_links(clicker, shown.layout, self._rules)
         links += links_from_product(clicker, shown.layout, self._rules, bool(offer.variants))
         if is_start:
-            links += links_from_list(clicker, shown.layout, self._rules, is_start)
+            links += links_from_list(clicker, shown.layout, _pager(shown, clicker), self._rules, is_start)
         # Specifications are left out: among them are counters of views and sales.
         facts = (offer.url, offer.name, offer.option, offer.sku, offer.price, offer.list_price, offer.availability)
         fingerprint = data_fingerprint(*facts, offer.currency, [list(variant) for variant in offer.variants])
@@ -117,10 +117,11 @@ class ShopReader:
                 return Reading(PageKind.OTHER, tuple(redirects))
             if refusal := verdict(shown.page):
                 return refusal
-        onward = links_from_list(clicker, layout, self._rules, is_start)
+        pager = _pager(shown, clicker)
+        onward = links_from_list(clicker, layout, pager, self._rules, is_start)
         links = (*products, *onward, *calls, *frame_links(clicker, bool(products)))
-        extraction = {"candidate": shown.candidate.to_stored()} if shown.candidate else {}
-        if not products and any(link.role is Role.PAGER for link in onward):  # a list that shows no prices
+        extraction: Extraction = {"candidate": shown.candidate.to_stored()} if shown.candidate else {}
+        if not products and pager.links:  # a list that shows no prices
             products = [link for link in onward if link.role is not Role.PAGER]
         if not products and not extraction:
             return Reading(PageKind.OTHER, links)
@@ -129,8 +130,12 @@ class ShopReader:
         fingerprint = data_fingerprint([link.request.key for link in products], prices, name)
         if cards := card_offers(clicker, shown.view, self._rules, self.vocabulary):
             extraction["cards"] = {key: offer.to_stored() for key, offer in cards.items()}
-        kind = PageKind.LIST if products else PageKind.OTHER
-        return Reading(kind, links, extraction, fingerprint, record_count=len(products))
+        kind, position = (PageKind.LIST, pager.position) if products else (PageKind.OTHER, None)
+        return Reading(kind, links, extraction, fingerprint, record_count=len(products), pager=position)
+
+
+def _pager(shown: ShopPage, clicker: Clicker) -> Pager:
+    return find_pager(clicker, {card.link for card in shown.layout.cards})
 
 
 def _data_of(page: Page) -> list[Any]:

@@ -7,18 +7,17 @@ from functools import lru_cache
 
 from gleanery.crawl.navigation.clicks import Clicker
 from gleanery.crawl.navigation.endpoints import first_request
+from gleanery.crawl.navigation.link_settings import pinned_links
 from gleanery.crawl.navigation.page_numbers import without_paging
-from gleanery.crawl.navigation.pagers import numbered
 from gleanery.crawl.navigation.parts import fetched_links, redirect_links
 from gleanery.crawl.navigation.queries import chosen_area
 from gleanery.crawl.navigation.verdicts import SHELL_ADVICE, verdict
-from gleanery.crawl.reading import Link, PageKind, Reading, Role, SavedFiles, Snapshot
+from gleanery.crawl.reading import Extraction, Link, PageKind, Reading, Role, SavedFiles, Snapshot
 from gleanery.crawl.request import Request
 from gleanery.domain.columns.matcher import shared_matcher
 from gleanery.page.charset import decode
 from gleanery.page.embedded import read_json
 from gleanery.page.fingerprint import data_fingerprint
-from gleanery.page.links import link_text
 from gleanery.page.parse import Page, parse_page
 from gleanery.prices.images.ocr import has_ocr
 from gleanery.project.folder import Project
@@ -49,16 +48,14 @@ class TableReader:
         self._surveyor = Surveyor(domain, shared_matcher(domain, self._site.labels), self._overrides)
         self._chooser = LinkChooser(domain, self._site)
         self._leaves = Leaves(self._surveyor)
-        self._is_automatic = self._overrides.is_empty and not self._site.links.follow
-        settings = self._site.model_dump(include={"labels", "links", "form", "endpoints"})
+        settings = self._site.model_dump(include={"labels", "form", "endpoints"})
         versions = (code_stamp(__name__), domain.version, self._overrides.version, has_ocr())
         self.version = data_fingerprint(versions, settings, self._starts)
 
     def __call__(self, snapshot: Snapshot, files: SavedFiles) -> Reading:
         value = read_json(decode(snapshot.body, snapshot.content_type)[0]) if _JSON_START.match(snapshot.body) else None
         if value is not None:
-            reading = read_answer(value, snapshot, self._site.endpoints, self._first_start)
-            return replace(reading, links=self._chooser.apply_settings(None, reading.links))
+            return read_answer(value, snapshot, self._site.endpoints, self._first_start)
         is_start = snapshot.request.key in self._starts
         if not is_start and (tables := self._leaves.tables_of(snapshot)):
             return Reading(PageKind.DETAIL, (), _extraction(tables), _fingerprint(tables, None, ()))
@@ -70,7 +67,7 @@ class TableReader:
         reading = self._read(sight)
         if clicker.needed_files:
             return replace(reading, files=tuple(clicker.needed_files))
-        if self._is_automatic and reading.kind is PageKind.DETAIL and not reading.links and not is_start:
+        if self._overrides.is_empty and reading.kind is PageKind.DETAIL and not reading.links and not is_start:
             self._leaves.learn(sight)
         return reading
 
@@ -85,7 +82,7 @@ class TableReader:
         fetched = [] if given or not sight.is_waiting else fetched_links(clicker)
         pinned = {link.role for link in given} & {Role.RECORD, Role.PAGER}
         found = (*fetched, *choice.links, *address_links(sight.tables, clicker.base))
-        links = self._chooser.apply_settings(sight, (*given, *(link for link in found if link.role not in pinned)))
+        links = (*given, *(link for link in found if link.role not in pinned))
         if (notice or fetched) and not given and not any(table.rows for table in sight.tables):
             return Reading(PageKind.SHELL, links, note=_shell_advice(fetched))
         _note_area(sight)
@@ -97,6 +94,7 @@ class TableReader:
             record_count=choice.record_count,
             stated_total=choice.stated_total,
             note=choice.note,
+            pager=choice.pager,
         )
 
     def _endpoint_links(self, sight: Sight) -> list[Link]:
@@ -111,15 +109,7 @@ class TableReader:
         if not pinned:
             return []
         rows = {one.element: (index, one.row) for index, table in enumerate(sight.tables) for one in table.anchors}
-        links = []
-        for element, role in pinned:
-            source = element.get("src") if element.tag == "iframe" else None
-            if request := sight.clicker.open(source) if source else sight.clicker.click(element):
-                if role is Role.PAGER and request.form:
-                    request = numbered(sight.clicker, request, (sight.clicker.request.page or 1) + 1)
-                place = rows.get(element, ()) if role is Role.RECORD else ()
-                links.append(Link(request, role, link_text(element), *place))
-        return links
+        return list(pinned_links(sight.clicker, pinned, rows))
 
 
 def _note_area(sight: Sight) -> None:
@@ -129,7 +119,7 @@ def _note_area(sight: Sight) -> None:
         main.sections = main.sections or [f"区域：{area}"] * len(main.rows)
 
 
-def _extraction(tables: Sequence[WebTable]) -> dict[str, object]:
+def _extraction(tables: Sequence[WebTable]) -> Extraction:
     return {"tables": [table.to_stored() for table in tables]} if tables else {}
 
 

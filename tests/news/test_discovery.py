@@ -8,7 +8,7 @@ import pytest
 from gleanery.crawl.reading import PageKind, Role, Snapshot
 from gleanery.crawl.request import Request
 from gleanery.project.folder import load_project
-from gleanery.steps.news_reader import NewsReader
+from gleanery.steps.readers import reader_for
 
 SITE = "http://news.example"
 NOW = datetime(2024, 6, 1, tzinfo=UTC)
@@ -25,7 +25,7 @@ def read(tmp_path_factory):
     (root / "sites").mkdir()
     (root / "sites" / "paper.yaml").write_text(f"domain: news\nstart: [{SITE}/]\nnews: {{back_days: 30}}\n")
     project = load_project(root)
-    reader = NewsReader(project, project.select()[0])
+    reader = reader_for(project, project.select()[0])
 
     def read(path, body):
         request, content = Request(SITE + path), body if isinstance(body, bytes) else body.encode()

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gleanery.page.links import base_url, is_download, link_text, resolve, url_shape
+from gleanery.page.links import base_url, is_download, link_text, resolve
 from gleanery.page.parse import parse_page
 
 BASE = "http://fc.example/a/list.jsp?page=1"
@@ -46,7 +46,6 @@ def test_base_moves_relative_links_and_a_picture_has_a_text():
     assert link_text(page.root.find(".//a")) == "下一页"
 
 
-def test_downloads_are_known_by_their_ending_and_pages_by_their_shape():
+def test_downloads_are_known_by_their_ending():
     assert is_download("http://fc.example/a.PDF?v=1")
     assert not is_download("http://fc.zip/a.jsp")
-    assert url_shape("http://fc.example/p/12.html?b=1&a=2") == url_shape("http://fc.example/p/7.html?a=5&b=6")

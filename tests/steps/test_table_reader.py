@@ -12,7 +12,7 @@ from gleanery.crawl.reading import PageKind, Role, Snapshot
 from gleanery.crawl.request import Request
 from gleanery.demo.bureaus.markup import detail_table, list_table
 from gleanery.errors import InputError
-from gleanery.steps.table_reader import TableReader
+from gleanery.steps.readers import reader_for
 
 SITE = "http://fc.example"
 MENU = '<div class="nav"><a href="/">首页</a> <a href="/projects">楼盘查询</a> <a href="/laws">政策法规</a></div>'
@@ -34,7 +34,7 @@ def read(make_project):
         text = f"<html><body>{body}</body></html>" if isinstance(body, str) else json.dumps(body)
         now = datetime.now(UTC)
         snapshot = Snapshot(request.key, request, request.url, 200, "", text.encode(), "", now, now)
-        return TableReader(project, project.partition("all/fc"))(snapshot, lambda request: file)
+        return reader_for(project, project.partition("all/fc"))(snapshot, lambda request: file)
 
     return read
 

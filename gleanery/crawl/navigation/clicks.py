@@ -18,7 +18,7 @@ from gleanery.page.forms import (
     kind_of,
     takes_personal_input,
 )
-from gleanery.page.links import base_url, resolve
+from gleanery.page.links import base_url, is_download, resolve
 from gleanery.page.parse import Element, Page
 from gleanery.page.sandbox import Effect
 from gleanery.page.scripts import Scripts, stays_on_page
@@ -66,14 +66,19 @@ class Clicker:
 
     def click(self, element: Element, values: Mapping[str, str] | None = None) -> Request | None:
         """What clicking the element sends, once the named controls hold `values`. A select is changed instead."""
-        href = (element.get("href") or "").strip()
-        plain = self.open(href) if href[:1] not in ("", "#") and not _is_script(href) else None
+        plain = self.open(href) if (href := _plain_href(element)) else None
         if plain and "return" not in (element.get("onclick") or ""):
             return plain
         codes = _codes(element)
         if not codes and (target := element.get("data-href") or element.get("data-url")):
             return plain or self.open(target)
         return self._scripted(element, codes, values or {}) or plain
+
+    def linked_page(self, element: Element, runs_scripts: bool) -> Request | None:
+        """The page that a link opens: never a download, nor a posted form, which may buy or send something."""
+        href = _plain_href(element)
+        request = self.open(href) if href else self.click(element) if runs_scripts else None
+        return request if request and request.method == "GET" and not is_download(request.url) else None
 
     def is_puzzling(self, element: Element) -> bool:
         """Whether the element has code that may navigate, to an address that we cannot work out."""
@@ -192,6 +197,11 @@ class Clicker:
         if effect and kind_of(element) == "image":
             values = {**values, **button_fields(element)}
         return self.perform(effect, values) if effect else None
+
+
+def _plain_href(element: Element) -> str:
+    href = (element.get("href") or "").strip()
+    return "" if href.startswith("#") or _is_script(href) else href
 
 
 def _is_script(href: str) -> bool:

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from gleanery.crawl.request import Request
+from gleanery.page.addresses import split_query, without_parameters
 
 PAGE_FIELD = re.compile(
     r"(?:.*[$:._])?(?:txt|hid|hdn?|ddl|sel)?(?:(?:cur+(?:ent)?|to|go(?:to)?|jump|now|this|abs(?:olute)?|i|int|n)_?)?"
@@ -14,6 +15,7 @@ _PARAMETER = re.compile(r"(?<=[?&])([^=&]+)=(\d{1,6})(?=&|$)")
 _IN_PATH = re.compile(
     r"(?:(?:index|list|default|page)[_-]|/(?:page/?|p|pn|pg))(\d{1,5})(?=(?:\.\w{2,5}|/)?$)", re.IGNORECASE
 )
+_SMALL_ENDING = re.compile(r"(?:[-_/]|[-_/]p(?:age)?[-_/]?)(\d{1,2})/?((?:\.[a-z]+)?)$")
 
 
 def page_number(request: Request) -> tuple[str, int] | None:
@@ -23,6 +25,21 @@ def page_number(request: Request) -> tuple[str, int] | None:
         if value.isdecimal() and len(value) <= 6 and PAGE_FIELD.fullmatch(name):
             return name, int(value)
     return ("", int(found[1])) if (found := _IN_PATH.search(path)) else None
+
+
+def split_page_number(url: str) -> tuple[str, int | None]:
+    """The address without a number under 100 that may count pages, and that number.
+
+    Unlike `page_number`, it takes any such number at the end of the path, so the caller needs other evidence.
+    """
+    path, pairs = split_query(url)
+    for pair in pairs:
+        name, _, value = pair.partition("=")
+        if value.isdecimal() and len(value) <= 2 and PAGE_FIELD.fullmatch(name):
+            return without_parameters(url, pair.__eq__), int(value)
+    if found := _SMALL_ENDING.search(path):
+        return path[: found.start()] + found[2] + url[len(path) :], int(found[1])
+    return url, None
 
 
 def with_page_number(request: Request, name: str, number: int) -> Request:

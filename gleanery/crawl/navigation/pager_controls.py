@@ -3,8 +3,10 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from enum import Enum
 from functools import lru_cache
 from itertools import islice, pairwise
+from typing import NamedTuple
 
 from gleanery.page.forms import chosen_value, options_of
 from gleanery.page.links import elements_with, link_text
@@ -13,11 +15,15 @@ from gleanery.text.normal import fold
 
 MAX_WRAPPERS = 4  # between a number and the bar that holds all of them: a < span < li < ul, or a < td < tr
 MAX_BAR_ELEMENTS = 3000  # a bar that lists every page
+MAX_LABEL_LENGTH = 24  # "« Previous entries", with room for spaces
 
-_NEXT_WORDS = re.compile(
-    r"\W*(?:[下后]一?页|下翻|后翻|加载更多|next(?: ?page)?|older(?: posts| entries)?|load more)\W*"
+_LABEL = re.compile(
+    r"\W*(?:(?P<next>[下后]一?页|[下后]翻|加载更多|next(?: ?page)?|older(?: posts| entries)?|load more)"
+    r"|(?P<previous>[上前]一?页|[上前]翻|prev(?:ious)?(?: ?page)?|newer(?: posts| entries)?)"
+    r"|(?P<end>[首尾末]一?页|第一页|最[后末]一?页|(?:first|last)(?: ?page)?)"
+    r"|(?P<number>(?:第|page)?\s*(?P<digits>\d{1,6})\s*页?|第\w页))\W*"
+    r"|(?P<arrow>[<>«»‹›|]+)"
 )
-_PAGING_WORDS = re.compile(r"\W*(?:[上下前后]一?|[首尾末]|第一|最后一?)页\W*")
 _NEXT_SIGN = re.compile(r"\[?(?:[>›→▶►]|>>|»)\]?")
 _LETTER = re.compile(r"\w")
 _NEXT_NAME = re.compile(r"next|xiayiye|xyy", re.IGNORECASE)
@@ -26,6 +32,32 @@ _NUMBER = re.compile(r"[\[(【]?\s*第?\s*(\d{1,6})\s*[页頁]?\s*[\])】]?")
 _OPTION = re.compile(r"(?:第|page)?\s*(\d{1,6})\s*(?:/\s*\d+)?\s*[页頁]?", re.IGNORECASE)
 _ELLIPSIS = re.compile(r"\[?(?:\.{2,}|…+|[下后]\w{1,2}页)\]?")
 _CURRENT = re.compile(r"cur|active|select|this|hover|now|focus|\bon\b", re.IGNORECASE)
+
+
+class Turn(Enum):
+    """Where a pager's control leads."""
+
+    NEXT = "next"
+    PREVIOUS = "previous"
+    END = "end"  # the first page or the last
+    NUMBER = "number"
+    ARROW = "arrow"  # a sign without words
+
+
+class PagerLabel(NamedTuple):
+    turn: Turn
+    number: int | None = None
+    says_page: bool = False
+    """It has the word 页 or "page". A bare "Next" or "2" may lead to something else."""
+
+
+@lru_cache(maxsize=4096)  # a site's menu is on each of its pages
+def pager_label(text: str) -> PagerLabel | None:
+    """What a link's text means on a pager, or None if pagers have no such label."""
+    if len(text) > MAX_LABEL_LENGTH or not (found := _LABEL.fullmatch(text := fold(text))):
+        return None
+    number = int(found["digits"]) if found["digits"] else None
+    return PagerLabel(Turn(found.lastgroup), number, "页" in text or "page" in text)
 
 
 @dataclass
@@ -77,8 +109,8 @@ def find_controls(page: Page, skip: Collection[Element]) -> Controls:
 
 def turns_pages(element: Element) -> bool:
     """Whether a link is plainly a pager's, even in what was taken for a row of the list."""
-    text = element.text or ""
-    return "'Page$" in element.get("href", "") or ("页" in text and _PAGING_WORDS.fullmatch(text) is not None)
+    label = pager_label(element.text or "")
+    return "'Page$" in element.get("href", "") or bool(label and label.says_page and label.turn is not Turn.NUMBER)
 
 
 def is_page_box(select: Element) -> bool:
@@ -97,9 +129,8 @@ def chosen_page(box: Element) -> int:
     return values.index(chosen) + 1 if (chosen := chosen_value(box)) in values else 1
 
 
-@lru_cache(maxsize=4096)  # a site's menu is on each of its pages
 def _says_next(text: str) -> bool:
-    return _NEXT_WORDS.fullmatch(fold(text)) is not None
+    return (label := pager_label(text)) is not None and label.turn is Turn.NEXT
 
 
 def _bar_of(element: Element, text: str) -> Element:

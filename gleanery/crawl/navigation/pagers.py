@@ -10,7 +10,7 @@ from gleanery.crawl.navigation.clicks import Clicker
 from gleanery.crawl.navigation.page_numbers import PAGE_FIELD, page_number, with_page_number
 from gleanery.crawl.navigation.pager_controls import Controls, NumberBar, chosen_page, find_controls
 from gleanery.crawl.navigation.totals import Stated, stated
-from gleanery.crawl.reading import Link, Role
+from gleanery.crawl.reading import Link, PagerPosition, Role
 from gleanery.crawl.request import Request
 from gleanery.page.forms import default_fields, form_of, kind_of, options_of
 from gleanery.page.links import is_download, link_text
@@ -37,6 +37,14 @@ class Pager:
     stated: Stated
     is_stuck: bool = False
     """The page says that more follow, but nothing that we can click leads there."""
+    highest_offered: int = 0
+    """The highest number among its links."""
+
+    @property
+    def position(self) -> PagerPosition:
+        has_next = bool(self.links) or self.is_stuck
+        highest = max(self.number + has_next, self.highest_offered, self.stated.pages or 0)
+        return PagerPosition(self.number, has_next, highest, self.stated.pages, self.stated.records)
 
 
 def find_pager(clicker: Clicker, skip: Collection[Element] = ()) -> Pager:
@@ -53,8 +61,9 @@ def _shown_pager(clicker: Clicker, skip: Collection[Element]) -> tuple[Pager, bo
     controls = find_controls(clicker.page, skip)
     known = _page_number(clicker, controls, says)
     number = known or 1
+    pager = Pager((), number, says, highest_offered=max((max(bar.links) for bar in controls.bars), default=0))
     if known and says.pages is not None and known >= says.pages and len(controls.next_words) < 2:
-        return Pager((), number, says), True
+        return pager, True
     ways = (
         _clicked(clicker, controls.next_words),
         _numbered(clicker, controls.bars, number),
@@ -68,18 +77,23 @@ def _shown_pager(clicker: Clicker, skip: Collection[Element]) -> tuple[Pager, bo
         found = {request.key: (request, text) for request, text in way if request and _leads_on(clicker, request)}
         if found:
             links = (_link(clicker, request, text, number + 1) for request, text in found.values())
-            return Pager(tuple(links)[:MAX_PAGERS], number, says), True
+            return replace(pager, links=tuple(links)[:MAX_PAGERS]), True
     onward = [*controls.next_words, *(link for bar in controls.bars if (link := bar.links.get(number + 1)) is not None)]
     is_stuck = _is_promised(controls, says, number) and any(map(clicker.is_puzzling, onward))
-    return Pager((), number, says, is_stuck), bool(controls.next_words or controls.bars)
+    return replace(pager, is_stuck=is_stuck), bool(controls.next_words or controls.bars)
+
+
+def may_write_pager(page: Page) -> bool:
+    """Whether an inline script calls a function named for pages, or holds a pager's words."""
+    codes = (script.text or "" for script in page.root.iter("script"))
+    return any("下一页" in code or "下一頁" in code or _PAGER_CALL.search(code) for code in codes)
 
 
 def _with_written_pager(clicker: Clicker) -> Page:
     """The page with a pager that a script writes, perhaps by a function in a file: `createPageHTML(12, 0)`."""
-    inline = [script.text for script in clicker.page.root.iter("script") if script.text]
-    calls = {name for code in inline for name in _PAGER_CALL.findall(code)}
-    if not calls and not any("下一页" in code for code in inline):
+    if not may_write_pager(clicker.page):
         return clicker.page
+    calls = {name for script in clicker.page.root.iter("script") for name in _PAGER_CALL.findall(script.text or "")}
     if any(name in calls for name in clicker.scripts.missing):
         clicker.load_script_files()
     return clicker.scripts.written_page()

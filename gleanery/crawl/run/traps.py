@@ -1,16 +1,15 @@
 """Detecting crawler traps: calendars, paths that extend themselves, and guesses that find nothing."""
 
-import re
 from collections import Counter
 
 from gleanery.crawl.reading import Link, PageKind, Reading, Role
 from gleanery.crawl.run.frontier import Entry
+from gleanery.page.addresses import url_shape
 
 MAX_URL_LENGTH = 4000  # half of what common servers accept
 MAX_REPEATS = 2  # `/news/news/` occurs on real sites; a third time is a relative link resolving under itself
 MAX_BARREN_ALIKE = 6  # pages of one shape in a row, each without data and linked from another such page
 MAX_BARREN_GUESSES = 300  # a large portal's menus, two levels deep
-_NUMBER = re.compile(r"\d+")
 
 
 def extends_itself(url: str) -> bool:
@@ -36,12 +35,13 @@ def is_more_of_the_same(link: Link, page_url: str) -> bool:
     """Whether a link from a page without data is likely to lead to another like it."""
     if link.role in (Role.RECORD, Role.QUERY):
         return False
-    return link.role is Role.PAGER or _shape(link.request.url) == _shape(page_url)
+    return link.role is Role.PAGER or _trap_shape(link.request.url) == _trap_shape(page_url)
 
 
-def _shape(url: str) -> str:
-    """An address without its numbers. One folder added to a path is the same shape again."""
-    return "/".join(dict.fromkeys(_NUMBER.sub("0", url).split("/")))
+def _trap_shape(url: str) -> str:
+    """A path that repeats one of its folders counts as the shape that it grew from."""
+    host, path, parameters = url_shape(url, keep_words=True)
+    return "/".join((host, *dict.fromkeys(path.split("/")), *parameters))
 
 
 class Traps:
@@ -70,4 +70,4 @@ class Traps:
 
 
 def _family(entry: Entry) -> str:
-    return entry.head if entry.role == Role.PAGER else f"{entry.owner} {_shape(entry.request.url)}"
+    return entry.head if entry.role == Role.PAGER else f"{entry.owner} {_trap_shape(entry.request.url)}"

@@ -7,7 +7,7 @@ from typing import Any
 import orjson
 import zstandard
 
-from gleanery.crawl.reading import Link, PageKind, Reading, Role
+from gleanery.crawl.reading import Link, PageKind, PagerPosition, Reading, Role
 from gleanery.crawl.request import Request
 
 LEVEL = 1  # against a dictionary, higher levels save little space for much more time
@@ -51,16 +51,16 @@ class Packer:
         links = [(link.request.to_stored(), link.role, link.text, link.table, link.row) for link in reading.links]
         files = [request.to_stored() for request in reading.files]
         rest = (reading.record_count, reading.stated_total, reading.note, reading.is_settled)
-        stored = (reading.kind, links, reading.extraction, reading.fingerprint, files, *rest)
+        stored = (reading.kind, links, reading.extraction, reading.fingerprint, files, *rest, *(reading.pager or ()))
         return self._compressors[""].compress(to_json(stored))
 
     def unpack_reading(self, packed: bytes) -> Reading:
         stored: list[Any] = orjson.loads(self._decompressors[""].decompress(packed))
-        kind, links, extraction, fingerprint, files, *rest = stored
+        kind, links, extraction, fingerprint, files, count, total, note, is_settled, *position = stored
         links = [Link(Request.from_stored(request), _ROLES[role], *place) for request, role, *place in links]
-        return Reading(
-            PageKind(kind), tuple(links), extraction, fingerprint, tuple(map(Request.from_stored, files)), *rest
-        )
+        needed, pager = tuple(map(Request.from_stored, files)), PagerPosition(*position) if position else None
+        kind = PageKind(kind)
+        return Reading(kind, tuple(links), extraction, fingerprint, needed, count, total, note, is_settled, pager)
 
     def _dictionary(self, name: str) -> zstandard.ZstdCompressionDict:
         (packed,) = self._connection.execute("select content from dictionaries where name = ?", (name,)).fetchone()

@@ -4,6 +4,8 @@ import re
 from datetime import date
 from urllib.parse import parse_qsl, urlsplit
 
+from gleanery.page.addresses import address_words, without_parameters, without_tracking
+
 _DAY = re.compile(r"(?<![\da-f])(20[0-4]\d|199\d)([-/_]?)(0[1-9]|1[0-2])[-/_]?(0[1-9]|[12]\d|3[01])(?!\d)")
 _ARCHIVE = re.compile(r"/(?:19|20)\d\d(?:[-/]?\d\d?){0,2}/?(?:index\.\w+)?$|[?&](?:date|day|month|year|m)=\d{4}")
 _ENDING = re.compile(r"\.(?:s?html?|aspx?|php|jspx?|jhtml|do|action|cfm)$")
@@ -17,11 +19,8 @@ _ARTICLE_FILE = re.compile(
 )
 _ARTICLE_FOLDER = re.compile(r"/(?:a|p|art|articles?|archives|content|detail|doc|info|news|post|show|story|view)/.*\d$")
 _ARTICLE_FIELD = re.compile(r"(?:a|art|article|news|wbnews|doc|info|content|item)?_?id|p")
-_PART_ENDING = re.compile(r"(?:[-_/]|[-_/]p(?:age)?[-_/]?)(\d{1,2})/?((?:\.[a-z]+)?)$")
-_PART_FIELD = re.compile(r"(?:^|&)(?:page|p|pn|pageno|page_?num|pageindex)=(\d{1,2})(?=&|$)", re.IGNORECASE)
-_ACTION_FIELDS = ("mod", "action", "act", "m", "c", "a", "do")
 _NUMBERED = re.compile(r"[^/]/(?:[^/?]*/)*(?:\d+(?:\.[a-z]+|/)?|[^/?]*\?id=\d+)$")
-_TRACKING = re.compile(r"(?:utm_\w+|spm)=.*|(?:from|fr|ref|refer|referrer|source|via)=[a-z][\w.-]*", re.IGNORECASE)
+_REFERRER = re.compile(r"(?:from|fr|ref|refer|referrer|source|via)=[a-z][\w.-]*", re.IGNORECASE)
 _WORD = re.compile(r"[a-z]+")
 
 
@@ -45,10 +44,7 @@ def is_archive(url: str) -> bool:
 
 def skipped_words(url: str, words: frozenset[str]) -> frozenset[str]:
     """Those of the words that name a host, folder, script or parameter. A headline in the address does not count."""
-    parts = urlsplit(url.lower())
-    names = [(parts.hostname or "").partition(".")[0], *(_ENDING.sub("", step) for step in parts.path.split("/"))]
-    for name, value in parse_qsl(parts.query):
-        names.append(value if name in _ACTION_FIELDS else name)
+    names = [(urlsplit(url).hostname or "").partition(".")[0], *address_words(url)]
     return words.intersection((*names, *(found[0] for name in names if len(found := _WORD.findall(name)) == 1)))
 
 
@@ -83,19 +79,7 @@ def may_be_article(url: str) -> bool:
 
 
 def untracked(url: str) -> str:
-    """Without a word on where the reader came from, such as `from=rss`, if the rest still names an article."""
-    path, _, query = url.partition("?")
-    kept = "&".join(pair for pair in query.split("&") if not _TRACKING.fullmatch(pair))
-    plain = f"{path}?{kept}" if kept else path
-    return plain if kept != query and may_be_article(plain) else url
-
-
-def split_part(url: str) -> tuple[str, int | None]:
-    """The address without a small number that may count an article's pages, and that number."""
-    path, _, query = url.partition("?")
-    if found := _PART_FIELD.search(query):
-        rest = _PART_FIELD.sub("", query).lstrip("&")
-        return path + (f"?{rest}" if rest else ""), int(found[1])
-    if found := _PART_ENDING.search(path):
-        return path[: found.start()] + found[2] + (f"?{query}" if query else ""), int(found[1])
-    return url, None
+    """Without tracking parameters, nor a referrer such as `from=rss` if the rest still names an article."""
+    url = without_tracking(url)
+    plain = without_parameters(url, _REFERRER.fullmatch)
+    return plain if plain != url and may_be_article(plain) else url

@@ -5,9 +5,10 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from datetime import date
 from itertools import islice
-from urllib.parse import urlsplit
 
 from gleanery.crawl.navigation.clicks import Clicker
+from gleanery.crawl.navigation.page_numbers import split_page_number
+from gleanery.crawl.navigation.pager_controls import pager_label
 from gleanery.crawl.request import Request
 from gleanery.news.articles.lines import Box, Layout, size_of
 from gleanery.news.articles.names import Part
@@ -18,7 +19,8 @@ from gleanery.news.articles.teasers import HEADLINE_SIZE
 from gleanery.news.articles.vocabulary import Vocabulary
 from gleanery.news.discovery import addresses
 from gleanery.news.discovery.leads import Lead
-from gleanery.page.links import is_download, link_text
+from gleanery.page.addresses import AddressShape, url_shape
+from gleanery.page.links import link_text
 from gleanery.page.parse import Element
 from gleanery.text.dates import find_moments
 
@@ -26,13 +28,7 @@ MAX_LINKS = 5000
 MAX_CARD_LINES = 6
 MAX_DATE_LINE_SIZE = 80
 
-_PAGER_TEXT = re.compile(
-    r"[\W\d]*(?:[上下前后末尾首][一]?[页頁]|第?\d+[页頁]?|next|prev(?:ious)?|last|first|older|newer)?"
-    r"(?: (?:page|posts|entries))?[\W\d]*",
-    re.I,
-)
 _DIGIT = re.compile(r"\d")
-_VARYING = re.compile(r"[0-9a-f]{16,}|(?:[^\W_]+-){2,}[^\W_]+|(?:%\w\w)+|\d+")
 _TITLE_PIECES = re.compile(r"\s*[-_|–—·]+\s*")
 
 
@@ -63,7 +59,7 @@ def read_index(shown: NewsPage, clicker: Clicker, words: Vocabulary, clock: Cloc
     urls = _article_urls(others, {anchor.url for anchor, day in days.items() if day}) or _briefly_named(others)
     articles = [anchor for anchor in others if anchor.url in urls]
     names = [anchor.text for anchor, own in zip(anchors, is_own, strict=True) if own]
-    names = [name for name in names if not _PAGER_TEXT.fullmatch(name)]
+    names = [name for name in names if _is_name(name)]
     section = "" if addresses.is_home(url) else _section(shown, names, words)
     main = _main_list(articles, url)
     leads: dict[str, Lead] = {}
@@ -79,16 +75,10 @@ def read_index(shown: NewsPage, clicker: Clicker, words: Vocabulary, clock: Cloc
 def _anchors(layout: Layout, clicker: Clicker, words: Vocabulary) -> list[Anchor]:
     anchors = []
     for element, box, line in layout.links[:MAX_LINKS]:
-        text, href = link_text(element), element.get("href", "").strip()
-        is_scripted = href[:1] in ("", "#") or href.lower().startswith("javascript:")
-        if not is_scripted:
-            request = clicker.open(href)
-        else:
-            request = clicker.click(element) if size_of(text) >= HEADLINE_SIZE else None
-        if request is None or request.method != "GET" or is_download(request.url):
-            continue
+        text = link_text(element)
+        request = clicker.linked_page(element, runs_scripts=size_of(text) >= HEADLINE_SIZE)
         is_tag = "tag" in element.get("rel", "").split() and "category" not in element.get("rel", "")
-        if not is_tag and not _is_skipped(request.url, text, clicker.page.url, words):
+        if request and not is_tag and not _is_skipped(request.url, text, clicker.page.url, words):
             anchors.append(Anchor(element, box, line, request.url, text))
     return anchors
 
@@ -102,14 +92,17 @@ def _is_skipped(url: str, text: str, page_url: str, words: Vocabulary) -> bool:
     )
 
 
-def _shape(url: str) -> str:
-    """Ids and slugs differ between articles. So does the section's folder, where more follows it."""
-    parts = urlsplit(url.lower())
-    steps = [_VARYING.sub("0", step) for step in parts.path.split("/")[1:]]
-    if len(steps) > 1 and "0" in "".join(steps[1:]) and "0" in steps[-2]:
-        steps[0] = "*"
-    names = sorted(pair.partition("=")[0] for pair in parts.query.split("&"))
-    return f"{parts.netloc}/{'/'.join(steps)}?{'&'.join(names)}"
+def _article_shape(url: str) -> AddressShape:
+    """Articles of different sections are alike, where a folder of dates or ids follows the section's."""
+    shape = url_shape(url)
+    steps = shape.path.split("/")[1:]
+    is_in_section = len(steps) > 1 and "0" in "".join(steps[1:]) and "0" in steps[-2]
+    return shape._replace(path="/".join(("", "*", *steps[1:]))) if is_in_section else shape
+
+
+def _is_name(text: str) -> bool:
+    """Whether a link's text may name an article or a section: it has letters, and is not a pager's."""
+    return any(map(str.isalpha, text)) and not pager_label(text)
 
 
 def _article_urls(anchors: list[Anchor], dated: set[str]) -> set[str]:
@@ -117,7 +110,7 @@ def _article_urls(anchors: list[Anchor], dated: set[str]) -> set[str]:
     sizes: dict[str, int] = defaultdict(int)
     for anchor in anchors:
         sizes[anchor.url] = max(sizes[anchor.url], size_of(anchor.text), size_of(anchor.element.get("title", "")))
-    shapes = {url: _shape(url) for url in sizes}
+    shapes = {url: _article_shape(url) for url in sizes}
     worded = Counter(shapes[url] for url, size in sizes.items() if size)
     headlined = Counter(shapes[url] for url, size in sizes.items() if size >= HEADLINE_SIZE or (size and url in dated))
 
@@ -137,20 +130,20 @@ def _article_urls(anchors: list[Anchor], dated: set[str]) -> set[str]:
 def _briefly_named(anchors: list[Anchor]) -> set[str]:
     """On a page without one long headline: the largest group of numbered addresses, each on a line of its own."""
     lines = Counter(anchor.line for anchor in anchors)
-    groups: dict[str, set[str]] = defaultdict(set)
+    groups: dict[AddressShape, set[str]] = defaultdict(set)
     for anchor in anchors:
         is_in_menu = lines[anchor.line] > 1 or any(box.part is Part.ASIDE for box in islice(anchor.box.outward(), 4))
-        if not is_in_menu and not _PAGER_TEXT.fullmatch(anchor.text) and addresses.may_be_article(anchor.url):
-            groups[_shape(anchor.url)].add(anchor.url)
+        if not is_in_menu and _is_name(anchor.text) and addresses.may_be_article(anchor.url):
+            groups[_article_shape(anchor.url)].add(anchor.url)
     return max(groups.values(), key=len, default=set())
 
 
 def _may_be_section(anchor: Anchor, page_url: str) -> bool:
     """Later pages of a list are the pager's business, which stops where the site file says."""
-    if addresses.is_archive(anchor.url) or (anchor.text and _PAGER_TEXT.fullmatch(anchor.text)):
+    if addresses.is_archive(anchor.url) or (anchor.text and not _is_name(anchor.text)):
         return False
-    stem, number = addresses.split_part(anchor.url)
-    return number is None or bool(anchor.text) or stem != addresses.split_part(page_url)[0]
+    stem, number = split_page_number(anchor.url)
+    return number is None or bool(anchor.text) or stem != split_page_number(page_url)[0]
 
 
 def _section(shown: NewsPage, own_names: list[str], words: Vocabulary) -> str:

@@ -2,20 +2,19 @@
 
 import re
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from gleanery.crawl.navigation.clicks import Clicker
-from gleanery.crawl.navigation.pagers import find_pager
+from gleanery.crawl.navigation.page_numbers import split_page_number
+from gleanery.crawl.navigation.pager_controls import PagerLabel, Turn, pager_label
+from gleanery.crawl.navigation.pagers import find_pager, may_write_pager
 from gleanery.crawl.request import Request
 from gleanery.news.articles.lines import Layout
-from gleanery.news.discovery.addresses import is_home, split_part, untracked
+from gleanery.news.discovery.addresses import is_home, untracked
 from gleanery.page.links import link_text
 
-# Not 首页, which is also every menu's link to the home page.
-_PAGE_TEXT = re.compile(
-    r"\W*(?:第?\s*\d{1,2}\s*[页頁]?|page \d{1,2}|[上下前后]一?[页頁]|next(?: page)?|prev(?:ious)?(?: page)?)\W*", re.I
-)
-_NEXT_PAGE = re.compile(r"\W*(?:[下后]一?[页頁]|next page)\W*", re.IGNORECASE)
-_WRITES_PAGER = re.compile(r"page\w*\s*\(|下一页", re.IGNORECASE)
+MAX_PART_NUMBER = 99  # a larger number on a link is a year or a count
+
 _PAGE_IN_ADDRESS = re.compile(r"&page=\d|\d_\d\d?\.\w+$")
 _ID_AT_END = re.compile(r"\d{4}$")
 _ENDING = re.compile(r"(?:/index)?(?:\.[a-z]+)?/?(?=\?|$)")
@@ -29,52 +28,77 @@ class Paging:
     """Only the address says that it is a later page. Some lists pass their own number on to their articles."""
 
 
+class _Address(NamedTuple):
+    whole: str
+    """Without tracking parameters, `/index` and the file extension."""
+    stem: str
+    """Also without `number`, which may count the article's pages."""
+    number: int | None
+
+
+class _PageLink(NamedTuple):
+    request: Request
+    label: PagerLabel
+    address: _Address
+
+    @property
+    def says_next_page(self) -> bool:
+        """A bare "Next" often leads to the next article."""
+        return self.label.turn is Turn.NEXT and self.label.says_page
+
+
 def find_paging(layout: Layout, clicker: Clicker) -> Paging:
     """An article's pages share its address but for a small number. `/news/17` and `/news/18` do too, and are not."""
-    url = clicker.page.url
-    pages = [
-        (request, text)
-        for link, _, _ in layout.links
-        if _PAGE_TEXT.fullmatch(text := link_text(link)) and (request := clicker.open(link.get("href", "")))
-    ]
-    if not pages and any(_WRITES_PAGER.search(script.text or "") for script in clicker.page.root.iter("script")):
-        pages = [(link.request, "下一页") for link in find_pager(clicker).links if link.request.method == "GET"]
-    own, (stem, number) = _bare(url), _split(url)
-    # Counted from this page's whole address, it is the first. Some systems call the second page 1, others 2.
-    onward = {n: request for request, _ in pages for base, n in [_split(request.url)] if n and base == own}
-    if onward:
-        named = (request for request, text in pages if _NEXT_PAGE.fullmatch(text) and request in onward.values())
-        second = (
-            request for request, text in pages if re.findall(r"\d+", text) == ["2"] and request in onward.values()
-        )
-        return Paging(following=next(named, None) or next(second, None) or onward[min(onward)])
-    for request, text in pages:
-        if (
-            _NEXT_PAGE.fullmatch(text)
-            and _ID_AT_END.search(own)
-            and re.match(rf"{re.escape(own)}[-_/?&]", _bare(request.url))
-        ):
-            return Paging(following=request)
-    if is_home(stem):  # in `/p/3` and `/?p=3` the number is the article's own
+    url, links = clicker.page.url, _page_links(layout, clicker)
+    own = _address(url)
+    if following := _second_page(own, links) or _page_below(own, links):
+        return Paging(following=following)
+    if own.number is None or is_home(own.stem):  # in `/p/3` and `/?p=3` the number is the article's own
         return Paging()
-    siblings = [(request, text) for request, text in pages if stem in (_bare(request.url), _split(request.url)[0])]
-    is_counted = any(_bare(request.url) == stem or not text.isascii() or text.isdecimal() for request, text in siblings)
-    if number is None or not is_counted:
-        return Paging(is_numbered=bool(number and number > 1 and _PAGE_IN_ADDRESS.search(url)))
-    numbers = {_split(request.url)[1] if _bare(request.url) != stem else -1: request for request, _ in siblings}
-    has_earlier = any(n is not None and n < number for n in numbers if n != -1 or number > 1 or _is_back(siblings))
-    return Paging(has_earlier or number > 1, numbers.get(number + 1))
+    is_numbered = own.number > 1 and _PAGE_IN_ADDRESS.search(url) is not None
+    return _among_siblings(own.stem, own.number, links) or Paging(is_numbered=is_numbered)
 
 
-def _is_back(siblings: list[tuple[Request, str]]) -> bool:
-    """Whether a page numbered 1 is the second, as it is where the count starts from none."""
-    return any(text.strip("[]<> ").startswith(("上", "前", "prev", "Prev")) for _, text in siblings)
+def _page_links(layout: Layout, clicker: Clicker) -> list[_PageLink]:
+    """The links that step or count through pages. Not 首页, which is also every menu's link to the home page."""
+    found = [
+        (request, label)
+        for link, _, _ in layout.links
+        if (label := pager_label(link_text(link))) and label.turn not in (Turn.END, Turn.ARROW)
+        if (label.number or 0) <= MAX_PART_NUMBER and (request := clicker.open(link.get("href", "")))
+    ]
+    if not found and may_write_pager(clicker.page):
+        onward = PagerLabel(Turn.NEXT, says_page=True)
+        found = [(link.request, onward) for link in find_pager(clicker).links if link.request.method == "GET"]
+    return [_PageLink(request, label, _address(request.url)) for request, label in found]
 
 
-def _bare(url: str) -> str:
-    return _ENDING.sub("", untracked(url), count=1)
+def _second_page(own: _Address, links: list[_PageLink]) -> Request | None:
+    """A page that adds a number to this one's whole address. Some systems call the second page 1, others 2."""
+    onward = [link for link in links if link.address.number and link.address.stem == own.whole]
+    onward.sort(key=lambda link: (not link.says_next_page, link.label.number != 2, link.address.number))
+    return onward[0].request if onward else None
 
 
-def _split(url: str) -> tuple[str, int | None]:
-    stem, number = split_part(untracked(url))
-    return _bare(stem), number
+def _page_below(own: _Address, links: list[_PageLink]) -> Request | None:
+    """A next page that adds anything to an address which ends in the article's id."""
+    starts = tuple(own.whole + mark for mark in "-_/?&") if _ID_AT_END.search(own.whole) else ()
+    return next((link.request for link in links if link.says_next_page and link.address.whole.startswith(starts)), None)
+
+
+def _among_siblings(stem: str, number: int, links: list[_PageLink]) -> Paging | None:
+    """The place of page `number` among those of the same stem. None if the links may lead to other articles."""
+    siblings = [link for link in links if stem in (link.address.whole, link.address.stem)]
+    if not any(link.address.whole == stem or link.label.says_page or link.label.number for link in siblings):
+        return None
+    numbers = {link.address.number: link.request for link in siblings if link.address.whole != stem}
+    # Where the count starts from none, the page numbered 1 is the second.
+    has_plain_first = any(link.address.whole == stem for link in siblings)
+    leads_back = has_plain_first and any(link.label.turn is Turn.PREVIOUS for link in siblings)
+    return Paging(number > 1 or leads_back or number - 1 in numbers, numbers.get(number + 1))
+
+
+def _address(url: str) -> _Address:
+    url = untracked(url)
+    stem, number = split_page_number(url)
+    return _Address(_ENDING.sub("", url, count=1), _ENDING.sub("", untracked(stem), count=1), number)

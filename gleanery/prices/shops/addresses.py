@@ -3,15 +3,15 @@
 import re
 from dataclasses import dataclass
 from fnmatch import translate
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 
 from gleanery.crawl.navigation.page_numbers import PAGE_FIELD
+from gleanery.page.addresses import address_words, split_query, without_extension, without_parameters
 from gleanery.prices.offers.vocabulary import any_of
 from gleanery.project.domain import Domain
 from gleanery.text.normal import label_key
 
 _SCRIPT_PATH = re.compile(r"(?:\.(?:php|aspx?|jsp|do|action|cgi)|/)$", re.IGNORECASE)
-_EXTENSION = re.compile(r"\.\w{2,6}$")
 _TOKEN = re.compile(r"[^\W_]+")
 _PRICE_BAND = re.compile(
     r"\W*\d[\d,.]*\s*元?\s*(?:[-–~至]\W*\d[\d,.]*\s*元?|以[上下]|and (?:up|above))(?:\s*\(\d+\))?|(?:under|over) \W\d+",
@@ -40,18 +40,19 @@ class AddressRules:
 
     def is_skipped_path(self, url: str, here: str) -> bool:
         """A word that this page's own address has is part of the shop's, as in a start URL that is a search."""
-        return bool((_words(url) & self.skipped_paths) - _words(here))
+        return bool((address_words(url) & self.skipped_paths) - address_words(here))
 
     def untracked(self, url: str) -> str:
-        """Without the parameters that say where a visitor came from, unless they may be all that names the page."""
-        path, pairs = _split(url)
-        kept = [pair for pair in pairs if not _matches(self.tracking_parameter, pair)]
-        is_named = kept or not _SCRIPT_PATH.search(path)
-        return path + "?" * bool(kept) + "&".join(kept) if is_named and len(kept) < len(pairs) else url
+        """Without the domain's `tracking_parameter`s, unless they may be all that names the page.
+
+        The words are the domain's own because the result is part of the id of an offer that has a namesake.
+        """
+        plain = without_parameters(url, lambda pair: _matches(self.tracking_parameter, pair))
+        return plain if "?" in plain or not _SCRIPT_PATH.search(plain) else url
 
     def list_of(self, url: str) -> tuple[str, frozenset[str]]:
         """What an address shows, whatever its order, layout, price band or page."""
-        path, pairs = _split(url)
+        path, pairs = split_query(url)
         named = (pair for pair in pairs if not _matches(self.view_parameter, pair) and not _is_paging(pair))
         return path.rstrip("/"), frozenset(pair for pair in named if not pair.endswith(("=", "=0")))
 
@@ -95,11 +96,6 @@ def address_rules(domain: Domain) -> AddressRules:
     )
 
 
-def _split(url: str) -> tuple[str, list[str]]:
-    path, _, query = url.partition("?")
-    return path, [pair for pair in query.split("&") if pair]
-
-
 def _matches(pattern: re.Pattern[str], pair: str) -> bool:
     return bool(pattern.match(pair.partition("=")[0]) or pattern.match(pair))
 
@@ -109,18 +105,8 @@ def _is_paging(pair: str) -> bool:
     return value.isdecimal() and bool(PAGE_FIELD.fullmatch(name))
 
 
-def _words(url: str) -> set[str]:
-    """The steps of an address's path and of its route, and the names of its parameters."""
-    parts = urlsplit(url.lower())
-    steps = [
-        *parts.path.split("/"),
-        *re.split("[&/]", re.sub(r"\b(?:route|act|action|controller|mod|[acm])=", "", unquote(parts.query))),
-    ]
-    return {_EXTENSION.sub("", step.partition("=")[0]) for step in steps}
-
-
 def _is_variation(path: str, own_path: str) -> bool:
-    tokens, own = (_TOKEN.findall(_EXTENSION.sub("", urlsplit(each).path)) for each in (path, own_path))
+    tokens, own = (_TOKEN.findall(without_extension(urlsplit(each).path)) for each in (path, own_path))
     if tokens[: len(own)] == own:
         return True
     category = next((index + 1 for index, token in enumerate(own) if token.isdecimal()), 0)

@@ -9,7 +9,8 @@ from lxml import etree
 
 from gleanery.crawl.navigation.clicks import Clicker
 from gleanery.crawl.navigation.page_numbers import page_number
-from gleanery.crawl.navigation.pagers import find_pager
+from gleanery.crawl.navigation.pager_controls import pager_label
+from gleanery.crawl.navigation.pagers import Pager
 from gleanery.crawl.reading import Link, Role
 from gleanery.crawl.request import Request
 from gleanery.page.embedded import record_arrays
@@ -34,9 +35,6 @@ _CLICKABLE = etree.XPath(
 _ADDRESS_FIELDS = ("url", "href", "link", "producturl", "detailurl", "permalink")
 _FILTER_BOX = re.compile(r"filter|facet|refine|selector|screen|sort|order-?by|layered|shaixuan", re.IGNORECASE)
 _FILTER_LABEL = re.compile(r"\W*(?!.*(?:分类|类别|品类|位置|categor))[^:：\n]{2,10}[:：]", re.IGNORECASE)
-_PAGER_TEXT = re.compile(
-    r"\W*(?:\d+|[上下前后末尾首]一?页|最[后末]一?页|第\w页|next|prev(?:ious)?|first|last)\W*|[<>«»‹›|]+", re.I
-)
 
 
 def product_links(clicker: Clicker, layout: Layout, rules: AddressRules) -> list[Link]:
@@ -87,10 +85,9 @@ def links_from_product(clicker: Clicker, layout: Layout, rules: AddressRules, ha
 
 
 def links_from_list(
-    clicker: Clicker, layout: Layout, rules: AddressRules, is_start: bool, has_rows: bool = False
+    clicker: Clicker, layout: Layout, pager: Pager, rules: AddressRules, is_start: bool, has_rows: bool = False
 ) -> list[Link]:
     """The next page, and every other link that does not merely sort or narrow this list."""
-    pager = find_pager(clicker, {card.link for card in layout.cards})
     is_paged = bool(pager.links) or pager.number > 1
     is_list = bool(layout.cards) or is_paged or has_rows
     is_article = sum(len(line) for line in layout.flow.text.split("\n") if len(line) > 100) > MIN_PROSE
@@ -99,7 +96,7 @@ def links_from_list(
     found: dict[object, Link] = {}
     elements: list[Element] = _CLICKABLE(clicker.page.root)  # type: ignore[assignment]
     for element, request, text in _destinations(clicker, elements, rules):
-        if is_paged and _PAGER_TEXT.fullmatch(text):
+        if is_paged and pager_label(text):
             continue
         is_unknown_page = not is_paged and (page_number(request) or ("", 0))[1] > own_number
         is_filter = is_list and _is_among_filters(layout.flow, element)
@@ -123,20 +120,10 @@ def _destinations(
 
 def _request(clicker: Clicker, element: Element, rules: AddressRules) -> Request | None:
     """Only what opens a page: a shop's scripted buttons and posted forms buy things."""
-    href = element.get("href", "").strip()
-    if href and not href.lower().startswith(("#", "javascript:")):
-        request = clicker.open(href)
-    elif (
-        re.search(r"location|open\(", element.get("onclick", "") + href)
-        or element.get("data-href")
-        or element.get("data-url")
-    ):
-        request = clicker.click(element)
-    else:
-        return None
-    if request is None or request.method != "GET" or is_download(request.url):
-        return None
-    return Request(rules.untracked(request.url)) if "?" in request.url else request
+    code = element.get("onclick", "") + element.get("href", "")
+    leads_away = "location" in code or "open(" in code or element.get("data-href") or element.get("data-url")
+    request = clicker.linked_page(element, runs_scripts=bool(leads_away))
+    return request and Request(rules.untracked(request.url))
 
 
 def _is_among_filters(flow: Flow, link: Element) -> bool:

@@ -6,8 +6,7 @@ from dataclasses import dataclass, field, replace
 from gleanery.crawl.navigation.pagers import find_pager
 from gleanery.crawl.navigation.parts import frame_links
 from gleanery.crawl.navigation.queries import option_labels, query_links
-from gleanery.crawl.reading import Link, Role
-from gleanery.page.links import link_text
+from gleanery.crawl.reading import Link, PagerPosition, Role
 from gleanery.project.domain import Domain
 from gleanery.project.site import Site
 from gleanery.steps.table_reading.record_links import record_links
@@ -27,6 +26,7 @@ class Choice:
     links: list[Link]
     record_count: int = 0
     stated_total: int | None = None
+    pager: PagerPosition | None = None
     note: str = ""
     tables: list[WebTable] = field(default_factory=list)
     """Lists that the page shows only as links or options, such as 1号楼, 2号楼. They follow its other tables."""
@@ -52,31 +52,13 @@ class LinkChooser:
             choice.links += self._as_records(self._beyond_rows(sight, has_children, is_whole_list), sight, choice)
         return choice
 
-    def apply_settings(self, sight: Sight | None, links: Iterable[Link]) -> tuple[Link, ...]:
-        """Each link once, with those that the site file adds and without those that it ignores."""
-        settings = self._site.links
-        links = list(links)
-        if settings.follow and sight:
-            for anchor in sight.clicker.page.root.iter("a", "area"):
-                request = sight.clicker.click(anchor)
-                if request and settings.follows(request.url, link_text(anchor)):
-                    link = Link(request, Role.SECTION, link_text(anchor))
-                    links.append(link)
-        kept, seen = [], set()
-        for link in sorted(links, key=lambda link: link.role is Role.EXPLORE):
-            is_new = link.role is Role.RECORD or link.request.key not in seen
-            if is_new and not settings.ignores(link.request.url, link.text):
-                kept.append(link)
-                seen.add(link.request.key)
-        return tuple(kept)
-
     def _add_pager(self, sight: Sight, lists: Sequence[WebTable], choice: Choice) -> tuple[int, bool]:
         """Add the pager and the counts. Gives the page's number, and whether the list is more than a sample."""
         main = max(lists, key=lambda table: len(table.rows))
         # A list may be cut into several tables, which a script shows in turn.
         choice.record_count = sum(len(table.rows) for table in lists if table.labels == main.labels)
         pager = find_pager(sight.clicker, sight.in_records)
-        says = pager.stated
+        says, choice.pager = pager.stated, pager.position
         if choice.record_count or (says.pages or 0) > pager.number:
             choice.links += pager.links
         if pager.is_stuck and says.records is None:

@@ -12,7 +12,8 @@ from gleanery.crawl.navigation.pager_controls import turns_pages
 from gleanery.crawl.reading import Link, Role
 from gleanery.crawl.request import Request
 from gleanery.domain.columns.matcher import TableMatch
-from gleanery.page.links import is_download, link_text, url_shape
+from gleanery.page.addresses import url_shape
+from gleanery.page.links import is_download, link_text
 from gleanery.project.domain import Domain
 from gleanery.steps.table_reading.sight import Sight
 from gleanery.steps.table_reading.words import is_action

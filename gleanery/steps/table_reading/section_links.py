@@ -9,7 +9,8 @@ from urllib.parse import urlsplit
 from gleanery.crawl.navigation.queries import EVERYTHING, PLACE
 from gleanery.crawl.reading import Link, Role
 from gleanery.crawl.request import Request
-from gleanery.page.links import elements_with, identifiers, is_download, link_text, url_shape
+from gleanery.page.addresses import identifiers, url_shape
+from gleanery.page.links import elements_with, is_download, link_text
 from gleanery.page.parse import Element
 from gleanery.steps.table_reading.sight import Sight
 from gleanery.steps.table_reading.words import MORE, PROSE, Words, is_action, is_short
@@ -99,9 +100,9 @@ def area_links(sight: Sight) -> Iterator[Link]:
     )
     if len(places) < 2 or (has_everything and sight.data):
         return
-    path = url_shape(sight.clicker.page.url).partition("?")[0]
+    path = url_shape(sight.clicker.page.url, keep_words=True).path
     for element, text in places:
-        if (request := _request(sight, element, text)) and url_shape(request.url).partition("?")[0] == path:
+        if (request := _request(sight, element, text)) and url_shape(request.url, keep_words=True).path == path:
             yield replace(_section(sight, request, text), role=Role.QUERY)
 
 

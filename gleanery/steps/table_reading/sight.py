@@ -10,7 +10,7 @@ from lxml import etree
 from gleanery.crawl.navigation.clicks import Clicker
 from gleanery.crawl.navigation.pager_controls import turns_pages
 from gleanery.domain.columns.matcher import TableMatch
-from gleanery.page.links import identifiers
+from gleanery.page.addresses import identifiers
 from gleanery.page.parse import Element
 from gleanery.project.domain import Domain
 from gleanery.steps.table_reading.words import Words
