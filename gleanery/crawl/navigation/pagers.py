@@ -8,7 +8,7 @@ from urllib.parse import urlencode, urlsplit
 
 from gleanery.crawl.navigation.clicks import Clicker
 from gleanery.crawl.navigation.page_numbers import PAGE_FIELD, page_number, with_page_number
-from gleanery.crawl.navigation.pager_controls import Controls, NumberBar, chosen_page, find_controls
+from gleanery.crawl.navigation.pager_controls import Controls, NumberBar, chosen_page, find_controls, pager_label
 from gleanery.crawl.navigation.totals import Stated, stated
 from gleanery.crawl.reading import Link, PagerPosition, Role
 from gleanery.crawl.request import Request
@@ -112,6 +112,9 @@ def _page_number(clicker: Clicker, controls: Controls, says: Stated) -> int | No
     for box in controls.boxes:
         if box.find(".//option[@selected]") is not None:
             return chosen_page(box)
+    for marked in clicker.page.root.iterfind(".//*[@aria-current='page']"):  # as in "Page 1 … Page 5 … Page 9"
+        if (label := pager_label(link_text(marked))) and label.says_page and label.number:
+            return label.number
     asked = page_number(clicker.request)
     if asked is None or not (controls.bars or controls.boxes or says.pages):  # alone, `?p=7` may be a project
         return None if controls.next_words else 1
