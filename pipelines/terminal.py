@@ -9,6 +9,8 @@ from typing import Any
 
 import click
 
+from gleanery.weights import Finding
+
 project_option = click.option(
     "--project",
     "root",
@@ -18,6 +20,7 @@ project_option = click.option(
     help="The project folder. [default: $GLEANERY_PROJECT, then the current folder]",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON Lines and nothing else.")
+explain_option = click.option("--explain", is_flag=True, help="Also show the scores and rules behind the answer.")
 city_option = click.option("--city", help="Only this city.")
 site_option = click.option("--site", help="Only this site.")
 
@@ -62,6 +65,30 @@ def without_controls(text: str) -> str:
 def print_text(text: str) -> None:
     """Print text that may come from a page, without letting it steer the terminal."""
     click.echo(text.translate(_CONTROLS))
+
+
+def findings_as_json(findings: Iterable[Finding]) -> list[dict[str, object]]:
+    return [
+        {
+            "question": each.question,
+            "answer": each.answer,
+            "is_chosen": each.is_chosen,
+            "points": round(each.score.total, 2) if each.score else None,
+            "terms": {name: round(points, 2) for name, points in each.score.terms.items()} if each.score else {},
+            "rule": each.rule or None,
+        }
+        for each in findings
+    ]
+
+
+def print_findings(findings: Iterable[Finding]) -> None:
+    rows = []
+    for question, answer, is_chosen, score, rule in findings:
+        terms = ", ".join(f"{name} {points:+.1f}" for name, points in score.terms.items()) if score else ""
+        total = f"{score.total:.1f}" if score else ""
+        rows.append((question, answer, "yes" if is_chosen else "no", total, "; ".join(filter(None, (terms, rule)))))
+    click.echo()
+    print_table(("question", "answer", "chosen", "points", "why"), rows)
 
 
 def print_table(labels: Sequence[str] | None, rows: Iterable[Sequence[object]], title: str | None = None) -> None:

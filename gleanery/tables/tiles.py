@@ -50,6 +50,32 @@ class Tile:
     """The heading that closes its row, if any."""
 
 
+@dataclass(frozen=True)
+class _TileJudge:
+    """Tells a grid's tiles from the headings of its rows."""
+
+    proven: set[Node]
+    """The boxes that have a tooltip, or a status by the legend."""
+    usual_forms: set[str]
+    is_told_by_legend: bool
+    """No row begins with a proven box. Where headings are numbered like tiles, only that tells them apart."""
+
+    def is_surely_tile(self, tile: Tile) -> bool:
+        if tile.tooltip:
+            return True
+        return tile.node in self.proven if self.is_told_by_legend else _form(tile.number) in self.usual_forms
+
+    def may_be_tile(self, tile: Tile) -> bool:
+        return tile.node in self.proven or self.is_surely_tile(tile)
+
+    def leading_headings(self, row: Sequence[Tile]) -> int:
+        """How many of a row's first boxes are headings: up to two."""
+        if len(row) < 2 or self.is_surely_tile(row[0]):
+            return 0
+        is_odd = _form(row[1].number) not in self.usual_forms and row[1].node not in self.proven
+        return 2 if len(row) > 2 and is_odd and NUMERAL.search(row[1].number) else 1
+
+
 def box_sets(outline: Outline) -> Iterator[list[Node]]:
     """Runs of like boxes, some of which begin with a number. Headings may still be among them."""
     paths: Counter[int] = Counter()
@@ -71,32 +97,13 @@ def tiles_among(boxes: Sequence[Node], painter: Painter) -> list[Tile]:
         return tiles
     words = painter.statuses_of(boxes, least_share=0.25) or [""] * len(boxes)
     proven = {tile.node for tile, word in zip(tiles, words, strict=True) if word or tile.tooltip}
-    rows: dict[Node | None, list[Tile]] = {}
-    for tile in tiles:
-        rows.setdefault(tile.node.parent, []).append(tile)
-    forms = Counter(_form(tile.number) for row in rows.values() for tile in row[1:] or row if tile.is_numbered)
-    usual = {form for form in forms if "N" in form} or {form for form, _ in forms.most_common(1)}
-    # Where headings are numbered like tiles, only the legend tells them apart.
-    is_told_by_legend = bool(proven) and proven.isdisjoint(row[0].node for row in rows.values())
-
-    def is_surely_tile(tile: Tile) -> bool:
-        return bool(tile.tooltip) or (tile.node in proven if is_told_by_legend else _form(tile.number) in usual)
-
-    body = [row for row in rows.values() if any(is_surely_tile(t) or t.node in proven for t in row)]
-    headings = sum(not is_surely_tile(row[0]) and bool(NUMERAL.search(row[0].number)) for row in body)
-    # Wide grids repeat each row's heading at its end, and a few have it only there.
-    ends = [row[-1] for row in body if len(row) > 1 and not is_surely_tile(row[-1]) and row[-1].node not in proven]
-    if len({tile.number for tile in ends if NUMERAL.search(tile.number)}) == len(body) > 1:
-        for row in body:
-            heading = row.pop().number
-            for tile in row:
-                tile.end_heading = heading
-    kept = []
-    for row in body:
-        skipped = 0
-        if headings * 4 >= len(body) and len(row) > 1 and not is_surely_tile(row[0]):
-            skipped = 1 + (len(row) > 2 and _form(row[1].number) not in usual and _is_second_heading(row[1], proven))
-        kept += row[skipped:]
+    rows = _rows_of(tiles)
+    judge = _TileJudge(proven, _usual_forms(rows), bool(proven) and proven.isdisjoint(row[0].node for row in rows))
+    body = [row for row in rows if any(map(judge.may_be_tile, row))]
+    headings = sum(not judge.is_surely_tile(row[0]) and bool(NUMERAL.search(row[0].number)) for row in body)
+    _take_end_headings(body, judge)
+    has_headings = headings * 4 >= len(body)
+    kept = (tile for row in body for tile in row[judge.leading_headings(row) if has_headings else 0 :])
     return [tile for tile in kept if tile.tooltip or (tile.number.strip("-—/×") and not painter.is_status(tile.number))]
 
 
@@ -120,8 +127,27 @@ def give_headings(tiles: Sequence[Tile], outline: Outline) -> int:
     return start
 
 
-def _is_second_heading(tile: Tile, proven: set[Node]) -> bool:
-    return tile.node not in proven and NUMERAL.search(tile.number) is not None
+def _rows_of(tiles: Sequence[Tile]) -> list[list[Tile]]:
+    rows: dict[Node | None, list[Tile]] = {}
+    for tile in tiles:
+        rows.setdefault(tile.node.parent, []).append(tile)
+    return list(rows.values())
+
+
+def _usual_forms(rows: Sequence[list[Tile]]) -> set[str]:
+    """The patterns of the tiles' numbers, judged without each row's first box, which may be a heading."""
+    forms = Counter(_form(tile.number) for row in rows for tile in row[1:] or row if tile.is_numbered)
+    return {form for form in forms if "N" in form} or {form for form, _ in forms.most_common(1)}
+
+
+def _take_end_headings(rows: Sequence[list[Tile]], judge: _TileJudge) -> None:
+    """Wide grids repeat each row's heading at its end, and a few have it only there. Move it into the row's tiles."""
+    ends = [row[-1] for row in rows if len(row) > 1 and not judge.may_be_tile(row[-1])]
+    if len({tile.number for tile in ends if NUMERAL.search(tile.number)}) == len(rows) > 1:
+        for row in rows:
+            heading = row.pop().number
+            for tile in row:
+                tile.end_heading = heading
 
 
 def _tile(node: Node, painter: Painter) -> Tile:

@@ -191,6 +191,15 @@ def test_shuffled_markup_never_breaks_the_reading():
             assert set(text) <= set(source) | set(" |\n")
 
 
+def test_explain_gives_the_rule_or_the_points_behind_the_kind(tmp_path):
+    (tmp_path / "park.html").write_text(html_of(LAYOUTS["plain"], '<meta name="generator" content="Discuz! X3">'))
+    done = CliRunner().invoke(command, ["--json", "--explain", str(tmp_path / "park.html")])
+    forum, article = json.loads(done.stdout)["explanation"]
+    assert (forum["answer"], forum["is_chosen"], forum["terms"]["forum_software"]) == ("forum", False, 2)
+    assert (article["answer"], article["is_chosen"]) == ("article", True)
+    assert article["rule"] in CliRunner().invoke(command, ["--explain", str(tmp_path / "park.html")]).stdout
+
+
 def test_command_prints_json_and_goes_on_after_a_bad_file(tmp_path):
     (tmp_path / "empty.html").write_bytes(b"")
     (tmp_path / "park.html").write_bytes(html_of(LAYOUTS["plain"]).encode("gb18030"))

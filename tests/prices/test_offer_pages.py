@@ -6,6 +6,7 @@ from base64 import b64encode
 from decimal import Decimal
 
 import pytest
+from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageFont
@@ -16,6 +17,7 @@ from gleanery.prices.offers.read import read_shop_page
 from gleanery.prices.offers.vocabulary import compile_vocabulary
 from gleanery.project.domain_files import load_domain
 from gleanery.text.money import declared_amount, parse_amount
+from pipelines.commands.extract.offer import command
 
 VOCABULARY = compile_vocabulary(load_domain("products"))
 NAME = "云鹊 K20 Pro 256GB"
@@ -343,6 +345,16 @@ def test_a_line_may_hold_several_specifications():
         f"<p>¥88</p>{BUY}<p>品牌：云鹊；型号：K20</p><p>支持 NFC：是</p><p>Вес, кг: 2</p><p>产地：</p><p>青澜</p>"
     )
     assert offer.specifications == {"品牌": "云鹊", "型号": "K20", "支持 NFC": "是", "Вес, кг": "2", "产地": "青澜"}
+
+
+def test_explain_gives_the_terms_of_each_price(tmp_path):
+    page = tmp_path / "k20.html"
+    page.write_text(f"<title>{NAME}</title>{json_ld(price=90)}<h1>{NAME}</h1><s>¥99</s><p>促销价：¥88</p>{BUY}")
+    lines = json.loads(CliRunner().invoke(command, ["--json", "--explain", str(page)]).stdout)["explanation"]
+    answers = [(line["answer"], line["is_chosen"]) for line in lines]
+    assert answers == [(NAME, True), ("88", True), ("90", False), ("99", False)]
+    assert lines[1]["points"] == pytest.approx(sum(lines[1]["terms"].values()), abs=0.02)
+    assert "sale_label +2.2" in CliRunner().invoke(command, ["--explain", str(page)]).stdout
 
 
 def specified(*specifications):

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 from itertools import pairwise
 
 from gleanery.news.articles.body import Region
@@ -17,8 +18,28 @@ from gleanery.news.articles.vocabulary import Vocabulary
 from gleanery.news.discovery import addresses
 from gleanery.page.metadata import Metadata
 from gleanery.text.normal import has_han
+from gleanery.weights import Finding, weigh
 
-MIN_FORUM_SIGNS = 5
+MIN_FORUM_POINTS = 5
+# Signs are added up, since forum software also serves portals, whose articles keep its menus.
+FORUM_WEIGHTS = {
+    "declared_discussion": MIN_FORUM_POINTS,
+    "forum_words": 1,
+    "repeated_forum_words": 1,
+    "forum_software": 2,
+    "forum_address": 4,
+    "forum_class": 2,
+    "forum_title": 2,
+    "declared_article": -2,
+    "names_source": -3,
+    "declared_news": -8,
+    "repeated_posts": 3,
+    "inside_comments": 2,
+    "many_times": 3,
+    "floor_numbers": 2,
+    "opens_with_comments": 2,
+}
+ARTICLE_WEIGHTS = {"shows_headline": 1, "has_date": 1, "long_or_h1_headline": 1, "announced_as_article": 1}
 # Prose that makes an article. Under a headline and a date, one sentence does.
 MIN_UNDATED_PROSE = 120
 MIN_BRIEF_PROSE = 75
@@ -36,6 +57,9 @@ _CLOCK = re.compile(r"\d[-/.月]\d+日? \d\d?:\d\d")
 _FLOOR = re.compile(r"(?<!\S)(?:#\d+|\d+ ?[楼樓#])(?!\S)")
 _POST = re.compile(r"(?:^|[\s_-])(?:post|message|reply|answer|floor|comment)", re.IGNORECASE)
 _CUT_SHORT = re.compile(r"(?:\.\.\.|…|\[…\]|详细|详情|全文|more)\W{0,3}$", re.IGNORECASE)
+
+_Decision = tuple[bool, str] | None
+"""Whether the page is an article and by which rule, or None where the rule does not apply."""
 
 
 class Kind(StrEnum):
@@ -63,14 +87,118 @@ class Evidence:
         names = self.metadata.types
         return any(name.endswith(("article", "blogposting")) for name in names) or "articletitle" in self.metadata.tags
 
+    @cached_property
+    def is_announced(self) -> bool:
+        """Its metadata or its address says that it is an article."""
+        return self.is_declared_article or any(map(addresses.looks_like_article, self.urls))
 
-def judge_page(seen: Evidence, words: Vocabulary) -> Kind:
-    headlines = [line for line in seen.layout.lines if is_headline_link(line)]
-    is_article = _may_be_news(seen, words) and not _is_teasers(seen) and _is_article(seen, headlines)
+    @property
+    def has_byline(self) -> bool:
+        return bool(self.headline.line and self.published and self.published.is_shown)
+
+    @property
+    def has_long_headline(self) -> bool:
+        shown = self.headline.line
+        return size_of(self.headline.text) >= HEADLINE_SIZE and not (shown and shown.is_link and not self.prose_size)
+
+    @cached_property
+    def headline_links(self) -> list[Line]:
+        return [line for line in self.layout.lines if is_headline_link(line)]
+
+    @cached_property
+    def sentences(self) -> list[Line]:
+        return [line for line in self.body if line.is_prose or line.text.endswith(("。", "."))]
+
+    @cached_property
+    def prose_size(self) -> float:
+        return sum(line.size - line.link_size for line in self.sentences)
+
+    @property
+    def body_worth(self) -> float:
+        return max(self.prose_size, sum(line.worth for line in self.body))
+
+    @property
+    def top(self) -> int:
+        """The number of the line at which the article would begin."""
+        shown = self.headline.line
+        return shown.number if shown and shown.number < self.region.end else self.region.start
+
+    @property
+    def listed_size(self) -> float:
+        """The size of the links to other articles between the headline and the end of the body."""
+        inside = (line for line in self.headline_links if self.top < line.number < self.region.end)
+        return sum(line.link_size for line in inside if not self.region.is_apart(line.box))
+
+
+def judge_page(seen: Evidence, words: Vocabulary) -> tuple[Kind, list[Finding]]:
+    """The page's kind, and the findings that decided it."""
+    article = _judge_article(seen, words)
     # Repeated boxes with times are posts only on a page of prose: an index has them too.
-    if _forum_signs(seen, words) + (_thread_signs(seen, words) if is_article else 0) >= MIN_FORUM_SIGNS:
-        return Kind.FORUM
-    return Kind.ARTICLE if is_article else Kind.INDEX if len(headlines) >= MIN_TEASERS else Kind.OTHER
+    thread = _thread_signs(seen, words) if article.is_chosen else {}
+    score = weigh(FORUM_WEIGHTS, **_forum_signs(seen, words), **thread)
+    links = len(seen.headline_links)
+    candidates = [
+        Finding("kind", Kind.FORUM, score.total >= MIN_FORUM_POINTS, score, f"needs {MIN_FORUM_POINTS} points"),
+        article,
+        Finding("kind", Kind.INDEX, links >= MIN_TEASERS, rule=f"{links} links like headlines; needs {MIN_TEASERS}"),
+    ]
+    for number, finding in enumerate(candidates, 1):
+        if finding.is_chosen:
+            return Kind(finding.answer), candidates[:number]
+    return Kind.OTHER, candidates
+
+
+def _judge_article(seen: Evidence, words: Vocabulary) -> Finding:
+    if decided := _ruled_out(seen, words) or _by_front_page(seen) or _by_headline_and_date(seen):
+        return Finding("kind", Kind.ARTICLE, decided[0], rule=decided[1])
+    shown = seen.headline.line
+    score = weigh(
+        ARTICLE_WEIGHTS,
+        shows_headline=bool(shown),
+        has_date=bool(seen.published),
+        long_or_h1_headline=seen.has_long_headline or bool(shown and shown.box.tag == "h1"),
+        announced_as_article=seen.is_announced,
+    )
+    usual = MIN_UNDATED_PROSE + min(AMPLE_PROSE, sum(line.size for line in seen.headline_links) / 2)
+    needed = usual * _NEEDED_BY_SIGNS[int(score.total)]
+    if seen.prose_size >= needed and seen.body_worth <= seen.listed_size:
+        return Finding("kind", Kind.ARTICLE, False, score, "links to other articles outweigh the body")
+    rule = f"prose of size {seen.prose_size:.0f}; these points need {needed:.0f}"
+    return Finding("kind", Kind.ARTICLE, seen.prose_size >= needed, score, rule)
+
+
+def _ruled_out(seen: Evidence, words: Vocabulary) -> _Decision:
+    if not _may_be_news(seen, words):
+        return False, "no headline, or that of a product or of one of the site's own pages"
+    return (False, "the prose is the openings of other articles") if _is_teasers(seen) else None
+
+
+def _by_front_page(seen: Evidence) -> _Decision:
+    shown, metadata = seen.headline.line, seen.metadata
+    is_front = any(addresses.is_home(url) or addresses.looks_like_listing(url) for url in seen.urls)
+    if is_front or _FRONT_TITLE.search(metadata.title) or "collectionpage" in metadata.types:
+        # Some sites declare their home page as the address of every article.
+        is_own = shown is not None and not shown.is_link and seen.has_byline and seen.has_long_headline
+        is_article = is_own and seen.prose_size > seen.listed_size
+        return is_article, "called a front page or a list; needs its own dated headline, and more prose than links"
+    is_linked = shown is not None and shown.is_link and not seen.is_announced
+    if is_linked and title_key(seen.headline.text) not in title_key(metadata.title):
+        return False, "the headline is a link that the title lacks, as on a blog's front page"
+    return None
+
+
+def _by_headline_and_date(seen: Evidence) -> _Decision:
+    has_prose = seen.prose_size > 0
+    if seen.published and seen.is_announced and (seen.headline.line or seen.is_declared_article):
+        is_article = has_prose or (seen.has_long_headline and (seen.has_byline or seen.has_images))
+        return is_article, "dated, and announced as an article; needs prose, or a headline with a date or pictures"
+    if seen.has_byline and seen.has_long_headline:
+        numbers = (line.number for line in seen.headline_links)
+        is_list_below = has_prose and not any(seen.top < number < seen.body[-1].number for number in numbers)
+        is_body = is_list_below or seen.body_worth >= seen.listed_size / 2
+        is_article = is_body and (has_prose or seen.has_images or not seen.listed_size)
+        return is_article, "a headline with a date shown; needs a body that is not mostly links"
+    return (True, "a sentence or two right under the headline") if seen.has_long_headline and _is_brief(seen) else None
 
 
 def _may_be_news(seen: Evidence, words: Vocabulary) -> bool:
@@ -83,48 +211,12 @@ def _may_be_news(seen: Evidence, words: Vocabulary) -> bool:
     return not any(words.buy.search(line.text) for line in below if not line.is_prose)
 
 
-def _is_article(seen: Evidence, headlines: list[Line]) -> bool:
-    region, shown = seen.region, seen.headline.line
-    sentences = [line for line in seen.body if line.is_prose or line.text.endswith(("。", "."))]
-    prose = sum(line.size - line.link_size for line in sentences)
-    worth = max(prose, sum(line.worth for line in seen.body))
-    top = shown.number if shown and shown.number < region.end else region.start
-    listed = sum(
-        line.link_size for line in headlines if top < line.number < region.end and not region.is_apart(line.box)
-    )
-    has_byline = bool(shown and seen.published and seen.published.is_shown)
-    is_headline = size_of(seen.headline.text) >= HEADLINE_SIZE and not (shown and shown.is_link and not prose)
-    is_front = any(addresses.is_home(url) or addresses.looks_like_listing(url) for url in seen.urls)
-    if is_front or _FRONT_TITLE.search(seen.metadata.title) or "collectionpage" in seen.metadata.types:
-        # Some sites declare their home page as the address of every article.
-        is_own = shown is not None and not shown.is_link
-        return has_byline and is_headline and is_own and prose > listed
-    is_announced = seen.is_declared_article or any(map(addresses.looks_like_article, seen.urls))
-    if (
-        shown
-        and shown.is_link
-        and not is_announced
-        and title_key(seen.headline.text) not in title_key(seen.metadata.title)
-    ):
-        return False  # one of several posts that a blog's front page shows in full
-    if seen.published and is_announced and (shown or seen.is_declared_article):
-        return bool(prose or (is_headline and (has_byline or seen.has_images)))
-    if has_byline and is_headline:
-        is_list_below = prose > 0 and not any(top < line.number < seen.body[-1].number for line in headlines)
-        return (is_list_below or worth >= listed / 2) and bool(prose or seen.has_images or not listed)
-    if is_headline and _is_brief(seen, sentences):
-        return True
-    signs = bool(shown) + bool(seen.published) + (is_headline or bool(shown and shown.box.tag == "h1")) + is_announced
-    needed = MIN_UNDATED_PROSE + min(AMPLE_PROSE, sum(line.size for line in headlines) / 2)
-    return prose >= needed * _NEEDED_BY_SIGNS[signs] and worth > listed
-
-
-def _is_brief(seen: Evidence, sentences: list[Line]) -> bool:
+def _is_brief(seen: Evidence) -> bool:
     """A sentence or two right under the headline, and no list that they introduce.
 
     In English a section's name may be as long as a headline, and have such a blurb.
     """
-    shown = seen.headline.line
+    shown, sentences = seen.headline.line, seen.sentences
     if shown is None or shown.box.tag != "h1" or not has_han(shown.text) or not sentences:
         return False
     below = seen.layout.lines[shown.number + 1 : sentences[-1].number + 2]
@@ -138,8 +230,8 @@ def _is_teasers(seen: Evidence) -> bool:
     """Whether the prose is the openings of other articles."""
     prose = [line for line in seen.body if line.is_prose]
     worth = sum(line.worth for line in prose)
-    has_byline = bool(seen.headline.line and seen.published and seen.published.is_shown)
-    if has_byline and (seen.is_declared_article or seen.metadata.first("og:type") == "article") and worth > AMPLE_PROSE:
+    is_declared = seen.is_declared_article or seen.metadata.first("og:type") == "article"
+    if seen.has_byline and is_declared and worth > AMPLE_PROSE:
         return False
     # A section's last page may list one article, under the section's short name.
     is_named_briefly = size_of(seen.headline.text) < HEADLINE_SIZE
@@ -153,44 +245,42 @@ def _is_teasers(seen: Evidence) -> bool:
         if not seen.region.is_apart(line.box)
     )
     cut = sum(_CUT_SHORT.search(line.text) is not None for line in prose)
-    return max(headed * (not has_byline), cut) >= max(MIN_TEASERS, MAX_TEASER_SHARE * len(prose))
+    return max(0 if seen.has_byline else headed, cut) >= max(MIN_TEASERS, MAX_TEASER_SHARE * len(prose))
 
 
-def _forum_signs(seen: Evidence, words: Vocabulary) -> int:
-    """Signs are added up, since forum software also serves portals, whose articles keep its menus."""
+def _forum_signs(seen: Evidence, words: Vocabulary) -> dict[str, float]:
     around, metadata = list(seen.region.core.outward()), seen.metadata
     if metadata.types & _FORUM_TYPES or any(_FORUM_MARKUP.search(box.element.get("itemtype", "")) for box in around):
-        return MIN_FORUM_SIGNS
+        return {"declared_discussion": True}
     labels = (line for line in seen.layout.lines if line.size < MAX_LABEL_SIZE and not is_headline_link(line))
     counts = Counter(words.forum.findall("\n".join(line.text for line in labels if "。" not in line.text).lower()))
-    signs = (
-        len(counts) + sum(count > 1 for count in counts.values()),
-        2 * bool(_FORUM_SOFTWARE.search(metadata.first("generator"))),
-        4 * any(addresses.skipped_words(url, words.forum_path) for url in seen.urls),
-        2 * any(_FORUM_NAME.search(box.element.get("class", "")) for box in around),
-        2 * bool(words.forum_title.search(metadata.title.replace(seen.headline.text, ""))),
-        -2 * seen.is_declared_article,
-        -3 * seen.has_source,
-        -8 * ("newsarticle" in metadata.types or "articletitle" in metadata.tags),
-    )
-    return sum(signs)
+    return {
+        "forum_words": len(counts),
+        "repeated_forum_words": sum(count > 1 for count in counts.values()),
+        "forum_software": bool(_FORUM_SOFTWARE.search(metadata.first("generator"))),
+        "forum_address": any(addresses.skipped_words(url, words.forum_path) for url in seen.urls),
+        "forum_class": any(_FORUM_NAME.search(box.element.get("class", "")) for box in around),
+        "forum_title": bool(words.forum_title.search(metadata.title.replace(seen.headline.text, ""))),
+        "declared_article": seen.is_declared_article,
+        "names_source": seen.has_source,
+        "declared_news": "newsarticle" in metadata.types or "articletitle" in metadata.tags,
+    }
 
 
-def _thread_signs(seen: Evidence, words: Vocabulary) -> int:
+def _thread_signs(seen: Evidence, words: Vocabulary) -> dict[str, float]:
     """Whether the prose is one post among others. Comments below an article lie outside its body."""
     region, around = seen.region, list(seen.region.core.outward())
     names = {name for box in around[:8] if _POST.search(name := box.element.get("class", ""))}
     posts = Counter(box.element.get("class") for box in seen.layout.boxes if box.element.get("class") in names)
     lines = (line for line in seen.layout.lines[region.start : region.end] if line.size < MAX_LABEL_SIZE)
     inside = "\n".join(line.text for line in lines if line not in region.teasers and not region.is_apart(line.box))
-    signs = (
-        3 * any(count >= MIN_TEASERS for count in posts.values()),
-        2 * any(box.part is Part.COMMENTS and box.start > 0 for box in around),
-        3 * (len(_CLOCK.findall(inside)) >= MIN_TEASERS),
-        2 * (len(_FLOOR.findall(inside)) >= MIN_TEASERS),
-        2 * _opens_with_comments(seen, words),
-    )
-    return sum(signs)
+    return {
+        "repeated_posts": any(count >= MIN_TEASERS for count in posts.values()),
+        "inside_comments": any(box.part is Part.COMMENTS and box.start > 0 for box in around),
+        "many_times": len(_CLOCK.findall(inside)) >= MIN_TEASERS,
+        "floor_numbers": len(_FLOOR.findall(inside)) >= MIN_TEASERS,
+        "opens_with_comments": _opens_with_comments(seen, words),
+    }
 
 
 def _opens_with_comments(seen: Evidence, words: Vocabulary) -> bool:

@@ -16,6 +16,7 @@ from gleanery.news.articles.title import declared_headline, settled_headline
 from gleanery.news.articles.vocabulary import Vocabulary
 from gleanery.page.metadata import Metadata
 from gleanery.page.parse import Page
+from gleanery.weights import Finding
 
 MAX_STUB_LENGTH = 200  # what a page shows before its scripts run: a notice, or a footer
 
@@ -27,6 +28,8 @@ class NewsPage:
     """The best reading of the page as an article, whatever its kind."""
     layout: Layout
     metadata: Metadata
+    findings: list[Finding]
+    """What decided its kind."""
 
 
 def read_news_page(page: Page, words: Vocabulary, clock: Clock) -> NewsPage:
@@ -58,6 +61,8 @@ def read_news_page(page: Page, words: Vocabulary, clock: Clock) -> NewsPage:
     )
     urls = [page.url, metadata.first("og:url", "canonical")]
     evidence = Evidence(urls, layout, metadata, region, body, headline, published, bool(images), bool(article.source))
-    return NewsPage(
-        Kind.ARTICLE if is_stub and headline.text else judge_page(evidence, words), article, layout, metadata
-    )
+    if is_stub and headline.text:
+        rule = "a headline, and a body that the page keeps for its scripts to show"
+        return NewsPage(Kind.ARTICLE, article, layout, metadata, [Finding("kind", Kind.ARTICLE, True, rule=rule)])
+    kind, findings = judge_page(evidence, words)
+    return NewsPage(kind, article, layout, metadata, findings)

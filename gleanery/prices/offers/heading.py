@@ -3,17 +3,30 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from gleanery.page.parse import Element
 from gleanery.prices.offers.flow import PICTURE, Flow, names_of
 from gleanery.prices.offers.vocabulary import Vocabulary
 from gleanery.text.normal import collapse
+from gleanery.weights import Score, weigh
 
 MAX_NAME_LENGTH = 300
 MIN_LINK_LIKENESS = 2  # a link names the page itself only if the title begins with it or mostly is it
 PRICE_REACH = 600  # characters; subtitles, ratings and codes stand between a name and its price, but rarely more
+RUNNERS_UP = 2  # kept for `--explain`
+WEIGHTS = {
+    "likeness_to_title": 1.0,  # times a likeness of up to 4
+    "labelled_as_name": 1.0,
+    "heading_tag": 1.0,  # times the tag's strength
+    "element_called_name": 1.0,
+    "price_follows": 1.0,
+    "is_link": -2.0,
+    "in_logo_or_menu": -3.0,
+    "after_breadcrumb_mark": -1.5,
+    "shop_name": -6.5,
+}
 
 _NOT_WORD = re.compile(r"[^\w\n]+|_")
 _TITLE_PARTS = re.compile(r"\s+[-–—|:·]+\s+|[|_｜]|【[^】]*】(?=\W)|(?<=[\u3400-\u9fff])-|-(?=[\u3400-\u9fff])")
@@ -22,7 +35,7 @@ _NAME_LABEL = re.compile(r"^\w{2,4}：")
 _LABELLED_VALUE = re.compile(r" ?[:：\n]\s*([^\n]{2,200})")
 _AMOUNT = re.compile(r"\W*[\d.,\s]+\W*元?")
 _HOME = re.compile(r"(?:https?://[^/]+)?\.?/?(?:(?:index|default)\.\w+)?")
-_HEADING_POINTS = {"h1": 2.5, "h2": 1.2, "h3": 0.8, "h4": 0.4, "b": 0.2, "strong": 0.2, "font": 0.1, "big": 0.1}
+_TAG_STRENGTHS = {"h1": 2.5, "h2": 1.2, "h3": 0.8, "h4": 0.4, "b": 0.2, "strong": 0.2, "font": 0.1, "big": 0.1}
 
 
 @dataclass(frozen=True)
@@ -32,20 +45,24 @@ class Heading:
     end: int
     is_titled: bool = False
     """The page's title, its metadata or a label says much the same."""
+    score: Score = field(default_factory=Score, compare=False)
+    runners_up: tuple["Heading", ...] = field(default=(), compare=False)
 
 
 def find_heading(flow: Flow, titles: Sequence[str], prices: Sequence[int], vocabulary: Vocabulary) -> Heading | None:
     """The best line by markup and by likeness to `titles`. `prices` are the offsets at which prices may stand."""
     keys = list(dict.fromkeys(key for title in titles if (key := _key(title[:MAX_NAME_LENGTH]))))
-    scored = (
-        (points, -heading.start, heading)
+    scored = [
+        replace(heading, score=score)
         for heading in (*_candidates(flow, keys), *_labelled(flow, vocabulary))
-        if (points := _points(flow, heading, keys, prices) - 6.5 * bool(vocabulary.shop_name.search(heading.text))) > 0
-    )
-    best = max(scored, key=lambda each: each[:2], default=None)
-    if best is None:
+        if (score := _score(flow, heading, keys, prices, vocabulary)).total > 0
+    ]
+    if not scored:
         return None
-    return replace(best[2], is_titled=best[2].is_titled or any(_likeness(_key(best[2].text), key) > 1 for key in keys))
+    best, *others = sorted(scored, key=lambda heading: (-heading.score.total, heading.start))
+    is_titled = best.is_titled or any(_likeness(_key(best.text), key) > 1 for key in keys)
+    rivals = tuple(each for each in others if each.text != best.text)
+    return replace(best, is_titled=is_titled, runners_up=rivals[:RUNNERS_UP])
 
 
 def name_in_title(title: str) -> str:
@@ -59,7 +76,7 @@ def _key(text: str) -> str:
 
 def _candidates(flow: Flow, keys: list[str]) -> Iterator[Heading]:
     for element, (start, end) in flow.spans.items():
-        is_marked = element.tag in _HEADING_POINTS or element in flow.named
+        is_marked = element.tag in _TAG_STRENGTHS or element in flow.named
         if is_marked and end - start < MAX_NAME_LENGTH and (text := flow.text_of(element)):
             yield Heading(_without_trimmings(element, text, keys), start, end)
     titles = "\n".join(keys)
@@ -89,26 +106,30 @@ def _labelled(flow: Flow, vocabulary: Vocabulary) -> Iterator[Heading]:
             yield Heading(collapse(value[1].replace(PICTURE, "")), *value.span(1), is_titled=True)
 
 
-def _points(flow: Flow, heading: Heading, keys: list[str], prices: Sequence[int]) -> float:
+def _score(flow: Flow, heading: Heading, keys: list[str], prices: Sequence[int], vocabulary: Vocabulary) -> Score:
+    """A label, an amount or a link to another page gets no points."""
     key = _key(heading.text)
     if len(key) < 2 or heading.text.endswith((":", "：")) or _AMOUNT.fullmatch(heading.text):
-        return 0
-    points = likeness = max((_likeness(key, title) for title in keys), default=0)
-    points += 1.0 * heading.is_titled
-    holders = [
-        owner := flow.owner(min(heading.start + len(heading.text), heading.end) - 1),
-        *islice(owner.iterancestors(), 4),
-    ]
-    points += max(_HEADING_POINTS.get(element.tag, 0) for element in holders)
-    points += 1.0 * any(element in flow.named or element.get("itemprop") == "name" for element in holders[:3])
-    if link := next((element.get("href") for element in holders if element.tag == "a"), None):
-        if _HOME.fullmatch(link) or likeness < MIN_LINK_LIKENESS:
-            return 0
-        points -= 2.0
-    points -= 3.0 * any(map(_is_frame, holders[:4]))
-    line_start, _ = flow.line_at(heading.start)
-    points -= 1.5 * any(mark in flow.text[line_start : heading.start + 2] for mark in ">»›")
-    return points + 1.0 * (bisect_left(prices, heading.end) < bisect_left(prices, heading.end + PRICE_REACH))
+        return Score()
+    likeness = max((_likeness(key, title) for title in keys), default=0)
+    owner = flow.owner(min(heading.start + len(heading.text), heading.end) - 1)
+    holders = [owner, *islice(owner.iterancestors(), 4)]
+    link = next((element.get("href") for element in holders if element.tag == "a"), None)
+    if link and (_HOME.fullmatch(link) or likeness < MIN_LINK_LIKENESS):
+        return Score()
+    before = flow.text[flow.line_at(heading.start)[0] : heading.start + 2]
+    return weigh(
+        WEIGHTS,
+        likeness_to_title=likeness,
+        labelled_as_name=heading.is_titled,
+        heading_tag=max(_TAG_STRENGTHS.get(element.tag, 0) for element in holders),
+        element_called_name=any(each in flow.named or each.get("itemprop") == "name" for each in holders[:3]),
+        price_follows=bisect_left(prices, heading.end) < bisect_left(prices, heading.end + PRICE_REACH),
+        is_link=bool(link),
+        in_logo_or_menu=any(map(_is_frame, holders[:4])),
+        after_breadcrumb_mark=any(mark in before for mark in ">»›"),
+        shop_name=bool(vocabulary.shop_name.search(heading.text)),
+    )
 
 
 def _is_frame(element: Element) -> bool:

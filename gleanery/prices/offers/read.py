@@ -17,7 +17,7 @@ from gleanery.prices.offers.stock import buy_buttons, shown_stock
 from gleanery.prices.offers.variants import priced_variants, selected_option
 from gleanery.prices.offers.viewing import View, view_page
 from gleanery.prices.offers.vocabulary import IN_STOCK, OUT_OF_STOCK, Vocabulary
-from gleanery.prices.offers.vote import LABEL_POINTS, list_price
+from gleanery.prices.offers.vote import PAID_MEANINGS, list_price
 from gleanery.text.currencies import Locale
 from gleanery.text.normal import has_han
 
@@ -69,7 +69,7 @@ def _offer(view: View, sku: str | None, availability: str | None, vocabulary: Vo
     shown = verdict.shown if verdict else None
     url = canonical_address(view.metadata)
     sku = sku or _declared(view, "sku") or unlabelled_sku(layout)
-    amounts = [price.amount for price in layout.own_prices if price.meaning in LABEL_POINTS]
+    amounts = [price.amount for price in layout.own_prices if price.meaning in PAID_MEANINGS]
     image = _declared(view, "image") or _photo(layout)
     return Offer(
         name=_name(view, labelled(pairs, "name", vocabulary)),

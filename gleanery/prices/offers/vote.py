@@ -13,12 +13,39 @@ from gleanery.prices.offers.layout import Layout
 from gleanery.prices.offers.model import Testimony
 from gleanery.prices.offers.shown_prices import ShownPrice
 from gleanery.prices.offers.vocabulary import Meaning, Vocabulary
+from gleanery.weights import Score, weigh
 
 MIN_POINTS = 2.4
 SURE_POINTS = 3.5
-DECLARED_POINTS = {"json-ld": 3.7, "microdata": 3.6, "rdfa": 3.6, "open-graph": 3.4, "script": 3.0, "attribute": 3.0}
-AGREEMENT_POINTS = 2.0
-LABEL_POINTS = {Meaning.SALE: 2.2, Meaning.PRICE: 1.2, Meaning.UNLABELLED: 0.0, Meaning.FALLBACK: 0.6}
+SHOWN_WEIGHTS = {
+    "below_heading": 3.0,  # halved at HALF_BELOW
+    "above_heading": 2.2,  # halved at HALF_ABOVE
+    "inside_heading": 0.5,  # "10元话费" is part of a name
+    "page_has_no_heading": 1.0,
+    "sale_label": 2.2,
+    "price_label": 1.2,
+    "conditional_label": 0.6,
+    "element_called_price": 1.0,
+    "no_currency_sign": -0.4,
+    "in_sentence": -1.5,
+    "alone_on_line": 0.5,
+    "only_labelled_amount": 1.0,
+    "near_buy_button": 0.6,
+    "among_other_products": -2.5,
+    "metadata_agrees": 2.0,
+}
+DECLARED_WEIGHTS = {
+    "json-ld": 3.7,
+    "microdata": 3.6,
+    "rdfa": 3.6,
+    "open-graph": 3.4,
+    "script": 3.0,
+    "attribute": 3.0,
+    "other_metadata_agrees": 0.2,
+}
+PAID_MEANINGS = frozenset({Meaning.SALE, Meaning.PRICE, Meaning.UNLABELLED, Meaning.FALLBACK})
+HALF_BELOW, HALF_ABOVE = 500, 100  # characters between the heading and an amount
+BUTTON_REACH = 300  # characters from an amount to the buy button
 NEIGHBOUR_REACH = 60  # characters between a price and the one that it replaces
 SENTENCE_BYTES = 45  # fifteen Chinese characters or some eight English words: more than any label
 DEEPEST_CUT = Decimal("0.25")  # of the price beside it; a smaller amount is likelier a fee or an instalment
@@ -27,9 +54,13 @@ DEEPEST_CUT = Decimal("0.25")  # of the price beside it; a smaller amount is lik
 @dataclass(frozen=True)
 class Verdict:
     amount: Decimal
-    points: float
+    score: Score
     witnesses: tuple[str, ...]
     shown: ShownPrice | None = None
+
+    @property
+    def points(self) -> float:
+        return self.score.total
 
     @property
     def is_sure(self) -> bool:
@@ -38,25 +69,34 @@ class Verdict:
 
 def choose_price(layout: Layout, testimonies: Sequence[Testimony], vocabulary: Vocabulary) -> Verdict | None:
     """The price that a buyer pays now, or None where nothing speaks clearly enough for one."""
-    shown = []
-    for price in layout.own_prices:
-        if price.meaning in LABEL_POINTS:
-            backers = tuple(each.witness for each in testimonies if _backs(each, price.amount))
-            points = _points(layout, price, vocabulary) + AGREEMENT_POINTS * bool(backers)
-            if points >= MIN_POINTS:
-                shown.append(Verdict(price.amount, points, ("page", *backers), price))
+    shown = [each for each in shown_candidates(layout, testimonies, vocabulary) if each.points >= MIN_POINTS]
     firm = [each for each in shown if len(each.witnesses) > 1 or not _is_fallback(each)]
     refuted = {price.amount for price in layout.own_prices if price.meaning is Meaning.LIST} if shown else set()
-    declared = [
-        Verdict(each.price, DECLARED_POINTS[each.witness] + 0.2 * (len(backers) - 1), backers)
-        for each in testimonies
-        if each.price and each.price not in refuted
-        for backers in [tuple(other.witness for other in testimonies if other.price == each.price)]
-    ]
+    declared = [each for each in declared_candidates(testimonies) if each.amount not in refuted]
     best = max([*firm, *declared] or shown, key=lambda verdict: verdict.points, default=None)
     if best is None or _is_stand_in(layout, best, vocabulary):
         return None
     return min((each for each in firm if _replaces(each, best)), key=lambda verdict: verdict.amount, default=best)
+
+
+def shown_candidates(layout: Layout, testimonies: Sequence[Testimony], vocabulary: Vocabulary) -> list[Verdict]:
+    """Each visible amount that a buyer might pay, with its score."""
+    return [
+        Verdict(price.amount, _score(layout, price, bool(backers), vocabulary), ("page", *backers), price)
+        for price in layout.own_prices
+        if price.meaning in PAID_MEANINGS
+        for backers in [tuple(each.witness for each in testimonies if _backs(each, price.amount))]
+    ]
+
+
+def declared_candidates(testimonies: Sequence[Testimony]) -> list[Verdict]:
+    """The price that each kind of metadata declares, with its score."""
+    return [
+        Verdict(each.price, weigh(DECLARED_WEIGHTS, **{each.witness: 1}, other_metadata_agrees=len(same) - 1), same)
+        for each in testimonies
+        if each.price
+        for same in [tuple(other.witness for other in testimonies if other.price == each.price)]
+    ]
 
 
 def list_price(layout: Layout, verdict: Verdict) -> Decimal | None:
@@ -94,23 +134,34 @@ def _is_stand_in(layout: Layout, verdict: Verdict, vocabulary: Vocabulary) -> bo
     return is_unread or is_after_others or bool(vocabulary.no_price.search(layout.flow.text, start, place))
 
 
-def _points(layout: Layout, price: ShownPrice, vocabulary: Vocabulary) -> float:
-    text, heading = layout.flow.text, layout.heading
+def _score(layout: Layout, price: ShownPrice, is_backed: bool, vocabulary: Vocabulary) -> Score:
+    in_sentence = is_in_sentence(layout, price)
+    return weigh(
+        SHOWN_WEIGHTS,
+        **_position(layout, price),
+        sale_label=price.meaning is Meaning.SALE,
+        price_label=price.meaning is Meaning.PRICE,
+        conditional_label=price.meaning is Meaning.FALLBACK,
+        element_called_price=price.is_marked,
+        no_currency_sign=not price.sign,
+        in_sentence=in_sentence,
+        alone_on_line=not in_sentence and _bytes_beside(layout, price) < 4,
+        only_labelled_amount=not in_sentence and _is_only_labelled(layout, price),
+        near_buy_button=bool(vocabulary.buy.search(layout.flow.text, price.end, price.end + BUTTON_REACH)),
+        among_other_products=price.start > layout.others_start,
+        metadata_agrees=is_backed,
+    )
+
+
+def _position(layout: Layout, price: ShownPrice) -> dict[str, float]:
+    heading = layout.heading
     if heading is None:
-        points = 1.0
-    elif price.start >= heading.end:
-        points = 3 / (1 + (price.start - heading.end) / 500)
-    elif price.end <= heading.start:
-        points = 2.2 / (1 + (heading.start - price.end) / 100)
-    else:
-        points = 0.5  # "10元话费" is part of a name
-    points += LABEL_POINTS[price.meaning] + price.is_marked - 0.4 * (not price.sign)
-    if is_in_sentence(layout, price):
-        points -= 1.5
-    else:
-        points += 0.5 * (_bytes_beside(layout, price) < 4) + 1.0 * _is_only_labelled(layout, price)
-    points += 0.6 * bool(vocabulary.buy.search(text, price.end, price.end + 300))
-    return points - 2.5 * (price.start > layout.others_start)
+        return {"page_has_no_heading": 1}
+    if price.start >= heading.end:
+        return {"below_heading": 1 / (1 + (price.start - heading.end) / HALF_BELOW)}
+    if price.end <= heading.start:
+        return {"above_heading": 1 / (1 + (heading.start - price.end) / HALF_ABOVE)}
+    return {"inside_heading": 1}
 
 
 def _bytes_beside(layout: Layout, price: ShownPrice) -> int:
@@ -120,7 +171,7 @@ def _bytes_beside(layout: Layout, price: ShownPrice) -> int:
 
 def _is_only_labelled(layout: Layout, price: ShownPrice) -> bool:
     """A long description may stand between a name and the one amount that the page calls a price."""
-    rivals = (each for each in layout.own_prices if each.meaning in LABEL_POINTS and each.amount != price.amount)
+    rivals = (each for each in layout.own_prices if each.meaning in PAID_MEANINGS and each.amount != price.amount)
     return price.meaning in (Meaning.SALE, Meaning.PRICE) and not layout.own_blanks and not any(rivals)
 
 

@@ -5,14 +5,23 @@ from collections.abc import Sequence
 import click
 
 from pipelines.inputs import Input, for_each_input, sources_argument
-from pipelines.terminal import json_option, print_json, print_table, print_text
+from pipelines.terminal import (
+    explain_option,
+    findings_as_json,
+    json_option,
+    print_findings,
+    print_json,
+    print_table,
+    print_text,
+)
 
 
 @click.command()
 @sources_argument
 @click.option("--timezone", default="Asia/Shanghai", show_default=True, help="Zone of times shown without one.")
+@explain_option
 @json_option
-def command(sources: Sequence[str], timezone: str, as_json: bool) -> None:
+def command(sources: Sequence[str], timezone: str, explain: bool, as_json: bool) -> None:
     """Show whether each page is an article, and its title, time, credits and body."""
     from datetime import datetime
     from zoneinfo import ZoneInfo
@@ -42,12 +51,15 @@ def command(sources: Sequence[str], timezone: str, as_json: bool) -> None:
         }
         if as_json:
             verdict = {"id": given.id, "is_article": is_article, "kind": shown.kind}
-            print_json({**verdict, **fields, "images": article.images, "text": article.text})
+            line = {**verdict, **fields, "images": article.images, "text": article.text}
+            print_json({**line, "explanation": findings_as_json(shown.findings)} if explain else line)
         elif is_article:
             rows = [*fields.items(), *(("image", image) for image in article.images)]
             print_table(None, [(name, value) for name, value in rows if value], title=given.source)
             print_text(article.text)
         else:
             print_text(f"{given.source}: not an article (kind: {shown.kind}).")
+        if explain and not as_json:
+            print_findings(shown.findings)
 
     for_each_input(sources, show)

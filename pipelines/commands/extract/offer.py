@@ -6,14 +6,24 @@ from dataclasses import replace
 import click
 
 from pipelines.inputs import Input, for_each_input, sources_argument
-from pipelines.terminal import json_option, print_json, print_table, print_text
+from pipelines.terminal import (
+    explain_option,
+    findings_as_json,
+    json_option,
+    print_findings,
+    print_json,
+    print_table,
+    print_text,
+)
 
 
 @click.command()
 @sources_argument
+@explain_option
 @json_option
-def command(sources: Sequence[str], as_json: bool) -> None:
+def command(sources: Sequence[str], explain: bool, as_json: bool) -> None:
     """Show the name, price, stock and specifications on each product page."""
+    from gleanery.prices.offers.explanation import explain_offer
     from gleanery.prices.offers.model import Offer
     from gleanery.prices.offers.read import read_shop_page
     from gleanery.prices.offers.vocabulary import compile_vocabulary
@@ -26,8 +36,10 @@ def command(sources: Sequence[str], as_json: bool) -> None:
         page = given.page()
         shown = read_shop_page(page, vocabulary, fetch_beside(given.url))
         offer = shown.offer or (shown.candidate and replace(shown.candidate, note="this may not be a product's page"))
+        findings = explain_offer(shown.view, vocabulary) if explain else []
         if as_json:
-            print_json({"id": given.id, **(offer or Offer(note="the page is not about one product")).to_row()})
+            line = {"id": given.id, **(offer or Offer(note="the page is not about one product")).to_row()}
+            print_json({**line, "explanation": findings_as_json(findings)} if explain else line)
         elif offer is None:
             print_text(f"{given.source}: the page is not about one product.")
         else:
@@ -35,5 +47,7 @@ def command(sources: Sequence[str], as_json: bool) -> None:
             variants = [(f"variant {variant.name}", variant.price) for variant in offer.variants]
             fields = [(name, value) for name, value in rows.items() if value]
             print_table(None, [*fields, *variants, *offer.specifications.items()], title=given.source)
+        if findings and not as_json:
+            print_findings(findings)
 
     for_each_input(sources, show)
