@@ -27,13 +27,27 @@ class Input:
     url: str = ""
     content_type: str = ""
 
+    def fetch(self, address: str) -> bytes | None:
+        """A file that the page needs: from its own host and port, as in a crawl, or saved in or below its folder."""
+        try:
+            parts, folder = urlsplit(address), Path(self.source).resolve().parent
+            if self.url:
+                return _fetch(address).body if parts.netloc == urlsplit(self.url).netloc else None
+            path = (folder / unquote(parts.path)).resolve()
+            is_beside = not parts.netloc and path.is_relative_to(folder) and path.is_file()
+            return _read(str(path)).body if is_beside else None
+        except (GleaneryError, OSError, ValueError):
+            return None
+
     def page(self) -> "Page":
+        """Parsed, and with those of its stylesheets that can be read."""
         from gleanery.page.parse import Page, parse_page
+        from gleanery.page.stylesheets import with_stylesheets
 
         page = parse_page(self.body, self.url, self.content_type)
         if not isinstance(page, Page):
             raise InputError(self.source, page.reason)
-        return page
+        return with_stylesheets(page, self.fetch)
 
 
 def for_each_input(sources: Sequence[str], show: Callable[[Input], None]) -> None:

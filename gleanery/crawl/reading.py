@@ -1,9 +1,11 @@
 """What passes between the crawl and a domain's reader."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
+from functools import lru_cache
 from typing import Any, NamedTuple, Protocol, TypedDict
 
 from gleanery.crawl.request import Request
@@ -120,6 +122,30 @@ class Reading:
 
 
 SavedFiles = Callable[[Request], Snapshot | None]
+
+# A stylesheet's address may carry the time or a random number, and so be new on every page.
+_CACHE_BUSTER = re.compile(r"(?<=\.css)\?(?:\w+=)?(?:0\.)?\d{10,}$")
+
+
+class NeededFiles:
+    """Gives a reader the content of saved files by address, and notes each one for `Reading.files`."""
+
+    def __init__(self, files: SavedFiles) -> None:
+        self._files = files
+        self._requests: dict[str, Request] = {}
+
+    def fetch(self, url: str) -> bytes | None:
+        request = _file_request(url)
+        if _CACHE_BUSTER.search(url) and self._files(request) is None:
+            request = _file_request(url.partition("?")[0])
+        self._requests[request.key] = request
+        return saved.body if (saved := self._files(request)) and saved.status == 200 else None
+
+    def requests(self, others: Iterable[Request] = ()) -> tuple[Request, ...]:
+        return tuple((self._requests | {request.key: request for request in others}).values())
+
+
+_file_request = lru_cache(maxsize=256)(Request)  # every page of a site asks for the same few
 
 
 class Reader(Protocol):

@@ -1,13 +1,15 @@
 """Bytes to a tree."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TypeAlias
 
 from lxml import etree
 
 from gleanery.page.charset import decode
 from gleanery.page.repair import build_tree, is_too_deep
+from gleanery.page.visible import LinkedSheets, View
 from gleanery.text.normal import Unreadable
 
 Element: TypeAlias = etree._Element
@@ -36,6 +38,12 @@ class Page:
     root: Element
     source: str
     charset: str
+    linked_sheets: LinkedSheets = field(default_factory=dict, compare=False)
+    """Filled in by `with_stylesheets`."""
+
+    @cached_property
+    def view(self) -> View:
+        return View(self.root, self.linked_sheets)
 
 
 def parse_page(body: bytes, url: str = "", content_type: str = "") -> Page | Unreadable:

@@ -12,7 +12,7 @@ from gleanery.crawl.navigation.link_settings import pinned_links
 from gleanery.crawl.navigation.pagers import find_pager
 from gleanery.crawl.navigation.parts import fetched_links, frame_links, redirect_links
 from gleanery.crawl.navigation.verdicts import verdict
-from gleanery.crawl.reading import Extraction, Link, PageKind, Reading, Role, SavedFiles, Snapshot
+from gleanery.crawl.reading import Extraction, Link, NeededFiles, PageKind, Reading, Role, SavedFiles, Snapshot
 from gleanery.crawl.request import Request
 from gleanery.news.articles.corrections import corrected
 from gleanery.news.articles.kind import Kind
@@ -34,6 +34,7 @@ from gleanery.page.embedded import read_json
 from gleanery.page.fingerprint import data_fingerprint
 from gleanery.page.parse import Page, parse_page
 from gleanery.page.scripts import with_written_values
+from gleanery.page.stylesheets import with_stylesheets
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.storage.code_stamp import code_stamp
@@ -63,10 +64,11 @@ class NewsReader:
         page = parse_page(snapshot.body, snapshot.url, snapshot.content_type)
         if not isinstance(page, Page):
             return Reading(PageKind.UNREADABLE, note=page.reason)
-        clicker = Clicker(with_written_values(page), snapshot.request, files)
+        needed = NeededFiles(files)
+        clicker = Clicker(with_written_values(with_stylesheets(page, needed.fetch)), snapshot.request, files)
         reading = self._page(clicker, snapshot, clock)
         links = (*pinned_links(clicker, self._overrides.links(clicker.page)), *reading.links)
-        return replace(reading, links=links, files=tuple(clicker.needed_files))
+        return replace(reading, links=links, files=needed.requests(clicker.needed_files))
 
     def _page(self, clicker: Clicker, snapshot: Snapshot, clock: Clock) -> Reading:
         shown = read_news_page(clicker.page, self.words, clock)

@@ -13,6 +13,7 @@ from gleanery.crawl.single import open_session
 from gleanery.domain.columns.matcher import TableMatcher
 from gleanery.errors import GleaneryError
 from gleanery.page.addresses import url_shape
+from gleanery.page.stylesheets import MAX_STYLESHEETS
 from gleanery.project.decisions import load_decisions
 from gleanery.project.domain import Domain
 from gleanery.project.domain_files import load_domain
@@ -24,7 +25,7 @@ from gleanery.steps.readers import reader_for
 from gleanery.tables.model import WebTable
 
 MAX_PAGES = 10  # enough to get from a home page through a query, a project and a building to a unit
-MAX_FILES = 8
+MAX_FILES = 8 + MAX_STYLESHEETS
 MAX_TRIES = 3  # links of one kind, while they are dead or lead to no data
 SAMPLE_ROWS = 3
 DELAY_S = 0.25  # a person is waiting, and it is a handful of requests

@@ -8,11 +8,12 @@ from gleanery.crawl.navigation.link_settings import pinned_links
 from gleanery.crawl.navigation.pagers import Pager, find_pager
 from gleanery.crawl.navigation.parts import fetched_links, frame_links, redirect_links
 from gleanery.crawl.navigation.verdicts import verdict
-from gleanery.crawl.reading import Extraction, Link, PageKind, Reading, Role, SavedFiles, Snapshot
+from gleanery.crawl.reading import Extraction, Link, NeededFiles, PageKind, Reading, Role, SavedFiles, Snapshot
 from gleanery.crawl.request import Request
 from gleanery.page.embedded import embedded_json, read_json
 from gleanery.page.fingerprint import data_fingerprint
 from gleanery.page.parse import Page, parse_page
+from gleanery.page.stylesheets import with_stylesheets
 from gleanery.prices.offers.corrections import corrected
 from gleanery.prices.offers.model import Offer
 from gleanery.prices.offers.read import ShopPage, read_shop_page
@@ -47,13 +48,8 @@ class ShopReader:
         page = parse_page(snapshot.body, snapshot.url, snapshot.content_type)
         if not isinstance(page, Page):
             return Reading(PageKind.UNREADABLE, note=page.reason)
-        needed: list[Request] = []
-
-        def fetch(url: str) -> bytes | None:
-            needed.append(request := Request(url))
-            return saved.body if (saved := files(request)) and saved.status == 200 else None
-
-        shown = read_shop_page(page, self.vocabulary, fetch)
+        needed = NeededFiles(files)
+        shown = read_shop_page(with_stylesheets(page, needed.fetch), self.vocabulary, needed.fetch)
         clicker = Clicker(shown.page, snapshot.request, files)
         is_start = snapshot.request.key in self._starts
         offer = self._with_pinned_fields(shown)
@@ -61,8 +57,7 @@ class ShopReader:
         if reading.kind in (PageKind.LIST, PageKind.DETAIL, PageKind.OTHER):
             reading = self._with_rows(reading, shown, clicker)
         links = (*pinned_links(clicker, self._overrides.links(clicker.page)), *reading.links)
-        files_needed = {request.key: request for request in (*needed, *clicker.needed_files)}
-        return replace(reading, links=links, files=tuple(files_needed.values()))
+        return replace(reading, links=links, files=needed.requests(clicker.needed_files))
 
     def _with_rows(self, reading: Reading, shown: ShopPage, clicker: Clicker) -> Reading:
         """Whether rows that link to nothing are offers is decided later, with the whole shop in view."""

@@ -12,13 +12,14 @@ from gleanery.crawl.navigation.page_numbers import without_paging
 from gleanery.crawl.navigation.parts import fetched_links, redirect_links
 from gleanery.crawl.navigation.queries import chosen_area
 from gleanery.crawl.navigation.verdicts import SHELL_ADVICE, verdict
-from gleanery.crawl.reading import Extraction, Link, PageKind, Reading, Role, SavedFiles, Snapshot
+from gleanery.crawl.reading import Extraction, Link, NeededFiles, PageKind, Reading, Role, SavedFiles, Snapshot
 from gleanery.crawl.request import Request
 from gleanery.domain.columns.matcher import shared_matcher
 from gleanery.page.charset import decode
 from gleanery.page.embedded import read_json
 from gleanery.page.fingerprint import data_fingerprint
 from gleanery.page.parse import Page, parse_page
+from gleanery.page.stylesheets import with_stylesheets
 from gleanery.prices.images.ocr import has_ocr
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
@@ -57,19 +58,19 @@ class TableReader:
         if value is not None:
             return read_answer(value, snapshot, self._site.endpoints, self._first_start)
         is_start = snapshot.request.key in self._starts
-        if not is_start and (tables := self._leaves.tables_of(snapshot)):
-            return Reading(PageKind.DETAIL, (), _extraction(tables), _fingerprint(tables, None, ()))
+        needed = NeededFiles(files)
+        if not is_start and (tables := self._leaves.tables_of(snapshot, needed.fetch)):
+            return Reading(PageKind.DETAIL, (), _extraction(tables), _fingerprint(tables, None, ()), needed.requests())
         page = parse_page(snapshot.body, snapshot.url, snapshot.content_type)
         if not isinstance(page, Page):
             return Reading(PageKind.UNREADABLE, note=page.reason)
-        clicker = Clicker(page, snapshot.request, files)
+        clicker = Clicker(with_stylesheets(page, needed.fetch), snapshot.request, files)
         sight = self._surveyor.survey(clicker, is_start)
         reading = self._read(sight)
-        if clicker.needed_files:
-            return replace(reading, files=tuple(clicker.needed_files))
-        if self._overrides.is_empty and reading.kind is PageKind.DETAIL and not reading.links and not is_start:
+        is_plain_detail = reading.kind is PageKind.DETAIL and not reading.links and not clicker.needed_files
+        if self._overrides.is_empty and is_plain_detail and not is_start:
             self._leaves.learn(sight)
-        return reading
+        return replace(reading, files=needed.requests(clicker.needed_files))
 
     def _read(self, sight: Sight) -> Reading:
         clicker = sight.clicker

@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import compress
 from operator import not_
 
-from gleanery.page.styles import Styles
+from gleanery.page.colours import paint_of
 from gleanery.tables.outline import Node, Outline
 from gleanery.tables.vocabulary import Vocabulary
 from gleanery.tables.worded_legend import SIGNS, hue_of, worded_legend
@@ -48,7 +48,6 @@ class Painter:
 
     outline: Outline
     vocabulary: Vocabulary
-    stylesheets: Sequence[str]
     inherited: Sequence[Legend] = ()
     """For a hidden panel, the legends of the page around it."""
 
@@ -82,7 +81,10 @@ class Painter:
             get("background"),
         )
         if key not in self._known:
-            marks = [*self._styles.paint(node.element).items(), *(("class", name) for name in get("class", "").split())]
+            paint = paint_of(self.outline.view.style(node.element))
+            if image := paint.get("image") or (node.tag == "img" and get("src")):
+                paint["image"] = image if image.startswith("data:") else image.rpartition("/")[2].lower()
+            marks = [*paint.items(), *(("class", name) for name in get("class", "").split())]
             self._known[key] = sorted(marks, key=lambda mark: _KINDS.index(mark[0]))
         return self._known[key]
 
@@ -136,11 +138,6 @@ class Painter:
     @cached_property
     def _worded(self) -> dict[Mark, str]:
         return worded_legend(compress(self.outline.texts, map(not_, self.outline.taken)), self.is_status)
-
-    @cached_property
-    def _styles(self) -> Styles:
-        root = self.outline.nodes[0].element.getroottree().getroot()
-        return Styles([*self.stylesheets, *(style.text or "" for style in root.iter("style"))])
 
     @cached_property
     def _blanks(self) -> list[Node]:

@@ -9,7 +9,7 @@ from itertools import takewhile
 from lxml import etree
 
 from gleanery.page.parse import Element, Page
-from gleanery.page.visible import shown_text
+from gleanery.page.visible import View, shown_text
 from gleanery.tables.lists import is_plain_record
 from gleanery.tables.model import Anchor, WebTable
 
@@ -29,13 +29,13 @@ def read_abridged(page: Page, read: Callable[[Page], list[WebTable]]) -> list[We
     head, middle = rows[:KEPT_ROWS], rows[KEPT_ROWS:-KEPT_ROWS]
     models = {_markup(row): at for at, row in enumerate(head) if at >= KEPT_ROWS // 2}
     kinds = [models[markup] for markup in takewhile(models.__contains__, map(_markup, middle))]
-    if len(kinds) < len(middle):
+    if len(kinds) < len(middle) or any(map(page.view.hiding, middle)):
         return None
     tables = _read_without(page, holder, read)
     for number, table in enumerate(tables):
         if table.kind == "list" and table.element in (holder, holder.getparent()):
             is_nested = any(number == other.parent for other in tables) or table.parent is not None
-            return tables if not is_nested and _put_back(table, head, middle, kinds) else None
+            return tables if not is_nested and _put_back(table, head, middle, kinds, page.view) else None
     return None
 
 
@@ -43,8 +43,8 @@ def _markup(row: Element) -> str:
     return _VARYING.sub("", etree.tostring(row, encoding="unicode", with_tail=False))
 
 
-def _cells(row: Element) -> list[str]:
-    return list(map(shown_text, row))
+def _cells(row: Element, view: View) -> list[str]:
+    return [shown_text(cell, view) for cell in row]
 
 
 def _read_without(page: Page, holder: Element, read: Callable[[Page], list[WebTable]]) -> list[WebTable]:
@@ -60,11 +60,13 @@ def _read_without(page: Page, holder: Element, read: Callable[[Page], list[WebTa
     return tables
 
 
-def _put_back(table: WebTable, head: Sequence[Element], middle: Sequence[Element], kinds: Sequence[int]) -> bool:
+def _put_back(
+    table: WebTable, head: Sequence[Element], middle: Sequence[Element], kinds: Sequence[int], view: View
+) -> bool:
     """`kinds` gives each middle row's model among the head. Those must have been read as one text to a cell."""
-    models = list(map(_cells, head[KEPT_ROWS // 2 :]))
+    models = [_cells(row, view) for row in head[KEPT_ROWS // 2 :]]
     ends = [end for end in range(len(models), KEPT_ROWS + 1) if table.rows[end - len(models) : end] == models]
-    rows = list(map(_cells, middle))
+    rows = [_cells(row, view) for row in middle]
     if len(ends) != 1 or not table.labels or not all(is_plain_record(row, table.labels) for row in rows):
         return False
     if len(set(table.sections)) > 1:

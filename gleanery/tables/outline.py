@@ -11,7 +11,7 @@ from itertools import accumulate
 from operator import attrgetter
 
 from gleanery.page.parse import Element
-from gleanery.page.visible import BLOCKS
+from gleanery.page.visible import BLOCKS, View
 from gleanery.text.normal import collapse
 
 NEW_LINE = "\n"
@@ -56,6 +56,7 @@ class Node:
 
 @dataclass
 class Outline:
+    view: View
     nodes: list[Node] = field(default_factory=list)
     texts: list[str] = field(default_factory=list)
     gaps: list[str] = field(default_factory=list)

@@ -1,7 +1,6 @@
 """Find and read every data table on a page."""
 
 import gc
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -26,7 +25,6 @@ from gleanery.tables.walk import outline_of
 
 # Blocks without labels that hold less than this share of the text of the page's largest table are side bars.
 _MIN_UNLABELLED_SHARE = 0.4
-_IMPORT = re.compile(r"@import\s+(?:url\(\s*)?['\"]?([^'\")\s;]+)", re.IGNORECASE)
 
 
 @contextmanager
@@ -42,19 +40,19 @@ def _collector_paused() -> Iterator[None]:
 
 
 @_collector_paused()
-def read_tables(page: Page, vocabulary: Vocabulary | None = None, stylesheets: Sequence[str] = ()) -> list[WebTable]:
-    """The page's data tables, in the page's order. `stylesheets` are the texts of its external ones."""
-    analyse = partial(_analyse, vocabulary or Vocabulary(), stylesheets)
+def read_tables(page: Page, vocabulary: Vocabulary | None = None) -> list[WebTable]:
+    """The page's data tables, in the page's order."""
+    analyse = partial(_analyse, vocabulary or Vocabulary())
     return read_abridged(page, analyse) or analyse(page)
 
 
-def _analyse(vocabulary: Vocabulary, stylesheets: Sequence[str], page: Page) -> list[WebTable]:
+def _analyse(vocabulary: Vocabulary, page: Page) -> list[WebTable]:
     placed: list[tuple[tuple[float, ...], Found]] = []
     regions: list[tuple[tuple[float, ...], Element]] = [((), page.root)]
     legends: Sequence[Legend] = ()
     for place, root in regions:  # grows as hidden panels turn up
-        outline = outline_of(root, vocabulary.status_words)
-        painter = Painter(outline, vocabulary, stylesheets, legends)
+        outline = outline_of(root, page.view, vocabulary.status_words)
+        painter = Painter(outline, vocabulary, legends)
         found = _read_region(painter)
         found = [one for one in found if one.table.rows or not place]
         if place and found and found[0].table.name is None:
@@ -67,15 +65,6 @@ def _analyse(vocabulary: Vocabulary, stylesheets: Sequence[str], page: Page) -> 
         outline.release()
     placed.sort(key=lambda entry: entry[0])
     return _link_nested(_without_side_bars(_without_copies([found for _, found in placed]), vocabulary))
-
-
-def needed_stylesheets(page: Page, tables: Sequence[WebTable]) -> list[str]:
-    """The addresses, as written, of the external stylesheets that may explain what a grid's legend has not."""
-    if not any(table.kind == "grid" and not all(table.legend_words or [""]) for table in tables):
-        return []
-    links = (link.get("href") for link in page.root.iter("link") if "stylesheet" in link.get("rel", "").lower())
-    imports = (address for style in page.root.iter("style") for address in _IMPORT.findall(style.text or ""))
-    return list(dict.fromkeys(filter(None, (*links, *imports))))
 
 
 def _tabs(outline: Outline, found: Sequence[Found]) -> list[tuple[int, Element]]:

@@ -49,4 +49,4 @@ def _texts(node: Node, outline: Outline) -> Iterator[str]:
         elif _ATTRIBUTE.fullmatch(name):
             yield value
     if (popup := outline.popups.get(node)) is not None:
-        yield re.sub(r"(?<=[:：])\n", "", "\n".join(shown_lines(popup)))
+        yield re.sub(r"(?<=[:：])\n", "", "\n".join(shown_lines(popup, outline.view)))

@@ -1,18 +1,18 @@
 """Building a page's outline in one walk through its tree, leaving out what is hidden or noise."""
 
 import re
-from itertools import islice
+from itertools import islice, takewhile
 
 from lxml import etree
 
 from gleanery.page.noise import holds_data, is_noise
 from gleanery.page.parse import Element
-from gleanery.page.styles import hidden_by_rules
-from gleanery.page.visible import BLOCKS, UNSHOWN, is_hidden, shown_text
+from gleanery.page.visible import BLOCKS, UNSHOWN, View, shown_text
 from gleanery.tables.outline import NEW_LINE, Node, Outline
 from gleanery.text.normal import collapse
 
 _PANELS = frozenset({"html", "body", "div", "table", "tbody", "ul", "ol", "dl", "section", "form", "article", "main"})
+_RECORDS = frozenset({"tr", "li", "div", "dl", "article"})
 _CONTROLS = frozenset({"input", "select", "textarea", "button"})
 _SKIPPED = UNSHOWN | _CONTROLS
 _NOISE_TAGS = frozenset({"nav", "footer"})
@@ -26,18 +26,19 @@ _MAX_FALSE_NOISE = 4
 _MAX_LEGEND_TEXTS = 12
 
 
-def outline_of(root: Element, status_words: frozenset[str] = frozenset()) -> Outline:
+def outline_of(root: Element, view: View, status_words: frozenset[str] = frozenset()) -> Outline:
     """Everything that `root` shows, without noise. `root` itself may be hidden. A bar of status words is a legend."""
-    return _Builder(hidden_by_rules(root), status_words).build(root)
+    return _Builder(view, status_words).build(root)
 
 
 class _Builder:
-    def __init__(self, hidden: set[Element], status_words: frozenset[str]) -> None:
-        self.hidden, self.status_words = hidden, status_words
-        self.outline = Outline()
+    def __init__(self, view: View, status_words: frozenset[str]) -> None:
+        self.view, self.status_words = view, status_words
+        self.outline = Outline(view)
         self.gap = NEW_LINE
         self.open_links = 0
         self.false_noise: list[Node] = []
+        self.folded: dict[Element, set[Element]] = {}
 
     def build(self, root: Element) -> Outline:
         outline = self.outline
@@ -50,7 +51,7 @@ class _Builder:
                 tag, attributes = element.tag, dict(element.items())
                 child = Node(element, tag, attributes, node if nodes else None)
                 child.index, child.start = len(nodes), len(texts)
-                if (attributes or tag in _SKIPPED or tag in _NOISE_TAGS) and self._leaves_out(child, node):
+                if self._leaves_out(child, node):
                     walk.skip_subtree()
                     continue
                 child.path = paths.setdefault((node.path, tag), len(paths) + 1)
@@ -100,7 +101,7 @@ class _Builder:
         element, attributes = node.element, node.attributes
         if node.parent is None:
             return False
-        if (("style" in attributes or "hidden" in attributes) and is_hidden(element)) or element in self.hidden:
+        if self.view.hiding(element) and not self._is_folded(element):
             self.outline.popups.setdefault(parent, element)
             if node.tag in _PANELS and len(element) and not is_noise(element):
                 self.outline.panels.append((node.start, element))
@@ -114,6 +115,16 @@ class _Builder:
         if node.tag in ("td", "th") or (_NAMES.isdisjoint(attributes) and node.tag not in _NOISE_TAGS):
             return False
         return is_noise(element) and self._confirms_noise(node)
+
+    def _is_folded(self, element: Element) -> bool:
+        """Whether it is among a list's last records, which a stylesheet hides until a visitor asks for more."""
+        parent = element.getparent()
+        if element.tag not in _RECORDS or parent is None or len(element) == 0:
+            return False
+        if parent not in self.folded:
+            last = list(takewhile(self.view.is_hidden_by_stylesheet, parent.iterchildren(element.tag, reversed=True)))
+            self.folded[parent] = set(last if len(last) > 1 else ())  # one alone is a template for a script
+        return element in self.folded[parent]
 
     def _confirms_noise(self, node: Node) -> bool:
         self.false_noise = [other for other in self.false_noise if not other.after]  # those that are still open
@@ -133,7 +144,7 @@ class _Builder:
         if kind in ("button", "submit", "image", "reset"):
             self.outline.clickables.append(node)
             if node.tag == "button" and parent.tag in ("td", "th") and parent.start == node.start:
-                self._add(shown_text(node.element), parent)  # all that its cell shows
+                self._add(shown_text(node.element, self.view), parent)  # all that its cell shows
         elif kind in ("text", "textarea") and _is_for_show(attributes):
             self._add(f" {attributes.get('value') or node.element.text or ''} ", parent)  # a record shown in its form
         elif kind != "hidden":

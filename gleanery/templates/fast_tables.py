@@ -1,7 +1,8 @@
 """The fast path: once a few pages of one structure have been read, the next ones are filled in rather than analysed.
 
-A page is filled in only if the table reader could not tell it from a page that it has read: the markup is the same,
-the same texts vary, and they get the same grades. Every other page is read the slow way, and teaches the mould.
+A page is filled in only if the table reader could not tell it from a page that it has read: the markup and the
+stylesheets are the same, the same texts vary, and they get the same grades.
+Every other page is read the slow way, and teaches the mould.
 """
 
 from collections import OrderedDict
@@ -14,6 +15,7 @@ from typing import NamedTuple
 
 import orjson
 
+from gleanery.page.css import Stylesheet
 from gleanery.page.parse import Page
 from gleanery.tables.labels import form_of, label_score
 from gleanery.tables.model import Anchor, WebTable
@@ -58,23 +60,23 @@ class FastTables:
 
     def __init__(self, vocabulary: Vocabulary | None = None) -> None:
         self._vocabulary = vocabulary
-        self._moulds: OrderedDict[tuple[Markup, tuple[str, ...]], Mould] = OrderedDict()
+        self._moulds: OrderedDict[tuple[Markup, tuple[Stylesheet, ...]], Mould] = OrderedDict()
         self._last_filled: tuple[str, Mould] | None = None
         self._grade = lru_cache(maxsize=4096)(partial(_grade, vocabulary or Vocabulary()))
         self.filled_in = 0
 
-    def read(self, page: Page, stylesheets: Sequence[str] = ()) -> list[WebTable]:
+    def read(self, page: Page) -> list[WebTable]:
         self._last_filled = None
         if len(page.source) > MAX_PAGE_CHARACTERS or (skeleton := skeleton_of(page.source)) is None:
-            return read_tables(page, self._vocabulary, stylesheets)
-        key = skeleton.markup, tuple(stylesheets)
+            return read_tables(page, self._vocabulary)
+        key = skeleton.markup, page.view.sheets
         if mould := self._moulds.get(key):
             self._moulds.move_to_end(key)
             if (tables := mould.fill(page, skeleton)) is not None:
                 self.filled_in += 1
                 self._last_filled = page.source, mould
                 return tables
-        tables = read_tables(page, self._vocabulary, stylesheets)
+        tables = read_tables(page, self._vocabulary)
         if mould:
             mould.learn(page, skeleton, tables)
         elif all(table.kind != "grid" for table in tables):

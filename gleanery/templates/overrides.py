@@ -10,7 +10,7 @@ from lxml import etree
 from gleanery.crawl.reading import Role
 from gleanery.errors import InputError
 from gleanery.page.parse import Element, Page
-from gleanery.page.visible import shown_text
+from gleanery.page.visible import View, shown_text
 from gleanery.project.folder import Project, site_paths
 from gleanery.project.partition import Partition
 from gleanery.project.pins import Pin, compile_selector
@@ -46,7 +46,7 @@ class Overrides:
         """Each field's values on a page. A pinned selector that matches anything beats a taught field."""
         found = self._taught.read(page)
         for name, pin in self._pins.fields.items():
-            if values := [text for item in _select(pin, page) if (text := _text_of(item))]:
+            if values := [text for item in _select(pin, page) if (text := _text_of(item, page.view))]:
                 found[name] = list(dict.fromkeys(values))
         return found
 
@@ -123,8 +123,8 @@ def _matching(pins: Iterable[AnyPin], page: Page) -> list[tuple[AnyPin, list[Ele
     return [(pin, elements) for pin, elements in found if elements]
 
 
-def _text_of(item: Element | str) -> str:
+def _text_of(item: Element | str, view: View) -> str:
     if isinstance(item, str):
         return collapse(item)
     attribute = _VALUE_ATTRIBUTES.get(str(item.tag))
-    return collapse(item.get(attribute, "")) if attribute else shown_text(item)
+    return collapse(item.get(attribute, "")) if attribute else shown_text(item, view)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from lxml import etree
 
 from gleanery.page.parse import Element, Page
-from gleanery.page.visible import shown_text
+from gleanery.page.visible import View, shown_text
 from gleanery.project.pins import TablePin
 from gleanery.tables.model import Anchor, WebTable
 
@@ -27,7 +27,9 @@ def read_pinned(pin: TablePin, elements: list[Element], page: Page, read: ReadTa
     )
     tables = [] if are_rows and pin.labels else _read_alone(elements, page, read)
     if not tables:
-        tables = [_plain_list(elements if are_rows else [row for each in elements for row in _rows_in(each)], pin)]
+        tables = [
+            _plain_list(elements if are_rows else [row for each in elements for row in _rows_in(each)], pin, page.view)
+        ]
     for table in tables:
         if table.parent is None:
             table.name = pin.name or table.name
@@ -51,7 +53,10 @@ def _read_alone(elements: list[Element], page: Page, read: ReadTables) -> list[W
             copy.attrib.clear()
             holder.append(copy)
             originals.update(zip(copy.iter(), element.iter(), strict=True))
-    root.extend(deepcopy(style) for style in page.root.iter("style"))
+    for inner, original in originals.items():  # a rule may depend on ancestors that were left behind
+        if inner is not None and original not in chosen and original.tag != "tr" and page.view.hiding(original):
+            inner.set("hidden", "")
+    root.extend(deepcopy(style) for style in page.root.iter("style", "link"))
     return [
         replace(
             table,
@@ -66,11 +71,11 @@ def _rows_in(element: Element) -> list[Element]:
     return list(element.iter("tr") if element.tag in ("table", "tbody") else element)
 
 
-def _plain_list(rows: list[Element], pin: TablePin) -> WebTable:
+def _plain_list(rows: list[Element], pin: TablePin, view: View) -> WebTable:
     """A record for each row, and a cell for each of its children."""
     cells = [list(row) or [row] for row in rows if row.find("th") is None or row.find("td") is not None]
     width = max(map(len, cells), default=0)
-    texts = [[*map(shown_text, row), *[""] * (width - len(row))] for row in cells]
+    texts = [[*(shown_text(cell, view) for cell in row), *[""] * (width - len(row))] for row in cells]
     anchors = [
         Anchor(number, column, element)
         for number, row in enumerate(cells)

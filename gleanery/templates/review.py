@@ -40,7 +40,7 @@ def review_templates(
         return None
     if digest == kept["sample"]:
         return _check(len(before), kept["changes"])
-    pages = {snapshot.key: page for snapshot in sample if (page := stored.open_page(snapshot))}
+    pages = {snapshot.key: page for snapshot in sample if (page := stored.open_page(snapshot, snapshots))}
     templates, changes = _succeed(before, learn_page_templates(pages), pages)
     changes += [_row("taught", name, way, "") for name, way in taught.review(pages).items()]
     stored.save(partition, "pages", {"sample": digest, "templates": templates, "changes": changes})

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from lxml import etree
 
 from gleanery.page.parse import Element, Page
-from gleanery.page.visible import UNSHOWN, is_hidden, shown_text
+from gleanery.page.visible import OWN_ATTRIBUTES, UNSHOWN, shown_text
 from gleanery.text.normal import collapse, label_key
 
 MAX_SPOTS = 20_000  # the longest detail pages hold a few thousand texts; the rest of a longer page is not looked at
@@ -77,12 +77,15 @@ class Spots:
         self.texts: list[Spot] = []
         self._spans: list[tuple[_Frame, int]] = []
         self._headers: dict[Element | None, list[str]] = {}
+        self._view = page.view
         self._walk(page.root)
         self._describe(self.texts)
 
     @cached_property
     def joined(self) -> list[Spot]:
-        found = [_spot(frame, frame.start, end, shown_text(frame.element), "*") for frame, end in self._spans]
+        found = [
+            _spot(frame, frame.start, end, shown_text(frame.element, self._view), "*") for frame, end in self._spans
+        ]
         self._describe(found)
         return found
 
@@ -134,7 +137,7 @@ class Spots:
             first = next(table.iter("tr"), ())
             is_header = len(first) > 2 or all(child.tag == "th" for child in first)
             is_layout = any(child.find(".//table") is not None for child in first)
-            texts = [shown_text(child) for child in first if is_header and not is_layout]
+            texts = [shown_text(child, self._view) for child in first if is_header and not is_layout]
             has_pairs = any(text.endswith((":", "：")) or text[:1].isdigit() for text in texts)
             self._headers[table] = [] if has_pairs else list(map(key_of, texts))
         return self._headers.get(table, [])
@@ -177,7 +180,7 @@ def name_of(element: Element) -> str:
     if not element.keys():
         return str(element.tag)
     name = _name(str(element.tag), element.get("id"), element.get("class"), element.get("itemprop"))
-    return f"{name}:hidden" if is_hidden(element) else name
+    return f"{name}:hidden" if OWN_ATTRIBUTES.hiding(element) else name
 
 
 @lru_cache(maxsize=8192)

@@ -6,9 +6,10 @@ from typing import Any, Literal
 
 import orjson
 
-from gleanery.crawl.reading import Snapshot
+from gleanery.crawl.reading import NeededFiles, Snapshot
 from gleanery.files import read_stored, write_text
 from gleanery.page.parse import Page, parse_page
+from gleanery.page.stylesheets import with_stylesheets
 from gleanery.project.partition import Partition
 
 FORMAT = 1
@@ -36,6 +37,8 @@ def load(partition: Partition, kind: Kind) -> Any:
         return None
 
 
-def open_page(snapshot: Snapshot | None) -> Page | None:
+def open_page(snapshot: Snapshot | None, snapshots: Snapshots) -> Page | None:
+    """The parsed page, with the stylesheets that the crawl saved."""
     page = snapshot and parse_page(snapshot.body, snapshot.url, snapshot.content_type)
-    return page if isinstance(page, Page) else None
+    files = NeededFiles(lambda request: snapshots(request.key))
+    return with_stylesheets(page, files.fetch) if isinstance(page, Page) else None

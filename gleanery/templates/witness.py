@@ -25,7 +25,7 @@ class Witness:
 
     def ask(self, key: str) -> dict[str, list[str]]:
         """Read the learned fields from a saved page."""
-        page = stored.open_page(self._snapshots(key)) if self.template.fields else None
+        page = stored.open_page(self._snapshots(key), self._snapshots) if self.template.fields else None
         return self.template.read(page) if page else {}
 
 
@@ -37,7 +37,7 @@ def site_witness(
     def learn() -> FieldTemplate:
         names = sorted({name for values in sure.values() for name in values})
         samples = {n: sorted(key for key in sure if sure[key].get(n))[: PAGES_TO_LEARN + PAGES_TO_TEST] for n in names}
-        pages = {key: stored.open_page(snapshots(key)) for key in set().union(*samples.values())}
+        pages = {key: stored.open_page(snapshots(key), snapshots) for key in set().union(*samples.values())}
         fields: dict[str, tuple[Part, ...]] = {}
         for name, keys in samples.items():
             examples = [Example(page, {name: sure[key][name]}) for key in keys if (page := pages[key])]

@@ -186,3 +186,11 @@ def test_a_poll_looks_once_more_at_a_new_link_that_was_dead(shop):
         asked.append("/early" in shop.paths)
         make_due(shop)
     assert asked == [True, True, False]
+
+
+@pytest.mark.parametrize(("file", "status"), [("/a.css", CrawlStatus.COMPLETE), ("/a.js", CrawlStatus.INCOMPLETE)])
+def test_a_failing_stylesheet_is_named_but_leaves_the_crawl_complete(rig, file, status):
+    rig.pages = {"/": f'<link href="{file}">' + rig.links("record", "/a"), "/a": "<p>1</p>", file: Answer("", 500)}
+    summary = rig.crawl()
+    assert (summary.status, rig.data()) == (status, ["1"])
+    assert file in summary.reasons[0]

@@ -252,3 +252,11 @@ def test_scanned_notice_has_pictures_and_no_text():
     footer = "<div>本站由青澜市大数据中心承办，欢迎来电提出意见。</div>"
     shown = read(f'<h1>{TITLE}</h1><div>2024-05-13</div><div id="zoom"><p><img src="a.jpg"></p></div>{footer}')
     assert (shown.kind, shown.article.text, shown.article.images) == ("article", "", ["a.jpg"])
+
+
+@pytest.mark.parametrize("body_style", ["", "#text { visibility: hidden }"])
+def test_a_hidden_watermark_is_left_out_and_a_body_that_waits_for_a_script_is_not(body_style):
+    marked = BODY.replace("五分钟", "五<span class=w>来自青澜网</span>分钟", 1)
+    marked += "<p class=w>本文由青澜网首发，转载请注明出处，违者必究。</p>"
+    style = f"<style>#text .w {{ display: none }} {body_style}</style>"
+    assert read(f"{style}<h1>{TITLE}</h1><div id=text>{marked}</div>").article.text.split() == PARAGRAPHS

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageFont
 
 from gleanery.page.parse import Page, parse_page
+from gleanery.page.stylesheets import with_stylesheets
 from gleanery.prices.offers.model import Offer
 from gleanery.prices.offers.read import read_shop_page
 from gleanery.prices.offers.vocabulary import compile_vocabulary
@@ -29,7 +30,8 @@ CARDS = "".join(
 
 
 def read_html(html, files=None, url="http://shop.example/p/k20"):
-    return read_shop_page(parse_page(html.encode(), url), VOCABULARY, (files or {}).get).offer
+    fetch = (files or {}).get
+    return read_shop_page(with_stylesheets(parse_page(html.encode(), url), fetch), VOCABULARY, fetch).offer
 
 
 def read(body, head="", files=None):

@@ -10,6 +10,7 @@ from PIL import Image, ImageDraw, ImageFont
 from gleanery.demo.server import Answer
 from gleanery.observations.records import current_records
 from gleanery.page.parse import parse_page
+from gleanery.page.stylesheets import with_stylesheets
 from gleanery.prices.offers.read import read_shop_page
 from gleanery.prices.offers.vocabulary import compile_vocabulary
 from gleanery.project.domain_files import load_domain
@@ -24,7 +25,8 @@ TEAS = {"明前龙井 250克": 180, "黄山毛峰 250克": 280, "安吉白茶 10
 
 def read(body, files=None):
     page = parse_page(f"<html><title>某店</title><body>{body}</body></html>".encode(), "http://shop.example/k20")
-    return read_shop_page(page, VOCABULARY, lambda url: (files or {}).get(url.rpartition("/")[2])).offer
+    fetch = {f"http://shop.example/{name}": body for name, body in (files or {}).items()}.get
+    return read_shop_page(with_stylesheets(page, fetch), VOCABULARY, fetch).offer
 
 
 def drawn(text):

@@ -1,5 +1,7 @@
 """A site's many pages of one record each are read without parsing, and as they would be read in full."""
 
+import re
+from dataclasses import replace
 from datetime import UTC, datetime
 from random import Random
 
@@ -64,3 +66,23 @@ def test_a_page_reads_the_same_after_others_as_alone(new_reader, pages, settings
     practised = make()
     for page in pages:
         assert practised(page, no_files) == make()(page, no_files)
+
+
+@pytest.mark.parametrize("head", ["<link rel=stylesheet href='/{}.css'>", "<style>.{}{{display:none}}</style>"])
+def test_pages_with_the_same_markup_each_lose_the_digit_that_their_stylesheet_hides(new_reader, head):
+    reader, pages = new_reader()(), list(unit_pages(30))
+
+    def files(request):
+        return replace(pages[0], body=f".{request.url[-6:-4]}{{display:none}}".encode())
+
+    for number, page in enumerate(pages):
+        hidden, floor = ("d1", "2") if number < 28 else ("d2", "1")
+        body = re.sub(r"(?<=所在层：</td><td>)\d", "<i class=d1>1</i><i class=d2>2</i>", page.body.decode())
+        reading = reader(replace(page, body=body.replace("<body>", f"{head.format(hidden)}<body>").encode()), files)
+        assert reading.extraction["tables"][0]["rows"][0][1] == floor
+        assert [request.url for request in reading.files] == ([f"{SITE}/{hidden}.css"] if "link" in head else [])
+
+
+def test_a_stylesheet_whose_address_carries_the_time_is_one_file(new_reader):
+    pages = unit_pages(3, more="</table><link rel=stylesheet href='/s.css?t=17000000000{n}'><table>")
+    assert {request.url for page in pages for request in new_reader()()(page, no_files).files} == {f"{SITE}/s.css"}

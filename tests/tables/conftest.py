@@ -8,7 +8,7 @@ from gleanery.tables.read import read_tables
 def read():
     """The tables of an invented page with this body."""
 
-    def read_body(body, vocabulary=None, stylesheets=()):
-        return read_tables(parse_page(f"<html><body>{body}</body></html>".encode()), vocabulary, stylesheets)
+    def read_body(body, vocabulary=None):
+        return read_tables(parse_page(f"<html><body>{body}</body></html>".encode()), vocabulary)
 
     return read_body

@@ -1,7 +1,8 @@
 import pytest
 
 from gleanery.page.parse import parse_page
-from gleanery.tables.read import needed_stylesheets, read_tables
+from gleanery.page.stylesheets import with_stylesheets
+from gleanery.tables.read import read_tables
 from gleanery.tables.vocabulary import Vocabulary
 from tests.tables.markup import row, shown, table
 
@@ -65,14 +66,9 @@ def test_a_tile_may_state_its_status(read, tile):
     assert units(read(grid(tile), STATUSES)) == EXPECTED
 
 
-def test_an_external_stylesheet_is_asked_for_only_when_it_is_needed():
-    def page(body):
-        return parse_page(f"<link rel=stylesheet href=../site.css>{body}".encode())
-
-    plain, classed = page(SWATCHES + PAINTED), page(SWATCHES + CLASSED)
-    assert needed_stylesheets(plain, read_tables(plain)) == []
-    assert needed_stylesheets(classed, read_tables(classed)) == ["../site.css"]
-    assert units(read_tables(classed, stylesheets=[CSS])) == EXPECTED
+def test_an_external_stylesheet_explains_a_grid():
+    page = parse_page(f"<link rel=stylesheet href=../site.css>{SWATCHES}{CLASSED}".encode(), "http://b.example/a/1")
+    assert units(read_tables(with_stylesheets(page, {"http://b.example/site.css": CSS.encode()}.get))) == EXPECTED
 
 
 def test_tooltips_become_columns_and_a_tile_need_not_be_numbered(read):

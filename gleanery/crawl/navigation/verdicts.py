@@ -1,13 +1,11 @@
 """Pages that are not what was asked for: errors sent as 200, walls, maintenance notices and empty shells."""
 
 import re
-from typing import Any
-
-from lxml import etree
 
 from gleanery.crawl.reading import MAINTENANCE, PageKind, Reading
 from gleanery.page.forms import kind_of
 from gleanery.page.parse import Page
+from gleanery.page.visible import UNSHOWN, shown_pieces
 from gleanery.text.normal import collapse, fold
 
 # A notice is a few sentences, perhaps inside the site's header and footer; an article about an outage is longer.
@@ -16,12 +14,7 @@ MAX_BARE_CHARACTERS = 120  # with so little text and so few links, a page says o
 MAX_BARE_LINKS = 6
 MAX_SHELL_CHARACTERS = 60
 
-_PROSE = etree.XPath(
-    "//body//text()[normalize-space()][not(ancestor::a or parent::script or parent::style or ancestor::select"
-    " or ancestor::noscript or ancestor::template or ancestor::footer or ancestor::nav"
-    " or ancestor::*[contains(translate(@style, ' ', ''), 'display:none')])]",
-    smart_strings=False,
-)
+_NOT_PROSE = UNSHOWN | {"a", "footer", "nav"}
 _CAPTCHA = (
     r"人机(?:身份)?验证|安全验证|滑动?.{0,4}验证|拖动.{0,4}滑块|完成.{0,4}验证|验证码.{0,8}(?:继续|访问)|访问验证"
     r"|verify (?:that )?you are (?:a )?human|are you a (?:robot|human)|not a robot|checking your browser|^just a moment"
@@ -65,7 +58,7 @@ SHELL_ADVICE = (
 
 def verdict(page: Page) -> Reading | None:
     """The reading of a page that is dead, blocked or an empty shell. Ask only about pages that showed no data."""
-    texts: Any = _PROSE(page.root)
+    texts = [text for text in shown_pieces(page.root, page.view, skipped=_NOT_PROSE) if text.strip()]
     prose = collapse(" ".join(texts))
     if len(prose) > MAX_NOTICE_CHARACTERS or page.root.find(".//frame") is not None:
         return None

@@ -1,6 +1,7 @@
 """Reading a response and saving it as a snapshot, skipping the work for pages that have not changed."""
 
 import asyncio
+import re
 import time
 from dataclasses import dataclass
 
@@ -19,6 +20,8 @@ from gleanery.project.site import PollSettings
 NOT_MODIFIED = 304
 MAX_FILE_ROUNDS = 3  # a page, the stylesheet that it names, and the image or font that this names
 MAX_FILES = 200  # of one page: a list with a price image in each row
+
+_STYLESHEET = re.compile(r"(?:css|style)[^/]*$(?<!\.js)(?<!\.png)(?<!\.gif)(?<!\.jpg)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,6 +133,8 @@ class Keeper:
                 async with self._files_lock:  # most pages of a site wait for the same file
                     if self._frontier.wants_file(request.key, time.time()):
                         result, note = await self._fetch_file(request, referer)
+                        if result is Result.FAILED and _STYLESHEET.search(request.url):
+                            result = Result.SKIPPED  # every page can be read without it, so the crawl is still whole
                         due_at = next_visit_at(self._store.page(request.key), self._poll, time.time())
                         self._frontier.finish_file(Entry(request, FILE_ROLE, referer=referer), result, note, due_at)
 

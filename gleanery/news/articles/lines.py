@@ -8,7 +8,7 @@ from lxml import etree
 
 from gleanery.news.articles.names import Part, part_of
 from gleanery.page.parse import Element
-from gleanery.page.visible import BLOCKS, UNSHOWN
+from gleanery.page.visible import BLOCKS, UNSHOWN, View
 from gleanery.text.normal import collapse
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
@@ -76,8 +76,8 @@ def size_of(text: str) -> int:
     return len(text.encode(errors="replace"))
 
 
-def lay_out(root: Element) -> Layout:
-    writer = _Writer(root)
+def lay_out(root: Element, view: View) -> Layout:
+    writer = _Writer(root, view)
     walker = etree.iterwalk(root, events=("start", "end"))
     for event, element in walker:
         if event == "end":
@@ -100,7 +100,8 @@ def lay_out(root: Element) -> Layout:
 class _Writer:
     """The line being written, and the box and link that it is in."""
 
-    def __init__(self, root: Element) -> None:
+    def __init__(self, root: Element, view: View) -> None:
+        self.view = view
         self.box = Box(root, "html", Part.PLAIN, None, 0)
         self.layout = Layout(boxes=[self.box])
         self.pieces: list[str] = []
@@ -117,7 +118,7 @@ class _Writer:
         elif tag == "img":
             layout.images.append((element, self.box, len(layout.lines)))
         elif tag != "html":
-            part, is_block = Part.PLAIN if tag == "body" else part_of(element, tag), tag in BLOCKS
+            part, is_block = Part.PLAIN if tag == "body" else part_of(element, tag, self.view), tag in BLOCKS
             if not is_block and part is Part.HIDDEN and len(element) < 2:
                 return False
             # A named span counts as a box unless it stands in running text.

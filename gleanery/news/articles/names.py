@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from gleanery.page.noise import ASIDE_WORDS, NOISE_ROLES, NOISE_WORDS, name_words
 from gleanery.page.parse import Element
-from gleanery.page.visible import is_hidden
+from gleanery.page.visible import View
 
 
 class Part(Enum):
@@ -23,7 +23,7 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_TAGS = {"nav": Part.ASIDE, "aside": Part.ASIDE, "footer": Part.ASIDE, "button": Part.ASIDE, "dialog": Part.HIDDEN}
+_TAGS = {"nav": Part.ASIDE, "aside": Part.ASIDE, "footer": Part.ASIDE, "button": Part.ASIDE}
 _TAGS |= {"figcaption": Part.CAPTION, "label": Part.ASIDE}
 _ROLES = NOISE_ROLES | _words("complementary dialog alertdialog button")
 _TRIMMINGS = _words("tags keywords statement bio cta donate prev tools button btn nocontent readmore likes toc")
@@ -31,7 +31,6 @@ _ASIDE = NOISE_WORDS | ASIDE_WORDS | _TRIMMINGS
 _BYLINE = _words("byline author authors meta dateline timestamp date time editor source")
 _CAPTION = _words("caption captions credit credits cutline gallery slideshow carousel")
 _COMMENTS = _words("comment comments commentlist disqus respond reply replies pinglun cmt")
-_HIDING = _words("hidden hide sr-only visually-hidden visuallyhidden screen-reader-text d-none print-only")
 # `category-social` and `tag-ads` describe the whole article, not a part to leave out.
 _QUALIFIERS = _words("tag category format type status enabled")
 # The last few are what common Chinese publishing systems and editors wrap a body in.
@@ -41,12 +40,12 @@ _BODY = re.compile(
 )
 
 
-def part_of(element: Element, tag: str) -> Part:
+def part_of(element: Element, tag: str, view: View) -> Part:
+    if view.hiding(element):
+        return Part.HIDDEN
     if not element.keys():
         return _TAGS.get(tag, Part.PLAIN)
     get = element.get
-    if is_hidden(element):
-        return Part.HIDDEN
     if get("itemprop") == "articleBody":
         return Part.BODY
     if get("role") in _ROLES:
@@ -64,8 +63,6 @@ def _named(names: str) -> Part:
     words: set[str] = set()
     is_body = False
     for name in names.split():
-        if name in _HIDING and ":" not in names and "-block" not in names:  # `hidden md:block` shows on a desktop
-            return Part.HIDDEN
         if (own := name_words(name)) and not own & _QUALIFIERS:
             words |= own
             is_body = is_body or (not own & (_ASIDE | _COMMENTS) and _BODY.search(name.lower()) is not None)

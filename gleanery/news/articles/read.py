@@ -33,7 +33,7 @@ class NewsPage:
 
 
 def read_news_page(page: Page, words: Vocabulary, clock: Clock) -> NewsPage:
-    layout, metadata = lay_out(page.root), Metadata(page)
+    layout, metadata = lay_out(page.root, page.view), Metadata(page)
     declared = declared_headline(layout, metadata)
     anchor = declared.line if declared and declared.is_sure else None
     region = find_body(layout, anchor, words)

@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from gleanery.page.parse import Element
-from gleanery.page.visible import BLOCKS, UNSHOWN, is_hidden
+from gleanery.page.parse import Element, Page
+from gleanery.page.visible import BLOCKS, UNSHOWN, Hiding, View
 from gleanery.text.normal import collapse
 
 PICTURE = "\ufffc"
@@ -25,8 +25,6 @@ GAP = "\t"
 MAX_LINE = 300  # characters on each side of a place that count as its line
 
 _BREAKING = BLOCKS | {"button"}
-_HIDING_CLASSES = frozenset({"hide", "hidden", "none", "d-none", "is-hidden", "ng-hide", "dn"})
-_SHOWN_WHEN_WIDE = re.compile(r"\b(?:d-)?(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid)")
 _CENTS_CLASS = re.compile(r"cents|fraction|decimal", re.IGNORECASE)
 _PRICE_CLASS = re.compile(r"price|jiage|money|prix|preis|prezzo|precio", re.IGNORECASE)
 _NAME_CLASS = re.compile(r"(?:product|goods|item|sku|pro|prod|detail)s?[-_]*(?:name|title)", re.IGNORECASE)
@@ -35,6 +33,7 @@ _DIGITS = re.compile(r"[\d.,]+元? ?")
 
 @dataclass
 class Flow:
+    view: View
     text: str = ""
     starts: list[int] = field(default_factory=list)
     owners: list[Element] = field(default_factory=list)
@@ -44,8 +43,6 @@ class Flow:
     """The elements whose class or id speaks of a price."""
     named: set[Element] = field(default_factory=set)
     """The elements whose class or id speaks of a product's name."""
-    struck: frozenset[Element] = frozenset()
-    """The elements that a stylesheet strikes out."""
     pictured: frozenset[Element] = frozenset()
     """The elements whose text was read from a picture."""
 
@@ -74,12 +71,12 @@ def names_of(element: Element) -> str:
     return f"{element.get('class', '')} {element.get('id', '')}"
 
 
-def read_flow(root: Element, written: dict[Element, str], hidden: frozenset[Element]) -> Flow:
+def read_flow(page: Page, written: dict[Element, str]) -> Flow:
     """Lay the page out. `written` replaces the content of elements that scripts fill or that pictures spell."""
-    writer = _Writer()
+    writer = _Writer(page.view)
     spans = writer.flow.spans
     opened: list[tuple[Element, str, int]] = []
-    walker = etree.iterwalk(root, events=("start", "end"))
+    walker = etree.iterwalk(page.root, events=("start", "end"))
     for event, element in walker:
         if event == "end":
             _, tag, start = opened.pop()
@@ -91,7 +88,7 @@ def read_flow(root: Element, written: dict[Element, str], hidden: frozenset[Elem
                 writer.write(tail, opened[-1][0])
             continue
         tag, names, text = element.tag, _read_names(element.get("class"), element.get("id")), written.get(element)
-        is_shown = text is not None or not (element in hidden or _is_left_out(element, tag, names))
+        is_shown = text is not None or not _is_left_out(element, tag, page.view)
         opened.append((element, tag, writer.open(element, tag, names, text) if is_shown else -1))
         if text is not None or not is_shown:
             walker.skip_subtree()
@@ -100,7 +97,6 @@ def read_flow(root: Element, written: dict[Element, str], hidden: frozenset[Elem
 
 
 class _Names(NamedTuple):
-    is_hiding: bool
     is_price: bool
     is_name: bool
 
@@ -108,22 +104,25 @@ class _Names(NamedTuple):
 @lru_cache(maxsize=8192)
 def _read_names(classes: str | None, identifier: str | None) -> _Names:
     both = f"{classes or ''} {identifier or ''}"
-    is_hiding = not _HIDING_CLASSES.isdisjoint((classes or "").split()) and not _SHOWN_WHEN_WIDE.search(both)
-    return _Names(is_hiding, bool(_PRICE_CLASS.search(both)), bool(_NAME_CLASS.search(both)))
+    return _Names(bool(_PRICE_CLASS.search(both)), bool(_NAME_CLASS.search(both)))
 
 
-def _is_left_out(element: Element, tag: str, names: _Names) -> bool:
+def _is_left_out(element: Element, tag: str, view: View) -> bool:
     if tag in UNSHOWN:
         return True
     if tag == "nav":  # often half of a page's elements; one that was left unclosed holds the heading
         return element.find(".//h1") is None
-    is_off = is_hidden(element) or (names.is_hiding and "display" not in element.get("style", ""))
-    return is_off and tag not in ("html", "body")  # these are hidden only while a page loads
+    if not (hiding := view.hiding(element)):
+        return False
+    if hiding is Hiding.OFF_SCREEN and len(element) == 0 and not re.search(r"\d", element.text or ""):
+        return False  # a label for screen readers, such as "Sale price"
+    is_panel = len(element) > 1 and any(child.tag in BLOCKS for child in element)
+    return not (is_panel and view.is_hidden_by_stylesheet(element))  # a tab of specifications, which a script opens
 
 
 class _Writer:
-    def __init__(self) -> None:
-        self.flow = Flow()
+    def __init__(self, view: View) -> None:
+        self.flow = Flow(view)
         self.pieces = ["\n"]
         self.length = 1
 
@@ -176,7 +175,9 @@ class _Writer:
         before = self.pieces[-2] if last.isspace() else last
         if not before.rstrip()[-1:].isdigit():
             return text
-        is_cents = owner.tag in ("sup", "small") or _CENTS_CLASS.search(owner.get("class", ""))
+        is_cents = (
+            owner.tag == "small" or self.flow.view.is_raised(owner) or _CENTS_CLASS.search(owner.get("class", ""))
+        )
         if is_cents and re.fullmatch(r" ?\d\d ?[^\w.,%]?", text) and not re.search(r"[.,]\d\d ?$", before):
             if last[-1].isspace():  # the mark takes the space's place, so that no offset moves
                 self.pieces[-1] = last[:-1] + _decimal_mark(before)

@@ -3,34 +3,27 @@
 import binascii
 import re
 from base64 import b64decode
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from urllib.parse import unquote
 
-from gleanery.page.charset import decode
+from gleanery.page.colours import paint_of
 from gleanery.page.links import base_url, resolve
 from gleanery.page.parse import Element, Page
+from gleanery.page.stylesheets import Fetch
 from gleanery.prices.offers.flow import PICTURE, Flow
-from gleanery.prices.offers.styles import Styles
 from gleanery.text.normal import Unreadable
 
-Fetch = Callable[[str], bytes | None]
-"""From an absolute URL to the file's content, or None if it is not at hand."""
-
 MAX_PICTURES = 4  # a list price, a price, a promotion and a member's price
-MAX_STYLESHEETS = 4
 MAX_SPRITE_TEXT = 6  # characters of signs and separators among the digits of one price
 
 _DIGIT_GROUP = re.compile(f"{PICTURE}(?: ?{PICTURE})*")
 _DIGIT_RUN = re.compile(f"{PICTURE}(?:[., ]?{PICTURE}){{1,13}}+(?![., ]?[\\d{PICTURE}])")
 
 
-def read_pictures(
-    page: Page, flow: Flow, blanks: Sequence[int], styles: Styles, fetch: Fetch
-) -> dict[Element, str | Unreadable]:
+def read_pictures(page: Page, flow: Flow, blanks: Sequence[int], fetch: Fetch) -> dict[Element, str | Unreadable]:
     """What the pictures at the offsets `blanks` say."""
     read: dict[Element, str | Unreadable] = {}
-    has_sheets = False
     for offset in blanks[: 2 * MAX_PICTURES]:
         if flow.text[offset] == PICTURE:
             if (image := flow.owner(offset)) not in read:
@@ -38,10 +31,7 @@ def read_pictures(
                 if isinstance(alone, Unreadable):
                     read |= _read_digit_run(page, flow, offset, fetch)
         elif len(digits := _empty_run(flow, offset)) > 1 and digits[0] not in read:
-            if not has_sheets and not any("image" in styles.of(digit) for digit in digits):
-                has_sheets = True
-                add_linked_sheets(page, styles, fetch)
-            read |= _read_sprites(page, flow, digits, styles, fetch)
+            read |= _read_sprites(page, flow, digits, fetch)
     return read
 
 
@@ -99,15 +89,14 @@ def _empty_run(flow: Flow, offset: int) -> list[Element]:
     ]
 
 
-def _read_sprites(
-    page: Page, flow: Flow, run: list[Element], styles: Styles, fetch: Fetch
-) -> dict[Element, str | Unreadable]:
-    digits = [(element, declared) for element in run if "image" in (declared := styles.of(element))]
-    if len(digits) < 2 or len({declared["image"] for _, declared in digits}) > 1:
+def _read_sprites(page: Page, flow: Flow, run: list[Element], fetch: Fetch) -> dict[Element, str | Unreadable]:
+    digits = [(element, style) for element in run if "image" in paint_of(style := page.view.style(element))]
+    images = {paint_of(style)["image"] for _, style in digits}
+    if len(digits) < 2 or len(images) > 1:
         return {}
-    first, declared = digits[0]
-    if (sheet := _content(declared["image"], declared["base"] or base_url(page), page.charset, fetch)) is None:
-        return {first: Unreadable(declared["image"][:200], "the sprite sheet is not at hand")}
+    (first, declared), [image] = digits[0], images
+    if (sheet := _content(image, declared.image_base or base_url(page), page.charset, fetch)) is None:
+        return {first: Unreadable(image[:200], "the sprite sheet is not at hand")}
     parts: list[Mapping[str, str] | str] = [declared]
     for (before, _), (element, declared) in pairwise(digits):
         between = flow.text[flow.spans[before][1] : flow.spans[element][0]].strip()
@@ -116,13 +105,6 @@ def _read_sprites(
 
     price = read_sprite_price(sheet, parts)
     return {first: price if isinstance(price, Unreadable) else f"{price.sign}{price.amount:.2f}"}
-
-
-def add_linked_sheets(page: Page, styles: Styles, fetch: Fetch) -> None:
-    links = [link for link in page.root.iter("link") if link.get("rel", "").lower() == "stylesheet"]
-    for link in links[:MAX_STYLESHEETS]:
-        if (url := resolve(base_url(page), link.get("href", ""), page.charset)) and (sheet := fetch(url)):
-            styles.add(decode(sheet, "text/css")[0], url)
 
 
 def _content(source: str, base: str, charset: str, fetch: Fetch) -> bytes | None:

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 from gleanery.page.links import base_url, resolve
 from gleanery.page.parse import Page
+from gleanery.page.stylesheets import Fetch
 from gleanery.prices.offers.facts import labelled, read_pairs, shown_sku
 from gleanery.prices.offers.heading import name_in_title
 from gleanery.prices.offers.identifiers import canonical_address, number_in_address, unlabelled_sku
 from gleanery.prices.offers.layout import Layout
 from gleanery.prices.offers.model import NO_PLACE_FOR_PRICE, Offer
 from gleanery.prices.offers.page_kind import is_product_page
-from gleanery.prices.offers.pictures import Fetch
 from gleanery.prices.offers.stock import buy_buttons, shown_stock
 from gleanery.prices.offers.variants import priced_variants, selected_option
 from gleanery.prices.offers.viewing import View, view_page
@@ -48,7 +48,7 @@ class ShopPage:
 
 
 def read_shop_page(page: Page, vocabulary: Vocabulary, fetch: Fetch = lambda url: None) -> ShopPage:
-    """`fetch` is asked for the images, scripts and stylesheets that the price depends on."""
+    """`fetch` is asked for the images and scripts that the price depends on."""
     view = view_page(page, vocabulary, fetch)
     layout = view.layout
     sku = shown_sku(layout.flow, layout.is_own, vocabulary)

@@ -33,7 +33,6 @@ _CUT_AMOUNT = re.compile(f"[¥￥$€£][\\d.,]+{PICTURE}[\\d.,]")
 _PRICE_FILE = re.compile(r"price|jiage", re.IGNORECASE)
 _BARE_LABEL = re.compile(r"[:：](?= ?[¥￥$€£]?[ .,]*元? ?\n(?![^\n]{0,4}[\d\ufffc]))")
 _PRICES = (Meaning.SALE, Meaning.PRICE, Meaning.FALLBACK, Meaning.LIST)
-_STRUCK_TAGS = ("del", "s", "strike")
 _STRUCK_CLASS = re.compile(
     r"(?<![a-z])(?:old|was|market|mkt|orig|origin|original|list|rrp|msrp|compare|before|previous|del|line)"
     r"[-_]*(?:at[-_]*)?price|price[-_]+(?:old|was|market|orig|list|rrp|compare|before|del|line)(?:inal|in)?(?![a-z])"
@@ -168,7 +167,7 @@ def _meaning(flow: Flow, start: int, end: int, previous: ShownPrice | None, voca
         meaning = Meaning.UNLABELLED  # the line above merely ends in such a word
     current = False
     for element in _holders(flow, end - 1):
-        if element.tag in _STRUCK_TAGS or element in flow.struck or "line-through" in element.get("style", ""):
+        if flow.view.is_struck(element):
             return Meaning.LIST
         if not current and _STRUCK_CLASS.search(names := names_of(element)) and _holds_one_number(flow, element):
             return Meaning.LIST

@@ -9,16 +9,17 @@ from gleanery.page.links import base_url, resolve
 from gleanery.page.metadata import Metadata
 from gleanery.page.parse import Element, Page
 from gleanery.page.scripts import ScriptFiles, Scripts
+from gleanery.page.stylesheets import Fetch
 from gleanery.prices.offers.attributes import read_attributes
 from gleanery.prices.offers.flow import read_flow
 from gleanery.prices.offers.layout import Layout, lay_out
 from gleanery.prices.offers.markup import read_markup
 from gleanery.prices.offers.model import Testimony
-from gleanery.prices.offers.pictures import Fetch, add_linked_sheets, read_pictures
+from gleanery.prices.offers.pictures import read_pictures
 from gleanery.prices.offers.script_data import read_script_data, read_service_answer
-from gleanery.prices.offers.styles import Styles, disguises, is_unseen, reordered_digits
+from gleanery.prices.offers.styles import generated_digits, reordered_digits
 from gleanery.prices.offers.vocabulary import Vocabulary
-from gleanery.prices.offers.vote import NEIGHBOUR_REACH, Verdict, choose_price
+from gleanery.prices.offers.vote import Verdict, choose_price
 from gleanery.text.currencies import Locale
 from gleanery.text.normal import Unreadable, label_key
 
@@ -27,8 +28,6 @@ MAX_SCRIPT_FILES = 6
 MAX_WRITING_SCRIPT = 3_000  # characters; a script that overwrites a decoy is short
 
 _VARIANT_WORDS = ("variants", "variations", "skus", "skuList", "sku_list")
-_DIGITS = re.compile(r"\d")
-_ONLY_AMOUNT = re.compile(r"\W?[\d., \t]+元?")
 _WRITES = re.compile(r"document\.write|innerHTML|innerText|textContent|\.(?:html|text)\(")
 _ACTS = re.compile(r"cart|add|buy|order|click|visit|log\b|track|recommend|related", re.IGNORECASE)
 _LIBRARY = re.compile(r"jquery|bootstrap|swiper|polyfill|vendor|analytics|chunk|react|vue|layui", re.IGNORECASE)
@@ -52,17 +51,13 @@ class View:
 def view_page(page: Page, vocabulary: Vocabulary, fetch: Fetch) -> View:
     metadata = Metadata(page)
     title = metadata.title
-    styles = _own_styles(page)
     declared = read_markup(metadata)
     currency = next((each.currency.upper() for each in declared if each.currency), None)
     locale = Locale(page.url, page.root.get("lang", ""), currency)
 
-    decoys: set[Element] = set()
-
     def look(page: Page, testimonies: list[Testimony], pictured: dict[Element, str]) -> View:
-        written, hidden, struck = disguises(page.root, styles)
-        flow = read_flow(page.root, written | reordered_digits(page) | pictured, hidden | decoys)
-        flow.struck, flow.pictured = struck, frozenset(pictured)
+        flow = read_flow(page, generated_digits(page) | reordered_digits(page) | pictured)
+        flow.pictured = frozenset(pictured)
         layout = lay_out(flow, [title, *(each.name for each in testimonies if each.name)], locale, vocabulary)
         own = [each for each in testimonies if not _is_about_a_card(each, title, layout)]
         return View(page, metadata, layout, own, choose_price(layout, own, vocabulary))
@@ -74,13 +69,7 @@ def view_page(page: Page, vocabulary: Vocabulary, fetch: Fetch) -> View:
             view = look(written, declared, {})
         if not view.verdict and view.layout.own_blanks and (answer := _ask_services(page, scripts, fetch)):
             view = _with(view, answer, vocabulary)
-    if pieces := _possible_decoys(view):
-        # Only these pieces are judged by linked sheets, which also hide tabs and whatever scripts show later.
-        add_linked_sheets(view.page, linked := _own_styles(page), fetch)
-        decoys.update(piece for piece in pieces if is_unseen(linked.of(piece)))
-        if decoys and (plain := look(view.page, view.testimonies, {})).verdict:
-            view = plain
-    if read := read_pictures(view.page, view.layout.flow, _open_blanks(view, vocabulary), styles, fetch):
+    if read := read_pictures(view.page, view.layout.flow, _open_blanks(view, vocabulary), fetch):
         if texts := {element: text for element, text in read.items() if isinstance(text, str)}:
             view = look(view.page, view.testimonies, texts)
         refused = next((each for each in read.values() if isinstance(each, Unreadable)), None)
@@ -94,13 +83,6 @@ def view_page(page: Page, vocabulary: Vocabulary, fetch: Fetch) -> View:
     return view
 
 
-def _own_styles(page: Page) -> Styles:
-    styles = Styles()
-    for sheet in page.root.iter("style"):
-        styles.add(sheet.text or "", "")
-    return styles
-
-
 def _with(view: View, testimony: Testimony, vocabulary: Vocabulary) -> View:
     testimonies = [*view.testimonies, testimony]
     return replace(view, testimonies=testimonies, verdict=choose_price(view.layout, testimonies, vocabulary))
@@ -109,18 +91,6 @@ def _with(view: View, testimony: Testimony, vocabulary: Vocabulary) -> View:
 def _open_blanks(view: View, vocabulary: Vocabulary) -> list[int]:
     """Beside a price in plain text, only a picture that is announced as a price is worth a request."""
     return view.layout.announced_blanks(vocabulary) if view.is_settled else view.layout.own_blanks
-
-
-def _possible_decoys(view: View) -> list[Element]:
-    """The elements that show only digits beside the first price, if there are several and nothing vouches for it."""
-    flow, (low, high) = view.layout.flow, view.layout.buying_area
-    first = next((price for price in view.layout.own_prices if low <= price.start < high), None)
-    if first is None or (view.verdict and view.verdict.shown and len(view.verdict.witnesses) > 1):
-        return []
-    places = _DIGITS.finditer(flow.text, first.start, first.end + NEIGHBOUR_REACH)
-    owners = dict.fromkeys(flow.owner(place.start()) for place in places)
-    pieces = [each for each in owners if each.get("class") and _ONLY_AMOUNT.fullmatch(flow.text_of(each))]
-    return pieces if len(owners) > 1 else []
 
 
 def _is_about_a_card(testimony: Testimony, title: str, layout: Layout) -> bool:

@@ -17,7 +17,6 @@ from gleanery.steps.table_reading.pictured_names import pictured_name
 from gleanery.steps.table_reading.sight import Sight
 from gleanery.steps.table_reading.words import Words
 from gleanery.tables.model import WebTable
-from gleanery.tables.read import needed_stylesheets
 from gleanery.tables.vocabulary import vocabulary_of
 from gleanery.templates.fast_tables import FastTables
 from gleanery.templates.overrides import Overrides
@@ -73,8 +72,6 @@ class Surveyor:
 
     def _in_markup(self, clicker: Clicker) -> list[WebTable]:
         tables = self._overrides.tables(clicker.page, self.fast_tables.read)
-        if sheets := [text for href in needed_stylesheets(clicker.page, tables) if (text := clicker.file_text(href))]:
-            tables = self._overrides.tables(clicker.page, lambda page: self.fast_tables.read(page, sheets))
         return with_linked_sets(tables, self._words)
 
     def _embedded(self, sight: Sight) -> list[WebTable]:

@@ -32,8 +32,7 @@ def command(examples: Path, root: Path | None, as_json: bool, sources: tuple[str
             click.echo(f"{examples}: `{name}` was not learned, as no example page shows its values.", err=True)
 
     def show(given: Input) -> None:
-        page = given.page()
-        found = template.read(page)
+        found = template.read(given.page())
         if as_json:
             print_json({"id": given.id, "values": {name: found.get(name, []) for name in names}})
         else:

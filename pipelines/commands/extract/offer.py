@@ -27,14 +27,13 @@ def command(sources: Sequence[str], explain: bool, as_json: bool) -> None:
     from gleanery.prices.offers.model import Offer
     from gleanery.prices.offers.read import read_shop_page
     from gleanery.prices.offers.vocabulary import compile_vocabulary
-    from gleanery.prices.shops.fetching import fetch_beside
     from gleanery.project.domain_files import load_domain
 
     vocabulary = compile_vocabulary(load_domain("products"))
 
     def show(given: Input) -> None:
         page = given.page()
-        shown = read_shop_page(page, vocabulary, fetch_beside(given.url))
+        shown = read_shop_page(page, vocabulary, given.fetch)
         offer = shown.offer or (shown.candidate and replace(shown.candidate, note="this may not be a product's page"))
         findings = explain_offer(shown.view, vocabulary) if explain else []
         if as_json:

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
     from gleanery.domain.columns.matcher import TableMatch
     from gleanery.tables.model import WebTable
-    from gleanery.tables.vocabulary import Vocabulary
 
 
 @click.command()
@@ -25,6 +24,7 @@ if TYPE_CHECKING:
 @sources_argument
 def command(domain_name: str | None, max_rows: int, root: "Path", as_json: bool, sources: tuple[str, ...]) -> None:
     """Find the lists, details and grids in files or at URLs. JSON always holds every row."""
+    from gleanery.tables.read import read_tables
     from gleanery.tables.vocabulary import vocabulary_of
 
     vocabulary = matcher = None
@@ -36,7 +36,11 @@ def command(domain_name: str | None, max_rows: int, root: "Path", as_json: bool,
         vocabulary, matcher = vocabulary_of(domain), TableMatcher(domain)
 
     def show(page: Input) -> None:
-        tables = _read(page, vocabulary)
+        tables = read_tables(parsed := page.page(), vocabulary)
+        if any(table.kind == "grid" and not all(table.legend_words or [""]) for table in tables):
+            for href in (href for href, sheets in parsed.linked_sheets.items() if not sheets):
+                effect = "so a grid's legend may be incomplete"
+                click.echo(f"{page.source}: the stylesheet {href!r} was not read, {effect}", err=True)
         matches: list[TableMatch | None] = []
         for table in tables:
             holder = None if table.parent is None else matches[table.parent]
@@ -49,38 +53,6 @@ def command(domain_name: str | None, max_rows: int, root: "Path", as_json: bool,
             _print(number, table, match, max_rows or len(table.rows))
 
     for_each_input(sources, show)
-
-
-def _read(given: Input, vocabulary: "Vocabulary | None") -> "list[WebTable]":
-    from gleanery.tables.read import needed_stylesheets, read_tables
-
-    page = given.page()
-    tables = read_tables(page, vocabulary)
-    sheets = [text for href in needed_stylesheets(page, tables) if (text := _stylesheet(given, href))]
-    return read_tables(page, vocabulary, sheets) if sheets else tables
-
-
-def _stylesheet(page: Input, href: str) -> str | None:
-    """A stylesheet on the page's own host, or saved with the page in its folder."""
-    from pathlib import Path
-    from urllib.parse import unquote, urljoin, urlsplit
-
-    from gleanery.errors import GleaneryError
-    from gleanery.page.charset import decode
-
-    try:
-        if page.url and urlsplit(url := urljoin(page.url, href)).netloc == urlsplit(page.url).netloc:
-            from gleanery.crawl.single import fetch_one
-
-            return decode(fetch_one(url).body)[0]
-        folder = Path(page.source).resolve().parent
-        path = (folder / unquote(urlsplit(href).path)).resolve()
-        if not page.url and path.is_relative_to(folder) and path.is_file():
-            return decode(path.read_bytes())[0]
-    except (GleaneryError, OSError, ValueError):
-        pass
-    click.echo(f"{page.source}: the stylesheet {href!r} was not read, so a grid's legend may be incomplete", err=True)
-    return None
 
 
 def _as_json(table: "WebTable", match: "TableMatch | None") -> dict[str, Any]:
