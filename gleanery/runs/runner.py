@@ -15,6 +15,7 @@ from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.runs.catalog import SITE_STEPS, SNAPSHOTS, ProjectStep, SiteStep, Step
 from gleanery.runs.stamps import crawl_stamp, partition_stamp
+from gleanery.runs.upgrading import catch_up_after_upgrade
 from gleanery.state.backlog import PROJECT, Backlog, Work
 from gleanery.state.database import open_state
 from gleanery.steps.reports import StepResult, save_result
@@ -78,6 +79,7 @@ def _crawl(
     project: Project, partition: Partition, work: Work, on_progress: Callable[[CrawlSummary], None] | None
 ) -> Outcome:
     mode = CrawlMode.POLL if work is Work.POLL else CrawlMode.FULL
+    catch_up_after_upgrade(project, partition)
     with live_indexing(project, partition) as on_reading:
         return crawl_partition(project, partition, mode, on_progress, on_reading)
 

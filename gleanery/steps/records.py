@@ -57,4 +57,4 @@ def _version(project: Project, partition: Partition) -> str:
     """Of all that turns the same pages into other records or another verdict, besides the domain."""
     site = partition.site
     inputs = (reader_for(project, partition).version, judge_version(project, partition), site.labels, site.timezone)
-    return digest(*inputs, partition.start_urls, code_stamp(__name__))
+    return f"{digest(*inputs, partition.start_urls)} {code_stamp(__name__)}"
