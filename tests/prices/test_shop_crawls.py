@@ -63,7 +63,8 @@ def test_a_sample_shop_gives_each_offer_once_without_crawling_its_sort_orders(op
 def test_a_recrawl_keeps_ids_and_flags_an_implausible_jump(open_shop):
     shop = ScriptedShop()
     run = open_shop(shop)
-    _, before, _ = run()
+    first, before, _ = run()
+    assert "price_jumps" not in [each.name for each in first.checks]
     shop.items[0].price -= 100
     shop.items[1].price = Decimal("27.99")
     outcome, after, _ = run()

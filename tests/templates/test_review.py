@@ -31,6 +31,10 @@ def test_pages_are_grouped_with_what_is_fixed_what_varies_and_their_record_links
     assert learn_page_templates(dict(reversed(pages.items()))) == [books, lists]
 
 
+def test_no_pages_give_no_verdict(shop, site):
+    assert review(shop, site(), {}) is None
+
+
 def test_new_values_and_one_withdrawn_page_are_not_drift(shop, site):
     site = site()
     assert review(shop, site, whole_site(shop, shop.old)).is_passed
