@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 Figures = Mapping[str, int | float | str | bool]
 Rows = Sequence[Mapping[str, object]]
@@ -29,6 +30,11 @@ class Outcome:
     checks: Sequence[Check] = ()
     columns: Sequence[Sequence[str]] = ()
     """For a table: the name, type and meaning of each column."""
+
+    @classmethod
+    def from_stored(cls, stored: Mapping[str, Any]) -> "Outcome":
+        checks = [Check(**check) for check in stored["checks"]]
+        return cls(stored["version"], stored["figures"], stored["sample"], checks, stored.get("columns") or ())
 
     @property
     def blockers(self) -> list[Check]:

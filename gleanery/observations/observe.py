@@ -96,9 +96,8 @@ def extend(project: Project, partition: Partition, crawl: CrawlSummary, extracto
         may_remove = _is_whole(crawl) and not manifest.is_whole_crawl
         if not is_same or may_remove or crawl.status is not CrawlStatus.COMPLETE:
             return None
-        stored = manifest.outcome
-        figures = stored["figures"] | dict.fromkeys(CHANGE_COUNTS, 0)
-        outcome = Outcome(log.version, figures, stored["sample"], [Check(**check) for check in stored["checks"]])
+        stored = Outcome.from_stored(manifest.outcome)
+        outcome = replace(stored, version=log.version, figures={**stored.figures, **dict.fromkeys(CHANGE_COUNTS, 0)})
         manifest.attempt = _attempt(crawl, outcome)
         _note_crawl(manifest, crawl)
         log.save()

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 import orjson
 
@@ -48,13 +47,13 @@ def match_products(project: Project) -> Outcome:
     inputs = _digest([code_stamp(__name__), stamp(files), *(decision.model_dump() for decision in decisions)])
     observed = changes_since(project, DOMAIN, "offer", {}).version
     if (last.get("inputs"), last.get("observed")) == (inputs, observed):
-        return _restored(last["outcome"])
+        return Outcome.from_stored(last["outcome"])
     catalog = load_catalog(project.root)
     records = current_records(project, DOMAIN, "offer") if catalog else ()
     offers = sorted(map(_shop_offer, records), key=lambda offer: offer.item.id)
     wording = _digest(map(_wording, offers))
     if (last.get("inputs"), last.get("wording")) == (inputs, wording):  # only prices or stock moved
-        outcome = _restored(last["outcome"])
+        outcome = Outcome.from_stored(last["outcome"])
     else:
         outcome = _match(project, path.parent, catalog, offers, decisions)
     write_stored(path, {"inputs": inputs, "observed": observed, "wording": wording, "outcome": asdict(outcome)})
@@ -152,9 +151,3 @@ def _wording(offer: ShopOffer) -> object:
 
 def _digest(parts: Iterable[object]) -> str:
     return stream_hash(map(to_json, parts), 16)
-
-
-def _restored(stored: Mapping[str, Any]) -> Outcome:
-    return Outcome(
-        stored["version"], stored["figures"], stored["sample"], [Check(**check) for check in stored["checks"]]
-    )

@@ -60,5 +60,5 @@ def _folder(project: Project, partition: Partition | None) -> Path:
 
 def _restored(stored: dict[str, Any]) -> StepResult:
     if outcome := stored["outcome"]:
-        outcome = Outcome(**{**outcome, "checks": [Check(**check) for check in outcome["checks"]]})
+        outcome = Outcome.from_stored(outcome)
     return StepResult(**{**stored, "started_at": datetime.fromisoformat(stored["started_at"]), "outcome": outcome})

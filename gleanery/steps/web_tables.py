@@ -18,7 +18,7 @@ from gleanery.errors import GleaneryError
 from gleanery.files import write_stored
 from gleanery.observations.parquet import to_json, write_rows
 from gleanery.observations.sql import file_cursor, read_parquet, stream
-from gleanery.outcome import Check, Outcome
+from gleanery.outcome import Outcome
 from gleanery.project.derived import read_derived
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
@@ -60,8 +60,7 @@ def extract_tables(project: Project, partition: Partition) -> Outcome:
         version = digest(code_stamp(__name__), crawl.version or crawl, reader.version, partition.start_urls)
         stored = read_derived(note_path, FORMAT)
         if stored and stored["version"] == version and crawl.version and tables_path(partition).exists():
-            checks = [Check(**check) for check in stored["checks"]]
-            return Outcome(version, stored["figures"] | {"seconds": 0.0}, stored["sample"], checks)
+            return Outcome.from_stored(stored | {"figures": stored["figures"] | {"seconds": 0.0}})
         note_path.unlink(missing_ok=True)
         tally = _Tally()
         write_rows(tables_path(partition), COLUMNS, tally.rows(table_pages(walk(store, partition, reader))))

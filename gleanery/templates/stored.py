@@ -7,9 +7,10 @@ from typing import Any, Literal
 import orjson
 
 from gleanery.crawl.reading import NeededFiles, Snapshot
-from gleanery.files import read_stored, write_text
+from gleanery.files import write_text
 from gleanery.page.parse import Page, parse_page
 from gleanery.page.stylesheets import with_stylesheets
+from gleanery.project.derived import read_derived
 from gleanery.project.partition import Partition
 
 FORMAT = 1
@@ -31,10 +32,7 @@ def save(partition: Partition, kind: Kind, content: object) -> None:
 
 def load(partition: Partition, kind: Kind) -> Any:
     """What was saved, or None. A damaged file counts as none, since all of it can be learned again."""
-    try:
-        return read_stored(template_path(partition, kind), FORMAT)
-    except (orjson.JSONDecodeError, KeyError, TypeError):
-        return None
+    return read_derived(template_path(partition, kind), FORMAT)
 
 
 def open_page(snapshot: Snapshot | None, snapshots: Snapshots) -> Page | None:
