@@ -119,6 +119,11 @@ def plain_text(value: object, keys: tuple[str, ...] = ("name", "url", "contentur
     return collapse(html.unescape(str(value))) or None
 
 
+def first_text(nodes: list[Node], *keys: str) -> str | None:
+    """The first text under the earliest of `keys` that any of the nodes has."""
+    return next((text for key in keys for node in nodes if (text := plain_text(node.get(key)))), None)
+
+
 def nodes_in(value: object) -> list[Node]:
     """The things in a value that may be one thing, a list or a list of lists."""
     return [each for item in _listed(value) for each in _listed(item) if isinstance(each, dict)]

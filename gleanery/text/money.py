@@ -72,7 +72,7 @@ def find_prices(text: str) -> list[Money]:
 
 def parse_money(text: str, label: str = "") -> Money | Unreadable:
     """One amount. A scale, currency or rate that the text leaves out is taken from its label."""
-    found = main_quantities(_with_decimal_points(text, currency_of(text) if "." in text else None))
+    found = main_quantities(_with_decimal_points(text, currency_of(text) if _POINT_AND_THREE.search(text) else None))
     marked = _marked(found)
     found = marked or [quantity for quantity in found if quantity.is_scaled] or found
     if len(found) != 1:

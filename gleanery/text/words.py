@@ -1,9 +1,9 @@
-"""Words that stand for one of a few values: a status, or yes and no."""
+"""Finding listed words in text, and words that stand for one of a few values: a status, or yes and no."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
-from gleanery.text.normal import fold, label_key
+from gleanery.text.normal import fold, has_han, label_key
 
 _YES = frozenset(["是", "有", "支持", "yes", "y", "si", "sì", "sí", "ja", "oui", "true", "1", "√", "✓", "✔"])
 _NO = frozenset(["否", "无", "没有", "不是", "不支持", "no", "n", "nein", "non", "false", "0", "none", "×", "✗", "✘"])
@@ -34,3 +34,21 @@ def read_word(text: str, values: Mapping[str, Sequence[str]], label: str = "", i
             found.add(meanings[word])
             rest = re.sub(pattern, " ", rest)
     return found.pop() if len(found) == 1 and not _NEGATION.search(rest) else None
+
+
+def any_of(words: Iterable[str]) -> re.Pattern[str]:
+    """A pattern for the longest of `words`, in any case. Spelled words match whole, and never inside another."""
+    ordered = sorted({word for word in words if word}, key=lambda word: (-len(word), word))
+    if not ordered:
+        return re.compile("(?!)")
+    initials = re.escape("".join(sorted({word[0] for word in ordered})))  # spares trying every word at every place
+    return re.compile(f"(?=[{initials}])(?:{'|'.join(map(_bounded, ordered))})", re.IGNORECASE)
+
+
+def _bounded(word: str) -> str:
+    letter = "[a-zà-ÿа-я]"
+    first = re.escape(word[0])
+    rest = "".join(" ?" * has_han(each) + re.escape(each) for each in word[1:])  # labels are spaced out: 编 号
+    before = f"(?<!{letter}.)" if re.match(letter, word[0], re.IGNORECASE) else ""
+    after = f"(?!{letter})" if re.match(letter, word[-1], re.IGNORECASE) else ""
+    return f"{first}{before}{rest}{after}"

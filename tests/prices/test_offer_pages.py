@@ -375,6 +375,7 @@ def specified(*specifications):
         [specified({"price": 176, "referenceQuantity": {"unitCode": "KGM"}}, {"price": 88})],
         [specified({"price": 70, "validForMemberTier": "gold"}, {"price": 88})],
         [{"name": NAME, "offers": [{"price": 88, "priceCurrency": "CNY"}, {"price": 12, "priceCurrency": "USD"}]}],
+        [{"name": NAME, "offers": [{"price": 88}, {"price": 40, "itemCondition": "https://schema.org/UsedCondition"}]}],
         [{"@id": "#w", "mainEntity": [{"@id": "#w"}] * 50}, specified({"price": 88})],
     ],
 )

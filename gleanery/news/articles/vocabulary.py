@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from gleanery.project.domain import Domain
+from gleanery.text.words import any_of
 
 ENTITY = "article"
 _OPENING = r"^[\W_]*"
@@ -48,7 +49,7 @@ def compile_vocabulary(domain: Domain) -> Vocabulary:
     )
 
     def pattern(words: Iterable[str], before: str = "", after: str = "") -> re.Pattern[str]:
-        return re.compile(f"{before}(?:{_any_of(words)}){after}", re.IGNORECASE)
+        return re.compile(f"{before}(?:{any_of(words).pattern}){after}", re.IGNORECASE)
 
     def listed(name: str) -> tuple[str, ...]:
         return tuple(word.lower() for word in domain.words.get(name, ()))
@@ -80,13 +81,3 @@ def compile_vocabulary(domain: Domain) -> Vocabulary:
         ambiguous_link=frozenset(listed("ambiguous_link")),
         skipped_path=frozenset((*listed("skipped_path"), *listed("forum_path"))),
     )
-
-
-def _any_of(words: Iterable[str]) -> str:
-    """The longest word first. English ones count only as whole words, and no words match nothing."""
-
-    def bounded(word: str) -> str:
-        start, end = (r"\b" if edge.isascii() and edge.isalpha() else "" for edge in (word[0], word[-1]))
-        return f"{start}{re.escape(word)}{end}"
-
-    return "|".join(map(bounded, sorted(filter(None, words), key=len, reverse=True))) or "(?!)"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
 
-from gleanery.page.metadata import Metadata, Node, nodes_in, plain_text, types_of
+from gleanery.page.metadata import Metadata, Node, first_text, nodes_in, plain_text, types_of
 from gleanery.prices.offers.model import Testimony, Variant
 from gleanery.prices.offers.vocabulary import IN_STOCK, OUT_OF_STOCK
 from gleanery.text.money import declared_amount
@@ -15,6 +15,7 @@ MAX_NESTING = 8  # of things whose main entity is another
 _PRODUCT_TYPES = frozenset({"product", "productgroup", "individualproduct", "productmodel", "book", "vehicle", "car"})
 _OUT = re.compile(r"outofstock|soldout|discontinued|^oos$|unavailable|notavailable|^false$")
 _IN = re.compile(r"instock|instore|limited|online|preorder|presale|backorder|madetoorder|available|^true$")
+_SECOND_HAND = re.compile(r"used|refurbished|damaged", re.IGNORECASE)
 _NOT_PAID = re.compile(r"list|strike|msrp|srp|regular", re.IGNORECASE)
 # A price per measure, or for some buyers only. It counts where the offer states no other.
 _CONDITIONS = frozenset({"referencequantity", "validformembertier", "eligiblecustomertype"})
@@ -85,6 +86,9 @@ def _testimony(witness: str, nodes: list[Node], title: str) -> Testimony | None:
         return None
     product = {key: value for each in reversed(products) for key, value in each.items() if value}
     offers = [offer for each in products for offer in _offers(each)]
+    offers = [
+        offer for offer in offers if not _SECOND_HAND.search(first_text([offer], "itemcondition") or "")
+    ] or offers
     priced = [(price, offer) for offer in offers if (price := _price(offer))]
     currency = next(filter(None, (_currency(offer) for _, offer in priced)), None)  # a shop lists its own first
     priced = [(price, offer) for price, offer in priced if _currency(offer) in (currency, None)]
@@ -98,16 +102,16 @@ def _testimony(witness: str, nodes: list[Node], title: str) -> Testimony | None:
         price=price,
         currency=_currency(cheapest) or _currency(product),
         availability=next((state for state in (IN_STOCK, OUT_OF_STOCK) if state in states), None),
-        sku=_first([product, cheapest], "sku", "productid"),
-        brand=_first([product], "brand", "manufacturer"),
-        model=_first([product], "model", "mpn"),
+        sku=first_text([product, cheapest], "sku", "productid"),
+        brand=first_text([product], "brand", "manufacturer"),
+        model=first_text([product], "model", "mpn"),
         image=plain_text(product.get("image")),
         specifications={label: value for label, value in pairs if label and value},
     )
     variants = (
         Variant(label, price, plain_text(offer.get("sku")), stock_state(plain_text(offer.get("availability"))))
         for price, offer in priced
-        if (label := _first([offer], "name", "sku"))
+        if (label := first_text([offer], "name", "sku"))
     )
     return replace(testimony, variants=tuple(dict.fromkeys(variants)))
 
@@ -130,17 +134,13 @@ def _offers(product: Node) -> list[Node]:
 
 def _price(offer: Node) -> Decimal | None:
     stated = nodes_in(offer.get("pricespecification"))
-    paid = [each for each in stated if not _NOT_PAID.search(_first([each], "pricetype") or "")]
+    paid = [each for each in stated if not _NOT_PAID.search(first_text([each], "pricetype") or "")]
     paid.sort(key=lambda each: not _CONDITIONS.isdisjoint(each))
-    return declared_amount(_first([offer, *paid], "price", "lowprice", "minprice"))
+    return declared_amount(first_text([offer, *paid], "price", "lowprice", "minprice"))
 
 
 def _currency(offer: Node) -> str | None:
-    return _first([offer, *nodes_in(offer.get("pricespecification"))], "pricecurrency", "currency")
-
-
-def _first(nodes: list[Node], *keys: str) -> str | None:
-    return next((text for key in keys for node in nodes if (text := plain_text(node.get(key)))), None)
+    return first_text([offer, *nodes_in(offer.get("pricespecification"))], "pricecurrency", "currency")
 
 
 def _open_graph(metadata: Metadata) -> Testimony | None:
@@ -152,11 +152,11 @@ def _open_graph(metadata: Metadata) -> Testimony | None:
         return None
     return Testimony(
         "open-graph",
-        name=_first([tags], "title"),
-        price=declared_amount(_first([tags], "sale_price:amount", "price:amount", "price")),
-        currency=_first([tags], "price:currency", "currency"),
-        availability=stock_state(_first([tags], "availability")),
-        sku=_first([tags], "retailer_item_id", "sku"),
-        brand=_first([tags], "brand"),
-        image=_first([tags], "image"),
+        name=first_text([tags], "title"),
+        price=declared_amount(first_text([tags], "sale_price:amount", "price:amount", "price")),
+        currency=first_text([tags], "price:currency", "currency"),
+        availability=stock_state(first_text([tags], "availability")),
+        sku=first_text([tags], "retailer_item_id", "sku"),
+        brand=first_text([tags], "brand"),
+        image=first_text([tags], "image"),
     )

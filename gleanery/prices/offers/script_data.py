@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from gleanery.page.embedded import embedded_json
-from gleanery.page.metadata import Node, plain_text
+from gleanery.page.metadata import Node, first_text, plain_text
 from gleanery.page.parse import Page
 from gleanery.prices.offers.markup import stock_state
 from gleanery.prices.offers.model import Testimony, Variant
@@ -52,7 +52,7 @@ def read_script_data(page: Page, name: str) -> Testimony | None:
     wanted = label_key(name)
     named, held = [], []
     for holder, node in _nodes(embedded_json(page)):
-        own_name = label_key(_text(node, _NAME_KEYS) or "")
+        own_name = label_key(first_text([node], *_NAME_KEYS) or "")
         is_named = len(own_name) > 1 and (
             own_name == wanted or (own_name in wanted and 2 * len(own_name) > len(wanted))
         )
@@ -80,9 +80,13 @@ def read_variant(raw: Node) -> Variant | None:
     node = _plain_keys(raw)
     choices = node.get("attributes") or node.get("specs")
     chosen = " ".join(filter(None, map(plain_text, choices.values()))) if isinstance(choices, dict) else None
-    name = _text(node, ("publictitle", *_NAME_KEYS, "spec", "label", "option")) or chosen or _text(node, _SKU_KEYS)
+    name = (
+        first_text([node], "publictitle", *_NAME_KEYS, "spec", "label", "option")
+        or chosen
+        or first_text([node], *_SKU_KEYS)
+    )
     price = _price(node)
-    return Variant(name, price, _text(node, _SKU_KEYS), _stock(node)) if name and price else None
+    return Variant(name, price, first_text([node], *_SKU_KEYS), _stock(node)) if name and price else None
 
 
 def _unanimous(testimonies: Iterable[Testimony]) -> Testimony | None:
@@ -116,22 +120,18 @@ def _testimony(node: Node) -> Testimony:
     inner = _plain_keys(node["price"]) if isinstance(node.get("price"), dict) else {}
     return Testimony(
         "script",
-        name=_text(node, _NAME_KEYS),
+        name=first_text([node], *_NAME_KEYS),
         price=price,
-        currency=_text({**inner, **node}, ("currency", "currencycode", "pricecurrency")),
+        currency=first_text([{**inner, **node}], "currency", "currencycode", "pricecurrency"),
         availability=_stock(node),
-        sku=_text(node, _SKU_KEYS) or (variants[0].sku if len(variants) == 1 else None),
-        brand=_text(node, ("brand", "brandname", "vendor")),
+        sku=first_text([node], *_SKU_KEYS) or (variants[0].sku if len(variants) == 1 else None),
+        brand=first_text([node], "brand", "brandname", "vendor"),
         variants=variants,
     )
 
 
-def _text(node: Node, keys: Iterable[str]) -> str | None:
-    return next((text for key in keys if key in node and (text := plain_text(node[key]))), None)
-
-
 def _price(node: Node, keys: Iterable[str] = _PRICE_KEYS) -> Decimal | None:
-    if cents := declared_amount(_text(node, _CENT_KEYS)):
+    if cents := declared_amount(first_text([node], *_CENT_KEYS)):
         return cents / 100
     for key in keys:
         value = node.get(key)

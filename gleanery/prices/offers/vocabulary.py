@@ -1,14 +1,14 @@
 """The words of a domain file, compiled for reading shops."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
 
 from gleanery.errors import InputError
 from gleanery.project.domain import Attribute, Domain
 from gleanery.text.currencies import sign_meanings
-from gleanery.text.normal import has_han, label_key
+from gleanery.text.normal import label_key
+from gleanery.text.words import any_of
 
 ENTITY = "offer"
 IN_STOCK, OUT_OF_STOCK = "InStock", "OutOfStock"
@@ -100,21 +100,3 @@ def compile_vocabulary(domain: Domain) -> Vocabulary:
         notify_me=any_of(words("notify_me")),
         name_column=tuple(map(label_key, words("name_column"))),
     )
-
-
-def any_of(words: Iterable[str]) -> re.Pattern[str]:
-    """A pattern for the longest of `words`, in any case. Spelled words match whole, and never inside another."""
-    ordered = sorted({word for word in words if word}, key=lambda word: (-len(word), word))
-    if not ordered:
-        return re.compile("(?!)")
-    initials = re.escape("".join(sorted({word[0] for word in ordered})))  # spares trying every word at every place
-    return re.compile(f"(?=[{initials}])(?:{'|'.join(map(_bounded, ordered))})", re.IGNORECASE)
-
-
-def _bounded(word: str) -> str:
-    letter = "[a-zà-ÿа-я]"
-    first = re.escape(word[0])
-    rest = "".join(" ?" * has_han(each) + re.escape(each) for each in word[1:])  # labels are spaced out: 编 号
-    before = f"(?<!{letter}.)" if re.match(letter, word[0], re.IGNORECASE) else ""
-    after = f"(?!{letter})" if re.match(letter, word[-1], re.IGNORECASE) else ""
-    return f"{first}{before}{rest}{after}"

@@ -7,9 +7,9 @@ from urllib.parse import urlsplit
 
 from gleanery.crawl.navigation.page_numbers import PAGE_FIELD
 from gleanery.page.addresses import address_words, split_query, without_extension, without_parameters
-from gleanery.prices.offers.vocabulary import any_of
 from gleanery.project.domain import Domain
 from gleanery.text.normal import label_key
+from gleanery.text.words import any_of
 
 _SCRIPT_PATH = re.compile(r"(?:\.(?:php|aspx?|jsp|do|action|cgi)|/)$", re.IGNORECASE)
 _TOKEN = re.compile(r"[^\W_]+")
