@@ -20,8 +20,8 @@ SCREEN_WIDTH_PX = 1280
 PIXELS_PER_EM = 16
 
 _STRING = r"""(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')"""
-_COMMENT = re.compile(rf"({_STRING})|/\*.*?(?:\*/|\Z)|<!--|-->", re.DOTALL)
-_UP_TO_BRACE = re.compile(rf"""((?:[^{{}}"']++|{_STRING}|["'])*+)([{{}}]|\Z)""")
+_COMMENT = re.compile(rf"(\\.|{_STRING})|/\*.*?(?:\*/|\Z)|<!--|-->", re.DOTALL)
+_UP_TO_BRACE = re.compile(rf"""((?:[^{{}}"'\\]++|\\.|{_STRING}|["'\\])*+)([{{}}]|\Z)""")
 _IMPORT = re.compile(r"""@import\s*(?:url\(\s*)?["']?([^"')\s;]+)["']?\s*\)?([^;]*)""", re.IGNORECASE)
 _SELECTOR = re.compile(r"(?:[^,(\[\\]++|\\.|\((?:[^()]++|\([^()]*+\))*+\)|\[[^\[\]]*+\])++")
 # Taken out of a selector, these leave the names that an element and its relatives must have.
@@ -80,7 +80,7 @@ class Stylesheet:
     """The addresses of its `@import` rules, as written."""
 
 
-@lru_cache(maxsize=128)  # a site repeats its sheets on every page
+@lru_cache(maxsize=64)  # a site repeats its sheets on every page
 def parse_stylesheet(text: str, url: str = "") -> Stylesheet:
     """The rules that apply on a desktop screen. `url` is empty for a page's own `<style>`."""
     text = _COMMENT.sub(r"\1", text)
@@ -123,11 +123,14 @@ def _rule(selector: str, block: str, url: str) -> Rule:
     return Rule(selector, block, url, frozenset(names), frozenset(around))
 
 
-def _xpath_test(tree: Any) -> str:
+def _xpath_test(tree: Any, is_ancestor: bool = False) -> str:
     """A selector as a test of one element, which looks from it to its relatives rather than through the whole page."""
-    if isinstance(tree, cssselect.parser.CombinedSelector):
-        return f"{_xpath_test(tree.subselector)}[{_AXES[tree.combinator]}{_xpath_test(tree.selector)}]"
-    return str(cssselect.HTMLTranslator().xpath(tree))
+    if not isinstance(tree, cssselect.parser.CombinedSelector):
+        return str(cssselect.HTMLTranslator().xpath(tree))
+    is_descendant = tree.combinator == " "
+    nearest = "[1]" if is_ancestor and is_descendant else ""  # trying the others too takes exponential time
+    relative = _AXES[tree.combinator] + _xpath_test(tree.selector, is_descendant)
+    return f"{_xpath_test(tree.subselector)}{nearest}[{relative}]"
 
 
 @lru_cache(maxsize=512)

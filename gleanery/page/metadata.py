@@ -77,12 +77,12 @@ class Metadata:
     def microdata(self) -> list[Node]:
         """The outermost items. Properties outside any item make up a last one, which has no `@type`."""
         is_used = _MICRODATA.search(self.page.source)  # ten times cheaper than searching the tree
-        return _items(_MICRODATA_ELEMENTS(self.page.root), "itemscope", "itemtype", "itemprop") if is_used else []
+        return _items(self.page, _MICRODATA_ELEMENTS, "itemscope", "itemtype", "itemprop") if is_used else []
 
     @cached_property
     def rdfa(self) -> list[Node]:
         is_used = " typeof=" in self.page.source
-        return _items(_RDFA_ELEMENTS(self.page.root), "typeof", "typeof", "property") if is_used else []
+        return _items(self.page, _RDFA_ELEMENTS, "typeof", "typeof", "property") if is_used else []
 
     @cached_property
     def types(self) -> frozenset[str]:
@@ -171,11 +171,11 @@ def _resolve_references(nodes: list[Node]) -> None:
             node[key] = found if isinstance(value, list) else next(iter(found), None)
 
 
-def _items(elements: Any, scope: str, kind: str, name: str) -> list[Node]:
+def _items(page: Page, find: Any, scope: str, kind: str, name: str) -> list[Node]:
     nodes: dict[Element, Node] = {}
     loose: Node = {}
     tops = []
-    for element in elements:
+    for element in find(page.root):
         value: Node | str
         if element.get(scope) is not None:
             value = nodes[element] = {"@type": element.get(kind, "")}
@@ -184,7 +184,7 @@ def _items(elements: Any, scope: str, kind: str, name: str) -> list[Node]:
         else:
             attributes = (element.get(key) for key in ("content", "src", "value"))
             link = element.get("href") if element.tag == "link" or element.get(name) == "image" else None
-            value = next(filter(None, attributes), link) or shown_text(element)
+            value = next(filter(None, attributes), link) or shown_text(element, page.view)
         if names := element.get(name):
             holder = next((nodes[each] for each in element.iterancestors() if each in nodes), loose)
             for each in names.split():

@@ -48,7 +48,7 @@ def _address(base: str, href: str, charset: str) -> str | None:
         return None
 
 
-@lru_cache(maxsize=128)
+@lru_cache(maxsize=64)
 def _parse(body: bytes, url: str) -> Stylesheet:
     text = decode(body, "text/css")[0].lstrip()
     is_error_page = text[:14].lower().startswith(("<!doctype", "<html"))

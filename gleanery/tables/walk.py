@@ -7,7 +7,7 @@ from lxml import etree
 
 from gleanery.page.noise import holds_data, is_noise
 from gleanery.page.parse import Element
-from gleanery.page.visible import BLOCKS, UNSHOWN, View, shown_text
+from gleanery.page.visible import BLOCKS, UNSHOWN, Hiding, View, shown_text
 from gleanery.tables.outline import NEW_LINE, Node, Outline
 from gleanery.text.normal import collapse
 
@@ -38,6 +38,7 @@ class _Builder:
         self.gap = NEW_LINE
         self.open_links = 0
         self.false_noise: list[Node] = []
+        self.blank_cell: Element | None = None
         self.folded: dict[Element, set[Element]] = {}
 
     def build(self, root: Element) -> Outline:
@@ -63,6 +64,9 @@ class _Builder:
                 if attributes and not _CLICKS.isdisjoint(attributes):
                     self._open_clickable(node)
                 text = attributes.get("value") if tag == "input" else element.text
+                if element is self.blank_cell:
+                    walk.skip_subtree()
+                    continue
             else:
                 if element is node.element:
                     node.end, node.after = len(texts), len(nodes)
@@ -101,7 +105,11 @@ class _Builder:
         element, attributes = node.element, node.attributes
         if node.parent is None:
             return False
-        if self.view.hiding(element) and not self._is_folded(element):
+        if (hiding := self.view.hiding(element)) and not self._is_folded(element):
+            is_in_flow = node.tag in ("td", "th") and hiding is not Hiding.OFF_SCREEN
+            if is_in_flow and self.view.style(element).get("display") != "none":
+                self.blank_cell = element  # an invisible cell still takes up its column
+                return False
             self.outline.popups.setdefault(parent, element)
             if node.tag in _PANELS and len(element) and not is_noise(element):
                 self.outline.panels.append((node.start, element))

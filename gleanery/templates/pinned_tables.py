@@ -54,7 +54,8 @@ def _read_alone(elements: list[Element], page: Page, read: ReadTables) -> list[W
             holder.append(copy)
             originals.update(zip(copy.iter(), element.iter(), strict=True))
     for inner, original in originals.items():  # a rule may depend on ancestors that were left behind
-        if inner is not None and original not in chosen and original.tag != "tr" and page.view.hiding(original):
+        is_inside = original not in chosen and original.tag not in ("tr", "td", "th")
+        if inner is not None and is_inside and page.view.hiding(original):
             inner.set("hidden", "")
     root.extend(deepcopy(style) for style in page.root.iter("style", "link"))
     return [

@@ -25,6 +25,7 @@ def styled(css, attributes="", head="", files=None):
         (".x.y{display:inline} .x{display:none}", "", None),
         (".x{display:none}", "style=display:inline", None),
         (".x{display:none!important}", "style=display:inline", HIDDEN),
+        ("html body p i{display:none} div p i, p body i{display:inline!important}", "", HIDDEN),
         ("p > :first-child{visibility:hidden}", "", HIDDEN),
         ("[data-k='a,b']{display:none}", "data-k=a,b", HIDDEN),
         ("b + i, div i, i:hover, i::before, i:unknown{display:none}", "", None),

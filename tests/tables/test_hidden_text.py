@@ -20,3 +20,9 @@ def test_hidden_rows_and_digits_are_left_out(read, count, hidden):
 def test_the_last_rows_of_a_folded_list_are_read(read):
     [table] = read(listing(6, [3, 4, 5]))
     assert [row[1] for row in table.rows] == [str(100 + n) for n in range(6)]
+
+
+def test_an_invisible_cell_keeps_its_column(read):
+    page = listing(3).replace("<td>花园1期", "<td class=v>花园1期")
+    [table] = read(f"<style>.v {{ visibility: hidden }}</style>{page}")
+    assert table.rows == [["花园0期", "100"], ["", "101"], ["花园2期", "102"]]

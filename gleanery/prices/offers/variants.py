@@ -115,8 +115,8 @@ def _group(element: Element, layout: Layout) -> Element | None:
 
 
 def _choice(element: Element, layout: Layout, vocabulary: Vocabulary) -> Variant | None:
-    text = shown_text(next(element.iterancestors("label"), element) if element.tag == "input" else element)
-    text = text or element.get("value", "")
+    label = next(element.iterancestors("label"), element) if element.tag == "input" else element
+    text = shown_text(label, layout.flow.view) or element.get("value", "")
     price = declared_amount(element.get("data-price"))
     if len(text) > MAX_CHOICE_LENGTH or vocabulary.buy.search(text):
         return None
