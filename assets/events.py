@@ -6,7 +6,8 @@ from typing import Any
 
 import dagster as dg
 
-from gleanery.outcome import Rows
+from assets.internals import check_target
+from gleanery.outcome import Check, Rows
 from gleanery.steps.reports import StepResult
 
 MAX_ROWS = 10
@@ -35,7 +36,9 @@ def column_schema(columns: Iterable[Sequence[str]]) -> dict[str, dg.TableSchema]
     return {"dagster/column_schema": schema} if schema.columns else {}
 
 
-def step_events(result: StepResult) -> Iterator[dg.AssetMaterialization | dg.AssetCheckEvaluation]:
+def step_events(
+    instance: dg.DagsterInstance, result: StepResult
+) -> Iterator[dg.AssetMaterialization | dg.AssetCheckEvaluation]:
     """A materialization unless the step failed, and the result of each check that ran."""
     key, outcome = asset_key(result.step), result.outcome
     if outcome and not result.failure:
@@ -46,7 +49,15 @@ def step_events(result: StepResult) -> Iterator[dg.AssetMaterialization | dg.Ass
         metadata |= {"seconds": round(result.seconds, 3)} if result.seconds else {}
         tags = {DATA_VERSION_TAG: outcome.version or "none"}
         yield dg.AssetMaterialization(key, partition=result.partition, metadata=metadata, tags=tags)
-    for check in result.checks:
+    yield from check_events(instance, key, result.partition, result.checks)
+
+
+def check_events(
+    instance: dg.DagsterInstance, key: dg.AssetKey, partition: str | None, checks: Sequence[Check]
+) -> Iterator[dg.AssetCheckEvaluation]:
+    """Results of checks on the asset's latest materialization, which must have been logged by now."""
+    target = check_target(instance, key, partition) if checks else None
+    for check in checks:
         yield dg.AssetCheckEvaluation(
             key,
             check.name,
@@ -54,13 +65,14 @@ def step_events(result: StepResult) -> Iterator[dg.AssetMaterialization | dg.Ass
             {**check.figures, **_table("rows", check.rows)},
             severity=dg.AssetCheckSeverity.ERROR if check.is_blocking else dg.AssetCheckSeverity.WARN,
             description=check.description,
-            partition=result.partition,
+            partition=partition,
+            target_materialization_data=target,
         )
 
 
 def asset_outputs(context: dg.AssetExecutionContext, results: Sequence[StepResult]) -> Iterator[Any]:
     """`step_events`, in the form that an asset must yield them. Raises at the end if a step failed."""
-    for event in (event for result in results for event in step_events(result)):
+    for event in (event for result in results for event in step_events(context.instance, result)):
         if isinstance(event, dg.AssetMaterialization) and event.asset_key in context.selected_asset_keys:
             version = dg.DataVersion((event.tags or {})[DATA_VERSION_TAG])
             yield dg.MaterializeResult(asset_key=event.asset_key, metadata=event.metadata, data_version=version)

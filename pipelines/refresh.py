@@ -1,14 +1,13 @@
 """The batch job: any set of partitions in one run, which costs far less than a run for each."""
 
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
 import dagster as dg
 from pydantic import Field
 
-from assets.events import raise_failures, step_events
-from assets.planned import log_planned
+from assets.events import asset_key, raise_failures, step_events
+from assets.internals import log_planned
 from gleanery.crawl.summary import CrawlSummary
 from gleanery.runs.batch import run_batch
 from gleanery.state.backlog import Work
@@ -43,11 +42,15 @@ def refresh_sites(
     partitions = [opened.partitions[key] for key in config.partitions if key in opened.partitions]
     if unknown := set(config.partitions) - opened.partitions.keys():
         context.log.warning(f"No site file defines {', '.join(sorted(unknown))}.")
+
+    def plan(names: Sequence[str], partition: str | None) -> None:
+        for name in names:
+            log_planned(context, asset_key(name), partition)
+
     results = {}
-    plan = partial(log_planned, context)
     for result in run_batch(opened, partitions, Work[config.work], context.run.run_id, listener.on_progress, plan):
         listener.on_result(result)
-        yield from step_events(result)
+        yield from step_events(context.instance, result)
         results[result.partition, result.step] = result  # of several publishings, the last counts
         if result.failure:
             context.log.error(f"{result.step} {result.partition or ''}: {result.trace or result.failure}")

@@ -42,7 +42,7 @@ class Deployment:
 
     def batch(self, keys=(), work=Work.CRAWL, listener=None):
         resources = self.resources | {"listener": listener or Listener()}
-        config = run_config(Batch(work, keys=tuple(keys)), "CRITICAL")
+        config = run_config(Batch(work, keys=tuple(keys)))
         return refresh.execute_in_process(config, self.instance, raise_on_error=False, resources=resources)
 
     def materialize(self, assets, **options):
@@ -55,12 +55,10 @@ class Deployment:
 
     def check_results(self):
         keys = [key for asset in (*SITE_ASSETS, self.published) for key in asset.check_keys]
-        history = self.instance.event_log_storage.get_asset_check_execution_history
         return {
-            (key.to_user_string(), record.partition): record.status.name
-            for key in keys
-            for record in reversed(history(key, limit=20))
-            if record.status.name != "PLANNED"
+            (info.check_key.to_user_string(), info.partition_key): info.latest_execution_status.name
+            for info in self.instance.event_log_storage.get_asset_check_partition_info(keys)
+            if info.is_current and info.latest_execution_status.name != "PLANNED"
         }
 
     def table_states(self):
@@ -117,6 +115,8 @@ def test_assets_and_the_batch_show_the_same_states_and_checks(deploy):
     assert checks["snapshots:crawl_complete", "south/down"] == checks["records:gold_accuracy", "west/held"] == "FAILED"
     assert ("records:gold_accuracy", "north/healthy") not in checks
     assert not [name for name, _ in checks if name.startswith(("offers", "articles", "stories", "matched"))]
+
+    assert checks["records:has_records", "north/healthy"] == "SUCCEEDED"
 
     assert batched.table_states() == by_asset.table_states()
     assert set(batched.table_states().values()) == {"materialized"}
