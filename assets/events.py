@@ -8,7 +8,7 @@ import dagster as dg
 
 from assets.internals import check_target
 from gleanery.outcome import Check, Rows
-from gleanery.steps.reports import StepResult
+from gleanery.state.step_results import StepResult
 
 MAX_ROWS = 10
 MAX_CELL_LENGTH = 200

@@ -10,7 +10,7 @@ from gleanery.project.domain import Domain
 from gleanery.runs.catalog import PROJECT_STEPS, WAREHOUSE
 from gleanery.runs.publishing import publish_chosen
 from gleanery.warehouse.models import STAGING, list_models
-from gleanery.warehouse.tables import SHARED_TABLES, Table, entity_tables, marts_of
+from gleanery.warehouse.tables import SHARED_TABLES, ScopedTable, entity_tables, marts_of
 from resources.project import ProjectResource
 
 
@@ -34,7 +34,7 @@ def published_assets(domains: Collection[Domain]) -> dg.AssetsDefinition:
 
 
 def _table_specs(domains: Collection[Domain]) -> Iterator[dg.AssetSpec]:
-    tables: list[Table] = [*SHARED_TABLES, *(table for domain in domains for table in entity_tables(domain))]
+    tables: list[ScopedTable] = [*SHARED_TABLES, *(table for domain in domains for table in entity_tables(domain))]
     for table in tables:
         source = table.name.removesuffix("_history") if table.name.endswith("_history") else WAREHOUSE.name
         columns = column_schema((name, *column) for name, column in table.columns.items())

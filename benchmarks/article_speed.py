@@ -11,11 +11,11 @@ from zoneinfo import ZoneInfo
 
 import trafilatura
 
-from gleanery.news.articles.published import Clock
-from gleanery.news.articles.read import read_news_page
-from gleanery.news.articles.vocabulary import compile_vocabulary
 from gleanery.page.parse import Page, parse_page
 from gleanery.project.domain_files import load_domain
+from gleanery.readers.articles.published import PageClock
+from gleanery.readers.articles.read import read_news_page
+from gleanery.readers.articles.vocabulary import compile_vocabulary
 
 
 def milliseconds_a_page(extract: Callable[[bytes], object], pages: list[bytes]) -> float:
@@ -32,7 +32,7 @@ def main() -> None:
     pages = [path.read_bytes() for path in sorted(parser.parse_args().folder.glob("*.html"))]
     if not pages:
         parser.error("the folder has no .html files")
-    words, clock = compile_vocabulary(load_domain("news")), Clock(ZoneInfo("Asia/Shanghai"))
+    words, clock = compile_vocabulary(load_domain("news")), PageClock(ZoneInfo("Asia/Shanghai"))
 
     def ours(body: bytes) -> object:
         page = parse_page(body)

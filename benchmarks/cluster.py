@@ -17,8 +17,8 @@ import click
 from benchmarks.local_cluster import Servers, servers, warehouse_rows, workers
 from gleanery.demo.bureaus.model import invent_city
 from gleanery.demo.bureaus.samples import Bureau
-from gleanery.demo.server import Answer, App, Asked, serving
-from gleanery.files import write_text
+from gleanery.demo.server import App, ReceivedRequest, Response, serving
+from gleanery.storage.files import write_text
 
 LATENCY_S = 0.1
 
@@ -28,7 +28,7 @@ class _Distant:
     app: App
     requests: int = 0
 
-    def __call__(self, asked: Asked) -> Answer:
+    def __call__(self, asked: ReceivedRequest) -> Response:
         self.requests += 1
         time.sleep(LATENCY_S)
         return self.app(asked)

@@ -9,7 +9,7 @@ from pathlib import Path
 from lxml import etree
 
 from gleanery.crawl.http.fetcher import LOOPBACK_CONCURRENCY, Fetcher
-from gleanery.crawl.http.scope import Scope
+from gleanery.crawl.http.scope import CrawlScope
 from gleanery.crawl.request import Request
 from gleanery.crawl.store import open_store
 from gleanery.project.folder import load_project
@@ -24,7 +24,7 @@ def floors(root: Path) -> dict[str, float]:
     with open_store(partition) as store, open_state(project.data) as state:
         rows = store.connection.execute("select request from frontier")
         requests = [Request.from_stored(json.loads(stored)) for (stored,) in rows]
-        fetcher = Fetcher(partition.site.crawl, Scope(partition.start_urls), SharedHosts(state))
+        fetcher = Fetcher(partition.site.crawl, CrawlScope(partition.start_urls), SharedHosts(state))
         began = time.process_time()
         asyncio.run(_fetch_all(fetcher, iter(requests)))
         fetching_s, parsing_s, pages = time.process_time() - began, 0.0, 0

@@ -15,7 +15,7 @@ from gleanery.demo.news.samples import news_sites
 from gleanery.demo.project import sample_project
 from gleanery.demo.sample import Sample
 from gleanery.project.folder import Project, load_project
-from gleanery.steps.search import search
+from gleanery.search.service import search
 
 PATIENCE_S = 300
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from random import Random
 
 from gleanery.project.site import PollSettings
-from gleanery.runs.cadence import after_answer
+from gleanery.runs.poll_interval import after_response
 from gleanery.state.polls import Poll
 
 DAY_S = 86_400
@@ -46,7 +46,7 @@ def _adaptive_polls(changes: Sequence[float], end: float) -> Iterator[float]:
     while poll.next_at < end:
         yield poll.next_at
         before, seen = seen, bisect_left(changes, poll.next_at)
-        poll = after_answer(poll, poll.next_at, seen > before, BOUNDS)
+        poll = after_response(poll, poll.next_at, seen > before, BOUNDS)
     yield end
 
 

@@ -17,12 +17,12 @@ import httpx
 
 from gleanery.crawl.engine import crawl
 from gleanery.crawl.http.fetcher import LOOPBACK_CONCURRENCY, Fetcher
-from gleanery.crawl.http.scope import Scope
+from gleanery.crawl.http.scope import CrawlScope
 from gleanery.crawl.reading import Link, PageKind, Reading, Role, SavedFiles, Snapshot
 from gleanery.crawl.request import Request
 from gleanery.crawl.store import open_store
 from gleanery.crawl.walk import walk
-from gleanery.demo.server import NOT_FOUND, Answer, Asked, serving
+from gleanery.demo.server import NOT_FOUND, ReceivedRequest, Response, serving
 from gleanery.project.crawl_settings import CrawlSettings
 from gleanery.project.folder import load_project
 from gleanery.state.database import open_state
@@ -33,10 +33,10 @@ ROWS = 100
 PAGE = "<table>" + "<tr><td>房号</td><td>101</td></tr>" * 300 + "</table>"
 
 
-def answer(asked: Asked) -> Answer:
+def answer(asked: ReceivedRequest) -> Response:
     """Three of four record links are dead."""
     is_dead = asked.path == "/robots.txt" or (asked.path.startswith("/unit/") and int(asked.path[6:]) % 4)
-    return NOT_FOUND if is_dead else Answer(PAGE + asked.path)
+    return NOT_FOUND if is_dead else Response(PAGE + asked.path)
 
 
 def serve(pipe: Connection) -> None:
@@ -75,7 +75,7 @@ async def microseconds_each(getters: list[Callable[[str], Awaitable[object]]], u
 
 async def compare_clients(url: str, folder: Path) -> None:
     with open_state(folder) as state:
-        fetcher = Fetcher(CrawlSettings(), Scope([url]), SharedHosts(state))
+        fetcher = Fetcher(CrawlSettings(), CrawlScope([url]), SharedHosts(state))
         ours = await microseconds_each([lambda address: fetcher.fetch(Request(address))] * LOOPBACK_CONCURRENCY, url)
         await fetcher.close()
     clients = [httpx.AsyncClient(verify=False) for _ in range(LOOPBACK_CONCURRENCY)]

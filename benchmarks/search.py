@@ -19,8 +19,8 @@ import click
 
 from gleanery.project.folder import Project, load_project
 from gleanery.search.hits import Filters
-from gleanery.search.index import Entry, article_band, index_path, open_index
-from gleanery.steps.search import search
+from gleanery.search.index import IndexEntry, article_band, index_path, open_index
+from gleanery.search.service import search
 from gleanery.text.segments import segment
 
 SITES, TOPICS, DAYS = 100, 10, 100
@@ -30,13 +30,13 @@ PEER_QUERIES = 5
 FRESH_SCOPE = "news/all/fresh"
 
 
-def invented_articles(sentences: Sequence[str], count: int) -> Iterator[Entry]:
+def invented_articles(sentences: Sequence[str], count: int) -> Iterator[IndexEntry]:
     """In the order of their publication, which ends now."""
     random, now = Random(1), datetime.now(UTC)
     for number in range(count):
         at, site = now - timedelta(days=DAYS) * (1 - number / count), f"site{random.randrange(SITES)}"
         body = random.choices(sentences, k=random.randint(*SENTENCES_PER_ARTICLE))
-        yield Entry(
+        yield IndexEntry(
             id=f"{number:020}",
             scope=f"news/all/{site}",
             kind="article",
@@ -90,7 +90,7 @@ def query_kinds(sentences: Sequence[str]) -> dict[str, Callable[[], tuple[str, F
     }
 
 
-def add_and_find(project: Project, entry: Entry) -> None:
+def add_and_find(project: Project, entry: IndexEntry) -> None:
     """What follows an article's fetch and extraction, until a search has it."""
     with open_index(project.data) as index:
         index.put([entry])

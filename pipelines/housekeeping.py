@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import dagster as dg
 
-from gleanery.runs.tidying import tidy
+from gleanery.runs.cleanup import tidy
 from resources.project import ProjectResource
 from resources.pruning import prune_runs
 

@@ -68,7 +68,7 @@ def _read(source: str) -> Input:
 
 
 def _fetch(url: str) -> Input:
-    from gleanery.crawl.single import fetch_one
+    from gleanery.crawl.standalone_fetch import fetch_one
 
     snapshot = fetch_one(url)
     name = PurePosixPath(unquote(urlsplit(url).path)).stem or urlsplit(url).netloc

@@ -11,7 +11,7 @@ from assets.internals import log_planned
 from gleanery.crawl.summary import CrawlSummary
 from gleanery.runs.batch import run_batch
 from gleanery.state.backlog import Work
-from gleanery.steps.reports import StepResult
+from gleanery.state.step_results import StepResult
 from resources.project import ProjectResource
 from sensors.launching import BATCH_JOB, BATCH_OP
 

@@ -14,10 +14,10 @@ from gleanery.crawl.summary import CrawlSummary
 from gleanery.errors import GleaneryError
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
+from gleanery.quality.health import site_health
 from gleanery.runs.planning import Batch
 from gleanery.state.backlog import Work
-from gleanery.steps.health import site_health
-from gleanery.steps.reports import StepResult
+from gleanery.state.step_results import StepResult
 from gleanery.storage.sharing import cluster_file
 from pipelines.housekeeping import housekeeping, is_housekeeping_due
 from pipelines.refresh import Listener, refresh

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
 
-from gleanery.domain.accuracy.gold import CHECKED, gold_paths
-from gleanery.domain.accuracy.stored import load_accuracy
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
-from gleanery.steps.health import SiteHealth
+from gleanery.quality.accuracy_store import load_accuracy
+from gleanery.quality.gold import CHECKED, gold_paths
+from gleanery.quality.health import SiteHealth
 from pipelines.terminal import print_table, print_text
 
 _COUNTS = ("fetched", "unchanged", "duplicate", "dead", "failed")

@@ -8,7 +8,7 @@ from pathlib import Path
 import dagster as dg
 from filelock import FileLock
 
-from gleanery.files import write_text
+from gleanery.storage.files import write_text
 from gleanery.storage.hashing import hex_hash
 from gleanery.storage.sharing import cluster_file
 

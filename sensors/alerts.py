@@ -7,8 +7,8 @@ from pathlib import Path
 
 import dagster as dg
 
-from gleanery.alerts.operations.judging import Occasion, file_troubles
 from gleanery.alerts.operations.ledger import Trouble
+from gleanery.alerts.operations.project_checks import CheckContext, file_troubles
 from gleanery.alerts.rounds import make_round
 from gleanery.project.live import live_project
 from resources.instance import LANE_TAG
@@ -32,7 +32,7 @@ def send_alerts(context: dg.SensorEvaluationContext, project: ProjectResource) -
     live = live_project(Path(project.root))
     report_failed_ticks(context, live.project, lambda name: name != send_alerts.name)  # `check_health` watches this one
     others = {"files": file_troubles("files", live.mistake), "runs": _run_troubles(crashes)}
-    figures = make_round(live.project, Occasion(others, now - up_since >= CATCH_UP_S, MAX_SITES))
+    figures = make_round(live.project, CheckContext(others, now - up_since >= CATCH_UP_S, MAX_SITES))
     cursor = {"ticked_at": now, "up_since": up_since, "runs_after": runs_after, "crashes": crashes}
     context.update_cursor(json.dumps(cursor))
     return dg.SkipReason(", ".join(f"{name.replace('_', ' ')}: {count}" for name, count in figures.items()))

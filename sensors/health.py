@@ -8,7 +8,7 @@ from assets.events import check_events
 from assets.internals import forget_runless_check
 from gleanery.outcome import Check
 from gleanery.project.live import live_project
-from gleanery.steps.health import FRESH_CHECK, site_health
+from gleanery.quality.health import FRESH_CHECK, site_health
 from resources.project import ProjectResource
 from sensors.alerts import send_alerts
 from sensors.ticks import report_failed_ticks

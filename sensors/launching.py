@@ -9,13 +9,13 @@ import dagster as dg
 
 from gleanery.project.folder import Project
 from gleanery.runs.planning import Batch
-from gleanery.state.backlog import Backlog, Entry
+from gleanery.state.backlog import Backlog, BacklogEntry
 from gleanery.state.database import open_state
 from gleanery.storage.sharing import cluster_file
 from resources.instance import LANE_TAG, unfinished_runs
 
 if TYPE_CHECKING:
-    from gleanery.runs.spreading import Capacity
+    from gleanery.runs.distribution import Capacity
 
 BATCH_JOB = "refresh"
 BATCH_OP = "refresh_sites"
@@ -58,7 +58,9 @@ def activity(instance: dg.DagsterInstance, project: Project) -> Activity:
     with open_state(project.data) as state:
         entries = Backlog(state).entries()
     return Activity(
-        frozenset(key for run in runs for key in _keys(run) if entries.get(key, Entry()).finished_by != run.run_id),
+        frozenset(
+            key for run in runs for key in _keys(run) if entries.get(key, BacklogEntry()).finished_by != run.run_id
+        ),
         frozenset(run.tags.get(LANE_TAG, "") for run in waiting),
         any(run.job_name == BATCH_JOB for run in runs),
         _capacity(project),
@@ -68,7 +70,7 @@ def activity(instance: dg.DagsterInstance, project: Project) -> Activity:
 def _capacity(project: Project) -> "Capacity | None":
     if not (settings := cluster_file(project.data)):
         return None
-    from gleanery.runs.spreading import find_capacity
+    from gleanery.runs.distribution import find_capacity
 
     return find_capacity(project.data, settings)
 

@@ -14,7 +14,7 @@ from benchmarks.live import Up, wait_until
 from benchmarks.soak.world import WAREHOUSE_ROWS, WATCHES, Row, World
 from gleanery.alerts.outbox import past_alerts
 from gleanery.demo.project import sample_project
-from gleanery.demo.server import Answer, Asked, serving
+from gleanery.demo.server import ReceivedRequest, Response, serving
 from gleanery.project.folder import Project, load_project
 from gleanery.warehouse.reading import connect
 from resources.instance import open_instance, unfinished_runs
@@ -37,9 +37,9 @@ def main(root: Path, sites: int, minutes: float) -> None:
     root.mkdir(parents=True)
     world, received = World(sites, Random(1)), list[str]()
 
-    def webhook(asked: Asked) -> Answer:
+    def webhook(asked: ReceivedRequest) -> Response:
         received.append(json.dumps(json.loads(asked.body), ensure_ascii=False))
-        return Answer("")
+        return Response("")
 
     with serving(webhook) as hook, sample_project(root, list(world.samples(SETTINGS))):
         (root / "watches.yaml").write_text(f"channels: {{hook: '{hook.replace('http', 'json')}/'}}\n{WATCHES}", "utf-8")

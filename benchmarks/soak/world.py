@@ -9,7 +9,7 @@ from gleanery.demo.bureaus.samples import Bureau
 from gleanery.demo.news.samples import invent_site
 from gleanery.demo.news.site import NewsSite
 from gleanery.demo.sample import Sample
-from gleanery.demo.server import Answer, App, Asked
+from gleanery.demo.server import App, ReceivedRequest, Response
 from gleanery.demo.shops.marked import MarkedShop
 
 Row = tuple[object, ...]
@@ -36,8 +36,8 @@ class Switched:
     app: App
     is_down: bool = False
 
-    def __call__(self, asked: Asked) -> Answer:
-        return Answer("Service Unavailable", 503) if self.is_down else self.app(asked)
+    def __call__(self, asked: ReceivedRequest) -> Response:
+        return Response("Service Unavailable", 503) if self.is_down else self.app(asked)
 
 
 class World:

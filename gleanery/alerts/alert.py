@@ -10,7 +10,7 @@ Kind = Literal["watch", "digest", "trouble", "recovery", "test"]
 
 
 @dataclass(frozen=True)
-class Item:
+class AlertItem:
     """One line of an alert: a watch's hit, or a trouble."""
 
     text: str
@@ -25,7 +25,7 @@ class Alert:
     subject: str
     """The watch's name, or the kinds of trouble."""
     title: str
-    items: tuple[Item, ...]
+    items: tuple[AlertItem, ...]
     raised_at: datetime
     left_out: int = 0
     """How many more items there were than an alert keeps."""

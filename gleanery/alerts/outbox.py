@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import orjson
 
-from gleanery.alerts.alert import Alert, Item
+from gleanery.alerts.alert import Alert, AlertItem
 from gleanery.project.folder import Project
 from gleanery.state.database import State, open_state
 
@@ -35,7 +35,7 @@ class PastAlert:
 
 
 @dataclass(frozen=True)
-class Waiting:
+class PendingDelivery:
     alert: Alert
     attempts: int
     parts_sent: int
@@ -89,27 +89,27 @@ class Outbox:
             )
         )
 
-    def waiting(self, channel: str, limit: int) -> list[Waiting]:
+    def waiting(self, channel: str, limit: int) -> list[PendingDelivery]:
         """Oldest first."""
         rows = self._state.execute(
             f"""select {_ALERT}, attempts, parts_sent, next_at, is_passed_over from outbox join alerts using (alert_key)
             where status = 'waiting' and channel = ? order by is_passed_over, number limit ?""",
             (channel, limit),
         )
-        return [Waiting(_alert(*row[:-4]), *row[-4:]) for row in rows]
+        return [PendingDelivery(_alert(*row[:-4]), *row[-4:]) for row in rows]
 
-    def begin(self, waiting: Waiting, channel: str, now: float) -> None:
+    def begin(self, waiting: PendingDelivery, channel: str, now: float) -> None:
         """An attempt counts as failed until it is known to have worked, so a kill leads to a retry."""
         next_at = now + min(FIRST_RETRY_S * 2 ** min(waiting.attempts, 20), MAX_RETRY_S)
         self._set(waiting, channel, "attempts = attempts + 1, next_at = ?, error = 'No answer yet.'", next_at)
 
-    def note_part(self, waiting: Waiting, channel: str) -> None:
+    def note_part(self, waiting: PendingDelivery, channel: str) -> None:
         self._set(waiting, channel, "parts_sent = parts_sent + 1")
 
-    def end(self, waiting: Waiting, channel: str, error: str) -> None:
+    def end(self, waiting: PendingDelivery, channel: str, error: str) -> None:
         self._set(waiting, channel, "status = ?, error = ?", "waiting" if error else "sent", error)
 
-    def pass_over(self, waiting: Waiting, channel: str) -> None:
+    def pass_over(self, waiting: PendingDelivery, channel: str) -> None:
         self._set(waiting, channel, "is_passed_over = 1")
 
     def drop(self, channel: str, reason: str) -> None:
@@ -136,7 +136,7 @@ class Outbox:
             for row in rows
         ]
 
-    def _set(self, waiting: Waiting, channel: str, assignments: str, *values: object) -> None:
+    def _set(self, waiting: PendingDelivery, channel: str, assignments: str, *values: object) -> None:
         query = f"update outbox set {assignments} where alert_key = ? and channel = ?"
         self._state.change(query, (*values, waiting.alert.key, channel))
 
@@ -150,5 +150,5 @@ def past_alerts(project: Project, limit: int = 50, offset: int = 0, watch: str |
 
 
 def _alert(key: str, kind: Any, subject: str, title: str, items: str, raised_at: float, left_out: int) -> Alert:
-    found = tuple(Item(**item) for item in orjson.loads(items))
+    found = tuple(AlertItem(**item) for item in orjson.loads(items))
     return Alert(key, kind, subject, title, found, datetime.fromtimestamp(raised_at, UTC), left_out)

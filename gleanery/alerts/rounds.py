@@ -6,11 +6,11 @@ from datetime import UTC, datetime
 from gleanery.alerts.alert import key_of
 from gleanery.alerts.bookmarks import Bookmarks
 from gleanery.alerts.delivery.sending import deliver
-from gleanery.alerts.operations.judging import Occasion, judge
-from gleanery.alerts.operations.ledger import Ledger, Trouble
+from gleanery.alerts.operations.ledger import Trouble, TroubleLedger
+from gleanery.alerts.operations.project_checks import CheckContext, judge
 from gleanery.alerts.outbox import Outbox
-from gleanery.alerts.watching.finds import Finds
-from gleanery.alerts.watching.sweep import sweep
+from gleanery.alerts.watching.evaluation import sweep
+from gleanery.alerts.watching.finds import WatchHits
 from gleanery.outcome import Outcome
 from gleanery.project.folder import Project
 from gleanery.project.watch_files import LiveWatches, live_watches
@@ -33,7 +33,7 @@ def raise_alerts(project: Project) -> Outcome:
                 entry.begun for key, entry in Backlog(state).entries().items() if key in project.partitions
             )
             figures = _round(
-                project, state, live, Occasion(may_be_stale=not is_crawling), judging_wait_s=JUDGING_WAIT_S
+                project, state, live, CheckContext(may_be_stale=not is_crawling), judging_wait_s=JUDGING_WAIT_S
             )
             deliver(project, live.watches, STEP_WAIT_S)
         latest = [past.alert for past in Outbox(state).past(limit=5)]
@@ -44,7 +44,7 @@ def raise_alerts(project: Project) -> Outcome:
     return Outcome(version, {"watches": len(live.watches.watches), "finds": finds, **figures}, sample)
 
 
-def make_round(project: Project, occasion: Occasion) -> dict[str, int]:
+def make_round(project: Project, occasion: CheckContext) -> dict[str, int]:
     """Check for troubles, send the digests that are due and retry the outbox, without waiting for any channel."""
     live = live_watches(project)
     with open_state(project.data) as state:
@@ -56,7 +56,7 @@ def report_troubles(project: Project, scope: str, troubles: list[Trouble]) -> No
     """Replace one scope's troubles and send their alerts, apart from the round, which may be what is failing."""
     watches = live_watches(project).watches
     with open_state(project.data) as state:
-        ledger = Ledger(state)
+        ledger = TroubleLedger(state)
         with state.transaction():
             changes = ledger.update({scope: troubles}, watches, datetime.now(UTC))
     if changes or troubles:
@@ -64,9 +64,9 @@ def report_troubles(project: Project, scope: str, troubles: list[Trouble]) -> No
 
 
 def _round(
-    project: Project, state: State, live: LiveWatches, occasion: Occasion, judging_wait_s: float
+    project: Project, state: State, live: LiveWatches, occasion: CheckContext, judging_wait_s: float
 ) -> dict[str, int]:
-    now, finds, troubles = datetime.now(UTC), Finds(state), 0
+    now, finds, troubles = datetime.now(UTC), WatchHits(state), 0
     told = finds.tell(live.watches, now)
     with suppress(LeaseHeld), lease(project.data, "the troubles", judging_wait_s):  # or an older verdict might win
         troubles = judge(project, state, live, now, occasion)

@@ -13,9 +13,9 @@ from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
 from urllib.parse import urlsplit
 
-from gleanery.crawl.http.composing import as_header
 from gleanery.crawl.http.fetcher import Fetcher
-from gleanery.crawl.http.messages import Answer, Cause, Fault, timed_out, too_large
+from gleanery.crawl.http.messages import ErrorCause, FetchError, Response, timed_out, too_large
+from gleanery.crawl.http.request_builder import as_header
 from gleanery.crawl.request import Request
 from gleanery.errors import GleaneryError
 from gleanery.page.parse import Page as ParsedPage
@@ -56,25 +56,27 @@ class Browser:
         self._stack = AsyncExitStack()
         self._context: BrowserContext | None = None
         self._launching, self._tabs = asyncio.Lock(), asyncio.Semaphore(MAX_TABS)
-        self._files: dict[str, Answer] = {}
+        self._files: dict[str, Response] = {}
 
-    async def fetch(self, request: Request, referer: str = "", headers: Mapping[str, str] | None = None) -> Answer:
+    async def fetch(self, request: Request, referer: str = "", headers: Mapping[str, str] | None = None) -> Response:
         """Validators are neither sent nor kept: a shell stays the same while its data changes."""
-        answer = await self._fetcher.fetch(request, referer)
-        if answer.status >= 300 or "html" not in answer.headers.get("content-type", "html").lower():
-            return replace(answer, headers={"content-type": answer.headers.get("content-type", "")})
+        response = await self._fetcher.fetch(request, referer)
+        if response.status >= 300 or "html" not in response.headers.get("content-type", "html").lower():
+            return replace(response, headers={"content-type": response.headers.get("content-type", "")})
         async with self._tabs:
             context = await self._launch()
             try:
                 page = await context.new_page()
                 try:
-                    rendered = await _Tab(page, answer, self._fetcher, self._files).render()
+                    rendered = await _Tab(page, response, self._fetcher, self._files).render()
                 finally:
                     await page.close()
             except Error as error:
                 self._context = context if context.browser and context.browser.is_connected() else None
-                raise Fault(Cause.PASSING, f"the browser failed ({error.message.splitlines()[0]:.200})") from None
-        return replace(rendered, redirects=answer.redirects)
+                raise FetchError(
+                    ErrorCause.PASSING, f"the browser failed ({error.message.splitlines()[0]:.200})"
+                ) from None
+        return replace(rendered, redirects=response.redirects)
 
     async def close(self) -> None:
         with suppress(Error):
@@ -101,21 +103,21 @@ class Browser:
 class _Tab:
     """One page being rendered."""
 
-    def __init__(self, page: Page, document: Answer, fetcher: Fetcher, files: dict[str, Answer]) -> None:
+    def __init__(self, page: Page, document: Response, fetcher: Fetcher, files: dict[str, Response]) -> None:
         self._page, self._fetcher, self._files = page, fetcher, files
-        self._document: Answer | None = document
+        self._document: Response | None = document
         self._url = document.url
         self._asked = self._pending = 0
-        self._fault: Fault | None = None
+        self._error: FetchError | None = None
         self._unloaded_hosts: set[str] = set()
 
-    async def render(self) -> Answer:
+    async def render(self) -> Response:
         """A script or data that failed to load fails the page, which would otherwise look empty."""
         await self._page.route("**/*", self._serve)
         await self._page.goto(self._url, wait_until="commit")
         timeout_s, deadline = self._fetcher.settings.timeout_s, time.monotonic() + MAX_RENDER_S
         seen, settling_s = None, 0.0
-        while settling_s < MAX_SETTLE_S and self._fault is None:
+        while settling_s < MAX_SETTLE_S and self._error is None:
             await asyncio.sleep(QUIET_S)
             if self._pending and time.monotonic() < deadline:  # these wait for their turn with the host
                 continue
@@ -130,28 +132,28 @@ class _Tab:
             before, seen = seen, (self._asked, html)
             if before == seen and (text_length >= MIN_TEXT_LENGTH or settling_s >= EMPTY_SETTLE_S):
                 break
-        if self._fault or seen is None:
-            raise self._fault or timed_out(timeout_s)
+        if self._error or seen is None:
+            raise self._error or timed_out(timeout_s)
         body = self._fetcher.without_secrets(seen[1].encode(errors="replace"))
         if len(body) > self._fetcher.settings.max_page_bytes:
             raise too_large(self._fetcher.settings.max_page_bytes)
         headers = {"content-type": "text/html; charset=utf-8"}
-        return Answer(200, headers, body=body, url=self._url, unloaded_hosts=tuple(sorted(self._unloaded_hosts)))
+        return Response(200, headers, body=body, url=self._url, unloaded_hosts=tuple(sorted(self._unloaded_hosts)))
 
     async def _serve(self, route: Route) -> None:
         self._asked += 1
         self._pending += 1
         try:
             with suppress(Error):  # the tab has closed
-                if answer := await self._answer(route):
-                    content_type = answer.headers.get("content-type", "")
-                    await route.fulfill(status=answer.status, content_type=content_type, body=answer.body)
+                if response := await self._response(route):
+                    content_type = response.headers.get("content-type", "")
+                    await route.fulfill(status=response.status, content_type=content_type, body=response.body)
                 else:
                     await route.abort("aborted")  # leaves the page in place, where other errors show an error page
         finally:
             self._pending -= 1
 
-    async def _answer(self, route: Route) -> Answer | None:
+    async def _response(self, route: Route) -> Response | None:
         asked = route.request
         is_main = asked.is_navigation_request() and asked.frame is self._page.main_frame
         if is_main and (document := self._document):
@@ -168,22 +170,22 @@ class _Tab:
         headers = {name.title(): as_header(text) for name, text in asked.headers.items() if name not in _OWN_HEADERS}
         posted = None if asked.method == "GET" else (asked.post_data_buffer or b"").decode(errors="replace")
         try:
-            answer = await self._fetcher.fetch(Request(asked.url, asked.method, json_body=posted), self._url, headers)
-        except Fault as fault:
-            if fault.cause not in (Cause.OUTSIDE, Cause.FORBIDDEN):
-                self._fault = Fault(fault.cause, f"it needs {asked.url:.200}, but {fault}")
+            response = await self._fetcher.fetch(Request(asked.url, asked.method, json_body=posted), self._url, headers)
+        except FetchError as error:
+            if error.cause not in (ErrorCause.OUTSIDE, ErrorCause.FORBIDDEN):
+                self._error = FetchError(error.cause, f"it needs {asked.url:.200}, but {error}")
             return None
-        if answer.status >= 500 or answer.status == 429:
-            self._fault = Fault(Cause.PASSING, f"it needs {asked.url:.200}, which answers {answer.status}")
+        if response.status >= 500 or response.status == 429:
+            self._error = FetchError(ErrorCause.PASSING, f"it needs {asked.url:.200}, which answers {response.status}")
         if is_main:
-            self._url = answer.url
-            return _with_charset(answer)
-        if asked.resource_type in _STATIC and answer.status < 300 and len(self._files) < CACHED_FILES:
-            self._files[asked.url] = answer
-        return None if 300 <= answer.status < 400 else answer
+            self._url = response.url
+            return _with_charset(response)
+        if asked.resource_type in _STATIC and response.status < 300 and len(self._files) < CACHED_FILES:
+            self._files[asked.url] = response
+        return None if 300 <= response.status < 400 else response
 
 
-def _with_charset(document: Answer) -> Answer:
+def _with_charset(document: Response) -> Response:
     """Tell the browser the charset that a crawl without it would read the page in."""
     page = parse_page(document.body, document.url, document.headers.get("content-type", ""))
     charset = page.charset if isinstance(page, ParsedPage) else "utf-8"

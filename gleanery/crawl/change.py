@@ -2,7 +2,7 @@
 
 import re
 
-from gleanery.crawl.http.messages import Answer
+from gleanery.crawl.http.messages import Response
 from gleanery.crawl.reading import Reading, Snapshot
 from gleanery.crawl.request import Request
 from gleanery.crawl.store import instant
@@ -20,10 +20,10 @@ def hash_of(content: bytes) -> str:
     return hex_hash(content, 32, "sha1")
 
 
-def snapshot_of(request: Request, answer: Answer, now: float) -> Snapshot:
-    content_type, at = answer.headers.get("content-type", ""), instant(now)
+def snapshot_of(request: Request, response: Response, now: float) -> Snapshot:
+    content_type, at = response.headers.get("content-type", ""), instant(now)
     return Snapshot(
-        request.key, request, answer.url, answer.status, content_type, answer.body, hash_of(answer.body), at, at
+        request.key, request, response.url, response.status, content_type, response.body, hash_of(response.body), at, at
     )
 
 

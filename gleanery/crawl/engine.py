@@ -8,14 +8,14 @@ from datetime import UTC, datetime
 
 from gleanery.crawl.http.direct import Resolver, resolve_name
 from gleanery.crawl.http.fetcher import Fetcher
-from gleanery.crawl.http.scope import Scope
+from gleanery.crawl.http.scope import CrawlScope
 from gleanery.crawl.page_source import page_source
 from gleanery.crawl.reading import Reader, Role
 from gleanery.crawl.request import Request
-from gleanery.crawl.run.frontier import Entry, Frontier, Result, watched
-from gleanery.crawl.run.verdict import Halt, conclude, with_counts
+from gleanery.crawl.run.final_status import StopCrawl, conclude, with_counts
+from gleanery.crawl.run.frontier import Frontier, FrontierEntry, VisitResult, watched
 from gleanery.crawl.run.visitor import OnReading, Visitor
-from gleanery.crawl.store import Store
+from gleanery.crawl.store import SnapshotStore
 from gleanery.crawl.summary import CrawlMode, CrawlStatus, CrawlSummary
 from gleanery.project.partition import Partition
 from gleanery.state.database import State
@@ -31,7 +31,7 @@ POLL_INDEX_PAGES, POLL_DUE_PAGES = 30, 200  # a poll at the default pace ends wi
 
 
 def crawl(
-    store: Store,
+    store: SnapshotStore,
     partition: Partition,
     reader: Reader,
     state: State,
@@ -46,7 +46,7 @@ def crawl(
     """
     summary = _begin(store.last_crawl(), mode if store.has_pages() else CrawlMode.FULL)
     robots_age_s = POLL_ROBOTS_AGE_S if summary.mode is CrawlMode.POLL else 0
-    scope = Scope(partition.start_urls, partition.site.hosts)
+    scope = CrawlScope(partition.start_urls, partition.site.hosts)
     fetcher = Fetcher(partition.site.crawl, scope, SharedHosts(state), robots_age_s, resolve)
     try:
         return asyncio.run(_Crawl(store, partition, reader, fetcher, summary, on_progress, on_reading).run())
@@ -67,7 +67,7 @@ def _begin(last: CrawlSummary | None, mode: CrawlMode) -> CrawlSummary:
 class _Crawl:
     def __init__(
         self,
-        store: Store,
+        store: SnapshotStore,
         partition: Partition,
         reader: Reader,
         fetcher: Fetcher,
@@ -96,14 +96,14 @@ class _Crawl:
         self._has_news = asyncio.Event()
 
     async def run(self) -> CrawlSummary:
-        self._frontier.add([Entry(start, Role.START, head=start.key) for start in self._starts], is_forced=True)
+        self._frontier.add([FrontierEntry(start, Role.START, head=start.key) for start in self._starts], is_forced=True)
         tasks = [asyncio.create_task(self._tick()), asyncio.create_task(self._drain())]
         halt = None
         try:
             done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
             for task in done:
                 task.result()
-        except Halt as raised:
+        except StopCrawl as raised:
             halt = raised
             self._frontier.make_waiting_due(time.time())
         finally:
@@ -112,7 +112,7 @@ class _Crawl:
         counts = self._frontier.count_results()
         if counts[""] and not halt:
             advice = "Raise `crawl.max_pages`, or remove it."
-            halt = Halt(CrawlStatus.INCOMPLETE, f"The budget of {self._max_pages:,} pages is spent. {advice}")
+            halt = StopCrawl(CrawlStatus.INCOMPLETE, f"The budget of {self._max_pages:,} pages is spent. {advice}")
         summary = conclude(self._store.connection, with_counts(self._so_far(), counts, counts[""]), halt)
         self._store.put_crawl(summary)
         self._store.commit()
@@ -171,7 +171,7 @@ class _Crawl:
         return True
 
     def _asked(self) -> int:
-        return self._counts.total() - sum(self._counts[result] for result in ("", Result.SKIPPED, Result.CUT))
+        return self._counts.total() - sum(self._counts[result] for result in ("", VisitResult.SKIPPED, VisitResult.CUT))
 
     async def _tick(self) -> None:
         while True:

@@ -4,12 +4,14 @@ from collections.abc import Mapping
 from typing import Protocol
 
 from gleanery.crawl.http.fetcher import Fetcher
-from gleanery.crawl.http.messages import Answer
+from gleanery.crawl.http.messages import Response
 from gleanery.crawl.request import Request
 
 
 class PageSource(Protocol):
-    async def fetch(self, request: Request, referer: str = "", headers: Mapping[str, str] | None = None) -> Answer: ...
+    async def fetch(
+        self, request: Request, referer: str = "", headers: Mapping[str, str] | None = None
+    ) -> Response: ...
 
     async def close(self) -> None: ...
 

@@ -7,16 +7,16 @@ from dataclasses import dataclass, replace
 from gleanery.crawl.change import is_same_content, snapshot_of
 from gleanery.crawl.engine import POLL_ROBOTS_AGE_S
 from gleanery.crawl.http.fetcher import Fetcher
-from gleanery.crawl.http.messages import Cause, Fault
-from gleanery.crawl.http.scope import Scope
+from gleanery.crawl.http.messages import ErrorCause, FetchError
+from gleanery.crawl.http.scope import CrawlScope
 from gleanery.crawl.page_source import PageSource, page_source
 from gleanery.crawl.reading import PageKind, Reader, Role
 from gleanery.crawl.request import Request
 from gleanery.crawl.rereading import read_safely
-from gleanery.crawl.run.frontier import Entry, watched
-from gleanery.crawl.run.keeper import conditions, is_page, is_same_body, next_visit_at
+from gleanery.crawl.run.frontier import FrontierEntry, watched
+from gleanery.crawl.run.snapshot_writer import conditions, is_page, is_same_body, next_visit_at
 from gleanery.crawl.run.visitor import GONE
-from gleanery.crawl.store import Store
+from gleanery.crawl.store import SnapshotStore
 from gleanery.crawl.summary import CrawlStatus
 from gleanery.project.partition import Partition
 from gleanery.state.database import State
@@ -38,7 +38,7 @@ class Probe:
     """When the next page falls due, in seconds since 1970. It is in the past if some are still waiting."""
 
 
-def probe(store: Store, partition: Partition, reader: Reader, state: State) -> Probe:
+def probe(store: SnapshotStore, partition: Partition, reader: Reader, state: State) -> Probe:
     """Look at the start and index pages, and at some that are due. The caller holds the partition's lease.
 
     No snapshot or validator is stored. An unchanged page gets its next visit's time, and a changed one is due at once.
@@ -47,15 +47,15 @@ def probe(store: Store, partition: Partition, reader: Reader, state: State) -> P
     if last is None or last.status is CrawlStatus.RUNNING:
         return Probe(is_changed=True)
     settings = partition.site.crawl.model_copy(update={"retries": 0})
-    scope = Scope(partition.start_urls, partition.site.hosts)
+    scope = CrawlScope(partition.start_urls, partition.site.hosts)
     source = page_source(Fetcher(settings, scope, SharedHosts(state), POLL_ROBOTS_AGE_S))
     found = asyncio.run(_look(store, partition, reader, source))
     query = "select min(due_at) from frontier where due_at is not null and role <> 'file'"
     return replace(found, due_at=store.connection.execute(query).fetchone()[0])
 
 
-async def _look(store: Store, partition: Partition, reader: Reader, source: PageSource) -> Probe:
-    starts = [Entry(Request(url), Role.START) for url in partition.start_urls]
+async def _look(store: SnapshotStore, partition: Partition, reader: Reader, source: PageSource) -> Probe:
+    starts = [FrontierEntry(Request(url), Role.START) for url in partition.start_urls]
     others = watched(store.connection, time.time(), MAX_INDEX_PAGES, MAX_DUE_PAGES)
     deadline, requests, failures = time.monotonic() + TIME_LIMIT_S, 0, list[str]()
     try:
@@ -64,9 +64,9 @@ async def _look(store: Store, partition: Partition, reader: Reader, source: Page
             try:
                 due_at = await _next_due_at(store, partition, reader, source, entry)
                 failures.clear()
-            except Fault as fault:
+            except FetchError as error:
                 due_at = next_visit_at(store.page(entry.request.key), partition.site.poll, time.time())
-                failures.append(f"{entry.request.url} could not be read: {fault}.")
+                failures.append(f"{entry.request.url} could not be read: {error}.")
             store.connection.execute("update frontier set due_at = ? where key = ?", (due_at, entry.request.key))
             store.commit()
             if due_at == 0:
@@ -81,21 +81,21 @@ async def _look(store: Store, partition: Partition, reader: Reader, source: Page
 
 
 async def _next_due_at(
-    store: Store, partition: Partition, reader: Reader, source: PageSource, entry: Entry
+    store: SnapshotStore, partition: Partition, reader: Reader, source: PageSource, entry: FrontierEntry
 ) -> float | None:
     """0 if the page has changed, and None if it is still dead."""
     request, saved = entry.request, store.page(entry.request.key)
-    answer = await source.fetch(request, entry.referer, conditions(request, saved))
-    if answer.status in GONE and entry.role != Role.START:
+    response = await source.fetch(request, entry.referer, conditions(request, saved))
+    if response.status in GONE and entry.role != Role.START:
         return 0 if saved and saved.is_live else None
-    if not is_page(answer, saved):
-        raise Fault(Cause.PASSING, f"the server answers {answer.status}")
-    snapshot = snapshot_of(request, answer, time.time())
-    if not is_same_body(answer, snapshot, saved):
+    if not is_page(response, saved):
+        raise FetchError(ErrorCause.PASSING, f"the server answers {response.status}")
+    snapshot = snapshot_of(request, response, time.time())
+    if not is_same_body(response, snapshot, saved):
         reading, cached = read_safely(reader, snapshot, store.saved_file), store.reading(request.key)
         has_lost_data = reading.kind is PageKind.SHELL and cached and cached.reading.shows_data
         if has_lost_data or reading.kind in (PageKind.BLOCKED, PageKind.UNREADABLE):
-            raise Fault(Cause.PASSING, reading.note.rstrip(".") or f"the page is {reading.kind}")
+            raise FetchError(ErrorCause.PASSING, reading.note.rstrip(".") or f"the page is {reading.kind}")
         if cached is None or not is_same_content(cached.reading, reading):
             return 0
     return next_visit_at(saved, partition.site.poll, time.time()) if saved and saved.is_live else 0

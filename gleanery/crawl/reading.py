@@ -13,7 +13,7 @@ from gleanery.crawl.request import Request
 
 @dataclass(frozen=True, slots=True)
 class Snapshot:
-    """One saved answer. `url` is where the request ended, after redirects."""
+    """One saved response. `url` is where the request ended, after redirects."""
 
     key: str
     request: Request

@@ -6,13 +6,13 @@ from collections.abc import Callable
 from functools import partial
 
 from gleanery.crawl.reading import PageKind, Reader, Reading, SavedFiles, Snapshot
-from gleanery.crawl.store import Store, open_store
+from gleanery.crawl.store import SnapshotStore, open_store
 from gleanery.errors import GleaneryError
 from gleanery.project.partition import Partition
 
 MIN_PAGES_PER_PROCESS = 1000  # a process takes about a second to start, and a page a millisecond or two to read
 PAGES_PER_TASK = 250  # few enough to hold in memory and to share out evenly
-READER_FAULT = "the reader failed"
+READER_ERROR = "the reader failed"
 
 log = logging.getLogger(__name__)
 
@@ -25,10 +25,10 @@ def read_safely(reader: Reader, snapshot: Snapshot, files: SavedFiles) -> Readin
         raise
     except Exception as error:
         log.debug("Reading %s failed", snapshot.url, exc_info=True)
-        return Reading(PageKind.UNREADABLE, note=f"{READER_FAULT} with {type(error).__name__}: {error!s:.200}")
+        return Reading(PageKind.UNREADABLE, note=f"{READER_ERROR} with {type(error).__name__}: {error!s:.200}")
 
 
-def reread(store: Store, partition: Partition, make_reader: Callable[[], Reader]) -> int:
+def reread(store: SnapshotStore, partition: Partition, make_reader: Callable[[], Reader]) -> int:
     """Renew the stale readings on every core, and return how many. A few are left to the walk, which meets them anyway.
 
     `make_reader` is pickled, and called in each process.
@@ -44,7 +44,7 @@ def reread(store: Store, partition: Partition, make_reader: Callable[[], Reader]
     processes = min(cores, len(keys) // MIN_PAGES_PER_PROCESS)
     if processes < 2:
         return 0
-    from gleanery.state.processes import process_pool
+    from gleanery.storage.processes import process_pool
 
     batches = [keys[start : start + PAGES_PER_TASK] for start in range(0, len(keys), PAGES_PER_TASK)]
     with process_pool(processes, partial(_start_worker, make_reader)) as pool:

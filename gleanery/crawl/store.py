@@ -12,7 +12,7 @@ import orjson
 
 from gleanery.crawl.reading import Reading, Snapshot
 from gleanery.crawl.request import Request
-from gleanery.crawl.storage.packing import Packer, to_json
+from gleanery.crawl.storage.compression import Compressor, to_json
 from gleanery.crawl.summary import CrawlMode, CrawlStatus, CrawlSummary
 from gleanery.project.partition import Partition
 from gleanery.storage.sqlite_file import open_sqlite
@@ -49,12 +49,12 @@ def instant(seconds: float) -> datetime:
     return datetime.fromtimestamp(seconds, UTC)
 
 
-class Store:
+class SnapshotStore:
     """A partition's snapshot store. Writes gather in one transaction until `commit`."""
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self.connection = connection
-        self.packer = Packer(connection)
+        self.packer = Compressor(connection)
         self._file = lru_cache(CACHED_FILES)(lambda key, body_hash: self.snapshot(key))
 
     def commit(self) -> None:
@@ -62,7 +62,7 @@ class Store:
 
     def rollback(self) -> None:
         self.connection.rollback()
-        self.packer = Packer(self.connection)  # a dictionary may have gone with the transaction
+        self.packer = Compressor(self.connection)  # a dictionary may have gone with the transaction
 
     def page(self, key: str) -> SavedPage | None:
         row = self.connection.execute("select * from pages where key = ?", (key,)).fetchone()
@@ -101,8 +101,8 @@ class Store:
     ) -> int:
         """Save a body and return its version's id. `family` names pages that are likely to share a template."""
         request = self.packer.pack_body(to_json(snapshot.request.to_stored()), "")[1]
-        answer = (snapshot.url, to_json(redirects), snapshot.status, snapshot.content_type, snapshot.body_hash)
-        row = (replaces, snapshot.key, changed_at, *answer, request)
+        response = (snapshot.url, to_json(redirects), snapshot.status, snapshot.content_type, snapshot.body_hash)
+        row = (replaces, snapshot.key, changed_at, *response, request)
         cursor = self.connection.execute(
             "insert or replace into versions values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (*row, *self.packer.pack_body(snapshot.body, family)),
@@ -147,9 +147,9 @@ def _summary(stored: bytes) -> CrawlSummary:
 
 
 @contextmanager
-def open_store(partition: Partition) -> Iterator[Store]:
+def open_store(partition: Partition) -> Iterator[SnapshotStore]:
     """The partition's store, created if need be. What is not committed when the block fails is rolled back."""
     with open_sqlite(partition.folder / FILE_NAME, MIGRATIONS, "Move it away to crawl the site afresh.") as connection:
         connection.isolation_level = "IMMEDIATE"  # from here on, the first write begins a transaction
-        yield Store(connection)
+        yield SnapshotStore(connection)
         connection.commit()

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 from gleanery.crawl.reading import Link, PageKind, Reader, Reading, Role, Visit
 from gleanery.crawl.request import Request
 from gleanery.crawl.rereading import read_safely
-from gleanery.crawl.store import SavedPage, Store, instant
+from gleanery.crawl.store import SavedPage, SnapshotStore, instant
 from gleanery.project.partition import Partition
 
 READINGS_PER_COMMIT = 200
@@ -17,7 +17,7 @@ READINGS_PER_COMMIT = 200
 Steps: TypeAlias = Iterator["Visit | Steps"]
 
 
-def walk(store: Store, partition: Partition, reader: Reader) -> Iterator[Visit]:
+def walk(store: SnapshotStore, partition: Partition, reader: Reader) -> Iterator[Visit]:
     """Every live page that the start URLs lead to, depth first, without dead pages and duplicates.
 
     A page that the last crawl did not revisit is met in its last saved version. The order depends on the saved pages
@@ -47,7 +47,7 @@ class _Place(NamedTuple):
 class _Walk:
     """A depth-first walk. A page claims all its links first, so a deep page's menu cannot adopt a page above it."""
 
-    def __init__(self, store: Store, reader: Reader, scratch: sqlite3.Connection) -> None:
+    def __init__(self, store: SnapshotStore, reader: Reader, scratch: sqlite3.Connection) -> None:
         self._store, self._reader, self._version, self._scratch = store, reader, reader.version, scratch
         self._ancestors: set[str] = set()
         self._renewed = 0

@@ -13,10 +13,10 @@ from gleanery import demo
 from gleanery.demo.sample import Sample
 from gleanery.demo.server import serving
 from gleanery.errors import InputError
-from gleanery.files import read_stored, write_stored, write_text
 from gleanery.project.folder import site_paths
 from gleanery.project.site import ALL_CITIES
 from gleanery.project.yaml_file import yaml_text
+from gleanery.storage.files import read_stored, write_stored, write_text
 
 _HEADING = "# An invented site that `gleanery demo` serves. The demo writes this file anew each time.\n"
 

@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 
 @dataclass(frozen=True)
-class Asked:
+class ReceivedRequest:
     """A request as the site receives it. Header names are in lower case."""
 
     method: str
@@ -29,7 +29,7 @@ class Asked:
 
 
 @dataclass(frozen=True)
-class Answer:
+class Response:
     """Text is sent as UTF-8."""
 
     body: str | bytes
@@ -38,8 +38,8 @@ class Answer:
     headers: Mapping[str, str] = field(default_factory=dict)
 
 
-App = Callable[[Asked], Answer]
-NOT_FOUND = Answer("<h1>404 Not Found</h1>", 404)
+App = Callable[[ReceivedRequest], Response]
+NOT_FOUND = Response("<h1>404 Not Found</h1>", 404)
 
 
 class _Server(ThreadingHTTPServer):
@@ -60,7 +60,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         headers = {name.lower(): value for name, value in self.headers.items()}
         sent = self.rfile.read(int(headers.get("content-length", 0)))
-        answer = self.server.app(Asked(self.command, self.path, headers, sent))
+        answer = self.server.app(ReceivedRequest(self.command, self.path, headers, sent))
         body = answer.body.encode() if isinstance(answer.body, str) else answer.body
         self.send_response(answer.status)
         for name, value in {"Content-Type": answer.content_type, "Content-Length": len(body), **answer.headers}.items():
@@ -83,5 +83,5 @@ def serving(app: App, port: int = 0) -> Iterator[str]:
         try:
             yield f"http://127.0.0.1:{server.server_port}"
         finally:
-            server.app = lambda asked: Answer("", 503, headers={"Connection": "close"})  # for kept-alive connections
+            server.app = lambda asked: Response("", 503, headers={"Connection": "close"})  # for kept-alive connections
             server.shutdown()

@@ -7,7 +7,7 @@ from decimal import Decimal
 from functools import partial
 from typing import TypeAlias
 
-from gleanery.domain.recent import Recent
+from gleanery.domain.recent_cache import RecentCache
 from gleanery.domain.sighting import Rejected, Sighting, Value
 from gleanery.project.domain import Attribute, Domain, Entity
 
@@ -33,7 +33,7 @@ class _Constraints:
     def __init__(self, entity: Entity) -> None:
         self._limits = {name: limit for name, attribute in entity.attributes.items() if (limit := _limit(attribute))}
         self._rules = entity.parsed_rules
-        self._earlier: Recent[str, dict[str, Value]] = Recent()
+        self._earlier: RecentCache[str, dict[str, Value]] = RecentCache()
 
     def apply(self, sighting: Sighting) -> None:
         values = {}
@@ -99,7 +99,7 @@ class _Gaps:
         }
         self._parent_entities = {entity.parent for entity in domain.entities.values()}
         self._parent_ids: set[str | None] = set()
-        self._met: Recent[str, bool] = Recent()
+        self._met: RecentCache[str, bool] = RecentCache()
         self._open: dict[str, tuple[Sighting, list[str]]] = {}
 
     def note(self, sighting: Sighting) -> None:

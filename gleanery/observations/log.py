@@ -18,11 +18,11 @@ import orjson
 from filelock import FileLock
 
 from gleanery.errors import GleaneryError
-from gleanery.files import read_stored, write_stored
 from gleanery.observations.parquet import PARQUET_OPTIONS
 from gleanery.observations.sql import literal, read_parquet
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
+from gleanery.storage.files import read_stored, write_stored
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -96,7 +96,7 @@ class Manifest:
 
 
 @dataclass(frozen=True)
-class Log:
+class ObservationLog:
     folder: Path
     manifest: Manifest
 
@@ -146,11 +146,11 @@ class Log:
 
 
 @contextmanager
-def writing(folder: Path, blank: Manifest) -> Iterator[Log]:
+def writing(folder: Path, blank: Manifest) -> Iterator[ObservationLog]:
     """Open the log in a folder under its write lock."""
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / "lock"):
-        yield Log(folder, _read_manifest(folder / MANIFEST) or blank)
+        yield ObservationLog(folder, _read_manifest(folder / MANIFEST) or blank)
 
 
 def log_folder(partition: Partition) -> Path:
@@ -166,12 +166,12 @@ def promoted_at(partition: Partition) -> datetime | None:
     return datetime.fromisoformat(manifest.seen_at) if manifest and manifest.seen_at else None
 
 
-def promoted_logs(project: Project, domain: str | None = None) -> list[Log]:
+def promoted_logs(project: Project, domain: str | None = None) -> list[ObservationLog]:
     """The log of every partition, removed and paused sites included. A damaged one is left to its own steps."""
     return read_logs(project, domain)[0]
 
 
-def read_logs(project: Project, domain: str | None = None) -> tuple[list[Log], list[DamagedLog]]:
+def read_logs(project: Project, domain: str | None = None) -> tuple[list[ObservationLog], list[DamagedLog]]:
     """The readable logs, each with its site's current settings, and the damaged ones."""
     logs, damaged = [], []
     for path in sorted(project.data.glob(f"sites/*/*/observations/{domain or '*'}/{MANIFEST}")):
@@ -182,7 +182,7 @@ def read_logs(project: Project, domain: str | None = None) -> tuple[list[Log], l
             if manifest := _read_manifest(path):
                 if site:
                     manifest.priority, manifest.timezone = site.priority, site.timezone
-                logs.append(Log(path.parent, manifest))
+                logs.append(ObservationLog(path.parent, manifest))
         except DamagedLog as damage:
             damaged.append(damage)
     return logs, damaged

@@ -13,9 +13,17 @@ import orjson
 from gleanery.crawl.summary import CrawlMode, CrawlStatus, CrawlSummary
 from gleanery.domain.sighting import Sighting
 from gleanery.observations.content import Content, merge_sightings
-from gleanery.observations.log import COLUMNS, UNSEEN_COLUMNS, Log, Manifest, latest_rows, log_folder, writing
+from gleanery.observations.log import (
+    COLUMNS,
+    UNSEEN_COLUMNS,
+    Manifest,
+    ObservationLog,
+    latest_rows,
+    log_folder,
+    writing,
+)
 from gleanery.observations.parquet import RowWriter, to_json
-from gleanery.observations.revise import Reviser, Stored
+from gleanery.observations.revise import LastRevision, Reviser
 from gleanery.observations.sql import column_types, identifier, literal, open_duckdb, read_parquet, stream, typed_facts
 from gleanery.observations.unread import keep_unread, split_few
 from gleanery.outcome import Check, Outcome
@@ -105,7 +113,7 @@ def extend(project: Project, partition: Partition, crawl: CrawlSummary, extracto
 
 
 @contextmanager
-def _writing(partition: Partition) -> Iterator[Log]:
+def _writing(partition: Partition) -> Iterator[ObservationLog]:
     site = partition.site
     with writing(log_folder(partition), Manifest(partition.city, site.name, site.domain)) as log:
         log.manifest.priority, log.manifest.timezone = site.priority, site.timezone
@@ -113,7 +121,7 @@ def _writing(partition: Partition) -> Iterator[Log]:
 
 
 @contextmanager
-def _staging(log: Log) -> Iterator[Path]:
+def _staging(log: ObservationLog) -> Iterator[Path]:
     scratch = log.folder / "staging"
     shutil.rmtree(scratch, ignore_errors=True)  # left by a killed run
     scratch.mkdir()
@@ -170,7 +178,7 @@ def _reviser(
     )
 
 
-def _stored(connection: "DuckDBPyConnection", log: Log, ids: Sequence[str] = ()) -> Iterator[Stored]:
+def _stored(connection: "DuckDBPyConnection", log: ObservationLog, ids: Sequence[str] = ()) -> Iterator[LastRevision]:
     """The records with these ids, or without any, all of them."""
     only = f"where id in ({', '.join(map(literal, ids))})" if ids else ""
     width = len(Content._fields)
@@ -180,7 +188,7 @@ def _stored(connection: "DuckDBPyConnection", log: Log, ids: Sequence[str] = ())
         from {latest_rows(log.paths)} left join {read_parquet(log.unseen_paths, UNSEEN_COLUMNS)} using (id)
         {only} order by id"""
     for row in stream(connection, query) if log.paths else ():
-        yield Stored(Content(*row[:width]), *row[width:])
+        yield LastRevision(Content(*row[:width]), *row[width:])
 
 
 def _finished(writer: RowWriter, connection: "DuckDBPyConnection", path: Path) -> list[Path]:
@@ -239,7 +247,7 @@ def _attempt(crawl: CrawlSummary, outcome: Outcome) -> dict[str, Any]:
     }
 
 
-def _adopt(log: Log, added: list[Path], missed: list[Path]) -> None:
+def _adopt(log: ObservationLog, added: list[Path], missed: list[Path]) -> None:
     """Move staged files into the log's folder. They count once the manifest is saved."""
     manifest = log.manifest
     for path in added:

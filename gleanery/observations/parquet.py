@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 import orjson
 
-from gleanery.files import replacing
 from gleanery.observations.sql import file_cursor, file_pattern, literal
+from gleanery.storage.files import replacing
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection

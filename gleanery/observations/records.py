@@ -14,7 +14,7 @@ from gleanery.project.folder import Project
 
 
 @dataclass(frozen=True, slots=True)
-class Record:
+class SourceRecord:
     """A record as one site has it, before any fusion."""
 
     id: str
@@ -35,11 +35,11 @@ class Changes:
     """To remember once the records are dealt with, and to pass next time."""
     restarted: list[str]
     """Partitions whose observations were deleted: forget their records before taking these."""
-    records: Iterator[Record]
+    records: Iterator[SourceRecord]
     """The last state of each record that is new, changed or gone."""
 
 
-def current_records(project: Project, domain: str, entity: str) -> Iterator[Record]:
+def current_records(project: Project, domain: str, entity: str) -> Iterator[SourceRecord]:
     return (record for record in changes_since(project, domain, entity, {}).records if not record.is_gone)
 
 
@@ -57,7 +57,7 @@ def changes_since(project: Project, domain: str, entity: str, version: Mapping[s
     return Changes({log.key: log.version for log in logs}, restarted, records)
 
 
-def _read(project: Project, domain: str, entity: str, batches: list[tuple[list[Path], int]]) -> Iterator[Record]:
+def _read(project: Project, domain: str, entity: str, batches: list[tuple[list[Path], int]]) -> Iterator[SourceRecord]:
     facts = typed_facts(domain_named(project, domain).entities[entity])
     with open_duckdb() as connection:
         for paths, known in batches:
@@ -66,7 +66,7 @@ def _read(project: Project, domain: str, entity: str, batches: list[tuple[list[P
                 from {latest_rows(paths)} where entity = {literal(entity)} and revision > {known}"""
             for record_id, city, site, parent_id, url, first_at, at, is_gone, typed in stream(connection, query):
                 values = {name: value for name, value in typed.items() if value is not None}
-                yield Record(record_id, city, site, parent_id, url, first_at, at, is_gone, values)
+                yield SourceRecord(record_id, city, site, parent_id, url, first_at, at, is_gone, values)
 
 
 def domain_named(project: Project, name: str) -> Domain:

@@ -9,7 +9,7 @@ from gleanery.observations.content import Content, original_texts, with_unread_p
 from gleanery.observations.parquet import RowWriter
 
 
-class Stored(NamedTuple):
+class LastRevision(NamedTuple):
     """A record's last revision."""
 
     content: Content
@@ -39,7 +39,7 @@ class Reviser:
     lasting: frozenset[str]
     counts: Counter[str] = field(default_factory=Counter)
 
-    def revise(self, seen: Iterable[Content], stored: Iterable[Stored]) -> None:
+    def revise(self, seen: Iterable[Content], stored: Iterable[LastRevision]) -> None:
         """Compare a crawl's records with the stored ones. Both must be sorted by id."""
         for new, old in _paired(iter(seen), iter(stored)):
             if old is None or old.is_gone:
@@ -50,13 +50,13 @@ class Reviser:
             else:
                 self._compare(new, old)
 
-    def _arrive(self, new: Content, old: Stored | None) -> None:
+    def _arrive(self, new: Content, old: LastRevision | None) -> None:
         was_retracted = old is not None and old.is_correction and self.is_new_extractor
         self._write(new, old, old.valid_from if old and was_retracted else self.seen_at, self.is_same_pages)
         self.counts["new"] += 1
         self._count(new)
 
-    def _miss(self, old: Stored) -> None:
+    def _miss(self, old: LastRevision) -> None:
         is_misread = self.is_same_pages and self.is_new_extractor and old.unseen_since is None
         if old.content.entity in self.lasting or not (is_misread or self.is_whole_crawl):
             self.unseen.add({"id": old.content.id, "last_seen_at": old.unseen_since or self.previous_seen_at})
@@ -65,7 +65,7 @@ class Reviser:
             self._write(old.content, old, old.valid_from if is_misread else self.seen_at, is_misread, is_gone=True)
             self.counts["corrected" if is_misread else "gone"] += 1
 
-    def _compare(self, new: Content, old: Stored) -> None:
+    def _compare(self, new: Content, old: LastRevision) -> None:
         if new != old.content and not self.is_whole_crawl:
             new = with_unread_pages(new, old.content)
         self._count(new)
@@ -81,7 +81,7 @@ class Reviser:
             self.counts["changed"] += 1
 
     def _write(
-        self, content: Content, old: Stored | None, valid_from: str, is_correction: bool, is_gone: bool = False
+        self, content: Content, old: LastRevision | None, valid_from: str, is_correction: bool, is_gone: bool = False
     ) -> None:
         row = self.stamp.copy()
         row.update(zip(Content._fields, content, strict=True))
@@ -104,7 +104,9 @@ def _reads_the_same(new: Content, old: Content) -> bool:
     return all(before.get(name, text) == text for name, text in original_texts(new).items())
 
 
-def _paired(seen: Iterator[Content], stored: Iterator[Stored]) -> Iterator[tuple[Content | None, Stored | None]]:
+def _paired(
+    seen: Iterator[Content], stored: Iterator[LastRevision]
+) -> Iterator[tuple[Content | None, LastRevision | None]]:
     old = next(stored, None)
     for new in seen:
         while old is not None and old.content.id < new.id:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gleanery.observations.content import Content
-from gleanery.observations.log import UNSEEN_COLUMNS, Log, latest_rows
+from gleanery.observations.log import UNSEEN_COLUMNS, ObservationLog, latest_rows
 from gleanery.observations.parquet import PARQUET_OPTIONS, RowWriter
 from gleanery.observations.sql import literal, read_parquet
 
@@ -26,7 +26,7 @@ def split_few(contents: Iterable[Content]) -> tuple[Iterator[Content], list[str]
 
 
 def keep_unread(
-    connection: "DuckDBPyConnection", log: Log, seen_ids: list[str], path: Path
+    connection: "DuckDBPyConnection", log: ObservationLog, seen_ids: list[str], path: Path
 ) -> tuple[list[str], Counter[str]]:
     """Write the others' last-seen times to `path`. Returns the seen ids that are stored, and the others' counts."""
     with closing(RowWriter(path.with_suffix(".ids"), {"id": "varchar"})) as writer:

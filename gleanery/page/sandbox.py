@@ -38,7 +38,7 @@ class Effect:
 
 
 @dataclass(frozen=True)
-class Report:
+class ScriptReport:
     effects: Sequence[Effect] = ()
     missing: Sequence[str] = ()
     """Names that no script defined."""
@@ -65,36 +65,38 @@ class Sandbox:
             self._failures = MAX_FAILURES
         self._context.set_time_limit(TIME_LIMIT_S)
 
-    def run(self, code: str) -> Report:
+    def run(self, code: str) -> ScriptReport:
         return self._ask("run", code)
 
-    def finish(self) -> Report:
+    def finish(self) -> ScriptReport:
         """Run what waits for the page to load."""
         return self._ask("finish", None)
 
-    def turn(self) -> Report:
+    def turn(self) -> ScriptReport:
         """Ask the pager plug-in that a script set up for its next page."""
         return self._ask("turn", None)
 
-    def click(self, element: Element, codes: Sequence[str], bound: Sequence[int], values: Mapping[str, str]) -> Report:
+    def click(
+        self, element: Element, codes: Sequence[str], bound: Sequence[int], values: Mapping[str, str]
+    ) -> ScriptReport:
         """Run an element's own code and the handlers bound to it, with the named controls set to `values`."""
         attributes = _attributes(element)
         text = "".join(map(str, element.itertext())).strip()[:_MAX_VALUE_LENGTH]
         clicked = {"tag": element.tag, "attributes": attributes, "text": text, "owner": self._owner(element)}
         return self._ask("click", {**clicked, "codes": codes, "bound": bound, "values": values})
 
-    def _ask(self, command: str, argument: object) -> Report:
+    def _ask(self, command: str, argument: object) -> ScriptReport:
         if self._failures >= MAX_FAILURES or self._spent_s > PAGE_TIME_LIMIT_S:
-            return Report()
+            return ScriptReport()
         started = time.thread_time()
         try:
             # Scripts cut text inside surrogate pairs, and such text could not be stored.
             text = json.dumps(json.loads(self._command(command, json.dumps(argument))), ensure_ascii=False)
             answer = json.loads(text.encode(errors="replace"))
-            return Report(**{**answer, "effects": [Effect(**effect) for effect in answer["effects"]]})
+            return ScriptReport(**{**answer, "effects": [Effect(**effect) for effect in answer["effects"]]})
         except (quickjs.JSException, MemoryError, ValueError, TypeError, KeyError):
             self._failures += 1
-            return Report()
+            return ScriptReport()
         finally:
             self._spent_s += time.thread_time() - started
 

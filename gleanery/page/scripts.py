@@ -9,7 +9,7 @@ from typing import Any
 from lxml import etree
 
 from gleanery.page.parse import Element, Page, parse_page
-from gleanery.page.sandbox import Effect, Report, Sandbox
+from gleanery.page.sandbox import Effect, Sandbox, ScriptReport
 
 MAX_SCRIPT_CHARACTERS = 300_000  # anything longer is a framework, which needs a real browser
 MAX_SCRIPTS = 5000  # a list may write each of its cells with one
@@ -64,7 +64,7 @@ class Scripts:
     def __init__(self, page: Page, files: ScriptFiles | None = None) -> None:
         self._page = page
         self._sandbox = Sandbox(page)
-        self._runs: list[tuple[int, Report]] = []
+        self._runs: list[tuple[int, ScriptReport]] = []
         for found in list(_SCRIPT.finditer(page.source))[:MAX_SCRIPTS]:
             if (code := _code(found, files)) and len(code) <= MAX_SCRIPT_CHARACTERS:
                 self._runs.append((found.end(), self._sandbox.run(code)))
@@ -83,9 +83,9 @@ class Scripts:
         """Names that the scripts used and that none of them defined."""
         return {name for _, run in self._runs for name in run.missing} | set(self._loaded.missing)
 
-    def click(self, element: Element, codes: Sequence[str], values: Mapping[str, str]) -> Report:
+    def click(self, element: Element, codes: Sequence[str], values: Mapping[str, str]) -> ScriptReport:
         bound = [index for index, matched in enumerate(self._bound) if element in matched]
-        return self._sandbox.click(element, codes, bound, values) if codes or bound else Report()
+        return self._sandbox.click(element, codes, bound, values) if codes or bound else ScriptReport()
 
     def turn_page(self) -> Sequence[Effect]:
         """What a pager plug-in would do for its next page."""

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from starlette.requests import HTTPConnection, Request
 
 from gleanery.errors import GleaneryError
-from gleanery.portal.wording import Refusal
+from gleanery.portal.translations import RequestError
 
 PASSWORD_VARIABLE = "GLEANERY_PASSWORD"
 HOSTS_VARIABLE = "GLEANERY_PORTAL_HOSTS"
@@ -42,31 +42,31 @@ class Access:
         """Raise unless the request may go on. Its body is not read."""
         self.check_host(request)
         if len(request.scope["path"]) + len(request.scope["query_string"]) > MAX_ADDRESS_BYTES:
-            raise Refusal(414, "errors.address_too_long", limit=MAX_ADDRESS_BYTES)
+            raise RequestError(414, "errors.address_too_long", limit=MAX_ADDRESS_BYTES)
         if request.method == "POST" or request.scope["path"].startswith(OPERATOR_PATH):
             self.check_operator(request)
         if request.method == "POST":
             length = request.headers.get("content-length", "")
             if not length.isdecimal() or "transfer-encoding" in request.headers:
-                raise Refusal(411, "errors.no_length")
+                raise RequestError(411, "errors.no_length")
             if int(length) > MAX_BODY_BYTES:
-                raise Refusal(413, "errors.too_large", limit=MAX_BODY_MB)
+                raise RequestError(413, "errors.too_large", limit=MAX_BODY_MB)
 
     def check_host(self, request: HTTPConnection) -> None:
         """Refuse unknown host names, against DNS rebinding. An IP address is safe, as no other site can own it."""
         header = request.headers.get("host", "")
         name = _host_name(header)
         if name != "localhost" and name not in self.host_names and _ip_address(name) is None:
-            raise Refusal(400, "errors.host", host=header[:100], variable=HOSTS_VARIABLE)
+            raise RequestError(400, "errors.host", host=header[:100], variable=HOSTS_VARIABLE)
 
     def check_origin(self, request: HTTPConnection) -> None:
         """Refuse what another site's page sends or embeds, though not its links. For forms that have no token."""
         headers = request.headers
         origin = headers.get("origin", "").rpartition("://")[2]
         if origin and origin != headers.get("host") and _host_name(origin) not in self.host_names:
-            raise Refusal(403, "errors.origin", variable=HOSTS_VARIABLE)
+            raise RequestError(403, "errors.origin", variable=HOSTS_VARIABLE)
         if headers.get("sec-fetch-site", "").endswith("-site") and headers.get("sec-fetch-dest") != "document":
-            raise Refusal(403, "errors.origin", variable=HOSTS_VARIABLE)
+            raise RequestError(403, "errors.origin", variable=HOSTS_VARIABLE)
 
     def needs_password(self, request: HTTPConnection) -> bool:
         return bool(self.password) or _is_proxied(request)
@@ -76,20 +76,20 @@ class Access:
         if not self.needs_password(request):
             return
         if len(self.password) < MIN_PASSWORD and _is_proxied(request):
-            raise Refusal(403, "errors.proxied", variable=PASSWORD_VARIABLE, limit=MIN_PASSWORD)
+            raise RequestError(403, "errors.proxied", variable=PASSWORD_VARIABLE, limit=MIN_PASSWORD)
         scheme, _, encoded = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() != "basic":
-            raise Refusal(401, "errors.password")
+            raise RequestError(401, "errors.password")
         client, now = request.client.host if request.client else "", time.monotonic()
         if sum(who == client and now - at < GUESS_WINDOW_S for who, at in list(self._guesses)) >= MAX_GUESSES:
-            raise Refusal(429, "errors.guesses")
+            raise RequestError(429, "errors.guesses")
         try:
             given = base64.b64decode(encoded).partition(b":")[2]
         except ValueError:
             given = b""
         if not secrets.compare_digest(given, os.fsencode(self.password)):
             self._guesses.append((client, now))
-            raise Refusal(401, "errors.password")
+            raise RequestError(401, "errors.password")
 
 
 def access_for(host: str) -> Access:

@@ -17,8 +17,8 @@ from gleanery.portal.operator import routes as operator
 from gleanery.portal.pages import routes as readers
 from gleanery.portal.rendering import static_files
 from gleanery.portal.routing import get, refuse
+from gleanery.portal.translations import RequestError
 from gleanery.portal.view import Portal, View
-from gleanery.portal.wording import Refusal
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self' data:; "
@@ -55,7 +55,7 @@ def _guarded(app: ASGIApp) -> ASGIApp:
             view = View(Request(scope))
             try:
                 view.portal.access.admit(view.request)
-            except Refusal as refusal:
+            except RequestError as refusal:
                 is_stranger = refusal.key == "errors.host"  # who must not learn even which domains there are
                 plain = PlainTextResponse(view.t(refusal.key, **refusal.fields), refusal.status)
                 answer = plain if is_stranger else refuse(view, refusal)
@@ -67,7 +67,7 @@ def _guarded(app: ASGIApp) -> ASGIApp:
 def _static(view: View) -> Response:
     name = view.part("name")
     if name not in static_files():
-        raise Refusal(404, "errors.no_page")
+        raise RequestError(404, "errors.no_page")
     headers = {"Cache-Control": "max-age=31536000, immutable"}
     return Response(static_files()[name], headers=headers, media_type=mimetypes.guess_type(name)[0])
 
@@ -75,10 +75,10 @@ def _static(view: View) -> Response:
 def _unroutable(request: Request, error: Exception) -> Response:
     assert isinstance(error, HTTPException)
     key = {404: "errors.no_page", 405: "errors.method"}.get(error.status_code, "errors.form")
-    response = refuse(View(request), Refusal(error.status_code, key, detail=error.detail))
+    response = refuse(View(request), RequestError(error.status_code, key, detail=error.detail))
     response.headers.update(error.headers or {})
     return response
 
 
 def _broken(request: Request, error: Exception) -> Response:
-    return refuse(View(request), Refusal(500, "errors.broken"))
+    return refuse(View(request), RequestError(500, "errors.broken"))

@@ -23,14 +23,14 @@ _CELL_LETTERS = 48
 _PLAIN_BELOW = 10_000  # years, floors and numbers of rooms take no comma
 
 
-class Cell(NamedTuple):
+class DisplayCell(NamedTuple):
     text: str
     address: str = ""
     tone: int | None = None
     """The place of an enum's value among its choices, which gives its colour."""
 
 
-class Head(NamedTuple):
+class ColumnHeader(NamedTuple):
     text: str
     column: str = ""
     """Empty if it cannot be sorted by."""
@@ -38,9 +38,9 @@ class Head(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Sheet:
-    heads: list[Head]
-    rows: list[list[Cell]]
+class DisplayTable:
+    heads: list[ColumnHeader]
+    rows: list[list[DisplayCell]]
 
 
 def record_path(table: Table, row: Row) -> str:
@@ -86,26 +86,26 @@ class Cells:
         unit = column.attribute.unit if column.attribute else None
         return _UNITS.get(unit, self.view.names.unit(unit)) if unit else ""
 
-    def cell(self, column: Column, value: object) -> Cell:
+    def cell(self, column: Column, value: object) -> DisplayCell:
         if isinstance(value, bool):
-            return Cell(self.view.t("common.yes" if value else "common.no"))
+            return DisplayCell(self.view.t("common.yes" if value else "common.no"))
         if isinstance(value, int) and (abs(value) < _PLAIN_BELOW or column.name == "id" or column.name.endswith("_id")):
-            return Cell(str(value))
+            return DisplayCell(str(value))
         if isinstance(value, int | float | Decimal):
-            return Cell(formats.percent(value) if column.name in _SHARES else formats.number(value))
+            return DisplayCell(formats.percent(value) if column.name in _SHARES else formats.number(value))
         if isinstance(value, date):
-            return Cell(self.view.when(value))
+            return DisplayCell(self.view.when(value))
         if column.attribute and isinstance(value, str) and value in column.attribute.values:
             is_toned = column.choices and not value.isupper()
             tone = column.choices.index(value) if is_toned else None
-            return Cell(self.view.names.value(column.attribute, value), tone=tone)
-        return Cell(_readable(plain_text(value)), str(value) if formats.is_web_address(value) else "")
+            return DisplayCell(self.view.names.value(column.attribute, value), tone=tone)
+        return DisplayCell(_readable(plain_text(value)), str(value) if formats.is_web_address(value) else "")
 
-    def with_unit(self, column: Column, value: object) -> Cell:
+    def with_unit(self, column: Column, value: object) -> DisplayCell:
         cell, unit = self.cell(column, value), self.unit(column)
         if not (cell.text and unit):
             return cell
-        return Cell(f"¥{cell.text}{unit[1:]}" if unit.startswith("¥") else f"{cell.text} {unit}")
+        return DisplayCell(f"¥{cell.text}{unit[1:]}" if unit.startswith("¥") else f"{cell.text} {unit}")
 
     def filled(self, table: Table) -> list[Column]:
         """The columns that hold any value. A domain has many attributes that its sites never show."""
@@ -115,23 +115,25 @@ class Cells:
         [counted] = table.warehouse.summary(f"select {counts} from {table.sql}")
         return [column for name, column in table.columns.items() if counted[name]]
 
-    def sheet(self, table: Table, rows: list[Row], known: tuple[str, ...] = (), sort: str = "") -> Sheet:
+    def sheet(self, table: Table, rows: list[Row], known: tuple[str, ...] = (), sort: str = "") -> DisplayTable:
         """Rows formatted for a list. `known` are the columns that the surrounding page already shows."""
         ancestors = [] if any(f"{one.name}_id" in known for one in table.ancestors[:1]) else table.ancestors
         names = self._listed(table, rows, known, sort.removeprefix("-"))
-        heads = [Head(self.label(table, name), name, table.columns[name].kind == "number") for name in names]
+        heads = [ColumnHeader(self.label(table, name), name, table.columns[name].kind == "number") for name in names]
         body = [list(cells) for cells in zip(*(self._column(table, name, rows) for name in names), strict=True)]
         if table.entity:
-            heads[1:1] = [Head(self.kind(ancestor)) for ancestor in ancestors]
+            heads[1:1] = [ColumnHeader(self.kind(ancestor)) for ancestor in ancestors]
             for cells, row, line in zip(
                 body, rows, lineages(table, rows) if ancestors else [[]] * len(rows), strict=True
             ):
-                cells[0] = Cell(shortened(table.title(row), _CELL_LETTERS), record_path(table, row))
+                cells[0] = DisplayCell(shortened(table.title(row), _CELL_LETTERS), record_path(table, row))
                 cells[1:1] = [
-                    Cell(shortened(ancestor.title(one), _CELL_LETTERS), record_path(ancestor, one)) if one else Cell("")
+                    DisplayCell(shortened(ancestor.title(one), _CELL_LETTERS), record_path(ancestor, one))
+                    if one
+                    else DisplayCell("")
                     for ancestor, one in zip(ancestors, line, strict=True)
                 ]
-        return Sheet(heads, body)
+        return DisplayTable(heads, body)
 
     def _listed(self, table: Table, rows: list[Row], known: tuple[str, ...], sort: str) -> list[str]:
         shown = [name for name in table.columns if name not in known and any(row.get(name) is not None for row in rows)]
@@ -146,18 +148,21 @@ class Cells:
         names = [first, *attributes[: _MAX_COLUMNS - len(place) - len(table.ancestors) - 1], *place]
         return names + [sort] * bool(sort and sort not in names)
 
-    def _column(self, table: Table, name: str, rows: list[Row]) -> list[Cell]:
+    def _column(self, table: Table, name: str, rows: list[Row]) -> list[DisplayCell]:
         """A column that holds a record's id or name leads to the record."""
         cells = [self.cell(table.columns[name], row[name]) for row in rows]
         cells = [cell._replace(text=shortened(cell.text, _CELL_LETTERS)) for cell in cells]
         if (table.schema, name) == ("products", "product_id"):
-            return [Cell(row[name], formats.path("product", id=row[name])) if row[name] else Cell("") for row in rows]
+            return [
+                DisplayCell(row[name], formats.path("product", id=row[name])) if row[name] else DisplayCell("")
+                for row in rows
+            ]
         for link, target in table.links.items():
             if link == name:
                 found = named_rows(target, [row[link] for row in rows])
                 ones = (found.get(row[link]) for row in rows)
                 return [
-                    Cell(shortened(target.title(one), _CELL_LETTERS), record_path(target, one)) if one else cell
+                    DisplayCell(shortened(target.title(one), _CELL_LETTERS), record_path(target, one)) if one else cell
                     for cell, one in zip(cells, ones, strict=True)
                 ]
             if name in target.naming[:1]:

@@ -27,7 +27,7 @@ class Dot(NamedTuple):
     value: str
 
 
-class Line(NamedTuple):
+class ChartLine(NamedTuple):
     name: str
     path: str
     dots: list[Dot]
@@ -35,7 +35,7 @@ class Line(NamedTuple):
 
 @dataclass(frozen=True)
 class Chart:
-    lines: list[Line]
+    lines: list[ChartLine]
     levels: list[tuple[float, str]]
     times: list[tuple[float, str]]
     bar_width: float
@@ -64,7 +64,7 @@ def chart(series: Mapping[str, Sequence[Period]], *, from_zero: bool = False, ha
     for name, line in series.items():
         dotted = line if has_bars or len(line) <= _MAX_DOTS else ()
         dots = [Dot(x(one.start), y(one.value), f"{one.start:{pattern}}", number(one.value)) for one in dotted]
-        lines.append(Line(name, "" if has_bars else _path(line, x, y), dots))
+        lines.append(ChartLine(name, "" if has_bars else _path(line, x, y), dots))
     bar_width = min(_WIDEST_BAR, 80 * (timedelta(days=1) / span)) if has_bars else 0
     times = [(x(at), text) for at, text in _times(start, span, is_daily)]
     return Chart(lines, [(y(level), number(level)) for level in levels], times, round(bar_width, 3))

@@ -38,7 +38,7 @@ class NoData(Exception):
 
 
 @dataclass(frozen=True)
-class Stored:
+class StoredTable:
     """A table or a view, as the file describes it."""
 
     types: dict[str, str]
@@ -50,7 +50,7 @@ class Stored:
 class _Opened:
     stamp: object
     connection: DuckDBPyConnection
-    tables: dict[str, Stored]
+    tables: dict[str, StoredTable]
     remembered: dict[object, Any] = field(default_factory=dict)
 
 
@@ -115,6 +115,6 @@ class Database:
         if self._opened is None or self._opened.stamp != stamp:
             connection = connect(project)
             described = connection.execute(_TABLES).fetchall()
-            tables = {name: Stored(dict(types), *rest) for name, types, *rest in described}
+            tables = {name: StoredTable(dict(types), *rest) for name, types, *rest in described}
             self._opened = _Opened(stamp, connection, tables)  # the old one closes with its last reader
         return self._opened

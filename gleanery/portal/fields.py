@@ -7,7 +7,7 @@ from typing import Any
 
 from starlette.datastructures import ImmutableMultiDict, UploadFile
 
-from gleanery.portal.wording import Refusal
+from gleanery.portal.translations import RequestError
 
 MAX_TEXT = 200
 MAX_NUMBER = Decimal(10) ** 14  # what the warehouse's decimals hold
@@ -24,26 +24,26 @@ class Fields:
     def texts(self, name: str, limit: int = MAX_TEXT) -> list[str]:
         texts = [text.replace("\0", "").strip() for text in self.given.getlist(name) if isinstance(text, str)]
         if any(len(text) > limit for text in texts):
-            raise Refusal(400, "errors.too_long", name=name, limit=limit)
+            raise RequestError(400, "errors.too_long", name=name, limit=limit)
         return [text for text in texts if text]
 
     def text(self, name: str, limit: int = MAX_TEXT, *, is_required: bool = False) -> str:
         texts = self.texts(name, limit)
         if is_required and not texts:
-            raise Refusal(400, "errors.required", name=name)
+            raise RequestError(400, "errors.required", name=name)
         return texts[-1] if texts else ""
 
     def choice(self, name: str, choices: Collection[str], default: str = "") -> str:
         text = self.text(name)
         if text and text not in choices:
             shown = ", ".join(list(choices)[:_SHOWN_CHOICES]) + ", …" * (len(choices) > _SHOWN_CHOICES)
-            raise Refusal(400, "errors.choice", name=name, text=text, choices=shown or "—")
+            raise RequestError(400, "errors.choice", name=name, text=text, choices=shown or "—")
         return text or default
 
     def integer(self, name: str, default: int, low: int, high: int) -> int:
         text = self.text(name)
         if text and not (text.removeprefix("-").isdecimal() and low <= int(text) <= high):
-            raise Refusal(400, "errors.integer", name=name, text=text, low=low, high=high)
+            raise RequestError(400, "errors.integer", name=name, text=text, low=low, high=high)
         return int(text) if text else default
 
     def page(self) -> int:
@@ -57,17 +57,17 @@ class Fields:
                 return round(number, 4)
         except InvalidOperation:
             pass
-        raise Refusal(400, "errors.number", name=name, text=text)
+        raise RequestError(400, "errors.number", name=name, text=text)
 
     def day(self, name: str) -> date | None:
         text = self.text(name)
         try:
             return date.fromisoformat(text) if text else None
         except ValueError:
-            raise Refusal(400, "errors.day", name=name, text=text) from None
+            raise RequestError(400, "errors.day", name=name, text=text) from None
 
     def upload(self, name: str) -> UploadFile:
         file = self.given.get(name)
         if not isinstance(file, UploadFile) or not file.filename:
-            raise Refusal(400, "errors.required", name=name)
+            raise RequestError(400, "errors.required", name=name)
         return file

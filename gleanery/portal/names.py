@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from gleanery.portal.wording import catalogue, say
+from gleanery.portal.translations import catalogue, say
 from gleanery.project.domain import Attribute, Domain
 
 _CHINESE = re.compile(r"[\u4e00-\u9fff]")

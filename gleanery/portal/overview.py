@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from gleanery.observations.sql import identifier
-from gleanery.portal.cells import Cells, Sheet, table_path
+from gleanery.portal.cells import Cells, DisplayTable, table_path
 from gleanery.portal.charts import Chart, Period, chart
 from gleanery.portal.data.selection import Selection
 from gleanery.portal.data.tables import find_table
 from gleanery.portal.database import Row
-from gleanery.portal.paging import Paging
+from gleanery.portal.paging import Pagination
 from gleanery.portal.view import View
 
 _SHOWN_ROWS = 10
@@ -21,12 +21,12 @@ _DAY = timedelta(days=1)
 
 
 @dataclass(frozen=True)
-class Part:
+class OverviewPart:
     kind: str
     title: str
     address: str
     """Of all the rows behind it."""
-    content: list[tuple[str, str]] | Chart | Sheet | None
+    content: list[tuple[str, str]] | Chart | DisplayTable | None
 
 
 @cache
@@ -35,7 +35,7 @@ def _layouts() -> dict[str, dict[str, list[dict[str, Any]]]]:
     return {path.stem: tomllib.loads(path.read_text("utf-8")) for path in paths}
 
 
-def overview(view: View, domain: str, subject: str, **where: str) -> list[Part]:
+def overview(view: View, domain: str, subject: str, **where: str) -> list[OverviewPart]:
     """The parts for a `city` or an entity. Those whose mart could not be built are left out."""
     cells, parts = Cells(view), []
     for layout in _layouts().get(domain, {}).get(subject, ()):
@@ -43,7 +43,9 @@ def overview(view: View, domain: str, subject: str, **where: str) -> list[Part]:
             table = find_table(view.warehouse, view.project.domains, name)
             chosen = Selection(table, sort=layout.get("sort", "")).equal(**where)
             content = _CONTENTS[layout["kind"]](cells, chosen, layout["columns"])
-            parts.append(Part(layout["kind"], cells.name(table), table_path(table, **where, sort=chosen.sort), content))
+            parts.append(
+                OverviewPart(layout["kind"], cells.name(table), table_path(table, **where, sort=chosen.sort), content)
+            )
     return parts
 
 
@@ -57,8 +59,8 @@ def _figures(cells: Cells, chosen: Selection, columns: list[str]) -> list[tuple[
     ]
 
 
-def _rows(cells: Cells, chosen: Selection, columns: list[str]) -> Sheet | None:
-    rows = chosen.rows(Paging(1, _SHOWN_ROWS, chosen.count()))
+def _rows(cells: Cells, chosen: Selection, columns: list[str]) -> DisplayTable | None:
+    rows = chosen.rows(Pagination(1, _SHOWN_ROWS, chosen.count()))
     hidden = tuple(name for name in chosen.table.columns if name not in columns)
     return cells.sheet(chosen.table, rows, hidden) if rows else None
 

@@ -8,7 +8,7 @@ MAX_PER_PAGE = 500
 
 
 @dataclass(frozen=True)
-class Paging:
+class Pagination:
     page: int
     per_page: int
     total: int = 0
@@ -26,5 +26,5 @@ class Paging:
         return f"limit {self.per_page} offset {self.offset}"
 
 
-def paging_of(query: Fields, per_page: int, total: int = 0) -> Paging:
-    return Paging(query.page(), query.integer("per_page", per_page, 1, MAX_PER_PAGE), total)
+def paging_of(query: Fields, per_page: int, total: int = 0) -> Pagination:
+    return Pagination(query.page(), query.integer("per_page", per_page, 1, MAX_PER_PAGE), total)

@@ -7,7 +7,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from gleanery.portal import formats
 from gleanery.portal.names import Names
-from gleanery.portal.wording import say
+from gleanery.portal.translations import say
 from gleanery.storage.hashing import hex_hash
 
 _PACKAGE = Path(__file__).parent

@@ -12,8 +12,8 @@ from starlette.routing import Route
 from gleanery.errors import GleaneryError, InputError
 from gleanery.portal.access import CHALLENGE
 from gleanery.portal.database import NoData
+from gleanery.portal.translations import RequestError
 from gleanery.portal.view import View
-from gleanery.portal.wording import Refusal
 
 Handler = Callable[[View], Response]
 
@@ -34,13 +34,13 @@ def post(path: str, handler: Handler) -> Route:
         async with request.form(max_files=1, max_fields=MAX_FORM_FIELDS) as form:
             view = View(request, form)
             if not secrets.compare_digest(ascii(form.get("csrf")), ascii(view.portal.csrf_token)):
-                return refuse(view, Refusal(403, "errors.csrf"))
+                return refuse(view, RequestError(403, "errors.csrf"))
             return await run_in_threadpool(_answer, handler, view)
 
     return Route(path, endpoint, methods=["POST"])
 
 
-def refuse(view: View, refusal: Refusal) -> Response:
+def refuse(view: View, refusal: RequestError) -> Response:
     response = _failure(view, refusal.status, view.t(refusal.key, **refusal.fields))
     if refusal.status == 401:
         response.headers.update(CHALLENGE)
@@ -51,12 +51,14 @@ def _answer(handler: Handler, view: View) -> Response:
     with view.held:
         try:
             return handler(view)
-        except Refusal as refusal:
+        except RequestError as refusal:
             return refuse(view, refusal)
         except NoData:
-            return refuse(view, Refusal(503, "errors.no_data")) if _is_api(view) else view.render("first_steps.html")
+            return (
+                refuse(view, RequestError(503, "errors.no_data")) if _is_api(view) else view.render("first_steps.html")
+            )
         except CatalogException as error:  # a mart that fails is left out of the warehouse
-            return refuse(view, Refusal(503, "errors.no_mart", detail=str(error).partition("\n")[0]))
+            return refuse(view, RequestError(503, "errors.no_mart", detail=str(error).partition("\n")[0]))
         except GleaneryError as error:
             return _failure(view, 400 if isinstance(error, InputError) else 503, str(error))
 

@@ -14,7 +14,7 @@ from gleanery.crawl.reading import SavedFiles, Snapshot
 from gleanery.crawl.request import Request
 from gleanery.page.charset import decode
 from gleanery.page.parse import Element, Page, parse_page
-from gleanery.portal.marking import MARK_STYLE, mark_value
+from gleanery.portal.highlighting import MARK_STYLE, mark_value
 
 MAX_SHOWN_BYTES = 5_000_000
 _MAX_INLINED_BYTES = 2_000_000

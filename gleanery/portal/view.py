@@ -19,7 +19,7 @@ from gleanery.portal.database import Database, Warehouse
 from gleanery.portal.fields import Fields
 from gleanery.portal.names import Names
 from gleanery.portal.rendering import environment
-from gleanery.portal.wording import LANGUAGES, preferred_language, say
+from gleanery.portal.translations import LANGUAGES, preferred_language, say
 from gleanery.project.folder import Project
 from gleanery.project.live import LiveProject, live_project
 

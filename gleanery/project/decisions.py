@@ -8,8 +8,8 @@ from typing import Literal
 from pydantic import Field
 
 from gleanery.errors import InputError, refuse_newer_format
-from gleanery.files import write_text
 from gleanery.project.yaml_file import Settings, read_yaml, yaml_paths, yaml_text
+from gleanery.storage.files import write_text
 from gleanery.storage.hashing import hex_hash
 
 FORMAT = 1

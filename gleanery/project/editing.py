@@ -5,14 +5,14 @@ import threading
 from pathlib import Path
 
 from gleanery.errors import InputError
-from gleanery.files import replacing
 from gleanery.project.user_files import read_text
+from gleanery.storage.files import replacing
 from gleanery.storage.hashing import hex_hash
 
 _saving = threading.Lock()  # text editors take no lock, so between processes the version is the only guard
 
 
-class ChangedMeanwhile(InputError):
+class EditConflict(InputError):
     """The text is no longer the one that the edit began with."""
 
     def __init__(self, path: Path) -> None:
@@ -32,7 +32,7 @@ def save_edit(path: Path, text: str, version: str) -> None:
     """Replace the file if its text still has `version`. A link stays a link, and permissions are kept."""
     with _saving:
         if text_version(current_text(path)) != version:
-            raise ChangedMeanwhile(path)
+            raise EditConflict(path)
         try:
             with replacing(path.resolve()) as scratch:
                 scratch.write_text(text, encoding="utf-8")

@@ -10,10 +10,10 @@ from typing import Any
 from filelock import FileLock
 
 from gleanery.errors import InputError, refuse_newer_format
-from gleanery.files import write_text
 from gleanery.page.parse import Page, parse_page
 from gleanery.project.names import check_name
 from gleanery.project.user_files import numbered_lines, read_text
+from gleanery.storage.files import write_text
 from gleanery.storage.hashing import hex_hash
 from gleanery.text.normal import Unreadable, encodable, label_key
 

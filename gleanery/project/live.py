@@ -8,9 +8,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from gleanery.errors import InputError
-from gleanery.files import write_stored
-from gleanery.project.derived import read_derived
 from gleanery.project.folder import Project, load_project
+from gleanery.storage.derived import read_derived
+from gleanery.storage.files import write_stored
 from gleanery.storage.hashing import stream_hash
 
 _SETTINGS_FOLDERS = ("sites", "domains", "decisions")

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from gleanery.files import write_stored
 from gleanery.project.decisions import Decision, DecisionKind, Verdict, subject_id
-from gleanery.project.derived import read_derived
 from gleanery.project.folder import Project
+from gleanery.storage.derived import read_derived
+from gleanery.storage.files import write_stored
 from gleanery.storage.hashing import hex_hash
 
 

@@ -22,7 +22,7 @@ _REMARK = re.compile(r"[(\[【].*|/.{1,4}$")
 _TOTAL = re.compile(r"合计|总计|小计|(?:grand|sub)?total")
 
 
-class Row(NamedTuple):
+class SheetRow(NamedTuple):
     number: int
     """As an editor or a spreadsheet shows it."""
     cells: dict[str, str]
@@ -34,7 +34,7 @@ class Sheet:
     path: Path
     labels: dict[str, str]
     """Each column's header as it was written, which may hold a unit."""
-    rows: list[Row]
+    rows: list[SheetRow]
 
     @property
     def columns(self) -> list[str]:
@@ -150,7 +150,7 @@ def _column_names(path: Path, header: _Header, aliases: Mapping[str, tuple[int, 
     return names
 
 
-def _rows(path: Path, header: _Header, names: Sequence[str], lines: Iterable[Line]) -> Iterator[Row]:
+def _rows(path: Path, header: _Header, names: Sequence[str], lines: Iterable[Line]) -> Iterator[SheetRow]:
     blanks = [""] * len(names)
     for number, cells in lines:
         if number <= header.number or not any(cells) or cells == header.cells or cells == ["```"]:
@@ -158,4 +158,4 @@ def _rows(path: Path, header: _Header, names: Sequence[str], lines: Iterable[Lin
         if any(cells[len(names) :]):
             cause = f"has {len(cells)} cells, but the header has {len(names)}. Quote a value that holds the delimiter."
             raise InputError(path, cause, number)
-        yield Row(number, dict(zip(names, cells + blanks, strict=False)))
+        yield SheetRow(number, dict(zip(names, cells + blanks, strict=False)))

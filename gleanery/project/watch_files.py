@@ -11,12 +11,12 @@ from typing import Any
 from filelock import FileLock
 
 from gleanery.errors import InputError
-from gleanery.files import read_stored, write_stored
-from gleanery.project.editing import ChangedMeanwhile, current_text, save_edit, text_version
+from gleanery.project.editing import EditConflict, current_text, save_edit, text_version
 from gleanery.project.folder import Project
 from gleanery.project.watch_conditions import bind
 from gleanery.project.watches import Watch, Watches
 from gleanery.project.yaml_file import SettingError, YamlFile, parse_yaml, suggest, yaml_text
+from gleanery.storage.files import read_stored, write_stored
 
 _NOT_EDITABLE = "can be edited only with each watch on lines of its own, and not in braces."
 
@@ -98,7 +98,7 @@ def save_watch_text(project: Project, name: str, text: str, version: str) -> Non
 
     def replaced(file: YamlFile, old: Watches, lines: list[str]) -> set[str]:
         if name not in old.watches or text_version(_own_text(file, lines, name)) != version:
-            raise ChangedMeanwhile(file.path)
+            raise EditConflict(file.path)
         typed = parse_yaml(Path(name), text).content
         if not isinstance(typed, dict) or len(typed) != 1:
             raise InputError(name, "Write one watch: its name and a colon, with its settings indented below.")

@@ -17,9 +17,9 @@ from gleanery.runs.publishing import OnPlan, is_publishing_wanted, publish_all
 from gleanery.runs.runner import run_step
 from gleanery.state.backlog import Work
 from gleanery.state.leases import LeaseHeld
-from gleanery.state.processes import process_pool
-from gleanery.steps.reports import StepResult
+from gleanery.state.step_results import StepResult
 from gleanery.steps.snapshots import hold, reread_partition
+from gleanery.storage.processes import process_pool
 
 MAX_CRAWLS = 32  # a polite crawl mostly waits, so many share one core
 # While slow sites are still crawled, finished ones are published this often at most, and for a fifth of the time.

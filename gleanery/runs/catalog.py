@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from gleanery.alerts.rounds import raise_alerts
-from gleanery.domain.gate import CHECKS as GATE_CHECKS
-from gleanery.news.topics.report import CHECKS as TOPIC_CHECKS
 from gleanery.outcome import Outcome
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
+from gleanery.quality.gate import CHECKS as GATE_CHECKS
+from gleanery.state.step_results import StepResult
 from gleanery.steps.articles import CHECKS as ARTICLE_CHECKS
 from gleanery.steps.articles import make_articles
 from gleanery.steps.matched_products import CHECKS as MATCH_CHECKS
@@ -16,11 +16,11 @@ from gleanery.steps.matched_products import match_products
 from gleanery.steps.offers import CHECKS as OFFER_CHECKS
 from gleanery.steps.offers import make_offers
 from gleanery.steps.records import make_records
-from gleanery.steps.reports import StepResult
 from gleanery.steps.search_index import update_index
 from gleanery.steps.stories import group_stories
 from gleanery.steps.warehouse import publish
 from gleanery.steps.web_tables import extract_tables
+from gleanery.stories.topics.report import CHECKS as TOPIC_CHECKS
 from gleanery.warehouse.models import MODELS_CHECK
 
 TEMPLATE_CHECKS = {"templates_fit": "The site's pages still have the structure that was learned from them."}

@@ -12,7 +12,7 @@ from cronsim import CronSim
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.runs.stamps import crawl_stamp, partition_stamp, project_stamp
-from gleanery.state.backlog import PROJECT, Backlog, Entry, Work
+from gleanery.state.backlog import PROJECT, Backlog, BacklogEntry, Work
 from gleanery.state.database import open_state
 
 
@@ -34,7 +34,7 @@ def owed_batches(project: Project, busy: Container[str]) -> list[Batch]:
     entries, now = _entries(project), time.time()
 
     def owed(partition: Partition) -> Work:
-        entry = entries.get(partition.key, Entry())
+        entry = entries.get(partition.key, BacklogEntry())
         if not entry.crawled_at and not partition.site.paused:
             return Work.CRAWL
         return entry.owed(now)
@@ -43,14 +43,14 @@ def owed_batches(project: Project, busy: Container[str]) -> list[Batch]:
 
 
 def is_publishing_owed(project: Project) -> bool:
-    return bool(_entries(project).get(PROJECT, Entry()).owed(time.time()))
+    return bool(_entries(project).get(PROJECT, BacklogEntry()).owed(time.time()))
 
 
 def scheduled_batches(project: Project, busy: Container[str], now: datetime) -> list[Batch]:
     """Partitions whose cron time has come since their last full crawl. One missed while we were down comes late."""
     entries, due = _entries(project), []
     for key, partition in project.partitions.items():
-        site, crawled_at = partition.site, entries.get(key, Entry()).crawled_at
+        site, crawled_at = partition.site, entries.get(key, BacklogEntry()).crawled_at
         if crawled_at and key not in busy and not site.paused and site.schedule != "off":
             times = CronSim(site.schedule, datetime.fromtimestamp(crawled_at, ZoneInfo(site.timezone)))
             if (next_at := next(times, None)) and next_at <= now:
@@ -75,13 +75,13 @@ def note_edits(project: Project) -> list[str]:
     return outdated
 
 
-def _work_after_edits(project: Project, partition: Partition, entry: Entry) -> Work:
+def _work_after_edits(project: Project, partition: Partition, entry: BacklogEntry) -> Work:
     if entry.crawl_stamp != crawl_stamp(partition) and not partition.site.paused:
         return Work.CRAWL
     return Work.REBUILD if entry.files_stamp != partition_stamp(project, partition) else Work.NONE
 
 
-def _entries(project: Project) -> dict[str, Entry]:
+def _entries(project: Project) -> dict[str, BacklogEntry]:
     with open_state(project.data) as state:
         return Backlog(state).entries()
 

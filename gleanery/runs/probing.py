@@ -12,7 +12,7 @@ from gleanery.crawl.store import open_store
 from gleanery.crawl.summary import CrawlMode, CrawlStatus
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
-from gleanery.runs.cadence import after_answer, after_failure
+from gleanery.runs.poll_interval import after_failure, after_response
 from gleanery.state.backlog import Backlog, Work
 from gleanery.state.database import open_state
 from gleanery.state.leases import LeaseHeld
@@ -75,6 +75,6 @@ def _look(project: Project, partition: Partition, poll: Poll) -> tuple[Poll, Wor
         # The start page answers again. A block further in may still stand, so keep backing off until a crawl ends well.
         work = Work.POLL if last and last.mode is CrawlMode.POLL else Work.CRAWL
         return after_failure(poll, now, "", bounds), work
-    poll = after_answer(poll, now, probe.is_changed, bounds)
+    poll = after_response(poll, now, probe.is_changed, bounds)
     poll = replace(poll, next_at=min(poll.next_at, probe.due_at or poll.next_at))
     return poll, Work.POLL if probe.is_changed else Work.NONE

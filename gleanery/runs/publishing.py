@@ -12,7 +12,7 @@ from gleanery.runs.runner import run_step
 from gleanery.runs.stamps import project_stamp
 from gleanery.state.backlog import PROJECT, Backlog, Work
 from gleanery.state.database import open_state
-from gleanery.steps.reports import StepResult, last_results
+from gleanery.state.step_results import StepResult, last_results
 from gleanery.steps.warehouse import hold_publishing, publish
 from gleanery.warehouse.receipt import TableReport, load_receipt
 

@@ -18,7 +18,7 @@ from gleanery.runs.stamps import crawl_stamp, partition_stamp
 from gleanery.runs.upgrading import catch_up_after_upgrade
 from gleanery.state.backlog import PROJECT, Backlog, Work
 from gleanery.state.database import open_state
-from gleanery.steps.reports import StepResult, save_result
+from gleanery.state.step_results import StepResult, save_result
 from gleanery.steps.search_index import live_indexing
 from gleanery.steps.snapshots import crawl_partition, hold
 from gleanery.steps.warehouse import hold_publishing

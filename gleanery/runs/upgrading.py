@@ -5,8 +5,8 @@ import threading
 
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
+from gleanery.quality.judge import promoted_log
 from gleanery.runs.catalog import SITE_STEPS
-from gleanery.steps.judge import promoted_log
 from gleanery.steps.web_tables import last_crawl
 from gleanery.storage.code_stamp import code_stamp
 

@@ -6,7 +6,7 @@ from datetime import date, datetime, time, tzinfo
 import orjson
 
 from gleanery.search.hits import OFFER, PRODUCT, RECORD, Filters
-from gleanery.search.index import BAND_SIZE, FIRST_ARTICLE, Index, article_band, listed
+from gleanery.search.index import BAND_SIZE, FIRST_ARTICLE, SearchIndex, article_band, listed
 
 LAST_NUMBER = 2**62
 # Reading an entry to test it costs several times more than looking its number up in a set. Beyond this many, building
@@ -27,7 +27,7 @@ class Restriction:
         return " and ".join([f"{number} between :low and :high", *among, *self.conditions])
 
 
-def restriction(index: Index, filters: Filters, zone: tzinfo, is_news: bool) -> Restriction | None:
+def restriction(index: SearchIndex, filters: Filters, zone: tzinfo, is_news: bool) -> Restriction | None:
     """For the articles or for the other entries. None if it is plain that nothing is allowed."""
     allowed = Restriction(
         {"low": FIRST_ARTICLE, "high": LAST_NUMBER} if is_news else {"low": 0, "high": FIRST_ARTICLE - 1}
@@ -63,7 +63,7 @@ def day_bounds(filters: Filters, zone: tzinfo) -> tuple[float, float]:
     return first.timestamp(), datetime.combine(filters.until or date.max, time.max, zone).timestamp()
 
 
-def _lists_with(index: Index, column: str, name: str) -> str:
+def _lists_with(index: SearchIndex, column: str, name: str) -> str:
     """The column's values that hold a name, as JSON. It leaps through the column's index from value to value."""
     select = f"""
         with recursive seen (names) as (

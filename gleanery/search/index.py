@@ -29,7 +29,7 @@ FIRST_ARTICLE = FIRST_ARTICLE_BAND * BAND_SIZE
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Entry:
+class IndexEntry:
     id: str
     scope: str
     """Begins with the domain's name and a slash."""
@@ -64,7 +64,7 @@ def index_path(data: Path) -> Path:
     return data / "search" / "index.sqlite"
 
 
-class Index:
+class SearchIndex:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self.connection = connection
         self.execute = connection.execute
@@ -83,7 +83,7 @@ class Index:
         query = "select id from source where scope = ? and fetched <= ?"
         return [entry_id for (entry_id,) in self.execute(query, [scope, before.timestamp()])]
 
-    def put(self, entries: Iterable[Entry]) -> int:
+    def put(self, entries: Iterable[IndexEntry]) -> int:
         """Add or replace entries, and count them. Tokens are made between transactions, while others can write."""
         count, rest = 0, iter(entries)
         while batch := {(entry.id, entry.scope): entry for entry in islice(rest, BATCH)}:
@@ -134,11 +134,11 @@ class Index:
         row: tuple[int, str, str] | None = self.execute(query, [entry_id, scope]).fetchone()
         return row
 
-    def _is_indexed(self, entry: Entry) -> bool:
+    def _is_indexed(self, entry: IndexEntry) -> bool:
         known = self._known(entry.id, entry.scope)
         return known is not None and known[1:] == _texts(entry)
 
-    def _put(self, entry: Entry, words: tuple[str, str] | None, changes: list["_Change"]) -> bool:
+    def _put(self, entry: IndexEntry, words: tuple[str, str] | None, changes: list["_Change"]) -> bool:
         known, texts = self._known(entry.id, entry.scope), _texts(entry)
         if known and entry.fetched_at:
             return False
@@ -172,11 +172,11 @@ _Change = tuple[int, bool, str, str]
 """An entry's number, whether its words are added or deleted, and those of its title and body."""
 
 
-def _texts(entry: Entry) -> tuple[str, str]:
+def _texts(entry: IndexEntry) -> tuple[str, str]:
     return entry.title[:MAX_TITLE_LENGTH], entry.body[:MAX_BODY_LENGTH]
 
 
-def _words(entry: Entry) -> tuple[str, str]:
+def _words(entry: IndexEntry) -> tuple[str, str]:
     return _tokens(entry.band * BAND_SIZE, *_texts(entry))
 
 
@@ -190,9 +190,9 @@ def _tokens(number: int, title: str, body: str) -> tuple[str, str]:
 
 
 @contextmanager
-def open_index(data: Path) -> Iterator[Index]:
+def open_index(data: Path) -> Iterator[SearchIndex]:
     path = index_path(data)
     with open_sqlite(path, MIGRATIONS, "Make it again with `gleanery search --rebuild`.") as connection:
         if not is_shared(path):  # other machines' writes need not show in a mapping
             connection.execute(f"pragma mmap_size = {MAPPED_BYTES}")
-        yield Index(connection)
+        yield SearchIndex(connection)

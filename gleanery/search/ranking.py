@@ -10,7 +10,7 @@ import orjson
 
 from gleanery.search.filtering import restriction
 from gleanery.search.hits import ARTICLE, OFFER, PRODUCT, Filters, Hit, Order, Prices
-from gleanery.search.index import FIRST_ARTICLE, Index
+from gleanery.search.index import FIRST_ARTICLE, SearchIndex
 from gleanery.search.query import Query
 from gleanery.search.snippets import highlighted, passage
 
@@ -35,7 +35,7 @@ class _Row(NamedTuple):
     original: str | None
 
 
-class Match(NamedTuple):
+class RankedMatch(NamedTuple):
     score: float
     dated: float
     number: int
@@ -49,7 +49,7 @@ class Ranking:
     is_capped: bool
 
 
-def rank(index: Index, query: Query, filters: Filters, order: Order, zone: tzinfo, now: datetime) -> Ranking:
+def rank(index: SearchIndex, query: Query, filters: Filters, order: Order, zone: tzinfo, now: datetime) -> Ranking:
     """A query that wants nothing lists what the filters allow. Days begin in `zone`."""
     news = _found(index, query, filters, zone, is_news=True) if filters.kind in (None, ARTICLE) else []
     names = [] if filters.kind == ARTICLE or filters.topic else _found(index, query, filters, zone, is_news=False)
@@ -62,7 +62,7 @@ def rank(index: Index, query: Query, filters: Filters, order: Order, zone: tzinf
     return Ranking([match.number for match in found], copies, MAX_RANKED in (len(news), len(names)))
 
 
-def _found(index: Index, query: Query, filters: Filters, zone: tzinfo, is_news: bool) -> list[_Row]:
+def _found(index: SearchIndex, query: Query, filters: Filters, zone: tzinfo, is_news: bool) -> list[_Row]:
     """BM25 depends on the rest of its table, so the scores are given as shares of the best."""
     if (allowed := restriction(index, filters, zone, is_news)) is None:
         return []
@@ -82,16 +82,16 @@ def _found(index: Index, query: Query, filters: Filters, zone: tzinfo, is_news: 
     return [_Row(whole / best, title / best_title, *rest) for whole, title, *rest in rows]
 
 
-def _scored_articles(rows: list[_Row], now_s: float) -> list[Match]:
+def _scored_articles(rows: list[_Row], now_s: float) -> list[RankedMatch]:
     matches = []
     for row in rows:
         freshness = 0.5 ** (abs(now_s - row.dated) / HALF_LIFE_S) if row.dated else 0
         score = row.relevance + row.title_relevance + FRESHNESS_WEIGHT * freshness
-        matches.append(Match(score, row.dated or 0, row.number, row.original))
+        matches.append(RankedMatch(score, row.dated or 0, row.number, row.original))
     return matches
 
 
-def _scored_names(index: Index, query: Query, rows: list[_Row]) -> list[Match]:
+def _scored_names(index: SearchIndex, query: Query, rows: list[_Row]) -> list[RankedMatch]:
     """BM25 only breaks ties here: it would put a bare accessory above a product with many offers."""
     named: set[int] = set()
     if query.wanted and rows:
@@ -105,16 +105,16 @@ def _scored_names(index: Index, query: Query, rows: list[_Row]) -> list[Match]:
         score += CATALOG_WEIGHT * (row.kind == PRODUCT)
         if row.number in named:
             score += 1 + EXACT_NAME_WEIGHT * min(1, query.length / row.title_length) ** 2
-        matches.append(Match(score, row.dated or 0, row.number, None))
+        matches.append(RankedMatch(score, row.dated or 0, row.number, None))
     return matches
 
 
-def _fold_reprints(index: Index, matches: list[Match]) -> tuple[list[Match], Counter[int]]:
+def _fold_reprints(index: SearchIndex, matches: list[RankedMatch]) -> tuple[list[RankedMatch], Counter[int]]:
     """One match per original: the earliest copy that was found, at the best score of any."""
     wanted = orjson.dumps([match.original for match in matches if match.original]).decode()
     select = "select number, id from source where id in (select value from json_each(?))"
     originals: dict[int, str] = dict(index.execute(select, [wanted]))
-    families: dict[str | int, list[Match]] = {}
+    families: dict[str | int, list[RankedMatch]] = {}
     for match in matches:
         families.setdefault(match.original or originals.get(match.number, match.number), []).append(match)
     kept, copies = [], Counter[int]()
@@ -128,7 +128,7 @@ def _fold_reprints(index: Index, matches: list[Match]) -> tuple[list[Match], Cou
     return kept, copies
 
 
-def read_hit(index: Index, number: int, query: Query, zone: tzinfo, copies: int = 1) -> Hit:
+def read_hit(index: SearchIndex, number: int, query: Query, zone: tzinfo, copies: int = 1) -> Hit:
     select = """
         select kind, scope, id, title, body, details, sites, cities, topics, dated, fetched
         from entry join source using (number) join content using (number) where number = ?"""

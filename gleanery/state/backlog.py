@@ -23,7 +23,7 @@ class Work(IntEnum):
 
 
 @dataclass(frozen=True)
-class Entry:
+class BacklogEntry:
     wanted: int = Work.NONE
     begun: int = Work.NONE
     attempts: int = 0
@@ -54,12 +54,12 @@ class Backlog:
                 crawl_stamp text not null default '', files_stamp text not null default '')""",
         )
 
-    def entries(self) -> dict[str, Entry]:
-        return {name: Entry(*fields) for name, *fields in self._state.execute("select * from backlog")}
+    def entries(self) -> dict[str, BacklogEntry]:
+        return {name: BacklogEntry(*fields) for name, *fields in self._state.execute("select * from backlog")}
 
-    def entry(self, name: str) -> Entry:
+    def entry(self, name: str) -> BacklogEntry:
         found = self._state.execute("select * from backlog where name = ?", (name,))
-        return Entry(*found[0][1:]) if found else Entry()
+        return BacklogEntry(*found[0][1:]) if found else BacklogEntry()
 
     def want(self, name: str, work: Work) -> None:
         self._state.change(

@@ -5,9 +5,9 @@ from contextlib import contextmanager
 from uuid import uuid4
 
 from gleanery.errors import GleaneryError
-from gleanery.files import read_stored, write_stored
 from gleanery.state.database import State
 from gleanery.state.leases import LeaseHeld, lease
+from gleanery.storage.files import read_stored, write_stored
 
 
 class Workers:

@@ -1,1 +1,1 @@
-"""The pipeline's steps: one function each, shared by the assets, the commands and the portal."""
+"""One module for each asset, with the function that Dagster, the commands and the portal call."""

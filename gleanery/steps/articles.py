@@ -10,19 +10,19 @@ from gleanery.crawl.reading import Reader, Reading, Snapshot
 from gleanery.crawl.store import instant, open_store
 from gleanery.crawl.summary import CrawlMode, CrawlSummary
 from gleanery.domain.consistency import checked
-from gleanery.domain.gate import CHECKS as GATE_CHECKS
 from gleanery.domain.sighting import Fact, Sighting
-from gleanery.news.archive.habits import SAMPLE_SIZE, Habits, learn_habits
-from gleanery.news.archive.ledger import Identity, Ledger, open_ledger
-from gleanery.news.archive.pages import SavedArticles
-from gleanery.news.articles.model import Article
-from gleanery.news.articles.vocabulary import ENTITY, compile_vocabulary
 from gleanery.observations.observe import observe
 from gleanery.outcome import Check, Outcome
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
-from gleanery.steps.judge import confirm, judge_for, judge_version, promoted_log, with_accuracy
-from gleanery.steps.readers import reader_for
+from gleanery.quality.gate import CHECKS as GATE_CHECKS
+from gleanery.quality.judge import confirm, judge_for, judge_version, promoted_log, with_accuracy
+from gleanery.readers.articles.ledger import ArticleIdentity, ArticleLedger, open_ledger
+from gleanery.readers.articles.model import Article
+from gleanery.readers.articles.saved_articles import SavedArticles
+from gleanery.readers.articles.site_conventions import SAMPLE_SIZE, SiteConventions, learn_conventions
+from gleanery.readers.articles.vocabulary import ENTITY, compile_vocabulary
+from gleanery.readers.factory import reader_for
 from gleanery.steps.snapshots import hold
 from gleanery.steps.web_tables import last_crawl
 from gleanery.storage.code_stamp import code_stamp
@@ -70,12 +70,12 @@ def _make(project: Project, partition: Partition, crawl: CrawlSummary, reader: R
         pages = [*(saved.live() if since and not is_poll else ()), *saved.changed_since(since)]
         keys = saved.first_pages(list(dict.fromkeys(pages)), ledger)
         words = compile_vocabulary(project.domain_of(partition))
-        habits = learn_habits(saved, ledger, partition, words, ZoneInfo(partition.site.timezone))
+        conventions = learn_conventions(saved, ledger, partition, words, ZoneInfo(partition.site.timezone))
         latest = [found for key in saved.latest(SAMPLE_SIZE) if (found := saved.article(key))]
         urls = {page.key: page.url for page, _, _ in latest}
         own_checks = [
             _check_read(
-                {page.url: ledger.completed(page.key, habits.applied(page, whole)) for page, _, whole in latest}
+                {page.url: ledger.completed(page.key, conventions.applied(page, whole)) for page, _, whole in latest}
             ),
             review_templates(project, partition, urls, store.snapshot),
         ]
@@ -87,29 +87,31 @@ def _make(project: Project, partition: Partition, crawl: CrawlSummary, reader: R
             standing = [check for check in stored if check.name in GATE_CHECKS and not check.is_passed]
             return [*(standing if is_poll else judge(connection)), *filter(None, own_checks)]
 
-        sightings = checked(project.domain_of(partition), _sightings(saved, ledger, habits, keys))
+        sightings = checked(project.domain_of(partition), _sightings(saved, ledger, conventions, keys))
         outcome = observe(project, partition, crawl, sightings, version, judge_articles)
         progress = {"of": [outcome.version, version], "crawl": crawl.number, "version": saved.last_version()}
         ledger.put_note("progress", None if outcome.blockers else progress)
         return outcome
 
 
-def _last_version_read(ledger: Ledger, crawl: CrawlSummary, state: list[str]) -> int:
+def _last_version_read(ledger: ArticleLedger, crawl: CrawlSummary, state: list[str]) -> int:
     """The last saved page that the promoted articles reflect; 0 if the rules, the data or the store are new."""
     progress = ledger.note("progress")
     return int(progress["version"]) if progress and progress["of"] == state and progress["crawl"] <= crawl.number else 0
 
 
-def _sightings(saved: SavedArticles, ledger: Ledger, habits: Habits, keys: list[str]) -> Iterator[Sighting]:
+def _sightings(
+    saved: SavedArticles, ledger: ArticleLedger, conventions: SiteConventions, keys: list[str]
+) -> Iterator[Sighting]:
     for key in keys:
         if found := saved.article(key):
             page, first, whole = found
             identity = ledger.identify(key, first)
-            article = ledger.completed(key, habits.applied(page, whole))
+            article = ledger.completed(key, conventions.applied(page, whole))
             yield _sighting(identity, key, page.url, instant(page.fetched_at), article)
 
 
-def _sighting(identity: Identity, key: str, url: str, fetched_at: datetime, article: Article) -> Sighting:
+def _sighting(identity: ArticleIdentity, key: str, url: str, fetched_at: datetime, article: Article) -> Sighting:
     texts = {name: getattr(article, name) for name in ("title", "text", "author", "source", "section")}
     texts |= {"url": url, "images": json.dumps(article.images) if article.images else ""}
     facts = {name: Fact(text, "pin" if name in article.pinned else name, text) for name, text in texts.items() if text}

@@ -6,23 +6,23 @@ from pathlib import Path
 
 import orjson
 
-from gleanery.files import read_stored, write_stored
+from gleanery.matching import gold
+from gleanery.matching.catalog import catalog_paths, load_catalog
+from gleanery.matching.items import Match, MatchItem, ShopOffer
+from gleanery.matching.labels import chosen_products, decided_answers
+from gleanery.matching.review import doubtful_links
+from gleanery.matching.tables import write_tables
+from gleanery.matching.vocabulary import load_vocabulary
 from gleanery.observations.parquet import to_json
-from gleanery.observations.records import Record, changes_since, current_records
+from gleanery.observations.records import SourceRecord, changes_since, current_records
 from gleanery.outcome import Check, Outcome
-from gleanery.prices.catalog import catalog_paths, load_catalog
-from gleanery.prices.matching import gold
-from gleanery.prices.matching.answers import chosen_products, decided_answers
-from gleanery.prices.matching.items import Item, Match, ShopOffer
-from gleanery.prices.matching.review import doubtful_links
-from gleanery.prices.matching.tables import write_tables
-from gleanery.prices.matching.vocabulary import load_vocabulary
 from gleanery.project.decisions import Decision
 from gleanery.project.folder import Project
 from gleanery.project.live import stamp
 from gleanery.project.proposals import save_proposals
 from gleanery.project.yaml_file import yaml_paths
 from gleanery.storage.code_stamp import code_stamp
+from gleanery.storage.files import read_stored, write_stored
 from gleanery.storage.hashing import stream_hash
 
 DOMAIN = "products"
@@ -61,13 +61,13 @@ def match_products(project: Project) -> Outcome:
 
 
 def _match(
-    project: Project, folder: Path, catalog: list[Item], offers: list[ShopOffer], decisions: Sequence[Decision]
+    project: Project, folder: Path, catalog: list[MatchItem], offers: list[ShopOffer], decisions: Sequence[Decision]
 ) -> Outcome:
     products = {product.id: product for product in catalog}
     vocabulary = load_vocabulary(project.root / "categories")
     matches: list[Match] = []
     if offers:
-        from gleanery.prices.matching.matcher import match_offers
+        from gleanery.matching.matcher import match_offers
 
         matches = match_offers(
             catalog, [offer.item for offer in offers], vocabulary, decided_answers(decisions, products)
@@ -105,7 +105,7 @@ def _match(
     return Outcome(_digest([*catalog, *matches]), figures, sample, checks)
 
 
-def _decisions_check(decisions: Sequence[Decision], products: Mapping[str, Item]) -> Check:
+def _decisions_check(decisions: Sequence[Decision], products: Mapping[str, MatchItem]) -> Check:
     lost = [
         {"decision": decision.id, "product": product_id}
         for decision in decisions
@@ -122,9 +122,9 @@ def _decisions_check(decisions: Sequence[Decision], products: Mapping[str, Item]
     return Check(DECISIONS_CHECK, False, said, figures={"decisions": len(lost)}, rows=lost)
 
 
-def _shop_offer(record: Record) -> ShopOffer:
+def _shop_offer(record: SourceRecord) -> ShopOffer:
     text = {name: str(value) for name, value in record.values.items()}
-    item = Item(
+    item = MatchItem(
         id=record.id,
         title=text.get("name", ""),
         brand=text.get("brand", ""),

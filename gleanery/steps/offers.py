@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from gleanery.crawl.reading import Reader
-from gleanery.crawl.store import Store, open_store
+from gleanery.crawl.store import SnapshotStore, open_store
 from gleanery.crawl.summary import CrawlSummary
 from gleanery.crawl.walk import walk
 from gleanery.domain.consistency import checked
@@ -14,22 +14,22 @@ from gleanery.domain.sighting import Fact, Sighting, source_id
 from gleanery.observations.observe import observe
 from gleanery.outcome import Check, Outcome
 from gleanery.page.addresses import without_tracking
-from gleanery.prices.offers.corrections import corrected
-from gleanery.prices.offers.model import Offer
-from gleanery.prices.offers.vocabulary import ENTITY, OUT_OF_STOCK, Vocabulary, compile_vocabulary
-from gleanery.prices.shops.checks import check_price_jumps, check_prices_read
-from gleanery.prices.shops.identity import keyed_offers
-from gleanery.prices.shops.listings import Listings
-from gleanery.prices.shops.seen import Seen, seen_on, with_own_names
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
-from gleanery.steps.judge import confirm, judge_for, judge_version, with_accuracy
-from gleanery.steps.readers import reader_for
+from gleanery.quality.judge import confirm, judge_for, judge_version, with_accuracy
+from gleanery.quality.price_checks import check_price_jumps, check_prices_read
+from gleanery.readers.factory import reader_for
+from gleanery.readers.offers.corrections import corrected
+from gleanery.readers.offers.model import Offer
+from gleanery.readers.offers.shop.deduplication import keyed_offers
+from gleanery.readers.offers.shop.listings import Listings
+from gleanery.readers.offers.shop.seen_offer import SeenOffer, seen_on, with_own_names
+from gleanery.readers.offers.vocabulary import ENTITY, OUT_OF_STOCK, ShopVocabulary, compile_vocabulary
 from gleanery.steps.snapshots import hold
 from gleanery.steps.web_tables import last_crawl
 from gleanery.storage.code_stamp import code_stamp
+from gleanery.templates.learned_fields import site_learned_fields
 from gleanery.templates.review import review_templates
-from gleanery.templates.witness import site_witness
 
 if TYPE_CHECKING:
     import duckdb
@@ -76,19 +76,21 @@ def _make(project: Project, partition: Partition, crawl: CrawlSummary, reader: R
     return observe(project, partition, crawl, sightings, version, judge_prices)
 
 
-def _with_second_opinions(pages: list[Seen], partition: Partition, store: Store, vocabulary: Vocabulary) -> list[Seen]:
+def _with_second_opinions(
+    pages: list[SeenOffer], partition: Partition, store: SnapshotStore, vocabulary: ShopVocabulary
+) -> list[SeenOffer]:
     """Where the vote was close or found nothing, look in the place where the shop's other pages have their price."""
     sure = {
         page.snapshot: {"price": [page.offer.price_text]}
         for page in pages
         if page.offer.price_text and not page.offer.is_doubtful
     }
-    witness = site_witness(partition, sure, store.snapshot)
+    learned = site_learned_fields(partition, sure, store.snapshot)
 
-    def reconsidered(page: Seen) -> Seen:
+    def reconsidered(page: SeenOffer) -> SeenOffer:
         offer = page.offer
         if offer.is_doubtful or (offer.price is None and offer.availability != OUT_OF_STOCK):
-            told = corrected(offer, witness.ask(page.snapshot), "template", vocabulary)
+            told = corrected(offer, learned.ask(page.snapshot), "template", vocabulary)
             if told.price in offer.amounts:  # never one that the page itself calls a list price or a fee
                 return replace(page, offer=told)
         return page
@@ -96,7 +98,7 @@ def _with_second_opinions(pages: list[Seen], partition: Partition, store: Store,
     return [reconsidered(page) for page in pages]
 
 
-def _sightings(partition: Partition, pages: list[Seen]) -> Iterator[Sighting]:
+def _sightings(partition: Partition, pages: list[SeenOffer]) -> Iterator[Sighting]:
     for key, group in keyed_offers(pages):
         identifier = source_id(partition, ENTITY, None, key)
         url = min((without_tracking(seen.offer.url or seen.url) for seen in group), key=lambda url: (len(url), url))

@@ -8,8 +8,7 @@ from gleanery.crawl.summary import CrawlSummary
 from gleanery.domain.consistency import checked
 from gleanery.domain.growth.collector import GrowthCollector
 from gleanery.domain.records.assembly import Assembler
-from gleanery.domain.records.strays import Stray
-from gleanery.files import replacing
+from gleanery.domain.records.unassigned_cells import UnassignedCell
 from gleanery.observations.observe import observe
 from gleanery.observations.parquet import RowWriter
 from gleanery.observations.sql import file_cursor
@@ -17,14 +16,15 @@ from gleanery.outcome import Outcome
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.project.proposals import save_proposals
-from gleanery.steps.judge import confirm, judge_for, judge_version, with_accuracy
-from gleanery.steps.readers import reader_for
+from gleanery.quality.judge import confirm, judge_for, judge_version, with_accuracy
+from gleanery.readers.factory import reader_for
 from gleanery.steps.snapshots import hold
 from gleanery.steps.web_tables import extract_tables, last_crawl, stored_pages
 from gleanery.storage.code_stamp import code_stamp
+from gleanery.storage.files import replacing
 from gleanery.storage.hashing import digest
 
-_STRAY_COLUMNS = {name: "integer" if name.endswith("_no") else "varchar" for name in Stray._fields}
+_UNASSIGNED_COLUMNS = {name: "integer" if name.endswith("_no") else "varchar" for name in UnassignedCell._fields}
 
 
 def make_records(project: Project, partition: Partition) -> Outcome:
@@ -41,14 +41,16 @@ def _make(project: Project, partition: Partition, crawl: CrawlSummary, version: 
     judge, domain = judge_for(project, partition, crawl), project.domain_of(partition)
     extract_tables(project, partition)  # returns at once, unless a crawl has come between the two steps
     growth = GrowthCollector(domain, partition.site.name)
-    with closing(RowWriter(partition.folder / "unknown_tables.jsonl", _STRAY_COLUMNS)) as strays:
-        assembler = Assembler(domain, partition, growth.add, lambda stray: strays.add(stray._asdict()))
+    with closing(RowWriter(partition.folder / "unknown_tables.jsonl", _UNASSIGNED_COLUMNS)) as unassigned_cells:
+        assembler = Assembler(
+            domain, partition, growth.add, lambda unassigned: unassigned_cells.add(unassigned._asdict())
+        )
         assembler.survey(stored_pages(partition, only_index=True))
         sightings = checked(domain, assembler.sightings(stored_pages(partition)))
         outcome = observe(project, partition, crawl, sightings, version, judge)
         # A site of a new domain has no records until someone accepts its tables, so these two are kept in any case.
         with replacing(partition.folder / "unknown_tables.parquet") as scratch, file_cursor() as connection:
-            strays.finish(connection, scratch)
+            unassigned_cells.finish(connection, scratch)
     save_proposals(project, f"growth/{partition.key}", growth.proposals())
     return outcome
 

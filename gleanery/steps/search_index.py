@@ -10,18 +10,18 @@ from datetime import datetime
 from gleanery.crawl.reading import Reading, Snapshot
 from gleanery.domain.sighting import Value
 from gleanery.errors import DamagedFile
-from gleanery.news.stories.placements import placements_since
 from gleanery.observations.log import promoted_logs
-from gleanery.observations.records import Record, changes_since, domain_named
+from gleanery.observations.records import SourceRecord, changes_since, domain_named
 from gleanery.outcome import Outcome
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.search.hits import ARTICLE
-from gleanery.search.index import Entry, Index, article_band, index_path, open_index
+from gleanery.search.index import IndexEntry, SearchIndex, article_band, index_path, open_index
+from gleanery.search.sources import PRODUCTS, changed_entries, records_query
 from gleanery.steps.articles import article_sighting
-from gleanery.steps.search_sources import PRODUCTS, changed_entries, records_query
 from gleanery.steps.warehouse import hold_publishing
 from gleanery.storage.hashing import digest
+from gleanery.stories.placements import placements_since
 from gleanery.warehouse.receipt import load_receipt
 
 log = logging.getLogger(__name__)
@@ -58,7 +58,7 @@ def live_indexing(project: Project, partition: Partition) -> Iterator[Callable[[
     if project.domain_of(partition).reader != "articles":
         yield None
         return
-    waiting: deque[Entry] = deque()
+    waiting: deque[IndexEntry] = deque()
 
     def write() -> None:
         if entries := [waiting.popleft() for _ in range(len(waiting))]:
@@ -98,7 +98,7 @@ def _update(project: Project) -> Outcome:
     return Outcome(digest(versions), dict(counts))
 
 
-def _follow_articles(project: Project, index: Index, counts: Counter[str]) -> object:
+def _follow_articles(project: Project, index: SearchIndex, counts: Counter[str]) -> object:
     """Articles come from the observations, which say what changed. Placements are asked for first, so none is early."""
     known = index.progress("articles", {})
     names = sorted({*known, *(name for name, domain in project.domains.items() if domain.reader == "articles")})
@@ -119,15 +119,15 @@ def _follow_articles(project: Project, index: Index, counts: Counter[str]) -> ob
 
 
 def _follow_domain(
-    project: Project, index: Index, domain: str, known: Mapping[str, str], counts: Counter[str]
+    project: Project, index: SearchIndex, domain: str, known: Mapping[str, str], counts: Counter[str]
 ) -> dict[str, str]:
     logs = promoted_logs(project, domain)
     changes = changes_since(project, domain, ARTICLE, known)
     for key in changes.restarted:
         counts["removed"] += index.remove(f"{domain}/{key}", index.digests(f"{domain}/{key}"))
-    gone: list[Record] = []
+    gone: list[SourceRecord] = []
 
-    def entries() -> Iterator[Entry]:
+    def entries() -> Iterator[IndexEntry]:
         for record in changes.records:
             if record.is_gone:
                 gone.append(record)
@@ -152,10 +152,10 @@ def _article(
     url: str,
     seen_at: datetime,
     is_live: bool = False,
-) -> Entry:
+) -> IndexEntry:
     stated = values.get("published_at")
     published_at = stated if isinstance(stated, datetime) else None
-    return Entry(
+    return IndexEntry(
         id=article_id,
         scope="/".join(place),
         kind=ARTICLE,
@@ -170,7 +170,7 @@ def _article(
     )
 
 
-def _follow_warehouse(project: Project, index: Index, counts: Counter[str]) -> object:
+def _follow_warehouse(project: Project, index: SearchIndex, counts: Counter[str]) -> object:
     """Products and records come from the warehouse, where they are matched and fused."""
     known = index.progress("warehouse", {})
     if (receipt := load_receipt(project)) is None:

@@ -12,16 +12,16 @@ from gleanery.crawl.probe import Probe, probe
 from gleanery.crawl.reading import Reader, Reading, Snapshot
 from gleanery.crawl.rereading import reread
 from gleanery.crawl.storage.listing import fetch_log
-from gleanery.crawl.storage.pruning import Pruned, prune
+from gleanery.crawl.storage.pruning import PruneResult, prune
 from gleanery.crawl.store import open_store
 from gleanery.crawl.summary import CrawlMode, CrawlStatus, CrawlSummary
 from gleanery.outcome import Check, Outcome, Rows
 from gleanery.project.folder import Project, load_project
 from gleanery.project.partition import Partition
 from gleanery.project.proposals import Proposal, save_proposals
+from gleanery.readers.factory import reader_for
 from gleanery.state.database import open_state
 from gleanery.state.leases import lease
-from gleanery.steps.readers import reader_for
 
 SAMPLE_ROWS = 5
 _FIGURES = ("fetched", "changed", "unchanged", "duplicate", "dead", "failed", "skipped", "queued")
@@ -93,7 +93,7 @@ def _load_reader(root: Path, key: str) -> Reader:
 
 def prune_partition(
     project: Project, partition: Partition, older_than: timedelta | None = None, includes_current: bool = False
-) -> Pruned:
+) -> PruneResult:
     """The age defaults to the site's `crawl.keep_days`."""
     age = timedelta(days=partition.site.crawl.keep_days) if older_than is None else older_than
     with hold(project, partition), open_store(partition) as store:

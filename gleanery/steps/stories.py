@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from gleanery.news.stories.export import export_changes
-from gleanery.news.stories.store import Store, open_store, store_path
-from gleanery.news.topics.report import learned_in, topic_checks
-from gleanery.observations.records import Changes, Record, changes_since
+from gleanery.observations.records import Changes, SourceRecord, changes_since
 from gleanery.outcome import Outcome
 from gleanery.project.folder import Project
 from gleanery.project.live import stamp
+from gleanery.stories.export import export_changes
+from gleanery.stories.store import StoryStore, open_store, store_path
+from gleanery.stories.topics.report import learned_in, topic_checks
 
 TRAINING_FILES = ("topics.jsonl", "topics.csv", "topics.xlsx")
 SAMPLE_STORIES = 10
@@ -34,18 +34,18 @@ def group_stories(project: Project) -> Outcome:
         return Outcome(f"{store.setting('epoch')}.{store.revision}", figures, sample, topic_checks(learned_in(store)))
 
 
-def _update(store: Store, changes: Changes, files: list[Path], files_stamp: str) -> None:
+def _update(store: StoryStore, changes: Changes, files: list[Path], files_stamp: str) -> None:
     # NumPy and SciPy are loaded only when there is work.
-    from gleanery.news.stories.grouping import group_new
-    from gleanery.news.stories.intake import Arrival, take_in, withdraw
-    from gleanery.news.topics.upkeep import classify_waiting, learn
+    from gleanery.stories.grouping import group_new
+    from gleanery.stories.intake import IncomingArticle, take_in, withdraw
+    from gleanery.stories.topics.retraining import classify_waiting, learn
 
-    def arrivals(records: Iterator[Record]) -> Iterator[Arrival]:
+    def arrivals(records: Iterator[SourceRecord]) -> Iterator[IncomingArticle]:
         for record in records:
             if record.is_gone:
                 withdraw(store, "id", record.id)
             else:
-                yield Arrival.of(record)
+                yield IncomingArticle.of(record)
 
     for key in changes.restarted:
         withdraw(store, "site_key", key)
@@ -56,7 +56,7 @@ def _update(store: Store, changes: Changes, files: list[Path], files_stamp: str)
     store.remember("observations", changes.version)
 
 
-def _summary(store: Store) -> tuple[dict[str, int], list[dict[str, object]]]:
+def _summary(store: StoryStore) -> tuple[dict[str, int], list[dict[str, object]]]:
     counts = {
         "articles": "select ifnull(max(number), 0) - (select count(*) from article where is_gone) from article",
         "reprints": "select count(*) from article where original <> id and not is_gone",

@@ -10,21 +10,21 @@ from pathlib import Path
 import orjson
 
 from gleanery.crawl.reading import Role
-from gleanery.crawl.store import Store, open_store
+from gleanery.crawl.store import SnapshotStore, open_store
 from gleanery.crawl.summary import CrawlStatus, CrawlSummary
 from gleanery.crawl.walk import walk
 from gleanery.domain.records.pages import TablePage, table_pages
 from gleanery.errors import GleaneryError
-from gleanery.files import write_stored
 from gleanery.observations.parquet import to_json, write_rows
 from gleanery.observations.sql import file_cursor, read_parquet, stream
 from gleanery.outcome import Outcome
-from gleanery.project.derived import read_derived
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
-from gleanery.steps.readers import reader_for
+from gleanery.readers.factory import reader_for
 from gleanery.steps.snapshots import hold
 from gleanery.storage.code_stamp import code_stamp
+from gleanery.storage.derived import read_derived
+from gleanery.storage.files import write_stored
 from gleanery.storage.hashing import digest
 from gleanery.templates.review import review_templates
 
@@ -91,7 +91,7 @@ def stored_pages(partition: Partition, only_index: bool = False) -> Iterator[Tab
             yield TablePage._make((snapshot, url, depth, Role(role), *link, *times, orjson.loads(tables)))
 
 
-def _shown_crawl(partition: Partition, store: Store) -> CrawlSummary:
+def _shown_crawl(partition: Partition, store: SnapshotStore) -> CrawlSummary:
     """The crawl that the saved pages stand for. One that met only an outage saw nothing, and must not date them."""
     crawls = store.crawls()
     if not crawls:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from gleanery.tables.found import Found
-from gleanery.tables.headers import Judge
+from gleanery.tables.found import FoundTable
+from gleanery.tables.headers import HeaderDetector
 from gleanery.tables.lists import SAMPLE_ROWS, read_list, texts_of
 from gleanery.tables.matrix import Cell, Row, row_of_blocks
 from gleanery.tables.outline import Node, Outline
@@ -12,7 +12,7 @@ from gleanery.text.labels import POSSIBLE
 _MAX_HEADER_RUNS = 60
 
 
-def read_block_rows(blocks: Sequence[Node], judge: Judge, may_look_above: bool) -> Found | None:
+def read_block_rows(blocks: Sequence[Node], judge: HeaderDetector, may_look_above: bool) -> FoundTable | None:
     """Read blocks as a table's rows. The header is the first block, or if `may_look_above`, the one before it."""
     outline = judge.outline
     if blocks[0].tag in ("table", "tbody", "td") or not outline.is_free(blocks[0].start, blocks[0].end):
@@ -32,7 +32,7 @@ def read_block_rows(blocks: Sequence[Node], judge: Judge, may_look_above: bool) 
     return None
 
 
-def read_flat_cells(holder: Node, judge: Judge) -> Found | None:
+def read_flat_cells(holder: Node, judge: HeaderDetector) -> FoundTable | None:
     """Cells that are all siblings, and that a stylesheet wraps into rows as wide as the labels that they begin with."""
     outline, parts = judge.outline, holder.children
     if len(parts) < 9 or parts[0].tag in ("tr", "td", "a") or not outline.is_free(holder.start, holder.end):
@@ -87,7 +87,7 @@ def _row_like(header: Row, block: Node, outline: Outline) -> Row:
     return row
 
 
-def _could_be_header(row: Row, judge: Judge) -> bool:
+def _could_be_header(row: Row, judge: HeaderDetector) -> bool:
     """Whether a row could be a header, and not a sort or filter bar, which is made of links and controls."""
     outline, filled = judge.outline, row.filled
     if len(filled) < 2 or not all(map(judge.score, filled)):
@@ -98,7 +98,7 @@ def _could_be_header(row: Row, judge: Judge) -> bool:
     return not is_bar and judge.wording(filled) >= (POSSIBLE - 0.05 if len(filled) > 2 else POSSIBLE + 0.1)
 
 
-def _is_header(header: Row, body: Sequence[Row], judge: Judge) -> bool:
+def _is_header(header: Row, body: Sequence[Row], judge: HeaderDetector) -> bool:
     if (len(body) == 1 and not judge.is_plain_header(header)) or len({texts_of(row) for row in body}) * 2 <= len(body):
         return False
     if all(len(cell.node.children) == len(header.own) for cell in body[0].own):

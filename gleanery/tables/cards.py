@@ -9,8 +9,8 @@ from statistics import median
 
 from gleanery.tables.block_rows import read_block_rows, read_flat_cells
 from gleanery.tables.card_fields import Field, PairIndex, fields_of, line_up
-from gleanery.tables.found import Found, Pair, adopt, coverage, pattern_of
-from gleanery.tables.headers import Judge, mean
+from gleanery.tables.found import FoundTable, Pair, adopt, coverage, pattern_of
+from gleanery.tables.headers import HeaderDetector, mean
 from gleanery.tables.lists import SAMPLE_ROWS
 from gleanery.tables.model import WebTable
 from gleanery.tables.outline import Node, Outline
@@ -32,7 +32,7 @@ _COUNT = re.compile(r"[(（\[]\d+[)）\]]")
 _CARD_CLASS = re.compile(r"item|card|result", re.IGNORECASE)
 
 
-def read_cards(judge: Judge, lists: Sequence[Found], pairs: Sequence[Pair]) -> list[Found]:
+def read_cards(judge: HeaderDetector, lists: Sequence[FoundTable], pairs: Sequence[Pair]) -> list[FoundTable]:
     """Find lists of cards, outer blocks before inner ones. `lists` that lie inside cards become their nested sets."""
     reader = _Reader(judge, lists, pairs)
     for slot in judge.outline.slots:
@@ -43,7 +43,7 @@ def read_cards(judge: Judge, lists: Sequence[Found], pairs: Sequence[Pair]) -> l
 
 
 class _Reader:
-    def __init__(self, judge: Judge, lists: Sequence[Found], pairs: Sequence[Pair]) -> None:
+    def __init__(self, judge: HeaderDetector, lists: Sequence[FoundTable], pairs: Sequence[Pair]) -> None:
         self.judge, self.outline, self.pairs = judge, judge.outline, PairIndex(pairs)
         self.lists = {found.start: found for found in lists}
         self.in_lists = coverage(lists, self.outline)
@@ -53,7 +53,7 @@ class _Reader:
         if len({pair.label for pair in in_cells}) == len(in_cells):  # cards would repeat their labels
             for pair in in_cells:
                 self.settled[pair.start : pair.end] = b"\1" * (pair.end - pair.start)
-        self.found: list[Found] = []
+        self.found: list[FoundTable] = []
 
     def neighbours(self, slot: Sequence[Node]) -> Iterator[list[Node]]:
         """Runs of siblings, and of cousins with no text between them, as in a grid of cards with several to a row."""
@@ -92,7 +92,7 @@ class _Reader:
             chosen = set(cards)
             several = [block for block in several if block not in chosen and not self.settled[block.start]]
 
-    def _keep(self, found: Found | None) -> bool:
+    def _keep(self, found: FoundTable | None) -> bool:
         if found is None:
             return False
         if self.in_lists.find(1, found.start, found.end) >= 0:
@@ -103,21 +103,21 @@ class _Reader:
         self.found.append(found)
         return True
 
-    def _read_rows(self, blocks: Sequence[Node]) -> Found | None:
+    def _read_rows(self, blocks: Sequence[Node]) -> FoundTable | None:
         start = blocks[0].start
         if len(blocks[0].children) == 2 and all(self.pairs.inside(block) for block in blocks[:3]):
             return None  # labels with their values
         is_free_above = start > 1 and (not self.outline.taken[start - 1] or start in self.bare_header_ends)
         return read_block_rows(blocks, self.judge, may_look_above=is_free_above)
 
-    def _read_turns(self, first: Node) -> Found | None:
+    def _read_turns(self, first: Node) -> FoundTable | None:
         """Headings that are not links also lead the sections of an article, so there the parts need labels."""
         cards = in_turns(first, self.outline)
         if not cards or not (self._are_linked(cards) or all(map(self.pairs.inside, cards))):
             return None
         return None if self._are_boxes(cards) else self._read_cards(cards)
 
-    def _read_links(self, blocks: Sequence[Node]) -> Found | None:
+    def _read_links(self, blocks: Sequence[Node]) -> FoundTable | None:
         """Titles may lead records. Alone they are a list if they are many, and longer than the entries of a menu."""
         outline = self.outline
         links = [block for block in blocks if outline.is_link[block.start] and outline.is_free(block.start, block.end)]
@@ -130,7 +130,7 @@ class _Reader:
             return None
         return self._as_list(links, [fields_of(link, (), outline, self.in_lists) for link in links])
 
-    def _read_lone_card(self, block: Node) -> Found | None:
+    def _read_lone_card(self, block: Node) -> FoundTable | None:
         """Read a list of one card, as on a last page: its holder's only item, with a link for a title."""
         holder, outline = block.parent, self.outline
         if holder is None or not outline.is_link[block.start] or (holder.start, holder.end) != (block.start, block.end):
@@ -148,7 +148,7 @@ class _Reader:
     def _are_boxes(self, blocks: Sequence[Node]) -> bool:
         return are_boxes(blocks, self.pairs, self.in_lists, self.outline)
 
-    def _read_cards(self, cards: Sequence[Node]) -> Found | None:
+    def _read_cards(self, cards: Sequence[Node]) -> FoundTable | None:
         outline = self.outline
         pairs = [self.pairs.inside(card) for card in cards]
         counts = Counter(label for inside in pairs for label in {pair.label for pair in inside})
@@ -200,7 +200,7 @@ class _Reader:
     def _are_linked(self, cards: Sequence[Node]) -> bool:
         return all(self.outline.is_link.find(1, card.start, card.start + 2) >= 0 for card in cards)
 
-    def _as_list(self, cards: Sequence[Node], records: Sequence[Sequence[Field]]) -> Found | None:
+    def _as_list(self, cards: Sequence[Node], records: Sequence[Sequence[Field]]) -> FoundTable | None:
         cards = [card for card, fields in zip(cards, records, strict=True) if fields]
         if not cards:
             return None
@@ -209,7 +209,7 @@ class _Reader:
         table = WebTable("list", None, labels if any(labels) else None, rows, pattern_of(cards[0].parent, cards[0]))
         table.anchors, table.element = anchors, holder.element
         starts = [card.start for card in cards]
-        return Found(table, starts[0], cards[-1].end, starts, list(cards), is_scattered=True)
+        return FoundTable(table, starts[0], cards[-1].end, starts, list(cards), is_scattered=True)
 
 
 def _share_columns(records: Sequence[Sequence[Field]]) -> bool:

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from gleanery.tables.found import Found, Pair
-from gleanery.tables.headers import Judge, mean
+from gleanery.tables.found import FoundTable, Pair
+from gleanery.tables.headers import HeaderDetector, mean
 from gleanery.tables.labels import label_score
 from gleanery.tables.matrix import MAX_COLUMNS
 from gleanery.tables.model import Anchor, WebTable
@@ -32,7 +32,7 @@ _BREADCRUMB = re.compile(r"(?:[您你]的?)?(?:当前|现在)的?位置|[您你]
 _FILTER = re.compile(r"(?:不限|全部|所有|all|any)\s", re.IGNORECASE)
 
 
-def gather_details(pairs: Sequence[Pair], judge: Judge) -> Iterator[Found]:
+def gather_details(pairs: Sequence[Pair], judge: HeaderDetector) -> Iterator[FoundTable]:
     ordered = sorted((pair for pair in pairs if not _is_navigation(pair, judge.outline)), key=lambda pair: pair.start)
     for group in _groups(ordered, judge):
         if len(group) > 2 and not group[0].value and group[0].pattern != group[1].pattern:
@@ -56,7 +56,7 @@ def _is_navigation(pair: Pair, outline: Outline) -> bool:
     return _FILTER.match(pair.value) is not None and outline.is_link.count(1, pair.start, pair.end) > 1
 
 
-def _groups(pairs: Sequence[Pair], judge: Judge) -> Iterator[list[Pair]]:
+def _groups(pairs: Sequence[Pair], judge: HeaderDetector) -> Iterator[list[Pair]]:
     group: list[Pair] = []
     by_table: dict[Node | None, set[str]] = {}
     for pair in pairs:
@@ -77,7 +77,7 @@ def _is_another_record(last: Pair, pair: Pair, labels: Mapping[Node | None, set[
     return len(labels[pair.table] & labels[last.table]) > 1
 
 
-def _belongs_with(last: Pair, pair: Pair, judge: Judge) -> bool:
+def _belongs_with(last: Pair, pair: Pair, judge: HeaderDetector) -> bool:
     outline = judge.outline
     is_one_table = any(t and t.start <= last.start and pair.end <= t.end for t in (pair.table, last.table))
     if pair.start > last.end:
@@ -116,7 +116,7 @@ def _title_between(last: Pair, pair: Pair, outline: Outline) -> str:
     return title if is_alone and width(title) <= _MAX_TITLE_WIDTH and outline.is_free(start, end) else ""
 
 
-def _is_data(group: Sequence[Pair], judge: Judge) -> bool:
+def _is_data(group: Sequence[Pair], judge: HeaderDetector) -> bool:
     outline = judge.outline
     values = [pair.value for pair in group if pair.value]
     if len(values) < 2 or mean(map(len, values)) > _MAX_MEAN_VALUE or len({pair.label for pair in group}) < 2:
@@ -143,7 +143,7 @@ def _records(group: Sequence[Pair]) -> list[Sequence[Pair]]:
     return parts if len(shared) > 1 and sum(shared) >= 0.8 * len(group) else [group]
 
 
-def _as_list(records: Sequence[Sequence[Pair]], outline: Outline) -> Found:
+def _as_list(records: Sequence[Sequence[Pair]], outline: Outline) -> FoundTable:
     labels = list(dict.fromkeys(pair.label for record in records for pair in record))[:MAX_COLUMNS]
     first, last = records[0][0], records[-1][-1]
     table = WebTable("list", None, labels, [], first.pattern, element=first.node.holding(first.start, last.end).element)
@@ -153,10 +153,10 @@ def _as_list(records: Sequence[Sequence[Pair]], outline: Outline) -> Found:
         for column, label in enumerate(labels):
             if label in by_label:
                 table.anchors += [Anchor(number, column, node.element) for node in _anchors(by_label[label], outline)]
-    return Found(table, first.start, last.end, [record[0].start for record in records])
+    return FoundTable(table, first.start, last.end, [record[0].start for record in records])
 
 
-def _as_detail(group: Sequence[Pair], outline: Outline) -> Found:
+def _as_detail(group: Sequence[Pair], outline: Outline) -> FoundTable:
     first, last = group[0], group[-1]
     table = WebTable("detail", None, [pair.label for pair in group], [[pair.value for pair in group]], last.pattern)
     table.element = first.node.holding(first.start, last.end).element
@@ -167,4 +167,4 @@ def _as_detail(group: Sequence[Pair], outline: Outline) -> Found:
     if outline.clickables:
         for column, pair in enumerate(group):
             table.anchors += [Anchor(0, column, node.element) for node in _anchors(pair, outline)]
-    return Found(table, first.start, last.end)
+    return FoundTable(table, first.start, last.end)

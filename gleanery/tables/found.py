@@ -9,7 +9,7 @@ from gleanery.tables.outline import Node, Outline
 
 
 @dataclass(slots=True, eq=False)
-class Found:
+class FoundTable:
     """A table that spans the runs `start:end`."""
 
     table: WebTable
@@ -20,7 +20,7 @@ class Found:
     """For a list whose records are elements."""
     is_scattered: bool = False
     """Only its `row_nodes` belong to it: other things may stand between cards."""
-    holder: "Found | None" = None
+    holder: "FoundTable | None" = None
     """The list in one of whose records this table lies."""
 
     def spans(self) -> list[tuple[int, int]]:
@@ -51,7 +51,7 @@ def pattern_of(*nodes: Node | None) -> str:
     return " > ".join(node.step for node in nodes if node is not None)
 
 
-def coverage(tables: Iterable[Found], outline: Outline) -> bytearray:
+def coverage(tables: Iterable[FoundTable], outline: Outline) -> bytearray:
     """For each run, whether one of the tables spans it."""
     covered = bytearray(len(outline.texts))
     for found in tables:
@@ -60,7 +60,7 @@ def coverage(tables: Iterable[Found], outline: Outline) -> bytearray:
     return covered
 
 
-def adopt(holder: Found, by_start: Mapping[int, Found]) -> None:
+def adopt(holder: FoundTable, by_start: Mapping[int, FoundTable]) -> None:
     """Make the tables that lie among a list's records its nested sets."""
     for run in range(holder.row_starts[0], holder.end) if holder.row_starts else ():
         if (other := by_start.get(run)) and other.holder is None:

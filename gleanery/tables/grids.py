@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from gleanery.tables.found import Found, pattern_of
+from gleanery.tables.found import FoundTable, pattern_of
 from gleanery.tables.headers import mean
-from gleanery.tables.legend import Legend, Painter
+from gleanery.tables.legend import Legend, LegendReader
 from gleanery.tables.matrix import MAX_COLUMNS, Cell, Row, rows_of
 from gleanery.tables.model import Anchor, WebTable
 from gleanery.tables.outline import Node, Outline
@@ -23,43 +23,43 @@ _SAMPLE_BOXES = 60
 _MOST = 0.7
 
 
-def read_grids(painter: Painter) -> list[Found]:
-    outline, grids = painter.outline, []
+def read_grids(legend_reader: LegendReader) -> list[FoundTable]:
+    outline, grids = legend_reader.outline, []
     for boxes in box_sets(outline):
         if not outline.is_free(boxes[0].start, boxes[-1].end):
             continue
-        tiles = tiles_among(boxes[:_SAMPLE_BOXES], painter)
-        if _is_grid(tiles, painter):
-            found = _read(tiles_among(boxes, painter) if len(boxes) > _SAMPLE_BOXES else tiles, painter)
+        tiles = tiles_among(boxes[:_SAMPLE_BOXES], legend_reader)
+        if _is_grid(tiles, legend_reader):
+            found = _read(tiles_among(boxes, legend_reader) if len(boxes) > _SAMPLE_BOXES else tiles, legend_reader)
             if found:
                 outline.take(found.start, found.end)
                 grids.append(found)
     words = {word for found in grids for word in found.table.legend_words}
-    for legend in painter.legends if words else ():
+    for legend in legend_reader.legends if words else ():
         if legend.is_evident and not words.isdisjoint(legend.words.values()):
             outline.take(legend.start, legend.end)
     return grids
 
 
-def _is_grid(tiles: Sequence[Tile], painter: Painter) -> bool:
+def _is_grid(tiles: Sequence[Tile], legend_reader: LegendReader) -> bool:
     numbers = [tile.number for tile in tiles if tile.is_numbered]
     has_tooltips = mean(len(tile.tooltip) > 1 for tile in tiles) > 0.5
     if not numbers or len(numbers) < (0 if has_tooltips else _MOST * len(tiles)):
         return False
-    give_headings(tiles, painter.outline)
+    give_headings(tiles, legend_reader.outline)
     is_side_by_side = any(tile.node.end == after.node.start for tile, after in pairwise(tiles))
-    if has_tooltips or painter.statuses_of([tile.node for tile in tiles]):
+    if has_tooltips or legend_reader.statuses_of([tile.node for tile in tiles]):
         return is_side_by_side or all(NUMERAL.search(tile.heading) for tile in tiles)
     if len(tiles) < 3 or not is_side_by_side or len(set(numbers)) * 6 < len(numbers):
         return False
     if mean(map(_is_numbered_after_row, tiles)) >= _MOST and len({tile.heading for tile in tiles}) > 1:
         return True
-    if mean(bool(_stated_status(tile, painter)) for tile in tiles) >= _MOST:
+    if mean(bool(_stated_status(tile, legend_reader)) for tile in tiles) >= _MOST:
         return not any(tile.label for tile in tiles)  # or they are cards
     if mean(len(number) > 2 or not number.isdigit() for number in numbers) < 0.5:
         return False  # a calendar or a pager
-    marks = [painter.marks(tile.node) for tile in tiles]
-    legend = _best_legend(tiles, painter) if any(marks) else None
+    marks = [legend_reader.marks(tile.node) for tile in tiles]
+    legend = _best_legend(tiles, legend_reader) if any(marks) else None
     return legend is not None and (legend.is_evident or mean(bool(legend.word_for(m)) for m in marks) >= _MOST)
 
 
@@ -69,27 +69,27 @@ def _is_numbered_after_row(tile: Tile) -> bool:
     return bool(row and own) and len(own[-1]) > 2 and own[-1][:-2].lstrip("0") == row[0].lstrip("0")
 
 
-def _best_legend(tiles: Sequence[Tile], painter: Painter) -> Legend | None:
-    looks = Counter(tuple(painter.marks(tile.node)) for tile in tiles)
+def _best_legend(tiles: Sequence[Tile], legend_reader: LegendReader) -> Legend | None:
+    looks = Counter(tuple(legend_reader.marks(tile.node)) for tile in tiles)
 
     def fit(legend: Legend) -> tuple[bool, int, bool]:
         explained = sum(count for marks, count in looks.items() if legend.word_for(marks))
         return legend.is_evident and explained > 0, explained, legend.is_evident
 
-    best = max(painter.legends, key=fit, default=None)
+    best = max(legend_reader.legends, key=fit, default=None)
     return best if best is not None and any(fit(best)) else None
 
 
-def _stated_status(tile: Tile, painter: Painter) -> str:
+def _stated_status(tile: Tile, legend_reader: LegendReader) -> str:
     """A known status word in the tile's text, or in the `alt` or `title` of its icon."""
     node, texts = tile.node, list(tile.lines)
-    for inner in painter.outline.nodes[node.index : min(node.after, node.index + 6)]:
+    for inner in legend_reader.outline.nodes[node.index : min(node.after, node.index + 6)]:
         texts += [inner.attributes.get("alt", ""), inner.attributes.get("title", "")]
-    return next((text for text in texts if 0 < len(text) < 16 and painter.is_status(text)), "")
+    return next((text for text in texts if 0 < len(text) < 16 and legend_reader.is_status(text)), "")
 
 
-def _read(tiles: Sequence[Tile], painter: Painter) -> Found | None:
-    outline = painter.outline
+def _read(tiles: Sequence[Tile], legend_reader: LegendReader) -> FoundTable | None:
+    outline = legend_reader.outline
     start = give_headings(tiles, outline)
     first, end = tiles[0].node, tiles[-1].node.end
     holder = (first.parent or first).holding(start, end)
@@ -98,8 +98,8 @@ def _read(tiles: Sequence[Tile], painter: Painter) -> Found | None:
     above = list(_heads_above(header, rows, tiles))
     if len({heads[-1] for heads in above if heads and not _ORDINAL.search(heads[-1])}) > 1:
         return None  # columns with labels of their own are a list
-    legend = _best_legend(tiles, painter)
-    statuses = [_stated_status(tile, painter) for tile in tiles]
+    legend = _best_legend(tiles, legend_reader)
+    statuses = [_stated_status(tile, legend_reader) for tile in tiles]
     facts = list(map(_facts, tiles, statuses, _column_groups(above)))
     keys = list(dict.fromkeys(key for known in facts for key in known))[:MAX_COLUMNS]
     corner = clean_label(header[-1].cells[0].text) if header and start < first.start else ""
@@ -110,12 +110,12 @@ def _read(tiles: Sequence[Tile], painter: Painter) -> Found | None:
     ]
     table = WebTable("grid", None, labels, records, pattern_of(holder, first.parent, first), element=holder.element)
     if legend or any(statuses):
-        words = [legend.word_for(painter.marks(tile.node)) if legend else "" for tile in tiles]
+        words = [legend.word_for(legend_reader.marks(tile.node)) if legend else "" for tile in tiles]
         table.legend_words = [word or status for word, status in zip(words, statuses, strict=True)]
     table.anchors = [
         Anchor(row, 1, node.element) for row, tile in enumerate(tiles) for node in outline.clickables_in(tile.node)
     ]
-    return Found(table, header[0].node.start if header else start, end, [tile.node.start for tile in tiles])
+    return FoundTable(table, header[0].node.start if header else start, end, [tile.node.start for tile in tiles])
 
 
 def _facts(tile: Tile, status: str, group: list[tuple[str, str]]) -> dict[tuple[str, int], str]:

@@ -9,7 +9,7 @@ from itertools import pairwise
 from gleanery.tables.labels import form_of, label_score
 from gleanery.tables.matrix import MAX_COLUMNS, Cell, Row, look_of
 from gleanery.tables.outline import Outline
-from gleanery.tables.vocabulary import Vocabulary
+from gleanery.tables.vocabulary import TableVocabulary
 from gleanery.text.labels import COLONS, KNOWN, POSSIBLE, TYPICAL, UNLIKELY
 from gleanery.text.pairs import pairs_in
 
@@ -27,11 +27,11 @@ def mean(values: Iterable[float]) -> float:
 
 
 @dataclass(frozen=True)
-class Judge:
+class HeaderDetector:
     """Detects headers and labels from words, markup and value types. Each method looks at only a few rows."""
 
     outline: Outline
-    vocabulary: Vocabulary
+    vocabulary: TableVocabulary
 
     def score(self, cell: Cell) -> float:
         score = label_score(cell.text, self.vocabulary)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from gleanery.tables.found import Pair, pattern_of
-from gleanery.tables.headers import Judge, mean
+from gleanery.tables.headers import HeaderDetector, mean
 from gleanery.tables.labels import form_of, label_score
 from gleanery.tables.outline import NEW_LINE, Node
 from gleanery.text.labels import COLONS, KNOWN, POSSIBLE, TYPICAL, UNLIKELY, clean_label
@@ -17,7 +17,7 @@ _LABEL_CLASS = re.compile(r"label|lbl|\bkey|term|\b(?:dt|th|k)\b", re.IGNORECASE
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 
 
-def labelled_blocks(judge: Judge, used: bytearray) -> Iterator[Pair]:
+def labelled_blocks(judge: HeaderDetector, used: bytearray) -> Iterator[Pair]:
     """Pairs that only the markup shows, or whose values are blocks."""
     for slot in judge.outline.slots:
         if slot[0].tag == "dl":
@@ -34,7 +34,7 @@ def labelled_blocks(judge: Judge, used: bytearray) -> Iterator[Pair]:
                 yield pair
 
 
-def _definitions(node: Node, judge: Judge) -> Iterator[Pair]:
+def _definitions(node: Node, judge: HeaderDetector) -> Iterator[Pair]:
     outline = judge.outline
     parts = [part for child in node.children for part in (child.children if child.tag == "div" else [child])]
     terms = [at for at, part in enumerate(parts) if part.tag == "dt"]
@@ -52,7 +52,7 @@ def _definitions(node: Node, judge: Judge) -> Iterator[Pair]:
             yield Pair(clean_label(label), value, term.start, values[-1].end, values[0], f"{node.step} > dt + dd")
 
 
-def _adjacent(slot: Sequence[Node], judge: Judge) -> Iterator[list[Pair]]:
+def _adjacent(slot: Sequence[Node], judge: HeaderDetector) -> Iterator[list[Pair]]:
     """Runs of neighbouring blocks that each consist of a short first element and the rest."""
     run: list[Pair] = []
     for node in slot:
@@ -65,7 +65,7 @@ def _adjacent(slot: Sequence[Node], judge: Judge) -> Iterator[list[Pair]]:
         yield run
 
 
-def _split(node: Node, judge: Judge) -> Pair | None:
+def _split(node: Node, judge: HeaderDetector) -> Pair | None:
     outline = judge.outline
     parts = [child for child in node.children if child.end > child.start]
     if not parts or parts[0].start != node.start or parts[0].end == node.end or outline.is_link[node.start]:
@@ -89,7 +89,7 @@ def _is_marked(head: Node) -> bool:
     return head.tag in ("label", "dt") or _LABEL_CLASS.search(head.attributes.get("class", "")) is not None
 
 
-def _if_labels(run: list[Pair], judge: Judge) -> list[Pair]:
+def _if_labels(run: list[Pair], judge: HeaderDetector) -> list[Pair]:
     """Accept a run as pairs unless, like a `name, price` list, it has no colons and values all of one type."""
     scores = [label_score(pair.label, judge.vocabulary) for pair in run]
     head = next(child for child in run[0].node.children if child.end > child.start)
@@ -105,7 +105,7 @@ def _if_labels(run: list[Pair], judge: Judge) -> list[Pair]:
     return run if len(run) > 2 and is_varied and mean(scores) >= POSSIBLE - 0.05 and head.tag not in _HEADINGS else []
 
 
-def _captioned(slot: Sequence[Node], judge: Judge) -> list[Pair]:
+def _captioned(slot: Sequence[Node], judge: HeaderDetector) -> list[Pair]:
     """Figures with their labels below them."""
     outline, pairs = judge.outline, []
     nodes = [node for node in slot if len(node.children) == 2 and 1 < node.end - node.start <= 4]
@@ -122,7 +122,7 @@ def _captioned(slot: Sequence[Node], judge: Judge) -> list[Pair]:
     return pairs if is_worded and len(pairs) > max(1, 0.7 * len(nodes)) else []
 
 
-def _alternating(node: Node, judge: Judge) -> list[Pair]:
+def _alternating(node: Node, judge: HeaderDetector) -> list[Pair]:
     """Siblings that are a label, a value, a label and a value."""
     outline, parts = judge.outline, [child for child in node.children if child.tag not in ("br", "hr")]
     if len(parts) % 2 or len(parts) < 4 or any(not 0 < part.end - part.start <= 2 for part in parts[::2]):

@@ -2,7 +2,7 @@
 
 import re
 
-from gleanery.tables.vocabulary import Vocabulary
+from gleanery.tables.vocabulary import TableVocabulary
 from gleanery.text.labels import KNOWN, MAX_LABEL_WIDTH, MAX_PLAIN_WIDTH, grade_label
 from gleanery.text.normal import label_key
 
@@ -10,7 +10,7 @@ _DIGITS = re.compile(r"\d+")
 _NAME = re.compile(r"^[^\W\d]{2,}|[^\W\d]{5,}")  # as opposed to a unit
 
 
-def label_score(text: str, vocabulary: Vocabulary) -> float:
+def label_score(text: str, vocabulary: TableVocabulary) -> float:
     """How surely the text is a label, from 0 to 1, by its words alone."""
     if not text or len(text) > MAX_LABEL_WIDTH:
         return 0

@@ -11,8 +11,8 @@ from operator import not_
 
 from gleanery.page.colours import paint_of
 from gleanery.tables.outline import Node, Outline
-from gleanery.tables.vocabulary import Vocabulary
-from gleanery.tables.worded_legend import SIGNS, hue_of, worded_legend
+from gleanery.tables.text_legend import SIGNS, hue_of, worded_legend
+from gleanery.tables.vocabulary import TableVocabulary
 from gleanery.text.labels import COLONS
 from gleanery.text.normal import label_key
 
@@ -43,11 +43,11 @@ class Legend:
 
 
 @dataclass
-class Painter:
+class LegendReader:
     """Reads the colours, icons and classes (marks) of an outline's nodes, and finds the legends that explain them."""
 
     outline: Outline
-    vocabulary: Vocabulary
+    vocabulary: TableVocabulary
     inherited: Sequence[Legend] = ()
     """For a hidden panel, the legends of the page around it."""
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from gleanery.tables.found import Found, pattern_of
+from gleanery.tables.found import FoundTable, pattern_of
 from gleanery.tables.labels import form_of
 from gleanery.tables.matrix import MAX_COLUMNS, Cell, Row
 from gleanery.tables.model import Anchor, WebTable
@@ -26,7 +26,7 @@ _PAGE_LINK = re.compile(r"\d{1,4}|[.…<>«»‹›]+|[上下首尾末]一?页|f
 _SORT_MARKS = "↑↓▲▼△▽⇅ "
 
 
-def read_list(header: Sequence[Row], body: Sequence[Row], outline: Outline) -> Found:
+def read_list(header: Sequence[Row], body: Sequence[Row], outline: Outline) -> FoundTable:
     """The records in `body`. Titles, notes, totals, pagers and repeats of the header are left out."""
     repeats = {texts_of(row) for row in header}
     stride = len(header) if _is_stacked(header, body) else 1
@@ -48,13 +48,13 @@ def read_list(header: Sequence[Row], body: Sequence[Row], outline: Outline) -> F
     return found
 
 
-def read_column(rows: Sequence[Row], outline: Outline) -> Found:
+def read_column(rows: Sequence[Row], outline: Outline) -> FoundTable:
     """A list of one column, whose first row is its label."""
     records = [(row, row.own) for row in rows[1:] if not _PAGER.search(row.own[0].text)]
     return _assemble([clean_label(rows[0].own[0].text)], records, rows[:1], outline)
 
 
-def read_transposed(rows: Sequence[Row], outline: Outline) -> Found:
+def read_transposed(rows: Sequence[Row], outline: Outline) -> FoundTable:
     """A table whose columns are the records."""
     labels = [clean_label(row.cells[0].text) for row in rows]
     columns = zip(*(row.cells[1:] for row in rows), strict=True)
@@ -169,7 +169,7 @@ def _stacked(header: Sequence[Row], rows: Sequence[Row]) -> tuple[list[str], lis
 
 def _assemble(
     labels: list[str], records: Sequence[tuple[Row, Sequence[Cell | None]]], header: Sequence[Row], outline: Outline
-) -> Found:
+) -> FoundTable:
     kept = [at for at, label in enumerate(labels) if label or any((c := cells[at]) and c.text for _, cells in records)]
     rows = [[cell.text if (cell := cells[at]) else "" for at in kept] for _, cells in records]
     first = records[0][0] if records else header[0]
@@ -180,7 +180,7 @@ def _assemble(
         for number, (row, cells) in enumerate(records):
             table.anchors += _anchors(number, row, cells, column_of, outline)
     nodes = [row.node for row, _ in records]
-    return Found(table, header[0].node.start, header[-1].node.end, [node.start for node in nodes], nodes)
+    return FoundTable(table, header[0].node.start, header[-1].node.end, [node.start for node in nodes], nodes)
 
 
 def _anchors(

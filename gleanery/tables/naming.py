@@ -7,9 +7,9 @@ from itertools import islice
 
 from gleanery.page.parse import Element
 from gleanery.page.visible import shown_text
-from gleanery.tables.found import Found
+from gleanery.tables.found import FoundTable
 from gleanery.tables.outline import Node, Outline
-from gleanery.tables.vocabulary import Vocabulary
+from gleanery.tables.vocabulary import TableVocabulary
 from gleanery.text.labels import COLONS, clean_label, width
 from gleanery.text.pairs import inline_pairs
 
@@ -23,7 +23,7 @@ _CHOSEN_CLASS = re.compile(r"(?<![a-z])(?:on|cur|current|active|selected)(?![a-z
 _NOT_A_NAME = re.compile(r"^(?:更多|more|查看|返回|首页|全部|不限|[\W\d]*$)|>|。|排序|从.到.|位置[:：]", re.IGNORECASE)
 
 
-def name_of(found: Found, outline: Outline, vocabulary: Vocabulary) -> str | None:
+def name_of(found: FoundTable, outline: Outline, vocabulary: TableVocabulary) -> str | None:
     """The nearest title above the table; one that names an entity of the domain goes first."""
     values = set(found.table.rows[0]) if found.table.rows else set()
     candidates = [(name, fit / 2 if name in values else fit) for name, fit in _titles(found, outline)]
@@ -56,7 +56,7 @@ def tab_name(panel: Element) -> str | None:
     return None
 
 
-def open_tab_name(found: Found, outline: Outline) -> str | None:
+def open_tab_name(found: FoundTable, outline: Outline) -> str | None:
     """The tab of the one panel that is shown, if the table is in it."""
     element = found.table.element
     if element is None or not outline.panels:
@@ -66,7 +66,7 @@ def open_tab_name(found: Found, outline: Outline) -> str | None:
     return next((tab_name(panel) for panel in around if panel.getparent() in holders), None)
 
 
-def _titles(found: Found, outline: Outline) -> Iterator[tuple[str, float]]:
+def _titles(found: FoundTable, outline: Outline) -> Iterator[tuple[str, float]]:
     """Lines above the table, the nearest first, each with how much it looks like a title."""
     first = max(0, found.start - _MAX_RUNS_ABOVE, outline.taken.rfind(1, 0, found.start) + 1)
     if found.start >= len(outline.owners):
@@ -116,7 +116,7 @@ def _is_chosen(owner: Node) -> bool:
     return any(_CHOSEN_CLASS.search(node.attributes.get("class", "")) for node in nodes)
 
 
-def _image_title(found: Found, outline: Outline) -> str | None:
+def _image_title(found: FoundTable, outline: Outline) -> str | None:
     """The `alt` of an image with no text between it and the table."""
     after = bisect_left(outline.nodes, found.start + 1, key=lambda node: node.start)
     for node in reversed(outline.nodes[max(0, after - 40) : after]):

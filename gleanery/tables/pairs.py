@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import accumulate, groupby
 
 from gleanery.tables.found import Pair, pattern_of
-from gleanery.tables.headers import Judge, mean
+from gleanery.tables.headers import HeaderDetector, mean
 from gleanery.tables.labelled_blocks import MAX_VALUE_RUNS, labelled_blocks
 from gleanery.tables.labels import label_score
 from gleanery.tables.outline import NEW_LINE, Outline
@@ -17,7 +17,7 @@ _BRACKETED = re.compile(r"【([^【】]{2,12})】[:：\s]*([^【]*)")
 _SPACED = re.compile(r"([一-鿿]{2,8}) ([^(（:：][^:：]*)")
 
 
-def read_pairs(judge: Judge) -> list[Pair]:
+def read_pairs(judge: HeaderDetector) -> list[Pair]:
     """The pairs in text that no table has taken. The text is not marked as used, since a card may still take it."""
     outline = judge.outline
     used = bytearray(outline.taken)
@@ -33,7 +33,7 @@ def read_pairs(judge: Judge) -> list[Pair]:
     return pairs
 
 
-def _bracketed(judge: Judge, used: bytearray) -> Iterator[Pair]:
+def _bracketed(judge: HeaderDetector, used: bytearray) -> Iterator[Pair]:
     """Lines such as `【面积】89㎡`. Headlines are tagged in the same way, but they are links and their tags repeat."""
     outline, pairs, end = judge.outline, [], 0
     for run in [run for run, text in enumerate(outline.texts) if text[0] == "【"]:
@@ -50,7 +50,7 @@ def _bracketed(judge: Judge, used: bytearray) -> Iterator[Pair]:
             yield pair
 
 
-def _spaced(judge: Judge, used: bytearray) -> Iterator[Pair]:
+def _spaced(judge: HeaderDetector, used: bytearray) -> Iterator[Pair]:
     """Three or more texts in a row such as `面积 89㎡`, with typical labels. Bilingual headings hold no figures."""
     outline = judge.outline
     matches = [

@@ -9,18 +9,18 @@ from itertools import islice
 from gleanery.page.parse import Element, Page
 from gleanery.tables.cards import read_cards
 from gleanery.tables.details import gather_details
-from gleanery.tables.found import Found, coverage
+from gleanery.tables.found import FoundTable, coverage
 from gleanery.tables.grids import read_grids
-from gleanery.tables.headers import Judge
-from gleanery.tables.legend import Legend, Painter
+from gleanery.tables.headers import HeaderDetector
+from gleanery.tables.legend import Legend, LegendReader
 from gleanery.tables.long_lists import read_abridged
 from gleanery.tables.model import Anchor, WebTable
 from gleanery.tables.naming import name_of, open_tab_name, tab_name
 from gleanery.tables.outline import Outline
 from gleanery.tables.pairs import read_pairs
-from gleanery.tables.panes import join_panes, unfold
+from gleanery.tables.split_lists import join_panes, unfold
 from gleanery.tables.tabular import read_table_elements
-from gleanery.tables.vocabulary import Vocabulary
+from gleanery.tables.vocabulary import TableVocabulary
 from gleanery.tables.walk import outline_of
 
 # Blocks without labels that hold less than this share of the text of the page's largest table are side bars.
@@ -40,34 +40,34 @@ def _collector_paused() -> Iterator[None]:
 
 
 @_collector_paused()
-def read_tables(page: Page, vocabulary: Vocabulary | None = None) -> list[WebTable]:
+def read_tables(page: Page, vocabulary: TableVocabulary | None = None) -> list[WebTable]:
     """The page's data tables, in the page's order."""
-    analyse = partial(_analyse, vocabulary or Vocabulary())
+    analyse = partial(_analyse, vocabulary or TableVocabulary())
     return read_abridged(page, analyse) or analyse(page)
 
 
-def _analyse(vocabulary: Vocabulary, page: Page) -> list[WebTable]:
-    placed: list[tuple[tuple[float, ...], Found]] = []
+def _analyse(vocabulary: TableVocabulary, page: Page) -> list[WebTable]:
+    placed: list[tuple[tuple[float, ...], FoundTable]] = []
     regions: list[tuple[tuple[float, ...], Element]] = [((), page.root)]
     legends: Sequence[Legend] = ()
     for place, root in regions:  # grows as hidden panels turn up
         outline = outline_of(root, page.view, vocabulary.status_words)
-        painter = Painter(outline, vocabulary, legends)
-        found = _read_region(painter)
+        legend_reader = LegendReader(outline, vocabulary, legends)
+        found = _read_region(legend_reader)
         found = [one for one in found if one.table.rows or not place]
         if place and found and found[0].table.name is None:
             found[0].table.name = tab_name(root)
         placed += [((*place, one.start), one) for one in found]
         tabs = _tabs(outline, found)
         regions += [((*place, run - 0.5, order), panel) for order, (run, panel) in enumerate(tabs)]
-        if tabs and not place and (any(one.table.kind == "grid" for one in found) or painter.shows_statuses):
-            legends = painter.legends_for_panels()
+        if tabs and not place and (any(one.table.kind == "grid" for one in found) or legend_reader.shows_statuses):
+            legends = legend_reader.legends_for_panels()
         outline.release()
     placed.sort(key=lambda entry: entry[0])
     return _link_nested(_without_side_bars(_without_copies([found for _, found in placed]), vocabulary))
 
 
-def _tabs(outline: Outline, found: Sequence[Found]) -> list[tuple[int, Element]]:
+def _tabs(outline: Outline, found: Sequence[FoundTable]) -> list[tuple[int, Element]]:
     """The hidden panels that count. One inside a list is a record's pop-up, or a decoy."""
     if not outline.panels:
         return []
@@ -81,13 +81,13 @@ def _tabs(outline: Outline, found: Sequence[Found]) -> list[tuple[int, Element]]
     ]
 
 
-def _read_region(painter: Painter) -> list[Found]:
+def _read_region(legend_reader: LegendReader) -> list[FoundTable]:
     """Run the table readers from strongest evidence to weakest, each on the text that is still unused."""
-    outline, vocabulary = painter.outline, painter.vocabulary
+    outline, vocabulary = legend_reader.outline, legend_reader.vocabulary
     if len(outline.texts) < 2 and not any("：" in text or ":" in text for text in outline.texts):
         return []
-    judge = Judge(outline, vocabulary)
-    grids = read_grids(painter)
+    judge = HeaderDetector(outline, vocabulary)
+    grids = read_grids(legend_reader)
     lists, pairs = read_table_elements(judge, grids)
     pairs += read_pairs(judge)
     cards = read_cards(judge, grids + lists, pairs)
@@ -104,16 +104,18 @@ def _read_region(painter: Painter) -> list[Found]:
         if one.table.name is None or one.table.kind == "grid":
             one.table.name = open_tab_name(one, outline) or one.table.name
         if one.row_nodes:
-            one.table.legend_words = painter.statuses_of(one.row_nodes) or painter.pictured_statuses(one.row_nodes)
+            one.table.legend_words = legend_reader.statuses_of(one.row_nodes) or legend_reader.pictured_statuses(
+                one.row_nodes
+            )
     return found
 
 
-def _without_copies(found: Sequence[Found]) -> list[Found]:
+def _without_copies(found: Sequence[FoundTable]) -> list[FoundTable]:
     """Drop duplicate tables, which pages keep for narrow screens or for frozen columns."""
     if len(found) < 2:
         return list(found)
     holders = {one.holder for one in found}
-    first: dict[object, Found] = {}
+    first: dict[object, FoundTable] = {}
     for one in found:
         table = one.table
         is_tied = one.holder is not None or one in holders or table.kind == "grid"
@@ -123,7 +125,7 @@ def _without_copies(found: Sequence[Found]) -> list[Found]:
     return list(first.values())
 
 
-def _without_side_bars(found: Sequence[Found], vocabulary: Vocabulary) -> list[Found]:
+def _without_side_bars(found: Sequence[FoundTable], vocabulary: TableVocabulary) -> list[FoundTable]:
     if all(one.table.labels for one in found):
         return list(found)
     has_full_list = any(len(row) > 1 for one in found for row in one.table.rows[1:2])
@@ -144,10 +146,10 @@ def _without_side_bars(found: Sequence[Found], vocabulary: Vocabulary) -> list[F
     ]
 
 
-def _link_nested(found: Sequence[Found]) -> list[WebTable]:
+def _link_nested(found: Sequence[FoundTable]) -> list[WebTable]:
     """Sets with the same labels in the records of one list become one table, whose rows know their parents."""
     tables: list[WebTable] = []
-    index_of: dict[Found, tuple[int, int]] = {}  # a table's index, and the row at which this part of it begins
+    index_of: dict[FoundTable, tuple[int, int]] = {}  # a table's index, and the row at which this part of it begins
     sets: dict[tuple[int, tuple[str, ...]], int] = {}
     for one in found:
         table = one.table

@@ -7,9 +7,9 @@ layout, and are left to the readers of cards and running text.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from gleanery.tables.chains import chains
-from gleanery.tables.found import Found, Pair, adopt, pattern_of
-from gleanery.tables.headers import Judge, paired_cells
+from gleanery.tables.continued_tables import chains
+from gleanery.tables.found import FoundTable, Pair, adopt, pattern_of
+from gleanery.tables.headers import HeaderDetector, paired_cells
 from gleanery.tables.lists import SAMPLE_ROWS, is_banner, read_column, read_list, read_transposed, texts_of
 from gleanery.tables.matrix import Cell, Row
 from gleanery.text.labels import COLONS, TYPICAL, clean_label
@@ -21,7 +21,7 @@ _MAX_ROWS_BEFORE_HEADER = 3
 _MAX_VALUE_RUNS = 120
 
 
-def read_table_elements(judge: Judge, grids: Sequence[Found]) -> tuple[list[Found], list[Pair]]:
+def read_table_elements(judge: HeaderDetector, grids: Sequence[FoundTable]) -> tuple[list[FoundTable], list[Pair]]:
     """Inner tables are read first, so that an outer one sees its cells without them."""
     reader = _Reader(judge, {grid.start: grid for grid in grids})
     for rows in chains(judge.outline):
@@ -37,9 +37,9 @@ def _heads_another_table(rows: Sequence[Row], at: int, height: int) -> bool:
 
 @dataclass
 class _Reader:
-    judge: Judge
-    by_start: dict[int, Found]
-    lists: list[Found] = field(default_factory=list)
+    judge: HeaderDetector
+    by_start: dict[int, FoundTable]
+    lists: list[FoundTable] = field(default_factory=list)
     pairs: list[Pair] = field(default_factory=list)
 
     def read(self, rows: list[Row]) -> None:
@@ -153,7 +153,7 @@ class _Reader:
         self.judge.outline.take(start, stop)
         return True
 
-    def _keep(self, found: Found, first: Row, last: Row) -> None:
+    def _keep(self, found: FoundTable, first: Row, last: Row) -> None:
         outline = self.judge.outline
         found.start, found.end = first.node.start, last.node.end
         if not outline.is_free(found.start, found.end):

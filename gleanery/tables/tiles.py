@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 
-from gleanery.tables.legend import GLYPHS, Painter
+from gleanery.tables.legend import GLYPHS, LegendReader
 from gleanery.tables.outline import NEW_LINE, Node, Outline
 from gleanery.tables.tooltips import tooltip_of, unlabelled_tooltip, values_in
 from gleanery.text.labels import COLONS, clean_label
@@ -90,12 +90,12 @@ def box_sets(outline: Outline) -> Iterator[list[Node]]:
             yield from _runs([node for node in slot if node.end - node.start <= _MAX_TILE_RUNS])
 
 
-def tiles_among(boxes: Sequence[Node], painter: Painter) -> list[Tile]:
+def tiles_among(boxes: Sequence[Node], legend_reader: LegendReader) -> list[Tile]:
     """The boxes without those that are a header above the tiles, or the headings of their rows."""
-    tiles = [_tile(box, painter) for box in boxes]
+    tiles = [_tile(box, legend_reader) for box in boxes]
     if all(tile.tooltip for tile in tiles):
         return tiles
-    words = painter.statuses_of(boxes, least_share=0.25) or [""] * len(boxes)
+    words = legend_reader.statuses_of(boxes, least_share=0.25) or [""] * len(boxes)
     proven = {tile.node for tile, word in zip(tiles, words, strict=True) if word or tile.tooltip}
     rows = _rows_of(tiles)
     judge = _TileJudge(proven, _usual_forms(rows), bool(proven) and proven.isdisjoint(row[0].node for row in rows))
@@ -104,7 +104,11 @@ def tiles_among(boxes: Sequence[Node], painter: Painter) -> list[Tile]:
     _take_end_headings(body, judge)
     has_headings = headings * 4 >= len(body)
     kept = (tile for row in body for tile in row[judge.leading_headings(row) if has_headings else 0 :])
-    return [tile for tile in kept if tile.tooltip or (tile.number.strip("-—/×") and not painter.is_status(tile.number))]
+    return [
+        tile
+        for tile in kept
+        if tile.tooltip or (tile.number.strip("-—/×") and not legend_reader.is_status(tile.number))
+    ]
 
 
 def give_headings(tiles: Sequence[Tile], outline: Outline) -> int:
@@ -150,14 +154,16 @@ def _take_end_headings(rows: Sequence[list[Tile]], judge: _TileJudge) -> None:
                 tile.end_heading = heading
 
 
-def _tile(node: Node, painter: Painter) -> Tile:
-    outline, run, label = painter.outline, node.start, ""
+def _tile(node: Node, legend_reader: LegendReader) -> Tile:
+    outline, run, label = legend_reader.outline, node.start, ""
     if node.end - run > 1 and _is_prefix(run, outline):
         run, label = run + 1, clean_label(outline.texts[run].strip(GLYPHS))
     tooltip, text = tooltip_of(node, outline), outline.texts[run]
     lines = [outline.text(start, end) for start, end in outline.lines(run + 1, node.end)]
     lines = [line for line in lines if line.strip(GLYPHS)] + ([] if tooltip else unlabelled_tooltip(node, outline))
-    if (code := _code(text)) is None or (tooltip and not code["label"] and not painter.is_status(code["note"] or "")):
+    if (code := _code(text)) is None or (
+        tooltip and not code["label"] and not legend_reader.is_status(code["note"] or "")
+    ):
         return Tile(node, text.strip(f"{GLYPHS} "), code is not None, label, lines, tooltip)
     more = code["note"] or code["rest"] or ""
     lines = (values_in(more) if not pairs_in(more) else [more]) + lines

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Vocabulary:
+class TableVocabulary:
     """A domain's words for table detection, normalised by `label_key`."""
 
     names: frozenset[str] = frozenset()
@@ -27,9 +27,9 @@ class Vocabulary:
         return any(name in key for name in self.names)
 
 
-def vocabulary_of(domain: "Domain") -> Vocabulary:
+def vocabulary_of(domain: "Domain") -> TableVocabulary:
     attributes = [attribute for entity in domain.entities.values() for attribute in entity.attributes.values()]
-    return Vocabulary(
+    return TableVocabulary(
         names=frozenset(label_key(name) for entity in domain.entities.values() for name in entity.names),
         labels=frozenset(label_key(label) for attribute in attributes for label in attribute.labels),
         status_words=frozenset(

@@ -2,7 +2,7 @@
 
 A page is filled in only if the table reader could not tell it from a page that it has read: the markup and the
 stylesheets are the same, the same texts vary, and they get the same grades.
-Every other page is read the slow way, and teaches the mould.
+Every other page is read the slow way, and teaches the template.
 """
 
 from collections import OrderedDict
@@ -20,14 +20,14 @@ from gleanery.page.parse import Page
 from gleanery.tables.labels import form_of, label_score
 from gleanery.tables.model import Anchor, WebTable
 from gleanery.tables.read import read_tables
-from gleanery.tables.vocabulary import Vocabulary
+from gleanery.tables.vocabulary import TableVocabulary
 from gleanery.templates.skeleton import Markup, Skeleton, Stencil, shown, skeleton_of
 from gleanery.text.labels import COLONS
 from gleanery.text.normal import label_key
 from gleanery.text.pairs import clean_value
 
 SLOW_PAGES = 3
-MAX_MOULDS = 64
+MAX_TEMPLATES = 64
 MAX_PAGE_CHARACTERS = 200_000  # longer pages are lists, which seldom have the same markup twice
 MAX_TEXTS_IN_VALUE = 4
 MAX_VARYING_TEXTS = 200
@@ -58,11 +58,11 @@ class _Source(NamedTuple):
 class FastTables:
     """A faster `read_tables` for one site, which reuses the tables of pages with the same markup."""
 
-    def __init__(self, vocabulary: Vocabulary | None = None) -> None:
+    def __init__(self, vocabulary: TableVocabulary | None = None) -> None:
         self._vocabulary = vocabulary
-        self._moulds: OrderedDict[tuple[Markup, tuple[Stylesheet, ...]], Mould] = OrderedDict()
-        self._last_filled: tuple[str, Mould] | None = None
-        self._grade = lru_cache(maxsize=4096)(partial(_grade, vocabulary or Vocabulary()))
+        self._templates: OrderedDict[tuple[Markup, tuple[Stylesheet, ...]], TableTemplate] = OrderedDict()
+        self._last_filled: tuple[str, TableTemplate] | None = None
+        self._grade = lru_cache(maxsize=4096)(partial(_grade, vocabulary or TableVocabulary()))
         self.filled_in = 0
 
     def read(self, page: Page) -> list[WebTable]:
@@ -70,27 +70,27 @@ class FastTables:
         if len(page.source) > MAX_PAGE_CHARACTERS or (skeleton := skeleton_of(page.source)) is None:
             return read_tables(page, self._vocabulary)
         key = skeleton.markup, page.view.sheets
-        if mould := self._moulds.get(key):
-            self._moulds.move_to_end(key)
-            if (tables := mould.fill(page, skeleton)) is not None:
+        if template := self._templates.get(key):
+            self._templates.move_to_end(key)
+            if (tables := template.fill(page, skeleton)) is not None:
                 self.filled_in += 1
-                self._last_filled = page.source, mould
+                self._last_filled = page.source, template
                 return tables
         tables = read_tables(page, self._vocabulary)
-        if mould:
-            mould.learn(page, skeleton, tables)
+        if template:
+            template.learn(page, skeleton, tables)
         elif all(table.kind != "grid" for table in tables):
-            self._moulds[key] = Mould(page, skeleton, tables, self._grade)
-            if len(self._moulds) > MAX_MOULDS:
-                self._moulds.popitem(last=False)
+            self._templates[key] = TableTemplate(page, skeleton, tables, self._grade)
+            if len(self._templates) > MAX_TEMPLATES:
+                self._templates.popitem(last=False)
         return tables
 
-    def mould_that_filled(self, page: Page) -> "Mould | None":
+    def template_that_filled(self, page: Page) -> "TableTemplate | None":
         """The template that filled in this page, if it is the last page read."""
         return self._last_filled[1] if self._last_filled and self._last_filled[0] is page.source else None
 
 
-class Mould:
+class TableTemplate:
     """The tables of the first page with a given markup, and which of their values vary on later pages."""
 
     def __init__(
@@ -175,7 +175,7 @@ class Mould:
         )
 
 
-def _grade(vocabulary: Vocabulary, raw: str) -> Hashable:
+def _grade(vocabulary: TableVocabulary, raw: str) -> Hashable:
     text = raw.strip()
     edges = raw[:1].isspace(), raw[-1:].isspace()
     if len(text) > MAX_PLAIN_LENGTH or any(mark in text for mark in (*COLONS, "&", "【")) or not text.isprintable():

@@ -8,13 +8,13 @@ from itertools import islice
 from typing import Any, Self
 
 from gleanery.page.parse import Page
-from gleanery.templates.spots import SEPARATORS, Spot, Spots, key_of
+from gleanery.templates.text_nodes import SEPARATORS, TextNode, TextNodes, key_of
 
-# Confidence is a spot's share of the evidence that the examples had. Markup alone gives about 0.45, and so does a
-# label alone; a spot with only the right kind of element and value stays under 0.3.
+# Confidence is a text node's share of the evidence that the examples had. Markup alone gives about 0.45, and so does a
+# label alone; a text node with only the right kind of element and value stays under 0.3.
 MIN_CONFIDENCE = 0.33
 SURE_CONFIDENCE = 0.7
-# Brings a spot that has the right position but another field's label under MIN_CONFIDENCE.
+# Brings a text node that has the right position but another field's label under MIN_CONFIDENCE.
 WRONG_LABEL_FACTOR = 0.5
 
 NO_LIST, NEIGHBOURS = -1, 0
@@ -64,8 +64,8 @@ class Place:
         said = self.cues.get(kind, {})
         return max(said, key=said.__getitem__, default="")
 
-    def score(self, spot: Spot) -> float:
-        cues = spot.cues
+    def score(self, node: TextNode) -> float:
+        cues = node.cues
         score = sum([weights.get(cues[kind], 0) for kind, weights in self.cues.items()])
         if score < self.usual_score * MIN_CONFIDENCE:
             return score
@@ -73,48 +73,48 @@ class Place:
         if not has_label and (self.needs_label or cues["label"] in self.rivals):
             score *= WRONG_LABEL_FACTOR
         # Where a value is left blank, the next label stands just where the value would have.
-        key = key_of(spot.text)
+        key = key_of(node.text)
         is_known_label = key in self.rivals or ("0" not in key and key == self.usual("next"))
-        signs = (spot.text[-1:] in (":", "：")) + (is_known_label and (spot.is_label or has_label))
+        signs = (node.text[-1:] in (":", "：")) + (is_known_label and (node.is_label or has_label))
         return score * WRONG_LABEL_FACTOR**signs
 
-    def find(self, spots: Spots) -> tuple[Spot, float] | None:
+    def find(self, nodes: TextNodes) -> tuple[TextNode, float] | None:
         """The best matching text node and its confidence, if any matches."""
-        candidates = (spot for spot in spots.of_kind(self.is_joined) if spot.text.strip(SEPARATORS))
+        candidates = (node for node in nodes.of_kind(self.is_joined) if node.text.strip(SEPARATORS))
         best = max(candidates, key=self.score, default=None)
         confidence = self.score(best) / self.usual_score if best else 0
         return (best, min(confidence, 1)) if best and confidence >= MIN_CONFIDENCE else None
 
-    def values_at(self, head: Spot, spots: Spots) -> list[str]:
-        return [value for spot in (head, *self._rest_of_list(head, spots)) for value in self.cut.apply(spot.text)]
+    def values_at(self, head: TextNode, nodes: TextNodes) -> list[str]:
+        return [value for node in (head, *self._rest_of_list(head, nodes)) for value in self.cut.apply(node.text)]
 
-    def _rest_of_list(self, head: Spot, spots: Spots) -> list[Spot]:
+    def _rest_of_list(self, head: TextNode, nodes: TextNodes) -> list[TextNode]:
         if self.reach == NO_LIST:
             return []
         container = [head.element, *islice(head.element.iterancestors(), max(self.reach - 1, 0) + (not self.reach))][-1]
-        joined = {spot.index: spot for spot in spots.joined if spot.chain == head.chain} if self.is_joined else None
+        joined = {node.index: node for node in nodes.joined if node.chain == head.chain} if self.is_joined else None
         rest, end = [], head.end
         is_announced = is_item = head.element.tag in ("a", "li")
-        for text in islice(spots.texts, head.end, None):
+        for text in islice(nodes.texts, head.end, None):
             if text.index < end:
                 continue
             if text.element is not container and container not in text.element.iterancestors():
                 break
-            spot = text if joined is None else joined.get(text.index)
+            node = text if joined is None else joined.get(text.index)
             key = key_of(text.text)
             if key in _JOINERS or (key == head.cues["label"] and (text.is_label or text.chain != head.chain)):
                 is_announced = is_announced or text.text not in (":", "：")
             elif key in self.rivals or (text.is_label and not head.is_label and text.element is not container):
                 break
-            elif spot and _are_alike(spot, head) and (self.reach or is_announced):
-                rest.append(spot)
-                end, is_announced = spot.end, is_item
+            elif node and _are_alike(node, head) and (self.reach or is_announced):
+                rest.append(node)
+                end, is_announced = node.end, is_item
             elif self.reach == NEIGHBOURS:
                 break
         return rest
 
 
-def _are_alike(one: Spot, other: Spot) -> bool:
+def _are_alike(one: TextNode, other: TextNode) -> bool:
     """Whether two nodes are items of one list: the same path, and the same last step unless they are `li`."""
     if [step.partition("[")[0] for step in one.path] != [step.partition("[")[0] for step in other.path]:
         return False
@@ -134,8 +134,8 @@ class FieldTemplate:
         """The values of each field that the page shows."""
         if not self.fields:
             return {}
-        spots = Spots(page)
-        return {name: values for name, parts in self.fields.items() if (values := read_field(parts, spots))}
+        nodes = TextNodes(page)
+        return {name: values for name, parts in self.fields.items() if (values := read_field(parts, nodes))}
 
     def label(self, name: str) -> str:
         """The words that stood before a field in most examples, in the form in which labels are compared."""
@@ -153,17 +153,17 @@ class FieldTemplate:
         return cls({name: tuple(tuple(map(place, part)) for part in parts) for name, parts in stored.items()})
 
 
-def read_field(parts: tuple[Part, ...], spots: Spots) -> list[str]:
+def read_field(parts: tuple[Part, ...], nodes: TextNodes) -> list[str]:
     """A field's distinct values in the examples' order, except that doubtful ones come last."""
-    found = sorted((_vote(part, spots) for part in parts), key=lambda vote: vote[1] < SURE_CONFIDENCE)
+    found = sorted((_vote(part, nodes) for part in parts), key=lambda vote: vote[1] < SURE_CONFIDENCE)
     return list(dict.fromkeys(value for values, _ in found for value in values))
 
 
-def _vote(part: Part, spots: Spots) -> tuple[tuple[str, ...], float]:
+def _vote(part: Part, nodes: TextNodes) -> tuple[tuple[str, ...], float]:
     votes: dict[tuple[str, ...], float] = defaultdict(float)
     best: dict[tuple[str, ...], float] = defaultdict(float)
     for place in part:
-        if (found := place.find(spots)) and (values := tuple(place.values_at(found[0], spots))):
+        if (found := place.find(nodes)) and (values := tuple(place.values_at(found[0], nodes))):
             votes[values] += place.trust * found[1] ** 3
             best[values] = max(best[values], found[1])
     winner = max(votes, key=votes.__getitem__, default=())

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from gleanery.page.noise import is_noise
 from gleanery.page.parse import Element, Page
-from gleanery.templates.spots import MAX_LABEL_LENGTH, SEPARATORS, Spot, Spots, link_pattern
+from gleanery.templates.text_nodes import MAX_LABEL_LENGTH, SEPARATORS, TextNode, TextNodes, link_pattern
 
 # Pages of one kind share nearly all their markup. Two kinds on one site share its frame, which is discounted, and
 # then have under half in common.
@@ -73,9 +73,9 @@ def similarity(one: Iterable[str], other: Iterable[str], frame: frozenset[str] =
 
 def learn_page_templates(pages: Mapping[str, Page]) -> list[PageTemplate]:
     """One template for each structure among the pages, the largest group first."""
-    spots = {key: Spots(pages[key]).texts for key in sorted(pages)}
-    markups = {key: frozenset(spot.cues["near"] for spot in texts) for key, texts in spots.items()}
-    patterns = {key: address_pattern(pages[key].url) for key in spots}
+    nodes = {key: TextNodes(pages[key]).texts for key in sorted(pages)}
+    markups = {key: frozenset(node.cues["near"] for node in texts) for key, texts in nodes.items()}
+    patterns = {key: address_pattern(pages[key].url) for key in nodes}
     # Only across addresses of several kinds can shared markup be told to be the site's frame.
     frame = frozenset.intersection(*markups.values()) if len(set(patterns.values())) > 1 else frozenset()
     groups: list[list[str]] = []
@@ -92,34 +92,34 @@ def learn_page_templates(pages: Mapping[str, Page]) -> list[PageTemplate]:
         groups = [group for group in groups if group not in near]
         groups.append(sorted([key, *(other for group in near for other in group)]))
     return [
-        _template(Counter(patterns[key] for key in group).most_common(1)[0][0], {key: spots[key] for key in group})
+        _template(Counter(patterns[key] for key in group).most_common(1)[0][0], {key: nodes[key] for key in group})
         for group in sorted(groups, key=lambda group: (-len(group), group))
     ]
 
 
-def _template(name: str, pages: Mapping[str, Sequence[Spot]]) -> PageTemplate:
-    chains = Counter(chain for texts in pages.values() for chain in {spot.cues["near"] for spot in texts})
+def _template(name: str, pages: Mapping[str, Sequence[TextNode]]) -> PageTemplate:
+    chains = Counter(chain for texts in pages.values() for chain in {node.cues["near"] for node in texts})
     shown = Counter(pair for texts in pages.values() for pair in dict.fromkeys(map(_identity, texts)))
 
-    def is_fixed(spot: Spot) -> bool:
+    def is_fixed(node: TextNode) -> bool:
         if len(pages) == 1:
-            return spot.is_label
-        return shown[_identity(spot)] >= (MIN_FIXED_SHARE * len(pages) if not spot.is_label else 2)
+            return node.is_label
+        return shown[_identity(node)] >= (MIN_FIXED_SHARE * len(pages) if not node.is_label else 2)
 
     fixed: dict[str, None] = {}
     values: dict[tuple[str, str], dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for key, texts in pages.items():
         label = ""
-        for spot in texts:
-            if not (bare := spot.text.strip(SEPARATORS)):
+        for node in texts:
+            if not (bare := node.text.strip(SEPARATORS)):
                 continue
-            if is_fixed(spot):
+            if is_fixed(node):
                 fixed[bare[:MAX_SAMPLE_LENGTH]] = None
                 label = bare if len(bare) <= MAX_LABEL_LENGTH else ""
             else:
                 own, colon, rest = bare.partition("：")
                 label, bare = (own, rest) if colon and len(own) <= MAX_LABEL_LENGTH else (label, bare)
-                values[spot.cues["near"], spot.cues["column"] or label][key].append(bare.strip()[:MAX_SAMPLE_LENGTH])
+                values[node.cues["near"], node.cues["column"] or label][key].append(bare.strip()[:MAX_SAMPLE_LENGTH])
                 label = ""
     slots = [
         Slot(
@@ -135,17 +135,17 @@ def _template(name: str, pages: Mapping[str, Sequence[Spot]]) -> PageTemplate:
     return PageTemplate(name, list(pages), markup, list(fixed)[:MAX_LISTED], slots[:MAX_LISTED], _record_links(pages))
 
 
-def _identity(spot: Spot) -> tuple[str, str]:
-    return spot.cues["near"], spot.text
+def _identity(node: TextNode) -> tuple[str, str]:
+    return node.cues["near"], node.text
 
 
-def _record_links(pages: Mapping[str, Sequence[Spot]]) -> list[RecordLinks]:
+def _record_links(pages: Mapping[str, Sequence[TextNode]]) -> list[RecordLinks]:
     """Links that repeat in one markup, lead to addresses of one kind, and are not the same on every page."""
     found: dict[tuple[str, str], dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
     for key, texts in pages.items():
-        for spot in texts:
-            if spot.cues["link"] and (href := _href_outside_noise(spot.element)):
-                found[spot.cues["near"], spot.cues["link"]][key].add(href)
+        for node in texts:
+            if node.cues["link"] and (href := _href_outside_noise(node.element)):
+                found[node.cues["near"], node.cues["link"]][key].add(href)
     links = []
     for (markup, pattern), hrefs in found.items():
         most = max(map(len, hrefs.values()))

@@ -8,8 +8,8 @@ from statistics import mean
 
 from gleanery.page.parse import Page
 from gleanery.templates.fields import NEIGHBOURS, NO_LIST, FieldTemplate, Part, Place, read_field
-from gleanery.templates.mentions import Mention, all_mentions, comparable, learn_cut, whole_mentions
-from gleanery.templates.spots import Cue, Spot, Spots, key_of
+from gleanery.templates.mentions import ValueMention, all_mentions, comparable, learn_cut, whole_mentions
+from gleanery.templates.text_nodes import Cue, TextNode, TextNodes, key_of
 
 # What each kind of cue is worth at best. The words around a value add up to as much as its markup and position
 # together, since an optional row moves every later value but leaves each with its label.
@@ -23,7 +23,7 @@ _OF_VALUE = ("shape", "starts", "ends")
 PLAIN_TEXT_FACTOR = 0.7  # a text before a value that is not set as a label may be a value that the examples share
 MIN_WEIGHT = 0.02  # lighter cues never decide a vote, and only make the stored template longer
 MIN_LIKENESS = 0.15  # share of a mention's evidence that a mention on another page needs to be the same place
-DISTINCT_MARKUP = 0.6  # share of the spots in some markup that must be the field's for the markup to identify it
+DISTINCT_MARKUP = 0.6  # share of the text nodes in some markup that must be the field's for the markup to identify it
 REACHES = (NEIGHBOURS, NO_LIST, 1, 2, 3, 4, 5)  # in order of preference
 MAX_VOTERS = 3
 MAX_SEEDS = 40  # mentions on one page from which a place is tried
@@ -32,7 +32,7 @@ FIXED_SURROUNDINGS_TRUST = 0.3  # a value that never varies, among texts that ne
 
 
 @dataclass(frozen=True)
-class Example:
+class FieldExample:
     """A page and its values. A field with no values is absent from the page; one not named is unknown."""
 
     page: Page
@@ -43,19 +43,19 @@ class _Sheet:
     """An example page, with statistics that all of its fields share."""
 
     def __init__(self, page: Page) -> None:
-        self.spots = Spots(page)
+        self.nodes = TextNodes(page)
         self._counts: dict[bool, Counter[Cue]] = {}
 
     def counts(self, is_joined: bool) -> Counter[Cue]:
         if is_joined not in self._counts:
             self._counts[is_joined] = Counter(
-                cue for spot in self.spots.of_kind(is_joined) for cue in spot.cues.items()
+                cue for node in self.nodes.of_kind(is_joined) for cue in node.cues.items()
             )
         return self._counts[is_joined]
 
     @cached_property
     def texts(self) -> set[str]:
-        return {spot.text for spot in self.spots.texts}
+        return {node.text for node in self.nodes.texts}
 
 
 @dataclass(frozen=True)
@@ -64,15 +64,15 @@ class _Case:
 
     sheet: _Sheet
     wanted: list[str]
-    mentions: list[Mention]
+    mentions: list[ValueMention]
 
     @cached_property
-    def spots(self) -> list[Spot]:
-        return list({id(mention.spot): mention.spot for mention in self.mentions}.values())
+    def nodes(self) -> list[TextNode]:
+        return list({id(mention.node): mention.node for mention in self.mentions}.values())
 
     @cached_property
     def counts(self) -> Counter[tuple[bool, Cue]]:
-        return Counter((spot.is_joined, cue) for spot in self.spots for cue in spot.cues.items())
+        return Counter((node.is_joined, cue) for node in self.nodes for cue in node.cues.items())
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ class _Trial:
     mistakes: int
 
 
-def learn_fields(examples: Sequence[Example]) -> FieldTemplate:
+def learn_fields(examples: Sequence[FieldExample]) -> FieldTemplate:
     """Learn every field whose values are found on the examples. Three pages that differ are enough."""
     sheets = [_Sheet(example.page) for example in examples]
     fields = {}
@@ -98,7 +98,7 @@ def learn_fields(examples: Sequence[Example]) -> FieldTemplate:
     return FieldTemplate(fields)
 
 
-def reliable_fields(template: FieldTemplate, examples: Sequence[Example]) -> FieldTemplate:
+def reliable_fields(template: FieldTemplate, examples: Sequence[FieldExample]) -> FieldTemplate:
     """The fields that read most examples correctly, for when the known values are not from a person."""
     right: Counter[str] = Counter()
     for example in examples:
@@ -109,54 +109,54 @@ def reliable_fields(template: FieldTemplate, examples: Sequence[Example]) -> Fie
 
 
 def _learn_field(
-    known: Sequence[tuple[_Sheet, Sequence[str]]], locate: Callable[[str, Spots], list[Mention]]
+    known: Sequence[tuple[_Sheet, Sequence[str]]], locate: Callable[[str, TextNodes], list[ValueMention]]
 ) -> tuple[tuple[Part, ...], int]:
     """A field's parts, and how many values they miss or add on the examples."""
     cases = []
     for sheet, given in known:
         values = [value for value in given if comparable(value)]
-        mentions = [mention for value in values[:MAX_SEEDS] for mention in locate(value, sheet.spots)]
+        mentions = [mention for value in values[:MAX_SEEDS] for mention in locate(value, sheet.nodes)]
         cases.append(_Case(sheet, list(dict.fromkeys(map(comparable, values))), mentions))
     parts = _cover([_try(_place(members, cases), cases) for members in _same_places(cases)])
-    read = (set(map(comparable, read_field(parts, case.sheet.spots))) for case in cases)
+    read = (set(map(comparable, read_field(parts, case.sheet.nodes))) for case in cases)
     return parts, sum(len(values ^ set(case.wanted)) for values, case in zip(read, cases, strict=True))
 
 
-def _same_places(cases: Sequence[_Case]) -> Iterator[list[tuple[_Case, Spot]]]:
+def _same_places(cases: Sequence[_Case]) -> Iterator[list[tuple[_Case, TextNode]]]:
     """Group each mention with the most similar mention on each other page."""
     seen = set()
-    shown = [case for case in cases if case.spots]
+    shown = [case for case in cases if case.nodes]
     for case in shown:
-        for seed in case.spots[:MAX_SEEDS]:
+        for seed in case.nodes[:MAX_SEEDS]:
             counts = case.sheet.counts(seed.is_joined)
             weights = {cue: STRENGTHS[cue[0]] / counts[cue] ** 0.5 for cue in seed.cues.items() if cue[1]}
             members = []
             for other in shown:
                 likeness = [
-                    (sum(weights.get(cue, 0) for cue in spot.cues.items() if cue[0] not in _OF_VALUE), spot)
-                    for spot in other.spots
-                    if spot.is_joined == seed.is_joined
+                    (sum(weights.get(cue, 0) for cue in node.cues.items() if cue[0] not in _OF_VALUE), node)
+                    for node in other.nodes
+                    if node.is_joined == seed.is_joined
                 ]
-                best, spot = max(likeness, key=lambda pair: pair[0], default=(0, seed))
+                best, node = max(likeness, key=lambda pair: pair[0], default=(0, seed))
                 if best >= MIN_LIKENESS * sum(weights.values()):
-                    members.append((other, spot))
-            identity = tuple(id(spot) for _, spot in members)
+                    members.append((other, node))
+            identity = tuple(id(node) for _, node in members)
             if len(members) >= min(2, len(shown)) and identity not in seen:
                 seen.add(identity)
                 yield members
     if not seen:  # every page shows the value in a place of its own
-        yield from ([(case, case.spots[0])] for case in shown)
+        yield from ([(case, case.nodes[0])] for case in shown)
 
 
-def _place(members: Sequence[tuple[_Case, Spot]], cases: Sequence[_Case]) -> Place:
+def _place(members: Sequence[tuple[_Case, TextNode]], cases: Sequence[_Case]) -> Place:
     is_joined = members[0][1].is_joined
 
     def precision(cue: Cue) -> float:
         right = sum(case.counts[is_joined, cue] for case in cases)
         return right / sum(case.sheet.counts(is_joined)[cue] for case in cases)
 
-    support = Counter(cue for _, spot in members for cue in spot.cues.items() if cue[1])
-    is_after_label = all(spot.cues["label"] == spot.cues["section"] for _, spot in members)
+    support = Counter(cue for _, node in members for cue in node.cues.items() if cue[1])
+    is_after_label = all(node.cues["label"] == node.cues["section"] for _, node in members)
     cues: dict[str, dict[str, float]] = defaultdict(dict)
     for (kind, said), count in support.items():
         weight = STRENGTHS[kind] * (count / len(members)) ** 2 * precision((kind, said)) ** 0.5
@@ -171,37 +171,37 @@ def _place(members: Sequence[tuple[_Case, Spot]], cases: Sequence[_Case]) -> Pla
         is_joined=is_joined,
         needs_label=is_labelled and precision(("chain", first.cues["chain"])) < DISTINCT_MARKUP,
         rivals=_rivals(members),
-        cut=learn_cut([[mention for mention in case.mentions if mention.spot is spot] for case, spot in members]),
+        cut=learn_cut([[mention for mention in case.mentions if mention.node is node] for case, node in members]),
     )
-    usual_score = max(mean(place.score(spot) for _, spot in members), MIN_WEIGHT)
+    usual_score = max(mean(place.score(node) for _, node in members), MIN_WEIGHT)
     trust = usual_score * len(members) / len(cases) * (FIXED_SURROUNDINGS_TRUST if _is_fixed(members) else 1)
     return replace(place, usual_score=round(usual_score, 3), trust=round(trust, 3))
 
 
-def _rivals(members: Sequence[tuple[_Case, Spot]]) -> tuple[str, ...]:
+def _rivals(members: Sequence[tuple[_Case, TextNode]]) -> tuple[str, ...]:
     """Labels that, on several pages, stand before other values in the same markup."""
     pages: Counter[str] = Counter()
     for case, member in members:
-        alike = (spot for spot in case.sheet.spots.of_kind(member.is_joined) if spot.chain == member.chain)
-        own = {text for spot in case.spots for text in (spot.cues["label"], key_of(spot.text))}
-        pages.update({spot.cues["label"] for spot in alike} - own - {"", "0"})
+        alike = (node for node in case.sheet.nodes.of_kind(member.is_joined) if node.chain == member.chain)
+        own = {text for node in case.nodes for text in (node.cues["label"], key_of(node.text))}
+        pages.update({node.cues["label"] for node in alike} - own - {"", "0"})
     return tuple(sorted(label for label, count in pages.items() if count > 1)[:MAX_RIVALS])
 
 
-def _is_fixed(members: Sequence[tuple[_Case, Spot]]) -> bool:
-    case, spot = members[0]
-    around = case.sheet.spots.texts[max(spot.index - 4, 0) : spot.end + 4]
+def _is_fixed(members: Sequence[tuple[_Case, TextNode]]) -> bool:
+    case, node = members[0]
+    around = case.sheet.nodes.texts[max(node.index - 4, 0) : node.end + 4]
     return all(text.text in other.sheet.texts for text in around for other, _ in members[1:])
 
 
 def _try(place: Place, cases: Sequence[_Case]) -> _Trial:
     """Try a place on the examples, taking as many of a list's items as matches them best."""
-    heads = [(number, case, found[0]) for number, case in enumerate(cases) if (found := place.find(case.sheet.spots))]
+    heads = [(number, case, found[0]) for number, case in enumerate(cases) if (found := place.find(case.sheet.nodes))]
     trials = []
     for reach in REACHES if any(len(case.wanted) > 1 for case in cases) else REACHES[:2]:
         variant, hits, mistakes = replace(place, reach=reach), set(), 0
         for number, case, head in heads:
-            read = set(map(comparable, variant.values_at(head, case.sheet.spots)))
+            read = set(map(comparable, variant.values_at(head, case.sheet.nodes)))
             hits |= {(number, index) for index, value in enumerate(case.wanted) if value in read}
             mistakes += len(read.difference(case.wanted))
         trials.append(_Trial(variant, frozenset(hits), mistakes))

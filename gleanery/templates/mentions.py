@@ -8,7 +8,7 @@ from decimal import Decimal
 from itertools import takewhile
 
 from gleanery.templates.fields import Cut
-from gleanery.templates.spots import SEPARATORS, Spot, Spots
+from gleanery.templates.text_nodes import SEPARATORS, TextNode, TextNodes
 from gleanery.text.normal import collapse
 
 MAX_MENTIONS = 12  # of one value on one page; a value that is shown more often is a common word
@@ -18,10 +18,10 @@ _NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 
 
 @dataclass(frozen=True)
-class Mention:
-    spot: Spot
+class ValueMention:
+    node: TextNode
     span: tuple[int, int] | None = None
-    """Where the value is in the spot's text, unless it is all of it."""
+    """Where the value is in the text node's text, unless it is all of it."""
     is_number: bool = False
 
 
@@ -31,47 +31,47 @@ def comparable(text: str) -> str:
     return f"{Decimal(text.replace(',', '')).normalize():f}" if text[:1] != "0" and _NUMBER.fullmatch(text) else text
 
 
-def whole_mentions(value: str, spots: Spots) -> list[Mention]:
+def whole_mentions(value: str, nodes: TextNodes) -> list[ValueMention]:
     wanted = comparable(value)
     longest = 3 * len(value) + 10
-    found = (spot for spot in spots.texts if len(spot.text) < longest and comparable(spot.text) == wanted)
-    return [Mention(spot) for spot in found][:MAX_MENTIONS]
+    found = (node for node in nodes.texts if len(node.text) < longest and comparable(node.text) == wanted)
+    return [ValueMention(node) for node in found][:MAX_MENTIONS]
 
 
-def all_mentions(value: str, spots: Spots) -> list[Mention]:
+def all_mentions(value: str, nodes: TextNodes) -> list[ValueMention]:
     """Every mention of a value: whole texts first, then spans of several texts, then parts of a longer text."""
-    wanted, found = comparable(value), whole_mentions(value, spots)
-    taken = {mention.spot.index for mention in found}
-    for kind in (spots.texts, spots.joined):
+    wanted, found = comparable(value), whole_mentions(value, nodes)
+    taken = {mention.node.index for mention in found}
+    for kind in (nodes.texts, nodes.joined):
         inside = []
-        for spot in kind:
-            if len(spot.text) > len(value) + MAX_SURROUNDING or not taken.isdisjoint(range(spot.index, spot.end)):
+        for node in kind:
+            if len(node.text) > len(value) + MAX_SURROUNDING or not taken.isdisjoint(range(node.index, node.end)):
                 continue
-            if comparable(spot.text) == wanted:
-                found.append(Mention(spot))
-            elif mention := next(_inside(value, spot), None):
+            if comparable(node.text) == wanted:
+                found.append(ValueMention(node))
+            elif mention := next(_inside(value, node), None):
                 inside.append(mention)
-        found += sorted(inside, key=lambda mention: len(mention.spot.text))[:MAX_MENTIONS]
+        found += sorted(inside, key=lambda mention: len(mention.node.text))[:MAX_MENTIONS]
     return found
 
 
-def _inside(value: str, spot: Spot) -> Iterator[Mention]:
+def _inside(value: str, node: TextNode) -> Iterator[ValueMention]:
     wanted = comparable(value)
     if _NUMBER.fullmatch(wanted):
-        numbers = _NUMBER.finditer(spot.text)
-        yield from (Mention(spot, number.span(), True) for number in numbers if comparable(number[0]) == wanted)
-    elif (value := collapse(value).strip(SEPARATORS)) and value in spot.text:
-        matches = re.finditer(rf"(?<![A-Za-z0-9]){re.escape(value)}(?![A-Za-z0-9])", spot.text)
-        yield from (Mention(spot, match.span()) for match in matches)
+        numbers = _NUMBER.finditer(node.text)
+        yield from (ValueMention(node, number.span(), True) for number in numbers if comparable(number[0]) == wanted)
+    elif (value := collapse(value).strip(SEPARATORS)) and value in node.text:
+        matches = re.finditer(rf"(?<![A-Za-z0-9]){re.escape(value)}(?![A-Za-z0-9])", node.text)
+        yield from (ValueMention(node, match.span()) for match in matches)
 
 
-def learn_cut(texts: Sequence[Sequence[Mention]]) -> Cut:
+def learn_cut(texts: Sequence[Sequence[ValueMention]]) -> Cut:
     """The cut that takes the values out of some texts, each given as the mentions in it."""
     if all(mention.span is None for mentions in texts for mention in mentions):
         return Cut()
     befores, afters, betweens = [], [], []
     for mentions in texts:
-        text = mentions[0].spot.text
+        text = mentions[0].node.text
         spans = sorted(mention.span or (0, len(text)) for mention in mentions)
         befores.append(text[: spans[0][0]].rstrip()[::-1])
         afters.append(text[spans[-1][1] :].lstrip())

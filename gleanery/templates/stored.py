@@ -7,11 +7,11 @@ from typing import Any, Literal
 import orjson
 
 from gleanery.crawl.reading import NeededFiles, Snapshot
-from gleanery.files import write_text
 from gleanery.page.parse import Page, parse_page
 from gleanery.page.stylesheets import with_stylesheets
-from gleanery.project.derived import read_derived
 from gleanery.project.partition import Partition
+from gleanery.storage.derived import read_derived
+from gleanery.storage.files import write_text
 
 FORMAT = 1
 

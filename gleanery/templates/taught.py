@@ -15,7 +15,7 @@ from gleanery.project.partition import Partition
 from gleanery.storage.hashing import hex_hash
 from gleanery.templates import stored
 from gleanery.templates.fields import FieldTemplate
-from gleanery.templates.learning import Example, learn_fields
+from gleanery.templates.learning import FieldExample, learn_fields
 from gleanery.templates.relearning import KnownField, relearn
 
 
@@ -26,7 +26,7 @@ def learn_from_file(path: Path, root: Path | None = None) -> tuple[FieldTemplate
         raise InputError(path, "has no examples. Write one line for each labelled page.")
     if root is None and not (path.parent / labelled[0].file).exists() and Path(labelled[0].file).exists():
         root = Path()
-    template = learn_fields([Example(open_example(path, example, root), example.values) for example in labelled])
+    template = learn_fields([FieldExample(open_example(path, example, root), example.values) for example in labelled])
     return template, list(dict.fromkeys(name for example in labelled for name in example.values))
 
 

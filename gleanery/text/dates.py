@@ -83,8 +83,8 @@ def parse_span(text: str, now: datetime | None, zone: tzinfo | None = None) -> l
         words = f"{match['year']}-{match['month']}-1"
     if re.fullmatch(r"[2-6]\d{4}", words):
         return Unreadable(text, "looks like a spreadsheet's day number; format the column as dates")
-    moments, faults = _scan(words, now, zone)
-    return [moment.at for moment in moments] or Unreadable(text, faults[0] if faults else "expected a date")
+    moments, errors = _scan(words, now, zone)
+    return [moment.at for moment in moments] or Unreadable(text, errors[0] if errors else "expected a date")
 
 
 def find_moments(text: str, now: datetime | None, zone: tzinfo | None = None) -> list[Moment]:
@@ -98,7 +98,7 @@ def _zone_of(now: datetime | None, zone: tzinfo | None) -> tzinfo:
 
 def _scan(text: str, now: datetime | None, zone: tzinfo) -> tuple[list[Moment], list[str]]:
     now = now.astimezone(zone) if now else None
-    moments, faults = [], []
+    moments, errors = [], []
     taken = bytearray(len(text))
     for form in (*_FORMS, _AGO):
         for match in form.finditer(text):
@@ -108,10 +108,10 @@ def _scan(text: str, now: datetime | None, zone: tzinfo) -> tuple[list[Moment], 
             try:
                 moments.append(_ago(match, now) if form is _AGO else _moment(match, now, zone))
                 end = moments[-1].end
-            except ValueError as fault:
-                faults.append(str(fault))
+            except ValueError as error:
+                errors.append(str(error))
             taken[match.start() : end] = b"\1" * (end - match.start())
-    return sorted(moments, key=lambda moment: moment.start), faults
+    return sorted(moments, key=lambda moment: moment.start), errors
 
 
 def _moment(match: re.Match[str], now: datetime | None, zone: tzinfo) -> Moment:

@@ -14,7 +14,7 @@ from gleanery.outcome import Check
 from gleanery.project.domain import Domain
 from gleanery.project.proposals import Proposal
 from gleanery.warehouse.models import QUALITY, STAGING, SqlTest, list_models
-from gleanery.warehouse.plan import Mart, Plan
+from gleanery.warehouse.plan import BuildPlan, Mart
 from gleanery.warehouse.receipt import TableReport
 from gleanery.warehouse.rendering import render, table_name
 from gleanery.warehouse.scopes import batches, scope_of, seen_key
@@ -31,7 +31,7 @@ _MART_ERRORS = (duckdb.ProgrammingError, duckdb.DataError)
 
 
 @dataclass
-class Built:
+class BuildResult:
     checks: dict[str, list[Check]] = field(default_factory=dict)
     """For each domain and each mart that was worked on."""
     proposals: dict[str, list[Proposal]] = field(default_factory=dict)
@@ -40,12 +40,14 @@ class Built:
     """Those that were worked on."""
 
 
-def build(path: Path, plan: Plan, have: Mapping[str, str] | None, reported: Mapping[str, TableReport]) -> Built:
+def build(
+    path: Path, plan: BuildPlan, have: Mapping[str, str] | None, reported: Mapping[str, TableReport]
+) -> BuildResult:
     """Update the file, whose parts have the signatures `have` and whose tables are as `reported`.
 
     With `have` as None, make it.
     """
-    built = Built()
+    built = BuildResult()
     with open_duckdb(path.parent / "spill") as connection:
         connection.execute(f"attach {literal(path)} as warehouse (storage_version {literal(STORAGE_VERSION)})")
         connection.execute("use warehouse; set checkpoint_threshold = '1TB'")
@@ -68,13 +70,13 @@ def build(path: Path, plan: Plan, have: Mapping[str, str] | None, reported: Mapp
     return built
 
 
-def _create_tables(connection: duckdb.DuckDBPyConnection, plan: Plan) -> None:
+def _create_tables(connection: duckdb.DuckDBPyConnection, plan: BuildPlan) -> None:
     schemas = [f"create schema {identifier(name)}" for name in (STAGING, QUALITY, *plan.domains)]
     tables = [*SHARED_TABLES, *(table for domain in plan.domains.values() for table in entity_tables(domain))]
     connection.execute("; ".join(["begin", *schemas, *(table.create() for table in tables), "commit"]))
 
 
-def _update_domain(stager: Stager, plan: Plan, have: Mapping[str, str], built: Built) -> bool:
+def _update_domain(stager: Stager, plan: BuildPlan, have: Mapping[str, str], built: BuildResult) -> bool:
     """Rewrite the scopes that changed, and say whether any did."""
     domain = stager.domain
 
@@ -110,7 +112,7 @@ def _test_entities(connection: duckdb.DuckDBPyConnection, domain: Domain) -> lis
     return checks
 
 
-def _run_mart(connection: duckdb.DuckDBPyConnection, mart: Mart, built: Built) -> list[Check]:
+def _run_mart(connection: duckdb.DuckDBPyConnection, mart: Mart, built: BuildResult) -> list[Check]:
     """A mart that fails is left out, and the rest is published."""
     model = mart.model
     kind, table = "view" if model.is_view else "table", table_name(model.name)

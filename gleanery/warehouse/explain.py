@@ -12,7 +12,7 @@ from gleanery.warehouse.rendering import table_name
 
 
 @dataclass(frozen=True)
-class Origin:
+class ValueOrigin:
     """What one site says of one attribute."""
 
     attribute: str
@@ -32,7 +32,7 @@ class Explanation:
     entity: str
     id: str
     city: str
-    origins: list[Origin]
+    origins: list[ValueOrigin]
     rejected: list[dict[str, Any]]
     """Rows of `quality.rejected_value`."""
     unmapped: list[dict[str, Any]]
@@ -61,7 +61,7 @@ def explain(connection: duckdb.DuckDBPyConnection, record_id: str, city: str = "
             value = losing.get(own := (row["source_id"], attribute), record[attribute])
             place = (row["site"], row["url"], row["snapshot"], row["label"])
             origins.append(
-                Origin(attribute, value, own in losing, *place, value if row["text"] is None else row["text"])
+                ValueOrigin(attribute, value, own in losing, *place, value if row["text"] is None else row["text"])
             )
     columns = list(record)
     origins.sort(key=lambda origin: (columns.index(origin.attribute), origin.is_overruled, origin.site))

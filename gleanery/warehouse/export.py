@@ -13,9 +13,9 @@ from typing import Any
 import orjson
 
 from gleanery.errors import InputError
-from gleanery.files import replacing
 from gleanery.observations.sql import literal
 from gleanery.project.folder import Project
+from gleanery.storage.files import replacing
 from gleanery.warehouse.reading import check_query, connect, query_errors, run_query
 
 MEDIA_TYPES = {
@@ -37,19 +37,19 @@ Rows = Iterable[Sequence[Any]]
 
 
 @dataclass
-class Exported:
+class ExportResult:
     rows: int = 0
     sheets: int = 0
     cut_cells: int = 0
     """Texts that are longer than a cell of Excel holds."""
 
 
-def export(project: Project, query: str, path: Path, parameters: Sequence[object] = ()) -> Exported:
+def export(project: Project, query: str, path: Path, parameters: Sequence[object] = ()) -> ExportResult:
     """Write the format that the file's extension names. An earlier file is replaced only by a whole one."""
     kind = path.suffix.lower().removeprefix(".")
     if kind not in MEDIA_TYPES:
         raise InputError(path, f"the extension says which format to write. Use one of .{', .'.join(MEDIA_TYPES)}.")
-    done = Exported()
+    done = ExportResult()
     try:
         with replacing(path.resolve()) as scratch, connect(project, output=scratch) as connection, query_errors():
             scratch.touch()
@@ -87,18 +87,18 @@ def plain_text(value: object) -> str:
     return "" if value is None else str(value)
 
 
-def _counted(rows: Rows, done: Exported) -> Iterator[Sequence[Any]]:
+def _counted(rows: Rows, done: ExportResult) -> Iterator[Sequence[Any]]:
     for row in rows:
         done.rows += 1
         yield row
 
 
-def _write_jsonl(path: Path, columns: Sequence[str], rows: Rows, done: Exported) -> None:
+def _write_jsonl(path: Path, columns: Sequence[str], rows: Rows, done: ExportResult) -> None:
     with path.open("wb") as file:
         file.writelines(json_line(columns, row) for row in rows)
 
 
-def _write_csv(path: Path, columns: Sequence[str], rows: Rows, done: Exported) -> None:
+def _write_csv(path: Path, columns: Sequence[str], rows: Rows, done: ExportResult) -> None:
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(map(_csv_cell, columns))
@@ -112,7 +112,7 @@ def _csv_cell(value: object) -> str:
     return f"'{value}" if _FORMULA.match(value) and not _SIGNED_NUMBER.fullmatch(value) else value
 
 
-def _write_xlsx(path: Path, columns: Sequence[str], rows: Rows, done: Exported) -> None:
+def _write_xlsx(path: Path, columns: Sequence[str], rows: Rows, done: ExportResult) -> None:
     import xlsxwriter
 
     options = {"constant_memory": True, "remove_timezone": True, "use_zip64": True}
@@ -170,7 +170,7 @@ def _write_text(sheet: Any, line: int, column: int, text: str, style: Any = None
         sheet.write_string(line, column, text, style)
 
 
-_WRITERS: dict[str, Callable[[Path, Sequence[str], Rows, Exported], None]] = {
+_WRITERS: dict[str, Callable[[Path, Sequence[str], Rows, ExportResult], None]] = {
     "xlsx": _write_xlsx,
     "csv": _write_csv,
     "jsonl": _write_jsonl,

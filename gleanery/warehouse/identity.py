@@ -11,13 +11,13 @@ from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gleanery.domain.fusion import Candidate, Verdicts, fuse
-from gleanery.domain.fusion_names import loose_name
 from gleanery.domain.values import common_spellings, value_key
 from gleanery.observations.parquet import RowWriter, to_json
 from gleanery.observations.sql import literal, read_parquet, stream, typed_facts
 from gleanery.project.domain import Domain
 from gleanery.project.proposals import Proposal
+from gleanery.warehouse.fusion import Candidate, Verdicts, fuse
+from gleanery.warehouse.fusion_names import loose_name
 from gleanery.warehouse.models import STAGING, model_named
 from gleanery.warehouse.rendering import render
 
@@ -30,7 +30,7 @@ MAX_PROPOSALS_PER_CITY = 500
 
 
 @dataclass
-class Identity:
+class IdentityResolver:
     connection: "DuckDBPyConnection"
     domain: Domain
     entities: Sequence[str]

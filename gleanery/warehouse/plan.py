@@ -4,18 +4,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from gleanery.domain.fusion import Verdicts, merge_verdicts
 from gleanery.errors import InputError
-from gleanery.observations.log import DamagedLog, Log, read_logs
+from gleanery.observations.log import DamagedLog, ObservationLog, read_logs
 from gleanery.observations.records import domain_named
 from gleanery.project.domain import Domain
 from gleanery.project.folder import Project
 from gleanery.storage.code_stamp import code_stamp
 from gleanery.storage.hashing import digest
+from gleanery.warehouse.fusion import Verdicts, merge_verdicts
 from gleanery.warehouse.models import STAGING, Model, list_models
 from gleanery.warehouse.rendering import MartRenderer
 from gleanery.warehouse.reports import quality_reports
-from gleanery.warehouse.scopes import Scope, scope_of, scopes_of, seen_key
+from gleanery.warehouse.scopes import StagingScope, scope_of, scopes_of, seen_key
 from gleanery.warehouse.tables import SHARED_TABLES, entity_tables, marts_of
 
 
@@ -27,9 +27,9 @@ class Mart:
 
 
 @dataclass(frozen=True)
-class Plan:
+class BuildPlan:
     domains: dict[str, Domain]
-    scopes: list[Scope]
+    scopes: list[StagingScope]
     marts: list[Mart]
     verdicts: Verdicts
     layout: str
@@ -46,7 +46,7 @@ class Plan:
     def version(self) -> str:
         return digest(self.layout, sorted(self.signatures.items()))
 
-    def sparing_damaged(self, have: Mapping[str, str]) -> "Plan":
+    def sparing_damaged(self, have: Mapping[str, str]) -> "BuildPlan":
         """The plan, keeping the published rows of a partition with a damaged log until a site fused with it changes."""
         signatures = dict(self.signatures)
         for log in self.damaged:
@@ -59,7 +59,7 @@ class Plan:
         return replace(self, signatures=signatures)
 
 
-def make_plan(project: Project) -> Plan:
+def make_plan(project: Project) -> BuildPlan:
     logs, damaged = read_logs(project)
     domains, unknown = {}, []
     for name in sorted({*project.domains, *(log.manifest.domain for log in logs)}):
@@ -75,7 +75,7 @@ def make_plan(project: Project) -> Plan:
     staging = [model.template for model in list_models() if model.schema == STAGING]
     code = code_stamp(f"{__package__}.build")
     layout = digest(code, staging, SHARED_TABLES, [mart.model.name for mart in marts], *map(_shape, domains.values()))
-    return Plan(domains, scopes, marts, verdicts, layout, signatures, versions, unknown, damaged)
+    return BuildPlan(domains, scopes, marts, verdicts, layout, signatures, versions, unknown, damaged)
 
 
 def _shape(domain: Domain) -> object:
@@ -88,7 +88,7 @@ def _shape(domain: Domain) -> object:
 
 
 def _plan_marts(
-    project: Project, domains: dict[str, Domain], logs: Sequence[Log], signatures: dict[str, str]
+    project: Project, domains: dict[str, Domain], logs: Sequence[ObservationLog], signatures: dict[str, str]
 ) -> tuple[list[Mart], dict[str, str]]:
     """The marts to have, and every table's version. Each mart's signature is added to `signatures`."""
     inputs = dict.fromkeys((table.name for table in SHARED_TABLES), digest(signatures))

@@ -14,11 +14,11 @@ from gleanery.outcome import Check, Outcome
 from gleanery.project.folder import Project
 from gleanery.project.proposals import save_proposals
 from gleanery.warehouse.models import MODELS_CHECK
-from gleanery.warehouse.plan import Plan, make_plan
+from gleanery.warehouse.plan import BuildPlan, make_plan
 from gleanery.warehouse.receipt import Receipt, load_receipt, save_receipt
 
 if TYPE_CHECKING:
-    from gleanery.warehouse.build import Built
+    from gleanery.warehouse.build import BuildResult
 
 # Updates leave deleted rows in the file. Rewriting one of five equal cities adds about a fifth.
 MAX_GROWTH = 1.25
@@ -43,7 +43,7 @@ def publish_warehouse(project: Project, compacts: bool = False, marts_to_rebuild
             shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _replace(project: Project, planned: Plan, receipt: Receipt | None, draft: Path) -> Outcome:
+def _replace(project: Project, planned: BuildPlan, receipt: Receipt | None, draft: Path) -> Outcome:
     import duckdb
 
     target, plan = project.warehouse_path, planned.sparing_damaged(receipt.signatures if receipt else {})
@@ -77,7 +77,7 @@ def _replace(project: Project, planned: Plan, receipt: Receipt | None, draft: Pa
     return _outcome(plan, receipt, action, len(built.proposals))
 
 
-def _draft(target: Path, plan: Plan, receipt: Receipt | None, draft: Path) -> "Built":
+def _draft(target: Path, plan: BuildPlan, receipt: Receipt | None, draft: Path) -> "BuildResult":
     from gleanery.warehouse.build import build
 
     shutil.rmtree(draft.parent, ignore_errors=True)
@@ -92,14 +92,14 @@ def _stamp(path: Path) -> list[int]:
     return [status.st_size, status.st_mtime_ns]
 
 
-def _valid_receipt(project: Project, plan: Plan) -> Receipt | None:
+def _valid_receipt(project: Project, plan: BuildPlan) -> Receipt | None:
     """None if the file is missing, is not the one that we published, or has other tables than the plan."""
     receipt = load_receipt(project)
     is_valid = receipt and (receipt.layout, receipt.stamp) == (plan.layout, _stamp(project.warehouse_path))
     return receipt if is_valid else None
 
 
-def _outcome(plan: Plan, receipt: Receipt, action: str, scopes: int) -> Outcome:
+def _outcome(plan: BuildPlan, receipt: Receipt, action: str, scopes: int) -> Outcome:
     faults = [
         *(table.error for table in receipt.tables.values() if table.error),
         *map(str, plan.damaged),

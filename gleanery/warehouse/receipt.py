@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from gleanery.files import write_stored
-from gleanery.project.derived import read_derived
 from gleanery.project.folder import Project
+from gleanery.storage.derived import read_derived
+from gleanery.storage.files import write_stored
 
 
 @dataclass

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
-from gleanery.observations.log import Log
+from gleanery.observations.log import ObservationLog
 from gleanery.observations.parquet import to_json
 from gleanery.observations.sql import identifier, literal, read_parquet
 from gleanery.warehouse.models import MACROS
@@ -38,7 +38,7 @@ class MartRenderer:
 
     schema: str
     data: Path
-    logs: Sequence[Log]
+    logs: Sequence[ObservationLog]
     reports: Mapping[str, Sequence[Mapping[str, object]]]
     tables: list[str] = field(default_factory=list)
     files: list[Path] = field(default_factory=list)

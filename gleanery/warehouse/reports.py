@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
-from gleanery.domain.accuracy.stored import ACCURACY_FILE
-from gleanery.observations.log import Log
-from gleanery.project.derived import read_derived
+from gleanery.observations.log import ObservationLog
 from gleanery.project.folder import Project
+from gleanery.quality.accuracy_store import ACCURACY_FILE
+from gleanery.storage.derived import read_derived
 
 
-def quality_reports(project: Project, logs: Sequence[Log]) -> dict[str, list[Mapping[str, object]]]:
+def quality_reports(project: Project, logs: Sequence[ObservationLog]) -> dict[str, list[Mapping[str, object]]]:
     reports: dict[str, list[Mapping[str, object]]] = {"partitions": [], "crawls": [], "checks": [], "accuracy": []}
     for log in logs:
         manifest = log.manifest

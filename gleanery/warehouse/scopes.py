@@ -4,23 +4,23 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from gleanery.domain.fusion import Verdicts
-from gleanery.observations.log import Log
+from gleanery.observations.log import ObservationLog
 from gleanery.project.domain import Domain
 from gleanery.storage.hashing import digest
+from gleanery.warehouse.fusion import Verdicts
 
 # About 300,000 records. Small scopes share their queries up to this size, which keeps a batch in memory.
 BATCH_PARQUET_BYTES = 20_000_000
 
 
 @dataclass(frozen=True)
-class Scope:
+class StagingScope:
     """A city's partitions where the domain's sites are fused, and otherwise one partition."""
 
     domain: str
     city: str
     site: str | None
-    logs: Sequence[Log] = ()
+    logs: Sequence[ObservationLog] = ()
 
     @property
     def key(self) -> str:
@@ -33,17 +33,17 @@ class Scope:
         return {self.key: digest(own, fusion)} | own
 
 
-def seen_key(log: Log) -> str:
+def seen_key(log: ObservationLog) -> str:
     """Names the signature of a partition's last-seen time."""
     return f"seen {log.manifest.domain} {log.manifest.city} {log.manifest.site}"
 
 
-def scope_of(domain: Domain, city: str, site: str) -> Scope:
+def scope_of(domain: Domain, city: str, site: str) -> StagingScope:
     """Two shops' offers or two papers' articles are two things, however alike; only tables' records are fused."""
-    return Scope(domain.name, city, None if domain.reader == "tables" else site)
+    return StagingScope(domain.name, city, None if domain.reader == "tables" else site)
 
 
-def scopes_of(domain: Domain, logs: Sequence[Log]) -> list[Scope]:
+def scopes_of(domain: Domain, logs: Sequence[ObservationLog]) -> list[StagingScope]:
     groups = defaultdict(list)
     for log in logs:
         if log.manifest.domain == domain.name and log.paths:
@@ -51,8 +51,8 @@ def scopes_of(domain: Domain, logs: Sequence[Log]) -> list[Scope]:
     return [replace(scope, logs=group) for scope, group in groups.items()]
 
 
-def batches(scopes: Sequence[Scope]) -> Iterator[list[Scope]]:
-    batch: list[Scope] = []
+def batches(scopes: Sequence[StagingScope]) -> Iterator[list[StagingScope]]:
+    batch: list[StagingScope] = []
     batch_bytes = 0
     for scope in scopes:
         size = sum(path.stat().st_size for log in scope.logs for path in log.paths)

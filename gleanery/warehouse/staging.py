@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gleanery.domain.fusion import Verdicts
-from gleanery.observations.log import COLUMNS, UNSEEN_COLUMNS, Log
+from gleanery.observations.log import COLUMNS, UNSEEN_COLUMNS, ObservationLog
 from gleanery.observations.sql import identifier, literal, read_parquet, typed_facts
 from gleanery.project.domain import Domain
 from gleanery.project.proposals import Proposal
-from gleanery.warehouse.identity import Identity
+from gleanery.warehouse.fusion import Verdicts
+from gleanery.warehouse.identity import IdentityResolver
 from gleanery.warehouse.models import STAGING, model_named
 from gleanery.warehouse.rendering import render, table_name
-from gleanery.warehouse.scopes import Scope
+from gleanery.warehouse.scopes import StagingScope
 from gleanery.warehouse.tables import ALIAS, CONFLICT, SOURCE_RECORD
 
 if TYPE_CHECKING:
@@ -27,10 +27,10 @@ class Stager:
     verdicts: Verdicts
     scratch: Path
 
-    def remove(self, scopes: Sequence[Scope]) -> None:
+    def remove(self, scopes: Sequence[StagingScope]) -> None:
         self._delete(scopes, ())
 
-    def rewrite(self, scopes: Sequence[Scope], unchanged: Sequence[str]) -> dict[str, list[Proposal]]:
+    def rewrite(self, scopes: Sequence[StagingScope], unchanged: Sequence[str]) -> dict[str, list[Proposal]]:
         """Replace the scopes' rows, and return each city's doubtful merges.
 
         The `unchanged` partitions keep the rows that no other can affect, so a small site is quick beside a large one.
@@ -40,7 +40,7 @@ class Stager:
         unseen = read_parquet([path for log in logs for path in log.unseen_paths], UNSEEN_COLUMNS)
         manifests = [log.manifest for log in logs]
         self._make("observation", revisions=read_parquet(paths, COLUMNS), unseen=unseen, manifests=manifests)
-        identity = Identity(self.connection, self.domain, self._observed_entities())
+        identity = IdentityResolver(self.connection, self.domain, self._observed_entities())
         identity.find_members([scope.city for scope in scopes if len(scope.logs) > 1], self.verdicts, self.scratch)
         identity.find_spellings()
         identity.find_links()
@@ -54,7 +54,7 @@ class Stager:
             self._insert_entity(name, name in identity.fused)
         return identity.proposals
 
-    def note_seen(self, logs: Sequence[Log]) -> None:
+    def note_seen(self, logs: Sequence[ObservationLog]) -> None:
         """Move the last-seen times of partitions that were crawled again and found unchanged. No row is rewritten."""
         unseen = read_parquet([path for log in logs for path in log.unseen_paths], UNSEEN_COLUMNS)
         self._make("seen_again", manifests=[log.manifest for log in logs], unseen=unseen)
@@ -77,7 +77,7 @@ class Stager:
         self._insert(f"{self.domain.name}.{name}", "entity", **names)
         self._insert(f"{self.domain.name}.{name}_history", "entity_history", **names)
 
-    def _delete(self, scopes: Sequence[Scope], unchanged: Sequence[str]) -> None:
+    def _delete(self, scopes: Sequence[StagingScope], unchanged: Sequence[str]) -> None:
         inside = f"city in ({', '.join(literal(scope.city) for scope in scopes)})"
         if partitions := [f"{scope.city}/{scope.site}" for scope in scopes if scope.site]:
             inside += f" and {_is_of(partitions)}"

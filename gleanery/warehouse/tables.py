@@ -38,7 +38,7 @@ _MEMBER: Columns = {
 
 
 @dataclass(frozen=True)
-class Table:
+class ScopedTable:
     name: str
     description: str
     columns: Columns
@@ -49,7 +49,7 @@ class Table:
         return f"create table {table_name(self.name)} ({columns}); {comments}"
 
 
-SOURCE_RECORD = Table(
+SOURCE_RECORD = ScopedTable(
     "staging.source_record",
     "One row per current record of one site, with its evidence as JSON. The views in `quality` unfold it.",
     _MEMBER
@@ -61,8 +61,10 @@ SOURCE_RECORD = Table(
         "unmapped": ("varchar", "[[label, text, position in pages]]"),
     },
 )
-ALIAS = Table("quality.alias", "One row per site's record that is fused with another, gone ones included.", _MEMBER)
-CONFLICT = Table(
+ALIAS = ScopedTable(
+    "quality.alias", "One row per site's record that is fused with another, gone ones included.", _MEMBER
+)
+CONFLICT = ScopedTable(
     "quality.conflict",
     "One row per value that lost to another site's, by site priority and then recency.",
     _MEMBER
@@ -75,7 +77,7 @@ CONFLICT = Table(
 SHARED_TABLES = (SOURCE_RECORD, ALIAS, CONFLICT)
 
 
-def entity_tables(domain: Domain) -> Iterator[Table]:
+def entity_tables(domain: Domain) -> Iterator[ScopedTable]:
     for name, entity in domain.entities.items():
         columns = dict(_PLACE)
         if entity.parent:
@@ -86,8 +88,10 @@ def entity_tables(domain: Domain) -> Iterator[Table]:
             f"{target}_id": ("varchar", f"The {target} that `{holder}` names, if the city has exactly one.")
             for target, holder in entity.references.items()
         }
-        yield Table(f"{domain.name}.{name}", entity.description, columns | links | _SEEN)
-        yield Table(f"{domain.name}.{name}_history", f"One row per {name} each time it changed.", columns | _VALID)
+        yield ScopedTable(f"{domain.name}.{name}", entity.description, columns | links | _SEEN)
+        yield ScopedTable(
+            f"{domain.name}.{name}_history", f"One row per {name} each time it changed.", columns | _VALID
+        )
 
 
 def marts_of(domains: Collection[Domain]) -> list[Model]:

@@ -12,14 +12,14 @@ from dagster_celery.tags import DAGSTER_CELERY_TASK_ID_TAG
 
 from gleanery.errors import GleaneryError
 from gleanery.project.folder import Project
+from gleanery.quality.health import site_health
 from gleanery.runs.catalog import WAREHOUSE
+from gleanery.runs.distribution import find_capacity
 from gleanery.runs.planning import Batch
 from gleanery.runs.publishing import table_results
-from gleanery.runs.spreading import find_capacity
 from gleanery.state.backlog import Backlog
 from gleanery.state.database import open_state
-from gleanery.steps.health import site_health
-from gleanery.steps.reports import last_results
+from gleanery.state.step_results import last_results
 from pipelines.refresh import Listener
 from resources.cluster.lost_runs import clear_lost_runs
 from resources.cluster.queues import queue_tags

@@ -19,7 +19,7 @@ def command(root: Path, city: str | None, site: str | None) -> None:
     from gleanery.errors import InputError
     from gleanery.project.decisions import save_decision
     from gleanery.project.folder import load_project
-    from gleanery.steps.judge import pending_drops
+    from gleanery.quality.judge import pending_drops
 
     project = load_project(root)
     drops = pending_drops(project, project.select(city, site))

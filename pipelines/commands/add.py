@@ -14,7 +14,7 @@ from pipelines.terminal import print_table, print_text, project_option
 
 if TYPE_CHECKING:
     from gleanery.crawl.reading import Link
-    from gleanery.steps.preview import PagePreview, Preview
+    from gleanery.readers.preview import PagePreview, Preview
 
 _SHOWN_LINKS = 4
 _CELL_WIDTH = 40
@@ -42,7 +42,7 @@ def command(
     """Show what Gleanery finds at URL, and write the site file."""
     from gleanery.errors import GleaneryError, InputError
     from gleanery.project.site_files import add_start_url, site_name_for
-    from gleanery.steps.preview import preview_site
+    from gleanery.readers.preview import preview_site
 
     name = name or site_name_for(root, url, domain)
     hosts: Sequence[str] = ()

@@ -25,13 +25,13 @@ def command(articles: Path, training_file: Path, method: str | None, as_json: bo
     """
     from dataclasses import astuple
 
-    from gleanery.news.article_files import Entry, read_entries
-    from gleanery.news.topics.examples import read_examples
-    from gleanery.news.topics.features import count_features
-    from gleanery.news.topics.training import train
+    from gleanery.stories.article_files import ArticleRow, read_entries
+    from gleanery.stories.topics.examples import read_examples
+    from gleanery.stories.topics.features import count_features
+    from gleanery.stories.topics.training import train
 
     lines = list(read_entries(articles))
-    entries = [line for line in lines if isinstance(line, Entry)]
+    entries = [line for line in lines if isinstance(line, ArticleRow)]
     examples, errors = read_examples(training_file)
     errors += [line for line in lines if isinstance(line, InputError)]
     classifier, validation = train(examples, method)

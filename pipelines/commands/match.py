@@ -8,7 +8,7 @@ import click
 from pipelines.terminal import json_option, print_json, print_table
 
 if TYPE_CHECKING:
-    from gleanery.prices.matching.items import Link, Match
+    from gleanery.matching.items import Match, ProductLink
 
 
 @click.command()
@@ -29,10 +29,10 @@ def command(catalog: Path, offers: Path, train: Path | None, categories: Path | 
     and if known brand, model, price and description.
     A line of --train: {"id": "<offer id>", "products": ["<catalogue id>", ...]}
     """
-    from gleanery.prices.catalog import read_items
-    from gleanery.prices.matching.answers import read_answers
-    from gleanery.prices.matching.matcher import match_offers
-    from gleanery.prices.matching.vocabulary import load_vocabulary
+    from gleanery.matching.catalog import read_items
+    from gleanery.matching.labels import read_answers
+    from gleanery.matching.matcher import match_offers
+    from gleanery.matching.vocabulary import load_vocabulary
 
     products, offered = read_items(catalog), read_items(offers)
     titles = {product.id: product.title for product in products}
@@ -54,7 +54,7 @@ def command(catalog: Path, offers: Path, train: Path | None, categories: Path | 
 
 
 def _line(match: "Match") -> dict[str, object]:
-    def described(link: "Link") -> dict[str, object]:
+    def described(link: "ProductLink") -> dict[str, object]:
         return {"product": link.product_id, "confidence": link.confidence, "evidence": link.evidence}
 
     return {

@@ -29,8 +29,8 @@ def command(root: Path, city: str | None, site: str | None, offline: bool, only_
     for path in project.stray_gold():
         click.echo(f"{path} is not used: gold goes in gold/<city>/<site>/, and no site file has that place.", err=True)
 
+    from gleanery.quality.health import site_health
     from gleanery.state.backlog import Work
-    from gleanery.steps.health import site_health
     from gleanery.storage.sqlite_file import explained
 
     sites = site_health(project, partitions)  # so a `data` folder that cannot be used is reported before Dagster starts

@@ -18,7 +18,7 @@ def command(root: Path, city: str | None, site: str | None, entity: str | None, 
     """Draw random pages into a sheet under gold/, to correct and measure accuracy by."""
     from gleanery.errors import GleaneryError, InputError
     from gleanery.project.folder import load_project
-    from gleanery.steps.sample import draw_sample
+    from gleanery.quality.sample import draw_sample
 
     project = load_project(root)
     if not (partitions := project.select(city, site)):

@@ -61,7 +61,7 @@ def command(
     from gleanery.project.folder import load_project
     from gleanery.search.hits import Filters
     from gleanery.search.index import index_path
-    from gleanery.steps.search import search
+    from gleanery.search.service import search
 
     project = load_project(root)
     filters = Filters(kind, site, city, topic, since.date() if since else None, until.date() if until else None)

@@ -20,7 +20,7 @@ from pipelines.terminal import (
 )
 
 if TYPE_CHECKING:
-    from gleanery.crawl.store import Store
+    from gleanery.crawl.store import SnapshotStore
     from gleanery.project.partition import Partition
 
 RESULTS = ("changed", "unchanged", "duplicate", "dead", "failed", "skipped", "cut")
@@ -139,7 +139,7 @@ def export(target: Path, root: Path, city: str | None, site: str | None, history
     print_text(f"Wrote {count:,} snapshots to {target}.")
 
 
-def _stores(root: Path, city: str | None, site: str | None) -> Iterator[tuple["Partition", "Store"]]:
+def _stores(root: Path, city: str | None, site: str | None) -> Iterator[tuple["Partition", "SnapshotStore"]]:
     from gleanery.crawl.store import FILE_NAME, open_store
     from gleanery.project.folder import load_project
 

@@ -14,8 +14,8 @@ def command(root: Path, city: str | None, site: str | None, as_json: bool) -> No
     """Show each site's last crawl, the age of its data and its next poll, and any failing schedule or sensor."""
     from gleanery.alerts.operations.ledger import TICKS_FAILED, open_troubles
     from gleanery.project.folder import load_project
-    from gleanery.steps.health import site_health
-    from gleanery.steps.reports import last_results
+    from gleanery.quality.health import site_health
+    from gleanery.state.step_results import last_results
     from pipelines.summaries import health_line, print_accuracy, print_health
 
     project = load_project(root)

@@ -25,7 +25,7 @@ def command(articles: Path, level: str, as_json: bool) -> None:
     from collections import Counter
     from dataclasses import asdict
 
-    from gleanery.news.stories.listed import group_file
+    from gleanery.stories.group_file import group_file
 
     grouped, errors = group_file(articles, level)
     if as_json:

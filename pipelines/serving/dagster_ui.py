@@ -13,7 +13,7 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from gleanery.portal.access import CHALLENGE, Access, access_for
-from gleanery.portal.wording import Refusal, say
+from gleanery.portal.translations import RequestError, say
 
 
 def guarded(app: ASGIApp, access: Access) -> ASGIApp:
@@ -25,9 +25,9 @@ def guarded(app: ASGIApp, access: Access) -> ASGIApp:
             access.check_host(request)
             access.check_origin(request)
             if scope["path"] == "/graphql" and "query" in request.query_params:  # a mere link could run a mutation
-                raise Refusal(405, "errors.method")
+                raise RequestError(405, "errors.method")
             access.check_operator(request)
-        except Refusal as refusal:
+        except RequestError as refusal:
             text = say("en", refusal.key, **refusal.fields)
             answer = PlainTextResponse(text, refusal.status, CHALLENGE if refusal.status == 401 else None)
         await answer(scope, receive, send)

@@ -19,7 +19,7 @@ class Service:
     def __init__(self, name: str, arguments: Sequence[object], folder: Path, environment: Mapping[str, str]) -> None:
         self.name = name
         self.log = folder / "logs" / f"{name}.log"
-        self._command = [sys.executable, "-m", "pipelines.serving.tethered", *map(str, arguments)]
+        self._command = [sys.executable, "-m", "pipelines.serving.exit_with_parent", *map(str, arguments)]
         self._folder = folder
         self._environment = {**os.environ, **environment}
         self._process = self._start()

@@ -14,11 +14,11 @@ from filelock import FileLock, Timeout
 
 from assets.partitions import sync_partitions
 from gleanery.errors import GleaneryError
-from gleanery.files import write_stored, write_text
 from gleanery.portal.access import access_for, local_host, portal_url
 from gleanery.project.folder import Project
 from gleanery.project.live import live_project
-from gleanery.warehouse.tables import Table, entity_tables
+from gleanery.storage.files import write_stored, write_text
+from gleanery.warehouse.tables import ScopedTable, entity_tables
 from pipelines.serving.processes import Service, stop_all
 from resources.dead_runs import clear_dead_runs, clear_launched_runs
 from resources.instance import dagster_home, open_instance, unfinished_runs
@@ -71,7 +71,7 @@ def supervise(project: Project, addresses: Addresses) -> None:
             clear_launched_runs(instance)
 
 
-def _table_layout(project: Project) -> list[Table]:
+def _table_layout(project: Project) -> list[ScopedTable]:
     """The entity tables that the project's files ask for now, each of which is an asset."""
     return [table for domain in live_project(project.root).project.domains.values() for table in entity_tables(domain)]
 

@@ -15,9 +15,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gleanery.alerts import outbox
-from gleanery.alerts.alert import Alert, Item
+from gleanery.alerts.alert import Alert, AlertItem
+from gleanery.alerts.delivery.formatting import inert, messages_of
 from gleanery.alerts.delivery.sending import deliver, send_test
-from gleanery.alerts.delivery.wording import inert, messages_of
 from gleanery.alerts.outbox import Outbox, past_alerts
 from gleanery.project.watch_files import load_watches
 from gleanery.state.database import open_state
@@ -26,7 +26,7 @@ NASTY = '大桥\r\nBcc: x@mail.example <!channel> @all <at user_id="all"> [a](ht
 
 
 def alert(key, *texts, title="标题", days_old=0):
-    items = tuple(Item(text, "http://news.example/1") for text in texts or [key])
+    items = tuple(AlertItem(text, "http://news.example/1") for text in texts or [key])
     return Alert(key, "watch", "a", title, items, datetime.now(UTC) - timedelta(days=days_old))
 
 
@@ -168,7 +168,7 @@ def test_attempt_that_died_is_retried_after_a_wait_and_old_alerts_go(robot, monk
 
 @given(st.lists(st.tuples(st.text(), st.text()), max_size=9), st.text(), st.sampled_from([160, 2048]))
 def test_any_text_is_inert_and_fits(items, title, limit):
-    found = tuple(Item(NASTY + text * 30, f"http://news.example/<@{path}") for text, path in items)
+    found = tuple(AlertItem(NASTY + text * 30, f"http://news.example/<@{path}") for text, path in items)
     for heading, body in messages_of(Alert("k", "watch", "a", title, found, datetime.now(UTC)), limit):
         assert len(f"{heading}\n\n{body}".encode()) <= limit
         assert len(heading.splitlines()) <= 1

@@ -3,8 +3,8 @@ from datetime import UTC, datetime, timedelta
 import dagster as dg
 import pytest
 
-from gleanery.alerts.operations.judging import Occasion, judge
 from gleanery.alerts.operations.ledger import open_troubles
+from gleanery.alerts.operations.project_checks import CheckContext, judge
 from gleanery.alerts.outbox import past_alerts
 from gleanery.crawl.store import open_store
 from gleanery.crawl.summary import CrawlMode, CrawlStatus, CrawlSummary
@@ -15,7 +15,7 @@ from gleanery.runs.catalog import ALERTS
 from gleanery.runs.runner import run_step
 from gleanery.state.database import open_state
 from gleanery.state.polls import Poll, Polls
-from gleanery.steps.reports import StepResult, save_result
+from gleanery.state.step_results import StepResult, save_result
 from gleanery.steps.snapshots import crawl_outcome
 from resources.project import ProjectResource
 from sensors.alerts import send_alerts
@@ -54,7 +54,7 @@ def raised(project, action=None, days_later=0):
     else:
         with open_state(project.data) as state:
             now = datetime.now(UTC) + timedelta(days=days_later)
-            judge(project, state, live_watches(project), now, Occasion(may_be_stale=True))
+            judge(project, state, live_watches(project), now, CheckContext(may_be_stale=True))
     return [f"{past.alert.kind} {past.alert.subject}" for past in past_alerts(project)[::-1][known:]]
 
 

@@ -12,10 +12,10 @@ from dagster._utils.error import SerializableErrorInfo
 
 from gleanery.alerts.rounds import raise_alerts
 from gleanery.outcome import Check
+from gleanery.quality.health import site_health
 from gleanery.state.backlog import Backlog, Work
 from gleanery.state.database import open_state
 from gleanery.state.polls import Poll, Polls
-from gleanery.steps.health import site_health
 from resources.project import ProjectResource
 from sensors.alerts import send_alerts
 from sensors.health import check_health

@@ -4,7 +4,7 @@ from decimal import Decimal
 import pytest
 
 from gleanery.alerts.outbox import past_alerts
-from gleanery.alerts.watching.finds import Finds
+from gleanery.alerts.watching.finds import WatchHits
 from gleanery.alerts.watching.keywords import has_keywords
 from gleanery.demo.news.wording import STORY
 from gleanery.project.watch_files import add_watch, load_watches
@@ -89,7 +89,7 @@ def test_changed_unit_is_found_by_its_project_and_waits_for_the_digest(make_proj
         assert told(project) == {}
     with open_state(project.data) as state:
         tomorrow = datetime.now(UTC) + timedelta(days=1)
-        assert [Finds(state).tell(load_watches(project), tomorrow) for _ in range(2)] == [1, 0]
+        assert [WatchHits(state).tell(load_watches(project), tomorrow) for _ in range(2)] == [1, 0]
     assert told(project) == {"sold": ["Changed unit 云杉苑 / 1号楼 / 101: sale_status for_sale → sold (bureau)"]}
 
 

@@ -7,7 +7,7 @@ from dagster._core.definitions.partitions.context import partition_loading_conte
 from assets.partitions import SITES, sync_partitions
 from assets.published import published_assets
 from assets.sites import SITE_ASSETS
-from gleanery.demo.server import NOT_FOUND, Answer
+from gleanery.demo.server import NOT_FOUND, Response
 from gleanery.project.folder import load_project
 from gleanery.runs.planning import Batch, is_publishing_owed, owed_batches
 from gleanery.state.backlog import Work
@@ -76,7 +76,7 @@ class Deployment:
 @pytest.fixture
 def deploy(tmp_path, serve, monkeypatch):
     monkeypatch.setenv("DAGSTER_HOME", "")
-    address = serve(lambda asked: Answer(UNITS) if asked.path == "/" else NOT_FOUND)
+    address = serve(lambda asked: Response(UNITS) if asked.path == "/" else NOT_FOUND)
     made = []
     yield lambda name: made.append(Deployment(tmp_path / name, address)) or made[-1]
     for deployment in made:

@@ -5,8 +5,8 @@ import pytest
 
 from gleanery.errors import InputError
 from gleanery.project.cluster_settings import load_cluster
+from gleanery.runs.distribution import Capacity
 from gleanery.runs.planning import Batch
-from gleanery.runs.spreading import Capacity
 from gleanery.state.backlog import Work
 
 GOOD = "database: postgresql://me:${PASSWORD}@db.example/one\nbroker: ${BROKER}\n"

@@ -11,11 +11,11 @@ import psutil
 from gleanery.crawl.store import open_store
 from gleanery.demo.bureaus.model import City, invent_city
 from gleanery.demo.bureaus.samples import Bureau
-from gleanery.files import write_text
 from gleanery.project.folder import load_project
 from gleanery.runs.batch import run_batch
 from gleanery.runs.planning import Batch
 from gleanery.state.backlog import Work
+from gleanery.storage.files import write_text
 from resources.instance import open_instance
 from sensors.launching import activity
 

@@ -15,7 +15,7 @@ from gleanery.crawl.reading import Link, PageKind, Reading, Role
 from gleanery.crawl.request import Request
 from gleanery.crawl.store import open_store
 from gleanery.crawl.walk import walk
-from gleanery.demo.server import NOT_FOUND, Answer
+from gleanery.demo.server import NOT_FOUND, Response
 from gleanery.state.database import open_state
 
 
@@ -55,16 +55,16 @@ class Rig:
 
     def __init__(self, serve, make_project):
         self.pages, self.asked, self.reader = {}, [], TinyReader()
-        self.url, self._make_project = serve(self._answer), make_project
+        self.url, self._make_project = serve(self._response), make_project
         self.configure()
 
-    def _answer(self, asked):
+    def _response(self, asked):
         self.asked.append(asked)
         page = self.pages.get(
             asked.target, NOT_FOUND if asked.path == "/robots.txt" else self.pages.get("*", NOT_FOUND)
         )
         page = page(asked) if callable(page) else page
-        return page if isinstance(page, Answer) else Answer(page)
+        return page if isinstance(page, Response) else Response(page)
 
     def configure(self, crawl="", more="", start=None):
         site = f"domain: real_estate\nstart: ['{start or self.url + '/'}']\ncrawl: {{{crawl}}}\n{more}"

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from gleanery.crawl.canonical import canonical_url
 from gleanery.crawl.http.cookies import CookieJar
-from gleanery.crawl.http.scope import Scope, is_public, split_url
+from gleanery.crawl.http.scope import CrawlScope, is_public, split_url
 from gleanery.crawl.request import Request
 
 
@@ -36,7 +36,7 @@ def test_a_key_ignores_view_state_but_not_fields():
 
 
 def test_scope_is_by_host_and_port():
-    scope = Scope(["http://a.example/"], ["b.example:8080", "楼市.example"])
+    scope = CrawlScope(["http://a.example/"], ["b.example:8080", "楼市.example"])
     inside = ("https://A.example/x", "http://b.example:8080", "http://xn--7st78w.example/", "http://楼市.example")
     outside = ("http://a.example:81/", "http://b.example/", "http://a.example@c.example/", "ftp://a.example/")
     assert [url for url in (*inside, *outside) if scope.holds(url)] == list(inside)

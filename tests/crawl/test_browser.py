@@ -1,7 +1,7 @@
 import json
 
 from gleanery.crawl.summary import CrawlStatus
-from gleanery.demo.server import Answer
+from gleanery.demo.server import Response
 
 SCRIPT = """
 fetch('/api', {method: 'POST', body: 'page=1', headers: {'X-App': 'list'}}).then(r => r.json()).then(rows => {
@@ -26,24 +26,24 @@ def test_a_shell_says_what_to_turn_on(rig):
 
 def test_chromium_renders_a_site_and_never_leaves_it(rig, serve, chromium):
     elsewhere = []
-    other = serve(lambda asked: elsewhere.append(asked.path) or Answer(""))
+    other = serve(lambda asked: elsewhere.append(asked.path) or Response(""))
 
     def api(asked):
         is_right = (asked.body, asked.headers["x-app"], asked.headers["cookie"]) == (b"page=1", "list", "id=1")
-        return Answer(json.dumps(["a", "b", "broken", "cdn"] if is_right else []), content_type="application/json")
+        return Response(json.dumps(["a", "b", "broken", "cdn"] if is_right else []), content_type="application/json")
 
     rig.pages = {
-        "/": Answer('<body><script src="/app.js"></script>', headers={"Set-Cookie": "id=1"}),
-        "/app.js": Answer(SCRIPT, content_type="text/javascript"),
+        "/": Response('<body><script src="/app.js"></script>', headers={"Set-Cookie": "id=1"}),
+        "/app.js": Response(SCRIPT, content_type="text/javascript"),
         "/api": api,
-        "/a": Answer(
+        "/a": Response(
             "<script>document.write('<'+'p>已售<'+'/p>')</script>".encode("gbk"), 200, "text/html; charset=gbk"
         ),
         "/b": STRAYING % {"name": "b", "other": other},
-        "/away": Answer("", 302, headers={"Location": f"{other}/redirect"}),
+        "/away": Response("", 302, headers={"Location": f"{other}/redirect"}),
         "/broken": "<script>fetch('/down')</script>",
         "/cdn": f'<i>shell</i><script src="{other}/vue.js"></script>',
-        "/down": Answer("", 500),
+        "/down": Response("", 500),
     }
     rig.configure("browser: true")
     summary = rig.crawl()

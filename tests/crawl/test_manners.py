@@ -12,10 +12,10 @@ from gleanery.crawl.engine import crawl
 from gleanery.crawl.http.pace import Pace
 from gleanery.crawl.http.tls import tls_context
 from gleanery.crawl.request import Request
-from gleanery.crawl.single import fetch_one, open_session
+from gleanery.crawl.standalone_fetch import fetch_one, open_session
 from gleanery.crawl.store import open_store
 from gleanery.crawl.summary import CrawlStatus
-from gleanery.demo.server import Answer
+from gleanery.demo.server import Response
 from gleanery.errors import GleaneryError, InputError
 from gleanery.project.crawl_settings import CrawlSettings
 from gleanery.state.database import open_state
@@ -28,7 +28,7 @@ def listing(rig, count):
 
 def test_robots_txt_is_obeyed_behind_a_byte_order_mark_and_a_redirect(rig):
     rig.pages = listing(rig, 3) | {"/robots.txt": "\ufeffUser-agent: *\nDisallow: /1"}
-    rig.pages["/2"] = Answer("", 302, headers={"Location": "/1"})
+    rig.pages["/2"] = Response("", 302, headers={"Location": "/1"})
     summary = rig.crawl()
     assert (sorted(rig.paths), summary.status, summary.skipped) == (["/", "/0", "/2"], CrawlStatus.COMPLETE, 2)
     assert "Gleanery/" in rig.asked[0].headers["user-agent"]
@@ -37,8 +37,8 @@ def test_robots_txt_is_obeyed_behind_a_byte_order_mark_and_a_redirect(rig):
 @pytest.mark.parametrize(
     ("robots", "status"),
     [
-        (Answer("User-agent: *\nDisallow: /", 403), CrawlStatus.COMPLETE),
-        (Answer("", 500), CrawlStatus.FAILED),
+        (Response("User-agent: *\nDisallow: /", 403), CrawlStatus.COMPLETE),
+        (Response("", 500), CrawlStatus.FAILED),
         ("User-agent: gleanery\nDisallow: /\n\nUser-agent: *\nAllow: /", CrawlStatus.BLOCKED),
     ],
 )
@@ -69,13 +69,15 @@ def test_a_hosts_pace_holds_across_partitions(rig, make_project):
 
 
 def test_retry_after_is_waited_for(rig):
-    rig.pages = {"/": lambda asked: "<p>x</p>" if len(rig.paths) > 1 else Answer("", 429, headers={"Retry-After": "1"})}
+    rig.pages = {
+        "/": lambda asked: "<p>x</p>" if len(rig.paths) > 1 else Response("", 429, headers={"Retry-After": "1"})
+    }
     summary = rig.crawl()
     assert (summary.status, summary.seconds >= 1) == (CrawlStatus.COMPLETE, True)
 
 
 def test_a_long_retry_after_ends_the_crawl_and_binds_the_next(rig):
-    rig.pages = {"/": Answer("", 429, headers={"Retry-After": "7200"})}
+    rig.pages = {"/": Response("", 429, headers={"Retry-After": "7200"})}
     assert "120 more minutes" in rig.crawl().reasons[0]
     assert (rig.crawl().status, rig.asked) == (CrawlStatus.FAILED, [])
 
@@ -91,12 +93,12 @@ def test_strain_slows_a_host_down(tmp_path):
 
 def test_dead_links_never_slow_the_crawl(rig, monkeypatch):
     monkeypatch.setattr(Pace, "note_strain", lambda *_: pytest.fail("slowed down"))
-    rig.pages = listing(rig, 40) | {"*": Answer("", 404)}
+    rig.pages = listing(rig, 40) | {"*": Response("", 404)}
     summary = rig.crawl()
     assert (summary.dead, summary.status) == (40, CrawlStatus.COMPLETE)
 
 
-@pytest.mark.parametrize("wall", ["<i>blocked</i>", Answer("", 403)])
+@pytest.mark.parametrize("wall", ["<i>blocked</i>", Response("", 403)])
 def test_a_block_stops_the_site_and_keeps_its_pages(rig, wall):
     rig.configure("concurrency: 1")
     open_site = rig.pages = listing(rig, 40)
@@ -116,7 +118,7 @@ def test_a_staff_login_behind_a_menu_does_not_stop_the_site(rig):
 
 def test_secrets_reach_the_start_host_and_nothing_else(rig, serve, monkeypatch):
     seen = []
-    other = serve(lambda asked: seen.append(dict(asked.headers)) or Answer("<p>other</p>"))
+    other = serve(lambda asked: seen.append(dict(asked.headers)) or Response("<p>other</p>"))
     rig.pages = {"/": lambda asked: rig.links("record", f"{other}/") + f"<p>{asked.headers['x-key']}</p>"}
     settings = "headers: {X-Key: '${KEY}'}, cookies: {user: '${KEY}'}"
     rig.configure(settings, f"hosts: ['{other}']")
@@ -140,7 +142,7 @@ def test_requests_go_through_the_proxy(rig, serve, monkeypatch):
 
     def proxy(asked):
         seen.append((asked.target, asked.headers.get("proxy-authorization")))
-        return Answer("<p>by proxy</p>")
+        return Response("<p>by proxy</p>")
 
     monkeypatch.setenv("PASSWORD", "pass")
     rig.configure(f"proxy: '{serve(proxy).replace('//', '//user:${PASSWORD}@')}'")
@@ -149,7 +151,7 @@ def test_requests_go_through_the_proxy(rig, serve, monkeypatch):
 
 
 def test_a_session_keeps_cookies_and_posts_in_the_pages_charset(rig):
-    rig.pages = {"/": Answer("", headers={"Set-Cookie": "id=7; Path=/; HttpOnly"}), "/find": "found"}
+    rig.pages = {"/": Response("", headers={"Set-Cookie": "id=7; Path=/; HttpOnly"}), "/find": "found"}
     with open_session(rig.url) as fetch:
         fetch(Request(rig.url))
         fetch(Request(f"{rig.url}/find", "POST", (("区", "洪 𠮷"),), "gb2312"))

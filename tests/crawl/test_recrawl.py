@@ -12,14 +12,14 @@ from gleanery.crawl.storage.listing import saved_pages
 from gleanery.crawl.storage.pruning import prune
 from gleanery.crawl.store import open_store
 from gleanery.crawl.summary import CrawlMode, CrawlStatus
-from gleanery.demo.server import Answer
+from gleanery.demo.server import Response
 from gleanery.errors import GleaneryError
 
 
 def with_etag(text):
     etag = md5(text.encode()).hexdigest()
     return lambda asked: (
-        Answer("", 304) if asked.headers.get("if-none-match") == etag else Answer(text, headers={"ETag": etag})
+        Response("", 304) if asked.headers.get("if-none-match") == etag else Response(text, headers={"ETag": etag})
     )
 
 
@@ -70,7 +70,7 @@ def test_view_state_and_clocks_are_no_change(rig):
 
 
 def test_a_dead_page_leaves_the_walk_and_a_failing_one_stays(shop):
-    shop.pages |= {"/a": Answer("", 404), "/b": Answer("", 500)}
+    shop.pages |= {"/a": Response("", 404), "/b": Response("", 500)}
     assert (shop.crawl().status, shop.data()) == (CrawlStatus.INCOMPLETE, ["20"])
     shop.pages |= {"/a": with_etag("<p>10</p>"), "/b": "<p>20</p>"}
     assert (shop.crawl().version, shop.data()) == (shop.first.version, ["10", "20"])
@@ -148,7 +148,7 @@ def test_a_probe_finds_a_change_behind_an_unchanged_list_and_leaves_it_to_the_po
     assert shop.probe().is_changed
     assert (shop.crawl(CrawlMode.POLL).changed, shop.data()) == (1, ["11", "20"])
     assert not shop.probe().is_changed
-    shop.pages["/"] = Answer("", 503)
+    shop.pages["/"] = Response("", 503)
     assert "503" in shop.probe().failure
 
 
@@ -190,7 +190,7 @@ def test_a_poll_looks_once_more_at_a_new_link_that_was_dead(shop):
 
 @pytest.mark.parametrize(("file", "status"), [("/a.css", CrawlStatus.COMPLETE), ("/a.js", CrawlStatus.INCOMPLETE)])
 def test_a_failing_stylesheet_is_named_but_leaves_the_crawl_complete(rig, file, status):
-    rig.pages = {"/": f'<link href="{file}">' + rig.links("record", "/a"), "/a": "<p>1</p>", file: Answer("", 500)}
+    rig.pages = {"/": f'<link href="{file}">' + rig.links("record", "/a"), "/a": "<p>1</p>", file: Response("", 500)}
     summary = rig.crawl()
     assert (summary.status, rig.data()) == (status, ["1"])
     assert file in summary.reasons[0]

@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 from gleanery.crawl.summary import CrawlMode, CrawlStatus
-from gleanery.demo.server import NOT_FOUND, Answer
+from gleanery.demo.server import NOT_FOUND, Response
 
 CHILD = """
 import pathlib, runpy, sys
@@ -26,9 +26,9 @@ with lease(project.data, partition.key), open_state(project.data) as state, open
 def bureau(rig, asked):
     """Five list pages of four buildings, each with twenty units, of which one is dead. It needs its session cookie."""
     if asked.target == "/":
-        return Answer(rig.links("section", "/list/0"), headers={"Set-Cookie": "session=1"})
+        return Response(rig.links("section", "/list/0"), headers={"Set-Cookie": "session=1"})
     if "cookie" not in asked.headers:
-        return Answer("", 500)
+        return Response("", 500)
     kind, number = asked.path.split("/")[1], int(asked.path.split("/")[2])
     if kind == "list":
         pager = rig.links("pager", f"/list/{min(number + 1, 4)}")

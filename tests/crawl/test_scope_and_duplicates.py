@@ -2,7 +2,7 @@ import re
 
 from gleanery.crawl.reading import Role
 from gleanery.crawl.summary import CrawlStatus
-from gleanery.demo.server import Answer
+from gleanery.demo.server import Response
 
 
 def outline(rig):
@@ -135,11 +135,11 @@ def test_endless_calendars_and_self_extending_links_end(rig):
 
 def test_links_and_redirects_stay_on_the_sites_hosts(rig, serve):
     elsewhere = []
-    other = serve(lambda asked: elsewhere.append(asked.path) or Answer("<p>other</p>"))
+    other = serve(lambda asked: elsewhere.append(asked.path) or Response("<p>other</p>"))
     rig.pages = {
         "/": rig.links("record", f"{other}/link", "/away", "/scheme", "mailto:someone"),
-        "/away": Answer("", 302, headers={"Location": f"{other}/redirect"}),
-        "/scheme": Answer("", 302, headers={"Location": rig.url.replace("http", "ftp")}),
+        "/away": Response("", 302, headers={"Location": f"{other}/redirect"}),
+        "/scheme": Response("", 302, headers={"Location": rig.url.replace("http", "ftp")}),
     }
     summary = rig.crawl()
     assert (elsewhere, summary.skipped, summary.status) == ([], 2, CrawlStatus.COMPLETE)
@@ -180,12 +180,12 @@ def test_queries_that_live_in_the_session_are_paged_one_at_a_time(rig):
         return f"<p>{session['area']}2</p>"
 
     form = rig.links("query", *(f"/search?area={area}" for area in "abc"))
-    rig.pages = {"/": Answer(form, headers={"Set-Cookie": "session=1"}), "*": search}
+    rig.pages = {"/": Response(form, headers={"Set-Cookie": "session=1"}), "*": search}
     rig.crawl()
     assert rig.data() == ["a1", "a2", "b1", "b2", "c1", "c2"]
 
 
 def test_a_record_link_that_redirects_home_is_dead(rig):
     rig.pages = {"/": rig.links("record", "/r", "/old"), "/r": "<p>r</p>"}
-    rig.pages["/old"] = Answer("", 302, headers={"Location": "/"})
+    rig.pages["/old"] = Response("", 302, headers={"Location": "/"})
     assert (rig.crawl().dead, outline(rig)) == (1, [(0, "/", False), (1, "/r", False)])

@@ -6,7 +6,7 @@ from warcio.archiveiterator import ArchiveIterator
 
 from gleanery.crawl.request import Request
 from gleanery.crawl.summary import CrawlMode
-from gleanery.demo.server import Answer
+from gleanery.demo.server import Response
 from gleanery.state.leases import LeaseHeld
 from gleanery.steps import snapshots
 
@@ -49,7 +49,7 @@ def test_the_step_warns_of_gaps_and_blocks_on_failure(rig, monkeypatch):
 
     monkeypatch.setattr(snapshots, "reader_for", lambda *_: rig.reader)
     assert verdict() == (False, True)
-    rig.pages = {"/": rig.links("record", "/a"), "/a": Answer("", 500)}
+    rig.pages = {"/": rig.links("record", "/a"), "/a": Response("", 500)}
     assert verdict() == (False, False)
     rig.pages["/a"] = "<p>a</p>"
     with snapshots.hold(rig.project, rig.partition), ThreadPoolExecutor() as pool:

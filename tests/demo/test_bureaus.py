@@ -4,7 +4,7 @@ import pytest
 
 from gleanery.demo.bureaus.model import invent_city
 from gleanery.demo.bureaus.samples import STYLES, bureau, samples
-from gleanery.domain.accuracy.stored import load_accuracy
+from gleanery.quality.accuracy_store import load_accuracy
 from gleanery.steps.records import make_records
 from gleanery.steps.snapshots import crawl_partition
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from gleanery.demo.server import NOT_FOUND, Answer
+from gleanery.demo.server import NOT_FOUND, Response
 from gleanery.domain.columns.matcher import TableMatcher
 from gleanery.domain.growth.collector import GrowthCollector
 from gleanery.domain.growth.column_types import suggest_type
@@ -145,11 +145,11 @@ def library(asked):
             f"<tr><td>{n}<td>{no}<td><a href=/{no}>{title}</a><td>{price}<td>{day}"
             for n, no, title, price, day in books
         )
-        return Answer(f"<h2>馆藏图书</h2><table><tr><th>{'<th>'.join(head)}{rows}</table>")
+        return Response(f"<h2>馆藏图书</h2><table><tr><th>{'<th>'.join(head)}{rows}</table>")
     for number, call_no, title, price, _ in books:
         if asked.path == f"/{call_no}":
             copies = "".join(f"<tr><td>C{number}{n}<td>{n}楼阅览室" for n in range(1, int(number) + 2))
-            return Answer(
+            return Response(
                 f"<table><tr><th>书名<td>{title}<tr><th>定价<td>{price}<tr><th>页数<td>21{number}页</table>"
                 f"<h3>馆藏副本</h3><table><tr><th>条码号<th>馆藏地{copies}</table>"
             )

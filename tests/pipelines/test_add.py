@@ -6,7 +6,7 @@ from gleanery.demo.server import NOT_FOUND
 from gleanery.errors import InputError
 from gleanery.project.folder import load_project
 from gleanery.project.site_files import set_settings
-from gleanery.steps import preview
+from gleanery.readers import preview
 
 KEPT = """# The provincial register
 domain: real_estate

@@ -14,12 +14,12 @@ from gleanery.demo.news import samples as news
 from gleanery.demo.project import csv_text, sample_project
 from gleanery.demo.shops import samples as shops
 from gleanery.demo.shops.catalog import catalog_rows
-from gleanery.files import write_text
 from gleanery.portal.access import Access
 from gleanery.portal.server import listen, portal_server
 from gleanery.project.folder import load_project
 from gleanery.runs.batch import run_batch
 from gleanery.state.backlog import Work
+from gleanery.storage.files import write_text
 
 PATIENCE_S = 60
 

@@ -9,9 +9,9 @@ from lxml import html
 from gleanery.demo.bureaus.samples import bureau
 from gleanery.demo.project import sample_project
 from gleanery.demo.sample import Sample
-from gleanery.demo.server import Answer
-from gleanery.files import write_text
+from gleanery.demo.server import Response
 from gleanery.portal.formats import is_web_address
+from gleanery.storage.files import write_text
 from tests.portal.conftest import crawl
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -100,7 +100,7 @@ def test_a_domain_of_ones_own_is_browsed_and_its_text_stays_text(tmp_path, serve
       pupils: {type: integer, labels: [学生人数]}
 """,
     )
-    with sample_project(tmp_path, [Sample("board", "schools", lambda asked: Answer(listing), city="云岚")]):
+    with sample_project(tmp_path, [Sample("board", "schools", lambda asked: Response(listing), city="云岚")]):
         crawl(tmp_path)
     client = serve_portal(tmp_path)
     page = tree(client, "/records/schools/school?sort=-pupils&pupils.min=100&lang=zh")

@@ -5,7 +5,7 @@ import csv
 import feedparser
 from playwright.sync_api import expect
 
-from gleanery.demo.server import Answer
+from gleanery.demo.server import Response
 from gleanery.portal.pages import saved
 from gleanery.portal.saved_page import saved_page
 from tests.portal.conftest import PATIENCE_S
@@ -98,7 +98,7 @@ def test_the_media_analyst_follows_a_story_and_subscribes_to_a_topic(portal, ope
 
 def test_a_saved_page_runs_and_loads_nothing(portal, open_page, serve, monkeypatch):
     asked = []
-    outside = serve(lambda request: asked.append(request) or Answer(""))
+    outside = serve(lambda request: asked.append(request) or Response(""))
     body = f"""<html><body><p>正文</p><script>document.title = "ran"</script><img src="{outside}/a">
         <style>p {{background: u\\72l({outside}/b)}}</style><link rel=stylesheet href="{outside}/c"></body></html>"""
     monkeypatch.setattr(saved, "saved_page", lambda *_: saved_page(snapshot(body), lambda request: None))

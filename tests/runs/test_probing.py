@@ -3,11 +3,11 @@ import time
 
 from gleanery.demo.bureaus.model import invent_city
 from gleanery.demo.bureaus.samples import Bureau
+from gleanery.quality.health import site_health
 from gleanery.runs.batch import run_batch
 from gleanery.runs.planning import owed_batches
 from gleanery.runs.probing import probe_due_sites
 from gleanery.state.backlog import Work
-from gleanery.steps.health import site_health
 from gleanery.warehouse.reading import connect
 
 SITE = "domain: real_estate\nstart: [{}/]\npoll: {{min_s: 1, max_s: 1}}\ncrawl: {{retries: 0}}\n"

@@ -10,9 +10,9 @@ from gleanery.runs.batch import run_batch
 from gleanery.runs.catalog import SNAPSHOTS
 from gleanery.runs.runner import run_step
 from gleanery.search.hits import Filters
-from gleanery.search.index import Entry, article_band, index_path, open_index
+from gleanery.search.index import IndexEntry, article_band, index_path, open_index
+from gleanery.search.service import search
 from gleanery.state.backlog import Work
-from gleanery.steps.search import search
 from gleanery.steps.search_index import live_indexing, update_index
 from gleanery.steps.snapshots import crawl_partition
 
@@ -86,7 +86,7 @@ def test_a_fetched_page_that_its_crawl_did_not_keep_is_dropped(tmp_path, feeds):
 
     def fetch(name, title, at):
         with open_index(project.data) as index:
-            index.put([Entry(id=name, title=title, body="", dated_at=None, fetched_at=at, **common)])
+            index.put([IndexEntry(id=name, title=title, body="", dated_at=None, fetched_at=at, **common)])
 
     fetch("dropped", "地铁论坛", kept.fetched_at)
     fetch("later", "地铁恢复", days_ago(0, 0))

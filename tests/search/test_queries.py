@@ -14,10 +14,10 @@ from gleanery.errors import GleaneryError
 from gleanery.project.folder import load_project
 from gleanery.search import ranking
 from gleanery.search.hits import Filters
-from gleanery.search.index import Entry, article_band, index_path, open_index, record_band
+from gleanery.search.index import IndexEntry, article_band, index_path, open_index, record_band
 from gleanery.search.query import matches, parse_query
+from gleanery.search.service import search
 from gleanery.search.snippets import passage
-from gleanery.steps.search import search
 
 NOW = datetime.now(UTC)
 SCOPE = "news/all/daily"
@@ -30,7 +30,7 @@ TEXT = (
 
 def article(name, title, body="", at=NOW, site="daily"):
     band = article_band((at or NOW).timestamp())
-    return Entry(
+    return IndexEntry(
         id=name,
         scope=SCOPE,
         kind="article",
@@ -45,7 +45,7 @@ def article(name, title, body="", at=NOW, site="daily"):
 
 def product(title):
     place = {"sites": [], "cities": [], "dated_at": None}
-    return Entry(id=title, scope="products/", kind="product", band=record_band(0), title=title, body="", **place)
+    return IndexEntry(id=title, scope="products/", kind="product", band=record_band(0), title=title, body="", **place)
 
 
 def indexed(root, *entries):

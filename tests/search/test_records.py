@@ -9,8 +9,8 @@ import pytest
 from gleanery.project.folder import load_project
 from gleanery.search.hits import Filters, Prices
 from gleanery.search.index import index_path
+from gleanery.search.service import search
 from gleanery.steps.matched_products import match_products
-from gleanery.steps.search import search
 from gleanery.steps.search_index import update_index
 from gleanery.steps.warehouse import publish
 from gleanery.warehouse.reading import connect

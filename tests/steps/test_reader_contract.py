@@ -7,7 +7,7 @@ import pytest
 from gleanery.crawl.reading import PagerPosition, Role, Snapshot
 from gleanery.crawl.request import Request
 from gleanery.crawl.store import open_store
-from gleanery.steps.readers import reader_for
+from gleanery.readers.factory import reader_for
 
 SITE = "http://site.example"
 ITEMS = {

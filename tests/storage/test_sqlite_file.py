@@ -7,11 +7,11 @@ import pytest
 
 from gleanery.crawl import store as snapshots
 from gleanery.errors import DamagedFile, GleaneryError
-from gleanery.news.archive.ledger import open_ledger
-from gleanery.news.stories import store as stories
+from gleanery.readers.articles.ledger import open_ledger
 from gleanery.search.index import open_index
 from gleanery.state.database import open_state
 from gleanery.storage.sqlite_file import open_sqlite
+from gleanery.stories import store as stories
 
 FIRST = "create table notes (note text); -- a comment; with a semicolon\ninsert into notes values ('a;b')"
 OPENERS = {

@@ -9,10 +9,10 @@ from gleanery.crawl.summary import CrawlMode, CrawlStatus, CrawlSummary
 from gleanery.demo.news.model import invent_article
 from gleanery.demo.news.wording import STORY
 from gleanery.domain.sighting import Fact, Sighting
-from gleanery.news.stories.placements import placements_since
 from gleanery.observations.observe import observe
 from gleanery.project.folder import load_project
 from gleanery.steps.stories import group_stories
+from gleanery.stories.placements import placements_since
 
 FIRST_DAY = datetime(2024, 3, 1, 4, tzinfo=UTC)
 

@@ -4,7 +4,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from gleanery.news.stories.linkage import Node, link
+from gleanery.stories.linkage import ClusterNode, link
 
 QUAKE = (
     "A strong earthquake shook {0} on Monday, and officials in {0} said that houses collapsed near {1}. "
@@ -115,4 +115,4 @@ def test_linkage_equals_merging_the_closest_pair_again_and_again(seed):
     ]:
         _, one, other = max(pairs)
         expected = sorted([*(group for group in expected if group not in (one, other)), sorted(one + other)])
-    assert link(similarity, [Node([index], 1, 0) for index in range(count)], settled, 0.5, 0) == expected
+    assert link(similarity, [ClusterNode([index], 1, 0) for index in range(count)], settled, 0.5, 0) == expected

@@ -2,8 +2,8 @@ from random import Random
 
 import pytest
 
-from gleanery.news.reprints.sketch import Sketch, likeness, sketch_of
-from gleanery.news.terms import read_wording
+from gleanery.stories.reprint_sketch import Sketch, likeness, sketch_of
+from gleanery.stories.terms import read_wording
 from gleanery.text.segments import segment
 
 REPORT = (

@@ -7,10 +7,10 @@ from contextlib import closing
 import pytest
 
 from gleanery.errors import GleaneryError
-from gleanery.news.stories.placements import placements_of, placements_since
-from gleanery.news.stories.store import store_path
 from gleanery.steps.stories import group_stories
 from gleanery.steps.warehouse import publish
+from gleanery.stories.placements import placements_of, placements_since
+from gleanery.stories.store import store_path
 from gleanery.warehouse.reading import connect
 
 LIBRARY = {

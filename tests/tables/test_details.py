@@ -1,6 +1,6 @@
 import pytest
 
-from gleanery.tables.vocabulary import Vocabulary
+from gleanery.tables.vocabulary import TableVocabulary
 from tests.tables.markup import row, shown, table
 
 PAIRS = [("项目名称", "云杉苑"), ("开发商", "远岫置业有限公司"), ("总套数", "120"), ("开盘时间", "2024-01-05 09:30")]
@@ -87,7 +87,7 @@ def test_sections_are_one_record_whose_labels_may_repeat(read):
 
 
 def test_a_section_that_names_an_entity_is_a_table_of_its_own(read):
-    found = read(SECTIONS, Vocabulary(names=frozenset({"许可证"})))
+    found = read(SECTIONS, TableVocabulary(names=frozenset({"许可证"})))
     assert [(one.name, one.rows) for one in found] == [("卖方", [["甲", "1"]]), ("许可证", [["乙", "2"]])]
 
 

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from gleanery.page.parse import Page, parse_page
 from gleanery.tables.model import WebTable
 from gleanery.tables.read import read_tables
-from gleanery.tables.vocabulary import Vocabulary
+from gleanery.tables.vocabulary import TableVocabulary
 from tests.tables.generator import sample
 
 PIECES = [
@@ -32,7 +32,7 @@ def test_generated_records_come_back_exactly():
 def test_any_markup_gives_well_formed_tables(pieces):
     page = parse_page(f"<html><body>{''.join(pieces)}</body></html>".encode())
     assert isinstance(page, Page)
-    tables = read_tables(page, Vocabulary(status_words=frozenset({"可售", "已售"})))
+    tables = read_tables(page, TableVocabulary(status_words=frozenset({"可售", "已售"})))
     for table in tables:
         widths = {len(row) for row in table.rows} | ({len(table.labels)} if table.labels else set())
         assert len(widths) == 1

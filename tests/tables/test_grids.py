@@ -3,13 +3,13 @@ import pytest
 from gleanery.page.parse import parse_page
 from gleanery.page.stylesheets import with_stylesheets
 from gleanery.tables.read import read_tables
-from gleanery.tables.vocabulary import Vocabulary
+from gleanery.tables.vocabulary import TableVocabulary
 from tests.tables.markup import row, shown, table
 
 FLOORS = {"2F": [("201", 0), ("202", 1), ("203", 0)], "1F": [("101", 1), ("102", 1), ("103", 0)]}
 WORDS, COLOURS, CLASSES = ("可售", "已售"), ("#00ff00", "#ffff00"), ("free", "gone")
 EXPECTED = [(floor, number, WORDS[state]) for floor, units in FLOORS.items() for number, state in units]
-STATUSES = Vocabulary(status_words=frozenset(WORDS))
+STATUSES = TableVocabulary(status_words=frozenset(WORDS))
 CSS = ".free { background: lime } /* old */ td.gone, li.gone { background-color: rgb(255, 255, 0) }"
 
 

@@ -2,13 +2,13 @@
 
 import pytest
 
-from gleanery.tables.vocabulary import Vocabulary
+from gleanery.tables.vocabulary import TableVocabulary
 from tests.tables.markup import row, shown, table
 
 HEAD = "项目名称|所在区域|套数"
 ROWS = ["翠湖名苑|东湖区|80", "江畔人家|西城区|117", "书香门第|南山区|154"]
 PAIRS = {"项目名称": "翠湖名苑", "开发单位": "恒瑞置业", "总套数": "312", "开盘日期": "2019-05-01"}
-STATUSES = Vocabulary(status_words=frozenset(("可售", "已售")))
+STATUSES = TableVocabulary(status_words=frozenset(("可售", "已售")))
 MENU = table("|".join(f"<a href=/{n}>栏目{n}</a>" for n in range(5)))
 
 

@@ -7,18 +7,22 @@ from hypothesis import strategies as st
 
 from gleanery.page.parse import parse_page
 from gleanery.templates.fields import FieldTemplate
-from gleanery.templates.learning import Example, learn_fields
+from gleanery.templates.learning import FieldExample, learn_fields
 
 
 def learn(shop, numbers=(0, 1, 2)):
-    return learn_fields([Example(shop.page(shop.old(shop.book(n))), shop.book(n)) for n in numbers])
+    return learn_fields([FieldExample(shop.page(shop.old(shop.book(n))), shop.book(n)) for n in numbers])
 
 
 def learn_and_read(layout, examples, unseen):
     def page(parts):
         return parse_page(f"<html><body><p>Shop</p>{layout.format(*parts)}<p>About</p></body></html>".encode())
 
-    return learn_fields([Example(page(parts), {"x": values}) for parts, values in examples]).read(page(unseen)).get("x")
+    return (
+        learn_fields([FieldExample(page(parts), {"x": values}) for parts, values in examples])
+        .read(page(unseen))
+        .get("x")
+    )
 
 
 def test_three_pages_teach_texts_lists_and_values_inside_a_text(shop):
@@ -83,7 +87,7 @@ def test_the_full_title_beats_a_cut_breadcrumb():
 )
 def test_any_markup_is_learned_and_read_without_error(pieces):
     page = parse_page(f"<html><body><h1>Title</h1>{''.join(pieces)}</body></html>".encode())
-    template = learn_fields([Example(page, {"title": ["Title"], "other": ["甲", "12"]})])
+    template = learn_fields([FieldExample(page, {"title": ["Title"], "other": ["甲", "12"]})])
     assert template.read(page)["title"] == ["Title"]
 
 

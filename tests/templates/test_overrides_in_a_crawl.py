@@ -1,6 +1,6 @@
 """Pins and lessons, from a site file to a partition's tables and records. The site is invented."""
 
-from gleanery.demo.server import NOT_FOUND, Answer
+from gleanery.demo.server import NOT_FOUND, Response
 from gleanery.project.examples import teach
 from gleanery.steps.records import make_records
 from gleanery.steps.snapshots import crawl_partition
@@ -22,8 +22,8 @@ def project_page(n):
 def bureau(asked):
     if asked.path == "/":
         rows = "".join(f"<tr><td><a href=/p/{n}>{x}</a></td><td>江滨路{n + 1}号</td></tr>" for n, x in enumerate(NAMES))
-        return Answer(f"<table><tr><th>项目名称</th><th>项目地址</th></tr>{rows}</table>")
-    return Answer(project_page(int(asked.path[3:]))) if asked.path.startswith("/p/") else NOT_FOUND
+        return Response(f"<table><tr><th>项目名称</th><th>项目地址</th></tr>{rows}</table>")
+    return Response(project_page(int(asked.path[3:]))) if asked.path.startswith("/p/") else NOT_FOUND
 
 
 def test_a_taught_field_overrules_the_labelled_one_and_a_pinned_one_is_added(make_project, serve):

@@ -6,9 +6,9 @@ from gleanery.errors import GleaneryError, InputError
 from gleanery.project.examples import teach
 from gleanery.templates import stored
 from gleanery.templates.groups import learn_page_templates
+from gleanery.templates.learned_fields import site_learned_fields
 from gleanery.templates.overrides import Overrides
 from gleanery.templates.review import review_templates
-from gleanery.templates.witness import site_witness
 
 
 def whole_site(shop, design):
@@ -85,14 +85,14 @@ def test_a_value_that_is_not_on_the_page_cannot_be_taught(shop, tmp_path):
 
 def test_the_witness_answers_from_sure_pages_despite_one_mistake(shop, site):
     sure = {f"/book/{n}": {"price": [f"{20 + 7 * n}.5"]} for n in range(4)} | {"/book/4": {"price": ["夜航记"]}}
-    witness = site_witness(site()[1], sure, shop.saved(whole_site(shop, shop.old)).get)
-    assert witness.ask("/book/5") == {"price": ["55.50"]}
-    assert witness.ask("/list?p=1") == witness.ask("/unsaved") == {}
+    learned = site_learned_fields(site()[1], sure, shop.saved(whole_site(shop, shop.old)).get)
+    assert learned.ask("/book/5") == {"price": ["55.50"]}
+    assert learned.ask("/list?p=1") == learned.ask("/unsaved") == {}
 
 
 def test_one_sure_page_makes_no_witness(shop, site):
     snapshots = shop.saved(whole_site(shop, shop.old))
-    assert site_witness(site()[1], {"/book/0": {"price": ["20.50"]}}, snapshots.get).ask("/book/5") == {}
+    assert site_learned_fields(site()[1], {"/book/0": {"price": ["20.50"]}}, snapshots.get).ask("/book/5") == {}
 
 
 def test_damaged_templates_are_learned_again_and_newer_ones_refused(shop, site):

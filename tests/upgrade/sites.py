@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-from gleanery.demo.server import NOT_FOUND, Answer, serving
+from gleanery.demo.server import NOT_FOUND, Response, serving
 
 PORT = 18713  # stored request keys hold the address; below the ports that systems hand out by themselves
 STORED_DAYS = 3
@@ -40,7 +40,7 @@ def serving_day(day: int) -> Iterator[None]:
 
 
 def _page(title, body, head=""):
-    return Answer(f'<html><head><meta charset="utf-8"><title>{title}</title>{head}</head><body>{body}</body></html>')
+    return Response(f'<html><head><meta charset="utf-8"><title>{title}</title>{head}</head><body>{body}</body></html>')
 
 
 def _table(labels, rows):

@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gleanery.domain.fusion import Candidate, fuse
-from gleanery.domain.fusion_names import loose_name
 from gleanery.project.decisions import save_decision, undo_decision
 from gleanery.project.domain_files import load_domain
 from gleanery.project.folder import load_project
 from gleanery.project.proposals import pending_proposals
+from gleanery.warehouse.fusion import Candidate, fuse
+from gleanery.warehouse.fusion_names import loose_name
 
 NAMES = "select project_name from real_estate.project order by 1"
 

@@ -6,11 +6,11 @@ import sys
 import duckdb
 import pytest
 
-from gleanery.domain.accuracy.stored import Accuracy, save_accuracy
 from gleanery.domain.sighting import Rejected
 from gleanery.observations.log import log_folder
 from gleanery.observations.parquet import write_rows
 from gleanery.project.folder import load_project
+from gleanery.quality.accuracy_store import Accuracy, save_accuracy
 from gleanery.steps import warehouse as steps
 from gleanery.steps.warehouse import compact, publish
 from gleanery.warehouse.models import list_models

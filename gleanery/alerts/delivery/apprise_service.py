@@ -5,7 +5,7 @@ from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
 import apprise
 
-from gleanery.alerts.delivery.secrecy import Undelivered, unlogged
+from gleanery.alerts.delivery.redaction import DeliveryError, unlogged
 
 
 class AppriseService:
@@ -15,7 +15,7 @@ class AppriseService:
             if service is None and url.lower().startswith(("http://", "https://")):
                 service = apprise.Apprise.instantiate(_as_webhook(url))
         if service is None:
-            raise Undelivered(" ".join(["Apprise cannot use this address.", *warnings[-1:]]))
+            raise DeliveryError(" ".join(["Apprise cannot use this address.", *warnings[-1:]]))
         self._service = service
 
     @property
@@ -29,7 +29,7 @@ class AppriseService:
         with unlogged() as warnings:
             is_sent = self._service.notify(body=body, title=title, body_format=apprise.NotifyFormat.TEXT)
         if not is_sent:
-            raise Undelivered(" ".join(dict.fromkeys(warnings)) or "The service did not take the message.")
+            raise DeliveryError(" ".join(dict.fromkeys(warnings)) or "The service did not take the message.")
 
 
 def _as_webhook(url: str) -> str:

@@ -8,10 +8,10 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Protocol
 
-from gleanery.alerts.alert import Alert, Item
-from gleanery.alerts.delivery.secrecy import Undelivered, resolved, scrubbed
-from gleanery.alerts.delivery.wording import messages_of
-from gleanery.alerts.outbox import Outbox, Waiting
+from gleanery.alerts.alert import Alert, AlertItem
+from gleanery.alerts.delivery.formatting import messages_of
+from gleanery.alerts.delivery.redaction import DeliveryError, resolved, scrubbed
+from gleanery.alerts.outbox import Outbox, PendingDelivery
 from gleanery.project.folder import Project
 from gleanery.project.watches import Channel, Watches
 from gleanery.state.database import open_state
@@ -33,7 +33,7 @@ _ROBOT_HOSTS = {
 }
 
 
-class Service(Protocol):
+class DeliveryService(Protocol):
     @property
     def max_bytes(self) -> int: ...
 
@@ -60,7 +60,7 @@ def deliver(project: Project, watches: Watches, wait_s: float) -> int:
 
 def send_test(watches: Watches, channel_name: str) -> str:
     """Send a test message now, bypassing the outbox. Returns the error, if any."""
-    item = Item(f"The channel {channel_name} works. 这是一条测试消息。")
+    item = AlertItem(f"The channel {channel_name} works. 这是一条测试消息。")
     alert = Alert(uuid.uuid4().hex, "test", channel_name, "Gleanery: test message", (item,), datetime.now(UTC))
     return _send(watches.channels[channel_name], alert, 0, lambda: None)
 
@@ -79,7 +79,7 @@ def _empty(project: Project, name: str, channel: Channel) -> None:
 
 def _send_batch(outbox: Outbox, name: str, channel: Channel) -> bool:
     """Send in order, so that a recovery never comes before its trouble. True if the last message tried went out."""
-    failed: list[Waiting] = []
+    failed: list[PendingDelivery] = []
     has_sent = False
     for waiting in outbox.waiting(name, BATCH_SIZE):
         if waiting.next_at > time.time():
@@ -96,7 +96,7 @@ def _send_batch(outbox: Outbox, name: str, channel: Channel) -> bool:
     return has_sent
 
 
-def _attempt(outbox: Outbox, waiting: Waiting, name: str, channel: Channel) -> bool:
+def _attempt(outbox: Outbox, waiting: PendingDelivery, name: str, channel: Channel) -> bool:
     outbox.begin(waiting, name, time.time())
     error = _send(channel, waiting.alert, waiting.parts_sent, lambda: outbox.note_part(waiting, name))
     outbox.end(waiting, name, error)
@@ -111,19 +111,21 @@ def _send(channel: Channel, alert: Alert, parts_sent: int, on_part: Callable[[],
                 service.send(f"{alert.key}-{part + 1}", title, body)
                 on_part()
     except Exception as error:  # of any of Apprise's hundred services; the outbox is where it shows
-        cause = str(error) if isinstance(error, Undelivered) else f"{type(error).__name__}: {error}"
+        cause = str(error) if isinstance(error, DeliveryError) else f"{type(error).__name__}: {error}"
         return " ".join(scrubbed(cause, channel).split())[:MAX_ERROR_LENGTH]
     return ""
 
 
-def _service(channel: Channel) -> Service:
+def _service(channel: Channel) -> DeliveryService:
     if channel.url.lower().startswith(_ROBOT_SCHEMES):
-        raise Undelivered("Apprise would miss this robot's refusals. Give the web address that the group shows for it.")
+        raise DeliveryError(
+            "Apprise would miss this robot's refusals. Give the web address that the group shows for it."
+        )
     kind = channel.type or _ROBOT_HOSTS.get(channel.url.partition("://")[2].partition("/")[0].lower(), "apprise")
     if kind == "apprise":
         from gleanery.alerts.delivery.apprise_service import AppriseService
 
         return AppriseService(channel.url)
-    from gleanery.alerts.delivery.robots import Robot
+    from gleanery.alerts.delivery.chat_robots import ChatRobot
 
-    return Robot(kind, channel)
+    return ChatRobot(kind, channel)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from gleanery.alerts.alert import Alert, Item, Kind, key_of
+from gleanery.alerts.alert import Alert, AlertItem, Kind, key_of
 from gleanery.alerts.outbox import Outbox
 from gleanery.project.folder import Project
 from gleanery.project.watches import Watches
@@ -28,7 +28,7 @@ class Trouble:
     """What happened, and what to do."""
 
 
-class Ledger:
+class TroubleLedger:
     def __init__(self, state: State) -> None:
         self._state, self._outbox = state, Outbox(state)
         state.create_tables(
@@ -72,7 +72,7 @@ def open_troubles(project: Project) -> list[Trouble]:
     if not project.data.exists():
         return []
     with open_state(project.data) as state:
-        return Ledger(state).standing()
+        return TroubleLedger(state).standing()
 
 
 def _alerts(kind: Kind, troubles: list[Trouble], now: datetime) -> list[Alert]:
@@ -91,6 +91,6 @@ def _alert(kind: Kind, troubles: list[Trouble], now: datetime) -> Alert:
     else:
         title, lines = f"Gleanery recovered: {gist}", [f"Over: {each.title}. Nothing to do." for each in troubles]
     subject = ", ".join(dict.fromkeys(trouble.kind for trouble in troubles))
-    items = tuple(map(Item, lines[:MAX_ITEMS]))
+    items = tuple(map(AlertItem, lines[:MAX_ITEMS]))
     key = key_of(kind, troubles[0].scope, troubles[0].kind, now)
     return Alert(key, kind, subject, title, items, now, len(lines) - len(items))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
-from gleanery.observations.log import COLUMNS, Log, latest_rows
+from gleanery.observations.log import COLUMNS, ObservationLog, latest_rows
 from gleanery.observations.sql import literal, read_parquet, stream, typed_facts
 from gleanery.project.domain import Domain
 from gleanery.project.watches import Event
@@ -23,7 +23,7 @@ Values = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Change:
+class RecordChange:
     key: str
     """The same whenever this change is read."""
     id: str
@@ -39,10 +39,10 @@ class Change:
 
 
 @dataclass(frozen=True)
-class Window:
+class RevisionWindow:
     """The revisions of one partition after `known`, up to and including `until`."""
 
-    log: Log
+    log: ObservationLog
     known: int
     until: int
 
@@ -50,7 +50,7 @@ class Window:
     def may_hold_changes(self) -> bool:
         return self.until > self.known and self.log.manifest.seen_at != self.log.manifest.first_seen_at
 
-    def changes(self, connection: "DuckDBPyConnection", domain: Domain, entity: str) -> Iterator[Change]:
+    def changes(self, connection: "DuckDBPyConnection", domain: Domain, entity: str) -> Iterator[RecordChange]:
         manifest, definition = self.log.manifest, domain.entities[entity]
         rows, facts = read_parquet(self.log.paths, COLUMNS), typed_facts(definition)
         query = f"""
@@ -73,7 +73,7 @@ class Window:
         for record_id, revision, parent_id, url, at, is_gone, was_gone, values, before in stream(connection, query):
             event: Event = "gone" if is_gone else "new" if before is None else "changed"
             key = f"{record_id} {manifest.epoch}.{revision}"
-            yield Change(
+            yield RecordChange(
                 key, record_id, parent_id, event, url or "", at, _given(values), _given(before), bool(was_gone)
             )
 

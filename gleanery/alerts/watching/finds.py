@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from gleanery.alerts.alert import Alert, Item, Kind, key_of
+from gleanery.alerts.alert import Alert, AlertItem, Kind, key_of
 from gleanery.alerts.outbox import Outbox
 from gleanery.project.watches import Watch, Watches
 from gleanery.state.database import State
@@ -20,14 +20,14 @@ _NOUNS = {"news": "new articles", "price": "price alerts", "record": "new or cha
 
 
 @dataclass(frozen=True)
-class Find:
+class WatchHit:
     key: str
     """Finds of one watch with the same key are one."""
     record_id: str
-    item: Item
+    item: AlertItem
 
 
-class Finds:
+class WatchHits:
     def __init__(self, state: State) -> None:
         self._state, self._outbox = state, Outbox(state)
         state.create_tables(
@@ -39,7 +39,7 @@ class Finds:
             "create index alert_finds_by_time on alert_finds (is_told, found_at)",
         )
 
-    def add(self, watch: str, finds: Iterable[Find], now: float) -> int:
+    def add(self, watch: str, finds: Iterable[WatchHit], now: float) -> int:
         insert = "insert into alert_finds values (?, ?, ?, ?, ?, ?, ?, 0) on conflict do nothing"
         rows = (
             (watch, find.key, find.record_id, _short(find.item.text, MAX_TEXT_LENGTH), find.item.url, now, turn)
@@ -77,7 +77,7 @@ class Finds:
             count = self._state.change(
                 f"update alert_finds set is_told = 1, line = '', url = '' where {untold}", (name,)
             )
-            items = tuple(Item(text, url) for _, text, url in rows)
+            items = tuple(AlertItem(text, url) for _, text, url in rows)
             gist = _short(items[0].text, MAX_TITLE_LENGTH) if count == 1 else f"{count:,} {_NOUNS[watch.kind]}"
             kind: Kind = "digest" if watch.digest else "watch"
             title = f"{name}, daily digest: {gist}" if watch.digest else f"{name}: {gist}"

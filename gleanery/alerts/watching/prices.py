@@ -3,22 +3,24 @@
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 
-from gleanery.alerts.alert import Item
-from gleanery.alerts.watching.changes import Change, Values
-from gleanery.alerts.watching.finds import Find
+from gleanery.alerts.alert import AlertItem
+from gleanery.alerts.watching.changes import RecordChange, Values
+from gleanery.alerts.watching.finds import WatchHit
 from gleanery.alerts.watching.keywords import has_keywords
 from gleanery.project.folder import Project
 from gleanery.project.watches import PriceFilter
 
 
-def price_finds(project: Project, site: str, changes: Iterable[Change], wanted: PriceFilter) -> Iterator[Find]:
+def price_finds(
+    project: Project, site: str, changes: Iterable[RecordChange], wanted: PriceFilter
+) -> Iterator[WatchHit]:
     found = [(change, news) for change in changes if (news := _news(change, wanted)) and _fits(change.values, wanted)]
     if found and wanted.product:
         offers = _offers_of(project, wanted.product)
         found = [(change, news) for change, news in found if change.id in offers]
     for change, news in found:
         text = f"{change.values.get('name', '')}: {news} ({site})"
-        yield Find(change.key, change.id, Item(text, change.values.get("url", change.url)))
+        yield WatchHit(change.key, change.id, AlertItem(text, change.values.get("url", change.url)))
 
 
 def _fits(offer: Values, wanted: PriceFilter) -> bool:
@@ -26,7 +28,7 @@ def _fits(offer: Values, wanted: PriceFilter) -> bool:
     return wanted.currency in (None, offer.get("currency")) and has_keywords(text, wanted.keywords, wanted.without)
 
 
-def _news(change: Change, wanted: PriceFilter) -> str:
+def _news(change: RecordChange, wanted: PriceFilter) -> str:
     """Describe the change if the watch asks for it. A price counts only while the offer can be ordered."""
     now, before = change.values, change.before
     if change.event == "gone" or now.get("availability") == "OutOfStock":

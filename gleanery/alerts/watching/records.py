@@ -4,9 +4,9 @@ from collections import ChainMap
 from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
 
-from gleanery.alerts.alert import Item, key_of
-from gleanery.alerts.watching.changes import Change, Values
-from gleanery.alerts.watching.finds import Find
+from gleanery.alerts.alert import AlertItem, key_of
+from gleanery.alerts.watching.changes import RecordChange, Values
+from gleanery.alerts.watching.finds import WatchHit
 from gleanery.project.domain import Entity
 from gleanery.project.watch_conditions import BoundFilter
 from gleanery.project.watches import RecordFilter
@@ -19,8 +19,8 @@ Ancestors = Mapping[str, tuple[str | None, Values]]
 
 
 def record_finds(
-    partition_key: str, changes: Iterable[Change], ancestors: Ancestors, wanted: RecordFilter, bound: BoundFilter
-) -> Iterator[Find]:
+    partition_key: str, changes: Iterable[RecordChange], ancestors: Ancestors, wanted: RecordFilter, bound: BoundFilter
+) -> Iterator[WatchHit]:
     entities = [bound.domain.entities[name] for name in (bound.entity, *bound.domain.ancestors(bound.entity))]
     for change in changes:
         event = "new" if change.has_returned else change.event
@@ -42,10 +42,10 @@ def record_finds(
         # Two sites that announce one record give it the same name.
         is_named = change.event == "new" and all(names) and entities[0].key and len(names) == len(entities)
         key = key_of(partition_key.partition("/")[0], fold_key(label)) if is_named else change.key
-        yield Find(key, change.id, Item(f"{text} ({partition_key.removeprefix('all/')})", change.url))
+        yield WatchHit(key, change.id, AlertItem(f"{text} ({partition_key.removeprefix('all/')})", change.url))
 
 
-def _lineage(change: Change, ancestors: Ancestors) -> list[Values]:
+def _lineage(change: RecordChange, ancestors: Ancestors) -> list[Values]:
     lineage, parent_id = [change.values], change.parent_id
     while parent_id and parent_id in ancestors:
         parent_id, values = ancestors[parent_id]
@@ -53,7 +53,7 @@ def _lineage(change: Change, ancestors: Ancestors) -> list[Values]:
     return lineage
 
 
-def _differences(change: Change, attributes: Iterable[str]) -> list[str]:
+def _differences(change: RecordChange, attributes: Iterable[str]) -> list[str]:
     return [
         f"{name} {_shown(change.before.get(name))} → {_shown(change.values.get(name))}"
         for name in attributes

@@ -3,11 +3,11 @@
 import asyncio
 from typing import cast
 
-from gleanery.crawl.http.messages import Answer, Cause, Fault, timed_out
-from gleanery.crawl.http.wire import AnswerReader
+from gleanery.crawl.http.messages import ErrorCause, FetchError, Response, timed_out
+from gleanery.crawl.http.response_parser import ResponseParser
 
 
-class StaleConnection(Fault):
+class StaleConnection(FetchError):
     """The server closed the connection before sending a byte, as servers do with idle ones."""
 
 
@@ -15,12 +15,12 @@ class Connection(asyncio.Protocol):
     def __init__(self, max_bytes: int) -> None:
         self.is_open = True
         self._max_bytes = max_bytes
-        self._waiting: tuple[AnswerReader, asyncio.Future[Answer]] | None = None
+        self._waiting: tuple[ResponseParser, asyncio.Future[Response]] | None = None
 
-    async def exchange(self, message: bytes, timeout_s: float) -> Answer:
+    async def exchange(self, message: bytes, timeout_s: float) -> Response:
         loop = asyncio.get_running_loop()
-        waiter: asyncio.Future[Answer] = loop.create_future()
-        self._waiting = AnswerReader(self._max_bytes), waiter
+        waiter: asyncio.Future[Response] = loop.create_future()
+        self._waiting = ResponseParser(self._max_bytes), waiter
         if self.is_open:
             self._transport.write(message)
         else:
@@ -48,8 +48,8 @@ class Connection(asyncio.Protocol):
         reader = self._waiting[0]
         try:
             reader.feed(data)
-        except Fault as fault:
-            self._end(fault)
+        except FetchError as error:
+            self._end(error)
         if reader.is_done:
             self._end()
 
@@ -61,19 +61,19 @@ class Connection(asyncio.Protocol):
         if exc is None:
             reader.feed_end()
         if reader.has_begun:
-            self._end(None if reader.is_done else Fault(Cause.PASSING, "the answer was cut short"))
+            self._end(None if reader.is_done else FetchError(ErrorCause.PASSING, "the answer was cut short"))
         else:
-            self._end(StaleConnection(Cause.PASSING, "the server closed the connection without answering"))
+            self._end(StaleConnection(ErrorCause.PASSING, "the server closed the connection without answering"))
 
-    def _end(self, fault: Fault | None = None) -> None:
+    def _end(self, error: FetchError | None = None) -> None:
         if self._waiting is None:
             return
         (reader, waiter), self._waiting = self._waiting, None
-        if fault or not reader.is_reusable:
+        if error or not reader.is_reusable:
             self.close()
         if waiter.done():
             return
-        if fault:
-            waiter.set_exception(fault)
+        if error:
+            waiter.set_exception(error)
         else:
-            waiter.set_result(reader.answer)
+            waiter.set_result(reader.response)

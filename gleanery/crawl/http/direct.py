@@ -9,9 +9,9 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 
 from gleanery.crawl.http.connection import Connection, StaleConnection
-from gleanery.crawl.http.messages import Answer, Cause, Fault, timed_out
+from gleanery.crawl.http.messages import ErrorCause, FetchError, Response, timed_out
 from gleanery.crawl.http.scope import Origin, is_public
-from gleanery.crawl.http.tls import tls_context, tls_fault
+from gleanery.crawl.http.tls import tls_context, tls_error
 from gleanery.project.crawl_settings import CrawlSettings
 
 Resolver = Callable[[str], Awaitable[Sequence[str]]]
@@ -30,7 +30,7 @@ class DirectTransport:
         self._idle: defaultdict[Origin, list[Connection]] = defaultdict(list)
         self._last_good: dict[Origin, str] = {}
 
-    async def send(self, origin: Origin, method: str, target: str, headers: Mapping[str, str], body: bytes) -> Answer:
+    async def send(self, origin: Origin, method: str, target: str, headers: Mapping[str, str], body: bytes) -> Response:
         lines = "".join([f"{name}: {value}\r\n" for name, value in headers.items()])
         message = f"{method} {target} HTTP/1.1\r\nHost: {origin.authority}\r\n{lines}\r\n".encode("latin-1") + body
         idle = self._idle[origin]
@@ -47,11 +47,11 @@ class DirectTransport:
                 connection.close()
         await asyncio.sleep(0)  # sockets close on the loop's next turn
 
-    async def _exchange(self, origin: Origin, connection: Connection, message: bytes) -> Answer:
-        answer = await connection.exchange(message, self._settings.timeout_s)
+    async def _exchange(self, origin: Origin, connection: Connection, message: bytes) -> Response:
+        response = await connection.exchange(message, self._settings.timeout_s)
         if connection.is_open:
             self._idle[origin].append(connection)
-        return answer
+        return response
 
     async def _connect(self, origin: Origin) -> Connection:
         try:
@@ -64,12 +64,12 @@ class DirectTransport:
         except TimeoutError:
             raise timed_out(self._settings.timeout_s) from None
         except (socket.gaierror, UnicodeError):
-            raise Fault(Cause.PASSING, f"the name {origin.host} was not found") from None
+            raise FetchError(ErrorCause.PASSING, f"the name {origin.host} was not found") from None
         except ssl.SSLError as error:
-            raise tls_fault(error) from None
+            raise tls_error(error) from None
         except OSError as error:
             cause = os.strerror(error.errno).lower() if error.errno else "the server hung up"
-            raise Fault(Cause.PASSING, f"cannot connect to {origin.authority} ({cause})") from None
+            raise FetchError(ErrorCause.PASSING, f"cannot connect to {origin.authority} ({cause})") from None
 
     async def _addresses(self, origin: Origin) -> list[str]:
         """Resolve and check a host's addresses. These same ones are connected to, so DNS cannot change in between."""
@@ -78,7 +78,9 @@ class DirectTransport:
             addresses = list(filter(is_public, addresses))
             if not addresses:
                 advice = "If the site is on your own network, set `crawl.private_network: true`"
-                raise Fault(Cause.LASTING, f"the public name {origin.host} leads to a private address. {advice}")
+                raise FetchError(
+                    ErrorCause.LASTING, f"the public name {origin.host} leads to a private address. {advice}"
+                )
         return sorted(addresses, key=lambda address: address != self._last_good.get(origin))
 
     async def _open(self, origin: Origin, address: str) -> Connection:

@@ -7,14 +7,14 @@ from collections.abc import Mapping
 from typing import Protocol
 from urllib.parse import quote, urljoin
 
-from gleanery.crawl.http.composing import as_header, body_of, standard_headers
-from gleanery.crawl.http.content import decode_body
 from gleanery.crawl.http.cookies import CookieJar
+from gleanery.crawl.http.decompression import decode_body
 from gleanery.crawl.http.direct import DirectTransport, Resolver, resolve_name
-from gleanery.crawl.http.messages import Answer, Cause, Fault
+from gleanery.crawl.http.messages import ErrorCause, FetchError, Response
 from gleanery.crawl.http.pace import Pace
+from gleanery.crawl.http.request_builder import as_header, body_of, standard_headers
 from gleanery.crawl.http.robots import FORBIDS, Robots, rules_in
-from gleanery.crawl.http.scope import Origin, Scope, split_url
+from gleanery.crawl.http.scope import CrawlScope, Origin, split_url
 from gleanery.crawl.request import Request
 from gleanery.project.crawl_settings import CrawlSettings, reveal
 from gleanery.state.hosts import SharedHosts
@@ -31,7 +31,7 @@ _PRINTABLE = bytes(range(33, 127))
 class Transport(Protocol):
     async def send(
         self, origin: Origin, method: str, target: str, headers: Mapping[str, str], body: bytes
-    ) -> Answer: ...
+    ) -> Response: ...
 
     async def close(self) -> None: ...
 
@@ -42,7 +42,7 @@ class Fetcher:
     def __init__(
         self,
         settings: CrawlSettings,
-        scope: Scope,
+        scope: CrawlScope,
         shared: SharedHosts,
         robots_age_s: float | None = 0,
         resolve: Resolver = resolve_name,
@@ -61,11 +61,11 @@ class Fetcher:
         self._slots = asyncio.Semaphore(self.concurrency)
         self._transports: dict[Origin, Transport] = {}
         self._paces: dict[str, Pace] = {}
-        self._robots: dict[Origin, Robots | Fault] = {}
+        self._robots: dict[Origin, Robots | FetchError] = {}
         self._robots_lock = asyncio.Lock()
 
-    async def fetch(self, request: Request, referer: str = "", headers: Mapping[str, str] | None = None) -> Answer:
-        """The final response after retries and redirects, whatever its status. Raises `Fault` if there is none."""
+    async def fetch(self, request: Request, referer: str = "", headers: Mapping[str, str] | None = None) -> Response:
+        """The final response after retries and redirects, whatever its status. Raises `FetchError` if there is none."""
         extra = {"Referer": as_header(referer), **(headers or {})} if referer else headers or {}
         return await self._follow(request, extra, obeys_robots=self._robots_age_s is not None)
 
@@ -83,50 +83,50 @@ class Fetcher:
             body = body.replace(secret, b"[secret]")
         return body
 
-    async def _follow(self, request: Request, extra: Mapping[str, str], obeys_robots: bool) -> Answer:
+    async def _follow(self, request: Request, extra: Mapping[str, str], obeys_robots: bool) -> Response:
         passed: list[str] = []
         while len(passed) <= MAX_REDIRECTS:
             split = split_url(request.url)
             if split is None or split[0] not in self.scope:
                 place = f"{split[0].authority}, which is not under `hosts:`" if split else "no web address"
-                raise Fault(Cause.OUTSIDE, f"it leads to {place}")
+                raise FetchError(ErrorCause.OUTSIDE, f"it leads to {place}")
             if obeys_robots:
                 await self._check_robots(split[0], request.url)
-            answer = await self._retry(*split, request, extra)
-            if answer.status not in REDIRECTS or "location" not in answer.headers:
-                answer.url, answer.redirects = self._clean(request.url), tuple(map(self._clean, passed))
-                return answer
+            response = await self._retry(*split, request, extra)
+            if response.status not in REDIRECTS or "location" not in response.headers:
+                response.url, response.redirects = self._clean(request.url), tuple(map(self._clean, passed))
+                return response
             passed.append(request.url)
-            request = _redirected(request, answer)
-        raise Fault(Cause.LOOP, f"it redirects more than {MAX_REDIRECTS} times")
+            request = _redirected(request, response)
+        raise FetchError(ErrorCause.LOOP, f"it redirects more than {MAX_REDIRECTS} times")
 
     def _clean(self, url: str) -> str:
         return self.without_secrets(url.encode(errors="replace")).decode() if self._secrets else url
 
-    async def _retry(self, origin: Origin, target: str, request: Request, extra: Mapping[str, str]) -> Answer:
+    async def _retry(self, origin: Origin, target: str, request: Request, extra: Mapping[str, str]) -> Response:
         pace, attempt = self._pace(origin), 0
         while True:
             is_last = attempt == self.settings.retries
             try:
                 async with self._slots:
                     await pace.wait_for_turn()
-                    answer = await self._send(origin, target, request, extra)
-            except Fault as fault:
-                if fault.cause is Cause.PASSING:
+                    response = await self._send(origin, target, request, extra)
+            except FetchError as error:
+                if error.cause is ErrorCause.PASSING:
                     pace.note_strain()
-                if is_last or fault.cause is not Cause.PASSING:
+                if is_last or error.cause is not ErrorCause.PASSING:
                     raise
             else:
-                if answer.status not in STRAINED:
-                    pace.note_answer()
-                    return answer
-                pace.note_strain(answer.headers.get("retry-after", ""))
+                if response.status not in STRAINED:
+                    pace.note_response()
+                    return response
+                pace.note_strain(response.headers.get("retry-after", ""))
                 if is_last:
-                    return answer
+                    return response
             await asyncio.sleep(pace.backoff_s(attempt))
             attempt += 1
 
-    async def _send(self, origin: Origin, target: str, request: Request, extra: Mapping[str, str]) -> Answer:
+    async def _send(self, origin: Origin, target: str, request: Request, extra: Mapping[str, str]) -> Response:
         headers, body = {**self._headers, **extra}, b""
         is_trusted = bool(self._own_headers or self._own_cookies) and self.scope.is_trusted(origin)
         if request.method != "GET":
@@ -138,14 +138,16 @@ class Fetcher:
             headers |= self._own_headers
         if cookies := self._jar.header(origin, target, self._own_cookies if is_trusted else {}):
             headers["Cookie"] = cookies
-        answer = await self._transport(origin).send(origin, request.method, target, headers, body)
-        self._jar.keep(origin, target, answer.cookies)
-        if answer.status < 300:
-            body = decode_body(answer.body, answer.headers.get("content-encoding", ""), self.settings.max_page_bytes)
-            answer.body = self.without_secrets(body)
+        response = await self._transport(origin).send(origin, request.method, target, headers, body)
+        self._jar.keep(origin, target, response.cookies)
+        if response.status < 300:
+            body = decode_body(
+                response.body, response.headers.get("content-encoding", ""), self.settings.max_page_bytes
+            )
+            response.body = self.without_secrets(body)
         else:
-            answer.body = b""
-        return answer
+            response.body = b""
+        return response
 
     def _pace(self, origin: Origin) -> Pace:
         if origin.authority not in self._paces:
@@ -171,14 +173,16 @@ class Fetcher:
                 if origin not in self._robots:
                     try:
                         self._robots[origin] = await self._load_robots(origin)
-                    except Fault as fault:  # a host that is down, or a 5xx: nothing is known of its pages
-                        is_held = fault.cause is Cause.HELD
-                        self._robots[origin] = Fault(Cause.HELD if is_held else Cause.LASTING, str(fault))
+                    except FetchError as error:  # a host that is down, or a 5xx: nothing is known of its pages
+                        is_held = error.cause is ErrorCause.HELD
+                        self._robots[origin] = FetchError(
+                            ErrorCause.HELD if is_held else ErrorCause.LASTING, str(error)
+                        )
         robots = self._robots[origin]
-        if isinstance(robots, Fault):
-            raise Fault(robots.cause, str(robots))
+        if isinstance(robots, FetchError):
+            raise FetchError(robots.cause, str(robots))
         if not robots.allows(url):
-            raise Fault(Cause.FORBIDDEN, FORBIDS)
+            raise FetchError(ErrorCause.FORBIDDEN, FORBIDS)
 
     async def _load_robots(self, origin: Origin) -> Robots:
         rules = self._shared.robots(str(origin), time.time() - (self._robots_age_s or 0))
@@ -186,8 +190,8 @@ class Fetcher:
         if rules is None:
             try:
                 rules = rules_in(await self._follow(Request(f"{origin}/robots.txt"), {}, obeys_robots=False))
-            except Fault as fault:
-                if fault.cause not in (Cause.OUTSIDE, Cause.LOOP):  # the RFC counts these as having no file
+            except FetchError as error:
+                if error.cause not in (ErrorCause.OUTSIDE, ErrorCause.LOOP):  # the RFC counts these as having no file
                     raise
                 rules = ""
             self._shared.keep_robots(str(origin), rules, time.time())
@@ -197,13 +201,13 @@ class Fetcher:
         return robots
 
 
-def _redirected(request: Request, answer: Answer) -> Request:
+def _redirected(request: Request, response: Response) -> Request:
     """The request that a redirect leads to. The Location's bytes are escaped as they are, since they may be GBK."""
     try:
-        url = urljoin(request.url, quote(answer.headers["location"].encode("latin-1"), safe=_PRINTABLE))
+        url = urljoin(request.url, quote(response.headers["location"].encode("latin-1"), safe=_PRINTABLE))
     except ValueError:
         url = ""
-    if answer.status in (307, 308):
+    if response.status in (307, 308):
         return Request(url, request.method, request.form, request.charset, request.json_body)
     return Request(url)
 

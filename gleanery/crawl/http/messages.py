@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 
 @dataclass(slots=True)
-class Answer:
+class Response:
     """An HTTP response. Header names are in lower case, and values are the server's bytes read as Latin-1."""
 
     status: int = 0
@@ -27,7 +27,7 @@ class Answer:
                 self.headers[name] = value.rstrip(" \t")
 
 
-class Cause(Enum):
+class ErrorCause(Enum):
     PASSING = auto()  # a timeout, a reset or a cut body: worth another try
     LASTING = auto()  # another try would end the same way
     LOOP = auto()  # too many redirects
@@ -36,17 +36,17 @@ class Cause(Enum):
     HELD = auto()  # the site asked for a longer pause than a crawl waits
 
 
-class Fault(Exception):
+class FetchError(Exception):
     """A request got no response. The message is for a person, and holds no secret."""
 
-    def __init__(self, cause: Cause, message: str) -> None:
+    def __init__(self, cause: ErrorCause, message: str) -> None:
         super().__init__(message)
         self.cause = cause
 
 
-def too_large(max_bytes: int) -> Fault:
-    return Fault(Cause.LASTING, f"the answer is over {max_bytes / 1e6:g} MB (`crawl.max_page_mb`)")
+def too_large(max_bytes: int) -> FetchError:
+    return FetchError(ErrorCause.LASTING, f"the answer is over {max_bytes / 1e6:g} MB (`crawl.max_page_mb`)")
 
 
-def timed_out(timeout_s: float) -> Fault:
-    return Fault(Cause.PASSING, f"no whole answer within {timeout_s:g} s (`crawl.timeout_s`)")
+def timed_out(timeout_s: float) -> FetchError:
+    return FetchError(ErrorCause.PASSING, f"no whole answer within {timeout_s:g} s (`crawl.timeout_s`)")

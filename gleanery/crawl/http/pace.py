@@ -4,7 +4,7 @@ import asyncio
 import time
 
 from gleanery.crawl.http.dates import http_date
-from gleanery.crawl.http.messages import Cause, Fault
+from gleanery.crawl.http.messages import ErrorCause, FetchError
 from gleanery.state.hosts import SharedHosts
 
 MAX_WAIT_S = 300  # a longer pause ends the crawl, and frees its worker for other sites
@@ -32,7 +32,9 @@ class Pace:
         async with self._queue:
             while wait_s := self._shared.take_turn(self._host, time.time(), max(self.delay_s, self._penalty_s)):
                 if wait_s > MAX_WAIT_S + self.delay_s:
-                    raise Fault(Cause.HELD, f"{self._host} asked not to be visited for {wait_s / 60:.0f} more minutes")
+                    raise FetchError(
+                        ErrorCause.HELD, f"{self._host} asked not to be visited for {wait_s / 60:.0f} more minutes"
+                    )
                 await asyncio.sleep(wait_s)
             self._looked_at = time.monotonic()
 
@@ -41,7 +43,7 @@ class Pace:
         if is_just_asked:
             self._shared.hold(self._host, time.time() + self.delay_s)
 
-    def note_answer(self) -> None:
+    def note_response(self) -> None:
         self._penalty_s = self._penalty_s / 2 if self._penalty_s > max(MIN_PENALTY_S, self.delay_s) else 0
 
     def note_strain(self, retry_after: str = "") -> None:

@@ -6,7 +6,7 @@ from contextlib import aclosing
 
 import httpx
 
-from gleanery.crawl.http.messages import Answer, Cause, Fault, timed_out, too_large
+from gleanery.crawl.http.messages import ErrorCause, FetchError, Response, timed_out, too_large
 from gleanery.crawl.http.scope import Origin
 from gleanery.crawl.http.tls import tls_context
 from gleanery.errors import GleaneryError
@@ -23,7 +23,7 @@ class ProxiedTransport:
                 "The proxy's address is not valid. Write it as http://user:password@host:port."
             ) from None
 
-    async def send(self, origin: Origin, method: str, target: str, headers: Mapping[str, str], body: bytes) -> Answer:
+    async def send(self, origin: Origin, method: str, target: str, headers: Mapping[str, str], body: bytes) -> Response:
         raw = [(name.encode(), value.encode("latin-1")) for name, value in headers.items()]
         try:
             async with asyncio.timeout(self._settings.timeout_s):
@@ -33,15 +33,17 @@ class ProxiedTransport:
         except TimeoutError:
             raise timed_out(self._settings.timeout_s) from None
         except (httpx.HTTPError, httpx.InvalidURL, OSError) as error:
-            raise Fault(Cause.PASSING, f"the request through the proxy failed ({type(error).__name__})") from None
+            raise FetchError(
+                ErrorCause.PASSING, f"the request through the proxy failed ({type(error).__name__})"
+            ) from None
 
     async def close(self) -> None:
         await self._transport.aclose()
 
-    async def _read(self, response: httpx.Response) -> Answer:
+    async def _read(self, response: httpx.Response) -> Response:
         if response.status_code == httpx.codes.PROXY_AUTHENTICATION_REQUIRED:
-            raise Fault(Cause.LASTING, "the proxy refused its user name or password")
-        answer, body = Answer(response.status_code), bytearray()
+            raise FetchError(ErrorCause.LASTING, "the proxy refused its user name or password")
+        answer, body = Response(response.status_code), bytearray()
         answer.add_headers((name.decode("latin-1"), value.decode("latin-1")) for name, value in response.headers.raw)
         async for chunk in response.aiter_raw():
             body += chunk

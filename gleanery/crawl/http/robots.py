@@ -1,20 +1,22 @@
 """A host's robots.txt, as RFC 9309 reads it."""
 
-from gleanery.crawl.http.messages import Answer, Cause, Fault
+from gleanery.crawl.http.messages import ErrorCause, FetchError, Response
 
 AGENT = "Gleanery"
 FORBIDS = "robots.txt forbids it"
 MAX_BYTES = 512_000  # the RFC's least limit
 
 
-def rules_in(answer: Answer) -> str:
+def rules_in(response: Response) -> str:
     """The file's text. A 4xx means that there are no rules, and a 5xx that everything is forbidden for now."""
-    if answer.status >= 500 or answer.status == 429:
-        raise Fault(Cause.LASTING, f"robots.txt answers {answer.status}, which forbids crawling until it recovers")
-    if not 200 <= answer.status < 300:
+    if response.status >= 500 or response.status == 429:
+        raise FetchError(
+            ErrorCause.LASTING, f"robots.txt answers {response.status}, which forbids crawling until it recovers"
+        )
+    if not 200 <= response.status < 300:
         return ""
-    encoding = "utf-16" if answer.body[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-    return answer.body[:MAX_BYTES].decode(encoding, "replace").replace("\0", "")
+    encoding = "utf-16" if response.body[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
+    return response.body[:MAX_BYTES].decode(encoding, "replace").replace("\0", "")
 
 
 class Robots:

@@ -59,7 +59,7 @@ def _origin(prefix: str) -> Origin | None:
     return Origin(parts.scheme, host, port, authority + ("" if port == _DEFAULT_PORTS[parts.scheme] else f":{port}"))
 
 
-class Scope:
+class CrawlScope:
     """The hosts and ports of the start URLs, and those under `hosts:`."""
 
     def __init__(self, start_urls: Iterable[str], hosts: Iterable[str] = ()) -> None:

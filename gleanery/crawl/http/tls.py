@@ -6,7 +6,7 @@ from functools import cache
 
 import certifi
 
-from gleanery.crawl.http.messages import Cause, Fault
+from gleanery.crawl.http.messages import ErrorCause, FetchError
 
 _LEGACY_SERVER_CONNECT = 0x4  # named in the ssl module only from Python 3.12
 
@@ -24,8 +24,10 @@ def tls_context(is_legacy: bool) -> ssl.SSLContext:
     return context
 
 
-def tls_fault(error: ssl.SSLError) -> Fault:
+def tls_error(error: ssl.SSLError) -> FetchError:
     if isinstance(error, ssl.SSLCertVerificationError):
         advice = "To trust its issuer, name that certificate in $SSL_CERT_FILE"
-        return Fault(Cause.LASTING, f"its certificate is not trusted ({error.verify_message}). {advice}")
-    return Fault(Cause.PASSING, f"TLS failed ({error.reason}). An old server may need `crawl.legacy_tls: true`")
+        return FetchError(ErrorCause.LASTING, f"its certificate is not trusted ({error.verify_message}). {advice}")
+    return FetchError(
+        ErrorCause.PASSING, f"TLS failed ({error.reason}). An old server may need `crawl.legacy_tls: true`"
+    )

@@ -71,7 +71,7 @@ class NumberBar:
 
 
 @dataclass
-class Controls:
+class PagerControls:
     next_words: list[Element] = field(default_factory=list)
     next_signs: list[Element] = field(default_factory=list)
     """Arrows and pictures, the likeliest first."""
@@ -82,8 +82,8 @@ class Controls:
     """There is a next control, and it is turned off."""
 
 
-def find_controls(page: Page, skip: Collection[Element]) -> Controls:
-    controls = Controls(boxes=[select for select in page.root.iter("select") if is_page_box(select)])
+def find_controls(page: Page, skip: Collection[Element]) -> PagerControls:
+    controls = PagerControls(boxes=[select for select in page.root.iter("select") if is_page_box(select)])
     numbers: dict[Element, dict[int, Element]] = {}
     ellipses: list[Element] = []
     doubles: list[Element] = []

@@ -8,8 +8,8 @@ from urllib.parse import urlencode, urlsplit
 
 from gleanery.crawl.navigation.clicks import Clicker
 from gleanery.crawl.navigation.page_numbers import PAGE_FIELD, page_number, with_page_number
-from gleanery.crawl.navigation.pager_controls import Controls, NumberBar, chosen_page, find_controls, pager_label
-from gleanery.crawl.navigation.totals import Stated, stated
+from gleanery.crawl.navigation.pager_controls import NumberBar, PagerControls, chosen_page, find_controls, pager_label
+from gleanery.crawl.navigation.totals import StatedTotals, stated
 from gleanery.crawl.reading import Link, PagerPosition, Role
 from gleanery.crawl.request import Request
 from gleanery.page.forms import default_fields, form_of, kind_of, options_of
@@ -34,7 +34,7 @@ class Pager:
     """The next page, with a description as its text. Empty on the last page, and where there is no pager."""
     number: int
     """This page's number, from 1."""
-    stated: Stated
+    stated: StatedTotals
     is_stuck: bool = False
     """The page says that more follow, but nothing that we can click leads there."""
     highest_offered: int = 0
@@ -99,7 +99,7 @@ def _with_written_pager(clicker: Clicker) -> Page:
     return clicker.scripts.written_page()
 
 
-def _page_number(clicker: Clicker, controls: Controls, says: Stated) -> int | None:
+def _page_number(clicker: Clicker, controls: PagerControls, says: StatedTotals) -> int | None:
     for bar in controls.bars:
         if bar.current:
             return bar.current
@@ -162,7 +162,7 @@ def _declared(clicker: Clicker) -> _Found:
             yield request, "rel=next"
 
 
-def _is_promised(controls: Controls, says: Stated, number: int) -> bool:
+def _is_promised(controls: PagerControls, says: StatedTotals, number: int) -> bool:
     is_numbered = any((bar.current or number) + 1 in bar.links for bar in controls.bars)
     return not controls.is_at_end and (is_numbered or number < (says.pages or 0))
 
@@ -173,7 +173,7 @@ def _plugged_in(clicker: Clicker) -> _Found:
             yield clicker.perform(effect), "a pager plug-in"
 
 
-def _counted(clicker: Clicker, controls: Controls, says: Stated, number: int) -> _Found:
+def _counted(clicker: Clicker, controls: PagerControls, says: StatedTotals, number: int) -> _Found:
     """The page says that there is more, but no click gets there: count up the page parameter or field."""
     has_controls = bool(controls.next_words or controls.bars or controls.next_signs)
     # Rows that a script fetched come bare: their pager stays in the page around them.

@@ -27,7 +27,7 @@ _REACH = 60  # characters on each side of a hint: twice the longest statement
 
 
 @dataclass(frozen=True)
-class Stated:
+class StatedTotals:
     """The totals that a list states. Each is None unless the page states it, and states only one."""
 
     records: int | None = None
@@ -35,14 +35,14 @@ class Stated:
     pages: int | None = None
 
 
-def stated(page: Page) -> Stated:
+def stated(page: Page) -> StatedTotals:
     if not _may_state(page):
-        return Stated()
+        return StatedTotals()
     texts: Any = _TEXTS(page.root)
     text = _around_hints(" ".join(" ".join(texts).split()))
     positions = [_numbers(found) for found in _PAGE_OF.finditer(text)]
     positions = [position for position in positions if position[0] <= position[1]]
-    return Stated(
+    return StatedTotals(
         records=_only({_numbers(found)[0] for found in _RECORDS.finditer(text)}),
         page=_only({place for place, _ in positions} or {_numbers(found)[0] for found in _CURRENT.finditer(text)}),
         pages=_only({last for _, last in positions} | {_numbers(found)[0] for found in _PAGES.finditer(text)}),

@@ -10,7 +10,7 @@ import orjson
 
 from gleanery.crawl.reading import Reading, Role
 from gleanery.crawl.request import Request
-from gleanery.crawl.storage.packing import to_json
+from gleanery.crawl.storage.compression import to_json
 
 FILE_ROLE = "file"
 _GUESSES_PER_DEPTH = 2**40
@@ -18,7 +18,7 @@ _ENTRY = "request, role, depth, is_exploring, is_suspect, owner, head, referer"
 _WAITING = "state in ('queued', 'widened')"
 
 
-class Result(StrEnum):
+class VisitResult(StrEnum):
     CHANGED = "changed"
     UNCHANGED = "unchanged"
     DUPLICATE = "duplicate"
@@ -28,10 +28,10 @@ class Result(StrEnum):
     CUT = "cut"  # left alone as part of a trap, unless a page with data links to it
 
 
-READ = (Result.CHANGED, Result.UNCHANGED, Result.DUPLICATE)
+READ = (VisitResult.CHANGED, VisitResult.UNCHANGED, VisitResult.DUPLICATE)
 
 
-class Entry(NamedTuple):
+class FrontierEntry(NamedTuple):
     """A request, and the best path by which it has been reached."""
 
     request: Request
@@ -48,7 +48,7 @@ class Entry(NamedTuple):
     referer: str = ""
 
     @classmethod
-    def from_row(cls, row: Sequence[object]) -> "Entry":
+    def from_row(cls, row: Sequence[object]) -> "FrontierEntry":
         return cls._make((Request.from_stored(orjson.loads(row[0])), *row[1:]))  # type: ignore[arg-type]
 
 
@@ -75,7 +75,7 @@ class Frontier:
         execute(f"update frontier set state = 'done' where {_WAITING} and +crawl < ?", (crawl,))
         self._clock = max(0, execute(f"select max(priority) from frontier where {_WAITING}").fetchone()[0] or 0)
 
-    def add(self, entries: Sequence[Entry], is_forced: bool = False) -> list[Entry]:
+    def add(self, entries: Sequence[FrontierEntry], is_forced: bool = False) -> list[FrontierEntry]:
         """Queue the entries, to be taken in their order, and return those that no crawl has met before."""
         if not entries:
             return []
@@ -103,12 +103,12 @@ class Frontier:
         )
         return new
 
-    def _improve(self, entry: Entry, before: _Known) -> Entry | None:
+    def _improve(self, entry: FrontierEntry, before: _Known) -> FrontierEntry | None:
         """Note a better path to a page of this crawl. Returns the entry if it has to be queued anew."""
         depth, is_exploring = min(entry.depth, before.depth), entry.is_exploring or before.is_exploring
         was_doubted = before.is_suspect or before.role == Role.EXPLORE
         is_surer = was_doubted and not entry.is_suspect and (entry.role != Role.EXPLORE or before.is_suspect)
-        if is_surer and (before.state == "queued" or before.result == Result.CUT):
+        if is_surer and (before.state == "queued" or before.result == VisitResult.CUT):
             return entry._replace(depth=depth, is_exploring=is_exploring)
         if (depth, is_exploring) != (before.depth, before.is_exploring):
             self._connection.execute(
@@ -117,7 +117,7 @@ class Frontier:
             )
         return None
 
-    def _row(self, entry: Entry) -> tuple[object, ...]:
+    def _row(self, entry: FrontierEntry) -> tuple[object, ...]:
         self._clock += 1
         priority = self._clock - (entry.depth * _GUESSES_PER_DEPTH if entry.role == Role.EXPLORE else 0)
         return entry.request.key, self._crawl, priority, to_json(entry.request.to_stored()), *entry[1:]
@@ -130,7 +130,7 @@ class Frontier:
             [(self._crawl, -rank, key) for rank, key in enumerate(self._revisits or ())],
         )
 
-    def take(self, may_query: bool) -> tuple[Entry, bool] | None:
+    def take(self, may_query: bool) -> tuple[FrontierEntry, bool] | None:
         """The next entry, and whether it still has to be fetched: a widened one only has its links followed again."""
         row = self._connection.execute(
             f"select rowid, state, {_ENTRY} from frontier where {_WAITING} order by priority desc limit 1"
@@ -140,22 +140,22 @@ class Frontier:
         is_queued = row[1] == "queued"
         state = "taken" if is_queued else "done"
         self._connection.execute("update frontier set state = ? where rowid = ?", (state, row[0]))
-        return Entry.from_row(row[2:]), is_queued
+        return FrontierEntry.from_row(row[2:]), is_queued
 
-    def renewed(self, entry: Entry) -> Entry:
+    def renewed(self, entry: FrontierEntry) -> FrontierEntry:
         """The entry as it is now, since a better path may have been found during the fetch."""
         query = "select depth, is_exploring from frontier where key = ?"
         depth, is_exploring = self._connection.execute(query, (entry.request.key,)).fetchone()
         is_same = depth == entry.depth and is_exploring == entry.is_exploring
         return entry if is_same else entry._replace(depth=depth, is_exploring=is_exploring)
 
-    def finish(self, entry: Entry, result: Result, note: str = "", due_at: float | None = None) -> None:
+    def finish(self, entry: FrontierEntry, result: VisitResult, note: str = "", due_at: float | None = None) -> None:
         self._connection.execute(
             "update frontier set state = 'done', result = ?, note = ?, due_at = ? where key = ?",
             (result, note, due_at, entry.request.key),
         )
 
-    def describe(self, entry: Entry, reading: Reading, is_index: bool) -> None:
+    def describe(self, entry: FrontierEntry, reading: Reading, is_index: bool) -> None:
         facts = (entry.owner, entry.head, reading.fingerprint, reading.record_count, reading.stated_total, is_index)
         self._connection.execute(
             "update frontier set owner = ?, head = ?, fingerprint = ?, record_count = ?, stated_total = ?, "
@@ -163,7 +163,7 @@ class Frontier:
             (*facts, entry.request.key),
         )
 
-    def original_head(self, entry: Entry, fingerprint: str) -> str | None:
+    def original_head(self, entry: FrontierEntry, fingerprint: str) -> str | None:
         """If this crawl has read the same content under the same owner, the head of that page's pager.
 
         A later page of a list is compared only with its own list, since two lists may happen to share a page.
@@ -188,7 +188,7 @@ class Frontier:
         crawl, due_at, role = row
         return bool(crawl < self._crawl and (self._revisits is None or (role == FILE_ROLE and (due_at or 0) <= now)))
 
-    def finish_file(self, entry: Entry, result: Result, note: str, due_at: float) -> None:
+    def finish_file(self, entry: FrontierEntry, result: VisitResult, note: str, due_at: float) -> None:
         self._connection.execute(
             f"insert or replace into frontier (key, crawl, priority, {_ENTRY}, state, result, note, due_at) "
             "values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'done', ?, ?, ?)",
@@ -210,9 +210,9 @@ class Frontier:
         return Counter(dict(self._connection.execute(query, (self._crawl, FILE_ROLE))))
 
 
-def watched(connection: sqlite3.Connection, now: float, max_index: int, max_due: int) -> list[Entry]:
+def watched(connection: sqlite3.Connection, now: float, max_index: int, max_due: int) -> list[FrontierEntry]:
     """The pages that polling checks: start pages, index pages and due pages, the most overdue first."""
     select = f"select {_ENTRY} from frontier where due_at is not null and"
     index = connection.execute(f"{select} is_index order by role <> 'start', due_at limit ?", (max_index,)).fetchall()
     due = connection.execute(f"{select} due_at <= ? and role <> ? order by due_at limit ?", (now, FILE_ROLE, max_due))
-    return list({entry.request.key: entry for entry in map(Entry.from_row, [*index, *due])}.values())
+    return list({entry.request.key: entry for entry in map(FrontierEntry.from_row, [*index, *due])}.values())

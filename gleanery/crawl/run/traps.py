@@ -3,7 +3,7 @@
 from collections import Counter
 
 from gleanery.crawl.reading import Link, PageKind, Reading, Role
-from gleanery.crawl.run.frontier import Entry
+from gleanery.crawl.run.frontier import FrontierEntry
 from gleanery.page.addresses import url_shape
 
 MAX_URL_LENGTH = 4000  # half of what common servers accept
@@ -44,21 +44,21 @@ def _trap_shape(url: str) -> str:
     return "/".join((host, *dict.fromkeys(path.split("/")), *parameters))
 
 
-class Traps:
+class TrapDetector:
     """Counts the pages without data in one run."""
 
     def __init__(self) -> None:
         self._barren_alike: Counter[str] = Counter()
         self._barren_guesses = 0
 
-    def why_cut(self, entry: Entry) -> str:
+    def why_cut(self, entry: FrontierEntry) -> str:
         if entry.role == Role.EXPLORE and self._barren_guesses >= MAX_BARREN_GUESSES:
             return f"{MAX_BARREN_GUESSES} guessed pages in a row held no data"
         if entry.is_suspect and self._barren_alike[_family(entry)] >= MAX_BARREN_ALIKE:
             return f"{MAX_BARREN_ALIKE} pages like it held no data"
         return ""
 
-    def note(self, entry: Entry, has_fruit: bool) -> None:
+    def note(self, entry: FrontierEntry, has_fruit: bool) -> None:
         if has_fruit:
             self._barren_guesses = 0
             if self._barren_alike:
@@ -69,5 +69,5 @@ class Traps:
             self._barren_alike[_family(entry)] += 1
 
 
-def _family(entry: Entry) -> str:
+def _family(entry: FrontierEntry) -> str:
     return entry.head if entry.role == Role.PAGER else f"{entry.owner} {_trap_shape(entry.request.url)}"

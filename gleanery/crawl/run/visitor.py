@@ -7,17 +7,17 @@ from dataclasses import replace
 from gleanery.crawl.canonical import canonical_url
 from gleanery.crawl.change import snapshot_of
 from gleanery.crawl.http.fetcher import Fetcher
-from gleanery.crawl.http.messages import Answer, Cause, Fault
+from gleanery.crawl.http.messages import ErrorCause, FetchError, Response
 from gleanery.crawl.page_source import PageSource
 from gleanery.crawl.reading import MAINTENANCE, PageKind, Reader, Reading, Role, Snapshot
 from gleanery.crawl.request import Request
-from gleanery.crawl.rereading import READER_FAULT, read_safely
-from gleanery.crawl.run.frontier import Entry, Frontier, Result
-from gleanery.crawl.run.keeper import Keeper, Seen, conditions, is_page, next_visit_at
-from gleanery.crawl.run.onward import onward_entries
-from gleanery.crawl.run.traps import Traps, is_fruitful
-from gleanery.crawl.run.verdict import CLOSED, Halt
-from gleanery.crawl.store import SavedPage, Store
+from gleanery.crawl.rereading import READER_ERROR, read_safely
+from gleanery.crawl.run.final_status import CLOSED, StopCrawl
+from gleanery.crawl.run.frontier import Frontier, FrontierEntry, VisitResult
+from gleanery.crawl.run.link_filter import entries_to_follow
+from gleanery.crawl.run.snapshot_writer import FetchedPage, SnapshotWriter, conditions, is_page, next_visit_at
+from gleanery.crawl.run.traps import TrapDetector, is_fruitful
+from gleanery.crawl.store import SavedPage, SnapshotStore
 from gleanery.crawl.summary import CrawlMode, CrawlStatus
 from gleanery.project.partition import Partition
 
@@ -39,7 +39,7 @@ class Visitor:
 
     def __init__(
         self,
-        store: Store,
+        store: SnapshotStore,
         partition: Partition,
         reader: Reader,
         frontier: Frontier,
@@ -50,32 +50,32 @@ class Visitor:
     ) -> None:
         self._store, self._reader, self._frontier, self._source = store, reader, frontier, source
         self._site, self._scope, self._mode, self._on_reading = partition.site, fetcher.scope, mode, on_reading
-        self._keeper = Keeper(store, frontier, fetcher, reader, partition.site.poll)
-        self._traps = Traps()
+        self._writer = SnapshotWriter(store, frontier, fetcher, reader, partition.site.poll)
+        self._traps = TrapDetector()
         self._homes = {canonical_url(str(url)) for url in (*partition.start_urls, *fetcher.scope.starts)}
         self._open_start: Request | None = None
         self._troubles = self._refusals = 0
-        self._halt: Halt | None = None
+        self._halt: StopCrawl | None = None
 
-    async def visit(self, entry: Entry) -> Result:
+    async def visit(self, entry: FrontierEntry) -> VisitResult:
         if reason := self._traps.why_cut(entry):
-            return self._finish(entry, Result.CUT, reason)
+            return self._finish(entry, VisitResult.CUT, reason)
         request, saved = entry.request, self._store.page(entry.request.key)
         try:
-            answer = await self._source.fetch(request, entry.referer, conditions(request, saved))
-        except Fault as fault:
-            return self._note_fault(entry, saved, fault)
-        if self._is_sent_home(entry, answer):  # for a page that was there, the cause may be a lapsed session
+            response = await self._source.fetch(request, entry.referer, conditions(request, saved))
+        except FetchError as error:
+            return self._note_error(entry, saved, error)
+        if self._is_sent_home(entry, response):  # for a page that was there, the cause may be a lapsed session
             note = "it redirects to the start page"
             return self._fail(entry, saved, note) if saved and saved.is_live else self._note_dead(entry, saved, note)
-        if is_page(answer, saved):
-            return self._note_page(entry, await self._keeper.read(request, answer, saved))
-        note = f"the server answers {answer.status}"
-        if answer.status in GONE:
+        if is_page(response, saved):
+            return self._note_page(entry, await self._writer.read(request, response, saved))
+        note = f"the server answers {response.status}"
+        if response.status in GONE:
             return self._note_dead(entry, saved, note)
-        return self._note_refusal(entry, saved, note) if answer.status in REFUSALS else self._fail(entry, saved, note)
+        return self._note_refusal(entry, saved, note) if response.status in REFUSALS else self._fail(entry, saved, note)
 
-    def follow_again(self, entry: Entry) -> None:
+    def follow_again(self, entry: FrontierEntry) -> None:
         page, cached = self._store.page(entry.request.key), self._store.reading(entry.request.key)
         if page and cached:
             self._frontier.add(self._onward(entry, page, cached.reading, is_fruitful(cached.reading)))
@@ -86,7 +86,7 @@ class Visitor:
         await self._why_shut(start)
 
     async def check_site(self) -> None:
-        """Raise `Halt` if the site is down or is blocking us."""
+        """Raise `StopCrawl` if the site is down or is blocking us."""
         if self._halt:
             raise self._halt
         if self._troubles >= TROUBLES_BEFORE_CHECK and self._open_start:
@@ -94,48 +94,52 @@ class Visitor:
             if halt := await self._why_shut(self._open_start):
                 raise halt
 
-    async def _why_shut(self, start: Request) -> Halt | None:
+    async def _why_shut(self, start: Request) -> StopCrawl | None:
         try:
-            answer = await self._source.fetch(start)
-        except Fault as fault:
-            return _outage(str(fault))
-        if answer.status in REFUSALS:
-            return _block(start.url, f"the server answers {answer.status}")
-        if answer.status >= 300:
-            return _outage(f"the server answers {answer.status}")
-        reading = read_safely(self._reader, snapshot_of(start, answer, time.time()), self._store.saved_file)
+            response = await self._source.fetch(start)
+        except FetchError as error:
+            return _outage(str(error))
+        if response.status in REFUSALS:
+            return _block(start.url, f"the server answers {response.status}")
+        if response.status >= 300:
+            return _outage(f"the server answers {response.status}")
+        reading = read_safely(self._reader, snapshot_of(start, response, time.time()), self._store.saved_file)
         return _block(start.url, reading.note) if reading.kind is PageKind.BLOCKED else None
 
-    def _is_sent_home(self, entry: Entry, answer: Answer) -> bool:
+    def _is_sent_home(self, entry: FrontierEntry, response: Response) -> bool:
         """Whether the request was redirected to the start page, as many sites do for dead links."""
-        if not answer.redirects or entry.role != Role.RECORD or entry.request.method != "GET":
+        if not response.redirects or entry.role != Role.RECORD or entry.request.method != "GET":
             return False
-        end = canonical_url(answer.url)
+        end = canonical_url(response.url)
         return end in self._homes and end != canonical_url(entry.request.url)
 
-    def _finish(self, entry: Entry, result: Result, note: str, due_at: float | None = None) -> Result:
+    def _finish(self, entry: FrontierEntry, result: VisitResult, note: str, due_at: float | None = None) -> VisitResult:
         self._frontier.finish(entry, result, note, due_at)
         return result
 
-    def _note_fault(self, entry: Entry, saved: SavedPage | None, fault: Fault) -> Result:
-        if fault.cause in (Cause.OUTSIDE, Cause.FORBIDDEN):
+    def _note_error(self, entry: FrontierEntry, saved: SavedPage | None, error: FetchError) -> VisitResult:
+        if error.cause in (ErrorCause.OUTSIDE, ErrorCause.FORBIDDEN):
             # A known page that is now forbidden or redirects off the site, perhaps to a login, still has its records.
-            is_guess = fault.cause is Cause.FORBIDDEN and entry.role == Role.EXPLORE
+            is_guess = error.cause is ErrorCause.FORBIDDEN and entry.role == Role.EXPLORE
             if saved and saved.is_live and not is_guess:
-                return self._fail(entry, saved, str(fault))
-            return self._finish(entry, Result.SKIPPED, str(fault))
-        if fault.cause is Cause.HELD:
-            self._halt = Halt(CrawlStatus.INCOMPLETE, f"The crawl stopped: {fault}. Run again after that.")
-        return self._fail(entry, saved, str(fault))
+                return self._fail(entry, saved, str(error))
+            return self._finish(entry, VisitResult.SKIPPED, str(error))
+        if error.cause is ErrorCause.HELD:
+            self._halt = StopCrawl(CrawlStatus.INCOMPLETE, f"The crawl stopped: {error}. Run again after that.")
+        return self._fail(entry, saved, str(error))
 
-    def _fail(self, entry: Entry, saved: SavedPage | None, note: str, spared: tuple[Role, ...] = ()) -> Result:
+    def _fail(
+        self, entry: FrontierEntry, saved: SavedPage | None, note: str, spared: tuple[Role, ...] = ()
+    ) -> VisitResult:
         """Record a failed page. A guessed link that never gave data does not make the crawl incomplete."""
         self._troubles += 1
         if entry.role in (Role.EXPLORE, *spared) and not (saved and saved.is_live):
-            return self._finish(entry, Result.SKIPPED, note)
-        return self._finish(entry, Result.FAILED, note, next_visit_at(saved, self._site.poll, time.time()))
+            return self._finish(entry, VisitResult.SKIPPED, note)
+        return self._finish(entry, VisitResult.FAILED, note, next_visit_at(saved, self._site.poll, time.time()))
 
-    def _note_refusal(self, entry: Entry, saved: SavedPage | None, note: str, is_wall: bool = False) -> Result:
+    def _note_refusal(
+        self, entry: FrontierEntry, saved: SavedPage | None, note: str, is_wall: bool = False
+    ) -> VisitResult:
         """Record a refusal. A login wall in front of the data ends the crawl; one behind a menu does not."""
         is_menu = entry.role in (Role.EXPLORE, Role.SECTION) and not (saved and saved.is_live)
         self._refusals += not is_menu
@@ -143,16 +147,16 @@ class Visitor:
             self._halt = _block(entry.request.url, note)
         return self._fail(entry, saved, f"{CLOSED} ({note})", spared=(Role.SECTION,))
 
-    def _note_dead(self, entry: Entry, saved: SavedPage | None, note: str) -> Result:
+    def _note_dead(self, entry: FrontierEntry, saved: SavedPage | None, note: str) -> VisitResult:
         """Record a dead link. Polling retries it once, as a list may link to a page just before it exists."""
         self._troubles = 0
         if saved is None and entry.role == Role.SECTION and entry.request.url.endswith(_CUSTOMARY_FILES):
-            return self._finish(entry, Result.SKIPPED, note)
-        self._keeper.retire(saved)
+            return self._finish(entry, VisitResult.SKIPPED, note)
+        self._writer.retire(saved)
         is_early = saved is None and self._frontier.is_first_polled(entry.request.key)
-        return self._finish(entry, Result.DEAD, note, time.time() + self._site.poll.min_s if is_early else None)
+        return self._finish(entry, VisitResult.DEAD, note, time.time() + self._site.poll.min_s if is_early else None)
 
-    def _note_page(self, entry: Entry, seen: Seen) -> Result:
+    def _note_page(self, entry: FrontierEntry, seen: FetchedPage) -> VisitResult:
         reading, saved = seen.reading, seen.saved
         if reading.kind is PageKind.SHELL:
             reading = replace(reading, note=self._advice_on_shell(seen))
@@ -166,19 +170,19 @@ class Visitor:
         if reading.kind in (PageKind.UNREADABLE, PageKind.SHELL) and had_data:  # keep the last good version
             return self._fail(entry, saved, reading.note or "its data can no longer be read")
         self._troubles = self._refusals = 0
-        page, is_changed = self._keeper.save(seen, f"{reading.kind} {min(entry.depth, MAX_FAMILY_DEPTH)}")
+        page, is_changed = self._writer.save(seen, f"{reading.kind} {min(entry.depth, MAX_FAMILY_DEPTH)}")
         if reading.kind is PageKind.DEAD:
-            return self._finish(entry, Result.DEAD, reading.note or "an error page sent as 200")
-        if reading.note.startswith(READER_FAULT):
-            return self._finish(entry, Result.FAILED, reading.note)
+            return self._finish(entry, VisitResult.DEAD, reading.note or "an error page sent as 200")
+        if reading.note.startswith(READER_ERROR):
+            return self._finish(entry, VisitResult.FAILED, reading.note)
         if entry.role == Role.START:
             self._open_start = entry.request
         result = self._go_on(self._frontier.renewed(entry), page, reading, is_changed)
-        if result is Result.CHANGED and self._on_reading:
+        if result is VisitResult.CHANGED and self._on_reading:
             self._on_reading(seen.snapshot, reading)
         return result
 
-    def _go_on(self, entry: Entry, page: SavedPage, reading: Reading, is_changed: bool) -> Result:
+    def _go_on(self, entry: FrontierEntry, page: SavedPage, reading: Reading, is_changed: bool) -> VisitResult:
         """Follow a page's links. A repeated page ends its pager; other duplicates join the original's pager."""
         if entry.role == Role.RECORD and reading.kind is not PageKind.DETAIL:
             entry = entry._replace(owner=page.key)
@@ -191,22 +195,22 @@ class Visitor:
         self._frontier.describe(entry, reading, is_index)
         if reading.links and not (original and entry.role == Role.PAGER):
             self._queue(self._onward(entry, page, reading, has_fruit), is_changed)
-        result = Result.DUPLICATE if original else Result.CHANGED if is_changed else Result.UNCHANGED
+        result = VisitResult.DUPLICATE if original else VisitResult.CHANGED if is_changed else VisitResult.UNCHANGED
         is_polled = is_index or (has_fruit and not reading.is_settled)
         due_at = next_visit_at(page, self._site.poll, page.fetched_at) if is_polled else None
         return self._finish(entry, result, reading.note, due_at)
 
-    def _advice_on_shell(self, seen: Seen) -> str:
+    def _advice_on_shell(self, seen: FetchedPage) -> str:
         if not self._site.crawl.browser:
             return seen.reading.note or "set `crawl.browser: true`"
-        if hosts := seen.answer.unloaded_hosts:
+        if hosts := seen.response.unloaded_hosts:
             return f"they need {', '.join(hosts)}, which you can allow under `hosts:`"
         return "they showed nothing in the browser either"
 
-    def _onward(self, entry: Entry, page: SavedPage, reading: Reading, has_fruit: bool) -> list[Entry]:
-        return onward_entries(entry, page.url, reading, has_fruit, self._scope, self._site.crawl.max_depth)
+    def _onward(self, entry: FrontierEntry, page: SavedPage, reading: Reading, has_fruit: bool) -> list[FrontierEntry]:
+        return entries_to_follow(entry, page.url, reading, has_fruit, self._scope, self._site.crawl.max_depth)
 
-    def _queue(self, entries: list[Entry], is_changed: bool) -> None:
+    def _queue(self, entries: list[FrontierEntry], is_changed: bool) -> None:
         """Queue links. A poll follows a changed list's pager only if most of its records are new."""
         new = self._frontier.add(entries)
         if self._mode is CrawlMode.POLL and is_changed:
@@ -215,11 +219,11 @@ class Visitor:
                 self._frontier.add([entry for entry in entries if entry.role == Role.PAGER], is_forced=True)
 
 
-def _block(url: str, note: str) -> Halt:
+def _block(url: str, note: str) -> StopCrawl:
     if note.startswith(MAINTENANCE):
-        return Halt(CrawlStatus.FAILED, f"The crawl stopped at {url}: {note}. {_MAINTENANCE_ADVICE}")
-    return Halt(CrawlStatus.BLOCKED, f"The site refuses the crawl at {url}: {note.rstrip('.')}. {_BLOCKED_ADVICE}")
+        return StopCrawl(CrawlStatus.FAILED, f"The crawl stopped at {url}: {note}. {_MAINTENANCE_ADVICE}")
+    return StopCrawl(CrawlStatus.BLOCKED, f"The site refuses the crawl at {url}: {note.rstrip('.')}. {_BLOCKED_ADVICE}")
 
 
-def _outage(note: str) -> Halt:
-    return Halt(CrawlStatus.INCOMPLETE, f"The site stopped answering: {note}. Run again when it is back.")
+def _outage(note: str) -> StopCrawl:
+    return StopCrawl(CrawlStatus.INCOMPLETE, f"The site stopped answering: {note}. Run again when it is back.")

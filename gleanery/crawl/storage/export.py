@@ -8,16 +8,16 @@ from pathlib import Path
 
 import orjson
 
-from gleanery.crawl.http.composing import body_of
+from gleanery.crawl.http.request_builder import body_of
 from gleanery.crawl.http.scope import split_url
 from gleanery.crawl.reading import Snapshot
-from gleanery.crawl.store import Store
-from gleanery.files import replacing
+from gleanery.crawl.store import SnapshotStore
+from gleanery.storage.files import replacing
 
 INDEX_NAME = "index.jsonl"
 
 
-def kept_snapshots(store: Store, includes_history: bool) -> Iterator[Snapshot]:
+def kept_snapshots(store: SnapshotStore, includes_history: bool) -> Iterator[Snapshot]:
     """Each page's latest version, or all versions, as far as they are not pruned."""
     rows = store.connection.execute(
         "select id, case when id = version_id then pages.fetched_at end from versions join pages using (key) "

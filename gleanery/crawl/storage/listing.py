@@ -5,12 +5,12 @@ from typing import Any
 
 import orjson
 
-from gleanery.crawl.store import Store, instant
+from gleanery.crawl.store import SnapshotStore, instant
 
 Row = dict[str, Any]
 
 
-def saved_pages(store: Store, url_part: str = "") -> Iterator[Row]:
+def saved_pages(store: SnapshotStore, url_part: str = "") -> Iterator[Row]:
     """Each page's latest version, in the order of saving. `analysis` is what the reader made of it."""
     rows = store.connection.execute(
         "select pages.key, pages.url, pages.fetched_at, changed_at, changes + 1, coalesce(kind, 'file'), is_live, "
@@ -30,19 +30,19 @@ def saved_pages(store: Store, url_part: str = "") -> Iterator[Row]:
         }
 
 
-def find_keys(store: Store, prefix: str, limit: int) -> list[str]:
+def find_keys(store: SnapshotStore, prefix: str, limit: int) -> list[str]:
     query = "select key from pages where key >= ?1 and key < ?1 || 'g' order by key limit ?2"
     return [key for (key,) in store.connection.execute(query, (prefix, limit))]
 
 
-def version_ids(store: Store, key: str) -> list[int]:
+def version_ids(store: SnapshotStore, key: str) -> list[int]:
     """Oldest first."""
     return [
         number for (number,) in store.connection.execute("select id from versions where key = ? order by id", (key,))
     ]
 
 
-def fetch_log(store: Store, result: str | None = None, limit: int = -1) -> Iterator[Row]:
+def fetch_log(store: SnapshotStore, result: str | None = None, limit: int = -1) -> Iterator[Row]:
     """The latest attempt at each request, newest crawl first."""
     rows = store.connection.execute(
         "select frontier.request, crawl, result, note, role, depth, referer, redirects, pages.url from frontier "

@@ -2,18 +2,18 @@
 
 from dataclasses import dataclass
 
-from gleanery.crawl.store import Store
+from gleanery.crawl.store import SnapshotStore
 
 KEPT_CRAWLS = 1000  # polls add a summary each
 
 
 @dataclass(frozen=True)
-class Pruned:
+class PruneResult:
     bodies: int
     freed_bytes: int
 
 
-def prune(store: Store, before: float, includes_current: bool = False) -> Pruned:
+def prune(store: SnapshotStore, before: float, includes_current: bool = False) -> PruneResult:
     """Drop the bodies last seen before that time: of replaced versions and vanished pages, and if asked of all.
 
     The list of versions and each page's last reading stay, so a walk still meets a pruned page.
@@ -40,9 +40,9 @@ def prune(store: Store, before: float, includes_current: bool = False) -> Pruned
     if dropped:
         execute("vacuum")
         execute("pragma wal_checkpoint(truncate)")
-    return Pruned(dropped, max(0, size_before - _size(store)))
+    return PruneResult(dropped, max(0, size_before - _size(store)))
 
 
-def _size(store: Store) -> int:
+def _size(store: SnapshotStore) -> int:
     query = "select page_count * page_size from pragma_page_count, pragma_page_size"
     return int(store.connection.execute(query).fetchone()[0])

@@ -4,10 +4,10 @@ import re
 
 from gleanery.demo.bureaus import markup
 from gleanery.demo.bureaus.model import Building, City, Project
-from gleanery.demo.server import NOT_FOUND, Answer, Asked
+from gleanery.demo.server import NOT_FOUND, ReceivedRequest, Response
 
 
-def answer(city: City, asked: Asked) -> Answer:
+def answer(city: City, asked: ReceivedRequest) -> Response:
     route = re.fullmatch(r"/(?:(list|estate|block)/(\d+)/)?", asked.path)
     kind, number = route.groups() if route else ("", "")
     if kind in (None, "list"):
@@ -18,7 +18,7 @@ def answer(city: City, asked: Asked) -> Answer:
         body = _units(found[1])
     else:
         return NOT_FOUND
-    return Answer(markup.document(city, "新盘", body))
+    return Response(markup.document(city, "新盘", body))
 
 
 def _projects(city: City, number: str) -> str:

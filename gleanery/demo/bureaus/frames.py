@@ -4,7 +4,7 @@ import re
 
 from gleanery.demo.bureaus import markup
 from gleanery.demo.bureaus.model import City, Project
-from gleanery.demo.server import NOT_FOUND, Answer, Asked
+from gleanery.demo.server import NOT_FOUND, ReceivedRequest, Response
 
 _FRAMESET = """<html><head><title>房产信息网</title></head><frameset cols="160,*">
 <frame name="menu" src="menu.htm"><frame name="main" src="welcome.htm"></frameset></html>"""
@@ -20,14 +20,14 @@ createPageHTML(%d, %d, "index", "html");
 </script>"""
 
 
-def answer(city: City, asked: Asked) -> Answer:
+def answer(city: City, asked: ReceivedRequest) -> Response:
     text = {"/": _FRAMESET, "/menu.htm": _MENU, "/welcome.htm": _WELCOME}.get(asked.path)
     if text is None and (body := _body(city, asked)):
         text = markup.document(city, "项目公示", body, charset="gb2312")
-    return Answer(text.encode("gb18030"), content_type="text/html") if text else NOT_FOUND
+    return Response(text.encode("gb18030"), content_type="text/html") if text else NOT_FOUND
 
 
-def _body(city: City, asked: Asked) -> str | None:
+def _body(city: City, asked: ReceivedRequest) -> str | None:
     fields = asked.fields("gb18030")
     if listed := re.fullmatch(r"/xm/index(?:_(\d+))?\.html", asked.path):
         return _projects(city, listed[1] or "1")

@@ -4,14 +4,14 @@ from typing import Any
 
 from gleanery.demo.bureaus import markup
 from gleanery.demo.bureaus.model import City
-from gleanery.demo.server import NOT_FOUND, Answer, Asked
+from gleanery.demo.server import NOT_FOUND, ReceivedRequest, Response
 
 _HOME = """<h1>商品房信息公开</h1><p>欢迎访问。本网站公开本市新建商品房的许可和销售情况。</p>
 <p><a href="/house/projects">楼盘查询</a> | <a href="/house/permits">预售许可公示</a> |
 <a href="/guide">办事指南</a></p>"""
 
 
-def answer(city: City, asked: Asked) -> Answer:
+def answer(city: City, asked: ReceivedRequest) -> Response:
     fields = asked.fields()
     pages = {
         "/": lambda city, fields: _HOME,
@@ -21,7 +21,7 @@ def answer(city: City, asked: Asked) -> Answer:
         "/house/units": _units,
     }
     body = pages[asked.path](city, fields) if asked.path in pages else None
-    return Answer(markup.document(city, "商品房", body)) if body else NOT_FOUND
+    return Response(markup.document(city, "商品房", body)) if body else NOT_FOUND
 
 
 def _projects(city: City, fields: dict[str, str]) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 from gleanery.demo.bureaus import markup
 from gleanery.demo.bureaus.model import STATUS_WORDS, City, Project, Unit
-from gleanery.demo.server import NOT_FOUND, Answer, Asked
+from gleanery.demo.server import NOT_FOUND, ReceivedRequest, Response
 
 _CODES = {status: code for code, status in enumerate(STATUS_WORDS)}
 _SHELL = """<!DOCTYPE html><html><head><meta charset="utf-8"><title>房产信息网</title></head><body><div id="app"></div>
@@ -42,11 +42,11 @@ SETTINGS: dict[str, Any] = {
 }
 
 
-def answer(city: City, asked: Asked) -> Answer:
+def answer(city: City, asked: ReceivedRequest) -> Response:
     steps = asked.path.strip("/").split("/")
     match steps:
         case [""]:
-            return Answer(_SHELL)
+            return Response(_SHELL)
         case ["api", "projects"]:
             part = markup.slice_of(city.projects, asked.fields().get("page", 1))
             return _json({"total": part.total, "list": [_project(project) for project in part.items]})
@@ -72,7 +72,7 @@ def _project(project: Project) -> dict[str, object]:
     return {"id": project.id, **facts, "xkz": project.permit_no, **project.extra, **project.extra_tables}
 
 
-def _units(city: City, sent: Mapping[str, int]) -> Answer:
+def _units(city: City, sent: Mapping[str, int]) -> Response:
     if (found := markup.find_building(city, str(sent.get("buildingId")))) is None:
         return NOT_FOUND
     units = found[1].units
@@ -85,5 +85,5 @@ def _unit(unit: Unit) -> dict[str, object]:
     return {"roomNo": unit.number, "floor": unit.floor, **areas, **sale, **unit.extra}
 
 
-def _json(data: object) -> Answer:
-    return Answer(json.dumps({"code": 0, "data": data}, ensure_ascii=False), content_type="application/json")
+def _json(data: object) -> Response:
+    return Response(json.dumps({"code": 0, "data": data}, ensure_ascii=False), content_type="application/json")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from gleanery.demo.bureaus import cards, frames, get_pager, json_service, postback, script_pager
 from gleanery.demo.bureaus.model import City, invent_city
 from gleanery.demo.sample import Sample
-from gleanery.demo.server import Answer, Asked
+from gleanery.demo.server import ReceivedRequest, Response
 
 STYLES = {
     "get_pager": get_pager.answer,
@@ -33,9 +33,9 @@ class Bureau:
     city: City
     style: str
 
-    def __call__(self, asked: Asked) -> Answer:
+    def __call__(self, asked: ReceivedRequest) -> Response:
         if self.city.is_down and asked.path != "/robots.txt":
-            return Answer(_MAINTENANCE)
+            return Response(_MAINTENANCE)
         return STYLES[self.style](self.city, asked)
 
 

@@ -2,7 +2,7 @@
 
 from gleanery.demo.bureaus import markup
 from gleanery.demo.bureaus.model import Building, City, Project
-from gleanery.demo.server import NOT_FOUND, Answer, Asked
+from gleanery.demo.server import NOT_FOUND, ReceivedRequest, Response
 
 _HEAD = '<script src="/js/site.js"></script>'
 _SITE_JS = """var root = "/fc/";
@@ -12,14 +12,14 @@ function show(page, id) { window.open(root + page + ".jsp?id=" + id + "&t=" + Ma
 _PRICE_JS = """<script>function price(text) { document.write(text.split("").reverse().join("") + "元"); }</script>"""
 
 
-def answer(city: City, asked: Asked) -> Answer:
+def answer(city: City, asked: ReceivedRequest) -> Response:
     fields = asked.fields()
     project, found = markup.find_project(city, fields.get("id")), markup.find_building(city, fields.get("id"))
     match asked.path:
         case "/":
-            return Answer('<html><body><script>location.href = "/fc/" + "list.jsp";</script></body></html>')
+            return Response('<html><body><script>location.href = "/fc/" + "list.jsp";</script></body></html>')
         case "/js/site.js":
-            return Answer(_SITE_JS, content_type="text/javascript")
+            return Response(_SITE_JS, content_type="text/javascript")
         case "/fc/list.jsp":
             body = _projects(city, fields.get("pageNo", "1") if asked.method == "POST" else "1")
         case "/fc/project.jsp" if project:
@@ -30,7 +30,7 @@ def answer(city: City, asked: Asked) -> Answer:
             body = _rooms(found[1])
         case _:
             return NOT_FOUND
-    return Answer(markup.document(city, "商品房", body, _HEAD))
+    return Response(markup.document(city, "商品房", body, _HEAD))
 
 
 def _projects(city: City, number: str) -> str:

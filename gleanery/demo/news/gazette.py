@@ -2,12 +2,12 @@
 
 from gleanery.demo.news.model import SLUGS, Article
 from gleanery.demo.news.site import ON_HOME_PAGE, NewsSite
-from gleanery.demo.server import Answer, Asked
+from gleanery.demo.server import ReceivedRequest, Response
 
 
 class Gazette(NewsSite):
-    def answer(self, html: str) -> Answer:
-        return Answer(html.encode("gb18030"), content_type="text/html")
+    def answer(self, html: str) -> Response:
+        return Response(html.encode("gb18030"), content_type="text/html")
 
     def article_path(self, article: Article, page: int = 1) -> str:
         return f"/show.asp?id={article.number}" + (f"&page={page}" if page > 1 else "")
@@ -35,7 +35,7 @@ class Gazette(NewsSite):
             </table>""",
         )
 
-    def other(self, asked: Asked) -> Answer | None:
+    def other(self, asked: ReceivedRequest) -> Response | None:
         about = "<p>本报是一份虚构的报纸，只用来演示。这里的人物、机构和事件都不存在。</p>"
         return self.answer(self._page("关于我们", about)) if asked.path == "/about.asp" else None
 

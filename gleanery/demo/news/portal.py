@@ -2,7 +2,7 @@
 
 from gleanery.demo.news.model import SLUGS, Article
 from gleanery.demo.news.site import ON_HOME_PAGE, NewsSite
-from gleanery.demo.server import Answer, Asked
+from gleanery.demo.server import ReceivedRequest, Response
 
 _POSTS = (
     "周末想带孩子去江边放风筝，有没有人知道哪一段人少一些，停车方便不方便？",
@@ -40,18 +40,18 @@ class Portal(NewsSite):
             <div class="right"><h3>热点排行</h3><ul>{ranking}</ul></div>""",
         )
 
-    def other(self, asked: Asked) -> Answer | None:
+    def other(self, asked: ReceivedRequest) -> Response | None:
         if asked.path == "/bbs/":
-            return Answer(self._page("论坛", '<a href="/bbs/thread-1-1.html">周末去江边放风筝，哪一段人比较少</a>'))
+            return Response(self._page("论坛", '<a href="/bbs/thread-1-1.html">周末去江边放风筝，哪一段人比较少</a>'))
         if asked.path.startswith(("/bbs/thread", "/comment/")):
             posts = "".join(
                 f'<div class="post"><div class="user">网友{floor} 积分 {floor}0 帖子 {floor}</div>'
                 f"<div>{floor}楼 发表于 2024-05-0{floor} 10:00 只看该作者</div><div>{post}</div></div>"
                 for floor, post in enumerate(_POSTS, 1)
             )
-            return Answer(self._page("周末去江边放风筝_论坛", f"<h1>周末去江边放风筝</h1>{posts}"))
+            return Response(self._page("周末去江边放风筝_论坛", f"<h1>周末去江边放风筝</h1>{posts}"))
         if asked.path == "/login":
-            return Answer(self._page("登录", '<form><input name="user"><input type="password" name="word"></form>'))
+            return Response(self._page("登录", '<form><input name="user"><input type="password" name="word"></form>'))
         return None
 
     def _list(self, articles: list[Article]) -> str:

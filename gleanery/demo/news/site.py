@@ -7,7 +7,7 @@ from html import escape
 from math import ceil
 
 from gleanery.demo.news.model import SLUGS, Article, Newsroom
-from gleanery.demo.server import NOT_FOUND, Answer, Asked
+from gleanery.demo.server import NOT_FOUND, ReceivedRequest, Response
 
 PER_PAGE = 5
 ON_HOME_PAGE = 8
@@ -20,7 +20,7 @@ class NewsSite(ABC):
 
     room: Newsroom
 
-    def __call__(self, asked: Asked) -> Answer:
+    def __call__(self, asked: ReceivedRequest) -> Response:
         if asked.path == "/":
             return self.answer(self.home())
         numbers = _NUMBER.findall(asked.target)
@@ -36,8 +36,8 @@ class NewsSite(ABC):
                     return self.answer(self.index(section, listed[(page - 1) * PER_PAGE :][:PER_PAGE], page, pages))
         return self.other(asked) or NOT_FOUND
 
-    def answer(self, html: str) -> Answer:
-        return Answer(html)
+    def answer(self, html: str) -> Response:
+        return Response(html)
 
     def menu(self) -> str:
         return " ".join(f'<a href="{escape(self.section_path(name, 1))}">{name}</a>' for name in SLUGS)
@@ -77,5 +77,5 @@ class NewsSite(ABC):
     def article(self, article: Article, page: int) -> str: ...
 
     @abstractmethod
-    def other(self, asked: Asked) -> Answer | None:
+    def other(self, asked: ReceivedRequest) -> Response | None:
         """Feeds, forums and the like."""

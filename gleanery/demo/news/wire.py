@@ -7,7 +7,7 @@ from html import escape
 
 from gleanery.demo.news.model import SLUGS, Article
 from gleanery.demo.news.site import ON_HOME_PAGE, NewsSite
-from gleanery.demo.server import Answer, Asked
+from gleanery.demo.server import ReceivedRequest, Response
 
 IN_FEED = 20
 _PICTURE = '<svg xmlns="http://www.w3.org/2000/svg" width="640" height="360"><circle cx="320" cy="180" r="90"/></svg>'
@@ -45,11 +45,11 @@ class Wire(NewsSite):
             <aside><h2>最新</h2>{self._cards(self.room.listed()[:3])}</aside>""",
         )
 
-    def other(self, asked: Asked) -> Answer | None:
+    def other(self, asked: ReceivedRequest) -> Response | None:
         if asked.path.startswith("/pictures/"):
-            return Answer(_PICTURE, content_type="image/svg+xml")
+            return Response(_PICTURE, content_type="image/svg+xml")
         if asked.path.startswith("/tag/"):
-            return Answer(self._page("标签：今日关注", self._cards(self.room.listed()[:3])))
+            return Response(self._page("标签：今日关注", self._cards(self.room.listed()[:3])))
         if asked.path != "/feed.xml":
             return None
         items = "".join(
@@ -60,7 +60,7 @@ class Wire(NewsSite):
         feed = (
             f'<?xml version="1.0"?><rss version="2.0"><channel><title>{self.room.name}</title>{items}</channel></rss>'
         )
-        return Answer(feed, content_type="application/rss+xml")
+        return Response(feed, content_type="application/rss+xml")
 
     def _cards(self, articles: list[Article]) -> str:
         return "".join(

@@ -5,9 +5,9 @@ import re
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from gleanery.demo.server import NOT_FOUND, Answer, Asked
+from gleanery.demo.server import NOT_FOUND, ReceivedRequest, Response
 from gleanery.demo.shops.catalog import KINDS, Product
-from gleanery.demo.shops.stock import Item, page_of, shelves
+from gleanery.demo.shops.stock import StockItem, page_of, shelves
 
 NAME = "Maple Gadgets"
 
@@ -18,10 +18,10 @@ def _name(product: Product) -> str:
 
 @dataclass
 class MarkedShop:
-    items: list[Item] = field(default_factory=lambda: shelves("MG-", _name, True, Decimal("1.1")))
+    items: list[StockItem] = field(default_factory=lambda: shelves("MG-", _name, True, Decimal("1.1")))
 
-    def __call__(self, asked: Asked) -> Answer:
-        pages: dict[str, list[Item]] = {}
+    def __call__(self, asked: ReceivedRequest) -> Response:
+        pages: dict[str, list[StockItem]] = {}
         for item in self.items:
             pages.setdefault(_handle(item), []).append(item)
         firsts = [variants[0] for variants in pages.values()]
@@ -35,11 +35,11 @@ class MarkedShop:
         return NOT_FOUND
 
 
-def _handle(item: Item) -> str:
+def _handle(item: StockItem) -> str:
     return re.sub(r"\W+", "-", f"{item.brand.english} {item.model}").lower()
 
 
-def _list(asked: Asked, title: str, items: list[Item]) -> Answer:
+def _list(asked: ReceivedRequest, title: str, items: list[StockItem]) -> Response:
     page, is_by_price = asked.fields().get("page", "1"), "sort_by" in asked.fields()
     number = int(page) if page.isdecimal() else 1
     shown, has_more = page_of(items, number, is_by_price)
@@ -48,7 +48,7 @@ def _list(asked: Asked, title: str, items: list[Item]) -> Answer:
     return _page(f"{title} – {NAME}", body)
 
 
-def _product(variants: list[Item], related: list[Item]) -> Answer:
+def _product(variants: list[StockItem], related: list[StockItem]) -> Response:
     first = variants[0]
     name = first.name.removesuffix(f" {first.capacity}") if len(variants) > 1 else first.name
     offers = [
@@ -75,7 +75,7 @@ def _product(variants: list[Item], related: list[Item]) -> Answer:
     return _page(f"{name} – {NAME}", body, head)
 
 
-def _cards(items: list[Item], folder: str = "") -> str:
+def _cards(items: list[StockItem], folder: str = "") -> str:
     return "".join(
         f'<article><h3><a href="{folder}/products/{_handle(item)}">{item.name}</a></h3>'
         f"<p>From ${item.price:,.2f}</p></article>"
@@ -83,8 +83,9 @@ def _cards(items: list[Item], folder: str = "") -> str:
     )
 
 
-def _page(title: str, body: str, head: str = "") -> Answer:
+def _page(title: str, body: str, head: str = "") -> Response:
     menu = "".join(f'<a href="/collections/{kind.english.lower()}">{kind.english}</a> ' for kind in KINDS)
-    return Answer(f"""<!doctype html><html lang="en-HK"><head><meta charset="utf-8"><title>{title}</title>{head}</head>
+    return Response(f"""<!doctype html><html lang="en-HK"><head>
+<meta charset="utf-8"><title>{title}</title>{head}</head>
 <body><nav><a href="/">{NAME}</a> {menu}<a href="/account/login">Log in</a></nav><main>{body}</main>
 <footer>This shop and its products are invented.</footer></body></html>""")

@@ -4,9 +4,9 @@ import io
 import re
 from dataclasses import dataclass, field
 
-from gleanery.demo.server import NOT_FOUND, Answer, Asked
+from gleanery.demo.server import NOT_FOUND, ReceivedRequest, Response
 from gleanery.demo.shops.catalog import KINDS, Product
-from gleanery.demo.shops.stock import Item, others, page_of, shelves
+from gleanery.demo.shops.stock import StockItem, others, page_of, shelves
 
 NAME = "灯笼数码商城"
 
@@ -18,9 +18,9 @@ def _name(product: Product) -> str:
 
 @dataclass
 class PicturedShop:
-    items: list[Item] = field(default_factory=lambda: shelves("DL", _name))
+    items: list[StockItem] = field(default_factory=lambda: shelves("DL", _name))
 
-    def __call__(self, asked: Asked) -> Answer:
+    def __call__(self, asked: ReceivedRequest) -> Response:
         by_number = {str(item.number): item for item in self.items}
         if asked.path == "/":
             return _page(NAME, f"<h2>精品推荐</h2>{_cards(self.items[:4], '&from=home')}")
@@ -29,10 +29,10 @@ class PicturedShop:
         if asked.path == "/goods.php" and (item := by_number.get(asked.fields().get("id", ""))):
             return self._product(item)
         if item := by_number.get(asked.path.removeprefix("/images/p/").removesuffix(".png")):
-            return Answer(_picture(f"{item.price:.2f}"), content_type="image/png")
+            return Response(_picture(f"{item.price:.2f}"), content_type="image/png")
         return NOT_FOUND
 
-    def _list(self, category: int, brand: int, number: int, order: str) -> Answer:
+    def _list(self, category: int, brand: int, number: int, order: str) -> Response:
         def address(brand: int, number: int, order: str) -> str:
             return f"category-{category}-b{brand}-min0-max0-{number}-{order}-ASC.html"
 
@@ -49,7 +49,7 @@ class PicturedShop:
         )
         return _page(f"{KINDS[category].chinese}_{NAME}", body)
 
-    def _product(self, item: Item) -> Answer:
+    def _product(self, item: StockItem) -> Response:
         button = '<a href="javascript:addToCart()">加入购物车</a>' if item.is_in_stock else '<a href="#">缺货登记</a>'
         body = f"""<div>当前位置: <a href="/">首页</a> &gt; {item.name}</div>
 <table><tr><td><img src="images/goods/{item.number}.jpg" width="230"></td><td><p><b>{item.name}</b></p><ul>
@@ -63,7 +63,7 @@ class PicturedShop:
         return _page(f"{item.name}_{item.kind.chinese}_{NAME}", body)
 
 
-def _cards(items: list[Item], tracking: str = "") -> str:
+def _cards(items: list[StockItem], tracking: str = "") -> str:
     return "".join(
         f'<div class="goodsItem"><a href="goods.php?id={item.number}{tracking}">'
         f'<img src="images/t/{item.number}.jpg"></a>'
@@ -73,13 +73,13 @@ def _cards(items: list[Item], tracking: str = "") -> str:
     )
 
 
-def _page(title: str, body: str) -> Answer:
+def _page(title: str, body: str) -> Response:
     menu = " | ".join(f'<a href="category-{index}.html">{kind.chinese}</a>' for index, kind in enumerate(KINDS))
     page = f"""<html><head><meta http-equiv="Content-Type" content="text/html; charset=gbk">
 <title>{title}</title></head>
 <body><div><a href="/">{NAME}</a> <a href="user.php">登录</a> <a href="flow.php">购物车</a></div><div>{menu}</div>
 {body}<div>本店及其商品均为虚构，仅用于演示。</div></body></html>"""
-    return Answer(page.encode("gbk"), content_type="text/html")
+    return Response(page.encode("gbk"), content_type="text/html")
 
 
 def _picture(text: str) -> bytes:

@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass, field
 
-from gleanery.demo.server import NOT_FOUND, Answer, Asked
+from gleanery.demo.server import NOT_FOUND, ReceivedRequest, Response
 from gleanery.demo.shops.catalog import KINDS, Product
-from gleanery.demo.shops.stock import Item, others, page_of, shelves
+from gleanery.demo.shops.stock import StockItem, others, page_of, shelves
 
 NAME = "港湾电器"
 _SHOW_PRICE = """function showPrice(id, code) {
@@ -21,14 +21,14 @@ def _name(product: Product) -> str:
 
 @dataclass
 class ScriptedShop:
-    items: list[Item] = field(default_factory=lambda: shelves("10", _name))
+    items: list[StockItem] = field(default_factory=lambda: shelves("10", _name))
 
-    def __call__(self, asked: Asked) -> Answer:
+    def __call__(self, asked: ReceivedRequest) -> Response:
         fields = asked.fields()
         if asked.path == "/":
             return _page(f"{NAME} - 正品低价", f"<h2>今日秒杀</h2>{_cards(self.items[2:5], 'deal')}")
         if asked.path == "/js/price.js":
-            return Answer(_SHOW_PRICE, content_type="text/javascript; charset=utf-8")
+            return Response(_SHOW_PRICE, content_type="text/javascript; charset=utf-8")
         if asked.path == "/list" and fields.get("cat") in [str(index + 1) for index in range(len(KINDS))]:
             page = fields.get("page", "1")
             return self._list(int(fields["cat"]), int(page) if page.isdecimal() else 1, fields)
@@ -36,7 +36,7 @@ class ScriptedShop:
         item = next((item for item in self.items if asked_for and item.sku == asked_for[1]), None)
         return self._product(item) if item else NOT_FOUND
 
-    def _list(self, category: int, number: int, fields: dict[str, str]) -> Answer:
+    def _list(self, category: int, number: int, fields: dict[str, str]) -> Response:
         kind, here = KINDS[category - 1], f"/list?cat={category}"
         items = [item for item in self.items if item.kind == kind]
         brands = dict.fromkeys(item.brand for item in items)
@@ -49,7 +49,7 @@ class ScriptedShop:
 <div><a href="{here}&sort=sales">销量</a><a href="{here}&sort=price">价格</a></div>{_cards(shown)}<div>{onward}</div>"""
         return _page(f"{kind.chinese} - {NAME}", body)
 
-    def _product(self, item: Item) -> Answer:
+    def _product(self, item: StockItem) -> Response:
         stock = "<strong>有货</strong>，明日送达" if item.is_in_stock else "<strong>无货</strong>，此商品暂时售完"
         body = f"""<div class="preview"><img src="/photo/{item.sku}.jpg"></div><div class="intro">
 <div class="sku-name">{item.name}</div><div class="slogan">限时领券立减50元，晒单再返20元！</div>
@@ -63,11 +63,11 @@ class ScriptedShop:
         return _page(f"{item.name}【行情 报价】-{NAME}", body)
 
 
-def _price_script(item: Item) -> str:
+def _price_script(item: StockItem) -> str:
     return f'<script>showPrice("p{item.sku}", "{f"{item.price * 100:.0f}"[::-1]}")</script>'
 
 
-def _cards(items: list[Item], folder: str = "item") -> str:
+def _cards(items: list[StockItem], folder: str = "item") -> str:
     cards = "".join(
         f'<li><a href="/{folder}/{item.sku}.html"><img src="/photo/{item.sku}.jpg"></a>'
         f'<div class="price" id="p{item.sku}"></div><a href="/{folder}/{item.sku}.html">{item.name}</a></li>'
@@ -76,9 +76,9 @@ def _cards(items: list[Item], folder: str = "item") -> str:
     return f"<ul>{cards}</ul>{''.join(map(_price_script, items))}"
 
 
-def _page(title: str, body: str) -> Answer:
+def _page(title: str, body: str) -> Response:
     menu = "".join(f'<a href="/list?cat={number}">{kind.chinese}</a>' for number, kind in enumerate(KINDS, 1))
-    return Answer(f"""<!doctype html><html lang="zh-CN"><head><meta charset="utf-8"><title>{title}</title>
+    return Response(f"""<!doctype html><html lang="zh-CN"><head><meta charset="utf-8"><title>{title}</title>
 <script src="/js/price.js"></script></head><body><header><h1 class="logo"><a href="/">{NAME}</a></h1>
 <a href="/cart">我的购物车</a><nav>{menu}</nav></header>{body}
 <footer>本店及其商品均为虚构，仅用于演示。</footer></body></html>""")

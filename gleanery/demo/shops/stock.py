@@ -11,7 +11,7 @@ PAGE_SIZE = 4
 
 
 @dataclass
-class Item:
+class StockItem:
     """Changed in place to make a shop reprice or sell out."""
 
     number: int
@@ -30,10 +30,10 @@ class Item:
 Namer = Callable[[Product], str]
 
 
-def shelves(prefix: str, name_of: Namer, is_english: bool = False, rate: Decimal = Decimal(1)) -> list[Item]:
+def shelves(prefix: str, name_of: Namer, is_english: bool = False, rate: Decimal = Decimal(1)) -> list[StockItem]:
     """Most of the catalogue at the shop's own prices, and things that only resemble it. `rate` converts from yuan."""
     dice = random.Random(prefix)
-    items: list[Item] = []
+    items: list[StockItem] = []
 
     def add(name: str, product: Product, products: tuple[str, ...]) -> None:
         number = len(items) + 1
@@ -41,7 +41,9 @@ def shelves(prefix: str, name_of: Namer, is_english: bool = False, rate: Decimal
             (Decimal(0), Decimal("0.10"))
         )
         facts = (product.brand, product.model, product.capacity, product.kind)
-        items.append(Item(number, f"{prefix}{4000 + 7 * number}", name, *facts, price, dice.random() > 0.15, products))
+        items.append(
+            StockItem(number, f"{prefix}{4000 + 7 * number}", name, *facts, price, dice.random() > 0.15, products)
+        )
 
     left_out = dice.sample(PRODUCTS[2:], 2)
     for product in PRODUCTS:
@@ -61,12 +63,12 @@ def shelves(prefix: str, name_of: Namer, is_english: bool = False, rate: Decimal
     return items
 
 
-def page_of(items: list[Item], number: int, is_by_price: bool) -> tuple[list[Item], bool]:
+def page_of(items: list[StockItem], number: int, is_by_price: bool) -> tuple[list[StockItem], bool]:
     """One page of a list, and whether another follows."""
     ordered = sorted(items, key=lambda item: item.price) if is_by_price else items
     return ordered[(number - 1) * PAGE_SIZE : number * PAGE_SIZE], number * PAGE_SIZE < len(ordered)
 
 
-def others(items: list[Item], item: Item) -> list[Item]:
+def others(items: list[StockItem], item: StockItem) -> list[StockItem]:
     """What a product's page recommends."""
     return [items[(item.number + step) % len(items)] for step in (2, 7, 11)]

@@ -5,22 +5,22 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from gleanery.domain.columns.likeness import Column, KnownColumns
+from gleanery.domain.columns.similarity import ColumnSample, KnownColumns
 from gleanery.errors import InputError
 from gleanery.project.user_files import MAX_DATA_BYTES, numbered_lines, read_text
 
 Item = TypeVar("Item")
 
 
-class Question(NamedTuple):
+class ColumnQuery(NamedTuple):
     id: object
     known: KnownColumns
-    column: Column
+    column: ColumnSample
 
 
 def read_known(path: Path) -> dict[str, KnownColumns]:
     """Each domain's attributes, with the columns that they have had."""
-    domains: dict[str, dict[str, list[Column]]] = {}
+    domains: dict[str, dict[str, list[ColumnSample]]] = {}
     for item in _items(path, _domain, '{"domain", "attributes": [{"name", "seen": [{"label", "values"}]}]}'):
         if isinstance(item, InputError):
             raise item
@@ -31,14 +31,14 @@ def read_known(path: Path) -> dict[str, KnownColumns]:
     return {name: KnownColumns(attributes) for name, attributes in domains.items()}
 
 
-def read_questions(path: Path, known: dict[str, KnownColumns]) -> Iterator[Question | InputError]:
+def read_questions(path: Path, known: dict[str, KnownColumns]) -> Iterator[ColumnQuery | InputError]:
     """The columns to map. A line that cannot be read gives its error, and does not stop the others."""
 
-    def question(line: Any) -> Question:
+    def question(line: Any) -> ColumnQuery:
         domain = next(iter(known)) if len(known) == 1 and "domain" not in line else str(line["domain"])
         if domain not in known:
             raise ValueError(f"the domain `{domain}` is not among the known ones ({', '.join(known)})")
-        return Question(line["id"], known[domain], _column(line))
+        return ColumnQuery(line["id"], known[domain], _column(line))
 
     return _items(path, question, '{"id", "domain", "label", "values"}')
 
@@ -57,13 +57,13 @@ def _items(path: Path, read: Callable[[Any], Item], shape: str) -> Iterator[Item
             yield InputError(path, str(error), number)
 
 
-def _domain(line: Any) -> tuple[str, list[tuple[str, list[Column]]]]:
+def _domain(line: Any) -> tuple[str, list[tuple[str, list[ColumnSample]]]]:
     attributes = [(str(one["name"]), list(map(_column, one.get("seen") or ()))) for one in line["attributes"]]
     return str(line["domain"]), attributes
 
 
-def _column(entry: Any) -> Column:
+def _column(entry: Any) -> ColumnSample:
     values = entry.get("values") or []
     if not isinstance(values, list):
         raise ValueError("`values` should be a list of the column's cells")
-    return Column(str(entry["label"] or ""), [str(value) for value in values if value is not None])
+    return ColumnSample(str(entry["label"] or ""), [str(value) for value in values if value is not None])

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from gleanery.domain.columns.likeness import Column, KnownColumns, Likeness
+from gleanery.domain.columns.similarity import ColumnSample, KnownColumns, Similarity
 
 # These two and the weights in `score` are round numbers from a broad plateau of F1 on shops' specification tables.
 LEAD_WEIGHT = 0.5
@@ -12,7 +12,7 @@ NOTABLE = 0.3
 
 
 @dataclass(frozen=True)
-class Answer:
+class ColumnMapping:
     attribute: str | None
     """None where nothing fits."""
     confidence: float
@@ -20,27 +20,27 @@ class Answer:
     evidence: str
 
 
-def score(likeness: Likeness) -> float:
+def score(likeness: Similarity) -> float:
     """A column's score, a little over 1 if seen before. The label weighs more when the values tell less."""
     label = (0.2 * likeness.label + 0.25 * likeness.vocabulary) * (1.3 - 0.3 * likeness.variety)
     values = (0.45 * likeness.words + 0.2 * likeness.numbers) * (0.5 + 0.5 * likeness.variety)
     return label + values + 0.25 * likeness.spread - 0.25 * likeness.clash
 
 
-def map_column(known: KnownColumns, column: Column) -> Answer:
+def map_column(known: KnownColumns, column: ColumnSample) -> ColumnMapping:
     """The best attribute, if it scores high enough. A clear lead over the runner-up lowers the bar."""
     ranked = sorted(known.compare(column), key=score, reverse=True)
     if not ranked:
-        return Answer(None, 0, "the domain has no attributes")
+        return ColumnMapping(None, 0, "the domain has no attributes")
     best = ranked[0]
     points = score(best) + LEAD_WEIGHT * (score(best) - max([0, *map(score, ranked[1:2])]))
     confidence = round(1 - 0.5 ** (max(points, 0) / MIN_POINTS) ** 2, 2)
     if points < MIN_POINTS:
-        return Answer(None, confidence, f"nothing fits; the nearest is {best.attribute}")
-    return Answer(best.attribute, confidence, "; ".join(reasons(best)))
+        return ColumnMapping(None, confidence, f"nothing fits; the nearest is {best.attribute}")
+    return ColumnMapping(best.attribute, confidence, "; ".join(reasons(best)))
 
 
-def reasons(likeness: Likeness) -> list[str]:
+def reasons(likeness: Similarity) -> list[str]:
     label = f"its label is {'' if likeness.is_synonym else 'like '}`{likeness.nearest_label}`"
     measured = {
         label: likeness.label,

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from types import MappingProxyType
 
-from gleanery.domain.columns.claims import Claim, Ground, Lexicon
-from gleanery.domain.columns.fit import SAMPLE_ROWS, sample
-from gleanery.domain.columns.readings import Clues, read_as
+from gleanery.domain.columns.candidates import AttributeCandidate, Lexicon, MatchReason
+from gleanery.domain.columns.readings import TableSignature, read_as
+from gleanery.domain.columns.value_fit import SAMPLE_ROWS, sample
 from gleanery.project.domain import Domain
 from gleanery.tables.model import WebTable
 from gleanery.text.normal import fold, has_han
@@ -67,13 +67,15 @@ class TableMatcher:
             else None
         )
         named, is_exact = self._named(table.name or "")
-        return self._decide(Clues(table.kind, labels, tuple(claims), wanted, named, is_exact, context_entity, heading))
+        return self._decide(
+            TableSignature(table.kind, labels, tuple(claims), wanted, named, is_exact, context_entity, heading)
+        )
 
     def entity_named(self, text: str) -> str | None:
         """The entity that a table's name or a link's text speaks of."""
         return self._named(text)[0]
 
-    def _read_labels(self, labels: tuple[str, ...]) -> tuple[list[tuple[Claim, ...]], list[int], int]:
+    def _read_labels(self, labels: tuple[str, ...]) -> tuple[list[tuple[AttributeCandidate, ...]], list[int], int]:
         """Each column's candidates by label, the columns left undecided, and how many hold data."""
         claims = [self._lexicon.by_label(label) for label in labels[:MAX_COLUMNS]]
         rivals = Counter(claim[:2] for column in claims for claim in column)
@@ -84,7 +86,7 @@ class TableMatcher:
             elif (
                 not column
                 or len({claim.entity for claim in column}) < len(column)
-                or any(claim.ground < Ground.LABEL or rivals[claim[:2]] > 1 for claim in column)
+                or any(claim.ground < MatchReason.LABEL or rivals[claim[:2]] > 1 for claim in column)
             ):
                 doubtful.append(index)
         wanted = sum(not self._lexicon.is_unwanted(label, None) for label in labels)
@@ -102,7 +104,7 @@ class TableMatcher:
         _, length, named = max(found, default=(0, 0, None))
         return named, length == len(text)
 
-    def _weigh(self, clues: Clues) -> TableMatch:
+    def _weigh(self, clues: TableSignature) -> TableMatch:
         readings = [reading for name in self._domain.entities if (reading := read_as(self._domain, name, clues))]
         if not readings:
             columns = tuple(self._column(label, None, None, ()) for label in clues.labels)
@@ -115,9 +117,11 @@ class TableMatcher:
         )
         return TableMatch(best.entity, round(1 - 0.5 ** (1 + max(lead, 0)), 2), "; ".join(best.evidence), columns)
 
-    def _column(self, label: str, entity: str | None, claim: Claim | None, claims: tuple[Claim, ...]) -> ColumnMatch:
+    def _column(
+        self, label: str, entity: str | None, claim: AttributeCandidate | None, claims: tuple[AttributeCandidate, ...]
+    ) -> ColumnMatch:
         if claim:
-            is_guess = bool(label) and claim.ground in (Ground.EXTENDED_LABEL, Ground.VALUES)
+            is_guess = bool(label) and claim.ground in (MatchReason.EXTENDED_LABEL, MatchReason.VALUES)
             return ColumnMatch(
                 label, claim.entity, claim.attribute, claim.ground / 100, claim.evidence, False, is_guess
             )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from gleanery.domain.columns.claims import Claim, Ground
+from gleanery.domain.columns.candidates import AttributeCandidate, MatchReason
 from gleanery.project.domain import Domain, Entity
 from gleanery.tables.model import TableKind
 from gleanery.text.normal import label_key
@@ -23,12 +23,12 @@ MIN_KNOWN_SHARE = 0.25
 """Detail pages often have three unknown labels to each known one; a foreign table shares fewer by chance."""
 
 
-class Clues(NamedTuple):
+class TableSignature(NamedTuple):
     """Everything that decides a table's match, used as the key for caching matches."""
 
     kind: TableKind
     labels: tuple[str, ...]
-    claims: tuple[tuple[Claim, ...], ...]
+    claims: tuple[tuple[AttributeCandidate, ...], ...]
     wanted_columns: int
     named_entity: str | None
     is_name_exact: bool
@@ -40,12 +40,12 @@ class Clues(NamedTuple):
 @dataclass(frozen=True)
 class TableReading:
     entity: str
-    columns: dict[int, Claim]
+    columns: dict[int, AttributeCandidate]
     points: float
     evidence: tuple[str, ...]
 
 
-def read_as(domain: Domain, name: str, clues: Clues) -> TableReading | None:
+def read_as(domain: Domain, name: str, clues: TableSignature) -> TableReading | None:
     """Interpret a table as the entity `name`, or None if it cannot be one."""
     entity = domain.entities[name]
     options = [_options(domain, name, label, claims) for label, claims in zip(clues.labels, clues.claims, strict=True)]
@@ -83,44 +83,47 @@ def read_as(domain: Domain, name: str, clues: Clues) -> TableReading | None:
     return TableReading(name, columns, sum(reasons.values()), tuple(reasons))
 
 
-def _is_sure(claim: Claim) -> bool:
-    return claim.ground >= Ground.LABEL_WITHOUT_VALUES
+def _is_sure(claim: AttributeCandidate) -> bool:
+    return claim.ground >= MatchReason.LABEL_WITHOUT_VALUES
 
 
-def _options(domain: Domain, name: str, label: str, claims: Sequence[Claim]) -> list[Claim]:
+def _options(domain: Domain, name: str, label: str, claims: Sequence[AttributeCandidate]) -> list[AttributeCandidate]:
     """The candidates of the nearest entity that has any. An ancestor needs a specific label to take a column."""
     entity, key = domain.entities[name], label_key(label)
     if not claims or key in map(label_key, entity.ignored_labels):
         return []
     if key in map(label_key, entity.unguessed_labels):
-        claims = [claim for claim in claims if claim.ground >= Ground.WEAK_LABEL]
+        claims = [claim for claim in claims if claim.ground >= MatchReason.WEAK_LABEL]
     for owner in (name, *domain.ancestors(name)):
         mine = [
             claim
             for claim in claims
-            if claim.entity == owner and (owner == name or _is_sure(claim) or claim.ground == Ground.EXTENDED_LABEL)
+            if claim.entity == owner
+            and (owner == name or _is_sure(claim) or claim.ground == MatchReason.EXTENDED_LABEL)
         ]
         if mine:
             return mine
     return []
 
 
-def _assign(options: Sequence[Sequence[Claim]]) -> dict[int, Claim]:
+def _assign(options: Sequence[Sequence[AttributeCandidate]]) -> dict[int, AttributeCandidate]:
     """One attribute per column and one column per attribute, the best grounds first."""
     ranked = [(index, claim) for index, claims in enumerate(options) for claim in claims]
-    columns: dict[int, Claim] = {}
+    columns: dict[int, AttributeCandidate] = {}
     taken = set()
     for index, claim in sorted(ranked, key=lambda pair: (-pair[1].ground, pair[1].rank * _is_sure(pair[1]))):
         if index in columns or claim[:2] in taken:
             continue
         taken.add(claim[:2])
         # Two qualified labels, such as 一期总价 and 二期总价, are two things, and neither is the plain one.
-        if claim.ground != Ground.EXTENDED_LABEL or sum(other[:3] == claim[:3] for _, other in ranked) == 1:
+        if claim.ground != MatchReason.EXTENDED_LABEL or sum(other[:3] == claim[:3] for _, other in ranked) == 1:
             columns[index] = claim
     return columns
 
 
-def _by_place(name: str, entity: Entity, clues: Clues, columns: dict[int, Claim]) -> dict[int, Claim]:
+def _by_place(
+    name: str, entity: Entity, clues: TableSignature, columns: dict[int, AttributeCandidate]
+) -> dict[int, AttributeCandidate]:
     """Assign columns by position: a grid starts with row heading and cell text, a card with its name."""
     simple_keys = [key[0] for key in entity.key if len(key) == 1]
     places: dict[int, list[str]] = {}
@@ -131,7 +134,9 @@ def _by_place(name: str, entity: Entity, clues: Clues, columns: dict[int, Claim]
         places = {clues.heading_column: [part for part in texts[:1] if not entity.attributes[part].looks_like]}
     taken = {claim.attribute for claim in columns.values() if claim.entity == name}
     return {
-        index: Claim(name, names[0], Ground.PLACE, f"its place in the {'grid' if clues.kind == 'grid' else 'card'}")
+        index: AttributeCandidate(
+            name, names[0], MatchReason.PLACE, f"its place in the {'grid' if clues.kind == 'grid' else 'card'}"
+        )
         for index, names in places.items()
         if names
         and names[0] not in taken
@@ -140,7 +145,13 @@ def _by_place(name: str, entity: Entity, clues: Clues, columns: dict[int, Claim]
     }
 
 
-def _is_enough(name: str, entity: Entity, clues: Clues, columns: dict[int, Claim], key: Sequence[Claim]) -> bool:
+def _is_enough(
+    name: str,
+    entity: Entity,
+    clues: TableSignature,
+    columns: dict[int, AttributeCandidate],
+    key: Sequence[AttributeCandidate],
+) -> bool:
     sure = sum(map(_is_sure, columns.values()))
     is_named = clues.named_entity == name
     share = len(columns) / max(clues.wanted_columns, 1)
@@ -153,5 +164,5 @@ def _is_enough(name: str, entity: Entity, clues: Clues, columns: dict[int, Claim
         return clues.kind == "detail" and has_own and is_known
     if all(map(_is_sure, key)):
         return is_named or sure >= 3 or share >= (MIN_KNOWN_SHARE if len(columns) > 1 else 0.5)
-    told = sure + sum(claim.ground == Ground.VALUES for claim in columns.values())
+    told = sure + sum(claim.ground == MatchReason.VALUES for claim in columns.values())
     return told >= 2 or (len(clues.labels) > 1 and is_named and clues.is_name_exact) or (sure > 0 and share > 0.5)

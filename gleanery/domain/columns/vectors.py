@@ -29,7 +29,7 @@ def character_grams(words: Iterable[str]) -> Counter[str]:
     return grams
 
 
-class Index:
+class CosineIndex:
     """Indexed feature vectors to compare others with. Rarer features weigh more."""
 
     def __init__(self, bags: Sequence[Bag]) -> None:

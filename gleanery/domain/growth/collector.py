@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from gleanery.domain.columns.fit import fits, is_telling, sample
 from gleanery.domain.columns.labels import is_contrasted
-from gleanery.domain.columns.likeness import Column, KnownColumns
 from gleanery.domain.columns.mapping import reasons, score
 from gleanery.domain.columns.matcher import ColumnMatch, TableMatch
+from gleanery.domain.columns.similarity import ColumnSample, KnownColumns
+from gleanery.domain.columns.value_fit import fits, is_telling, sample
 from gleanery.domain.growth.column_types import suggest_type
 from gleanery.domain.growth.new_entities import UnknownTable, propose_entity
 from gleanery.project.decisions import DecisionKind
@@ -94,10 +94,10 @@ class GrowthCollector:
 
     def _known_columns(self, entity: str, columns: list[_Seen]) -> KnownColumns:
         attributes = self._domain.entities[entity].attributes
-        known = {name: list(map(Column, one.labels + one.weak_labels)) for name, one in attributes.items()}
+        known = {name: list(map(ColumnSample, one.labels + one.weak_labels)) for name, one in attributes.items()}
         for seen in columns:
             if seen.column.entity == entity and seen.column.attribute:
-                known[seen.column.attribute].append(Column(seen.column.label, list(seen.texts)))
+                known[seen.column.attribute].append(ColumnSample(seen.column.label, list(seen.texts)))
         return KnownColumns(known)
 
     def _applied(self, entity: str, seen: _Seen) -> Proposal:
@@ -113,7 +113,7 @@ class GrowthCollector:
         if label_key(label) in map(label_key, definition.unguessed_labels):
             return None
         candidates = []
-        for likeness in known.compare(Column(label, texts)):
+        for likeness in known.compare(ColumnSample(label, texts)):
             attribute, contrasts = definition.attributes[likeness.attribute], self._domain.words.get("contrasts", ())
             if likeness.attribute in seen.beside or is_contrasted(label, likeness.nearest_label, contrasts):
                 continue

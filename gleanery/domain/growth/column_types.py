@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from gleanery.domain.columns.fit import ANY_DAY
+from gleanery.domain.columns.value_fit import ANY_DAY
 from gleanery.domain.values import read_value
 from gleanery.project.domain import Attribute, ValueType
 from gleanery.text.dates import find_moments

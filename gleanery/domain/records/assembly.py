@@ -8,16 +8,16 @@ from zoneinfo import ZoneInfo
 from gleanery.crawl.reading import Role
 from gleanery.domain.columns.matcher import TableMatch, shared_matcher
 from gleanery.domain.records.details import place_detail, place_sole_details, read_details
-from gleanery.domain.records.drafts import Plan
-from gleanery.domain.records.entrance import Entrance
-from gleanery.domain.records.hints import Hints
+from gleanery.domain.records.drafts import RowPlan
+from gleanery.domain.records.key_hints import KeyHints
 from gleanery.domain.records.lineage import Lineage
+from gleanery.domain.records.link_context import LinkContext
 from gleanery.domain.records.lists import place_list, settle
 from gleanery.domain.records.pages import TablePage
-from gleanery.domain.records.placed import Placed
-from gleanery.domain.records.registry import Registry, Row
-from gleanery.domain.records.scope import Scope
-from gleanery.domain.records.strays import Stray, strays_of
+from gleanery.domain.records.placed_table import PlacedTable
+from gleanery.domain.records.registry import RecordRegistry, RecordRow
+from gleanery.domain.records.scope import RecordScope
+from gleanery.domain.records.unassigned_cells import UnassignedCell, unassigned_cells_of
 from gleanery.domain.sighting import Sighting
 from gleanery.project.domain import Domain
 from gleanery.project.partition import Partition
@@ -29,9 +29,9 @@ class _Frame:
     """An ancestor of the current page in the walk."""
 
     page: TablePage
-    entry: Scope
-    scope: Scope
-    tables: list[Placed]
+    entry: RecordScope
+    scope: RecordScope
+    tables: list[PlacedTable]
     held: list[TablePage] = field(default_factory=list)
     """Pages that the rows of a waiting table lead to."""
 
@@ -44,24 +44,24 @@ class Assembler:
         domain: Domain,
         partition: Partition,
         on_table: Callable[[WebTable, TableMatch, str | None, str], object],
-        on_stray: Callable[[Stray], object],
+        on_unassigned: Callable[[UnassignedCell], object],
     ) -> None:
-        self._domain, self._on_table, self._on_stray = domain, on_table, on_stray
+        self._domain, self._on_table, self._on_unassigned = domain, on_table, on_unassigned
         self._zone = ZoneInfo(partition.site.timezone)
         self._matcher = shared_matcher(domain, partition.site.labels)
-        self._registries = {entity: Registry(domain, entity, partition) for entity in domain.entities}
-        self._hints = Hints(domain)
-        self._entrance = Entrance(domain, self._hints)
-        self._last_plans: dict[str, Plan] = {}
+        self._registries = {entity: RecordRegistry(domain, entity, partition) for entity in domain.entities}
+        self._hints = KeyHints(domain)
+        self._link_context = LinkContext(domain, self._hints)
+        self._last_plans: dict[str, RowPlan] = {}
 
     def survey(self, index_pages: Iterable[TablePage]) -> None:
         """Find top-level records with duplicate keys first, so that ids do not depend on the order of list pages."""
-        lists: dict[tuple[str, tuple[str, ...]], list[Row]] = defaultdict(list)
+        lists: dict[tuple[str, tuple[str, ...]], list[RecordRow]] = defaultdict(list)
         for page in index_pages:
             for table in _tables(page):
                 plan = self._plan(self._matcher.match(table), page) if table.kind == "list" else None
                 if plan and (registry := self._registries[plan.entity]).is_root and not registry.is_leaf:
-                    rows = (Row(None, draft, registry.maker.keys(draft)) for draft in map(plan.read, table.rows))
+                    rows = (RecordRow(None, draft, registry.maker.keys(draft)) for draft in map(plan.read, table.rows))
                     lists[plan.entity, plan.labels] += (row for row in rows if row.keys.complete)
         for (entity, labels), all_rows in sorted(lists.items(), key=lambda item: -len(item[1])):
             self._registries[entity].separate(all_rows, labels)
@@ -88,7 +88,11 @@ class Assembler:
 
     def _read(self, page: TablePage, way: list[_Frame], before: _Frame | None) -> list[Sighting]:
         entry = (
-            before.entry if before else self._entrance.scope(way[-1].scope, way[-1].tables, page) if way else Scope()
+            before.entry
+            if before
+            else self._link_context.scope(way[-1].scope, way[-1].tables, page)
+            if way
+            else RecordScope()
         )
         tables = self._match(page, entry)
         # A list's later pages may not repeat the detail that heads its first.
@@ -114,18 +118,18 @@ class Assembler:
                 if not any(placed.is_waiting for placed, _ in waiting):
                     yield from self._descend(frame.held, way)
             if not frame.page.is_repeat:
-                for stray in strays_of(frame.page, frame.tables):
-                    self._on_stray(stray)
+                for unassigned in unassigned_cells_of(frame.page, frame.tables):
+                    self._on_unassigned(unassigned)
             way.pop()
 
-    def _match(self, page: TablePage, scope: Scope) -> list[Placed]:
+    def _match(self, page: TablePage, scope: RecordScope) -> list[PlacedTable]:
         """Match a page's tables. On a page seen before, lists are skipped and only its detail is used."""
-        placed: list[Placed] = []
+        placed: list[PlacedTable] = []
         context = scope.entity
         for table in _tables(page):
             outer = None if table.parent is None else placed[table.parent].plan
             entity = outer.entity if outer else context
-            placed.append(one := Placed(table, None))
+            placed.append(one := PlacedTable(table, None))
             if not table.rows or (page.is_repeat and not one.is_detail):
                 continue
             match = self._matcher.match(table, entity)
@@ -136,18 +140,18 @@ class Assembler:
                 context = match.entity
         return placed
 
-    def _plan(self, match: TableMatch, page: TablePage) -> Plan | None:
+    def _plan(self, match: TableMatch, page: TablePage) -> RowPlan | None:
         """The row plan for a table. Relative dates such as 昨天 count from the page's last change."""
         if match.entity is None:
             return None
         plan = self._last_plans.get(match.entity)
         if plan is None or plan.match is not match or plan.has_clock:
-            plan = Plan(self._domain, match.entity, match, page.changed_at.astimezone(self._zone))
+            plan = RowPlan(self._domain, match.entity, match, page.changed_at.astimezone(self._zone))
             self._last_plans[match.entity] = plan
         return plan
 
 
-def _place(lineage: Lineage, scope: Scope, tables: list[Placed]) -> Scope:
+def _place(lineage: Lineage, scope: RecordScope, tables: list[PlacedTable]) -> RecordScope:
     """Place a page's tables, and return the scope of what the page links to."""
     details = read_details(lineage, tables)
     scope = place_sole_details(lineage, scope, [each for each in details.values() if not each.is_serial])

@@ -4,27 +4,27 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
-from gleanery.domain.records.drafts import Draft, Plan
+from gleanery.domain.records.drafts import RecordDraft, RowPlan
 from gleanery.domain.records.keys import Key
 from gleanery.domain.records.lineage import Lineage, Rank, with_given
-from gleanery.domain.records.placed import Placed
-from gleanery.domain.records.scope import Scope
+from gleanery.domain.records.placed_table import PlacedTable
+from gleanery.domain.records.scope import RecordScope
 from gleanery.text.normal import fold_key
 
 
 @dataclass(slots=True)
 class Detail:
-    placed: Placed
+    placed: PlacedTable
     entity: str
     labels: frozenset[str]
-    drafts: dict[str, Draft]
+    drafts: dict[str, RecordDraft]
     key: Key | None
     """From its values, or from what its heading mentions."""
     is_serial: bool = False
     """Another on its page has most of its labels and another key, so each heads only the tables after it."""
 
 
-def read_details(lineage: Lineage, tables: Sequence[Placed]) -> dict[Placed, Detail]:
+def read_details(lineage: Lineage, tables: Sequence[PlacedTable]) -> dict[PlacedTable, Detail]:
     details = {each: _read(lineage, each, each.plan) for each in tables if each.plan and each.is_detail}
     for one, other in combinations(details.values(), 2):
         is_alike = one.entity == other.entity and 2 * len(one.labels & other.labels) > len(one.labels | other.labels)
@@ -33,7 +33,7 @@ def read_details(lineage: Lineage, tables: Sequence[Placed]) -> dict[Placed, Det
     return details
 
 
-def place_sole_details(lineage: Lineage, scope: Scope, details: Sequence[Detail]) -> Scope:
+def place_sole_details(lineage: Lineage, scope: RecordScope, details: Sequence[Detail]) -> RecordScope:
     """Place the details that apply to the whole page: those that name their record first, parents before children."""
     for detail in sorted(details, key=lambda each: (each.key is None, len(lineage.domain.ancestors(each.entity)))):
         scope = place_detail(lineage, scope, detail)
@@ -42,11 +42,11 @@ def place_sole_details(lineage: Lineage, scope: Scope, details: Sequence[Detail]
     if details and (origin := scope.origin):  # a record's page may be the first to name what the record refers to
         facts = lineage.hints.references(origin.entity, scope.records.values())
         if facts.keys() - origin.facts.keys():
-            lineage.describe(origin, Draft(facts), Rank.CHILD)
+            lineage.describe(origin, RecordDraft(facts), Rank.CHILD)
     return scope
 
 
-def place_detail(lineage: Lineage, scope: Scope, detail: Detail) -> Scope:
+def place_detail(lineage: Lineage, scope: RecordScope, detail: Detail) -> RecordScope:
     entity, drafts, hints = detail.entity, detail.drafts, lineage.hints
     is_leaf, heading = lineage.registries[entity].is_leaf, detail.placed.table.name or ""
     is_named = detail.is_serial or _is_sibling(lineage, scope, detail)
@@ -69,16 +69,16 @@ def place_detail(lineage: Lineage, scope: Scope, detail: Detail) -> Scope:
     return scope
 
 
-def _read(lineage: Lineage, placed: Placed, plan: Plan) -> Detail:
+def _read(lineage: Lineage, placed: PlacedTable, plan: RowPlan) -> Detail:
     table = placed.table
     draft = plan.read(table.rows[0], *table.legend_words[:1])
-    mentioned = lineage.hints.mentions(Scope(), [table.name or ""], "heading")[plan.entity]
-    keys = lineage.registries[plan.entity].maker.keys(Draft(mentioned | draft.facts))
+    mentioned = lineage.hints.mentions(RecordScope(), [table.name or ""], "heading")[plan.entity]
+    keys = lineage.registries[plan.entity].maker.keys(RecordDraft(mentioned | draft.facts))
     drafts = {**plan.read_ancestors(table.rows[0]), plan.entity: draft}
     return Detail(placed, plan.entity, frozenset(plan.labels), drafts, next(iter(keys.complete), None))
 
 
-def _is_sibling(lineage: Lineage, scope: Scope, detail: Detail) -> bool:
+def _is_sibling(lineage: Lineage, scope: RecordScope, detail: Detail) -> bool:
     """Whether a detail describes a different record from the one in scope, rather than an alias of it."""
     record, registry = scope.records.get(detail.entity), lineage.registries[detail.entity]
     keys = registry.maker.keys(detail.drafts[detail.entity])

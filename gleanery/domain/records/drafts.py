@@ -21,7 +21,7 @@ CellReader: TypeAlias = Callable[[str], Fact | Rejected | None]
 
 
 @dataclass(slots=True)
-class Draft:
+class RecordDraft:
     """The typed values that a row gives for a record that is not identified yet."""
 
     facts: dict[str, Fact] = field(default_factory=dict)
@@ -35,7 +35,7 @@ class Draft:
             self.rejected.append(read)
 
 
-class Plan:
+class RowPlan:
     """How to read the rows of a table that holds `entity`. `seen_at` is the clock for dates such as 昨天."""
 
     def __init__(self, domain: Domain, entity: str, match: TableMatch, seen_at: datetime) -> None:
@@ -58,7 +58,7 @@ class Plan:
         legend = domain.entities[entity].legend
         self._legend = legend and (legend, cell_reader(legend, domain.entities[entity].attributes[legend], LEGEND))
 
-    def read(self, row: Sequence[str], legend_word: str = "") -> Draft:
+    def read(self, row: Sequence[str], legend_word: str = "") -> RecordDraft:
         draft = _read(self._own, row)
         if self._unknown:
             draft.unmapped = [(label, row[index]) for index, label in self._unknown if not is_missing(row[index])]
@@ -69,7 +69,7 @@ class Plan:
             draft.unmapped.append((LEGEND, legend_word))
         return draft
 
-    def read_ancestors(self, row: Sequence[str]) -> dict[str, Draft]:
+    def read_ancestors(self, row: Sequence[str]) -> dict[str, RecordDraft]:
         return {entity: _read(readers, row) for entity, readers in self._readers.items()}
 
 
@@ -92,8 +92,8 @@ def cell_reader(name: str, attribute: Attribute, label: str, seen_at: datetime |
     return read
 
 
-def _read(readers: list[tuple[int, str, CellReader]], row: Sequence[str]) -> Draft:
-    draft = Draft()
+def _read(readers: list[tuple[int, str, CellReader]], row: Sequence[str]) -> RecordDraft:
+    draft = RecordDraft()
     for index, name, read in readers:
         if type(found := read(row[index])) is Fact:  # nearly every cell, so without a further call
             draft.facts[name] = found

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
-from gleanery.domain.records.drafts import Draft
+from gleanery.domain.records.drafts import RecordDraft
 from gleanery.domain.sighting import Value
 from gleanery.domain.values import value_key
 from gleanery.project.domain import Attribute, Entity
@@ -29,7 +29,7 @@ class KeyMaker:
         self.names = tuple(dict.fromkeys(name for key in entity.key for name in key))
         self._made = lru_cache(16_384)(self._make)
 
-    def keys(self, draft: Draft) -> Keys:
+    def keys(self, draft: RecordDraft) -> Keys:
         """A draft's keys. An unparsable value takes part as its raw text."""
         facts = draft.facts
         values = [facts[name].value if name in facts else None for name in self.names]
@@ -38,7 +38,7 @@ class KeyMaker:
                 values[self.names.index(rejected.attribute)] = rejected.text
         return self._made(tuple(values))
 
-    def marks(self, draft: Draft, *, with_unmapped: bool, with_passing: bool) -> Marks:
+    def marks(self, draft: RecordDraft, *, with_unmapped: bool, with_passing: bool) -> Marks:
         """The values that may distinguish records with the same key, the most stable first."""
         steady: Marks = {}
         passing: Marks = {}

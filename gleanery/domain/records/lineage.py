@@ -3,11 +3,11 @@
 from collections.abc import Collection, Mapping, Sequence
 from enum import IntEnum
 
-from gleanery.domain.records.drafts import Draft, Plan
-from gleanery.domain.records.hints import Given, Hints
+from gleanery.domain.records.drafts import RecordDraft, RowPlan
+from gleanery.domain.records.key_hints import Given, KeyHints
 from gleanery.domain.records.pages import TablePage
-from gleanery.domain.records.registry import Record, Registry, Row, id_of
-from gleanery.domain.records.scope import Scope
+from gleanery.domain.records.registry import KnownRecord, RecordRegistry, RecordRow, id_of
+from gleanery.domain.records.scope import RecordScope
 from gleanery.domain.sighting import Sighting
 from gleanery.project.domain import Domain
 
@@ -26,16 +26,20 @@ class Rank(IntEnum):
 class Lineage:
     """Identifies the records of one page, and gathers its sightings."""
 
-    def __init__(self, domain: Domain, registries: Mapping[str, Registry], hints: Hints, page: TablePage) -> None:
+    def __init__(
+        self, domain: Domain, registries: Mapping[str, RecordRegistry], hints: KeyHints, page: TablePage
+    ) -> None:
         self.domain, self.registries, self.hints, self._page = domain, registries, hints, page
         self.sightings: list[Sighting] = []
 
     def list_rows(
-        self, plan: Plan, drafts: Sequence[Draft], parents: Sequence[Record | None], is_grid: bool
-    ) -> list[Record | None]:
+        self, plan: RowPlan, drafts: Sequence[RecordDraft], parents: Sequence[KnownRecord | None], is_grid: bool
+    ) -> list[KnownRecord | None]:
         """Each row's record, or None for a row without a key."""
         registry = self.registries[plan.entity]
-        rows = [Row(parent, draft, registry.maker.keys(draft)) for draft, parent in zip(drafts, parents, strict=True)]
+        rows = [
+            RecordRow(parent, draft, registry.maker.keys(draft)) for draft, parent in zip(drafts, parents, strict=True)
+        ]
         keyed = [row for row in rows if row.keys.complete]
         found = registry.identify_rows(keyed, plan.labels, is_grid)
         for record, row in zip(found, keyed, strict=True):
@@ -43,15 +47,17 @@ class Lineage:
         records = iter(found)
         return [next(records) if row.keys.complete else None for row in rows]
 
-    def parent(self, scope: Scope, entity: str, drafts: Mapping[str, Draft], named: Collection[str]) -> Record | None:
+    def parent(
+        self, scope: RecordScope, entity: str, drafts: Mapping[str, RecordDraft], named: Collection[str]
+    ) -> KnownRecord | None:
         parent = self.domain.entities[entity].parent
         return self.resolve(scope, parent, drafts, named, Rank.CHILD) if parent else None
 
     def resolve(
-        self, scope: Scope, entity: str, drafts: Mapping[str, Draft], named: Collection[str], rank: Rank
-    ) -> Record | None:
+        self, scope: RecordScope, entity: str, drafts: Mapping[str, RecordDraft], named: Collection[str], rank: Rank
+    ) -> KnownRecord | None:
         """The record of `entity` that a row refers to: the one in scope, unless it is `named` with another key."""
-        registry, draft = self.registries[entity], drafts.get(entity) or Draft()
+        registry, draft = self.registries[entity], drafts.get(entity) or RecordDraft()
         keys = registry.maker.keys(draft)
         record = scope.records.get(entity)
         if record and (entity not in named or not keys.complete or keys.parts.items() <= record.parts.items()):
@@ -69,7 +75,7 @@ class Lineage:
         self.describe(record, draft, rank)
         return record
 
-    def describe(self, record: Record, draft: Draft, rank: Rank) -> None:
+    def describe(self, record: KnownRecord, draft: RecordDraft, rank: Rank) -> None:
         """Add a draft's values to a record. Its own page cannot change its key; other pages only fill blanks."""
         if not (draft.facts or draft.rejected or rank is Rank.PAGE) and record.is_sighted:
             return  # as for the ancestors of nearly every record
@@ -88,12 +94,12 @@ class Lineage:
             settled = set(known)
         facts = {name: fact for name, fact in draft.facts.items() if name not in settled}
         if facts or draft.rejected or rank is Rank.PAGE or not record.is_sighted:
-            self._note(record, Draft(facts, draft.rejected, draft.unmapped), rank)
+            self._note(record, RecordDraft(facts, draft.rejected, draft.unmapped), rank)
         if uncut:
-            self._note(record, Draft(uncut), Rank.UNCUT)
+            self._note(record, RecordDraft(uncut), Rank.UNCUT)
             record.facts = record.facts | uncut
 
-    def _note(self, record: Record, draft: Draft, rank: Rank) -> None:
+    def _note(self, record: KnownRecord, draft: RecordDraft, rank: Rank) -> None:
         record.facts = draft.facts | record.facts if record.facts else draft.facts
         record.is_sighted = True
         page, parent_id = self._page, id_of(record.parent)
@@ -103,10 +109,10 @@ class Lineage:
         )
 
 
-def with_given(drafts: dict[str, Draft], given: Given) -> dict[str, Draft]:
+def with_given(drafts: dict[str, RecordDraft], given: Given) -> dict[str, RecordDraft]:
     """Fill the drafts' blanks with the values that apply to their whole table."""
     for entity, facts in given.items():
         if facts:
-            draft = drafts.setdefault(entity, Draft())
+            draft = drafts.setdefault(entity, RecordDraft())
             draft.facts = facts | draft.facts
     return drafts

@@ -5,15 +5,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from gleanery.domain.records.drafts import Draft, Plan
-from gleanery.domain.records.hints import Given
+from gleanery.domain.records.drafts import RecordDraft, RowPlan
+from gleanery.domain.records.key_hints import Given
 from gleanery.domain.records.lineage import Lineage, with_given
-from gleanery.domain.records.placed import Placed
+from gleanery.domain.records.placed_table import PlacedTable
 from gleanery.domain.records.registry import id_of
-from gleanery.domain.records.scope import Scope
+from gleanery.domain.records.scope import RecordScope
 
 
-def place_list(lineage: Lineage, scope: Scope, placed: Placed, tables: Sequence[Placed]) -> Scope:
+def place_list(lineage: Lineage, scope: RecordScope, placed: PlacedTable, tables: Sequence[PlacedTable]) -> RecordScope:
     """Place one of a page's `tables`, and return the scope updated with what it established."""
     table, plan = placed.table, placed.plan
     placed.scopes, placed.records = [scope] * len(table.rows), [None] * len(table.rows)
@@ -36,7 +36,7 @@ def place_list(lineage: Lineage, scope: Scope, placed: Placed, tables: Sequence[
     return scope
 
 
-def settle(lineage: Lineage, placed: Placed, plan: Plan) -> None:
+def settle(lineage: Lineage, placed: PlacedTable, plan: RowPlan) -> None:
     """Place a waiting table once its page's links are walked. It stays waiting if it only repeats one of those pages.
 
     A page with a selector of parents shows one of them already: the one without a page of its own, if there is one.
@@ -55,7 +55,7 @@ def settle(lineage: Lineage, placed: Placed, plan: Plan) -> None:
     _place_rows(lineage, scope, placed, plan, range(len(placed.table.rows)), given)
 
 
-def _fill_dittos(lineage: Lineage, rows: Sequence[list[str]], plan: Plan) -> None:
+def _fill_dittos(lineage: Lineage, rows: Sequence[list[str]], plan: RowPlan) -> None:
     """Fill blank parent cells from above, for lists that name each parent only in its first row."""
     for index in plan.ancestor_columns:
         column = plan.match.columns[index]
@@ -67,7 +67,7 @@ def _fill_dittos(lineage: Lineage, rows: Sequence[list[str]], plan: Plan) -> Non
                 row[index] = row[index] or above[index]
 
 
-def _place_nested(lineage: Lineage, placed: Placed, outer: Placed) -> None:
+def _place_nested(lineage: Lineage, placed: PlacedTable, outer: PlacedTable) -> None:
     groups = defaultdict(list)
     for index, outer_row in enumerate(placed.table.parent_rows):
         groups[outer_row].append(index)
@@ -84,8 +84,8 @@ def _place_nested(lineage: Lineage, placed: Placed, outer: Placed) -> None:
 
 
 def _given(
-    lineage: Lineage, scope: Scope, placed: Placed, plan: Plan, index: int, is_one_of_many: bool = False
-) -> tuple[Given, dict[str, Draft]]:
+    lineage: Lineage, scope: RecordScope, placed: PlacedTable, plan: RowPlan, index: int, is_one_of_many: bool = False
+) -> tuple[Given, dict[str, RecordDraft]]:
     """What holds for all the rows, with the drafts of the first, which show what the columns give."""
     row = placed.table.rows[index]
     first = {**plan.read_ancestors(row), plan.entity: plan.read(row)}
@@ -96,13 +96,13 @@ def _given(
 
 def _place_rows(
     lineage: Lineage,
-    scope: Scope,
-    placed: Placed,
-    plan: Plan,
+    scope: RecordScope,
+    placed: PlacedTable,
+    plan: RowPlan,
     indexes: Sequence[int],
     given: Given,
-    mentioned: Sequence[Mapping[str, Draft]] = (),
-) -> Scope:
+    mentioned: Sequence[Mapping[str, RecordDraft]] = (),
+) -> RecordScope:
     rows = placed.table.rows
     words = placed.table.legend_words or [""] * len(rows)
     drafts = [plan.read(rows[index], words[index]) for index in indexes]
@@ -135,7 +135,9 @@ def _without(given: Given, entity: str) -> Given:
     return {owner: facts for owner, facts in given.items() if owner != entity}
 
 
-def _trusted(lineage: Lineage, scope: Scope, plan: Plan, shown: Sequence[Mapping[str, Draft]]) -> set[str]:
+def _trusted(
+    lineage: Lineage, scope: RecordScope, plan: RowPlan, shown: Sequence[Mapping[str, RecordDraft]]
+) -> set[str]:
     """The ancestors for which the list's own columns override the record that linked to it.
 
     A child's page never renames its parent. But a list that also names the parent as we know it covers that parent's

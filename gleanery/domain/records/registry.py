@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
-from gleanery.domain.recent import Recent
-from gleanery.domain.records.drafts import Draft
+from gleanery.domain.recent_cache import RecentCache
+from gleanery.domain.records.drafts import RecordDraft
 from gleanery.domain.records.keys import Key, KeyMaker, Keys, Marks, first_difference
 from gleanery.domain.sighting import Fact, source_id
 from gleanery.project.domain import Domain
@@ -16,10 +16,10 @@ Labels: TypeAlias = tuple[str, ...]
 
 
 @dataclass(slots=True, eq=False)
-class Record:
+class KnownRecord:
     entity: str
     id: str
-    parent: "Record | None"
+    parent: "KnownRecord | None"
     parts: dict[str, str]
     facts: dict[str, Fact]
     """What is known so far. Other holders share these two, so they are replaced and never changed."""
@@ -29,28 +29,28 @@ class Record:
     is_visited: bool = False
     """A row's link has led to a page of its own."""
 
-    def lineage(self) -> list["Record"]:
+    def lineage(self) -> list["KnownRecord"]:
         return [self, *self.parent.lineage()] if self.parent else [self]
 
 
-def id_of(record: Record | None) -> str | None:
+def id_of(record: KnownRecord | None) -> str | None:
     return record.id if record else None
 
 
-class Row(NamedTuple):
-    parent: Record | None
-    draft: Draft
+class RecordRow(NamedTuple):
+    parent: KnownRecord | None
+    draft: RecordDraft
     keys: Keys
 
 
 Place: TypeAlias = tuple[str | None, Key]
 """A key within its parent."""
 
-_SHARED = Record("", "", None, {}, {})
+_SHARED = KnownRecord("", "", None, {}, {})
 """Stands under a fallback key that several records have, and that therefore names none of them."""
 
 
-class Registry:
+class RecordRegistry:
     """The records of one entity. Those without children come by the million, so only the latest are remembered."""
 
     def __init__(self, domain: Domain, entity: str, partition: Partition) -> None:
@@ -58,13 +58,13 @@ class Registry:
         self.maker = KeyMaker(domain.entities[entity])
         self.is_root = domain.entities[entity].parent is None
         self.is_leaf = all(other.parent != entity for other in domain.entities.values())
-        self.by_parent: dict[str | None, list[Record]] = defaultdict(list)
+        self.by_parent: dict[str | None, list[KnownRecord]] = defaultdict(list)
         """The named records of an entity that has children."""
-        self._records: Recent[Place, Record] = Recent(is_bounded=self.is_leaf)
-        self._aliases: Recent[Place, Record] = Recent(is_bounded=self.is_leaf)
-        self._holders: Recent[Place, tuple[Labels, Draft]] = Recent(is_bounded=self.is_leaf)
+        self._records: RecentCache[Place, KnownRecord] = RecentCache(is_bounded=self.is_leaf)
+        self._aliases: RecentCache[Place, KnownRecord] = RecentCache(is_bounded=self.is_leaf)
+        self._holders: RecentCache[Place, tuple[Labels, RecordDraft]] = RecentCache(is_bounded=self.is_leaf)
 
-    def find(self, parent: Record | None, keys: Keys, labels: Labels | None = None) -> Record | None:
+    def find(self, parent: KnownRecord | None, keys: Keys, labels: Labels | None = None) -> KnownRecord | None:
         """Look up a known record. Rows of one list must share the key; other views may match a fallback key."""
         parent_id = id_of(parent)
         if record := self._records.get((parent_id, keys.complete[0])):
@@ -77,7 +77,7 @@ class Registry:
                 return other
         return None
 
-    def identify(self, parent: Record | None, keys: Keys, labels: Labels | None = None) -> Record:
+    def identify(self, parent: KnownRecord | None, keys: Keys, labels: Labels | None = None) -> KnownRecord:
         if not keys.complete:  # a level that the site skips has one nameless record in each parent
             keys = Keys({}, ((),))
         if record := self.find(parent, keys, labels):
@@ -85,7 +85,7 @@ class Registry:
                 self.learn(record, keys)
             return record
         parent_id, key = id_of(parent), keys.complete[0]
-        record = Record(
+        record = KnownRecord(
             self.entity, source_id(self._partition, self.entity, parent_id, key), parent, keys.parts, {}, labels
         )
         self._records[parent_id, key] = record
@@ -94,12 +94,12 @@ class Registry:
         self._add_aliases(record, keys.complete[1:])
         return record
 
-    def identify_rows(self, rows: Sequence[Row], labels: Labels, is_grid: bool) -> list[Record]:
+    def identify_rows(self, rows: Sequence[RecordRow], labels: Labels, is_grid: bool) -> list[KnownRecord]:
         """The records of one list. Rows with the same key but different values stay separate records."""
         separated = self.separate(rows, labels, is_grid)
         return [self.identify(row.parent, keys, labels) for row, keys in zip(rows, separated, strict=True)]
 
-    def separate(self, rows: Sequence[Row], labels: Labels, is_grid: bool = False) -> list[Keys]:
+    def separate(self, rows: Sequence[RecordRow], labels: Labels, is_grid: bool = False) -> list[Keys]:
         """Make rows' keys distinct. The duplicate with the lowest marks keeps the plain key, in any row order.
 
         Each cell of a grid is a record, and its place is a fact about it: cells alike in all else are counted off.
@@ -122,12 +122,12 @@ class Registry:
                 separated[index] = Keys(row.keys.parts, (key,))
         return separated
 
-    def learn(self, record: Record, keys: Keys) -> None:
+    def learn(self, record: KnownRecord, keys: Keys) -> None:
         """Add keys from a record's own page. Its id stays, and both old and new keys find it."""
         record.parts = keys.parts | record.parts
         self._add_aliases(record, keys.complete)
 
-    def _free_key(self, row: Row, place: Place, labels: Labels, is_in_one_table: bool) -> Key:
+    def _free_key(self, row: RecordRow, place: Place, labels: Labels, is_in_one_table: bool) -> Key:
         parent_id, key = place
         while holder := self._holders.get((parent_id, key)):
             if holder[0] != labels:
@@ -139,7 +139,7 @@ class Registry:
         self._holders[parent_id, key] = labels, row.draft
         return key
 
-    def _marks(self, row: Row, draft: Draft, is_in_one_table: bool) -> Marks:
+    def _marks(self, row: RecordRow, draft: RecordDraft, is_in_one_table: bool) -> Marks:
         """Pages are fetched at different times, so only within one table does a status or a count tell rows apart.
 
         Even there, a record with children and a name of its own may be listed once for each batch of them.
@@ -148,7 +148,7 @@ class Registry:
         is_strict = is_in_one_table and not is_named
         return self.maker.marks(draft, with_unmapped=is_strict or not self.is_root, with_passing=is_strict)
 
-    def _add_aliases(self, record: Record, keys: Sequence[Key]) -> None:
+    def _add_aliases(self, record: KnownRecord, keys: Sequence[Key]) -> None:
         parent_id = id_of(record.parent)
         for key in keys:
             if (other := self._aliases.get((parent_id, key))) is None:

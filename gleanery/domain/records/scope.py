@@ -3,17 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from gleanery.domain.records.registry import Record
+from gleanery.domain.records.registry import KnownRecord
 from gleanery.project.domain import Domain
 
 
 @dataclass(frozen=True, slots=True)
-class Scope:
-    records: Mapping[str, Record] = field(default_factory=dict)
+class RecordScope:
+    records: Mapping[str, KnownRecord] = field(default_factory=dict)
     """The nearest record of each entity."""
-    subject: Record | None = None
+    subject: KnownRecord | None = None
     """The record that the page is about."""
-    origin: Record | None = None
+    origin: KnownRecord | None = None
     """The record whose link led here."""
     is_from_row: bool = False
     """That link stood in a list's row, so the page describes `origin`, whatever it calls it."""
@@ -28,7 +28,7 @@ class Scope:
     def entity(self) -> str | None:
         return self.subject.entity if self.subject else None
 
-    def with_record(self, domain: Domain, record: Record) -> "Scope":
+    def with_record(self, domain: Domain, record: KnownRecord) -> "RecordScope":
         """The scope with this record, which replaces the one of its entity and drops that one's descendants."""
         lineage = {each.entity: each for each in record.lineage()}
         displaced = {entity for entity, each in lineage.items() if self.records.get(entity) is not each}
@@ -36,10 +36,10 @@ class Scope:
             return self
         return replace(self, records=self._records_without(domain, displaced) | lineage)
 
-    def without(self, domain: Domain, entities: set[str]) -> "Scope":
+    def without(self, domain: Domain, entities: set[str]) -> "RecordScope":
         return replace(self, records=self._records_without(domain, entities)) if entities else self
 
-    def _records_without(self, domain: Domain, entities: set[str]) -> dict[str, Record]:
+    def _records_without(self, domain: Domain, entities: set[str]) -> dict[str, KnownRecord]:
         return {
             entity: record
             for entity, record in self.records.items()

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from gleanery.portal.data.tables import find_table
 from gleanery.portal.database import Row, Warehouse, marks
 from gleanery.portal.fields import Fields
-from gleanery.portal.paging import Paging, paging_of
-from gleanery.portal.wording import Refusal
+from gleanery.portal.paging import Pagination, paging_of
+from gleanery.portal.translations import RequestError
 
 _PER_PAGE = 30
 _ARTICLES_PER_PAGE = 100
@@ -25,7 +25,7 @@ class Story:
     events: list[Row]
     """Those on this page, the latest first, each with its `reports`."""
     sources: list[Row]
-    paging: Paging
+    paging: Pagination
 
 
 def topics(warehouse: Warehouse) -> list[Row]:
@@ -53,7 +53,7 @@ def latest_by_topic(warehouse: Warehouse, each: int) -> dict[str | None, list[Ro
     return {name: found for name in names if (found := [story for story in stories if story["topic"] == name])}
 
 
-def list_stories(warehouse: Warehouse, query: Fields) -> tuple[list[Row], Paging]:
+def list_stories(warehouse: Warehouse, query: Fields) -> tuple[list[Row], Pagination]:
     topic, table = query.text("topic"), find_table(warehouse, {}, "news.story").sql
     source, values = (f"{table} where topic = ?", [topic]) if topic else (table, [])
     paging = paging_of(query, _PER_PAGE, warehouse.count(source, *values))
@@ -65,7 +65,7 @@ def find_story(warehouse: Warehouse, story_id: str, query: Fields) -> Story:
     is_number = story_id.isdecimal() and len(story_id) < 19 and warehouse.has("news.story")
     story = is_number and warehouse.row("from news.story where id = ?", int(story_id))
     if not story:
-        raise Refusal(404, "news.no_story", id=story_id[:100])
+        raise RequestError(404, "news.no_story", id=story_id[:100])
     members = "news.article_story join news.article as article on article.id = article_id where story_id = ?"
     paging = paging_of(query, _ARTICLES_PER_PAGE, story["articles"])
     reports = warehouse.rows(
@@ -89,7 +89,7 @@ def find_article(warehouse: Warehouse, article_id: str) -> Row:
     """An article with its `story`, `topics`, `related` articles and other `copies`."""
     article = warehouse.has("news.article") and warehouse.row("from news.article where id = ?", article_id)
     if not article:
-        raise Refusal(404, "news.no_article", id=article_id[:100])
+        raise RequestError(404, "news.no_article", id=article_id[:100])
     article |= {"story": None, "original_id": article_id, "topics": [], "related": [], "copies": []}
     if not (placed := warehouse.row("from news.article_story where article_id = ?", article_id)):
         return article

@@ -9,8 +9,8 @@ from gleanery.portal.data.selection import Selection
 from gleanery.portal.data.tables import find_table
 from gleanery.portal.database import Row, Warehouse, marks
 from gleanery.portal.fields import Fields
-from gleanery.portal.paging import Paging, paging_of
-from gleanery.portal.wording import Refusal
+from gleanery.portal.paging import Pagination, paging_of
+from gleanery.portal.translations import RequestError
 
 ORDERS = {
     "shops": "shops desc nulls last",
@@ -23,7 +23,7 @@ _MAX_PERIODS = 5_000
 
 
 @dataclass(frozen=True)
-class Comparison:
+class PriceComparison:
     product: Row
     prices: list[Row]
     """One for each currency, that of the most shops first."""
@@ -32,7 +32,7 @@ class Comparison:
     specifications: dict[str, object]
 
 
-def list_products(warehouse: Warehouse, query: Fields) -> tuple[list[Row], Paging]:
+def list_products(warehouse: Warehouse, query: Fields) -> tuple[list[Row], Pagination]:
     """A page of products, each with its `prices`."""
     chosen = Selection(find_table(warehouse, {}, "products.product"))
     for name in ("category", "brand"):
@@ -75,10 +75,10 @@ def facet(warehouse: Warehouse, column: str, limit: int) -> list[Row]:
         group by all order by products desc, value limit {limit}""")
 
 
-def compare(warehouse: Warehouse, product_id: str) -> Comparison:
+def compare(warehouse: Warehouse, product_id: str) -> PriceComparison:
     product = warehouse.has("products.product") and warehouse.row("from products.product where id = ?", product_id)
     if not product:
-        raise Refusal(404, "products.no_product", id=product_id[:100])
+        raise RequestError(404, "products.no_product", id=product_id[:100])
     offers = warehouse.rows(
         """select * exclude (product_id, product_title) from products.product_offer where product_id = ?
         order by currency, not is_comparable, price, offer_id""",
@@ -90,7 +90,7 @@ def compare(warehouse: Warehouse, product_id: str) -> Comparison:
         product_id,
     )
     specifications = orjson.loads(product.pop("specifications") or "{}")
-    return Comparison(product, _prices(warehouse, [product_id])[product_id], offers, history[::-1], specifications)
+    return PriceComparison(product, _prices(warehouse, [product_id])[product_id], offers, history[::-1], specifications)
 
 
 def products_of(warehouse: Warehouse, offer_ids: list[str]) -> dict[str, list[Row]]:

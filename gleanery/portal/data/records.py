@@ -8,7 +8,7 @@ from datetime import datetime
 from gleanery.observations.sql import identifier
 from gleanery.portal.data.tables import Table
 from gleanery.portal.database import Row, marks
-from gleanery.portal.wording import Refusal
+from gleanery.portal.translations import RequestError
 from gleanery.warehouse.explain import Explanation, explain
 
 MAX_HISTORY = 200
@@ -43,7 +43,7 @@ def find_record(table: Table, record_id: str, city: str = "") -> Record:
     """A record, current or gone, by its id or the id that one of its sites has for it. `city` only saves time."""
     warehouse, history = table.warehouse, table.sibling(f"{table.name}_history")
     if table.entity is None or history is None:
-        raise Refusal(404, "records.no_table", table=table.full_name)
+        raise RequestError(404, "records.no_table", table=table.full_name)
     where, values = ("city = ? and id = ?", [city, record_id]) if city else ("id = ?", [record_id])
     row = warehouse.row(f"from {table.sql} where {where}", *values)
     if row:
@@ -55,7 +55,7 @@ def find_record(table: Table, record_id: str, city: str = "") -> Record:
         return find_record(table, record_id)
     if alias := warehouse.row("select id from quality.alias where source_id = ? and id <> source_id", record_id):
         return find_record(table, alias["id"])
-    raise Refusal(404, "records.no_record", id=record_id[:100])
+    raise RequestError(404, "records.no_record", id=record_id[:100])
 
 
 def changes(record: Record) -> list[Change]:

@@ -11,8 +11,8 @@ from gleanery.observations.sql import identifier
 from gleanery.portal.data.tables import Column, Table
 from gleanery.portal.database import Row, marks
 from gleanery.portal.fields import Fields
-from gleanery.portal.paging import Paging
-from gleanery.portal.wording import Refusal
+from gleanery.portal.paging import Pagination
+from gleanery.portal.translations import RequestError
 
 RESERVED = ("page", "per_page", "sort", "lang")
 MAX_FILTERS = 20
@@ -47,14 +47,14 @@ class Selection:
         source = f"(from {self.source} limit {MAX_VIEW_ROWS})" if self.table.stored.is_view else self.source
         return self.table.warehouse.count(source, *self.parameters)
 
-    def rows(self, paging: Paging) -> list[Row]:
+    def rows(self, paging: Pagination) -> list[Row]:
         read = self.table.warehouse.rows
         if paging.offset >= paging.total:
             return []
         if self.table.stored.is_view:
             return read(f"from {self.source} {paging.sql}", *self.parameters)
         if self.sort and paging.offset >= MAX_SORTED_ROWS:
-            raise Refusal(400, "records.too_deep", limit=MAX_SORTED_ROWS)
+            raise RequestError(400, "records.too_deep", limit=MAX_SORTED_ROWS)
         order = self._order(is_tidied=paging.total <= _TIDIED_ROWS)
         ordered = f"order by {order}, rowid" if order else ""
         if paging.total <= _FEW_ROWS:
@@ -102,7 +102,7 @@ def select(table: Table, query: Fields) -> Selection:
     selection = Selection(table, sort=query.choice("sort", [*sortable, *(f"-{name}" for name in sortable)]))
     asked = [parameter for parameter in query.given if parameter not in RESERVED and query.texts(parameter)]
     if len(asked) > MAX_FILTERS:
-        raise Refusal(400, "records.too_many_filters", limit=MAX_FILTERS)
+        raise RequestError(400, "records.too_many_filters", limit=MAX_FILTERS)
     line = [table, *table.ancestors]
     for parameter in asked:
         name = parameter.partition(".")[0]
@@ -110,7 +110,7 @@ def select(table: Table, query: Fields) -> Selection:
         if level is None:
             known = [*RESERVED, *(name for holder in line for name in holder.columns)]
             nearest = get_close_matches(name[:100], known, cutoff=0)
-            raise Refusal(400, "records.no_column", name=name[:100], nearest=", ".join(nearest))
+            raise RequestError(400, "records.no_column", name=name[:100], nearest=", ".join(nearest))
         condition, values = _condition(line[level].columns[name], parameter, query)
         for holder in reversed(line[1 : level + 1]):
             condition = f"{identifier(holder.name + '_id')} in (select id from {holder.sql} where {condition})"
@@ -122,7 +122,7 @@ def _condition(column: Column, parameter: str, query: Fields) -> tuple[str, list
     test, name = parameter.partition(".")[2] or "is", identifier(column.name)
     tests = ("is", "min", "max") if column.kind in ("number", "date", "time") else ("is", "has")
     if test not in tests:
-        raise Refusal(400, "records.no_test", name=column.name, tests=", ".join(f".{test}" for test in tests))
+        raise RequestError(400, "records.no_test", name=column.name, tests=", ".join(f".{test}" for test in tests))
     comparison = {"min": ">=", "max": "<="}.get(test, "=")
     if test == "has":
         return f"contains(lower({name}::varchar), lower(?))", [query.text(parameter)]

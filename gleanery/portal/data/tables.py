@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from gleanery.portal.database import Row, Stored, Warehouse
-from gleanery.portal.wording import Refusal
+from gleanery.portal.database import Row, StoredTable, Warehouse
+from gleanery.portal.translations import RequestError
 from gleanery.project.domain import Attribute, Domain, Entity
 from gleanery.warehouse.rendering import table_name
 
@@ -35,7 +35,7 @@ class Column:
 class Table:
     schema: str
     name: str
-    stored: Stored
+    stored: StoredTable
     domain: Domain | None
     warehouse: Warehouse
 
@@ -98,7 +98,7 @@ class Table:
 
 def find_table(warehouse: Warehouse, domains: Mapping[str, Domain], full_name: str) -> Table:
     if (stored := warehouse.tables.get(full_name)) is None:
-        raise Refusal(404, "records.no_table", table=full_name)
+        raise RequestError(404, "records.no_table", table=full_name)
     schema, _, name = full_name.partition(".")
     return Table(schema, name, stored, domains.get(schema), warehouse)
 

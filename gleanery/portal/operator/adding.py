@@ -9,7 +9,7 @@ from gleanery.portal.view import View
 from gleanery.project.domain_files import domain_names, load_domain
 from gleanery.project.site import ALL_CITIES
 from gleanery.project.site_files import add_start_url, site_name_for
-from gleanery.steps.preview import Preview, preview_site
+from gleanery.readers.preview import Preview, preview_site
 
 
 def submit(view: View) -> Response:

@@ -6,7 +6,7 @@ from gleanery.alerts.delivery.sending import send_test
 from gleanery.alerts.outbox import past_alerts
 from gleanery.portal.operator import watches as watch_pages
 from gleanery.portal.operator.forms import required_choice
-from gleanery.portal.paging import Paging
+from gleanery.portal.paging import Pagination
 from gleanery.portal.view import View
 from gleanery.project.watch_files import live_watches
 
@@ -14,7 +14,7 @@ PER_PAGE = 20
 
 
 def past(view: View) -> Response:
-    paging, watch = Paging(view.query.page(), PER_PAGE), view.query.text("watch")
+    paging, watch = Pagination(view.query.page(), PER_PAGE), view.query.text("watch")
     found = past_alerts(view.project, PER_PAGE + 1, paging.offset, watch or None)
     shown = {"alerts": found[:PER_PAGE], "page": paging.page, "has_more": len(found) > PER_PAGE}
     return view.render("operator/alerts.html", 200, watch=watch, **shown)

@@ -6,14 +6,14 @@ from functools import partial
 from starlette.responses import FileResponse, Response
 
 from gleanery.errors import InputError
+from gleanery.matching.catalog import SUFFIXES, catalog_paths
+from gleanery.matching.catalog_files import catalog_summary, previous_catalog, replace_catalog
+from gleanery.matching.category_files import add_category, category_paths, save_category_text
 from gleanery.portal.access import MAX_BODY_MB
 from gleanery.portal.operator.editor import edit_text
 from gleanery.portal.operator.forms import MAX_LIST_LETTERS, listed, reason
+from gleanery.portal.translations import RequestError
 from gleanery.portal.view import View
-from gleanery.portal.wording import Refusal
-from gleanery.prices.catalog import SUFFIXES, catalog_paths
-from gleanery.prices.catalog_files import catalog_summary, previous_catalog, replace_catalog
-from gleanery.prices.category_files import add_category, category_paths, save_category_text
 from gleanery.project.editing import current_text
 
 _HOME = "/operator/catalog"
@@ -46,13 +46,13 @@ def upload(view: View) -> Response:
 
 def restore(view: View) -> Response:
     if (previous := previous_catalog(view.project)) is None:
-        raise Refusal(404, "catalog.none")
+        raise RequestError(404, "catalog.none")
     return _replace(view, previous.name, previous.read_bytes())
 
 
 def download(view: View) -> Response:
     if not (paths := catalog_paths(view.project.root)):
-        raise Refusal(404, "catalog.none")
+        raise RequestError(404, "catalog.none")
     return FileResponse(paths[0], filename=paths[0].name)
 
 
@@ -74,7 +74,7 @@ def new_category(view: View) -> Response:
 
 def edit_category(view: View) -> Response:
     if (path := category_paths(view.project.root).get(view.part("name"))) is None:
-        raise Refusal(404, "catalog.no_category", name=view.part("name"))
+        raise RequestError(404, "catalog.no_category", name=view.part("name"))
     return edit_text(view, "catalog", path.name, partial(current_text, path), partial(save_category_text, path))
 
 

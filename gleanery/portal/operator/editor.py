@@ -9,7 +9,7 @@ from starlette.responses import Response
 from gleanery.errors import InputError
 from gleanery.portal.operator.forms import MAX_FILE_LETTERS, reason
 from gleanery.portal.view import View
-from gleanery.project.editing import ChangedMeanwhile, text_version
+from gleanery.project.editing import EditConflict, text_version
 
 Section = Literal["sites", "catalog", "watches"]
 
@@ -28,7 +28,7 @@ def edit_text(
     text, version = view.form.text("text", MAX_FILE_LETTERS).replace("\r\n", "\n") + "\n", view.form.text("version")
     try:
         save(text, version)
-    except ChangedMeanwhile:
+    except EditConflict:
         theirs = read()
         return editor(text, text_version(theirs), 409, view.t("editor.conflict"), _difference(theirs, text))
     except InputError as error:

@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from gleanery.errors import GleaneryError, InputError
+from gleanery.matching.catalog_files import catalog_summary
+from gleanery.matching.labels import product_ids
+from gleanery.portal.translations import RequestError
 from gleanery.portal.view import View
-from gleanery.portal.wording import Refusal
-from gleanery.prices.catalog_files import catalog_summary
-from gleanery.prices.matching.answers import product_ids
 from gleanery.project.partition import Partition
 
 MAX_FILE_LETTERS = 100_000
@@ -19,7 +19,7 @@ MAX_URL_LETTERS = 2_000
 def partition_of(view: View) -> Partition:
     key = f"{view.part('city')}/{view.part('site')}"
     if key not in view.project.partitions:
-        raise Refusal(404, "sites.unknown", key=key)
+        raise RequestError(404, "sites.unknown", key=key)
     return view.project.partitions[key]
 
 

@@ -12,7 +12,7 @@ from gleanery.errors import InputError
 from gleanery.portal.database import NoData, marks
 from gleanery.portal.formats import path
 from gleanery.portal.operator.forms import check_products, reason, required_choice
-from gleanery.portal.paging import Paging
+from gleanery.portal.paging import Pagination
 from gleanery.portal.view import View
 from gleanery.project.decisions import Decision, DecisionKind, Verdict
 from gleanery.project.domain import ValueType
@@ -32,7 +32,7 @@ def queue(view: View, status: int = 200, error: str = "", typed: Mapping[str, st
     chosen = [proposal for proposal in proposals if kind in ("", proposal.kind)]
     at, ids = view.form.text("id") or view.query.text("at"), [proposal.id for proposal in chosen]
     is_turned = at not in ids or bool(view.query.text("page"))
-    paging = Paging(view.query.page() if is_turned else ids.index(at) // PER_PAGE + 1, PER_PAGE, len(chosen))
+    paging = Pagination(view.query.page() if is_turned else ids.index(at) // PER_PAGE + 1, PER_PAGE, len(chosen))
     last = [decision for decision in view.project.decisions if decision.id == view.query.text("last")]
     return view.render(
         "operator/review.html",
@@ -90,7 +90,7 @@ def decided(view: View, status: int = 200, error: str = "") -> Response:
         with suppress(OSError):
             times[file.stem] = file.stat().st_mtime
     newest = sorted(view.project.decisions, key=lambda decision: -times.get(decision.id, 0))
-    paging = Paging(view.query.page(), PER_PAGE, len(newest))
+    paging = Pagination(view.query.page(), PER_PAGE, len(newest))
     shown = newest[paging.offset :][:PER_PAGE]
     return view.render(
         "operator/decided.html",

@@ -8,7 +8,6 @@ from starlette.responses import Response
 
 from gleanery.crawl.storage.listing import fetch_log
 from gleanery.crawl.store import open_store
-from gleanery.domain.accuracy.stored import load_accuracy
 from gleanery.portal.formats import path
 from gleanery.portal.operator.editor import edit_text
 from gleanery.portal.operator.forms import MAX_URL_LETTERS, partition_of, required_choice
@@ -17,10 +16,11 @@ from gleanery.portal.view import View
 from gleanery.project.editing import current_text
 from gleanery.project.examples import site_examples
 from gleanery.project.site_files import save_site_text, set_settings, site_path
+from gleanery.quality.accuracy_store import load_accuracy
+from gleanery.quality.health import SiteHealth, dagster_url, site_health
+from gleanery.readers.teaching import saved_pages
 from gleanery.state.backlog import Backlog, Work
 from gleanery.state.database import open_state
-from gleanery.steps.health import SiteHealth, dagster_url, site_health
-from gleanery.steps.teaching import saved_pages
 
 PER_PAGE = 50
 SHOWN_LINKS = 20

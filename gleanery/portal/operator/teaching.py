@@ -8,7 +8,7 @@ from gleanery.portal.operator.forms import MAX_FILE_LETTERS, partition_of, reaso
 from gleanery.portal.pages.saved import open_saved
 from gleanery.portal.view import View
 from gleanery.project.examples import forget, site_examples
-from gleanery.steps.teaching import correct_field, fields_read, teachable_fields
+from gleanery.readers.teaching import correct_field, fields_read, teachable_fields
 
 
 def form(view: View, status: int = 200, error: str = "") -> Response:

@@ -15,8 +15,8 @@ from gleanery.portal.database import NoData
 from gleanery.portal.fields import Fields
 from gleanery.portal.operator.editor import edit_text
 from gleanery.portal.operator.forms import MAX_LIST_LETTERS, check_products, listed, reason
+from gleanery.portal.translations import RequestError
 from gleanery.portal.view import View
-from gleanery.portal.wording import Refusal
 from gleanery.project.domain import NUMBER_TYPES, Attribute, Domain
 from gleanery.project.names import MAX_NAME_LENGTH
 from gleanery.project.watch_files import add_watch, live_watches, remove_watch, save_watch_text, watch_text
@@ -89,7 +89,7 @@ def submit(view: View) -> Response:
 def edit(view: View) -> Response:
     project, name = view.project, view.part("name")
     if view.request.method != "POST" and not watch_text(project, name):
-        raise Refusal(404, "watches.unknown", name=name)
+        raise RequestError(404, "watches.unknown", name=name)
     return edit_text(view, "watches", name, partial(watch_text, project, name), partial(save_watch_text, project, name))
 
 

@@ -11,7 +11,7 @@ from gleanery.portal.data.tables import Table, find_table
 from gleanery.portal.database import Row
 from gleanery.portal.pages.search import find
 from gleanery.portal.pages.tables import PER_PAGE, asked_table
-from gleanery.portal.paging import Paging, paging_of
+from gleanery.portal.paging import Pagination, paging_of
 from gleanery.portal.view import View
 from gleanery.warehouse.export import json_line
 
@@ -70,13 +70,13 @@ def article(view: View) -> Response:
     return _json(news.find_article(view.warehouse, view.part("id")))
 
 
-def _rows(view: View, table: Table) -> tuple[list[Row], Paging]:
+def _rows(view: View, table: Table) -> tuple[list[Row], Pagination]:
     chosen = select(table, view.query)
     paging = paging_of(view.query, PER_PAGE, chosen.count())
     return chosen.rows(paging), paging
 
 
-def _paged(view: View, paging: Paging, **content: object) -> Response:
+def _paged(view: View, paging: Pagination, **content: object) -> Response:
     following = view.absolute(view.changed(page=paging.page + 1)) if paging.page < paging.pages else None
     return _json({"total": paging.total, "page": paging.page, "pages": paging.pages, "next": following, **content})
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from starlette.responses import Response
 
 from gleanery.portal.charts import Chart, Period, chart
-from gleanery.portal.data.products import ORDERS, Comparison, compare, facet, list_products
+from gleanery.portal.data.products import ORDERS, PriceComparison, compare, facet, list_products
 from gleanery.portal.view import View
 
 _CHARTED_OFFERS = 8  # as many colours as can be told apart
@@ -33,7 +33,7 @@ def product(view: View) -> Response:
     return view.render("product.html", found=found, charts=charts)
 
 
-def _history(view: View, found: Comparison, currency: str) -> Chart | None:
+def _history(view: View, found: PriceComparison, currency: str) -> Chart | None:
     """A line for each of the cheapest offers, broken while it was out of stock."""
     offers = [
         one for one in found.offers if one["currency"] == currency and not (one["is_bundle"] or one["is_suspect"])

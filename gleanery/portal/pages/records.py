@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from starlette.responses import Response
 
-from gleanery.portal.cells import Cells, Sheet, record_path, table_path
+from gleanery.portal.cells import Cells, DisplayTable, record_path, table_path
 from gleanery.portal.data.products import products_of
 from gleanery.portal.data.records import Grid, Record, changes, find_record, grid_of, lineages, named_rows
 from gleanery.portal.data.selection import Selection
@@ -13,11 +13,11 @@ from gleanery.portal.data.tables import Table, entity_tables, find_table
 from gleanery.portal.formats import path
 from gleanery.portal.overview import overview
 from gleanery.portal.pages.tables import asked_table
-from gleanery.portal.paging import Paging
+from gleanery.portal.paging import Pagination
+from gleanery.portal.translations import RequestError
 from gleanery.portal.view import View
-from gleanery.portal.wording import Refusal
 from gleanery.project.domain import Domain
-from gleanery.warehouse.explain import Origin
+from gleanery.warehouse.explain import ValueOrigin
 from gleanery.warehouse.export import plain_text
 
 MAX_GRID_CELLS = 3_000
@@ -31,7 +31,7 @@ class Children:
     total: int
     address: str
     grid: Grid | None
-    sheet: Sheet | None
+    sheet: DisplayTable | None
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ def index(view: View) -> Response:
 def city(view: View) -> Response:
     domain, name = view.project.domains.get(view.part("domain")), view.part("city")
     if domain is None or name not in (held := holdings(view, domain)).cities:
-        raise Refusal(404, "records.no_city", city=name[:100])
+        raise RequestError(404, "records.no_city", city=name[:100])
     cells, parts = Cells(view), overview(view, domain.name, "city", city=name)
     tops = [table for table in held.tables if not table.ancestors] if not any(part.content for part in parts) else []
     listed = [found for table in tops if (found := _children(cells, table, city=name))]
@@ -111,7 +111,7 @@ def _children(cells: Cells, table: Table, **where: str) -> Children | None:
     if not (total := chosen.count()):
         return None
     has_grid = bool(table.entity and table.entity.legend and table.ancestors) and total <= MAX_GRID_CELLS
-    rows = chosen.rows(Paging(1, MAX_GRID_CELLS if has_grid else _SHOWN_CHILDREN, total))
+    rows = chosen.rows(Pagination(1, MAX_GRID_CELLS if has_grid else _SHOWN_CHILDREN, total))
     grid = grid_of(table, rows) if has_grid else None
     sheet = None if grid else cells.sheet(table, rows, tuple(where))
     return Children(table, total, table_path(table, **where), grid, sheet)
@@ -127,7 +127,7 @@ def _references(found: Record) -> dict[str, str]:
     return addresses
 
 
-def _saved_path(found: Record, origin: Origin, origins: list[Origin]) -> str:
+def _saved_path(found: Record, origin: ValueOrigin, origins: list[ValueOrigin]) -> str:
     """The record's other texts on the same page tell it from its neighbours there."""
     naming = found.table.naming
     beside = [one for one in origins if one.snapshot == origin.snapshot and one.attribute in naming and one != origin]

@@ -6,11 +6,11 @@ from contextlib import contextmanager
 from starlette.responses import Response
 
 from gleanery.crawl.reading import Snapshot
-from gleanery.crawl.store import FILE_NAME, Store, open_store
+from gleanery.crawl.store import FILE_NAME, SnapshotStore, open_store
 from gleanery.portal.formats import path
 from gleanery.portal.saved_page import saved_page
+from gleanery.portal.translations import RequestError
 from gleanery.portal.view import View
-from gleanery.portal.wording import Refusal
 
 _MAX_NEAR = 5
 
@@ -27,12 +27,12 @@ def frame(view: View) -> Response:
 
 
 @contextmanager
-def open_saved(view: View) -> Iterator[tuple[Store, Snapshot]]:
+def open_saved(view: View) -> Iterator[tuple[SnapshotStore, Snapshot]]:
     """The snapshot that the path's `city`, `site` and `key` name."""
     partition = view.project.partitions.get(f"{view.part('city')}/{view.part('site')}")
     if partition is None or not (partition.folder / FILE_NAME).exists():
-        raise Refusal(404, "errors.no_snapshot")
+        raise RequestError(404, "errors.no_snapshot")
     with open_store(partition) as store:
         if (snapshot := store.snapshot(view.part("key"))) is None:
-            raise Refusal(404, "errors.no_snapshot")
+            raise RequestError(404, "errors.no_snapshot")
         yield store, snapshot

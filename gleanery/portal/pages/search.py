@@ -9,18 +9,18 @@ from starlette.responses import Response
 
 from gleanery.portal.data.news import find_story, topics
 from gleanery.portal.formats import is_web_address, path
-from gleanery.portal.paging import Paging, paging_of
+from gleanery.portal.paging import Pagination, paging_of
 from gleanery.portal.rendering import environment
 from gleanery.portal.view import View
 from gleanery.search.hits import ARTICLE, OFFER, PRODUCT, RECORD, Filters, Hit, Order, Results
-from gleanery.steps.search import PAGE_SIZE, search
+from gleanery.search.service import PAGE_SIZE, search
 
 _FEED_ENTRIES = 50
 _KINDS = {"offers": PRODUCT, "articles": ARTICLE, "tables": RECORD}
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-class Entry(NamedTuple):
+class FeedEntry(NamedTuple):
     id: str
     title: str
     address: str
@@ -30,7 +30,7 @@ class Entry(NamedTuple):
     summary: str
 
 
-def find(view: View, per_page: int = PAGE_SIZE, order: Order = "relevance") -> tuple[Results, Paging]:
+def find(view: View, per_page: int = PAGE_SIZE, order: Order = "relevance") -> tuple[Results, Pagination]:
     query = view.query
     entities = (name for domain in view.project.domains.values() for name in domain.entities)
     kind = query.choice("kind", dict.fromkeys([*_KINDS.values(), *entities]))
@@ -78,7 +78,7 @@ def feed(view: View) -> Response:
         found = find_story(view.warehouse, story_id, query)
         title, page = found.story["headline"], path("news", "stories", story_id)
         entries = [
-            Entry(
+            FeedEntry(
                 one["id"], one["title"], path("news", "articles", one["id"]), one["url"], one["site"],
                 one["published_at"] or one["first_seen_at"], one["lead"],
             )
@@ -95,9 +95,9 @@ def feed(view: View) -> Response:
     return Response(_NOT_XML.sub("", text), media_type="application/atom+xml; charset=utf-8")
 
 
-def _entry(hit: Hit) -> Entry:
+def _entry(hit: Hit) -> FeedEntry:
     author = ", ".join(hit.sites)
-    return Entry(hit.id, hit.title.text, hit_address(hit), hit.url, author, hit.published_at, hit.snippet.text)
+    return FeedEntry(hit.id, hit.title.text, hit_address(hit), hit.url, author, hit.published_at, hit.snippet.text)
 
 
 def _watch_address(view: View, found: Results) -> str:

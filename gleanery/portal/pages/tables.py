@@ -14,8 +14,8 @@ from gleanery.portal.data.records import named_rows
 from gleanery.portal.data.selection import MAX_VIEW_ROWS, RESERVED, select
 from gleanery.portal.data.tables import Column, Table, entity_tables, find_table
 from gleanery.portal.paging import paging_of
+from gleanery.portal.translations import RequestError
 from gleanery.portal.view import View
-from gleanery.portal.wording import Refusal
 from gleanery.warehouse.export import MEDIA_TYPES, export
 
 PER_PAGE = 50
@@ -75,10 +75,10 @@ def rows(view: View) -> Response:
 def download(view: View) -> Response:
     table, extension = asked_table(view), view.part("extension")
     if extension not in MEDIA_TYPES:
-        raise Refusal(404, "errors.choice", name="format", text=extension[:20], choices=", ".join(MEDIA_TYPES))
+        raise RequestError(404, "errors.choice", name="format", text=extension[:20], choices=", ".join(MEDIA_TYPES))
     chosen = select(table, view.query)
     if not _exports.acquire(blocking=False):
-        raise Refusal(429, "records.busy", limit=MAX_EXPORTS)
+        raise RequestError(429, "records.busy", limit=MAX_EXPORTS)
     try:
         with TemporaryDirectory() as folder:
             path = Path(folder, f"{table.full_name}.{extension}")

@@ -26,13 +26,13 @@ def command(sources: Sequence[str], timezone: str, explain: bool, as_json: bool)
     from datetime import datetime
     from zoneinfo import ZoneInfo
 
-    from gleanery.news.articles.kind import Kind
-    from gleanery.news.articles.published import Clock
-    from gleanery.news.articles.read import read_news_page
-    from gleanery.news.articles.vocabulary import compile_vocabulary
     from gleanery.project.domain_files import load_domain
     from gleanery.project.names import checked_argument
     from gleanery.project.site import check_timezone
+    from gleanery.readers.articles.kind import NewsPageKind
+    from gleanery.readers.articles.published import PageClock
+    from gleanery.readers.articles.read import read_news_page
+    from gleanery.readers.articles.vocabulary import compile_vocabulary
 
     zone = ZoneInfo(checked_argument("--timezone", check_timezone, timezone))
     words = compile_vocabulary(load_domain("news"))
@@ -40,8 +40,8 @@ def command(sources: Sequence[str], timezone: str, explain: bool, as_json: bool)
     def show(given: Input) -> None:
         page = given.page()
         # Nobody knows when a file was saved, so "3 hours ago" means something only on a page fetched now.
-        shown = read_news_page(page, words, Clock(zone, datetime.now(zone) if given.url else None))
-        article, is_article = shown.article, shown.kind is Kind.ARTICLE
+        shown = read_news_page(page, words, PageClock(zone, datetime.now(zone) if given.url else None))
+        article, is_article = shown.article, shown.kind is NewsPageKind.ARTICLE
         fields = {
             "title": article.title or None,
             "published": article.published_at or None,

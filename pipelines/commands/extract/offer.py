@@ -23,11 +23,11 @@ from pipelines.terminal import (
 @json_option
 def command(sources: Sequence[str], explain: bool, as_json: bool) -> None:
     """Show the name, price, stock and specifications on each product page."""
-    from gleanery.prices.offers.explanation import explain_offer
-    from gleanery.prices.offers.model import Offer
-    from gleanery.prices.offers.read import read_shop_page
-    from gleanery.prices.offers.vocabulary import compile_vocabulary
     from gleanery.project.domain_files import load_domain
+    from gleanery.readers.offers.explanation import explain_offer
+    from gleanery.readers.offers.model import Offer
+    from gleanery.readers.offers.read import read_shop_page
+    from gleanery.readers.offers.vocabulary import compile_vocabulary
 
     vocabulary = compile_vocabulary(load_domain("products"))
 

@@ -12,8 +12,8 @@ from pipelines.terminal import json_option, print_json, print_text
 def command(as_json: bool, sources: tuple[str, ...]) -> None:
     """Read the price in each image, or say why it is not certain."""
     from gleanery.errors import InputError
-    from gleanery.prices.images.ink import open_image
-    from gleanery.prices.images.read import read_price
+    from gleanery.images.ink import open_image
+    from gleanery.images.read import read_price
     from gleanery.text.normal import Unreadable
 
     def show(given: Input) -> None:

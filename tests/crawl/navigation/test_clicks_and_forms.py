@@ -1,8 +1,8 @@
 import pytest
 
-from gleanery.crawl.navigation.parts import frame_links, redirect_links
-from gleanery.crawl.navigation.queries import query_links
-from gleanery.crawl.navigation.verdicts import verdict
+from gleanery.crawl.navigation.error_pages import verdict
+from gleanery.crawl.navigation.search_forms import query_links
+from gleanery.crawl.navigation.subrequests import frame_links, redirect_links
 from gleanery.crawl.reading import PageKind
 from gleanery.crawl.request import Request
 from gleanery.project.navigation_settings import FormSettings

@@ -1,7 +1,7 @@
 import pytest
 
 from gleanery.crawl.navigation.pagers import find_pager
-from gleanery.crawl.navigation.totals import Stated, stated
+from gleanery.crawl.navigation.totals import StatedTotals, stated
 from gleanery.crawl.request import Request
 
 SITE = "http://fc.example/"
@@ -129,11 +129,11 @@ def test_a_pager_that_cannot_be_worked_is_reported(clicker_of):
 @pytest.mark.parametrize(
     ("text", "figures"),
     [
-        ("共 <b>1,280</b> 条记录 页次：<b>2</b>/64", Stated(1280, 2, 64)),
-        ("总记录数：45 当前第3页 共5页", Stated(45, 3, 5)),
-        ("Showing 1-20 of 93 results. Page 1 of 5", Stated(93, 1, 5)),
-        ("共12条评论 第3/18层 2024/5 共200套", Stated()),
-        ("共3条 共8条", Stated()),
+        ("共 <b>1,280</b> 条记录 页次：<b>2</b>/64", StatedTotals(1280, 2, 64)),
+        ("总记录数：45 当前第3页 共5页", StatedTotals(45, 3, 5)),
+        ("Showing 1-20 of 93 results. Page 1 of 5", StatedTotals(93, 1, 5)),
+        ("共12条评论 第3/18层 2024/5 共200套", StatedTotals()),
+        ("共3条 共8条", StatedTotals()),
     ],
 )
 def test_a_list_states_its_size(clicker_of, text, figures):

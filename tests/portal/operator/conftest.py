@@ -9,10 +9,10 @@ import httpx
 import pytest
 
 from gleanery.demo.server import serving
-from gleanery.files import write_text
 from gleanery.project.folder import load_project
-from gleanery.steps import preview
+from gleanery.readers import preview
 from gleanery.steps.snapshots import crawl_partition
+from gleanery.storage.files import write_text
 
 BUREAU = "# Ask before crawling faster.\ndomain: real_estate\ncities:\n  yunlan: [{url}]  # the list of projects\n"
 

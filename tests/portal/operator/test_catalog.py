@@ -3,8 +3,8 @@ import io
 import pytest
 import xlsxwriter
 
-from gleanery.prices.catalog import catalog_paths, load_catalog
-from gleanery.prices.matching.vocabulary import load_vocabulary
+from gleanery.matching.catalog import catalog_paths, load_catalog
+from gleanery.matching.vocabulary import load_vocabulary
 from tests.portal.operator.conftest import alert, field
 
 CATALOG = "/operator/catalog"

@@ -4,8 +4,8 @@ from decimal import Decimal
 
 from gleanery.demo.bureaus.model import invent_city
 from gleanery.demo.bureaus.samples import Bureau
-from gleanery.demo.server import Answer
-from gleanery.prices.catalog import load_catalog
+from gleanery.demo.server import Response
+from gleanery.matching.catalog import load_catalog
 from gleanery.project.examples import site_examples
 from gleanery.project.watch_files import load_watches
 from tests.portal.operator.test_review import ATTRIBUTE, ENTITY, LABEL, propose
@@ -79,8 +79,8 @@ def shop(asked):
     """Each product's page shows a members' price too, which is the one that the operator wants."""
     if not (number := asked.path.removeprefix("/item/")).isdecimal():
         items = (f'<li><a href="/item/{n}">Kettle K{n} 1.5L</a> <b class="price">¥{n}9.00</b></li>' for n in "123")
-        return Answer(f"<h1>Kettles</h1><ul>{''.join(items)}</ul>")
-    return Answer(
+        return Response(f"<h1>Kettles</h1><ul>{''.join(items)}</ul>")
+    return Response(
         f'<title>Kettle K{number}</title><h1>Kettle K{number} 1.5L</h1><p>价格：<b class="price">¥{number}9.00</b></p>'
         f'<button>加入购物车</button><p>会员价：<i class="club">¥{number}5.00</i></p>'
     )

@@ -1,6 +1,6 @@
 import re
 
-from gleanery.demo.server import Answer
+from gleanery.demo.server import Response
 from gleanery.domain.growth.review import open_proposals
 from gleanery.project.proposals import Proposal, save_proposals
 from tests.portal.operator.conftest import BUREAU, alert
@@ -95,7 +95,7 @@ def test_a_stale_page_neither_decides_nor_undoes_twice(desk):
 
 
 def test_one_block_is_one_question_and_accepting_it_pauses_the_site(desk, serve):
-    url = serve(lambda asked: Answer("User-agent: *\nDisallow: /", content_type="text/plain"))
+    url = serve(lambda asked: Response("User-agent: *\nDisallow: /", content_type="text/plain"))
     desk.write("sites/bureau.yaml", BUREAU.format(url=f'"{url}/"') + "crawl: {delay_s: 0}\n")
 
     def questions_after_a_crawl():

@@ -5,11 +5,11 @@ import pytest
 from gleanery.demo.news import samples as news
 from gleanery.demo.server import NOT_FOUND
 from gleanery.demo.shops import samples as shops
-from gleanery.files import write_stored
 from gleanery.portal.operator.routes import ROUTES
+from gleanery.readers.preview import preview_site
 from gleanery.state.backlog import Backlog, Work
 from gleanery.state.database import open_state
-from gleanery.steps.preview import preview_site
+from gleanery.storage.files import write_stored
 from tests.portal.operator.conftest import alert, field
 
 SITE = "/operator/sites/yunlan/bureau"

@@ -1,6 +1,6 @@
 import re
 
-from gleanery.demo.server import Answer
+from gleanery.demo.server import Response
 
 
 def project_pages(asked):
@@ -12,7 +12,7 @@ def project_pages(asked):
         pairs = {"项目名称": f"青禾{number}期", "所在区县": "杉湖区", "项目地址": f"蒹葭路{number}号"}
         cells = "".join(f"<tr><th>{label}<td>{value}" for label, value in pairs.items())
         page = f'<div><p class="banner">岚泽{number}号置业</p></div><h2>项目信息</h2><table>{cells}</table>'
-    return Answer(f'<meta charset="gb2312">{page}'.encode("gbk"), content_type="text/html")
+    return Response(f'<meta charset="gb2312">{page}'.encode("gbk"), content_type="text/html")
 
 
 def test_a_typed_value_fills_a_field_of_a_bureaus_other_pages(desk, serve):

@@ -2,10 +2,10 @@ from datetime import UTC, datetime
 
 import pytest
 
-from gleanery.alerts.alert import Alert, Item
-from gleanery.alerts.operations.ledger import Ledger, Trouble
+from gleanery.alerts.alert import Alert, AlertItem
+from gleanery.alerts.operations.ledger import Trouble, TroubleLedger
 from gleanery.alerts.outbox import Outbox
-from gleanery.demo.server import Answer
+from gleanery.demo.server import Response
 from gleanery.project.watch_files import load_watches
 from gleanery.project.watches import Watches
 from gleanery.state.database import open_state
@@ -63,7 +63,7 @@ def test_a_mistaken_watch_comes_back_as_typed(desk, typed, said):
 
 def test_a_channel_is_tried_and_its_address_never_shown(desk, serve):
     codes = [0, 93000]
-    url = serve(lambda asked: Answer(f'{{"errcode": {codes.pop(0)}}}', content_type="application/json"))
+    url = serve(lambda asked: Response(f'{{"errcode": {codes.pop(0)}}}', content_type="application/json"))
     desk.write("watches.yaml", f"channels:\n  team: {{type: wecom, url: '{url}/send?key=s3cret-key'}}\n")
     sent, failed = (desk.post(f"{WATCHES}/test", {"channel": "team"}) for _ in range(2))
     assert "went to team" in sent.text and "93000" in alert(failed)
@@ -73,9 +73,9 @@ def test_a_channel_is_tried_and_its_address_never_shown(desk, serve):
 def test_troubles_and_past_alerts_are_listed_as_text(desk):
     now, trouble = datetime.now(UTC), Trouble("yunlan/bureau", "stale", "The data is stale", "Look at the site.")
     with open_state(desk.project.data) as state:
-        Ledger(state).update({trouble.scope: [trouble]}, Watches(), now)
+        TroubleLedger(state).update({trouble.scope: [trouble]}, Watches(), now)
         for number in range(21):
-            items = (Item("<i>find</i>", "javascript:alert(1)"),)
+            items = (AlertItem("<i>find</i>", "javascript:alert(1)"),)
             Outbox(state).add(Alert(str(number), "watch", "bridge", f"find {number}.", items, now), [])
     assert "Look at the site." in desk.get(WATCHES).text
     first, second = (desk.get(f"{WATCHES}/alerts?watch=bridge&page={page}").text for page in (1, 2))

@@ -1,0 +1,1 @@
+"""Reading digits and text in pictures."""

@@ -1,0 +1,1 @@
+"""The user's catalogue, and linking shops' offers to its products."""

@@ -1,0 +1,228 @@
+"""The features of a pair of offer and product."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from rapidfuzz import fuzz
+from rapidfuzz.distance import Indel
+
+from gleanery.matching import facts
+from gleanery.matching.codes import LONG_CODE, nearness, telling
+from gleanery.matching.models import ModelMention
+from gleanery.matching.title_parser import ParsedTitle, TitleReader
+from gleanery.matching.title_search import TitleSearch
+
+FITS_REACH = 16
+"""How many characters before a model the word `for` may stand, which leaves room for a brand."""
+SIMILAR_PRICE_GAP = 0.4
+"""Within a factor of 1.5. A case does not cost what its phone does, so there an accessory's word means little."""
+OPTION_START = 0.5
+"""A model named after this share of a title is the option that the buyer chose; otherwise the first one counts."""
+RIVAL_CODE_LIKENESS = 0.4
+"""A code less alike than this is more likely the shop's own number than another model's."""
+
+
+class PairFeatures(NamedTuple):
+    """A pair's features, each from 0 to 1 except `price_gap`. `evidence.py` describes most of them in words."""
+
+    same_brand: float
+    other_brand: float
+    other_kind: float
+    named: float
+    chosen: float
+    named_within_longer: float
+    other_named: float
+    brand_only: float
+    longer_model: float
+    extra_variant: float
+    missing_variant: float
+    extra_terms: float
+    missing_terms: float
+    same_code: float
+    near_code: float
+    other_code: float
+    missing_code: float
+    code_likeness: float
+    described_code: float
+    other_model_field: float
+    missing_number: float
+    other_number: float
+    other_generation: float
+    same_capacity: float
+    other_capacity: float
+    same_amount: float
+    other_amount: float
+    other_network: float
+    other_size: float
+    unstated_size: float
+    same_colour: float
+    other_colour: float
+    same_specification: float
+    other_specification: float
+    same_barcode: float
+    accessory: float
+    missing_accessory: float
+    part: float
+    part_first: float
+    only_fits: float
+    has_prices: float
+    price_gap: float
+    far_cheaper: float
+    token_likeness: float
+    order_likeness: float
+
+
+class OfferComparison:
+    """One offer, ready to be compared with its candidates."""
+
+    def __init__(
+        self, reader: TitleReader, offer: ParsedTitle, mentions: Sequence[ModelMention], stated: Sequence[int]
+    ) -> None:
+        self._reader, self._offer, self._mentions, self._stated = reader, offer, mentions, stated
+        self._variants = reader.cutter.variants
+        self.search = TitleSearch(offer)
+        self._text = " ".join(offer.words)
+        self._terms = reader.terms.intersection(offer.words)
+        self._numbers = {piece for piece in offer.pieces if piece[-1].isdigit()}
+        self._couples = set(pairwise(offer.pieces))
+        self._numbered = {first for first, second in self._couples if second.isdigit()}
+        self._whole = [each for each in mentions if each.is_longest and not self._goes_on(each.end)]
+        options = [each for each in self._whole if each.start > OPTION_START * len(offer.pieces)]
+        self._chosen = [number for each in options[-1:] or self._whole[:1] for number in each.products]
+        self._unspaced = offer.plain.replace(" ", "")
+        fits = reader.fits.search(offer.plain)
+        self._fits_at = len(offer.plain[: fits.end()].replace(" ", "")) if fits else 0
+
+    def signs(self, number: int, product: ParsedTitle, dividing_units: Sequence[str]) -> PairFeatures:
+        offer = self._offer
+        is_same_brand = not offer.brands.isdisjoint(product.brands)
+        own = [mention for mention in self._mentions if number in mention.products]
+        is_named = number in self._stated or any(mention in self._whole for mention in own)
+        terms = self._reader.terms.intersection(product.words)
+        codes = self._code_signs(product, is_named)
+        prices = facts.price_signs(offer, product)
+        return PairFeatures(
+            is_same_brand,
+            not is_same_brand and bool(offer.leading_brands and product.brands),
+            bool(offer.kinds and product.kinds) and offer.kinds.isdisjoint(product.kinds),
+            is_named,
+            number in self._chosen,
+            bool(own) and not any(mention.is_longest for mention in own),
+            not is_named and bool(self._whole or self._stated),
+            not is_named and all(word in product.brands or word in self._variants for word in product.words),
+            *self._variant_signs(product, own),
+            not self._terms <= terms,
+            not terms <= self._terms,
+            *codes,
+            *self._number_signs(product, is_named, same_code=codes[0]),
+            *facts.amount_signs(offer, product, dividing_units),
+            *facts.colour_signs(offer, product),
+            *facts.specification_signs(offer, product),
+            *self._accessory_signs(product, 0.2 if prices[0] and prices[1] < SIMILAR_PRICE_GAP else 1.0),
+            *prices,
+            fuzz.token_set_ratio(self._text, " ".join(product.words)) / 100,
+            Indel.normalized_similarity(offer.compact[: len(product.compact) + 4], product.compact),
+        )
+
+    def _goes_on(self, end: int) -> bool:
+        """Whether a name that ends here is only the start of another, or one that the offer compares itself with."""
+        after = self._offer.pieces[end : end + 4]
+        is_compared = "".join(after).startswith(self._reader.comparisons)
+        return bool(self.search.suffix(end)) or is_compared or not self._variants.isdisjoint(after[:1])
+
+    def _variant_signs(self, product: ParsedTitle, own: Sequence[ModelMention]) -> tuple[float, bool, float]:
+        pieces, search = self._offer.pieces, self.search
+        found = [
+            (word, span[1]) for word in product.words if word not in product.brands and (span := search.span(word))
+        ]
+        ends = [own[-1].end] if own else [end for word, end in found if word.isascii()]
+        following = {pieces[end] for end in ends if end < len(pieces)}
+        longer = [
+            0.5 if sum(map(str.isdigit, word)) > 2 else 1.0  # A310F is an A310 more often than K9s is a K9
+            for word, end in found
+            if (suffix := search.suffix(end)) and word not in self._offer.words and word + suffix not in product.compact
+            if (bool(own) and end == own[-1].end if word.isalpha() else len(word) < LONG_CODE)
+        ]
+        if (
+            own
+            and pieces[own[-1].end - 1].isalpha()
+            and any(len(piece) == 1 and piece.isdigit() for piece in following)
+        ):
+            longer.append(0.7)
+        lacks = () if own else (self._lack(word, product) for word in product.variants)
+        is_extra = not (following & self._variants).issubset(product.pieces)
+        return max(longer, default=0.0), is_extra, max(lacks, default=0.0)
+
+    def _lack(self, variant: str, product: ParsedTitle) -> float:
+        """A variant word counts in full only after a piece of the product's: 骁龙888 Plus makes no phone a Plus."""
+        span = self.search.span(variant)
+        return 1.0 if not span else 0.0 if self._offer.pieces[span[0] - 1] in product.pieces else 0.4
+
+    def _code_signs(
+        self, product: ParsedTitle, is_named: bool
+    ) -> tuple[float, float, float, float, float, float, float]:
+        offer = self._offer
+        if not (offer.codes or product.codes):
+            return 0, 0, 0, 0, 0, 0, 0
+        same = [code for code in product.codes if code in offer.models or self.search.span(code)]
+        same += [code for code in offer.codes if len(code) > 4 and code in product.compact and code not in same]
+        best = max(map(telling, same), default=0.0)
+        own = [code for code in product.codes if not any(code in other for other in same)]
+        pairs = [
+            (code, theirs)
+            for theirs in offer.codes
+            if theirs not in product.compact and theirs not in same
+            for code in own
+        ]
+        near = max((nearness(*pair) * telling(min(pair, key=len)) for pair in pairs), default=0.0)
+        likeness = max((Indel.normalized_similarity(*pair) for pair in pairs), default=0.0)
+        described = [code for code in offer.codes if code in product.description]
+        described += [code for code in product.codes if code in offer.description]
+        lacking = max((telling(code) for code in own if code in product.compact), default=0.0)
+        is_rival = not (near or is_named) and likeness >= RIVAL_CODE_LIKENESS
+        return (
+            best,
+            max(0.0, near - best),
+            max(map(telling, own)) * (1 - best / 2) * (1 - best) if is_rival else 0.0,
+            0.0 if near else max(0.0, lacking - best),
+            likeness,
+            max(0.0, max(map(telling, described), default=0.0) - best),
+            bool(offer.models and product.models) and not (near or is_named or same),
+        )
+
+    def _number_signs(self, product: ParsedTitle, is_named: bool, same_code: float) -> tuple[float, float, float]:
+        """Beside a shared code, other numbers are more often a socket or a year than a model."""
+        missing = [
+            word
+            for word in product.words
+            if len(word) < LONG_CODE and word[-1].isdigit() and self.search.credit(word) < 0.5
+        ]
+        is_other_generation = not is_named and any(
+            couple[0] in self._numbered and couple[1].isdigit() and couple not in self._couples
+            for couple in pairwise(product.pieces)
+        )
+        weight = bool(missing) * (1 - same_code)
+        return weight, weight * (not self._numbers.issubset(product.pieces)), is_other_generation * (1 - same_code / 2)
+
+    def _accessory_signs(self, product: ParsedTitle, weight: float) -> tuple[float, float, float, float, float]:
+        accessory, part = self._offer.sold
+        if product.sold.accessory:
+            return 0, not accessory and self.search.credit(product.sold.accessory.replace(" ", "")) < 0.5, 0, 0, 0
+        if not (accessory or part or self._fits_at):
+            return 0, 0, 0, 0, 0
+        word = accessory.replace(" ", "")
+        degree = 0.0 if word in product.compact else 0.3 if word in product.description else 1.0
+        is_part = not (product.sold.part or part in product.plain or part.replace(" ", "") in product.description)
+        places = (self._unspaced.find(word) for word in product.words if word not in product.brands and len(word) > 1)
+        named_at = min((at for at in places if at >= 0), default=-1)
+        only_fits = self._fits_at and 0 <= named_at - self._fits_at <= FITS_REACH
+        return (
+            weight * degree,
+            0,
+            is_part,
+            weight * (is_part and self._unspaced.find(part.replace(" ", "")) < named_at),
+            weight
+            * bool(only_fits and not self._reader.fits.search(product.plain))
+            * (0.5 if product.sold.part else 1),
+        )

@@ -1,0 +1,93 @@
+"""Precision and recall of the links, against the right ones in `gold/offer_match.csv`."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from gleanery.errors import InputError
+from gleanery.matching.items import Match, MatchItem, ShopOffer
+from gleanery.matching.labels import product_ids
+from gleanery.outcome import Check
+from gleanery.project.sheets import read_sheet
+from gleanery.quality.gold import gold_paths
+from gleanery.text.normal import fold_key
+
+CHECK = "match_accuracy"
+STEM = "offer_match"
+MIN_PRECISION, MIN_RECALL = 0.95, 0.85
+"""A wrong link shows a wrong price, while a missing one only hides an offer."""
+MAX_SHOWN = 50
+
+_KEYS = {
+    "offer_id": ("offer",),
+    "site": ("shop", "网站", "店铺", "商家"),
+    "sku": ("商品编号", "货号"),
+    "url": ("网址", "链接"),
+    "name": ("title", "商品名称", "名称", "标题"),
+}
+_COLUMNS = {"products": ("product_id", "product", "目录编号", "产品编号", "对应商品"), **_KEYS}
+
+
+def gold_files(root: Path) -> list[Path]:
+    return [path for path in gold_paths(root / "gold") if path.stem.lower() == STEM]
+
+
+def accuracy_check(
+    path: Path, offers: Sequence[ShopOffer], products: Mapping[str, MatchItem], matches: Sequence[Match]
+) -> Check:
+    """A mistake in the gold file fails this check, and stops nothing."""
+    try:
+        gold, unfound = _read_gold(path, offers, products)
+    except InputError as error:
+        return Check(CHECK, False, str(error))
+    made = {match.offer_id: {link.product_id for link in match.links} for match in matches if match.offer_id in gold}
+    right = sum(len(gold[offer_id] & linked) for offer_id, linked in made.items())
+    made_count, wanted_count = sum(map(len, made.values())), sum(map(len, gold.values()))
+    precision, recall = right / made_count if made_count else 1.0, right / wanted_count if wanted_count else 1.0
+    wrong = [
+        {
+            "site": offer.site,
+            "name": offer.item.title,
+            "gold": "; ".join(sorted(gold[key])),
+            "linked": "; ".join(sorted(made[key])),
+        }
+        for offer in offers
+        if (key := offer.item.id) in gold and gold[key] != made[key]
+    ]
+    said = f"Precision {precision:.1%} and recall {recall:.1%} on the {len(gold)} offers of {path.name}."
+    said += f" {unfound} of its rows name no current offer." * bool(unfound)
+    is_passed = precision >= MIN_PRECISION and recall >= MIN_RECALL
+    said += " Settle doubtful links with `gleanery review --kind match`." * (not is_passed)
+    f1 = 2 * precision * recall / (precision + recall) if precision + recall else 0.0
+    figures = {"precision": round(precision, 4), "recall": round(recall, 4), "f1": round(f1, 4)}
+    figures |= {"offers": len(gold), "not_found": unfound}
+    return Check(CHECK, is_passed, said, figures=figures, rows=wrong[:MAX_SHOWN])
+
+
+def _read_gold(
+    path: Path, offers: Sequence[ShopOffer], products: Mapping[str, MatchItem]
+) -> tuple[dict[str, set[str]], int]:
+    """Each offer's right products, and how many rows name no offer. A row's later keys only narrow its first."""
+    sheet = read_sheet(path, _COLUMNS, required=["products"])
+    by_key: dict[tuple[str, str], list[ShopOffer]] = defaultdict(list)
+    for offer in offers:
+        for column, value in offer.identifiers().items():
+            by_key[column, fold_key(value)].append(offer)
+    gold: dict[str, set[str]] = {}
+    unfound = 0
+    for number, cells in sheet.rows:
+        linked = product_ids(cells["products"], products)
+        if unknown := [product_id for product_id in linked if product_id not in products]:
+            raise InputError(path, f"the catalogue has no product `{unknown[0]:.80}`.", number)
+        keys = [(column, fold_key(cells[column])) for column in _KEYS if column != "site" and cells.get(column)]
+        if not keys:
+            raise InputError(path, "names no offer. Give its `offer_id`, `sku`, `url` or `name`.", number)
+        named = [offer for offer in by_key.get(keys[0], ()) if cells.get("site", "") in ("", offer.site)]
+        for column, value in keys[1:]:
+            named = [offer for offer in named if fold_key(offer.identifiers()[column]) == value] or named
+        unfound += not named
+        for offer in named:
+            gold.setdefault(offer.item.id, set()).update(linked)
+    if not gold:
+        raise InputError(path, "names no current offer. Compare its sites, SKUs and names with `products.offer`.")
+    return gold, unfound

@@ -1,0 +1,56 @@
+"""The matcher's inputs and results."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True, slots=True)
+class MatchItem:
+    """A product of the catalogue, or an offer. Whatever is unknown is empty."""
+
+    id: str
+    title: str
+    brand: str = ""
+    model: str = ""
+    category: str = ""
+    price: float | None = None
+    currency: str = ""
+    description: str = ""
+    specifications: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class ShopOffer:
+    item: MatchItem
+    site: str
+    sku: str
+    url: str
+
+    def identifiers(self) -> dict[str, str]:
+        return {"offer_id": self.item.id, "sku": self.sku, "url": self.url, "name": self.item.title}
+
+
+@dataclass(frozen=True, slots=True)
+class MatchLabel:
+    """A person's label for one offer: which products it is, or is not."""
+
+    products: frozenset[str] | None = None
+    """All of its products, which may be none; None when only `rejected` is known."""
+    rejected: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True, slots=True)
+class ProductLink:
+    product_id: str
+    confidence: float
+    evidence: tuple[str, ...]
+    is_decided: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    offer_id: str
+    links: tuple[ProductLink, ...] = ()
+    nearest: ProductLink | None = None
+    """For an offer without links, the product that came closest."""
+    is_bundle: bool = False

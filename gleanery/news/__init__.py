@@ -1,1 +1,0 @@
-"""News: articles, their topics, reprints and stories."""

@@ -1,1 +1,0 @@
-"""Shops' offers, their prices, and their links to a catalogue."""

@@ -1,1 +1,0 @@
-"""Prices that are shown as images."""

@@ -1,1 +1,0 @@
-"""Linking offers to the products of a catalogue."""

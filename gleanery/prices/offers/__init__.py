@@ -1,1 +1,0 @@
-"""Reading the offer on a product page: several witnesses, and a vote."""

@@ -1,0 +1,126 @@
+"""Scores and estimates as figures for the warehouse, and as checks for a person."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from gleanery.crawl.summary import CrawlSummary
+from gleanery.outcome import Check
+from gleanery.quality.accuracy_store import Accuracy
+from gleanery.quality.gold import Gold
+from gleanery.quality.scoring import Score, interval
+
+# Totals go stale while a long list is crawled, and a few odd values are normal. Less than this deserves a look.
+MIN_COVERAGE = 0.98
+MIN_VALID_SHARE = 0.9
+MIN_ACCURACY = 0.95  # of precision and of recall; less is a warning
+MAX_PRECISION_FALL = 0.2  # ordinary sales outdate gold slowly, while a misread column spoils most records at once
+DIGITS = 4
+
+
+def coverage(crawl: CrawlSummary) -> float | None:
+    return round(min(crawl.collected_records / crawl.stated_records, 1), DIGITS) if crawl.stated_records else None
+
+
+def estimated(entity: str, records: int, flawed: int, crawl: CrawlSummary, seconds: float, total: int) -> Accuracy:
+    """The figures that need no gold. `total` counts the records of all entities, which share the seconds."""
+    return Accuracy(
+        entity,
+        "no gold",
+        records,
+        round(seconds, 3),
+        seconds_per_record=round(seconds / total, 6) if total else None,
+        estimated_coverage=coverage(crawl),
+        estimated_valid_share=round(1 - flawed / records, DIGITS) if records else None,
+    )
+
+
+def with_score(figures: Accuracy, gold: Gold, score: Score) -> Accuracy:
+    figures = replace(
+        figures,
+        basis="gold",
+        gold=score.gold.total(),
+        proposed=score.proposed.total(),
+        correct=score.correct,
+        precision=round(score.precision, DIGITS),
+        recall=round(score.recall, DIGITS),
+        f1=round(score.f1, DIGITS),
+    )
+    if gold.pages is None:
+        return figures
+    precision = [round(end, DIGITS) for end in interval(score.precision, score.proposed)]
+    recall = [round(end, DIGITS) for end in interval(score.recall, score.gold)]
+    return replace(
+        figures,
+        basis="sample",
+        precision_low=precision[0],
+        precision_high=precision[1],
+        recall_low=recall[0],
+        recall_high=recall[1],
+    )
+
+
+def gold_figures(figures: Sequence[Accuracy]) -> dict[str, float]:
+    """Precision, recall and F1 over all the entities that have gold, and then of each. Empty without gold."""
+    if not (measured := [each for each in figures if each.gold is not None]):
+        return {}
+    correct, proposed, gold = (sum(getattr(each, n) for each in measured) for n in ("correct", "proposed", "gold"))
+    overall = {
+        "precision": round(correct / max(proposed, 1), DIGITS),
+        "recall": round(correct / max(gold, 1), DIGITS),
+        "f1": round(2 * correct / max(proposed + gold, 1), DIGITS),
+    }
+    return overall | {f"{each.entity} {name}": getattr(each, name) for each in measured for name in overall}
+
+
+def has_fallen(before: float, precision: float) -> bool:
+    return round(before - precision, DIGITS) > MAX_PRECISION_FALL
+
+
+def check_gold(
+    figures: Sequence[Accuracy], gold: Mapping[str, Gold], scores: Mapping[str, Score], blocking_reason: str
+) -> Check:
+    """Low accuracy is a warning. The check holds data back only if there is a `blocking_reason`."""
+    measured = [each for each in figures if each.entity in scores]
+    sentences = [_sentence(each) for each in measured]
+    sentences += [
+        f"Not checked in {file.path.name}, being no attribute: {', '.join(file.unknown)}."
+        for file in gold.values()
+        if file.unknown
+    ]
+    if low := [entity for entity, score in scores.items() if min(score.precision, score.recall) < MIN_ACCURACY]:
+        sentences.append(f"Precision or recall of {', '.join(low)} is under {MIN_ACCURACY}.")
+    if is_failed := bool(low or blocking_reason):
+        sentences += [blocking_reason, "If the site has changed, bring the gold up to date."]
+    numbers = gold_figures(measured)
+    numbers |= {f"{each.entity} {n}": getattr(each, n) for each in measured for n in ("gold", "proposed", "correct")}
+    rows = [
+        {"entity": entity, "fault": fault}
+        | {column.name: cell for column, cell in zip(gold[entity].columns, cells, strict=True)}
+        for entity, score in scores.items()
+        for fault, examples in (("not in gold", score.wrong), ("not found", score.missing))
+        for cells in examples
+    ]
+    return Check(
+        "gold_accuracy", not is_failed, " ".join(filter(None, sentences)), bool(blocking_reason), numbers, rows
+    )
+
+
+def check_estimates(crawl: CrawlSummary, records: int, flawed: int) -> Check:
+    covered, valid_share = coverage(crawl), 1 - flawed / max(records, 1)
+    figures = {"estimated_valid_share": round(valid_share, DIGITS)}
+    totals = "the site states no totals"
+    if covered is not None:
+        figures["estimated_coverage"] = covered
+        totals = f"{crawl.collected_records:,} rows were read of the {crawl.stated_records:,} that the site states"
+    description = f"Estimates, not accuracy: {totals}; {flawed:,} of {records:,} records have a rejected value."
+    is_passed = (covered is None or covered >= MIN_COVERAGE) and valid_share >= MIN_VALID_SHARE
+    return Check("coverage", is_passed, description, figures=figures)
+
+
+def _sentence(figures: Accuracy) -> str:
+    precision, recall = f"precision {figures.precision:.3f}", f"recall {figures.recall:.3f}"
+    if figures.basis == "sample":
+        precision += f" (95%: {figures.precision_low:.2f} to {figures.precision_high:.2f})"
+        recall += f" (95%: {figures.recall_low:.2f} to {figures.recall_high:.2f})"
+    basis = "sampled" if figures.basis == "sample" else "gold"
+    return f"{figures.entity}: {precision}, {recall}, F1 {figures.f1:.3f} on {figures.gold:,} {basis} records."

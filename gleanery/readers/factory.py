@@ -1,0 +1,26 @@
+"""Choosing the reader that a site's domain asks for."""
+
+from gleanery.crawl.navigation.link_settings import WithLinkSettings
+from gleanery.crawl.reading import Reader
+from gleanery.project.folder import Project
+from gleanery.project.partition import Partition
+
+
+def reader_for(project: Project, partition: Partition) -> Reader:
+    """The domain's reader, under the site's `links` settings."""
+    return WithLinkSettings(_domain_reader(project, partition), partition.site.links)
+
+
+def _domain_reader(project: Project, partition: Partition) -> Reader:
+    """Each reader is imported when first needed, so a run loads only the domains that it crawls."""
+    if project.domain_of(partition).reader == "offers":
+        from gleanery.readers.offers.reader import ShopReader
+
+        return ShopReader(project, partition)
+    if project.domain_of(partition).reader == "articles":
+        from gleanery.readers.articles.reader import NewsReader
+
+        return NewsReader(project, partition)
+    from gleanery.readers.tables.reader import TableReader
+
+    return TableReader(project, partition)

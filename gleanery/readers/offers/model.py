@@ -1,0 +1,84 @@
+"""An offer, and what each kind of metadata declares about it."""
+
+from dataclasses import asdict, dataclass, field
+from decimal import Decimal
+from typing import Any, NamedTuple, Self
+
+NO_PLACE_FOR_PRICE = "the page shows no price for its product"
+
+_WORKINGS = ("option", "price_text", "is_doubtful", "amounts", "is_sku_guessed")
+
+
+class Variant(NamedTuple):
+    """One choice of size, colour or capacity."""
+
+    name: str
+    price: Decimal
+    sku: str | None = None
+    availability: str | None = None
+
+
+@dataclass(frozen=True)
+class DeclaredOffer:
+    """The offer as one kind of metadata declares it for the page's own product."""
+
+    witness: str
+    name: str | None = None
+    price: Decimal | None = None
+    currency: str | None = None
+    availability: str | None = None
+    sku: str | None = None
+    brand: str | None = None
+    model: str | None = None
+    image: str | None = None
+    specifications: dict[str, str] = field(default_factory=dict)
+    variants: tuple[Variant, ...] = ()
+
+
+@dataclass(frozen=True)
+class Offer:
+    name: str | None = None
+    price: Decimal | None = None
+    list_price: Decimal | None = None
+    currency: str | None = None
+    availability: str | None = None
+    url: str | None = None
+    sku: str | None = None
+    brand: str | None = None
+    model: str | None = None
+    image: str | None = None
+    specifications: dict[str, str] = field(default_factory=dict)
+    variants: tuple[Variant, ...] = ()
+    """Empty unless their prices differ."""
+    option: str = ""
+    """The choices that the page shows as selected."""
+    price_text: str = ""
+    witnesses: tuple[str, ...] = ()
+    """Who vouches for the price."""
+    is_doubtful: bool = False
+    """Only its position speaks for the price."""
+    amounts: tuple[Decimal, ...] = ()
+    """Where the price is doubtful or missing: the amounts on the page that could be it."""
+    is_sku_guessed: bool = False
+    """The code is only the number in the page's address."""
+    note: str = ""
+    """Why there is no price."""
+
+    def to_row(self) -> dict[str, Any]:
+        """What a person wants to know of it."""
+        row = {name: value for name, value in asdict(self).items() if name not in _WORKINGS}
+        return {**row, "variants": [variant._asdict() for variant in self.variants]}
+
+    def to_stored(self) -> dict[str, Any]:
+        stored = {name: str(value) if isinstance(value, Decimal) else value for name, value in asdict(self).items()}
+        stored["variants"] = [[name, str(price), *rest] for name, price, *rest in self.variants]
+        stored["amounts"] = list(map(str, self.amounts))
+        return {name: value for name, value in stored.items() if value}
+
+    @classmethod
+    def from_stored(cls, stored: dict[str, Any]) -> Self:
+        typed: dict[str, Any] = {name: Decimal(stored[name]) for name in ("price", "list_price") if name in stored}
+        typed["variants"] = tuple(Variant(each[0], Decimal(each[1]), *each[2:]) for each in stored.get("variants", ()))
+        typed["witnesses"] = tuple(stored.get("witnesses", ()))
+        typed["amounts"] = tuple(map(Decimal, stored.get("amounts", ())))
+        return cls(**{**stored, **typed})

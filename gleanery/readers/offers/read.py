@@ -1,0 +1,154 @@
+"""Reading the offer on one page."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from gleanery.page.links import base_url, resolve
+from gleanery.page.parse import Page
+from gleanery.page.stylesheets import Fetch
+from gleanery.readers.offers.facts import labelled, read_pairs, shown_sku
+from gleanery.readers.offers.heading import name_in_title
+from gleanery.readers.offers.identifiers import canonical_address, number_in_address, unlabelled_sku
+from gleanery.readers.offers.layout import ProductLayout
+from gleanery.readers.offers.model import NO_PLACE_FOR_PRICE, Offer
+from gleanery.readers.offers.page_kind import is_product_page
+from gleanery.readers.offers.price_view import PriceView, view_page
+from gleanery.readers.offers.stock import buy_buttons, shown_stock
+from gleanery.readers.offers.variants import priced_variants, selected_option
+from gleanery.readers.offers.vocabulary import IN_STOCK, OUT_OF_STOCK, ShopVocabulary
+from gleanery.readers.offers.vote import PAID_MEANINGS, list_price
+from gleanery.text.currencies import Locale
+from gleanery.text.normal import has_han
+
+MAX_AMOUNTS_KEPT = 20
+MIN_PHOTO_PIXELS = 150
+
+_NOT_A_PHOTO = re.compile(
+    r"logo|icon|banner|btn|button|star|blank|spacer|loading|price|qr_?code|^data:|\.(?:gif|svg)", re.I
+)
+
+
+@dataclass(frozen=True)
+class ShopPage:
+    view: PriceView
+    offer: Offer | None
+    """None unless the page is about one product."""
+    candidate: Offer | None = None
+    """What another page would offer, should a list or a person say that it is a product's."""
+
+    @property
+    def page(self) -> Page:
+        """With what its scripts wrote."""
+        return self.view.page
+
+    @property
+    def layout(self) -> ProductLayout:
+        return self.view.layout
+
+
+def read_shop_page(page: Page, vocabulary: ShopVocabulary, fetch: Fetch = lambda url: None) -> ShopPage:
+    """`fetch` is asked for the images and scripts that the price depends on."""
+    view = view_page(page, vocabulary, fetch)
+    layout = view.layout
+    sku = shown_sku(layout.flow, layout.is_own, vocabulary)
+    stock = shown_stock(layout.flow, layout.buying_area, layout.is_own, vocabulary)
+    buttons = [is_on for _, is_on in buy_buttons(layout.flow, layout.buying_area, layout.is_own, vocabulary)]
+    is_product = is_product_page(view, bool(sku), stock, len(buttons), vocabulary)
+    if not is_product and not (view.verdict and layout.heading and not layout.leads_with_cards):
+        return ShopPage(view, None)
+    offer = _offer(view, sku, _availability(view, stock, buttons), vocabulary)
+    return ShopPage(view, offer) if is_product else ShopPage(view, None, offer)
+
+
+def _offer(view: PriceView, sku: str | None, availability: str | None, vocabulary: ShopVocabulary) -> Offer:
+    page, layout, verdict = view.page, view.layout, view.verdict
+    pairs = read_pairs(layout.flow, layout.anchor, layout.is_own, vocabulary)
+    for declared_offer in view.declared_offers:
+        pairs = declared_offer.specifications | pairs
+    shown = verdict.shown if verdict else None
+    url = canonical_address(view.metadata)
+    sku = sku or _declared(view, "sku") or unlabelled_sku(layout)
+    amounts = [price.amount for price in layout.own_prices if price.meaning in PAID_MEANINGS]
+    image = _declared(view, "image") or _photo(layout)
+    return Offer(
+        name=_name(view, labelled(pairs, "name", vocabulary)),
+        price=verdict.amount if verdict else None,
+        list_price=list_price(layout, verdict) if verdict else None,
+        currency=_currency(view, url or "", vocabulary) if verdict else None,
+        availability=availability,
+        url=url,
+        sku=sku or number_in_address(url or ""),
+        is_sku_guessed=not sku,
+        brand=_declared(view, "brand") or labelled(pairs, "brand", vocabulary),
+        model=labelled(pairs, "model", vocabulary) or _declared(view, "model"),
+        image=(resolve(base_url(page) or url or "", image, page.charset) or image) if image else None,
+        specifications=pairs,
+        variants=priced_variants(page.root, layout, view.declared_offers, verdict.amount, vocabulary)
+        if verdict
+        else (),
+        option=selected_option(layout),
+        price_text=" ".join(layout.flow.text[shown.start : shown.end].split()) if shown else "",
+        witnesses=verdict.witnesses if verdict else (),
+        is_doubtful=verdict is not None and not verdict.is_sure,
+        amounts=() if verdict and verdict.is_sure else tuple(amounts[:MAX_AMOUNTS_KEPT]),
+        note="" if verdict else view.note or _why_no_price(layout, vocabulary),
+    )
+
+
+def _why_no_price(layout: ProductLayout, vocabulary: ShopVocabulary) -> str:
+    if layout.withholds_price(vocabulary):
+        return "the page withholds the price"
+    return "the place of the price is empty" if layout.own_blanks else NO_PLACE_FOR_PRICE
+
+
+def _declared(view: PriceView, field: str) -> str | None:
+    return _first(getattr(declared_offer, field) for declared_offer in view.declared_offers)
+
+
+def _first(values: Iterable[str | None]) -> str | None:
+    return next(filter(None, values), None)
+
+
+def _name(view: PriceView, labelled_name: str | None) -> str | None:
+    heading = view.layout.heading
+    if heading and heading.is_titled:
+        return heading.text
+    declared = _first(each.name for each in view.declared_offers if each.witness != "open-graph")
+    return _first([declared, labelled_name, heading.text if heading else None, name_in_title(view.metadata.title)])
+
+
+def _availability(view: PriceView, stock: str | None, buttons: list[bool]) -> str | None:
+    """Words on the page and metadata both go stale, so where they disagree the button decides."""
+    declared = _declared(view, "availability")
+    if declared and stock and declared != stock:
+        return IN_STOCK if any(buttons) else OUT_OF_STOCK
+    if declared or stock:
+        return declared or stock
+    return IN_STOCK if view.verdict or any(buttons) else None  # shops say so when they cannot deliver
+
+
+def _currency(view: PriceView, url: str, vocabulary: ShopVocabulary) -> str | None:
+    declared = (_declared(view, "currency") or "").upper() or None
+    shown = [view.verdict.shown] if view.verdict and view.verdict.shown else []
+    others = [] if declared else [*view.layout.own_prices, *view.layout.prices]
+    sign = _first(price.sign for price in [*shown, *others])
+    if not sign and not declared and (mark := vocabulary.sign.search(view.layout.flow.text, *view.layout.buying_area)):
+        sign = mark[0]
+    if not sign and not declared and view.layout.heading and has_han(view.layout.heading.text):
+        sign = "元"
+    return Locale(url, view.layout.locale.language, declared).currency(sign or "", vocabulary.currencies)
+
+
+def _photo(layout: ProductLayout) -> str | None:
+    """The picture nearest to the heading that is not a logo, a button or another product's."""
+    flow = layout.flow
+    images = [(abs(start - layout.anchor), start, each) for each, (start, _) in flow.spans.items() if each.tag == "img"]
+    for _, start, image in sorted(images, key=lambda each: each[:2])[:30]:
+        source = _first(map(image.get, ("data-zoom-image", "data-src", "data-original", "data-lazyload", "src")))
+        width = image.get("width", "")
+        is_small = width.isdecimal() and int(width[:9]) < MIN_PHOTO_PIXELS
+        is_price = start in layout.blanks or image in flow.pictured
+        if source and not is_small and not is_price and not _NOT_A_PHOTO.search(source[:300]) and layout.is_own(start):
+            return source
+    return None

@@ -1,0 +1,196 @@
+"""A look at a site before it is crawled: its start page and a few below it, read as the crawl would read them."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from gleanery.crawl.reading import Link, PageKind, Reader, Reading, Role, Snapshot
+from gleanery.crawl.request import Request
+from gleanery.crawl.rereading import read_safely
+from gleanery.crawl.standalone_fetch import open_session
+from gleanery.domain.columns.matcher import TableMatcher
+from gleanery.errors import GleaneryError
+from gleanery.page.addresses import url_shape
+from gleanery.page.stylesheets import MAX_STYLESHEETS
+from gleanery.project.decisions import load_decisions
+from gleanery.project.domain import Domain
+from gleanery.project.domain_files import load_domain
+from gleanery.project.folder import Project
+from gleanery.project.partition import Partition
+from gleanery.project.site import ALL_CITIES, Site
+from gleanery.project.site_files import planned_site, site_name_for, site_path
+from gleanery.readers.factory import reader_for
+from gleanery.tables.model import WebTable
+
+MAX_PAGES = 10  # enough to get from a home page through a query, a project and a building to a unit
+MAX_FILES = 8 + MAX_STYLESHEETS
+MAX_TRIES = 3  # links of one kind, while they are dead or lead to no data
+SAMPLE_ROWS = 3
+DELAY_S = 0.25  # a person is waiting, and it is a handful of requests
+
+
+@dataclass(frozen=True)
+class TablePreview:
+    kind: str
+    name: str | None
+    entity: str | None
+    row_count: int
+    labels: Sequence[str]
+    attributes: Sequence[str | None]
+    """For each column, the attribute that it fills."""
+    unknown_labels: Sequence[str]
+    sample: Sequence[Sequence[str]]
+
+
+@dataclass(frozen=True)
+class PagePreview:
+    url: str
+    link: Link
+    """What led here."""
+    depth: int
+    kind: PageKind
+    note: str = ""
+    tables: Sequence[TablePreview] = ()
+    records: Sequence[Mapping[str, object]] = ()
+    """The page's offer or article, in domains that do not read tables."""
+    stated_total: int | None = None
+    pager: Link | None = None
+    links: Sequence[Link] = ()
+    """All that the crawl would follow from here, the pager aside."""
+
+
+@dataclass(frozen=True)
+class Preview:
+    site: Site
+    """As its file would be."""
+    city: str
+    is_new: bool
+    pages: Sequence[PagePreview]
+    hosts: Sequence[str] = ()
+    """Hosts that the start URL redirects to, and that the site file therefore needs."""
+    other_hosts: Sequence[str] = ()
+    """Hosts that hold records or frames, and that the crawl will leave alone unless the file names them."""
+
+    @property
+    def entities(self) -> list[str]:
+        return list(dict.fromkeys(table.entity for page in self.pages for table in page.tables if table.entity))
+
+    @property
+    def unknown_labels(self) -> list[str]:
+        tables = (table for page in self.pages for table in page.tables if table.entity)
+        return list(dict.fromkeys(label for table in tables for label in table.unknown_labels))
+
+    @property
+    def has_data(self) -> bool:
+        return any(page.kind in (PageKind.LIST, PageKind.DETAIL) for page in self.pages)
+
+
+def preview_site(root: Path, url: str, domain: str, city: str | None = None, name: str | None = None) -> Preview:
+    """Nothing is written. Raises InputError for a mistaken argument, and GleaneryError if `url` cannot be fetched."""
+    url = url.strip()
+    name = name or site_name_for(root, url, domain)
+    site, is_new = planned_site(root, name, url, domain, city), not site_path(root, name).exists()
+    decisions = load_decisions(root)
+    project = Project(root, {name: site}, {domain: load_domain(domain, root, decisions)}, decisions)
+    settings = site.crawl.model_copy(update={"retries": 1, "delay_s": DELAY_S if is_new else site.crawl.delay_s})
+    with open_session(url, settings, site.hosts) as fetch:
+        partition = Partition(city or ALL_CITIES, site, project.data / "sites" / (city or ALL_CITIES) / name)
+        matcher = TableMatcher(project.domains[domain], site.labels)
+        start = fetch(Request(url))
+        hosts = {urlsplit(url).netloc, urlsplit(start.url).netloc, *site.hosts}
+        tour = _Tour(fetch, reader_for(project, partition), project.domains[domain], matcher, hosts)
+        pages = list(tour.visit(start, Link(start.request, Role.START), 0, None, is_exploring=True))
+    redirected = sorted(hosts - {urlsplit(url).netloc, *site.hosts})
+    return Preview(site, partition.city, is_new, pages, redirected, sorted(tour.other_hosts))
+
+
+@dataclass
+class _Tour:
+    """Depth first, through one link of each kind."""
+
+    fetch: Callable[[Request], Snapshot]
+    reader: Reader
+    domain: Domain
+    matcher: TableMatcher
+    hosts: set[str]
+    other_hosts: set[str] = field(default_factory=set)
+    asked: set[str] = field(default_factory=set)
+    files: dict[str, Snapshot | None] = field(default_factory=dict)
+    tries: Counter[object] = field(default_factory=Counter)
+    has_found_data: bool = False
+
+    def visit(
+        self, snapshot: Snapshot, link: Link, depth: int, context: str | None, is_exploring: bool
+    ) -> Iterator[PagePreview]:
+        self.asked.add(snapshot.request.key)
+        reading = self._read(snapshot)
+        self.has_found_data |= reading.shows_data
+        is_exploring = is_exploring and not reading.shows_data
+        links = [one for one in reading.links if (is_exploring or one.role is not Role.EXPLORE) and self._is_ours(one)]
+        tables = [self._table(WebTable.from_stored(one), context) for one in reading.extraction.get("tables", ())]
+        pager = next((one for one in links if one.role is Role.PAGER), None)
+        onward = [one for one in links if one.role is not Role.PAGER]
+        records = [record] if (record := page_record(reading, self.domain)) else []
+        facts = (reading.kind, reading.note, tables, records, reading.stated_total, pager, onward)
+        yield PagePreview(snapshot.url, link, depth, *facts)
+        for one in sorted(onward, key=lambda one: list(Role).index(one.role)):
+            entity = tables[one.table].entity if one.table is not None and one.table < len(tables) else context
+            is_alike = one.role in (Role.RECORD, Role.QUERY) or self.has_found_data
+            kind = (one.role, entity, url_shape(one.request.url) if is_alike else one.request.key)
+            if self.tries[kind] >= MAX_TRIES or not self._is_worth_a_look(one, reading):
+                continue
+            self.tries[kind] += MAX_TRIES  # nor is this kind followed from the pages below
+            below = list(self._follow(one, depth + 1, entity, is_exploring))
+            if not any(page.tables or page.records or page.links for page in below):
+                self.tries[kind] -= MAX_TRIES - 1
+            yield from below
+
+    def _is_worth_a_look(self, link: Link, reading: Reading) -> bool:
+        is_more_of_the_same = link.role is Role.EXPLORE or (link.role is Role.QUERY and reading.record_count > 0)
+        is_new = link.request.key not in self.asked and not (self.has_found_data and is_more_of_the_same)
+        return is_new and len(self.asked) < MAX_PAGES
+
+    def _follow(self, link: Link, depth: int, context: str | None, is_exploring: bool) -> Iterator[PagePreview]:
+        try:
+            snapshot = self.fetch(link.request)
+        except GleaneryError as error:
+            self.asked.add(link.request.key)
+            note = str(error).removeprefix(f"{link.request.url}: ")
+            yield PagePreview(link.request.url, link, depth, PageKind.DEAD, note)
+        else:
+            yield from self.visit(snapshot, link, depth, context, is_exploring)
+
+    def _read(self, snapshot: Snapshot) -> Reading:
+        return read_safely(self.reader, snapshot, self._file)
+
+    def _file(self, request: Request) -> Snapshot | None:
+        if request.key not in self.files and len(self.files) < MAX_FILES:
+            try:
+                self.files[request.key] = self.fetch(request)
+            except GleaneryError:
+                self.files[request.key] = None
+        return self.files.get(request.key)
+
+    def _is_ours(self, link: Link) -> bool:
+        host = urlsplit(link.request.url).netloc
+        if host not in self.hosts and link.role in (Role.RECORD, Role.PART, Role.QUERY, Role.SECTION):
+            self.other_hosts.add(host)
+        return host in self.hosts
+
+    def _table(self, table: WebTable, context: str | None) -> TablePreview:
+        match = self.matcher.match(table, context)
+        columns = match.columns
+        unknown = [one.label for one in columns if one.label and one.attribute is None and not one.is_ignored]
+        labels, attributes = [one.label for one in columns], [one.attribute for one in columns]
+        sample = table.rows[:SAMPLE_ROWS]
+        return TablePreview(table.kind, table.name, match.entity, len(table.rows), labels, attributes, unknown, sample)
+
+
+def page_record(reading: Reading, domain: Domain) -> dict[str, str]:
+    """The plain attributes of the page's offer or article, without the reader's workings."""
+    for name, stored in (("offer", reading.extraction.get("offer")), ("article", reading.extraction.get("article"))):
+        if stored and name in domain.entities:
+            return {key: stored[key] for key in domain.entities[name].attributes if isinstance(stored.get(key), str)}
+    return {}

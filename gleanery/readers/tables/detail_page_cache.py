@@ -1,0 +1,65 @@
+"""A cache for detail pages without children or links. They are nine pages in ten, and are read without parsing."""
+
+from collections import OrderedDict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gleanery.crawl.reading import Snapshot
+from gleanery.domain.columns.matcher import TableMatch
+from gleanery.page.charset import decode
+from gleanery.page.links import base_url
+from gleanery.page.stylesheets import Fetch, load_stylesheets
+from gleanery.page.visible import LinkedSheets
+from gleanery.readers.tables.analysed_page import AnalysedPage
+from gleanery.readers.tables.table_finder import SURE_WITHOUT_NAME, TableFinder, may_be_scripted
+from gleanery.tables.model import WebTable
+from gleanery.templates.fast_tables import MAX_PAGE_CHARACTERS, TableTemplate
+
+MAX_TRIED = 4  # a site has a layout or two for them, and a wrong one is turned down within microseconds
+
+Gist = list[tuple[str | None, bool]]
+
+
+class _Learned(NamedTuple):
+    gist: Gist
+    linked_sheets: LinkedSheets
+    base: str
+    """Empty unless the page has a `<base>`."""
+
+
+class DetailPageCache:
+    """Reuses an earlier detail page's reading, with new values, if its template fits and its tables match alike."""
+
+    def __init__(self, finder: TableFinder) -> None:
+        self._finder = finder
+        self._templates: OrderedDict[TableTemplate, _Learned] = OrderedDict()
+
+    def tables_of(self, snapshot: Snapshot, fetch: Fetch) -> list[WebTable] | None:
+        if not self._templates or len(snapshot.body) > MAX_PAGE_CHARACTERS:
+            return None
+        source, charset = decode(snapshot.body, snapshot.content_type)
+        for template, (gist, sheets, base) in reversed(self._templates.items()):
+            if (tables := template.fill_unparsed(source)) is not None:
+                # The same markup may name other stylesheets, and those may hide other texts.
+                hrefs = (href for href in sheets if href in source or href.replace("&", "&amp;") in source)
+                if load_stylesheets(hrefs, base or snapshot.url, charset, fetch) == sheets:
+                    return tables if _gist(self._finder.matches(tables)) == gist else None
+        return None
+
+    def learn(self, analysed: AnalysedPage) -> None:
+        """Remember a page that was read in full, gave no link and needed no file but its stylesheets."""
+        page = analysed.clicker.page
+        template = self._finder.fast_tables.template_that_filled(page)
+        if template and analysed.describes_leaf and not analysed.sets and not may_be_scripted(analysed):
+            base = base_url(page)
+            self._templates[template] = _Learned(
+                _gist(analysed.matches), page.linked_sheets, "" if base == page.url else base
+            )
+            self._templates.move_to_end(template)
+            if len(self._templates) > MAX_TRIED:
+                self._templates.popitem(last=False)
+
+
+def _gist(matches: Sequence[TableMatch]) -> Gist:
+    """The parts of the matches that affect a reading."""
+    return [(match.entity, match.confidence < SURE_WITHOUT_NAME) for match in matches]

@@ -1,0 +1,155 @@
+"""The reader for domains whose records are in tables."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+from gleanery.crawl.navigation.clicks import Clicker
+from gleanery.crawl.navigation.endpoints import first_request
+from gleanery.crawl.navigation.error_pages import SHELL_ADVICE, verdict
+from gleanery.crawl.navigation.link_settings import pinned_links
+from gleanery.crawl.navigation.page_numbers import without_paging
+from gleanery.crawl.navigation.search_forms import chosen_area
+from gleanery.crawl.navigation.subrequests import fetched_links, redirect_links
+from gleanery.crawl.reading import Extraction, Link, NeededFiles, PageKind, Reading, Role, SavedFiles, Snapshot
+from gleanery.crawl.request import Request
+from gleanery.domain.columns.matcher import shared_matcher
+from gleanery.images.ocr import has_ocr
+from gleanery.page.charset import decode
+from gleanery.page.embedded import read_json
+from gleanery.page.fingerprint import data_fingerprint
+from gleanery.page.parse import Page, parse_page
+from gleanery.page.stylesheets import with_stylesheets
+from gleanery.project.folder import Project
+from gleanery.project.partition import Partition
+from gleanery.readers.tables.analysed_page import AnalysedPage
+from gleanery.readers.tables.detail_page_cache import DetailPageCache
+from gleanery.readers.tables.json_responses import address_links, read_answer
+from gleanery.readers.tables.link_chooser import ChosenLinks, LinkChooser
+from gleanery.readers.tables.table_finder import TableFinder
+from gleanery.storage.code_stamp import code_stamp
+from gleanery.tables.model import WebTable
+from gleanery.templates.overrides import Overrides
+
+_JSON_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:[\w$.]+\s*\(\s*)?[\[{]")
+_CLOCK = re.compile(
+    r"(?:当前|查询|打印|系统|服务器|生成)(?:时间|日期)|(?:浏览|点击|访问|阅读)(?:次?数|量)?$|^(?:views|hits)$", re.I
+)
+
+
+class TableReader:
+    """Reads a page's tables into `extraction["tables"]`; a record's link names its table and row there."""
+
+    def __init__(self, project: Project, partition: Partition) -> None:
+        self._site, domain = partition.site, project.domain_of(partition)
+        self._starts = {Request(url).key: url for url in partition.start_urls}
+        self._first_start = partition.start_urls[0]
+        self._overrides = Overrides(project, partition)
+        self._finder = TableFinder(domain, shared_matcher(domain, self._site.labels), self._overrides)
+        self._chooser = LinkChooser(domain, self._site)
+        self._detail_pages = DetailPageCache(self._finder)
+        settings = self._site.model_dump(include={"labels", "form", "endpoints"})
+        versions = (code_stamp(__name__), domain.version, self._overrides.version, has_ocr())
+        self.version = data_fingerprint(versions, settings, self._starts)
+
+    def __call__(self, snapshot: Snapshot, files: SavedFiles) -> Reading:
+        value = read_json(decode(snapshot.body, snapshot.content_type)[0]) if _JSON_START.match(snapshot.body) else None
+        if value is not None:
+            return read_answer(value, snapshot, self._site.endpoints, self._first_start)
+        is_start = snapshot.request.key in self._starts
+        needed = NeededFiles(files)
+        if not is_start and (tables := self._detail_pages.tables_of(snapshot, needed.fetch)):
+            return Reading(PageKind.DETAIL, (), _extraction(tables), _fingerprint(tables, None, ()), needed.requests())
+        page = parse_page(snapshot.body, snapshot.url, snapshot.content_type)
+        if not isinstance(page, Page):
+            return Reading(PageKind.UNREADABLE, note=page.reason)
+        clicker = Clicker(with_stylesheets(page, needed.fetch), snapshot.request, files)
+        analysed = self._finder.survey(clicker, is_start)
+        reading = self._read(analysed)
+        is_plain_detail = reading.kind is PageKind.DETAIL and not reading.links and not clicker.needed_files
+        if self._overrides.is_empty and is_plain_detail and not is_start:
+            self._detail_pages.learn(analysed)
+        return replace(reading, files=needed.requests(clicker.needed_files))
+
+    def _read(self, analysed: AnalysedPage) -> Reading:
+        clicker = analysed.clicker
+        notice = None if analysed.data else verdict(clicker.page)
+        if notice and notice.kind is not PageKind.SHELL:
+            return notice  # it often sends the visitor on to the home page, which is not what was asked for
+        given = [*self._endpoint_links(analysed), *self._pinned_links(analysed)]
+        given += [] if analysed.data else redirect_links(clicker)
+        choice = self._chooser.choose(analysed)
+        fetched = [] if given or not analysed.is_waiting else fetched_links(clicker)
+        pinned = {link.role for link in given} & {Role.RECORD, Role.PAGER}
+        found = (*fetched, *choice.links, *address_links(analysed.tables, clicker.base))
+        links = (*given, *(link for link in found if link.role not in pinned))
+        if (notice or fetched) and not given and not any(table.rows for table in analysed.tables):
+            return Reading(PageKind.SHELL, links, note=_shell_advice(fetched))
+        _note_area(analysed)
+        return Reading(
+            _kind(analysed, choice),
+            links,
+            _extraction([*analysed.tables, *choice.tables]),
+            _fingerprint(analysed.tables, choice.stated_total, links),
+            record_count=choice.record_count,
+            stated_total=choice.stated_total,
+            note=choice.note,
+            pager=choice.pager,
+        )
+
+    def _endpoint_links(self, analysed: AnalysedPage) -> list[Link]:
+        if not analysed.is_start or not self._site.endpoints:
+            return []
+        roots = {name: endpoint for name, endpoint in self._site.endpoints.items() if endpoint.for_each is None}
+        requests = {name: first_request(root, self._first_start, analysed.clicker.sent) for name, root in roots.items()}
+        return [Link(request, Role.QUERY, name) for name, request in requests.items() if request]
+
+    def _pinned_links(self, analysed: AnalysedPage) -> list[Link]:
+        pinned = self._overrides.links(analysed.clicker.page)
+        if not pinned:
+            return []
+        rows = {one.element: (index, one.row) for index, table in enumerate(analysed.tables) for one in table.anchors}
+        return list(pinned_links(analysed.clicker, pinned, rows))
+
+
+def _note_area(analysed: AnalysedPage) -> None:
+    """A list that answers a query for one area seldom repeats the area in its rows, so it becomes their section."""
+    if analysed.lists and not analysed.is_about_one_record and (area := chosen_area(analysed.clicker)):
+        main = max(analysed.lists, key=lambda table: len(table.rows))
+        main.sections = main.sections or [f"区域：{area}"] * len(main.rows)
+
+
+def _extraction(tables: Sequence[WebTable]) -> Extraction:
+    return {"tables": [table.to_stored() for table in tables]} if tables else {}
+
+
+def _kind(analysed: AnalysedPage, choice: ChosenLinks) -> PageKind:
+    if not analysed.data:
+        return PageKind.OTHER
+    is_list = any(table.kind != "detail" for table in analysed.data) or choice.tables
+    return PageKind.LIST if is_list else PageKind.DETAIL
+
+
+def _shell_advice(fetched: Sequence[Link]) -> str:
+    asked = ", ".join(f"{link.request.method} {link.request.url}" for link in fetched[:3])
+    return f"{SHELL_ADVICE}. Its scripts ask for {asked}" if asked else SHELL_ADVICE
+
+
+def _fingerprint(tables: Sequence[WebTable], total: int | None, links: Sequence[Link]) -> str:
+    onward = [without_paging(link.request) for link in links if link.role in (Role.RECORD, Role.PART)]
+    if not tables and not onward:
+        return ""
+    return data_fingerprint(total, [(one.labels, _steady_rows(one), one.legend_words) for one in tables], onward)
+
+
+def _steady_rows(table: WebTable) -> list[list[str]]:
+    """The rows without clocks and visit counters."""
+    if not table.labels or not (clocks := _clock_columns(tuple(table.labels))):
+        return table.rows
+    return [[cell for column, cell in enumerate(row) if column not in clocks] for row in table.rows]
+
+
+@lru_cache(maxsize=1024)
+def _clock_columns(labels: tuple[str, ...]) -> frozenset[int]:
+    return frozenset(column for column, label in enumerate(labels) if _CLOCK.search(label))

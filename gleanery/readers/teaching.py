@@ -1,0 +1,58 @@
+"""Correcting a field: the pages to do it on, what is read from one now, and the lesson."""
+
+from collections.abc import Sequence
+
+from gleanery.crawl.reading import Role, Snapshot
+from gleanery.crawl.rereading import read_safely
+from gleanery.crawl.store import SnapshotStore
+from gleanery.domain.columns.matcher import TableMatcher
+from gleanery.errors import InputError
+from gleanery.page.charset import decode
+from gleanery.project.domain import Domain
+from gleanery.project.examples import teach
+from gleanery.project.folder import Project
+from gleanery.project.partition import Partition
+from gleanery.project.yaml_file import suggest
+from gleanery.readers.factory import reader_for
+from gleanery.readers.preview import page_record
+from gleanery.tables.model import WebTable
+
+_NOT_SHOWN_AS_TEXT = {"tables": (), "offers": ("url", "image", "specifications"), "articles": ("url", "images")}
+
+
+def teachable_fields(domain: Domain) -> dict[str, list[str]]:
+    """Each entity's attributes that a lesson can give."""
+    left_out = _NOT_SHOWN_AS_TEXT[domain.reader]
+    return {key: [name for name in one.attributes if name not in left_out] for key, one in domain.entities.items()}
+
+
+def saved_pages(store: SnapshotStore, part_of_url: str, limit: int) -> list[tuple[str, str]]:
+    """Keys and addresses. Records' own pages come first, from each depth of the site in turn."""
+    query = """
+        select key, url from pages join readings using (key) join frontier using (key) where is_live and instr(url, ?)
+        order by role <> ?, row_number() over (partition by role, depth order by length(url), url), depth limit ?"""
+    return store.connection.execute(query, (part_of_url, Role.RECORD, limit)).fetchall()
+
+
+def fields_read(
+    project: Project, partition: Partition, store: SnapshotStore, snapshot: Snapshot
+) -> dict[tuple[str, str], str]:
+    """What the page yields under the present pins and lessons, by entity and attribute."""
+    domain = project.domain_of(partition)
+    reading = read_safely(reader_for(project, partition), snapshot, store.saved_file)
+    found = {(next(iter(domain.entities)), name): text for name, text in page_record(reading, domain).items()}
+    matcher = TableMatcher(domain, partition.site.labels)
+    for table in map(WebTable.from_stored, reading.extraction.get("tables", ())):
+        if table.kind == "detail":
+            for column, text in zip(matcher.match(table).columns, table.rows[0], strict=False):
+                if column.entity and column.attribute:
+                    found.setdefault((column.entity, column.attribute), text)
+    return found
+
+
+def correct_field(project: Project, partition: Partition, page: Snapshot, field: str, values: Sequence[str]) -> None:
+    """Raises InputError unless the field is the domain's, and the page shows each value."""
+    known = [name for names in teachable_fields(project.domain_of(partition)).values() for name in names]
+    if field not in known:
+        raise InputError("field", f"`{field}` cannot be taught. {suggest(field, known)}")
+    teach(project.root, partition.site.name, page.url, decode(page.body, page.content_type)[0], field, values)

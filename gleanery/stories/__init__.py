@@ -1,0 +1,1 @@
+"""Grouping articles: reprints, events, stories and topics."""

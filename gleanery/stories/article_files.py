@@ -1,0 +1,74 @@
+"""Articles that people hand over in a file: JSON Lines, CSV or a workbook."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from gleanery.errors import InputError
+from gleanery.project.sheet_files import is_workbook
+from gleanery.project.sheets import read_sheet
+from gleanery.project.user_files import SHEET_ENCODINGS, decode, numbered_lines, read_bytes
+from gleanery.text.normal import encodable
+
+COLUMNS = {
+    "id": ("编号",),
+    "title": ("headline", "标题", "题目"),
+    "text": ("body", "content", "正文", "内容", "文本"),
+    "category": ("categories", "topic", "topics", "class", "label", "类别", "分类", "主题", "类目"),
+    "published": ("published_at", "date", "发布时间", "日期", "时间"),
+}
+
+
+@dataclass(frozen=True)
+class ArticleRow:
+    line: int
+    id: object
+    """As the file gives it, or else the line's number."""
+    title: str
+    text: str
+    fields: Mapping[str, object]
+
+
+def read_entries(path: Path, required: Sequence[str] = ()) -> Iterator[ArticleRow | InputError]:
+    """A line that cannot be read gives its error, and does not stop the others."""
+    for line, fields in _rows(path, required):
+        if not isinstance(fields, dict):
+            yield InputError(path, 'is not a JSON object. Write one on each line: {"title": "…", "text": "…"}', line)
+            continue
+        title, text = fields.get("title") or "", fields.get("text") or ""
+        if not isinstance(title, str) or not isinstance(text, str):
+            yield InputError(path, "`title` and `text` should be text in quotes.", line)
+        elif not (title + text).strip():
+            yield InputError(path, "has an empty text. Give it a `text` or a `title`, or remove it.", line)
+        else:
+            title, text = encodable(title), encodable(text)
+            yield ArticleRow(line, line if fields.get("id") in (None, "") else fields["id"], title, text, fields)
+
+
+def _rows(path: Path, required: Sequence[str]) -> Iterator[tuple[int, object]]:
+    raw = read_bytes(path)
+    if not is_workbook(raw):
+        content = decode(path, raw, SHEET_ENCODINGS)
+        if path.suffix.lower() in (".jsonl", ".ndjson", ".json") or content.lstrip().startswith("{"):
+            yield from _json_rows(content)
+            return
+    sheet = read_sheet(path, COLUMNS, required)
+    if not {"text", "title"} & set(sheet.columns):
+        raise InputError(path, f"has no column `text` or `title`. Found: {', '.join(sheet.columns):.200}")
+    yield from sheet.rows
+
+
+def _json_rows(content: str) -> Iterator[tuple[int, object]]:
+    """Each line, or each item of a file that is one array."""
+    if content.lstrip().startswith("[") and isinstance(items := _parsed(content), list):
+        yield from enumerate(items, 1)
+        return
+    yield from ((number, _parsed(line)) for number, line in numbered_lines(content))
+
+
+def _parsed(text: str) -> object:
+    try:
+        return json.loads(text, strict=False)
+    except (ValueError, RecursionError):
+        return None

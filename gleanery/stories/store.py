@@ -1,0 +1,61 @@
+"""The SQLite file in which topics, reprints and stories are kept from one run to the next."""
+
+import sqlite3
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from gleanery.storage.sqlite_file import open_sqlite, transaction
+
+MIGRATIONS = (Path(__file__).with_name("schema.sql"),)
+
+
+def store_path(data: Path) -> Path:
+    return data / "news" / "stories.sqlite"
+
+
+class StoryStore:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+        self.execute, self.executemany = connection.execute, connection.executemany
+        self.revision: int = self.setting("revision", 0)
+        """Rows carry the revision that last changed them."""
+
+    def setting(self, name: str, default: Any = None) -> Any:
+        row = self.execute("select value from setting where name = ?", [name]).fetchone()
+        return orjson.loads(row[0]) if row else default
+
+    def remember(self, name: str, value: object) -> None:
+        self.execute("replace into setting values (?, ?)", [name, orjson.dumps(value)])
+
+    @contextmanager
+    def changing(self) -> Iterator[None]:
+        """One transaction, and a new revision if any article changed in it."""
+        try:
+            with transaction(self._connection):
+                self.revision = self.setting("revision", 0) + 1
+                yield
+                if self.execute("select 1 from article where revision = ?", [self.revision]).fetchone():
+                    self.remember("revision", self.revision)
+        finally:
+            self.revision = self.setting("revision", 0)
+
+
+@contextmanager
+def open_store(path: Path | None) -> Iterator[StoryStore]:
+    """The store at a path, or else one in memory."""
+    cure = "Restore it, or delete it and run `gleanery run --offline`, which groups the articles afresh."
+    with open_sqlite(path, MIGRATIONS, cure) as connection:
+        yield StoryStore(connection)
+
+
+def pack(content: object) -> bytes:
+    return zlib.compress(orjson.dumps(content), 1)
+
+
+def unpack(packed: bytes) -> Any:
+    return orjson.loads(zlib.decompress(packed))

@@ -1,0 +1,85 @@
+"""Articles as rows of selected, weighted features: their words and their single characters."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array, hstack
+
+from gleanery.text.segments import segment
+
+MAX_CHARACTERS = 10_000
+TITLE_TIMES = 2
+MAX_FEATURES = 50_000
+# Chosen by cross-validation on the training part of benchmarks/corpora/topics.py.
+CHARACTER_WEIGHT = 0.4  # characters carry over to words that no example has
+SMOOTHING = 0.15
+
+Floats = NDArray[np.float32]
+Counts = Counter[str]
+_CHARACTER = " "  # marks a character, to tell it from a word of one character
+
+
+def count_features(title: str, text: str) -> Counts:
+    words = segment(title[:MAX_CHARACTERS]) * TITLE_TIMES + segment(text[:MAX_CHARACTERS])
+    counts = Counter(words)
+    characters = Counter("".join(word for word in words if not word.isascii()))
+    counts.update({_CHARACTER + character: times for character, times in characters.items()})
+    return counts
+
+
+@dataclass(frozen=True)
+class FeatureVocabulary:
+    columns: dict[str, int]
+    """Words come first, then characters."""
+    words: int
+
+    @classmethod
+    def of(cls, features: Sequence[str]) -> "FeatureVocabulary":
+        ordered = sorted(features, key=lambda feature: feature.startswith(_CHARACTER))
+        words = sum(not feature.startswith(_CHARACTER) for feature in ordered)
+        return cls({feature: column for column, feature in enumerate(ordered)}, words)
+
+    def frequencies(self, articles: Iterable[Counts]) -> csr_array:
+        """One row for each article, with 1 + log(count) for each known feature."""
+        indices: list[int] = []
+        counts: list[int] = []
+        starts = [0]
+        for article in articles:
+            known = [feature for feature in article if feature in self.columns]
+            indices += map(self.columns.__getitem__, known)
+            counts += map(article.__getitem__, known)
+            starts.append(len(indices))
+        parts = 1 + np.log(np.array(counts, np.float32)), np.array(indices, np.int32), np.array(starts, np.int32)
+        return csr_array(parts, shape=(len(starts) - 1, len(self.columns)))
+
+    def vectors(self, frequencies: csr_array, weights: Floats) -> csr_array:
+        """Rows of unit length, in which words and characters each have a fixed share."""
+        weighted = frequencies.copy()
+        weighted.data *= weights[weighted.indices]
+        weighted.eliminate_zeros()
+        parts = [_unit(weighted[:, : self.words]), _unit(weighted[:, self.words :]) * np.float32(CHARACTER_WEIGHT)]
+        return _unit(hstack(parts, format="csr"))
+
+
+def feature_weights(frequencies: csr_array, truth: Floats) -> Floats:
+    """IDF, raised for features that keep to few classes. Those that are not selected get 0."""
+    present = (frequencies > 0).astype(np.float32)
+    articles = present.sum(axis=0)
+    # As if the classes were equally large, or the largest would seem to own every common word.
+    sizes = truth.sum(axis=0).clip(1)
+    shares = present.T @ (truth * (sizes.mean() / sizes)) + SMOOTHING
+    shares /= shares.sum(axis=1, keepdims=True)
+    purity = (1 + (shares * np.log(shares)).sum(axis=1) / np.log(truth.shape[1])).clip(1e-3)
+    weights: Floats = ((1 + np.log((1 + len(truth)) / (1 + articles))) * np.sqrt(purity)).astype(np.float32)
+    weights[articles == 0] = 0
+    weights[np.argsort(-purity * articles, kind="stable")[MAX_FEATURES:]] = 0
+    return weights
+
+
+def _unit(rows: csr_array) -> csr_array:
+    lengths = np.sqrt(rows.multiply(rows).sum(axis=1))
+    rows.data /= np.repeat(lengths, np.diff(rows.indptr))
+    return rows

@@ -1,0 +1,99 @@
+"""A trained classifier. Using one needs NumPy and SciPy only."""
+
+import io
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import orjson
+from numpy.typing import ArrayLike
+from scipy.sparse import csr_array
+
+from gleanery.stories.topics.features import Counts, FeatureVocabulary, Floats
+
+METHODS = {"knn": 1.0, "linear": 0.0, "blend": 0.3}
+"""Each method's share of the neighbours' vote; the rest is the linear model's."""
+ROWS_AT_ONCE = 500
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """Both ways to score a vector for each class, from 0 to 1."""
+
+    examples: csr_array
+    """One column for each example."""
+    truth: Floats
+    crowding: Floats
+    """How near each example is to its own neighbours. One that is near to everything says less."""
+    coefficients: Floats
+    intercepts: Floats
+
+    def by_neighbours(self, vectors: csr_array) -> Floats:
+        """A class's share of the similarity summed over the k nearest examples."""
+        k = neighbour_count(len(self.truth))
+        votes = np.zeros((vectors.shape[0], self.truth.shape[1]), np.float32)
+        for start in range(0, len(votes), ROWS_AT_ONCE):
+            near = (vectors[start : start + ROWS_AT_ONCE] @ self.examples).toarray() / np.sqrt(self.crowding)
+            near[near < np.partition(near, -k, axis=1)[:, [-k]]] = 0
+            summed = near**2 @ self.truth
+            votes[start : start + ROWS_AT_ONCE] = summed / (near**2).sum(axis=1, keepdims=True).clip(1e-9)
+        return votes
+
+    def by_margin(self, vectors: csr_array) -> Floats:
+        scores: Floats = 1 / (1 + np.exp(-3 * (vectors @ self.coefficients + self.intercepts)))
+        return scores
+
+
+def neighbour_count(examples: int) -> int:
+    return max(1, round(math.sqrt(examples) * 0.75))
+
+
+@dataclass(frozen=True)
+class TopicPrediction:
+    best: str
+    """The likeliest class, however unlikely."""
+    topics: dict[str, float]
+    """The score of each class that reached its cut-off, the highest first."""
+
+
+@dataclass(frozen=True)
+class Classifier:
+    classes: list[str]
+    method: str
+    cut_offs: Floats
+    vocabulary: FeatureVocabulary
+    weights: Floats
+    scorer: Scorer
+
+    def classify(self, articles: Iterable[Counts]) -> list[TopicPrediction]:
+        vectors = self.vocabulary.vectors(self.vocabulary.frequencies(articles), self.weights)
+        share = METHODS[self.method]
+        scores = (1 - share) * self.scorer.by_margin(vectors)
+        if share:
+            scores += share * self.scorer.by_neighbours(vectors)
+        return [self._verdict(row, known > 0) for row, known in zip(scores, np.diff(vectors.indptr), strict=True)]
+
+    def _verdict(self, scores: Floats, has_known_words: bool) -> TopicPrediction:
+        ranked = np.argsort(-scores, kind="stable").tolist()
+        reached = [index for index in ranked if has_known_words and scores[index] >= self.cut_offs[index]]
+        return TopicPrediction(
+            self.classes[ranked[0]], {self.classes[each]: round(float(scores[each]), 3) for each in reached}
+        )
+
+    def to_bytes(self) -> bytes:
+        scorer, examples = self.scorer, self.scorer.examples
+        names = orjson.dumps([self.classes, self.method, list(self.vocabulary.columns), self.vocabulary.words])
+        arrays: list[ArrayLike] = [np.frombuffer(names, np.uint8), self.cut_offs, self.weights]
+        arrays += [examples.data, examples.indices, examples.indptr]
+        arrays += [scorer.truth, scorer.crowding, scorer.coefficients, scorer.intercepts]
+        np.savez(stored := io.BytesIO(), *arrays)
+        return stored.getvalue()
+
+    @classmethod
+    def from_bytes(cls, stored: bytes) -> "Classifier":
+        names, cut_offs, weights, data, indices, starts, truth, *rest = np.load(io.BytesIO(stored)).values()
+        classes, method, features, words = orjson.loads(names.tobytes())
+        vocabulary = FeatureVocabulary(dict(zip(features, range(len(features)), strict=True)), words)
+        examples = csr_array((data, indices, starts), shape=(len(features), len(truth)))
+        return cls(classes, method, cut_offs, vocabulary, weights, Scorer(examples, truth, *rest))

@@ -1,0 +1,89 @@
+"""A project's classifier: what it learns from, when it learns again, and giving stored articles their topics."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+import orjson
+
+from gleanery.errors import InputError
+from gleanery.stories.store import StoryStore, unpack
+from gleanery.stories.topics.examples import TopicExample, read_examples
+from gleanery.stories.topics.features import count_features
+from gleanery.stories.topics.model import Classifier
+from gleanery.stories.topics.report import SECTIONS, TrainingReport, learned_in
+from gleanery.stories.topics.training import train
+
+MIN_SECTION_ARTICLES = 5
+MAX_SECTIONS = 30
+EXAMPLES_PER_SECTION = 200
+GROWTH = 1.5  # sections are learned again when they have this many times the articles
+RECLASSIFIED = 5000  # after that, only so many of the latest articles are given their topics again
+BATCH = 500
+
+
+def learn(store: StoryStore, files: Sequence[Path], files_stamp: str) -> None:
+    """Retrain if the training file changed or, without one, the sections grew. A bad file keeps the old model."""
+    known = learned_in(store)
+    if files and files_stamp != known.stamp:
+        try:
+            if len(files) > 1:
+                raise InputError(files[1], f"is a second training file beside {files[0].name}. Keep one.")
+            examples, errors = read_examples(files[0])
+        except InputError as error:
+            store.remember("learned", asdict(known) | {"stamp": files_stamp, "mistakes": [str(error)]})
+        else:
+            _replace(store, examples, TrainingReport(files[0].name, files_stamp, [str(error) for error in errors]))
+    elif not files:
+        _learn_sections(store, known)
+
+
+def classify_waiting(store: StoryStore) -> None:
+    query = """select number, section, title, text from article indexed by article_unclassified
+        join content using (number) where not is_classified limit ?"""
+    rows = store.execute(query, [BATCH]).fetchall()
+    stored = store.execute("select value from setting where name = 'classifier'").fetchone() if rows else None
+    classifier = Classifier.from_bytes(stored[0]) if stored else None
+    sections = classifier.classes if classifier and learned_in(store).source == SECTIONS else []
+    while rows:
+        found: list[dict[str, float]] = [{}] * len(rows)
+        if classifier:
+            counts = [count_features(title, unpack(text)) for _, _, title, text in rows]
+            found = [verdict.topics for verdict in classifier.classify(counts)]
+        for (number, section, *_), topics in zip(rows, found, strict=True):
+            own = {section: 1.0} if section in sections else {}
+            store.execute(
+                """update article set is_classified = 1, topics = ?1, revision = iif(topics = ?1, revision, ?2)
+                where number = ?3""",
+                [orjson.dumps(own | topics | own).decode(), store.revision, number],
+            )
+        rows = store.execute(query, [BATCH]).fetchall()
+
+
+def _learn_sections(store: StoryStore, known: TrainingReport) -> None:
+    usable = "from article where number = family and not is_gone and section"
+    query = f"select section, count(*) as size {usable} <> '' group by 1 having size >= ? order by size desc, 1 limit ?"
+    sizes = dict(store.execute(query, [MIN_SECTION_ARTICLES, MAX_SECTIONS]))
+    supply = sum(sizes.values())
+    has_new_section = len(sizes) > max(len(known.topics), 1)
+    if known.source == SECTIONS and not known.stamp and not has_new_section and supply <= GROWTH * known.supply:
+        return
+    examples = []
+    for section in sizes if len(sizes) > 1 else ():
+        latest = f"select number {usable} = ? order by number desc limit ?"
+        query = f"select title, text from article join content using (number) where number in ({latest})"
+        rows = store.execute(query, [section, EXAMPLES_PER_SECTION])
+        examples += [TopicExample(title, unpack(text), frozenset([section])) for title, text in rows]
+    _replace(store, examples, TrainingReport(supply=supply), RECLASSIFIED if known.source == SECTIONS else -1)
+
+
+def _replace(store: StoryStore, examples: list[TopicExample], learned: TrainingReport, reclassified: int = -1) -> None:
+    store.execute("delete from setting where name = 'classifier'")
+    report = asdict(learned)
+    if examples:
+        classifier, validation = train(examples)
+        store.execute("insert into setting values ('classifier', ?)", [classifier.to_bytes()])
+        report |= asdict(validation)
+    store.remember("learned", report)
+    latest = "select number from article order by number desc limit ?"
+    store.execute(f"update article set is_classified = 0 where number in ({latest})", [reclassified])

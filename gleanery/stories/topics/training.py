@@ -1,0 +1,116 @@
+"""Learning a classifier, with its method and cut-offs chosen by cross-validation."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from gleanery.stories.topics.examples import TopicExample
+from gleanery.stories.topics.features import FeatureVocabulary, Floats, count_features, feature_weights
+from gleanery.stories.topics.model import METHODS, ROWS_AT_ONCE, Classifier, Scorer, neighbour_count
+
+FOLDS = 5
+SMALL_SET = 200  # examples; a larger set can do without the features that only one of them has
+REGULARISATION = 1.5  # chosen by cross-validation; 0.5 does nearly as well
+# A few examples that separate perfectly say little about where the line is, so a cut-off stays in this range.
+CUT_OFFS = np.linspace(0.2, 0.7, 26, dtype=np.float32)
+
+
+@dataclass(frozen=True)
+class TopicQuality:
+    topic: str
+    examples: int
+    precision: float
+    recall: float
+    cut_off: float
+
+
+@dataclass(frozen=True)
+class Validation:
+    """Figures from examples that were held out in turn."""
+
+    method: str
+    accuracy: dict[str, float]
+    """For each method, how often the likeliest class was right."""
+    topics: list[TopicQuality]
+
+
+def train(examples: Sequence[TopicExample], method: str | None = None) -> tuple[Classifier, Validation]:
+    """Needs two classes or more, each with two examples or more. Without `method`, the one that validates best."""
+    classes = sorted({topic for example in examples for topic in example.topics})
+    truth = np.array([[topic in example.topics for topic in classes] for example in examples], np.float32)
+    vocabulary, frequencies = _counted(examples)
+    by_neighbours, by_margin = np.zeros_like(truth), np.zeros_like(truth)
+    folds = _folds(truth)
+    for fold in np.unique(folds):
+        kept, held = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+        vectors = vocabulary.vectors(frequencies, feature_weights(frequencies[kept], truth[kept]))
+        scorer = _fit(vectors[kept], truth[kept])
+        by_neighbours[held], by_margin[held] = scorer.by_neighbours(vectors[held]), scorer.by_margin(vectors[held])
+    scores = {name: share * by_neighbours + (1 - share) * by_margin for name, share in METHODS.items()}
+    accuracy = {name: float(truth[np.arange(len(truth)), each.argmax(axis=1)].mean()) for name, each in scores.items()}
+    method = method or max(reversed(accuracy), key=accuracy.__getitem__)
+    qualities = [_quality(*each) for each in zip(classes, scores[method].T, truth.T, strict=True)]
+    weights = feature_weights(frequencies, truth)
+    scorer = _fit(vocabulary.vectors(frequencies, weights), truth)
+    cut_offs = np.array([quality.cut_off for quality in qualities], np.float32)
+    validation = Validation(method, {name: round(value, 4) for name, value in accuracy.items()}, qualities)
+    return Classifier(classes, method, cut_offs, vocabulary, weights, scorer), validation
+
+
+def _counted(examples: Sequence[TopicExample]) -> tuple[FeatureVocabulary, csr_array]:
+    counts = [count_features(example.title, example.text) for example in examples]
+    articles: Counter[str] = Counter()
+    for each in counts:
+        articles.update(each.keys())
+    least = 1 if len(examples) < SMALL_SET else 2
+    # The empty feature keeps the matrices from having no columns.
+    vocabulary = FeatureVocabulary.of(["", *(feature for feature, times in articles.items() if times >= least)])
+    return vocabulary, vocabulary.frequencies(counts)
+
+
+def _folds(truth: Floats) -> NDArray[np.int64]:
+    """Each class is dealt out evenly, an example of several going with the rarest."""
+    rarest = (truth / truth.sum(axis=0)).argmax(axis=1)
+    folds = np.zeros(len(truth), np.int64)
+    folds[np.argsort(rarest, kind="stable")] = np.arange(len(truth)) % FOLDS
+    return folds
+
+
+def _fit(vectors: csr_array, truth: Floats) -> Scorer:
+    from sklearn.svm import LinearSVC
+
+    coefficients = np.zeros((vectors.shape[1], truth.shape[1]), np.float32)
+    intercepts = np.where(truth.all(axis=0), 1, -1).astype(np.float32)
+    rows = vectors.astype(np.float64)
+    for index, column in enumerate(truth.T):
+        if 0 < column.sum() < len(column):
+            model = LinearSVC(C=REGULARISATION, tol=0.01, random_state=0).fit(rows, column)
+            coefficients[:, index], intercepts[index] = model.coef_[0], model.intercept_[0]
+    examples = vectors.T.tocsr()
+    return Scorer(examples, truth, _crowding(vectors, examples), coefficients, intercepts)
+
+
+def _crowding(vectors: csr_array, examples: csr_array) -> Floats:
+    """Each example's mean cosine with its nearest, itself left out."""
+    count = min(2 * neighbour_count(vectors.shape[0]) + 1, vectors.shape[0])
+    means = []
+    for start in range(0, vectors.shape[0], ROWS_AT_ONCE):
+        nearest = np.partition((vectors[start : start + ROWS_AT_ONCE] @ examples).toarray(), -count, axis=1)[:, -count:]
+        means.append((nearest.sum(axis=1) - nearest.max(axis=1)) / max(count - 1, 1))
+    crowding: Floats = np.concatenate(means).clip(0.02)
+    return crowding
+
+
+def _quality(topic: str, scores: Floats, truth: Floats) -> TopicQuality:
+    """At the cut-off with the best F1, or the middle one of several that are as good."""
+    given = scores >= CUT_OFFS[:, None]
+    right, claimed, wanted = given @ truth, given.sum(axis=1), int(truth.sum())
+    f1 = 2 * right / (claimed + wanted)
+    tied = np.flatnonzero(f1 == f1.max())
+    best = tied[len(tied) // 2]
+    figures = right[best] / max(claimed[best], 1), right[best] / wanted, CUT_OFFS[best]
+    return TopicQuality(topic, wanted, *(round(float(figure), 3) for figure in figures))

@@ -1,0 +1,256 @@
+"""Finding the records of several sites that are one real thing. What one site lists separately stays separate."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from itertools import combinations
+from typing import Any
+
+from gleanery.domain.values import value_key
+from gleanery.project.decisions import Decision
+from gleanery.project.domain import Entity
+from gleanery.project.proposals import Proposal
+from gleanery.warehouse.fusion_names import loose_name, marks
+
+# RapidFuzz's ratio. A three-character name inside a seven-character one scores 60.
+MIN_CANDIDATE_RATIO = 55
+# One wrong character in four is worth a question; 青竹园 and 紫竹园 (67) are not.
+MIN_DOUBTFUL_RATIO = 75
+NEAREST_NAMES = 4
+# A district alone is shared by too many, so a longer form of a name needs two agreeing values to be fused unasked.
+MIN_AGREEMENTS = 2
+# Near names are sought among all pairs of two sites' unmatched records; this many take a few seconds.
+MAX_NEAR_PAIRS = 50_000_000
+# A key that this many records share, such as a stock headline, identifies none of them.
+MAX_GROUP = 50
+
+Verdicts = Mapping[tuple[str, str], bool]
+"""For a sorted pair of source ids, whether a person said that they are the same."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Candidate:
+    """A site's record as it was last seen. Gone records take part, so that a withdrawal changes no id."""
+
+    id: str
+    site: str
+    url: str
+    first_seen_at: datetime
+    gone_at: datetime | None
+    values: Mapping[str, Any]
+
+    def is_listed_beside(self, other: "Candidate") -> bool:
+        has_ended = self.gone_at is not None and self.gone_at <= other.first_seen_at
+        other_has_ended = other.gone_at is not None and other.gone_at <= self.first_seen_at
+        return self.site == other.site and not has_ended and not other_has_ended
+
+
+@dataclass(frozen=True)
+class Fusion:
+    clusters: list[list[Candidate]]
+    """Those of more than one record, the earliest first."""
+    proposals: list[Proposal]
+
+
+def merge_verdicts(decisions: Sequence[Decision]) -> Verdicts:
+    return {
+        _pair(decision.subject.get("a", ""), decision.subject.get("b", "")): decision.verdict == "accept"
+        for decision in decisions
+        if decision.kind == "merge"
+    }
+
+
+def fuse(name: str, entity: Entity, candidates: Sequence[Candidate], verdicts: Verdicts) -> Fusion:
+    """Fuse records of one entity in one city, under one parent. The result does not depend on their order."""
+    ordered = sorted(candidates, key=lambda candidate: (candidate.first_seen_at, candidate.site, candidate.id))
+    fuser = _Fuser(name, entity, ordered, verdicts)
+    fuser.join_accepted()
+    for key in entity.key:
+        fuser.join_equal(key, str)
+        fuser.join_equal(key, loose_name)
+    if entity.key and len(entity.key[0]) == 1 and entity.attributes[entity.key[0][0]].type == "text":
+        fuser.join_near(entity.key[0][0])
+    clusters: dict[int, list[Candidate]] = defaultdict(list)
+    for candidate in ordered:
+        clusters[id(fuser.cluster_of[candidate])].append(candidate)
+    return Fusion([cluster for cluster in clusters.values() if len(cluster) > 1], fuser.proposals())
+
+
+def _pair(one: str, other: str) -> tuple[str, str]:
+    return (one, other) if one < other else (other, one)
+
+
+@dataclass
+class _Fuser:
+    name: str
+    entity: Entity
+    candidates: list[Candidate]
+    verdicts: Verdicts
+    asked: dict[tuple[Candidate, Candidate], Proposal] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.cluster_of = {candidate: [candidate] for candidate in self.candidates}
+
+    def join_accepted(self) -> None:
+        by_id = {candidate.id: candidate for candidate in self.candidates}
+        for (one, other), is_same in sorted(self.verdicts.items()):
+            if is_same and one in by_id and other in by_id:
+                self._join(by_id[one], by_id[other])
+
+    def join_equal(self, key: Sequence[str], form: Callable[[str], str]) -> None:
+        sites = len({candidate.site for candidate in self.candidates})
+        groups = defaultdict(list)
+        for candidate in self.candidates:
+            is_open = len({member.site for member in self.cluster_of[candidate] if not member.gone_at}) < sites
+            if is_open and all(part in candidate.values for part in key):
+                groups[tuple(form(self._key(candidate, part)) for part in key)].append(candidate)
+        for group in groups.values():
+            if len(group) > MAX_GROUP:
+                continue
+            is_ambiguous = any(one.is_listed_beside(other) for one, other in combinations(group, 2))
+            for one, other in combinations(group, 2):
+                if not self._can_join(one, other) or self._have_other_keys(one, other, key):
+                    continue
+                if is_ambiguous and self.entity.parent is None and len(self.entity.key) == 1:
+                    self._ask(one, other, key, 0.5, "One of the sites has several records with this key.")
+                elif is_ambiguous:
+                    continue
+                elif doubt := self._doubt(one, other, key):
+                    self._ask(one, other, key, 0.6, doubt)
+                else:
+                    self._join(one, other)
+
+    def join_near(self, attribute: str) -> None:
+        """Names that differ: one that only adds words may be fused, and the other likely pairs go to review."""
+        pairs = list(self._near_pairs(attribute))
+        rivals: dict[tuple[Candidate, str], int] = defaultdict(int)
+        for one, other, _, _ in pairs:
+            rivals[one, other.site] += 1
+            rivals[other, one.site] += 1
+        for one, other, ratio, is_longer_form in pairs:
+            if not self._can_join(one, other):
+                continue
+            agreeing, differing = self._compare(one, other, [attribute])
+            is_backed = len(agreeing) >= MIN_AGREEMENTS or self._differ_by_habit(one, other, attribute)
+            is_denied = any(self.entity.attributes[name].optional_endings for name in differing)
+            is_only = rivals[one, other.site] == rivals[other, one.site] == 1
+            is_sure = is_longer_form and is_backed and is_only and not is_denied
+            self._ask(one, other, [attribute], 0.9 if is_sure else ratio / 125, "The names are alike.", is_sure)
+            if is_sure:
+                self._join(one, other)
+
+    def proposals(self) -> list[Proposal]:
+        """The merges to review, without those that a later merge has settled."""
+        return [proposal for pair, proposal in self.asked.items() if proposal.is_applied or self._can_join(*pair)]
+
+    def _near_pairs(self, attribute: str) -> Iterator[tuple[Candidate, Candidate, float, bool]]:
+        named = [candidate for candidate in self.candidates if attribute in candidate.values]
+        for site, other_site in combinations(sorted({candidate.site for candidate in named}), 2):
+            ours, theirs = self._unmatched(named, site, other_site), self._unmatched(named, other_site, site)
+            if not 0 < len(ours) * len(theirs) <= MAX_NEAR_PAIRS:
+                continue
+            from rapidfuzz import fuzz, process
+
+            names = [loose_name(candidate.values[attribute]) for candidate in theirs]
+            for one in ours:
+                name = loose_name(one.values[attribute])
+                nearest = process.extract(
+                    name, names, scorer=fuzz.ratio, limit=NEAREST_NAMES, score_cutoff=self._min_ratio
+                )
+                for other_name, ratio, position in nearest:
+                    own_marks, other_marks = marks(name), marks(other_name)
+                    is_within = name in other_name or other_name in name
+                    is_apart = own_marks != other_marks and bool(own_marks and other_marks)
+                    if name != other_name and not is_apart and (is_within or ratio >= MIN_DOUBTFUL_RATIO):
+                        yield one, theirs[position], ratio, is_within and own_marks == other_marks
+
+    def _differ_by_habit(self, one: Candidate, other: Candidate, attribute: str) -> bool:
+        """Whether one site starts the names of all these siblings with the extra words, as it may with a parent's."""
+        if self.entity.parent is None:
+            return False
+        names = {each: loose_name(each.values[attribute]) for each in self.candidates if attribute in each.values}
+        short, long = sorted((one, other), key=lambda candidate: len(names[candidate]))
+        extra = names[long].removesuffix(names[short])
+        siblings = [name for candidate, name in names.items() if candidate.site == long.site]
+        return extra != names[long] and all(name.startswith(extra) for name in siblings)
+
+    @property
+    def _min_ratio(self) -> int:
+        """A child's name may be a bare number on one site, and follow its parent's name on the other."""
+        return MIN_CANDIDATE_RATIO if self.entity.parent is None else 1
+
+    def _unmatched(self, named: list[Candidate], site: str, other_site: str) -> list[Candidate]:
+        return [
+            candidate
+            for candidate in named
+            if candidate.site == site
+            and not any(member.site == other_site and not member.gone_at for member in self.cluster_of[candidate])
+        ]
+
+    def _key(self, candidate: Candidate, attribute: str) -> str:
+        return value_key(self.entity.attributes[attribute], candidate.values[attribute])
+
+    def _compare(self, one: Candidate, other: Candidate, skipped: Sequence[str]) -> tuple[list[str], list[str]]:
+        """The attributes on which two records agree, and those on which they differ."""
+        shared = [name for name in one.values if name in other.values and name not in skipped]
+        agreeing = [name for name in shared if self._key(one, name) == self._key(other, name)]
+        return agreeing, [name for name in shared if name not in agreeing]
+
+    def _have_other_keys(self, one: Candidate, other: Candidate, key: Sequence[str]) -> bool:
+        """Whether a part of a better key tells them apart."""
+        better = {part for earlier in self.entity.key[: self.entity.key.index(tuple(key))] for part in earlier}
+        shared = [part for part in better - set(key) if part in one.values and part in other.values]
+        return any(loose_name(self._key(one, part)) != loose_name(self._key(other, part)) for part in shared)
+
+    def _doubt(self, one: Candidate, other: Candidate, key: Sequence[str]) -> str | None:
+        """Why equal keys are not enough. Under one parent they always are; a city is large enough for namesakes."""
+        if self.entity.parent is not None:
+            return None
+        agreeing, differing = self._compare(one, other, key)
+        is_name = [bool(self.entity.attributes[name].optional_endings) for name in differing]
+        if sum(is_name) >= MIN_AGREEMENTS and not agreeing:
+            return "The keys are equal, but nothing else is."
+        if len(self.entity.key) > 1 and (len(agreeing) < MIN_AGREEMENTS or len(differing) > len(agreeing)):
+            return "The keys are equal, but may be each site's own, and little else agrees."
+        return None
+
+    def _can_join(self, one: Candidate, other: Candidate) -> bool:
+        ours, theirs = self.cluster_of[one], self.cluster_of[other]
+        if ours is theirs or one.site == other.site:
+            return False
+        return not any(
+            a.is_listed_beside(b) or self.verdicts.get(_pair(a.id, b.id)) is False for a in ours for b in theirs
+        )
+
+    def _join(self, one: Candidate, other: Candidate) -> None:
+        if self._can_join(one, other):
+            cluster = self.cluster_of[one] + self.cluster_of[other]
+            self.cluster_of.update(dict.fromkeys(cluster, cluster))
+
+    def _ask(
+        self,
+        one: Candidate,
+        other: Candidate,
+        key: Sequence[str],
+        confidence: float,
+        why: str,
+        is_applied: bool = False,
+    ) -> None:
+        if one.gone_at or other.gone_at:
+            return
+        a, b = sorted((one, other), key=lambda candidate: candidate.id)
+        agreeing, differing = self._compare(a, b, key)
+        titles = [f"“{' '.join(str(record.values[part]) for part in key)}” at {record.site}" for record in (a, b)]
+        evidence = [why, *(f"Both have {name} {a.values[name]}." for name in agreeing)]
+        evidence += [f"{name} is {a.values[name]} at {a.site}, {b.values[name]} at {b.site}." for name in differing]
+        self.asked[a, b] = Proposal(
+            "merge",
+            {"entity": self.name, "a": a.id, "b": b.id},
+            f"Are {titles[0]} and {titles[1]} the same {self.name}?",
+            confidence=round(confidence, 2),
+            evidence=evidence,
+            samples=[f"{title}: {record.url}" for title, record in zip(titles, (a, b), strict=True)],
+            url=a.url,
+            is_applied=is_applied,
+        )
