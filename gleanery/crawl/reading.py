@@ -37,6 +37,7 @@ class Role(StrEnum):
     RECORD = "record"  # from a row, to the page that describes it; to a product or an article
     PAGER = "pager"  # more of the same list, at no cost in depth
     QUERY = "query"  # a search form, submitted with one option of its selector
+    FILTER = "filter"  # a share of a list, such as one district's; fetched only if the list's pager cannot show it all
     PART = "part"  # more of the same page, at no cost in depth: a frame, a redirect, an article's next page
     SECTION = "section"  # a tab, category or feed whose text promises the domain's data
     EXPLORE = "explore"  # a guess, followed only while no page on the way here has shown data
@@ -44,7 +45,11 @@ class Role(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Link:
-    """A request to follow. A record's link names its table and row, never their values."""
+    """A request to follow. A record's link names its table and row, never their values.
+
+    A filter's `table` numbers its group, such as the districts or the price bands. Each group divides the whole list,
+    so a list that was split is whole when the distinct records of it and its filters' lists reach its total.
+    """
 
     request: Request
     role: Role

@@ -15,7 +15,8 @@ def entries_to_follow(
     """One entry per address. A page's records come before its pager, so a long list never fills the queue."""
     is_exploring = page.is_exploring and not reading.shows_data
     entries: dict[str, FrontierEntry] = {}
-    for link in sorted(reading.links, key=lambda link: _ORDER[link.role]):
+    links = (link for link in reading.links if link.role is not Role.FILTER)
+    for link in sorted(links, key=lambda link: _ORDER[link.role]):
         request, role = link.request, link.role
         depth = page.depth + (role not in _FREE)
         if depth > max_depth or (role is Role.EXPLORE and not is_exploring) or not scope.holds(request.url):
