@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from gleanery.errors import GleaneryError, InputError
+from gleanery.text.credentials import masked
 from pipelines.terminal import ModuleGroup
 
 # Imports and extraction make many objects and few cycles. At Python's 700, looking for cycles takes a tenth of a run.
@@ -17,7 +18,7 @@ class _Root(ModuleGroup):
         try:
             return super().invoke(ctx)
         except GleaneryError as error:
-            click.echo(f"Error: {error}", err=True)
+            click.echo(masked(f"Error: {error}"), err=True)
             ctx.exit(2 if isinstance(error, InputError) else 1)
 
 

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Literal
 
 from gleanery.storage.hashing import hex_hash
+from gleanery.text.credentials import masked
 
 Kind = Literal["watch", "digest", "trouble", "recovery", "test"]
 
@@ -15,6 +16,10 @@ class AlertItem:
 
     text: str
     url: str = ""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "text", masked(self.text))
+        object.__setattr__(self, "url", self.url and masked(self.url))
 
 
 @dataclass(frozen=True)

@@ -47,7 +47,7 @@ def crawl(
     summary = _begin(store.last_crawl(), mode if store.has_pages() else CrawlMode.FULL)
     robots_age_s = POLL_ROBOTS_AGE_S if summary.mode is CrawlMode.POLL else 0
     scope = CrawlScope(partition.start_urls, partition.site.hosts)
-    fetcher = Fetcher(partition.site.crawl, scope, SharedHosts(state), robots_age_s, resolve)
+    fetcher = Fetcher(partition.site.crawl, scope, SharedHosts(state), robots_age_s, resolve, partition.variables)
     try:
         return asyncio.run(_Crawl(store, partition, reader, fetcher, summary, on_progress, on_reading).run())
     except BaseException:

@@ -48,7 +48,7 @@ def probe(store: SnapshotStore, partition: Partition, reader: Reader, state: Sta
         return Probe(is_changed=True)
     settings = partition.site.crawl.model_copy(update={"retries": 0})
     scope = CrawlScope(partition.start_urls, partition.site.hosts)
-    source = page_source(Fetcher(settings, scope, SharedHosts(state), POLL_ROBOTS_AGE_S))
+    source = page_source(Fetcher(settings, scope, SharedHosts(state), POLL_ROBOTS_AGE_S, variables=partition.variables))
     found = asyncio.run(_look(store, partition, reader, source))
     query = "select min(due_at) from frontier where due_at is not null and role <> 'file'"
     return replace(found, due_at=store.connection.execute(query).fetchone()[0])

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -28,7 +28,11 @@ def fetch_one(url: str) -> Snapshot:
 
 @contextmanager
 def open_session(
-    start_url: str, settings: CrawlSettings | None = None, hosts: Sequence[str] = (), obeys_robots: bool = True
+    start_url: str,
+    settings: CrawlSettings | None = None,
+    hosts: Sequence[str] = (),
+    obeys_robots: bool = True,
+    variables: Mapping[str, Sequence[str]] | None = None,
 ) -> Iterator[Callable[[Request], Snapshot]]:
     """Yield a function that fetches with one cookie jar, and raises GleaneryError for anything but a page.
 
@@ -41,7 +45,9 @@ def open_session(
     with ExitStack() as stack:
         shared = SharedHosts(stack.enter_context(open_state(Path(stack.enter_context(TemporaryDirectory())))))
         runner = stack.enter_context(asyncio.Runner())
-        fetcher = Fetcher(settings or CrawlSettings(retries=1), scope, shared, 0 if obeys_robots else None)
+        fetcher = Fetcher(
+            settings or CrawlSettings(retries=1), scope, shared, 0 if obeys_robots else None, variables=variables
+        )
         source = page_source(fetcher)
         stack.callback(lambda: runner.run(source.close()))
 

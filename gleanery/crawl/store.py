@@ -16,6 +16,7 @@ from gleanery.crawl.storage.compression import Compressor, to_json
 from gleanery.crawl.summary import CrawlMode, CrawlStatus, CrawlSummary
 from gleanery.project.partition import Partition
 from gleanery.storage.sqlite_file import open_sqlite
+from gleanery.text.credentials import masked
 
 MIGRATIONS = (Path(__file__).parent / "storage" / "schema.sql",)
 FILE_NAME = "snapshots.sqlite"
@@ -143,7 +144,7 @@ def _summary(stored: bytes) -> CrawlSummary:
     fields = orjson.loads(stored)
     fields |= {name: datetime.fromisoformat(fields[name]) for name in ("started_at", "finished_at") if fields[name]}
     fields |= {"mode": CrawlMode(fields["mode"]), "status": CrawlStatus(fields["status"])}
-    return CrawlSummary(**fields | {"reasons": tuple(fields["reasons"])})
+    return CrawlSummary(**fields | {"reasons": tuple(map(masked, fields["reasons"]))})
 
 
 @contextmanager

@@ -13,6 +13,7 @@ import orjson
 
 from gleanery.domain.sighting import Sighting
 from gleanery.observations.parquet import to_json
+from gleanery.text.credentials import masked, masked_value
 
 # A longer original text is not stored a second time when it is the value itself, as an article's body is.
 MAX_REPEATED_TEXT = 200
@@ -78,6 +79,8 @@ def _alone(seen: Sighting) -> Content:
     """Fast path of `_merge` for a single sighting, which is all that most records have."""
     facts, origins = {}, {}
     for name, (value, label, text) in seen.facts.items():
+        if type(value) is str and (shown := masked_value(value)) != value:
+            value, text = shown, masked(text)
         facts[name] = value
         origins[name] = (label, None if len(text) > MAX_REPEATED_TEXT and text == value else text, 0)
     return Content(
@@ -86,7 +89,7 @@ def _alone(seen: Sighting) -> Content:
         seen.parent_id,
         to_json(facts).decode(),
         to_json(origins).decode(),
-        to_json([(seen.url, seen.snapshot, seen.rank)]).decode(),
+        to_json([(masked(seen.url), seen.snapshot, seen.rank)]).decode(),
         _with_pages(dict.fromkeys(seen.rejected, 0)) if seen.rejected else None,
         _with_pages(dict.fromkeys(seen.unmapped, 0)) if seen.unmapped else None,
     )
@@ -116,7 +119,7 @@ def _merge(record_id: str, entity: str, parts: list[_Part]) -> Content:
 
 
 def _with_pages(items: dict[tuple[str, ...], int]) -> str | None:
-    return to_json([(*item, page) for item, page in items.items()]).decode() if items else None
+    return to_json([(*map(masked_value, item), page) for item, page in items.items()]).decode() if items else None
 
 
 def _parts(content: Content) -> list[_Part]:

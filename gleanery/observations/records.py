@@ -11,6 +11,7 @@ from gleanery.observations.sql import literal, open_duckdb, stream, typed_facts
 from gleanery.project.domain import Domain
 from gleanery.project.domain_files import load_domain
 from gleanery.project.folder import Project
+from gleanery.text.credentials import masked, masked_value
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,8 +66,12 @@ def _read(project: Project, domain: str, entity: str, batches: list[tuple[list[P
                 select id, city, site, parent_id, pages ->> '$[0][0]', first_seen_at, valid_from, is_gone, {facts}
                 from {latest_rows(paths)} where entity = {literal(entity)} and revision > {known}"""
             for record_id, city, site, parent_id, url, first_at, at, is_gone, typed in stream(connection, query):
-                values = {name: value for name, value in typed.items() if value is not None}
-                yield SourceRecord(record_id, city, site, parent_id, url, first_at, at, is_gone, values)
+                values = {
+                    name: masked_value(value) if isinstance(value, str) else value
+                    for name, value in typed.items()
+                    if value is not None
+                }
+                yield SourceRecord(record_id, city, site, parent_id, url and masked(url), first_at, at, is_gone, values)
 
 
 def domain_named(project: Project, name: str) -> Domain:

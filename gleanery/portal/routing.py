@@ -14,6 +14,7 @@ from gleanery.portal.access import CHALLENGE
 from gleanery.portal.database import NoData
 from gleanery.portal.translations import RequestError
 from gleanery.portal.view import View
+from gleanery.text.credentials import masked
 
 Handler = Callable[[View], Response]
 
@@ -64,6 +65,7 @@ def _answer(handler: Handler, view: View) -> Response:
 
 
 def _failure(view: View, status: int, message: str) -> Response:
+    message = masked(message)
     if _is_api(view):
         return JSONResponse({"error": message}, status)
     return view.render("error.html", status, code=status, message=message)

@@ -22,9 +22,11 @@ from gleanery.portal.rendering import environment
 from gleanery.portal.translations import LANGUAGES, preferred_language, say
 from gleanery.project.folder import Project
 from gleanery.project.live import LiveProject, live_project
+from gleanery.text.credentials import masked
 
 _LANGUAGE_COOKIE = "gleanery_language"
 _NOTICE_COOKIE = "gleanery_notice"
+_TYPED_FORMS = ("operator/add.html", "operator/editor.html", "operator/watch.html")  # a mask in these would be saved
 _YEAR_S = 365 * 86_400
 _NOTICE_LETTERS = 400  # a cookie holds 4 KB, and a quoted Chinese character takes nine bytes
 
@@ -96,6 +98,8 @@ class View:
     def render(self, template: str, /, status: int = 200, **context: object) -> Response:
         notice = unquote(self.request.cookies.get(_NOTICE_COOKIE, ""))
         text = environment(self.language).get_template(template).render(context, view=self, notice=notice)
+        if template.startswith("operator/") and template not in _TYPED_FORMS:
+            text = masked(text)
         response = HTMLResponse(text, status)
         if notice:
             response.delete_cookie(_NOTICE_COOKIE)

@@ -3,6 +3,7 @@
 import os
 import re
 from typing import Annotated
+from urllib.parse import quote
 
 from pydantic import AfterValidator, Field
 
@@ -81,6 +82,15 @@ class CrawlSettings(Settings):
         """What the environment supplies to these settings."""
         texts = (*self.headers.values(), *self.cookies.values(), self.proxy or "")
         return [reveal(match[0]) for text in texts for match in VARIABLE.finditer(text)]
+
+
+def proxy_url(text: str) -> str:
+    """The proxy's URL with its variables filled in, and its user name and password escaped."""
+    scheme, _, rest = (reveal(text) if text.startswith("${") else text).partition("://")
+    login, at, host = rest.rpartition("@")
+    typed = quote(re.sub("%(?![0-9A-Fa-f]{2})", "%25", login), safe=":%${}")
+    escaped = VARIABLE.sub(lambda match: quote(reveal(match[0]), safe=":"), typed)
+    return f"{scheme}://{escaped}{at}{reveal(host)}"
 
 
 def reveal(text: str) -> str:

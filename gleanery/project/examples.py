@@ -15,6 +15,7 @@ from gleanery.project.names import check_name
 from gleanery.project.user_files import numbered_lines, read_text
 from gleanery.storage.files import write_text
 from gleanery.storage.hashing import hex_hash
+from gleanery.text.credentials import masked
 from gleanery.text.normal import Unreadable, encodable, label_key
 
 FORMAT = 1
@@ -71,9 +72,9 @@ def teach(root: Path, site: str, url: str, html: str, field: str, values: Sequen
         examples = {example.file: example for example in (load_examples(path) if path.exists() else ())}
         if file not in examples and len(examples) >= MAX_EXAMPLES:
             raise InputError(path, f"already has {MAX_EXAMPLES} examples. Remove one first.")
-        old = examples.get(file, LabelledPage(file, url, {}))
+        old = examples.get(file, LabelledPage(file, masked(url), {}))
         examples[file] = replace(old, values={**old.values, field: list(values)})
-        write_text(path.parent / file, encodable(html))
+        write_text(path.parent / file, encodable(masked(html)))
         _save(path, examples.values())
 
 

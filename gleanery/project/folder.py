@@ -11,7 +11,9 @@ from gleanery.project.domain import IGNORE, Domain
 from gleanery.project.domain_files import domain_names, load_domain, no_such_domain
 from gleanery.project.partition import Partition
 from gleanery.project.site import Site
+from gleanery.project.site_secrets import address_credentials
 from gleanery.project.yaml_file import YamlFile, read_yaml, suggest, yaml_paths
+from gleanery.text.credentials import register_credentials
 
 
 @dataclass(frozen=True)
@@ -108,6 +110,7 @@ def parse_site(file: YamlFile, known_domains: list[str]) -> Site:
     site = file.validate(Site, {**given, "name": file.path.stem})
     if site.domain not in known_domains:
         raise file.error(["domain"], no_such_domain(site.domain, known_domains))
+    register_credentials(address_credentials(site))
     return site
 
 

@@ -16,6 +16,11 @@ def _lowered(value: Any) -> Any:
     return value.lower() if isinstance(value, str) else value
 
 
+def as_format_string(template: str) -> str:
+    """An endpoint's text with each `${NAME}` kept from being read as a key. `$${key}` is a dollar sign and a key."""
+    return re.sub(r"\$(\$?)\{(\w+)\}", lambda match: match[0][1:] if match[1] else "${{" + match[2] + "}}", template)
+
+
 def _check_template(text: str) -> str:
     try:
         parts = list(Formatter().parse(text))

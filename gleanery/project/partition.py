@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gleanery.project.site import Site
+from gleanery.project.site_secrets import address_variables
 
 
 @dataclass(frozen=True)
@@ -20,3 +21,8 @@ class Partition:
     @property
     def start_urls(self) -> tuple[str, ...]:
         return self.site.start_urls[self.city]
+
+    @property
+    def variables(self) -> dict[str, list[str]]:
+        """Each `${NAME}` of the start URLs and endpoints, with the addresses that it is meant for."""
+        return address_variables(self.site, self.start_urls)

@@ -1,13 +1,14 @@
 """The review queue: questions that the steps leave for a person."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from gleanery.project.decisions import Decision, DecisionKind, Verdict, subject_id
 from gleanery.project.folder import Project
 from gleanery.storage.derived import read_derived
 from gleanery.storage.files import write_stored
 from gleanery.storage.hashing import hex_hash
+from gleanery.text.credentials import deeply_masked
 
 
 @dataclass(frozen=True)
@@ -36,13 +37,17 @@ class Proposal:
 def save_proposals(project: Project, source: str, proposals: Iterable[Proposal]) -> None:
     """Replace what one source, such as one step of one partition, proposed before."""
     name = hex_hash(source)
-    write_stored(project.data / "proposals" / f"{name}.json", list(proposals))
+    write_stored(project.data / "proposals" / f"{name}.json", list(map(_masked, proposals)))
+
+
+def _masked(proposal: Proposal) -> Proposal:
+    return replace(deeply_masked(proposal), subject=proposal.subject, choice=proposal.choice)
 
 
 def pending_proposals(project: Project) -> list[Proposal]:
     """Undecided proposals: those not yet in force first, and the surest of them first."""
     decided = {decision.id for decision in project.decisions}
     paths = sorted((project.data / "proposals").glob("*.json"))
-    stored = (Proposal(**item) for path in paths for item in read_derived(path) or ())
+    stored = (_masked(Proposal(**item)) for path in paths for item in read_derived(path) or ())
     pending = {proposal.id: proposal for proposal in stored if proposal.id not in decided}
     return sorted(pending.values(), key=lambda proposal: (proposal.is_applied, -proposal.confidence, proposal.id))

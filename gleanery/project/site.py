@@ -24,6 +24,8 @@ _SECOND_URL = re.compile(r"[\s，；、]https?://")
 def check_url(url: str) -> str:
     if _SECOND_URL.search(url := url.strip()):
         raise ValueError(f"{url!r} holds several addresses. Write them as `[first, second]`, with an ordinary comma.")
+    if re.match(r"(?:https?://[^/?#@]*)?\$\{[^@]*$", url):
+        raise ValueError("a variable may stand in a start URL's path or query, but not for its host. Write that out.")
     if not _is_web_address(url):
         advice = "Write it in full, starting with http:// or https://, and in quotes if it holds a comma."
         raise ValueError(f"{url!r} is not a web address. {advice}")

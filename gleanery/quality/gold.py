@@ -17,6 +17,7 @@ from gleanery.project.domain import Domain
 from gleanery.project.sheets import Sheet, SheetRow, read_sheet
 from gleanery.project.yaml_file import suggest
 from gleanery.quality.joined_rows import URL, JoinedColumn, columns_of
+from gleanery.text.credentials import masked
 from gleanery.text.normal import Unreadable, label_key
 
 CHECKED = "checked"
@@ -30,7 +31,11 @@ _LEADING_ZEROS = re.compile(r"^0+(?=\d+$)")
 Cells = tuple[str | None, ...]
 """A record's values in the form in which they are compared."""
 
-page_key = lru_cache(maxsize=4096)(canonical_url)
+
+@lru_cache(maxsize=4096)
+def page_key(url: str) -> str:
+    """Observations hold masked URLs, and a gold file may hold either kind."""
+    return canonical_url(masked(url))
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.project.site import ALL_CITIES, Site
 from gleanery.project.site_files import planned_site, site_name_for, site_path
+from gleanery.project.site_secrets import address_variables
 from gleanery.readers.factory import reader_for
 from gleanery.tables.model import WebTable
 
@@ -95,7 +96,7 @@ def preview_site(root: Path, url: str, domain: str, city: str | None = None, nam
     decisions = load_decisions(root)
     project = Project(root, {name: site}, {domain: load_domain(domain, root, decisions)}, decisions)
     settings = site.crawl.model_copy(update={"retries": 1, "delay_s": DELAY_S if is_new else site.crawl.delay_s})
-    with open_session(url, settings, site.hosts) as fetch:
+    with open_session(url, settings, site.hosts, variables=address_variables(site, [url])) as fetch:
         partition = Partition(city or ALL_CITIES, site, project.data / "sites" / (city or ALL_CITIES) / name)
         matcher = TableMatcher(project.domains[domain], site.labels)
         start = fetch(Request(url))

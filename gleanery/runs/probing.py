@@ -18,6 +18,7 @@ from gleanery.state.database import open_state
 from gleanery.state.leases import LeaseHeld
 from gleanery.state.polls import Poll, Polls
 from gleanery.steps.snapshots import probe_partition
+from gleanery.text.credentials import masked
 
 MAX_PROBES = 64
 
@@ -70,7 +71,7 @@ def _look(project: Project, partition: Partition, poll: Poll) -> tuple[Poll, Wor
     except Exception as error:  # nobody waits for this thread, so the poll is where it shows
         probe, last = Probe(failure=f"{type(error).__name__}: {error}"), None
     if probe.failure:
-        return after_failure(poll, now, probe.failure, bounds), Work.NONE
+        return after_failure(poll, now, masked(probe.failure), bounds), Work.NONE
     if last is None or last.status in (CrawlStatus.FAILED, CrawlStatus.BLOCKED):
         # The start page answers again. A block further in may still stand, so keep backing off until a crawl ends well.
         work = Work.POLL if last and last.mode is CrawlMode.POLL else Work.CRAWL

@@ -22,6 +22,7 @@ from gleanery.state.step_results import StepResult, save_result
 from gleanery.steps.search_index import live_indexing
 from gleanery.steps.snapshots import crawl_partition, hold
 from gleanery.steps.warehouse import hold_publishing
+from gleanery.text.credentials import deeply_masked
 
 FOREVER_S = -1.0
 NOTHING_TO_DO = Outcome("empty", {"note": "This domain has no work for this step."})
@@ -92,7 +93,7 @@ def _attempt(project: Project, result: StepResult, run: Callable[[], Outcome]) -
         result = replace(result, error=str(error), is_bad_input=isinstance(error, InputError))
     except Exception as error:
         result = replace(result, error=f"{type(error).__name__}: {error}", trace=traceback.format_exc())
-    result = replace(result, seconds=time.monotonic() - began)
+    result = deeply_masked(replace(result, seconds=time.monotonic() - began))
     try:
         save_result(project, result)
     except OSError as error:  # a full disk, most likely

@@ -13,6 +13,7 @@ from gleanery.search.hits import ARTICLE, OFFER, PRODUCT, Filters, Hit, Order, P
 from gleanery.search.index import FIRST_ARTICLE, SearchIndex
 from gleanery.search.query import Query
 from gleanery.search.snippets import highlighted, passage
+from gleanery.text.credentials import masked
 
 MAX_RANKED = 2000  # of articles, and as many others: a hundred pages, which can be scored in good time
 TITLE_WEIGHT = 5
@@ -147,7 +148,7 @@ def read_hit(index: SearchIndex, number: int, query: Query, zone: tzinfo, copies
         id=entry_id,
         title=highlighted(title, query.words, is_name=not is_news),
         snippet=passage(body, query.words),
-        url=details.get("url"),
+        url=(url := details.get("url")) and masked(url),
         sites=sites,
         cities=cities,
         published_at=datetime.fromtimestamp(dated, UTC).astimezone(zone) if is_news and dated else None,

@@ -22,6 +22,7 @@ from gleanery.steps.articles import article_sighting
 from gleanery.steps.warehouse import hold_publishing
 from gleanery.storage.hashing import digest
 from gleanery.stories.placements import placements_since
+from gleanery.text.credentials import masked
 from gleanery.warehouse.receipt import load_receipt
 
 log = logging.getLogger(__name__)
@@ -165,7 +166,7 @@ def _article(
         cities=[place[1]],
         sites=[place[2]],
         dated_at=published_at,
-        details={"url": values.get("url", url)},
+        details={"url": masked(str(values.get("url", url)))},
         fetched_at=seen_at if is_live else None,
     )
 

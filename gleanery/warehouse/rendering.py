@@ -10,6 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from gleanery.observations.log import ObservationLog
 from gleanery.observations.parquet import to_json
 from gleanery.observations.sql import identifier, literal, read_parquet
+from gleanery.text.credentials import deeply_masked
 from gleanery.warehouse.models import MACROS
 
 _ENVIRONMENT = Environment(
@@ -65,6 +66,6 @@ class MartRenderer:
 
     def _report(self, name: str, /, **columns: str) -> str:
         """Rows that the pipeline keeps about itself."""
-        rows = [{column: row.get(column) for column in columns} for row in self.reports[name]]
+        rows = [{column: deeply_masked(row.get(column)) for column in columns} for row in self.reports[name]]
         typed = f"from_json({literal(to_json(rows).decode())}, {literal(to_json([columns]).decode())})"
         return f"(select {', '.join(map(identifier, columns))} from (select unnest({typed}, max_depth := 2)))"

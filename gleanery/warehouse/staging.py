@@ -9,6 +9,7 @@ from gleanery.observations.log import COLUMNS, UNSEEN_COLUMNS, ObservationLog
 from gleanery.observations.sql import identifier, literal, read_parquet, typed_facts
 from gleanery.project.domain import Domain
 from gleanery.project.proposals import Proposal
+from gleanery.text.credentials import MASK, credential_pattern
 from gleanery.warehouse.fusion import Verdicts
 from gleanery.warehouse.identity import IdentityResolver
 from gleanery.warehouse.models import STAGING, model_named
@@ -38,8 +39,8 @@ class Stager:
         logs = [log for scope in scopes for log in scope.logs]
         paths = [path for log in logs for path in log.paths]
         unseen = read_parquet([path for log in logs for path in log.unseen_paths], UNSEEN_COLUMNS)
-        manifests = [log.manifest for log in logs]
-        self._make("observation", revisions=read_parquet(paths, COLUMNS), unseen=unseen, manifests=manifests)
+        manifests, revisions = [log.manifest for log in logs], _masked(read_parquet(paths, COLUMNS))
+        self._make("observation", revisions=revisions, unseen=unseen, manifests=manifests)
         identity = IdentityResolver(self.connection, self.domain, self._observed_entities())
         identity.find_members([scope.city for scope in scopes if len(scope.logs) > 1], self.verdicts, self.scratch)
         identity.find_spellings()
@@ -49,7 +50,7 @@ class Stager:
             self._insert(ALIAS.name, "alias")
         if unchanged:
             self.connection.execute(f"delete from observation where {self._is_kept(unchanged)}")
-        self._insert(SOURCE_RECORD.name, "source_record", revisions=read_parquet(paths, COLUMNS))
+        self._insert(SOURCE_RECORD.name, "source_record", revisions=revisions)
         for name in self._observed_entities():
             self._insert_entity(name, name in identity.fused)
         return identity.proposals
@@ -121,6 +122,17 @@ class Stager:
 
     def _select(self, model: str, names: Mapping[str, object]) -> str:
         return render(model_named(f"{STAGING}.{model}").template, ref=str, domain=self.domain, **names)
+
+
+def _masked(revisions: str) -> str:
+    """Observations are never rewritten, and those of 0.1.0 hold credentials in their URLs."""
+    pattern, columns = credential_pattern(), []
+    in_address = literal(f'"https?://[^" ]*(?:{pattern})')
+    for name in ("pages", "facts", "origins", "rejected", "unmapped"):
+        replaced = f"regexp_replace({name}, {literal(pattern)}, '\\1\\2{MASK}', 'g')"
+        is_found = f"contains({name}, '://') and regexp_matches({name}, {in_address})"
+        columns.append(f"case when {is_found} then {replaced} else {name} end as {name}")
+    return f"(select * replace ({', '.join(columns)}) from {revisions})"
 
 
 def _is_of(partitions: Sequence[str]) -> str:

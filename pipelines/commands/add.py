@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 import click
 
+from gleanery.text.credentials import masked
 from gleanery.text.normal import shortened
 from pipelines.terminal import print_table, print_text, project_option
 
@@ -120,4 +121,5 @@ def _listed(links: Sequence["Link"]) -> str:
 
 
 def _readable(url: str) -> str:
+    url = masked(url)
     return url if "\ufffd" in unquote(url) else unquote(url)

@@ -75,6 +75,7 @@ def log(root: Path, city: str | None, site: str | None, result: str | None, limi
 def show(page: str, root: Path, city: str | None, site: str | None, number: int | None) -> None:
     """Print a saved page. PAGE is its address, its key, or the start of its key."""
     from gleanery.crawl.request import Request
+    from gleanery.crawl.storage.export import masked_snapshot
     from gleanery.crawl.storage.listing import find_keys, version_ids
 
     prefix = Request(page).key if "://" in page else page.lower()
@@ -92,13 +93,14 @@ def show(page: str, root: Path, city: str | None, site: str | None, number: int 
         raise InputError("--version", f"the page's last version is {count}.")
     if chosen[0] is None:
         raise GleaneryError("That version's body has been pruned.")
+    snapshot = masked_snapshot(chosen[0])
     if sys.stdout.isatty():
         from gleanery.page.parse import Page, parse_page
 
-        parsed = parse_page(chosen[0].body, chosen[0].url, chosen[0].content_type)
+        parsed = parse_page(snapshot.body, snapshot.url, snapshot.content_type)
         print_text(parsed.source if isinstance(parsed, Page) else "This is no page. Redirect the output to a file.")
     else:
-        click.echo(chosen[0].body, nl=False)
+        click.echo(snapshot.body, nl=False)
 
 
 @command.command()

@@ -3,7 +3,7 @@
 import asyncio
 import os
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Protocol
 from urllib.parse import quote, urljoin
 
@@ -15,14 +15,15 @@ from gleanery.crawl.http.pace import Pace
 from gleanery.crawl.http.request_builder import as_header, body_of, standard_headers
 from gleanery.crawl.http.robots import FORBIDS, Robots, rules_in
 from gleanery.crawl.http.scope import CrawlScope, Origin, split_url
+from gleanery.crawl.http.variables import AddressVariables
 from gleanery.crawl.request import Request
-from gleanery.project.crawl_settings import CrawlSettings, reveal
+from gleanery.project.crawl_settings import CrawlSettings, proxy_url, reveal
 from gleanery.state.hosts import SharedHosts
+from gleanery.text.credentials import MIN_SECRET_LENGTH, masked
 
 DELAY_S, CONCURRENCY = 1.0, 2
 LOOPBACK_CONCURRENCY = 8  # a server on this machine is the user's own, and is not paced either
 MAX_REDIRECTS = 10
-MIN_SECRET_LENGTH = 8  # a shorter one could be a page's own text
 REDIRECTS = (301, 302, 303, 307, 308)
 STRAINED = frozenset({408, 429, *range(500, 600)})
 _PRINTABLE = bytes(range(33, 127))
@@ -46,7 +47,9 @@ class Fetcher:
         shared: SharedHosts,
         robots_age_s: float | None = 0,
         resolve: Resolver = resolve_name,
+        variables: Mapping[str, Sequence[str]] | None = None,
     ) -> None:
+        self._variables = AddressVariables(variables or {})
         self.settings, self.scope = settings, scope
         is_local = all(origin.is_loopback for origin in scope.starts)
         self.concurrency = settings.concurrency or (LOOPBACK_CONCURRENCY if is_local else CONCURRENCY)
@@ -79,6 +82,7 @@ class Fetcher:
 
     def without_secrets(self, body: bytes) -> bytes:
         """The body with our secrets removed, since a page may echo the token that it was requested with."""
+        body = self._variables.concealed(body)
         for secret in self._secrets:
             body = body.replace(secret, b"[secret]")
         return body
@@ -101,7 +105,7 @@ class Fetcher:
         raise FetchError(ErrorCause.LOOP, f"it redirects more than {MAX_REDIRECTS} times")
 
     def _clean(self, url: str) -> str:
-        return self.without_secrets(url.encode(errors="replace")).decode() if self._secrets else url
+        return self.without_secrets(url.encode(errors="replace")).decode()
 
     async def _retry(self, origin: Origin, target: str, request: Request, extra: Mapping[str, str]) -> Response:
         pace, attempt = self._pace(origin), 0
@@ -128,6 +132,9 @@ class Fetcher:
 
     async def _send(self, origin: Origin, target: str, request: Request, extra: Mapping[str, str]) -> Response:
         headers, body = {**self._headers, **extra}, b""
+        target, request = self._variables.filled(origin, target, request)
+        if "Referer" in headers and not self.scope.is_trusted(origin):
+            headers["Referer"] = masked(headers["Referer"])
         is_trusted = bool(self._own_headers or self._own_cookies) and self.scope.is_trusted(origin)
         if request.method != "GET":
             body, content_type = body_of(request)
@@ -159,7 +166,7 @@ class Fetcher:
 
     def _transport(self, origin: Origin) -> Transport:
         if origin not in self._transports:
-            if proxy := reveal(self.settings.proxy) if self.settings.proxy else _environment_proxy(origin):
+            if proxy := proxy_url(self.settings.proxy) if self.settings.proxy else _environment_proxy(origin):
                 from gleanery.crawl.http.proxied import ProxiedTransport
 
                 self._transports[origin] = ProxiedTransport(self.settings, proxy)

@@ -10,7 +10,7 @@ import orjson
 
 from gleanery.crawl.request import Request
 from gleanery.page.links import resolve
-from gleanery.project.navigation_settings import Endpoint
+from gleanery.project.navigation_settings import Endpoint, as_format_string
 
 _WHOLE_NUMBER = re.compile(r"0|[1-9]\d{0,14}")
 _ANY = "GLEANERYANY"  # stands for a key's value while a template is resolved like an address
@@ -89,8 +89,10 @@ def _with_query(url: str, fields: Mapping[str, str]) -> str:
 
 
 def _keys(template: str) -> list[str]:
-    return [key for _, key, _, _ in Formatter().parse(template) if key]
+    return [key for _, key, _, _ in Formatter().parse(as_format_string(template)) if key]
 
 
 def _filled(template: str, row: Mapping[str, str]) -> str:
-    return "".join(text + (row[key] if key else "") for text, key, _, _ in Formatter().parse(template))
+    return "".join(
+        text + (row[key] if key else "") for text, key, _, _ in Formatter().parse(as_format_string(template))
+    )

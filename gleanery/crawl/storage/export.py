@@ -2,6 +2,7 @@
 
 import mimetypes
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from http.client import responses
 from io import BytesIO
 from pathlib import Path
@@ -13,18 +14,28 @@ from gleanery.crawl.http.scope import split_url
 from gleanery.crawl.reading import Snapshot
 from gleanery.crawl.store import SnapshotStore
 from gleanery.storage.files import replacing
+from gleanery.text.credentials import deeply_masked, masked, masked_bytes
 
 INDEX_NAME = "index.jsonl"
 
 
 def kept_snapshots(store: SnapshotStore, includes_history: bool) -> Iterator[Snapshot]:
-    """Each page's latest version, or all versions, as far as they are not pruned."""
+    """Each page's latest version, or all versions, as far as they are not pruned, with credentials masked."""
     rows = store.connection.execute(
         "select id, case when id = version_id then pages.fetched_at end from versions join pages using (key) "
         "where ? or id = version_id order by id",
         (includes_history,),
     )
-    return filter(None, (store.version(version_id, fetched_at) for version_id, fetched_at in rows))
+    return map(
+        masked_snapshot, filter(None, (store.version(version_id, fetched_at) for version_id, fetched_at in rows))
+    )
+
+
+def masked_snapshot(snapshot: Snapshot) -> Snapshot:
+    """A snapshot to show or hand on, without the credentials that a site file has typed out."""
+    is_text = not snapshot.content_type.startswith(("image/", "font/")) and b"\0" not in snapshot.body[:1024]
+    body = masked_bytes(snapshot.body) if is_text else snapshot.body
+    return replace(snapshot, url=masked(snapshot.url), request=deeply_masked(snapshot.request), body=body)
 
 
 def write_folder(snapshots: Iterable[Snapshot], folder: Path) -> int:

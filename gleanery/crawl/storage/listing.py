@@ -6,6 +6,7 @@ from typing import Any
 import orjson
 
 from gleanery.crawl.store import SnapshotStore, instant
+from gleanery.text.credentials import masked
 
 Row = dict[str, Any]
 
@@ -21,7 +22,7 @@ def saved_pages(store: SnapshotStore, url_part: str = "") -> Iterator[Row]:
     for key, url, fetched_at, changed_at, versions, kind, is_live, is_pruned in rows:
         yield {
             "key": key,
-            "url": url,
+            "url": masked(url),
             "fetched_at": instant(fetched_at).isoformat(timespec="seconds"),
             "changed_at": instant(changed_at).isoformat(timespec="seconds"),
             "versions": versions,
@@ -55,12 +56,12 @@ def fetch_log(store: SnapshotStore, result: str | None = None, limit: int = -1) 
         passed = orjson.loads(redirects or "[]")
         yield {
             "key": key,
-            "url": url,
+            "url": masked(url),
             "crawl": crawl,
             "result": outcome or "queued",
-            "note": note,
+            "note": masked(note),
             "role": role,
             "depth": depth,
-            "linked_from": referer,
-            "redirects": [*passed[1:], final_url] if passed else [],
+            "linked_from": masked(referer),
+            "redirects": list(map(masked, [*passed[1:], final_url])) if passed else [],
         }

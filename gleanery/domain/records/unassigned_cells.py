@@ -7,6 +7,7 @@ from gleanery.domain.records.drafts import LEGEND, column_label
 from gleanery.domain.records.pages import TablePage
 from gleanery.domain.records.placed_table import PlacedTable
 from gleanery.domain.records.registry import id_of
+from gleanery.text.credentials import masked, masked_value
 
 
 class UnassignedCell(NamedTuple):
@@ -30,9 +31,9 @@ def unassigned_cells_of(page: TablePage, tables: Sequence[PlacedTable]) -> Itera
         table = placed.table
         for row_no in (index for index, record in enumerate(placed.records) if record is None):
             row, scope = table.rows[row_no], placed.scopes[row_no]
-            place = (page.snapshot, page.url, table_no, table.name, scope.entity, id_of(scope.subject), row_no)
+            place = (page.snapshot, masked(page.url), table_no, table.name, scope.entity, id_of(scope.subject), row_no)
             cells = [
                 (column_label(label, index), row[index]) for index, label in enumerate(table.labels or [""] * len(row))
             ]
             cells += [(LEGEND, word) for word in table.legend_words[row_no : row_no + 1]]
-            yield from (UnassignedCell(*place, label, text) for label, text in cells if text)
+            yield from (UnassignedCell(*place, label, masked_value(text)) for label, text in cells if text)

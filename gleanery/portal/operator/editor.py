@@ -10,6 +10,7 @@ from gleanery.errors import InputError
 from gleanery.portal.operator.forms import MAX_FILE_LETTERS, reason
 from gleanery.portal.view import View
 from gleanery.project.editing import EditConflict, text_version
+from gleanery.text.credentials import masked
 
 Section = Literal["sites", "catalog", "watches"]
 
@@ -33,7 +34,7 @@ def edit_text(
         return editor(text, text_version(theirs), 409, view.t("editor.conflict"), _difference(theirs, text))
     except InputError as error:
         # A watch's lines are counted in the whole file, which the editor does not show.
-        return editor(text, version, 400, error.cause if section == "watches" else reason(view, error))
+        return editor(text, version, 400, error.cause if section == "watches" else masked(reason(view, error)))
     return view.redirect(f"/operator/{section}", view.t("editor.saved", file=title))
 
 

@@ -2,20 +2,21 @@
 
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
-from functools import partial
 
 from starlette.responses import Response
 
 from gleanery.crawl.storage.listing import fetch_log
 from gleanery.crawl.store import open_store
+from gleanery.errors import InputError
 from gleanery.portal.formats import path
 from gleanery.portal.operator.editor import edit_text
 from gleanery.portal.operator.forms import MAX_URL_LETTERS, partition_of, required_choice
 from gleanery.portal.paging import paging_of
 from gleanery.portal.view import View
-from gleanery.project.editing import current_text
+from gleanery.project.editing import EditConflict, current_text, text_version
 from gleanery.project.examples import site_examples
 from gleanery.project.site_files import save_site_text, set_settings, site_path
+from gleanery.project.site_secrets import typed_secrets, with_secrets, with_stand_ins
 from gleanery.quality.accuracy_store import load_accuracy
 from gleanery.quality.health import SiteHealth, dagster_url, site_health
 from gleanery.readers.teaching import saved_pages
@@ -84,6 +85,20 @@ def act(view: View) -> Response:
 
 
 def edit(view: View) -> Response:
-    root, name = view.project.root, partition_of(view).site.name
-    file = site_path(root, name)
-    return edit_text(view, "sites", file.name, partial(current_text, file), partial(save_site_text, root, name))
+    """The editor shows a stand-in for each typed secret, and saving puts the secret back."""
+    root, site = view.project.root, partition_of(view).site
+    file = site_path(root, site.name)
+    stored = current_text(file)
+    secrets = typed_secrets(site, stored, view.portal.csrf_token)
+    shown = with_stand_ins(stored, secrets)
+
+    def save(text: str, version: str) -> None:
+        if version != text_version(shown):
+            raise EditConflict(file)
+        try:
+            text = with_secrets(text, secrets)
+        except KeyError as error:
+            raise InputError(file, f"{error} stands for a secret that the file no longer holds. Type it.") from None
+        save_site_text(root, site.name, text, text_version(stored))
+
+    return edit_text(view, "sites", file.name, lambda: shown, save)

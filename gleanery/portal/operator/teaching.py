@@ -9,6 +9,7 @@ from gleanery.portal.pages.saved import open_saved
 from gleanery.portal.view import View
 from gleanery.project.examples import forget, site_examples
 from gleanery.readers.teaching import correct_field, fields_read, teachable_fields
+from gleanery.text.credentials import masked
 
 
 def form(view: View, status: int = 200, error: str = "") -> Response:
@@ -26,7 +27,9 @@ def form(view: View, status: int = 200, error: str = "") -> Response:
         fields=teachable_fields(domain),
         field=view.form.text("field") or view.query.text("field"),
         value=view.form.text("value", MAX_FILE_LETTERS),
-        lessons=[one for one in site_examples(project.root, partition.site.name) if one.url == snapshot.url],
+        lessons=[
+            one for one in site_examples(project.root, partition.site.name) if masked(one.url) == masked(snapshot.url)
+        ],
         error=error,
     )
 

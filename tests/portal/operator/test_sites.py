@@ -1,4 +1,5 @@
 import re
+from html import unescape
 
 import pytest
 
@@ -103,3 +104,18 @@ def test_a_preview_shows_an_offer_or_an_article_without_workings(tmp_path, serve
     records = [record for page in preview.pages for record in page.records]
     assert records and all(wanted <= record.keys() for record in records)
     assert not any({"price_text", "published_text"} & record.keys() for record in records)
+
+
+def test_the_editor_hides_typed_secrets_and_keeps_them(desk):
+    text = (
+        "domain: real_estate\ncities:\n  yunlan: ['https://bureau.invalid/?access_token=hush1']\n"
+        "# was https://bureau.invalid/?token=hush2\ncrawl:\n  proxy: http://me:hush/3@proxy.invalid\n"
+        "  headers: {Authorization: Bearer hush4, X-Api-Key: '${KEY}', Accept: text/html}\n  cookies: {sid: hush5555}\n"
+    )
+    desk.write("sites/bureau.yaml", text)
+    page = desk.get(f"{SITE}/edit")
+    assert "hush" not in page.text + desk.get(SITE).text
+    shown = unescape(re.search("<textarea.*?>\n?(.*?)</textarea>", page.text, re.DOTALL)[1])
+    assert "${KEY}" in shown and "text/html" in shown
+    desk.post(f"{SITE}/edit", {"text": shown + "priority: 3", "version": field(page, "version")})
+    assert desk.read("sites/bureau.yaml") == text + "priority: 3\n"
