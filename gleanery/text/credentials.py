@@ -71,7 +71,7 @@ def deeply_masked(value: T) -> T:
     """A copy of dataclasses, mappings, lists and tuples, with every text masked."""
     copy: Any = value
     if type(value) is str:
-        copy = masked(value)
+        copy = masked(copy)
     elif isinstance(value, Mapping):
         copy = {key: deeply_masked(item) for key, item in value.items()}
     elif isinstance(value, list | tuple):
