@@ -12,8 +12,10 @@ from gleanery.crawl.http.scope import CrawlScope
 from gleanery.crawl.page_source import page_source
 from gleanery.crawl.reading import Reader, Role
 from gleanery.crawl.request import Request
+from gleanery.crawl.run.capped_lists import split_capped_lists
 from gleanery.crawl.run.final_status import StopCrawl, conclude, with_counts
 from gleanery.crawl.run.frontier import Frontier, FrontierEntry, VisitResult, watched
+from gleanery.crawl.run.session_pagers import SessionKeeper
 from gleanery.crawl.run.visitor import OnReading, Visitor
 from gleanery.crawl.store import SnapshotStore
 from gleanery.crawl.summary import CrawlMode, CrawlStatus, CrawlSummary
@@ -82,7 +84,7 @@ class _Crawl:
         if summary.mode is CrawlMode.POLL:
             entries = watched(store.connection, time.time(), POLL_INDEX_PAGES, POLL_DUE_PAGES)
             revisits = dict.fromkeys(entry.request.key for entry in entries)
-        self._fetcher, self._source = fetcher, page_source(fetcher)
+        self._fetcher, self._source = fetcher, SessionKeeper(page_source(fetcher), store)
         self._frontier = Frontier(store.connection, summary.number, revisits)
         self._visitor = Visitor(
             store, partition, reader, self._frontier, fetcher, self._source, summary.mode, on_reading
@@ -92,7 +94,7 @@ class _Crawl:
         self._counts = self._frontier.count_results()
         self._began = time.monotonic() - summary.seconds
         self._under_way = self._lists_under_way = self._uncommitted = 0
-        self._is_broken = False
+        self._is_broken = self._has_queried = False
         self._has_news = asyncio.Event()
 
     async def run(self) -> CrawlSummary:
@@ -125,6 +127,9 @@ class _Crawl:
         if self._summary.mode is CrawlMode.POLL:
             self._frontier.add_revisits()  # after the links, which bring new pages and fresh view state
             await self._run_workers()
+        else:
+            while split_capped_lists(self._store, self._frontier, self._summary.number, self._fetcher.scope):
+                await self._run_workers()
 
     async def _run_workers(self) -> None:
         workers = [asyncio.create_task(self._work()) for _ in range(self._workers)]
@@ -144,7 +149,8 @@ class _Crawl:
     async def _step(self) -> bool:
         is_spent = self._max_pages is not None and self._asked() + self._under_way >= self._max_pages
         # A server may keep the last query in the session, so one query is paged to its end before the next is sent.
-        may_query = not (self._lists_under_way and self._fetcher.has_session)
+        # The session may begin with the first query.
+        may_query = not self._lists_under_way or (self._has_queried and not self._fetcher.has_session)
         taken = None if is_spent or self._is_broken else self._frontier.take(may_query)
         if taken is None:
             if not self._under_way:
@@ -156,13 +162,14 @@ class _Crawl:
         if not is_queued:
             self._visitor.follow_again(entry)
             return True
-        is_list = entry.role in (Role.QUERY, Role.PAGER)
+        is_list = entry.role in (Role.QUERY, Role.FILTER, Role.PAGER)
         self._under_way += 1
         self._lists_under_way += is_list
         result = await self._visitor.visit(entry)
         self._counts[result] += 1
         self._under_way -= 1
         self._lists_under_way -= is_list
+        self._has_queried |= is_list
         self._has_news.set()
         self._uncommitted += 1
         if self._uncommitted >= self._pages_per_commit:

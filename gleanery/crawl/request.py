@@ -28,7 +28,7 @@ class Request:
     page: int | None = None
     """The page's number, where the same fields lead to a different page each time (a "next" postback)."""
     origin: str = ""
-    """The key of the page whose view state gives this postback its meaning."""
+    """The key of the page whose view state gives this postback its meaning, or whose query the session holds."""
     _key: str = field(default="", init=False, repr=False, compare=False)
 
     @property
@@ -40,6 +40,11 @@ class Request:
             parts = (self.method, canonical_url(self.url), fields, self.json_body or "", str(self.page or ""))
             object.__setattr__(self, "_key", hex_hash("\n".join(parts) + self.origin))
         return self._key
+
+    @property
+    def relies_on_session(self) -> bool:
+        """A later page of the query `origin`, which it does not name. A GET's `form` is remembered, and not sent."""
+        return bool(self.origin and self.page) and not any(VIEW_STATE.match(name) for name, _ in self.form)
 
     def to_stored(self) -> list[Any]:
         """JSON that `from_stored` reads. It holds the key, which is dearer to work out than to keep."""

@@ -44,10 +44,10 @@ class WithLinkSettings:
         return replace(reading, links=(*reading.links, *followed), files=tuple(needed))
 
     def _kept(self, links: Iterable[Link]) -> Iterator[Link]:
-        """An address keeps its first role, and a guess comes last. Every table row keeps its own link."""
+        """An address keeps its first role, and a guess comes last. Every table row and filter keeps its own link."""
         seen: set[str] = set()
-        for link in sorted(links, key=lambda link: link.role is Role.EXPLORE):
-            is_new = link.row is not None or link.request.key not in seen
+        for link in sorted(links, key=lambda link: (link.role is Role.FILTER, link.role is Role.EXPLORE)):
+            is_new = link.row is not None or link.role is Role.FILTER or link.request.key not in seen
             if is_new and not self._settings.ignores(link.request.url, link.text):
                 seen.add(link.request.key)
                 yield link

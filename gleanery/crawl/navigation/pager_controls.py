@@ -25,6 +25,7 @@ _LABEL = re.compile(
     r"|(?P<arrow>[<>«»‹›|]+)"
 )
 _NEXT_SIGN = re.compile(r"\[?(?:[>›→▶►]|>>|»)\]?")
+_LAST = re.compile(r"\W*(?:[尾末]页|最[后末]一?页|last(?: ?page)?)\W*", re.IGNORECASE)
 _LETTER = re.compile(r"\w")
 _NEXT_NAME = re.compile(r"next|xiayiye|xyy", re.IGNORECASE)
 _NOT_PAGING = re.compile(r"calendar|datepicker|swiper|slide|carousel|month|rili", re.IGNORECASE)
@@ -78,6 +79,7 @@ class PagerControls:
     bars: list[NumberBar] = field(default_factory=list)
     boxes: list[Element] = field(default_factory=list)
     """Selects that list the pages."""
+    last_links: list[Element] = field(default_factory=list)
     is_at_end: bool = False
     """There is a next control, and it is turned off."""
 
@@ -97,6 +99,8 @@ def find_controls(page: Page, skip: Collection[Element]) -> PagerControls:
                 controls.is_at_end = True
             elif not _is_in_other_widget(element):
                 controls.next_words.append(element)
+        elif _LAST.fullmatch(text):
+            controls.last_links.append(element)
         elif _ELLIPSIS.fullmatch(text):
             ellipses.append(element)
         elif _is_next_sign(element, text):

@@ -4,11 +4,12 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
-from urllib.parse import urlencode, urlsplit
 
 from gleanery.crawl.navigation.clicks import Clicker
 from gleanery.crawl.navigation.page_numbers import PAGE_FIELD, page_number, with_page_number
+from gleanery.crawl.navigation.pager_attributes import declared
 from gleanery.crawl.navigation.pager_controls import NumberBar, PagerControls, chosen_page, find_controls, pager_label
+from gleanery.crawl.navigation.session_choices import with_choices
 from gleanery.crawl.navigation.totals import StatedTotals, stated
 from gleanery.crawl.reading import Link, PagerPosition, Role
 from gleanery.crawl.request import Request
@@ -24,6 +25,7 @@ _ABOUT_SIZE = re.compile(r"size|count|total|max|rows|per_?page", re.IGNORECASE)
 _PLUG_IN = re.compile(r"laypage|[pP]agina|[pP]ager\b|[pP]aging\(|createPage\(")
 _DOCUMENT = re.compile(r"<(?:html|body|head|title)\b", re.IGNORECASE)
 _DATED = re.compile(r"[?&](?:date|day|month|year|rq)=", re.IGNORECASE)
+_DIGITS = re.compile(r"\d{1,9}")
 
 _Found = Iterator[tuple[Request | None, str]]
 
@@ -45,6 +47,17 @@ class Pager:
         has_next = bool(self.links) or self.is_stuck
         highest = max(self.number + has_next, self.highest_offered, self.stated.pages or 0)
         return PagerPosition(self.number, has_next, highest, self.stated.pages, self.stated.records)
+
+    def counting(self, shown: int) -> "Pager":
+        """With the total of a list that has `shown` records on this page, where the wording left it in doubt.
+
+        A count is the list's if it needs just as many pages as the pager has.
+        """
+        if self.stated.records is not None or not self.links:
+            return self
+        pages = self.stated.pages or self.highest_offered
+        fitting = [count for count in self.stated.counts if (pages - 1) * shown < count <= pages * shown]
+        return replace(self, stated=replace(self.stated, records=fitting[0])) if len(fitting) == 1 < pages else self
 
 
 def find_pager(clicker: Clicker, skip: Collection[Element] = ()) -> Pager:
@@ -70,6 +83,7 @@ def _shown_pager(clicker: Clicker, skip: Collection[Element]) -> tuple[Pager, bo
         _chosen(clicker, controls.boxes, number),
         _pointed(clicker, controls.next_signs),
         _declared(clicker),
+        _templated(clicker, says, number),
         _plugged_in(clicker),
         _counted(clicker, controls, says, number),
     )
@@ -77,7 +91,11 @@ def _shown_pager(clicker: Clicker, skip: Collection[Element]) -> tuple[Pager, bo
         found = {request.key: (request, text) for request, text in way if request and _leads_on(clicker, request)}
         if found:
             links = (_link(clicker, request, text, number + 1) for request, text in found.values())
-            return replace(pager, links=tuple(links)[:MAX_PAGERS]), True
+            pager = replace(pager, links=tuple(links)[:MAX_PAGERS])
+            if says.pages is None and len(found) == 1:
+                last = _last_page(clicker, controls, pager.links[0].request, number)
+                pager = replace(pager, stated=replace(says, pages=last))
+            return pager, True
     onward = [*controls.next_words, *(link for bar in controls.bars if (link := bar.links.get(number + 1)) is not None)]
     is_stuck = _is_promised(controls, says, number) and any(map(clicker.is_puzzling, onward))
     return replace(pager, is_stuck=is_stuck), bool(controls.next_words or controls.bars)
@@ -162,6 +180,11 @@ def _declared(clicker: Clicker) -> _Found:
             yield request, "rel=next"
 
 
+def _templated(clicker: Clicker, says: StatedTotals, number: int) -> _Found:
+    if number < (says.pages or 0) and (address := declared(clicker.page).address_of(number + 1)):
+        yield clicker.open(address), "the pager's address pattern"
+
+
 def _is_promised(controls: PagerControls, says: StatedTotals, number: int) -> bool:
     is_numbered = any((bar.current or number) + 1 in bar.links for bar in controls.bars)
     return not controls.is_at_end and (is_numbered or number < (says.pages or 0))
@@ -216,22 +239,20 @@ def numbered(clicker: Clicker, request: Request, number: int) -> Request:
 
 
 def _link(clicker: Clicker, request: Request, text: str, number: int) -> Link:
-    if request.method == "GET":
-        return Link(_with_choices(clicker, request), Role.PAGER, f"{text} by GET")
-    return Link(numbered(clicker, request, number), Role.PAGER, f"{text} by {'postback' if request.origin else 'POST'}")
+    way = "postback" if request.origin else request.method
+    if request.method != "GET":
+        request = numbered(clicker, request, number)
+    return Link(with_choices(clicker, request, number), Role.PAGER, f"{text} by {way}")
 
 
-def _with_choices(clicker: Clicker, request: Request) -> Request:
-    """`?page=2` after a posted query relies on the session, which the other areas' queries overwrite."""
-    if urlsplit(request.url).path != urlsplit(clicker.request.url).path or not page_number(request):
-        return request
-    names = (
-        select.get("name", "")
-        for select in clicker.page.root.iter("select")
-        if not PAGE_FIELD.fullmatch(select.get("name", ""))
-    )
-    lost = {name: value for name in names if (value := clicker.sent.get(name))}
-    if not lost or request.url.count("=") > 1:
-        return request
-    query = urlencode(lost, encoding=clicker.page.charset, errors="xmlcharrefreplace")
-    return Request(f"{request.url}{'&' if '?' in request.url else '?'}{query}")
+def _last_page(clicker: Clicker, controls: PagerControls, onward: Request, number: int) -> int | None:
+    """The number of the page behind 末页. The next page's address shows where it is, and if it counts from 0."""
+    for last in filter(None, (clicker.linked_page(link, runs_scripts=False) for link in controls.last_links[:1])):
+        if last.url == onward.url:
+            return number + 1
+        if _DIGITS.sub("", last.url) == _DIGITS.sub("", onward.url):
+            pairs = zip(_DIGITS.findall(onward.url), _DIGITS.findall(last.url), strict=False)
+            changed = [(int(near), int(far)) for near, far in pairs if near != far]
+            if len(changed) == 1 and changed[0][0] in (number, number + 1) and changed[0][1] > changed[0][0]:
+                return number + 1 + changed[0][1] - changed[0][0]
+    return None

@@ -92,6 +92,16 @@ def query_links(clicker: Clicker, has_data: bool, settings: FormSettings | None 
     return [] if is_sent or (has_data and not settings.fields) else _unfiltered(clicker, settings)
 
 
+def narrowing_queries(clicker: Clicker) -> Iterator[list[Link]]:
+    """For each selector that is set to everything, one query for each of its other options."""
+    for selector in _selectors(clicker):
+        chosen = clicker.sent.get(selector.name) or chosen_value(selector.control)
+        if selector.everything and chosen not in dict(selector.options) and _is_safe(selector.control):
+            choices = [({selector.name: value}, text) for value, text in selector.options]
+            if links := _submitted(clicker, selector.control, choices, FormSettings()):
+                yield links
+
+
 def chosen_area(clicker: Clicker) -> str:
     """The area to which the page's query form is set, if it is set to one."""
     if next(clicker.page.root.iter("select"), None) is None:

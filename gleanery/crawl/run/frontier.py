@@ -135,12 +135,16 @@ class Frontier:
         row = self._connection.execute(
             f"select rowid, state, {_ENTRY} from frontier where {_WAITING} order by priority desc limit 1"
         ).fetchone()
-        if row is None or (row[3] == Role.QUERY and not may_query):
+        if row is None or (row[3] in (Role.QUERY, Role.FILTER) and not may_query):
             return None
         is_queued = row[1] == "queued"
         state = "taken" if is_queued else "done"
         self._connection.execute("update frontier set state = ? where rowid = ?", (state, row[0]))
         return FrontierEntry.from_row(row[2:]), is_queued
+
+    def entry(self, key: str) -> FrontierEntry | None:
+        row = self._connection.execute(f"select {_ENTRY} from frontier where key = ?", (key,)).fetchone()
+        return FrontierEntry.from_row(row) if row else None
 
     def renewed(self, entry: FrontierEntry) -> FrontierEntry:
         """The entry as it is now, since a better path may have been found during the fetch."""

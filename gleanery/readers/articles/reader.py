@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 from gleanery.crawl.navigation.clicks import Clicker
 from gleanery.crawl.navigation.error_pages import verdict
 from gleanery.crawl.navigation.link_settings import pinned_links
+from gleanery.crawl.navigation.list_views import is_reordering
 from gleanery.crawl.navigation.pagers import find_pager
 from gleanery.crawl.navigation.subrequests import fetched_links, frame_links, redirect_links
 from gleanery.crawl.reading import Extraction, Link, NeededFiles, PageKind, Reading, Role, SavedFiles, Snapshot
@@ -114,7 +115,7 @@ class NewsReader:
             folder = snapshot.url.rpartition("/")[0]
             for anchor in index.sections:
                 role = Role.SECTION if leads or anchor.url.startswith(folder) else Role.EXPLORE
-                if (request := Request(anchor.url)).key not in onward:
+                if (request := Request(anchor.url)).key not in onward and not is_reordering(anchor.url, snapshot.url):
                     links.append(Link(request, role, anchor.text))
         if snapshot.request.key in self._starts and snapshot.url.count("/") <= 3:
             links.append(Link(Request(urljoin(snapshot.url, "/robots.txt")), Role.SECTION, "sitemaps"))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
+from gleanery.crawl.navigation.list_views import filter_links
 from gleanery.crawl.navigation.pagers import find_pager
 from gleanery.crawl.navigation.search_forms import option_labels, query_links
 from gleanery.crawl.navigation.subrequests import frame_links
@@ -28,6 +29,7 @@ class ChosenLinks:
     stated_total: int | None = None
     pager: PagerPosition | None = None
     note: str = ""
+    filters: list[Link] = field(default_factory=list)
     tables: list[WebTable] = field(default_factory=list)
     """Lists that the page shows only as links or options, such as 1号楼, 2号楼. They follow its other tables."""
 
@@ -50,6 +52,7 @@ class LinkChooser:
         has_children = any(entity not in analysed.subjects and table.rows for table, entity in analysed.known)
         if number == 1:  # the other pages of a list repeat its forms and tabs
             choice.links += self._as_records(self._beyond_rows(analysed, has_children, is_whole_list), analysed, choice)
+        choice.links += choice.filters
         return choice
 
     def _add_pager(self, analysed: AnalysedPage, lists: Sequence[WebTable], choice: ChosenLinks) -> tuple[int, bool]:
@@ -57,7 +60,7 @@ class LinkChooser:
         main = max(lists, key=lambda table: len(table.rows))
         # A list may be cut into several tables, which a script shows in turn.
         choice.record_count = sum(len(table.rows) for table in lists if table.labels == main.labels)
-        pager = find_pager(analysed.clicker, analysed.in_records)
+        pager = find_pager(analysed.clicker, analysed.in_records).counting(choice.record_count)
         says, choice.pager = pager.stated, pager.position
         if choice.record_count or (says.pages or 0) > pager.number:
             choice.links += pager.links
@@ -69,6 +72,8 @@ class LinkChooser:
         }
         if main.kind != "grid" and (pager.links or pager.number > 1 or pager.is_stuck or len(kinds) <= 1):
             choice.stated_total = says.records
+        if pager.number == 1 and (choice.stated_total or 0) > choice.record_count > 0:
+            choice.filters = filter_links(analysed.clicker, analysed.in_records)
         return pager.number, bool(pager.links) or says.pages is not None or says.records == choice.record_count
 
     def _beyond_rows(self, analysed: AnalysedPage, has_children: bool, is_whole_list: bool) -> list[Link]:

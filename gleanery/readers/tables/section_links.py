@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import islice
 from urllib.parse import urlsplit
 
+from gleanery.crawl.navigation.list_views import is_column_heading, is_reordering
 from gleanery.crawl.navigation.search_forms import EVERYTHING, PLACE
 from gleanery.crawl.reading import Link, Role
 from gleanery.crawl.request import Request
@@ -152,9 +153,18 @@ def _request(analysed: AnalysedPage, element: Element, text: str, is_scripted: b
     request = analysed.clicker.click(element)
     if request is None or is_download(request.url) or is_action("", request.url):
         return None
+    if _only_sorts(analysed, element, request):
+        return None
     if request.form and not request.origin and element.tag in ("input", "button"):
         return None  # forms are sent as queries, which check what they are for
     return None if request.key == analysed.clicker.request.key else request
+
+
+def _only_sorts(analysed: AnalysedPage, element: Element, request: Request) -> bool:
+    here = analysed.clicker.page.url
+    is_same_script = urlsplit(request.url).path == urlsplit(here).path
+    is_heading = is_same_script and is_column_heading(element) and not analysed.words.record_named(link_text(element))
+    return analysed.has_rows and (is_heading or is_reordering(request.url, here))
 
 
 def _section(analysed: AnalysedPage, request: Request, text: str) -> Link:
