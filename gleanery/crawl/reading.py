@@ -120,6 +120,8 @@ class Reading:
     """The page is not expected to change, as with an article, so polls leave it to the full recrawl."""
     pager: PagerPosition | None = None
     """Set by every reader on an HTML page that shows a list."""
+    omissions: tuple[str, ...] = ()
+    """What was cut at a limit or could not be read; see `gleanery.omissions`. It leaves the page's list incomplete."""
 
     @property
     def shows_data(self) -> bool:

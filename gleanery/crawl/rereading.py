@@ -3,11 +3,13 @@
 import logging
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from gleanery.crawl.reading import PageKind, Reader, Reading, SavedFiles, Snapshot
 from gleanery.crawl.store import SnapshotStore, open_store
 from gleanery.errors import GleaneryError
+from gleanery.omissions import collecting_omissions
 from gleanery.project.partition import Partition
 
 MIN_PAGES_PER_PROCESS = 1000  # a process takes about a second to start, and a page a millisecond or two to read
@@ -20,7 +22,9 @@ log = logging.getLogger(__name__)
 def read_safely(reader: Reader, snapshot: Snapshot, files: SavedFiles) -> Reading:
     """Read a snapshot. An exception in the reader makes this page unreadable, and stops no other."""
     try:
-        return reader(snapshot, files)
+        with collecting_omissions() as omissions:
+            reading = reader(snapshot, files)
+        return replace(reading, omissions=(*reading.omissions, *omissions)) if omissions else reading
     except GleaneryError:
         raise
     except Exception as error:

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
@@ -18,7 +19,7 @@ from gleanery.project.partition import Partition
 from gleanery.storage.sqlite_file import open_sqlite
 from gleanery.text.credentials import masked
 
-MIGRATIONS = (Path(__file__).parent / "storage" / "schema.sql",)
+MIGRATIONS = tuple(Path(__file__).parent / "storage" / name for name in ("schema.sql", "coverage.sql"))
 FILE_NAME = "snapshots.sqlite"
 CACHED_FILES = 32  # a site's few stylesheets and scripts, which every page asks for
 
@@ -120,13 +121,19 @@ class SnapshotStore:
         return ",".join(page.body_hash[:8] if (page := self.page(file.key)) else "" for file in files)
 
     def reading(self, key: str) -> SavedReading | None:
-        query = "select reader_version, files_hash, reading from readings where key = ?"
+        query = "select reader_version, files_hash, reading, omissions from readings where key = ?"
         row = self.connection.execute(query, (key,)).fetchone()
-        return None if row is None else SavedReading(row[0], row[1], self.packer.unpack_reading(row[2]))
+        if row is None:
+            return None
+        reading = self.packer.unpack_reading(row[2])
+        return SavedReading(
+            row[0], row[1], replace(reading, omissions=tuple(row[3].split("\n"))) if row[3] else reading
+        )
 
     def put_reading(self, key: str, reader_version: str, reading: Reading) -> None:
         row = (key, reader_version, self.files_hash(reading.files), reading.kind, self.packer.pack_reading(reading))
-        self.connection.execute("insert or replace into readings values (?, ?, ?, ?, ?)", row)
+        omissions = "\n".join(reading.omissions)
+        self.connection.execute("insert or replace into readings values (?, ?, ?, ?, ?, ?)", (*row, omissions))
 
     def last_crawl(self) -> CrawlSummary | None:
         return next(iter(self.crawls(1)), None)
