@@ -51,6 +51,6 @@ def test_cookies_keep_to_their_host_path_and_lifetime():
     jar, (origin, _) = CookieJar(), split_url("http://www.a.example/")
     lines = ["own=1", "wide=2; Domain=.a.example; Path=/", "foreign=3; Domain=b.example", "safe=4; Secure"]
     jar.keep(origin, "/app/login", [*lines, "old=5; Expires=Thu, 01-Jan-1970 00:00:01 GMT", "odd=6; Expires=?"])
-    assert jar.header(origin, "/app/x", {}) == "wide=2; odd=6; own=1"
+    assert jar.header(origin, "/app/x", {}) == "own=1; odd=6; wide=2"
     assert jar.header(split_url("http://m.a.example")[0], "/app/x", {}) == "wide=2"
     assert jar.header(origin, "/application", {}) == "wide=2"

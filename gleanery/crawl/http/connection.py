@@ -1,6 +1,7 @@
 """One kept-alive HTTP/1.1 connection."""
 
 import asyncio
+import ssl
 from typing import cast
 
 from gleanery.crawl.http.messages import ErrorCause, FetchError, Response, timed_out
@@ -11,16 +12,24 @@ class StaleConnection(FetchError):
     """The server closed the connection before sending a byte, as servers do with idle ones."""
 
 
+class HandshakeFailed(OSError):
+    """The server was reached, but TLS was not agreed on."""
+
+    def __init__(self, host: str, error: OSError) -> None:
+        super().__init__()
+        self.host, self.error = host, error
+
+
 class Connection(asyncio.Protocol):
     def __init__(self, max_bytes: int) -> None:
         self.is_open = True
         self._max_bytes = max_bytes
         self._waiting: tuple[ResponseParser, asyncio.Future[Response]] | None = None
 
-    async def exchange(self, message: bytes, timeout_s: float) -> Response:
+    async def exchange(self, message: bytes, timeout_s: float, is_tunnel: bool = False) -> Response:
         loop = asyncio.get_running_loop()
         waiter: asyncio.Future[Response] = loop.create_future()
-        self._waiting = ResponseParser(self._max_bytes), waiter
+        self._waiting = ResponseParser(self._max_bytes, is_tunnel), waiter
         if self.is_open:
             self._transport.write(message)
         else:
@@ -33,6 +42,19 @@ class Connection(asyncio.Protocol):
             raise
         finally:
             timer.cancel()
+
+    async def start_tls(self, context: ssl.SSLContext, host: str) -> None:
+        """Raises `HandshakeFailed`, and closes the connection, if TLS cannot be agreed on."""
+        try:
+            if not self.is_open:
+                raise ConnectionResetError
+            secure = await asyncio.get_running_loop().start_tls(self._transport, self, context, server_hostname=host)
+            if secure is None:
+                raise ConnectionResetError
+        except OSError as error:
+            self.close()
+            raise HandshakeFailed(host, error) from None
+        self._transport = secure
 
     def close(self) -> None:
         self.is_open, self._waiting = False, None

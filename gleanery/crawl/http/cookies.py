@@ -47,7 +47,10 @@ class CookieJar:
                 del self._cookies[next(iter(self._cookies))]
 
     def header(self, origin: Origin, target: str, preset: Mapping[str, str]) -> str:
-        """The Cookie header for a request. What the server has set replaces a preset cookie of that name."""
+        """The Cookie header for a request, longest path first (RFC 6265, 5.4).
+
+        What the server has set replaces a preset cookie of that name.
+        """
         if not self._cookies and not preset:
             return ""
         now, asked = time.time(), target.partition("?")[0]
@@ -59,8 +62,10 @@ class CookieJar:
             and cookie.expires_at > now
             and (origin.scheme == "https" or not cookie.is_secure)
         ]
-        chosen = {**preset, **{name: value for _, name, value in sorted(matching)}}
-        return "; ".join(f"{name}={value}" for name, value in chosen.items())
+        stored = [(name, value) for _, name, value in sorted(matching, key=lambda cookie: -cookie[0])]
+        replaced = {name for name, _ in stored}
+        kept = [pair for pair in preset.items() if pair[0] not in replaced]
+        return "; ".join(f"{name}={value}" for name, value in (*kept, *stored))
 
 
 def _expiry(options: Mapping[str, str]) -> float:

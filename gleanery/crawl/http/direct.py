@@ -3,13 +3,12 @@
 import asyncio
 import os
 import socket
-import ssl
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 
-from gleanery.crawl.http.connection import Connection, StaleConnection
-from gleanery.crawl.http.messages import ErrorCause, FetchError, Response, timed_out
+from gleanery.crawl.http.connection import Connection, HandshakeFailed, StaleConnection
+from gleanery.crawl.http.messages import ErrorCause, FetchError, PrivateAddress, Response, timed_out
 from gleanery.crawl.http.scope import Origin, is_public
 from gleanery.crawl.http.tls import tls_context, tls_error
 from gleanery.project.crawl_settings import CrawlSettings
@@ -56,20 +55,30 @@ class DirectTransport:
     async def _connect(self, origin: Origin) -> Connection:
         try:
             async with asyncio.timeout(self._settings.timeout_s):
-                *first, last = await self._addresses(origin)
-                for address in first:
-                    with suppress(OSError):
-                        return await asyncio.wait_for(self._open(origin, address), NEXT_ADDRESS_AFTER_S)
-                return await self._open(origin, last)
+                return await self._dial(origin)
         except TimeoutError:
             raise timed_out(self._settings.timeout_s) from None
         except (socket.gaierror, UnicodeError):
-            raise FetchError(ErrorCause.PASSING, f"the name {origin.host} was not found") from None
-        except ssl.SSLError as error:
-            raise tls_error(error) from None
+            raise FetchError(ErrorCause.PASSING, f"the name {self._first_hop(origin).host} was not found") from None
+        except HandshakeFailed as failure:
+            raise tls_error(failure.error, failure.host, self._settings.legacy_tls) from None
         except OSError as error:
             cause = os.strerror(error.errno).lower() if error.errno else "the server hung up"
-            raise FetchError(ErrorCause.PASSING, f"cannot connect to {origin.authority} ({cause})") from None
+            hop = self._first_hop(origin)
+            place = origin.authority if hop is origin else f"the proxy {hop.authority}"
+            raise FetchError(ErrorCause.PASSING, f"cannot connect to {place} ({cause})") from None
+
+    def _first_hop(self, origin: Origin) -> Origin:
+        """The server that is connected to for this origin."""
+        return origin
+
+    async def _dial(self, origin: Origin) -> Connection:
+        hop = self._first_hop(origin)
+        *first, last = await self._addresses(hop)
+        for address in first:
+            with suppress(OSError):
+                return await asyncio.wait_for(self._open(hop, address), NEXT_ADDRESS_AFTER_S)
+        return await self._open(hop, last)
 
     async def _addresses(self, origin: Origin) -> list[str]:
         """Resolve and check a host's addresses. These same ones are connected to, so DNS cannot change in between."""
@@ -78,7 +87,7 @@ class DirectTransport:
             addresses = list(filter(is_public, addresses))
             if not addresses:
                 advice = "If the site is on your own network, set `crawl.private_network: true`"
-                raise FetchError(
+                raise PrivateAddress(
                     ErrorCause.LASTING, f"the public name {origin.host} leads to a private address. {advice}"
                 )
         return sorted(addresses, key=lambda address: address != self._last_good.get(origin))
@@ -86,11 +95,9 @@ class DirectTransport:
     async def _open(self, origin: Origin, address: str) -> Connection:
         tls = tls_context(self._settings.legacy_tls) if origin.scheme == "https" else None
         _, connection = await asyncio.get_running_loop().create_connection(
-            lambda: Connection(self._settings.max_page_bytes),
-            address,
-            origin.port,
-            ssl=tls,
-            server_hostname=origin.host if tls else None,
+            lambda: Connection(self._settings.max_page_bytes), address, origin.port
         )
+        if tls:
+            await connection.start_tls(tls, origin.host)
         self._last_good[origin] = address
         return connection

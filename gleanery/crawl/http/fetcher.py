@@ -5,16 +5,17 @@ import os
 import time
 from collections.abc import Mapping, Sequence
 from typing import Protocol
-from urllib.parse import quote, urljoin
 
 from gleanery.crawl.http.cookies import CookieJar
 from gleanery.crawl.http.decompression import decode_body
 from gleanery.crawl.http.direct import DirectTransport, Resolver, resolve_name
-from gleanery.crawl.http.messages import ErrorCause, FetchError, Response
+from gleanery.crawl.http.messages import ErrorCause, FetchError, PrivateAddress, Response
 from gleanery.crawl.http.pace import Pace
+from gleanery.crawl.http.proxied import ProxiedTransport
+from gleanery.crawl.http.redirects import redirected
 from gleanery.crawl.http.request_builder import as_header, body_of, standard_headers
 from gleanery.crawl.http.robots import FORBIDS, Robots, rules_in
-from gleanery.crawl.http.scope import CrawlScope, Origin, split_url
+from gleanery.crawl.http.scope import CrawlScope, Origin, may_lead_to, split_url
 from gleanery.crawl.http.variables import AddressVariables
 from gleanery.crawl.request import Request
 from gleanery.project.crawl_settings import CrawlSettings, proxy_url, reveal
@@ -24,9 +25,7 @@ from gleanery.text.credentials import MIN_SECRET_LENGTH, masked
 DELAY_S, CONCURRENCY = 1.0, 2
 LOOPBACK_CONCURRENCY = 8  # a server on this machine is the user's own, and is not paced either
 MAX_REDIRECTS = 10
-REDIRECTS = (301, 302, 303, 307, 308)
 STRAINED = frozenset({408, 429, *range(500, 600)})
-_PRINTABLE = bytes(range(33, 127))
 
 
 class Transport(Protocol):
@@ -97,11 +96,11 @@ class Fetcher:
             if obeys_robots:
                 await self._check_robots(split[0], request.url)
             response = await self._retry(*split, request, extra)
-            if response.status not in REDIRECTS or "location" not in response.headers:
+            if (following := redirected(request, response)) is None:
                 response.url, response.redirects = self._clean(request.url), tuple(map(self._clean, passed))
                 return response
             passed.append(request.url)
-            request = _redirected(request, response)
+            request = following
         raise FetchError(ErrorCause.LOOP, f"it redirects more than {MAX_REDIRECTS} times")
 
     def _clean(self, url: str) -> str:
@@ -167,9 +166,7 @@ class Fetcher:
     def _transport(self, origin: Origin) -> Transport:
         if origin not in self._transports:
             if proxy := proxy_url(self.settings.proxy) if self.settings.proxy else _environment_proxy(origin):
-                from gleanery.crawl.http.proxied import ProxiedTransport
-
-                self._transports[origin] = ProxiedTransport(self.settings, proxy)
+                self._transports[origin] = ProxiedTransport(self.settings, proxy, self._resolve)
             else:
                 self._transports[origin] = DirectTransport(self.settings, self._resolve)
         return self._transports[origin]
@@ -195,28 +192,37 @@ class Fetcher:
         rules = self._shared.robots(str(origin), time.time() - (self._robots_age_s or 0))
         is_just_asked = rules is None
         if rules is None:
-            try:
-                rules = rules_in(await self._follow(Request(f"{origin}/robots.txt"), {}, obeys_robots=False))
-            except FetchError as error:
-                if error.cause not in (ErrorCause.OUTSIDE, ErrorCause.LOOP):  # the RFC counts these as having no file
-                    raise
-                rules = ""
+            rules = await self._fetch_robots(origin)
             self._shared.keep_robots(str(origin), rules, time.time())
         robots = Robots(rules)
         if robots.crawl_delay_s:
             self._pace(origin).obey_crawl_delay(robots.crawl_delay_s, is_just_asked)
         return robots
 
+    async def _fetch_robots(self, origin: Origin) -> str:
+        """The file's text, following redirects to other hosts too (RFC 9309, 2.3.1.2).
 
-def _redirected(request: Request, response: Response) -> Request:
-    """The request that a redirect leads to. The Location's bytes are escaped as they are, since they may be GBK."""
-    try:
-        url = urljoin(request.url, quote(response.headers["location"].encode("latin-1"), safe=_PRINTABLE))
-    except ValueError:
-        url = ""
-    if response.status in (307, 308):
-        return Request(url, request.method, request.form, request.charset, request.json_body)
-    return Request(url)
+        One that redirects in a circle, or to a private address that is not ours to ask, counts as missing.
+        """
+        request, source = Request(f"{origin}/robots.txt"), origin
+        for _ in range(MAX_REDIRECTS + 1):
+            if (split := split_url(request.url)) is None:
+                break
+            is_foreign = split[0] not in self.scope
+            if is_foreign and not self.settings.private_network and not may_lead_to(source, split[0]):
+                break
+            try:
+                response = await self._retry(*split, request, {})
+            except FetchError as error:
+                if not is_foreign:
+                    raise
+                if isinstance(error, PrivateAddress):
+                    break
+                raise FetchError(error.cause, f"robots.txt redirects to {split[0].authority}: {error}") from None
+            if (following := redirected(request, response)) is None:
+                return rules_in(response)
+            request, source = following, split[0]
+        return ""
 
 
 def _environment_proxy(origin: Origin) -> str | None:

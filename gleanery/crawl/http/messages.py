@@ -44,6 +44,10 @@ class FetchError(Exception):
         self.cause = cause
 
 
+class PrivateAddress(FetchError):
+    """A public name resolved to a private address, which was not connected to."""
+
+
 def too_large(max_bytes: int) -> FetchError:
     return FetchError(ErrorCause.LASTING, f"the answer is over {max_bytes / 1e6:g} MB (`crawl.max_page_mb`)")
 

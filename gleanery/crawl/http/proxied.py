@@ -1,53 +1,74 @@
-"""Sending requests through a proxy, with httpx's transport. Cookies, redirects and decompression stay ours."""
+"""Sending requests through an HTTP proxy, on the same connections and parser as direct ones."""
 
-import asyncio
+import base64
 from collections.abc import Mapping
-from contextlib import aclosing
+from urllib.parse import unquote_to_bytes, urlsplit
 
-import httpx
-
-from gleanery.crawl.http.messages import ErrorCause, FetchError, Response, timed_out, too_large
-from gleanery.crawl.http.scope import Origin
+from gleanery.crawl.http.connection import Connection
+from gleanery.crawl.http.direct import DirectTransport, Resolver
+from gleanery.crawl.http.messages import ErrorCause, FetchError, Response
+from gleanery.crawl.http.scope import Origin, split_url
 from gleanery.crawl.http.tls import tls_context
 from gleanery.errors import GleaneryError
 from gleanery.project.crawl_settings import CrawlSettings
 
 
-class ProxiedTransport:
-    def __init__(self, settings: CrawlSettings, proxy_url: str) -> None:
-        self._settings = settings
-        try:
-            self._transport = httpx.AsyncHTTPTransport(verify=tls_context(settings.legacy_tls), proxy=proxy_url)
-        except (ValueError, ImportError, httpx.InvalidURL):  # the error would show the proxy's password
-            raise GleaneryError(
-                "The proxy's address is not valid. Write it as http://user:password@host:port."
-            ) from None
+class ProxiedTransport(DirectTransport):
+    """Asks the proxy for an http address in full, and for a tunnel to an https host."""
+
+    def __init__(self, settings: CrawlSettings, proxy_url: str, resolve: Resolver) -> None:
+        # The user chose the proxy, so it may be on a private network.
+        super().__init__(settings.model_copy(update={"private_network": True}), resolve)
+        self._proxy, self._login = _parse_proxy(proxy_url)
 
     async def send(self, origin: Origin, method: str, target: str, headers: Mapping[str, str], body: bytes) -> Response:
-        raw = [(name.encode(), value.encode("latin-1")) for name, value in headers.items()]
-        try:
-            async with asyncio.timeout(self._settings.timeout_s):
-                request = httpx.Request(method, f"{origin}{target}", headers=raw, content=body or None)
-                async with aclosing(await self._transport.handle_async_request(request)) as response:
-                    return await self._read(response)
-        except TimeoutError:
-            raise timed_out(self._settings.timeout_s) from None
-        except (httpx.HTTPError, httpx.InvalidURL, OSError) as error:
-            raise FetchError(
-                ErrorCause.PASSING, f"the request through the proxy failed ({type(error).__name__})"
-            ) from None
+        if origin.scheme == "https":
+            return await super().send(origin, method, target, headers, body)
+        response = await super().send(origin, method, f"{origin}{target}", {**headers, **self._login}, body)
+        self._check_login(response)
+        return response
 
-    async def close(self) -> None:
-        await self._transport.aclose()
+    async def _dial(self, origin: Origin) -> Connection:
+        connection = await super()._dial(origin)
+        if origin.scheme == "https":
+            try:
+                await self._tunnel(connection, origin)
+            except BaseException:
+                connection.close()
+                raise
+        return connection
 
-    async def _read(self, response: httpx.Response) -> Response:
-        if response.status_code == httpx.codes.PROXY_AUTHENTICATION_REQUIRED:
-            raise FetchError(ErrorCause.LASTING, "the proxy refused its user name or password")
-        answer, body = Response(response.status_code), bytearray()
-        answer.add_headers((name.decode("latin-1"), value.decode("latin-1")) for name, value in response.headers.raw)
-        async for chunk in response.aiter_raw():
-            body += chunk
-            if len(body) > self._settings.max_page_bytes:
-                raise too_large(self._settings.max_page_bytes)
-        answer.body = bytes(body)
-        return answer
+    def _first_hop(self, origin: Origin) -> Origin:
+        return self._proxy
+
+    async def _tunnel(self, connection: Connection, origin: Origin) -> None:
+        place = f"[{origin.host}]:{origin.port}" if ":" in origin.host else f"{origin.host}:{origin.port}"
+        lines = "".join(f"{name}: {value}\r\n" for name, value in {"Host": place, **self._login}.items())
+        message = f"CONNECT {place} HTTP/1.1\r\n{lines}\r\n".encode()
+        response = await connection.exchange(message, self._settings.timeout_s, is_tunnel=True)
+        self._check_login(response)
+        if response.status >= 300:
+            cause = ErrorCause.PASSING if response.status >= 500 else ErrorCause.LASTING
+            raise FetchError(cause, f"the proxy answers {response.status} when asked for {place}")
+        await connection.start_tls(tls_context(self._settings.legacy_tls), origin.host)
+
+    def _check_login(self, response: Response) -> None:
+        if response.status == 407:
+            fault = "is wrong" if self._login else "is missing"
+            raise FetchError(ErrorCause.LASTING, f"the proxy's user name or password {fault} (it answers 407)")
+
+
+def _parse_proxy(url: str) -> tuple[Origin, dict[str, str]]:
+    """The proxy's origin and its login header. The error never shows the address, which may hold a password."""
+    try:
+        parts = urlsplit(url)
+        login, _, place = parts.netloc.rpartition("@")
+        split = None if "@" in parts.path + parts.query + parts.fragment else split_url(f"{parts.scheme}://{place}")
+    except ValueError:
+        split = None
+    if split is None:
+        raise GleaneryError(
+            "The proxy's address is not valid. A crawl needs an HTTP proxy, written as http://user:password@host:port."
+        )
+    token = base64.b64encode(b":".join(map(unquote_to_bytes, login.partition(":")[::2]))).decode()
+    return split[0], {"Proxy-Authorization": f"Basic {token}"} if login else {}

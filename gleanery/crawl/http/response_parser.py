@@ -11,7 +11,7 @@ _END_OF_HEAD = re.compile(rb"\n\r?\n")
 _STATUS_LINE = re.compile(rb"\s*HTTP/(\d(?:\.\d)?) +([1-9]\d\d)\b", re.I)
 _HEADER = re.compile(  # those that the crawl reads
     r"\n(content-(?:type|length|encoding)|transfer-encoding|connection|location|set-cookie|etag|last-modified"
-    r"|retry-after)[ \t]*:[ \t]*([^\r\n]*)",
+    r"|refresh|retry-after)[ \t]*:[ \t]*([^\r\n]*)",
     re.I | re.A,
 )
 _LENGTH = re.compile(r"[0-9]{1,18}")
@@ -22,10 +22,11 @@ _BODILESS = (204, 304)
 class ResponseParser:
     """Parses the head itself and gives httptools only chunks, as it refuses old servers' malformed headers."""
 
-    def __init__(self, max_bytes: int) -> None:
+    def __init__(self, max_bytes: int, is_tunnel: bool = False) -> None:
+        """`is_tunnel` is for the answer to a CONNECT, of which only the head is read."""
         self.response = Response()
         self.is_done = self.is_reusable = self.has_begun = False
-        self._max_bytes = max_bytes
+        self._max_bytes, self._is_tunnel = max_bytes, is_tunnel
         self._head = b""
         self._parts: list[bytes] = []
         self._size = 0
@@ -64,10 +65,12 @@ class ResponseParser:
         if (status := int(start[2])) < 200:  # the real answer follows a 100 or 103
             return
         self.response.status, headers = status, self.response.headers
-        self.response.add_headers(_HEADER.findall(head.decode("latin-1")))
+        self.response.add_headers(pairs := _HEADER.findall(head.decode("latin-1")))
         wish = headers.get("connection", "").lower()
         self.is_reusable = "close" not in wish and (start[1] == b"1.1" or "keep-alive" in wish)
-        if status in _BODILESS:
+        if self._is_tunnel:
+            self._length, self.is_reusable = 0, status < 300
+        elif status in _BODILESS:
             self._length = 0
         elif "chunked" in headers.get("transfer-encoding", "").lower():
             self._chunks = httptools.HttpResponseParser(self)
@@ -75,9 +78,9 @@ class ResponseParser:
                 lenient_optional_cr_before_lf=True, lenient_spaces_after_chunk_size=True
             )
             self._chunks.feed_data(_CHUNKED_HEAD)
-        elif length := _LENGTH.match(headers.get("content-length", "")):
-            self._length = int(length[0])
-            if self._length > self._max_bytes:
+        else:
+            self._length = _stated_length(pairs)
+            if self._length and self._length > self._max_bytes:
                 raise too_large(self._max_bytes)
 
     def _read_chunks(self, parser: httptools.HttpResponseParser, data: bytes) -> None:
@@ -96,3 +99,12 @@ class ResponseParser:
     def on_message_complete(self) -> None:
         if not self.is_done:
             self.response.body, self._parts, self.is_done = b"".join(self._parts)[: self._length], [], True
+
+
+def _stated_length(headers: list[tuple[str, str]]) -> int | None:
+    """The Content-Length, which may be repeated. With two different ones the body's end is unknown (RFC 9112, 6.3)."""
+    texts = [text for name, value in headers if name.lower() == "content-length" for text in value.split(",")]
+    lengths = {int(length[0]) for text in texts if (length := _LENGTH.match(text.strip()))}
+    if len(lengths) > 1:
+        raise FetchError(ErrorCause.LASTING, "the answer has conflicting Content-Length headers")
+    return lengths.pop() if lengths else None

@@ -7,6 +7,8 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from typing import NamedTuple
 from urllib.parse import quote, urlsplit
 
+import idna
+
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _URL = re.compile(r"(https?://[^/?#]*)([^#]*)", re.I)
 _UNSAFE = re.compile(r"[^!#-;=?-~]+")
@@ -49,14 +51,21 @@ def split_url(url: str) -> tuple[Origin, str] | None:
 def _origin(prefix: str) -> Origin | None:
     try:
         parts = urlsplit(prefix)
-        host, port = parts.hostname or "", parts.port or _DEFAULT_PORTS[parts.scheme]
-        host = host if host.isascii() else host.encode("idna").decode()
+        host, port = _ascii_host(parts.hostname or ""), parts.port or _DEFAULT_PORTS[parts.scheme]
     except (ValueError, KeyError):
         return None
     if parts.username is not None or not _HOST.fullmatch(host):
         return None
     authority = f"[{host}]" if ":" in host else host
     return Origin(parts.scheme, host, port, authority + ("" if port == _DEFAULT_PORTS[parts.scheme] else f":{port}"))
+
+
+def _ascii_host(host: str) -> str:
+    """The host as browsers spell it (UTS 46). Python's own codec is older, and turns faß.de into fass.de."""
+    if host.isascii():
+        return host
+    labels = idna.uts46_remap(host, std3_rules=False).split(".")
+    return ".".join(label if label.isascii() else f"xn--{label.encode('punycode').decode()}" for label in labels)
 
 
 class CrawlScope:
@@ -82,6 +91,16 @@ class CrawlScope:
             and (origin.scheme == "https" or start.scheme == "http")
             for start in self.starts
         )
+
+
+def may_lead_to(source: Origin, target: Origin) -> bool:
+    """Whether a server may send us to a host that the user did not name. A name's addresses are checked later."""
+    if source.is_loopback and target.is_loopback:
+        return True
+    if _literal(target.host):
+        return is_public(target.host) and ip_address(target.host) not in _FAKE_ADDRESSES
+    name = target._replace(host=target.host.rstrip("."))
+    return name.has_public_name and name.host.rpartition(".")[2][:1].isalpha()  # 127.1 is an address too
 
 
 def is_public(text: str) -> bool:

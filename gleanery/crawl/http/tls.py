@@ -1,21 +1,45 @@
-"""TLS settings, built once per process because loading the certificates is slow."""
+"""Trusted root certificates, TLS settings, and what to say when a handshake fails."""
 
+import os
 import ssl
 import warnings
 from functools import cache
+from pathlib import Path
 
 import certifi
 
 from gleanery.crawl.http.messages import ErrorCause, FetchError
+from gleanery.errors import GleaneryError
 
 _LEGACY_SERVER_CONNECT = 0x4  # named in the ssl module only from Python 3.12
+_OTHER_NAME = (62, 64)  # OpenSSL's codes for a host name and an IP address that the certificate does not list
+_OUT_OF_DATE = (9, 10)  # not yet valid, and expired
+
+
+def root_files() -> list[str]:
+    """The files of trusted roots: Mozilla's, the system's and `$SSL_CERT_FILE`, which OpenSSL would use alone."""
+    system, own = ssl.get_default_verify_paths().openssl_cafile, os.environ.get("SSL_CERT_FILE")
+    if own:
+        try:
+            ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(own)
+        except OSError as error:
+            cause = "holds no PEM certificate" if isinstance(error, ssl.SSLError) else "cannot be read"
+            raise GleaneryError(f"$SSL_CERT_FILE names {own}, which {cause}. Correct or unset it.") from None
+    return [path for path in (certifi.where(), system, own) if path and Path(path).is_file()]
+
+
+def new_context() -> ssl.SSLContext:
+    """A client's context that trusts the system's store and `root_files`."""
+    context = ssl.create_default_context()
+    for path in root_files():
+        context.load_verify_locations(path)
+    return context
 
 
 @cache
 def tls_context(is_legacy: bool) -> ssl.SSLContext:
-    """Trusts the system's certificates, `$SSL_CERT_FILE` and Mozilla's. Certificates are always checked."""
-    context = ssl.create_default_context()
-    context.load_verify_locations(certifi.where())
+    """The crawl's context, built once because loading certificates is slow. Certificates are always checked."""
+    context = new_context()
     if is_legacy:
         with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
             context.minimum_version = ssl.TLSVersion.TLSv1
@@ -24,10 +48,18 @@ def tls_context(is_legacy: bool) -> ssl.SSLContext:
     return context
 
 
-def tls_error(error: ssl.SSLError) -> FetchError:
-    if isinstance(error, ssl.SSLCertVerificationError):
+def tls_error(error: OSError, host: str, is_legacy: bool) -> FetchError:
+    """The cause of a failed handshake. Old servers often just hang up, which is no `SSLError`."""
+    if not isinstance(error, ssl.SSLCertVerificationError):
+        reason = getattr(error, "reason", None) or "the server hung up"
+        advice = "" if is_legacy else ". An old server may need `crawl.legacy_tls: true`"
+        return FetchError(ErrorCause.PASSING, f"the TLS handshake failed ({reason}){advice}")
+    if error.verify_code in _OTHER_NAME:
+        return FetchError(
+            ErrorCause.LASTING, f"its certificate is for another name, not for {host}. Check the address's host"
+        )
+    if error.verify_code in _OUT_OF_DATE:
+        advice = "Check this machine's clock"
+    else:
         advice = "To trust its issuer, name that certificate in $SSL_CERT_FILE"
-        return FetchError(ErrorCause.LASTING, f"its certificate is not trusted ({error.verify_message}). {advice}")
-    return FetchError(
-        ErrorCause.PASSING, f"TLS failed ({error.reason}). An old server may need `crawl.legacy_tls: true`"
-    )
+    return FetchError(ErrorCause.LASTING, f"its certificate is not trusted ({error.verify_message}). {advice}")

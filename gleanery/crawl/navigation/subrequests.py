@@ -3,13 +3,11 @@
 import re
 from urllib.parse import urlsplit
 
+from gleanery.crawl.http.redirects import parse_refresh
 from gleanery.crawl.navigation.clicks import Clicker
 from gleanery.crawl.reading import Link, Role
 from gleanery.page.links import is_download
 
-MAX_REFRESH_S = 10  # a longer wait is a session's timeout rather than a redirect
-
-_REFRESH = re.compile(r"""\s*(\d{0,9})[\d.]*\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
 _FURNITURE = re.compile(
     r"(?<![a-z])(?:top|head(?:er)?|foot(?:er)?|bottom|menu|nav|left|banner|ads?|weather|count(?:er)?|login|map|share)"
     r"(?:frame|[^a-z]|$)",
@@ -36,8 +34,8 @@ def frame_links(clicker: Clicker, has_data: bool = False) -> list[Link]:
 def redirect_links(clicker: Clicker) -> list[Link]:
     """Where a page without data goes by itself: a refresh, or a script's redirect."""
     for meta in clicker.page.root.iter("meta"):
-        found = _REFRESH.match(meta.get("content", "")) if meta.get("http-equiv", "").lower() == "refresh" else None
-        if found and int(found[1] or 0) <= MAX_REFRESH_S and (request := clicker.open(found[2])):
+        found = parse_refresh(meta.get("content", "")) if meta.get("http-equiv", "").lower() == "refresh" else None
+        if found and (request := clicker.open(found[1])):
             return [Link(request, Role.PART, "refresh")]
     if not any(word in clicker.page.source for word in _LEAVES):
         return []
