@@ -1,24 +1,17 @@
 """A page's scripts in a JavaScript engine with no network, no files, little memory and little time."""
 
 import json
-import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
-from importlib.resources import files
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
-import quickjs
-
 from gleanery.page.forms import chosen_value, form_of, options_of
 from gleanery.page.parse import Element, Page
+from gleanery.page.script_engine import ScriptScope
 
-TIME_LIMIT_S = 0.25  # of CPU, for one script or click; the functions that we are after need under a millisecond
-PAGE_TIME_LIMIT_S = 10  # for all of them, so that a slow handler on every row of a list ends too
+PAGE_TIME_LIMIT_S = 10  # of CPU for all scripts, so that a slow handler on every row of a list ends too
 MAX_FAILURES = 2  # scripts that may run out of time or memory before the rest of a page's are skipped
-MEMORY_LIMIT_BYTES = 32 * 2**20
-STACK_LIMIT_BYTES = 256 * 2**10
 MAX_ELEMENTS = 3000  # controls, and elements with an id, that scripts can see
 _MAX_VALUE_LENGTH = 2000  # longer values are view state, which scripts leave alone
 
@@ -54,16 +47,8 @@ class Sandbox:
 
     def __init__(self, page: Page) -> None:
         self._forms = list(page.root.iter("form"))
-        self._failures, self._spent_s = 0, 0.0
-        self._context = quickjs.Context()
-        self._context.set_memory_limit(MEMORY_LIMIT_BYTES)
-        self._context.set_max_stack_size(STACK_LIMIT_BYTES)
-        try:
-            described = self._context.parse_json(json.dumps(self._describe(page)))
-            self._command = self._context.eval(_dom())(self._context.globalThis, described)
-        except (quickjs.JSException, MemoryError):
-            self._failures = MAX_FAILURES
-        self._context.set_time_limit(TIME_LIMIT_S)
+        self._failures = 0
+        self._scope = ScriptScope(json.dumps(self._describe(page)))
 
     def run(self, code: str) -> ScriptReport:
         return self._ask("run", code)
@@ -86,19 +71,16 @@ class Sandbox:
         return self._ask("click", {**clicked, "codes": codes, "bound": bound, "values": values})
 
     def _ask(self, command: str, argument: object) -> ScriptReport:
-        if self._failures >= MAX_FAILURES or self._spent_s > PAGE_TIME_LIMIT_S:
+        if self._failures >= MAX_FAILURES or self._scope.spent_s > PAGE_TIME_LIMIT_S:
             return ScriptReport()
-        started = time.thread_time()
         try:
             # Scripts cut text inside surrogate pairs, and such text could not be stored.
-            text = json.dumps(json.loads(self._command(command, json.dumps(argument))), ensure_ascii=False)
+            text = json.dumps(json.loads(self._scope.ask(command, json.dumps(argument)) or ""), ensure_ascii=False)
             answer = json.loads(text.encode(errors="replace"))
             return ScriptReport(**{**answer, "effects": [Effect(**effect) for effect in answer["effects"]]})
-        except (quickjs.JSException, MemoryError, ValueError, TypeError, KeyError):
+        except (ValueError, TypeError, KeyError):
             self._failures += 1
             return ScriptReport()
-        finally:
-            self._spent_s += time.thread_time() - started
 
     def _owner(self, control: Element) -> int:
         form = form_of(control)
@@ -134,8 +116,3 @@ def _attributes(element: Element) -> dict[str, str]:
         kind = found.get("type", "submit" if element.tag == "button" else "text").lower()
         found["type"] = "submit" if kind == "image" else kind
     return found
-
-
-@cache
-def _dom() -> str:
-    return files("gleanery.page").joinpath("dom.js").read_text(encoding="utf-8")

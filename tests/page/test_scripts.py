@@ -3,6 +3,7 @@ import pytest
 from gleanery.page.embedded import embedded_json, read_json, record_arrays
 from gleanery.page.fingerprint import data_fingerprint, is_same_text, text_fingerprint
 from gleanery.page.parse import parse_page
+from gleanery.page.sandbox import Sandbox
 from gleanery.page.scripts import with_written_values
 from gleanery.page.visible import shown_text
 
@@ -73,3 +74,17 @@ def test_a_reprint_keeps_its_fingerprint_and_a_changed_price_counts():
     assert is_same_text(text, f"{text}（完）")
     assert not is_same_text(text, text.replace("9800", "9900"))
     assert data_fingerprint(2, [["a"], ["b"]]) != data_fingerprint(2, [["b"], ["a"]])
+
+
+@pytest.mark.parametrize(
+    "slow",
+    ['Array(2e9).join("")', '"a".repeat(4e6).indexOf("a".repeat(1e5) + "b")'],
+)
+def test_a_script_cannot_outlast_its_limit_inside_a_built_in(slow):
+    """The worker is killed, and this page and another open one keep what their earlier scripts defined."""
+    page = parse_page(b"<p>x</p>", "http://shop.example/", "text/html")
+    hung, other = Sandbox(page), Sandbox(page)
+    for number, sandbox in enumerate((hung, other)):
+        sandbox.run(f"var price = {number}")
+    assert hung.run(f"{slow}; document.write('finished')").written == ""
+    assert [sandbox.run("document.write(price)").written for sandbox in (hung, other)] == ["0", "1"]
