@@ -106,8 +106,15 @@ class Outbox:
     def note_part(self, waiting: PendingDelivery, channel: str) -> None:
         self._set(waiting, channel, "parts_sent = parts_sent + 1")
 
-    def end(self, waiting: PendingDelivery, channel: str, error: str) -> None:
-        self._set(waiting, channel, "status = ?, error = ?", "waiting" if error else "sent", error)
+    def end(self, group: Iterable[PendingDelivery], channel: str, error: str) -> None:
+        """Record how the message that held these alerts fared."""
+        with self._state.transaction():
+            for waiting in group:
+                self._set(waiting, channel, "status = ?, error = ?", "waiting" if error else "sent", error)
+
+    def postpone(self, waiting: PendingDelivery, channel: str) -> None:
+        """Take back an attempt that the robot's rate cut short, which is no failure."""
+        self._set(waiting, channel, "attempts = attempts - 1, next_at = 0, error = ''")
 
     def pass_over(self, waiting: PendingDelivery, channel: str) -> None:
         self._set(waiting, channel, "is_passed_over = 1")

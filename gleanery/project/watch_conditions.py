@@ -1,5 +1,6 @@
 """A record watch's entity and conditions, bound to the project's domains."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -14,6 +15,13 @@ from gleanery.project.yaml_file import SettingError, suggest
 from gleanery.text.normal import fold_key, label_key
 
 _TIMES = ("date", "datetime")
+_NUMERAL = "[一二三四五六七八九十百零〇]"
+# A place inside one number: 1|1, B|1, 1.|5, 1|.5, 十|一 or 二|十. 天一|二期 holds two numbers.
+_INSIDE_NUMBER = re.compile(
+    rf"(?<=\d)(?=\.?\d)|(?<=\d\.)(?=\d)|(?<=[a-z])(?<![a-z]{{2}})(?=\d)"
+    rf"|(?<=[十百零〇])(?={_NUMERAL})|(?<={_NUMERAL})(?=[十百零〇])",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -27,11 +35,17 @@ class TypedCondition:
         if value is None:
             return False
         if self.is_text:
-            text = fold_key(value)
-            return any(part in text for part in self.any_of)
+            text = " ".join(map(fold_key, value.split()))
+            return any(_mentions(text, part) for part in self.any_of)
         value = value.date() if isinstance(value, datetime) else value
         is_within = (self.min is None or value >= self.min) and (self.max is None or value <= self.max)
         return is_within and (not self.any_of or value in self.any_of)
+
+
+def _mentions(text: str, part: str) -> bool:
+    """Whether the text holds the part, spaces aside, without cutting a number: 11号楼 does not hold 1号楼."""
+    places = re.finditer(f"(?=({' ?'.join(map(re.escape, part))}))", text)
+    return any(not any(_INSIDE_NUMBER.match(text, edge) for edge in place.span(1)) for place in places)
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,9 @@ from gleanery.project.yaml_file import VARIABLE, SettingError, Settings, Texts, 
 ChannelType = Literal["apprise", "wecom", "dingtalk", "feishu"]
 Event = Literal["new", "changed", "gone"]
 
+_QUOTED = r'["“][^"”]*["”]'
+_LIST_ITEM = re.compile(rf"(?:{_QUOTED}|[^，、,]|(?<![\u3400-\u9fff]),)+")  # 1,200 is one value, and 河西,河东 two
+
 
 def _check_address(url: Any) -> Any:
     """The message never repeats the address, which may hold a secret."""
@@ -32,9 +35,20 @@ def _check_keywords(keywords: tuple[str, ...]) -> tuple[str, ...]:
     for index, keyword in enumerate(keywords):
         if not any(map(str.isalnum, keyword)):
             raise SettingError([index], "has a keyword without a letter or a digit. Remove it.")
-    # YAML does not part a list at Chinese commas, but whoever typed them meant it to.
-    parts = (part for keyword in keywords for part in re.findall(r'(?:["“][^"”]*["”]|[^，、])+', keyword))
+    return _split(keywords)
+
+
+def _split(texts: tuple[str, ...]) -> tuple[str, ...]:
+    """YAML does not part a list at Chinese commas, but whoever typed them meant it to. Quotation marks keep one."""
+    parts = (part for text in texts for part in _LIST_ITEM.findall(text))
     return tuple(part.strip() for part in parts if part.strip())
+
+
+def _as_typed_list(value: Any) -> Any:
+    value = as_list(value)
+    if not isinstance(value, list | tuple) or not all(isinstance(text, str) for text in value):
+        return value
+    return tuple(part[1:-1] if re.fullmatch(_QUOTED, part) else part for part in _split(tuple(value)))
 
 
 def _as_clock(value: Any) -> Any:
@@ -53,6 +67,7 @@ def _without_percent_sign(value: Any) -> Any:
     return value.rstrip("%％ ") if isinstance(value, str) else value
 
 
+TypedList = Annotated[tuple[str, ...], BeforeValidator(_as_typed_list)]
 Keywords = Annotated[Texts, AfterValidator(_check_keywords)]
 Percent = Annotated[Decimal, Field(gt=0, lt=100), BeforeValidator(_without_percent_sign)]
 
@@ -75,14 +90,14 @@ class NewsFilter(Settings):
 
     keywords: Keywords = Field((), description="Any of these, each read as a search.")
     without: Keywords = Field((), description="None of these.")
-    topic: Texts = Field((), description="Any of these topics.")
+    topic: TypedList = Field((), description="Any of these topics.")
     story: int | None = Field(None, description="An id in `news.story`.")
 
 
 class PriceFilter(Settings):
     """Offers to which any of the three things happens."""
 
-    product: Texts = Field((), description="Ids in the catalogue.")
+    product: TypedList = Field((), description="Ids in the catalogue.")
     keywords: Keywords = Field((), description="Any of these, in the offer's name, brand, model or code.")
     without: Keywords = Field((), description="None of these.")
     currency: Annotated[str, AfterValidator(str.upper)] | None = Field(None, description="Only offers in this one.")
@@ -98,7 +113,7 @@ class PriceFilter(Settings):
 
 
 class Condition(Settings):
-    any_of: Texts = Field((), description="Values; a text needs only to hold one of them.")
+    any_of: TypedList = Field((), description="Values; a text needs only to hold one of them.")
     min: str | None = None
     max: str | None = None
 
@@ -108,18 +123,18 @@ class RecordFilter(Settings):
     where: dict[str, Annotated[Condition, BeforeValidator(_as_condition)]] = Field(
         {}, description="Conditions on attributes of the entity or of its ancestors."
     )
-    when: Annotated[tuple[Event, ...], BeforeValidator(as_list)] = Field(("new", "changed"), min_length=1)
-    attributes: Texts = Field((), description="Only changes to these count.")
+    when: Annotated[tuple[Event, ...], BeforeValidator(_as_typed_list)] = Field(("new", "changed"), min_length=1)
+    attributes: TypedList = Field((), description="Only changes to these count.")
 
 
 class Watch(Settings):
     news: NewsFilter | None = None
     price: PriceFilter | None = None
     record: RecordFilter | None = None
-    cities: Texts = Field((), description="Only these cities.")
-    sites: Texts = Field((), description="Only these sites.")
+    cities: TypedList = Field((), description="Only these cities.")
+    sites: TypedList = Field((), description="Only these sites.")
     digest: bool = Field(False, description="One message a day, in place of one at each find.")
-    notify: Texts | None = Field(None, description="Channels; all of them unless given.")
+    notify: TypedList | None = Field(None, description="Channels; all of them unless given.")
 
     @property
     def kind(self) -> Literal["news", "price", "record"]:
@@ -133,10 +148,10 @@ class Watch(Settings):
 
 
 class Operations(Settings):
-    notify: Texts | None = Field(None, description="Channels; all of them unless given.")
+    notify: TypedList | None = Field(None, description="Channels; all of them unless given.")
     stale_after_h: float | None = Field(None, gt=0, description="Age at which data is stale, whatever its schedule.")
     min_free_gb: float = Field(1, ge=0, description="Free space below which the disk is low.")
-    mute: Texts = Field((), description="Kinds of trouble, or names of checks, that raise no alert.")
+    mute: TypedList = Field((), description="Kinds of trouble, or names of checks, that raise no alert.")
 
 
 class Watches(Settings):

@@ -67,15 +67,20 @@ def hook():
             found.requests.append(request)
             status, answer = found.answer(request)
             self.send_response(status)
+            self.send_header("Location", "/moved")
             self.end_headers()
             self.wfile.write(json.dumps(answer).encode())
+
+        def do_GET(self):
+            self.send_response(200)
+            self.end_headers()
 
         def log_message(self, *arguments):
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-        found.url = f"http://127.0.0.1:{server.server_port}"
+        found.url, found.handler = f"http://127.0.0.1:{server.server_port}", Handler
         yield found
         server.shutdown()
 

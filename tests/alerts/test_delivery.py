@@ -3,10 +3,17 @@ import email
 import email.policy
 import hmac
 import logging
+import os
+import re
+import shutil
 import socket
+import socketserver
+import ssl
+import subprocess
 import threading
 import time
 from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -16,10 +23,13 @@ from hypothesis import strategies as st
 
 from gleanery.alerts import outbox
 from gleanery.alerts.alert import Alert, AlertItem
+from gleanery.alerts.delivery import rates, webhooks
 from gleanery.alerts.delivery.formatting import inert, messages_of
 from gleanery.alerts.delivery.sending import deliver, send_test
 from gleanery.alerts.outbox import Outbox, past_alerts
+from gleanery.crawl.http import tls
 from gleanery.project.watch_files import load_watches
+from gleanery.project.watches import Watches
 from gleanery.state.database import open_state
 
 NASTY = '大桥\r\nBcc: x@mail.example <!channel> @all <at user_id="all"> [a](http://b.example) *c* =?utf-8?q?=0A?='
@@ -38,7 +48,7 @@ def queue(project, *alerts):
 
 def send(project):
     deliver(project, load_watches(project), wait_s=60)
-    return [delivery.status for past in reversed(past_alerts(project)) for delivery in past.deliveries]
+    return [delivery.status for past in reversed(past_alerts(project, limit=100)) for delivery in past.deliveries]
 
 
 @pytest.fixture
@@ -186,3 +196,106 @@ def test_commands_list_alerts_and_test_channels(robot, hook, cli, monkeypatch):
     monkeypatch.delenv("ROBOT_KEY")
     failed = cli("alerts", "test", "--project", project.root)
     assert (failed.exit_code, "ROBOT_KEY is not set" in failed.output, len(hook.requests)) == (1, True, 2)
+
+
+def test_a_backlog_is_folded_and_a_robot_gets_no_more_than_its_rate(robot, hook, monkeypatch):
+    project, lines = robot(), [f"第{number}条" + "闻" * 150 for number in range(90)]
+    queue(project, *map(alert, lines))
+    assert send(project) == send(project) == ["sent"] * 80 + ["waiting"] * 10
+    assert (len(hook.requests), past_alerts(project)[0].deliveries[0].error) == (20, "")
+    monkeypatch.setattr(rates, "WINDOW_S", 0)
+    assert set(send(project)) == {"sent"}
+    texts = [request.json["text"]["content"] for request in hook.requests]
+    assert re.findall("第\\d+条闻+", "".join(texts)) == lines
+    assert all(len(text.encode()) <= 2048 for text in texts)
+
+
+def test_a_long_alert_that_meets_the_rate_goes_on_later_without_having_failed(robot, hook, monkeypatch):
+    project = robot()
+    monkeypatch.setitem(rates.RATES, "wecom", rates.Rate(2))
+    queue(project, alert("k", *["闻" * 500] * 3))
+    assert (send(project), past_alerts(project)[0].deliveries[0].attempts) == (["waiting"], 0)
+    monkeypatch.setattr(rates, "WINDOW_S", 0)
+    assert send(project) == ["sent"]
+    assert [request.headers["Idempotency-Key"] for request in hook.requests] == ["k-1", "k-2", "k-3"]
+
+
+def test_a_refused_alert_in_a_fold_loses_none_of_the_others(robot, hook):
+    project = robot()
+    hook.answer = lambda request: (200, {"errcode": int(b"banned" in request.body)})
+    queue(project, alert("first"), alert("banned"), *(alert(f"n{number}") for number in range(12)))
+    assert [send(project) for _ in range(6)][-1] == ["sent", "waiting", *["sent"] * 12]
+
+
+def test_feishu_gets_at_most_five_messages_a_second(robot, hook, monkeypatch):
+    pauses = []
+    monkeypatch.setattr(rates, "time", SimpleNamespace(time=time.time, sleep=pauses.append))
+    project = robot("feishu")
+    queue(project, alert("a"), alert("b"))
+    assert (send(project), [pause >= 0.2 for pause in pauses]) == (["sent"] * 2, [True] * 2)
+
+
+def try_channel(url):
+    return send_test(Watches(channels={"a": url}), "a")
+
+
+@pytest.mark.parametrize(("scheme", "status"), [("http", 301), ("json", 301), ("http", 302), ("http", 308)])
+def test_a_redirect_counts_as_sent_only_if_the_message_follows_it(hook, scheme, status):
+    hook.answer = lambda request: (200, {}) if request.path == "/moved" else (status, {})
+    error = try_channel(f"{hook.url}/old".replace("http", scheme))
+    arrived = [request.json["title"] for request in hook.requests if request.path == "/moved"]
+    assert (str(status) in error, len(arrived)) == ((False, 1) if status == 308 else (True, 0))
+
+
+@pytest.mark.parametrize(("scheme", "proxy"), [("http", "socks5"), ("http", "socks"), ("json", "socks5h")])
+def test_alerts_go_through_a_socks_proxy_and_loopback_skips_it(hook, monkeypatch, scheme, proxy):
+    """The proxy answers for the webhook itself, so the invented name is never looked up."""
+    asked = []
+
+    class Proxy(socketserver.BaseRequestHandler):
+        def handle(self):
+            for answer in (b"\5\0", b"\5\0\0\1\0\0\0\0\0\0"):
+                asked.append(self.request.recv(999))
+                self.request.sendall(answer)
+            hook.handler(self.request, self.client_address, self.server)
+
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    with socketserver.TCPServer(("127.0.0.1", 0), Proxy) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        monkeypatch.setenv("ALL_PROXY", f"{proxy}://127.0.0.1:{server.server_address[1]}")
+        errors = [try_channel(f"{scheme}://hook.invalid/"), try_channel(hook.url)]
+        server.shutdown()
+    assert (errors, len(hook.requests), len(asked), b"hook.invalid" in asked[1]) == (["", ""], 2, 2, True)
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="openssl is not on PATH")
+def test_the_certificate_file_adds_to_the_roots_of_every_kind_of_channel(hook, tmp_path, monkeypatch):
+    usual, own = tmp_path / "usual.pem", tmp_path / "own.pem"
+    for pem in (usual, own):
+        make = f"openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN={pem.stem} -days 1"
+        options = ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", pem, "-out", pem]
+        subprocess.run([*make.split(), *options], check=True, capture_output=True)
+    monkeypatch.setattr(tls.certifi, "where", lambda: str(usual))
+    monkeypatch.setenv("SSL_CERT_FILE", str(own))
+    monkeypatch.setattr(webhooks, "tls_context", lambda is_legacy: tls.new_context())
+
+    class Mailbox:
+        async def handle_DATA(self, server, session, envelope):
+            return "250 OK"
+
+    for pem in (usual, own):
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.load_cert_chain(pem)
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            port = probe.getsockname()[1]
+        mail = Controller(Mailbox(), "127.0.0.1", port, server_hostname="m", tls_context=context, ready_timeout=60)
+        mail.start()
+        with socketserver.TCPServer(("127.0.0.1", 0), hook.handler) as web:
+            web.socket, place = context.wrap_socket(web.socket, True), f"127.0.0.1:{web.server_address[1]}/"
+            threading.Thread(target=web.serve_forever, args=(0.01,), daemon=True).start()
+            mailbox = f"mailtos://127.0.0.1:{port}?from=bot@mail.example&to=me@mail.example"
+            errors = list(map(try_channel, (f"https://{place}", f"jsons://{place}", mailbox)))
+            web.shutdown()
+        mail.stop()
+        assert errors == ["", "", ""]

@@ -7,10 +7,12 @@ from gleanery.alerts.outbox import past_alerts
 from gleanery.alerts.watching.finds import WatchHits
 from gleanery.alerts.watching.keywords import has_keywords
 from gleanery.demo.news.wording import STORY
+from gleanery.project.watch_conditions import TypedCondition
 from gleanery.project.watch_files import add_watch, load_watches
 from gleanery.runs.catalog import MATCHED_PRODUCTS, STORIES, WAREHOUSE
 from gleanery.runs.runner import run_step
 from gleanery.state.database import open_state
+from gleanery.text.normal import fold_key
 
 
 def sites(domain, *names):
@@ -138,3 +140,41 @@ def test_article_from_the_weeks_since_the_last_run_is_news(make_project, feed, t
     wire.crawl(article(wire, "上月", "上月的消息。", days_old=30))
     wire.crawl(article(wire, "上周", "上周的消息。", days_old=9), article(wire, "去年", "去年的消息。", days_old=400))
     assert told(project) == {"a": ["上周 (wire)"]}
+
+
+@pytest.mark.parametrize(
+    ("wanted", "held", "others"),
+    [
+        ("1号楼", ["1号楼", "东区１号楼", "11号楼、1号楼", "Phase 2 1号楼"], ["11号楼", "B1号楼", "2.1号楼"]),
+        ("一号楼", ["一号楼", "天一一号楼"], ["十一号楼"]),
+        ("Tower 1", ["tower 1 east", "TOWER1"], ["Tower 12", "Tower 1.5"]),
+    ],
+)
+def test_a_text_condition_does_not_match_part_of_a_number(wanted, held, others):
+    condition = TypedCondition((fold_key(wanted),), None, None, is_text=True)
+    assert list(filter(condition.holds, held + others)) == held
+
+
+@pytest.mark.parametrize("typed", ["[河西，河东]", "[河西、河东]", "河西， 河东", "河西, 河东"])
+def test_a_list_may_be_typed_with_chinese_commas(make_project, typed):
+    where = f"      where:\n        district: {typed}\n        project_name: “1、2期”"
+    watches = f"watches:\n  a:\n    sites: a、b\n    record:\n      entity: permit\n      when: new，gone\n{where}"
+    watch = load_watches(make_project({**sites("real_estate", "a", "b"), "watches.yaml": watches})).watches["a"]
+    assert [condition.any_of for condition in watch.record.where.values()] == [("河西", "河东"), ("1、2期",)]
+    assert (watch.sites, watch.record.when) == (("a", "b"), ("new", "gone"))
+
+
+def test_below_is_not_compared_across_currencies(make_project, feed, told):
+    watches = """
+watches:
+  plain: {price: {below: 199}}
+  dollars: {price: {below: 199, currency: usd}}
+  abroad: {price: {below: 199}, sites: away}"""
+    project = make_project({**sites("products", "home", "away"), "watches.yaml": watches})
+    home, away = feed(project, "all/home"), feed(project, "all/away")
+    for price in (250, 150):
+        home.crawl(offer(home, "水壶", price))
+        away.crawl(away.record("offer", "kettle", name="kettle", price=Decimal(price), currency="USD"))
+        found = told(project)
+    in_dollars = ["kettle: 150 USD, was 250, below 199 (away)"]
+    assert found == {"plain": ["水壶: 150 CNY, was 250, below 199 (home)"], "dollars": in_dollars, "abroad": in_dollars}

@@ -1,21 +1,23 @@
-"""E-mail, webhooks, Slack and whatever else Apprise reaches."""
+"""E-mail, Slack and whatever else Apprise reaches."""
 
+import ssl
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from types import SimpleNamespace
 from typing import Any
-from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
 import apprise
+from apprise.plugins.email import smtp
 
 from gleanery.alerts.delivery.redaction import DeliveryError, unlogged
+from gleanery.crawl.http.tls import new_context, root_files
+
+# Apprise takes no TLS context for mail, and its own would trust $SSL_CERT_FILE in place of the usual roots.
+vars(smtp)["ssl"] = SimpleNamespace(**vars(ssl) | {"create_default_context": new_context})
 
 
 class AppriseService:
-    def __init__(self, url: str) -> None:
-        with unlogged() as warnings:
-            service: Any = apprise.Apprise.instantiate(url)
-            if service is None and url.lower().startswith(("http://", "https://")):
-                service = apprise.Apprise.instantiate(_as_webhook(url))
-        if service is None:
-            raise DeliveryError(" ".join(["Apprise cannot use this address.", *warnings[-1:]]))
+    def __init__(self, service: Any) -> None:
         self._service = service
 
     @property
@@ -26,14 +28,22 @@ class AppriseService:
     def send(self, key: str, title: str, body: str) -> None:
         if isinstance(headers := getattr(self._service, "headers", None), dict):
             headers["Idempotency-Key"] = key
-        with unlogged() as warnings:
+        with unlogged() as warnings, TemporaryDirectory() as folder:
+            if self._service.verify_certificate:  # it is handed to `requests`, which takes one file of roots
+                roots = Path(folder, "roots.pem")
+                roots.write_bytes(b"\n".join(Path(path).read_bytes() for path in root_files()))
+                self._service.verify_certificate = str(roots)
             is_sent = self._service.notify(body=body, title=title, body_format=apprise.NotifyFormat.TEXT)
         if not is_sent:
             raise DeliveryError(" ".join(dict.fromkeys(warnings)) or "The service did not take the message.")
 
 
-def _as_webhook(url: str) -> str:
-    """A web address of no known service, in Apprise's form for posting JSON to it."""
-    parts = urlsplit(url)
-    query = urlencode([(f"-{name}", value) for name, value in parse_qsl(parts.query, True)], quote_via=quote)
-    return parts._replace(scheme="jsons" if parts.scheme == "https" else "json", query=query).geturl()
+def apprise_service(url: str) -> AppriseService | None:
+    """None for a web address of no known service. Redirects are off, since one would turn the POST into a GET."""
+    with unlogged() as warnings:
+        service = apprise.Apprise.instantiate(url, asset=apprise.AppriseAsset(http_redirects=False))
+    if service is not None:
+        return AppriseService(service)
+    if url.lower().startswith(("http://", "https://")):
+        return None
+    raise DeliveryError(" ".join(["Apprise cannot use this address.", *warnings[-1:]]))

@@ -8,10 +8,9 @@ from typing import Any
 
 import httpx
 
-from gleanery.alerts.delivery.redaction import DeliveryError, unlogged
+from gleanery.alerts.delivery.redaction import DeliveryError
+from gleanery.alerts.delivery.webhooks import post_json
 from gleanery.project.watches import Channel
-
-TIMEOUT_S = 8
 
 # WeCom limits the text to 2,048 bytes. The others limit the whole request to 20,000, and JSON may double the text.
 _TEXT_BYTES = {"wecom": 2048, "dingtalk": 9500, "feishu": 9500}
@@ -28,11 +27,7 @@ class ChatRobot:
 
     def send(self, key: str, title: str, body: str) -> None:
         url, payload = self._request(f"{title}\n\n{body}")
-        try:
-            with unlogged():
-                response = httpx.post(url, json=payload, headers={"Idempotency-Key": key}, timeout=TIMEOUT_S)
-        except httpx.HTTPError as error:
-            raise DeliveryError(f"The robot cannot be reached: {str(error) or type(error).__name__}") from None
+        response = post_json(url, payload, key)
         try:
             answer = response.json()
             code = next(answer[name] for name in ("errcode", "code", "StatusCode") if name in answer)

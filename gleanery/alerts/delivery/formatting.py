@@ -1,6 +1,7 @@
 """Formatting an alert as plain text within a channel's size limit, so that nothing in it is taken for markup."""
 
 import re
+from collections.abc import Iterable
 from urllib.parse import quote
 
 from gleanery.alerts.alert import Alert, AlertItem
@@ -15,6 +16,7 @@ _LOOK_ALIKES = str.maketrans("<>@*`~[]|", "‹›＠＊'～［］｜")
 _UNSEEN = re.compile("[\x00-\x1f\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
 _MARKS = re.compile(r"(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|=(?=\?)|^#|\\")  # emphasis, entities, encoded words
 _FULL_WIDTH = 0xFEE0
+_RULE = "\n\n――\n"
 
 
 def inert(text: str) -> str:
@@ -30,6 +32,20 @@ def messages_of(alert: Alert, max_bytes: int) -> list[tuple[str, str]]:
     if len(bodies) == 1:
         return [(title, bodies[0])]
     return [(f"{title} ({number}/{len(bodies)})", body) for number, body in enumerate(bodies, 1)]
+
+
+def fold(alerts: Iterable[Alert], max_bytes: int) -> tuple[int, tuple[str, str]]:
+    """How many of the first alerts fit whole into one message, and that message's title and body."""
+    texts: list[str] = []
+    room = max_bytes - len(f"{10**9} alerts\n\n")
+    for alert in alerts:
+        (title, body), *more = messages_of(alert, max_bytes)
+        text = f"{title}\n{body}"
+        room -= len(text.encode()) + len(_RULE.encode())
+        if more or room < 0:
+            break
+        texts.append(text)
+    return len(texts), (f"{len(texts)} alerts", _RULE.join(texts))
 
 
 def _bodies(alert: Alert, max_bytes: int) -> list[str]:

@@ -3,18 +3,21 @@
 import threading
 import time
 import uuid
-from collections.abc import Callable
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
+from itertools import takewhile
 from typing import Protocol
 
-from gleanery.alerts.alert import Alert, AlertItem
-from gleanery.alerts.delivery.formatting import messages_of
+from gleanery.alerts.alert import Alert, AlertItem, key_of
+from gleanery.alerts.delivery.formatting import fold, messages_of
+from gleanery.alerts.delivery.rates import RATES, Allowance
 from gleanery.alerts.delivery.redaction import DeliveryError, resolved, scrubbed
 from gleanery.alerts.outbox import Outbox, PendingDelivery
+from gleanery.errors import GleaneryError
 from gleanery.project.folder import Project
 from gleanery.project.watches import Channel, Watches
-from gleanery.state.database import open_state
+from gleanery.state.database import State, open_state
 from gleanery.state.leases import LeaseHeld, lease
 
 LINGER_S = 12.0  # how long a process that is ending waits for its senders: one slow exchange with a mail server
@@ -31,6 +34,8 @@ _ROBOT_HOSTS = {
     "open.feishu.cn": "feishu",
     "open.larksuite.com": "feishu",
 }
+
+_Part = tuple[str, str, str]  # a message's idempotency key, title and body
 
 
 class DeliveryService(Protocol):
@@ -62,7 +67,14 @@ def send_test(watches: Watches, channel_name: str) -> str:
     """Send a test message now, bypassing the outbox. Returns the error, if any."""
     item = AlertItem(f"The channel {channel_name} works. 这是一条测试消息。")
     alert = Alert(uuid.uuid4().hex, "test", channel_name, "Gleanery: test message", (item,), datetime.now(UTC))
-    return _send(watches.channels[channel_name], alert, 0, lambda: None)
+    channel = watches.channels[channel_name]
+    try:
+        service = _service(resolved(channel))
+        for key, title, body in _parts(alert, service):
+            service.send(key, title, body)
+    except Exception as error:
+        return _described(error, channel)
+    return ""
 
 
 def _join(threads: list[threading.Thread], wait_s: float) -> None:
@@ -73,47 +85,92 @@ def _join(threads: list[threading.Thread], wait_s: float) -> None:
 
 def _empty(project: Project, name: str, channel: Channel) -> None:
     with suppress(LeaseHeld), lease(project.data, f"the channel {name}"), open_state(project.data) as state:
-        while _send_batch(Outbox(state), name, channel):
+        while _Sender(state, name, channel).send_batch():
             pass
 
 
-def _send_batch(outbox: Outbox, name: str, channel: Channel) -> bool:
-    """Send in order, so that a recovery never comes before its trouble. True if the last message tried went out."""
-    failed: list[PendingDelivery] = []
-    has_sent = False
-    for waiting in outbox.waiting(name, BATCH_SIZE):
-        if waiting.next_at > time.time():
-            if waiting.is_passed_over:
-                continue
-            break
-        if has_sent := _attempt(outbox, waiting, name, channel):
-            while failed:
-                outbox.pass_over(failed.pop(), name)
-        else:
-            failed.append(waiting)
-            if waiting.attempts < ATTEMPTS_IN_TURN or len(failed) == MAX_FAILURES_IN_A_ROW:
+class _Sender:
+    """Sends one channel's waiting alerts, within its robot's rate if it has one."""
+
+    def __init__(self, state: State, name: str, channel: Channel) -> None:
+        self._outbox, self._name, self._channel = Outbox(state), name, channel
+        self._allowance: Allowance | None = None
+        with suppress(DeliveryError):  # a variable that is not set shows when a message is tried
+            if rate := RATES.get(_kind(known := resolved(channel))):
+                self._allowance = Allowance(state, known.url, rate)
+
+    def send_batch(self) -> bool:
+        """Send in order, so that a recovery never comes before its trouble. True if the last one tried went out."""
+        failed: list[PendingDelivery] = []
+        has_sent = False
+        line = self._outbox.waiting(self._name, BATCH_SIZE)
+        while line:
+            waiting = line.pop(0)
+            if waiting.next_at > time.time():
+                if waiting.is_passed_over:
+                    continue
                 break
-    return has_sent
+            if self._allowance and self._allowance.left() < 1:
+                return False
+            if has_sent := self._attempt(waiting, line):
+                while failed:
+                    self._outbox.pass_over(failed.pop(), self._name)
+            else:
+                failed.append(waiting)
+                if waiting.attempts < ATTEMPTS_IN_TURN or len(failed) == MAX_FAILURES_IN_A_ROW:
+                    break
+        return has_sent
+
+    def _attempt(self, waiting: PendingDelivery, line: list[PendingDelivery]) -> bool:
+        """Send one alert. Those that go with it in one message are taken from `line`."""
+        self._outbox.begin(waiting, self._name, time.time())
+        try:
+            service = _service(resolved(self._channel))
+            group, parts = self._folded([waiting, *line], service) or ([waiting], list(_parts(waiting.alert, service)))
+            for key, title, body in parts[waiting.parts_sent :]:
+                if self._allowance and not self._allowance.take():
+                    self._outbox.postpone(waiting, self._name)
+                    line.clear()
+                    return False
+                service.send(key, title, body)
+                if len(group) == 1:
+                    self._outbox.note_part(waiting, self._name)
+                if self._allowance:
+                    self._allowance.pause()
+        except Exception as error:  # of any of Apprise's hundred services; the outbox is where it shows
+            self._outbox.end([waiting], self._name, _described(error, self._channel))
+            return False
+        self._outbox.end(group, self._name, "")
+        del line[: len(group) - 1]
+        return True
+
+    def _folded(
+        self, line: Sequence[PendingDelivery], service: DeliveryService
+    ) -> tuple[Sequence[PendingDelivery], list[_Part]] | None:
+        """The first alerts as one message, if one each would use over half of what the robot still takes.
+
+        An alert that has failed goes alone, so that the one which a robot refuses is found.
+        """
+        if not self._allowance or len(line) * 2 <= self._allowance.left():
+            return None
+        untried = takewhile(lambda waiting: not waiting.attempts and not waiting.parts_sent, line)
+        count, message = fold((waiting.alert for waiting in untried), service.max_bytes)
+        key = key_of(*(waiting.alert.key for waiting in line[:count]))
+        return (line[:count], [(f"{key}-1", *message)]) if count > 1 else None
 
 
-def _attempt(outbox: Outbox, waiting: PendingDelivery, name: str, channel: Channel) -> bool:
-    outbox.begin(waiting, name, time.time())
-    error = _send(channel, waiting.alert, waiting.parts_sent, lambda: outbox.note_part(waiting, name))
-    outbox.end(waiting, name, error)
-    return not error
+def _parts(alert: Alert, service: DeliveryService) -> Iterator[_Part]:
+    for number, (title, body) in enumerate(messages_of(alert, service.max_bytes), 1):
+        yield f"{alert.key}-{number}", title, body
 
 
-def _send(channel: Channel, alert: Alert, parts_sent: int, on_part: Callable[[], None]) -> str:
-    try:
-        service = _service(resolved(channel))
-        for part, (title, body) in enumerate(messages_of(alert, service.max_bytes)):
-            if part >= parts_sent:
-                service.send(f"{alert.key}-{part + 1}", title, body)
-                on_part()
-    except Exception as error:  # of any of Apprise's hundred services; the outbox is where it shows
-        cause = str(error) if isinstance(error, DeliveryError) else f"{type(error).__name__}: {error}"
-        return " ".join(scrubbed(cause, channel).split())[:MAX_ERROR_LENGTH]
-    return ""
+def _described(error: Exception, channel: Channel) -> str:
+    cause = str(error) if isinstance(error, GleaneryError) else f"{type(error).__name__}: {error}"
+    return " ".join(scrubbed(cause, channel).split())[:MAX_ERROR_LENGTH]
+
+
+def _kind(channel: Channel) -> str:
+    return channel.type or _ROBOT_HOSTS.get(channel.url.partition("://")[2].partition("/")[0].lower(), "apprise")
 
 
 def _service(channel: Channel) -> DeliveryService:
@@ -121,11 +178,11 @@ def _service(channel: Channel) -> DeliveryService:
         raise DeliveryError(
             "Apprise would miss this robot's refusals. Give the web address that the group shows for it."
         )
-    kind = channel.type or _ROBOT_HOSTS.get(channel.url.partition("://")[2].partition("/")[0].lower(), "apprise")
-    if kind == "apprise":
-        from gleanery.alerts.delivery.apprise_service import AppriseService
+    if (kind := _kind(channel)) == "apprise":
+        from gleanery.alerts.delivery.apprise_service import apprise_service
+        from gleanery.alerts.delivery.webhooks import Webhook
 
-        return AppriseService(channel.url)
+        return apprise_service(channel.url) or Webhook(channel.url)
     from gleanery.alerts.delivery.chat_robots import ChatRobot
 
     return ChatRobot(kind, channel)

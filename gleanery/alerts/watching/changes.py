@@ -99,5 +99,15 @@ class RevisionWindow:
         return newest
 
 
+def current_values(
+    connection: "DuckDBPyConnection", log: ObservationLog, domain: Domain, entity: str
+) -> dict[str, Values]:
+    """The values of each record of an entity that the site still shows, by its id."""
+    query = f"""
+        select id, {typed_facts(domain.entities[entity])}
+        from {latest_rows(log.paths)} where entity = {literal(entity)} and not is_gone"""
+    return {own: _given(values) for own, values in stream(connection, query)}
+
+
 def _given(values: Values | None) -> Values:
     return {name: value for name, value in (values or {}).items() if value is not None}

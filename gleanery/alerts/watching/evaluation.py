@@ -3,12 +3,12 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from gleanery.alerts.bookmarks import Bookmarks
 from gleanery.alerts.watching import news
-from gleanery.alerts.watching.changes import RecordChange, RevisionWindow
+from gleanery.alerts.watching.changes import RecordChange, RevisionWindow, Values, current_values
 from gleanery.alerts.watching.finds import WatchHit, WatchHits
 from gleanery.alerts.watching.prices import price_finds
 from gleanery.alerts.watching.records import record_finds
@@ -76,6 +76,17 @@ def _concerns(project: Project, watch: Watch, log: ObservationLog) -> bool:
     return False
 
 
+def _watched_offers(project: Project, connect: Callable[[], "DuckDBPyConnection"], watch: Watch) -> dict[str, Values]:
+    import duckdb
+
+    offers: dict[str, Values] = {}
+    for log in promoted_logs(project):
+        if (domain := project.domains.get(log.manifest.domain)) and _concerns(project, watch, log):
+            with suppress(duckdb.Error):  # a damaged site is reported when its own changes are read
+                offers |= current_values(connect(), log, domain, "offer")
+    return offers
+
+
 def _search(
     project: Project,
     connect: Callable[[], "DuckDBPyConnection"],
@@ -99,6 +110,7 @@ def _search(
             told = finds.record_ids(name, time.time() - news.REPRINT_WINDOW.total_seconds())
             yield name, list(news.news_finds(project, site, wanted, told))
         elif watch.price:
-            yield name, list(price_finds(project, site, changes("offer"), watch.price))
+            offers = partial(_watched_offers, project, connect, watch)
+            yield name, list(price_finds(project, site, changes("offer"), watch.price, offers))
         elif watch.record and changes(entity := (bound := bind(project, watch.record)).entity):
             yield name, list(record_finds(window.log.key, changes(entity), ancestors(entity), watch.record, bound))

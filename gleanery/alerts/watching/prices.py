@@ -1,6 +1,7 @@
 """Offers that became cheap, fell in price, or came back in stock."""
 
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from decimal import Decimal
 
 from gleanery.alerts.alert import AlertItem
@@ -12,15 +13,34 @@ from gleanery.project.watches import PriceFilter
 
 
 def price_finds(
-    project: Project, site: str, changes: Iterable[RecordChange], wanted: PriceFilter
+    project: Project,
+    site: str,
+    changes: Iterable[RecordChange],
+    wanted: PriceFilter,
+    watched_offers: Callable[[], Mapping[str, Values]],
 ) -> Iterator[WatchHit]:
+    """`watched_offers` gives the current offers of all the watch's sites, by id."""
     found = [(change, news) for change in changes if (news := _news(change, wanted)) and _fits(change.values, wanted)]
-    if found and wanted.product:
-        offers = _offers_of(project, wanted.product)
-        found = [(change, news) for change, news in found if change.id in offers]
+    matched = _offers_of(project, wanted.product) if found and wanted.product else None
+    found = [(change, news) for change, news in found if matched is None or change.id in matched]
+    if found and wanted.below and not wanted.currency:
+        offers = (offer for key, offer in watched_offers().items() if matched is None or key in matched)
+        currency = _usual_currency(offer for offer in offers if _fits(offer, wanted))
+        without_below = wanted.model_copy(update={"below": None})
+        found = [
+            (change, news)
+            for change, _ in found
+            if (news := _news(change, wanted if change.values.get("currency") in (currency, None) else without_below))
+        ]
     for change, news in found:
         text = f"{change.values.get('name', '')}: {news} ({site})"
         yield WatchHit(change.key, change.id, AlertItem(text, change.values.get("url", change.url)))
+
+
+def _usual_currency(offers: Iterable[Values]) -> str | None:
+    """The currency of a `below` that names none: that of most offers. Of equals, the yuan is taken first."""
+    counts = Counter(offer["currency"] for offer in offers if "currency" in offer)
+    return min(counts, key=lambda currency: (-counts[currency], currency != "CNY", currency), default=None)
 
 
 def _fits(offer: Values, wanted: PriceFilter) -> bool:

@@ -21,6 +21,8 @@ class HandshakeFailed(OSError):
 
 
 class Connection(asyncio.Protocol):
+    _transport: asyncio.Transport
+
     def __init__(self, max_bytes: int) -> None:
         self.is_open = True
         self._max_bytes = max_bytes

@@ -1,0 +1,66 @@
+"""Posting JSON to a web address: the plain webhook, and the request that chat robots share with it."""
+
+from dataclasses import dataclass
+from ipaddress import ip_address
+from typing import Any
+from urllib.request import getproxies, proxy_bypass
+
+import httpx
+
+from gleanery.alerts.delivery.redaction import DeliveryError, unlogged
+from gleanery.crawl.http.tls import tls_context
+
+TIMEOUT_S = 8
+MAX_REDIRECTS = 5
+
+
+@dataclass(frozen=True)
+class Webhook:
+    url: str
+    max_bytes: int = 32_768
+
+    def send(self, key: str, title: str, body: str) -> None:
+        payload = {"version": "1.0", "title": title, "message": body, "attachments": [], "type": "info"}
+        if not (response := post_json(httpx.URL(self.url), payload, key)).is_success:
+            raise DeliveryError(f"The webhook answered HTTP {response.status_code}.")
+
+
+def post_json(url: httpx.URL, payload: dict[str, Any], key: str) -> httpx.Response:
+    """Only a 307 or 308 is followed. After any other redirect a client drops the message and asks by GET."""
+    for _ in range(MAX_REDIRECTS + 1):
+        try:
+            with unlogged(), httpx.Client(verify=tls_context(False), proxy=_proxy_for(url), trust_env=False) as client:
+                response = client.post(url, json=payload, headers={"Idempotency-Key": key}, timeout=TIMEOUT_S)
+        except httpx.HTTPError as error:
+            raise DeliveryError(f"The address cannot be reached: {str(error) or type(error).__name__}") from None
+        if response.next_request is None:
+            return response
+        if response.status_code not in (307, 308) or (url.scheme, response.next_request.url.scheme) == (
+            "https",
+            "http",
+        ):
+            break
+        url = response.next_request.url
+    raise DeliveryError(
+        f"The address redirects (HTTP {response.status_code}), so the message was not taken. Give the final address."
+    )
+
+
+def _proxy_for(url: httpx.URL) -> str | None:
+    """The environment's HTTP or SOCKS proxy for this address. As in a crawl, loopback needs none."""
+    proxies = getproxies()
+    proxy = proxies.get(url.scheme) or proxies.get("all")
+    if not proxy or _is_loopback(url.host) or proxy_bypass(url.netloc.decode()):
+        return None
+    scheme, _, rest = proxy.partition("://") if "://" in proxy else ("http", "", proxy)
+    scheme = "socks5" if scheme.lower() == "socks" else scheme.lower()  # as desktops write it
+    if scheme not in ("http", "https", "socks5", "socks5h"):
+        raise DeliveryError(f"The environment's proxy is {scheme}://. Set an HTTP or SOCKS5 proxy, or $no_proxy.")
+    return f"{scheme}://{rest}"
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
