@@ -7,8 +7,9 @@ from dataclasses import asdict, dataclass
 from itertools import islice
 from typing import Any, Self
 
+from gleanery.errors import GleaneryError
 from gleanery.page.parse import Page
-from gleanery.templates.text_nodes import SEPARATORS, TextNode, TextNodes, key_of
+from gleanery.templates.text_nodes import MAX_TEXT_NODES, SEPARATORS, TextNode, TextNodes, key_of
 
 # Confidence is a text node's share of the evidence that the examples had. Markup alone gives about 0.45, and so does a
 # label alone; a text node with only the right kind of element and value stays under 0.3.
@@ -134,7 +135,9 @@ class FieldTemplate:
         """The values of each field that the page shows."""
         if not self.fields:
             return {}
-        nodes = TextNodes(page)
+        nodes = TextNodes(page, MAX_TEXT_NODES)
+        if nodes.is_cut:
+            raise GleaneryError(f"The page has over {MAX_TEXT_NODES:,} texts, too many for taught fields. Pin them.")
         return {name: values for name, parts in self.fields.items() if (values := read_field(parts, nodes))}
 
     def label(self, name: str) -> str:

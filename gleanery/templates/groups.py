@@ -12,6 +12,7 @@ from gleanery.templates.text_nodes import MAX_LABEL_LENGTH, SEPARATORS, TextNode
 
 # Pages of one kind share nearly all their markup. Two kinds on one site share its frame, which is discounted, and
 # then have under half in common.
+SAMPLED_TEXTS = 20_000  # of each page, which is enough to tell its structure
 MIN_SIMILARITY = 0.6
 FRAME_WEIGHT = 0.1
 MIN_FIXED_SHARE = 0.8  # of a group's pages show a fixed text; optional rows keep it from being all
@@ -73,7 +74,7 @@ def similarity(one: Iterable[str], other: Iterable[str], frame: frozenset[str] =
 
 def learn_page_templates(pages: Mapping[str, Page]) -> list[PageTemplate]:
     """One template for each structure among the pages, the largest group first."""
-    nodes = {key: TextNodes(pages[key]).texts for key in sorted(pages)}
+    nodes = {key: TextNodes(pages[key], SAMPLED_TEXTS).texts for key in sorted(pages)}
     markups = {key: frozenset(node.cues["near"] for node in texts) for key, texts in nodes.items()}
     patterns = {key: address_pattern(pages[key].url) for key in nodes}
     # Only across addresses of several kinds can shared markup be told to be the site's frame.

@@ -11,9 +11,7 @@ from gleanery.page.parse import Element, Page
 from gleanery.page.visible import OWN_ATTRIBUTES, UNSHOWN, shown_text
 from gleanery.text.normal import collapse, label_key
 
-MAX_TEXT_NODES = (
-    20_000  # the longest detail pages hold a few thousand texts; the rest of a longer page is not looked at
-)
+MAX_TEXT_NODES = 200_000  # bounds memory; the longest detail pages hold a few thousand texts
 MAX_STEPS = 40  # of a path, counted from its text, so that deep nesting costs no more than shallow
 MAX_JOINED = 12  # texts that may make up one value, as the digits of a price do
 MAX_LABEL_LENGTH = 40
@@ -75,12 +73,13 @@ class TextNode:
 class TextNodes:
     """The text nodes of one page."""
 
-    def __init__(self, page: Page) -> None:
+    def __init__(self, page: Page, limit: int = MAX_TEXT_NODES) -> None:
+        self.is_cut = False
         self.texts: list[TextNode] = []
         self._spans: list[tuple[_Frame, int]] = []
         self._headers: dict[Element | None, list[str]] = {}
         self._view = page.view
-        self._walk(page.root)
+        self._walk(page.root, limit)
         self._describe(self.texts)
 
     @cached_property
@@ -94,11 +93,12 @@ class TextNodes:
     def of_kind(self, is_joined: bool) -> list[TextNode]:
         return self.joined if is_joined else self.texts
 
-    def _walk(self, root: Element) -> None:
+    def _walk(self, root: Element, limit: int) -> None:
         stack = [_Frame(root, (), (), "", "", "", "", 0)]
         walker = etree.iterwalk(root, events=("start", "end"))
         for event, element in walker:
-            if len(self.texts) >= MAX_TEXT_NODES:
+            if len(self.texts) > limit:
+                self.is_cut = True
                 return
             if event == "start":
                 stack.append(self._open(element, stack[-1]))

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gleanery.errors import GleaneryError
 from gleanery.page.parse import parse_page
 from gleanery.templates.fields import FieldTemplate
 from gleanery.templates.learning import FieldExample, learn_fields
@@ -139,3 +140,13 @@ def test_a_label_without_a_colon_finds_its_value_in_any_row():
     examples = [(rows(("Width", f"{n} cm"), ("Height", f"{n}0 cm")), [f"{n}0 cm"]) for n in (2, 3, 4)]
     assert learn_and_read("<table>{}</table>", examples, rows(("Height", "5 cm"), ("Width", "6 cm"))) == ["5 cm"]
     assert learn_and_read("<table>{}</table>", examples, rows(("Width", "5 cm"), ("Depth", "6 cm"))) is None
+
+
+def test_a_field_is_found_at_the_end_of_a_long_page_and_a_longer_one_is_refused(shop, monkeypatch):
+    template, html = learn(shop), shop.old(shop.book(4))
+    page = shop.page(html.replace("<body>", "<body><nav>" + "·<br>" * 20_001 + "</nav>"))
+    assert len(page.source) > 100_000
+    assert template.read(page) == shop.book(4)
+    monkeypatch.setattr("gleanery.templates.fields.MAX_TEXT_NODES", 100)
+    with pytest.raises(GleaneryError, match="over 100 texts"):
+        template.read(page)
