@@ -200,7 +200,7 @@ def test_commands_list_alerts_and_test_channels(robot, hook, cli, monkeypatch):
 
 def test_a_backlog_is_folded_and_a_robot_gets_no_more_than_its_rate(robot, hook, monkeypatch):
     project, lines = robot(), [f"第{number}条" + "闻" * 150 for number in range(90)]
-    queue(project, *map(alert, lines))
+    queue(project, *(alert(f"k{number}", line) for number, line in enumerate(lines)))
     assert send(project) == send(project) == ["sent"] * 80 + ["waiting"] * 10
     assert (len(hook.requests), past_alerts(project)[0].deliveries[0].error) == (20, "")
     monkeypatch.setattr(rates, "WINDOW_S", 0)

@@ -35,10 +35,8 @@ def post_json(url: httpx.URL, payload: dict[str, Any], key: str) -> httpx.Respon
             raise DeliveryError(f"The address cannot be reached: {str(error) or type(error).__name__}") from None
         if response.next_request is None:
             return response
-        if response.status_code not in (307, 308) or (url.scheme, response.next_request.url.scheme) == (
-            "https",
-            "http",
-        ):
+        is_downgrade = url.scheme == "https" and response.next_request.url.scheme != "https"
+        if response.status_code not in (307, 308) or is_downgrade:
             break
         url = response.next_request.url
     raise DeliveryError(
