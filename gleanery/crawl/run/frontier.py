@@ -146,6 +146,21 @@ class Frontier:
         row = self._connection.execute(f"select {_ENTRY} from frontier where key = ?", (key,)).fetchone()
         return FrontierEntry.from_row(row) if row else None
 
+    def has_met(self, keys: Collection[str]) -> bool:
+        """Whether this crawl has queued every one of the requests."""
+        (count,) = self._connection.execute(
+            "select count(*) from json_each(?) as asked cross join frontier on frontier.key = asked.value "
+            "where +crawl = ?",
+            (orjson.dumps(list(keys)).decode(), self._crawl),
+        ).fetchone()
+        return bool(count == len(keys))
+
+    def requeue_cut(self, note: str) -> None:
+        self._connection.execute(
+            "update frontier set state = 'queued', result = '', note = '' where crawl = ? and result = ? and note = ?",
+            (self._crawl, VisitResult.CUT, note),
+        )
+
     def renewed(self, entry: FrontierEntry) -> FrontierEntry:
         """The entry as it is now, since a better path may have been found during the fetch."""
         query = "select depth, is_exploring from frontier where key = ?"

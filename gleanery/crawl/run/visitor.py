@@ -16,6 +16,7 @@ from gleanery.crawl.run.final_status import CLOSED, StopCrawl
 from gleanery.crawl.run.frontier import Frontier, FrontierEntry, VisitResult
 from gleanery.crawl.run.link_filter import entries_to_follow
 from gleanery.crawl.run.snapshot_writer import FetchedPage, SnapshotWriter, conditions, is_page, next_visit_at
+from gleanery.crawl.run.stale_shapes import StaleShapes
 from gleanery.crawl.run.traps import TrapDetector, is_fruitful
 from gleanery.crawl.store import SavedPage, SnapshotStore
 from gleanery.crawl.summary import CrawlMode, CrawlStatus
@@ -51,7 +52,7 @@ class Visitor:
         self._store, self._reader, self._frontier, self._source = store, reader, frontier, source
         self._site, self._scope, self._mode, self._on_reading = partition.site, fetcher.scope, mode, on_reading
         self._writer = SnapshotWriter(store, frontier, fetcher, reader, partition.site.poll)
-        self._traps = TrapDetector()
+        self._traps, self._stale_shapes = TrapDetector(), StaleShapes(frontier)
         self._homes = {canonical_url(str(url)) for url in (*partition.start_urls, *fetcher.scope.starts)}
         self._open_start: Request | None = None
         self._troubles = self._refusals = 0
@@ -61,6 +62,9 @@ class Visitor:
         if reason := self._traps.why_cut(entry):
             return self._finish(entry, VisitResult.CUT, reason)
         request, saved = entry.request, self._store.page(entry.request.key)
+        # A page that an earlier crawl read may be the only one to list some record, which would seem gone.
+        if not (saved and saved.is_live) and (reason := self._stale_shapes.why_cut(entry)):
+            return self._finish(entry, VisitResult.CUT, reason)
         try:
             response = await self._source.fetch(request, entry.referer, conditions(request, saved))
         except FetchError as error:
@@ -193,8 +197,10 @@ class Visitor:
         is_list = reading.kind is PageKind.LIST and entry.role != Role.PAGER and not entry.owner and not original
         is_index = is_list or entry.role == Role.START or (entry.role == Role.PART and entry.depth == 0)
         self._frontier.describe(entry, reading, is_index)
-        if reading.links and not (original and entry.role == Role.PAGER):
-            self._queue(self._onward(entry, page, reading, has_fruit), is_changed)
+        onward = [] if original and entry.role == Role.PAGER else self._onward(entry, page, reading, has_fruit)
+        self._stale_shapes.note(entry, reading, onward, is_duplicate=original is not None)
+        if onward:
+            self._queue(onward, is_changed)
         result = VisitResult.DUPLICATE if original else VisitResult.CHANGED if is_changed else VisitResult.UNCHANGED
         is_polled = is_index or (has_fruit and not reading.is_settled)
         due_at = next_visit_at(page, self._site.poll, page.fetched_at) if is_polled else None

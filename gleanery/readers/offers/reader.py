@@ -6,6 +6,7 @@ from typing import Any
 from gleanery.crawl.navigation.clicks import Clicker
 from gleanery.crawl.navigation.error_pages import verdict
 from gleanery.crawl.navigation.link_settings import pinned_links
+from gleanery.crawl.navigation.list_views import filter_links
 from gleanery.crawl.navigation.pagers import Pager, find_pager
 from gleanery.crawl.navigation.subrequests import fetched_links, frame_links, redirect_links
 from gleanery.crawl.reading import Extraction, Link, NeededFiles, PageKind, Reading, Role, SavedFiles, Snapshot
@@ -125,8 +126,15 @@ class ShopReader:
         fingerprint = data_fingerprint([link.request.key for link in products], prices, name)
         if cards := card_offers(clicker, shown.view, self._rules, self.vocabulary):
             extraction["cards"] = {key: offer.to_stored() for key, offer in cards.items()}
-        kind, position = (PageKind.LIST, pager.position) if products else (PageKind.OTHER, None)
-        return Reading(kind, links, extraction, fingerprint, record_count=len(products), pager=position)
+        if not products:
+            return Reading(PageKind.OTHER, links, extraction, fingerprint)
+        count, pager = len(products), pager.counting(len(products))
+        total = pager.stated.records if pager.links or pager.number > 1 else None  # else it may count a cart's items
+        if pager.number == 1 and (total or 0) > count:
+            links = (*links, *filter_links(clicker, {card.link for card in layout.cards}))
+        return Reading(
+            PageKind.LIST, links, extraction, fingerprint, record_count=count, stated_total=total, pager=pager.position
+        )
 
 
 def _pager(shown: ShopPage, clicker: Clicker) -> Pager:

@@ -56,6 +56,14 @@ class AddressRules:
         named = (pair for pair in pairs if not _matches(self.view_parameter, pair) and not _is_paging(pair))
         return path.rstrip("/"), frozenset(pair for pair in named if not pair.endswith(("=", "=0")))
 
+    def only_sorts(self, url: str, text: str, here: str) -> bool:
+        """Whether a link such as 按价格排序 orders this list, even where it names the list by other parameters."""
+        (path, pairs), is_short = split_query(url), len(text) < 24
+        if path != split_query(here)[0] or not is_short or not self.sorting.search(text):
+            return False
+        is_all_sorting = len(label_key(self.sorting.sub("", text))) <= 2  # 按, "by"
+        return is_all_sorting and any(_matches(self.view_parameter, pair) for pair in pairs)
+
     def is_same_list(self, url: str, text: str, here: str, is_among_filters: bool, is_list: bool = True) -> bool:
         """Whether a link on the list at `here` only sorts or narrows it.
 
@@ -64,12 +72,15 @@ class AddressRules:
         (path, named), (own_path, own_named) = self.list_of(url), self.list_of(here)
         is_worded_so = is_price_band(text) or bool(len(text) < 24 and self.sorting.search(text))
         is_front_page = not own_named and re.fullmatch(r"(?:/(?:index|default)\.\w+)?", urlsplit(own_path).path)
+        if self.only_sorts(url, text, here) and not is_front_page:
+            return True
         if path == own_path:
             if named == own_named or is_front_page:
                 return named == own_named
             if any(_NAMES_PAGE.search(pair) for pair in named - own_named):
                 return False
-            return is_worded_so or (is_list and named > own_named)
+            is_narrower = named > own_named or (is_among_filters and set() < _numbers(own_named) <= _numbers(named))
+            return is_worded_so or (is_list and is_narrower)
         is_hinted = is_worded_so or is_among_filters or _ORDER_IN_PATH.search(path)
         return bool(is_hinted) and not is_front_page and _is_variation(path, own_path)
 
@@ -98,6 +109,10 @@ def address_rules(domain: Domain) -> AddressRules:
 
 def _matches(pattern: re.Pattern[str], pair: str) -> bool:
     return bool(pattern.match(pair.partition("=")[0]) or pattern.match(pair))
+
+
+def _numbers(pairs: frozenset[str]) -> set[str]:
+    return {token for pair in pairs for token in _TOKEN.findall(pair.partition("=")[2]) if token.isdecimal()}
 
 
 def _is_paging(pair: str) -> bool:

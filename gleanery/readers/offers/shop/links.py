@@ -43,7 +43,8 @@ def product_links(clicker: Clicker, layout: ProductLayout, rules: AddressRules) 
     for card in layout.cards:
         text = link_text(card.link)
         is_product = not rules.is_skipped_text(text) and not is_price_band(text)
-        if is_product and (request := _request(clicker, card.link, rules)):
+        request = _request(clicker, card.link, rules) if is_product else None
+        if request and not rules.only_sorts(request.url, text, clicker.page.url):
             links[request.key] = Link(request, Role.RECORD, text[:80])
     return list(links.values())
 
