@@ -59,7 +59,9 @@ class LinkChooser:
         """Add the pager and the counts. Gives the page's number, and whether the list is more than a sample."""
         main = max(lists, key=lambda table: len(table.rows))
         # A list may be cut into several tables, which a script shows in turn.
-        choice.record_count = sum(len(table.rows) for table in lists if table.labels == main.labels)
+        # Unlabelled cards of another design are a second view of the same records, or other records.
+        parts = (one for one in lists if one.labels == main.labels and (one.labels or one.pattern == main.pattern))
+        choice.record_count = sum(len(table.rows) for table in parts)
         pager = find_pager(analysed.clicker, analysed.in_records).counting(choice.record_count)
         says, choice.pager = pager.stated, pager.position
         if choice.record_count or (says.pages or 0) > pager.number:

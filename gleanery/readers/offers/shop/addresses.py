@@ -42,6 +42,12 @@ class AddressRules:
         """A word that this page's own address has is part of the shop's, as in a start URL that is a search."""
         return bool((address_words(url) & self.skipped_paths) - address_words(here))
 
+    def is_skipped_script(self, url: str, here: str) -> bool:
+        """As `search.php?hot=1`. Stricter than `is_skipped_path`: a product's address may name any folder."""
+        path = split_query(url)[0]
+        script = without_extension(path.rpartition("/")[2]).lower()
+        return bool(_SCRIPT_PATH.search(path)) and script in self.skipped_paths - address_words(here)
+
     def untracked(self, url: str) -> str:
         """Without the domain's `tracking_parameter`s, unless they may be all that names the page.
 

@@ -39,12 +39,12 @@ _FILTER_LABEL = re.compile(r"\W*(?!.*(?:分类|类别|品类|位置|categor))[^:
 
 def product_links(clicker: Clicker, layout: ProductLayout, rules: AddressRules) -> list[Link]:
     """Where the page's cards lead."""
-    links = {}
+    links, here = {}, clicker.page.url
     for card in layout.cards:
         text = link_text(card.link)
         is_product = not rules.is_skipped_text(text) and not is_price_band(text)
         request = _request(clicker, card.link, rules) if is_product else None
-        if request and not rules.only_sorts(request.url, text, clicker.page.url):
+        if request and not rules.only_sorts(request.url, text, here) and not rules.is_skipped_script(request.url, here):
             links[request.key] = Link(request, Role.RECORD, text[:80])
     return list(links.values())
 
