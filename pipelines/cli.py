@@ -1,5 +1,6 @@
 """The `gleanery` command."""
 
+import errno
 import gc
 from typing import Any
 
@@ -20,6 +21,12 @@ class _Root(ModuleGroup):
         except GleaneryError as error:
             click.echo(masked(f"Error: {error}"), err=True)
             ctx.exit(2 if isinstance(error, InputError) else 1)
+        except OSError as error:
+            if error.errno not in (errno.EROFS, errno.EACCES, errno.EPERM):
+                raise
+            advice = "Check its owner and permissions: Gleanery needs to write under the project's `data` folder."
+            click.echo(f"Error: {error.filename or 'A file'} cannot be used: {error.strerror}. {advice}", err=True)
+            ctx.exit(1)
 
 
 @click.group(cls=_Root, package="pipelines.commands", context_settings={"help_option_names": ["-h", "--help"]})

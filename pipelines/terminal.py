@@ -2,14 +2,26 @@
 
 import json
 import pkgutil
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from gleanery.weights import Finding
+
+if TYPE_CHECKING:
+    from gleanery.project.folder import Project
+
+Chosen = tuple[str, ...] | None
+"""The values of an option that may be repeated, or None if it is not given."""
+
+
+def _none_if_empty(ctx: click.Context, option: click.Parameter, values: tuple[str, ...]) -> Chosen:
+    return values or None
+
 
 project_option = click.option(
     "--project",
@@ -21,8 +33,8 @@ project_option = click.option(
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON Lines and nothing else.")
 explain_option = click.option("--explain", is_flag=True, help="Also show the scores and rules behind the answer.")
-city_option = click.option("--city", help="Only this city.")
-site_option = click.option("--site", help="Only this site.")
+city_option = click.option("--city", multiple=True, callback=_none_if_empty, help="Only this city; repeat it for more.")
+site_option = click.option("--site", multiple=True, callback=_none_if_empty, help="Only this site; repeat it for more.")
 
 _CONTROLS = dict.fromkeys([*range(9), *range(11, 32), *range(127, 160)])
 
@@ -45,6 +57,17 @@ class ModuleGroup(click.Group):
         command.name = cmd_name
         return command
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        given = Counter(argument.partition("=")[0] for argument in rest)
+        for option in command.params if command else ():
+            is_single = isinstance(option, click.Option) and not (option.multiple or option.is_flag)
+            if is_single and sum(given[spelling] for spelling in option.opts) > 1:
+                click.echo(f"{option.opts[0]} takes one value, so only the last is used.", err=True)
+        return name, command, rest
+
 
 def print_json(line: object) -> None:
     click.echo(json.dumps(line, ensure_ascii=False, default=str).encode(errors="replace"))
@@ -56,6 +79,11 @@ def exit_on_errors(errors: Sequence[Exception]) -> None:
         click.echo(str(error), err=True)
     if errors:
         raise click.exceptions.Exit(1)
+
+
+def warn_of_misnamed_files(project: "Project") -> None:
+    for path in project.misnamed_files():
+        click.echo(f"{path} is not read, since its name does not end in .yaml. Rename it to {path.stem}.", err=True)
 
 
 def without_controls(text: str) -> str:

@@ -24,7 +24,9 @@ from gleanery.page.parse import parse_page
 try:
     from playwright.async_api import BrowserContext, Error, Page, Route, async_playwright
 except ImportError:
-    raise GleaneryError("`crawl.browser` needs Playwright. Run: pip install 'gleanery[browser]'") from None
+    raise GleaneryError(
+        "`crawl.browser` needs Playwright. In Gleanery's source folder, run: pip install '.[browser]'"
+    ) from None
 
 QUIET_S = 0.4  # a page is done once it has asked for nothing, and not changed, for this long
 MAX_SETTLE_S = 5  # a carousel never stops changing, nor a ticker asking
@@ -33,6 +35,7 @@ MAX_RENDER_S = 120
 MAX_REQUESTS = 200  # of one page
 MAX_TABS = 4
 CACHED_FILES = 200
+SANDBOX_VARIABLE = "GLEANERY_CHROMIUM_SANDBOX"
 _PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 _STATIC, _DATA = ("script", "stylesheet"), ("xhr", "fetch")
 _OWN_HEADERS = ("accept-encoding", "connection", "content-length", "cookie", "host", "referer", "user-agent")
@@ -48,6 +51,11 @@ _FLAGS = (
 )
 _TEXT_LENGTH = "document.body ? document.body.innerText.length : 0"
 _NO_PEERS = "for (const name of ['RTCPeerConnection', 'webkitRTCPeerConnection', 'WebTransport']) delete window[name]"
+
+
+def is_sandboxed() -> bool:
+    """Chromium refuses to start its sandbox as root."""
+    return not (hasattr(os, "geteuid") and os.geteuid() == 0) and os.environ.get(SANDBOX_VARIABLE) != "off"
 
 
 class Browser:
@@ -89,9 +97,13 @@ class Browser:
                 program = os.environ.get("GLEANERY_CHROMIUM") or next(filter(None, map(shutil.which, _PROGRAMS)), None)
                 playwright = await self._stack.enter_async_context(async_playwright())
                 try:
-                    browser = await playwright.chromium.launch(executable_path=program, args=_FLAGS)
+                    browser = await playwright.chromium.launch(
+                        executable_path=program, args=_FLAGS, chromium_sandbox=is_sandboxed()
+                    )
                 except Error as error:
                     advice = "Install Chromium, or name its program in $GLEANERY_CHROMIUM."
+                    if is_sandboxed() and "sandbox" in error.message.lower():
+                        advice = f"Its sandbox needs user namespaces. Allow them, or set ${SANDBOX_VARIABLE} to off."
                     raise GleaneryError(f"Chromium did not start: {error.message.splitlines()[0]}. {advice}") from None
                 self._stack.push_async_callback(browser.close)
                 self._context = await browser.new_context(service_workers="block", accept_downloads=False)

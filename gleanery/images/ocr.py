@@ -18,7 +18,9 @@ def has_ocr() -> bool:
 def read_image_text(data: bytes) -> str | Unreadable:
     """The words of an image that shows one line of them."""
     if not has_ocr():
-        return Unreadable("", "reading words in images needs the `ocr` extra: pip install 'gleanery[ocr]'")
+        return Unreadable(
+            "", "reading words in images needs the `ocr` extra. In Gleanery's source folder, run: pip install '.[ocr]'"
+        )
     from gleanery.images.ink import ink_of, open_image
     from gleanery.images.line import INKED
 

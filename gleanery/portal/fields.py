@@ -18,8 +18,13 @@ _SHOWN_CHOICES = 20
 class Fields:
     """A request's fields. A blank one counts as not given."""
 
-    def __init__(self, given: ImmutableMultiDict[str, Any]) -> None:
-        self.given = given
+    def __init__(self, given: ImmutableMultiDict[str, Any], refuses_repeats: bool = False) -> None:
+        self.given, self._refuses_repeats = given, refuses_repeats
+
+    def refuse_unknown(self, known: Collection[str]) -> None:
+        for name in self.given:
+            if name not in known and self.texts(name):
+                raise RequestError(400, "errors.unknown_parameter", name=name[:100], known=", ".join(known))
 
     def texts(self, name: str, limit: int = MAX_TEXT) -> list[str]:
         texts = [text.replace("\0", "").strip() for text in self.given.getlist(name) if isinstance(text, str)]
@@ -31,14 +36,19 @@ class Fields:
         texts = self.texts(name, limit)
         if is_required and not texts:
             raise RequestError(400, "errors.required", name=name)
+        if self._refuses_repeats and len(set(texts)) > 1:
+            raise RequestError(400, "errors.repeated", name=name)
         return texts[-1] if texts else ""
 
     def choice(self, name: str, choices: Collection[str], default: str = "") -> str:
-        text = self.text(name)
-        if text and text not in choices:
-            shown = ", ".join(list(choices)[:_SHOWN_CHOICES]) + ", …" * (len(choices) > _SHOWN_CHOICES)
-            raise RequestError(400, "errors.choice", name=name, text=text, choices=shown or "—")
-        return text or default
+        self.check_choices(name, choices)
+        return self.text(name) or default
+
+    def check_choices(self, name: str, choices: Collection[str]) -> None:
+        for text in self.texts(name):
+            if text not in choices:
+                shown = ", ".join(list(choices)[:_SHOWN_CHOICES]) + ", …" * (len(choices) > _SHOWN_CHOICES)
+                raise RequestError(400, "errors.choice", name=name, text=text, choices=shown or "—")
 
     def integer(self, name: str, default: int, low: int, high: int) -> int:
         text = self.text(name)

@@ -45,7 +45,7 @@ class View:
     def __init__(self, request: Request, form: FormData | None = None) -> None:
         self.request = request
         self.portal: Portal = request.app.state.portal
-        self.query = Fields(request.query_params)
+        self.query = Fields(request.query_params, refuses_repeats=self.path.startswith("/api/"))
         self.form = Fields(form or FormData())
         self.held = ExitStack()
         """What is open until the answer is made."""

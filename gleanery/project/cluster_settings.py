@@ -4,7 +4,7 @@ import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from urllib.parse import quote, urlsplit
+from urllib.parse import parse_qs, quote, urlsplit
 
 from pydantic import Field
 
@@ -34,7 +34,15 @@ def load_cluster(path: Path) -> Cluster:
     file = read_yaml(path)
     settings = file.validate(ClusterSettings)
     database, broker = _url(file, "database", settings.database), _url(file, "broker", settings.broker)
-    return Cluster(path, database, broker, settings.sites_per_run)
+    return Cluster(path, database, _verified(broker), settings.sites_per_run)
+
+
+def _verified(broker_url: str) -> str:
+    """Without this option, Celery's queue accepts any certificate and its result store refuses the URL."""
+    parts = urlsplit(broker_url)
+    if parts.scheme != "rediss" or "ssl_cert_reqs" in parse_qs(parts.query):
+        return broker_url
+    return parts._replace(query="&".join(filter(None, (parts.query, "ssl_cert_reqs=required")))).geturl()
 
 
 def _url(file: YamlFile, key: str, text: str) -> str:

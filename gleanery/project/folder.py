@@ -1,5 +1,6 @@
 """A project folder, loaded and checked."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,11 +10,14 @@ from gleanery.errors import GleaneryError, InputError
 from gleanery.project.decisions import Decision, load_decisions
 from gleanery.project.domain import IGNORE, Domain
 from gleanery.project.domain_files import domain_names, load_domain, no_such_domain
+from gleanery.project.names import OneOrMore, several
 from gleanery.project.partition import Partition
 from gleanery.project.site import Site
 from gleanery.project.site_secrets import address_credentials
 from gleanery.project.yaml_file import YamlFile, read_yaml, suggest, yaml_paths
 from gleanery.text.credentials import register_credentials
+
+_MISNAMED = re.compile(r"\.ya?ml\.(?:txt|text|rtf|docx?)$", re.I)
 
 
 @dataclass(frozen=True)
@@ -54,24 +58,32 @@ class Project:
             raise GleaneryError(f"No site file in {self.root / 'sites'} defines the partition {key!r}.")
         return self.partitions[key]
 
-    def select(self, city: str | None = None, site: str | None = None) -> list[Partition]:
-        """The partitions of one city, one site, or all."""
-        chosen = list(self.partitions.values())
-        if site is not None:
-            if site not in self.sites:
-                raise InputError("--site", f"there is no site `{site}`. {suggest(site, list(self.sites))}")
-            chosen = [partition for partition in chosen if partition.site.name == site]
-        if city is not None:
-            if city not in (cities := sorted({partition.city for partition in chosen})):
-                raise InputError("--city", f"there is no city `{city}`. {suggest(city, cities)}")
-            chosen = [partition for partition in chosen if partition.city == city]
-        return chosen
+    def select(self, city: OneOrMore = None, site: OneOrMore = None) -> list[Partition]:
+        """The partitions of some cities, some sites, or all. A name that selects nothing is an error."""
+        cities, sites = several(city), several(site)
+        for name in sites:
+            if name not in self.sites:
+                raise InputError("--site", f"there is no site `{name}`. {suggest(name, list(self.sites))}")
+        chosen = [partition for partition in self.partitions.values() if not sites or partition.site.name in sites]
+        known = sorted({partition.city for partition in chosen})
+        for name in cities:
+            if name not in known:
+                raise InputError("--city", f"there is no city `{name}`. {suggest(name, known)}")
+        for name in sites if cities else ():
+            if self.sites[name].start_urls.keys().isdisjoint(cities):
+                raise InputError("--site", f"`{name}` covers none of the cities that --city names.")
+        return [partition for partition in chosen if not cities or partition.city in cities]
 
     def domain_of(self, partition: Partition) -> Domain:
         return self.domains[partition.site.domain]
 
     def gold_folder(self, partition: Partition) -> Path:
         return self.root / "gold" / partition.city / partition.site.name
+
+    def misnamed_files(self) -> list[Path]:
+        """YAML files to whose name an editor has added an extension, as Notepad does, so that nothing reads them."""
+        folders = (self.root / name for name in (".", "sites", "domains", "categories"))
+        return sorted(path for folder in folders for path in folder.glob("[!.~]*") if _MISNAMED.search(path.name))
 
     def stray_gold(self) -> list[Path]:
         """Sheets in folders under `gold/` that belong to no partition, and would silently measure nothing."""

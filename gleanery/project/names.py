@@ -1,12 +1,14 @@
 """Names that people choose. They become folders, partition keys and SQL names, so they are checked before any use."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Annotated
 
 from pydantic import AfterValidator
 
 from gleanery.errors import InputError
+
+OneOrMore = str | Sequence[str] | None
 
 MAX_NAME_LENGTH = 60
 _NAME = re.compile(r"\w(?:[\w .·()（）-]*[\w)）])?")
@@ -21,6 +23,11 @@ TAKEN_COLUMNS = frozenset(
     {"city", "first_seen_at", "id", "ignore", "last_seen_at", "parent_id", "site", "urls", "valid_from", "valid_to"}
     | {"rejected", "source_url", "unmapped"}
 )
+
+
+def several(names: OneOrMore) -> tuple[str, ...]:
+    """The distinct names of an argument that takes one, a list or None."""
+    return (names,) if isinstance(names, str) else tuple(dict.fromkeys(names or ()))
 
 
 def check_name(name: str) -> str:

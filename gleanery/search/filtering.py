@@ -5,6 +5,7 @@ from datetime import date, datetime, time, tzinfo
 
 import orjson
 
+from gleanery.project.names import several
 from gleanery.search.hits import OFFER, PRODUCT, RECORD, Filters
 from gleanery.search.index import BAND_SIZE, FIRST_ARTICLE, SearchIndex, article_band, listed
 
@@ -44,10 +45,10 @@ def restriction(index: SearchIndex, filters: Filters, zone: tzinfo, is_news: boo
         if is_news:
             allowed.values |= {"low": article_band(first) * BAND_SIZE, "high": (article_band(last) + 1) * BAND_SIZE}
     fewest = MAX_SET_SIZE
-    for column, name in (("sites", filters.site), ("cities", filters.city), ("topics", filters.topic)):
-        if name:
-            allowed.conditions.append(f"instr({column}, :{column})")
-            allowed.values |= {column: listed([name]), f"{column}_lists": _lists_with(index, column, name)}
+    for column, given in (("sites", filters.site), ("cities", filters.city), ("topics", filters.topic)):
+        if wanted := {f"{column}_{place}": listed([name]) for place, name in enumerate(several(given))}:
+            allowed.conditions.append(f"({' or '.join(f'instr({column}, :{key})' for key in wanted)})")
+            allowed.values |= {**wanted, f"{column}_lists": _lists_with(index, column, list(wanted.values()))}
             numbers = f"""
                 select number from entry
                 where {column} in (select value from json_each(:{column}_lists)) and number between :low and :high"""
@@ -63,12 +64,12 @@ def day_bounds(filters: Filters, zone: tzinfo) -> tuple[float, float]:
     return first.timestamp(), datetime.combine(filters.until or date.max, time.max, zone).timestamp()
 
 
-def _lists_with(index: SearchIndex, column: str, name: str) -> str:
-    """The column's values that hold a name, as JSON. It leaps through the column's index from value to value."""
+def _lists_with(index: SearchIndex, column: str, wanted: list[str]) -> str:
+    """The column's values that hold any of the listed names, as JSON. It leaps through the column's index."""
     select = f"""
         with recursive seen (names) as (
             select min({column}) from entry
             union all select (select min({column}) from entry where {column} > names) from seen where names is not null
         )
-        select names from seen where instr(names, ?)"""
-    return orjson.dumps([names for (names,) in index.execute(select, [listed([name])])]).decode()
+        select names from seen where exists (select 1 from json_each(?) where instr(names, value))"""
+    return orjson.dumps([names for (names,) in index.execute(select, [orjson.dumps(wanted).decode()])]).decode()

@@ -6,6 +6,8 @@ from datetime import date, datetime
 from decimal import Decimal
 from typing import Literal, TypeAlias
 
+from gleanery.project.names import OneOrMore
+
 ARTICLE, PRODUCT, OFFER, RECORD = "article", "product", "offer", "record"
 Order: TypeAlias = Literal["relevance", "newest"]
 
@@ -14,9 +16,10 @@ Order: TypeAlias = Literal["relevance", "newest"]
 class Filters:
     kind: str | None = None
     """`article`, `product` (with unmatched offers), `record` (of any other entity), or an entity's name."""
-    site: str | None = None
-    city: str | None = None
-    topic: str | None = None
+    site: OneOrMore = None
+    city: OneOrMore = None
+    topic: OneOrMore = None
+    """Of several sites, cities or topics, any will do."""
     since: date | None = None
     until: date | None = None
     """Both days count. An article's day is that of its publication; any other entry's, when it was first seen."""

@@ -9,6 +9,7 @@ from typing import Any
 from gleanery.observations.sql import fetch_dicts, identifier, literal
 from gleanery.project.domain import Domain, Entity
 from gleanery.project.folder import Project
+from gleanery.project.names import OneOrMore, several
 from gleanery.search.filtering import day_bounds
 from gleanery.search.hits import RECORD, Filters, Hit
 from gleanery.search.index import SearchIndex
@@ -88,7 +89,7 @@ class NumberedSearch:
         if not last or (has_hits and (last[2] or not last.start())):
             return []
         if not text[: last.start()].strip():
-            own_site = [f"site = {literal(self.filters.site)}"] if self.filters.site else []
+            own_site = [_is_among("site", self.filters.site)] if self.filters.site else []
             spellings = f"{literal(last[1])}, {literal(last[1].upper())}"
             return self._select(domain, name, [f"{number}::varchar in ({spellings})", *own_site])
         others = ", ".join(_plain(identifier(part)) for part in _key_attributes(entity))
@@ -118,7 +119,7 @@ class NumberedSearch:
 
         entity, where = domain.entities[name], list(conditions)
         if self.filters.city:
-            where.append(f"city = {literal(self.filters.city)}")
+            where.append(_is_among("city", self.filters.city))
         if self.filters.since or self.filters.until:
             where.append("epoch(first_seen_at) between {} and {}".format(*day_bounds(self.filters, self.zone)))
         order = ", ".join(map(identifier, ["city", f"{entity.parent}_id", *_key_attributes(entity), "id"]))
@@ -148,6 +149,10 @@ def _key_attributes(entity: Entity) -> list[str]:
 def _number_attribute(entity: Entity) -> str:
     """Keys run from the outside in: entrance, floor, number."""
     return entity.key[0][-1]
+
+
+def _is_among(column: str, names: OneOrMore) -> str:
+    return f"{column} in ({', '.join(map(literal, several(names)))})"
 
 
 def _plain(expression: str) -> str:

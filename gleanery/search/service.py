@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
 from gleanery.project.folder import Project
+from gleanery.project.names import several
 from gleanery.search.hits import Filters, Order, Results
 from gleanery.search.index import FIRST_ARTICLE, index_path, open_index
 from gleanery.search.numbered_records import NumberedRecord, NumberedSearch
@@ -47,7 +48,9 @@ def search(
 
 def _tidied(filters: Filters) -> Filters:
     """A form sends blanks for what was not chosen, and a terminal may send bytes that are not text."""
-    kind, site, city, topic = (
-        encodable((name or "").strip()) or None for name in (filters.kind, filters.site, filters.city, filters.topic)
+    kind = encodable((filters.kind or "").strip()) or None
+    site, city, topic = (
+        tuple(encodable(name.strip()) for name in several(names) if name.strip()) or None
+        for names in (filters.site, filters.city, filters.topic)
     )
     return replace(filters, kind=kind, site=site, city=city, topic=topic)

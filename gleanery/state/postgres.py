@@ -22,7 +22,9 @@ from gleanery.storage.sharing import FORMATS_TABLE
 try:
     import psycopg2
 except ImportError:
-    raise GleaneryError("A project with a cluster.yaml needs `pip install 'gleanery[cluster]'`.") from None
+    raise GleaneryError(
+        "A project with a cluster.yaml needs `pip install '.[cluster]'`, run in Gleanery's source folder."
+    ) from None
 
 RETRY_LOCK_S = 0.2
 

@@ -11,6 +11,7 @@ from gleanery.errors import DamagedFile, GleaneryError
 from gleanery.storage.migrations import migrate
 from gleanery.storage.sharing import is_shared
 
+MIN_SQLITE = (3, 35)  # for `returning`
 BUSY_TIMEOUT_S = 30  # writers commit every second, so only a stuck process makes anyone wait this long
 SHARED_BUSY_TIMEOUT_S = 600  # without a write-ahead log, a writer also waits for readers, such as an export
 
@@ -32,6 +33,9 @@ def open_sqlite(
 
     Damage that is met on opening or inside the block raises `DamagedFile`.
     """
+    if sqlite3.sqlite_version_info < MIN_SQLITE:
+        needed = ".".join(map(str, MIN_SQLITE))
+        raise GleaneryError(f"This Python has SQLite {sqlite3.sqlite_version}. Use one with {needed} or newer.")
     name = path or Path(":memory:")
     with explained(name, cure_for_damage):
         connection = connect(path) if path else sqlite3.connect(name, isolation_level=None)

@@ -12,6 +12,7 @@ import duckdb
 from gleanery.errors import GleaneryError, InputError
 from gleanery.observations.sql import fetched, literal, open_duckdb
 from gleanery.project.folder import Project
+from gleanery.project.names import OneOrMore, several
 from gleanery.project.yaml_file import suggest
 from gleanery.warehouse.rendering import table_name
 
@@ -94,7 +95,7 @@ def table_names(connection: duckdb.DuckDBPyConnection) -> list[str]:
 
 
 def table_query(
-    connection: duckdb.DuckDBPyConnection, table: str, city: str | None = None, where: str | None = None
+    connection: duckdb.DuckDBPyConnection, table: str, city: OneOrMore = None, where: str | None = None
 ) -> str:
     """A query for some rows of a typed `schema.table` or query. The schema can be left out where it is clear."""
     if len(table.split()) > 1:
@@ -106,9 +107,10 @@ def table_query(
             raise InputError("table", f"there is no table `{table}`. {suggest(table, found or names)}")
         source = table_name(found[0])
     conditions = [f"({where}\n)"] if where else []
-    if city is not None:
+    if wanted := several(city):
         cities = [name for (name,) in connection.execute("select distinct city from quality.partition").fetchall()]
-        if city not in cities:
-            raise InputError("city", f"there is no city `{city}`. {suggest(city, sorted(cities))}")
-        conditions.append(f"city = {literal(city)}")
+        for name in wanted:
+            if name not in cities:
+                raise InputError("city", f"there is no city `{name}`. {suggest(name, sorted(cities))}")
+        conditions.append(f"city in ({', '.join(map(literal, wanted))})")
     return f"select * from {source} where {' and '.join(conditions)}" if conditions else f"select * from {source}"

@@ -4,14 +4,14 @@ from pathlib import Path
 
 import click
 
-from pipelines.terminal import city_option, print_text, project_option, site_option
+from pipelines.terminal import Chosen, city_option, print_text, project_option, site_option
 
 
 @click.command()
 @project_option
 @city_option
 @site_option
-def command(root: Path, city: str | None, site: str | None) -> None:
+def command(root: Path, city: Chosen, site: Chosen) -> None:
     """Accept a real drop in a site's records, values or precision, and publish the crawl that was held back.
 
     The decision covers this drop only. Precision below `min_precision` cannot be accepted: mend the gold, or lower it.

@@ -33,6 +33,6 @@ def command(root: Path, no_serve: bool, port: int, portal_port: int) -> None:
         project = load_project(root)
         click.echo(f"Crawling {len(project.partitions)} invented sites into {root}\n")
         exit_code = run_once(project, project.select(), Work.CRAWL)
-        if no_serve or exit_code:
+        if no_serve:
             raise click.exceptions.Exit(exit_code)
         supervise(project, addresses)

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from pipelines.terminal import city_option, print_text, project_option
+from pipelines.terminal import Chosen, city_option, print_text, project_option
 
 
 @click.command()
@@ -11,7 +11,7 @@ from pipelines.terminal import city_option, print_text, project_option
 @city_option
 @click.option("--where", metavar="CONDITION", help="Only the rows that meet this SQL condition.")
 @project_option
-def command(table: str, file: Path, city: str | None, where: str | None, root: Path) -> None:
+def command(table: str, file: Path, city: Chosen, where: str | None, root: Path) -> None:
     """Write a table to an .xlsx, .csv, .parquet or .jsonl file.
 
     A `select` query may stand in place of the table.

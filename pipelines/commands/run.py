@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from pipelines.terminal import city_option, project_option, site_option
+from pipelines.terminal import Chosen, city_option, project_option, site_option, warn_of_misnamed_files
 
 
 @click.command()
@@ -11,7 +11,7 @@ from pipelines.terminal import city_option, project_option, site_option
 @site_option
 @click.option("--offline", is_flag=True, help="Rebuild from saved snapshots, without the network.")
 @click.option("--failed", "only_failed", is_flag=True, help="Only the sites whose last run failed or was cut short.")
-def command(root: Path, city: str | None, site: str | None, offline: bool, only_failed: bool) -> None:
+def command(root: Path, city: Chosen, site: Chosen, offline: bool, only_failed: bool) -> None:
     """Crawl, extract and publish, once.
 
     Revisits every page, or resumes an unfinished crawl. Paused sites are crawled only when --site names them.
@@ -22,6 +22,7 @@ def command(root: Path, city: str | None, site: str | None, offline: bool, only_
     from gleanery.project.watch_files import load_watches
 
     project = load_project(root)
+    warn_of_misnamed_files(project)
     if not project.sites:
         raise InputError(project.root / "sites", "has no site file. Add one with `gleanery add URL --domain D`.")
     load_watches(project)  # a mistake there is better heard of before the crawl

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from pipelines.terminal import city_option, print_text, project_option, site_option
+from pipelines.terminal import Chosen, city_option, print_text, project_option, site_option
 
 
 @click.command()
@@ -14,7 +14,7 @@ from pipelines.terminal import city_option, print_text, project_option, site_opt
 @click.option("--entity", help="The records to check. [default: the entity with the most]")
 @click.option("--pages", type=click.IntRange(min=1), default=20, show_default=True, help="Pages to draw per site.")
 @click.option("--seed", type=int, help="Draw the same pages as before.")
-def command(root: Path, city: str | None, site: str | None, entity: str | None, pages: int, seed: int | None) -> None:
+def command(root: Path, city: Chosen, site: Chosen, entity: str | None, pages: int, seed: int | None) -> None:
     """Draw random pages into a sheet under gold/, to correct and measure accuracy by."""
     from gleanery.errors import GleaneryError, InputError
     from gleanery.project.folder import load_project

@@ -4,7 +4,15 @@ from typing import TYPE_CHECKING
 
 import click
 
-from pipelines.terminal import city_option, json_option, print_json, project_option, site_option, without_controls
+from pipelines.terminal import (
+    Chosen,
+    city_option,
+    json_option,
+    print_json,
+    project_option,
+    site_option,
+    without_controls,
+)
 
 if TYPE_CHECKING:
     from gleanery.project.folder import Project
@@ -43,8 +51,8 @@ def command(
     words: tuple[str, ...],
     root: Path,
     kind: str | None,
-    site: str | None,
-    city: str | None,
+    site: Chosen,
+    city: Chosen,
     topic: str | None,
     since: datetime | None,
     until: datetime | None,

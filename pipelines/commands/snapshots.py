@@ -10,6 +10,7 @@ import click
 
 from gleanery.errors import GleaneryError, InputError
 from pipelines.terminal import (
+    Chosen,
     city_option,
     json_option,
     print_json,
@@ -45,7 +46,7 @@ def command() -> None:
 @click.option("--url", "url_part", default="", help="Only addresses that contain this.")
 @limit_option
 @json_option
-def list_pages(root: Path, city: str | None, site: str | None, url_part: str, limit: int | None, as_json: bool) -> None:
+def list_pages(root: Path, city: Chosen, site: Chosen, url_part: str, limit: int | None, as_json: bool) -> None:
     """List saved pages, with when they were fetched and last changed."""
     from gleanery.crawl.storage.listing import saved_pages
 
@@ -59,7 +60,7 @@ def list_pages(root: Path, city: str | None, site: str | None, url_part: str, li
 @click.option("--result", type=click.Choice(RESULTS), help="Only requests that ended this way.")
 @limit_option
 @json_option
-def log(root: Path, city: str | None, site: str | None, result: str | None, limit: int | None, as_json: bool) -> None:
+def log(root: Path, city: Chosen, site: Chosen, result: str | None, limit: int | None, as_json: bool) -> None:
     """Show how each request ended, with dead links and redirects."""
     from gleanery.crawl.storage.listing import fetch_log
 
@@ -72,7 +73,7 @@ def log(root: Path, city: str | None, site: str | None, result: str | None, limi
 @click.argument("page")
 @selection
 @click.option("--version", "number", type=click.IntRange(1), help="An earlier version; the first is 1.")
-def show(page: str, root: Path, city: str | None, site: str | None, number: int | None) -> None:
+def show(page: str, root: Path, city: Chosen, site: Chosen, number: int | None) -> None:
     """Print a saved page. PAGE is its address, its key, or the start of its key."""
     from gleanery.crawl.request import Request
     from gleanery.crawl.storage.export import masked_snapshot
@@ -107,7 +108,7 @@ def show(page: str, root: Path, city: str | None, site: str | None, number: int 
 @selection
 @click.option("--days", type=click.IntRange(0, 36_500), help="The age to prune at. [default: `crawl.keep_days`]")
 @click.option("--current", "includes_current", is_flag=True, help="Also the latest version of pages that still exist.")
-def prune(root: Path, city: str | None, site: str | None, days: int | None, includes_current: bool) -> None:
+def prune(root: Path, city: Chosen, site: Chosen, days: int | None, includes_current: bool) -> None:
     """Drop old bodies. What was read from them stays."""
     from datetime import timedelta
 
@@ -124,7 +125,7 @@ def prune(root: Path, city: str | None, site: str | None, days: int | None, incl
 @click.argument("target", type=click.Path(path_type=Path))
 @selection
 @click.option("--history", is_flag=True, help="Every version, not only the latest. For WARC.")
-def export(target: Path, root: Path, city: str | None, site: str | None, history: bool) -> None:
+def export(target: Path, root: Path, city: Chosen, site: Chosen, history: bool) -> None:
     """Write saved pages to TARGET: a .warc or .warc.gz file, or else a folder with one folder per city and site."""
     from gleanery.crawl.storage.export import kept_snapshots, write_folder, write_warc
 
@@ -141,7 +142,7 @@ def export(target: Path, root: Path, city: str | None, site: str | None, history
     print_text(f"Wrote {count:,} snapshots to {target}.")
 
 
-def _stores(root: Path, city: str | None, site: str | None) -> Iterator[tuple["Partition", "SnapshotStore"]]:
+def _stores(root: Path, city: Chosen, site: Chosen) -> Iterator[tuple["Partition", "SnapshotStore"]]:
     from gleanery.crawl.store import FILE_NAME, open_store
     from gleanery.project.folder import load_project
 

@@ -2,7 +2,16 @@ from pathlib import Path
 
 import click
 
-from pipelines.terminal import city_option, json_option, print_json, print_text, project_option, site_option
+from pipelines.terminal import (
+    Chosen,
+    city_option,
+    json_option,
+    print_json,
+    print_text,
+    project_option,
+    site_option,
+    warn_of_misnamed_files,
+)
 
 
 @click.command()
@@ -10,7 +19,7 @@ from pipelines.terminal import city_option, json_option, print_json, print_text,
 @city_option
 @site_option
 @json_option
-def command(root: Path, city: str | None, site: str | None, as_json: bool) -> None:
+def command(root: Path, city: Chosen, site: Chosen, as_json: bool) -> None:
     """Show each site's last crawl, the age of its data and its next poll, and any failing schedule or sensor."""
     from gleanery.alerts.operations.ledger import TICKS_FAILED, open_troubles
     from gleanery.project.folder import load_project
@@ -19,6 +28,7 @@ def command(root: Path, city: str | None, site: str | None, as_json: bool) -> No
     from pipelines.summaries import health_line, print_accuracy, print_health
 
     project = load_project(root)
+    warn_of_misnamed_files(project)
     if not (partitions := project.select(city, site)):
         click.echo(f"{project.root} has no sites. Add one with `gleanery add URL --domain D`.", err=True)
         return

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from pipelines.terminal import (
+    Chosen,
     city_option,
     json_option,
     print_json,
@@ -24,7 +25,7 @@ SHOWN_VALUE_LENGTH = 40
 @city_option
 @site_option
 @json_option
-def command(root: Path, city: str | None, site: str | None, as_json: bool) -> None:
+def command(root: Path, city: Chosen, site: Chosen, as_json: bool) -> None:
     """Show the templates learned from each site's pages."""
     from gleanery.project.folder import load_project
     from gleanery.templates import stored

@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from pipelines.serving.options import host_option, port_option, portal_port_option
-from pipelines.terminal import project_option
+from pipelines.terminal import project_option, warn_of_misnamed_files
 
 
 @click.command()
@@ -19,6 +19,7 @@ def command(root: Path, port: int, portal_port: int, portal_host: str) -> None:
     from gleanery.project.folder import load_project
 
     project = load_project(root)
+    warn_of_misnamed_files(project)
 
     from pipelines.serving.supervisor import Addresses, supervise
 

@@ -18,7 +18,7 @@ def join(data_folder: Path, settings: Path) -> None:
     """Raise if the database, the folder or the broker is amiss. This process's children inherit the addresses."""
     cluster = load_cluster(settings)
     if not all(map(find_spec, ("dagster_celery", "dagster_postgres", "redis"))):
-        raise GleaneryError(f"{settings} needs `pip install 'gleanery[cluster]'`.")
+        raise GleaneryError(f"{settings} needs `pip install '.[cluster]'`, run in Gleanery's source folder.")
     with open_state(data_folder) as state:
         Workers(state).check_folder()
     _check_broker(cluster.broker_url, settings)

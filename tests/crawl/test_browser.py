@@ -1,7 +1,14 @@
 import json
+import os
 
+import pytest
+
+from gleanery.crawl.request import Request
+from gleanery.crawl.standalone_fetch import open_session
 from gleanery.crawl.summary import CrawlStatus
 from gleanery.demo.server import Response
+from gleanery.errors import GleaneryError
+from gleanery.project.crawl_settings import CrawlSettings
 
 SCRIPT = """
 fetch('/api', {method: 'POST', body: 'page=1', headers: {'X-App': 'list'}}).then(r => r.json()).then(rows => {
@@ -50,3 +57,24 @@ def test_chromium_renders_a_site_and_never_leaves_it(rig, serve, chromium):
     assert (rig.data(), elsewhere, summary.failed) == (["已售", "b"], [], 1)
     assert "/down, which answers 500" in summary.reasons[0]
     assert f"they need {other.removeprefix('http://')}" in summary.reasons[-1]
+
+
+@pytest.mark.parametrize(("user", "setting", "expected"), [(1000, "", True), (0, "", False), (1000, "off", False)])
+def test_chromium_is_sandboxed_except_as_root(serve, chromium, monkeypatch, user, setting, expected):
+    from playwright.async_api import BrowserType, Error
+
+    asked = []
+
+    async def launch(self, **options):
+        asked.append(options["chromium_sandbox"])
+        raise Error("No usable sandbox!")
+
+    monkeypatch.setattr(BrowserType, "launch", launch)
+    monkeypatch.setattr(os, "geteuid", lambda: user)
+    monkeypatch.setenv("GLEANERY_CHROMIUM_SANDBOX", setting)
+    with (
+        pytest.raises(GleaneryError, match="GLEANERY_CHROMIUM_SANDBOX" if expected else "Install Chromium"),
+        open_session(url := serve(lambda request: Response("<p>")), CrawlSettings(browser=True)) as fetch,
+    ):
+        fetch(Request(url))
+    assert asked == [expected]

@@ -7,6 +7,8 @@ import feedparser
 import pytest
 from python_calamine import CalamineWorkbook
 
+from gleanery.portal.pages.routes import ROUTES
+
 UNITS = "/api/records/real_estate/unit"
 
 
@@ -112,3 +114,20 @@ def test_the_documented_addresses_are_answered(portal, page):
     docs = Path(__file__).parents[2] / "docs"
     addresses = re.findall(r"http://127\.0\.0\.1:8000(/[^')\s]+)", (docs / page).read_text("utf-8"))
     assert addresses and {portal.get(address).status_code for address in addresses} == {200}
+
+
+def test_every_address_refuses_an_unknown_parameter(portal):
+    parts = {"table": "products.offer", "domain": "products", "entity": "offer", "id": "1"}
+    for path in (route.path_format for route in ROUTES if route.path.startswith("/api/")):
+        refused = portal.get(path.format(**parts), params={"categry": "x"})
+        assert refused.status_code == 400 and "categry" in refused.json()["error"], path
+    assert portal.get("/api/products?categry=&lang=zh").status_code == 200
+    assert "one value" in portal.get("/api/search?q=a&q=b").json()["error"]
+
+
+def test_a_repeated_site_means_all_of_them(portal):
+    sites = sorted({row["site"] for row in portal.get("/api/tables/news.article?per_page=500").json()["rows"]})
+    first, second, both = (
+        portal.get("/api/search", params={"site": chosen}).json()["total"] for chosen in (*sites, sites)
+    )
+    assert both > max(first, second) and min(first, second) > 0

@@ -52,7 +52,7 @@ _LOGIN_TITLE = re.compile(r"登[录陆]|身份认证|\b(?:log|sign) ?(?:in|on)\b
 _MOUNT_POINT = re.compile(r"""\bid=["']?(?:app|root|__next|__nuxt)["'\s>]|<app-root|\bng-app|\bv-for=""")
 SHELL_ADVICE = (
     "name its JSON endpoint under `endpoints:` in the site file, "
-    "or install `gleanery[browser]` and set `browser: true` under `crawl:`"
+    "or run `pip install '.[browser]'` in Gleanery's source folder and set `browser: true` under `crawl:`"
 )
 
 

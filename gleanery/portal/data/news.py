@@ -54,8 +54,8 @@ def latest_by_topic(warehouse: Warehouse, each: int) -> dict[str | None, list[Ro
 
 
 def list_stories(warehouse: Warehouse, query: Fields) -> tuple[list[Row], Pagination]:
-    topic, table = query.text("topic"), find_table(warehouse, {}, "news.story").sql
-    source, values = (f"{table} where topic = ?", [topic]) if topic else (table, [])
+    values, table = query.texts("topic"), find_table(warehouse, {}, "news.story").sql
+    source = f"{table} where topic in ({marks(values)})" if values else table
     paging = paging_of(query, _PER_PAGE, warehouse.count(source, *values))
     found = f"select *, {_LATEST} as latest_at from {source} order by latest_at desc, id {paging.sql}"
     return _with_leads(warehouse, warehouse.rows(found, *values)), paging

@@ -36,8 +36,8 @@ def list_products(warehouse: Warehouse, query: Fields) -> tuple[list[Row], Pagin
     """A page of products, each with its `prices`."""
     chosen = Selection(find_table(warehouse, {}, "products.product"))
     for name in ("category", "brand"):
-        if value := query.text(name):
-            chosen = chosen.equal(**{name: value})
+        if values := query.texts(name):
+            chosen = chosen.where(f"{name} in ({marks(values)})", *values)
     for word in query.text("q").split():
         chosen = chosen.where("contains(lower(concat_ws(' ', id, title, brand, model)), lower(?))", word)
     paging = paging_of(query, _PER_PAGE, chosen.count())

@@ -133,6 +133,6 @@ def _condition(column: Column, parameter: str, query: Fields) -> tuple[str, list
     if column.kind == "boolean":
         return f"{name} = ?", [query.choice(parameter, ("true", "false")) == "true"]
     if column.choices:
-        query.choice(parameter, column.choices)
+        query.check_choices(parameter, column.choices)
     texts = query.texts(parameter)
     return f"{name}::varchar in ({marks(texts)})", list(texts)

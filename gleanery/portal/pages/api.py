@@ -15,13 +15,17 @@ from gleanery.portal.paging import Pagination, paging_of
 from gleanery.portal.view import View
 from gleanery.warehouse.export import json_line
 
+PAGING = ("page", "per_page")
+
 
 def search(view: View) -> Response:
+    _takes(view, "q", "kind", "site", "city", "topic", "since", "until", "order", *PAGING)
     results, paging = find(view)
     return _paged(view, paging, hits=[hit.to_json() for hit in results.hits], is_capped=results.is_capped)
 
 
 def tables(view: View) -> Response:
+    _takes(view)
     described = [
         {"table": name, "description": stored.description, "columns": stored.types}
         for name, stored in view.warehouse.tables.items()
@@ -35,6 +39,7 @@ def rows(view: View) -> Response:
 
 
 def record(view: View) -> Response:
+    _takes(view, "city")
     found = find_record(asked_table(view), view.part("id"), view.query.text("city"))
     explanation = found.explanation()
     sources = explanation.origins if explanation else []
@@ -48,26 +53,36 @@ def offers(view: View) -> Response:
 
 
 def product_list(view: View) -> Response:
+    _takes(view, "q", "category", "brand", "sort", *PAGING)
     found, paging = products.list_products(view.warehouse, view.query)
     return _paged(view, paging, rows=found)
 
 
 def product(view: View) -> Response:
+    _takes(view)
     return _json(vars(products.compare(view.warehouse, view.part("id"))))
 
 
 def stories(view: View) -> Response:
+    _takes(view, "topic", *PAGING)
     found, paging = news.list_stories(view.warehouse, view.query)
     return _paged(view, paging, rows=found)
 
 
 def story(view: View) -> Response:
+    _takes(view, *PAGING)
     found = news.find_story(view.warehouse, view.part("id"), view.query)
     return _paged(view, found.paging, story=found.story, events=found.events, sources=found.sources)
 
 
 def article(view: View) -> Response:
+    _takes(view)
     return _json(news.find_article(view.warehouse, view.part("id")))
+
+
+def _takes(view: View, *parameters: str) -> None:
+    """Refuse any other parameter. Routes that filter a table leave this to `select`."""
+    view.query.refuse_unknown([*parameters, "lang"])
 
 
 def _rows(view: View, table: Table) -> tuple[list[Row], Pagination]:

@@ -34,7 +34,7 @@ def find(view: View, per_page: int = PAGE_SIZE, order: Order = "relevance") -> t
     query = view.query
     entities = (name for domain in view.project.domains.values() for name in domain.entities)
     kind = query.choice("kind", dict.fromkeys([*_KINDS.values(), *entities]))
-    site, city, topic = map(query.text, ("site", "city", "topic"))
+    site, city, topic = map(query.texts, ("site", "city", "topic"))
     filters = Filters(kind, site, city, topic, query.day("since"), query.day("until"))
     paging = paging_of(query, per_page)
     order = "newest" if query.choice("order", ("relevance", "newest"), order) == "newest" else "relevance"
@@ -86,7 +86,7 @@ def feed(view: View) -> Response:
             for one in event["reports"]
         ]  # fmt: skip
     else:
-        words = filter(None, map(query.text, ("q", "topic", "city", "site")))
+        words = (word for name in ("q", "topic", "city", "site") for word in query.texts(name))
         title, page = " · ".join(words) or view.t("news.latest"), view.changed("/search", order="newest")
         entries = [_entry(hit) for hit in find(view, _FEED_ENTRIES, "newest")[0].hits]
     updated = max((entry.at for entry in entries if entry.at), default=datetime.now(UTC).replace(microsecond=0))
