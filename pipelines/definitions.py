@@ -22,7 +22,7 @@ _DOMAINS = list(_PROJECT.open().domains.values()) if Path(_PROJECT.root, "sites"
 _SITES = dg.AssetSelection.groups("sites")
 
 defs = dg.Definitions(
-    assets=[*SITE_ASSETS, published_assets(_DOMAINS)],
+    assets=[*SITE_ASSETS, published_assets(Path(_PROJECT.root), _DOMAINS)],
     jobs=[
         refresh,
         housekeeping,

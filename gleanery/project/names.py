@@ -49,7 +49,7 @@ def checked_argument(source: str, check: Callable[[str], str], value: str) -> st
         raise InputError(source, str(error)) from None
 
 
-def _check_sql_name(name: str, taken: frozenset[str] = frozenset()) -> str:
+def check_sql_name(name: str, taken: frozenset[str] = frozenset()) -> str:
     if not _SQL_NAME.fullmatch(name):
         likely = re.sub(r"[^a-z0-9]+", "_", name.lower()).strip("_")
         fix = f"Write `{likely}`." if _SQL_NAME.fullmatch(likely) else "Chinese belongs under `labels` or `names`."
@@ -62,10 +62,10 @@ def _check_sql_name(name: str, taken: frozenset[str] = frozenset()) -> str:
 def _check_entity_name(name: str) -> str:
     if name.endswith("_history"):
         raise ValueError("names that end in `_history` are kept for each entity's history. Choose another.")
-    return _check_sql_name(name)
+    return check_sql_name(name)
 
 
 Name = Annotated[str, AfterValidator(check_name)]
-DomainName = Annotated[str, AfterValidator(lambda name: _check_sql_name(name, TAKEN_SCHEMAS))]
+DomainName = Annotated[str, AfterValidator(lambda name: check_sql_name(name, TAKEN_SCHEMAS))]
 EntityName = Annotated[str, AfterValidator(_check_entity_name)]
-AttributeName = Annotated[str, AfterValidator(lambda name: _check_sql_name(name, TAKEN_COLUMNS))]
+AttributeName = Annotated[str, AfterValidator(lambda name: check_sql_name(name, TAKEN_COLUMNS))]

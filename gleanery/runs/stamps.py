@@ -31,7 +31,7 @@ def partition_stamp(project: Project, partition: Partition) -> str:
 
 def project_stamp(project: Project) -> str:
     """Changes with the files that matching, grouping, publishing and watching read."""
-    patterns = ("catalog.*", "topics.*", "watches.*", "categories/*.*", "gold/*.*", "decisions/*.*")
+    patterns = ("catalog.*", "topics.*", "watches.*", "categories/*.*", "gold/*.*", "decisions/*.*", "models/**/*.*")
     files = stamp(path for pattern in patterns for path in project.root.glob(pattern))
     priorities = (f"{site.name} {site.priority}" for site in project.sites.values() if site.priority)
     return _hash(files, *priorities, *(domain.version for domain in project.domains.values()))

@@ -1,33 +1,28 @@
 """Bringing one DuckDB file in line with a plan."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import duckdb
-import orjson
 
-from gleanery.observations.parquet import to_json
-from gleanery.observations.sql import fetch_dicts, identifier, literal, open_duckdb
+from gleanery.observations.sql import identifier, literal, open_duckdb
 from gleanery.outcome import Check
 from gleanery.project.domain import Domain
 from gleanery.project.proposals import Proposal
-from gleanery.warehouse.models import QUALITY, STAGING, SqlTest, list_models
-from gleanery.warehouse.plan import BuildPlan, Mart
+from gleanery.warehouse.mart_building import build_mart, run_test
+from gleanery.warehouse.models import QUALITY, STAGING, list_models
+from gleanery.warehouse.plan import BuildPlan
 from gleanery.warehouse.receipt import TableReport
 from gleanery.warehouse.rendering import render, table_name
 from gleanery.warehouse.scopes import batches, scope_of, seen_key
 from gleanery.warehouse.staging import Stager
-from gleanery.warehouse.tables import SHARED_TABLES, comment_statements, entity_tables
+from gleanery.warehouse.tables import SHARED_TABLES, entity_tables
 
 # DuckDB 1.x cannot open a file in the default format of 2.0.
 STORAGE_VERSION = "v1.0.0"
-OFFENDING_ROWS = 10
 PREVIEW_ROWS = 5
 PREVIEW_CHARACTERS = 80
-# What a mart can get wrong, as opposed to what a damaged file or a full disk raises.
-_MART_ERRORS = (duckdb.ProgrammingError, duckdb.DataError)
 
 
 @dataclass
@@ -59,7 +54,9 @@ def build(
                 built.checks[domain.name] = _test_entities(connection, domain)
         for mart in plan.marts:
             if (have or {}).get(mart.model.name) != plan.signatures[mart.model.name]:
-                built.checks[mart.model.name] = _run_mart(connection, mart, built)
+                built.checks[mart.model.name], error = build_mart(connection, mart)
+                if error:
+                    built.tables[mart.model.name] = TableReport(error=f"{mart.model.name} could not be built: {error}")
         changed = {
             name: version
             for name, version in plan.table_versions.items()
@@ -108,25 +105,8 @@ def _test_entities(connection: duckdb.DuckDBPyConnection, domain: Domain) -> lis
     for test in (test for model in list_models() if model.schema == STAGING for test in model.tests):
         queries = [render(test.template, ref=ref, name=name, entity=entity) for name, entity in domain.entities.items()]
         if queries := [query for query in queries if "select" in query]:
-            checks.append(_test(connection, test, queries))
+            checks.append(run_test(connection, test, queries))
     return checks
-
-
-def _run_mart(connection: duckdb.DuckDBPyConnection, mart: Mart, built: BuildResult) -> list[Check]:
-    """A mart that fails is left out, and the rest is published."""
-    model = mart.model
-    kind, table = "view" if model.is_view else "table", table_name(model.name)
-    try:
-        connection.execute(f"drop {kind} if exists {table}; create {kind} {table} as {mart.sql}\n")
-        comments = comment_statements(model.name, model.description, model.comments, kind)
-        connection.execute(f"begin; {comments}; commit")
-        return [_test(connection, test, [mart.tests[test.name]]) for test in model.tests]
-    except _MART_ERRORS as error:
-        with suppress(duckdb.TransactionException):
-            connection.rollback()
-        connection.execute(f"drop {kind} if exists {table}")
-        built.tables[model.name] = TableReport(error=f"{model.name} could not be built: {str(error).splitlines()[0]}")
-        return []
 
 
 def _describe(connection: duckdb.DuckDBPyConnection, versions: Mapping[str, str]) -> dict[str, TableReport]:
@@ -147,9 +127,3 @@ def _describe(connection: duckdb.DuckDBPyConnection, versions: Mapping[str, str]
                 rows = connection.execute(f"select {cells} from {table_name(name)} limit {PREVIEW_ROWS}").fetchall()
                 report.preview = [dict(zip((column[0] for column in columns), row, strict=True)) for row in rows]
     return reports
-
-
-def _test(connection: duckdb.DuckDBPyConnection, test: SqlTest, queries: Sequence[str]) -> Check:
-    rows = [row for query in queries for row in fetch_dicts(connection, f"from ({query}\n) limit {OFFENDING_ROWS}")]
-    description = f"Not so for the rows shown: {test.description}" if rows else test.description
-    return Check(test.name, not rows, description, rows=orjson.loads(to_json(rows[:OFFENDING_ROWS])))

@@ -1,12 +1,15 @@
 """The SQL models in `dbt_like_sql`: what each says of itself, without running or even rendering it."""
 
+import glob
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from graphlib import TopologicalSorter
+from itertools import takewhile
 from pathlib import Path
 
 import dbt_like_sql
+from gleanery.project.user_files import read_text
 
 ROOT = Path(dbt_like_sql.__file__).parent
 MACROS = ROOT / "macros"
@@ -25,6 +28,7 @@ class SqlTest:
     """A query for the rows that break a promise."""
 
     name: str
+    path: Path
     description: str
     template: str
 
@@ -33,13 +37,16 @@ class SqlTest:
 class Model:
     schema: str
     table: str
-    description: str
-    template: str
-    refs: tuple[str, ...]
+    path: Path
+    description: str = ""
+    template: str = ""
+    refs: tuple[str, ...] = ()
     """The tables that it reads, as `schema.table`, including those that its macros read."""
-    comments: dict[str, str]
-    is_view: bool
-    tests: tuple[SqlTest, ...]
+    comments: dict[str, str] = field(default_factory=dict)
+    is_view: bool = False
+    tests: tuple[SqlTest, ...] = ()
+    error: str = ""
+    """Why it cannot be built, where that is known before its SQL runs."""
 
     @property
     def name(self) -> str:
@@ -51,7 +58,7 @@ def list_models() -> tuple[Model, ...]:
     """Every model, each after those that it reads."""
     folders = [ROOT / STAGING, *sorted((ROOT / "marts").iterdir())]
     paths = [path for folder in folders for path in sorted(folder.glob("*.sql")) if "." not in path.stem]
-    models = {model.name: model for model in map(_read_model, paths)}
+    models = {model.name: model for model in map(read_model, paths)}
     order = TopologicalSorter({name: model.refs for name, model in models.items()}).static_order()
     return tuple(models[name] for name in order if name in models)
 
@@ -60,21 +67,31 @@ def model_named(name: str) -> Model:
     return next(model for model in list_models() if model.name == name)
 
 
-def _read_model(path: Path) -> Model:
-    schema, template = path.parent.name, path.read_text(encoding="utf-8")
+def read_model(path: Path) -> Model:
+    schema, template = path.parent.name, read_text(path)
     description, notes = _header(template)
-    macros = "".join((MACROS / name).read_text(encoding="utf-8") for name in _IMPORT.findall(template))
+    macros = "".join(read_text(MACROS / name) for name in _IMPORT.findall(template) if (MACROS / name).is_file())
     refs = tuple(dict.fromkeys(ref if "." in ref else f"{schema}.{ref}" for ref in _REF.findall(template + macros)))
     tests = []
-    for test_path in sorted(path.parent.glob(f"{path.stem}.*.sql")):
-        text = test_path.read_text(encoding="utf-8")
-        tests.append(SqlTest(test_path.stem.replace(".", "_"), _header(text)[0], text))
+    for test_path in sql_test_paths(path):
+        text = read_text(test_path)
+        tests.append(SqlTest(test_path.stem.replace(".", "_"), test_path, _header(text)[0] or test_path.stem, text))
     is_view = notes.pop("materialized", "") == "view"
-    return Model(schema, path.stem, description, template, refs, notes, is_view, tuple(tests))
+    return Model(schema, path.stem, path, description, template, refs, notes, is_view, tuple(tests))
+
+
+def sql_test_paths(model_path: Path) -> list[Path]:
+    return sorted(model_path.parent.glob(f"{glob.escape(model_path.stem)}.*.sql"))
+
+
+def line_of(template: str, text: str) -> int | None:
+    """The number of the first line of SQL that holds the text."""
+    lines = enumerate(template.split("\n"), 1)
+    return next((number for number, line in lines if text in line.partition("--")[0]), None)
 
 
 def _header(template: str) -> tuple[str, dict[str, str]]:
-    """The first line says what a row is; the `-- name: text` lines after it describe columns."""
-    first, *lines = template.splitlines()
-    notes = (_NOTE.fullmatch(line) for line in lines)
-    return first.removeprefix("--").strip(), {note[1]: note[2] for note in notes if note}
+    """A first line that is a comment says what a row is; the `-- name: text` lines after it describe columns."""
+    header = list(takewhile(lambda line: line.startswith("--"), template.split("\n")))
+    description = header.pop(0)[2:].strip() if header and not header[0].startswith("-- materialized:") else ""
+    return description, {note[1]: note[2].strip() for line in header if (note := _NOTE.fullmatch(line))}

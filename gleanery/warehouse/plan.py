@@ -12,11 +12,12 @@ from gleanery.project.folder import Project
 from gleanery.storage.code_stamp import code_stamp
 from gleanery.storage.hashing import digest
 from gleanery.warehouse.fusion import Verdicts, merge_verdicts
+from gleanery.warehouse.marts import project_marts
 from gleanery.warehouse.models import STAGING, Model, list_models
 from gleanery.warehouse.rendering import MartRenderer
 from gleanery.warehouse.reports import quality_reports
 from gleanery.warehouse.scopes import StagingScope, scope_of, scopes_of, seen_key
-from gleanery.warehouse.tables import SHARED_TABLES, entity_tables, marts_of
+from gleanery.warehouse.tables import SHARED_TABLES, entity_tables
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,8 @@ def make_plan(project: Project) -> BuildPlan:
     marts, versions = _plan_marts(project, domains, logs, signatures)
     staging = [model.template for model in list_models() if model.schema == STAGING]
     code = code_stamp(f"{__package__}.build")
-    layout = digest(code, staging, SHARED_TABLES, [mart.model.name for mart in marts], *map(_shape, domains.values()))
+    kinds = [(mart.model.name, mart.model.is_view) for mart in marts]
+    layout = digest(code, staging, SHARED_TABLES, kinds, *map(_shape, domains.values()))
     return BuildPlan(domains, scopes, marts, verdicts, layout, signatures, versions, unknown, damaged)
 
 
@@ -97,14 +99,18 @@ def _plan_marts(
         inputs |= dict.fromkeys((table.name for table in entity_tables(domain)), own)
     reports = quality_reports(project, logs)
     marts = []
-    for model in marts_of(domains.values()):
+    for model in project_marts(project.root, domains.values()):
         renderer = MartRenderer(model.schema, project.data, logs, reports)
-        sql = renderer.render(model.template)
-        read = [] if model.is_view else [inputs.get(table) for table in renderer.tables]
-        inputs[model.name] = signatures[model.name] = digest(sql, read, list(map(_stamp, renderer.files)))
-        if model.is_view:
-            inputs[model.name] = digest(sql, [inputs.get(table) for table in renderer.tables])
-        marts.append(Mart(model, sql, {test.name: renderer.render(test.template) for test in model.tests}))
+        try:
+            sql = renderer.render(model.template, model.path)
+            tables, files = [*model.refs, *renderer.tables], list(map(_stamp, renderer.files))
+            tests = {test.name: renderer.render(test.template, test.path) for test in model.tests}
+        except InputError as mistake:
+            model, sql, tables, files, tests = replace(model, error=str(mistake)), "", [], [], {}
+        read = [inputs.get(table) for table in tables]
+        signatures[model.name] = digest(sql, tests, model.error, [] if model.is_view else read, files)
+        inputs[model.name] = digest(signatures[model.name], read)
+        marts.append(Mart(model, sql, tests))
     return marts, inputs
 
 

@@ -1,5 +1,6 @@
 """Turning a model's template into SQL, and noting what that SQL reads."""
 
+import traceback
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -7,6 +8,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
+from gleanery.errors import InputError
 from gleanery.observations.log import ObservationLog
 from gleanery.observations.parquet import to_json
 from gleanery.observations.sql import identifier, literal, read_parquet
@@ -44,8 +46,15 @@ class MartRenderer:
     tables: list[str] = field(default_factory=list)
     files: list[Path] = field(default_factory=list)
 
-    def render(self, template: str) -> str:
-        return render(template, ref=self._ref, source=self._source, site_source=self._site_source, report=self._report)
+    def render(self, template: str, path: Path) -> str:
+        """Raises `InputError` with the line of `path` at which the template is wrong."""
+        names = {"ref": self._ref, "source": self._source, "site_source": self._site_source, "report": self._report}
+        try:
+            return render(template, **names)
+        except Exception as error:  # a template is a program, and may raise anything
+            frames = traceback.extract_tb(error.__traceback__)
+            lines = [frame.lineno for frame in frames if frame.filename in ("<template>", "<unknown>")]
+            raise InputError(path, f"{type(error).__name__}: {error}", next(iter(lines), None)) from None
 
     def _ref(self, name: str) -> str:
         self.tables.append(name if "." in name else f"{self.schema}.{name}")

@@ -1,11 +1,10 @@
 """The tables that are kept up to date one scope at a time: their columns, types and comments."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from gleanery.observations.sql import column_types, identifier, literal
 from gleanery.project.domain import Attribute, Domain
-from gleanery.warehouse.models import QUALITY, Model, list_models
 from gleanery.warehouse.rendering import table_name
 
 Columns = dict[str, tuple[str, str]]
@@ -92,13 +91,6 @@ def entity_tables(domain: Domain) -> Iterator[ScopedTable]:
         yield ScopedTable(
             f"{domain.name}.{name}_history", f"One row per {name} each time it changed.", columns | _VALID
         )
-
-
-def marts_of(domains: Collection[Domain]) -> list[Model]:
-    """The marts of a project with these domains, in build order. An entity with a mart's name takes its place."""
-    schemas = {QUALITY, *(domain.name for domain in domains)}
-    taken = {table.name for domain in domains for table in entity_tables(domain)}
-    return [model for model in list_models() if model.schema in schemas and model.name not in taken]
 
 
 def comment_statements(name: str, description: str, comments: Mapping[str, str], kind: str = "table") -> str:

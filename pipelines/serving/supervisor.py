@@ -16,9 +16,10 @@ from assets.partitions import sync_partitions
 from gleanery.errors import GleaneryError
 from gleanery.portal.access import access_for, local_host, portal_url
 from gleanery.project.folder import Project
-from gleanery.project.live import live_project
+from gleanery.project.live import live_project, stamp
 from gleanery.storage.files import write_stored, write_text
-from gleanery.warehouse.tables import ScopedTable, entity_tables
+from gleanery.warehouse.marts import own_model_paths
+from gleanery.warehouse.tables import entity_tables
 from pipelines.serving.processes import Service, stop_all
 from resources.dead_runs import clear_dead_runs, clear_launched_runs
 from resources.instance import dagster_home, open_instance, unfinished_runs
@@ -71,9 +72,10 @@ def supervise(project: Project, addresses: Addresses) -> None:
             clear_launched_runs(instance)
 
 
-def _table_layout(project: Project) -> list[ScopedTable]:
-    """The entity tables that the project's files ask for now, each of which is an asset."""
-    return [table for domain in live_project(project.root).project.domains.values() for table in entity_tables(domain)]
+def _table_layout(project: Project) -> object:
+    """Changes with the tables that the project's files ask for, each of which is an asset."""
+    domains = live_project(project.root).project.domains.values()
+    return [list(entity_tables(domain)) for domain in domains], stamp(own_model_paths(project.root))
 
 
 def check_can_serve(root: Path, addresses: Addresses) -> None:

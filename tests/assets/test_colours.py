@@ -37,7 +37,7 @@ class Deployment:
             (root / name).write_text(text, encoding="utf-8")
         self.project, self.instance = load_project(root), open_instance(root)
         self.resources = {"project": ProjectResource(root=str(root))}
-        self.published = published_assets(self.project.domains.values())
+        self.published = published_assets(root, self.project.domains.values())
         sync_partitions(self.instance, self.project)
 
     def batch(self, keys=(), work=Work.CRAWL, listener=None):
