@@ -17,7 +17,7 @@ from resources.project import ProjectResource
 
 
 def published_assets(root: Path, domains: Collection[Domain]) -> dg.AssetsDefinition:
-    """The assets of the project in `root`, which uses these domains. They share one op, which knows what a failure stops."""
+    """The assets of a project with these domains. They share one op, which knows what a failure stops."""
     steps = [
         dg.AssetSpec(step.name, deps=step.after, description=step.description, group_name="published")
         for step in PROJECT_STEPS

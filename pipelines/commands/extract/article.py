@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import click
 
-from pipelines.inputs import Input, for_each_input, sources_argument
+from gleanery.readers.sources import Source
+from pipelines.inputs import for_each_input, sources_argument
 from pipelines.terminal import (
     explain_option,
     findings_as_json,
@@ -37,7 +38,7 @@ def command(sources: Sequence[str], timezone: str, explain: bool, as_json: bool)
     zone = ZoneInfo(checked_argument("--timezone", check_timezone, timezone))
     words = compile_vocabulary(load_domain("news"))
 
-    def show(given: Input) -> None:
+    def show(given: Source) -> None:
         page = given.page()
         # Nobody knows when a file was saved, so "3 hours ago" means something only on a page fetched now.
         shown = read_news_page(page, words, PageClock(zone, datetime.now(zone) if given.url else None))
@@ -55,10 +56,10 @@ def command(sources: Sequence[str], timezone: str, explain: bool, as_json: bool)
             print_json({**line, "explanation": findings_as_json(shown.findings)} if explain else line)
         elif is_article:
             rows = [*fields.items(), *(("image", image) for image in article.images)]
-            print_table(None, [(name, value) for name, value in rows if value], title=given.source)
+            print_table(None, [(name, value) for name, value in rows if value], title=given.name)
             print_text(article.text)
         else:
-            print_text(f"{given.source}: not an article (kind: {shown.kind}).")
+            print_text(f"{given.name}: not an article (kind: {shown.kind}).")
         if explain and not as_json:
             print_findings(shown.findings)
 

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from pipelines.inputs import Input, for_each_input, sources_argument
+from gleanery.readers.sources import Source
+from pipelines.inputs import for_each_input, sources_argument
 from pipelines.terminal import json_option, print_json, print_table
 
 
@@ -31,11 +32,11 @@ def command(examples: Path, root: Path | None, as_json: bool, sources: tuple[str
         if name not in template.fields:
             click.echo(f"{examples}: `{name}` was not learned, as no example page shows its values.", err=True)
 
-    def show(given: Input) -> None:
+    def show(given: Source) -> None:
         found = template.read(given.page())
         if as_json:
             print_json({"id": given.id, "values": {name: found.get(name, []) for name in names}})
         else:
-            print_table(None, [(name, "\n".join(found.get(name, ["(not found)"]))) for name in names], given.source)
+            print_table(None, [(name, "\n".join(found.get(name, ["(not found)"]))) for name in names], given.name)
 
     for_each_input(sources, show)

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import click
 
-from pipelines.inputs import Input, for_each_input, sources_argument
+from gleanery.readers.sources import Source
+from pipelines.inputs import for_each_input, sources_argument
 from pipelines.terminal import (
     explain_option,
     findings_as_json,
@@ -31,7 +32,7 @@ def command(sources: Sequence[str], explain: bool, as_json: bool) -> None:
 
     vocabulary = compile_vocabulary(load_domain("products"))
 
-    def show(given: Input) -> None:
+    def show(given: Source) -> None:
         page = given.page()
         shown = read_shop_page(page, vocabulary, given.fetch)
         offer = shown.offer or (shown.candidate and replace(shown.candidate, note="this may not be a product's page"))
@@ -40,12 +41,12 @@ def command(sources: Sequence[str], explain: bool, as_json: bool) -> None:
             line = {"id": given.id, **(offer or Offer(note="the page is not about one product")).to_row()}
             print_json({**line, "explanation": findings_as_json(findings)} if explain else line)
         elif offer is None:
-            print_text(f"{given.source}: the page is not about one product.")
+            print_text(f"{given.name}: the page is not about one product.")
         else:
             rows = {**offer.to_row(), "witnesses": ", ".join(offer.witnesses), "specifications": None, "variants": None}
             variants = [(f"variant {variant.name}", variant.price) for variant in offer.variants]
             fields = [(name, value) for name, value in rows.items() if value]
-            print_table(None, [*fields, *variants, *offer.specifications.items()], title=given.source)
+            print_table(None, [*fields, *variants, *offer.specifications.items()], title=given.name)
         if findings and not as_json:
             print_findings(findings)
 

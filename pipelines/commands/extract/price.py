@@ -2,7 +2,8 @@
 
 import click
 
-from pipelines.inputs import Input, for_each_input
+from gleanery.readers.sources import Source
+from pipelines.inputs import for_each_input
 from pipelines.terminal import json_option, print_json, print_text
 
 
@@ -16,10 +17,10 @@ def command(as_json: bool, sources: tuple[str, ...]) -> None:
     from gleanery.images.read import read_price
     from gleanery.text.normal import Unreadable
 
-    def show(given: Input) -> None:
+    def show(given: Source) -> None:
         image = open_image(given.body)
         if isinstance(image, Unreadable):
-            raise InputError(given.source, image.reason)
+            raise InputError(given.name, image.reason)
         price = read_price(image)
         if isinstance(price, Unreadable):
             line, words = {"text": None, "reason": price.reason}, f"no price: {price.reason}"
@@ -28,6 +29,6 @@ def command(as_json: bool, sources: tuple[str, ...]) -> None:
         if as_json:
             print_json({"id": given.id, **line})
         else:
-            print_text(f"{given.source}: {words}")
+            print_text(f"{given.name}: {words}")
 
     for_each_input(sources, show)

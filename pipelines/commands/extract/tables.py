@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from pipelines.inputs import Input, for_each_input, sources_argument
+from gleanery.readers.sources import Source
+from pipelines.inputs import for_each_input, sources_argument
 from pipelines.terminal import json_option, print_json, print_table, print_text, project_option
 
 if TYPE_CHECKING:
@@ -35,12 +36,12 @@ def command(domain_name: str | None, max_rows: int, root: "Path", as_json: bool,
         domain = load_domain(domain_name, root)
         vocabulary, matcher = vocabulary_of(domain), TableMatcher(domain)
 
-    def show(page: Input) -> None:
+    def show(page: Source) -> None:
         tables = read_tables(parsed := page.page(), vocabulary)
         if any(table.kind == "grid" and not all(table.legend_words or [""]) for table in tables):
             for href in (href for href, sheets in parsed.linked_sheets.items() if not sheets):
                 effect = "so a grid's legend may be incomplete"
-                click.echo(f"{page.source}: the stylesheet {href!r} was not read, {effect}", err=True)
+                click.echo(f"{page.name}: the stylesheet {href!r} was not read, {effect}", err=True)
         matches: list[TableMatch | None] = []
         for table in tables:
             holder = None if table.parent is None else matches[table.parent]
@@ -48,7 +49,7 @@ def command(domain_name: str | None, max_rows: int, root: "Path", as_json: bool,
         if as_json:
             print_json({"id": page.id, "tables": list(map(_as_json, tables, matches))})
             return
-        print_text(f"{page.source}: {len(tables) or 'no'} data table{'s' * (len(tables) != 1)}")
+        print_text(f"{page.name}: {len(tables) or 'no'} data table{'s' * (len(tables) != 1)}")
         for number, (table, match) in enumerate(zip(tables, matches, strict=True), 1):
             _print(number, table, match, max_rows or len(table.rows))
 
