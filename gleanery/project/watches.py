@@ -5,7 +5,7 @@ from datetime import time
 from decimal import Decimal
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, model_validator
 
 from gleanery.project.names import Name
 from gleanery.project.site import Timezone
@@ -51,6 +51,11 @@ def _as_typed_list(value: Any) -> Any:
     return tuple(part[1:-1] if re.fullmatch(_QUOTED, part) else part for part in _split(tuple(value)))
 
 
+def _quote_separators(values: tuple[str, ...]) -> list[str]:
+    """A list as it is saved, so that it reads back the same."""
+    return [value if _split((value,)) == (value,) else f"“{value}”" for value in values]
+
+
 def _as_clock(value: Any) -> Any:
     if not isinstance(value, str):
         return value
@@ -67,7 +72,7 @@ def _without_percent_sign(value: Any) -> Any:
     return value.rstrip("%％ ") if isinstance(value, str) else value
 
 
-TypedList = Annotated[tuple[str, ...], BeforeValidator(_as_typed_list)]
+TypedList = Annotated[tuple[str, ...], BeforeValidator(_as_typed_list), PlainSerializer(_quote_separators)]
 Keywords = Annotated[Texts, AfterValidator(_check_keywords)]
 Percent = Annotated[Decimal, Field(gt=0, lt=100), BeforeValidator(_without_percent_sign)]
 

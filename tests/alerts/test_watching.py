@@ -9,6 +9,7 @@ from gleanery.alerts.watching.keywords import has_keywords
 from gleanery.demo.news.wording import STORY
 from gleanery.project.watch_conditions import TypedCondition
 from gleanery.project.watch_files import add_watch, load_watches
+from gleanery.project.watches import Watch
 from gleanery.runs.catalog import MATCHED_PRODUCTS, STORIES, WAREHOUSE
 from gleanery.runs.runner import run_step
 from gleanery.state.database import open_state
@@ -162,6 +163,7 @@ def test_a_list_may_be_typed_with_chinese_commas(make_project, typed):
     watch = load_watches(make_project({**sites("real_estate", "a", "b"), "watches.yaml": watches})).watches["a"]
     assert [condition.any_of for condition in watch.record.where.values()] == [("河西", "河东"), ("1、2期",)]
     assert (watch.sites, watch.record.when) == (("a", "b"), ("new", "gone"))
+    assert Watch.model_validate(watch.model_dump(mode="json")) == watch
 
 
 def test_below_is_not_compared_across_currencies(make_project, feed, told):
