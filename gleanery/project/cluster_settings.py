@@ -4,8 +4,9 @@ import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from urllib.parse import parse_qs, quote, urlsplit
+from urllib.parse import parse_qs, quote, urlencode, urlsplit
 
+import certifi
 from pydantic import Field
 
 from gleanery.project.yaml_file import VARIABLE, Settings, YamlFile, read_yaml
@@ -38,11 +39,16 @@ def load_cluster(path: Path) -> Cluster:
 
 
 def _verified(broker_url: str) -> str:
-    """Without this option, Celery's queue accepts any certificate and its result store refuses the URL."""
+    """Without `ssl_cert_reqs`, Celery's queue accepts any certificate and its result store refuses the URL.
+
+    Mozilla's roots are named too, since `$SSL_CERT_FILE` would otherwise replace the usual ones.
+    """
     parts = urlsplit(broker_url)
-    if parts.scheme != "rediss" or "ssl_cert_reqs" in parse_qs(parts.query):
+    if parts.scheme != "rediss":
         return broker_url
-    return parts._replace(query="&".join(filter(None, (parts.query, "ssl_cert_reqs=required")))).geturl()
+    defaults = {"ssl_cert_reqs": "required", "ssl_ca_certs": certifi.where()}
+    added = urlencode({name: value for name, value in defaults.items() if name not in parse_qs(parts.query)})
+    return parts._replace(query="&".join(filter(None, (parts.query, added)))).geturl()
 
 
 def _url(file: YamlFile, key: str, text: str) -> str:

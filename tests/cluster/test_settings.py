@@ -1,6 +1,8 @@
 import subprocess
 import sys
+from urllib.parse import unquote
 
+import certifi
 import pytest
 
 from gleanery.errors import InputError
@@ -81,3 +83,8 @@ activity(open_instance(root), load_project(root)).requests([])
 print([name for name in sys.modules if name.split(".")[0] in ("celery", "psycopg2", "redis", "dagster_postgres")])
 """
     assert subprocess.check_output([sys.executable, "-c", script, tmp_path], text=True) == "[]\n"
+
+
+def test_a_secure_broker_keeps_the_usual_roots_beside_the_certificate_file(tmp_path):
+    (path := tmp_path / "cluster.yaml").write_text("database: postgresql://db.invalid/a\nbroker: rediss://q.invalid/0")
+    assert f"ssl_ca_certs={certifi.where()}" in unquote(load_cluster(path).broker_url)
