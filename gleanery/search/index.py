@@ -17,7 +17,6 @@ from gleanery.storage.sqlite_file import open_sqlite, transaction
 
 MIGRATIONS = (Path(__file__).with_name("schema.sql"),)
 BATCH = 500  # articles of usual length then hold the write lock for a fraction of a second
-MAX_BODY_LENGTH = 50_000  # characters; a long feature has a fifth of that
 MAX_TITLE_LENGTH = 500
 MAPPED_BYTES = 2**31
 
@@ -173,7 +172,7 @@ _Change = tuple[int, bool, str, str]
 
 
 def _texts(entry: IndexEntry) -> tuple[str, str]:
-    return entry.title[:MAX_TITLE_LENGTH], entry.body[:MAX_BODY_LENGTH]
+    return entry.title[:MAX_TITLE_LENGTH], entry.body
 
 
 def _words(entry: IndexEntry) -> tuple[str, str]:

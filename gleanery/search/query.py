@@ -11,7 +11,6 @@ from gleanery.search.tokens import ATOM, FRAGMENT_LENGTH, HAN, folded, fragments
 from gleanery.text.segments import segment
 
 MAX_QUERY_LENGTH = 200  # a long headline fits
-MAX_TERMS = 24
 MIN_SEGMENTED_LENGTH = 4  # a shorter run of characters is a word or a name
 
 _TYPED = re.compile(r'(-(?=[^\d\s]))?(?:["“”「『]([^"“”」』]*)["“”」』]|([^\s"“”「『]+))')
@@ -60,7 +59,7 @@ def parse_query(typed: str) -> Query:
     unwanted: list[Condition] = []
     words: list[str] = []
     is_alternative, length = False, 0
-    for minus, quoted, bare in _TYPED.findall(unicodedata.normalize("NFKC", typed[:MAX_QUERY_LENGTH]))[:MAX_TERMS]:
+    for minus, quoted, bare in _TYPED.findall(unicodedata.normalize("NFKC", typed[:MAX_QUERY_LENGTH])):
         if bare in ("OR", "|", "AND") and required:
             is_alternative = bare != "AND"
             continue

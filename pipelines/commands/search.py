@@ -69,8 +69,11 @@ def command(
     from gleanery.project.folder import load_project
     from gleanery.search.hits import Filters
     from gleanery.search.index import index_path
+    from gleanery.search.query import MAX_QUERY_LENGTH
     from gleanery.search.service import search
 
+    if len(" ".join(words)) > MAX_QUERY_LENGTH:
+        raise click.UsageError(f"A query may have at most {MAX_QUERY_LENGTH} characters.")
     project = load_project(root)
     filters = Filters(kind, site, city, topic, since.date() if since else None, until.date() if until else None)
     _check_kind(project, kind)

@@ -131,3 +131,12 @@ def test_a_repeated_site_means_all_of_them(portal):
         portal.get("/api/search", params={"site": chosen}).json()["total"] for chosen in (*sites, sites)
     )
     assert both > max(first, second) and min(first, second) > 0
+
+
+def test_paging_goes_through_a_whole_view(portal, monkeypatch):
+    address = "/api/tables/quality.provenance?entity=project&per_page=4"
+    whole = portal.get(address).json()
+    for module in ("data.selection", "pages.api"):
+        monkeypatch.setattr(f"gleanery.portal.{module}.MAX_VIEW_ROWS", 5)
+    assert portal.get(address).json()["is_capped"] and not whole["is_capped"]
+    assert len(all_rows(portal, address)) == whole["total"] > 5

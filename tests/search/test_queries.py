@@ -214,3 +214,9 @@ def test_a_newer_format_is_refused(tmp_path):
         connection.execute("pragma user_version = 99")
     with pytest.raises(GleaneryError, match="format 99"):
         search(project, "地铁")
+
+
+def test_the_end_of_a_long_text_and_of_a_long_query_count(tmp_path):
+    project = indexed(tmp_path, article("long", "年度报告", "正文。" * 17_000 + "附录"))
+    assert ids(project, "附录") == ["long"]
+    assert ids(project, " OR ".join([*"甲乙丙丁戊己庚辛壬癸子丑寅卯", "附录"])) == ["long"]

@@ -43,8 +43,9 @@ class Selection:
     def source(self) -> str:
         return f"{self.table.sql} where {' and '.join(self.conditions) or 'true'}"
 
-    def count(self) -> int:
-        source = f"(from {self.source} limit {MAX_VIEW_ROWS})" if self.table.stored.is_view else self.source
+    def count(self, past: int = 0) -> int:
+        """A view is counted only for `MAX_VIEW_ROWS` rows beyond the first `past`."""
+        source = f"(from {self.source} limit {past + MAX_VIEW_ROWS})" if self.table.stored.is_view else self.source
         return self.table.warehouse.count(source, *self.parameters)
 
     def rows(self, paging: Pagination) -> list[Row]:

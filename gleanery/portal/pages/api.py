@@ -1,12 +1,13 @@
 """The JSON API, which docs/api.md describes."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from starlette.responses import Response
 
 from gleanery.portal.data import news, products
 from gleanery.portal.data.records import find_record
-from gleanery.portal.data.selection import select
+from gleanery.portal.data.selection import MAX_VIEW_ROWS, select
 from gleanery.portal.data.tables import Table, find_table
 from gleanery.portal.database import Row
 from gleanery.portal.pages.search import find
@@ -34,8 +35,9 @@ def tables(view: View) -> Response:
 
 
 def rows(view: View) -> Response:
-    found, paging = _rows(view, asked_table(view))
-    return _paged(view, paging, rows=found)
+    found, paging = _rows(view, table := asked_table(view))
+    is_capped = table.stored.is_view and paging.total == paging.offset + MAX_VIEW_ROWS
+    return _paged(view, paging, rows=found, is_capped=is_capped)
 
 
 def record(view: View) -> Response:
@@ -87,7 +89,8 @@ def _takes(view: View, *parameters: str) -> None:
 
 def _rows(view: View, table: Table) -> tuple[list[Row], Pagination]:
     chosen = select(table, view.query)
-    paging = paging_of(view.query, PER_PAGE, chosen.count())
+    paging = paging_of(view.query, PER_PAGE)
+    paging = replace(paging, total=chosen.count(past=paging.offset))
     return chosen.rows(paging), paging
 
 
