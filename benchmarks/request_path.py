@@ -18,7 +18,7 @@ import httpx
 from gleanery.crawl.engine import crawl
 from gleanery.crawl.http.fetcher import LOOPBACK_CONCURRENCY, Fetcher
 from gleanery.crawl.http.scope import CrawlScope
-from gleanery.crawl.reading import Link, PageKind, Reading, Role, SavedFiles, Snapshot
+from gleanery.crawl.reading import NO_HINTS, GroupHints, Link, PageKind, Reading, Role, SavedFiles, Snapshot
 from gleanery.crawl.request import Request
 from gleanery.crawl.store import open_store
 from gleanery.crawl.walk import walk
@@ -53,7 +53,7 @@ class AddressReader:
     def __init__(self, lists: int) -> None:
         self._lists = lists
 
-    def __call__(self, snapshot: Snapshot, files: SavedFiles) -> Reading:
+    def __call__(self, snapshot: Snapshot, files: SavedFiles, hints: GroupHints = NO_HINTS) -> Reading:
         origin, kind, number = snapshot.url.rsplit("/", 2)
         if kind == "unit":
             return Reading(PageKind.DETAIL, fingerprint=number)

@@ -17,6 +17,7 @@ from gleanery.crawl.run.final_status import StopCrawl, conclude, with_counts
 from gleanery.crawl.run.frontier import Frontier, FrontierEntry, VisitResult, watched
 from gleanery.crawl.run.session_pagers import SessionKeeper
 from gleanery.crawl.run.visitor import OnReading, Visitor
+from gleanery.crawl.site_judge import SiteJudge
 from gleanery.crawl.store import SnapshotStore
 from gleanery.crawl.summary import CrawlMode, CrawlStatus, CrawlSummary
 from gleanery.project.partition import Partition
@@ -27,6 +28,7 @@ OnProgress = Callable[[CrawlSummary], None]
 
 PAGES_PER_COMMIT = 25
 MAX_REPEATED_PAGES = 50  # after a kill: those not committed and those under way
+MAX_MODELS = 4  # learned in one crawl. Pages found after the last are still fetched, and judged by it
 TICK_S = 1.0
 POLL_ROBOTS_AGE_S = 3600  # the RFC allows a day
 POLL_INDEX_PAGES, POLL_DUE_PAGES = 30, 200  # a poll at the default pace ends within four minutes
@@ -41,6 +43,7 @@ def crawl(
     on_progress: OnProgress | None = None,
     on_reading: OnReading | None = None,
     resolve: Resolver = resolve_name,
+    judge: SiteJudge | None = None,
 ) -> CrawlSummary:
     """Run a crawl; the caller holds the lease. Any exception, even from a callback, leaves the crawl resumable.
 
@@ -51,7 +54,7 @@ def crawl(
     scope = CrawlScope(partition.start_urls, partition.site.hosts)
     fetcher = Fetcher(partition.site.crawl, scope, SharedHosts(state), robots_age_s, resolve, partition.variables)
     try:
-        return asyncio.run(_Crawl(store, partition, reader, fetcher, summary, on_progress, on_reading).run())
+        return asyncio.run(_Crawl(store, partition, reader, fetcher, summary, on_progress, on_reading, judge).run())
     except BaseException:
         store.rollback()
         raise
@@ -76,7 +79,9 @@ class _Crawl:
         summary: CrawlSummary,
         on_progress: OnProgress | None,
         on_reading: OnReading | None,
+        judge: SiteJudge | None,
     ) -> None:
+        self._judge = judge
         self._store, self._summary, self._on_progress = store, summary, on_progress
         self._starts = list({request.key: request for request in map(Request, partition.start_urls)}.values())
         self._max_pages = partition.site.crawl.max_pages
@@ -87,7 +92,7 @@ class _Crawl:
         self._fetcher, self._source = fetcher, SessionKeeper(page_source(fetcher), store)
         self._frontier = Frontier(store.connection, summary.number, revisits)
         self._visitor = Visitor(
-            store, partition, reader, self._frontier, fetcher, self._source, summary.mode, on_reading
+            store, partition, reader, self._frontier, fetcher, self._source, summary.mode, on_reading, judge
         )
         self._workers = min(fetcher.concurrency, MAX_REPEATED_PAGES - 2)
         self._pages_per_commit = min(PAGES_PER_COMMIT, MAX_REPEATED_PAGES - 1 - self._workers)
@@ -123,13 +128,39 @@ class _Crawl:
     async def _drain(self) -> None:
         if self._asked():
             await self._visitor.rejoin(self._starts[0])
-        await self._run_workers()
+        await self._fetch_queued()
         if self._summary.mode is CrawlMode.POLL:
             self._frontier.add_revisits()  # after the links, which bring new pages and fresh view state
             await self._run_workers()
-        else:
-            while split_capped_lists(self._store, self._frontier, self._summary.number, self._fetcher.scope):
-                await self._run_workers()
+        if self._judge:
+            await self._settle(self._judge)
+
+    async def _settle(self, judge: SiteJudge) -> None:
+        """Judge the pages as a whole and fetch what that brings to light, until nothing changes.
+
+        A poll keeps the model of the last full crawl, so that it costs only what it fetched.
+        """
+        for _ in range(MAX_MODELS):
+            if self._summary.mode is CrawlMode.FULL:
+                judge.learn()
+            asked = self._asked()
+            while True:
+                for ruling in judge.judge():
+                    self._visitor.apply(ruling)
+                self._counts = self._frontier.count_results()
+                before = self._asked()
+                await self._fetch_queued()
+                if self._asked() == before:
+                    break
+            if self._asked() == asked or self._summary.mode is CrawlMode.POLL:
+                return
+
+    async def _fetch_queued(self) -> None:
+        await self._run_workers()
+        while self._summary.mode is CrawlMode.FULL and split_capped_lists(
+            self._store, self._frontier, self._summary.number, self._fetcher.scope
+        ):
+            await self._run_workers()
 
     async def _run_workers(self) -> None:
         workers = [asyncio.create_task(self._work()) for _ in range(self._workers)]

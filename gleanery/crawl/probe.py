@@ -96,6 +96,6 @@ async def _next_due_at(
         has_lost_data = reading.kind is PageKind.SHELL and cached and cached.reading.shows_data
         if has_lost_data or reading.kind in (PageKind.BLOCKED, PageKind.UNREADABLE):
             raise FetchError(ErrorCause.PASSING, reading.note.rstrip(".") or f"the page is {reading.kind}")
-        if cached is None or not is_same_content(cached.reading, reading):
+        if cached is None or not is_same_content(cached.first, reading):
             return 0
     return next_visit_at(saved, partition.site.poll, time.time()) if saved and saved.is_live else 0

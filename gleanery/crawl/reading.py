@@ -1,7 +1,7 @@
 """What passes between the crawl and a domain's reader."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
@@ -122,6 +122,13 @@ class Reading:
     """Set by every reader on an HTML page that shows a list."""
     omissions: tuple[str, ...] = ()
     """What was cut at a limit or could not be read; see `gleanery.omissions`. It leaves the page's list incomplete."""
+    structure: bytes = field(default=b"", compare=False)
+    """From `page.structure.structure_of`. The site model ignores a page without one. This and the next two fields are
+    stored for the model alone, and are empty in a reading that comes from the store."""
+    sure_fields: Mapping[str, str] = field(default_factory=dict, compare=False)
+    """The texts of the fields that the reader is sure of, as the page shows them. They teach its group their places."""
+    doubts: tuple[str, ...] = field(default=(), compare=False)
+    """The fields that the reader missed or is unsure of. If its group knows their places, the page is read again."""
 
     @property
     def shows_data(self) -> bool:
@@ -155,6 +162,21 @@ class NeededFiles:
 _file_request = lru_cache(maxsize=256)(Request)  # every page of a site asks for the same few
 
 
+@dataclass(frozen=True, slots=True)
+class GroupHints:
+    """What a page's group knows, for its second reading. The reader may refuse a hint that the page disproves."""
+
+    kind: PageKind | None = None
+    """`LIST` or `DETAIL`, if the first reading took the page for something else than its sure siblings are."""
+    furniture: tuple[str, ...] = ()
+    """The texts of links and buttons that follow a value on every page of the group, and are no part of it."""
+    fields: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """What this page shows in the places where its siblings have their `Reading.sure_fields`."""
+
+
+NO_HINTS = GroupHints()
+
+
 class Reader(Protocol):
     """Turns a site's snapshots into readings, without touching the network."""
 
@@ -162,7 +184,8 @@ class Reader(Protocol):
     def version(self) -> str:
         """Changes with the extractor, the site's overrides and the domain, and so expires cached readings."""
 
-    def __call__(self, snapshot: Snapshot, files: SavedFiles) -> Reading: ...
+    def __call__(self, snapshot: Snapshot, files: SavedFiles, hints: GroupHints = NO_HINTS) -> Reading:
+        """A page is first read without hints. Only one whose reading has a `structure` is ever given any."""
 
 
 @dataclass(frozen=True, slots=True)

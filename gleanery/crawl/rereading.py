@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from gleanery.crawl.reading import PageKind, Reader, Reading, SavedFiles, Snapshot
+from gleanery.crawl.reading import NO_HINTS, GroupHints, PageKind, Reader, Reading, SavedFiles, Snapshot
 from gleanery.crawl.store import SnapshotStore, open_store
 from gleanery.errors import GleaneryError
 from gleanery.omissions import collecting_omissions
@@ -19,17 +19,31 @@ READER_ERROR = "the reader failed"
 log = logging.getLogger(__name__)
 
 
-def read_safely(reader: Reader, snapshot: Snapshot, files: SavedFiles) -> Reading:
+def read_safely(reader: Reader, snapshot: Snapshot, files: SavedFiles, hints: GroupHints = NO_HINTS) -> Reading:
     """Read a snapshot. An exception in the reader makes this page unreadable, and stops no other."""
     try:
         with collecting_omissions() as omissions:
-            reading = reader(snapshot, files)
+            reading = reader(snapshot, files) if hints is NO_HINTS else reader(snapshot, files, hints)
         return replace(reading, omissions=(*reading.omissions, *omissions)) if omissions else reading
     except GleaneryError:
         raise
     except Exception as error:
         log.debug("Reading %s failed", snapshot.url, exc_info=True)
         return Reading(PageKind.UNREADABLE, note=f"{READER_ERROR} with {type(error).__name__}: {error!s:.200}")
+
+
+def renew_stale_readings(store: SnapshotStore, reader: Reader) -> None:
+    """Read again, in this process, every live page that another version of the reader read last."""
+    version, last = reader.version, ""
+    query = (
+        "select key from pages cross join readings using (key) "
+        "where key > ? and is_live and reader_version <> ? order by key limit ?"
+    )
+    while keys := store.connection.execute(query, (last, version, PAGES_PER_TASK)).fetchall():
+        for (last,) in keys:
+            if snapshot := store.snapshot(last):
+                store.put_reading(last, version, read_safely(reader, snapshot, store.saved_file))
+        store.commit()
 
 
 def reread(store: SnapshotStore, partition: Partition, make_reader: Callable[[], Reader]) -> int:

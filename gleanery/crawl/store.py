@@ -14,12 +14,15 @@ import orjson
 from gleanery.crawl.reading import Reading, Snapshot
 from gleanery.crawl.request import Request
 from gleanery.crawl.storage.compression import Compressor, to_json
+from gleanery.crawl.storage.page_facts import PageFacts
 from gleanery.crawl.summary import CrawlMode, CrawlStatus, CrawlSummary
 from gleanery.project.partition import Partition
 from gleanery.storage.sqlite_file import open_sqlite
 from gleanery.text.credentials import masked
 
-MIGRATIONS = tuple(Path(__file__).parent / "storage" / name for name in ("schema.sql", "coverage.sql"))
+MIGRATIONS = tuple(
+    Path(__file__).parent / "storage" / name for name in ("schema.sql", "coverage.sql", "site_model.sql")
+)
 FILE_NAME = "snapshots.sqlite"
 CACHED_FILES = 32  # a site's few stylesheets and scripts, which every page asks for
 
@@ -45,6 +48,8 @@ class SavedReading(NamedTuple):
     reader_version: str
     files_hash: str
     reading: Reading
+    first: Reading
+    """What the page gave by itself. It is `reading`, unless the site model had the page read again."""
 
 
 def instant(seconds: float) -> datetime:
@@ -57,6 +62,7 @@ class SnapshotStore:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self.connection = connection
         self.packer = Compressor(connection)
+        self.facts = PageFacts(connection)
         self._file = lru_cache(CACHED_FILES)(lambda key, body_hash: self.snapshot(key))
 
     def commit(self) -> None:
@@ -121,19 +127,37 @@ class SnapshotStore:
         return ",".join(page.body_hash[:8] if (page := self.page(file.key)) else "" for file in files)
 
     def reading(self, key: str) -> SavedReading | None:
-        query = "select reader_version, files_hash, reading, omissions from readings where key = ?"
-        row = self.connection.execute(query, (key,)).fetchone()
+        row = self.connection.execute(
+            "select reader_version, files_hash, reading, first_reading, omissions "
+            "from readings left join page_facts using (key) where key = ?",
+            (key,),
+        ).fetchone()
         if row is None:
             return None
         reading = self.packer.unpack_reading(row[2])
-        return SavedReading(
-            row[0], row[1], replace(reading, omissions=tuple(row[3].split("\n"))) if row[3] else reading
-        )
+        if row[4]:
+            reading = replace(reading, omissions=tuple(row[4].split("\n")))
+        return SavedReading(row[0], row[1], reading, self.packer.unpack_reading(row[3]) if row[3] else reading)
 
     def put_reading(self, key: str, reader_version: str, reading: Reading) -> None:
         row = (key, reader_version, self.files_hash(reading.files), reading.kind, self.packer.pack_reading(reading))
         omissions = "\n".join(reading.omissions)
         self.connection.execute("insert or replace into readings values (?, ?, ?, ?, ?, ?)", (*row, omissions))
+        self.facts.put(key, reading)
+
+    def put_second_reading(self, key: str, hints: str, reading: Reading | None) -> bool:
+        """Replace the first reading by one made with `hints`, or with None restore it. False if nothing changed."""
+        saved = self.reading(key)
+        if saved is None:
+            return False
+        first = self.packer.pack_reading(saved.first) if reading else None
+        self.connection.execute("update page_facts set hints = ?, first_reading = ? where key = ?", (hints, first, key))
+        if reading is None and saved.reading is saved.first:
+            return False
+        reading = reading or saved.first
+        row = (self.files_hash(reading.files), reading.kind, self.packer.pack_reading(reading), key)
+        self.connection.execute("update readings set files_hash = ?, kind = ?, reading = ? where key = ?", row)
+        return True
 
     def last_crawl(self) -> CrawlSummary | None:
         return next(iter(self.crawls(1)), None)

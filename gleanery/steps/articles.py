@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
-from zoneinfo import ZoneInfo
 
 from gleanery.crawl.reading import Reader, Reading, Snapshot
 from gleanery.crawl.store import instant, open_store
@@ -21,11 +20,12 @@ from gleanery.readers.articles.ledger import ArticleIdentity, ArticleLedger, ope
 from gleanery.readers.articles.model import Article
 from gleanery.readers.articles.saved_articles import SavedArticles
 from gleanery.readers.articles.site_conventions import SAMPLE_SIZE, SiteConventions, learn_conventions
-from gleanery.readers.articles.vocabulary import ENTITY, compile_vocabulary
+from gleanery.readers.articles.vocabulary import ENTITY
 from gleanery.readers.factory import reader_for
 from gleanery.steps.snapshots import hold
 from gleanery.steps.web_tables import last_crawl
 from gleanery.storage.code_stamp import code_stamp
+from gleanery.templates.judge import judge_saved_pages
 from gleanery.templates.review import review_templates
 
 if TYPE_CHECKING:
@@ -63,19 +63,19 @@ def article_sighting(project: Project, partition: Partition, snapshot: Snapshot,
 def _make(project: Project, partition: Partition, crawl: CrawlSummary, reader: Reader, version: str) -> Outcome:
     judge = judge_for(project, partition, crawl)
     with open_store(partition) as store, open_ledger(partition) as ledger:
+        judge_saved_pages(store, reader)
         saved = SavedArticles(store, reader)
         promoted = promoted_log(partition)
         since = _last_version_read(ledger, crawl, [promoted.version, version])
         is_poll = bool(since) and crawl.mode is CrawlMode.POLL
         pages = [*(saved.live() if since and not is_poll else ()), *saved.changed_since(since)]
         keys = saved.first_pages(list(dict.fromkeys(pages)), ledger)
-        words = compile_vocabulary(project.domain_of(partition))
-        conventions = learn_conventions(saved, ledger, partition, words, ZoneInfo(partition.site.timezone))
+        conventions = learn_conventions(saved, ledger)
         latest = [found for key in saved.latest(SAMPLE_SIZE) if (found := saved.article(key))]
         urls = {page.key: page.url for page, _, _ in latest}
         own_checks = [
             _check_read(
-                {page.url: ledger.completed(page.key, conventions.applied(page, whole)) for page, _, whole in latest}
+                {page.url: ledger.completed(page.key, conventions.applied(whole)) for page, _, whole in latest}
             ),
             review_templates(project, partition, urls, store.snapshot),
         ]
@@ -107,7 +107,7 @@ def _sightings(
         if found := saved.article(key):
             page, first, whole = found
             identity = ledger.identify(key, first)
-            article = ledger.completed(key, conventions.applied(page, whole))
+            article = ledger.completed(key, conventions.applied(whole))
             yield _sighting(identity, key, page.url, instant(page.fetched_at), article)
 
 

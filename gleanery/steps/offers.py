@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from gleanery.crawl.reading import Reader
-from gleanery.crawl.store import SnapshotStore, open_store
+from gleanery.crawl.store import open_store
 from gleanery.crawl.summary import CrawlSummary
 from gleanery.crawl.walk import walk
 from gleanery.domain.consistency import checked
@@ -19,16 +19,15 @@ from gleanery.project.partition import Partition
 from gleanery.quality.judge import confirm, judge_for, judge_version, with_accuracy
 from gleanery.quality.price_checks import check_price_jumps, check_prices_read
 from gleanery.readers.factory import reader_for
-from gleanery.readers.offers.corrections import corrected
 from gleanery.readers.offers.model import Offer
 from gleanery.readers.offers.shop.deduplication import keyed_offers
 from gleanery.readers.offers.shop.listings import Listings
 from gleanery.readers.offers.shop.seen_offer import SeenOffer, seen_on, with_own_names
-from gleanery.readers.offers.vocabulary import ENTITY, OUT_OF_STOCK, ShopVocabulary, compile_vocabulary
+from gleanery.readers.offers.vocabulary import ENTITY
 from gleanery.steps.snapshots import hold
 from gleanery.steps.web_tables import last_crawl
 from gleanery.storage.code_stamp import code_stamp
-from gleanery.templates.learned_fields import site_learned_fields
+from gleanery.templates.judge import judge_saved_pages
 from gleanery.templates.review import review_templates
 
 if TYPE_CHECKING:
@@ -55,6 +54,7 @@ def make_offers(project: Project, partition: Partition) -> Outcome:
 def _make(project: Project, partition: Partition, crawl: CrawlSummary, reader: Reader, version: str) -> Outcome:
     with open_store(partition) as store:
         judge = judge_for(project, partition, crawl)
+        judge_saved_pages(store, reader)
         pages, urls, listings = [], {}, Listings()
         for visit in walk(store, partition, reader):
             if visit.is_repeat:
@@ -64,9 +64,7 @@ def _make(project: Project, partition: Partition, crawl: CrawlSummary, reader: R
             if seen := seen_on(visit):
                 pages.append(seen)
             listings.add(visit)
-        vocabulary = compile_vocabulary(project.domain_of(partition))
-        pages = _with_second_opinions(with_own_names(pages), partition, store, vocabulary)
-        pages = listings.completed(pages)
+        pages = listings.completed(with_own_names(pages))
         own_checks = [check_prices_read(pages), review_templates(project, partition, urls, store.snapshot)]
 
     def judge_prices(connection: "duckdb.DuckDBPyConnection") -> Sequence[Check]:
@@ -74,28 +72,6 @@ def _make(project: Project, partition: Partition, crawl: CrawlSummary, reader: R
 
     sightings = checked(project.domain_of(partition), _sightings(partition, pages))
     return observe(project, partition, crawl, sightings, version, judge_prices)
-
-
-def _with_second_opinions(
-    pages: list[SeenOffer], partition: Partition, store: SnapshotStore, vocabulary: ShopVocabulary
-) -> list[SeenOffer]:
-    """Where the vote was close or found nothing, look in the place where the shop's other pages have their price."""
-    sure = {
-        page.snapshot: {"price": [page.offer.price_text]}
-        for page in pages
-        if page.offer.price_text and not page.offer.is_doubtful
-    }
-    learned = site_learned_fields(partition, sure, store.snapshot)
-
-    def reconsidered(page: SeenOffer) -> SeenOffer:
-        offer = page.offer
-        if offer.is_doubtful or (offer.price is None and offer.availability != OUT_OF_STOCK):
-            told = corrected(offer, learned.ask(page.snapshot), "template", vocabulary)
-            if told.price in offer.amounts:  # never one that the page itself calls a list price or a fee
-                return replace(page, offer=told)
-        return page
-
-    return [reconsidered(page) for page in pages]
 
 
 def _sightings(partition: Partition, pages: list[SeenOffer]) -> Iterator[Sighting]:

@@ -22,6 +22,7 @@ from gleanery.project.proposals import Proposal, save_proposals
 from gleanery.readers.factory import reader_for
 from gleanery.state.database import open_state
 from gleanery.state.leases import lease
+from gleanery.templates.judge import ModelJudge
 
 SAMPLE_ROWS = 5
 _FIGURES = ("fetched", "changed", "unchanged", "duplicate", "dead", "failed", "skipped", "queued")
@@ -42,7 +43,7 @@ def crawl_partition(
     """`on_progress` is called every second, and `on_reading` at once for each new or changed page."""
     reader = reader_for(project, partition)
     with hold(project, partition), open_state(project.data) as state, open_store(partition) as store:
-        summary = crawl(store, partition, reader, state, mode, on_progress, on_reading)
+        summary = crawl(store, partition, reader, state, mode, on_progress, on_reading, judge=ModelJudge(store, reader))
         failures = list(fetch_log(store, "failed", SAMPLE_ROWS)) if summary.failed else []
         sample = list(fetch_log(store, "changed", SAMPLE_ROWS)) if summary.changed else []
         blocks = [_block(partition, summary, store.crawls())] if summary.status is CrawlStatus.BLOCKED else []

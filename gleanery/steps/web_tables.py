@@ -26,6 +26,7 @@ from gleanery.storage.code_stamp import code_stamp
 from gleanery.storage.derived import read_derived
 from gleanery.storage.files import write_stored
 from gleanery.storage.hashing import digest
+from gleanery.templates.judge import judge_saved_pages
 from gleanery.templates.review import review_templates
 
 FORMAT = 1
@@ -62,6 +63,7 @@ def extract_tables(project: Project, partition: Partition) -> Outcome:
         if stored and stored["version"] == version and crawl.version and tables_path(partition).exists():
             return Outcome.from_stored(stored | {"figures": stored["figures"] | {"seconds": 0.0}})
         note_path.unlink(missing_ok=True)
+        judge_saved_pages(store, reader)
         tally = _Tally()
         write_rows(tables_path(partition), COLUMNS, tally.rows(table_pages(walk(store, partition, reader))))
         check = review_templates(project, partition, tally.urls, store.snapshot)

@@ -1,7 +1,7 @@
 """Page templates learned without examples: pages grouped by structure, with fixed texts, slots and record links."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 from urllib.parse import urlsplit
@@ -62,13 +62,13 @@ def address_pattern(url: str) -> str:
     return "/" + link_pattern(urlsplit(url)._replace(scheme="", netloc="").geturl())
 
 
-def similarity(one: Iterable[str], other: Iterable[str], frame: frozenset[str] = frozenset()) -> float:
+def similarity(one: Iterable[Hashable], other: Iterable[Hashable], frame: frozenset[Hashable] = frozenset()) -> float:
     """The share of their markup that two pages or templates have in common."""
 
-    def weigh(chains: set[str]) -> float:
+    def weigh(chains: frozenset[Hashable]) -> float:
         return len(chains - frame) + FRAME_WEIGHT * len(chains & frame)
 
-    first, second = set(one), set(other)
+    first, second = frozenset(one), frozenset(other)
     return weigh(first & second) / (weigh(first | second) or 1)
 
 

@@ -15,8 +15,8 @@ from gleanery.storage.files import write_text
 
 FORMAT = 1
 
-Kind = Literal["pages", "taught", "witness"]
-KINDS: tuple[Kind, ...] = ("pages", "taught", "witness")
+Kind = Literal["pages", "taught"]
+KINDS: tuple[Kind, ...] = ("pages", "taught")
 Snapshots = Callable[[str], Snapshot | None]
 """A partition's saved pages, by their keys."""
 

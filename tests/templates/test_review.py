@@ -6,7 +6,7 @@ from gleanery.errors import GleaneryError, InputError
 from gleanery.project.examples import teach
 from gleanery.templates import stored
 from gleanery.templates.groups import learn_page_templates
-from gleanery.templates.learned_fields import site_learned_fields
+from gleanery.templates.learned_fields import learn_sure_fields
 from gleanery.templates.overrides import Overrides
 from gleanery.templates.review import review_templates
 
@@ -83,16 +83,13 @@ def test_a_value_that_is_not_on_the_page_cannot_be_taught(shop, tmp_path):
         teach(tmp_path, "books", "http://books.example/", shop.old(shop.book(0)), "title", ["别的书"])
 
 
-def test_the_witness_answers_from_sure_pages_despite_one_mistake(shop, site):
-    sure = {f"/book/{n}": {"price": [f"{20 + 7 * n}.5"]} for n in range(4)} | {"/book/4": {"price": ["夜航记"]}}
-    learned = site_learned_fields(site()[1], sure, shop.saved(whole_site(shop, shop.old)).get)
-    assert learned.ask("/book/5") == {"price": ["55.50"]}
-    assert learned.ask("/list?p=1") == learned.ask("/unsaved") == {}
-
-
-def test_one_sure_page_makes_no_witness(shop, site):
-    snapshots = shop.saved(whole_site(shop, shop.old))
-    assert site_learned_fields(site()[1], {"/book/0": {"price": ["20.50"]}}, snapshots.get).ask("/book/5") == {}
+def test_fields_are_learned_from_sure_pages_despite_one_mistake_but_not_from_one_page(shop):
+    pages = {key: shop.page(html) for key, html in whole_site(shop, shop.old).items()}
+    sure = {f"/book/{n}": f"{20 + 7 * n}.5" for n in range(4)} | {"/book/4": "夜航记"}
+    learned = learn_sure_fields({"price": sure}, pages.get)
+    assert learned.read(pages["/book/5"]) == {"price": ["55.50"]}
+    assert learned.read(pages["/list?p=1"]) == {}
+    assert not learn_sure_fields({"price": {"/book/0": "20.50"}}, pages.get).fields
 
 
 def test_damaged_templates_are_learned_again_and_newer_ones_refused(shop, site):

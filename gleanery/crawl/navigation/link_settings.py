@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from gleanery.crawl.navigation.clicks import Clicker
 from gleanery.crawl.navigation.pagers import numbered
-from gleanery.crawl.reading import Link, PageKind, Reader, Reading, Role, SavedFiles, Snapshot
+from gleanery.crawl.reading import NO_HINTS, GroupHints, Link, PageKind, Reader, Reading, Role, SavedFiles, Snapshot
 from gleanery.page.fingerprint import data_fingerprint
 from gleanery.page.links import link_text
 from gleanery.page.parse import Element, Page, parse_page
@@ -24,8 +24,8 @@ class WithLinkSettings:
         self._inner, self._settings = inner, settings
         self.version = data_fingerprint(inner.version, settings.follow, settings.ignore)
 
-    def __call__(self, snapshot: Snapshot, files: SavedFiles) -> Reading:
-        reading = self._inner(snapshot, files)
+    def __call__(self, snapshot: Snapshot, files: SavedFiles, hints: GroupHints = NO_HINTS) -> Reading:
+        reading = self._inner(snapshot, files, hints)
         if self._settings.follow and reading.kind not in _FAILED:
             reading = self._with_followed(reading, snapshot, files)
         return replace(reading, links=tuple(self._kept(reading.links))) if reading.links else reading

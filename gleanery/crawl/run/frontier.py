@@ -168,6 +168,17 @@ class Frontier:
         is_same = depth == entry.depth and is_exploring == entry.is_exploring
         return entry if is_same else entry._replace(depth=depth, is_exploring=is_exploring)
 
+    def reopen(self, key: str) -> tuple[FrontierEntry, VisitResult] | None:
+        """A page that this crawl has read, with its result. Its content is forgotten, to be described again."""
+        query = f"select result, {_ENTRY} from frontier where key = ? and crawl = ?"
+        row = self._connection.execute(query, (key, self._crawl)).fetchone()
+        if row is None or row[0] not in READ:
+            return None
+        self._connection.execute(
+            "update frontier set fingerprint = '', record_count = 0, stated_total = null where key = ?", (key,)
+        )
+        return FrontierEntry.from_row(row[1:]), VisitResult(row[0])
+
     def finish(self, entry: FrontierEntry, result: VisitResult, note: str = "", due_at: float | None = None) -> None:
         self._connection.execute(
             "update frontier set state = 'done', result = ?, note = ?, due_at = ? where key = ?",

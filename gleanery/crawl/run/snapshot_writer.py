@@ -100,7 +100,7 @@ class SnapshotWriter:
         elif seen.is_same_body and cached.reader_version != self._version:
             is_changed = False
         else:
-            is_changed = content != (cached.reading.fingerprint or saved.content_hash)
+            is_changed = content != (cached.first.fingerprint or saved.content_hash)
         return self._save(seen.response, seen.snapshot, saved, content, is_changed, family)
 
     def retire(self, saved: SavedPage | None) -> None:

@@ -18,6 +18,7 @@ from gleanery.crawl.run.link_filter import entries_to_follow
 from gleanery.crawl.run.snapshot_writer import FetchedPage, SnapshotWriter, conditions, is_page, next_visit_at
 from gleanery.crawl.run.stale_shapes import StaleShapes
 from gleanery.crawl.run.traps import TrapDetector, is_fruitful
+from gleanery.crawl.site_judge import Ruling, SiteJudge
 from gleanery.crawl.store import SavedPage, SnapshotStore
 from gleanery.crawl.summary import CrawlMode, CrawlStatus
 from gleanery.project.partition import Partition
@@ -48,7 +49,9 @@ class Visitor:
         source: PageSource,
         mode: CrawlMode,
         on_reading: OnReading | None,
+        judge: SiteJudge | None,
     ) -> None:
+        self._judge = judge
         self._store, self._reader, self._frontier, self._source = store, reader, frontier, source
         self._site, self._scope, self._mode, self._on_reading = partition.site, fetcher.scope, mode, on_reading
         self._writer = SnapshotWriter(store, frontier, fetcher, reader, partition.site.poll)
@@ -83,6 +86,17 @@ class Visitor:
         page, cached = self._store.page(entry.request.key), self._store.reading(entry.request.key)
         if page and cached:
             self._frontier.add(self._onward(entry, page, cached.reading, is_fruitful(cached.reading)))
+
+    def apply(self, ruling: Ruling) -> None:
+        """Record a page of this crawl again, as the site model has judged it, and queue the links that this adds."""
+        page, cached = self._store.page(ruling.key), self._store.reading(ruling.key)
+        if page and cached and (reopened := self._frontier.reopen(ruling.key)):
+            entry, result = reopened
+            if ruling.notice:
+                due_at = next_visit_at(page, self._site.poll, time.time())
+                self._finish(entry, VisitResult.FAILED, ruling.notice, due_at)
+            else:
+                self._go_on(entry, page, cached.reading, result is VisitResult.CHANGED)
 
     async def rejoin(self, start: Request) -> None:
         """Fetch the start page again, to get back the cookies that a resumed crawl has lost."""
@@ -173,6 +187,8 @@ class Visitor:
             return self._note_refusal(entry, saved, reading.note or "a captcha or login page", is_wall=True)
         if reading.kind in (PageKind.UNREADABLE, PageKind.SHELL) and had_data:  # keep the last good version
             return self._fail(entry, saved, reading.note or "its data can no longer be read")
+        if had_data and self._judge and (notice := self._judge.notice(entry.request.key, entry.role, reading)):
+            return self._fail(entry, saved, notice)
         self._troubles = self._refusals = 0
         page, is_changed = self._writer.save(seen, f"{reading.kind} {min(entry.depth, MAX_FAMILY_DEPTH)}")
         if reading.kind is PageKind.DEAD:

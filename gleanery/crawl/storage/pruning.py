@@ -35,6 +35,7 @@ def prune(store: SnapshotStore, before: float, includes_current: bool = False) -
         "where (select typeof(body) from versions where id = version_id) = 'null' and etag || last_modified <> ''"
     )
     execute("delete from readings where key in (select key from pages where not is_live and fetched_at < ?)", (before,))
+    execute("delete from page_facts where key not in (select key from readings)")
     execute("delete from crawls where number <= (select max(number) from crawls) - ?", (KEPT_CRAWLS,))
     store.commit()
     if dropped:

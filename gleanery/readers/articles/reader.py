@@ -13,13 +13,25 @@ from gleanery.crawl.navigation.link_settings import pinned_links
 from gleanery.crawl.navigation.list_views import is_reordering
 from gleanery.crawl.navigation.pagers import find_pager
 from gleanery.crawl.navigation.subrequests import fetched_links, frame_links, redirect_links
-from gleanery.crawl.reading import Extraction, Link, NeededFiles, PageKind, Reading, Role, SavedFiles, Snapshot
+from gleanery.crawl.reading import (
+    NO_HINTS,
+    Extraction,
+    GroupHints,
+    Link,
+    NeededFiles,
+    PageKind,
+    Reading,
+    Role,
+    SavedFiles,
+    Snapshot,
+)
 from gleanery.crawl.request import Request
 from gleanery.page.charset import decode
 from gleanery.page.embedded import read_json
 from gleanery.page.fingerprint import data_fingerprint
 from gleanery.page.parse import Page, parse_page
 from gleanery.page.scripts import with_written_values
+from gleanery.page.structure import structure_of
 from gleanery.page.stylesheets import with_stylesheets
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
@@ -58,7 +70,7 @@ class NewsReader:
             code_stamp(__name__), domain.version, self._overrides.version, settings, sorted(self._starts)
         )
 
-    def __call__(self, snapshot: Snapshot, files: SavedFiles) -> Reading:
+    def __call__(self, snapshot: Snapshot, files: SavedFiles, hints: GroupHints = NO_HINTS) -> Reading:
         clock = PageClock(self.zone, snapshot.changed_at.astimezone(self.zone))
         if feed := read_feed(snapshot.body, snapshot.url, snapshot.content_type, clock) or _json_feed(snapshot):
             return self._feed(feed, snapshot)
@@ -67,14 +79,22 @@ class NewsReader:
             return Reading(PageKind.UNREADABLE, note=page.reason)
         needed = NeededFiles(files)
         clicker = Clicker(with_written_values(with_stylesheets(page, needed.fetch)), snapshot.request, files)
-        reading = self._page(clicker, snapshot, clock)
+        reading = self._page(clicker, snapshot, clock, hints)
         links = (*pinned_links(clicker, self._overrides.links(clicker.page)), *reading.links)
-        return replace(reading, links=links, files=needed.requests(clicker.needed_files))
+        return replace(
+            reading, links=links, files=needed.requests(clicker.needed_files), structure=structure_of(page.source)
+        )
 
-    def _page(self, clicker: Clicker, snapshot: Snapshot, clock: PageClock) -> Reading:
+    def _page(self, clicker: Clicker, snapshot: Snapshot, clock: PageClock, hints: GroupHints) -> Reading:
         shown = read_news_page(clicker.page, self.words, clock)
         is_start = snapshot.request.key in self._starts
         article, fields = shown.article, self._overrides.fields(clicker.page)
+        if missed := {name: texts for name, texts in hints.fields.items() if not getattr(article, name)}:
+            article = corrected(article, missed, snapshot.url, self.words, clock)
+        if hints.kind is PageKind.LIST and "text" not in fields:
+            listing = self._index(clicker, shown, snapshot, clock)
+            return replace(listing, kind=PageKind.LIST) if listing.record_count or not is_start else listing
+        is_sibling = hints.kind is PageKind.DETAIL and bool(article.title and (article.text or article.images))
         if fields:
             article = replace(corrected(article, fields, snapshot.url, self.words, clock), pinned=sorted(fields))
         if shown.kind is NewsPageKind.FORUM and not is_start and "text" not in fields:
@@ -83,7 +103,7 @@ class NewsReader:
         is_last_words = (paging.is_later_page or paging.is_numbered) and _is_last_words(shown, paging)
         if is_last_words:
             paging = replace(paging, is_later_page=True)
-        if shown.kind is NewsPageKind.ARTICLE or is_last_words or ("text" in fields and article.title):
+        if shown.kind is NewsPageKind.ARTICLE or is_sibling or is_last_words or ("text" in fields and article.title):
             reading = _article(article, paging, snapshot)
             if is_start:
                 listing = self._index(clicker, shown, snapshot, clock)
@@ -173,7 +193,11 @@ def _article(article: Article, paging: ArticlePaging, snapshot: Snapshot) -> Rea
     is_new = article.published_at and snapshot.fetched_at - datetime.fromisoformat(article.published_at) < SETTLES_AFTER
     stored = article.to_stored()
     extraction = Extraction(part=stored) if paging.is_later_page else Extraction(article=stored)
-    return Reading(PageKind.DETAIL, links, extraction, fingerprint, is_settled=not is_new)
+    sure = {"published_at": article.published_text} if article.published_text else {}
+    doubts = () if article.published_at or paging.is_later_page else ("published_at",)
+    return Reading(
+        PageKind.DETAIL, links, extraction, fingerprint, is_settled=not is_new, sure_fields=sure, doubts=doubts
+    )
 
 
 def _listing(leads: Sequence[ArticleLink], onward: Sequence[Link], first_day: date | None) -> Reading:

@@ -1,18 +1,11 @@
-"""A site's conventions, learned from its latest articles: where the date is, and its boilerplate lines."""
+"""A site's conventions, learned from its latest articles: its boilerplate lines."""
 
 from collections import Counter
 from dataclasses import dataclass, replace
-from datetime import tzinfo
 
-from gleanery.crawl.store import SavedPage, instant
-from gleanery.project.partition import Partition
-from gleanery.readers.articles.corrections import corrected
 from gleanery.readers.articles.ledger import ArticleLedger
 from gleanery.readers.articles.model import Article
-from gleanery.readers.articles.published import PageClock
 from gleanery.readers.articles.saved_articles import SavedArticles
-from gleanery.readers.articles.vocabulary import NewsVocabulary
-from gleanery.templates.learned_fields import LearnedFields, site_learned_fields
 
 SAMPLE_SIZE = 40
 EDGE_LINES = 3
@@ -25,14 +18,9 @@ MAX_STOCK_TEXT = 0.5  # of an article; one that is mostly a set form keeps it
 @dataclass(frozen=True)
 class SiteConventions:
     stock_lines: frozenset[str]
-    learned: LearnedFields
-    words: NewsVocabulary
-    zone: tzinfo
 
-    def applied(self, page: SavedPage, article: Article) -> Article:
+    def applied(self, article: Article) -> Article:
         """Apply the conventions to an article, leaving pinned and taught fields unchanged."""
-        if not article.published_at and (shown := self.learned.ask(page.key)):
-            article = corrected(article, shown, page.url, self.words, PageClock(self.zone, instant(page.changed_at)))
         return article if "text" in article.pinned else replace(article, text=self._without_stock(article.text))
 
     def _without_stock(self, text: str) -> str:
@@ -42,9 +30,7 @@ class SiteConventions:
         return kept if len(kept) >= (1 - MAX_STOCK_TEXT) * len(text) else text
 
 
-def learn_conventions(
-    saved: SavedArticles, ledger: ArticleLedger, partition: Partition, words: NewsVocabulary, zone: tzinfo
-) -> SiteConventions:
+def learn_conventions(saved: SavedArticles, ledger: ArticleLedger) -> SiteConventions:
     """Learn the site's conventions. Boilerplate is remembered for good, so texts do not change with the sample."""
     sample = {key: found[2] for key in saved.latest(SAMPLE_SIZE) if (found := saved.article(key))}
     texts = {article.title: article.text.splitlines() for article in sample.values()}
@@ -52,5 +38,4 @@ def learn_conventions(
     needed = max(MIN_STOCK_ARTICLES, MIN_STOCK_SHARE * len(texts))
     stock = {*(ledger.note("stock lines") or ()), *(line for line, count in edges.items() if count >= needed)}
     ledger.put_note("stock lines", sorted(stock))
-    sure = {key: {"published_at": [each.published_text]} for key, each in sample.items() if each.published_text}
-    return SiteConventions(frozenset(stock), site_learned_fields(partition, sure, saved.store.snapshot), words, zone)
+    return SiteConventions(frozenset(stock))

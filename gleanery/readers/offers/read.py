@@ -47,14 +47,25 @@ class ShopPage:
         return self.view.layout
 
 
-def read_shop_page(page: Page, vocabulary: ShopVocabulary, fetch: Fetch = lambda url: None) -> ShopPage:
-    """`fetch` is asked for the images and scripts that the price depends on."""
+def read_shop_page(
+    page: Page, vocabulary: ShopVocabulary, fetch: Fetch = lambda url: None, is_product: bool | None = None
+) -> ShopPage:
+    """`fetch` is asked for the images and scripts that the price depends on.
+
+    `is_product` is what the page's siblings are. It overrules the page, unless that declares a code and a price.
+    """
     view = view_page(page, vocabulary, fetch)
     layout = view.layout
     sku = shown_sku(layout.flow, layout.is_own, vocabulary)
     stock = shown_stock(layout.flow, layout.buying_area, layout.is_own, vocabulary)
     buttons = [is_on for _, is_on in buy_buttons(layout.flow, layout.buying_area, layout.is_own, vocabulary)]
-    is_product = is_product_page(view, bool(sku), stock, len(buttons), vocabulary)
+    is_declared = (
+        any(each.sku for each in view.declared_offers) and view.verdict and view.verdict.witnesses != ("page",)
+    )
+    if is_product is False and not (is_declared and not layout.leads_with_cards):
+        return ShopPage(view, None)
+    is_named_and_priced = bool(is_product and layout.heading and view.verdict)
+    is_product = is_named_and_priced or is_product_page(view, bool(sku), stock, len(buttons), vocabulary)
     if not is_product and not (view.verdict and layout.heading and not layout.leads_with_cards):
         return ShopPage(view, None)
     offer = _offer(view, sku, _availability(view, stock, buttons), vocabulary)

@@ -9,11 +9,23 @@ from gleanery.crawl.navigation.link_settings import pinned_links
 from gleanery.crawl.navigation.list_views import filter_links
 from gleanery.crawl.navigation.pagers import Pager, find_pager
 from gleanery.crawl.navigation.subrequests import fetched_links, frame_links, redirect_links
-from gleanery.crawl.reading import Extraction, Link, NeededFiles, PageKind, Reading, Role, SavedFiles, Snapshot
+from gleanery.crawl.reading import (
+    NO_HINTS,
+    Extraction,
+    GroupHints,
+    Link,
+    NeededFiles,
+    PageKind,
+    Reading,
+    Role,
+    SavedFiles,
+    Snapshot,
+)
 from gleanery.crawl.request import Request
 from gleanery.page.embedded import embedded_json, read_json
 from gleanery.page.fingerprint import data_fingerprint
 from gleanery.page.parse import Page, parse_page
+from gleanery.page.structure import structure_of
 from gleanery.page.stylesheets import with_stylesheets
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
@@ -29,7 +41,7 @@ from gleanery.readers.offers.shop.links import (
     links_from_product,
     product_links,
 )
-from gleanery.readers.offers.vocabulary import compile_vocabulary
+from gleanery.readers.offers.vocabulary import OUT_OF_STOCK, compile_vocabulary
 from gleanery.storage.code_stamp import code_stamp
 from gleanery.templates.overrides import Overrides
 
@@ -45,20 +57,29 @@ class ShopReader:
             code_stamp(__name__), domain.version, self._overrides.version, sorted(self._starts)
         )
 
-    def __call__(self, snapshot: Snapshot, files: SavedFiles) -> Reading:
+    def __call__(self, snapshot: Snapshot, files: SavedFiles, hints: GroupHints = NO_HINTS) -> Reading:
         page = parse_page(snapshot.body, snapshot.url, snapshot.content_type)
         if not isinstance(page, Page):
             return Reading(PageKind.UNREADABLE, note=page.reason)
         needed = NeededFiles(files)
-        shown = read_shop_page(with_stylesheets(page, needed.fetch), self.vocabulary, needed.fetch)
+        is_product = None if hints.kind is None else hints.kind is PageKind.DETAIL
+        shown = read_shop_page(with_stylesheets(page, needed.fetch), self.vocabulary, needed.fetch, is_product)
         clicker = Clicker(shown.page, snapshot.request, files)
         is_start = snapshot.request.key in self._starts
         offer = self._with_pinned_fields(shown)
+        if offer and hints.fields and _needs_second_opinion(offer):
+            told = corrected(offer, hints.fields, "template", self.vocabulary)
+            if told.price in offer.amounts:  # never one that the page itself calls a list price or a fee
+                offer = told
         reading = self._product(offer, shown, clicker, is_start) if offer else self._other(shown, clicker, is_start)
+        if hints.kind is PageKind.LIST and reading.kind is PageKind.OTHER:  # an empty category
+            reading = replace(reading, kind=PageKind.LIST, pager=_pager(shown, clicker).position)
         if reading.kind in (PageKind.LIST, PageKind.DETAIL, PageKind.OTHER):
             reading = self._with_rows(reading, shown, clicker)
         links = (*pinned_links(clicker, self._overrides.links(clicker.page)), *reading.links)
-        return replace(reading, links=links, files=needed.requests(clicker.needed_files))
+        return replace(
+            reading, links=links, files=needed.requests(clicker.needed_files), structure=structure_of(page.source)
+        )
 
     def _with_rows(self, reading: Reading, shown: ShopPage, clicker: Clicker) -> Reading:
         """Whether rows that link to nothing are offers is decided later, with the whole shop in view."""
@@ -102,7 +123,12 @@ class ShopReader:
         # Specifications are left out: among them are counters of views and sales.
         facts = (offer.url, offer.name, offer.option, offer.sku, offer.price, offer.list_price, offer.availability)
         fingerprint = data_fingerprint(*facts, offer.currency, [list(variant) for variant in offer.variants])
-        return Reading(PageKind.DETAIL, tuple(links), {"offer": offer.to_stored()}, fingerprint, note=offer.note)
+        sure = {"price": offer.price_text} if offer.price_text and not offer.is_doubtful else {}
+        doubts = ("price",) if _needs_second_opinion(offer) else ()
+        extraction: Extraction = {"offer": offer.to_stored()}
+        return Reading(
+            PageKind.DETAIL, tuple(links), extraction, fingerprint, note=offer.note, sure_fields=sure, doubts=doubts
+        )
 
     def _other(self, shown: ShopPage, clicker: Clicker, is_start: bool) -> Reading:
         layout = shown.layout
@@ -135,6 +161,11 @@ class ShopReader:
         return Reading(
             PageKind.LIST, links, extraction, fingerprint, record_count=count, stated_total=total, pager=pager.position
         )
+
+
+def _needs_second_opinion(offer: Offer) -> bool:
+    """Whether the vote on the price was close, or found nothing for a product on sale."""
+    return offer.is_doubtful or (offer.price is None and offer.availability != OUT_OF_STOCK)
 
 
 def _pager(shown: ShopPage, clicker: Clicker) -> Pager:

@@ -8,6 +8,7 @@ from gleanery.crawl.reading import Snapshot
 from gleanery.domain.columns.matcher import TableMatch
 from gleanery.page.charset import decode
 from gleanery.page.links import base_url
+from gleanery.page.structure import structure_of
 from gleanery.page.stylesheets import Fetch, load_stylesheets
 from gleanery.page.visible import LinkedSheets
 from gleanery.readers.tables.analysed_page import AnalysedPage
@@ -25,6 +26,7 @@ class _Learned(NamedTuple):
     linked_sheets: LinkedSheets
     base: str
     """Empty unless the page has a `<base>`."""
+    structure: bytes
 
 
 class DetailPageCache:
@@ -34,16 +36,17 @@ class DetailPageCache:
         self._finder = finder
         self._templates: OrderedDict[TableTemplate, _Learned] = OrderedDict()
 
-    def tables_of(self, snapshot: Snapshot, fetch: Fetch) -> list[WebTable] | None:
+    def read(self, snapshot: Snapshot, fetch: Fetch) -> tuple[list[WebTable], bytes] | None:
+        """The page's tables and structure, if a template fits it."""
         if not self._templates or len(snapshot.body) > MAX_PAGE_CHARACTERS:
             return None
         source, charset = decode(snapshot.body, snapshot.content_type)
-        for template, (gist, sheets, base) in reversed(self._templates.items()):
+        for template, (gist, sheets, base, structure) in reversed(self._templates.items()):
             if (tables := template.fill_unparsed(source)) is not None:
                 # The same markup may name other stylesheets, and those may hide other texts.
                 hrefs = (href for href in sheets if href in source or href.replace("&", "&amp;") in source)
                 if load_stylesheets(hrefs, base or snapshot.url, charset, fetch) == sheets:
-                    return tables if _gist(self._finder.matches(tables)) == gist else None
+                    return (tables, structure) if _gist(self._finder.matches(tables)) == gist else None
         return None
 
     def learn(self, analysed: AnalysedPage) -> None:
@@ -53,7 +56,7 @@ class DetailPageCache:
         if template and analysed.describes_leaf and not analysed.sets and not may_be_scripted(analysed):
             base = base_url(page)
             self._templates[template] = _Learned(
-                _gist(analysed.matches), page.linked_sheets, "" if base == page.url else base
+                _gist(analysed.matches), page.linked_sheets, "" if base == page.url else base, structure_of(page.source)
             )
             self._templates.move_to_end(template)
             if len(self._templates) > MAX_TRIED:

@@ -12,7 +12,18 @@ from gleanery.crawl.navigation.link_settings import pinned_links
 from gleanery.crawl.navigation.page_numbers import without_paging
 from gleanery.crawl.navigation.search_forms import chosen_area
 from gleanery.crawl.navigation.subrequests import fetched_links, redirect_links
-from gleanery.crawl.reading import Extraction, Link, NeededFiles, PageKind, Reading, Role, SavedFiles, Snapshot
+from gleanery.crawl.reading import (
+    NO_HINTS,
+    Extraction,
+    GroupHints,
+    Link,
+    NeededFiles,
+    PageKind,
+    Reading,
+    Role,
+    SavedFiles,
+    Snapshot,
+)
 from gleanery.crawl.request import Request
 from gleanery.domain.columns.matcher import shared_matcher
 from gleanery.images.ocr import has_ocr
@@ -20,6 +31,7 @@ from gleanery.page.charset import decode
 from gleanery.page.embedded import read_json
 from gleanery.page.fingerprint import data_fingerprint
 from gleanery.page.parse import Page, parse_page
+from gleanery.page.structure import structure_of
 from gleanery.page.stylesheets import with_stylesheets
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
@@ -30,6 +42,7 @@ from gleanery.readers.tables.link_chooser import ChosenLinks, LinkChooser
 from gleanery.readers.tables.table_finder import TableFinder
 from gleanery.storage.code_stamp import code_stamp
 from gleanery.tables.model import WebTable
+from gleanery.templates.furniture import without_furniture
 from gleanery.templates.overrides import Overrides
 
 _JSON_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:[\w$.]+\s*\(\s*)?[\[{]")
@@ -53,24 +66,28 @@ class TableReader:
         versions = (code_stamp(__name__), domain.version, self._overrides.version, has_ocr())
         self.version = data_fingerprint(versions, settings, self._starts)
 
-    def __call__(self, snapshot: Snapshot, files: SavedFiles) -> Reading:
+    def __call__(self, snapshot: Snapshot, files: SavedFiles, hints: GroupHints = NO_HINTS) -> Reading:
         value = read_json(decode(snapshot.body, snapshot.content_type)[0]) if _JSON_START.match(snapshot.body) else None
         if value is not None:
             return read_answer(value, snapshot, self._site.endpoints, self._first_start)
         is_start = snapshot.request.key in self._starts
         needed = NeededFiles(files)
-        if not is_start and (tables := self._detail_pages.tables_of(snapshot, needed.fetch)):
-            return Reading(PageKind.DETAIL, (), _extraction(tables), _fingerprint(tables, None, ()), needed.requests())
+        if not is_start and not hints.furniture and (known := self._detail_pages.read(snapshot, needed.fetch)):
+            tables, structure = known
+            found = _extraction(tables), _fingerprint(tables, None, ())
+            return Reading(PageKind.DETAIL, (), *found, needed.requests(), structure=structure)
         page = parse_page(snapshot.body, snapshot.url, snapshot.content_type)
         if not isinstance(page, Page):
             return Reading(PageKind.UNREADABLE, note=page.reason)
         clicker = Clicker(with_stylesheets(page, needed.fetch), snapshot.request, files)
         analysed = self._finder.survey(clicker, is_start)
+        if hints.furniture:
+            analysed = replace(analysed, tables=[without_furniture(one, hints.furniture) for one in analysed.tables])
         reading = self._read(analysed)
         is_plain_detail = reading.kind is PageKind.DETAIL and not reading.links and not clicker.needed_files
-        if self._overrides.is_empty and is_plain_detail and not is_start:
+        if self._overrides.is_empty and is_plain_detail and not is_start and not hints.furniture:
             self._detail_pages.learn(analysed)
-        return replace(reading, files=needed.requests(clicker.needed_files))
+        return replace(reading, files=needed.requests(clicker.needed_files), structure=structure_of(page.source))
 
     def _read(self, analysed: AnalysedPage) -> Reading:
         clicker = analysed.clicker
