@@ -157,7 +157,7 @@ class ShopReader:
         count, pager = len(products), pager.counting(len(products))
         total = pager.stated.records if pager.links or pager.number > 1 else None  # else it may count a cart's items
         if pager.number == 1 and (total or 0) > count:
-            links = (*links, *filter_links(clicker, {card.link for card in layout.cards}))
+            links = (*links, *filter_links(clicker))
         return Reading(
             PageKind.LIST, links, extraction, fingerprint, record_count=count, stated_total=total, pager=pager.position
         )

@@ -134,7 +134,34 @@ def test_a_pager_that_cannot_be_worked_is_reported(clicker_of):
         ("Showing 1-20 of 93 results. Page 1 of 5", StatedTotals(93, 1, 5)),
         ("共12条评论 第3/18层 2024/5 共200套", StatedTotals()),
         ("共3条 共8条", StatedTotals()),
+        ("<h2>共找到<span> 96 </span>套杉湖新房</h2>", StatedTotals(96)),
+        ("显示1到15,共64记录", StatedTotals(64)),
+        ("显示第 1 至 10 项结果，共 57 项", StatedTotals(57)),
+        ("Showing 1 to 15 of 1,042 (70 Pages)", StatedTotals(1042, None, 70)),
+        ("<h3>311 rows where town = 4</h3><p>20 rows per page</p><a href=x>9 rows</a>", StatedTotals(311)),
+        ('<div class="pagination" data-total-count="88" data-page-count="9"></div>', StatedTotals(88, None, 9)),
+        ('<input type="hidden" name="recordCount" value="31"><i data-total-count="5"></i>', StatedTotals(31)),
     ],
 )
 def test_a_list_states_its_size(clicker_of, text, figures):
     assert stated(clicker_of(text).page) == figures
+
+
+def test_a_count_in_other_words_is_the_total_if_it_fits_the_pages(clicker_of):
+    pager = find_pager(clicker_of('共 3 栋 共 47 套 <a href="?page=2">下一页</a> <a href="?page=5">末页</a>'))
+    assert pager.position.stated_pages == 5
+    assert [pager.counting(shown).stated.records for shown in (10, 20)] == [47, None]
+
+
+@pytest.mark.parametrize(
+    ("onward", "last", "pages"),
+    [("index_1.html", "index_8.html", 9), ("?p=2", "?p=2", 2), ("?from=20", "?from=80", None)],
+)
+def test_the_last_link_gives_the_number_of_pages(clicker_of, onward, last, pages):
+    assert find_pager(clicker_of(f'<a href="{onward}">下一页</a> <a href="{last}">尾页</a>')).stated.pages == pages
+
+
+@pytest.mark.parametrize(("number", "onward"), [(2, [f"{SITE}sale/n3"]), (4, [])])
+def test_a_pager_may_be_declared_in_attributes(clicker_of, number, onward):
+    body = f"""<div class="pages" data-url="/sale/n{{page}}" data-state="{{pageCount: 4, current: {number}}}"></div>"""
+    assert [link.request.url for link in find_pager(clicker_of(body)).links] == onward
