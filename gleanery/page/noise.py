@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from itertools import islice
+from itertools import dropwhile, islice
 from typing import cast
 
 from lxml import etree
@@ -76,7 +76,8 @@ def holds_data(element: Element) -> bool:
     unclosed menu with the page inside it.
     """
     if _is_footer(element):
-        if any(map(_is_record, islice(element.iterancestors(), 3))):
+        around = dropwhile(_is_footer, element.iterancestors())  # a footer's links are often named after it
+        if any(map(_is_record, islice(around, 3))):
             return True
     elif next(element.iter("a", "select", "input", "iframe"), None) is None:
         return True

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from decimal import Decimal
 from functools import cached_property
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
@@ -18,6 +19,7 @@ ValueType = Literal[
     "text", "identifier", "integer", "decimal", "area", "money", "floor", "date", "datetime", "boolean", "enum"
 ]
 NUMBER_TYPES = ("integer", "decimal", "area", "money", "floor")
+BUILT_IN = Path(__file__).with_name("domains")
 IGNORE = "ignore"
 """What a site file maps a label to when its column is not wanted."""
 
@@ -164,10 +166,19 @@ class Domain(Settings):
     def version(self) -> str:
         return hex_hash(self.model_dump_json(), 12)
 
+    @cached_property
+    def is_built_in(self) -> bool:
+        """Whether its words were chosen for many sites. A domain of one's own may have only attribute names."""
+        return (BUILT_IN / f"{self.name}.yaml").exists()
+
     def ancestors(self, entity: str) -> list[str]:
         """An entity's parent, then its grandparent, and so on."""
         parent = self.entities[entity].parent
         return [parent, *self.ancestors(parent)] if parent else []
+
+    def referrers(self, entity: str) -> list[str]:
+        """The top-level entities that refer to this one, as a permit does to its project."""
+        return [name for name, other in self.entities.items() if entity in other.references and not other.parent]
 
     @model_validator(mode="after")
     def _check_ties(self) -> Self:

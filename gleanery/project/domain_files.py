@@ -6,11 +6,9 @@ from pathlib import Path
 
 from gleanery.errors import InputError
 from gleanery.project.decisions import Decision, decision_path
-from gleanery.project.domain import Domain
+from gleanery.project.domain import BUILT_IN, Domain
 from gleanery.project.domain_changes import GROWTH_KINDS, Content, extended, with_decisions
 from gleanery.project.yaml_file import YamlFile, read_shipped_yaml, read_yaml, suggest, yaml_paths
-
-BUILT_IN = Path(__file__).with_name("domains")
 
 
 def domain_names(root: Path | None = None) -> list[str]:

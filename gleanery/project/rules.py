@@ -38,7 +38,7 @@ class Rule:
     condition: Term
 
     def is_broken(self, values: Values) -> bool:
-        """A comparison with a missing value is left out, so it breaks nothing."""
+        """A comparison with a missing value may hold, so it breaks nothing, and nor does an `or` that it is part of."""
         return self.condition(values) is False
 
 
@@ -91,7 +91,8 @@ def _applied(function: Callable[[Any, Any], Any], left: Term, right: Term) -> Te
 
 def _joined(join: Callable[[list[bool]], bool], parts: list[Term]) -> Term:
     def joined(values: Values) -> bool | None:
-        decided = [answer for part in parts if (answer := part(values)) is not None]
-        return join(decided) if decided else None
+        answers = [part(values) for part in parts]
+        at_best, at_worst = (join([guess if one is None else one for one in answers]) for guess in (True, False))
+        return at_best if at_best == at_worst else None
 
     return parts[0] if len(parts) == 1 else joined

@@ -3,6 +3,7 @@
 import time
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 
 from gleanery.crawl.summary import CrawlSummary
 from gleanery.domain.consistency import checked
@@ -45,7 +46,7 @@ def _make(project: Project, partition: Partition, crawl: CrawlSummary, version: 
         assembler = Assembler(
             domain, partition, growth.add, lambda unassigned: unassigned_cells.add(unassigned._asdict())
         )
-        assembler.survey(stored_pages(partition, only_index=True))
+        assembler.survey(partial(stored_pages, partition))
         sightings = checked(domain, assembler.sightings(stored_pages(partition)))
         outcome = observe(project, partition, crawl, sightings, version, judge)
         # A site of a new domain has no records until someone accepts its tables, so these two are kept in any case.

@@ -35,6 +35,12 @@ class WebTable:
     """For each row of a nested set, the parent's row that holds it."""
     sections: list[str] = field(default_factory=list)
     """For each label of a detail table, or each row of a list, the title of its section; empty without sections."""
+    notes: list[str] = field(default_factory=list)
+    """Lines next to a list that state its units or its day."""
+    classes: list[str] = field(default_factory=list)
+    """For each column of cards that lack labels, its class names with spaces between them."""
+    row_links: list[list[str]] = field(default_factory=list)
+    """For each row, the addresses that the crawl followed from it. Record assembly fills this in."""
     anchors: list[Anchor] = field(default_factory=list, compare=False, repr=False)
     element: Element | None = field(default=None, compare=False, repr=False)
 
@@ -47,4 +53,16 @@ class WebTable:
         return cls(**stored)
 
 
-_STORED = ("kind", "name", "labels", "rows", "pattern", "legend_words", "parent", "parent_rows", "sections")
+_STORED = (
+    "kind",
+    "name",
+    "labels",
+    "rows",
+    "pattern",
+    "legend_words",
+    "parent",
+    "parent_rows",
+    "sections",
+    "notes",
+    "classes",
+)

@@ -19,6 +19,7 @@ from gleanery.tables.naming import name_of, open_tab_name, tab_name
 from gleanery.tables.outline import Outline
 from gleanery.tables.pairs import read_pairs
 from gleanery.tables.split_lists import join_panes, unfold
+from gleanery.tables.surroundings import column_classes, notes_of
 from gleanery.tables.tabular import read_table_elements
 from gleanery.tables.vocabulary import TableVocabulary
 from gleanery.tables.walk import outline_of
@@ -103,6 +104,8 @@ def _read_region(legend_reader: LegendReader) -> list[FoundTable]:
             one.table.name = found[at - 1].table.name if is_continued else name_of(one, outline, vocabulary)
         if one.table.name is None or one.table.kind == "grid":
             one.table.name = open_tab_name(one, outline) or one.table.name
+        if one.table.kind != "detail" and one.table.rows:
+            one.table.notes, one.table.classes = notes_of(one, outline), column_classes(one, outline)
         if one.row_nodes:
             one.table.legend_words = legend_reader.statuses_of(one.row_nodes) or legend_reader.pictured_statuses(
                 one.row_nodes

@@ -41,6 +41,7 @@ _FORMS = [
         r"(?P<named>今天|今日|昨天|昨日|前天|\btoday\b|\byesterday\b)",
     )
 ]
+_YEAR_LAST = re.compile(rf"(?<![\d./-])(\d\d?)([-/.])(\d\d?)\2{_YEAR}(?!\d)")
 _DAYS_BACK = {"今天": 0, "今日": 0, "today": 0, "昨天": 1, "昨日": 1, "yesterday": 1, "前天": 2}
 _SECONDS = {"秒": 1, "sec": 1, "分": 60, "min": 60, "小时": 3600, "hour": 3600, "hr": 3600, "h": 3600}
 _SECONDS |= {"天": 86_400, "day": 86_400, "d": 86_400, "周": 604_800, "星期": 604_800, "week": 604_800}
@@ -90,6 +91,17 @@ def parse_span(text: str, now: datetime | None, zone: tzinfo | None = None) -> l
 def find_moments(text: str, now: datetime | None, zone: tzinfo | None = None) -> list[Moment]:
     """Every readable date in a text, in order. Without a clock, those that need one are left out."""
     return _scan(text.translate(_NARROW), now, _zone_of(now, zone))[0]
+
+
+def day_first_signs(text: str) -> set[bool]:
+    """True if a date in the text can only be day/month/year, and False if one can only be month/day/year."""
+    pairs = [(int(match[1]), int(match[3])) for match in _YEAR_LAST.finditer(text)]
+    return {first > 12 for first, second in pairs if (first > 12) != (second > 12)}
+
+
+def with_year_first(text: str, is_day_first: bool) -> str:
+    """The text with each date such as 01/02/2024 written as year-month-day."""
+    return _YEAR_LAST.sub(r"\4-\3-\1" if is_day_first else r"\4-\1-\3", text)
 
 
 def _zone_of(now: datetime | None, zone: tzinfo | None) -> tzinfo:

@@ -122,7 +122,9 @@ def test_a_charset_that_a_file_mentions_is_not_its_own(tmp_path):
 def test_rules_skip_what_is_missing_and_blame_their_first_attribute():
     rule = parse_rule("close(total, price * outer, 0.05) or close(total, price * inner, 0.05)")
     assert rule.attributes[0] == "total"
-    assert rule.is_broken({"total": 700, "price": 10, "outer": 100})
+    assert rule.is_broken({"total": 700, "price": 10, "outer": 100, "inner": 90})
+    assert not rule.is_broken({"total": 700, "price": 10, "outer": 100})  # the missing one may be 70
+    assert parse_rule("a < b and a < c").is_broken({"a": 2, "b": 1})
     assert not rule.is_broken({"total": 700, "price": 10, "outer": 100, "inner": 71})
     assert not rule.is_broken({"total": 700})
     assert not parse_rule("0 <= a / b < 1").is_broken({"a": 1, "b": 0})

@@ -22,6 +22,7 @@ class MatchReason(IntEnum):
 
     PLACE = 60
     VALUES = 70
+    CLASS_NAME = 75
     EXTENDED_LABEL = 80
     WEAK_LABEL = 85
     LABEL_WITHOUT_VALUES = 90
@@ -49,7 +50,8 @@ class Lexicon:
         for entity, name, attribute in self._attributes():
             strong = [(MatchReason.LABEL, label) for label in attribute.labels]
             weak = [(MatchReason.WEAK_LABEL, label) for label in attribute.weak_labels]
-            own = [(MatchReason.LABEL if "_" in name else MatchReason.WEAK_LABEL, name)]  # as in JSON and in exports
+            is_specific = "_" in name or not (strong or weak)
+            own = [(MatchReason.LABEL if is_specific else MatchReason.WEAK_LABEL, name)]  # as in JSON and in exports
             for rank, (ground, label) in enumerate(strong + weak + own):
                 claims = self._known[label_key(label)]
                 if not any(claim[:2] == (entity, name) for claim in claims):
@@ -67,6 +69,9 @@ class Lexicon:
         if entity and key in map(label_key, self._domain.entities[entity].ignored_labels):
             return True
         return label == "#" or (key in UNWANTED and key not in self._known)
+
+    def has_pattern(self, claim: AttributeCandidate) -> bool:
+        return self._domain.entities[claim.entity].attributes[claim.attribute].pattern is not None
 
     def _by_label(self, label: str) -> tuple[AttributeCandidate, ...]:
         if len(label) > MAX_LABEL_LENGTH or self.is_unwanted(label, None):
@@ -115,8 +120,11 @@ class Lexicon:
     def _by_values(self, label: str, texts: Sequence[str]) -> tuple[AttributeCandidate, ...]:
         """The label's candidates that the values confirm; without a label, candidates from the values alone."""
         claims = []
-        for claim, fits in self._tests(label):
-            is_fit = fits(texts)
+        tested = [(claim, fits(texts)) for claim, fits in self._tests(label)]
+        is_any_fit = any(is_fit for _, is_fit in tested)
+        for claim, is_fit in tested:
+            if is_any_fit and not is_fit and self.has_pattern(claim) and claim.ground != MatchReason.SITE_FILE:
+                continue  # of the attributes that share a label, the patterns say which one this is
             if claim.ground == MatchReason.LABEL and not is_fit:
                 claims.append(claim._replace(ground=MatchReason.LABEL_WITHOUT_VALUES))
             elif is_fit is not False or claim.ground == MatchReason.SITE_FILE:

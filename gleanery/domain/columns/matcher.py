@@ -3,11 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from types import MappingProxyType
 
 from gleanery.domain.columns.candidates import AttributeCandidate, Lexicon, MatchReason
+from gleanery.domain.columns.card_claims import with_card_claims
 from gleanery.domain.columns.readings import TableSignature, read_as
 from gleanery.domain.columns.value_fit import SAMPLE_ROWS, sample
 from gleanery.project.domain import Domain
@@ -38,6 +39,10 @@ class TableMatch:
     confidence: float
     evidence: str
     columns: tuple[ColumnMatch, ...]
+    tied: tuple[str, ...] = ()
+    """Other entities that fit just as well, as the levels of a hierarchy with one set of labels do."""
+    is_inferred: bool = False
+    """The table is a set of cards that only their class names and value types explain."""
 
 
 class TableMatcher:
@@ -53,8 +58,8 @@ class TableMatcher:
         self._by_labels = lru_cache(1024)(self._read_labels)
         self._decide = lru_cache(1024)(self._weigh)
 
-    def match(self, table: WebTable, context_entity: str | None = None) -> TableMatch:
-        """`context_entity` is that of the record which led to the table's page."""
+    def match(self, table: WebTable, context_entity: str | None = None, only: str | None = None) -> TableMatch:
+        """`context_entity` is that of the record which led to the table's page. `only` rules out other entities."""
         labels = tuple(table.labels or [""] * max(map(len, table.rows), default=0))
         settled, doubtful, wanted = self._by_labels(labels)
         claims = list(settled)
@@ -67,9 +72,16 @@ class TableMatcher:
             else None
         )
         named, is_exact = self._named(table.name or "")
-        return self._decide(
-            TableSignature(table.kind, labels, tuple(claims), wanted, named, is_exact, context_entity, heading)
+        may_be_parts = is_cards and not table.anchors and not table.row_links
+        clues = TableSignature(
+            table.kind, labels, tuple(claims), wanted, named, is_exact, context_entity, heading, may_be_parts
         )
+        match = self._decide(clues, only)
+        if is_cards and (match.entity is None or not self._domain.is_built_in):
+            inferred = with_card_claims(self._domain, self._lexicon, table, clues)
+            if inferred != clues and (other := self._decide(inferred, only)).entity:
+                return replace(other, is_inferred=True)
+        return match
 
     def entity_named(self, text: str) -> str | None:
         """The entity that a table's name or a link's text speaks of."""
@@ -86,6 +98,7 @@ class TableMatcher:
             elif (
                 not column
                 or len({claim.entity for claim in column}) < len(column)
+                or (len(column) > 1 and any(map(self._lexicon.has_pattern, column)))
                 or any(claim.ground < MatchReason.LABEL or rivals[claim[:2]] > 1 for claim in column)
             ):
                 doubtful.append(index)
@@ -104,8 +117,9 @@ class TableMatcher:
         _, length, named = max(found, default=(0, 0, None))
         return named, length == len(text)
 
-    def _weigh(self, clues: TableSignature) -> TableMatch:
-        readings = [reading for name in self._domain.entities if (reading := read_as(self._domain, name, clues))]
+    def _weigh(self, clues: TableSignature, only: str | None) -> TableMatch:
+        names = [only] if only else self._domain.entities
+        readings = [reading for name in names if (reading := read_as(self._domain, name, clues))]
         if not readings:
             columns = tuple(self._column(label, None, None, ()) for label in clues.labels)
             return TableMatch(None, 0, "no entity has its key and enough of its columns", columns)
@@ -115,7 +129,9 @@ class TableMatcher:
             self._column(label, best.entity, best.columns.get(index), clues.claims[index])
             for index, label in enumerate(clues.labels)
         )
-        return TableMatch(best.entity, round(1 - 0.5 ** (1 + max(lead, 0)), 2), "; ".join(best.evidence), columns)
+        tied = tuple(other.entity for other in others if other.points == best.points)
+        confidence = round(1 - 0.5 ** (1 + max(lead, 0)), 2)
+        return TableMatch(best.entity, confidence, "; ".join(best.evidence), columns, tied)
 
     def _column(
         self, label: str, entity: str | None, claim: AttributeCandidate | None, claims: tuple[AttributeCandidate, ...]

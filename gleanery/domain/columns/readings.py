@@ -35,6 +35,8 @@ class TableSignature(NamedTuple):
     context_entity: str | None
     heading_column: int | None
     """An unlabelled column of distinct texts, which may be what a card is called."""
+    may_be_parts: bool
+    """The rows lack labels and links, as the rooms on a listing's page do."""
 
 
 @dataclass(frozen=True)
@@ -164,5 +166,7 @@ def _is_enough(
         return clues.kind == "detail" and has_own and is_known
     if all(map(_is_sure, key)):
         return is_named or sure >= 3 or share >= (MIN_KNOWN_SHARE if len(columns) > 1 else 0.5)
-    told = sure + sum(claim.ground == MatchReason.VALUES for claim in columns.values())
+    if clues.may_be_parts and clues.context_entity == name:
+        return False
+    told = sure + sum(claim.ground in (MatchReason.VALUES, MatchReason.CLASS_NAME) for claim in columns.values())
     return told >= 2 or (len(clues.labels) > 1 and is_named and clues.is_name_exact) or (sure > 0 and share > 0.5)

@@ -7,6 +7,7 @@ from decimal import Decimal
 
 from gleanery.domain.values import Reading, value_reader
 from gleanery.project.domain import Attribute
+from gleanery.text.dates import day_first_signs, with_year_first
 from gleanery.text.measures import has_area_unit
 from gleanery.text.missing import is_missing
 from gleanery.text.money import find_prices
@@ -41,6 +42,8 @@ def fit_test(attribute: Attribute, label: str) -> FitTest:
     read = value_reader(attribute, label, ANY_DAY)
 
     def test(texts: Sequence[str]) -> bool | None:
+        if attribute.type in ("date", "datetime"):  # 01/02/2024 is a date, whichever one
+            texts = [text if day_first_signs(text) else with_year_first(text, True) for text in texts]
         valid = [_is_valid(attribute, value) for value in map(read, texts) if value is not None]
         return sum(valid) >= MIN_FIT * len(valid) if valid else None
 

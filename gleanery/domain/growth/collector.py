@@ -1,5 +1,6 @@
 """Collecting a site's unknown labels and tables, and turning them into proposals."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
@@ -10,6 +11,7 @@ from gleanery.domain.columns.similarity import ColumnSample, KnownColumns
 from gleanery.domain.columns.value_fit import fits, is_telling, sample
 from gleanery.domain.growth.column_types import suggest_type
 from gleanery.domain.growth.new_entities import UnknownTable, propose_entity
+from gleanery.domain.growth.unlabelled_cards import CardSet, card_labels, propose_columns
 from gleanery.project.decisions import DecisionKind
 from gleanery.project.domain import Domain
 from gleanery.project.proposals import Proposal
@@ -46,9 +48,16 @@ class GrowthCollector:
         self._shapes: dict[tuple[str | None, ...], int] = {}
         self._labels: dict[tuple[str, str], _Seen] = {}
         self._tables: dict[tuple[str, ...], UnknownTable] = {}
+        self._cards: CardSet | None = None
+        self._filled: dict[str, set[str]] = defaultdict(set)
 
     def add(self, table: WebTable, match: TableMatch, context_entity: str | None, url: str) -> None:
         """Take note of a table, known or not. A known one's values help to place the unknown ones."""
+        if table.kind == "list" and table.rows and not (table.labels and all(table.labels)):
+            self._add_cards(CardSet(table, match, url))
+        for column in match.columns:
+            if column.entity and column.attribute:
+                self._filled[column.entity].add(column.attribute)
         shape = (match.entity, *(table.labels or ()))
         count = self._shapes.get(shape, 0)
         has_room = count < MAX_TABLES_READ if count else len(self._shapes) < MAX_SHAPES
@@ -58,6 +67,12 @@ class GrowthCollector:
                 self._add_table(table, match, context_entity, url)
             else:
                 self._add_labels(table, match, match.entity, url)
+
+    def _add_cards(self, cards: CardSet) -> None:
+        """Keep a site's likeliest set of unlabelled cards: one that holds an entity, or else the longest."""
+        if not self._domain.is_built_in and len(cards.table.rows[0]) > 1:
+            rivals = [self._cards, cards] if self._cards else [cards]
+            self._cards = max(rivals, key=lambda one: (one.match.entity is not None, len(one.table.rows)))
 
     def _add_table(self, table: WebTable, match: TableMatch, context_entity: str | None, url: str) -> None:
         wanted = [index for index, column in enumerate(match.columns) if column.label and not column.is_ignored]
@@ -79,10 +94,25 @@ class GrowthCollector:
 
     def proposals(self) -> list[Proposal]:
         entities = dict.fromkeys(entity for entity, _ in self._labels)
-        return [
-            *(proposal for entity in entities for proposal in self._label_proposals(entity)),
-            *(propose_entity(self._domain, self._site, key, table) for key, table in self._tables.items()),
-        ]
+        proposals = [proposal for entity in entities for proposal in self._label_proposals(entity)]
+        if for_cards := self._cards and self._card_proposal(self._cards):
+            proposals.append(for_cards)
+        # Until the cards are records, the tables on their pages only look like new entities.
+        if not (for_cards and self._cards and self._cards.match.entity is None):
+            proposals += (propose_entity(self._domain, self._site, key, table) for key, table in self._tables.items())
+        return proposals
+
+    def _card_proposal(self, cards: CardSet) -> Proposal | None:
+        if not self._domain.entities:
+            unknown = UnknownTable(cards.table.kind, cards.table.name, None, cards.url)
+            labels = card_labels(cards.table)
+            varying = [index for index in range(len(labels)) if len(sample(cards.table.rows, index)) > 1]
+            unknown.add(replace(cards.table, labels=labels), varying)
+            keys = sorted(label_key(labels[index]) for index in varying)
+            return propose_entity(self._domain, self._site, keys, unknown) if len(varying) > 1 else None
+        unseen = (name for name in self._domain.entities if not self._filled[name])
+        name = cards.match.entity or next(unseen, None)
+        return propose_columns(self._domain, self._site, name, cards, self._filled[name]) if name else None
 
     def _label_proposals(self, entity: str) -> Iterator[Proposal]:
         columns = [seen for (owner, _), seen in self._labels.items() if owner == entity]

@@ -21,7 +21,7 @@ def with_names(proposal: Proposal, domain: Domain) -> Proposal:
     taken = {*TAKEN_COLUMNS, *(f"{entity}_id" for entity in domain.entities)}
     if proposal.kind == "attribute" and (entity := domain.entities.get(proposal.subject["entity"])):
         choice["attribute"] = free_name(proposal.subject["label"], taken | set(entity.attributes), "value")
-    elif proposal.kind == "entity":
+    elif proposal.kind == "entity" and not choice["name"]:
         choice["name"] = free_name(choice["table"], domain.entities, "record").replace("_history", "_log")
         for key in [key for key in choice if key.startswith(COLUMN)]:
             name = free_name(key.removeprefix(COLUMN), taken, "value")

@@ -13,10 +13,13 @@ from gleanery.domain.records.key_hints import KeyHints
 from gleanery.domain.records.lineage import Lineage
 from gleanery.domain.records.link_context import LinkContext
 from gleanery.domain.records.lists import place_list, settle
-from gleanery.domain.records.pages import TablePage
+from gleanery.domain.records.pages import PageSource, TablePage, web_tables
 from gleanery.domain.records.placed_table import PlacedTable
 from gleanery.domain.records.registry import RecordRegistry, RecordRow
+from gleanery.domain.records.row_addresses import row_addresses
 from gleanery.domain.records.scope import RecordScope
+from gleanery.domain.records.site_evidence import SiteEvidence
+from gleanery.domain.records.table_context import TableContext
 from gleanery.domain.records.unassigned_cells import UnassignedCell, unassigned_cells_of
 from gleanery.domain.sighting import Sighting
 from gleanery.project.domain import Domain
@@ -52,16 +55,25 @@ class Assembler:
         self._registries = {entity: RecordRegistry(domain, entity, partition) for entity in domain.entities}
         self._hints = KeyHints(domain)
         self._link_context = LinkContext(domain, self._hints)
+        self._table_context = TableContext(domain, self._matcher)
+        self._evidence = SiteEvidence(domain, self._matcher)
         self._last_plans: dict[str, RowPlan] = {}
 
-    def survey(self, index_pages: Iterable[TablePage]) -> None:
+    def survey(self, pages: PageSource) -> None:
+        """Learn from the whole site what single pages leave open, before any record is made."""
+        self._evidence.learn(pages)
+        self._separate_roots(pages(True))
+
+    def _separate_roots(self, index_pages: Iterable[TablePage]) -> None:
         """Find top-level records with duplicate keys first, so that ids do not depend on the order of list pages."""
         lists: dict[tuple[str, tuple[str, ...]], list[RecordRow]] = defaultdict(list)
         for page in index_pages:
-            for table in _tables(page):
-                plan = self._plan(self._matcher.match(table), page) if table.kind == "list" else None
+            for number, table in enumerate(web_tables(page)):
+                is_list = table.kind == "list" and table.rows
+                plan = self._plan(self._match_table(page, number, table, None, None), page) if is_list else None
                 if plan and (registry := self._registries[plan.entity]).is_root and not registry.is_leaf:
-                    rows = (RecordRow(None, draft, registry.maker.keys(draft)) for draft in map(plan.read, table.rows))
+                    drafts = zip(map(plan.read, table.rows), row_addresses(table), strict=True)
+                    rows = (RecordRow(None, draft, registry.maker.keys(draft), address) for draft, address in drafts)
                     lists[plan.entity, plan.labels] += (row for row in rows if row.keys.complete)
         for (entity, labels), all_rows in sorted(lists.items(), key=lambda item: -len(item[1])):
             self._registries[entity].separate(all_rows, labels)
@@ -126,19 +138,39 @@ class Assembler:
         """Match a page's tables. On a page seen before, lists are skipped and only its detail is used."""
         placed: list[PlacedTable] = []
         context = scope.entity
-        for table in _tables(page):
-            outer = None if table.parent is None else placed[table.parent].plan
-            entity = outer.entity if outer else context
+        for number, table in enumerate(web_tables(page)):
+            outer = None if table.parent is None else placed[table.parent]
+            entity = outer.plan.entity if outer and outer.plan else context
             placed.append(one := PlacedTable(table, None))
             if not table.rows or (page.is_repeat and not one.is_detail):
                 continue
-            match = self._matcher.match(table, entity)
+            match = self._match_table(page, number, table, entity, outer.table if outer and not outer.plan else None)
             one.plan = self._plan(match, page)
+            one.referrer_plans = self._referrer_plans(table, match, page)
             if not page.is_repeat:
                 self._on_table(table, match, entity, page.url)
             if match.entity and one.is_detail and context in (None, *self._domain.ancestors(match.entity)):
                 context = match.entity
         return placed
+
+    def _match_table(
+        self, page: TablePage, number: int, table: WebTable, context: str | None, unknown_outer: WebTable | None
+    ) -> TableMatch:
+        self._evidence.add_labels(table)
+        self._table_context.complete(table, context, unknown_outer)
+        match = self._matcher.match(table, context, self._evidence.entity_of(page, number))
+        self._evidence.note_dates(table, match)
+        return match
+
+    def _referrer_plans(self, table: WebTable, match: TableMatch, page: TablePage) -> list[RowPlan]:
+        """Plans for the entities that refer to a list's entity, and whose key is one of its columns."""
+        if table.kind != "list" or match.entity is None:
+            return []
+        shown = {column.attribute for column in match.columns if not column.is_guess}
+        names = [
+            name for name in self._domain.referrers(match.entity) if shown >= {*self._domain.entities[name].key[0]}
+        ]
+        return [plan for name in names if (plan := self._plan(self._matcher.match(table, only=name), page))]
 
     def _plan(self, match: TableMatch, page: TablePage) -> RowPlan | None:
         """The row plan for a table. Relative dates such as 昨天 count from the page's last change."""
@@ -146,7 +178,9 @@ class Assembler:
             return None
         plan = self._last_plans.get(match.entity)
         if plan is None or plan.match is not match or plan.has_clock:
-            plan = RowPlan(self._domain, match.entity, match, page.changed_at.astimezone(self._zone))
+            plan = RowPlan(
+                self._domain, match.entity, match, page.changed_at.astimezone(self._zone), self._evidence.day_first
+            )
             self._last_plans[match.entity] = plan
         return plan
 
@@ -161,12 +195,3 @@ def _place(lineage: Lineage, scope: RecordScope, tables: list[PlacedTable]) -> R
         elif details[placed].is_serial:
             scope = place_detail(lineage, scope, details[placed])
     return scope
-
-
-def _tables(page: TablePage) -> Iterator[WebTable]:
-    """The page's tables, with every row as wide as its labels."""
-    for table in map(WebTable.from_stored, page.tables):
-        width = len(table.labels) if table.labels else max(map(len, table.rows), default=0)
-        if any(len(row) != width for row in table.rows):
-            table.rows = [(row + [""] * width)[:width] for row in table.rows]
-        yield table

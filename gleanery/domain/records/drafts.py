@@ -1,7 +1,7 @@
 """Converting a row's cells to typed values, with one plan per set of labels and each text parsed once."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache
@@ -11,6 +11,7 @@ from gleanery.domain.columns.matcher import TableMatch
 from gleanery.domain.sighting import Fact, Rejected
 from gleanery.domain.values import TEXTS_PER_COLUMN, value_reader
 from gleanery.project.domain import Attribute, Domain
+from gleanery.text.dates import with_year_first
 from gleanery.text.missing import is_missing
 from gleanery.text.normal import Unreadable
 
@@ -36,9 +37,14 @@ class RecordDraft:
 
 
 class RowPlan:
-    """How to read the rows of a table that holds `entity`. `seen_at` is the clock for dates such as 昨天."""
+    """How to read the rows of a table that holds `entity`. `seen_at` is the clock for dates such as 昨天.
 
-    def __init__(self, domain: Domain, entity: str, match: TableMatch, seen_at: datetime) -> None:
+    `day_first` says, for the labels whose columns have shown it, whether 01/02/2024 is the first of February.
+    """
+
+    def __init__(
+        self, domain: Domain, entity: str, match: TableMatch, seen_at: datetime, day_first: Mapping[str, bool]
+    ) -> None:
         self.entity, self.match = entity, match
         self.has_clock = False
         self.labels = tuple(column.label for column in match.columns)
@@ -49,7 +55,7 @@ class RowPlan:
                 attribute = domain.entities[column.entity].attributes[column.attribute]
                 clock = seen_at if attribute.type in ("date", "datetime") else None
                 self.has_clock |= clock is not None
-                read = cell_reader(column.attribute, attribute, column.label, clock)
+                read = cell_reader(column.attribute, attribute, column.label, clock, day_first.get(column.label))
                 self._readers[column.entity].append((index, column.attribute, read))
             elif not column.is_ignored:
                 self._unknown.append((index, column_label(column.label, index)))
@@ -79,12 +85,15 @@ def column_label(label: str, index: int) -> str:
 
 
 @lru_cache(maxsize=512)
-def cell_reader(name: str, attribute: Attribute, label: str, seen_at: datetime | None = None) -> CellReader:
+def cell_reader(
+    name: str, attribute: Attribute, label: str, seen_at: datetime | None = None, is_day_first: bool | None = None
+) -> CellReader:
     read_text = value_reader(attribute, label, seen_at)
 
     @lru_cache(TEXTS_PER_COLUMN)
     def read(text: str) -> Fact | Rejected | None:
-        value = read_text(text) if text else None
+        plain = text if is_day_first is None else with_year_first(text, is_day_first)
+        value = read_text(plain) if text else None
         if isinstance(value, Unreadable):
             return Rejected(name, label, text, value.reason)
         return None if value is None else Fact(value, label, text)

@@ -5,11 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeAlias
 
+from gleanery.domain.columns.labels import UNWANTED
 from gleanery.domain.records.drafts import RecordDraft, cell_reader
 from gleanery.domain.records.registry import KnownRecord
 from gleanery.domain.records.scope import RecordScope
 from gleanery.domain.sighting import Fact
 from gleanery.project.domain import Domain
+from gleanery.text.actions import is_action_word
 from gleanery.text.normal import fold_key
 from gleanery.text.pairs import pairs_in
 
@@ -17,6 +19,7 @@ Given: TypeAlias = dict[str, dict[str, Fact]]
 """Facts for each entity, which hold for a whole table."""
 
 MAX_HINT_LENGTH = 200
+_SLUG = re.compile(r"(?=.*[a-z]{3})[a-z\d]+(?:[-_][a-z\d]+)+|[\da-fA-F-]{12,}")
 _EDGES = " :：-—–|·>"
 
 
@@ -123,10 +126,11 @@ class KeyHints:
         return self.as_name(next(texts, link_text if link_text not in neighbour else ""))
 
     def as_name(self, text: str) -> str:
-        """The text, unless it only names a kind of table, or is the end of such a name, as 基本信息 is."""
+        """The text, unless it is an action word, a slug, or (the end of) a name for a kind of table, as 基本信息 is."""
         key = fold_key(text)
         is_generic = len(key) > 1 and any(name.endswith(key) for name in self._table_names)
-        return "" if is_generic else text[:MAX_HINT_LENGTH]
+        is_button = key in UNWANTED or is_action_word(text)
+        return "" if is_generic or is_button or _SLUG.fullmatch(text) else text[:MAX_HINT_LENGTH]
 
     def is_named(self, entity: str, given: Given, first: Mapping[str, RecordDraft]) -> bool:
         known = {*given[entity], *(first[entity].facts if entity in first else ())}

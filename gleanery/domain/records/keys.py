@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 from gleanery.domain.records.drafts import RecordDraft
 from gleanery.domain.sighting import Value
 from gleanery.domain.values import value_key
-from gleanery.project.domain import Attribute, Entity
+from gleanery.project.domain import Attribute, Domain
 from gleanery.text.normal import fold_key
 
 Key: TypeAlias = tuple[str, ...]
@@ -24,8 +24,11 @@ class Keys(NamedTuple):
 
 
 class KeyMaker:
-    def __init__(self, entity: Entity) -> None:
-        self._entity = entity
+    def __init__(self, domain: Domain, name: str) -> None:
+        self._entity = entity = domain.entities[name]
+        # A project is listed once for each of its permits, so a permit's number and scope tell no projects apart.
+        referring = [domain.entities[other] for other in domain.referrers(name)]
+        self._of_others = {part for other in referring for part in (*other.key[0], *other.signs)} - {*entity.key[0]}
         self.names = tuple(dict.fromkeys(name for key in entity.key for name in key))
         self._made = lru_cache(16_384)(self._make)
 
@@ -38,12 +41,18 @@ class KeyMaker:
                 values[self.names.index(rejected.attribute)] = rejected.text
         return self._made(tuple(values))
 
+    def is_numbered(self, keys: Keys) -> bool:
+        """Whether the record's first key is an identifier, which its site gives to no other record."""
+        return all(
+            name in keys.parts and self._entity.attributes[name].type == "identifier" for name in self._entity.key[0]
+        )
+
     def marks(self, draft: RecordDraft, *, with_unmapped: bool, with_passing: bool) -> Marks:
         """The values that may distinguish records with the same key, the most stable first."""
         steady: Marks = {}
         passing: Marks = {}
         for name, attribute in self._entity.attributes.items():
-            if name in draft.facts:
+            if name in draft.facts and name not in self._of_others:
                 marks = steady if _is_steady(attribute, self._entity.parent is not None) else passing
                 marks[name] = value_key(attribute, draft.facts[name].value)
         unmapped = {label: fold_key(text) for label, text in draft.unmapped if with_unmapped}

@@ -7,6 +7,7 @@ from gleanery.domain.records.drafts import RecordDraft, RowPlan
 from gleanery.domain.records.key_hints import Given, KeyHints
 from gleanery.domain.records.pages import TablePage
 from gleanery.domain.records.registry import KnownRecord, RecordRegistry, RecordRow, id_of
+from gleanery.domain.records.row_addresses import RowAddress
 from gleanery.domain.records.scope import RecordScope
 from gleanery.domain.sighting import Sighting
 from gleanery.project.domain import Domain
@@ -33,12 +34,18 @@ class Lineage:
         self.sightings: list[Sighting] = []
 
     def list_rows(
-        self, plan: RowPlan, drafts: Sequence[RecordDraft], parents: Sequence[KnownRecord | None], is_grid: bool
+        self,
+        plan: RowPlan,
+        drafts: Sequence[RecordDraft],
+        parents: Sequence[KnownRecord | None],
+        addresses: Sequence[RowAddress],
+        is_grid: bool = False,
     ) -> list[KnownRecord | None]:
         """Each row's record, or None for a row without a key."""
         registry = self.registries[plan.entity]
         rows = [
-            RecordRow(parent, draft, registry.maker.keys(draft)) for draft, parent in zip(drafts, parents, strict=True)
+            RecordRow(parent, draft, registry.maker.keys(draft), address)
+            for draft, parent, address in zip(drafts, parents, addresses, strict=True)
         ]
         keyed = [row for row in rows if row.keys.complete]
         found = registry.identify_rows(keyed, plan.labels, is_grid)

@@ -1,5 +1,6 @@
 """Placing lists and grids: a record per row, with parents from its columns, its page or the links to it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -10,7 +11,11 @@ from gleanery.domain.records.key_hints import Given
 from gleanery.domain.records.lineage import Lineage, with_given
 from gleanery.domain.records.placed_table import PlacedTable
 from gleanery.domain.records.registry import id_of
+from gleanery.domain.records.row_addresses import NO_ADDRESS
 from gleanery.domain.records.scope import RecordScope
+
+_ONE_NUMBER = re.compile(r"(?=.*\d)(?!.*(?:[、,，;；…]|[\d号]\s+\D*\d{4}|号.*\d.*号)).+")
+"""A cell with one number in it, and not several, nor a word such as 办理中."""
 
 
 def place_list(lineage: Lineage, scope: RecordScope, placed: PlacedTable, tables: Sequence[PlacedTable]) -> RecordScope:
@@ -125,10 +130,21 @@ def _place_rows(
     }
     scope = replace(scope, trusted=scope.trusted | _trusted(lineage, scope, plan, [*above.values(), *mentioned]))
     parents = {each: lineage.parent(scope, plan.entity, above[each], scope.trusted) for each in above}
-    records = lineage.list_rows(plan, drafts, [parents[each] for each in cells], placed.table.kind == "grid")
+    addresses = [placed.addresses[index] for index in indexes]
+    records = lineage.list_rows(plan, drafts, [parents[each] for each in cells], addresses, placed.table.kind == "grid")
+    for other in placed.referrer_plans:
+        _place_referrers(lineage, other, [rows[index] for index in indexes])
     for index, record in zip(indexes, records, strict=True):
         placed.scopes[index], placed.records[index] = scope, record
     return scope
+
+
+def _place_referrers(lineage: Lineage, plan: RowPlan, rows: Sequence[Sequence[str]]) -> None:
+    """Make a permit of each row of a project list that gives one permit's number. Other columns stay the project's."""
+    key = lineage.domain.entities[plan.entity].key[0][0]
+    drafts = [RecordDraft(draft.facts) for draft in map(plan.read, rows) if key in draft.facts]
+    drafts = [draft for draft in drafts if _ONE_NUMBER.fullmatch(draft.facts[key].text)]
+    lineage.list_rows(plan, drafts, [None] * len(drafts), [NO_ADDRESS] * len(drafts))
 
 
 def _without(given: Given, entity: str) -> Given:

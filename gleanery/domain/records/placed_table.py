@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from gleanery.domain.records.drafts import RowPlan
 from gleanery.domain.records.registry import KnownRecord
+from gleanery.domain.records.row_addresses import RowAddress, row_addresses
 from gleanery.domain.records.scope import RecordScope
 from gleanery.tables.model import WebTable
 
@@ -18,6 +19,12 @@ class PlacedTable:
     records: list[KnownRecord | None] = field(default_factory=list)
     is_waiting: bool = False
     """Its page lists several possible parents without saying which one it shows."""
+    referrer_plans: list[RowPlan] = field(default_factory=list)
+    """For the other entities of which each row is a record too, as the permits in a list of projects."""
+    addresses: list[RowAddress] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.addresses = row_addresses(self.table)
 
     @property
     def is_detail(self) -> bool:

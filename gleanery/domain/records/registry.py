@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeAlias
 from gleanery.domain.recent_cache import RecentCache
 from gleanery.domain.records.drafts import RecordDraft
 from gleanery.domain.records.keys import Key, KeyMaker, Keys, Marks, first_difference
+from gleanery.domain.records.row_addresses import NO_ADDRESS, RowAddress
 from gleanery.domain.sighting import Fact, source_id
 from gleanery.project.domain import Domain
 from gleanery.project.partition import Partition
@@ -41,6 +42,7 @@ class RecordRow(NamedTuple):
     parent: KnownRecord | None
     draft: RecordDraft
     keys: Keys
+    address: RowAddress = NO_ADDRESS
 
 
 Place: TypeAlias = tuple[str | None, Key]
@@ -55,14 +57,14 @@ class RecordRegistry:
 
     def __init__(self, domain: Domain, entity: str, partition: Partition) -> None:
         self.entity, self._partition = entity, partition
-        self.maker = KeyMaker(domain.entities[entity])
+        self.maker = KeyMaker(domain, entity)
         self.is_root = domain.entities[entity].parent is None
         self.is_leaf = all(other.parent != entity for other in domain.entities.values())
         self.by_parent: dict[str | None, list[KnownRecord]] = defaultdict(list)
         """The named records of an entity that has children."""
         self._records: RecentCache[Place, KnownRecord] = RecentCache(is_bounded=self.is_leaf)
         self._aliases: RecentCache[Place, KnownRecord] = RecentCache(is_bounded=self.is_leaf)
-        self._holders: RecentCache[Place, tuple[Labels, RecordDraft]] = RecentCache(is_bounded=self.is_leaf)
+        self._holders: RecentCache[Place, tuple[Labels, RecordRow]] = RecentCache(is_bounded=self.is_leaf)
 
     def find(self, parent: KnownRecord | None, keys: Keys, labels: Labels | None = None) -> KnownRecord | None:
         """Look up a known record. Rows of one list must share the key; other views may match a fallback key."""
@@ -109,7 +111,8 @@ class RecordRegistry:
         order: Sequence[int] = range(len(rows))
         if len(counts) < len(rows):
             marks = [self._marks(row, row.draft, not is_grid) for row in rows]
-            order = sorted(order, key=lambda index: (-len(marks[index]), list(marks[index].values())))
+            addresses = [(len(row.address.value), row.address.value) for row in rows]
+            order = sorted(order, key=lambda at: (-len(marks[at]), list(marks[at].values()), addresses[at]))
         separated = [row.keys for row in rows]
         taken: Counter[Place] = Counter()
         for index in order:
@@ -132,12 +135,24 @@ class RecordRegistry:
         while holder := self._holders.get((parent_id, key)):
             if holder[0] != labels:
                 return key
-            ours, theirs = (self._marks(row, draft, is_in_one_table) for draft in (row.draft, holder[1]))
-            if (difference := first_difference(ours, theirs)) is None:
+            ours, theirs = (self._marks(row, draft, is_in_one_table) for draft in (row.draft, holder[1].draft))
+            difference = first_difference(ours, theirs) or self._other_page(row, holder[1])
+            if difference is None:
                 return key
             key = (*key, difference)
-        self._holders[parent_id, key] = labels, row.draft
+        self._holders[parent_id, key] = labels, row
         return key
+
+    def _other_page(self, row: RecordRow, other: RecordRow) -> str | None:
+        """The mark of a row that has another's key but leads to another page. The address itself is in no id.
+
+        A top-level record may have a row and a page for each batch of its children, and then its rows differ in a
+        date or a count. One with a number of its own is one record, wherever its rows lead.
+        """
+        if not row.address.differs_from(other.address):
+            return None
+        is_batch = row.draft.facts != other.draft.facts or row.draft.unmapped != other.draft.unmapped
+        return None if self.is_root and (is_batch or self.maker.is_numbered(row.keys)) else "another page"
 
     def _marks(self, row: RecordRow, draft: RecordDraft, is_in_one_table: bool) -> Marks:
         """Pages are fetched at different times, so only within one table does a status or a count tell rows apart.

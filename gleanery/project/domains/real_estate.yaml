@@ -21,6 +21,8 @@ entities:
           所在项目, 项目备案名, 备案名称, 备案名, 开发项目名称, 开发项目, 预售项目名称, 预售项目, 建设项目名称, 工程名称, 物业名称, 案名,
           project name, project, development, development name, estate, estate name, community, community name]
         weak_labels: [名称, 推广名, 推广名称, 项目推广名, name]
+        # A number or a slug is a database's id for the project.
+        pattern: '(?!\d+$|[a-z\d]+([-_][a-z\d]+)+$).+'
         required: true
       address: &address
         description: Street address or location.
@@ -476,6 +478,9 @@ entities:
       - shared_area <= gross_area
       # Some cities price homes by their inner area.
       - close(total_price, unit_price * gross_area, 0.05) or close(total_price, unit_price * inner_area, 0.05)
+      # Where a page shows only one of the areas, the inner one is taken to be at least half of the gross one.
+      - total_price <= unit_price * gross_area * 1.05 and total_price >= unit_price * gross_area * 0.5
+      - total_price >= unit_price * inner_area * 0.95 and total_price <= unit_price * inner_area * 2
 
   listing:
     description: An offer to sell or let a home.
@@ -543,3 +548,5 @@ entities:
       - inner_area <= gross_area
       - floor <= total_floors
       - close(total_price, unit_price * gross_area, 0.05) or close(total_price, unit_price * inner_area, 0.05)
+      - total_price <= unit_price * gross_area * 1.05 and total_price >= unit_price * gross_area * 0.5
+      - total_price >= unit_price * inner_area * 0.95 and total_price <= unit_price * inner_area * 2

@@ -55,9 +55,17 @@ class AnalysedPage:
             if (
                 alike[tuple(table.labels or ())] > 1
                 if table.kind == "detail"
-                else match.entity or self.words.may_list_records(table)
+                else match.entity or self.words.may_list_records(table) or table is self._unmapped_cards
             )
         }
+
+    @cached_property
+    def _unmapped_cards(self) -> WebTable | None:
+        """In a domain of one's own, a page's main cards if nothing else is known. Their pages may label them."""
+        if self.domain.is_built_in or self.data:
+            return None
+        cards = [table for table in self.tables if table.kind == "list" and table.anchors and len(table.rows[0]) > 1]
+        return max(cards, key=lambda table: len(table.rows), default=None)
 
     @cached_property
     def lists(self) -> list[WebTable]:

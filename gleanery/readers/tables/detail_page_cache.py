@@ -53,6 +53,8 @@ class DetailPageCache:
         """Remember a page that was read in full, gave no link and needed no file but its stylesheets."""
         page = analysed.clicker.page
         template = self._finder.fast_tables.template_that_filled(page)
+        if self._finder.prose_label:  # a template does not hold the paragraphs that are added afterwards
+            return
         if template and analysed.describes_leaf and not analysed.sets and not may_be_scripted(analysed):
             base = base_url(page)
             self._templates[template] = _Learned(

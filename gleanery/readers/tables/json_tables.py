@@ -15,9 +15,8 @@ MAX_COLUMNS = 300  # beyond this the keys are data, such as ids, and every row w
 _TOTAL = re.compile(
     r"total_?(?:count|num|rows?|records?|elements|size|items)?|(?:record|row)s?_?(?:count|total)|count", re.I
 )
-_ENVELOPE = re.compile(
-    r"code|msg|message|success|status|state|err\w*|ok|ret|time\w*|.*(?:page|total|size|count).*", re.I
-)
+_RESULT_KEY = re.compile(r"code|msg|message|success|status|state|err\w*|ok|ret|time\w*", re.I)
+_PAGING_KEY = re.compile(rf".*page.*|size|{_TOTAL.pattern}", re.I)
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 
 
@@ -63,13 +62,24 @@ def _detail(value: Any, name: str | None) -> WebTable | None:
     """The record that an answer describes beside its arrays, without the envelope of codes and counts."""
     if not isinstance(value, dict):
         return None
-    pairs = [(key.removeprefix("data.").removeprefix("result."), text) for key, text in _scalars(value, "", 0)]
     has_arrays = next(record_arrays(value), None) is not None
-    facts = [(key, text) for key, text in pairs if not _ENVELOPE.fullmatch(key.rpartition(".")[2])]
+    facts = [
+        (key.removeprefix("data.").removeprefix("result."), text)
+        for key, text in _scalars(value, "", 0)
+        if not _is_envelope(key, has_arrays)
+    ]
     if len(facts) < (3 if has_arrays else 2):
         return None
     keys, texts = zip(*facts[:MAX_COLUMNS], strict=True)
     return WebTable("detail", None if has_arrays else name, list(keys), [list(texts)], "json")
+
+
+def _is_envelope(path: str, has_arrays: bool) -> bool:
+    """Whether a key reports on the request or its paging. Inside a lone record, `status` and `size` are its own."""
+    holder, _, key = path.rpartition(".")
+    if holder in ("data", "result") and not has_arrays:
+        return False
+    return bool(_RESULT_KEY.fullmatch(key) or _PAGING_KEY.fullmatch(key))
 
 
 def _add_list(

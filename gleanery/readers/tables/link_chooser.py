@@ -11,6 +11,7 @@ from gleanery.crawl.reading import Link, PagerPosition, Role
 from gleanery.project.domain import Domain
 from gleanery.project.site import Site
 from gleanery.readers.tables.analysed_page import AnalysedPage
+from gleanery.readers.tables.link_trees import tree_links
 from gleanery.readers.tables.record_links import record_links
 from gleanery.readers.tables.section_links import (
     area_links,
@@ -97,7 +98,8 @@ class LinkChooser:
         made: dict[tuple[str, str], int] = {}
         followed = {link.request.key for link in choice.links}
         labels = option_labels(analysed.clicker) if any(link.role is Role.QUERY for link in links) else {}
-        for link in links:
+        branches = {} if analysed.is_about_one_record or analysed.has_rows else tree_links(analysed)
+        for link in (*branches, *links):
             named = analysed.words.record_named(link.text) if link.role is not Role.EXPLORE else None
             if link.role is Role.QUERY:
                 named = named or analysed.words.key_labelled(labels.get(link.text, ""))
@@ -110,8 +112,14 @@ class LinkChooser:
             if named not in made:
                 entity = self._domain.entities[named[0]]
                 made[named] = len(choice.tables)
-                label = next(iter(entity.attributes[named[1]].labels), named[1])
-                choice.tables.append(WebTable("list", next(iter(entity.names), None), [label], [], "links"))
-            rows = choice.tables[made[named]].rows
-            rows.append([link.text])
+                columns = [self._label(*named)]
+                if branches and entity.parent:
+                    columns.append(self._label(entity.parent, self._domain.entities[entity.parent].key[0][-1]))
+                choice.tables.append(WebTable("list", next(iter(entity.names), None), columns, [], "links"))
+            table = choice.tables[made[named]]
+            rows = table.rows
+            rows.append([link.text, branches.get(link, "")][: len(table.labels or ())])
             yield replace(link, role=Role.RECORD, table=len(analysed.tables) + made[named], row=len(rows) - 1)
+
+    def _label(self, entity: str, attribute: str) -> str:
+        return next(iter(self._domain.entities[entity].attributes[attribute].labels), attribute)

@@ -7,16 +7,11 @@ from functools import lru_cache
 from gleanery.domain.columns.matcher import TableMatcher
 from gleanery.project.domain import Domain
 from gleanery.tables.model import WebTable
+from gleanery.text.actions import is_action_word
 from gleanery.text.normal import has_han, label_key
 
 MAX_NAME_LENGTH = 16  # Chinese characters, or thrice as many letters; longer texts are headlines
 
-ACTION = re.compile(
-    r"(?:用户|会员|企业|个人|在线|网上|我要|立即|加入)?"
-    r"(?:登[录陆]|注册|退出|注销|删除|修改|编辑|收藏|关注|分享|打印|下载|导出|申请|申报|报名|预约|投诉|举报|留言|评论|咨询|对比|订阅|提交"
-    r"|关闭|返回|地图|定位|导航|纠错).{0,3}|(?:查看)?地图|设为首页|繁体版?|手机版|无障碍.{0,3}"
-    r"|(?:log|sign)(?:in|on|out|up|off)|register|delete|remove|edit|print|download|export|apply|share|close|back(?:to.*)?|map"
-)
 ACTION_ADDRESS = re.compile(
     r"(?<![a-z])(?:log_?(?:in|on|out|off)|sign_?(?:in|out|up)|delete|register\.)(?![a-z])", re.I
 )
@@ -54,6 +49,7 @@ class LinkWords:
             for name in declared.key[0][-1:]
             for label in declared.attributes[name].labels
         }
+        self._table_names = {label_key(name) for entity in domain.entities.values() for name in entity.names}
         letters = Counter(letter for entity in domain.entities.values() for name in entity.names for letter in name)
         self._own_letters = set([letter for letter, _ in letters.most_common() if has_han(letter)][:_OWN_LETTERS])
         self.promises_more = lru_cache(maxsize=4096)(self._promises_more)  # menus repeat on every page
@@ -71,6 +67,10 @@ class LinkWords:
         """The entity whose name is in a short text: 商品房预售许可查询."""
         key = label_key(text)
         return self._matcher.entity_named(text) if is_short(key) and not PROSE.search(key) else None
+
+    def is_table_name(self, text: str) -> bool:
+        """Whether a text is only what the domain calls a kind of table, as 楼栋列表 is."""
+        return label_key(text) in self._table_names
 
     def may_list_records(self, table: WebTable) -> bool:
         """Whether a list that the domain does not know could lead to its data, unlike a list of news.
@@ -98,6 +98,4 @@ def is_short(key: str) -> bool:
 
 def is_action(text: str, url: str) -> bool:
     """Whether a link does something, or leaves the data, rather than showing more of it."""
-    return (len(text) <= MAX_NAME_LENGTH and bool(ACTION.fullmatch(label_key(text)))) or bool(
-        ACTION_ADDRESS.search(url)
-    )
+    return is_action_word(text) or bool(ACTION_ADDRESS.search(url))

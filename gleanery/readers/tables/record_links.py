@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
+from urllib.parse import urlsplit
 
 from lxml import etree
 
@@ -20,6 +21,7 @@ from gleanery.readers.tables.link_words import is_action
 from gleanery.tables.model import Anchor, WebTable
 
 _BINDS = re.compile(r"""\.(?:click\(\s*function|(?:on|bind|live)\(\s*["']click)""")
+_INVITATION = re.compile(r"apply(?: now)?|(?:立即|我要)?(?:申请|报名|预约)", re.IGNORECASE)
 _MARKED = etree.XPath(".//*[@*[starts-with(name(), 'data-')] or (self::tr and @id)]")
 
 
@@ -56,6 +58,7 @@ def _links_of(analysed: AnalysedPage, index: int, table: WebTable, match: TableM
         anchors = [anchor for anchor in grouped if not turns_pages(anchor.element)]
         own = [anchor for anchor in anchors if anchor.column not in shared] if shared else anchors
         tried: set[object] = set()
+        links, invitations = [], []
         for anchor in own or anchors:
             element = anchor.element
             click = (element.get("href"), element.get("onclick"))
@@ -67,8 +70,16 @@ def _links_of(analysed: AnalysedPage, index: int, table: WebTable, match: TableM
             if request is None or request.key in tried or is_download(request.url):
                 continue
             tried.add(request.key)
-            if not is_action(text, request.url) and request.key != clicker.request.key:
-                yield Link(request, Role.RECORD, text, index, row)
+            if request.key == clicker.request.key or is_action("", request.url):
+                continue
+            if not is_action(text, ""):
+                links.append(Link(request, Role.RECORD, text, index, row))
+            elif element.get("href") and request.method == "GET" and _INVITATION.fullmatch(text):
+                invitations.append(Link(request, Role.RECORD, text, index, row))
+        # A card's only link on the site leads to its page, even if it says "Apply".
+        here = urlsplit(clicker.page.url).netloc
+        is_linked = any(urlsplit(link.request.url).netloc == here for link in links)
+        yield from links if is_linked or (table.labels and all(table.labels)) else links + invitations
 
 
 def _bound_rows(analysed: AnalysedPage, table: WebTable) -> list[Anchor]:

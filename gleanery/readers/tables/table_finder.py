@@ -12,6 +12,7 @@ from gleanery.page.embedded import embedded_json
 from gleanery.page.scripts import may_write
 from gleanery.project.domain import Domain
 from gleanery.readers.tables.analysed_page import AnalysedPage
+from gleanery.readers.tables.cell_repairs import add_prose, drop_ids_after_names, prose_label
 from gleanery.readers.tables.image_captions import pictured_name
 from gleanery.readers.tables.json_tables import tables_in
 from gleanery.readers.tables.link_words import LinkWords
@@ -36,6 +37,7 @@ class TableFinder:
         self._domain, self._overrides = domain, overrides
         self.fast_tables = FastTables(vocabulary_of(domain))
         self._matcher, self._words = matcher, LinkWords(domain, matcher)
+        self.prose_label = prose_label(domain)
         above = {name for entity in domain.entities.values() for name in (entity.parent, *entity.references)}
         self._detail_pages = frozenset(domain.entities.keys() - above)
 
@@ -57,6 +59,7 @@ class TableFinder:
     def _analysed(self, clicker: Clicker, tables: list[WebTable], is_start: bool) -> AnalysedPage:
         matches = self.matches(tables)
         for index, (table, match) in enumerate(zip(tables, matches, strict=True)):
+            drop_ids_after_names(self._domain, table, match)
             is_doubtful = match.confidence < SURE_WITHOUT_NAME and table.labels and not table.name
             if is_doubtful and has_ocr() and (name := pictured_name(clicker, table)):
                 table.name = name
@@ -72,6 +75,8 @@ class TableFinder:
 
     def _in_markup(self, clicker: Clicker) -> list[WebTable]:
         tables = self._overrides.tables(clicker.page, self.fast_tables.read)
+        if self.prose_label:
+            add_prose(tables, self.prose_label, clicker.page.view)
         return with_linked_sets(tables, self._words)
 
     def _embedded(self, analysed: AnalysedPage) -> list[WebTable]:

@@ -61,7 +61,8 @@ def visits(pages, depth=0):
                 link = Link(request, *how)
             else:
                 link = Link(request, Role.RECORD, "".join(how[2:]), *how[:2])
-        reading = Reading(PageKind.LIST, extraction={"tables": [table.to_stored() for table in tables]})
+        stored = [table.to_stored() | {"row_links": table.row_links} for table in tables]
+        reading = Reading(PageKind.LIST, extraction={"tables": stored})
         yield Visit(str(id(tables)), link.request.url, link, depth, reading, "", NOW, NOW, is_repeat)
         yield from visits(children, depth + 1)
 
@@ -79,7 +80,7 @@ def make(real_estate):
         pages = list(table_pages(visits([((Role.START,), first), *(("next", page) for page in later)])))
         made = Made()
         assembler = Assembler(domain, PARTITION, lambda *heard: None, made.strays.append)
-        assembler.survey(page for page in pages if page.is_index)
+        assembler.survey(lambda only_index: [page for page in pages if page.is_index or not only_index])
         for sighting in sorted(checked(domain, assembler.sightings(pages)), key=lambda each: each.rank):
             made.add(sighting)
         return made
