@@ -11,6 +11,7 @@ from filelock import FileLock
 from gleanery.storage.files import write_text
 from gleanery.storage.hashing import hex_hash
 from gleanery.storage.sharing import cluster_file
+from gleanery.storage.sqlite_file import set_aside_if_damaged
 
 LANE_TAG = "gleanery/lane"
 _SETTINGS = "dagster.yaml"
@@ -36,6 +37,8 @@ def open_instance(root: Path) -> dg.DagsterInstance:
     with FileLock(home / "setup.lock"):  # two processes that create the databases at once break each other
         if not (home / _SETTINGS).exists():
             write_text(home / _SETTINGS, (defaults / _SETTINGS).read_text(encoding="utf-8"))
+        for path in home.glob("**/*.db"):
+            set_aside_if_damaged(path, "Only the history of runs is lost.", is_thorough=False)
         return dg.DagsterInstance.from_config(str(home))
 
 

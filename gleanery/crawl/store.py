@@ -10,12 +10,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 import orjson
+from zstandard import ZstdError
 
 from gleanery.crawl.reading import Reading, Snapshot
 from gleanery.crawl.request import Request
 from gleanery.crawl.storage.compression import Compressor, to_json
 from gleanery.crawl.storage.page_facts import PageFacts
 from gleanery.crawl.summary import CrawlMode, CrawlStatus, CrawlSummary
+from gleanery.errors import DamagedFile
 from gleanery.project.partition import Partition
 from gleanery.storage.sqlite_file import open_sqlite
 from gleanery.text.credentials import masked
@@ -181,7 +183,12 @@ def _summary(stored: bytes) -> CrawlSummary:
 @contextmanager
 def open_store(partition: Partition) -> Iterator[SnapshotStore]:
     """The partition's store, created if need be. What is not committed when the block fails is rolled back."""
-    with open_sqlite(partition.folder / FILE_NAME, MIGRATIONS, "Move it away to crawl the site afresh.") as connection:
+    path = partition.folder / FILE_NAME
+    cure = "Move it away to crawl the site afresh: its records and history stay. Or use `gleanery restore`."
+    with open_sqlite(path, MIGRATIONS, cure) as connection:
         connection.isolation_level = "IMMEDIATE"  # from here on, the first write begins a transaction
-        yield SnapshotStore(connection)
+        try:
+            yield SnapshotStore(connection)
+        except ZstdError as error:
+            raise DamagedFile(path, str(error), cure) from None
         connection.commit()

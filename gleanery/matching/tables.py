@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from gleanery.matching.items import Match, MatchItem, ProductLink
-from gleanery.observations.parquet import to_json, write_rows
+from gleanery.observations.parquet import is_sound_parquet, to_json, write_rows
 
 _PRODUCT = {
     **dict.fromkeys(
@@ -28,6 +28,10 @@ def write_tables(folder: Path, catalog: Sequence[MatchItem], matches: Sequence[M
     write_rows(
         folder / "near_miss.parquet", _NEAR_MISS, (_link_row(one, one.nearest) for one in matches if one.nearest)
     )
+
+
+def are_tables_sound(folder: Path) -> bool:
+    return all(is_sound_parquet(folder / f"{name}.parquet") for name in ("product", "offer_match", "near_miss"))
 
 
 def _product_row(product: MatchItem) -> dict[str, object]:

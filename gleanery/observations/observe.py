@@ -13,15 +13,8 @@ import orjson
 from gleanery.crawl.summary import CrawlMode, CrawlStatus, CrawlSummary
 from gleanery.domain.sighting import Sighting
 from gleanery.observations.content import Content, merge_sightings
-from gleanery.observations.log import (
-    COLUMNS,
-    UNSEEN_COLUMNS,
-    Manifest,
-    ObservationLog,
-    latest_rows,
-    log_folder,
-    writing,
-)
+from gleanery.observations.log import COLUMNS, UNSEEN_COLUMNS, ObservationLog, latest_rows, log_folder, writing
+from gleanery.observations.manifest import Manifest
 from gleanery.observations.parquet import RowWriter, to_json
 from gleanery.observations.revise import LastRevision, Reviser
 from gleanery.observations.sql import column_types, identifier, literal, open_duckdb, read_parquet, stream, typed_facts

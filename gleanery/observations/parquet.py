@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import orjson
 
 from gleanery.observations.sql import file_cursor, file_pattern, literal
+from gleanery.storage.checksums import checksum_path, matches_checksum, save_checksum
 from gleanery.storage.files import replacing
 
 if TYPE_CHECKING:
@@ -77,3 +78,20 @@ def write_rows(path: Path, columns: Mapping[str, str], rows: Iterable[Mapping[st
             writer.close()
         if path.exists() and filecmp.cmp(path, scratch, shallow=False):
             shutil.copystat(path, scratch)  # so that no model reruns
+        checksum_path(path).unlink(missing_ok=True)  # or a reader could find the new file with the old checksum
+    save_checksum(path)
+
+
+def is_sound_parquet(path: Path) -> bool:
+    """Whether the file is there and undamaged. One without a checksum is read through once, and then given one."""
+    if (is_matching := matches_checksum(path)) is not None:
+        return is_matching
+    import duckdb
+
+    try:
+        with file_cursor() as connection:
+            connection.execute(f"select max(hash(row)) from read_parquet({file_pattern(path)}) as row").fetchall()
+    except (duckdb.Error, UnicodeDecodeError):  # DuckDB's message may quote the damaged bytes
+        return False
+    save_checksum(path)
+    return True

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from gleanery.project.decisions import Decision, DecisionKind, Verdict, subject_id
 from gleanery.project.folder import Project
@@ -36,12 +37,20 @@ class Proposal:
 
 def save_proposals(project: Project, source: str, proposals: Iterable[Proposal]) -> None:
     """Replace what one source, such as one step of one partition, proposed before."""
-    name = hex_hash(source)
-    write_stored(project.data / "proposals" / f"{name}.json", list(map(_masked, proposals)))
+    write_stored(_path(project, source), list(map(_masked, proposals)))
 
 
 def _masked(proposal: Proposal) -> Proposal:
     return replace(deeply_masked(proposal), subject=proposal.subject, choice=proposal.choice)
+
+
+def are_proposals_saved(project: Project, source: str) -> bool:
+    """False if the source's file is missing or damaged, so that its step has to do its work again."""
+    return read_derived(_path(project, source)) is not None
+
+
+def _path(project: Project, source: str) -> Path:
+    return project.data / "proposals" / f"{hex_hash(source)}.json"
 
 
 def pending_proposals(project: Project) -> list[Proposal]:

@@ -16,7 +16,8 @@ from gleanery.project.folder import Project
 from gleanery.project.watch_conditions import bind
 from gleanery.project.watches import Watch, Watches
 from gleanery.project.yaml_file import SettingError, YamlFile, parse_yaml, suggest, yaml_text
-from gleanery.storage.files import read_stored, write_stored
+from gleanery.storage.derived import read_derived
+from gleanery.storage.files import write_stored
 
 _NOT_EDITABLE = "can be edited only with each watch on lines of its own, and not in braces."
 
@@ -41,7 +42,7 @@ def load_watches(project: Project) -> Watches:
 
 def live_watches(project: Project) -> LiveWatches:
     path, kept = watches_path(project.root), project.data / "last_good_watches.json"
-    last_good = read_stored(kept) or ""
+    last_good = read_derived(kept) or ""
     try:
         watches = _checked(project, path, text := current_text(path))
     except InputError as mistake:

@@ -13,7 +13,8 @@ from zoneinfo import ZoneInfo
 from gleanery.crawl.change import NO_DATA
 from gleanery.crawl.run.final_status import NO_DATA_ANY_MORE
 from gleanery.crawl.summary import CrawlSummary
-from gleanery.observations.log import Manifest, ObservationLog, log_folder, writing
+from gleanery.observations.log import ObservationLog, log_folder, writing
+from gleanery.observations.manifest import Manifest
 from gleanery.observations.observe import Judge, extend
 from gleanery.outcome import Check, Outcome
 from gleanery.project.decisions import Decision
@@ -21,10 +22,11 @@ from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.project.proposals import Proposal, pending_proposals, save_proposals
 from gleanery.quality import gate, report
-from gleanery.quality.accuracy_store import Accuracy, load_accuracy, save_accuracy
+from gleanery.quality.accuracy_store import Accuracy, accuracy_path, load_accuracy, save_accuracy
 from gleanery.quality.gold import Gold, gold_paths, load_gold
 from gleanery.quality.joined_rows import joined_rows
 from gleanery.quality.scoring import Score, score
+from gleanery.storage.derived import read_derived
 from gleanery.storage.hashing import digest
 
 if TYPE_CHECKING:
@@ -48,7 +50,8 @@ def judge_version(project: Project, partition: Partition) -> str:
 
 def confirm(project: Project, partition: Partition, crawl: CrawlSummary, extractor_version: str) -> Outcome | None:
     """`extend`, except after data was held back: that verdict and its open question last until the next one."""
-    if any(figures.is_held_back for figures in load_accuracy(partition)):
+    is_lost = read_derived(accuracy_path(partition)) is None
+    if is_lost or any(figures.is_held_back for figures in load_accuracy(partition)):
         return None
     return extend(project, partition, crawl, extractor_version)
 

@@ -14,8 +14,10 @@ from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.runs.catalog import SITE_STEPS, SNAPSHOTS, Step
 from gleanery.runs.publishing import OnPlan, is_publishing_wanted, publish_all
+from gleanery.runs.repair import recheck_files
 from gleanery.runs.runner import run_step
 from gleanery.state.backlog import Work
+from gleanery.state.database import repair_state
 from gleanery.state.leases import LeaseHeld
 from gleanery.state.step_results import StepResult
 from gleanery.steps.snapshots import hold, reread_partition
@@ -53,6 +55,9 @@ def run_batch(
         if on_progress:
             on_progress(key, summary)
 
+    repair_state(project.data)
+    if work is Work.REBUILD:
+        recheck_files(project, partitions)
     for partition in partitions:
         on_plan([step.name for step in _steps(project, partition, work)], partition.key)
     pool = _pool(len(partitions), work)

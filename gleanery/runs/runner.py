@@ -14,6 +14,7 @@ from gleanery.outcome import Outcome
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.runs.catalog import SITE_STEPS, SNAPSHOTS, ProjectStep, SiteStep, Step
+from gleanery.runs.repair import run_repairing
 from gleanery.runs.stamps import crawl_stamp, partition_stamp
 from gleanery.runs.upgrading import catch_up_after_upgrade
 from gleanery.state.backlog import PROJECT, Backlog, Work
@@ -87,8 +88,9 @@ def _crawl(
 
 def _attempt(project: Project, result: StepResult, run: Callable[[], Outcome]) -> StepResult:
     result, began = replace(result, started_at=datetime.now(UTC)), time.monotonic()
+    folder = project.partition(result.partition).folder if result.partition else project.data
     try:
-        result = replace(result, outcome=run())
+        result = replace(result, outcome=run_repairing(run, folder))
     except GleaneryError as error:
         result = replace(result, error=str(error), is_bad_input=isinstance(error, InputError))
     except Exception as error:

@@ -7,13 +7,18 @@ Its users write SQL that both SQLite and PostgreSQL accept: `?` marks, the types
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, Protocol
 
+from gleanery.errors import DamagedFile
 from gleanery.storage.migrations import migrate
 from gleanery.storage.sharing import FORMATS_TABLE, cluster_file
-from gleanery.storage.sqlite_file import open_sqlite, transaction
+from gleanery.storage.sqlite_file import open_sqlite, set_aside_if_damaged, transaction
+
+FILE_NAME = "state.sqlite"
+_LOSS = "Records and history stay. Polling times, and alerts that were not yet delivered, are lost."
 
 
 class _Database(Protocol):
@@ -84,7 +89,18 @@ def open_state(data_folder: Path) -> Iterator[State]:
 
         data_folder.mkdir(exist_ok=True)  # its absence tells others that nothing is stored yet
         yield State(connection_to(settings), data_folder)
-    else:
-        cure = "Move it away: the records stay, but polling times and past alerts are lost."
-        with open_sqlite(data_folder / "state.sqlite", [FORMATS_TABLE], cure) as connection:
-            yield State(_Sqlite(connection), data_folder)
+        return
+    path = data_folder / FILE_NAME
+    opening = partial(open_sqlite, path, [FORMATS_TABLE], f"The next run makes it again. {_LOSS}")
+    with ExitStack() as opened:
+        try:
+            connection = opened.enter_context(opening())
+        except DamagedFile:
+            repair_state(data_folder)
+            connection = opened.enter_context(opening())
+        yield State(_Sqlite(connection), data_folder)
+
+
+def repair_state(data_folder: Path) -> None:
+    """Check all of the SQLite file, and start a new one if it is damaged."""
+    set_aside_if_damaged(data_folder / FILE_NAME, _LOSS)

@@ -11,7 +11,7 @@ from gleanery.matching.catalog import catalog_paths, load_catalog
 from gleanery.matching.items import Match, MatchItem, ShopOffer
 from gleanery.matching.labels import chosen_products, decided_answers
 from gleanery.matching.review import doubtful_links
-from gleanery.matching.tables import write_tables
+from gleanery.matching.tables import are_tables_sound, write_tables
 from gleanery.matching.vocabulary import load_vocabulary
 from gleanery.observations.parquet import to_json
 from gleanery.observations.records import SourceRecord, changes_since, current_records
@@ -19,10 +19,11 @@ from gleanery.outcome import Check, Outcome
 from gleanery.project.decisions import Decision
 from gleanery.project.folder import Project
 from gleanery.project.live import stamp
-from gleanery.project.proposals import save_proposals
+from gleanery.project.proposals import are_proposals_saved, save_proposals
 from gleanery.project.yaml_file import yaml_paths
 from gleanery.storage.code_stamp import code_stamp
-from gleanery.storage.files import read_stored, write_stored
+from gleanery.storage.derived import read_derived
+from gleanery.storage.files import write_stored
 from gleanery.storage.hashing import stream_hash
 
 DOMAIN = "products"
@@ -37,7 +38,8 @@ SAMPLE_ROWS = 10
 def match_products(project: Project) -> Outcome:
     """A mistake in the catalogue or a category raises InputError, and leaves the last good matches in place."""
     path = project.data / DOMAIN / "matched.json"
-    last = read_stored(path) or {}
+    is_whole = are_tables_sound(path.parent) and are_proposals_saved(project, "matched_products")
+    last = (is_whole and read_derived(path)) or {}
     decisions = [decision for decision in project.decisions if decision.kind == "match"]
     files = [
         *catalog_paths(project.root),

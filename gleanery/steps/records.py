@@ -1,9 +1,11 @@
 """From a partition's web tables to its observed records."""
 
 import time
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from gleanery.crawl.summary import CrawlSummary
 from gleanery.domain.consistency import checked
@@ -11,20 +13,24 @@ from gleanery.domain.growth.collector import GrowthCollector
 from gleanery.domain.records.assembly import Assembler
 from gleanery.domain.records.unassigned_cells import UnassignedCell
 from gleanery.observations.observe import observe
-from gleanery.observations.parquet import RowWriter
-from gleanery.observations.sql import file_cursor
-from gleanery.outcome import Outcome
+from gleanery.observations.parquet import RowWriter, is_sound_parquet
+from gleanery.outcome import Check, Outcome
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
-from gleanery.project.proposals import save_proposals
+from gleanery.project.proposals import are_proposals_saved, save_proposals
 from gleanery.quality.judge import confirm, judge_for, judge_version, with_accuracy
 from gleanery.readers.factory import reader_for
 from gleanery.steps.snapshots import hold
 from gleanery.steps.web_tables import extract_tables, last_crawl, stored_pages
+from gleanery.storage.checksums import checksum_path, save_checksum
 from gleanery.storage.code_stamp import code_stamp
 from gleanery.storage.files import replacing
 from gleanery.storage.hashing import digest
 
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+UNKNOWN_TABLES = "unknown_tables.parquet"
 _UNASSIGNED_COLUMNS = {name: "integer" if name.endswith("_no") else "varchar" for name in UnassignedCell._fields}
 
 
@@ -33,8 +39,8 @@ def make_records(project: Project, partition: Partition) -> Outcome:
     started = time.perf_counter()
     with hold(project, partition):
         crawl, version = last_crawl(partition), _version(project, partition)
-        outcome = confirm(project, partition, crawl, version) or _make(project, partition, crawl, version)
-        outcome = with_accuracy(partition, outcome)
+        outcome = confirm(project, partition, crawl, version) if _has_growth(project, partition) else None
+        outcome = with_accuracy(partition, outcome or _make(project, partition, crawl, version))
     return replace(outcome, figures={**outcome.figures, "seconds": round(time.perf_counter() - started, 3)})
 
 
@@ -48,12 +54,24 @@ def _make(project: Project, partition: Partition, crawl: CrawlSummary, version: 
         )
         assembler.survey(partial(stored_pages, partition))
         sightings = checked(domain, assembler.sightings(stored_pages(partition)))
-        outcome = observe(project, partition, crawl, sightings, version, judge)
-        # A site of a new domain has no records until someone accepts its tables, so these two are kept in any case.
-        with replacing(partition.folder / "unknown_tables.parquet") as scratch, file_cursor() as connection:
-            unassigned_cells.finish(connection, scratch)
-    save_proposals(project, f"growth/{partition.key}", growth.proposals())
-    return outcome
+
+        def save_and_judge(connection: "DuckDBPyConnection") -> Sequence[Check]:
+            # Before promotion, after which a run would skip these pages, and whatever the verdict: a site of a new
+            # domain has no records until someone accepts its tables.
+            with replacing(path := partition.folder / UNKNOWN_TABLES) as scratch:
+                unassigned_cells.finish(connection, scratch)
+                checksum_path(path).unlink(missing_ok=True)
+            save_checksum(path)
+            save_proposals(project, f"growth/{partition.key}", growth.proposals())
+            return judge(connection)
+
+        return observe(project, partition, crawl, sightings, version, save_and_judge)
+
+
+def _has_growth(project: Project, partition: Partition) -> bool:
+    """Whether the unknown tables and proposals of the last extraction can still be read."""
+    is_sound = is_sound_parquet(partition.folder / UNKNOWN_TABLES)
+    return is_sound and are_proposals_saved(project, f"growth/{partition.key}")
 
 
 def _version(project: Project, partition: Partition) -> str:

@@ -10,12 +10,12 @@ from pathlib import Path
 import orjson
 
 from gleanery.crawl.reading import Role
-from gleanery.crawl.store import SnapshotStore, open_store
+from gleanery.crawl.store import FILE_NAME, SnapshotStore, open_store
 from gleanery.crawl.summary import CrawlStatus, CrawlSummary
 from gleanery.crawl.walk import walk
 from gleanery.domain.records.pages import TablePage, table_pages
 from gleanery.errors import GleaneryError
-from gleanery.observations.parquet import to_json, write_rows
+from gleanery.observations.parquet import is_sound_parquet, to_json, write_rows
 from gleanery.observations.sql import file_cursor, read_parquet, stream
 from gleanery.outcome import Outcome
 from gleanery.project.folder import Project
@@ -60,7 +60,7 @@ def extract_tables(project: Project, partition: Partition) -> Outcome:
         # A crawl that was killed has no version.
         version = digest(code_stamp(__name__), crawl.version or crawl, reader.version, partition.start_urls)
         stored = read_derived(note_path, FORMAT)
-        if stored and stored["version"] == version and crawl.version and tables_path(partition).exists():
+        if stored and stored["version"] == version and crawl.version and is_sound_parquet(tables_path(partition)):
             return Outcome.from_stored(stored | {"figures": stored["figures"] | {"seconds": 0.0}})
         note_path.unlink(missing_ok=True)
         judge_saved_pages(store, reader)
@@ -97,7 +97,10 @@ def _shown_crawl(partition: Partition, store: SnapshotStore) -> CrawlSummary:
     """The crawl that the saved pages stand for. One that met only an outage saw nothing, and must not date them."""
     crawls = store.crawls()
     if not crawls:
-        raise GleaneryError(f"{partition.key} has not been crawled yet. Run `gleanery run` without --offline.")
+        raise GleaneryError(
+            f"{partition.key} has not been crawled yet, or has lost its {FILE_NAME}. "
+            "Run `gleanery run` without --offline."
+        )
     shut_out = (CrawlStatus.FAILED, CrawlStatus.BLOCKED)
     return next((crawl for crawl in crawls if crawl.changed or crawl.status not in shut_out), crawls[0])
 

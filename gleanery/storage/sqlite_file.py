@@ -1,5 +1,6 @@
 """Opening, migrating and reporting damage to a SQLite file that several processes use."""
 
+import logging
 import sqlite3
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -7,9 +8,13 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TypeAlias
 
+from filelock import FileLock
+
 from gleanery.errors import DamagedFile, GleaneryError
 from gleanery.storage.migrations import migrate
 from gleanery.storage.sharing import is_shared
+
+log = logging.getLogger(__name__)
 
 MIN_SQLITE = (3, 35)  # for `returning`
 BUSY_TIMEOUT_S = 30  # writers commit every second, so only a stuck process makes anyone wait this long
@@ -131,3 +136,30 @@ def _is_damaged(connection: sqlite3.Connection, error_code: int) -> bool:
         return connection.execute("pragma integrity_check(1)").fetchall() != [("ok",)]
     except sqlite3.DatabaseError:
         return True
+
+
+def set_aside_if_damaged(path: Path, consequence: str, is_thorough: bool = True) -> bool:
+    """Rename a damaged file to `<name>.damaged` and log it, so that a new one is made. True if it was damaged.
+
+    Unless `is_thorough`, only the file's list of tables is read.
+    """
+    if not path.exists():
+        return False
+    with FileLock(path.with_name(f"{path.name}.lock")):  # or a second process could set the new file aside
+        if not path.exists() or not is_damaged_file(path, is_thorough):
+            return False
+        for ending in ("-wal", "-shm", "-journal", ""):
+            if (part := path.with_name(path.name + ending)).exists():
+                part.replace(path.with_name(f"{path.name}.damaged{ending}"))
+    log.warning("%s was damaged. It is kept as %s.damaged, and made again. %s", path, path.name, consequence)
+    return True
+
+
+def is_damaged_file(path: Path, is_thorough: bool = True) -> bool:
+    """A file that is only locked or unreadable to this user is not damaged."""
+    query = "pragma integrity_check(1)" if is_thorough else "select 'ok' from (select count(*) from sqlite_master)"
+    try:
+        with closing(sqlite3.connect(path, timeout=BUSY_TIMEOUT_S)) as connection:
+            return connection.execute(query).fetchall() != [("ok",)]
+    except sqlite3.DatabaseError as error:
+        return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import orjson
 
-from gleanery.observations.parquet import write_rows
+from gleanery.observations.parquet import is_sound_parquet, write_rows
 from gleanery.stories.store import StoryStore
 from gleanery.stories.topics.report import learned_in
 
@@ -27,12 +27,14 @@ _CLUSTER_COLUMNS = {"level": "varchar", "id": "bigint", "label": "varchar", "hea
 
 
 def export_changes(store: StoryStore, folder: Path) -> None:
-    """Write the shards that changed since the last export, or all of them if the files are missing."""
-    is_whole = all((folder / name).exists() for name in ("article", "cluster", "topic.parquet"))
+    """Write the shards that changed since the last export, or all of them if a file is missing or damaged."""
+    names = store.setting("exported files")
+    is_whole = names is not None and all(is_sound_parquet(folder / name) for name in names)
     exported, topics = store.setting("exported", (0, [])) if is_whole else (0, [])
     if topics != (learned := learned_in(store).topics) or exported != store.revision:
         _export_shards(store, folder, exported)
         write_rows(folder / "topic.parquet", _TOPIC_COLUMNS, learned)
+        store.remember("exported files", [path.relative_to(folder).as_posix() for path in folder.rglob("*.parquet")])
         store.remember("exported", (store.revision, learned))
 
 

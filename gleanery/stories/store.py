@@ -48,7 +48,7 @@ class StoryStore:
 @contextmanager
 def open_store(path: Path | None) -> Iterator[StoryStore]:
     """The store at a path, or else one in memory."""
-    cure = "Restore it, or delete it and run `gleanery run --offline`, which groups the articles afresh."
+    cure = "`gleanery run --offline` makes it again, and groups the articles afresh."
     with open_sqlite(path, MIGRATIONS, cure) as connection:
         yield StoryStore(connection)
 

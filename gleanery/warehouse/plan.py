@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from gleanery.errors import InputError
-from gleanery.observations.log import DamagedLog, ObservationLog, read_logs
+from gleanery.observations.log import ObservationLog, read_logs
+from gleanery.observations.manifest import DamagedLog
 from gleanery.observations.records import domain_named
 from gleanery.project.domain import Domain
 from gleanery.project.folder import Project
@@ -25,6 +26,7 @@ class Mart:
     model: Model
     sql: str
     tests: dict[str, str]
+    damaged_sources: Sequence[Path] = ()
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,8 @@ class BuildPlan:
     unknown_domains: list[str]
     """They have observations, but neither a site nor a domain file any more."""
     damaged: list[DamagedLog]
+    damaged_sources: list[Path]
+    """Files that the marts had to do without."""
 
     @property
     def version(self) -> str:
@@ -73,11 +77,12 @@ def make_plan(project: Project) -> BuildPlan:
     signatures = {key: value for scope in scopes for key, value in scope.signatures(verdicts).items()}
     signatures |= {seen_key(log): digest(log.manifest.seen_at) for scope in scopes for log in scope.logs}
     marts, versions = _plan_marts(project, domains, logs, signatures)
+    left_out = sorted({path for mart in marts for path in mart.damaged_sources})
     staging = [model.template for model in list_models() if model.schema == STAGING]
     code = code_stamp(f"{__package__}.build")
     kinds = [(mart.model.name, mart.model.is_view) for mart in marts]
     layout = digest(code, staging, SHARED_TABLES, kinds, *map(_shape, domains.values()))
-    return BuildPlan(domains, scopes, marts, verdicts, layout, signatures, versions, unknown, damaged)
+    return BuildPlan(domains, scopes, marts, verdicts, layout, signatures, versions, unknown, damaged, left_out)
 
 
 def _shape(domain: Domain) -> object:
@@ -110,7 +115,7 @@ def _plan_marts(
         read = [inputs.get(table) for table in tables]
         signatures[model.name] = digest(sql, tests, model.error, [] if model.is_view else read, files)
         inputs[model.name] = digest(signatures[model.name], read)
-        marts.append(Mart(model, sql, tests))
+        marts.append(Mart(model, sql, tests, renderer.damaged))
     return marts, inputs
 
 

@@ -12,7 +12,8 @@ from filelock import FileLock
 from gleanery.errors import GleaneryError
 from gleanery.outcome import Check, Outcome
 from gleanery.project.folder import Project
-from gleanery.project.proposals import save_proposals
+from gleanery.project.proposals import are_proposals_saved, save_proposals
+from gleanery.storage.checksums import matches_checksum, save_checksum
 from gleanery.warehouse.models import MODELS_CHECK
 from gleanery.warehouse.plan import BuildPlan, make_plan
 from gleanery.warehouse.receipt import Receipt, load_receipt, save_receipt
@@ -33,7 +34,9 @@ def publish_warehouse(project: Project, compacts: bool = False, marts_to_rebuild
         if receipt and compacts and not plan.damaged and receipt.stamp[0] > receipt.rebuilt_bytes * MAX_GROWTH:
             receipt = None
         if receipt:
-            receipt.signatures = {key: one for key, one in receipt.signatures.items() if key not in marts_to_rebuild}
+            lost = [scope.key for scope in plan.scopes if not are_proposals_saved(project, f"fusion/{scope.key}")]
+            outdated = {*marts_to_rebuild, *lost}
+            receipt.signatures = {key: one for key, one in receipt.signatures.items() if key not in outdated}
         if receipt and receipt.signatures == plan.sparing_damaged(receipt.signatures).signatures:
             return _outcome(plan, receipt, "unchanged", 0)
         scratch = project.data / "warehouse.staging"
@@ -63,6 +66,7 @@ def _replace(project: Project, planned: BuildPlan, receipt: Receipt | None, draf
         raise GleaneryError(
             f"{target} cannot be replaced. Close the program that has it open, and run again."
         ) from None
+    save_checksum(target)
     for key, proposals in built.proposals.items():
         save_proposals(project, f"fusion/{key}", proposals)
     action = "updated" if receipt else "rebuilt"
@@ -93,16 +97,17 @@ def _stamp(path: Path) -> list[int]:
 
 
 def _valid_receipt(project: Project, plan: BuildPlan) -> Receipt | None:
-    """None if the file is missing, is not the one that we published, or has other tables than the plan."""
+    """None if the file is missing or damaged, is not the one that we published, or has other tables than the plan."""
     receipt = load_receipt(project)
     is_valid = receipt and (receipt.layout, receipt.stamp) == (plan.layout, _stamp(project.warehouse_path))
-    return receipt if is_valid else None
+    return receipt if is_valid and matches_checksum(project.warehouse_path) else None
 
 
 def _outcome(plan: BuildPlan, receipt: Receipt, action: str, scopes: int) -> Outcome:
     faults = [
         *(table.error for table in receipt.tables.values() if table.error),
         *map(str, plan.damaged),
+        *(f"{path} is damaged and left out. `gleanery run --offline` makes it again." for path in plan.damaged_sources),
         *(
             f"The domain `{name}` is left out: it has observations, but domains/{name}.yaml is missing or broken."
             for name in plan.unknown_domains

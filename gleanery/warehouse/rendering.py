@@ -10,7 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
 from gleanery.errors import InputError
 from gleanery.observations.log import ObservationLog
-from gleanery.observations.parquet import to_json
+from gleanery.observations.parquet import is_sound_parquet, to_json
 from gleanery.observations.sql import identifier, literal, read_parquet
 from gleanery.text.credentials import deeply_masked
 from gleanery.warehouse.models import MACROS
@@ -45,6 +45,7 @@ class MartRenderer:
     reports: Mapping[str, Sequence[Mapping[str, object]]]
     tables: list[str] = field(default_factory=list)
     files: list[Path] = field(default_factory=list)
+    damaged: list[Path] = field(default_factory=list)
 
     def render(self, template: str, path: Path) -> str:
         """Raises `InputError` with the line of `path` at which the template is wrong."""
@@ -62,16 +63,22 @@ class MartRenderer:
 
     def _source(self, pattern: str, /, **columns: str) -> str:
         """Parquet files under `data/`."""
-        paths = sorted(self.data.glob(pattern))
-        self.files += paths
+        paths = self._sound(sorted(self.data.glob(pattern)))
         return read_parquet(paths, columns)
 
     def _site_source(self, name: str, /, **columns: str) -> str:
         """The Parquet file of this name in each partition's folder, with `city` and `site`."""
-        paths = [path for log in self.logs if (path := log.partition_folder / name).exists()]
-        self.files += paths
+        paths = self._sound([path for log in self.logs if (path := log.partition_folder / name).exists()])
         place = "parse_path(filename)[-3] as city, parse_path(filename)[-2] as site"
         return f"(select {place}, * exclude (filename) from {read_parquet(paths, columns, with_filename=True)})"
+
+    def _sound(self, paths: Sequence[Path]) -> list[Path]:
+        """Leave damaged files out, so that one of them does not stop the whole warehouse."""
+        sound: list[Path] = []
+        for path in paths:
+            (sound if is_sound_parquet(path) else self.damaged).append(path)
+        self.files += sound
+        return sound
 
     def _report(self, name: str, /, **columns: str) -> str:
         """Rows that the pipeline keeps about itself."""

@@ -8,7 +8,8 @@ from gleanery.alerts.operations.project_checks import CheckContext, judge
 from gleanery.alerts.outbox import past_alerts
 from gleanery.crawl.store import open_store
 from gleanery.crawl.summary import CrawlMode, CrawlStatus, CrawlSummary
-from gleanery.observations.log import Manifest, log_folder, writing
+from gleanery.observations.log import log_folder, writing
+from gleanery.observations.manifest import Manifest
 from gleanery.outcome import Check, Outcome
 from gleanery.project.watch_files import live_watches
 from gleanery.runs.catalog import ALERTS

@@ -9,7 +9,6 @@ from gleanery.crawl import store as snapshots
 from gleanery.errors import DamagedFile, GleaneryError
 from gleanery.readers.articles.ledger import open_ledger
 from gleanery.search.index import open_index
-from gleanery.state.database import open_state
 from gleanery.storage.sqlite_file import open_sqlite
 from gleanery.stories import store as stories
 
@@ -19,7 +18,6 @@ OPENERS = {
     "articles.sqlite": lambda project, partition: open_ledger(partition),
     "stories.sqlite": lambda project, partition: stories.open_store(stories.store_path(project.data)),
     "search": lambda project, partition: open_index(project.data),
-    "state.sqlite": lambda project, partition: open_state(project.data),
 }
 
 

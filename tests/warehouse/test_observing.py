@@ -6,8 +6,10 @@ import pytest
 
 from gleanery.errors import GleaneryError
 from gleanery.observations import observe as observing
-from gleanery.observations.log import log_folder
+from gleanery.observations.log import log_folder, writing
+from gleanery.observations.manifest import read_manifest
 from gleanery.observations.records import changes_since, current_records
+from gleanery.observations.sql import open_duckdb
 from gleanery.outcome import Check
 from gleanery.project.folder import load_project
 
@@ -113,9 +115,26 @@ def test_awkward_text_survives(bureau):
     assert {name: record.values["address"] for name, record in projects(bureau).items()} == {"甲": text, "乙": "半?"}
 
 
-@pytest.mark.parametrize(("text", "message"), [('{"format": 99}', "Upgrade Gleanery"), ("{", "is damaged")])
-def test_a_newer_or_damaged_manifest_is_refused(bureau, text, message):
+def test_a_newer_manifest_is_refused(bureau):
     bureau.crawl(1, bureau.project("甲"))
-    (log_folder(bureau.partition) / "manifest.json").write_text(text)
-    with pytest.raises(GleaneryError, match=message):
+    (log_folder(bureau.partition) / "manifest.json").write_text('{"format": 99}')
+    with pytest.raises(GleaneryError, match="Upgrade Gleanery"):
         bureau.crawl(2)
+
+
+def test_a_log_without_manifests_is_put_together_from_its_files(bureau):
+    folder = log_folder(bureau.partition)
+    for day in (1, 2, 3):
+        bureau.crawl(day, bureau.project("甲", address=f"中山路{day}号"))
+        if day == 2:
+            with writing(folder, None) as log, open_duckdb() as connection:
+                log.compact(connection)
+    before = read_manifest(folder)
+    for path in folder.glob("manifest*.json"):
+        path.unlink()
+    after = read_manifest(folder)
+    assert (after.files, after.first_seen_at, after.seen_at) == (before.files, before.first_seen_at, before.seen_at)
+    for path in folder.glob("records-000002-*"):
+        path.unlink()
+    with pytest.raises(GleaneryError, match=r"records-000002.* is missing"):
+        read_manifest(folder)

@@ -113,7 +113,7 @@ def test_quality_holds_what_did_not_fit_and_a_broken_source_spares_the_rest(bure
     orphan = bureau.building(bureau.project("乙"), "1号楼")
     bureau.crawl(2, orphan)
     failed = {check.name: check for check in publish(load_project(bureau.root)).checks if not check.is_passed}
-    assert "quality.unknown_table" in failed["models_built"].description
+    assert f"{cells} is damaged" in failed["models_built"].description
     assert failed["entity_parents_exist"].rows[0]["id"] == orphan.id
 
 
@@ -152,13 +152,12 @@ def test_lineage_needs_no_heavy_import():
     assert refs["real_estate.stock_by_city"] == ("real_estate.stock_by_district",)
 
 
-@pytest.mark.parametrize("pattern", ["manifest.json", "records-*.parquet"])
-def test_a_damaged_log_keeps_its_rows_and_stops_no_other_site(feed, bureau, portal, query, pattern):
+def test_a_damaged_log_keeps_its_rows_and_stops_no_other_site(feed, bureau, portal, query):
     south = feed("south/bureau")
     bureau.crawl(1, bureau.project("甲"))
     portal.crawl(1, portal.project("乙"))
     query("select 1")
-    [path] = log_folder(bureau.partition).glob(pattern)
+    [path] = log_folder(bureau.partition).glob("records-*.parquet")
     sound = path.read_bytes()
     path.write_bytes(sound[:50])
 

@@ -12,7 +12,7 @@ from gleanery.alerts.watching.changes import RecordChange, RevisionWindow, Value
 from gleanery.alerts.watching.finds import WatchHit, WatchHits
 from gleanery.alerts.watching.prices import price_finds
 from gleanery.alerts.watching.records import record_finds
-from gleanery.observations.log import MANIFEST, ObservationLog, promoted_logs
+from gleanery.observations.log import ObservationLog, promoted_logs
 from gleanery.observations.sql import open_duckdb
 from gleanery.project.folder import Project
 from gleanery.project.watch_conditions import bind
@@ -60,7 +60,7 @@ def _windows(project: Project, marks: dict[str, str]) -> Iterator[RevisionWindow
         known = int(revision) if epoch == log.manifest.epoch else max(until - 1, 0)
         # What another run promoted during this publishing is not yet grouped or matched. That run publishes next.
         prepared_at = started_at.get(_PREPARED_BY.get(domain.reader, ""))
-        if prepared_at and (log.folder / MANIFEST).stat().st_mtime > prepared_at:
+        if prepared_at and log.saved_at > prepared_at:
             until = max(until - 1, known)
         yield RevisionWindow(log, known, until)
 

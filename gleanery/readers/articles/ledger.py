@@ -9,6 +9,9 @@ from typing import Any, NamedTuple
 import orjson
 
 from gleanery.domain.sighting import source_id
+from gleanery.observations.log import ObservationLog, latest_rows, log_folder
+from gleanery.observations.manifest import read_manifest
+from gleanery.observations.sql import open_duckdb, stream
 from gleanery.page.fingerprint import is_same_text, text_fingerprint
 from gleanery.project.partition import Partition
 from gleanery.readers.articles.model import Article
@@ -51,7 +54,7 @@ class ArticleLedger:
             "select id, rank, title, opening, published_at from pages where key = ?", (key,)
         ).fetchone()
         published_at = article.published_at
-        if known and (title == known[2] or (opening and opening == known[3])):
+        if known and (known[2] in (title, None) or (opening and opening == known[3])):
             identity = ArticleIdentity(*known[:2])
             published_at = (article.is_time_relative and known[4]) or published_at
         else:
@@ -112,6 +115,21 @@ class ArticleLedger:
 @contextmanager
 def open_ledger(partition: Partition) -> Iterator[ArticleLedger]:
     """Open a partition's ledger. The `with` block is one transaction."""
-    cure = "Restore it, or delete it and run `gleanery run --offline`; a retitled article may then get a new id."
+    cure = "`gleanery run --offline` makes it again."
     with open_sqlite(partition.folder / FILE_NAME, MIGRATIONS, cure) as connection, transaction(connection):
+        if not connection.execute("select 1 from pages limit 1").fetchone():
+            connection.executemany(
+                "insert or ignore into pages (key, id, rank, published_at) values (?, ?, ?, ?)", _published(partition)
+            )
         yield ArticleLedger(connection, partition)
+
+
+def _published(partition: Partition) -> Iterator[tuple[str, str, int, str | None]]:
+    """Each page of the promoted articles, so that a new ledger gives it the id and time that it had."""
+    if not (manifest := read_manifest(folder := log_folder(partition))) or not manifest.files:
+        return
+    rows = latest_rows(ObservationLog(folder, manifest).paths)
+    with open_duckdb() as connection:
+        query = f"select id, pages, facts ->> 'published_at' from {rows} order by valid_from desc"
+        for article_id, pages, published_at in stream(connection, query):
+            yield from ((key, article_id, rank, published_at) for _, key, rank in orjson.loads(pages))
