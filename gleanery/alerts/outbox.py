@@ -75,6 +75,10 @@ class Outbox:
                 self._state.change("insert into outbox (alert_key, channel) values (?, ?)", (alert.key, channel))
 
     def due_channels(self, now: float) -> list[str]:
+        # No retry is planned this far ahead, unless the clock has since been set back.
+        self._state.change(
+            "update outbox set next_at = 0 where status = 'waiting' and next_at > ?", (now + 2 * MAX_RETRY_S,)
+        )
         query = """
             select distinct channel from outbox where status = 'waiting' group by channel, is_passed_over
             having case when is_passed_over = 1 then min(next_at) else max(next_at) end <= ?"""

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from gleanery.crawl.clock_check import with_clock_lead
 from gleanery.crawl.http.direct import Resolver, resolve_name
 from gleanery.crawl.http.fetcher import Fetcher
 from gleanery.crawl.http.scope import CrawlScope
@@ -121,6 +122,8 @@ class _Crawl:
             advice = "Raise `crawl.max_pages`, or remove it."
             halt = StopCrawl(CrawlStatus.INCOMPLETE, f"The budget of {self._max_pages:,} pages is spent. {advice}")
         summary = conclude(self._store.connection, with_counts(self._so_far(), counts, counts[""]), halt)
+        earlier = (crawl for crawl in self._store.crawls(5) if crawl.clock_lead_s is not None)
+        summary = with_clock_lead(summary, self._fetcher.clock_lead_s, next(earlier, None))
         self._store.put_crawl(summary)
         self._store.commit()
         return summary

@@ -45,3 +45,5 @@ class CrawlSummary:
     seconds: float = 0.0
     version: str = ""
     """Stays the same while the content of the site's pages does."""
+    clock_lead_s: int | None = None
+    """How far this machine's clock was ahead of the site's `Date` headers."""

@@ -13,6 +13,7 @@ from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.runs.stamps import crawl_stamp, partition_stamp, project_stamp
 from gleanery.state.backlog import PROJECT, Backlog, BacklogEntry, Work
+from gleanery.state.clock import is_in_future
 from gleanery.state.database import open_state
 
 
@@ -53,7 +54,7 @@ def scheduled_batches(project: Project, busy: Container[str], now: datetime) -> 
         site, crawled_at = partition.site, entries.get(key, BacklogEntry()).crawled_at
         if crawled_at and key not in busy and not site.paused and site.schedule != "off":
             times = CronSim(site.schedule, datetime.fromtimestamp(crawled_at, ZoneInfo(site.timezone)))
-            if (next_at := next(times, None)) and next_at <= now:
+            if is_in_future(crawled_at, now.timestamp()) or ((next_at := next(times, None)) and next_at <= now):
                 due.append((partition, Work.CRAWL))
     return _batches(due)
 

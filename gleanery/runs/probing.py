@@ -14,6 +14,7 @@ from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.runs.poll_interval import after_failure, after_response
 from gleanery.state.backlog import Backlog, Work
+from gleanery.state.clock import is_in_future
 from gleanery.state.database import open_state
 from gleanery.state.leases import LeaseHeld
 from gleanery.state.polls import Poll, Polls
@@ -39,7 +40,9 @@ def probe_due_sites(project: Project, busy: Container[str], wait_s: float) -> in
         entry, poll = entries.get(key), polls.get(key, Poll())
         if partition.site.paused or key in busy or not entry or not entry.crawled_at or entry.wanted or entry.begun:
             continue
-        if now >= poll.due_at(partition.site.poll, entry.crawled_at):
+        if is_in_future(poll.polled_at or entry.crawled_at, now) or now >= poll.due_at(
+            partition.site.poll, entry.crawled_at
+        ):
             with _lock:
                 if str(partition.folder) not in _under_way:
                     _under_way.add(str(partition.folder))

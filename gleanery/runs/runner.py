@@ -14,6 +14,7 @@ from gleanery.outcome import Outcome
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.runs.catalog import SITE_STEPS, SNAPSHOTS, ProjectStep, SiteStep, Step
+from gleanery.runs.clock_recovery import recover_from_clock_jump
 from gleanery.runs.repair import run_repairing
 from gleanery.runs.stamps import crawl_stamp, partition_stamp
 from gleanery.runs.upgrading import catch_up_after_upgrade
@@ -83,7 +84,9 @@ def _crawl(
     mode = CrawlMode.POLL if work is Work.POLL else CrawlMode.FULL
     catch_up_after_upgrade(project, partition)
     with live_indexing(project, partition) as on_reading:
-        return crawl_partition(project, partition, mode, on_progress, on_reading)
+        outcome = crawl_partition(project, partition, mode, on_progress, on_reading)
+    recover_from_clock_jump(partition)
+    return outcome
 
 
 def _attempt(project: Project, result: StepResult, run: Callable[[], Outcome]) -> StepResult:

@@ -4,6 +4,7 @@ import time
 from dataclasses import dataclass
 from enum import IntEnum
 
+from gleanery.state.clock import is_in_future
 from gleanery.state.database import State
 
 PROJECT = ""
@@ -37,7 +38,8 @@ class BacklogEntry:
 
     def owed(self, now: float) -> Work:
         """The work to launch now, assuming that no run is doing it."""
-        if self.begun and now < self.begun_at + min(RETRY_S * 2 ** min(self.attempts, 20), MAX_RETRY_S):
+        retry_at = self.begun_at + min(RETRY_S * 2 ** min(self.attempts, 20), MAX_RETRY_S)
+        if self.begun and now < retry_at and not is_in_future(self.begun_at, now):
             return Work.NONE
         return Work(max(self.wanted, self.begun))
 

@@ -2,7 +2,11 @@
 
 import time
 
+from gleanery.state.clock import SLACK_S, is_in_future
 from gleanery.state.database import State
+
+_SET_TURN = """insert into host_turns values (?, ?, ?)
+    on conflict (host) do update set free_at = excluded.free_at, set_at = excluded.set_at"""
 
 
 class SharedHosts:
@@ -12,6 +16,7 @@ class SharedHosts:
             "hosts",
             "create table host_turns (host text primary key, free_at double precision not null)",
             "create table robots (origin text primary key, rules text not null, fetched_at double precision not null)",
+            migrations=[["alter table host_turns add column set_at double precision"]],
         )
 
     def take_turn(self, host: str, now: float, delay_s: float) -> float:
@@ -19,32 +24,31 @@ class SharedHosts:
 
         Turns are not booked ahead, so a process that wakes late or dies cannot bunch requests or waste turns.
         """
-        now = self._state.clock(now)
-        rows = self._state.execute("select free_at from host_turns where host = ?", (host,))
+        local_now, now = now, self._state.clock(now)
+        rows = self._state.execute("select free_at, set_at from host_turns where host = ?", (host,))
+        if rows and is_in_future(rows[0][1] or 0, now):  # the clock went back, so the same wait counts from now
+            query = "update host_turns set free_at = free_at - set_at + ?, set_at = ? where host = ? and set_at = ?"
+            self._state.change(query, (now, now, host, rows[0][1]))
+            return self.take_turn(host, local_now, delay_s)
         if rows and rows[0][0] > now:
             return float(rows[0][0] - now)
         if not delay_s:
             return 0
-        is_taken = self._state.change(
-            "insert into host_turns values (?, ?) "
-            "on conflict (host) do update set free_at = excluded.free_at where host_turns.free_at <= ?",
-            (host, now + delay_s, now),
-        )
+        is_taken = self._state.change(f"{_SET_TURN} where host_turns.free_at <= ?", (host, now + delay_s, now, now))
         return 0 if is_taken else delay_s
 
     def hold(self, host: str, until: float) -> None:
         """Keep every process away from the host until then."""
         now = time.time()
-        until += self._state.clock(now) - now
+        shared_now = self._state.clock(now)
         self._state.change(
-            "insert into host_turns values (?, ?) "
-            "on conflict (host) do update set free_at = excluded.free_at where host_turns.free_at < excluded.free_at",
-            (host, until),
+            f"{_SET_TURN} where host_turns.free_at < excluded.free_at", (host, until + shared_now - now, shared_now)
         )
 
     def robots(self, origin: str, fetched_after: float) -> str | None:
         rows = self._state.execute(
-            "select rules from robots where origin = ? and fetched_at > ?", (origin, fetched_after)
+            "select rules from robots where origin = ? and fetched_at > ? and fetched_at < ?",
+            (origin, fetched_after, time.time() + SLACK_S),
         )
         return rows[0][0] if rows else None
 

@@ -95,7 +95,10 @@ def _load_reader(root: Path, key: str) -> Reader:
 def prune_partition(
     project: Project, partition: Partition, older_than: timedelta | None = None, includes_current: bool = False
 ) -> PruneResult:
-    """The age defaults to the site's `crawl.keep_days`."""
+    """By default `crawl.keep_days` before the last crawl, by the site's clock too: ours may have jumped ahead."""
     age = timedelta(days=partition.site.crawl.keep_days) if older_than is None else older_than
     with hold(project, partition), open_store(partition) as store:
-        return prune(store, time.time() - age.total_seconds(), includes_current)
+        now, last = time.time(), store.last_crawl()
+        if older_than is None and last and last.finished_at and last.clock_lead_s is not None:
+            now = min(now, last.finished_at.timestamp() - last.clock_lead_s)
+        return prune(store, now - age.total_seconds(), includes_current)

@@ -6,6 +6,7 @@ from collections import defaultdict
 
 import pytest
 
+from gleanery.crawl.store import open_store
 from gleanery.demo.bureaus.model import invent_city
 from gleanery.demo.bureaus.samples import Bureau
 from gleanery.demo.news.samples import invent_site
@@ -136,3 +137,26 @@ def test_damage_that_changes_no_date_is_found_by_a_recheck(tmp_path):
     assert not checksums.recheck(tmp_path)
     path.write_bytes(b"sound")
     assert checksums.matches_checksum(path)
+
+
+def test_a_backup_made_during_a_write_restores_the_same_project(sound, root, tmp_path, cli):
+    backup, new = tmp_path / "备份.zip", tmp_path / "new"
+    with open_store(load_project(root).partition("all/bureau")) as store:
+        store.connection.execute("delete from pages")  # not committed
+        assert cli("backup", backup, "--project", root).exit_code == 0
+        store.rollback()
+    assert cli("restore", backup, "--project", new).exit_code == 0
+    assert run(new) == {} and published(new) == published(sound)
+    assert "already holds" in cli("restore", backup, "--project", new).stderr
+
+    saved, damaged = backup.read_bytes(), kinds(root)[CANNOT_BE_MADE_AGAIN[0]][0]
+    zero_the_middle(damaged)
+    assert f"{damaged} is damaged" in cli("backup", backup, "--project", root).stderr and backup.read_bytes() == saved
+    assert "holds no site `burea`" in cli("restore", backup, "--project", root, "--site", "burea").stderr
+    assert cli("restore", backup, "--project", root, "--site", "bureau").exit_code == 0
+    assert run(root) == {} and published(root) == published(sound)
+
+    zero_the_middle(backup)
+    result = cli("restore", backup, "--project", tmp_path / "other")
+    assert result.exit_code == 2 and "Nothing was restored" in result.stderr and not any(tmp_path.glob("other/*"))
+    assert "not a Gleanery backup" in cli("backup", root / "catalog.csv", "--project", root).stderr

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Protocol
 
 from gleanery.crawl.http.cookies import CookieJar
+from gleanery.crawl.http.dates import http_date
 from gleanery.crawl.http.decompression import decode_body
 from gleanery.crawl.http.direct import DirectTransport, Resolver, resolve_name
 from gleanery.crawl.http.messages import ErrorCause, FetchError, PrivateAddress, Response
@@ -48,6 +49,8 @@ class Fetcher:
         resolve: Resolver = resolve_name,
         variables: Mapping[str, Sequence[str]] | None = None,
     ) -> None:
+        self.clock_lead_s: float | None = None
+        """How far our clock is ahead of the newest `Date` header; a cache may send old ones."""
         self._variables = AddressVariables(variables or {})
         self.settings, self.scope = settings, scope
         is_local = all(origin.is_loopback for origin in scope.starts)
@@ -146,6 +149,9 @@ class Fetcher:
             headers["Cookie"] = cookies
         response = await self._transport(origin).send(origin, request.method, target, headers, body)
         self._jar.keep(origin, target, response.cookies)
+        if "age" not in response.headers and (sent_at := http_date(response.headers.get("date", ""))):
+            lead_s = time.time() - sent_at
+            self.clock_lead_s = lead_s if self.clock_lead_s is None else min(lead_s, self.clock_lead_s)
         if response.status < 300:
             body = decode_body(
                 response.body, response.headers.get("content-encoding", ""), self.settings.max_page_bytes
