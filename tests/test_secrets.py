@@ -109,10 +109,11 @@ def test_a_variable_is_stored_nowhere_and_a_new_value_changes_nothing(serve, mak
         assert not any(MARK.encode() in store.snapshot(key).body for key, _ in before[0])
 
 
-def test_a_typed_token_is_masked_wherever_it_would_be_shown(serve, make_project, cli):
+def test_a_typed_token_is_masked_wherever_it_would_be_shown(serve, make_project, cli, monkeypatch):
     bureau = Bureau("key", f"{MARK}first")
     url = f"{serve(bureau)}/?key={bureau.token}"
     project = make_project(site(url))
+    monkeypatch.setattr(credentials, "_known", frozenset())  # as in a worker process, which loads no site file
     shown = [run(project), published(project)]
     assert (Request(url).key, 0) in keys(project)
     assert "key=***" in shown[1]

@@ -13,6 +13,7 @@ from gleanery.errors import GleaneryError, InputError
 from gleanery.outcome import Outcome
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
+from gleanery.project.site_secrets import address_credentials
 from gleanery.runs.catalog import SITE_STEPS, SNAPSHOTS, ProjectStep, SiteStep, Step
 from gleanery.runs.clock_recovery import recover_from_clock_jump
 from gleanery.runs.repair import run_repairing
@@ -24,7 +25,7 @@ from gleanery.state.step_results import StepResult, save_result
 from gleanery.steps.search_index import live_indexing
 from gleanery.steps.snapshots import crawl_partition, hold
 from gleanery.steps.warehouse import hold_publishing
-from gleanery.text.credentials import deeply_masked
+from gleanery.text.credentials import deeply_masked, register_credentials
 
 FOREVER_S = -1.0
 NOTHING_TO_DO = Outcome("empty", {"note": "This domain has no work for this step."})
@@ -49,6 +50,7 @@ def run_step(
         assert isinstance(step, ProjectStep)
         with hold_publishing(project):
             return _attempt(project, result, partial(step.run, project))
+    register_credentials(address_credentials(partition.site))  # a worker process is handed the project, and loads none
     with hold(project, partition, FOREVER_S), _backlog(project) as backlog:
         if not isinstance(step, SiteStep):
             begin_work(backlog, project, partition, work)
