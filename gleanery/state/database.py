@@ -7,8 +7,7 @@ Its users write SQL that both SQLite and PostgreSQL accept: `?` marks, the types
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager
-from functools import partial
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -91,16 +90,18 @@ def open_state(data_folder: Path) -> Iterator[State]:
         yield State(connection_to(settings), data_folder)
         return
     path = data_folder / FILE_NAME
-    opening = partial(open_sqlite, path, [FORMATS_TABLE], f"The next run makes it again. {_LOSS}")
-    with ExitStack() as opened:
+    is_open = False
+    while True:
         try:
-            connection = opened.enter_context(opening())
-        except DamagedFile:
-            repair_state(data_folder)
-            connection = opened.enter_context(opening())
-        yield State(_Sqlite(connection), data_folder)
+            with open_sqlite(path, [FORMATS_TABLE], f"The next run starts a new one. {_LOSS}") as connection:
+                is_open = True
+                yield State(_Sqlite(connection), data_folder)
+            return
+        except DamagedFile as damage:
+            if damage.path != path or not repair_state(data_folder) or is_open:
+                raise
 
 
-def repair_state(data_folder: Path) -> None:
-    """Check all of the SQLite file, and start a new one if it is damaged."""
-    set_aside_if_damaged(data_folder / FILE_NAME, _LOSS)
+def repair_state(data_folder: Path) -> bool:
+    """Check all of the SQLite file, and set it aside if it is damaged. True if it was."""
+    return set_aside_if_damaged(data_folder / FILE_NAME, _LOSS)

@@ -1,3 +1,4 @@
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -32,8 +33,11 @@ def command(root: Path, city: Chosen, site: Chosen, offline: bool, only_failed: 
 
     from gleanery.quality.health import site_health
     from gleanery.state.backlog import Work
+    from gleanery.state.database import repair_state
     from gleanery.storage.sqlite_file import explained
 
+    with suppress(OSError):  # the next line reports a folder that cannot be written
+        repair_state(project.data)
     sites = site_health(project, partitions)  # so a `data` folder that cannot be used is reported before Dagster starts
     if offline and (new := [found.partition.key for found in sites if found.condition == "new"]):
         note = f"Not crawled yet: {', '.join(new)}. Run `gleanery run` without --offline."

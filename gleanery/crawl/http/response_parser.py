@@ -11,7 +11,7 @@ _END_OF_HEAD = re.compile(rb"\n\r?\n")
 _STATUS_LINE = re.compile(rb"\s*HTTP/(\d(?:\.\d)?) +([1-9]\d\d)\b", re.I)
 _HEADER = re.compile(  # those that the crawl reads
     r"\n(content-(?:type|length|encoding)|transfer-encoding|connection|location|set-cookie|etag|last-modified"
-    r"|refresh|retry-after)[ \t]*:[ \t]*([^\r\n]*)",
+    r"|refresh|retry-after|date|age)[ \t]*:[ \t]*([^\r\n]*)",
     re.I | re.A,
 )
 _LENGTH = re.compile(r"[0-9]{1,18}")
