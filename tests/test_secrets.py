@@ -7,9 +7,11 @@ from urllib.parse import quote, unquote, urlsplit
 
 import pytest
 
+from gleanery.alerts.alert import AlertItem
 from gleanery.crawl.http.messages import FetchError
 from gleanery.crawl.http.scope import split_url
 from gleanery.crawl.http.variables import AddressVariables
+from gleanery.crawl.navigation.endpoints import first_request
 from gleanery.crawl.request import Request
 from gleanery.crawl.storage.export import kept_snapshots
 from gleanery.crawl.store import open_store
@@ -17,6 +19,7 @@ from gleanery.demo.server import Response
 from gleanery.errors import InputError
 from gleanery.observations import content
 from gleanery.project.crawl_settings import proxy_url
+from gleanery.project.navigation_settings import Endpoint
 from gleanery.runs.batch import run_batch
 from gleanery.state.backlog import Work
 from gleanery.text import credentials
@@ -185,3 +188,13 @@ def test_a_proxy_password_may_hold_any_character(monkeypatch):
         parts = urlsplit(proxy_url("http://me:${PASSWORD}@proxy.invalid:3128"))
         assert (unquote(parts.password), parts.hostname, parts.port) == (password, "proxy.invalid", 3128)
     assert proxy_url("http://me:a/b#c%z%40@proxy.invalid") == "http://me:a%2Fb%23c%25z%40@proxy.invalid"
+
+
+def test_an_endpoint_tells_a_variable_from_a_dollar_sign_before_a_key():
+    endpoint = Endpoint(url="/data", send="post", fields={"row": "Select$${id}", "key": "${KEY}"})
+    assert first_request(endpoint, "http://a.invalid/", {"id": "7"}).form == (("row", "Select$7"), ("key", "${KEY}"))
+
+
+def test_an_alert_holds_no_credential():
+    url = f"http://a.invalid/?token={MARK}"
+    assert MARK not in repr(AlertItem(f"Open {url} in a browser", url))
