@@ -162,6 +162,14 @@ class NeededFiles:
 _file_request = lru_cache(maxsize=256)(Request)  # every page of a site asks for the same few
 
 
+class SampleCards(NamedTuple):
+    """A few cards of a list, as a page with several shows them."""
+
+    pattern: str
+    """As `WebTable.pattern`."""
+    markup: str
+
+
 @dataclass(frozen=True, slots=True)
 class GroupHints:
     """What a page's group knows, for its second reading. The reader may refuse a hint that the page disproves."""
@@ -172,6 +180,8 @@ class GroupHints:
     """The texts of links and buttons that follow a value on every page of the group, and are no part of it."""
     fields: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """What this page shows in the places where its siblings have their `Reading.sure_fields`."""
+    cards: SampleCards | None = None
+    """For a page that has the markup of its siblings' list of cards, but showed no such list."""
 
 
 NO_HINTS = GroupHints()

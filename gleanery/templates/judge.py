@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from dataclasses import replace
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import orjson
 
-from gleanery.crawl.reading import GroupHints, PageKind, Reader, Reading, Role
+from gleanery.crawl.reading import NO_HINTS, GroupHints, PageKind, Reader, Reading, Role
 from gleanery.crawl.rereading import read_safely, renew_stale_readings
 from gleanery.crawl.site_judge import NOTICE, Ruling
 from gleanery.crawl.storage.compression import to_json
@@ -20,11 +21,14 @@ from gleanery.project.partition import Partition
 from gleanery.templates import stored
 from gleanery.templates.furniture import MIN_PAGES, learn_furniture
 from gleanery.templates.learned_fields import PAGES_PER_FIELD, learn_sure_fields
+from gleanery.templates.sample_cards import learn_sample_cards
 from gleanery.templates.site_model import PageGroup, PageType, Placement, SiteModel, learn_site_model
 
 MAX_TYPES = 2000  # the commonest types of page make the model; every page is judged by it
 SAMPLE_PAGES = 6  # of a group, for its furniture
 MAX_SEARCHED = 200  # of a group's pages, for those that are sure of a field
+
+_NO_GROUP = PageGroup(PageKind.OTHER, frozenset())
 
 
 class ModelJudge:
@@ -32,7 +36,8 @@ class ModelJudge:
 
     def __init__(self, store: SnapshotStore, reader: Reader) -> None:
         self._store, self._facts, self._reader, self._version = store, store.facts, reader, reader.version
-        self._place = lru_cache(MAX_TYPES)(self._placement)
+        self._place = lru_cache(MAX_TYPES)(lambda each: self._model.place(_page_type(each)))
+        self._cards = lru_cache(MAX_TYPES)(lambda each: self._model.cards_for(_page_type(each)))
 
     @cached_property
     def _model(self) -> SiteModel:
@@ -44,17 +49,24 @@ class ModelJudge:
         types = self._facts.commonest_types(MAX_TYPES)
         self._model = learn_site_model([(_page_type(each), count) for each, count in types])
         self._place.cache_clear()
+        self._cards.cache_clear()
+        full_lists: dict[int, str] = {}
         members: dict[int, list[str]] = defaultdict(list)
         doubts: dict[int, set[str]] = defaultdict(set)
         for page in self._facts.unjudged():
             if (number := self._place(page.type).group) is not None:
                 if len(members[number]) < MAX_SEARCHED:
                     members[number].append(page.key)
+                if page.type.has_many_records:
+                    full_lists.setdefault(number, page.key)
                 if page.doubts != "[]":
                     doubts[number].update(orjson.loads(page.doubts))
         for number, keys in members.items():
             if (group := self._model.groups[number]).kind is not PageKind.OTHER:
                 self._learn_from_pages(group, keys, doubts[number])
+        for number, key in full_lists.items():
+            tables = saved.first.extraction.get("tables", ()) if (saved := self._store.reading(key)) else ()
+            self._model.groups[number].cards = learn_sample_cards(tables, partial(self._open, key))
         self._facts.put_model(self._version, self._model.to_stored())
 
     def judge(self) -> Iterator[Ruling]:
@@ -77,9 +89,6 @@ class ModelJudge:
         has_content = bool(reading.links) or reading.shows_data
         is_notice = self._model.is_notice(marks_of(before), marks_of(reading.structure), role, has_content)
         return f"{NOTICE}: it shows no data, and is unlike its last version" if is_notice else ""
-
-    def _placement(self, stored_type: StoredType) -> Placement:
-        return self._model.place(_page_type(stored_type))
 
     def _learn_from_pages(self, group: PageGroup, keys: list[str], doubts: set[str]) -> None:
         """Learn the group's furniture, and the places of the fields that some of its pages are unsure of."""
@@ -107,19 +116,19 @@ class ModelJudge:
 
     def _tell(self, page: UnjudgedPage, placement: Placement) -> bool:
         """Read the page again if its group has something new to tell it. True if its reading was replaced."""
-        group = None if placement.group is None else self._model.groups[placement.group]
-        furniture = tuple(group.furniture) if group else ()
-        needs_fields = bool(group and group.fields.fields) and (page.doubts != "[]" or bool(placement.kind))
-        if not (placement.kind or furniture or needs_fields):
+        group = _NO_GROUP if placement.group is None else self._model.groups[placement.group]
+        hints = GroupHints(placement.kind, tuple(group.furniture), cards=self._cards(page.type))
+        template = group.fields if group.fields.fields and (hints.kind or page.doubts != "[]") else None
+        if hints == NO_HINTS and template is None:
             return bool(page.hints) and self._store.put_second_reading(page.key, "", None)
-        told = data_fingerprint(placement.kind, furniture, group.fields.to_stored() if group and needs_fields else "")
-        if told == page.hints:
+        told = data_fingerprint(hints.kind, hints.furniture, list(hints.cards or ()), template and template.to_stored())
+        if told == page.hints or (saved := self._store.reading(page.key)) is None:
             return False
-        parsed = self._open(page.key) if needs_fields else None
-        fields = group.fields.read(parsed) if group and parsed else {}
-        saved = self._store.reading(page.key)
-        reading = self._read(page.key, GroupHints(placement.kind, furniture, fields))
-        if saved is None or reading is None:  # its body is pruned, so its reading stands
+        if "tables" in saved.first.extraction and not (hints.furniture or hints.cards):
+            return self._store.put_second_reading(page.key, told, None)  # its tables are the same, whatever its kind
+        if template and (parsed := self._open(page.key)):
+            hints = replace(hints, fields=template.read(parsed))
+        if (reading := self._read(page.key, hints)) is None:  # its body is pruned, so its reading stands
             return False
         return self._store.put_second_reading(page.key, told, reading if _differ(saved.first, reading) else None)
 
@@ -161,6 +170,7 @@ def describe_model(partition: Partition) -> list[dict[str, Any]]:
             "addresses": sorted(group.shapes, key=lambda shape: -group.shapes[shape]),
             "furniture": group.furniture,
             "fields": group.fields.to_stored(),
+            "cards": group.cards and group.cards.pattern,
         }
         for number, group in sorted(enumerate(_restored(saved).groups), key=lambda each: -each[1].pages)
     ]

@@ -8,10 +8,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
-from gleanery.crawl.reading import PageKind, Role
+from gleanery.crawl.reading import PageKind, Role, SampleCards
 from gleanery.page.structure import Marks
 from gleanery.templates.fields import FieldTemplate
 from gleanery.templates.groups import MIN_SIMILARITY, similarity
+from gleanery.templates.sample_cards import card_marks
 from gleanery.weights import weigh
 
 MAX_GROUPS = 60
@@ -20,7 +21,7 @@ FRAME_SHARE = 0.8  # of the lists, and of the records' pages, have a mark that b
 # A page joins a group at `MIN_SIMILARITY` points. Address and link help, but cannot make up for another structure.
 FIT_WEIGHTS = {"like_structure": 1.0, "same_address_shape": 0.2, "linked_as_this_kind": 0.15}
 MIN_LEAD = 0.1  # in points, over every group of the kind that the page took itself for
-MIN_TEACHERS = 2  # sure pages; one is enough for a page whose link and address agree with it
+MIN_TEACHERS = 2  # sure pages; one is enough where the link, and for a record the address, agree with it
 
 MIN_SIBLINGS = 2  # pages with data at like addresses, before one without data is suspect
 MIN_OWN_TEMPLATE = 10  # marks that a page with links must add to count as another template, and not as a notice
@@ -63,6 +64,7 @@ class PageGroup:
     sure_pages: int = 0
     furniture: Sequence[str] = ()
     fields: FieldTemplate = field(default_factory=lambda: FieldTemplate({}))
+    cards: SampleCards | None = None
 
     def add(self, page: PageType, count: int) -> None:
         self.pages += count
@@ -72,12 +74,17 @@ class PageGroup:
             self.shapes[page.shape] = self.shapes.get(page.shape, 0) + count
 
     def to_stored(self) -> dict[str, Any]:
-        return vars(self) | {"marks": sorted(self.marks), "fields": self.fields.to_stored()}
+        return vars(self) | {
+            "marks": sorted(self.marks),
+            "fields": self.fields.to_stored(),
+            "cards": [*(self.cards or ())],
+        }
 
     @classmethod
     def from_stored(cls, stored: dict[str, Any]) -> Self:
         kind, marks, fields = PageKind(stored["kind"]), frozenset(stored["marks"]), stored["fields"]
-        return replace(cls(**stored), kind=kind, marks=marks, fields=FieldTemplate.from_stored(fields))
+        cards = SampleCards(*stored["cards"]) if stored.get("cards") else None
+        return replace(cls(**stored), kind=kind, marks=marks, fields=FieldTemplate.from_stored(fields), cards=cards)
 
 
 class Placement(NamedTuple):
@@ -106,6 +113,12 @@ class SiteModel:
         own = (number for fit, number, group in ranked if fit >= MIN_SIMILARITY and group.kind is page.kind)
         return Placement(next(own, None))
 
+    def cards_for(self, page: PageType) -> SampleCards | None:
+        """The cards of the most similar list, for a page that has their markup and yet showed at most one record."""
+        lists = (group for group in self.groups if group.cards and card_marks(group.cards) <= page.marks)
+        best = None if page.has_many_records else max(lists, key=lambda group: self._fit(page, group), default=None)
+        return best.cards if best and self._fit(page, best) >= MIN_SIMILARITY else None
+
     def is_notice(self, expected: Marks, marks: Marks, role: str, has_links: bool) -> bool:
         """Whether a page without data is something else than the page expected, and not that page emptied."""
         if has_links and len(marks - expected) >= MIN_OWN_TEMPLATE:
@@ -125,7 +138,7 @@ class SiteModel:
     def _may_teach(self, group: PageGroup, page: PageType) -> bool:
         is_at_like_address = page.shape in group.shapes
         is_linked_alike = _KIND_OF_ROLE.get(page.role) is group.kind
-        needed = 1 if is_at_like_address and is_linked_alike else MIN_TEACHERS
+        needed = 1 if is_linked_alike and (is_at_like_address or page.role == Role.PAGER) else MIN_TEACHERS
         if group.kind is page.kind or group.sure_pages < needed:
             return False
         if group.kind is PageKind.DETAIL:  # an About page has the articles' template, but no row leads to it

@@ -71,7 +71,9 @@ def _show_groups(key: str, groups: list[dict[str, Any]]) -> None:
             f"{group['corrected']:,}",
             ", ".join(f"{count:,} {role}" for role, count in group["linked_as"].items()),
             "\n".join(group["addresses"][:SHOWN_ADDRESSES]),
-            " | ".join([*group["fields"], *(f"not “{text}”" for text in group["furniture"])]),
+            " | ".join(
+                [*group["fields"], *filter(None, [group["cards"]]), *(f"not “{text}”" for text in group["furniture"])]
+            ),
         )
         for group in groups
     ]

@@ -33,10 +33,11 @@ _LOGIN = (
     r"请先?登[录陆]后|请先登[录陆]|登[录陆]后.{0,4}(?:查看|访问|查询)|需要登[录陆]"
     r"|(?:log|sign) ?in (?:is required|to (?:continue|view))"
 )
+# Only words that say that the page is gone. Any other error is told by the site model, and retires nothing.
 _DEAD = (
     r"(?:页面?|网页|文件|内容|信息|记录|文章|稿件|商品|项目|资源|链接).{0,8}(?:不存在|未找到|找不到|没有找到|被删除|已删除|丢失|走丢|已失效)"
-    r"|(?:找不到|未找到|没有找到|无法找到|无法显示).{0,8}(?:页面?|网页|文件|资源)|出错[了啦]|(?:系统|参数|程序|服务器|运行时|内部)错误"
-    r"|(?:错误|出错)页面|not found|^404\b|\b404\W{0,2}(?:错误|error|页)|error\W{0,2}404|(?:server|runtime) error"
+    r"|(?:找不到|未找到|没有找到|无法找到|无法显示).{0,8}(?:页面?|网页|文件|资源)"
+    r"|not found|^404\b|\b404\W{0,2}(?:错误|error|页)|error\W{0,2}404"
     r"|page .{0,30}(?:does not|doesn't|no longer) exists?"
 )
 _NOTICES = (

@@ -17,8 +17,14 @@ _TYPE = "shape, structure, kind, role, has_many_records, has_links"
 _LIVE = "page_facts cross join pages using (key) where is_live"
 _JUDGED_KINDS = (PageKind.LIST, PageKind.DETAIL, PageKind.OTHER)
 
-StoredType = tuple[str, bytes, str, str, int, int]
-"""A page's address shape, structure, kind, role, and whether it has many records and any links."""
+
+class StoredType(NamedTuple):
+    shape: str
+    structure: bytes
+    kind: str
+    role: str
+    has_many_records: int
+    has_links: int
 
 
 class UnjudgedPage(NamedTuple):
@@ -78,7 +84,7 @@ class PageFacts:
 
     def commonest_types(self, limit: int) -> list[tuple[StoredType, int]]:
         query = f"select count(*), {_TYPE} from {_LIVE} group by {_TYPE} order by 1 desc, {_TYPE} limit ?"
-        return [(row[1:], row[0]) for row in self._connection.execute(query, (limit,))]
+        return [(StoredType(*row[1:]), row[0]) for row in self._connection.execute(query, (limit,))]
 
     def has_unjudged(self) -> bool:
         return next(self.unjudged(), None) is not None
@@ -88,7 +94,7 @@ class PageFacts:
         query = f"select key, doubts, hints, {_TYPE} from {_LIVE} and not is_judged and key > ? order by key limit ?"
         last = ""
         while rows := self._connection.execute(query, (last, BATCH)).fetchall():
-            yield from (UnjudgedPage(row[0], row[1], row[2], row[3:]) for row in rows)
+            yield from (UnjudgedPage(row[0], row[1], row[2], StoredType(*row[3:])) for row in rows)
             last = rows[-1][0]
 
     def set_judged(self, key: str, group: int | None) -> None:

@@ -72,7 +72,7 @@ class TableReader:
             return read_answer(value, snapshot, self._site.endpoints, self._first_start)
         is_start = snapshot.request.key in self._starts
         needed = NeededFiles(files)
-        if not is_start and not hints.furniture and (known := self._detail_pages.read(snapshot, needed.fetch)):
+        if not is_start and hints is NO_HINTS and (known := self._detail_pages.read(snapshot, needed.fetch)):
             tables, structure = known
             found = _extraction(tables), _fingerprint(tables, None, ())
             return Reading(PageKind.DETAIL, (), *found, needed.requests(), structure=structure)
@@ -80,12 +80,12 @@ class TableReader:
         if not isinstance(page, Page):
             return Reading(PageKind.UNREADABLE, note=page.reason)
         clicker = Clicker(with_stylesheets(page, needed.fetch), snapshot.request, files)
-        analysed = self._finder.survey(clicker, is_start)
+        analysed = self._finder.survey(clicker, is_start, hints.cards)
         if hints.furniture:
             analysed = replace(analysed, tables=[without_furniture(one, hints.furniture) for one in analysed.tables])
         reading = self._read(analysed)
         is_plain_detail = reading.kind is PageKind.DETAIL and not reading.links and not clicker.needed_files
-        if self._overrides.is_empty and is_plain_detail and not is_start and not hints.furniture:
+        if self._overrides.is_empty and is_plain_detail and not is_start and hints is NO_HINTS:
             self._detail_pages.learn(analysed)
         return replace(reading, files=needed.requests(clicker.needed_files), structure=structure_of(page.source))
 

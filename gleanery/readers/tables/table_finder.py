@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from lxml import etree
 
 from gleanery.crawl.navigation.clicks import Clicker
+from gleanery.crawl.reading import SampleCards
 from gleanery.domain.columns.matcher import TableMatch, TableMatcher
 from gleanery.images.ocr import has_ocr
 from gleanery.page.embedded import embedded_json
@@ -18,9 +20,11 @@ from gleanery.readers.tables.json_tables import tables_in
 from gleanery.readers.tables.link_words import LinkWords
 from gleanery.readers.tables.linked_sets import with_linked_sets
 from gleanery.tables.model import WebTable
+from gleanery.tables.read import read_tables
 from gleanery.tables.vocabulary import vocabulary_of
 from gleanery.templates.fast_tables import FastTables
 from gleanery.templates.overrides import Overrides
+from gleanery.templates.sample_cards import read_beside
 
 # Embedded JSON with unknown keys is kept for review if it is this large; smaller arrays are menus and options.
 MIN_UNKNOWN_ROWS = 2
@@ -41,8 +45,14 @@ class TableFinder:
         above = {name for entity in domain.entities.values() for name in (entity.parent, *entity.references)}
         self._detail_pages = frozenset(domain.entities.keys() - above)
 
-    def survey(self, clicker: Clicker, is_start: bool) -> AnalysedPage:
+    def survey(self, clicker: Clicker, is_start: bool, cards: SampleCards | None = None) -> AnalysedPage:
+        """`cards` are those of a sibling page, which help to read a list of one."""
         analysed = self._analysed(clicker, self._in_markup(clicker), is_start)
+        listed = {table.pattern for table in analysed.data if table.kind == "list"}
+        if cards and cards.pattern not in listed and self._overrides.is_empty:
+            read = partial(read_tables, vocabulary=vocabulary_of(self._domain))
+            if tables := read_beside(clicker.page, cards, read):
+                return self._analysed(clicker, with_linked_sets(tables, self._words), is_start)
         # A cell may call a function of a script file, and then no inline script shows any sign of writing.
         if _has_scripts(analysed) or (
             may_write(clicker.page) and (not analysed.data or analysed.is_waiting or _has_gaps(analysed))
