@@ -16,13 +16,13 @@ _UNTELLING = frozenset(("html", "head", "body", "title", "meta", "link", "script
 
 
 def structure_of(source: str) -> bytes:
-    """The page's marks, packed for storing. It takes a fraction of the time that parsing does."""
+    """The page's marks, packed for storing. It ends in a spare byte, so it is not empty even for a blank page."""
     marks = sorted({mark for found in set(_TAG.findall(source, 0, MAX_CHARACTERS)) if (mark := _mark(*found))})
-    return struct.pack(f"<{len(marks)}H", *marks)
+    return struct.pack(f"<{len(marks)}Hx", *marks)
 
 
 def marks_of(structure: bytes) -> Marks:
-    return frozenset(struct.unpack(f"<{len(structure) // 2}H", structure))
+    return frozenset(struct.unpack(f"<{len(structure) // 2}Hx", structure))
 
 
 @lru_cache(maxsize=4096)

@@ -23,6 +23,7 @@ PROSE = "桥面宽六米，两侧设有休息平台，附近居民过河不必�
 NOTICES = [
     "<h3>系统错误：数据同步中</h3><p>请过一会儿再来。</p>",
     "<center>502 Bad Gateway</center><hr><center>edge</center>",
+    "<script>alert('参数错误');history.back()</script>",
 ]
 
 
@@ -107,7 +108,7 @@ def test_a_lone_card_is_a_list_and_furniture_is_no_value(site, cli):
     assert "groups of pages" in cli("templates", "--project", site.project.root).stdout
 
 
-@pytest.mark.parametrize("notice", [framed(NOTICES[0]), NOTICES[1]])
+@pytest.mark.parametrize("notice", [framed(NOTICES[0]), *NOTICES[1:]])
 def test_a_notice_is_a_failed_visit_and_the_last_good_version_stays(site, notice):
     site = site("real_estate", bureau() | {"/p/100": notice})
     assert site.crawl()["status"] == "incomplete"

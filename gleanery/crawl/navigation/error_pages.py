@@ -68,14 +68,14 @@ def verdict(page: Page) -> Reading | None:
     lines = [title, *(fold(collapse(text)) for text in texts)]
     if links > MAX_BARE_LINKS:  # a home page may mention maintenance in passing, so it has to be a headline
         lines = [title, *_headlines(page)] if len(prose) > MAX_BARE_CHARACTERS else lines
-    if not prose:  # such a notice is often an alert, followed by a step back
-        lines += map(fold, _ALERT.findall(page.source))
+    alerts = [] if prose else _ALERT.findall(page.source)  # such a notice is often an alert, and then a step back
+    lines += map(fold, alerts)
     for pattern, kind, meaning in _NOTICES:
         if said := next((line for line in lines if pattern.search(line)), None):
             return Reading(kind, note=f"{meaning} (“{said[:60]}”)")
     if field := _wall(page, title, prose, links):
         return Reading(PageKind.BLOCKED, note=f"the site asks for a {field}")
-    return Reading(PageKind.SHELL, note=SHELL_ADVICE) if _is_shell(page, prose, links) else None
+    return Reading(PageKind.SHELL, note=SHELL_ADVICE) if not alerts and _is_shell(page, prose, links) else None
 
 
 def _wall(page: Page, title: str, prose: str, links: int) -> str | None:

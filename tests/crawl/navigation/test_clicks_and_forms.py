@@ -129,7 +129,7 @@ MENU = "".join(f'<a href="/{number}">栏目{number}</a>' for number in range(12)
     [
         ("<h1>对不起，您访问的页面不存在或已被删除</h1>", PageKind.DEAD),
         (f"{MENU}<p>该项目信息不存在！</p>", PageKind.DEAD),
-        ("<script>alert('参数错误');history.back()</script>", PageKind.DEAD),
+        ("<script>alert('记录不存在');history.back()</script>", PageKind.DEAD),
         ("<h2>Page Not Found</h2>", PageKind.DEAD),
         ("<p>您的访问过于频繁，请稍后再试</p>", PageKind.BLOCKED),
         ('<p>请输入验证码</p><form><img src="c"><input name="code"></form>', PageKind.BLOCKED),
