@@ -29,7 +29,11 @@ def health_line(site: SiteHealth) -> dict[str, object]:
         "state": site.condition,
         "is_paused": site.partition.site.paused,
         "records": site.records,
-        "crawl": asdict(site.crawl) if site.crawl else None,
+        "crawl": asdict(crawl) if (crawl := site.judged_crawl) else None,
+        "coverage": [
+            {"entity": each.entity, "records": each.records, "stated": each.stated, "read": each.collected}
+            for each in site.accuracy
+        ],
         "problems": site.problems,
         "confirmed_at": site.confirmed_at,
         "stale_at": site.stale_at,
@@ -37,6 +41,23 @@ def health_line(site: SiteHealth) -> dict[str, object]:
         "interval_s": round(site.interval_s, 1),
         "next_poll_at": site.next_poll_at,
     }
+
+
+def print_coverage(sites: Sequence[SiteHealth]) -> None:
+    """Each entity's records against the site's own counts."""
+    rows = [
+        [
+            site.partition.key,
+            each.entity,
+            each.records,
+            f"{each.collected:,} of {each.stated:,}" if each.stated else "the site states no count",
+        ]
+        for site in sites
+        for each in site.accuracy
+    ]
+    if rows:
+        print_text("")
+        print_table(["site", "entity", "records", "read of stated"], rows)
 
 
 def print_accuracy(project: Project, partitions: Sequence[Partition]) -> None:

@@ -121,7 +121,7 @@ class _Crawl:
         if counts[""] and not halt:
             advice = "Raise `crawl.max_pages`, or remove it."
             halt = StopCrawl(CrawlStatus.INCOMPLETE, f"The budget of {self._max_pages:,} pages is spent. {advice}")
-        summary = conclude(self._store.connection, with_counts(self._so_far(), counts, counts[""]), halt)
+        summary = conclude(self._store, with_counts(self._so_far(), counts, counts[""]), halt)
         earlier = (crawl for crawl in self._store.crawls(5) if crawl.clock_lead_s is not None)
         summary = with_clock_lead(summary, self._fetcher.clock_lead_s, next(earlier, None))
         self._store.put_crawl(summary)

@@ -75,7 +75,7 @@ class PagerPosition(NamedTuple):
     has_next: bool
     """Also where the next page is not followed, because the site file sets a limit or the pager was not understood."""
     highest_number: int
-    """The highest page that this one shows to exist. A pager with a window of numbers hides later ones."""
+    """The highest page number that this one shows. A mere “next” promises none, and a window hides later ones."""
     stated_pages: int | None = None
     stated_records: int | None = None
 

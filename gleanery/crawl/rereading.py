@@ -9,11 +9,12 @@ from functools import partial
 from gleanery.crawl.reading import NO_HINTS, GroupHints, PageKind, Reader, Reading, SavedFiles, Snapshot
 from gleanery.crawl.store import SnapshotStore, open_store
 from gleanery.errors import GleaneryError
-from gleanery.omissions import collecting_omissions
+from gleanery.omissions import collecting_omissions, report_limit
 from gleanery.project.partition import Partition
 
 MIN_PAGES_PER_PROCESS = 1000  # a process takes about a second to start, and a page a millisecond or two to read
 PAGES_PER_TASK = 250  # few enough to hold in memory and to share out evenly
+MAX_FILES = 200  # of one page: a list with a price image in each row
 READER_ERROR = "the reader failed"
 
 log = logging.getLogger(__name__)
@@ -24,6 +25,8 @@ def read_safely(reader: Reader, snapshot: Snapshot, files: SavedFiles, hints: Gr
     try:
         with collecting_omissions() as omissions:
             reading = reader(snapshot, files) if hints is NO_HINTS else reader(snapshot, files, hints)
+            if len(reading.files) > MAX_FILES:
+                report_limit(MAX_FILES, "scripts, stylesheets and images")
         return replace(reading, omissions=(*reading.omissions, *omissions)) if omissions else reading
     except GleaneryError:
         raise

@@ -169,6 +169,13 @@ class SnapshotStore:
         rows = self.connection.execute("select summary from crawls order by number desc limit ?", (limit,))
         return [_summary(stored) for (stored,) in rows]
 
+    def last_recrawl(self) -> CrawlSummary | None:
+        """The latest crawl that was no poll and got through to the site."""
+        rows = self.connection.execute("select summary from crawls order by number desc")
+        crawls = (_summary(stored) for (stored,) in rows)
+        through = (CrawlStatus.COMPLETE, CrawlStatus.INCOMPLETE)
+        return next((each for each in crawls if each.mode is not CrawlMode.POLL and each.status in through), None)
+
     def put_crawl(self, summary: CrawlSummary) -> None:
         self.connection.execute("insert or replace into crawls values (?, ?)", (summary.number, orjson.dumps(summary)))
 
@@ -177,7 +184,8 @@ def _summary(stored: bytes) -> CrawlSummary:
     fields = orjson.loads(stored)
     fields |= {name: datetime.fromisoformat(fields[name]) for name in ("started_at", "finished_at") if fields[name]}
     fields |= {"mode": CrawlMode(fields["mode"]), "status": CrawlStatus(fields["status"])}
-    return CrawlSummary(**fields | {"reasons": tuple(map(masked, fields["reasons"]))})
+    sentences = {name: tuple(map(masked, fields.get(name, ()))) for name in ("reasons", "short_lists")}
+    return CrawlSummary(**fields | sentences)
 
 
 @contextmanager

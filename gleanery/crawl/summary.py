@@ -12,7 +12,7 @@ class CrawlMode(StrEnum):
 
 class CrawlStatus(StrEnum):
     COMPLETE = "complete"
-    INCOMPLETE = "incomplete"  # publishes what it read, and marks nothing gone
+    INCOMPLETE = "incomplete"  # publishes what it read; the records of the lists that fell short stay
     BLOCKED = "blocked"  # by a captcha, a login wall or robots.txt
     FAILED = "failed"  # no start page could be read
     RUNNING = "running"  # or killed: the next run resumes it
@@ -41,9 +41,18 @@ class CrawlSummary:
     stated_records: int = 0
     """The sum of the totals that the site's lists state."""
     collected_records: int = 0
-    """The rows read from those lists, each counted up to its total."""
+    """The distinct records read from those lists, each counted up to its total."""
+    short_lists: tuple[str, ...] = ()
+    """A sentence for each list that was not read whole. A poll repeats those of the last recrawl."""
+    has_accounts: bool = False
+    """It went through the whole site and judged each list, so the whole ones prove what is gone."""
     seconds: float = 0.0
     version: str = ""
     """Stays the same while the content of the site's pages does."""
     clock_lead_s: int | None = None
     """How far this machine's clock was ahead of the site's `Date` headers."""
+
+    @property
+    def can_prove_gone(self) -> bool:
+        """A poll or a stopped crawl cannot: a record may have moved to a list that it did not look at."""
+        return self.has_accounts or (self.mode is CrawlMode.FULL and self.status is CrawlStatus.COMPLETE)

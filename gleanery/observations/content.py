@@ -1,7 +1,7 @@
 """Merging one crawl's sightings of a record into its content, with the source of each value."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import groupby
@@ -62,11 +62,14 @@ def merge_sightings(sightings: Iterable[Sighting], scratch: Path) -> Iterator[Co
             yield _merge(first.id, first.entity, parts) if parts else first
 
 
-def with_unread_pages(new: Content, old: Content) -> Content:
-    """The new content, plus the last known values from the record's pages that were not read again."""
+def with_unread_pages(new: Content, old: Content, only: Container[str] | None = None) -> Content:
+    """The new content, plus the last known values from the record's pages that were not read again.
+
+    `only` limits these to some pages' keys.
+    """
     parts = _parts(new)
     read = {part.snapshot for part in parts}
-    unread = [part for part in _parts(old) if part.snapshot not in read]
+    unread = [part for part in _parts(old) if part.snapshot not in read and (only is None or part.snapshot in only)]
     return _merge(new.id, new.entity, parts + unread) if unread else new
 
 

@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import orjson
 
-from gleanery.crawl.summary import CrawlMode, CrawlStatus, CrawlSummary
+from gleanery.crawl.summary import CrawlStatus, CrawlSummary
 from gleanery.domain.sighting import Sighting
 from gleanery.observations.content import Content, merge_sightings
 from gleanery.observations.log import COLUMNS, UNSEEN_COLUMNS, ObservationLog, latest_rows, log_folder, writing
 from gleanery.observations.manifest import Manifest
 from gleanery.observations.parquet import RowWriter, to_json
+from gleanery.observations.proof import Proof
 from gleanery.observations.revise import LastRevision, Reviser
 from gleanery.observations.sql import column_types, identifier, literal, open_duckdb, read_parquet, stream, typed_facts
 from gleanery.observations.unread import keep_unread, split_few
@@ -45,16 +46,21 @@ def observe(
     sightings: Iterable[Sighting],
     extractor_version: str,
     judge: Judge,
+    proof: Proof | None = None,
 ) -> Outcome:
-    """Record what a crawl saw, unless a blocking check fails; then the partition keeps its last good data."""
+    """Record what a crawl saw, unless a blocking check fails; then the partition keeps its last good data.
+
+    `proof` says which unseen records are gone, and is filled with the seen ones before `judge` is called.
+    """
     domain = project.domain_of(partition)
+    proof = proof or Proof(domain)
     with _writing(partition) as log, _staging(log) as scratch, open_duckdb(scratch / "spill") as connection:
         manifest = log.manifest
         with (
             closing(RowWriter(scratch / "rows.jsonl", COLUMNS)) as rows,
             closing(RowWriter(scratch / "unseen.jsonl", UNSEEN_COLUMNS)) as unseen,
         ):
-            reviser = _reviser(manifest, domain, crawl, extractor_version, rows, unseen)
+            reviser = _reviser(manifest, proof, crawl, extractor_version, rows, unseen)
             seen, few_ids = split_few(merge_sightings(sightings, scratch))
             if few_ids is not None and log.paths and reviser.lasting.issuperset(domain.entities):
                 known, unread = keep_unread(connection, log, few_ids, scratch / "unseen.parquet")
@@ -79,7 +85,7 @@ def observe(
         outcome = replace(outcome, version=log.version)
         manifest.outcome = orjson.loads(to_json(asdict(outcome)))
         manifest.extractor_version, manifest.domain_version = extractor_version, domain.version
-        manifest.is_whole_crawl = _is_whole(crawl)
+        manifest.is_whole_crawl = _is_whole(crawl) and not proof.kept_ids
         _note_crawl(manifest, crawl)
         log.save(retired)
         if len(manifest.files) > MAX_FILES:
@@ -94,7 +100,7 @@ def extend(project: Project, partition: Partition, crawl: CrawlSummary, extracto
         is_same = _is_same_pages(manifest, crawl) and not _is_new_extractor(
             manifest, project.domain_of(partition), extractor_version
         )
-        may_remove = _is_whole(crawl) and not manifest.is_whole_crawl
+        may_remove = crawl.can_prove_gone and not manifest.is_whole_crawl
         if not is_same or may_remove or crawl.status is not CrawlStatus.COMPLETE:
             return None
         stored = Outcome.from_stored(manifest.outcome)
@@ -125,7 +131,7 @@ def _staging(log: ObservationLog) -> Iterator[Path]:
 
 
 def _is_whole(crawl: CrawlSummary) -> bool:
-    return crawl.mode is CrawlMode.FULL and crawl.status is CrawlStatus.COMPLETE
+    return crawl.can_prove_gone and crawl.status is CrawlStatus.COMPLETE
 
 
 def _is_same_pages(manifest: Manifest, crawl: CrawlSummary) -> bool:
@@ -148,8 +154,9 @@ def _seen_at(manifest: Manifest, crawl: CrawlSummary) -> str:
 
 
 def _reviser(
-    manifest: Manifest, domain: Domain, crawl: CrawlSummary, extractor_version: str, rows: RowWriter, unseen: RowWriter
+    manifest: Manifest, proof: Proof, crawl: CrawlSummary, extractor_version: str, rows: RowWriter, unseen: RowWriter
 ) -> Reviser:
+    domain = proof.domain
     stamp = {
         "city": manifest.city,
         "site": manifest.site,
@@ -164,7 +171,8 @@ def _reviser(
         stamp,
         seen_at=_seen_at(manifest, crawl),
         previous_seen_at=manifest.seen_at,
-        is_whole_crawl=_is_whole(crawl),
+        can_prove_gone=crawl.can_prove_gone,
+        proof=proof,
         is_same_pages=_is_same_pages(manifest, crawl),
         is_new_extractor=_is_new_extractor(manifest, domain, extractor_version),
         lasting=frozenset(name for name, entity in domain.entities.items() if entity.lasting),

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from gleanery.observations.content import Content, original_texts, with_unread_pages
 from gleanery.observations.parquet import RowWriter
+from gleanery.observations.proof import Proof
 
 
 class LastRevision(NamedTuple):
@@ -32,7 +33,8 @@ class Reviser:
     """The columns that all of these rows share."""
     seen_at: str
     previous_seen_at: str | None
-    is_whole_crawl: bool
+    can_prove_gone: bool
+    proof: Proof
     is_same_pages: bool
     """The site has not changed since the promoted crawl, so any difference is of our own making."""
     is_new_extractor: bool
@@ -41,14 +43,29 @@ class Reviser:
 
     def revise(self, seen: Iterable[Content], stored: Iterable[LastRevision]) -> None:
         """Compare a crawl's records with the stored ones. Both must be sorted by id."""
+        missed = []
         for new, old in _paired(iter(seen), iter(stored)):
+            if new is not None:
+                self.proof.note(new)
             if old is None or old.is_gone:
                 if new is not None:
                     self._arrive(new, old)
-            elif new is None:
-                self._miss(old)
-            else:
+            elif new is not None:
                 self._compare(new, old)
+            elif old.content.entity in self.lasting:
+                self._keep(old)
+            elif self.is_same_pages and self.is_new_extractor and old.unseen_since is None:  # it was misread
+                self._write(old.content, old, old.valid_from, True, is_gone=True)
+                self.counts["corrected"] += 1
+            else:
+                missed.append(old)  # its parent's count may be yet to come
+        self.proof.settle(old.content for old in missed)
+        for old in missed:
+            if old.content.id in self.proof.kept_ids or not self.can_prove_gone:
+                self._keep(old)
+            else:
+                self._write(old.content, old, self.seen_at, False, is_gone=True)
+                self.counts["gone"] += 1
 
     def _arrive(self, new: Content, old: LastRevision | None) -> None:
         was_retracted = old is not None and old.is_correction and self.is_new_extractor
@@ -56,18 +73,13 @@ class Reviser:
         self.counts["new"] += 1
         self._count(new)
 
-    def _miss(self, old: LastRevision) -> None:
-        is_misread = self.is_same_pages and self.is_new_extractor and old.unseen_since is None
-        if old.content.entity in self.lasting or not (is_misread or self.is_whole_crawl):
-            self.unseen.add({"id": old.content.id, "last_seen_at": old.unseen_since or self.previous_seen_at})
-            self._count(old.content)
-        else:
-            self._write(old.content, old, old.valid_from if is_misread else self.seen_at, is_misread, is_gone=True)
-            self.counts["corrected" if is_misread else "gone"] += 1
+    def _keep(self, old: LastRevision) -> None:
+        self.unseen.add({"id": old.content.id, "last_seen_at": old.unseen_since or self.previous_seen_at})
+        self._count(old.content)
 
     def _compare(self, new: Content, old: LastRevision) -> None:
-        if new != old.content and not self.is_whole_crawl:
-            new = with_unread_pages(new, old.content)
+        if new != old.content and (self.proof.unproven or not self.can_prove_gone):
+            new = with_unread_pages(new, old.content, self.proof.unproven if self.can_prove_gone else None)
         self._count(new)
         if new == old.content:
             return

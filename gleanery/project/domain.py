@@ -54,6 +54,7 @@ class Attribute(Settings):
     optional_endings: Texts = Field((), description="Endings that do not make another value, such as `Ltd`.")
     range: Literal["low", "high"] | None = Field(None, description="The end of a range to keep; else it is rejected.")
     refers_to: str | None = Field(None, description="The entity whose key this value is; gives `<entity>_id`.")
+    counts: str | None = Field(None, description="The child entity whose records this number counts.")
     required: bool = False
     min: Decimal | None = None
     max: Decimal | None = None
@@ -114,6 +115,11 @@ class Entity(Settings):
     def references(self) -> dict[str, str]:
         """Each entity that this one refers to, with the attribute here that holds its key."""
         return {attribute.refers_to: name for name, attribute in self.attributes.items() if attribute.refers_to}
+
+    @cached_property
+    def counted_by(self) -> dict[str, str]:
+        """The child entity that this one counts, with the attribute here that holds the count."""
+        return {attribute.counts: name for name, attribute in self.attributes.items() if attribute.counts}
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:
@@ -189,12 +195,21 @@ class Domain(Settings):
             self._check_lineage(name)
             for target, holder in entity.references.items():
                 self._require([*place, "attributes", holder, "refers_to"], target)
+            for child, holder in entity.counted_by.items():
+                self._check_count([*place, "attributes", holder, "counts"], name, child, entity.attributes[holder])
             for target in filter(None, (entity.parent, *entity.references)):
                 if f"{target}_id" in entity.attributes:
                     raise SettingError([*place, "attributes", f"{target}_id"], "is a column that we add. Rename it.")
             if entity.parent in entity.references:
                 raise SettingError([*place, "parent"], "is also named by `refers_to`. Keep one of them.")
         return self
+
+    def _check_count(self, place: Place, name: str, child: str, attribute: Attribute) -> None:
+        self._require(place, child)
+        if self.entities[child].parent != name:
+            raise SettingError(place, f"`{child}` is not a child of `{name}`. Give it `parent: {name}`.")
+        if attribute.type != "integer":
+            raise SettingError(place, f"needs a whole number, but the type is {attribute.type}. Set `type: integer`.")
 
     def _check_lineage(self, name: str) -> None:
         line = [name]

@@ -17,7 +17,8 @@ CHECKS = {
     "row_count": "No entity lost much of its records since the last good crawl.",
     "fill_rate": "No attribute lost most of its values since the last good crawl.",
     "gold_accuracy": "Precision and recall against gold are at least 0.95. A sharp fall in precision holds data back.",
-    "coverage": "Estimates that need no gold: the site's own totals, and values that keep their constraints.",
+    "coverage": "Every list was read whole, by the site's own counts. Not run if the site states none.",
+    "valid_values": "Nine in ten records have no rejected value.",
 }
 
 # A broken pager or section costs half of a site or more. One project in ten, even a large one, costs far less.

@@ -1,7 +1,7 @@
 """How each site is doing, for `status`, the portal and the alerts."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 from typing import Literal
@@ -17,6 +17,9 @@ from gleanery.outcome import Check
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.project.watch_files import live_watches
+from gleanery.quality.accuracy_store import Accuracy, load_accuracy
+from gleanery.quality.coverage import CHECK as COVERAGE_CHECK
+from gleanery.quality.coverage import MAX_NAMED
 from gleanery.state.backlog import Backlog, BacklogEntry
 from gleanery.state.database import open_state
 from gleanery.state.polls import Poll, Polls
@@ -41,6 +44,24 @@ class SiteHealth:
     poll: Poll
     backlog: BacklogEntry
     stale_after_h: float | None
+    accuracy: Sequence[Accuracy] = ()
+
+    @property
+    def shortfalls(self) -> list[str]:
+        """What the records show to be missing, though the crawl may have read every page that it was led to."""
+        return [text for figures in self.accuracy for text in figures.shortfalls]
+
+    @property
+    def judged_crawl(self) -> CrawlSummary | None:
+        """The last crawl, with what its records showed afterwards."""
+        if not (self.crawl and self.shortfalls and self.crawl.status in (CrawlStatus.COMPLETE, CrawlStatus.INCOMPLETE)):
+            return self.crawl
+        return replace(
+            self.crawl,
+            status=CrawlStatus.INCOMPLETE,
+            reasons=(*self.crawl.reasons, *self.shortfalls[:MAX_NAMED]),
+            short_lists=(*self.crawl.short_lists, *self.shortfalls),
+        )
 
     @property
     def failed_step(self) -> StepResult | None:
@@ -56,7 +77,7 @@ class SiteHealth:
             return "held back" if failed.outcome and failed.step != "snapshots" else "failed"
         if self.crawl is None:
             return "new"
-        return "incomplete" if self.crawl.status is CrawlStatus.INCOMPLETE else "ok"
+        return "incomplete" if self.crawl.status is CrawlStatus.INCOMPLETE or self.shortfalls else "ok"
 
     @property
     def is_unreachable(self) -> bool:
@@ -75,7 +96,14 @@ class SiteHealth:
         probe = [f"Polling fails: {self.poll.error}"] if self.is_unreachable else []
         fresh = self.freshness()
         stale = [fresh.description] if fresh and not fresh.is_passed else []
-        return [*errors, *(check.description for check in self.failed_checks), *probe, *stale]
+        return [*errors, *filter(None, map(self._unsaid, self.failed_checks)), *probe, *stale]
+
+    def _unsaid(self, check: Check) -> str:
+        """The crawl's own check has named the lists whose pagers fell short."""
+        description = check.description
+        for reason in self.crawl.reasons if self.crawl and check.name == COVERAGE_CHECK else ():
+            description = description.replace(reason, "")
+        return " ".join(description.split()) if check.name == COVERAGE_CHECK else description
 
     @property
     def remarks(self) -> list[str]:
@@ -153,6 +181,7 @@ def site_health(project: Project, partitions: Iterable[Partition]) -> list[SiteH
             polls.get(partition.key, Poll()),
             entries.get(partition.key, BacklogEntry()),
             stale_after_h,
+            load_accuracy(partition),
         )
         for partition in partitions
     ]

@@ -16,6 +16,7 @@ from gleanery.crawl.summary import CrawlSummary
 from gleanery.observations.log import ObservationLog, log_folder, writing
 from gleanery.observations.manifest import Manifest
 from gleanery.observations.observe import Judge, extend
+from gleanery.observations.proof import Proof
 from gleanery.outcome import Check, Outcome
 from gleanery.project.decisions import Decision
 from gleanery.project.folder import Project
@@ -23,6 +24,7 @@ from gleanery.project.partition import Partition
 from gleanery.project.proposals import Proposal, pending_proposals, save_proposals
 from gleanery.quality import gate, report
 from gleanery.quality.accuracy_store import Accuracy, accuracy_path, load_accuracy, save_accuracy
+from gleanery.quality.coverage import Coverage, check_coverage, entity_coverage
 from gleanery.quality.gold import Gold, gold_paths, load_gold
 from gleanery.quality.joined_rows import joined_rows
 from gleanery.quality.scoring import Score, score
@@ -33,11 +35,11 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 
-def judge_for(project: Project, partition: Partition, crawl: CrawlSummary) -> Judge:
+def judge_for(project: Project, partition: Partition, crawl: CrawlSummary, proof: Proof) -> Judge:
     """Make it just before extracting: it times that work, and a mistake in a gold file is reported first."""
     zone = ZoneInfo(partition.site.timezone)
     gold = load_gold(project.gold_folder(partition), project.domain_of(partition), partition.start_urls[0], zone)
-    return _Judge(project, partition, crawl, gold, promoted_log(partition), time.perf_counter())
+    return _Judge(project, partition, crawl, proof, gold, promoted_log(partition), time.perf_counter())
 
 
 def judge_version(project: Project, partition: Partition) -> str:
@@ -87,6 +89,7 @@ class _Judge:
     project: Project
     partition: Partition
     crawl: CrawlSummary
+    proof: Proof
     gold: Mapping[str, Gold]
     promoted: ObservationLog
     started: float
@@ -94,7 +97,8 @@ class _Judge:
     def __call__(self, connection: DuckDBPyConnection) -> list[Check]:
         domain = self.project.domain_of(self.partition)
         before, after = (gate.count_values(connection, schema, domain) for schema in ("promoted", "staged"))
-        figures, scores, flawed = self._measure(connection, before, after)
+        covered = entity_coverage(self.proof)
+        figures, scores, flawed = self._measure(connection, before, after, covered)
         checks, evidence, lower = self._check_counts(before, after)
         floor = self.partition.site.min_precision
         falls = self._precision_falls(connection, scores)
@@ -107,8 +111,10 @@ class _Judge:
             evidence += falls.values()
         if scores:
             checks.append(report.check_gold(figures, self.gold, scores, reason))
-        if (total := gate.total_records(after)) or self.crawl.stated_records:
-            checks.append(report.check_estimates(self.crawl, total, flawed))
+        if coverage := check_coverage(self.crawl, [covered[each.entity] for each in figures]):
+            checks.append(coverage)
+        if total := gate.total_records(after):
+            checks.append(report.check_values(total, flawed))
         question = f"Is this drop in the data of {self.partition.key} real?"
         drop = Proposal("drop", self._subject, question, lower, evidence=evidence, url=self.partition.start_urls[0])
         save_proposals(self.project, f"drop/{self.partition.key}", [drop] if evidence else [])
@@ -173,18 +179,18 @@ class _Judge:
         return score(gold, joined_rows(connection, schema, domain, entity, gold.columns, zone))
 
     def _measure(
-        self, connection: DuckDBPyConnection, before: gate.Counts, counts: gate.Counts
+        self, connection: DuckDBPyConnection, before: gate.Counts, counts: gate.Counts, covered: Mapping[str, Coverage]
     ) -> tuple[list[Accuracy], dict[str, Score], int]:
         """Each entity's figures, the scores of those with gold, and the number of records with a rejected value."""
         seconds, total = self.crawl.seconds + time.perf_counter() - self.started, gate.total_records(counts)
         figures, scores, all_flawed = [], {}, 0
         for entity in self.project.domain_of(self.partition).entities:
             gold = self.gold.get(entity)
-            if not (counts[entity] or before[entity] or gold):
+            if not (counts[entity] or before[entity] or gold or covered[entity].stated):
                 continue
             [(flawed,)] = connection.execute(f'select count(*) from staged."{entity}" where rejected > 0').fetchall()
             all_flawed += flawed
-            accuracy = report.estimated(entity, counts[entity], flawed, self.crawl, seconds, total)
+            accuracy = report.estimated(covered[entity], counts[entity], flawed, seconds, total)
             if gold and (gold.rows or gold.pages):
                 scores[entity] = self._score(connection, "staged", entity)
                 accuracy = report.with_score(accuracy, gold, scores[entity])

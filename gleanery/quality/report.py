@@ -3,33 +3,30 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from gleanery.crawl.summary import CrawlSummary
 from gleanery.outcome import Check
 from gleanery.quality.accuracy_store import Accuracy
+from gleanery.quality.coverage import MAX_ROWS, Coverage
 from gleanery.quality.gold import Gold
 from gleanery.quality.scoring import Score, interval
 
-# Totals go stale while a long list is crawled, and a few odd values are normal. Less than this deserves a look.
-MIN_COVERAGE = 0.98
-MIN_VALID_SHARE = 0.9
+MIN_VALID_SHARE = 0.9  # a few odd values are normal
 MIN_ACCURACY = 0.95  # of precision and of recall; less is a warning
 MAX_PRECISION_FALL = 0.2  # ordinary sales outdate gold slowly, while a misread column spoils most records at once
 DIGITS = 4
 
 
-def coverage(crawl: CrawlSummary) -> float | None:
-    return round(min(crawl.collected_records / crawl.stated_records, 1), DIGITS) if crawl.stated_records else None
-
-
-def estimated(entity: str, records: int, flawed: int, crawl: CrawlSummary, seconds: float, total: int) -> Accuracy:
+def estimated(coverage: Coverage, records: int, flawed: int, seconds: float, total: int) -> Accuracy:
     """The figures that need no gold. `total` counts the records of all entities, which share the seconds."""
     return Accuracy(
-        entity,
+        coverage.entity,
         "no gold",
         records,
         round(seconds, 3),
         seconds_per_record=round(seconds / total, 6) if total else None,
-        estimated_coverage=coverage(crawl),
+        estimated_coverage=round(coverage.collected / coverage.stated, DIGITS) if coverage.stated else None,
+        stated=coverage.stated,
+        collected=coverage.collected,
+        shortfalls=coverage.shortfalls[:MAX_ROWS],
         estimated_valid_share=round(1 - flawed / records, DIGITS) if records else None,
     )
 
@@ -105,16 +102,11 @@ def check_gold(
     )
 
 
-def check_estimates(crawl: CrawlSummary, records: int, flawed: int) -> Check:
-    covered, valid_share = coverage(crawl), 1 - flawed / max(records, 1)
+def check_values(records: int, flawed: int) -> Check:
+    valid_share = 1 - flawed / records
+    description = f"{flawed:,} of {records:,} records have a rejected value."
     figures = {"estimated_valid_share": round(valid_share, DIGITS)}
-    totals = "the site states no totals"
-    if covered is not None:
-        figures["estimated_coverage"] = covered
-        totals = f"{crawl.collected_records:,} rows were read of the {crawl.stated_records:,} that the site states"
-    description = f"Estimates, not accuracy: {totals}; {flawed:,} of {records:,} records have a rejected value."
-    is_passed = (covered is None or covered >= MIN_COVERAGE) and valid_share >= MIN_VALID_SHARE
-    return Check("coverage", is_passed, description, figures=figures)
+    return Check("valid_values", valid_share >= MIN_VALID_SHARE, description, figures=figures)
 
 
 def _sentence(figures: Accuracy) -> str:

@@ -14,6 +14,7 @@ from gleanery.observations.observe import observe
 from gleanery.outcome import Check, Outcome
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
+from gleanery.quality.coverage import load_proof
 from gleanery.quality.gate import CHECKS as GATE_CHECKS
 from gleanery.quality.judge import confirm, judge_for, judge_version, promoted_log, with_accuracy
 from gleanery.readers.articles.ledger import ArticleIdentity, ArticleLedger, open_ledger
@@ -61,7 +62,8 @@ def article_sighting(project: Project, partition: Partition, snapshot: Snapshot,
 
 
 def _make(project: Project, partition: Partition, crawl: CrawlSummary, reader: Reader, version: str) -> Outcome:
-    judge = judge_for(project, partition, crawl)
+    proof = load_proof(project.domain_of(partition), partition)
+    judge = judge_for(project, partition, crawl, proof)
     with open_store(partition) as store, open_ledger(partition) as ledger:
         judge_saved_pages(store, reader)
         saved = SavedArticles(store, reader)
@@ -88,7 +90,7 @@ def _make(project: Project, partition: Partition, crawl: CrawlSummary, reader: R
             return [*(standing if is_poll else judge(connection)), *filter(None, own_checks)]
 
         sightings = checked(project.domain_of(partition), _sightings(saved, ledger, conventions, keys))
-        outcome = observe(project, partition, crawl, sightings, version, judge_articles)
+        outcome = observe(project, partition, crawl, sightings, version, judge_articles, proof)
         progress = {"of": [outcome.version, version], "crawl": crawl.number, "version": saved.last_version()}
         ledger.put_note("progress", None if outcome.blockers else progress)
         return outcome

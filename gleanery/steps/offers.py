@@ -16,6 +16,7 @@ from gleanery.outcome import Check, Outcome
 from gleanery.page.addresses import without_tracking
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
+from gleanery.quality.coverage import load_proof
 from gleanery.quality.judge import confirm, judge_for, judge_version, with_accuracy
 from gleanery.quality.price_checks import check_price_jumps, check_prices_read
 from gleanery.readers.factory import reader_for
@@ -52,8 +53,9 @@ def make_offers(project: Project, partition: Partition) -> Outcome:
 
 
 def _make(project: Project, partition: Partition, crawl: CrawlSummary, reader: Reader, version: str) -> Outcome:
+    proof = load_proof(project.domain_of(partition), partition)
+    judge = judge_for(project, partition, crawl, proof)
     with open_store(partition) as store:
-        judge = judge_for(project, partition, crawl)
         judge_saved_pages(store, reader)
         pages, urls, listings = [], {}, Listings()
         for visit in walk(store, partition, reader):
@@ -71,7 +73,7 @@ def _make(project: Project, partition: Partition, crawl: CrawlSummary, reader: R
         return [*judge(connection), *filter(None, [check_price_jumps(connection), *own_checks])]
 
     sightings = checked(project.domain_of(partition), _sightings(partition, pages))
-    return observe(project, partition, crawl, sightings, version, judge_prices)
+    return observe(project, partition, crawl, sightings, version, judge_prices, proof)
 
 
 def _sightings(partition: Partition, pages: list[SeenOffer]) -> Iterator[Sighting]:

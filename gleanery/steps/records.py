@@ -18,6 +18,7 @@ from gleanery.outcome import Check, Outcome
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.project.proposals import are_proposals_saved, save_proposals
+from gleanery.quality.coverage import load_proof
 from gleanery.quality.judge import confirm, judge_for, judge_version, with_accuracy
 from gleanery.readers.factory import reader_for
 from gleanery.steps.snapshots import hold
@@ -45,7 +46,9 @@ def make_records(project: Project, partition: Partition) -> Outcome:
 
 
 def _make(project: Project, partition: Partition, crawl: CrawlSummary, version: str) -> Outcome:
-    judge, domain = judge_for(project, partition, crawl), project.domain_of(partition)
+    domain = project.domain_of(partition)
+    proof = load_proof(domain, partition)
+    judge = judge_for(project, partition, crawl, proof)
     extract_tables(project, partition)  # returns at once, unless a crawl has come between the two steps
     growth = GrowthCollector(domain, partition.site.name)
     with closing(RowWriter(partition.folder / "unknown_tables.jsonl", _UNASSIGNED_COLUMNS)) as unassigned_cells:
@@ -65,7 +68,7 @@ def _make(project: Project, partition: Partition, crawl: CrawlSummary, version: 
             save_proposals(project, f"growth/{partition.key}", growth.proposals())
             return judge(connection)
 
-        return observe(project, partition, crawl, sightings, version, save_and_judge)
+        return observe(project, partition, crawl, sightings, version, save_and_judge, proof)
 
 
 def _has_growth(project: Project, partition: Partition) -> bool:

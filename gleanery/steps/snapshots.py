@@ -60,14 +60,13 @@ def _block(partition: Partition, summary: CrawlSummary, history: list[CrawlSumma
 
 
 def crawl_outcome(summary: CrawlSummary, sample: Rows = (), failures: Rows = ()) -> Outcome:
-    """A poll is never complete, and passes unless something went wrong."""
     figures: dict[str, int | float | str]
     figures = {"status": str(summary.status), "mode": str(summary.mode), "crawl": summary.number}
     figures |= {name: getattr(summary, name) for name in (*_FIGURES, "stated_records", "collected_records", "seconds")}
     is_blocking = summary.status in (CrawlStatus.FAILED, CrawlStatus.BLOCKED)
-    is_clean_poll = summary.mode is CrawlMode.POLL and not (is_blocking or summary.failed or summary.queued)
-    if summary.status is CrawlStatus.COMPLETE or is_clean_poll:
-        headline = "The poll read all that was new or due." if is_clean_poll else "The crawl reached every page."
+    if summary.status is CrawlStatus.COMPLETE:
+        is_poll = summary.mode is CrawlMode.POLL
+        headline = "The poll read all that was new or due." if is_poll else "The crawl reached every page."
         check = Check("crawl_complete", True, " ".join((headline, *summary.reasons)))
     else:
         description = " ".join(summary.reasons) or "The crawl is unfinished. Run again to resume it."

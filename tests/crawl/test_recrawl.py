@@ -128,7 +128,7 @@ def test_a_poll_fetches_only_the_list_and_what_is_new(rig):
     rig.crawl()
     rig.pages["/"] = a("record", "/4", "/3", "/2", "/1") + a("pager", "/old")
     summary = rig.crawl(CrawlMode.POLL)
-    assert (rig.paths, summary.status, summary.reasons) == (["/", "/4"], CrawlStatus.INCOMPLETE, ())
+    assert (rig.paths, summary.status, summary.reasons) == (["/", "/4"], CrawlStatus.COMPLETE, ())
     assert rig.data() == ["/4", "/3", "/2", "/1", "/0"]
     rig.pages |= {"/": a("record", "/7", "/6") + a("pager", "/old"), "/old": a("record", "/5", "/4", "/3")}
     rig.crawl(CrawlMode.POLL)

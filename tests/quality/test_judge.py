@@ -10,6 +10,7 @@ from gleanery.crawl.summary import CrawlMode, CrawlStatus, CrawlSummary
 from gleanery.domain.sighting import Fact, Sighting
 from gleanery.errors import InputError
 from gleanery.observations.observe import observe
+from gleanery.observations.proof import Proof
 from gleanery.project.decisions import save_decision
 from gleanery.project.folder import load_project
 from gleanery.project.sheets import read_sheet
@@ -43,12 +44,17 @@ class Library:
         project = load_project(self.root)
         return project, project.partition("all/library")
 
-    def crawl(self, books, pages=100, **totals):
+    def crawl(self, books, pages=100):
         """Each check, by its name."""
         now, (project, partition) = datetime.now(UTC), self.open()
         version = f"{books} {pages}"
         crawl = CrawlSummary(
-            next(self._numbers), CrawlMode.FULL, CrawlStatus.COMPLETE, now, now, version=version, **totals
+            next(self._numbers),
+            CrawlMode.FULL,
+            CrawlStatus.COMPLETE,
+            now,
+            now,
+            version=version,
         )
 
         def seen(entity, record_id, parent_id, page, **values):
@@ -58,9 +64,10 @@ class Library:
         sightings = [seen("book", f"b{n}", "s", n // 10, code=f"{n:03}", pages=pages) for n in range(books)]
         sightings += [seen("shelf", "s", None, 0, label="=A")] * bool(books)
         inputs = judge_version(project, partition)
-        judge = judge_for(project, partition, crawl)
+        proof = Proof(project.domain_of(partition))
+        judge = judge_for(project, partition, crawl, proof)
         outcome = confirm(project, partition, crawl, inputs) or observe(
-            project, partition, crawl, sightings, inputs, judge
+            project, partition, crawl, sightings, inputs, judge, proof
         )
         self.figures = with_accuracy(partition, outcome).figures
         self.blockers = [check.name for check in outcome.blockers]
@@ -101,14 +108,14 @@ def test_collapse_is_told_from_ordinary_change(before, after, lost):
 
 def test_emptied_site_is_held_back_until_the_next_healthy_crawl(library):
     site = library()
-    checks = site.crawl(20, stated_records=25, collected_records=20)
-    assert list(checks) == ["has_records", "coverage"]  # no earlier crawl to compare with, and no gold
+    checks = site.crawl(20)
+    assert list(checks) == ["has_records", "valid_values"]  # no earlier crawl, no stated count and no gold
     assert "precision" not in site.figures
-    assert (checks["coverage"].is_passed, site.blockers, site.accuracy().estimated_coverage) == (False, [], 0.8)
+    assert (site.blockers, site.accuracy().estimated_coverage) == ([], None)
 
     assert "gleanery accept --city all --site library" in site.crawl(0)["has_records"].description
     assert (site.blockers, site.accuracy().is_held_back, len(site.drops())) == (["has_records", "row_count"], True, 1)
-    assert list(site.crawl(20)) == ["has_records", "row_count", "fill_rate", "coverage"]
+    assert list(site.crawl(20)) == ["has_records", "row_count", "fill_rate", "valid_values"]
     assert (site.blockers, site.accuracy().is_held_back, site.drops()) == ([], False, [])
 
 

@@ -70,7 +70,7 @@ def _access(health: SiteHealth, standing: Sequence[Trouble]) -> list[Trouble]:
 def _full_crawl_troubles(health: SiteHealth, crawl: CrawlSummary) -> Iterator[Trouble]:
     key = health.partition.key
     if crawl.status is CrawlStatus.INCOMPLETE:
-        advice = f"{' '.join(crawl.reasons)} What was read is published, and nothing is marked gone."
+        advice = f"{' '.join(crawl.reasons)} What was read is published, and unread records stay."
         yield Trouble(key, "crawl_complete", f"the crawl of {key} is incomplete", advice)
     if crawl.dead >= MIN_DEAD_JUMP and (usual := _usual_dead(health, crawl)) is not None:
         jump = crawl.dead - usual

@@ -45,7 +45,7 @@ class Pager:
     @property
     def position(self) -> PagerPosition:
         has_next = bool(self.links) or self.is_stuck
-        highest = max(self.number + has_next, self.highest_offered, self.stated.pages or 0)
+        highest = max(self.number, self.highest_offered, self.stated.pages or 0)
         return PagerPosition(self.number, has_next, highest, self.stated.pages, self.stated.records)
 
     def counting(self, shown: int) -> "Pager":

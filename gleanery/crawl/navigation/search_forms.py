@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice, pairwise, product
+from itertools import pairwise, product
 
 from gleanery.crawl.navigation.clicks import Clicker
 from gleanery.crawl.navigation.error_pages import CAPTCHA_FIELD
@@ -11,6 +11,7 @@ from gleanery.crawl.navigation.page_numbers import PAGE_FIELD
 from gleanery.crawl.navigation.pager_controls import is_page_box
 from gleanery.crawl.reading import Link, Role
 from gleanery.crawl.request import Request
+from gleanery.omissions import limited
 from gleanery.page.forms import (
     chosen_value,
     controls_of,
@@ -145,7 +146,7 @@ def _each_named(clicker: Clicker, settings: FormSettings) -> list[Link]:
     ]
     choices = [
         (dict(zip(settings.each, (value for value, _ in chosen), strict=True)), " ".join(text for _, text in chosen))
-        for chosen in islice(product(*options), MAX_QUERIES)
+        for chosen in limited(product(*options), MAX_QUERIES, "queries")
     ]
     control = selects[settings.each[0]]
     return _submitted(clicker, control, choices, settings) if _is_safe(control) else []
@@ -179,7 +180,7 @@ def _submitted(
     form, links = form_of(control), []
     button = _search_button(control if form is None else form)
     fixed = {**_first_page(form), **settings.fields}
-    for chosen, text in choices[:MAX_QUERIES]:
+    for chosen, text in limited(choices, MAX_QUERIES, "queries"):
         values = {**fixed, **chosen}
         request = None if button is None else clicker.click(button, values)
         if request is None and control.tag == "select" and (control.get("onchange") or button is None):

@@ -5,21 +5,23 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-import orjson
-
 from gleanery.crawl.change import NO_DATA
+from gleanery.crawl.coverage.accounts import list_accounts, request_url
+from gleanery.crawl.coverage.unproven import find_unproven, save_unproven
 from gleanery.crawl.http.robots import FORBIDS
-from gleanery.crawl.reading import PageKind
+from gleanery.crawl.reading import PageKind, Role
 from gleanery.crawl.run.frontier import FILE_ROLE, READ, VisitResult
+from gleanery.crawl.store import SnapshotStore
 from gleanery.crawl.summary import CrawlMode, CrawlStatus, CrawlSummary
 from gleanery.storage.hashing import stream_hash
 
 MAX_EXAMPLES = 3  # reasons of one kind; `gleanery snapshots log` has them all
+MAX_SHORT_LISTS = 50  # named in a crawl's summary, which is stored for every poll
 CLOSED = "it is closed to crawlers"
 NO_DATA_ANY_MORE = "No page shows data any more. Check whether the site has moved."
 _CHECK_START = "Open it in a browser. Correct the site file if the site has moved, or else run again when it is back."
 _OBEYS_ROBOTS = "Gleanery obeys robots.txt. Ask the site for access, or set `paused: true` in its file."
-_NOTHING_GONE = "Nothing is marked gone until a crawl is complete. `links.ignore` in the site file leaves a page out."
+_RECORDS_STAY = "The records of unread pages stay as they were. `links.ignore` in the site file leaves a page out."
 _IS_READ = f"result in {tuple(map(str, READ))}"
 
 
@@ -45,14 +47,15 @@ def with_counts(summary: CrawlSummary, counts: Counter[str], queued: int) -> Cra
     )
 
 
-def conclude(connection: sqlite3.Connection, summary: CrawlSummary, halt: StopCrawl | None) -> CrawlSummary:
+def conclude(store: SnapshotStore, summary: CrawlSummary, halt: StopCrawl | None) -> CrawlSummary:
     """Give the crawl its status and reasons. If it is complete, retire the pages that it did not reach."""
+    connection, is_poll = store.connection, summary.mode is CrawlMode.POLL
     log = _Log(connection, summary.number)
-    stated, collected, shortfalls = log.totals() if summary.mode is CrawlMode.FULL else (0, 0, [])
+    summary, shortfalls = _as_last_recrawl(store, summary, log) if is_poll else _with_accounts(store, summary, log)
     gaps = [*log.failures(), *shortfalls, *log.unturned_pagers()]
     is_empty = summary.mode is CrawlMode.FULL and not log.has_data()
     has_started = bool(log.rows(f"role = 'start' and {_IS_READ}"))
-    is_emptied = False
+    is_emptied = has_accounts = False
     if halt and (has_started or halt.status is not CrawlStatus.INCOMPLETE):
         is_told = summary.failed == 1 and halt.status is not CrawlStatus.INCOMPLETE  # the page that halted the crawl
         status, reasons = halt.status, [halt.reason, *(() if is_told else log.failures())]
@@ -69,11 +72,10 @@ def conclude(connection: sqlite3.Connection, summary: CrawlSummary, halt: StopCr
         is_emptied = not gaps
         status, reasons = CrawlStatus.INCOMPLETE if gaps else CrawlStatus.COMPLETE, [*gaps, NO_DATA_ANY_MORE]
     else:
-        is_whole = not gaps and summary.mode is CrawlMode.FULL
-        status = CrawlStatus.COMPLETE if is_whole else CrawlStatus.INCOMPLETE
-        advice = [_NOTHING_GONE] if summary.failed and summary.mode is CrawlMode.FULL else []
+        status, has_accounts = CrawlStatus.INCOMPLETE if gaps else CrawlStatus.COMPLETE, not is_poll
+        advice = [_RECORDS_STAY] if summary.failed and not is_poll else []
         reasons = [*gaps, *advice, *log.unread_starts(), *log.remarks()]
-    has_retired = status is CrawlStatus.COMPLETE and not is_emptied and log.retire_unreached()
+    has_retired = status is CrawlStatus.COMPLETE and not (is_emptied or is_poll) and log.retire_unreached()
     is_same = summary.version not in ("", NO_DATA) and not (
         has_retired or summary.dead or summary.duplicate or log.rows("result = 'changed'")
     )
@@ -82,10 +84,41 @@ def conclude(connection: sqlite3.Connection, summary: CrawlSummary, halt: StopCr
         status=status,
         reasons=tuple(dict.fromkeys(reasons)),
         finished_at=datetime.now(UTC),
-        stated_records=stated,
-        collected_records=collected,
+        has_accounts=has_accounts,
         version=NO_DATA if is_emptied else summary.version if is_same else _version(connection),
     )
+
+
+def _with_accounts(store: SnapshotStore, summary: CrawlSummary, log: "_Log") -> tuple[CrawlSummary, list[str]]:
+    """Judge each list and store what follows. Gives the summary with its totals, and the reasons to show."""
+    connection, short, totals = store.connection, [], []
+    for account in list_accounts(store, summary.number):
+        if account.stated:
+            totals.append((account.head, account.stated, min(account.collected, account.stated)))
+        if account.shortfall:
+            short.append(account)
+    connection.execute("delete from stated_lists")
+    connection.executemany("insert or replace into stated_lists values (?, ?, ?)", totals)
+    save_unproven(connection, find_unproven(connection, summary.number, short))
+    named = [*(account.shortfall for account in short), *log.omissions()]
+    stated, collected = sum(row[1] for row in totals), sum(row[2] for row in totals)
+    summary = replace(
+        summary, stated_records=stated, collected_records=collected, short_lists=tuple(named[:MAX_SHORT_LISTS])
+    )
+    more = [f"{len(named):,} lists fell short in all."] if len(named) > MAX_EXAMPLES else []
+    return summary, [*named[:MAX_EXAMPLES], *more]
+
+
+def _as_last_recrawl(store: SnapshotStore, poll: CrawlSummary, log: "_Log") -> tuple[CrawlSummary, list[str]]:
+    """A poll sees too little to judge lists, so the site is as whole as its last recrawl found it."""
+    omissions = log.omissions()[:MAX_EXAMPLES]
+    if (last := store.last_recrawl()) is None:
+        return poll, ["No crawl has gone through the whole site yet. `gleanery run` does.", *omissions]
+    poll = replace(
+        poll, stated_records=last.stated_records, collected_records=last.collected_records, short_lists=last.short_lists
+    )
+    standing = ("The last recrawl was incomplete.", *last.reasons) if last.status is CrawlStatus.INCOMPLETE else ()
+    return poll, [*standing, *omissions]
 
 
 def _version(connection: sqlite3.Connection) -> str:
@@ -97,10 +130,6 @@ def _noted(kind: PageKind) -> str:
     return f"note <> '' and {_IS_READ} and (select kind from readings where readings.key = frontier.key) = '{kind}'"
 
 
-def _url(request: bytes) -> str:
-    return str(orjson.loads(request)[1])
-
-
 @dataclass(frozen=True)
 class _Log:
     connection: sqlite3.Connection
@@ -109,7 +138,9 @@ class _Log:
     def rows(self, condition: str) -> list[tuple[str, str]]:
         """A few addresses, each with a different note."""
         query = f"select min(request), note from frontier where crawl = ? and {condition} group by note limit ?"
-        return [(_url(request), note) for request, note in self.connection.execute(query, (self.crawl, MAX_EXAMPLES))]
+        return [
+            (request_url(request), note) for request, note in self.connection.execute(query, (self.crawl, MAX_EXAMPLES))
+        ]
 
     def examples(self, condition: str, sentence: str) -> list[str]:
         return [f"{sentence.format(url)}: {note.rstrip('.。')}." for url, note in self.rows(condition)]
@@ -146,24 +177,22 @@ class _Log:
         query = "select 1 from readings join pages using (key) where is_live and kind in (?, ?) limit 1"
         return self.connection.execute(query, (PageKind.LIST, PageKind.DETAIL)).fetchone() is not None
 
-    def totals(self) -> tuple[int, int, list[str]]:
-        """The records that lists state, those read from these lists, and a reason for each list that fell short."""
-        stated_sum, collected_sum, shortfalls = 0, 0, list[str]()
-        lists = self.connection.execute(
-            "select head, max(stated_total), sum(record_count * (result <> 'duplicate')) from frontier "
-            "where crawl = ? and (record_count or stated_total) group by head having max(stated_total)",
-            (self.crawl,),
+    def omissions(self) -> list[str]:
+        """A sentence for each page that was read in part, and for each file of the data that could not be read."""
+        rows = self.connection.execute(
+            "select request, omissions, note from frontier join readings using (key) "
+            f"where crawl = ? and {_IS_READ} and (omissions <> '' or (kind = ? and role not in (?, ?, ?))) limit ?",
+            (self.crawl, PageKind.UNREADABLE, Role.EXPLORE, Role.SECTION, FILE_ROLE, MAX_SHORT_LISTS),
         )
-        for head, stated, collected in lists:
-            stated_sum, collected_sum = stated_sum + stated, collected_sum + min(collected, stated)
-            if collected < stated and len(shortfalls) < MAX_EXAMPLES:
-                (request,) = self.connection.execute("select request from frontier where key = ?", (head,)).fetchone()
-                advice = "Its pager was not followed to the end, or the site shows fewer than it counts."
-                shortfalls.append(f"{_url(request)} states {stated:,} records, but {collected:,} were read. {advice}")
-        return stated_sum, collected_sum, shortfalls
+        return [
+            f"{request_url(request)} was not read whole: {'; '.join(omissions.splitlines()) or note.rstrip('.')}."
+            for request, omissions, note in rows
+        ]
 
     def retire_unreached(self) -> bool:
-        self.connection.execute("delete from frontier where crawl < ?", (self.crawl,))
+        """The log keeps its unproven pages, so that the next crawl still knows what lay behind a dead one."""
+        query = "delete from frontier where crawl < ? and key not in (select key from unproven_pages)"
+        self.connection.execute(query, (self.crawl,))
         retired = self.connection.execute(
             "update pages set is_live = 0 where is_live "
             f"and not exists (select 1 from frontier where frontier.key = pages.key and {_IS_READ})"

@@ -11,7 +11,7 @@ from gleanery.crawl.http.messages import ErrorCause, FetchError, Response
 from gleanery.crawl.http.request_builder import validators
 from gleanery.crawl.reading import Reader, Reading, Snapshot
 from gleanery.crawl.request import Request
-from gleanery.crawl.rereading import read_safely
+from gleanery.crawl.rereading import MAX_FILES, read_safely
 from gleanery.crawl.revisit import revisit_interval_s
 from gleanery.crawl.run.frontier import FILE_ROLE, Frontier, FrontierEntry, VisitResult
 from gleanery.crawl.store import SavedPage, SavedReading, SnapshotStore
@@ -19,7 +19,6 @@ from gleanery.project.site import PollSettings
 
 NOT_MODIFIED = 304
 MAX_FILE_ROUNDS = 3  # a page, the stylesheet that it names, and the image or font that this names
-MAX_FILES = 200  # of one page: a list with a price image in each row
 
 _STYLESHEET = re.compile(r"(?:css|style)[^/]*$(?<!\.js)(?<!\.png)(?<!\.gif)(?<!\.jpg)", re.IGNORECASE)
 

@@ -322,7 +322,9 @@ entities:
         refers_to: permit
       issue_date: *issue_date
       total_floors: *total_floors
-      total_units: *total_units
+      total_units:
+        <<: *total_units
+        counts: unit
       available_units: *available_units
       sold_units: *sold_units
       withheld_units: *withheld_units

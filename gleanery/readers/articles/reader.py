@@ -145,7 +145,7 @@ class NewsReader:
 
     def _feed(self, feed: Feed, snapshot: Snapshot) -> Reading:
         if feed.error:
-            return Reading(PageKind.UNREADABLE, note=feed.error)
+            return Reading(PageKind.UNREADABLE, note=feed.error, omissions=(feed.error,))
         leads = [
             replace(lead, section=first_section([lead.section], self.words))
             for lead in feed.leads[: self._site.news.back_pages * LEADS_PER_PAGE]

@@ -7,6 +7,7 @@ from decimal import Decimal
 from functools import cache
 from itertools import islice
 
+from gleanery.omissions import limited
 from gleanery.page.parse import Element
 from gleanery.readers.offers.text_flow import PICTURE, TextFlow, names_of
 from gleanery.readers.offers.vocabulary import AmountMeaning, ShopVocabulary
@@ -72,8 +73,8 @@ def find_prices(flow: TextFlow, locale: Locale, vocabulary: ShopVocabulary) -> l
     currency = cache(lambda sign: locale.currency(sign, vocabulary.currencies))
     prices: list[ShownPrice] = []
     taken = 0
-    for number in islice(AMOUNT.finditer(text), MAX_NUMBERS):
-        if len(prices) == MAX_AMOUNTS:
+    for number in limited(AMOUNT.finditer(text), MAX_NUMBERS, "numbers"):
+        if len(prices) > MAX_AMOUNTS:
             break
         start, end = number.span()
         left = start - (text[start - 1] in _SPACE)
@@ -93,7 +94,7 @@ def find_prices(flow: TextFlow, locale: Locale, vocabulary: ShopVocabulary) -> l
         if amount and not _CUT_BY_PICTURE.match(text, number.end()):
             prices.append(ShownPrice(amount, sign, start, end, meaning, bool(marked[number.start()])))
         taken = end
-    return prices
+    return limited(prices, MAX_AMOUNTS, "amounts")
 
 
 def _with_unit(number: re.Match[str]) -> str:

@@ -7,6 +7,7 @@ from itertools import islice
 
 from lxml import etree
 
+from gleanery.omissions import report_limit
 from gleanery.page.embedded import read_json
 from gleanery.page.parse import Element
 from gleanery.page.visible import shown_text
@@ -49,6 +50,8 @@ def priced_variants(
         by_name = {variant.name: variant for variant in reversed(listed[:MAX_VARIANTS])}
         prices = {variant.price for variant in by_name.values()}
         if len(prices) > 1 and price in prices:
+            if len(listed) > MAX_VARIANTS:
+                report_limit(MAX_VARIANTS, "variants")
             return tuple(reversed(by_name.values()))
     return ()
 

@@ -10,6 +10,7 @@ from gleanery.crawl.navigation.clicks import Clicker
 from gleanery.crawl.navigation.page_numbers import split_page_number
 from gleanery.crawl.navigation.pager_controls import pager_label
 from gleanery.crawl.request import Request
+from gleanery.omissions import limited
 from gleanery.page.addresses import AddressShape, url_shape
 from gleanery.page.links import link_text
 from gleanery.page.parse import Element
@@ -74,7 +75,7 @@ def read_index(shown: NewsPage, clicker: Clicker, words: NewsVocabulary, clock: 
 
 def _anchors(layout: LineLayout, clicker: Clicker, words: NewsVocabulary) -> list[IndexAnchor]:
     anchors = []
-    for element, box, line in layout.links[:MAX_LINKS]:
+    for element, box, line in limited(layout.links, MAX_LINKS, "links"):
         text = link_text(element)
         request = clicker.linked_page(element, runs_scripts=size_of(text) >= HEADLINE_SIZE)
         is_tag = "tag" in element.get("rel", "").split() and "category" not in element.get("rel", "")

@@ -13,6 +13,7 @@ from gleanery.crawl.navigation.pager_controls import pager_label
 from gleanery.crawl.navigation.pagers import Pager
 from gleanery.crawl.reading import Link, Role
 from gleanery.crawl.request import Request
+from gleanery.omissions import limited
 from gleanery.page.embedded import record_arrays
 from gleanery.page.links import is_download, link_text
 from gleanery.page.parse import Element
@@ -64,7 +65,7 @@ def embedded_product_links(clicker: Clicker, values: Iterable[Any]) -> list[Link
     links = []
     for value in values:
         for path, records in record_arrays(value):
-            for record in records[:MAX_LINKS]:
+            for record in limited(records, MAX_LINKS, "items of data"):
                 fields = {str(name).lower().replace("_", ""): each for name, each in record.items()}
                 address = next((fields[name] for name in _ADDRESS_FIELDS if isinstance(fields.get(name), str)), "")
                 is_product = path[-1:] == ("itemListElement",) or any("price" in name for name in fields)
@@ -112,7 +113,7 @@ def links_from_list(
 def _destinations(
     clicker: Clicker, elements: list[Element], rules: AddressRules
 ) -> Iterator[tuple[Element, Request, str]]:
-    for element in elements[:MAX_LINKS]:
+    for element in limited(elements, MAX_LINKS, "links"):
         text = link_text(element)[:80]
         request = None if rules.is_skipped_text(text) else _request(clicker, element, rules)
         if request and not rules.is_skipped_path(request.url, clicker.page.url):
