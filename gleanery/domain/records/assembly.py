@@ -13,6 +13,7 @@ from gleanery.domain.records.key_hints import KeyHints
 from gleanery.domain.records.lineage import Lineage
 from gleanery.domain.records.link_context import LinkContext
 from gleanery.domain.records.lists import place_list, settle
+from gleanery.domain.records.own_pages import as_detail_if_own_row, label_own_number
 from gleanery.domain.records.pages import PageSource, TablePage, web_tables
 from gleanery.domain.records.placed_table import PlacedTable
 from gleanery.domain.records.registry import RecordRegistry, RecordRow
@@ -139,6 +140,7 @@ class Assembler:
         placed: list[PlacedTable] = []
         context = scope.entity
         for number, table in enumerate(web_tables(page)):
+            as_detail_if_own_row(table, page.url)
             outer = None if table.parent is None else placed[table.parent]
             entity = outer.plan.entity if outer and outer.plan else context
             placed.append(one := PlacedTable(table, None))
@@ -159,6 +161,11 @@ class Assembler:
         self._evidence.add_labels(table)
         self._table_context.complete(table, context, unknown_outer)
         match = self._matcher.match(table, context, self._evidence.entity_of(page, number))
+        subject = context or match.entity
+        if subject and label_own_number(self._domain, table, match, subject, page.url):
+            match = self._matcher.match(table, context, subject)
+        elif self._evidence.ancestors.complete(table, match):
+            match = self._matcher.match(table, context, match.entity)
         self._evidence.note_dates(table, match)
         return match
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
 
 from gleanery.domain.columns.matcher import TableMatch, TableMatcher
+from gleanery.domain.records.linked_ancestors import LinkedAncestors
 from gleanery.domain.records.pages import PageSource, TablePage, web_tables
 from gleanery.project.domain import Domain
 from gleanery.tables.model import WebTable
@@ -36,6 +37,7 @@ class SiteEvidence:
         self._cards_read: Counter[CardColumn] = Counter()
         self._level_votes: dict[tuple[str, int], Counter[str | None]] = defaultdict(Counter)
         self._date_signs: dict[str, set[bool]] = defaultdict(set)
+        self.ancestors = LinkedAncestors(domain)
         self.day_first: dict[str, bool] = {}
         """For each label whose dates have shown their order, and only one order, whether the day comes first."""
 
@@ -47,6 +49,7 @@ class SiteEvidence:
                 if table.kind == "list":
                     match = self._matcher.match(table)
                     self.note_dates(table, match)
+                    self.ancestors.note(table, match)
                     is_doubtful |= bool(table.row_links) and (bool(match.tied) or self._lacks_labels(table, match))
         if is_doubtful:
             self._walk(pages(False))
@@ -91,6 +94,8 @@ class SiteEvidence:
             tables = list(web_tables(page))
             here = _Listing(page.snapshot, tables, [self._matcher.match(table) for table in tables])
             way[page.depth :] = [here]
+            for table, match in zip(tables, here.matches, strict=True):
+                self.ancestors.note(table, match)
             if len(way) < 2 or page.link_table is None or page.link_row is None or page.is_continued:
                 continue
             above = way[-2]
