@@ -6,6 +6,7 @@ from gleanery.tables.found import FoundTable
 from gleanery.tables.headers import HeaderDetector
 from gleanery.tables.lists import SAMPLE_ROWS, read_list, texts_of
 from gleanery.tables.matrix import Cell, Row, row_of_blocks
+from gleanery.tables.naming import is_chosen
 from gleanery.tables.outline import Node, Outline
 from gleanery.text.labels import POSSIBLE
 
@@ -94,6 +95,8 @@ def _could_be_header(row: Row, judge: HeaderDetector) -> bool:
         return False
     if any(cell.node.end - cell.node.start > 3 or outline.has_control(cell.node) for cell in filled[1:]):
         return False
+    if row.is_marked_as_header:
+        return True
     is_bar = len(filled) < 4 and outline.is_link.count(1, row.node.start, row.node.end) > 1
     return not is_bar and judge.wording(filled) >= (POSSIBLE - 0.05 if len(filled) > 2 else POSSIBLE + 0.1)
 
@@ -103,5 +106,9 @@ def _is_header(header: Row, body: Sequence[Row], judge: HeaderDetector) -> bool:
         return False
     if all(len(cell.node.children) == len(header.own) for cell in body[0].own):
         return False  # these cells are the rows
+    if len(header.own) == 2 and any(is_chosen(judge.outline.owners[cell.node.start]) for cell in header.filled):
+        return False  # two tabs over their panels
+    if header.own[0].text and all(row.own[0].text == header.own[0].text for row in body):
+        return False  # a bullet or a badge that every record has
     rows = [header, *body]
     return not judge.has_marked_pairs(header) and not judge.has_pairs(rows) and judge.header_height(rows) == 1

@@ -2,21 +2,24 @@
 
 import re
 from bisect import bisect_left
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from gleanery.tables.card_columns import same_columns
 from gleanery.tables.found import Pair
-from gleanery.tables.matrix import MAX_COLUMNS
+from gleanery.tables.labels import form_of
+from gleanery.tables.matrix import check_size
 from gleanery.tables.model import Anchor
 from gleanery.tables.outline import NEW_LINE, Node, Outline
+from gleanery.text.normal import has_han
 
 _EMPHASIS = frozenset({"b", "strong", "em", "i", "u", "font", "sub", "sup", "mark", "small", "big"})
 _WORD = re.compile(r"[^\W_]")
 _NUMBER = re.compile(r"\D{0,3}[\d.,]+")
 _UNIT = re.compile(r"[^\d\s|]{1,5}2?|\.\d+")
 _CURRENCY = re.compile(r"[¥￥$€£]")
+_SLASH = re.compile(r"(?<![元万]) ?/ ?")
+_MAX_FACT_CHARACTERS = 12
 _SEPARATOR = re.compile(r"\s*[|｜丨]\s*")
 
 
@@ -75,11 +78,10 @@ def line_up(
     column_of = {key: column for column, key in enumerate(keys)}
     labels, rows, anchors = [""] * len(keys), [], []
     for number, (card, fields) in enumerate(zip(cards, records, strict=True)):
-        row, column, columns = [""] * len(keys), 0, []
+        row, columns = [""] * len(keys), []
         for field in fields:
-            if field.key in column_of:
-                column = column_of[field.key]
-                labels[column] = field.label
+            column = column_of[field.key]
+            labels[column] = field.label
             row[column] = f"{row[column]} {field.text}".strip()
             columns.append(column)
         rows.append(row)
@@ -94,8 +96,8 @@ def line_up(
 
 def _column_order(records: Sequence[Sequence[Field]]) -> list[str]:
     """Every key, placed after the one that it first followed."""
-    counts = Counter(field.key for fields in records for field in fields)
-    waiting = {key for key, _ in counts.most_common(MAX_COLUMNS)}
+    waiting = {field.key for fields in records for field in fields}
+    check_size(len(records), len(waiting))
     keys: list[str] = []
     for fields in records:
         if waiting.isdisjoint(field.key for field in fields):
@@ -105,8 +107,7 @@ def _column_order(records: Sequence[Sequence[Field]]) -> list[str]:
             if field.key in waiting:
                 waiting.remove(field.key)
                 keys.insert(at, field.key)
-            if field.key in keys:
-                at = keys.index(field.key) + 1
+            at = keys.index(field.key) + 1
     return keys
 
 
@@ -115,8 +116,20 @@ def _plain_fields(card: Node, start: int, end: int, outline: Outline, nested: by
     for run in range(start + 1, end + 1):
         if run == end or nested[run] != nested[first] or not _continues(first, run, card, outline):
             if not nested[first]:
-                yield from _parted(_place(outline.owners[first], card), outline.text(first, run), first, run)
+                text = outline.text(first, run)
+                if not outline.is_link[first] and _is_slashed_facts(text):
+                    text = _SLASH.sub("|", text)
+                yield from _parted(_place(outline.owners[first], card), text, first, run)
             first = run
+
+
+def _is_slashed_facts(text: str) -> bool:
+    """Whether slashes part short Chinese facts, as in `2室1厅/89平米/南`, and not a date or a price."""
+    if text.count("/") < 2:
+        return False
+    parts = _SLASH.split(text)
+    is_short = all(0 < len(part) <= _MAX_FACT_CHARACTERS and (has_han(part) or "㎡" in part) for part in parts)
+    return len(parts) > 2 and is_short and len(set(map(form_of, parts))) > 2
 
 
 def _parted(key: str, text: str, start: int, end: int) -> list[Field]:
@@ -128,12 +141,23 @@ def _continues(first: int, run: int, card: Node, outline: Outline) -> bool:
     if outline.gaps[run] == NEW_LINE:
         return False
     before, text = outline.texts[run - 1], outline.texts[run]
+    if outline.owners[run].tag == "sup" and not outline.gaps[run] and text.lstrip(".^").isdecimal():
+        return True
+    if not outline.gaps[run] and any(_is_font_glyph(at, outline) for at in (run - 1, run)):
+        return True
+    if (before[-1].isdigit() or text[0].isdigit()) and outline.is_struck(run) != outline.is_struck(run - 1):
+        return False
     if _CURRENCY.fullmatch(before) or (_NUMBER.fullmatch(before) and _UNIT.fullmatch(text)):
         return outline.is_link[run] == outline.is_link[run - 1]
     one, other = outline.owners[first], outline.owners[run]
     if _plain(one, card) is not _plain(other, card):
         return False
     return one is other or not (one.tag in _EMPHASIS and other.tag in _EMPHASIS and one.parent is other.parent)
+
+
+def _is_font_glyph(run: int, outline: Outline) -> bool:
+    """Whether a run is a character that a web font draws inside a word or a number."""
+    return "\ue000" <= outline.texts[run] <= "\uf8ff" and outline.owners[run].tag != "i"
 
 
 def _plain(node: Node, card: Node) -> Node:

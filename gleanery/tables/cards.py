@@ -11,16 +11,16 @@ from gleanery.tables.block_rows import read_block_rows, read_flat_cells
 from gleanery.tables.card_fields import Field, PairIndex, fields_of, line_up
 from gleanery.tables.found import FoundTable, Pair, adopt, coverage, pattern_of
 from gleanery.tables.headers import HeaderDetector, mean
+from gleanery.tables.labels import form_of
 from gleanery.tables.lists import SAMPLE_ROWS
+from gleanery.tables.menus import MENU_WIDTH, is_menu_entry
 from gleanery.tables.model import WebTable
 from gleanery.tables.outline import Node, Outline
-from gleanery.tables.repeats import alike, are_boxes, in_turns, led_by
+from gleanery.tables.repeats import TITLES, alike, are_boxes, in_turns, led_by
 from gleanery.text.labels import width
 
 # A block with more runs of text than this is a region of the page. The fullest cards on portals have about 60.
 _MAX_CARD_RUNS = 150
-# Entries of menus are at most about seven Chinese characters or three English words wide.
-_MENU_WIDTH = 18
 # A label is a column if this share of the cards has it; a colon in a few headlines is not.
 _MIN_LABEL_SHARE = 0.3
 # A title and a search bar may come before the first record.
@@ -28,7 +28,6 @@ _MAX_LEADING_BLOCKS = 3
 _NEVER_CARDS = frozenset(
     {"html", "body", "thead", "th", "h1", "b", "strong", "font", "em", "i", "label", "pre", "code"}
 )
-_COUNT = re.compile(r"[(（\[]\d+[)）\]]")
 _CARD_CLASS = re.compile(r"item|card|result", re.IGNORECASE)
 
 
@@ -63,12 +62,22 @@ class _Reader:
         for node in slot:
             if self.settled[node.start] or not 0 < self.in_lists.count(0, node.start, node.end) <= _MAX_CARD_RUNS:
                 continue
-            if run and node.parent is not run[-1].parent and node.start != run[-1].end:
+            if run and node.parent is not run[-1].parent and not self._are_cousins(run[-1], node):
                 yield run
                 run = []
             run.append(node)
         if run:
             yield run
+
+    def _are_cousins(self, last: Node, node: Node) -> bool:
+        """Nothing stands between them, or only a line of advertising between two rows of a grid."""
+        if node.start != last.end + 1 or last.parent is None or node.parent is None:
+            return node.start == last.end
+        between = self.outline.owners[last.end].block()
+        is_row = last.parent.step == node.parent.step != node.parent.tag and last.step == node.step
+        is_beside = between.parent is last.parent.parent is node.parent.parent
+        is_sentence = any(mark in self.outline.texts[last.end] for mark in "，！!") and between.tag not in TITLES
+        return is_row and is_beside and is_sentence
 
     def read(self, blocks: list[Node]) -> None:
         for _, siblings in groupby(blocks, attrgetter("parent")) if len(blocks) > 1 else ():
@@ -126,7 +135,7 @@ class _Reader:
             return found
         if len(links) < max(5, 0.8 * len(blocks)) or blocks[0].tag in ("td", "span"):
             return None
-        if median(width(outline.texts[link.start]) for link in links) <= _MENU_WIDTH:
+        if median(width(outline.texts[link.start]) for link in links) <= MENU_WIDTH:
             return None
         return self._as_list(links, [fields_of(link, (), outline, self.in_lists) for link in links])
 
@@ -138,11 +147,11 @@ class _Reader:
         if block.tag != "li" and not _CARD_CLASS.search(block.attributes.get("class", "")):
             return None
         pairs = self.pairs.inside(block)
-        is_titled = any(node.tag in ("h2", "h3", "h4", "h5") for node in outline.owners[block.start].lineage())
+        is_titled = any(node.tag in TITLES for node in outline.owners[block.start].lineage())
         if (pairs and pairs[0].start == block.start) or not (pairs or is_titled):
             return None
         fields = fields_of(block, pairs, outline, self.in_lists)
-        is_card = len(fields) > 2 and not _is_menu_entry(fields, outline)
+        is_card = len(fields) > 2 and not is_menu_entry(fields, outline)
         return self._as_list([block], [fields]) if is_card and not self._are_boxes([block]) else None
 
     def _are_boxes(self, blocks: Sequence[Node]) -> bool:
@@ -191,11 +200,13 @@ class _Reader:
             return True
         if not has_sets and self.in_lists.find(1, cards[0].start, cards[-1].end) >= 0:
             return False
-        if len(cards) < 3 and not (cards[0].step == cards[1].step and self._are_linked(cards)):
+        if len(cards) < 3 and not (
+            cards[0].step == cards[1].step and (self._are_linked(cards) or _are_typed_alike(*records))
+        ):
             return False
         if cards[0].tag == "p" and mean(_ends_sentence(fields, self.outline) for fields in sample if fields) > 0.3:
             return False  # paragraphs
-        return mean(_is_menu_entry(fields, self.outline) for fields in sample) < 0.5
+        return mean(is_menu_entry(fields, self.outline) for fields in sample) < 0.5
 
     def _are_linked(self, cards: Sequence[Node]) -> bool:
         return all(self.outline.is_link.find(1, card.start, card.start + 2) >= 0 for card in cards)
@@ -218,20 +229,13 @@ def _share_columns(records: Sequence[Sequence[Field]]) -> bool:
     return sum(count for count in counts.values() if count * 2 > len(records)) >= 0.45 * counts.total()
 
 
+def _are_typed_alike(one: Sequence[Field], other: Sequence[Field]) -> bool:
+    """Whether two cards have the same types of value in the same order, and two of them are numbers or dates."""
+    forms = [form_of(field.text) for field in one]
+    return forms == [form_of(field.text) for field in other] and 1 < sum(form != "a" for form in forms) < len(forms)
+
+
 def _ends_sentence(fields: Sequence[Field], outline: Outline) -> bool:
     """Whether a card ends in a full stop after a link, which is a run of its own but no field."""
     last = fields[-1]
     return last.text.endswith(("。", ".", "；", "：")) or outline.texts[last.end : last.end + 1] in (["。"], ["."])
-
-
-def _is_menu_entry(fields: Sequence[Field], outline: Outline) -> bool:
-    """Whether a card is a menu entry: short links, perhaps with a title or a count, and no value."""
-    plain = [field.text for field in fields if not outline.is_link[field.start]]
-    if any(width(field.text) > _MENU_WIDTH for field in fields):
-        return len(fields) > 5 and len(plain) < 2 and not any(_is_value(field.text) for field in fields)
-    has_value = any(map(_is_value, plain or (field.text for field in fields)))
-    return len(plain) * 3 < len(fields) > 3 or (not has_value and len(plain) < 2)
-
-
-def _is_value(text: str) -> bool:
-    return any(map(str.isdigit, text)) and not _COUNT.fullmatch(text)

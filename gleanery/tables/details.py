@@ -9,7 +9,7 @@ from itertools import pairwise
 from gleanery.tables.found import FoundTable, Pair
 from gleanery.tables.headers import HeaderDetector, mean
 from gleanery.tables.labels import label_score
-from gleanery.tables.matrix import MAX_COLUMNS
+from gleanery.tables.matrix import check_size
 from gleanery.tables.model import Anchor, WebTable
 from gleanery.tables.outline import Node, Outline
 from gleanery.text.labels import TYPICAL, width
@@ -20,6 +20,8 @@ _MAX_GAP_RUNS = 6
 _MAX_TITLE_WIDTH = 40
 # Steps through the tree between pairs: two columns of `div > ul > li` are six apart.
 _NEAR, _FAR = 4, 10
+# The titled sections of one sheet are built alike, and each may be wrapped in a card or an accordion's panel.
+_SECTIONS_APART = 20
 # Longer values than this on average are the paragraphs of an article or an interview.
 _MAX_MEAN_VALUE = 150
 
@@ -74,7 +76,8 @@ def _is_another_record(last: Pair, pair: Pair, labels: Mapping[Node | None, set[
     """Whether a pair starts another record: it has a title of its own and repeats the previous table's labels."""
     if not pair.table or not last.table or pair.table is last.table or pair.start == last.end:
         return False
-    return len(labels[pair.table] & labels[last.table]) > 1
+    one, other = labels[pair.table], labels[last.table]
+    return len(one & other) >= max(2, min(len(one), len(other)) / 2)
 
 
 def _belongs_with(last: Pair, pair: Pair, judge: HeaderDetector) -> bool:
@@ -83,6 +86,7 @@ def _belongs_with(last: Pair, pair: Pair, judge: HeaderDetector) -> bool:
     if pair.start > last.end:
         is_wide = pair.start - last.end > _MAX_GAP_RUNS or outline.size(last.end, pair.start) > _MAX_GAP_CHARACTERS
         is_bridged = is_one_table and (pair.table is last.table or outline.taken.find(0, last.end, pair.start) < 0)
+        is_bridged = is_bridged or _is_section_with_note(last, pair, judge)
         if (is_wide or not outline.is_free(last.end, pair.start)) and not is_bridged:
             return False
         title = _title_between(last, pair, outline)
@@ -93,13 +97,25 @@ def _belongs_with(last: Pair, pair: Pair, judge: HeaderDetector) -> bool:
         return True
     if (pair.table is None) != (last.table is None):
         return False
+    if (pair.node.path, pair.pattern) == (last.node.path, last.pattern) and _title_between(last, pair, outline):
+        return _distance(last.node, pair.node) <= _SECTIONS_APART
     is_alike = pair.node.path == last.node.path or pair.pattern == last.pattern
     return _distance(last.table or last.node, pair.table or pair.node) <= (_FAR if is_alike else _NEAR)
 
 
+def _is_section_with_note(last: Pair, pair: Pair, judge: HeaderDetector) -> bool:
+    """Whether only a heading and a note part two tables that are built alike."""
+    outline, between = judge.outline, range(last.end, pair.start)
+    if not pair.table or (pair.node.path, pair.pattern) != (last.node.path, last.pattern) or len(between) != 2:
+        return False
+    is_heading = outline.owners[last.end].block().tag in ("h2", "h3", "h4", "h5")
+    is_free = outline.is_free(last.end, pair.start)
+    return is_heading and is_free and not judge.vocabulary.is_named_in(outline.texts[last.end])
+
+
 def _distance(one: Node, other: Node) -> int:
     steps = 0
-    while one is not other and steps <= _FAR:
+    while one is not other and steps <= _SECTIONS_APART:
         if one.index < other.index:
             one, other = other, one
         one, steps = one.parent or other, steps + 1
@@ -119,7 +135,11 @@ def _title_between(last: Pair, pair: Pair, outline: Outline) -> str:
 def _is_data(group: Sequence[Pair], judge: HeaderDetector) -> bool:
     outline = judge.outline
     values = [pair.value for pair in group if pair.value]
-    if len(values) < 2 or mean(map(len, values)) > _MAX_MEAN_VALUE or len({pair.label for pair in group}) < 2:
+    labels = {pair.label for pair in group}
+    if len(values) < 2 or len(labels) < 2:
+        return False
+    is_sheet = len(labels) > 4 and all(pair.table for pair in group)
+    if mean(map(len, values)) > _MAX_MEAN_VALUE and not is_sheet:
         return False
     if mean(outline.is_link.count(1, pair.start, pair.end) > 2 for pair in group) > 0.65:
         return False  # a directory of links
@@ -129,7 +149,7 @@ def _is_data(group: Sequence[Pair], judge: HeaderDetector) -> bool:
         return False
     if len(group) < 10 and group[-1].end + 2 * _MAX_GAP_RUNS >= len(outline.texts):
         around = outline.text(max(0, group[0].start - 2), len(outline.texts))
-        if _IMPRINT.search(around) and mean(bool(_CONTACT.search(pair.label)) for pair in group) >= 0.6:
+        if _IMPRINT.search(around) and mean(bool(_CONTACT.search(pair.label)) for pair in group) >= 0.5:
             return False
     return len(values) > 2 or any(label_score(pair.label, judge.vocabulary) >= TYPICAL for pair in group)
 
@@ -144,7 +164,8 @@ def _records(group: Sequence[Pair]) -> list[Sequence[Pair]]:
 
 
 def _as_list(records: Sequence[Sequence[Pair]], outline: Outline) -> FoundTable:
-    labels = list(dict.fromkeys(pair.label for record in records for pair in record))[:MAX_COLUMNS]
+    labels = list(dict.fromkeys(pair.label for record in records for pair in record))
+    check_size(len(records), len(labels))
     first, last = records[0][0], records[-1][-1]
     table = WebTable("list", None, labels, [], first.pattern, element=first.node.holding(first.start, last.end).element)
     for number, record in enumerate(records):

@@ -8,7 +8,7 @@ from itertools import pairwise
 from gleanery.tables.found import FoundTable, pattern_of
 from gleanery.tables.headers import mean
 from gleanery.tables.legend import Legend, LegendReader
-from gleanery.tables.matrix import MAX_COLUMNS, Cell, Row, rows_of
+from gleanery.tables.matrix import Cell, Row, check_size, rows_of
 from gleanery.tables.model import Anchor, WebTable
 from gleanery.tables.outline import Node, Outline
 from gleanery.tables.tiles import NUMERAL, Tile, box_sets, give_headings, tiles_among
@@ -101,7 +101,8 @@ def _read(tiles: Sequence[Tile], legend_reader: LegendReader) -> FoundTable | No
     legend = _best_legend(tiles, legend_reader)
     statuses = [_stated_status(tile, legend_reader) for tile in tiles]
     facts = list(map(_facts, tiles, statuses, _column_groups(above)))
-    keys = list(dict.fromkeys(key for known in facts for key in known))[:MAX_COLUMNS]
+    keys = list(dict.fromkeys(key for known in facts for key in known))
+    check_size(len(facts), len(keys))
     corner = clean_label(header[-1].cells[0].text) if header and start < first.start else ""
     over = next((text for text in above[0] if not _ORDINAL.search(text)), tiles[0].label)
     labels = ["" if _DIGITS.search(corner) else corner, clean_label(over), *(label for label, _ in keys)]
@@ -134,7 +135,8 @@ def _table_rows(holder: Node, outline: Outline) -> list[Row]:
 
 def _heads_above(header: Sequence[Row], rows: Sequence[Row], tiles: Sequence[Tile]) -> Iterator[list[str]]:
     """For each tile, the header's texts over its column, from the top."""
-    heads = [cell for row in header for cell in row.filled][:MAX_COLUMNS]
+    heads = [cell for row in header for cell in row.filled]
+    check_size(len(tiles), len(heads))
     cells: Iterator[Cell] = (cell for row in rows for cell in row.own)
     cell = next(cells, None)
     for tile in tiles:

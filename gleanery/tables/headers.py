@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from gleanery.tables.labels import form_of, label_score
-from gleanery.tables.matrix import MAX_COLUMNS, Cell, Row, look_of
+from gleanery.tables.matrix import WIDE_COLUMNS, Cell, Row, look_of
 from gleanery.tables.outline import Outline
 from gleanery.tables.vocabulary import TableVocabulary
 from gleanery.text.labels import COLONS, KNOWN, POSSIBLE, TYPICAL, UNLIKELY
+from gleanery.text.normal import has_han
 from gleanery.text.pairs import pairs_in
 
 # The mean score of a row or column in which about half the texts are typical labels and the rest could be.
@@ -18,6 +19,7 @@ _WORDED_AS_LABELS = (TYPICAL + POSSIBLE) / 2
 # What a difference in markup, or a column of one type, counts for beside the words: as much as a typical word does.
 _CLUE = TYPICAL - POSSIBLE
 _MAX_HEADER_ROWS = 5
+_YES_OR_NO = re.compile(r"[是否有无]|不?支持|yes|no|none|n/a|standard|optional|\W+", re.IGNORECASE)
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
@@ -83,7 +85,7 @@ class HeaderDetector:
     def has_marked_pairs(self, row: Row) -> bool:
         """Whether colons, or `th` beside `td`, say that the row holds labels with their values."""
         cells = row.own[1:] if len(row.own) % 2 and row.own[0].height > 1 else row.own
-        for cell, following in pairwise(cells[:MAX_COLUMNS]):
+        for cell, following in pairwise(cells[:WIDE_COLUMNS]):
             if following.text in COLONS:
                 return True
             if cell.text.endswith(COLONS) and not following.text.endswith(COLONS) and self.score(cell):
@@ -140,6 +142,25 @@ class HeaderDetector:
         is_split = node.end - node.start > 1 and outline.owners[node.start] is not outline.owners[node.end - 1]
         return is_split and label_score(outline.texts[node.start], self.vocabulary) >= TYPICAL
 
+    def are_names_with_one_fact(self, rows: Sequence[Row], is_long: bool) -> bool:
+        """Whether two columns are a list without a header: no label on the left, and one kind of value on the right.
+
+        A few figures beside plain words are as likely one record's statistics, so numbers count only in a long table.
+        """
+        if len(rows) < 3 or any(len(row.filled) != 2 or len(row.cells) != 2 for row in rows):
+            return False
+        names, facts = [row.own[0] for row in rows], [row.own[1] for row in rows]
+        if max(map(self.score, (*names, facts[0]))) >= TYPICAL or _sameness(facts) < 1:
+            return False
+        is_set_apart = {look_of(c, self.outline) for c in names}.isdisjoint(look_of(c, self.outline) for c in facts)
+        values = [cell.text for cell in facts]
+        if is_set_apart or rows[0].is_marked_as_header or any(map(_YES_OR_NO.fullmatch, values)):
+            return False
+        if form_of(values[0]) != "a":
+            return is_long
+        is_repeating = len(rows) > 3 and values[0] in values[1:] and not self._stands_out(rows[0], rows[1:])
+        return _share_ending(values) or is_repeating
+
     def _is_link(self, cell: Cell) -> bool:
         node = cell.node
         return node.end > node.start and node.tag != "th" and self.outline.is_link[node.start] == 1
@@ -187,7 +208,7 @@ class HeaderDetector:
             return True
         if self._stands_out(first, body):
             return wording > POSSIBLE - 0.1 or (wording > UNLIKELY and self._differs_in_type(header[-1], body))
-        if wording <= UNLIKELY + 0.05 or could_be_labels < 1:
+        if wording <= UNLIKELY + 0.05 or could_be_labels < 1 or (len(body) == 1 and wording < POSSIBLE - 0.1):
             return False
         return self._differs_in_type(header[-1], body) or (wording >= POSSIBLE and _heads_categories(header[-1], body))
 
@@ -248,9 +269,16 @@ def _heads_numbers(row: Row, body: Sequence[Row]) -> bool:
 def _heads_categories(row: Row, body: Sequence[Row]) -> bool:
     """Whether some column repeats a few words, and none repeats the word above it."""
     columns = {left: [cell.text for cell in cells] for left, cells in _columns(body).items()}
-    if any(head.text in columns.get(head.left, ()) for head in row.filled):
-        return False
+    for head in row.filled:
+        below = columns.get(head.left, [])
+        if head.text in below or (len(head.text) > 2 and _share_ending([head.text, *below])):
+            return False
     return any(len(texts) > 2 and len(set(texts)) * 2 <= len(texts) for texts in columns.values())
+
+
+def _share_ending(texts: Sequence[str]) -> bool:
+    """Whether several Chinese names end alike, as those of districts, roads or companies do."""
+    return len(texts) > 2 and len({text[-1] for text in texts}) == 1 and has_han(texts[0][-1])
 
 
 def _sameness(cells: Sequence[Cell]) -> float:
@@ -271,7 +299,7 @@ def _has_mixed_values(rows: Sequence[Sequence[Cell]]) -> bool:
 
 
 def _value_columns(rows: Sequence[Sequence[Cell]]) -> list[list[Cell]]:
-    return [[row[at] for row in rows[1:] if len(row) > at] for at in range(1, min(len(rows[0]), MAX_COLUMNS), 2)]
+    return [[row[at] for row in rows[1:] if len(row) > at] for at in range(1, min(len(rows[0]), WIDE_COLUMNS), 2)]
 
 
 def _is_lone_text(row: Row) -> bool:

@@ -38,8 +38,11 @@ def _definitions(node: Node, judge: HeaderDetector) -> Iterator[Pair]:
     outline = judge.outline
     parts = [part for child in node.children for part in (child.children if child.tag == "div" else [child])]
     terms = [at for at, part in enumerate(parts) if part.tag == "dt"]
+    if len(terms) > 2 and all(sum(map(str.isdigit, outline.text(parts[at].start, parts[at].end))) > 3 for at in terms):
+        return  # dates or serial numbers, each of which leads a record
     for at, stop in zip(terms, [*terms[1:], len(parts)], strict=False):
         term, values = parts[at], [part for part in parts[at + 1 : stop] if part.tag == "dd"]
+        values = [one for one in values if outline.text(one.start, one.end) not in ("", "?", "？")] or values
         if not values or term.start == term.end or values[-1].end - term.start > MAX_VALUE_RUNS:
             continue
         label, value = outline.text(term.start, term.end), outline.text(values[0].start, values[-1].end)
@@ -79,6 +82,8 @@ def _split(node: Node, judge: HeaderDetector) -> Pair | None:
     is_one_value = len(parts) <= 2 or NEW_LINE not in outline.gaps[head.end + 1 : node.end]
     if not is_one_value or (len(parts) > 2 and parts[1].tag == parts[2].tag == head.tag and not _is_marked(head)):
         return None
+    if node.end - head.end > 3 and _is_marked(outline.owners[head.end]) and not _is_marked(head):
+        return None  # a section's title over its pairs
     value = outline.text(head.end, node.end)
     if label.endswith(COLONS) or value.startswith(COLONS) or (("：" in value or ":" in value) and inline_pairs(value)):
         return None  # the reader of colons knows better where such a value ends
@@ -89,10 +94,24 @@ def _is_marked(head: Node) -> bool:
     return head.tag in ("label", "dt") or _LABEL_CLASS.search(head.attributes.get("class", "")) is not None
 
 
+def _head_of(pair: Pair) -> Node:
+    return next(child for child in pair.node.children if child.end > child.start)
+
+
+def _without_figures(run: list[Pair], judge: HeaderDetector) -> list[Pair]:
+    """Leave out the blocks of another markup that begin with a value, such as `3室2厅` over a remark."""
+    scores: dict[str, list[float]] = {}
+    for pair in run:
+        scores.setdefault(_head_of(pair).step, []).append(label_score(pair.label, judge.vocabulary))
+    figures = {step for step, own in scores.items() if mean(own) < POSSIBLE - 0.1}
+    return [pair for pair in run if _head_of(pair).step not in figures] or run
+
+
 def _if_labels(run: list[Pair], judge: HeaderDetector) -> list[Pair]:
     """Accept a run as pairs unless, like a `name, price` list, it has no colons and values all of one type."""
+    run = _without_figures(run, judge)
     scores = [label_score(pair.label, judge.vocabulary) for pair in run]
-    head = next(child for child in run[0].node.children if child.end > child.start)
+    head = _head_of(run[0])
     is_marked = _is_marked(head)
     if len(run) == 1:
         return run if scores[0] >= KNOWN and head.tag not in _HEADINGS else []
@@ -143,7 +162,10 @@ def _alternating(node: Node, judge: HeaderDetector) -> list[Pair]:
     is_worded = mean(scores) >= (TYPICAL + POSSIBLE) / 2 and heads[0].tag not in _HEADINGS
     as_labels = mean(label_score(text, judge.vocabulary) for text in texts)
     is_worded = is_worded and (as_labels < POSSIBLE or (as_labels == POSSIBLE and min(scores) >= TYPICAL))
-    if not (is_worded or (is_set_apart and _is_marked(heads[0]))):
+    is_sheet = len(set(labels)) == len(labels) > 2 and len({head.step for head in heads}) == 1
+    is_sheet = is_sheet and mean(scores) >= POSSIBLE and len(set(map(form_of, texts))) > 1
+    is_sheet = is_sheet and heads[0].tag not in _HEADINGS
+    if not (is_worded or (is_set_apart and (is_sheet or _is_marked(heads[0])))):
         return []
     pattern = f"{pattern_of(node, heads[0])} + {values[0].step}"
     return [

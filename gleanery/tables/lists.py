@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
+from gleanery.tables.cell_text import icon_text
 from gleanery.tables.found import FoundTable, pattern_of
 from gleanery.tables.labels import form_of
-from gleanery.tables.matrix import MAX_COLUMNS, Cell, Row
+from gleanery.tables.matrix import Cell, Row, check_size
 from gleanery.tables.model import Anchor, WebTable
 from gleanery.tables.outline import Outline
 from gleanery.text.labels import clean_label
@@ -65,6 +66,12 @@ def read_transposed(rows: Sequence[Row], outline: Outline) -> FoundTable:
     return found
 
 
+def icon_of(cell: Cell) -> str:
+    """What a cell that shows no text says by its icons."""
+    node = cell.node
+    return icon_text(node.element) if node.start == node.end and len(node.element) else ""
+
+
 def texts_of(row: Row) -> tuple[str, ...]:
     return tuple([cell.text for cell in row.own])
 
@@ -114,11 +121,14 @@ def _is_pager(row: Row) -> bool:
 
 
 def _columns(header: Sequence[Row], rows: Sequence[Row]) -> list[int]:
-    """Where columns begin: at a header's cell, or at a cell of the usual record."""
+    """Where columns begin: at a header's cell, at a cell of the usual record, or at a value beyond them all."""
     lefts = {cell.left for row in header for cell in row.own}
     for layout, _ in Counter(row.layout for row in rows[: 4 * SAMPLE_ROWS]).most_common(1):
         lefts.update(layout)
-    return sorted(lefts)[:MAX_COLUMNS]
+    edge = max(row.cells[-1].right for row in header)
+    lefts.update(cell.left for row in rows if row.own[-1].left >= edge for cell in row.filled if cell.left >= edge)
+    check_size(len(rows), len(lefts))
+    return sorted(lefts)
 
 
 def _spread(cells: Sequence[Cell], lefts: Sequence[int]) -> list[Cell | None]:
@@ -171,7 +181,7 @@ def _assemble(
     labels: list[str], records: Sequence[tuple[Row, Sequence[Cell | None]]], header: Sequence[Row], outline: Outline
 ) -> FoundTable:
     kept = [at for at, label in enumerate(labels) if label or any((c := cells[at]) and c.text for _, cells in records)]
-    rows = [[cell.text if (cell := cells[at]) else "" for at in kept] for _, cells in records]
+    rows = [[cell.text or icon_of(cell) if (cell := cells[at]) else "" for at in kept] for _, cells in records]
     first = records[0][0] if records else header[0]
     pattern = pattern_of(first.table, first.node, first.own[0].node)
     table = WebTable("list", None, [labels[at] for at in kept], rows, pattern, element=first.table.element)
@@ -222,7 +232,8 @@ def _add_second_lines(table: WebTable, rows: Sequence[Row], body: Sequence[Row])
     if len(lines) < max(2, len(rows)) or not all(lines) or table.labels is None:
         return
     extras = [dict(pairs_in(line)) or {"": line} for line in lines]
-    labels = list(dict.fromkeys(label for extra in extras for label in extra))[:MAX_COLUMNS]
+    labels = list(dict.fromkeys(label for extra in extras for label in extra))
+    check_size(len(rows), len(labels))
     table.labels += labels
     for record, extra in zip(table.rows, extras, strict=True):
         record += [extra.get(label, "") for label in labels]

@@ -3,12 +3,16 @@
 import re
 from dataclasses import dataclass
 
+from gleanery.errors import GleaneryError
 from gleanery.tables.outline import Node, Outline
 
-# A spanning cell is repeated in each row and column that it covers; this bounds what one cell can grow into.
-MAX_COLUMNS = 256
+# A spanning cell is repeated and a missing one is left blank, so a small page could otherwise grow without bound.
+WIDE_COLUMNS = 256
+MAX_WIDE_CELLS = 2_000_000
+# The HTML standard's limits.
+_MAX_COLSPAN, _MAX_ROWSPAN = 1_000, 65_534
 
-_NUMBER = re.compile(r"\s*(\d{1,9})")
+_NUMBER = re.compile(r"\s*\+?0*(\d{1,9})")
 _BOLD = frozenset({"b", "strong", "h1", "h2", "h3", "h4", "h5", "h6"})
 
 
@@ -42,22 +46,36 @@ class Row:
     @property
     def is_marked_as_header(self) -> bool:
         in_head = self.node.parent is not None and self.node.parent.tag == "thead"
-        return self.trusts_th and (in_head or all(cell.node.tag == "th" for cell in self.own if cell.text))
+        heads = (cell.node for cell in self.own if cell.text)
+        return self.trusts_th and (
+            in_head or all(node.tag == "th" or node.attributes.get("role") == "columnheader" for node in heads)
+        )
+
+
+def check_size(rows: int, columns: int) -> None:
+    """Refuse a page with a table that is both very wide and very long."""
+    if columns > WIDE_COLUMNS and rows * columns > MAX_WIDE_CELLS:
+        raise GleaneryError(f"a table of {columns:,} columns has more than {MAX_WIDE_CELLS:,} cells")
 
 
 def rows_of(table: Node, outline: Outline) -> list[Row]:
     rows = []
     reaching: list[tuple[Cell, int]] = []  # cells of earlier rows, each with the number of the first row below it
-    for number, node in enumerate(_parts(table, ("tr",))):
+    for number, node in enumerate(nodes := _parts(table, ("tr",))):
+        if reaching and _row_group(node) is not _row_group(nodes[number - 1]):
+            reaching = []
+        check_size(number, len(reaching))
         above = [cell for cell, below in reaching if below > number] if reaching else []
         own = _place(_parts(node, ("td", "th")), above, outline)
         cells = sorted(above + own, key=lambda cell: cell.left) if above else own
         tall = [(cell, number + cell.height) for cell in own if cell.height > 1]
         if tall or reaching:
-            reaching = [entry for entry in reaching + tall if entry[1] > number + 1][:MAX_COLUMNS]
+            reaching = [entry for entry in reaching + tall if entry[1] > number + 1]
             reaching.sort(key=lambda entry: entry[0].left)
         if own:
             rows.append(Row(node, own, cells, table))
+    if len(table.children) > 2 and rows and _row_group(rows[-1].node).tag == "tbody":
+        rows = [row for row in rows if _row_group(row.node).tag != "tfoot"]  # written early, but shown last
     if len(rows) > 1 and rows[0].node.start == rows[0].node.end:
         _read_pictured_header(rows[0])
     full = [row for row in rows[:12] if len(row.own) > 1]
@@ -106,6 +124,11 @@ def _read_pictured_header(row: Row) -> None:
             cell.text = word
 
 
+def _row_group(row: Node) -> Node:
+    """The `thead`, `tbody` or `tfoot` at whose end a row's spans stop."""
+    return next((node for node in row.lineage() if node.tag in ("thead", "tbody", "tfoot", "table")), row)
+
+
 def _is_spacer(node: Node) -> bool:
     return (
         node.tag in ("br", "hr", "img", "i")
@@ -133,7 +156,8 @@ def _place(nodes: list[Node], above: list[Cell], outline: Outline) -> list[Cell]
             passed += 1
         columns = height = 1
         if "colspan" in (attributes := node.attributes) or "rowspan" in attributes:
-            columns, height = _span(attributes.get("colspan")), _span(attributes.get("rowspan"))
+            columns = min(_span(attributes.get("colspan")) or 1, _MAX_COLSPAN)
+            height = min(_span(attributes.get("rowspan")) or _MAX_ROWSPAN, _MAX_ROWSPAN)  # 0 is the whole group
         cells.append(Cell(node, outline.free_text(node), left, left + columns, height))
         left += columns
     return cells
@@ -141,4 +165,4 @@ def _place(nodes: list[Node], above: list[Cell], outline: Outline) -> list[Cell]
 
 def _span(written: str | None) -> int:
     number = _NUMBER.match(written) if written else None
-    return max(1, int(number[1])) if number else 1
+    return int(number[1]) if number else 1

@@ -7,14 +7,17 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, islice
 from operator import attrgetter
 
 from gleanery.page.parse import Element
 from gleanery.page.visible import BLOCKS, View
+from gleanery.tables.cell_text import supersedes
 from gleanery.text.normal import collapse
 
 NEW_LINE = "\n"
+# More runs of text than this are not one value and the value that it replaced.
+_MAX_REVISED_RUNS = 16
 
 
 class Node:
@@ -71,12 +74,35 @@ class Outline:
     """Hidden containers, such as tabs not yet clicked, each with the run that follows it."""
     popups: dict[Node, Element] = field(default_factory=dict)
     """The first hidden child of each node that has one."""
+    _struck: dict[Node, bool] = field(default_factory=dict)
 
     def text(self, start: int, end: int) -> str:
         if end - start == 1:
             return self.texts[start]
-        pieces = [self.gaps[run] + self.texts[run] for run in range(start, end)]
+        former = self.superseded(start, end)
+        pieces = [self.gaps[run] + self.texts[run] for run in range(start, end) if run not in former]
         return "".join(pieces).replace(NEW_LINE, " ").lstrip()
+
+    def superseded(self, start: int, end: int) -> list[int]:
+        """The runs that are struck out, if the others give a value in their place."""
+        if end - start > _MAX_REVISED_RUNS:
+            return []
+        struck = [run for run in range(start, end) if self.is_struck(run)]
+        if not struck:
+            return []
+        current = [self.texts[run] for run in range(start, end) if run not in struck]
+        return struck if supersedes(current, [self.texts[run] for run in struck]) else []
+
+    def is_struck(self, run: int) -> bool:
+        """Whether a line is drawn through the run, by an element inside its cell or by its own block."""
+        owner = self.owners[run]
+        if owner not in self._struck:
+            self._struck[owner] = False
+            for node in islice(owner.lineage(), 4):
+                if node.tag in ("td", "th") or (node.tag in BLOCKS and node.end - node.start > 3):
+                    break
+                self._struck[owner] |= self.view.is_struck(node.element)
+        return self._struck[owner]
 
     def free_text(self, node: Node) -> str:
         """The node's text, without that of the tables already read inside it."""

@@ -95,7 +95,10 @@ def _pairs_in_line(start: int, end: int, outline: Outline, used: bytearray) -> l
         written = line[inline.value_at : inline.value_end].rstrip(f" {EDGE}")
         last = start + bisect_right(offsets, inline.value_at + len(written) - 1) - 1
         last = _value_end(inline, line, first, colon, last, outline)
-        value = clean_value(line[inline.value_at : min(inline.value_end, offsets[last - start + 1])])
+        written = line[inline.value_at : min(inline.value_end, offsets[last - start + 1])]
+        if last > colon and (former := outline.superseded(colon + written.startswith(EDGE), last + 1)):
+            written = "".join(part for run, part in enumerate(written.split(EDGE), colon) if run not in former)
+        value = clean_value(written)
         pair = Pair(inline.label, value, first, last + 1, block, pattern_of(block.parent, block))
         if not pairs or pairs[-1].end <= first:
             pair.lead = clean_value(line[offsets[first - start] : inline.label_at])

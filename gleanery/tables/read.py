@@ -18,14 +18,12 @@ from gleanery.tables.model import Anchor, WebTable
 from gleanery.tables.naming import name_of, open_tab_name, tab_name
 from gleanery.tables.outline import Outline
 from gleanery.tables.pairs import read_pairs
+from gleanery.tables.side_tables import is_other_view, without_copies, without_side_bars
 from gleanery.tables.split_lists import join_panes, unfold
 from gleanery.tables.surroundings import column_classes, notes_of
 from gleanery.tables.tabular import read_table_elements
 from gleanery.tables.vocabulary import TableVocabulary
 from gleanery.tables.walk import outline_of
-
-# Blocks without labels that hold less than this share of the text of the page's largest table are side bars.
-_MIN_UNLABELLED_SHARE = 0.4
 
 
 @contextmanager
@@ -51,11 +49,15 @@ def _analyse(vocabulary: TableVocabulary, page: Page) -> list[WebTable]:
     placed: list[tuple[tuple[float, ...], FoundTable]] = []
     regions: list[tuple[tuple[float, ...], Element]] = [((), page.root)]
     legends: Sequence[Legend] = ()
+    shown: list[WebTable] = []
     for place, root in regions:  # grows as hidden panels turn up
         outline = outline_of(root, page.view, vocabulary.status_words)
         legend_reader = LegendReader(outline, vocabulary, legends)
         found = _read_region(legend_reader)
-        found = [one for one in found if one.table.rows or not place]
+        if place:
+            found = [one for one in found if one.table.rows and not is_other_view(one.table, shown)]
+        else:
+            shown = [one.table for one in found]
         if place and found and found[0].table.name is None:
             found[0].table.name = tab_name(root)
         placed += [((*place, one.start), one) for one in found]
@@ -65,7 +67,7 @@ def _analyse(vocabulary: TableVocabulary, page: Page) -> list[WebTable]:
             legends = legend_reader.legends_for_panels()
         outline.release()
     placed.sort(key=lambda entry: entry[0])
-    return _link_nested(_without_side_bars(_without_copies([found for _, found in placed]), vocabulary))
+    return _link_nested(without_side_bars(without_copies([found for _, found in placed]), vocabulary))
 
 
 def _tabs(outline: Outline, found: Sequence[FoundTable]) -> list[tuple[int, Element]]:
@@ -111,42 +113,6 @@ def _read_region(legend_reader: LegendReader) -> list[FoundTable]:
                 one.row_nodes
             )
     return found
-
-
-def _without_copies(found: Sequence[FoundTable]) -> list[FoundTable]:
-    """Drop duplicate tables, which pages keep for narrow screens or for frozen columns."""
-    if len(found) < 2:
-        return list(found)
-    holders = {one.holder for one in found}
-    first: dict[object, FoundTable] = {}
-    for one in found:
-        table = one.table
-        is_tied = one.holder is not None or one in holders or table.kind == "grid"
-        links = tuple(tuple(anchor.element.values()) for anchor in table.anchors)
-        name = table.name if table.kind == "list" else None
-        first.setdefault(one if is_tied else (name, tuple(table.labels or ()), *map(tuple, table.rows), links), one)
-    return list(first.values())
-
-
-def _without_side_bars(found: Sequence[FoundTable], vocabulary: TableVocabulary) -> list[FoundTable]:
-    if all(one.table.labels for one in found):
-        return list(found)
-    has_full_list = any(len(row) > 1 for one in found for row in one.table.rows[1:2])
-
-    def size(table: WebTable) -> int:
-        """Bare titles count for nothing beside a list with columns."""
-        return sum(len(text) for row in table.rows if len(row) > 1 or not has_full_list for text in row)
-
-    least = _MIN_UNLABELLED_SHARE * max(size(one.table) for one in found)
-    holders = {one.holder for one in found}
-    return [
-        one
-        for one in found
-        if one.table.labels
-        or size(one.table) >= least
-        or one in holders
-        or vocabulary.is_named_in(one.table.name or "")
-    ]
 
 
 def _link_nested(found: Sequence[FoundTable]) -> list[WebTable]:

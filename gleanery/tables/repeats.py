@@ -1,5 +1,6 @@
 """Which blocks repeat one another, and whether they are records or only the boxes around records."""
 
+import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
@@ -9,6 +10,7 @@ from statistics import median_low
 from gleanery.page.visible import BLOCKS
 from gleanery.tables.card_fields import PairIndex
 from gleanery.tables.headers import mean
+from gleanery.tables.labels import form_of
 from gleanery.tables.lists import SAMPLE_ROWS
 from gleanery.tables.outline import NEW_LINE, Node, Outline
 
@@ -16,7 +18,9 @@ from gleanery.tables.outline import NEW_LINE, Node, Outline
 _MAX_UNWRAPPED_RUNS = 20
 # A record that no element wraps is a title and a few rows or paragraphs.
 _MAX_PARTS = 8
-_TITLES = frozenset({"h2", "h3", "h4", "h5"})
+_MAX_TAG_CHARACTERS = 8
+_MORE = re.compile(r"\W*(?:查看)?(?:更多|全部|more|(?:see|view) all)", re.IGNORECASE)
+TITLES = frozenset({"h2", "h3", "h4", "h5"})
 
 
 def led_by(titles: Sequence[Node], outline: Outline) -> list[Node]:
@@ -28,6 +32,8 @@ def led_by(titles: Sequence[Node], outline: Outline) -> list[Node]:
     sizes = [after - start for start, after in pairwise(starts)]
     if not 1 < min(sizes) <= max(sizes) <= min(2 * min(sizes), _MAX_UNWRAPPED_RUNS):
         return []
+    lead = _lead_before_titles(starts, min(sizes), holder, outline)
+    starts = [start - lead for start in starts]
     ends = [*starts[1:], min(holder.end, starts[-1] + median_low(sizes))]
     if any(outline.gaps[start] != NEW_LINE for start in starts[1:]) or not outline.is_free(starts[0], ends[-1]):
         return []
@@ -40,12 +46,29 @@ def led_by(titles: Sequence[Node], outline: Outline) -> list[Node]:
     return cards
 
 
+def _lead_before_titles(starts: Sequence[int], size: int, holder: Node, outline: Outline) -> int:
+    """How many runs of each record, such as its date, come before its title.
+
+    The first title then has the same before it as the others, and the last has as much less after it.
+    """
+
+    def look(run: int) -> tuple[str, str] | None:
+        return (outline.owners[run].step, form_of(outline.texts[run])) if holder.start <= run < holder.end else None
+
+    span = starts[-1] - starts[-2]
+    for back in range(1, size + 1):
+        usual = look(starts[-1] - back)
+        if back == size or look(starts[0] - back) != usual or look(starts[-1] + span - back) == usual:
+            break
+    return back - 1
+
+
 def in_turns(first: Node, outline: Outline) -> list[Node]:
     """Records of several siblings, such as a title's row and a row of facts, which begin at `first` and take turns."""
     holder = first.parent
     if holder is None or first.tag not in BLOCKS or first.tag == "td":
         return []
-    if first.tag not in _TITLES and outline.is_link.find(1, first.start, min(first.end, first.start + 2)) < 0:
+    if first.tag not in (*TITLES, "dt") and outline.is_link.find(1, first.start, min(first.end, first.start + 2)) < 0:
         return []
     at, build = bisect_left(holder.children, first.index, key=lambda node: node.index), _build(first)
     ahead = [part for part in holder.children[at + 1 : at + 2 * _MAX_PARTS] if part.end > part.start]
@@ -55,6 +78,9 @@ def in_turns(first: Node, outline: Outline) -> list[Node]:
     if size < 2:
         return []
     parts = [part for part in holder.children[at:] if part.end > part.start]
+    starts = [part.start for part in parts[::size] if _build(part) == build]
+    if len(starts) > 2 and _lead_before_titles(starts, starts[1] - starts[0], holder, outline):
+        return led_by([part for part in parts[::size] if _build(part) == build], outline)
     builds, cards = list(map(_build, parts[:size])), []
     for turn in (parts[start : start + size] for start in range(0, len(parts), size)):
         is_same = [part.tag for part in turn] == [tag for tag, _ in builds] and _build(turn[0]) == build
@@ -118,11 +144,12 @@ def alike(blocks: Sequence[Node], outline: Outline) -> list[Node]:
     model = max(sample, key=lambda shape: (sum(_overlap(shape, other) for other in sample), len(shape)))
     steps = Counter(block.step for block, shape in zip(blocks, shapes, strict=True) if _overlap(shape, model) >= 0.5)
     usual = {step for step, count in steps.items() if count > 1 and "." in step}
-    return [
-        block
-        for block, shape in zip(blocks, shapes, strict=True)
-        if _overlap(shape, model) >= (0.25 if block.step in usual else 0.5)
-    ]
+
+    def is_alike(block: Node, shape: set[str]) -> bool:
+        is_fuller = len(model) > 1 and model <= shape and steps[block.step] > 2  # a featured record has more parts
+        return _overlap(shape, model) >= (0.25 if block.step in usual or is_fuller else 0.5)
+
+    return [block for block, shape in zip(blocks, shapes, strict=True) if is_alike(block, shape)]
 
 
 def _of_one_width(blocks: Sequence[Node]) -> list[Node]:
@@ -141,7 +168,7 @@ def _overlap(one: set[str], other: set[str]) -> float:
 def are_boxes(blocks: Sequence[Node], pairs: PairIndex, nested: bytearray, outline: Outline) -> bool:
     """Whether the blocks are mostly made of repeated records of their own, as the boxes of a front page are."""
     sample = [block for block in blocks[:SAMPLE_ROWS] if nested.find(1, block.start, block.end) < 0]
-    return mean(_has_many_titles(block, outline) or _is_box(block, pairs) for block in sample) >= 0.5
+    return mean(_has_many_titles(block, outline) or _is_box(block, pairs, outline) for block in sample) >= 0.5
 
 
 def _has_many_titles(block: Node, outline: Outline) -> bool:
@@ -149,11 +176,23 @@ def _has_many_titles(block: Node, outline: Outline) -> bool:
     if outline.is_link.count(1, block.start, block.end) < 3:
         return False
     lines = [outline.owners[run].block() for run in range(block.start, block.end) if outline.is_link[run]]
-    holders = {(line.path, line.parent) for line in lines if line.tag in _TITLES}
+    holders = {(line.path, line.parent) for line in lines if line.tag in TITLES}
     return len(holders) > 2 and max(Counter(path for path, _ in holders).values()) > 2
 
 
-def _is_box(block: Node, pairs: PairIndex) -> bool:
+def _are_facts_under_title(items: Sequence[Node], block: Node, outline: Outline) -> bool:
+    """Whether short items follow a linked title, as a home's rooms do. Linked ones need a figure before them too."""
+    start, end = items[0].start, items[-1].end
+    facts = "".join(outline.texts[run] for run in range(block.start, start) if not outline.is_link[run])
+    if outline.is_link.find(1, start, end) >= 0 and not (
+        any(map(str.isdigit, facts)) and outline.size(start, end) <= _MAX_TAG_CHARACTERS * len(items)
+    ):
+        return False
+    links = (run for run in range(block.start, start) if outline.is_link[run])
+    return any(not _MORE.match(outline.texts[run]) for run in links)
+
+
+def _is_box(block: Node, pairs: PairIndex, outline: Outline) -> bool:
     runs = block.end - block.start
     node: Node | None = block
     while node is not None:
@@ -164,6 +203,8 @@ def _is_box(block: Node, pairs: PairIndex) -> bool:
         for (tag, size), items in kinds.items():
             share = sum(item.end - item.start for item in items) / runs
             if share < 0.6 or len(items) < 2 or (tag == "td" and size < 3):
+                continue
+            if size < 3 and _are_facts_under_title(items, block, outline):
                 continue
             labels = [{pair.label for pair in pairs.inside(item)} for item in items[:2]]
             if any(labels) and not labels[0] & labels[1]:

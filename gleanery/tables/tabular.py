@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from gleanery.tables.continued_tables import chains
 from gleanery.tables.found import FoundTable, Pair, adopt, pattern_of
 from gleanery.tables.headers import HeaderDetector, paired_cells
-from gleanery.tables.lists import SAMPLE_ROWS, is_banner, read_column, read_list, read_transposed, texts_of
+from gleanery.tables.lists import SAMPLE_ROWS, icon_of, is_banner, read_column, read_list, read_transposed, texts_of
 from gleanery.tables.matrix import Cell, Row
 from gleanery.text.labels import COLONS, TYPICAL, clean_label
 from gleanery.text.pairs import pairs_in
@@ -33,6 +33,10 @@ def _heads_another_table(rows: Sequence[Row], at: int, height: int) -> bool:
     """A table with its own header, perhaps below a title, is another list, unless each table is one record."""
     top = at - (is_banner(rows[at - 1]) and rows[at - 1].table is rows[at].table)
     return top >= height + 2 and rows[top].table is not rows[top - 1].table is rows[top - height - 2].table
+
+
+def _end_of_width(rows: Sequence[Row], at: int) -> int:
+    return next((n for n in range(at, len(rows)) if len(rows[n].cells) != len(rows[at].cells)), len(rows))
 
 
 @dataclass
@@ -73,15 +77,21 @@ class _Reader:
         sample = self._sample(rows, at)
         if len(sample) > 1 and all(judge.holds_a_pair(cell) for row in sample[:3] for cell in row.filled):
             return at
-        if judge.is_transposed(sample):
-            end = next((n for n in range(at, len(rows)) if len(rows[n].cells) != len(rows[at].cells)), len(rows))
-            if end - at > 1:
-                self._keep(read_transposed(rows[at:end], judge.outline), rows[at], rows[end - 1])
-                return end
+        if judge.is_transposed(sample) and (end := _end_of_width(rows, at)) - at > 1:
+            self._keep(read_transposed(rows[at:end], judge.outline), rows[at], rows[end - 1])
+            return end
+        is_unannounced = not is_marked and not self._follows_pairs(rows[at])
+        if is_unannounced and judge.are_names_with_one_fact(sample, is_long=len(sample) == SAMPLE_ROWS):
+            return _end_of_width(rows, at)  # left to the reader of cards
         if is_marked or judge.has_pairs(sample):
             return self._read_pairs(rows, at)
         height = judge.header_height(sample)
         return self._read_list(rows, at, height) if height else at
+
+    def _follows_pairs(self, row: Row) -> bool:
+        """Whether the row is in a further section of a sheet of pairs."""
+        last = self.pairs[-1] if self.pairs else None
+        return last is not None and 0 <= row.node.start - last.end <= 2
 
     def _follows_its_title(self, rows: Sequence[Row], at: int) -> bool:
         """Whether linked titles take turns with single rows, so that each two are a card."""
@@ -121,6 +131,8 @@ class _Reader:
             end += 1
         while first < end < len(rows) and is_banner(rows[end - 1]) and rows[end - 1].filled:
             end -= 1  # the title of what follows
+        if end == first and any(self.judge.outline.has_control(row.node) for row in header[1:]):
+            return end  # a form to fill in
         if self._read_labels_over_values(rows, at, first, end):
             return end
         self._keep(read_list(header, rows[first:end], self.judge.outline), header[0], rows[end - 1])
@@ -202,16 +214,17 @@ class _Reader:
                 last.value, last.end = f"{last.value} {row.own[0].text}".strip(), row.node.end
                 outline.take(row.node.start, row.node.end)
             return
+        if len(row.filled) == 1 < len(row.own) and all(cell.node.tag == "th" for cell in row.own) and row.trusts_th:
+            return  # a section's title
         for label, value in self._couples(row):
             start, end = label.node.start, value.node.end
             if end - start > _MAX_VALUE_RUNS or not outline.is_free(start, end):
                 continue
             outline.take(start, end)
-            if not outline.has_control(value.node):
+            if not outline.has_control(value.node) and (value.text or not outline.has_control(label.node)):
                 pattern = f"{pattern_of(row.table)} > tr > {label.node.tag} + {value.node.tag}"
-                self.pairs.append(
-                    Pair(clean_label(label.text), value.text, start, end, value.node, pattern, table=row.table)
-                )
+                text = value.text or icon_of(value)
+                self.pairs.append(Pair(clean_label(label.text), text, start, end, value.node, pattern, table=row.table))
 
     def _couples(self, row: Row) -> Iterator[tuple[Cell, Cell]]:
         cells = [cell for cell in row.own if cell.text not in COLONS]

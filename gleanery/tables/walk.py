@@ -8,12 +8,14 @@ from lxml import etree
 from gleanery.page.noise import holds_data, is_noise
 from gleanery.page.parse import Element
 from gleanery.page.visible import BLOCKS, UNSHOWN, Hiding, View, shown_text
+from gleanery.tables.cell_text import ELLIPSES, may_be_mark, raised_text, uncut
 from gleanery.tables.outline import NEW_LINE, Node, Outline
 from gleanery.text.normal import collapse
 
 _PANELS = frozenset({"html", "body", "div", "table", "tbody", "ul", "ol", "dl", "section", "form", "article", "main"})
 _RECORDS = frozenset({"tr", "li", "div", "dl", "article"})
 _CONTROLS = frozenset({"input", "select", "textarea", "button"})
+_BUTTON_HOLDERS = frozenset({"td", "th", "h2", "h3", "h4", "h5"})
 _SKIPPED = UNSHOWN | _CONTROLS
 _NOISE_TAGS = frozenset({"nav", "footer"})
 _NAMES = frozenset({"class", "id", "role"})
@@ -64,7 +66,7 @@ class _Builder:
                 if attributes and not _CLICKS.isdisjoint(attributes):
                     self._open_clickable(node)
                 text = attributes.get("value") if tag == "input" else element.text
-                if element is self.blank_cell:
+                if element is self.blank_cell or (tag not in BLOCKS and self._add_if_raised(node)):
                     walk.skip_subtree()
                     continue
             else:
@@ -83,6 +85,18 @@ class _Builder:
         outline.taken = bytearray(len(texts))
         return outline
 
+    def _add_if_raised(self, node: Node) -> bool:
+        """Read a mark that is raised beside another text, and say whether the node was one."""
+        element = node.element
+        mark = shown_text(element) if node.tag == "sup" else "" if len(element) else (element.text or "").strip()
+        after = (element.tail or "").strip()
+        if (self.gap == NEW_LINE and not after) or not may_be_mark(mark) or not self.view.is_raised(element):
+            return False
+        before = "" if self.gap == NEW_LINE else "".join(self.outline.texts[-2:])
+        if text := raised_text(mark, before, after):
+            self._add(text, node)
+        return True
+
     def _open_clickable(self, node: Node) -> None:
         self.outline.clickables.append(node)
         self.open_links += node.tag == "a" and "href" in node.attributes
@@ -95,7 +109,7 @@ class _Builder:
             self.gap = self.gap or " "
             return
         outline = self.outline
-        outline.texts.append(text)
+        outline.texts.append(uncut(text, owner.element) if text.endswith(ELLIPSES) else text)
         outline.gaps.append(self.gap or (" " if raw[0].isspace() else ""))
         outline.owners.append(owner)
         outline.is_link.append(self.open_links > 0)
@@ -151,8 +165,8 @@ class _Builder:
         node.index -= 1  # it is not among the nodes, and counts as part of the one before
         if kind in ("button", "submit", "image", "reset"):
             self.outline.clickables.append(node)
-            if node.tag == "button" and parent.tag in ("td", "th") and parent.start == node.start:
-                self._add(shown_text(node.element, self.view), parent)  # all that its cell shows
+            if node.tag == "button" and parent.tag in _BUTTON_HOLDERS and parent.start == node.start:
+                self._add(shown_text(node.element, self.view), parent)  # all that its cell or heading shows
         elif kind in ("text", "textarea") and _is_for_show(attributes):
             self._add(f" {attributes.get('value') or node.element.text or ''} ", parent)  # a record shown in its form
         elif kind != "hidden":

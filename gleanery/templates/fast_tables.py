@@ -17,6 +17,7 @@ import orjson
 
 from gleanery.page.css import Stylesheet
 from gleanery.page.parse import Page
+from gleanery.tables.cell_text import ELLIPSES
 from gleanery.tables.labels import form_of, label_score
 from gleanery.tables.model import Anchor, WebTable
 from gleanery.tables.read import read_tables
@@ -181,7 +182,7 @@ def _grade(vocabulary: TableVocabulary, raw: str) -> Hashable:
     if len(text) > MAX_PLAIN_LENGTH or any(mark in text for mark in (*COLONS, "&", "【")) or not text.isprintable():
         return edges, text
     is_known = vocabulary.is_named_in(text), label_key(text) in vocabulary.status_words
-    marks = "000" in text, " " in text, clean_value(text) == text
+    marks = "000" in text, " " in text, clean_value(text) == text, text.endswith(ELLIPSES)
     return edges, is_known, label_score(text, vocabulary), form_of(text), marks
 
 

@@ -530,7 +530,7 @@ entities:
         description: Rent for one month.
         labels: [租金, 月租, 月租金, 房租, rent, monthly rent]
         weak_labels: [价格, price]
-        looks_like: '[\d元]\s?/\s?月'
+        looks_like: '[\d元]\s?(?:/\s?月|[(（]?每月)|\d (?:pcm|per month)\b'
         min: 1
       mortgage_status:
         description: Whether it is mortgaged.

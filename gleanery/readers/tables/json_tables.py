@@ -6,11 +6,11 @@ from html import unescape
 from typing import Any
 
 from gleanery.page.embedded import record_arrays
+from gleanery.tables.matrix import check_size
 from gleanery.tables.model import WebTable
 from gleanery.text.normal import collapse
 
 MAX_LEVELS = 6  # of objects and arrays inside a record
-MAX_COLUMNS = 300  # beyond this the keys are data, such as ids, and every row would be mostly blank
 
 _TOTAL = re.compile(
     r"total_?(?:count|num|rows?|records?|elements|size|items)?|(?:record|row)s?_?(?:count|total)|count", re.I
@@ -70,7 +70,7 @@ def _detail(value: Any, name: str | None) -> WebTable | None:
     ]
     if len(facts) < (3 if has_arrays else 2):
         return None
-    keys, texts = zip(*facts[:MAX_COLUMNS], strict=True)
+    keys, texts = zip(*facts, strict=True)
     return WebTable("detail", None if has_arrays else name, list(keys), [list(texts)], "json")
 
 
@@ -92,7 +92,8 @@ def _add_list(
     level: int,
 ) -> None:
     flat = [dict(_scalars(record, "", 0)) for record in records]
-    keys = list(dict.fromkeys(key for record in flat for key in record))[:MAX_COLUMNS]
+    keys = list(dict.fromkeys(key for record in flat for key in record))
+    check_size(len(flat), len(keys))
     index = len(tables)
     rows = [[record.get(key, "") for key in keys] for record in flat]
     tables.append(WebTable("list", name, keys, rows, f"json:{path}", parent=parent, parent_rows=parent_rows))
@@ -102,7 +103,7 @@ def _add_list(
             members, owners = sets.setdefault(inner_path, ([], []))
             members += children
             owners += [row] * len(children)
-    for inner_path, (members, owners) in list(sets.items())[:MAX_COLUMNS]:
+    for inner_path, (members, owners) in sets.items():
         _add_list(tables, members, inner_path[-1], ".".join((path, *inner_path)), index, owners, level + 1)
 
 
