@@ -23,7 +23,7 @@ from gleanery.storage.sqlite_file import open_sqlite
 from gleanery.text.credentials import masked
 
 MIGRATIONS = tuple(
-    Path(__file__).parent / "storage" / name for name in ("schema.sql", "coverage.sql", "site_model.sql")
+    Path(__file__).parent / "storage" / name for name in ("schema.sql", "coverage.sql", "site_model.sql", "recipe.sql")
 )
 FILE_NAME = "snapshots.sqlite"
 CACHED_FILES = 32  # a site's few stylesheets and scripts, which every page asks for

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from decimal import Decimal
 from functools import lru_cache
 from string import Formatter
 from typing import Annotated, Any, Literal
@@ -79,10 +80,19 @@ class Endpoint(Settings):
     fields: dict[str, Template] = Field({}, description="Fields to send.")
     paging: Paging | None = Field(None, description="How to ask for the next page.")
     for_each: str | None = Field(None, description="Another endpoint; this one is asked once for each of its rows.")
+    page: Template | None = Field(
+        None, description="The pages that ask it, such as `/house.php?id={id}`. Its keys come from their addresses."
+    )
+    link: Template | None = Field(None, description="The address of each row's own page, such as `/item/{id}`.")
     rows: str | None = Field(None, description="Path of the records, such as `data.list`; by default every array.")
     total: str | None = Field(None, description="Path of the number of records; the usual names are found.")
     labels: dict[str, str] = Field({}, description="A label for each key that says too little: `xmmc: 项目名称`.")
     values: dict[str, dict[str, str]] = Field({}, description="For a key, the word that each of its codes stands for.")
+    dates: dict[str, Literal["s", "ms"]] = Field({}, description="Keys that count seconds or milliseconds since 1970.")
+    factors: dict[str, Decimal] = Field({}, description="For a key, what to multiply by to get its label's unit.")
+    strict: bool = Field(
+        default=False, description="Drop keys that have no label, and reject codes that are not under `values`."
+    )
 
 
 def _check_endpoints(endpoints: Mapping[str, Endpoint]) -> Mapping[str, Endpoint]:

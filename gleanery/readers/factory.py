@@ -2,12 +2,14 @@
 
 from gleanery.crawl.navigation.link_settings import WithLinkSettings
 from gleanery.crawl.reading import Reader
+from gleanery.crawl.recipe import recipe_of, with_recipe
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 
 
 def reader_for(project: Project, partition: Partition) -> Reader:
-    """The domain's reader, under the site's `links` settings."""
+    """The domain's reader, under the site's `links` settings and with the endpoints of its stored recipe."""
+    partition = with_recipe(partition, recipe_of(partition))
     return WithLinkSettings(_domain_reader(project, partition), partition.site.links)
 
 

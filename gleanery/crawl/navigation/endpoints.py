@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 from string import Formatter
-from urllib.parse import parse_qsl, quote, urlencode
+from urllib.parse import parse_qsl, quote, unquote, urlencode
 
 import orjson
 
@@ -33,6 +33,23 @@ def first_request(endpoint: Endpoint, base: str, row: Mapping[str, str]) -> Requ
         typed = {name: int(value) if _WHOLE_NUMBER.fullmatch(value) else value for name, value in fields.items()}
         return Request(url, "POST", json_body=orjson.dumps(typed).decode())
     return Request(_with_query(url, fields))
+
+
+def page_keys(template: str, base: str, url: str) -> dict[str, str] | None:
+    """The value that each `{key}` of an address template has in `url`. None if the address is another."""
+    keys = _keys(template)
+    model = resolve(base, _filled(template, dict.fromkeys(keys, _ANY))) or ""
+    found = re.fullmatch("([^/?&]*)".join(map(re.escape, model.split(_ANY))), url.partition("#")[0])
+    return dict(zip(keys, map(unquote, found.groups()), strict=False)) if found else None
+
+
+def row_link(template: str, base: str, row: Mapping[str, str]) -> Request | None:
+    """The address that a template gives for a row. A key that stands alone holds a whole address."""
+    try:
+        texts = {key: row[key] if template == f"{{{key}}}" else quote(row[key]) for key in _keys(template)}
+    except KeyError:
+        return None
+    return Request(url) if (url := resolve(base, _filled(template, texts))) else None
 
 
 def next_request(endpoint: Endpoint, request: Request) -> tuple[Request, int] | None:

@@ -1,22 +1,25 @@
 """Reading a JSON response: its tables and links."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from gleanery.crawl.navigation.endpoints import endpoint_of, first_request, next_request
+from gleanery.crawl.navigation.endpoints import endpoint_of, first_request, next_request, row_link
 from gleanery.crawl.navigation.page_numbers import page_number, with_page_number
 from gleanery.crawl.reading import Link, PageKind, Reading, Role, Snapshot
 from gleanery.crawl.request import Request
 from gleanery.page.fingerprint import data_fingerprint
 from gleanery.page.links import is_download, resolve
 from gleanery.project.navigation_settings import Endpoint
-from gleanery.readers.tables.json_tables import in_words, stated_total, tables_in, value_at
+from gleanery.project.site import Site
+from gleanery.readers.tables.json_tables import stated_total, tables_in, value_at
+from gleanery.readers.tables.json_words import in_words
 from gleanery.tables.model import WebTable
 
 _ADDRESS_KEYS = ("url", "href", "link", "detailurl", "detail_url")
 
 
-def read_answer(value: Any, snapshot: Snapshot, endpoints: Mapping[str, Endpoint], start_url: str) -> Reading:
+def read_answer(value: Any, snapshot: Snapshot, site: Site, start_url: str) -> Reading:
+    endpoints = site.endpoints
     name = endpoint_of(snapshot.request, endpoints, start_url)
     endpoint = endpoints[name] if name else None
     if failure := _failure(value, endpoint):
@@ -25,13 +28,13 @@ def read_answer(value: Any, snapshot: Snapshot, endpoints: Mapping[str, Endpoint
     count = max((len(table.rows) for table in tables if table.kind == "list" and table.parent is None), default=0)
     total = stated_total(value, endpoint.total if endpoint else None)
     children = [child for child in endpoints.values() if name and child.for_each == name]
-    links = [*_child_links(tables, children, start_url), *address_links(tables, snapshot.url)]
+    links = [*_child_links(tables, children, start_url), *_row_links(tables, endpoint, snapshot.url, start_url)]
     if count and (following := _next_page(snapshot.request, endpoint, count, total)):
         links.append(Link(following, Role.PAGER, "the endpoint's next page"))
     fingerprint = data_fingerprint(total, [table.rows for table in tables]) if tables else ""
     if endpoint:
         for table in tables:
-            in_words(table, endpoint.labels, endpoint.values)
+            in_words(table, endpoint, site.timezone)
     return Reading(
         PageKind.DETAIL if tables and not count else PageKind.LIST if endpoint or count else PageKind.OTHER,
         tuple(links),
@@ -49,6 +52,17 @@ def address_links(tables: Sequence[WebTable], base: str) -> Iterator[Link]:
         for row, cells in enumerate(table.rows if columns and table.pattern.startswith("json:") else ()):
             if cells[columns[0]] and (url := resolve(base, cells[columns[0]])) and not is_download(url):
                 yield Link(Request(url), Role.RECORD, "", index, row)
+
+
+def _row_links(tables: Sequence[WebTable], endpoint: Endpoint | None, url: str, start_url: str) -> Iterator[Link]:
+    if endpoint is None or endpoint.link is None:
+        yield from () if endpoint and endpoint.strict else address_links(tables, url)
+        return
+    for index, table in enumerate(tables):
+        for row, cells in enumerate(table.rows if table.kind == "list" else ()):
+            texts = {key: text for key, text in zip(table.labels or (), cells, strict=True) if text}
+            if request := row_link(endpoint.link, start_url, texts):
+                yield Link(request, Role.RECORD, "", index, row)
 
 
 def _failure(value: Any, endpoint: Endpoint | None) -> str | None:

@@ -1,7 +1,7 @@
 """JSON as tables: an array of objects is a list, and an array inside its objects a nested set."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from html import unescape
 from typing import Any
 
@@ -23,6 +23,7 @@ _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 def tables_in(value: Any, name: str | None = None) -> list[WebTable]:
     """Every table in a value. The labels are its keys, joined with dots where objects nest."""
     tables: list[WebTable] = []
+    value = with_numbered_keys(value)
     if detail := _detail(value, name):
         tables.append(detail)
     arrays = list(record_arrays(value))
@@ -30,6 +31,15 @@ def tables_in(value: Any, name: str | None = None) -> list[WebTable]:
         own_name = path[-1] if path and (name is None or len(arrays) > 1) else name
         _add_list(tables, records, own_name, ".".join(path), None, [], 0)
     return tables
+
+
+def with_numbered_keys(value: Any, level: int = 0) -> Any:
+    """The value with each array of arrays as an array of objects, whose keys are `0`, `1` and so on."""
+    if isinstance(value, dict) and level < MAX_LEVELS:
+        return {key: with_numbered_keys(inner, level + 1) for key, inner in value.items()}
+    if isinstance(value, list) and value and all(isinstance(row, list) for row in value):
+        return [{str(column): cell for column, cell in enumerate(row)} for row in value]
+    return value
 
 
 def value_at(value: Any, path: str) -> Any:
@@ -46,16 +56,6 @@ def stated_total(value: Any, path: str | None = None) -> int | None:
     found = {key: text for key, text in _scalars(value, "", 0) if text.isdecimal() and len(text) < 10}
     keys = [key for key in found if (key == path if path else _TOTAL.fullmatch(key.rpartition(".")[2]))]
     return max((int(found[key]) for key in keys), default=None)
-
-
-def in_words(table: WebTable, labels: Mapping[str, str], values: Mapping[str, Mapping[str, str]]) -> None:
-    """Put labels in place of the table's keys, and words in place of its codes."""
-    keys = table.labels or []
-    for column, key in enumerate(keys):
-        if words := values.get(key):
-            for row in table.rows:
-                row[column] = words.get(row[column], row[column])
-    table.labels = [labels.get(key, key) for key in keys]
 
 
 def _detail(value: Any, name: str | None) -> WebTable | None:

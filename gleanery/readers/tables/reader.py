@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from gleanery.crawl.navigation.clicks import Clicker
-from gleanery.crawl.navigation.endpoints import first_request
+from gleanery.crawl.navigation.endpoints import first_request, page_keys
 from gleanery.crawl.navigation.error_pages import SHELL_ADVICE, verdict
 from gleanery.crawl.navigation.link_settings import pinned_links
 from gleanery.crawl.navigation.page_numbers import without_paging
@@ -62,14 +62,14 @@ class TableReader:
         self._finder = TableFinder(domain, shared_matcher(domain, self._site.labels), self._overrides)
         self._chooser = LinkChooser(domain, self._site)
         self._detail_pages = DetailPageCache(self._finder)
-        settings = self._site.model_dump(include={"labels", "form", "endpoints"})
+        settings = self._site.model_dump(mode="json", include={"labels", "form", "endpoints", "timezone"})
         versions = (code_stamp(__name__), domain.version, self._overrides.version, has_ocr())
         self.version = data_fingerprint(versions, settings, self._starts)
 
     def __call__(self, snapshot: Snapshot, files: SavedFiles, hints: GroupHints = NO_HINTS) -> Reading:
         value = read_json(decode(snapshot.body, snapshot.content_type)[0]) if _JSON_START.match(snapshot.body) else None
         if value is not None:
-            return read_answer(value, snapshot, self._site.endpoints, self._first_start)
+            return read_answer(value, snapshot, self._site, self._first_start)
         is_start = snapshot.request.key in self._starts
         needed = NeededFiles(files)
         if not is_start and hints is NO_HINTS and (known := self._detail_pages.read(snapshot, needed.fetch)):
@@ -116,11 +116,15 @@ class TableReader:
         )
 
     def _endpoint_links(self, analysed: AnalysedPage) -> list[Link]:
-        if not analysed.is_start or not self._site.endpoints:
-            return []
-        roots = {name: endpoint for name, endpoint in self._site.endpoints.items() if endpoint.for_each is None}
-        requests = {name: first_request(root, self._first_start, analysed.clicker.sent) for name, root in roots.items()}
-        return [Link(request, Role.QUERY, name) for name, request in requests.items() if request]
+        links, clicker, base = [], analysed.clicker, self._first_start
+        for name, endpoint in self._site.endpoints.items():
+            if endpoint.page:
+                keys, role = page_keys(endpoint.page, base, clicker.request.url), Role.PART
+            else:
+                keys, role = {} if analysed.is_start and endpoint.for_each is None else None, Role.QUERY
+            if keys is not None and (request := first_request(endpoint, base, {**clicker.sent, **keys})):
+                links.append(Link(request, role, name))
+        return links
 
     def _pinned_links(self, analysed: AnalysedPage) -> list[Link]:
         pinned = self._overrides.links(analysed.clicker.page)
