@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import islice
+from itertools import islice, takewhile
 
 from gleanery.tables.found import FoundTable
 from gleanery.tables.outline import Node, Outline
@@ -16,27 +16,32 @@ _SAMPLED_CARDS = 8
 _MAX_WRAPPERS = 3
 
 _UNIT_NOTE = re.compile(r"单位|[(（][^()（）\d]*[元米㎡亩顷][)）]|\bin (?:thousand|million|billion|sq)|\bunits?:", re.I)
+_UNIT_PAIR = re.compile(r"[(（]?(?:(?:金额|面积|价格|总价|单价|计量|货币)?单位|units?)\s*[:：]", re.I)
+_FOOTNOTE = re.compile(r"[*※]|(?:备?注|说明|notes?)\s*[:：]", re.I)
 _HEADING_TAGS = frozenset({"caption", "h1", "h2", "h3", "h4", "h5", "h6"})
 _DAY_LABEL = re.compile(r"(?:(?:统计|数据|交易)?日期|date)\s*[:：]", re.I)
 
 
 def notes_of(found: FoundTable, outline: Outline) -> list[str]:
     """The lines next to a list that state a unit, and those above it that state its day. The nearest comes first."""
-    first = max(0, found.start - _RUNS_ABOVE, outline.taken.rfind(1, 0, found.start) + 1)
     body = found.row_starts[0] if found.row_starts else found.start
-    # A note such as 单位：万元 may have been read as a pair, so runs that are taken count, but only for units.
-    above = reversed(list(outline.lines(max(0, found.start - _RUNS_ABOVE), body)))
-    below = outline.lines(found.end, min(len(outline.texts), found.end + _RUNS_BELOW))
+    first = max(0, found.start - _RUNS_ABOVE)
+    first_free = outline.taken.rfind(1, first, found.start) + 1 or first
     notes = []
-    for start, end in (*above, *below):
+    for start, end in reversed(list(outline.lines(first, body))):
         text, block = outline.text(start, end), outline.owners[start].block()
-        if len(text) > _MAX_NOTE_LENGTH or _is_column_header(block) or outline.is_link[start]:
+        if _FOOTNOTE.match(text) and outline.taken.find(1, first, start) >= 0:
+            break  # it belongs to the table above
+        if len(text) > _MAX_NOTE_LENGTH or outline.is_link[start] or text in (found.table.labels or ()):
             continue
-        is_heading = start >= first and block.tag in _HEADING_TAGS
-        is_day = start < body and (is_heading or _DAY_LABEL.match(text)) and find_moments(text, None)
-        if is_day or _UNIT_NOTE.search(text):
+        # A note such as 单位：万元 may have been read as a pair. Any other text that is taken is another table's.
+        is_title = start >= first_free
+        is_dated = (is_title and block.tag in _HEADING_TAGS) or _DAY_LABEL.match(text)
+        is_unit = _UNIT_PAIR.match(text) or (is_title and _UNIT_NOTE.search(text) and not _is_column_header(block))
+        if is_unit or (is_dated and find_moments(text, None)):
             notes.append(text)
-    return notes
+    below = (outline.text(*line) for line in outline.lines(found.end, min(len(outline.texts), found.end + _RUNS_BELOW)))
+    return notes + [text for text in takewhile(_FOOTNOTE.match, below) if _UNIT_NOTE.search(text)]
 
 
 def column_classes(found: FoundTable, outline: Outline) -> list[str]:

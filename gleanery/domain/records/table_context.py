@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from gleanery.domain.columns.matcher import TableMatcher
 from gleanery.domain.columns.value_fit import fits, sample
@@ -9,6 +10,7 @@ from gleanery.project.domain import Attribute, Domain
 from gleanery.tables.model import WebTable
 from gleanery.text.dates import find_moments
 from gleanery.text.normal import has_han, label_key
+from gleanery.text.pairs import inline_pairs
 
 _SCALE = r"(?:[十百千]?万|[千亿])?"
 _AREA = rf"{_SCALE}(?:平方米|平米|㎡|m[2²]|平方公里|平方英尺|公顷|亩|sq\.? ?(?:ft|feet|m))"
@@ -18,6 +20,7 @@ _UNIT = re.compile(
 )
 _UNIT_CELL = re.compile(rf"[(（\[]?(?:单位[:：])?(?:{_UNIT.pattern}|[套户层%万])(?:/套)?[)）\]]?", re.I)
 _STATES_UNITS = re.compile(r"单位|[(（]|\bin\b|\bunits?:", re.I)
+_MORE_LETTERS = re.compile(r"(?![计为和及]|人民币)[\u4e00-\u9fff]")
 _CLAUSE_END = re.compile(r"[,，;；。]")
 # Such a date says how fresh the table is, or begins a period. It is not the day of the rows.
 _NOT_THE_DAY = re.compile(r"截[至止]|更新|打印|查询|以[来后前]|[日号]起|\b(?:as of|updated|since|until)\b", re.I)
@@ -41,12 +44,8 @@ class TableContext:
         texts = [text for text in (table.name, *table.notes) if text]
         if notes := [text for text in texts if _STATES_UNITS.search(text) and _UNIT.search(text)]:
             self._apply_units(table, context_entity, notes)
-        days = {title: _day_in(title) for title in {*table.sections, *texts}}
-        if any(days.values()):
-            day = next(filter(None, map(days.get, texts)), "")
-            cells = [days[title] or day for title in table.sections] or [day] * len(table.rows)
-            if day_label := self._day_label(table, context_entity):
-                self._add_column(table, context_entity, day_label, cells)
+        if any(map(_day_in, {*table.sections, *texts})):
+            self._apply_day(table, context_entity, texts)
 
     def _apply_units(self, table: WebTable, context_entity: str | None, notes: Sequence[str]) -> None:
         """Give a note's units to the columns that state none, unless their values would then be out of bounds."""
@@ -59,18 +58,20 @@ class TableContext:
                 labels[index] = next((one for one in stated if fits(attribute, one, texts)), column.label)
         table.labels = labels
 
-    def _day_label(self, table: WebTable, context_entity: str | None) -> str | None:
-        """The label for a column of the heading's day: that of a date in the key, or else plainly "date"."""
+    def _apply_day(self, table: WebTable, context_entity: str | None, titles: Sequence[str]) -> None:
+        """Add a column of the heading's day: for a date in a key, or else for the attribute that "date" would fill."""
         columns = self._matcher.match(table, context_entity).columns
         shown = {column.attribute for column in columns} | {label_key(column.label) for column in columns}
         if not shown.isdisjoint(("日期", "date")):
-            return None
-        for entity in self._domain.entities.values():
-            for name in entity.key[0]:
-                attribute = entity.attributes[name]
-                if attribute.type == "date" and name not in shown:
-                    return next(iter(attribute.labels), name)
-        return "日期" if has_han("".join(table.labels or ())) else "date"
+            return
+        keys = [(name, entity.attributes[name]) for entity in self._domain.entities.values() for name in entity.key[0]]
+        labels = [next(iter(one.labels), name) for name, one in keys if one.type == "date" and name not in shown]
+        if not labels:
+            labels = ["日期" if has_han("".join(table.labels or ())) else "date"]
+            titles = [title for title in titles if not inline_pairs(title)]  # 日期：… is as often the page's clock
+        if (day := next(filter(None, map(_day_in, titles)), "")) or any(map(_day_in, set(table.sections))):
+            cells = [_day_in(title) or day for title in table.sections] or [day] * len(table.rows)
+            self._add_column(table, context_entity, labels[0], cells)
 
     def _add_column(
         self, table: WebTable, context_entity: str | None, label: str, cells: Sequence[str], is_of_group: bool = False
@@ -113,11 +114,17 @@ def _units_for(attribute: Attribute, label: str, notes: Sequence[str]) -> list[s
     clauses = [clause for note in notes for clause in _CLAUSE_END.split(note)]
     clauses.sort(key=lambda clause: label not in clause)
     units = [found for clause in clauses for found in _UNIT.finditer(clause)]
-    # A number before it makes it a value, as in 均价1.2万元.
-    stated = [found for found in units if not found.string[: found.start()].rstrip()[-1:].isdigit()]
+    # A number before it makes it a value, as in 均价1.2万元, and more letters after it a name, as in 开元置业.
+    stated = [
+        found
+        for found in units
+        if not found.string[: found.start()].rstrip()[-1:].isdigit()
+        and not _MORE_LETTERS.match(found.string, found.end())
+    ]
     return next((same[:1] for kind in kinds if (same := [found[0] for found in stated if found[kind]])), [])
 
 
+@lru_cache(maxsize=1024)
 def _day_in(title: str) -> str:
     """The one full date that a heading names, as written."""
     moments = [] if _NOT_THE_DAY.search(title) or not any(map(str.isdigit, title)) else find_moments(title, None)

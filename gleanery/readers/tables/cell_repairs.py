@@ -19,12 +19,13 @@ _PROSE_LABELS = frozenset({"description", "描述", "简介", "介绍"})
 
 
 def drop_ids_after_names(domain: Domain, table: WebTable, match: TableMatch) -> None:
-    """Database front ends show a foreign key as a linked name followed by its id. Keep the name."""
+    """Database front ends show a foreign key as a linked name and its id in an element of its own. Keep the name."""
     names: dict[int, dict[int, str]] = defaultdict(dict)
     for anchor in table.anchors:
         column = match.columns[anchor.column] if anchor.column < len(match.columns) else None
         attribute = column and column.entity and domain.entities[column.entity].attributes[column.attribute or ""]
-        if attribute and attribute.type in ("text", "identifier"):
+        is_set_apart = anchor.element.getnext() is not None and not (anchor.element.tail or "").strip()
+        if attribute and attribute.type in ("text", "identifier") and is_set_apart:
             names[anchor.column].setdefault(anchor.row, link_text(anchor.element))
     for index, linked in names.items():
         cells = {row: table.rows[row][index] for row in linked}

@@ -76,10 +76,14 @@ def _links_of(analysed: AnalysedPage, index: int, table: WebTable, match: TableM
                 links.append(Link(request, Role.RECORD, text, index, row))
             elif element.get("href") and request.method == "GET" and _INVITATION.fullmatch(text):
                 invitations.append(Link(request, Role.RECORD, text, index, row))
-        # A card's only link on the site leads to its page, even if it says "Apply".
-        here = urlsplit(clicker.page.url).netloc
-        is_linked = any(urlsplit(link.request.url).netloc == here for link in links)
-        yield from links if is_linked or (table.labels and all(table.labels)) else links + invitations
+        yield from links
+        # On job boards and the like, a card's only link within the site leads to its page even if it says "Apply".
+        if invitations and not analysed.domain.is_built_in and not any(_is_on_site(link, analysed) for link in links):
+            yield from invitations
+
+
+def _is_on_site(link: Link, analysed: AnalysedPage) -> bool:
+    return urlsplit(link.request.url).netloc == urlsplit(analysed.clicker.page.url).netloc
 
 
 def _bound_rows(analysed: AnalysedPage, table: WebTable) -> list[Anchor]:

@@ -1,19 +1,23 @@
 """Invented sites, written as trees of pages with their tables."""
 
+import json
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
 
-from gleanery.crawl.reading import Link, PageKind, Reading, Role, Visit
+from gleanery.crawl.reading import Link, PageKind, Reading, Role, Snapshot, Visit
 from gleanery.crawl.request import Request
 from gleanery.domain.consistency import checked
+from gleanery.domain.growth.collector import GrowthCollector
 from gleanery.domain.records.assembly import Assembler
 from gleanery.domain.records.pages import table_pages
 from gleanery.project.domain_files import load_domain
 from gleanery.project.partition import Partition
+from gleanery.project.proposals import save_proposals
 from gleanery.project.site import Site
+from gleanery.readers.factory import reader_for
 
 NOW = datetime(2024, 5, 1, tzinfo=UTC)
 PARTITION = Partition("town", Site(name="bureau", domain="real_estate", start=["http://bureau.test/"]), Path())
@@ -25,6 +29,7 @@ class Made:
 
     records: dict = field(default_factory=dict)
     strays: list = field(default_factory=list)
+    proposals: list = field(default_factory=list)
 
     def add(self, sighting):
         blank = {"entity": sighting.entity, "id": sighting.id, "rejected": [], "unmapped": []}
@@ -61,8 +66,7 @@ def visits(pages, depth=0):
                 link = Link(request, *how)
             else:
                 link = Link(request, Role.RECORD, "".join(how[2:]), *how[:2])
-        stored = [table.to_stored() | {"row_links": table.row_links} for table in tables]
-        reading = Reading(PageKind.LIST, extraction={"tables": stored})
+        reading = Reading(PageKind.LIST, extraction={"tables": [table.to_stored() for table in tables]})
         yield Visit(str(id(tables)), link.request.url, link, depth, reading, "", NOW, NOW, is_repeat)
         yield from visits(children, depth + 1)
 
@@ -77,12 +81,45 @@ def make(real_estate):
     """The records of a site, from its start page and any later pages of that page's pager."""
 
     def make(first, *later, domain=real_estate):
-        pages = list(table_pages(visits([((Role.START,), first), *(("next", page) for page in later)])))
-        made = Made()
-        assembler = Assembler(domain, PARTITION, lambda *heard: None, made.strays.append)
-        assembler.survey(lambda only_index: [page for page in pages if page.is_index or not only_index])
-        for sighting in sorted(checked(domain, assembler.sightings(pages)), key=lambda each: each.rank):
-            made.add(sighting)
-        return made
+        return assemble(domain, visits([((Role.START,), first), *(("next", page) for page in later)]))
 
     return make
+
+
+@pytest.fixture
+def read_site(make_project):
+    """The records of a site given as `{address: HTML or JSON}`, in real_estate or in a domain file's own domain."""
+
+    def read_site(pages, domain_file=None):
+        name = "real_estate" if domain_file is None else "own"
+        files = {"sites/bureau.yaml": f"domain: {name}\nstart: [http://bureau.test/]\n"}
+        project = make_project(files | ({} if domain_file is None else {"domains/own.yaml": domain_file}))
+        reader = reader_for(project, project.partition("all/bureau"))
+
+        def walk(link, depth, request):
+            if (body := pages.get(request.url.removeprefix("http://bureau.test"))) is None:
+                return
+            text = f"<html><body>{body}</body></html>" if isinstance(body, str) else json.dumps(body)
+            snapshot = Snapshot(request.key, request, request.url, 200, "", text.encode(), "", NOW, NOW)
+            reading = reader(snapshot, lambda request: None)
+            yield Visit(request.key, request.url, link, depth, reading, "", NOW, NOW)
+            for onward in sorted(reading.links, key=lambda onward: onward.role is Role.PAGER):
+                place = (link, depth) if onward.role is Role.PAGER else (onward, depth + 1)
+                yield from walk(*place, onward.request)
+
+        start = Request("http://bureau.test/")
+        made = assemble(project.domains[name], walk(Link(start, Role.START), 0, start))
+        save_proposals(project, "growth", made.proposals)
+        return made
+
+    return read_site
+
+
+def assemble(domain, visited):
+    pages, made, growth = list(table_pages(visited)), Made(), GrowthCollector(domain, "bureau")
+    assembler = Assembler(domain, PARTITION, growth.add, made.strays.append)
+    assembler.survey(lambda only_index: [page for page in pages if page.is_index or not only_index])
+    for sighting in sorted(checked(domain, assembler.sightings(pages)), key=lambda each: each.rank):
+        made.add(sighting)
+    made.proposals = [] if domain.is_built_in else growth.proposals()
+    return made
