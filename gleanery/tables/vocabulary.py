@@ -29,9 +29,13 @@ class TableVocabulary:
 
 def vocabulary_of(domain: "Domain") -> TableVocabulary:
     attributes = [attribute for entity in domain.entities.values() for attribute in entity.attributes.values()]
+    unlabelled = [
+        name for entity in domain.entities.values() for name, one in entity.attributes.items() if not one.labels
+    ]
+    labels = [label for attribute in attributes for label in attribute.labels]
     return TableVocabulary(
         names=frozenset(label_key(name) for entity in domain.entities.values() for name in entity.names),
-        labels=frozenset(label_key(label) for attribute in attributes for label in attribute.labels),
+        labels=frozenset(map(label_key, labels if domain.is_built_in else labels + unlabelled)),
         status_words=frozenset(
             label_key(word) for attribute in attributes for words in attribute.values.values() for word in words
         ),

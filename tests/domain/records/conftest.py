@@ -66,7 +66,8 @@ def visits(pages, depth=0):
                 link = Link(request, *how)
             else:
                 link = Link(request, Role.RECORD, "".join(how[2:]), *how[:2])
-        reading = Reading(PageKind.LIST, extraction={"tables": [table.to_stored() for table in tables]})
+        stored = [table.to_stored() | {"row_links": table.row_links} for table in tables]
+        reading = Reading(PageKind.LIST, extraction={"tables": stored})
         yield Visit(str(id(tables)), link.request.url, link, depth, reading, "", NOW, NOW, is_repeat)
         yield from visits(children, depth + 1)
 

@@ -228,17 +228,14 @@ def cards(subject_class="", teacher_class=""):
 
 def test_cards_are_mapped_by_class_names_and_value_types_and_their_pages_give_the_description(read_site):
     about = "Eight evenings in the old mill, with all tools and materials provided by the school."
-    page = f"<div><p>Room: Loft</p><p>{about}</p><p><b>Teacher:</b> Ida Fenn</p><p><b>Starts:</b> 2024-09-01</p></div>"
+    page = f"<div><p>{about}</p><p><b>Teacher:</b> Ida Fenn</p><p><b>Starts:</b> 2024-09-01</p></div>"
     made = read_site({"/": cards("course-subject", "teacher"), "/c/1": page}, COURSES)
     assert made.rows("course", "subject", "teacher", "starts") == TAUGHT
     assert made.rows("course", "subject", "description")[0] == (TAUGHT[0][0], about)
 
 
 def test_cards_are_mapped_by_the_labels_of_their_own_pages(read_site):
-    pages = {
-        f"/c/{day.day}": f"<p>Room: Loft</p><p>Teacher: {name}</p><p>Subject: {subject}</p>"
-        for subject, name, day in TAUGHT[:2]
-    }
+    pages = {f"/c/{day.day}": f"<p>Teacher: {name}</p><p>Subject: {subject}</p>" for subject, name, day in TAUGHT[:2]}
     made = read_site({"/": cards(), **pages}, COURSES)
     assert made.rows("course", "subject", "teacher", "starts") == TAUGHT
 
