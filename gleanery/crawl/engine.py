@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from gleanery.crawl.clock_check import with_clock_lead
+from gleanery.crawl.coverage.sitemaps import sitemap_shortfalls
 from gleanery.crawl.http.direct import Resolver, resolve_name
 from gleanery.crawl.http.fetcher import Fetcher
 from gleanery.crawl.http.scope import CrawlScope
@@ -82,7 +83,8 @@ class _Crawl:
         on_reading: OnReading | None,
         judge: SiteJudge | None,
     ) -> None:
-        self._judge = judge
+        self._judge, self._reader, self._links = judge, reader, partition.site.links
+        self._unlisted: list[str] = []
         self._store, self._summary, self._on_progress = store, summary, on_progress
         self._starts = list({request.key: request for request in map(Request, partition.start_urls)}.values())
         self._max_pages = partition.site.crawl.max_pages
@@ -121,7 +123,7 @@ class _Crawl:
         if counts[""] and not halt:
             advice = "Raise `crawl.max_pages`, or remove it."
             halt = StopCrawl(CrawlStatus.INCOMPLETE, f"The budget of {self._max_pages:,} pages is spent. {advice}")
-        summary = conclude(self._store, with_counts(self._so_far(), counts, counts[""]), halt)
+        summary = conclude(self._store, with_counts(self._so_far(), counts, counts[""]), halt, self._unlisted)
         earlier = (crawl for crawl in self._store.crawls(5) if crawl.clock_lead_s is not None)
         summary = with_clock_lead(summary, self._fetcher.clock_lead_s, next(earlier, None))
         self._store.put_crawl(summary)
@@ -137,6 +139,9 @@ class _Crawl:
             await self._run_workers()
         if self._judge:
             await self._settle(self._judge)
+        if self._summary.mode is CrawlMode.FULL and not self._frontier.count_waiting():
+            number = self._summary.number
+            self._unlisted = await sitemap_shortfalls(self._store, self._fetcher, self._reader, self._links, number)
 
     async def _settle(self, judge: SiteJudge) -> None:
         """Judge the pages as a whole and fetch what that brings to light, until nothing changes.

@@ -143,7 +143,7 @@ def test_counted_children_of_which_none_was_read_leave_a_site_incomplete(runs_of
     assert "No `unit` was read, though 4 `building` records count 16" in status["crawl"]["reasons"][0]
 
 
-def test_offer_goes_with_its_own_page_and_a_limit_is_named(runs_of, monkeypatch):
+def test_offer_goes_with_its_own_page_and_sitemaps_and_limits_are_named(runs_of, monkeypatch):
     names, answers = [f"{name}牌保温杯" for name in NAMES[:6]], {}
 
     def shop(asked):
@@ -153,7 +153,7 @@ def test_offer_goes_with_its_own_page_and_a_limit_is_named(runs_of, monkeypatch)
             )
             return page("全部商品", more=f"<ul>{''.join(cards)}</ul>")
         if not asked.path.startswith("/item/"):
-            return NOT_FOUND
+            return answers.get(asked.path, NOT_FOUND)
         n = int(asked.path[9])
         return answers.get(n) or page(names[n], more=f"<p>售价：<b>¥3{n}.00</b></p><button>加入购物车</button>")
 
@@ -164,6 +164,15 @@ def test_offer_goes_with_its_own_page_and_a_limit_is_named(runs_of, monkeypatch)
     assert {each.values["name"] for each in runs.current("offer").values()} == set(names[1:])
 
     answers.clear()
+    home = runs.partition.start_urls[0].removesuffix("/list")
+    answers["/robots.txt"] = Response(f"Sitemap: {home}/map.xml")
+    answers["/map.xml"] = Response("".join(f"<url><loc>{home}/item/{n}.html</loc></url>" for n in (1001, 1007)))
+    answers[7] = page("松涛牌茶壶", more="<p>售价：<b>¥58.00</b></p><button>加入购物车</button>")
+    [reason] = runs.run()["crawl"]["reasons"]
+    assert "/map.xml lists up to 1 records that no list led to" in reason
+    answers[7] = NOT_FOUND
+    assert runs.run()["state"] == "ok"
+
     names.append("远岫牌焖烧罐")
     monkeypatch.setattr("gleanery.readers.offers.shown_prices.MAX_AMOUNTS", 6)
     [reason] = runs.run()["crawl"]["reasons"]

@@ -69,6 +69,11 @@ class Fetcher:
         self._robots: dict[Origin, Robots | FetchError] = {}
         self._robots_lock = asyncio.Lock()
 
+    @property
+    def declared_sitemaps(self) -> list[str]:
+        """Those named by each robots.txt that was read so far."""
+        return [url for robots in self._robots.values() if isinstance(robots, Robots) for url in robots.sitemaps]
+
     async def fetch(self, request: Request, referer: str = "", headers: Mapping[str, str] | None = None) -> Response:
         """The final response after retries and redirects, whatever its status. Raises `FetchError` if there is none."""
         extra = {"Referer": as_header(referer), **(headers or {})} if referer else headers or {}

@@ -22,11 +22,13 @@ def rules_in(response: Response) -> str:
 class Robots:
     def __init__(self, rules: str) -> None:
         self.crawl_delay_s = 0.0
+        self.sitemaps: list[str] = []
         self._parsed = None
         if rules.strip():
             from protego import Protego
 
             self._parsed = Protego.parse(rules)
+            self.sitemaps = list(self._parsed.sitemaps)
             self.crawl_delay_s = max(0.0, self._parsed.crawl_delay(AGENT) or 0)
 
     def allows(self, url: str) -> bool:

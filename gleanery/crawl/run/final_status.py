@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
@@ -47,12 +48,18 @@ def with_counts(summary: CrawlSummary, counts: Counter[str], queued: int) -> Cra
     )
 
 
-def conclude(store: SnapshotStore, summary: CrawlSummary, halt: StopCrawl | None) -> CrawlSummary:
-    """Give the crawl its status and reasons. If it is complete, retire the pages that it did not reach."""
+def conclude(
+    store: SnapshotStore, summary: CrawlSummary, halt: StopCrawl | None, unlisted: Sequence[str] = ()
+) -> CrawlSummary:
+    """Give the crawl its status and reasons. If it is complete, retire the pages that it did not reach.
+
+    `unlisted` says which sitemaps hold records that the crawl missed.
+    """
     connection, is_poll = store.connection, summary.mode is CrawlMode.POLL
     log = _Log(connection, summary.number)
     summary, shortfalls = _as_last_recrawl(store, summary, log) if is_poll else _with_accounts(store, summary, log)
-    gaps = [*log.failures(), *shortfalls, *log.unturned_pagers()]
+    summary = replace(summary, short_lists=(*summary.short_lists, *unlisted))
+    gaps = [*log.failures(), *shortfalls, *unlisted, *log.unturned_pagers()]
     is_empty = summary.mode is CrawlMode.FULL and not log.has_data()
     has_started = bool(log.rows(f"role = 'start' and {_IS_READ}"))
     is_emptied = has_accounts = False
