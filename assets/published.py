@@ -1,5 +1,6 @@
 """The assets that span all sites: their steps, and each table of the warehouse."""
 
+import warnings
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
@@ -48,11 +49,15 @@ def _table_specs(domains: Collection[Domain], marts: Collection[Model]) -> Itera
 
 
 def _table_spec(name: str, sources: Collection[str], description: str, metadata: dict[str, Any]) -> dg.AssetSpec:
-    return dg.AssetSpec(
-        asset_key(name),
-        deps=map(asset_key, sources),
-        description=description,
-        group_name=name.partition(".")[0],
-        kinds={"duckdb"},
-        metadata=metadata,
-    )
+    with warnings.catch_warnings(action="ignore", category=dg.PreviewWarning):
+        return dg.AssetSpec(
+            asset_key(name),
+            deps=map(asset_key, sources),
+            description=description,
+            group_name=name.partition(".")[0],
+            kinds={"duckdb"},
+            metadata=metadata,
+            # Every table is published with `warehouse`, but a poll reports only those that it changed.
+            # Unless the others are virtual, Dagster shows them as unsynced.
+            is_virtual=True,
+        )

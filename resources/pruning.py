@@ -23,6 +23,11 @@ _IS_CHECK_PLANNED = _CHECK.execution_status == "PLANNED"
 _LAST_EVENTS = (
     select(func.max(_EVENT.id)).where(_EVENT.asset_key.is_not(None)).group_by(_EVENT.asset_key, _EVENT.partition)
 )
+_DAILY_ACCURACY = (
+    select(func.max(_EVENT.id))
+    .where(_EVENT.dagster_event_type == _MATERIALIZED, _EVENT.event.contains('"label": "f1"'))
+    .group_by(_EVENT.asset_key, _EVENT.partition, func.date(_EVENT.timestamp))
+)
 _LAST_CHECKS = select(func.max(_CHECK.id)).group_by(_CHECK.asset_key, _CHECK.check_name, _CHECK.partition)
 
 
@@ -30,6 +35,7 @@ def prune_runs(instance: dg.DagsterInstance, before: datetime, partitions: Colle
     """Delete the runs that finished before this time, and return how many.
 
     The last event of each kind for each asset and partition outlives its run, and so does each check's last result.
+    Each day's last materialization with accuracy figures is kept too, for the plots.
     """
     log = cast(SqlEventLogStorage, instance.event_log_storage)
     unmet = _runs_with_unmet_plans(log, partitions)
@@ -45,6 +51,7 @@ def prune_runs(instance: dg.DagsterInstance, before: datetime, partitions: Colle
         _EVENT.timestamp < cutoff,
         _EVENT.run_id.not_in(spared),
         _EVENT.id.not_in(_LAST_EVENTS.group_by(_EVENT.dagster_event_type).correlate(None)),
+        _EVENT.id.not_in(_DAILY_ACCURACY.correlate(None)),
     )
     old_checks = (
         _CHECK.evaluation_event_timestamp < cutoff,

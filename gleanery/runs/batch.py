@@ -59,7 +59,7 @@ def run_batch(
     if work is Work.REBUILD:
         recheck_files(project, partitions)
     for partition in partitions:
-        on_plan([step.name for step in _steps(project, partition, work)], partition.key)
+        on_plan([step.name for step in _steps(work)], partition.key)
     pool = _pool(len(partitions), work)
     reporter = report if isinstance(pool, ThreadPoolExecutor) else None
     try:
@@ -78,10 +78,9 @@ def run_batch(
     yield from publish_all(project, run_id, on_plan, only_if_wanted=work is Work.POLL)
 
 
-def _steps(project: Project, partition: Partition, work: Work) -> list[Step]:
-    """A poll leaves out the other domains' steps, which would only materialize empty."""
-    steps = SITE_STEPS if work is Work.REBUILD else (SNAPSHOTS, *SITE_STEPS)
-    return [step for step in steps if work is not Work.POLL or step.has_work(project, partition)]
+def _steps(work: Work) -> Sequence[Step]:
+    """A partition's steps. Those of other domains run empty, or Dagster would show them as unsynced or failed."""
+    return SITE_STEPS if work is Work.REBUILD else (SNAPSHOTS, *SITE_STEPS)
 
 
 def _pool(size: int, work: Work) -> Executor:
@@ -104,7 +103,7 @@ def _refresh(
         if work is Work.REBUILD and on_progress and _has_spare_cores():  # in the batch's process, so cores are free
             with suppress(Exception):  # only a head start: the step meets the same error, and reports it
                 reread_partition(project, partition)
-        for step in _steps(project, partition, work):
+        for step in _steps(work):
             if not step.is_stopped_by(results):
                 with nullcontext() if step is SNAPSHOTS else _analysing:
                     results.append(run_step(project, step, partition, run_id, work, report))

@@ -1,8 +1,12 @@
 """What Dagster shows for partitions, tables and checks, whether assets or the batch job did the work."""
 
+from datetime import UTC, datetime
+
 import dagster as dg
 import pytest
+from dagster._core.definitions.data_version import CachingStaleStatusResolver
 from dagster._core.definitions.partitions.context import partition_loading_context
+from dagster._core.loader import LoadingContextForTest
 
 from assets.partitions import SITES, sync_partitions
 from assets.published import published_assets
@@ -14,6 +18,7 @@ from gleanery.state.backlog import Work
 from pipelines.refresh import Listener, refresh
 from resources.instance import open_instance
 from resources.project import ProjectResource
+from resources.pruning import prune_runs
 from sensors.launching import run_config
 
 ROWS = "".join(f"<tr><td>翠湖花园<td>1号楼<td>{floor}01<td>{80 + floor}<td>可售" for floor in (1, 2, 3))
@@ -123,6 +128,10 @@ def test_assets_and_the_batch_show_the_same_states_and_checks(deploy):
     for deployment in (batched, by_asset):
         assert (owed_batches(deployment.project, busy=()), is_publishing_owed(deployment.project)) == ([], False)
 
+    prune_runs(batched.instance, datetime.now(UTC), batched.project.partitions)
+    assert states == {key.to_user_string(): batched.partition_states(key) for key in SITE_KEYS}
+    assert (checks, by_asset.table_states()) == (batched.check_results(), batched.table_states())
+
 
 def test_tables_are_assets_and_a_mart_fails_and_is_built_alone(deploy):
     one = deploy("project")
@@ -150,6 +159,25 @@ def test_tables_are_assets_and_a_mart_fails_and_is_built_alone(deploy):
         assert [name for name, state in one.table_states().items() if state == "failed"] == ["quality/unknown_table"]
     source.unlink()
     assert "quality/unknown_table" in materialized(build("quality/unknown_table"))
+
+
+def test_a_poll_clears_a_failed_crawl_and_leaves_nothing_unsynced(deploy):
+    one, key = deploy("project"), "north/healthy"
+    assert not one.batch([key, "south/down"]).success
+    site_file = one.project.root / "sites/down.yaml"
+    site_file.write_text(site_file.read_text().replace("/missing", "/"))
+    poll = one.batch([key, "south/down"], Work.POLL)
+    assert poll.success
+    assert {one.partition_states(asset)["south/down"] for asset in SITE_KEYS} == {"MATERIALIZED"}
+
+    unreported = {asset.to_user_string() for asset in one.published.keys} - set(materialized(poll))
+    assert unreported and "warehouse" not in unreported
+    graph = dg.Definitions([*SITE_ASSETS, one.published], resources=one.resources).resolve_asset_graph()
+    with partition_loading_context(dynamic_partitions_store=one.instance):
+        status = CachingStaleStatusResolver(one.instance, graph, LoadingContextForTest(one.instance)).get_status
+        statuses = {status(asset, key).name for asset in SITE_KEYS}
+        statuses |= {status(asset).name for asset in one.published.keys if len(asset.path) > 1}
+    assert statuses == {"FRESH"}
 
 
 def test_a_failed_warehouse_stops_its_tables_and_search_but_not_alerts(deploy):

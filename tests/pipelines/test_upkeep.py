@@ -157,3 +157,21 @@ def test_pruning_keeps_every_state_and_only_the_runs_that_show_a_failure(tmp_pat
         assert count("event_logs") == 9
         assert count("asset_check_executions where execution_status != 'PLANNED'") == 3
         assert count("asset_event_tags where event_id not in (select id from event_logs)") == 0
+
+
+def test_pruning_keeps_each_days_last_accuracy_for_the_plots(tmp_path):
+    days = ("01 08", "01 20", "02 08", "03 08")
+    with open_instance(tmp_path) as instance:
+        for number in range(len(days)):
+            for partition, figure in (("gold", "f1"), ("plain", "records")):
+                instance.report_runless_asset_event(
+                    dg.AssetMaterialization("records", None, {figure: number}, partition)
+                )
+        with closing(sqlite3.connect(tmp_path / "data/dagster/event_log.db")) as log, log:
+            for number, day in enumerate(days):
+                stamp = f"2020-03-{day}:00:00.000000"
+                log.execute("update event_logs set timestamp = ? where (id - 1) / 2 = ?", (stamp, number))
+        prune_runs(instance, datetime.now(UTC), {"gold", "plain"})
+        kept = instance.fetch_materializations(dg.AssetKey("records"), 10, ascending=True).records
+    figures = [(name, each.value) for record in kept for name, each in record.asset_materialization.metadata.items()]
+    assert figures == [("f1", 1), ("f1", 2), ("f1", 3), ("records", 3)]
