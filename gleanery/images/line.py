@@ -84,7 +84,7 @@ def _without_frame(ink: Matrix) -> Matrix:
 
 
 def _is_cluttered(mask: Mask) -> bool:
-    """Type that is cropped tightly touches the edges too, but then it fills the width."""
+    """Whether there is clutter around the digits: ink at the edges, with a wide gap or a long horizontal line."""
     rim = len(mask) // 16
     has_rim = mask[:rim].any() or mask[-rim:].any() or mask[:, :rim].any() or mask[:, -rim:].any()
     strokes = (run_lengths(mask.T) >= len(mask) // 5).any(axis=1)
@@ -117,7 +117,7 @@ def _digits_in_clutter(mask: Mask) -> Mask:
 
 
 def _touching(mask: Mask, seeds: Mask) -> Mask:
-    """The seeds, and what lies within two turns of them."""
+    """The ink that is connected to the seeds by a horizontal run and then a vertical one."""
     kept = mask & seeds
     for _ in range(2):
         numbers = np.cumsum(~mask).reshape(mask.shape)
@@ -126,7 +126,7 @@ def _touching(mask: Mask, seeds: Mask) -> Mask:
 
 
 def _without_specks(mask: Mask, size: int) -> Mask:
-    """Only what is at least `size` pixels both ways, which wears a ragged fringe away in a few rounds."""
+    """The mask without ink that is under about `size` pixels wide or high. Three rounds also remove ragged edges."""
     for _ in range(3):
         mask = (run_lengths(mask) >= size - 1) & (size <= run_lengths(mask.T).T)
     return mask

@@ -124,7 +124,7 @@ def _item(sheet: Sheet, row: SheetRow) -> MatchItem:
 
 
 def _price(sheet: Sheet, cell: str) -> tuple[float | None, str]:
-    """A price is only a hint for matching, so a remark or an ambiguous number in its place counts as none."""
+    """A catalogue cell's amount and currency. A remark or an ambiguous number gives none, as price is only a hint."""
     if _AMBIGUOUS_PRICE.fullmatch(cell) and "万" not in sheet.labels["price"]:
         return None, ""
     money = parse_money(cell, sheet.labels["price"]) if cell else None

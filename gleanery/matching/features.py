@@ -155,7 +155,10 @@ class OfferComparison:
         return max(longer, default=0.0), is_extra, max(lacks, default=0.0)
 
     def _lack(self, variant: str, product: ParsedTitle) -> float:
-        """A variant word counts in full only after a piece of the product's: 骁龙888 Plus makes no phone a Plus."""
+        """How far the offer lacks a variant word: 0 if it follows a piece of the product's name, 1 if it is absent.
+
+        Elsewhere it counts in part, since 骁龙888 Plus does not make a phone a Plus.
+        """
         span = self.search.span(variant)
         return 1.0 if not span else 0.0 if self._offer.pieces[span[0] - 1] in product.pieces else 0.4
 
@@ -192,7 +195,10 @@ class OfferComparison:
         )
 
     def _number_signs(self, product: ParsedTitle, is_named: bool, same_code: float) -> tuple[float, float, float]:
-        """Beside a shared code, other numbers are more often a socket or a year than a model."""
+        """Features for the product's numbers that the offer lacks.
+
+        Beside a shared model code they weigh less, being more often a socket or a year than a model.
+        """
         missing = [
             word
             for word in product.words

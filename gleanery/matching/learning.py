@@ -75,7 +75,7 @@ def _examples(pairs: Pairs, answers: Mapping[str, MatchLabel]) -> tuple[Numbers,
 
 
 def _corrections(pairs: Pairs, scored: ScoredPairs, rows: Numbers, is_right: Flags) -> Floats:
-    """The likeliest changes to the weights, given that each offer chose among its candidates and none."""
+    """Fit changes to the weights, modelling each offer as a choice of one of its candidates or none."""
     features, odds = scored.features[rows].astype(np.float64), scored.odds[rows]
     offers = np.unique(pairs.offer[rows], return_inverse=True)[1]
     wanted = is_right / np.maximum(1, np.bincount(offers, is_right))[offers]

@@ -136,7 +136,7 @@ def _with_currencies(
 
 
 def _names_of(reader: TitleReader, product: MatchItem) -> list[ParsedTitle]:
-    """`Alpha K9 / Alpha K10` is one product with two names, as its parts begin alike."""
+    """A product's parsed names. `Alpha K9 / Alpha K10` gives two, because both parts begin with the same word."""
     if " / " in product.title:
         names = [reader.read(product, part) for part in product.title.split(" / ")]
         if all(name.pieces for name in names) and len({name.pieces[0] for name in names}) == 1:

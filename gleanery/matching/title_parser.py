@@ -138,7 +138,7 @@ class TitleReader:
     def _amounts(
         self, titled: Iterable[tuple[str, float]], specifications: Mapping[str, str]
     ) -> dict[str, tuple[float, ...]]:
-        """The title wins over the specifications, which on a page with variants describe only one of them."""
+        """Amounts by unit. The title overrides the specifications, which describe only one of a page's variants."""
         values = (value for name, value in specifications.items() if name in self._measured)
         specified = [amount for value in values for amount in self.cutter.cut(value)[2].values()]
         return _by_unit(specified) | _by_unit(titled)

@@ -91,7 +91,7 @@ def _candidates(body: bytes, declared: list[str]) -> list[str]:
 
 
 def _is_mostly_common_han(sample: bytes) -> bool:
-    """GB2312 keeps its common characters under lead bytes B0-D7, where Cyrillic and Greek keep only capitals."""
+    """Whether most byte pairs are common GB2312 characters: lead bytes B0-D7, rare in Cyrillic and Greek."""
     pairs = re.findall(rb"[\x81-\xfe].", sample, re.DOTALL)
     return sum(0xB0 <= pair[0] <= 0xD7 for pair in pairs) * 2 > len(pairs)
 
@@ -102,5 +102,5 @@ def _garbled_share(text: str) -> float:
 
 
 def _has_private_characters(text: str) -> bool:
-    """Big5 read as GB18030 decodes without an error, but lands in the private use area."""
+    """Whether the text has private use characters, as Big5 does when it is decoded as GB18030."""
     return re.search("[\ue000-\ue7ff]", text) is not None

@@ -43,7 +43,7 @@ def is_same_text(first: str, second: str) -> bool:
 
 
 def _is_keyword(word: str) -> bool:
-    """Short words are mostly grammar: 的, 了, the, with."""
+    """Whether a word is long enough to be content, unlike 的, 了, the or with."""
     return word.isalpha() and len(word) >= (5 if word.isascii() else 2)
 
 

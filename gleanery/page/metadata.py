@@ -161,7 +161,7 @@ def _members(value: Any) -> Iterator[Node]:
 
 
 def _resolve_references(nodes: list[Node]) -> None:
-    """Only a bare reference is replaced: sites give the page's address as the `@id` of several different things."""
+    """Replace bare `@id` references with their objects. Fuller nodes stay, as sites give one `@id` to several."""
     named = [node for node in nodes if isinstance(node.get("@id"), str)]
     defined = {node["@id"]: node for node in reversed(named) if node.keys() - {"@id", "@type"}}
     targets = {id(node): defined.get(node["@id"], node) for node in named if node.keys() <= {"@id", "@type"}}

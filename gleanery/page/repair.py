@@ -63,7 +63,7 @@ def _is_misnested(root: etree._Element) -> bool:
 
 
 def _refill_forms(root: etree._Element) -> None:
-    """A browser leaves a form that opens between rows empty, yet gives it the controls that follow."""
+    """Move the following siblings into an empty form between table rows, as a browser gives it their controls."""
     for form in list(root.iter("form")):
         parent = form.getparent()
         if len(form) == 0 and parent is not None and parent.tag in ("table", "tbody", "tr"):

@@ -159,7 +159,7 @@ class View:
         return self.style(element, pseudo_element) if rules or _may_mark(element.get("style", "")) else Style()
 
     def _disguise(self, element: Element) -> Hiding | None:
-        """Without a layout, colours and overlaps are only guessed, so only pieces of numbers are judged by them."""
+        """How colour or overlap hides an element, if at all. This is a guess, so use it only on pieces of numbers."""
         style = self.style(element)
         for sibling in islice(element.itersiblings(), MAX_COVERING_SIBLINGS if "left" in style else 0):
             if _covers(self.style(sibling), style):

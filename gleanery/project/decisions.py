@@ -72,7 +72,7 @@ def _read(path: Path) -> Decision:
 
 
 def _path_of(root: Path, decision_id: str) -> Path | None:
-    """People may rename the files; only those not named like an id need to be opened."""
+    """A decision's file. It may have been renamed, so files that are not named like an id are searched too."""
     paths = yaml_paths(root / "decisions")
     renamed = (path for name, path in paths.items() if not re.fullmatch(r"[a-z]+-[0-9a-f]{10}", name))
     return paths.get(decision_id) or next((path for path in renamed if _read(path).id == decision_id), None)

@@ -87,7 +87,7 @@ def _new_label(entities: Content, decision: Decision) -> Content:
 
 
 def _attribute(entity: Content, name: str, label: str, kind: str, unit: str) -> Content:
-    """An attribute that is already declared keeps its type, and only gains the label."""
+    """The domain file's entry for a new attribute, or only the label for one that is already declared."""
     declared = entity.get("attributes", {}).get(name)
     if declared is not None and ("type" in declared or "description" in declared):
         return {"labels": [label]}

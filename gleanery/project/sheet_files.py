@@ -76,14 +76,14 @@ def workbook_sheets(path: Path, raw: bytes) -> Iterator[list[Line]]:
 
 
 def _unguarded(cell: str) -> str:
-    """Exports write `="0101"` or `'0101` to keep a spreadsheet from changing a value."""
+    """A cell without the `="0101"` or `'0101` quoting that exports add to stop a spreadsheet from changing it."""
     if cell.startswith('="') and cell.endswith('"'):
         return cell[2:-1]
     return cell[1:] if cell[:1] == "'" and re.fullmatch(r"'(?:[\d.]+|[=+@-].*)", cell) else cell
 
 
 def _check_size(path: Path, raw: bytes) -> None:
-    """The reader lays a sheet out in full, so one far cell in a small file would take all memory."""
+    """Refuse a workbook that is too large to load. One distant cell in a small file could take all memory."""
     with zipfile.ZipFile(io.BytesIO(raw)) as archive:
         if sum(member.file_size for member in archive.infolist()) > MAX_DATA_BYTES:
             raise InputError(path, f"unpacks to more than {MAX_DATA_BYTES:,} bytes. Save it as CSV.")

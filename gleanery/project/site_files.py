@@ -131,7 +131,7 @@ def _adding(root: Path, name: str, url: str, domain: str, city: str | None, host
 
 
 def _move_start_to_cities(content: Any) -> None:
-    """The URLs so far keep their partition, all/<site>, their place in the file and their comments."""
+    """Move `start` under `cities`. The URLs keep their partition (all/<site>), their place and their comments."""
     cities = CommentedMap()
     content.pop("cities", None)
     place = list(content).index("start") if "start" in content else len(content)

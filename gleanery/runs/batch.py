@@ -90,7 +90,7 @@ def _pool(size: int, work: Work) -> Executor:
 
 
 def _has_spare_cores() -> bool:
-    """A slot of a cluster's worker has one core, and may not start processes."""
+    """Whether this process may start others. A cluster worker's slot has one core, and may not."""
     return not multiprocessing.current_process().daemon
 
 

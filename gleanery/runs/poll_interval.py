@@ -37,7 +37,7 @@ def after_failure(poll: Poll, now: float, error: str, bounds: PollSettings) -> P
 
 
 def _wait_s(poll: Poll, now: float, bounds: PollSettings) -> float:
-    """A wait that begins in a quiet hour is cut short by the busy ones that it runs into."""
+    """Seconds until the next probe. A wait that begins in a quiet hour is shortened by the busy hours that follow."""
     day_rate = (sum(poll.changes) + 1) / (sum(poll.watched_s) + bounds.min_s)  # a new site starts at `min_s`
     waited_s, share_left = 0.0, 1.0
     for hour, seconds in _hours(now, now + bounds.max_s):

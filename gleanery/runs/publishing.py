@@ -66,7 +66,7 @@ def table_results(project: Project, run_id: str) -> list[StepResult]:
 
 
 def _build_tables(project: Project, run_id: str, names: Collection[str], reports_all: bool) -> Iterator[StepResult]:
-    """Tables are never left at odds with each other, so a mart built alone brings any outdated ones along."""
+    """Publish the warehouse or the named marts, and yield the results. Outdated tables are always rebuilt too."""
     is_chosen, tables = WAREHOUSE.name in names, [name for name in names if "." in name]
     if not is_chosen and not tables:
         return

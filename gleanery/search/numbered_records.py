@@ -147,7 +147,7 @@ def _key_attributes(entity: Entity) -> list[str]:
 
 
 def _number_attribute(entity: Entity) -> str:
-    """Keys run from the outside in: entrance, floor, number."""
+    """The attribute that holds a record's number: the last of its key, as in entrance, floor, number."""
     return entity.key[0][-1]
 
 
@@ -156,5 +156,5 @@ def _is_among(column: str, names: OneOrMore) -> str:
 
 
 def _plain(expression: str) -> str:
-    """0101, 1-01 and 101室 are typed for one another."""
+    """SQL that normalises a number, so that 0101, 1-01 and 101室 are equal."""
     return f"ltrim(regexp_replace(lower({expression}::varchar), '[^a-z0-9]', '', 'g'), '0')"

@@ -120,7 +120,7 @@ def _group(operator: Literal["AND", "OR"], members: Iterable[Condition]) -> Cond
 
 
 def _part(part: str, words: list[str], is_exact: bool) -> Condition:
-    """Its words may stand apart. Naming the whole too makes the texts that have it rank higher."""
+    """A condition that matches all of a query part's words anywhere, and ranks the whole phrase higher."""
     if len(words) < 2:
         return _word(part, is_exact)
     return _group("OR", [_phrase(part), _group("AND", (_word(word, is_exact) for word in words))])

@@ -64,7 +64,7 @@ def rank(index: SearchIndex, query: Query, filters: Filters, order: Order, zone:
 
 
 def _found(index: SearchIndex, query: Query, filters: Filters, zone: tzinfo, is_news: bool) -> list[_Row]:
-    """BM25 depends on the rest of its table, so the scores are given as shares of the best."""
+    """The matching rows. BM25 scores are divided by the best, since raw ones cannot be compared between tables."""
     if (allowed := restriction(index, filters, zone, is_news)) is None:
         return []
     columns = "number, kind, title_length, dated, original"
@@ -93,7 +93,7 @@ def _scored_articles(rows: list[_Row], now_s: float) -> list[RankedMatch]:
 
 
 def _scored_names(index: SearchIndex, query: Query, rows: list[_Row]) -> list[RankedMatch]:
-    """BM25 only breaks ties here: it would put a bare accessory above a product with many offers."""
+    """Rank products and records. BM25 only breaks ties: it would put an accessory above a product with many offers."""
     named: set[int] = set()
     if query.wanted and rows:
         select = "select rowid from name_words(?) where rowid between ? and ?"
@@ -161,6 +161,6 @@ def read_hit(index: SearchIndex, number: int, query: Query, zone: tzinfo, copies
 
 
 def _amount(text: str) -> Decimal:
-    """With two decimals, unless it has more."""
+    """A price with two decimals, or more if it has more."""
     exact = Decimal(text)
     return rounded if (rounded := round(exact, 2)) == exact else exact

@@ -47,7 +47,7 @@ def search(
 
 
 def _tidied(filters: Filters) -> Filters:
-    """A form sends blanks for what was not chosen, and a terminal may send bytes that are not text."""
+    """The filters without a form's blank values, and without a terminal's bytes that are not text."""
     kind = encodable((filters.kind or "").strip()) or None
     site, city, topic = (
         tuple(encodable(name.strip()) for name in several(names) if name.strip()) or None

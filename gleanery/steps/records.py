@@ -78,7 +78,7 @@ def _has_growth(project: Project, partition: Partition) -> bool:
 
 
 def _version(project: Project, partition: Partition) -> str:
-    """Of all that turns the same pages into other records or another verdict, besides the domain."""
+    """A cache key of the code and settings, other than the domain, that records and their checks depend on."""
     site = partition.site
     inputs = (reader_for(project, partition).version, judge_version(project, partition), site.labels, site.timezone)
     return f"{digest(*inputs, partition.start_urls)} {code_stamp(__name__)}"

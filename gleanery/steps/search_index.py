@@ -100,7 +100,7 @@ def _update(project: Project) -> Outcome:
 
 
 def _follow_articles(project: Project, index: SearchIndex, counts: Counter[str]) -> object:
-    """Articles come from the observations, which say what changed. Placements are asked for first, so none is early."""
+    """Index changed articles from the observations. Placements are read first, so none precedes its article."""
     known = index.progress("articles", {})
     names = sorted({*known, *(name for name, domain in project.domains.items() if domain.reader == "articles")})
     if not names:
@@ -172,7 +172,7 @@ def _article(
 
 
 def _follow_warehouse(project: Project, index: SearchIndex, counts: Counter[str]) -> object:
-    """Products and records come from the warehouse, where they are matched and fused."""
+    """Index changed products and records from the warehouse, where they are matched and fused."""
     known = index.progress("warehouse", {})
     if (receipt := load_receipt(project)) is None:
         return known

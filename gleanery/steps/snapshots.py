@@ -52,7 +52,7 @@ def crawl_partition(
 
 
 def _block(partition: Partition, summary: CrawlSummary, history: list[CrawlSummary]) -> Proposal:
-    """Named after the last crawl that got through, so that one block is one question however often it is met."""
+    """A proposal to pause a blocked site. Its id names the last unblocked crawl, so one block is proposed once."""
     through = (one.number for one in history if one.status in (CrawlStatus.COMPLETE, CrawlStatus.INCOMPLETE))
     subject = {"partition": partition.key, "after": str(next(through, 0))}
     question = f"{partition.key} refuses the crawl. Pause the site?"

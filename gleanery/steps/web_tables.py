@@ -94,7 +94,7 @@ def stored_pages(partition: Partition, only_index: bool = False) -> Iterator[Tab
 
 
 def _shown_crawl(partition: Partition, store: SnapshotStore) -> CrawlSummary:
-    """The crawl that the saved pages stand for. One that met only an outage saw nothing, and must not date them."""
+    """The crawl that dates the saved pages: the latest, skipping failed or blocked ones that changed nothing."""
     crawls = store.crawls()
     if not crawls:
         raise GleaneryError(

@@ -70,7 +70,7 @@ def transaction(connection: sqlite3.Connection) -> Iterator[None]:
 
 
 def _statements(script: str) -> Iterator[str]:
-    """One at a time, because `executescript` would commit the open transaction."""
+    """Split an SQL script into statements, because `executescript` would commit the open transaction."""
     statement = ""
     for piece in script.split(";"):
         statement += f"{piece};"

@@ -60,7 +60,7 @@ def _rows(path: Path, required: Sequence[str]) -> Iterator[tuple[int, object]]:
 
 
 def _json_rows(content: str) -> Iterator[tuple[int, object]]:
-    """Each line, or each item of a file that is one array."""
+    """The numbered rows of a JSON Lines file, or of a file that is one JSON array."""
     if content.lstrip().startswith("[") and isinstance(items := _parsed(content), list):
         yield from enumerate(items, 1)
         return

@@ -93,7 +93,7 @@ def _mixed(hashes: Hashes, codes: Hashes) -> Hashes:
 
 
 def _overlap(one: Hashes, other: Hashes) -> float:
-    """Only the range of hashes that both samples cover can be compared."""
+    """The share of phrase hashes that two samples have in common, within the range that both cover."""
     if ends := [sample[-1] for sample in (one, other) if len(sample) == MAX_PHRASES]:
         one, other = one[one <= min(ends)], other[other <= min(ends)]
     return len(set(one.tolist()) & set(other.tolist())) / max(min(len(one), len(other)), MIN_PHRASES)
@@ -108,7 +108,7 @@ def _cosine(one: Sketch, other: Sketch) -> float:
 
 
 def _changed_figures(one: Sketch, other: Sketch) -> float:
-    """Of the figures whose place the other body has too, the share that it gives differently."""
+    """The share of numbers that differ, among those that stand at the same place in both articles."""
     known = set(zip(other.places.tolist(), other.figures.tolist(), strict=True))
     places = set(other.places.tolist())
     pairs = zip(one.places.tolist(), one.figures.tolist(), strict=True)

@@ -66,7 +66,7 @@ def read_wording(title: str, text: str) -> ArticleTerms:
 
 
 def _without_credits(text: str) -> str:
-    """A site's credits and notices, at either end, would make its articles look alike and its copies different."""
+    """The text without credits and notices at either end, which would make one site's articles look alike."""
     lines = [line for line in text[:MAX_CHARACTERS].split("\n") if line.strip()]
     kept = [index for index, line in enumerate(lines) if len(line) > MAX_CREDIT_LENGTH or not _CREDIT.search(line)]
     return "\n".join(lines[kept[0] : kept[-1] + 1] if kept else lines)

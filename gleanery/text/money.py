@@ -122,7 +122,7 @@ def _in_whole_units(found: re.Match[str]) -> str:
 
 
 def _marked(found: list[Quantity]) -> list[Quantity]:
-    """A sign between two numbers belongs to the second, as in `2 $5.99`."""
+    """The quantities that have a currency. A sign between two numbers belongs to the second, as in `2 $5.99`."""
     return [
         quantity
         for quantity in found

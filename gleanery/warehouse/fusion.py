@@ -166,7 +166,7 @@ class _Fuser:
                         yield one, theirs[position], ratio, is_within and own_marks == other_marks
 
     def _differ_by_habit(self, one: Candidate, other: Candidate, attribute: str) -> bool:
-        """Whether one site starts the names of all these siblings with the extra words, as it may with a parent's."""
+        """Whether two names differ only by a prefix that one site gives all the siblings, such as the parent's name."""
         if self.entity.parent is None:
             return False
         names = {each: loose_name(each.values[attribute]) for each in self.candidates if attribute in each.values}
@@ -177,7 +177,7 @@ class _Fuser:
 
     @property
     def _min_ratio(self) -> int:
-        """A child's name may be a bare number on one site, and follow its parent's name on the other."""
+        """The least name similarity of a candidate pair. Low for children, which one site may name by number alone."""
         return MIN_CANDIDATE_RATIO if self.entity.parent is None else 1
 
     def _unmatched(self, named: list[Candidate], site: str, other_site: str) -> list[Candidate]:
@@ -198,7 +198,7 @@ class _Fuser:
         return agreeing, [name for name in shared if name not in agreeing]
 
     def _have_other_keys(self, one: Candidate, other: Candidate, key: Sequence[str]) -> bool:
-        """Whether a part of a better key tells them apart."""
+        """Whether two records differ in an attribute of a key that is listed before this one."""
         better = {part for earlier in self.entity.key[: self.entity.key.index(tuple(key))] for part in earlier}
         shared = [part for part in better - set(key) if part in one.values and part in other.values]
         return any(loose_name(self._key(one, part)) != loose_name(self._key(other, part)) for part in shared)

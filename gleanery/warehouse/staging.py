@@ -125,7 +125,7 @@ class Stager:
 
 
 def _masked(revisions: str) -> str:
-    """Observations are never rewritten, and those of 0.1.0 hold credentials in their URLs."""
+    """SQL for the revisions with credentials in URLs masked. Observations stored by 0.1.0 still hold them."""
     pattern, columns = credential_pattern(), []
     in_address = literal(f'"https?://[^" ]*(?:{pattern})')
     for name in ("pages", "facts", "origins", "rejected", "unmapped"):

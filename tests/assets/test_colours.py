@@ -161,7 +161,9 @@ def test_tables_are_assets_and_a_mart_fails_and_is_built_alone(deploy):
     assert "quality/unknown_table" in materialized(build("quality/unknown_table"))
 
 
-def test_a_poll_clears_a_failed_crawl_and_leaves_nothing_unsynced(deploy):
+def test_a_poll_clears_a_failed_crawl_and_leaves_nothing_unsynced(deploy, tmp_path):
+    (tmp_path / "project/sites").mkdir(parents=True)
+    (tmp_path / "project/sites/paper.yaml").write_text("domain: news\nstart: [http://paper.example/]")
     one, key = deploy("project"), "north/healthy"
     assert not one.batch([key, "south/down"]).success
     site_file = one.project.root / "sites/down.yaml"
@@ -170,8 +172,7 @@ def test_a_poll_clears_a_failed_crawl_and_leaves_nothing_unsynced(deploy):
     assert poll.success
     assert {one.partition_states(asset)["south/down"] for asset in SITE_KEYS} == {"MATERIALIZED"}
 
-    unreported = {asset.to_user_string() for asset in one.published.keys} - set(materialized(poll))
-    assert unreported and "warehouse" not in unreported
+    assert {"warehouse", "news/article"} & set(materialized(poll)) == {"warehouse"}
     graph = dg.Definitions([*SITE_ASSETS, one.published], resources=one.resources).resolve_asset_graph()
     with partition_loading_context(dynamic_partitions_store=one.instance):
         status = CachingStaleStatusResolver(one.instance, graph, LoadingContextForTest(one.instance)).get_status

@@ -49,7 +49,7 @@ def fold(alerts: Iterable[Alert], max_bytes: int) -> tuple[int, tuple[str, str]]
 
 
 def _bodies(alert: Alert, max_bytes: int) -> list[str]:
-    """Items are never split, and the last body counts those that found no room."""
+    """Split an alert into message bodies between items. The last body counts the items that did not fit."""
     room = max_bytes - len(_ending(10**9).encode())
     parts: list[list[str]] = [[]]
     used = 0
@@ -73,7 +73,7 @@ def _ending(rest: int) -> str:
 
 
 def _entry(item: AlertItem, room: int) -> str:
-    """A link that does not fit is left out, since half of one leads nowhere."""
+    """An item's text and link, cut to `room`. A link that does not fit whole is left out."""
     link = ""
     if re.match(r"https?://", item.url, re.IGNORECASE):
         link = "\n" + quote(item.url, safe="%/:?#&=+,;!$", errors="replace")

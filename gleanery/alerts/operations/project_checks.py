@@ -93,7 +93,7 @@ def _has_moved(mark: str, stamp: str, now: datetime) -> bool:
 
 
 def _project_step_troubles(project: Project) -> Iterator[Trouble]:
-    """The alerts' own step fails on a broken watch file, which is a trouble already."""
+    """Failures of project-wide steps, except that of `alerts` on a broken watch file, which has its own alert."""
     results = (result for result in last_results(project) if not (result.step == "alerts" and result.is_bad_input))
     return step_troubles("steps", results)
 

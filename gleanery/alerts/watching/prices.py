@@ -75,7 +75,7 @@ def _amount(number: Decimal) -> str:
 
 
 def _offers_of(project: Project, products: tuple[str, ...]) -> set[str]:
-    """A bundle's price is not the product's, and a suspect link is more likely an accessory than a bargain."""
+    """The ids of these products' offers, without bundles and suspect links, whose prices would mislead."""
     from gleanery.warehouse.reading import connect
 
     with connect(project) as connection:

@@ -73,7 +73,7 @@ def _counted(examples: Sequence[TopicExample]) -> tuple[FeatureVocabulary, csr_a
 
 
 def _folds(truth: Floats) -> NDArray[np.int64]:
-    """Each class is dealt out evenly, an example of several going with the rarest."""
+    """Each example's cross-validation fold, stratified by its rarest topic."""
     rarest = (truth / truth.sum(axis=0)).argmax(axis=1)
     folds = np.zeros(len(truth), np.int64)
     folds[np.argsort(rarest, kind="stable")] = np.arange(len(truth)) % FOLDS
@@ -95,7 +95,7 @@ def _fit(vectors: csr_array, truth: Floats) -> Scorer:
 
 
 def _crowding(vectors: csr_array, examples: csr_array) -> Floats:
-    """Each example's mean cosine with its nearest, itself left out."""
+    """Each example's mean cosine similarity to its nearest other examples."""
     count = min(2 * neighbour_count(vectors.shape[0]) + 1, vectors.shape[0])
     means = []
     for start in range(0, vectors.shape[0], ROWS_AT_ONCE):
@@ -106,7 +106,7 @@ def _crowding(vectors: csr_array, examples: csr_array) -> Floats:
 
 
 def _quality(topic: str, scores: Floats, truth: Floats) -> TopicQuality:
-    """At the cut-off with the best F1, or the middle one of several that are as good."""
+    """A topic's quality at the cut-off with the best F1. Of tied cut-offs, the middle one is taken."""
     given = scores >= CUT_OFFS[:, None]
     right, claimed, wanted = given @ truth, given.sum(axis=1), int(truth.sum())
     f1 = 2 * right / (claimed + wanted)
