@@ -55,12 +55,12 @@ def _note_crashes(instance: dg.DagsterInstance, after: float, crashes: dict[str,
 
 
 def _crash(instance: dg.DagsterInstance, run_id: str) -> str:
-    """Why a run failed, unless it did so on purpose over a step's result, which is a trouble by itself."""
+    """Why a run crashed. Empty if it was interrupted, or only reported a failed step, which has its own alert."""
     kinds = {dg.DagsterEventType.STEP_FAILURE, dg.DagsterEventType.RUN_FAILURE}
     events = [entry.get_dagster_event() for entry in instance.all_logs(run_id, of_type=kinds)]
     steps = [event.step_failure_data for event in events if event.is_step_failure]
     for step in steps:
-        if step.error and not step.user_failure_data:
+        if step.error and not step.user_failure_data and "Interrupt" not in str(step.error.cls_name):
             return (step.error.cause or step.error).message.strip()
     return "" if steps else next((event.message for event in events if event.message), "It ended without a word.")
 

@@ -135,7 +135,7 @@ def test_broken_watch_file_fails_the_step_as_bad_input_and_is_told_once(project,
 
 
 def test_sensor_tells_of_crashed_runs_and_broken_site_files(project, instance):
-    errors, cursor = [None, dg.Failure("a step's result"), MemoryError("no room")], None
+    errors, cursor = [None, KeyboardInterrupt(), dg.Failure("a step's result"), MemoryError("no room")], None
 
     @dg.op
     def work():
@@ -158,7 +158,7 @@ def test_sensor_tells_of_crashed_runs_and_broken_site_files(project, instance):
     while errors:
         chore.execute_in_process(instance=instance, raise_on_error=False)
         told.append(raised(project, tick) + raised(project, tick))
-    assert told == [["trouble run_failed"], ["recovery run_failed"], []]
+    assert told == [["trouble run_failed"], ["recovery run_failed"], [], []]
     assert "no room" in past_alerts(project)[1].alert.items[0].text
     (project.root / "sites/bureau.yaml").write_text("domain: [")
     assert raised(project, tick) == ["trouble broken_file"]
