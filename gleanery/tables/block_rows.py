@@ -8,9 +8,10 @@ from gleanery.tables.lists import SAMPLE_ROWS, read_list, texts_of
 from gleanery.tables.matrix import Cell, Row, row_of_blocks
 from gleanery.tables.naming import is_chosen
 from gleanery.tables.outline import Node, Outline
-from gleanery.text.labels import POSSIBLE
+from gleanery.text.labels import POSSIBLE, TYPICAL
 
 _MAX_HEADER_RUNS = 60
+_MAX_CELL_RUNS = 8
 
 
 def read_block_rows(blocks: Sequence[Node], judge: HeaderDetector, may_look_above: bool) -> FoundTable | None:
@@ -108,6 +109,9 @@ def _is_header(header: Row, body: Sequence[Row], judge: HeaderDetector) -> bool:
         return False  # these cells are the rows
     if len(header.own) == 2 and any(is_chosen(judge.outline.owners[cell.node.start]) for cell in header.filled):
         return False  # two tabs over their panels
+    is_vague = not header.is_marked_as_header and judge.wording(header.filled) < TYPICAL - 0.1
+    if is_vague and all(max(cell.node.end - cell.node.start for cell in row.own) > _MAX_CELL_RUNS for row in body):
+        return False  # a few remarks over cards
     if header.own[0].text and all(row.own[0].text == header.own[0].text for row in body):
         return False  # a bullet or a badge that every record has
     rows = [header, *body]

@@ -13,7 +13,8 @@ from gleanery.tables.model import Anchor
 from gleanery.tables.outline import NEW_LINE, Node, Outline
 from gleanery.text.normal import has_han
 
-_EMPHASIS = frozenset({"b", "strong", "em", "i", "u", "font", "sub", "sup", "mark", "small", "big"})
+_EMPHASIS = frozenset({"b", "strong", "em", "i", "u", "font", "sub", "sup", "mark", "hl", "small", "big"})
+_HIGHLIGHT = re.compile(r"(?:\w+[-_])*(?:high-?light(?:ed)?|keyword|hl)(?:[-_](?:text|word))?", re.IGNORECASE)
 _WORD = re.compile(r"[^\W_]")
 _NUMBER = re.compile(r"\D{0,3}[\d.,]+")
 _UNIT = re.compile(r"[^\d\s|]{1,5}2?|\.\d+")
@@ -116,10 +117,13 @@ def _plain_fields(card: Node, start: int, end: int, outline: Outline, nested: by
     for run in range(start + 1, end + 1):
         if run == end or nested[run] != nested[first] or not _continues(first, run, card, outline):
             if not nested[first]:
-                text = outline.text(first, run)
+                owner, text = outline.owners[first], outline.text(first, run)
                 if not outline.is_link[first] and _is_slashed_facts(text):
                     text = _SLASH.sub("|", text)
-                yield from _parted(_place(outline.owners[first], card), text, first, run)
+                if "|" in text and outline.is_link[first] and owner.block().tag in ("h1", "h2", "h3", "h4"):
+                    yield Field(_place(owner, card), "", text, first, run)  # a headline's bar parts no facts
+                else:
+                    yield from _parted(_place(owner, card), text, first, run)
             first = run
 
 
@@ -149,10 +153,14 @@ def _continues(first: int, run: int, card: Node, outline: Outline) -> bool:
         return False
     if _CURRENCY.fullmatch(before) or (_NUMBER.fullmatch(before) and _UNIT.fullmatch(text)):
         return outline.is_link[run] == outline.is_link[run - 1]
+    if not outline.gaps[run] and (before[-1] in "(（" or text[0] in ")）"):
+        return True
     one, other = outline.owners[first], outline.owners[run]
     if _plain(one, card) is not _plain(other, card):
         return False
-    return one is other or not (one.tag in _EMPHASIS and other.tag in _EMPHASIS and one.parent is other.parent)
+    if one is other or one.tag in ("mark", "hl"):
+        return True
+    return not (one.tag in _EMPHASIS and other.tag in _EMPHASIS and one.parent is other.parent)
 
 
 def _is_font_glyph(run: int, outline: Outline) -> bool:
@@ -160,8 +168,15 @@ def _is_font_glyph(run: int, outline: Outline) -> bool:
     return "\ue000" <= outline.texts[run] <= "\uf8ff" and outline.owners[run].tag != "i"
 
 
+def _is_emphasis(node: Node) -> bool:
+    """Whether an element only stresses some words, as search results do with the words that were sought."""
+    if node.tag != "span":
+        return node.tag in _EMPHASIS
+    return _HIGHLIGHT.fullmatch(node.attributes.get("class", "")) is not None
+
+
 def _plain(node: Node, card: Node) -> Node:
-    while node.tag in _EMPHASIS and node is not card and node.parent is not None:
+    while _is_emphasis(node) and node is not card and node.parent is not None:
         node = node.parent
     return node
 
@@ -173,7 +188,7 @@ def _place(owner: Node, card: Node) -> str:
     while node is not card and node is not card.parent and node.parent is not None:
         if node.tag in ("td", "th"):
             steps = [f"td{node.parent.children.index(node)}"]
-        elif node.tag not in _EMPHASIS:
+        elif not _is_emphasis(node):
             steps.append(node.step.rstrip("0123456789") if steps or node.tag in ("div", "p", "dd") else node.tag)
         node = node.parent
     return "<".join(steps)

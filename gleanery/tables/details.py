@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from gleanery.tables.found import FoundTable, Pair
 from gleanery.tables.headers import HeaderDetector, mean
@@ -31,6 +31,7 @@ _CONTACT = re.compile(
 )
 _PROSE = re.compile(r"^“|.{20}[。！？]$|.{40}[a-z][.!?]$")
 _BREADCRUMB = re.compile(r"(?:[您你]的?)?(?:当前|现在)的?位置|[您你]的?(?:所在)?的?位置|you are here", re.IGNORECASE)
+_FILTER_CLASS = re.compile(r"(?<![a-z])(?:filter|facet)s?(?![a-z])")
 _FILTER = re.compile(r"(?:不限|全部|所有|all|any)\s", re.IGNORECASE)
 
 
@@ -54,6 +55,9 @@ def _anchors(pair: Pair, outline: Outline) -> list[Node]:
 def _is_navigation(pair: Pair, outline: Outline) -> bool:
     """Whether a pair is a breadcrumb or a row of filters."""
     if _BREADCRUMB.fullmatch(pair.label) and outline.is_link.count(1, pair.start, pair.end):
+        return True
+    is_choice = pair.end - pair.start > 2 and not pair.table
+    if is_choice and any(_FILTER_CLASS.search(n.attributes.get("class", "")) for n in islice(pair.node.lineage(), 2)):
         return True
     return _FILTER.match(pair.value) is not None and outline.is_link.count(1, pair.start, pair.end) > 1
 

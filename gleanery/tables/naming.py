@@ -94,11 +94,12 @@ def _titles(found: FoundTable, outline: Outline) -> Iterator[tuple[str, float]]:
     for distance, (start, end) in enumerate(reversed(list(outline.lines(first, found.start)))):
         if outline.has_control(outline.owners[start].block()) and outline.owners[start].block().end <= found.start:
             continue
-        end -= end - start > 1 and _MORE.fullmatch(outline.texts[end - 1]) is not None
         whole = end - start
         chosen = [run for run in range(start, end) if is_chosen(outline.owners[run])]
-        is_heading = outline.owners[start].block().tag in ("h1", "h2", "h3") and whole > 2
-        if chosen or (whole > 1 and outline.is_link[end - 1] and not outline.is_link[start] and not is_heading):
+        is_heading = outline.owners[start].block().tag in ("h1", "h2", "h3")
+        is_heading = is_heading and any(map(str.isdecimal, outline.texts[start:end]))  # 共找到 958 个小区
+        ends_in_link = whole > 1 and outline.is_link[end - 1] and not outline.is_link[start] and not is_heading
+        if chosen or ends_in_link or (whole > 1 and _MORE.fullmatch(outline.texts[end - 1])):
             start = chosen[0] if chosen else start
             end = start + 1
         text = outline.text(start, end)

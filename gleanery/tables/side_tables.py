@@ -9,7 +9,7 @@ from gleanery.tables.vocabulary import TableVocabulary
 
 # Blocks without labels that hold less than this share of the text of the page's largest table are side bars.
 _MIN_UNLABELLED_SHARE = 0.4
-# A few paragraphs do not make a table the main one.
+# A few paragraphs do not make a detail the main one.
 _MAX_COUNTED_CHARACTERS = 40
 # A longer list is what its page is for, whatever it is called.
 _MAX_RECOMMENDED = 10
@@ -66,7 +66,8 @@ def without_side_bars(found: Sequence[FoundTable], vocabulary: TableVocabulary) 
     def size(table: WebTable) -> int:
         """Bare titles count for nothing beside a list with columns."""
         rows = (row for row in table.rows if len(row) > 1 or not has_full_list)
-        return sum(min(len(text), _MAX_COUNTED_CHARACTERS) for row in rows for text in row)
+        longest = _MAX_COUNTED_CHARACTERS if table.kind == "detail" else None
+        return sum(len(text[:longest]) for row in rows for text in row)
 
     least = _MIN_UNLABELLED_SHARE * max(size(one.table) for one in found)
     holders = {one.holder for one in found}

@@ -125,7 +125,7 @@ class _Builder:
                 self.blank_cell = element  # an invisible cell still takes up its column
                 return False
             self.outline.popups.setdefault(parent, element)
-            if node.tag in _PANELS and len(element) and not is_noise(element):
+            if node.tag in _PANELS and len(element) and not is_noise(element) and not _is_never_shown(element):
                 self.outline.panels.append((node.start, element))
             return True
         if node.tag in _SKIPPED:
@@ -173,6 +173,14 @@ class _Builder:
             self.outline.controls.append(node)
             if kind == "radio" and "onclick" in attributes:
                 self.outline.clickables.append(node)
+
+
+def _is_never_shown(element: Element) -> bool:
+    """Whether hidden paragraphs have no name for a script to call, and no like sibling: text for search engines."""
+    if element.keys() != ["style"] or any(child.tag != "p" for child in element):
+        return False
+    siblings = (element.getprevious(), element.getnext())
+    return not any(one is not None and one.tag == element.tag and _NAMES.isdisjoint(one.keys()) for one in siblings)
 
 
 def _is_tile_button(node: Node) -> bool:

@@ -38,6 +38,8 @@ def tags(item):
         ("div", f"<div>{TITLE}<ul>{tags('<li><span>{}</span>')}</ul></div>", "{0}" + tags("|{}")),
         ("div", f"<div>{TITLE}<p>{{2}}万</p>{tags('<a href=/t>{}</a>')}</div>", "{0}|{2}万" + tags("|{}")),
         ("div", f"<div>{TITLE}<p>2室/{{2}}平米/南/{{2}}元/月</p></div>", "{0}|2室|{2}平米|南|{2}元/月"),
+        ("div", "<div><h3><a href=/{2}>{0} | 公示</a></h3><p>{3}</p></div>", "{0} | 公示|{3}"),
+        ("div", "<div><a href=/{2}>新<span class=highlight>{0}</span>公示</a><p>{3}</p></div>", "新{0}公示|{3}"),
         ("dl", "<dt>{3}</dt><dd><a href=/{2}>{0}公示</a></dd>", "{3}|{0}公示"),
         ("div", f"<p>{{3}}</p>{TITLE}<p>{{1}}</p>", "{3}|{0}|{1}"),
         ("div", "<div>{3}</div><a href=/{2}>{0}公示</a>", "{3}|{0}公示"),
@@ -120,3 +122,22 @@ def test_a_sort_order_or_a_more_link_is_no_part_of_a_name(read):
     orders = "<ul><li><h3><a href=?a>默认</a></h3><li><h3><a href=?b>小区均价</a></h3></ul>"
     [found] = read(f"<h2>在售楼盘<span><a href=/m>更多...</a></span></h2>{orders}<div>{each(CARD)}</div>")
     assert found.name == "在售楼盘"
+
+
+def test_remarks_above_cards_are_not_their_header(read):
+    remarks = "<ul><li>少选一些<li>换个词语<li>放宽一点</ul>"
+    facts = "".join(f"<p class=fact{chr(97 + n)}>{{2}}{n}米</p>" for n in range(9))
+    [found] = read(f"{remarks}<ul>{each(f'<li><div>{{1}}</div><div>{TITLE}{facts}</div><div>{{2}}万</div>')}</ul>")
+    assert (found.labels, len(found.rows[0])) == (None, 12)
+
+
+def test_filters_and_paragraphs_hidden_for_search_engines_are_no_data(read):
+    choices = "".join(f"<div class=filter-row>{label}：<b>一</b> <b>二</b></div>" for label in ("等级", "类型", "周期"))
+    hidden = "<div style='display:none'><p>均价：1200</p><p>开发商：云杉置业</p><p>总户数：60</p></div>"
+    assert read(f"<div class=page>{choices}</div>{hidden}") == []
+
+
+def test_boxes_side_by_side_are_not_a_list_of_one_record(read):
+    box = "<br>".join(f"<a href=/{n}>Link {n}</a>" for n in "abcdef")
+    found = read(f"<table><tr><td>Other schemes<td>Latest polls<tr><td>{box}<td>{box}</table>")
+    assert not any(one.labels for one in found)
