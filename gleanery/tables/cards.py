@@ -25,8 +25,6 @@ _MAX_CARD_RUNS = 150
 _MIN_LABEL_SHARE = 0.3
 # A title and a search bar may come before the first record.
 _MAX_LEADING_BLOCKS = 3
-# In characters.
-_MAX_TWO_CARDS = 800
 _NEVER_CARDS = frozenset(
     {"html", "body", "thead", "th", "h1", "b", "strong", "font", "em", "i", "label", "pre", "code"}
 )
@@ -206,9 +204,6 @@ class _Reader:
             cards[0].step == cards[1].step and (self._are_linked(cards) or _are_typed_alike(*records))
         ):
             return False
-        is_untitled = all(self.outline.owners[card.start].block().tag not in TITLES for card in cards[:2])
-        if len(cards) < 3 and is_untitled and self.outline.size(cards[0].start, cards[-1].end) > _MAX_TWO_CARDS:
-            return False  # two sections of prose
         if cards[0].tag == "p" and mean(_ends_sentence(fields, self.outline) for fields in sample if fields) > 0.3:
             return False  # paragraphs
         return mean(is_menu_entry(fields, self.outline) for fields in sample) < 0.5

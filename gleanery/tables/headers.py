@@ -19,7 +19,6 @@ _WORDED_AS_LABELS = (TYPICAL + POSSIBLE) / 2
 # What a difference in markup, or a column of one type, counts for beside the words: as much as a typical word does.
 _CLUE = TYPICAL - POSSIBLE
 _MAX_HEADER_ROWS = 5
-_MAX_VALUE_RUNS = 5
 _YES_OR_NO = re.compile(r"[是否有无]|不?支持|yes|no|none|n/a|standard|optional|\W+", re.IGNORECASE)
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
@@ -195,8 +194,6 @@ class HeaderDetector:
             return False  # a title bar or a row of tabs
         if not body:
             return len(cells) > 2 and self.is_plain_header(first)
-        if len(body) == 1 and all(cell.node.end - cell.node.start > _MAX_VALUE_RUNS for cell in body[0].filled):
-            return False  # boxes side by side, under their titles
         wording, could_be_labels = self.wording(cells), mean(self.score(cell) > 0 for cell in cells)
         if min(len(row.filled) for row in body[:3]) > 2 * len(cells) + 1:
             return False

@@ -88,9 +88,11 @@ class _Builder:
     def _add_if_raised(self, node: Node) -> bool:
         """Read a mark that is raised beside another text, and say whether the node was one."""
         element = node.element
-        mark = shown_text(element) if node.tag == "sup" else "" if len(element) else (element.text or "").strip()
         after = (element.tail or "").strip()
-        if (self.gap == NEW_LINE and not after) or not may_be_mark(mark) or not self.view.is_raised(element):
+        if self.gap == NEW_LINE and not after:
+            return False
+        mark = shown_text(element) if node.tag == "sup" else "" if len(element) else (element.text or "").strip()
+        if not may_be_mark(mark) or not self.view.is_raised(element):
             return False
         before = "" if self.gap == NEW_LINE else "".join(self.outline.texts[-2:])
         if text := raised_text(mark, before, after):

@@ -135,9 +135,3 @@ def test_filters_and_paragraphs_hidden_for_search_engines_are_no_data(read):
     choices = "".join(f"<div class=filter-row>{label}：<b>一</b> <b>二</b></div>" for label in ("等级", "类型", "周期"))
     hidden = "<div style='display:none'><p>均价：1200</p><p>开发商：云杉置业</p><p>总户数：60</p></div>"
     assert read(f"<div class=page>{choices}</div>{hidden}") == []
-
-
-def test_boxes_side_by_side_are_not_a_list_of_one_record(read):
-    box = "<br>".join(f"<a href=/{n}>Link {n}</a>" for n in "abcdef")
-    found = read(f"<table><tr><td>Other schemes<td>Latest polls<tr><td>{box}<td>{box}</table>")
-    assert not any(one.labels for one in found)
