@@ -41,8 +41,9 @@ class SharedHosts:
         """Keep every process away from the host until then."""
         now = time.time()
         shared_now = self._state.clock(now)
+        until += shared_now - now
         self._state.change(
-            f"{_SET_TURN} where host_turns.free_at < excluded.free_at", (host, until + shared_now - now, shared_now)
+            f"{_SET_TURN} where host_turns.free_at < excluded.free_at", (host, until, min(shared_now, until))
         )
 
     def robots(self, origin: str, fetched_after: float) -> str | None:
