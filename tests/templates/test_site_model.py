@@ -161,6 +161,27 @@ def test_a_picture_among_articles_is_one_in_a_poll_too(site):
     assert titles == HEADLINES[:5]
 
 
+def test_a_list_of_full_texts_is_no_article_and_names_their_section(site):
+    def index(numbers, head="", rest=""):
+        posts = (
+            f"<article class=post><h2><a href='/post/{n}/'>{HEADLINES[n]}</a></h2><time>2026-04-0{n + 1}</time>{rest}"
+            "</article>"
+            for n in numbers
+        )
+        return head + framed(f"<div class=feed>{''.join(posts)}</div><nav><a href='/city/'>栏目</a></nav>")
+
+    head = "<title>归入 城建 的文章 - 云岚</title><meta property='og:title' content='城建'>"
+    pages = {"/": index(range(4)) + "<a href='/page/2/'>下一页</a>", "/page/2/": index(range(4, 8))}
+    pages["/city/"] = index([0], head, f"<p>{PROSE}</p>").replace("栏目", "")
+    for n in range(8):
+        pages[f"/post/{n}/"] = framed(f"<main><h1>{HEADLINES[n]}</h1><i>2026-04-01</i><section><p>{n}{PROSE}</main>")
+    site = site("news", pages)
+    site.crawl()
+    city = site.readings()["/city/"]
+    assert city.kind is PageKind.LIST
+    assert [section for _, section, _ in city.extraction["leads"]] == ["城建"]
+
+
 def test_the_model_does_not_depend_on_the_order_of_pages():
     chance = random.Random(7)
     types = []

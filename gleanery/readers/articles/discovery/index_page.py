@@ -154,7 +154,10 @@ def _section(shown: NewsPage, own_names: list[str], words: NewsVocabulary) -> st
     named = find_section(shown.layout, shown.metadata, "", len(shown.layout.lines), words)
     pieces = _TITLE_PIECES.split(shown.metadata.title)
     headings = (line.text for line in shown.layout.lines if line.box.tag == "h1" and not line.link_size)
-    return named or first_section([*own_names, *pieces[: len(pieces) - 1], *headings], words)
+    # A title may wrap the name in a phrase, such as "Posts filed under …", which the declared title leaves out.
+    declared = shown.metadata.first("og:title")
+    bare = [declared] if len(pieces) > 1 and declared in pieces[0] else []
+    return named or first_section([*own_names, *bare, *pieces[: len(pieces) - 1], *headings], words)
 
 
 def _main_list(articles: list[IndexAnchor], page_url: str) -> set[str]:
