@@ -70,9 +70,10 @@ def register(size, max_pages, obeys_filters=True):
 
 
 def test_a_capped_list_is_split_by_area_and_then_by_price_until_its_parts_fit(read_site):
-    _, visits, asked = read_site(register(36, max_pages=2))
+    summary, visits, asked = read_site(register(36, max_pages=2))
     assert len(names_in(visits)) == 36
     assert len(asked) == 2 * (1 + 3 + 6)
+    assert summary.status == "complete"
 
 
 def test_a_list_that_fits_is_not_split(read_site):
