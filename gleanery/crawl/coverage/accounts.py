@@ -152,9 +152,10 @@ def _moved_rows(good: list[ListPage]) -> str:
 
 
 def _cause(good: list[ListPage], broken: list[ListPage]) -> str:
+    has_end = not all(page.has_next for page in good)
+    if (has_end or not broken) and distinct_records(good) < sum(page.record_count for page in good):
+        return "Some records came twice, so others may have been passed over."
     if not broken:
-        if distinct_records(good) < sum(page.record_count for page in good):
-            return "Some rows came twice, so others may have been passed over. Run again."
         return "Its pager was not followed to the end, or the site shows fewer than it counts."
     page = broken[-1]
     if page.result not in READ:
