@@ -24,6 +24,16 @@ entities:
                  建议售价, 日常价, 厂商报价, 原價, 市價, 市場價, 建議售價,
                  was, list price, rrp, msrp, srp, uvp, original price, old price, previous price,
                  retail price, market price, compare at, compare at price, originally, statt, 정가]
+      listed_price:
+        type: decimal
+        description: The price on the product's card in the shop's own lists.
+        min: 0
+      shipping_cost:
+        type: decimal
+        description: What delivery of this one item costs, in `currency`. 0 if it is free, empty if the page gives no one figure.
+        min: 0
+        labels: [运费, 邮费, 快递费, 快递, 配送费, 配送费用, 運費, shipping, shipping cost, shipping fee, delivery, delivery fee,
+                 delivery charge, postage, versand, versandkosten, livraison, frais de port, envío, spedizione, 送料]
       currency:
         type: enum
         description: ISO 4217 code.
@@ -62,6 +72,21 @@ entities:
       model:
         description: The maker's name or number for the product.
         labels: [型号, 产品型号, 商品型号, 规格型号, 型號, model, model number, model no, mpn]
+      category:
+        description: The page's breadcrumb without the home page and the product, joined by " > ".
+      condition:
+        type: enum
+        description: New, used or refurbished, where the page or its metadata declares it.
+        labels: [成色, 新旧程度, 新旧, 商品成色, 商品状况, 品相, condition, item condition, zustand, état]
+        values:
+          new: [全新, 新品, 未拆封, brand new, neu, neuf]
+          used: [二手, 成新, 99新, 98新, 95新, 9新, 准新, 几乎全新, 拆封, 展示机, 样机, 中古, pre-owned, second-hand, like new, open box,
+                 damaged, for parts, gebraucht, occasion]
+          refurbished: [翻新, 官翻, 官换, renewed, reconditioned, remanufactured, generalüberholt, reconditionné]
+      seller:
+        description: Who sells it, where the page names a seller.
+        labels: [卖家, 商家, 店铺, 店铺名称, 销售商, 销售方, 掌柜, 賣家, seller, sold by, ships from and sold by,
+                 dispatched from and sold by, sold and shipped by, verkäufer, verkauf durch, vendu par, vendido por]
       image:
         description: Address of the main picture.
       specifications:
