@@ -9,6 +9,7 @@ from gleanery.crawl.store import instant
 from gleanery.storage.hashing import hex_hash
 
 NO_DATA = "~"
+_PAGING_HEADER = re.compile(r"^link$|total|count$|pages?$|cursor|next|continuation")
 _VOLATILE = re.compile(
     rb"<input\b[^<>]{0,200}?type=[\"']?hidden[^<>]*>|<!--[^<>]{0,500}-->|nonce=\"[^\"]*\""
     rb"|jsessionid=\w+|\d\d?:\d\d:\d\d|\b1\d{12}\b",
@@ -22,9 +23,16 @@ def hash_of(content: bytes) -> str:
 
 def snapshot_of(request: Request, response: Response, now: float) -> Snapshot:
     content_type, at = response.headers.get("content-type", ""), instant(now)
+    headers = _paging_headers(response) if "json" in content_type else {}
+    body_hash = hash_of(response.body + repr(headers).encode() if headers else response.body)
     return Snapshot(
-        request.key, request, response.url, response.status, content_type, response.body, hash_of(response.body), at, at
+        request.key, request, response.url, response.status, content_type, response.body, body_hash, at, at, headers
     )
+
+
+def _paging_headers(response: Response) -> dict[str, str]:
+    """They count as part of the body: a full last page stays the same when it gains a next one."""
+    return {name: text for name, text in sorted(response.headers.items()) if _PAGING_HEADER.search(name)}
 
 
 def content_hash(body: bytes, reading: Reading) -> str:

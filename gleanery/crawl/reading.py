@@ -24,6 +24,8 @@ class Snapshot:
     body_hash: str
     fetched_at: datetime
     changed_at: datetime
+    headers: Mapping[str, str] = field(default_factory=dict)
+    """Of a JSON answer, the headers that count or page its rows, by their names in lower case."""
 
 
 MAINTENANCE = "the site is down for maintenance"
@@ -79,6 +81,11 @@ class PagerPosition(NamedTuple):
     stated_pages: int | None = None
     stated_records: int | None = None
 
+    @property
+    def is_past_the_end(self) -> bool:
+        """A service's empty answer, which says that the page before it was the last."""
+        return self.highest_number < self.number and not self.has_next
+
 
 class Extraction(TypedDict, total=False):
     """What a reader found on a page, as the JSON of each model's `to_stored`."""
@@ -119,7 +126,7 @@ class Reading:
     is_settled: bool = False
     """The page is not expected to change, as with an article, so polls leave it to the full recrawl."""
     pager: PagerPosition | None = None
-    """Set by every reader on an HTML page that shows a list."""
+    """Set by every reader on a page that shows a list."""
     omissions: tuple[str, ...] = ()
     """What was cut at a limit or could not be read; see `gleanery.omissions`. It leaves the page's list incomplete."""
     structure: bytes = field(default=b"", compare=False)

@@ -29,6 +29,10 @@ class Request:
     """The page's number, where the same fields lead to a different page each time (a "next" postback)."""
     origin: str = ""
     """The key of the page whose view state gives this postback its meaning, or whose query the session holds."""
+    endpoint: str = field(default="", compare=False)
+    """The name of the endpoint that it asks. It is no part of the key."""
+    declaration: str = ""
+    """The endpoint's settings as JSON, if a page's markup declares them and the site file does not."""
     _key: str = field(default="", init=False, repr=False, compare=False)
 
     @property
@@ -38,7 +42,7 @@ class Request:
             kept = sorted(pair for pair in self.form if not VIEW_STATE.match(pair[0])) if self.form else None
             fields = urlencode(kept, errors="replace") if kept else ""
             parts = (self.method, canonical_url(self.url), fields, self.json_body or "", str(self.page or ""))
-            object.__setattr__(self, "_key", hex_hash("\n".join(parts) + self.origin))
+            object.__setattr__(self, "_key", hex_hash("\n".join(parts) + self.origin + self.declaration))
         return self._key
 
     @property
@@ -48,9 +52,10 @@ class Request:
 
     def to_stored(self) -> list[Any]:
         """JSON that `from_stored` reads. It holds the key, which is dearer to work out than to keep."""
-        if self.method == "GET" and self.page is None and not self.form and not self.origin:
+        if self.method == "GET" and self.page is None and not self.form and not self.origin and not self.endpoint:
             return [self.key, self.url]
-        return [self.key, self.url, self.method, self.form, self.charset, self.json_body, self.page, self.origin]
+        stored = [self.key, self.url, self.method, self.form, self.charset, self.json_body, self.page, self.origin]
+        return [*stored, self.endpoint, self.declaration] if self.endpoint else stored
 
     @classmethod
     def from_stored(cls, stored: list[Any]) -> Self:

@@ -23,7 +23,8 @@ from gleanery.storage.sqlite_file import open_sqlite
 from gleanery.text.credentials import masked
 
 MIGRATIONS = tuple(
-    Path(__file__).parent / "storage" / name for name in ("schema.sql", "coverage.sql", "site_model.sql", "recipe.sql")
+    Path(__file__).parent / "storage" / name
+    for name in ("schema.sql", "coverage.sql", "site_model.sql", "recipe.sql", "paging_headers.sql")
 )
 FILE_NAME = "snapshots.sqlite"
 CACHED_FILES = 32  # a site's few stylesheets and scripts, which every page asks for
@@ -91,16 +92,18 @@ class SnapshotStore:
 
     def version(self, version_id: int, fetched_at: float | None = None) -> Snapshot | None:
         row = self.connection.execute(
-            "select key, request, url, status, content_type, dictionary, body, body_hash, fetched_at "
+            "select key, request, url, status, content_type, dictionary, body, body_hash, fetched_at, headers "
             "from versions where id = ? and body is not null",
             (version_id,),
         ).fetchone()
         if row is None:
             return None
-        key, request, url, status, content_type, dictionary, packed, body_hash, changed_at = row
+        key, request, url, status, content_type, dictionary, packed, body_hash, changed_at, headers = row
         request = Request.from_stored(orjson.loads(self.packer.unpack_body("", request)))
         body, times = self.packer.unpack_body(dictionary, packed), (fetched_at or changed_at, changed_at)
-        return Snapshot(key, request, url, status, content_type, body, body_hash, *map(instant, times))
+        seen_at, since = map(instant, times)
+        headers = orjson.loads(headers or "{}")
+        return Snapshot(key, request, url, status, content_type, body, body_hash, seen_at, since, headers)
 
     def has_body(self, page: SavedPage) -> bool:
         query = "select typeof(body) = 'blob' from versions where id = ?"
@@ -114,8 +117,12 @@ class SnapshotStore:
         response = (snapshot.url, to_json(redirects), snapshot.status, snapshot.content_type, snapshot.body_hash)
         row = (replaces, snapshot.key, changed_at, *response, request)
         cursor = self.connection.execute(
-            "insert or replace into versions values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (*row, *self.packer.pack_body(snapshot.body, family)),
+            "insert or replace into versions values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (
+                *row,
+                *self.packer.pack_body(snapshot.body, family),
+                to_json(snapshot.headers) if snapshot.headers else None,
+            ),
         )
         return cursor.lastrowid or 0
 

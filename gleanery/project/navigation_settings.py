@@ -1,14 +1,15 @@
 """What a site file may say about finding its pages: `links`, `form` and `endpoints`. Ordinary sites need none."""
 
+import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from functools import lru_cache
 from string import Formatter
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import unquote
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_validator
 
 from gleanery.project.yaml_file import SettingError, Settings, Texts, suggest
 
@@ -32,6 +33,32 @@ def _check_template(text: str) -> str:
     return text
 
 
+def leaves(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
+    """Each plain value inside objects and arrays, with its path, such as `filter.ids.0`."""
+    if isinstance(value, dict | list):
+        for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from leaves(inner, f"{path}.{key}" if path else str(key))
+    else:
+        yield path, value
+
+
+def _check_field(value: JsonValue) -> JsonValue:
+    for _, leaf in leaves(value):
+        _check_template(str(leaf))
+    return value
+
+
+def _check_body(text: str) -> str:
+    try:
+        json.loads(BODY_KEY.sub("0", text))
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"is not JSON ({error}). Put the whole body between single quotes.") from None
+    return text
+
+
+BODY_KEY = re.compile(r"(?<!\$)\{([\w.-]+)\}")
+BODY_TOKEN = re.compile(rf'"(?:[^"\\]|\\.)*"|{BODY_KEY.pattern}')
+_BRACE = re.compile(r"(\{[\w.-]+\})|[{}]")
 Template = Annotated[str, AfterValidator(_check_template)]
 
 
@@ -67,9 +94,27 @@ class FormSettings(Settings):
 
 
 class Paging(Settings):
-    field: str = Field(description="The field that holds the page number or the offset.")
+    field: str | None = Field(
+        None, description="What holds the page number, offset or cursor: a field, a path in the body or a key of `url`."
+    )
     first: int = Field(1, ge=0, description="Its value on the first page.")
-    step: int = Field(1, ge=1, description="What each page adds to it: the page size, for an offset.")
+    step: int = Field(1, ge=1, description="Above 1, the field is an offset, and this is the page size expected.")
+    cursor: str | None = Field(None, description="Path in the answer, or header, of the field's next value.")
+    next: str | None = Field(None, description="Path of the next page's address; the usual names are found.")
+    pages: str | None = Field(None, description="Path or header of the number of pages; the usual names are found.")
+
+    @model_validator(mode="after")
+    def _check_way(self) -> Self:
+        if self.field and self.next:
+            raise SettingError(["next"], "cannot be used with `field`. Keep one of them.")
+        if not self.field and (self.cursor or not self.next):
+            raise SettingError(["field"], "is missing. Name the field that holds the page number, offset or cursor.")
+        return self
+
+    @property
+    def counter(self) -> str | None:
+        """The field, if it holds a page number or an offset."""
+        return None if self.cursor else self.field
 
 
 class Endpoint(Settings):
@@ -77,7 +122,12 @@ class Endpoint(Settings):
     send: Annotated[Literal["get", "post", "json"], BeforeValidator(_lowered)] = Field(
         "get", description="How the fields travel: in the query, as a posted form, or as posted JSON."
     )
-    fields: dict[str, Template] = Field({}, description="Fields to send.")
+    fields: dict[str, Annotated[JsonValue, AfterValidator(_check_field)]] = Field(
+        {}, description="Fields to send. They may nest."
+    )
+    body: Annotated[str, AfterValidator(_check_body)] | None = Field(
+        None, description='JSON to post exactly, in place of `fields`. `"{id}"` is sent as text, `{id}` as a number.'
+    )
     paging: Paging | None = Field(None, description="How to ask for the next page.")
     for_each: str | None = Field(None, description="Another endpoint; this one is asked once for each of its rows.")
     page: Template | None = Field(
@@ -85,7 +135,7 @@ class Endpoint(Settings):
     )
     link: Template | None = Field(None, description="The address of each row's own page, such as `/item/{id}`.")
     rows: str | None = Field(None, description="Path of the records, such as `data.list`; by default every array.")
-    total: str | None = Field(None, description="Path of the number of records; the usual names are found.")
+    total: str | None = Field(None, description="Path or header of the number of records; the usual names are found.")
     labels: dict[str, str] = Field({}, description="A label for each key that says too little: `xmmc: 项目名称`.")
     values: dict[str, dict[str, str]] = Field({}, description="For a key, the word that each of its codes stands for.")
     dates: dict[str, Literal["s", "ms"]] = Field({}, description="Keys that count seconds or milliseconds since 1970.")
@@ -93,6 +143,22 @@ class Endpoint(Settings):
     strict: bool = Field(
         default=False, description="Drop keys that have no label, and reject codes that are not under `values`."
     )
+
+    @model_validator(mode="after")
+    def _check_sending(self) -> Self:
+        if self.body is not None and (self.fields or self.send == "post"):
+            raise SettingError(["body"], "is posted as JSON, so it cannot be used with `fields` or `send: post`.")
+        return self
+
+    @property
+    def sent_texts(self) -> dict[str, str]:
+        """The template of each value in `fields` or `body`, by its path."""
+        if self.body is None:
+            return {path: str(leaf) for path, leaf in leaves(self.fields)}
+        marked = json.loads(
+            BODY_TOKEN.sub(lambda found: found[0] if found[0][0] == '"' else f'"{found[0]}"', self.body)
+        )
+        return {path: _BRACE.sub(lambda found: found[1] or found[0] * 2, str(leaf)) for path, leaf in leaves(marked)}
 
 
 def _check_endpoints(endpoints: Mapping[str, Endpoint]) -> Mapping[str, Endpoint]:

@@ -22,7 +22,7 @@ def address_variables(site: Site, start_urls: Iterable[str]) -> dict[str, list[s
         for name in VARIABLE.findall(start):
             places.setdefault(name, []).append(start)
         for endpoint in site.endpoints.values():
-            for text in (endpoint.url, *endpoint.fields.values()):
+            for text in (endpoint.url, *endpoint.sent_texts.values()):
                 for name in re.findall(r"\$\{\{(\w+)\}\}", as_format_string(text)):
                     places.setdefault(name, []).append(urljoin(start, endpoint.url))
     return places
@@ -33,7 +33,7 @@ def address_credentials(site: Site) -> Iterator[str]:
     urls = [url for urls in site.start_urls.values() for url in urls] + [one.url for one in site.endpoints.values()]
     for url in urls:
         yield from credentials_in(VARIABLE.sub(lambda match: quote(os.environ.get(match[1], "").strip()), url))
-    for given in (site.form.fields, *(endpoint.fields for endpoint in site.endpoints.values())):
+    for given in (site.form.fields, *(endpoint.sent_texts for endpoint in site.endpoints.values())):
         yield from (value for name, value in given.items() if "{" not in value and is_credential(name, value))
 
 

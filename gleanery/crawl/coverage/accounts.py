@@ -131,6 +131,8 @@ def _missing_pages(good: list[ListPage], broken: list[ListPage], page_size: int 
         return f"has at least {promised:,} pages, but {len(good):,} were read"
     if has_end or not broken:
         return ""
+    if all(page.position and page.position.is_past_the_end for page in broken):
+        return ""
     # Some pagers offer a next page for ever. A page that is not full, or is given again, then shows the end.
     if page_size is None:
         is_over = all(page.result in READ for page in broken)

@@ -1,38 +1,80 @@
 """The requests for the JSON endpoints that a site file names."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from string import Formatter
+from typing import Any
 from urllib.parse import parse_qsl, quote, unquote, urlencode
 
 import orjson
 
 from gleanery.crawl.request import Request
 from gleanery.page.links import resolve
-from gleanery.project.navigation_settings import Endpoint, as_format_string
+from gleanery.project.navigation_settings import BODY_KEY, BODY_TOKEN, Endpoint, as_format_string, leaves
 
 _WHOLE_NUMBER = re.compile(r"0|[1-9]\d{0,14}")
 _ANY = "GLEANERYANY"  # stands for a key's value while a template is resolved like an address
 
 
-def first_request(endpoint: Endpoint, base: str, row: Mapping[str, str]) -> Request | None:
+def first_request(endpoint: Endpoint, base: str, row: Mapping[str, str], name: str = "") -> Request | None:
     """The endpoint's first page, with each `{key}` taken from `row`. None if the row lacks one."""
+    paging = endpoint.paging
+    if paging and paging.counter:
+        row = {**row, paging.counter: str(paging.first)}
     try:
         url = resolve(base, _filled(endpoint.url, {key: quote(row[key], safe="") for key in _keys(endpoint.url)}))
-        fields = {name: _filled(value, row) for name, value in endpoint.fields.items()}
+        request = _sending(endpoint, url, row) if url else None
     except KeyError:
         return None
-    if url is None:
-        return None
-    if endpoint.paging:
-        fields[endpoint.paging.field] = str(endpoint.paging.first)
-    if endpoint.send == "post":
-        return Request(url, "POST", tuple(fields.items()))
+    if request and paging and paging.counter:
+        request = with_paging_value(endpoint, request, paging.first)
+    return request and replace(request, endpoint=name)
+
+
+def needed_keys(endpoint: Endpoint) -> list[str]:
+    """The keys that a row must have for the endpoint to be asked."""
+    keys = (key for text in (endpoint.url, *endpoint.sent_texts.values()) for key in _keys(text))
+    return [key for key in dict.fromkeys(keys) if key != (endpoint.paging and endpoint.paging.counter)]
+
+
+def _sending(endpoint: Endpoint, url: str, row: Mapping[str, str]) -> Request:
+    if endpoint.body is not None:
+        return Request(url, "POST", json_body=_filled_body(endpoint.body, row))
     if endpoint.send == "json":
-        typed = {name: int(value) if _WHOLE_NUMBER.fullmatch(value) else value for name, value in fields.items()}
-        return Request(url, "POST", json_body=orjson.dumps(typed).decode())
-    return Request(_with_query(url, fields))
+        return Request(url, "POST", json_body=orjson.dumps(_typed(endpoint.fields, row)).decode())
+    pairs = [(name, _filled(text, row)) for name, text in _form_pairs(endpoint.fields)]
+    return Request(url, "POST", tuple(pairs)) if endpoint.send == "post" else Request(_with_query(url, pairs))
+
+
+def _filled_body(body: str, row: Mapping[str, str]) -> str:
+    def fill(token: re.Match[str]) -> str:
+        if token[1]:
+            return orjson.dumps(_number_or_text(row[token[1]])).decode()
+        return BODY_KEY.sub(lambda key: orjson.dumps(row[key[1]]).decode()[1:-1], token[0])
+
+    return BODY_TOKEN.sub(fill, body)
+
+
+def _typed(value: Any, row: Mapping[str, str]) -> Any:
+    if isinstance(value, dict):
+        return {name: _typed(inner, row) for name, inner in value.items()}
+    if isinstance(value, list):
+        return [_typed(inner, row) for inner in value]
+    return _number_or_text(_filled(value, row)) if isinstance(value, str) else value
+
+
+def _number_or_text(text: str) -> int | str:
+    return int(text) if _WHOLE_NUMBER.fullmatch(text) else text
+
+
+def _form_pairs(value: Any, name: str = "") -> list[tuple[str, str]]:
+    """Nested fields as forms write them: `filter[city]`, and the name again for each item of a list."""
+    if isinstance(value, dict):
+        return [pair for key, inner in value.items() for pair in _form_pairs(inner, f"{name}[{key}]" if name else key)]
+    if isinstance(value, list):
+        return [pair for inner in value for pair in _form_pairs(inner, name)]
+    return [(name, "" if value is None else str(value))]
 
 
 def page_keys(template: str, base: str, url: str) -> dict[str, str] | None:
@@ -53,36 +95,76 @@ def row_link(template: str, base: str, row: Mapping[str, str]) -> Request | None
 
 
 def next_request(endpoint: Endpoint, request: Request) -> tuple[Request, int] | None:
-    """The page after the one that `request` asked for, and how many pages came before that one."""
-    if (paging := endpoint.paging) is None:
+    """The request one `paging.step` on, whatever the answer says, and how many steps came before `request`."""
+    if (paging := endpoint.paging) is None or not paging.counter:
         return None
-    value = _fields(request).get(paging.field, "")
-    current = int(value) if _WHOLE_NUMBER.fullmatch(value) else paging.first
-    following, before = current + paging.step, (current - paging.first) // paging.step
+    current = int(sent) if _WHOLE_NUMBER.fullmatch(sent := paging_value(endpoint, request)) else paging.first
+    return with_paging_value(endpoint, request, current + paging.step), (current - paging.first) // paging.step
+
+
+def paging_value(endpoint: Endpoint, request: Request) -> str:
+    """The page number, offset or cursor that a request sends."""
+    field = (endpoint.paging and endpoint.paging.field) or ""
+    if found := _number_in_path(endpoint, request.url):
+        return found[1]
+    return sent_fields(request).get(field, "")
+
+
+def with_paging_value(endpoint: Endpoint, request: Request, value: int | str) -> Request:
+    """The same request with another page number, offset or cursor."""
+    field = (endpoint.paging and endpoint.paging.field) or ""
+    if found := _number_in_path(endpoint, request.url):
+        return replace(request, url=f"{request.url[: found.start(1)]}{value}{request.url[found.end(1) :]}")
+    if request.method == "GET" or f"{field}={{{field}}}" in endpoint.url:
+        return replace(request, url=_with_query(request.url, [(field, str(value))]))
     if request.json_body:
-        body = {**orjson.loads(request.json_body), paging.field: following}
-        return replace(request, json_body=orjson.dumps(body).decode()), before
-    if request.method == "POST":
-        return replace(request, form=tuple({**dict(request.form), paging.field: str(following)}.items())), before
-    return Request(_with_query(request.url, {paging.field: str(following)})), before
+        return replace(
+            request, json_body=orjson.dumps(_with_path(orjson.loads(request.json_body), field, value)).decode()
+        )
+    pairs = [(name, str(value) if name == field else text) for name, text in request.form]
+    return replace(request, form=tuple(pairs if field in dict(pairs) else [*pairs, (field, str(value))]))
+
+
+def _number_in_path(endpoint: Endpoint, url: str) -> re.Match[str] | None:
+    """Where the address has its page number, for an endpoint such as `/list/{page}.json`."""
+    counter, path = endpoint.paging and endpoint.paging.counter, endpoint.url.partition("?")[0]
+    if not counter or counter not in _keys(path):
+        return None
+    tail = BODY_KEY.sub(_ANY, path.partition(f"{{{counter}}}")[2])
+    return re.search(rf"(\d+){'[^/]*'.join(map(re.escape, tail.split(_ANY)))}$", url.partition("?")[0])
+
+
+def _with_path(body: Any, path: str, value: int | str) -> Any:
+    """The body with a value at a path such as `page.current`. What was sent as text stays text."""
+    key, _, rest = path.partition(".")
+    if isinstance(body, list) and key.isdecimal():
+        return [_with_path(item, rest, value) if at == int(key) else item for at, item in enumerate(body)]
+    body = body if isinstance(body, dict) else {}
+    if rest and path not in body:
+        return {**body, key: _with_path(body.get(key), rest, value)}
+    return {**body, path: str(value) if isinstance(body.get(path), str) else value}
 
 
 def endpoint_of(request: Request, endpoints: Mapping[str, Endpoint], base: str) -> str | None:
     """The name of the endpoint that a request asks. Where one address serves several, their fields tell."""
-    sent = _fields(request)
+    sent = sent_fields(request)
     fitting = {}
     for name, endpoint in endpoints.items():
-        keys = [key for text in (endpoint.url, *endpoint.fields.values()) for key in _keys(text)]
-        model = first_request(endpoint, base, dict.fromkeys(keys, _ANY))
+        model = first_request(endpoint, base, dict.fromkeys(needed_keys(endpoint), _ANY))
         if model is None or model.method != request.method:
             continue
-        wanted = _fields(model)
-        if endpoint.paging:
-            del wanted[endpoint.paging.field]
-        if _fits(model.url.partition("?")[0], request.url.partition("?")[0]) and all(
+        wanted, path = sent_fields(model), model.url.partition("?")[0]
+        if found := _number_in_path(endpoint, path):
+            path = path[: found.start(1)] + _ANY + path[found.end(1) :]
+        elif endpoint.paging:
+            wanted.pop(endpoint.paging.field or "", None)
+        if _fits(path, request.url.partition("?")[0]) and all(
             field in sent and _fits(value, sent[field]) for field, value in wanted.items()
         ):
-            fitting[name] = len(wanted) - model.url.partition("?")[0].count(_ANY)
+            fitting[name] = len(wanted) - path.count(_ANY)
+    # An address that the service itself gave for its next page may look like none of them.
+    if request.endpoint in fitting or (request.page and request.endpoint in endpoints):
+        return request.endpoint
     return max(fitting, key=fitting.__getitem__, default=None)
 
 
@@ -90,17 +172,18 @@ def _fits(model: str, text: str) -> bool:
     return re.fullmatch("[^/]*".join(map(re.escape, model.split(_ANY))), text) is not None or model == _ANY
 
 
-def _fields(request: Request) -> dict[str, str]:
+def sent_fields(request: Request) -> dict[str, str]:
+    """The fields of a request's query, form and JSON body. Nested ones go by their paths."""
     fields = dict([*parse_qsl(request.url.partition("?")[2], keep_blank_values=True), *request.form])
     try:
-        return {**fields, **{name: str(value) for name, value in orjson.loads(request.json_body or "{}").items()}}
+        return fields | {path: str(value) for path, value in leaves(orjson.loads(request.json_body or "{}"))}
     except ValueError:  # a page's script may post anything
         return fields
 
 
-def _with_query(url: str, fields: Mapping[str, str]) -> str:
+def _with_query(url: str, fields: Sequence[tuple[str, str]]) -> str:
     path, _, query = url.partition("?")
-    kept = [pair for pair in query.split("&") if pair and pair.partition("=")[0] not in map(quote, fields)]
+    kept = [pair for pair in query.split("&") if pair and unquote(pair.partition("=")[0]) not in dict(fields)]
     query = "&".join([*kept, urlencode(fields)] if fields else kept)
     return f"{path}?{query}" if query else path
 

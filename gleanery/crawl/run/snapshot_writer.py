@@ -125,7 +125,7 @@ class SnapshotWriter:
         if response.status == NOT_MODIFIED:
             snapshot = (is_changed and store.snapshot(page.key)) or snapshot
         else:
-            headers = response.headers
+            headers = {} if snapshot.headers else response.headers  # a validator does not cover the paging headers
             page = page._replace(etag=headers.get("etag", ""), last_modified=headers.get("last-modified", ""))
         if is_changed or not is_same_body(response, snapshot, saved) or not store.has_body(page):
             replaces = None if is_changed else page.version_id

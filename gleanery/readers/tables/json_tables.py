@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from html import unescape
 from typing import Any
 
+from gleanery.crawl.navigation.service_paging import TOTAL, Envelope
 from gleanery.page.embedded import record_arrays
 from gleanery.tables.matrix import check_size
 from gleanery.tables.model import WebTable
@@ -12,11 +13,11 @@ from gleanery.text.normal import collapse
 
 MAX_LEVELS = 6  # of objects and arrays inside a record
 
-_TOTAL = re.compile(
-    r"total_?(?:count|num|rows?|records?|elements|size|items)?|(?:record|row)s?_?(?:count|total)|count", re.I
-)
+_ID = re.compile(r"[a-z]{0,3}[-_]?\d[\d_-]*|(?=.*\d)[\da-f-]{8,}", re.I)
 _RESULT_KEY = re.compile(r"code|msg|message|success|status|state|err\w*|ok|ret|time\w*", re.I)
-_PAGING_KEY = re.compile(rf".*page.*|size|{_TOTAL.pattern}", re.I)
+_PAGING_KEY = re.compile(
+    rf".*page.*|size|limit|offset|draw|next|prev(?:ious)?|.*cursor|has_?more|.*filtered|{TOTAL.pattern}", re.I
+)
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 
 
@@ -50,12 +51,23 @@ def value_at(value: Any, path: str) -> Any:
 
 
 def stated_total(value: Any, path: str | None = None) -> int | None:
-    """The number of records that an answer says there are, at `path` or under a usual name."""
-    if not isinstance(value, dict):
-        return None
-    found = {key: text for key, text in _scalars(value, "", 0) if text.isdecimal() and len(text) < 10}
-    keys = [key for key in found if (key == path if path else _TOTAL.fullmatch(key.rpartition(".")[2]))]
-    return max((int(found[key]) for key in keys), default=None)
+    """The number of records that an answer's body says there are, at `path` or under a usual name."""
+    return Envelope(value, {}).total(path)
+
+
+def with_keyed_rows(value: Any, rows_path: str | None = None, path: str = "", level: int = 0) -> Any:
+    """The value with each object of records keyed by id as an array, whose rows hold that id under `key`."""
+    if not isinstance(value, dict) or level > MAX_LEVELS:
+        return value
+    has_records = value and all(isinstance(inner, dict) for inner in value.values())
+    if has_records and (all(map(_ID.fullmatch, value)) or (path == rows_path and _are_alike(value))):
+        return [{"key": key, **record} for key, record in value.items()]
+    prefix = f"{path}." if path else ""
+    return {key: with_keyed_rows(inner, rows_path, prefix + key, level + 1) for key, inner in value.items()}
+
+
+def _are_alike(records: dict[str, dict[str, Any]]) -> bool:
+    return bool(set.intersection(*map(set, records.values())))
 
 
 def _detail(value: Any, name: str | None) -> WebTable | None:

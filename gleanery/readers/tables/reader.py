@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from gleanery.crawl.navigation.clicks import Clicker
 from gleanery.crawl.navigation.endpoints import first_request, page_keys
@@ -37,7 +37,7 @@ from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.readers.tables.analysed_page import AnalysedPage
 from gleanery.readers.tables.detail_page_cache import DetailPageCache
-from gleanery.readers.tables.json_responses import address_links, read_answer
+from gleanery.readers.tables.json_responses import address_links, as_answer, read_answer
 from gleanery.readers.tables.link_chooser import ChosenLinks, LinkChooser
 from gleanery.readers.tables.table_finder import TableFinder
 from gleanery.storage.code_stamp import code_stamp
@@ -69,7 +69,13 @@ class TableReader:
     def __call__(self, snapshot: Snapshot, files: SavedFiles, hints: GroupHints = NO_HINTS) -> Reading:
         value = read_json(decode(snapshot.body, snapshot.content_type)[0]) if _JSON_START.match(snapshot.body) else None
         if value is not None:
-            return read_answer(value, snapshot, self._site, self._first_start)
+            read_markup = partial(self._read_markup, files=files, hints=NO_HINTS)
+            return read_answer(value, snapshot, self._site, self._first_start, read_markup)
+        reading = self._read_markup(snapshot, files, hints)
+        is_answer = self._site.endpoints and reading.shows_data
+        return as_answer(reading, snapshot, self._site, self._first_start) if is_answer else reading
+
+    def _read_markup(self, snapshot: Snapshot, files: SavedFiles, hints: GroupHints) -> Reading:
         is_start = snapshot.request.key in self._starts
         needed = NeededFiles(files)
         if not is_start and hints is NO_HINTS and (known := self._detail_pages.read(snapshot, needed.fetch)):
@@ -122,7 +128,7 @@ class TableReader:
                 keys, role = page_keys(endpoint.page, base, clicker.request.url), Role.PART
             else:
                 keys, role = {} if analysed.is_start and endpoint.for_each is None else None, Role.QUERY
-            if keys is not None and (request := first_request(endpoint, base, {**clicker.sent, **keys})):
+            if keys is not None and (request := first_request(endpoint, base, {**clicker.sent, **keys}, name)):
                 links.append(Link(request, role, name))
         return links
 
