@@ -87,6 +87,10 @@ class Scripts:
         bound = [index for index, matched in enumerate(self._bound) if element in matched]
         return self._sandbox.click(element, codes, bound, values) if codes or bound else ScriptReport()
 
+    def written_by(self, code: str) -> str:
+        """What further code writes, when it runs after the page's own."""
+        return self._sandbox.run(code).written
+
     def turn_page(self) -> Sequence[Effect]:
         """What a pager plug-in would do for its next page."""
         return self._sandbox.turn().effects

@@ -4,6 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
+PAGING_HEADERS = r"link|[\w-]{0,30}(?:total|count|pages?|cursor|next|continuation)(?:-?(?:count|pages|items|token))?"
+"""A pattern for the names of headers in which a service counts or pages its rows."""
+
 
 @dataclass(slots=True)
 class Response:

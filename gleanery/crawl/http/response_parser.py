@@ -4,13 +4,14 @@ import re
 
 import httptools
 
-from gleanery.crawl.http.messages import ErrorCause, FetchError, Response, too_large
+from gleanery.crawl.http.messages import PAGING_HEADERS, ErrorCause, FetchError, Response, too_large
 
 MAX_HEAD_BYTES = 256_000  # Chromium's limit
 _END_OF_HEAD = re.compile(rb"\n\r?\n")
 _STATUS_LINE = re.compile(rb"\s*HTTP/(\d(?:\.\d)?) +([1-9]\d\d)\b", re.I)
 _HEADER = re.compile(  # those that the crawl reads
-    r"\n(content-(?:type|length|encoding)|transfer-encoding|connection|location|set-cookie|etag|last-modified"
+    rf"\n({PAGING_HEADERS}|"
+    r"content-(?:type|length|encoding)|transfer-encoding|connection|location|set-cookie|etag|last-modified"
     r"|refresh|retry-after|date|age)[ \t]*:[ \t]*([^\r\n]*)",
     re.I | re.A,
 )

@@ -70,7 +70,8 @@ class Clicker:
         if plain and "return" not in (element.get("onclick") or ""):
             return plain
         codes = _codes(element)
-        if not codes and (target := element.get("data-href") or element.get("data-url")):
+        is_link = not codes and element.tag != "table"  # a table's `data-url` is the service that fills it
+        if is_link and (target := element.get("data-href") or element.get("data-url")):
             return plain or self.open(target)
         return self._scripted(element, codes, values or {}) or plain
 

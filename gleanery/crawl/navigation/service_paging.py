@@ -87,7 +87,9 @@ def service_page(value: Any, snapshot: Snapshot, endpoint: Endpoint | None, coun
         current = int(sent) if sent.isdecimal() and len(sent) < 16 else paging.first
         number, values = (_by_offset if paging.step > 1 else _by_number)(paging, current, stated)
         following = [with_paging_value(endpoint, request, value) for value in values]
-    elif url := resolve(snapshot.url, address) if (address := envelope.next_address(paging.next if paging else None)) else None:
+    elif (address := envelope.next_address(paging.next if paging else None)) and (
+        url := resolve(snapshot.url, address)
+    ):
         following = [replace(request, url=url, page=number + 1)] if url != request.url else []
     elif endpoint is None and not request.page and (asked := page_number(request)):
         number, values = _by_number(Paging(field="page", first=min(asked[1], 1)), asked[1], stated)
@@ -144,7 +146,7 @@ def _by_offset(paging: Paging, current: int, stated: _Stated) -> tuple[int, list
     if has_more is not None:
         goes_on = has_more
     elif total is None:
-        goes_on = count > 0 or number < (pages or 0)
+        goes_on = count > 0 or (number < (pages or 0) and before % step == 0)
     else:
         goes_on = before + step < total or (total == count > 0 and not stated._replace(size=paging.step).is_short)
     return number, [current + step] if goes_on else []

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 
 from gleanery.crawl.change import NO_DATA
 from gleanery.crawl.coverage.accounts import list_accounts, request_url
+from gleanery.crawl.coverage.services import failed_services
 from gleanery.crawl.coverage.unproven import find_unproven, save_unproven
 from gleanery.crawl.http.robots import FORBIDS
 from gleanery.crawl.reading import PageKind, Role
@@ -60,6 +61,7 @@ def conclude(
     summary, shortfalls = _as_last_recrawl(store, summary, log) if is_poll else _with_accounts(store, summary, log)
     summary = replace(summary, short_lists=(*summary.short_lists, *unlisted))
     gaps = [*log.failures(), *shortfalls, *unlisted, *log.unturned_pagers()]
+    gaps += [] if is_poll else failed_services(connection, summary.number)
     is_empty = summary.mode is CrawlMode.FULL and not log.has_data()
     has_started = bool(log.rows(f"role = 'start' and {_IS_READ}"))
     is_emptied = has_accounts = False

@@ -1,5 +1,6 @@
 """Turning a service's keys, codes and numbers into the labels and words that its page shows."""
 
+from collections.abc import Collection
 from datetime import datetime
 from decimal import Decimal
 from zoneinfo import ZoneInfo
@@ -33,6 +34,12 @@ def as_date(count: str, unit: str, timezone: str) -> str:
     return f"{moment:%Y-%m-%d %H:%M:%S}".removesuffix(" 00:00:00") if int(count) else ""
 
 
+def _is_like(text: str, codes: Collection[str]) -> bool:
+    """Whether a text looks like one more of a key's codes. A lone entry, such as `0: 面议`, lists no set of codes."""
+    is_plain = all(code.isascii() and code.isalnum() for code in (text, *codes))
+    return is_plain and len(codes) > 1 and len(text) <= max(map(len, codes)) + 1
+
+
 def _shown(text: str, key: str, endpoint: Endpoint, timezone: str) -> str:
     if key in endpoint.dates:
         return as_date(text, endpoint.dates[key], timezone)
@@ -41,7 +48,7 @@ def _shown(text: str, key: str, endpoint: Endpoint, timezone: str) -> str:
             return f"{(Decimal(text) * endpoint.factors[key]).normalize():f}"
         except ArithmeticError:
             return text
-    if text and endpoint.strict and text not in endpoint.values[key]:
+    if text and text not in endpoint.values[key] and (endpoint.strict or _is_like(text, endpoint.values[key])):
         report_omission(f"{UNKNOWN_CODE} {text:.40} of {endpoint.labels.get(key, key)}, so it is left blank")
         return ""
     return endpoint.values[key].get(text, text)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import lru_cache, partial
 
 from gleanery.crawl.navigation.clicks import Clicker
-from gleanery.crawl.navigation.endpoints import first_request, page_keys
+from gleanery.crawl.navigation.endpoints import endpoint_of, first_request, page_keys
 from gleanery.crawl.navigation.error_pages import SHELL_ADVICE, verdict
 from gleanery.crawl.navigation.link_settings import pinned_links
 from gleanery.crawl.navigation.page_numbers import without_paging
@@ -36,6 +36,7 @@ from gleanery.page.stylesheets import with_stylesheets
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.readers.tables.analysed_page import AnalysedPage
+from gleanery.readers.tables.declared_tables import declared_requests
 from gleanery.readers.tables.detail_page_cache import DetailPageCache
 from gleanery.readers.tables.json_responses import address_links, as_answer, read_answer
 from gleanery.readers.tables.link_chooser import ChosenLinks, LinkChooser
@@ -130,7 +131,8 @@ class TableReader:
                 keys, role = {} if analysed.is_start and endpoint.for_each is None else None, Role.QUERY
             if keys is not None and (request := first_request(endpoint, base, {**clicker.sent, **keys}, name)):
                 links.append(Link(request, role, name))
-        return links
+        declared = () if links else declared_requests(clicker)
+        return links + [Link(one, Role.PART) for one in declared if not endpoint_of(one, self._site.endpoints, base)]
 
     def _pinned_links(self, analysed: AnalysedPage) -> list[Link]:
         pinned = self._overrides.links(analysed.clicker.page)
