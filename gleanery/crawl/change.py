@@ -9,7 +9,6 @@ from gleanery.crawl.store import instant
 from gleanery.storage.hashing import hex_hash
 
 NO_DATA = "~"
-_PAGING_HEADER = re.compile(PAGING_HEADERS)
 _VOLATILE = re.compile(
     rb"<input\b[^<>]{0,200}?type=[\"']?hidden[^<>]*>|<!--[^<>]{0,500}-->|nonce=\"[^\"]*\""
     rb"|jsessionid=\w+|\d\d?:\d\d:\d\d|\b1\d{12}\b",
@@ -32,7 +31,7 @@ def snapshot_of(request: Request, response: Response, now: float) -> Snapshot:
 
 def _paging_headers(response: Response) -> dict[str, str]:
     """They count as part of the body: a full last page stays the same when it gains a next one."""
-    return {name: text for name, text in sorted(response.headers.items()) if _PAGING_HEADER.fullmatch(name)}
+    return {name: text for name, text in sorted(response.headers.items()) if PAGING_HEADERS.fullmatch(name)}
 
 
 def content_hash(body: bytes, reading: Reading) -> str:

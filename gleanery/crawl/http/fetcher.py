@@ -10,7 +10,7 @@ from gleanery.crawl.http.cookies import CookieJar
 from gleanery.crawl.http.dates import http_date
 from gleanery.crawl.http.decompression import decode_body
 from gleanery.crawl.http.direct import DirectTransport, Resolver, resolve_name
-from gleanery.crawl.http.messages import ErrorCause, FetchError, PrivateAddress, Response
+from gleanery.crawl.http.messages import PAGING_HEADERS, ErrorCause, FetchError, PrivateAddress, Response
 from gleanery.crawl.http.pace import Pace
 from gleanery.crawl.http.proxied import ProxiedTransport
 from gleanery.crawl.http.redirects import redirected
@@ -162,6 +162,8 @@ class Fetcher:
                 response.body, response.headers.get("content-encoding", ""), self.settings.max_page_bytes
             )
             response.body = self.without_secrets(body)
+            for name in filter(PAGING_HEADERS.fullmatch, response.headers):  # they are saved, and may echo the address
+                response.headers[name] = self.without_secrets(response.headers[name].encode()).decode()
         else:
             response.body = b""
         return response

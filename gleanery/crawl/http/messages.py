@@ -1,11 +1,14 @@
 """HTTP responses and fetch errors."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-PAGING_HEADERS = r"link|[\w-]{0,30}(?:total|count|pages?|cursor|next|continuation)(?:-?(?:count|pages|items|token))?"
-"""A pattern for the names of headers in which a service counts or pages its rows."""
+PAGING_HEADERS = re.compile(
+    r"link|(?:\w{1,20}-){0,4}(?:total|count|pages?|cursor|next|continuation)(?:-?(?:count|pages|items|token))?"
+)
+"""The names of headers in which a service counts or pages its rows."""
 
 
 @dataclass(slots=True)
@@ -26,6 +29,8 @@ class Response:
         for name, value in pairs:
             if (name := name.lower()) == "set-cookie":
                 self.cookies.append(value)
+            elif name == "link" and name in self.headers:
+                self.headers[name] += f", {value}"
             else:
                 self.headers[name] = value.rstrip(" \t")
 

@@ -10,7 +10,7 @@ MAX_HEAD_BYTES = 256_000  # Chromium's limit
 _END_OF_HEAD = re.compile(rb"\n\r?\n")
 _STATUS_LINE = re.compile(rb"\s*HTTP/(\d(?:\.\d)?) +([1-9]\d\d)\b", re.I)
 _HEADER = re.compile(  # those that the crawl reads
-    rf"\n({PAGING_HEADERS}|"
+    rf"\n({PAGING_HEADERS.pattern}|"
     r"content-(?:type|length|encoding)|transfer-encoding|connection|location|set-cookie|etag|last-modified"
     r"|refresh|retry-after|date|age)[ \t]*:[ \t]*([^\r\n]*)",
     re.I | re.A,

@@ -105,7 +105,7 @@ def _is_on(options: Mapping[str, Any], name: str) -> bool:
 def _options(element: Element) -> dict[str, Any]:
     """The element's attributes and the options listed inside any of them, named without `data-`, dashes or capitals."""
     options: dict[str, Any] = {}
-    for name, text in element.items():
+    for name, text in ((str(name), str(text)) for name, text in element.items()):
         is_list = name != "style" and _OPTION_LIST.match(text)
         listed = read_json(text if text.lstrip().startswith("{") else f"{{{text}}}") if is_list else None
         options |= listed if isinstance(listed, dict) else {name.removeprefix("data-"): text}

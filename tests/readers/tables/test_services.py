@@ -137,6 +137,18 @@ def test_a_page_that_gains_only_a_link_header_is_read_again(run):
     assert len(run("projects: {url: /api}", linked)[1]) == 13
 
 
+def test_a_secret_that_a_link_header_echoes_is_sent_again_but_not_saved(run, monkeypatch, tmp_path):
+    monkeypatch.setenv("API_KEY", "kumquat-0451")
+
+    def service(sent, asked):
+        onward = {} if "p" in sent else {"Link": f'</api?key={sent["key"]}&p=2>; rel="next"'}
+        return answer(page(sent.get("p", 1)), **onward)
+
+    _, _, asked = run("projects: {url: '/api?key=${API_KEY}'}", service)
+    assert [one.fields()["key"] for one in asked] == ["kumquat-0451"] * 2
+    assert not any(b"kumquat" in file.read_bytes() for file in tmp_path.rglob("*.sqlite*"))
+
+
 @pytest.mark.parametrize(
     ("endpoints", "value", "words"),
     [
