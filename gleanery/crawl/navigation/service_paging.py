@@ -71,6 +71,7 @@ def service_page(value: Any, snapshot: Snapshot, endpoint: Endpoint | None, coun
     request, envelope = snapshot.request, Envelope(value, snapshot.headers)
     paging = endpoint.paging if endpoint else None
     total = envelope.total(endpoint.total if endpoint else None)
+    total = None if total is not None and total < count else total  # a service that does not count says 0
     pages = envelope.count(_PAGES, paging.pages if paging else None)
     flags = envelope.named(_HAS_MORE)
     has_more = flags[0] if flags and isinstance(flags[0], bool) else None

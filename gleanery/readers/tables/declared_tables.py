@@ -46,9 +46,9 @@ def _endpoint(table: Element, clicker: Clicker) -> Endpoint | None:
     options = _options(table)
     address = options.get("url") or options.get("ajax")
     service = clicker.open(address) if isinstance(address, str) else None
-    if service is None or not _SCRIPTED.isdisjoint(options):
+    if service is None or not _SCRIPTED.isdisjoint(options) or _is_on(options, "serverside"):
         return None
-    labels, links = {}, []
+    labels, links = {}, list[str]()
     for header in table.iter("th"):
         column, label = _options(header), collapse("".join(map(str, header.itertext())))
         key = str(column.get("field") or column.get("data") or "")
@@ -61,6 +61,8 @@ def _endpoint(table: Element, clicker: Clicker) -> Endpoint | None:
         if is_value and label:
             labels[key] = label
             links += hrefs[:1]
+        elif hrefs and links and not _MARK.search(text) and (not key or any(_mark(key) in href for href in hrefs)):
+            continue  # a column of actions, in a row that already has its link
         if (shown and not is_value) or ("onclick" in shown.lower() and not hrefs):
             return None  # it shows words for codes, or buttons, which only a look at the page can tell apart
     if not labels:

@@ -43,6 +43,9 @@ def read_answer(
             return as_answer(replace(reading, structure=b""), snapshot, site, start_url, value)
     tables = tables_in(rows, name)
     count = max((len(table.rows) for table in tables if table.kind == "list" and table.parent is None), default=0)
+    keys = [key for table in tables for key in table.labels or ()]
+    if count and endpoint and endpoint.strict and endpoint.labels and endpoint.labels.keys().isdisjoint(keys):
+        return Reading(PageKind.UNREADABLE, note=f"its rows have none of the labelled keys, but {', '.join(keys[:10])}")
     if not count and endpoint and endpoint.paging:
         tables = []  # what is left of an empty page is its envelope
     links = (

@@ -132,6 +132,17 @@ def test_without_counts_an_empty_page_ends_a_list_of_full_pages(run):
     assert (summary.status, len(rows)) == ("complete", 10)
 
 
+def test_a_total_of_zero_beside_rows_does_not_end_the_list(run):
+    _, rows, _ = run("projects: {url: /api, paging: {field: p}}", lambda sent, _: {"total": 0, "rows": page(sent["p"])})
+    assert len(rows) == 13
+
+
+def test_a_declared_service_with_other_keys_makes_the_crawl_incomplete(run):
+    summary, rows, _ = run("", lambda *_: page(1), {"/": SPELLED_OUT + NAMED})
+    assert (summary.status, rows) == ("incomplete", [])
+    assert "none of the labelled keys" in summary.reasons[0]
+
+
 def test_a_page_that_gains_only_a_link_header_is_read_again(run):
     run("projects: {url: /api}", lambda *_: answer(page(1)))
     assert len(run("projects: {url: /api}", linked)[1]) == 13
@@ -185,7 +196,9 @@ def test_a_code_without_a_word_is_left_blank_with_a_reason(run):
 
 
 SPELLED_OUT = """<table data-url="/api" data-pagination="true" data-side-pagination="server" data-page-size="5">
-<tr><th data-field="mc" data-formatter="named">项目名称</th><th data-field="dz">项目地址</th></tr></table>"""
+<tr><th data-field="mc" data-formatter="named">项目名称</th><th data-field="dz">项目地址</th>
+<th data-formatter="actions">操作</th></tr></table>
+<script>function actions(value, row) { return '<a href="/api/drop/' + row.id + '">删除</a>' }</script>"""
 LISTED = """<table data-options="url:'/api',pagination:true,pageSize:5">
 <tr><th field="mc" formatter="named">项目名称</th><th data-options="field:'dz'">项目地址</th></tr></table>"""
 NAMED = """<script>function named(value, row) { return '<a href="/p/' + row.id + '">' + value + '</a>' }</script>"""
