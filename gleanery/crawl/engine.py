@@ -13,6 +13,7 @@ from gleanery.crawl.http.fetcher import Fetcher
 from gleanery.crawl.http.scope import CrawlScope
 from gleanery.crawl.page_source import page_source
 from gleanery.crawl.reading import Reader, Role
+from gleanery.crawl.recipe import recipe_in_force
 from gleanery.crawl.request import Request
 from gleanery.crawl.run.capped_lists import split_capped_lists
 from gleanery.crawl.run.final_status import StopCrawl, conclude, with_counts
@@ -92,7 +93,8 @@ class _Crawl:
         if summary.mode is CrawlMode.POLL:
             entries = watched(store.connection, time.time(), POLL_INDEX_PAGES, POLL_DUE_PAGES)
             revisits = dict.fromkeys(entry.request.key for entry in entries)
-        self._fetcher, self._source = fetcher, SessionKeeper(page_source(fetcher), store)
+        source = page_source(fetcher, partition.start_urls, recipe_in_force(store, partition).rendered)
+        self._fetcher, self._source = fetcher, SessionKeeper(source, store)
         self._frontier = Frontier(store.connection, summary.number, revisits)
         self._visitor = Visitor(
             store, partition, reader, self._frontier, fetcher, self._source, summary.mode, on_reading, judge

@@ -11,6 +11,7 @@ from gleanery.crawl.http.messages import ErrorCause, FetchError
 from gleanery.crawl.http.scope import CrawlScope
 from gleanery.crawl.page_source import PageSource, page_source
 from gleanery.crawl.reading import PageKind, Reader, Role
+from gleanery.crawl.recipe import recipe_in_force
 from gleanery.crawl.request import Request
 from gleanery.crawl.rereading import read_safely
 from gleanery.crawl.run.frontier import FrontierEntry, watched
@@ -48,7 +49,8 @@ def probe(store: SnapshotStore, partition: Partition, reader: Reader, state: Sta
         return Probe(is_changed=True)
     settings = partition.site.crawl.model_copy(update={"retries": 0})
     scope = CrawlScope(partition.start_urls, partition.site.hosts)
-    source = page_source(Fetcher(settings, scope, SharedHosts(state), POLL_ROBOTS_AGE_S, variables=partition.variables))
+    fetcher = Fetcher(settings, scope, SharedHosts(state), POLL_ROBOTS_AGE_S, variables=partition.variables)
+    source = page_source(fetcher, partition.start_urls, recipe_in_force(store, partition).rendered)
     found = asyncio.run(_look(store, partition, reader, source))
     query = "select min(due_at) from frontier where due_at is not null and role <> 'file'"
     return replace(found, due_at=store.connection.execute(query).fetchone()[0])

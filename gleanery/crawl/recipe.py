@@ -9,9 +9,28 @@ from gleanery.project.navigation_settings import Endpoints
 from gleanery.project.partition import Partition
 
 
+class Route(BaseModel, frozen=True):
+    """How the scout came to see an endpoint's rows."""
+
+    entry: str
+    """The page on which it set out."""
+    url: str
+    steps: tuple[str, ...] = ()
+    keys: tuple[str, ...] = ()
+    """The keys that it has seen filled, whether or not the page shows them. Another one may be a new column."""
+
+
 class Recipe(BaseModel, frozen=True):
     endpoints: Endpoints = {}
     """In the form of a site file's `endpoints`."""
+    routes: dict[str, Route] = {}
+    """By endpoint, for looking up a code or scouting again."""
+    rendered: dict[str, str] = {}
+    """The address shapes that every crawl opens in the browser, each with the reason."""
+    plain: tuple[str, ...] = ()
+    """The address shapes that only look as if a script would fill them."""
+    looked_at: tuple[str, ...] = ()
+    """The address shapes that gave no data, in the browser either."""
 
 
 def stored_recipe(store: SnapshotStore) -> Recipe:
@@ -24,8 +43,13 @@ def save_recipe(store: SnapshotStore, recipe: Recipe) -> None:
     store.connection.execute("insert or replace into recipe values (1, ?)", row)
 
 
+def recipe_in_force(store: SnapshotStore, partition: Partition) -> Recipe:
+    """Empty if the site was never scouted, or if its file names endpoints of its own."""
+    return Recipe() if partition.site.endpoints else stored_recipe(store)
+
+
 def recipe_of(partition: Partition) -> Recipe:
-    """The recipe in force. It is empty if the site was never scouted, or if its file names endpoints of its own."""
+    """The recipe in force, for a caller that has not opened the store. No store is created."""
     if partition.site.endpoints or not (partition.folder / FILE_NAME).exists():
         return Recipe()
     with open_store(partition) as store:

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -33,6 +33,7 @@ def open_session(
     hosts: Sequence[str] = (),
     obeys_robots: bool = True,
     variables: Mapping[str, Sequence[str]] | None = None,
+    rendered: Collection[str] = (),
 ) -> Iterator[Callable[[Request], Snapshot]]:
     """Yield a function that fetches with one cookie jar, and raises GleaneryError for anything but a page.
 
@@ -48,7 +49,7 @@ def open_session(
         fetcher = Fetcher(
             settings or CrawlSettings(retries=1), scope, shared, 0 if obeys_robots else None, variables=variables
         )
-        source = page_source(fetcher)
+        source = page_source(fetcher, [start_url], rendered)
         stack.callback(lambda: runner.run(source.close()))
 
         def fetch(request: Request) -> Snapshot:

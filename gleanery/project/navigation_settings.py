@@ -140,6 +140,7 @@ class Endpoint(Settings):
     values: dict[str, dict[str, str]] = Field({}, description="For a key, the word that each of its codes stands for.")
     dates: dict[str, Literal["s", "ms"]] = Field({}, description="Keys that count seconds or milliseconds since 1970.")
     factors: dict[str, Decimal] = Field({}, description="For a key, what to multiply by to get its label's unit.")
+    suffixes: dict[str, str] = Field({}, description="For a key, the text that follows its value, such as `万元`.")
     strict: bool = Field(
         default=False, description="Drop keys that have no label, and reject codes that are not under `values`."
     )

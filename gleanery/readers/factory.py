@@ -2,15 +2,22 @@
 
 from gleanery.crawl.navigation.link_settings import WithLinkSettings
 from gleanery.crawl.reading import Reader
-from gleanery.crawl.recipe import recipe_of, with_recipe
+from gleanery.crawl.recipe import Recipe, recipe_of, with_recipe
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
+from gleanery.readers.recipe_readers import WithLinkEndpoints, WithPlainShapes
 
 
-def reader_for(project: Project, partition: Partition) -> Reader:
-    """The domain's reader, under the site's `links` settings and with the endpoints of its stored recipe."""
-    partition = with_recipe(partition, recipe_of(partition))
-    return WithLinkSettings(_domain_reader(project, partition), partition.site.links)
+def reader_for(project: Project, partition: Partition, recipe: Recipe | None = None) -> Reader:
+    """The domain's reader, under the site's `links` settings and a recipe: by default, the stored one."""
+    recipe = recipe or recipe_of(partition)
+    partition = with_recipe(partition, recipe)
+    reader = _domain_reader(project, partition)
+    if partition.site.endpoints and project.domain_of(partition).reader != "tables":
+        reader = WithLinkEndpoints(reader, partition)
+    if recipe.plain:
+        reader = WithPlainShapes(reader, frozenset(recipe.plain))
+    return WithLinkSettings(reader, partition.site.links)
 
 
 def _domain_reader(project: Project, partition: Partition) -> Reader:

@@ -20,6 +20,7 @@ from gleanery.project.folder import Project, load_project
 from gleanery.project.partition import Partition
 from gleanery.project.proposals import Proposal, save_proposals
 from gleanery.readers.factory import reader_for
+from gleanery.scout.rounds import crawl_with_scout
 from gleanery.state.database import open_state
 from gleanery.state.leases import lease
 from gleanery.templates.judge import ModelJudge
@@ -41,9 +42,14 @@ def crawl_partition(
     on_reading: Callable[[Snapshot, Reading], None] | None = None,
 ) -> Outcome:
     """`on_progress` is called every second, and `on_reading` at once for each new or changed page."""
-    reader = reader_for(project, partition)
     with hold(project, partition), open_state(project.data) as state, open_store(partition) as store:
-        summary = crawl(store, partition, reader, state, mode, on_progress, on_reading, judge=ModelJudge(store, reader))
+
+        def crawl_with(reader: Reader) -> CrawlSummary:
+            return crawl(
+                store, partition, reader, state, mode, on_progress, on_reading, judge=ModelJudge(store, reader)
+            )
+
+        summary = crawl_with_scout(project, partition, store, state, crawl_with)
         failures = list(fetch_log(store, "failed", SAMPLE_ROWS)) if summary.failed else []
         sample = list(fetch_log(store, "changed", SAMPLE_ROWS)) if summary.changed else []
         blocks = [_block(partition, summary, store.crawls())] if summary.status is CrawlStatus.BLOCKED else []

@@ -24,11 +24,11 @@ navigator.sendBeacon('%(other)s/beacon'); window.open('%(other)s/popup'); locati
 """
 
 
-def test_a_shell_says_what_to_turn_on(rig):
+def test_a_shell_leaves_the_crawl_incomplete(rig):
     rig.pages = {"/": "<i>shell</i>"}
     summary = rig.crawl()
     assert summary.status is CrawlStatus.INCOMPLETE
-    assert "crawl.browser" in summary.reasons[0]
+    assert "no recipe" in summary.reasons[0]
 
 
 def test_chromium_renders_a_site_and_never_leaves_it(rig, serve, chromium):

@@ -9,6 +9,7 @@ from urllib.parse import parse_qsl, quote, unquote, urlencode
 
 import orjson
 
+from gleanery.crawl.reading import Link, Role
 from gleanery.crawl.request import Request
 from gleanery.page.links import resolve
 from gleanery.project.navigation_settings import BODY_KEY, BODY_TOKEN, Endpoint, as_format_string, leaves
@@ -75,6 +76,21 @@ def _form_pairs(value: Any, name: str = "") -> list[tuple[str, str]]:
     if isinstance(value, list):
         return [pair for inner in value for pair in _form_pairs(inner, name)]
     return [(name, "" if value is None else str(value))]
+
+
+def endpoint_links(
+    endpoints: Mapping[str, Endpoint], base: str, url: str, is_start: bool, sent: Mapping[str, str]
+) -> list[Link]:
+    """The endpoints that the page at `url` asks. `sent` holds the fields that the page itself was requested with."""
+    links = []
+    for name, endpoint in endpoints.items():
+        if endpoint.page:
+            keys, role = page_keys(endpoint.page, base, url), Role.PART
+        else:
+            keys, role = {} if is_start and endpoint.for_each is None else None, Role.QUERY
+        if keys is not None and (request := first_request(endpoint, base, {**sent, **keys}, name)):
+            links.append(Link(request, role, name))
+    return links
 
 
 def page_keys(template: str, base: str, url: str) -> dict[str, str] | None:

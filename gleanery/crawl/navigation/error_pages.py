@@ -51,10 +51,8 @@ CAPTCHA_FIELD = re.compile(r"captcha|yzm|(?:verify|check|valid(?:ate)?|rand|auth
 _ALERT = re.compile(r"""<script[^>]*>\s*(?:window\.)?alert\(["']([^"']{1,200})""", re.IGNORECASE)
 _LOGIN_TITLE = re.compile(r"登[录陆]|身份认证|\b(?:log|sign) ?(?:in|on)\b")
 _MOUNT_POINT = re.compile(r"""\bid=["']?(?:app|root|__next|__nuxt)["'\s>]|<app-root|\bng-app|\bv-for=""")
-SHELL_ADVICE = (
-    "name its JSON endpoint under `endpoints:` in the site file, "
-    "or run `pip install '.[browser]'` in Gleanery's source folder and set `browser: true` under `crawl:`"
-)
+SHELL_ADVICE = "no recipe for it is known yet. Its JSON service can also be named under `endpoints:` in the site file"
+FILLED_BY_SCRIPT = "its table is empty until its scripts run"
 
 
 def verdict(page: Page) -> Reading | None:

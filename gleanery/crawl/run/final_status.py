@@ -24,6 +24,10 @@ NO_DATA_ANY_MORE = "No page shows data any more. Check whether the site has move
 _CHECK_START = "Open it in a browser. Correct the site file if the site has moved, or else run again when it is back."
 _OBEYS_ROBOTS = "Gleanery obeys robots.txt. Ask the site for access, or set `paused: true` in its file."
 _RECORDS_STAY = "The records of unread pages stay as they were. `links.ignore` in the site file leaves a page out."
+_LEADS_NOWHERE = (
+    "role in ('start', 'record', 'pager') "
+    "and json_extract(cast(request as text), '$[1]') not in (select referer from frontier where role = 'part')"
+)
 _IS_READ = f"result in {tuple(map(str, READ))}"
 
 
@@ -60,7 +64,7 @@ def conclude(
     log = _Log(connection, summary.number)
     summary, shortfalls = _as_last_recrawl(store, summary, log) if is_poll else _with_accounts(store, summary, log)
     summary = replace(summary, short_lists=(*summary.short_lists, *unlisted))
-    gaps = [*log.failures(), *shortfalls, *unlisted, *log.unturned_pagers()]
+    gaps = [*log.failures(), *shortfalls, *unlisted, *log.unturned_pagers(), *log.shells(_LEADS_NOWHERE)]
     gaps += [] if is_poll else failed_services(connection, summary.number)
     is_empty = summary.mode is CrawlMode.FULL and not log.has_data()
     has_started = bool(log.rows(f"role = 'start' and {_IS_READ}"))
@@ -165,8 +169,8 @@ class _Log:
             reasons.append(f"{count:,} requests failed in all. `gleanery snapshots log --result failed` lists them.")
         return reasons
 
-    def shells(self) -> list[str]:
-        return self.examples(_noted(PageKind.SHELL), "{} is empty until its scripts run")
+    def shells(self, condition: str = "true") -> list[str]:
+        return self.examples(f"{_noted(PageKind.SHELL)} and {condition}", "{} is empty until its scripts run")
 
     def unturned_pagers(self) -> list[str]:
         return self.examples(_noted(PageKind.LIST), "{} was not read to its end")

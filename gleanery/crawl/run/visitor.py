@@ -8,6 +8,7 @@ from gleanery.crawl.canonical import canonical_url
 from gleanery.crawl.change import snapshot_of
 from gleanery.crawl.http.fetcher import Fetcher
 from gleanery.crawl.http.messages import ErrorCause, FetchError, Response
+from gleanery.crawl.navigation.error_pages import SHELL_ADVICE
 from gleanery.crawl.page_source import PageSource
 from gleanery.crawl.reading import MAINTENANCE, PageKind, Reader, Reading, Role, Snapshot
 from gleanery.crawl.request import Request
@@ -224,7 +225,7 @@ class Visitor:
 
     def _advice_on_shell(self, seen: FetchedPage) -> str:
         if not self._site.crawl.browser:
-            return seen.reading.note or "set `crawl.browser: true`"
+            return seen.reading.note or SHELL_ADVICE
         if hosts := seen.response.unloaded_hosts:
             return f"they need {', '.join(hosts)}, which you can allow under `hosts:`"
         return "they showed nothing in the browser either"

@@ -19,6 +19,8 @@ def in_words(table: WebTable, endpoint: Endpoint, timezone: str) -> None:
         if key in endpoint.values or key in endpoint.dates or key in endpoint.factors:
             for row in table.rows:
                 row[column] = _shown(row[column], key, endpoint, timezone)
+        for row in table.rows if key in endpoint.suffixes else ():
+            row[column] += endpoint.suffixes[key] if row[column] else ""
     if endpoint.strict:
         kept = [column for column, key in enumerate(keys) if key in endpoint.labels]
         keys, table.rows = [keys[column] for column in kept], [[row[column] for column in kept] for row in table.rows]

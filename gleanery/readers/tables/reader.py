@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 
+from lxml import etree
+
 from gleanery.crawl.navigation.clicks import Clicker
-from gleanery.crawl.navigation.endpoints import endpoint_of, first_request, page_keys
-from gleanery.crawl.navigation.error_pages import SHELL_ADVICE, verdict
+from gleanery.crawl.navigation.endpoints import endpoint_links, endpoint_of
+from gleanery.crawl.navigation.error_pages import FILLED_BY_SCRIPT, SHELL_ADVICE, verdict
 from gleanery.crawl.navigation.link_settings import pinned_links
 from gleanery.crawl.navigation.page_numbers import without_paging
 from gleanery.crawl.navigation.search_forms import chosen_area
@@ -47,6 +49,8 @@ from gleanery.templates.furniture import without_furniture
 from gleanery.templates.overrides import Overrides
 
 _JSON_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:[\w$.]+\s*\(\s*)?[\[{]")
+_HAS_BARE_TABLE = etree.XPath("boolean(//table[@id][not(.//td)])")
+_SAYS_EMPTY = re.compile(r"暂无|没有|无.{0,4}(?:数据|记录)|\bno (?:\w+ )?(?:data|records|results)", re.I)
 _CLOCK = re.compile(
     r"(?:当前|查询|打印|系统|服务器|生成)(?:时间|日期)|(?:浏览|点击|访问|阅读)(?:次?数|量)?$|^(?:views|hits)$", re.I
 )
@@ -120,17 +124,12 @@ class TableReader:
             stated_total=choice.stated_total,
             note=choice.note,
             pager=choice.pager,
+            omissions=(FILLED_BY_SCRIPT,) if _awaits_script(analysed, links) else (),
         )
 
     def _endpoint_links(self, analysed: AnalysedPage) -> list[Link]:
-        links, clicker, base = [], analysed.clicker, self._first_start
-        for name, endpoint in self._site.endpoints.items():
-            if endpoint.page:
-                keys, role = page_keys(endpoint.page, base, clicker.request.url), Role.PART
-            else:
-                keys, role = {} if analysed.is_start and endpoint.for_each is None else None, Role.QUERY
-            if keys is not None and (request := first_request(endpoint, base, {**clicker.sent, **keys}, name)):
-                links.append(Link(request, role, name))
+        clicker, base = analysed.clicker, self._first_start
+        links = endpoint_links(self._site.endpoints, base, clicker.request.url, analysed.is_start, clicker.sent)
         declared = () if links else declared_requests(clicker)
         return links + [Link(one, Role.PART) for one in declared if not endpoint_of(one, self._site.endpoints, base)]
 
@@ -140,6 +139,17 @@ class TableReader:
             return []
         rows = {one.element: (index, one.row) for index, table in enumerate(analysed.tables) for one in table.anchors}
         return list(pinned_links(analysed.clicker, pinned, rows))
+
+
+def _awaits_script(analysed: AnalysedPage, links: Sequence[Link]) -> bool:
+    """Whether the page has scripts and a table without rows, does not say that it has none, and leads to none."""
+    root = analysed.clicker.page.root
+    if not analysed.is_waiting or any(link.role in (Role.PART, Role.QUERY) for link in links):
+        return False
+    has_header = any(table.kind == "list" for table in analysed.data)
+    if root.find(".//script") is None or not (has_header or _HAS_BARE_TABLE(root)):
+        return False
+    return not _SAYS_EMPTY.search("".join(str(text) for table in root.iter("table") for text in table.itertext()))
 
 
 def _note_area(analysed: AnalysedPage) -> None:

@@ -1,0 +1,180 @@
+"""Going down a register in the browser, from its first list to its last level, and writing an endpoint for each."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from gleanery.crawl.chromium.controls import SEARCH
+from gleanery.crawl.navigation.endpoints import needed_keys
+from gleanery.crawl.recipe import Route
+from gleanery.domain.columns.matcher import TableMatcher
+from gleanery.project.navigation_settings import Endpoint
+from gleanery.scout.columns import Match, best_match, learn_columns
+from gleanery.scout.line_up import keys_in
+from gleanery.scout.paging import checked_endpoint
+from gleanery.scout.request_templates import Sample, address_template, endpoint_for, is_alike, page_template
+from gleanery.scout.views import NotReplayable, View, Viewer
+from gleanery.tables.model import WebTable
+
+MAX_LEVELS = 6  # of rows opened from rows
+MAX_TRIED_ROWS = 4  # to find two whose pages show something
+
+
+class Look(NamedTuple):
+    """A view, and the values that its requests may be made from."""
+
+    view: View
+    keys: Mapping[str, str]
+
+
+class Source(NamedTuple):
+    """What asks an endpoint: each row of another, the pages of one address template, or else the start page."""
+
+    for_each: str | None = None
+    page: str | None = None
+    level: int = 0
+
+
+@dataclass
+class TableExplorer:
+    """Each kind of page is seen for two records, which shows what in a request names the record."""
+
+    viewer: Viewer
+    matcher: TableMatcher
+    takes_any_table: bool
+    base: str
+    timezone: str
+    taken_names: set[str]
+    entry: str
+    endpoints: dict[str, Endpoint] = field(default_factory=dict)
+    routes: dict[str, Route] = field(default_factory=dict)
+
+    async def explore(self, views: Sequence[View], level: int = 0) -> None:
+        """Learn from freshly opened pages of one shape. Raises `NotReplayable` if they need the browser for good."""
+        if views[0].url == self.base:
+            await self._learn([Look(views[0], {})], Source(), None)
+        else:
+            page, keys = page_template([view.url for view in views], self.base)
+            await self._learn(list(map(Look, views, keys)), Source(page=page, level=level), None)
+
+    async def _learn(self, looks: Sequence[Look], source: Source, before: View | None) -> None:
+        looks = sorted(looks, key=lambda look: -sum(len(table.rows) for table in self._wanted(look.view).values()))
+        view = looks[0].view
+        known = [(table.labels, table.rows) for table in before.tables] if before else []
+        wanted = {place: one for place, one in self._wanted(view).items() if (one.labels, one.rows) not in known}
+        for place, table in wanted.items():
+            if match := best_match(view, place, view.answers, self.timezone):
+                await self._add(match, looks, source)
+            elif before and not self._is_known(view, place, source):
+                raise NotReplayable(f"no JSON answer holds the table of {', '.join(table.labels or ()):.60}")
+        if view.steps and view.steps[-1].startswith("tab") and wanted:
+            return
+        for step, control in view.controls.items():
+            is_search = step == SEARCH and not wanted and SEARCH not in view.steps
+            if is_search or (
+                step.startswith("tab") and not control.leaves(view.address) and len(view.steps) < MAX_LEVELS
+            ):
+                alike = [look for look in looks if step in look.view.controls]
+                await self._learn([Look(await self._after(one.view, step), one.keys) for one in alike], source, view)
+
+    def _wanted(self, view: View) -> dict[int, WebTable]:
+        """The domain's tables. Labels and values side by side also make a grid on the screen, which is left out."""
+        details = {label for table in view.tables if table.kind == "detail" for label in table.labels or ()}
+        return {
+            place: table
+            for place, table in enumerate(view.tables)
+            if (self.takes_any_table or self.matcher.match(table).entity)
+            and (table.kind == "detail" or not any(row[0].rstrip(":：") in details for row in table.rows))
+        }
+
+    def _is_known(self, view: View, place: int, source: Source) -> bool:
+        """Whether a click only showed details that the recipe already reads from the clicked row."""
+        labels = self.endpoints[source.for_each].labels.values() if source.for_each else ()
+        table = view.tables[place]
+        wanted = {column.label for column in self.matcher.match(table).columns if column.attribute}
+        return table.kind == "detail" and wanted <= set(labels)
+
+    async def _after(self, view: View, step: str) -> View:
+        return await self.viewer.view(view.url, (*view.steps, step))
+
+    async def _add(self, match: Match, looks: Sequence[Look], source: Source) -> None:
+        request = match.answer.request
+        samples = [Sample(request, looks[0].keys)]
+        rank = [one.request.key for one in match.view.exchanges if is_alike(one.request, request)].index(request.key)
+        for look in looks[1:]:
+            alike = [one.request for one in look.view.exchanges if is_alike(one.request, request)]
+            samples += [Sample(other, look.keys) for other in alike[rank : rank + 1]]
+        if (endpoint := endpoint_for(samples, self.base)) is None:
+            raise NotReplayable(f"the address {request.url:.100} is not made from its row's values")
+        if source.for_each and not needed_keys(endpoint):
+            if len({sample.request.key for sample in samples}) == len(samples) or len(samples) == 1:
+                raise NotReplayable(f"nothing in a request to {endpoint.url} names its row")
+            return  # the same for every row, such as a list in a side bar
+        endpoint = await checked_endpoint(
+            self.viewer, match.view, endpoint, samples[0], match.sent, match.answer, self.base
+        )
+        columns = await learn_columns(self.viewer, self.matcher, match)
+        name = self._put(endpoint.model_copy(update={"for_each": source.for_each, "page": source.page}), match, columns)
+        if name and match.place < len(match.view.screen) and source.level < MAX_LEVELS:
+            await self._open_rows(match, name, source.level + 1)
+
+    def _put(self, endpoint: Endpoint, match: Match, columns: Mapping[str, Mapping[str, object]]) -> str | None:
+        """Add the endpoint and give its name. If another table showed the same answer, they share one endpoint."""
+        asks = {"url", "fields", "body", "for_each", "page"}
+        for name, known in self.endpoints.items():
+            if known.model_dump(include=asks) == endpoint.model_dump(include=asks):
+                if clashes := [
+                    key for key, label in columns["labels"].items() if known.labels.get(key, label) != label
+                ]:
+                    raise NotReplayable(f"the key `{clashes[0]}` of {endpoint.url} has two meanings")
+                is_new = not columns["labels"].keys() <= known.labels.keys()
+                joined = {setting: {**getattr(known, setting), **columns[setting]} for setting in columns}
+                self.endpoints[name] = known.model_copy(update=joined | ({"rows": None} if is_new else {}))
+                return name if is_new else None
+        stem = self.matcher.match(match.shown).entity or "table"
+        stem += "_details" if match.shown.kind == "detail" else ""
+        names = (stem if number == 1 else f"{stem}_{number}" for number in range(1, len(self.taken_names) + 2))
+        name = next(one for one in names if one not in self.taken_names)
+        self.taken_names.add(name)
+        is_outer = match.sent.kind == "list" and match.sent.parent is None
+        rows = (match.sent.pattern.removeprefix("json:") or None) if is_outer else None
+        self.endpoints[name] = endpoint.model_copy(update={**columns, "rows": rows, "strict": True})
+        self.routes[name] = Route(
+            entry=self.entry,
+            url=match.view.url,
+            steps=match.view.steps,
+            keys=tuple(sorted(keys_in(match.answer.value))),
+        )
+        return name
+
+    async def _open_rows(self, match: Match, name: str, level: int) -> None:
+        """Try each of a row's controls. It either loads a page, which is the row's link, or asks for more JSON."""
+        steps = {
+            (row, step.rpartition("-")[2]): step
+            for row in match.lined_up.pairs
+            for step in match.view.controls
+            if step.startswith(f"row{match.place}-{row}-")
+        }
+        for control in sorted({control for _, control in steps}):
+            rows = [row for row, one in steps if one == control]
+            looks: list[Look] = []
+            for row in list(dict.fromkeys([rows[0], rows[-1], *rows]))[:MAX_TRIED_ROWS]:
+                looks.append(Look(await self._after(match.view, steps[row, control]), match.keys(row)))
+                if len(looks) > 1 and (any(look.view.screen for look in looks) or not looks[-1].view.exchanges):
+                    break
+            if looks[0].view.has_navigated:
+                await self._add_link(looks, name, level)
+            else:
+                await self._learn(looks, Source(for_each=name, level=level), match.view)
+
+    async def _add_link(self, looks: Sequence[Look], name: str, level: int) -> None:
+        if not any(self._wanted(look.view) or look.view.controls for look in looks):
+            return
+        urls = [look.view.address for look in looks]
+        link = address_template(urls, [look.keys for look in looks], self.base)
+        if link is None or "{" not in link.partition("#")[0] or self.endpoints[name].link not in (None, link):
+            if any(self._wanted(look.view) for look in looks):
+                raise NotReplayable(f"the rows' links, such as {urls[0]:.100}, fit no one template")
+        elif self.endpoints[name].link is None:
+            self.endpoints[name] = self.endpoints[name].model_copy(update={"link": link})
+            await self.explore([await self.viewer.view(url) for url in urls[:2]], level)
