@@ -56,7 +56,7 @@ def test_chromium_renders_a_site_and_never_leaves_it(rig, serve, chromium):
     summary = rig.crawl()
     assert (rig.data(), elsewhere, summary.failed) == (["已售", "b"], [], 1)
     assert "/down, which answers 500" in summary.reasons[0]
-    assert f"they need {other.removeprefix('http://')}" in summary.reasons[-1]
+    assert f"they need {other.removeprefix('http://')}" in summary.reasons[1]
 
 
 @pytest.mark.parametrize(("user", "setting", "expected"), [(1000, "", True), (0, "", False), (1000, "off", False)])

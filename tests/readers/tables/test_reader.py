@@ -194,7 +194,7 @@ def test_records_embedded_as_json_are_tables(read):
 def test_a_shell_says_what_to_turn_on_and_which_service_it_calls(read, body):
     reading = read(f"{body}<script>$(function () {{ $.post('/api/' + 'list', {{page: 1}}, show) }})</script>")
     assert (reading.kind, followed(reading)[0]) == (PageKind.SHELL, (Role.PART, "/api/list"))
-    assert all(words in reading.note for words in ("endpoints", "browser", f"POST {SITE}/api/list"))
+    assert all(words in reading.note for words in ("endpoints", "no recipe", f"POST {SITE}/api/list"))
 
 
 ENDPOINTS = """endpoints:
