@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 # A reader works from the manifest that it loaded, so a file outlives its place in the manifest by more than any read.
 RETIRED_FILE_S = 3600
+# Until a site has been crawled whole, more arrivals than a few pages of a list are the rest of its first crawl.
+MAX_EARLY_ARRIVALS = 50
 
 COLUMNS = {
     "id": "varchar",

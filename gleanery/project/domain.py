@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterable
 from decimal import Decimal
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from gleanery.project.event_rules import EventRule
 from gleanery.project.names import AttributeName, DomainName, EntityName
 from gleanery.project.rules import Rule, parse_rule
 from gleanery.project.yaml_file import Place, SettingError, Settings, Texts, suggest
@@ -106,6 +108,7 @@ class Entity(Settings):
     unguessed_labels: Texts = Field((), description="Labels that only look like an attribute's, and stay unknown.")
     rules: Texts = Field((), description="Conditions across attributes; the first one named is rejected.")
     lasting: bool = Field(False, description="Records stay when the site no longer shows them, as news articles do.")
+    events: dict[str, EventRule] = Field({}, description="Named changes of a site's word; the first that fits counts.")
 
     @cached_property
     def parsed_rules(self) -> tuple[Rule, ...]:
@@ -131,6 +134,15 @@ class Entity(Settings):
         self._require(["legend"], [self.legend] if self.legend else [])
         for index, text in enumerate(self.rules):
             self._check_rule(["rules", index], text)
+        return self
+
+    @model_validator(mode="after")
+    def _check_events(self) -> Self:
+        for event, rule in self.events.items():
+            self._require(["events", event, "attributes"], rule.attributes)
+            for name, value in product(rule.attributes, rule.before + rule.after):
+                if (values := list(self.attributes[name].values)) and value not in values:
+                    raise SettingError(["events", event], f"`{name}` has no value `{value}`. {suggest(value, values)}")
         return self
 
     @model_validator(mode="after")

@@ -91,7 +91,8 @@ def _shape(domain: Domain) -> object:
         (entity.key, entity.references, [attribute.optional_endings for attribute in entity.attributes.values()])
         for entity in domain.entities.values()
     ]
-    return domain.reader, entities, list(entity_tables(domain))
+    events = [[(name, rule.model_dump()) for name, rule in one.events.items()] for one in domain.entities.values()]
+    return domain.reader, entities, events, list(entity_tables(domain))
 
 
 def _plan_marts(

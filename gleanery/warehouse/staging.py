@@ -5,17 +5,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gleanery.observations.log import COLUMNS, UNSEEN_COLUMNS, ObservationLog
+from gleanery.observations.log import COLUMNS, MAX_EARLY_ARRIVALS, UNSEEN_COLUMNS, ObservationLog
 from gleanery.observations.sql import identifier, literal, read_parquet, typed_facts
 from gleanery.project.domain import Domain
+from gleanery.project.event_rules import followed_values
 from gleanery.project.proposals import Proposal
 from gleanery.text.credentials import MASK, credential_pattern
+from gleanery.warehouse.echo_table import mark_echoes
 from gleanery.warehouse.fusion import Verdicts
 from gleanery.warehouse.identity import IdentityResolver
 from gleanery.warehouse.models import STAGING, model_named
 from gleanery.warehouse.rendering import render, table_name
 from gleanery.warehouse.scopes import StagingScope
-from gleanery.warehouse.tables import ALIAS, CONFLICT, SOURCE_RECORD
+from gleanery.warehouse.tables import ALIAS, CONFLICT, EVENT, SOURCE_RECORD
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -53,6 +55,7 @@ class Stager:
         self._insert(SOURCE_RECORD.name, "source_record", revisions=revisions)
         for name in self._observed_entities():
             self._insert_entity(name, name in identity.fused)
+        self._insert_events(read_parquet(paths, COLUMNS))
         return identity.proposals
 
     def note_seen(self, logs: Sequence[ObservationLog]) -> None:
@@ -78,6 +81,18 @@ class Stager:
         self._insert(f"{self.domain.name}.{name}", "entity", **names)
         self._insert(f"{self.domain.name}.{name}_history", "entity_history", **names)
 
+    def _insert_events(self, revisions: str) -> None:
+        if not (entities := [name for name, entity in self.domain.entities.items() if entity.events]):
+            return
+        self._make(
+            "eventful_observation", revisions=revisions, entities=entities, max_early_arrivals=MAX_EARLY_ARRIVALS
+        )
+        for (name,) in self.connection.execute("select distinct entity from eventful_observation").fetchall():
+            entity = self.domain.entities[name]
+            self._make("statement", name=name, typed_facts=typed_facts(entity), followed=followed_values(entity.events))
+            mark_echoes(self.connection, entity)
+            self._insert(EVENT.name, "event", entity=entity)
+
     def _delete(self, scopes: Sequence[StagingScope], unchanged: Sequence[str]) -> None:
         inside = f"city in ({', '.join(literal(scope.city) for scope in scopes)})"
         if partitions := [f"{scope.city}/{scope.site}" for scope in scopes if scope.site]:
@@ -93,7 +108,8 @@ class Stager:
             )
             for table in (f"{self.domain.name}.{name}", f"{self.domain.name}.{name}_history"):
                 statements.append(f"delete from {table_name(table)} where {inside} and not {kept}")
-        statements.append(f"delete from {SOURCE_RECORD.name} where {shared} and not {self._is_kept(unchanged)}")
+        for scoped in (SOURCE_RECORD, EVENT):
+            statements.append(f"delete from {scoped.name} where {shared} and not {self._is_kept(unchanged)}")
         statements += [f"delete from {table.name} where {shared}" for table in (ALIAS, CONFLICT)]
         self.connection.execute("; ".join(["begin", *statements, "commit"]))
 

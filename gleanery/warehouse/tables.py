@@ -73,7 +73,26 @@ CONFLICT = ScopedTable(
         "published_value": ("varchar", "What the table holds."),
     },
 )
-SHARED_TABLES = (SOURCE_RECORD, ALIAS, CONFLICT)
+EVENT = ScopedTable(
+    "staging.event",
+    "One row per event that a domain file names: one site changing its word, counted once however many report it.",
+    _MEMBER
+    | {
+        "parent_id": ("varchar", "The id of its parent's row."),
+        "event": ("varchar", "Its name in the domain file."),
+        "attribute": ("varchar", "What changed; null where the record came or went."),
+        "previous_value": ("varchar", "What the site said before."),
+        "value": ("varchar", "What it said then."),
+        "previous_at": ("timestamptz", "End of the crawl that made the observation before."),
+        "changed_at": ("timestamptz", "End of the crawl that showed the change."),
+        "previous_revision": ("integer", "With `source_id`, names the observation before."),
+        "revision": ("integer", "With `source_id`, names the observation that shows the change."),
+        "previous_snapshot": ("varchar", "The saved page of the observation before."),
+        "snapshot": ("varchar", "The saved page that shows the change; null for a record that is gone."),
+        "source_url": ("varchar", "The record's page."),
+    },
+)
+SHARED_TABLES = (SOURCE_RECORD, ALIAS, CONFLICT, EVENT)
 
 
 def entity_tables(domain: Domain) -> Iterator[ScopedTable]:

@@ -8,16 +8,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
-from gleanery.observations.log import COLUMNS, ObservationLog, latest_rows
+from gleanery.observations.log import COLUMNS, MAX_EARLY_ARRIVALS, ObservationLog, latest_rows
 from gleanery.observations.sql import literal, read_parquet, stream, typed_facts
 from gleanery.project.domain import Domain
 from gleanery.project.watches import Event
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
-
-# Until a site has been crawled whole, more arrivals than a few pages of a list are the rest of its first crawl.
-MAX_EARLY_ARRIVALS = 50
 
 Values = dict[str, Any]
 

@@ -245,6 +245,11 @@ entities:
     rules:
       - available_units <= total_units
       - registration_end >= registration_start
+    events:
+      listed: {record: new}
+      withdrawn: {record: gone}
+      price_changed: {attributes: [unit_price]}
+      count_changed: {attributes: [sold_units, available_units, total_units]}
 
   permit:
     description: A permit to sell homes before or after they are built.
@@ -350,6 +355,11 @@ entities:
       has_elevator: *has_elevator
     rules:
       - available_units <= total_units
+    events:
+      listed: {record: new}
+      withdrawn: {record: gone}
+      price_changed: {attributes: [unit_price]}
+      count_changed: {attributes: [sold_units, available_units, total_units]}
 
   unit:
     description: One flat, shop or parking space in a register.
@@ -483,6 +493,15 @@ entities:
       # Where a page shows only one of the areas, the inner one is taken to be at least half of the gross one.
       - total_price <= unit_price * gross_area * 1.05 and total_price >= unit_price * gross_area * 0.5
       - total_price >= unit_price * inner_area * 0.95 and total_price <= unit_price * inner_area * 2
+    events:
+      listed: {record: new}
+      withdrawn: {record: gone}
+      # No rule names not_for_sale, so a seizure is passed over: it is no return, and its lifting no sale.
+      sold: {attributes: [sale_status], before: [for_sale, reserved, not_yet_for_sale], after: [sold]}
+      already_sold: {attributes: [sale_status], first: true, after: [sold]}
+      reserved: {attributes: [sale_status], before: [for_sale, not_yet_for_sale], after: [reserved]}
+      returned: {attributes: [sale_status], before: [sold], after: [for_sale, reserved, not_yet_for_sale], undoes: true}
+      price_changed: {attributes: [unit_price, total_price]}
 
   listing:
     description: An offer to sell or let a home.
@@ -552,3 +571,7 @@ entities:
       - close(total_price, unit_price * gross_area, 0.05) or close(total_price, unit_price * inner_area, 0.05)
       - total_price <= unit_price * gross_area * 1.05 and total_price >= unit_price * gross_area * 0.5
       - total_price >= unit_price * inner_area * 0.95 and total_price <= unit_price * inner_area * 2
+    events:
+      listed: {record: new}
+      withdrawn: {record: gone}
+      price_changed: {attributes: [unit_price, total_price, monthly_rent]}

@@ -1,0 +1,40 @@
+-- One row per observation of a record that has changed, or that came after its site's first crawl, at any of its sites.
+with arrival as materialized (
+    select city, site, entity, revision, valid_from, is_correction, count(*) as records
+    from {{ revisions }}
+    where supersedes is null
+    group by all
+),
+first_crawl as (
+    select city, site, min(valid_from) as first_at, min(revision) filter (is_whole_crawl) as first_whole_revision
+    from {{ revisions }}
+    group by all
+),
+-- Records that a new extractor found are no news. Nor is the rest of a first crawl that was cut short.
+news as (
+    select city, site, entity, valid_from as first_seen_at
+    from arrival
+    join first_crawl using (city, site)
+    where valid_from > first_at and not is_correction
+        and (revision > first_whole_revision or records <= {{ max_early_arrivals }})
+    group by all
+),
+seen as not materialized (
+    select observation.*, news.entity is not null as is_new_record, coalesce(member.id, source_id) as id, member.position
+    from {{ ref('observation') }} as observation
+    left join news using (city, site, entity, first_seen_at)
+    left join {{ ref('member') }} as member using (source_id)
+    where observation.entity in ({{ entities | map('text') | join(', ') }})
+)
+select
+    seen.id, seen.source_id, seen.entity, seen.city, seen.site, coalesce(parent.id, seen.parent_id) as parent_id,
+    seen.priority, seen.position, seen.revision, seen.valid_from, seen.facts, seen.source_url,
+    seen.gone_at is not null as is_gone,
+    stored.origins,
+    stored.pages ->> '$[0][1]' as snapshot,
+    -- A silent observation is compared with the next, but is no event itself.
+    (seen.valid_from = seen.first_seen_at and not is_new_record) or (stored.is_gone and stored.is_correction) as is_silent
+from seen
+join {{ revisions }} as stored on stored.id = seen.source_id and stored.revision = seen.revision
+left join {{ ref('member') }} as parent on parent.source_id = seen.parent_id
+where seen.id in (select id from seen where valid_to is not null or is_new_record)
