@@ -54,6 +54,8 @@ def test_no_outage_removes_a_record_until_the_drop_is_accepted(bureau):
 
     bureau.pages = sound | {"/": "<h1>Welcome to nginx</h1>"}
     failures, health, units = bureau.run()
+    assert (health.condition, units, failures.count("really emptied")) == ("failed", 4, 1)
+    failures, health, units = bureau.run()
     assert (health.condition, units, failures.count("gleanery accept")) == ("held back", 4, 1)
     [drop] = open_proposals(project := load_project(bureau.root))
     decide(project, drop.id, "accept", {})

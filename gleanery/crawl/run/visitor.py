@@ -19,7 +19,7 @@ from gleanery.crawl.run.link_filter import entries_to_follow
 from gleanery.crawl.run.snapshot_writer import FetchedPage, SnapshotWriter, conditions, is_page, next_visit_at
 from gleanery.crawl.run.stale_shapes import StaleShapes
 from gleanery.crawl.run.traps import TrapDetector, is_fruitful
-from gleanery.crawl.site_judge import Ruling, SiteJudge
+from gleanery.crawl.site_judge import NOTICE, Ruling, SiteJudge
 from gleanery.crawl.store import SavedPage, SnapshotStore
 from gleanery.crawl.summary import CrawlMode, CrawlStatus
 from gleanery.project.partition import Partition
@@ -33,6 +33,8 @@ MAX_REFUSALS = 20  # in a row: the start page is open, but what lies behind it i
 MAX_FAMILY_DEPTH = 4
 _BLOCKED_ADVICE = "Gleanery does not get around this. Ask the site for access, or raise `crawl.delay_s`."
 _MAINTENANCE_ADVICE = "The last good data stays. Run again when the site is back."
+
+_EMPTIED_ADVICE = "If the site has really emptied, run again: the drop then waits for you to accept it"
 
 _CUSTOMARY_FILES = ("/robots.txt", "/sitemap.xml")  # asked for without a link, so their absence is no dead link
 
@@ -58,6 +60,7 @@ class Visitor:
         self._writer = SnapshotWriter(store, frontier, fetcher, reader, partition.site.poll)
         self._traps, self._stale_shapes = TrapDetector(), StaleShapes(frontier)
         self._homes = {canonical_url(str(url)) for url in (*partition.start_urls, *fetcher.scope.starts)}
+        self._has_one_start = len(partition.start_urls) == 1
         self._open_start: Request | None = None
         self._troubles = self._refusals = 0
         self._halt: StopCrawl | None = None
@@ -188,7 +191,7 @@ class Visitor:
             return self._note_refusal(entry, saved, reading.note or "a captcha or login page", is_wall=True)
         if reading.kind in (PageKind.UNREADABLE, PageKind.SHELL) and had_data:  # keep the last good version
             return self._fail(entry, saved, reading.note or "its data can no longer be read")
-        if had_data and self._judge and (notice := self._judge.notice(entry.request.key, entry.role, reading)):
+        if had_data and (notice := self._notice(entry, reading)):
             return self._fail(entry, saved, notice)
         self._troubles = self._refusals = 0
         page, is_changed = self._writer.save(seen, f"{reading.kind} {min(entry.depth, MAX_FAMILY_DEPTH)}")
@@ -202,6 +205,19 @@ class Visitor:
         if result is VisitResult.CHANGED and self._on_reading:
             self._on_reading(seen.snapshot, reading)
         return result
+
+    def _notice(self, entry: FrontierEntry, reading: Reading) -> str:
+        """Why a page that had data is taken for an error notice, if it is.
+
+        A site that has closed looks the same. So a recrawl believes the only start page when it shows a notice for
+        the second time, and the publishing gate then asks a person whether the records are gone.
+        """
+        notice = self._judge.notice(entry.request.key, entry.role, reading) if self._judge else ""
+        if not (notice and entry.role == Role.START and self._has_one_start):
+            return notice
+        last = next((each for each in self._store.crawls(2) if each.status is not CrawlStatus.RUNNING), None)
+        is_repeated = last and last.status is CrawlStatus.FAILED and any(NOTICE in each for each in last.reasons)
+        return "" if is_repeated and self._mode is CrawlMode.FULL else f"{notice}. {_EMPTIED_ADVICE}"
 
     def _go_on(self, entry: FrontierEntry, page: SavedPage, reading: Reading, is_changed: bool) -> VisitResult:
         """Follow a page's links. A repeated page ends its pager; other duplicates join the original's pager."""
