@@ -183,8 +183,6 @@ class GroupHints:
 
     kind: PageKind | None = None
     """`LIST` or `DETAIL`, if the first reading took the page for something else than its sure siblings are."""
-    furniture: tuple[str, ...] = ()
-    """The texts of links and buttons that follow a value on every page of the group, and are no part of it."""
     fields: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """What this page shows in the places where its siblings have their `Reading.sure_fields`."""
     cards: SampleCards | None = None

@@ -19,7 +19,7 @@ from gleanery.page.parse import Page
 from gleanery.page.structure import marks_of
 from gleanery.project.partition import Partition
 from gleanery.templates import stored
-from gleanery.templates.furniture import MIN_PAGES, learn_furniture
+from gleanery.templates.furniture import MIN_PAGES, learn_furniture, without_furniture
 from gleanery.templates.learned_fields import PAGES_PER_FIELD, learn_sure_fields
 from gleanery.templates.sample_cards import learn_sample_cards
 from gleanery.templates.site_model import PageGroup, PageType, Placement, SiteModel, learn_site_model
@@ -94,11 +94,8 @@ class ModelJudge:
         """Learn the group's furniture, and the places of the fields that some of its pages are unsure of."""
         open_page = lru_cache(2 * PAGES_PER_FIELD)(self._open)
         if len(keys) >= MIN_PAGES and self._has_details(keys[0]):
-            sample = keys[:SAMPLE_PAGES]
-            hints = GroupHints(furniture=tuple(learn_furniture(list(filter(None, map(open_page, sample))))))
-            # Most controls are in no value, and then the group is spared a second reading.
-            if hints.furniture and any(self._is_changed_by(key, hints) for key in sample[:2]):
-                group.furniture = hints.furniture
+            sample = ((open_page(key), self._store.reading(key)) for key in keys[:SAMPLE_PAGES])
+            group.furniture = learn_furniture([(page, saved.first) for page, saved in sample if page and saved])
         if doubts:
             texts = {key: self._facts.sure_texts(key) for key in keys}
             sure = {name: {key: each[name] for key, each in texts.items() if name in each} for name in sorted(doubts)}
@@ -108,28 +105,26 @@ class ModelJudge:
         """Whether the page describes one record. The controls in a list's rows are as many as the rows."""
         saved = self._store.reading(key)
         tables = saved.first.extraction.get("tables", ()) if saved else ()
-        return bool(saved and saved.first.kind is PageKind.DETAIL) or any(one["kind"] == "detail" for one in tables)
-
-    def _is_changed_by(self, key: str, hints: GroupHints) -> bool:
-        saved, reading = self._store.reading(key), self._read(key, hints)
-        return saved is not None and reading is not None and _differ(saved.first, reading)
+        return any(one["kind"] == "detail" for one in tables)
 
     def _tell(self, page: UnjudgedPage, placement: Placement) -> bool:
         """Read the page again if its group has something new to tell it. True if its reading was replaced."""
         group = _NO_GROUP if placement.group is None else self._model.groups[placement.group]
-        hints = GroupHints(placement.kind, tuple(group.furniture), cards=self._cards(page.type))
+        hints = GroupHints(placement.kind, cards=self._cards(page.type))
         template = group.fields if group.fields.fields and (hints.kind or page.doubts != "[]") else None
-        if hints == NO_HINTS and template is None:
+        if hints == NO_HINTS and template is None and not group.furniture:
             return bool(page.hints) and self._store.put_second_reading(page.key, "", None)
-        told = data_fingerprint(hints.kind, hints.furniture, list(hints.cards or ()), template and template.to_stored())
+        told = data_fingerprint(hints.kind, group.furniture, list(hints.cards or ()), template and template.to_stored())
         if told == page.hints or (saved := self._store.reading(page.key)) is None:
             return False
-        if "tables" in saved.first.extraction and not (hints.furniture or hints.cards):
-            return self._store.put_second_reading(page.key, told, None)  # its tables are the same, whatever its kind
-        if template and (parsed := self._open(page.key)):
-            hints = replace(hints, fields=template.read(parsed))
-        if (reading := self._read(page.key, hints)) is None:  # its body is pruned, so its reading stands
+        reading: Reading | None = saved.first
+        if "tables" not in saved.first.extraction or hints.cards:  # else its tables are the same, whatever its kind
+            if template and (parsed := self._open(page.key)):
+                hints = replace(hints, fields=template.read(parsed))
+            reading = self._read(page.key, hints)
+        if reading is None:  # its body is pruned, so its reading stands
             return False
+        reading = without_furniture(reading, group.furniture)
         return self._store.put_second_reading(page.key, told, reading if _differ(saved.first, reading) else None)
 
     def _read(self, key: str, hints: GroupHints) -> Reading | None:

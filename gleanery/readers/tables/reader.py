@@ -45,7 +45,6 @@ from gleanery.readers.tables.link_chooser import ChosenLinks, LinkChooser
 from gleanery.readers.tables.table_finder import TableFinder
 from gleanery.storage.code_stamp import code_stamp
 from gleanery.tables.model import WebTable
-from gleanery.templates.furniture import without_furniture
 from gleanery.templates.overrides import Overrides
 
 _JSON_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:[\w$.]+\s*\(\s*)?[\[{]")
@@ -92,8 +91,6 @@ class TableReader:
             return Reading(PageKind.UNREADABLE, note=page.reason)
         clicker = Clicker(with_stylesheets(page, needed.fetch), snapshot.request, files)
         analysed = self._finder.survey(clicker, is_start, hints.cards)
-        if hints.furniture:
-            analysed = replace(analysed, tables=[without_furniture(one, hints.furniture) for one in analysed.tables])
         reading = self._read(analysed)
         is_plain_detail = reading.kind is PageKind.DETAIL and not reading.links and not clicker.needed_files
         if self._overrides.is_empty and is_plain_detail and not is_start and hints is NO_HINTS:
