@@ -56,11 +56,22 @@ class Lexicon:
                 claims = self._known[label_key(label)]
                 if not any(claim[:2] == (entity, name) for claim in claims):
                     claims.append(AttributeCandidate(entity, name, ground, f"`{label}` is one of its labels", rank))
+        self._add_parents_names()
         self._type_counts = Counter((entity, attribute.type) for entity, _, attribute in self._attributes())
         self._hinted = lru_cache(4096)(self._find_hinted)
         self._tests = lru_cache(4096)(self._find_tests)
         self.by_label = lru_cache(4096)(self._by_label)
         self.by_values = lru_cache(4096)(self._by_values)
+
+    def _add_parents_names(self) -> None:
+        """In a domain of one's own, a column headed by the name of a parent entity holds that entity's key."""
+        for name in sorted({entity.parent for entity in self._domain.entities.values() if entity.parent}):
+            parent = self._domain.entities[name]
+            key, *others = parent.key[0]
+            if not (self._domain.is_built_in or others) and parent.attributes[key].type == "text":
+                for label in (name, *parent.names):
+                    claim = AttributeCandidate(name, key, MatchReason.LABEL, f"`{label}` is its entity's name")
+                    self._known.setdefault(label_key(label), [claim])
 
     def is_unwanted(self, label: str, entity: str | None) -> bool:
         key = label_key(label)

@@ -11,6 +11,7 @@ from gleanery.domain.columns.candidates import AttributeCandidate, Lexicon, Matc
 from gleanery.domain.columns.card_claims import with_card_claims
 from gleanery.domain.columns.readings import TableSignature, read_as
 from gleanery.domain.columns.value_fit import SAMPLE_ROWS, sample
+from gleanery.omissions import report_limit
 from gleanery.project.domain import Domain
 from gleanery.tables.model import WebTable
 from gleanery.text.normal import fold, has_han
@@ -61,6 +62,8 @@ class TableMatcher:
     def match(self, table: WebTable, context_entity: str | None = None, only: str | None = None) -> TableMatch:
         """`context_entity` is that of the record which led to the table's page. `only` rules out other entities."""
         labels = tuple(table.labels or [""] * max(map(len, table.rows), default=0))
+        if len(labels) > MAX_COLUMNS:
+            report_limit(MAX_COLUMNS, "columns of a table")
         settled, doubtful, wanted = self._by_labels(labels)
         claims = list(settled)
         for index in doubtful:

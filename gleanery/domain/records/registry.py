@@ -133,7 +133,9 @@ class RecordRegistry:
     def _free_key(self, row: RecordRow, place: Place, labels: Labels, is_in_one_table: bool) -> Key:
         parent_id, key = place
         while holder := self._holders.get((parent_id, key)):
-            if holder[0] != labels:
+            # Unlabelled cards have more columns on one page than on another, as some have badges.
+            is_other_card = not any((*labels, *holder[0])) and row.address.differs_from(holder[1].address)
+            if holder[0] != labels and not is_other_card:
                 return key
             ours, theirs = (self._marks(row, draft, is_in_one_table) for draft in (row.draft, holder[1].draft))
             difference = first_difference(ours, theirs) or self._other_page(row, holder[1])
@@ -146,12 +148,13 @@ class RecordRegistry:
     def _other_page(self, row: RecordRow, other: RecordRow) -> str | None:
         """The mark of a row that has another's key but leads to another page. The address itself is in no id.
 
-        A top-level record may have a row and a page for each batch of its children, and then its rows differ in a
+        A top-level record with children may have a row and a page for each batch, and then its rows differ in a
         date or a count. One with a number of its own is one record, wherever its rows lead.
         """
         if not row.address.differs_from(other.address):
             return None
         is_batch = row.draft.facts != other.draft.facts or row.draft.unmapped != other.draft.unmapped
+        is_batch &= not self.is_leaf
         return None if self.is_root and (is_batch or self.maker.is_numbered(row.keys)) else "another page"
 
     def _marks(self, row: RecordRow, draft: RecordDraft, is_in_one_table: bool) -> Marks:

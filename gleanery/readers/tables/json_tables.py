@@ -6,6 +6,7 @@ from html import unescape
 from typing import Any
 
 from gleanery.crawl.navigation.service_paging import TOTAL, Envelope
+from gleanery.omissions import report_limit
 from gleanery.page.embedded import record_arrays
 from gleanery.tables.matrix import check_size
 from gleanery.tables.model import WebTable
@@ -13,6 +14,7 @@ from gleanery.text.normal import collapse
 
 MAX_LEVELS = 6  # of objects and arrays inside a record
 
+_LEVELS = "levels of nested JSON"
 _ID = re.compile(r"[a-z]{0,3}[-_]?\d[\d_-]*|(?=.*\d)[\da-f-]{8,}", re.I)
 _RESULT_KEY = re.compile(r"code|msg|message|success|status|state|err\w*|ok|ret|time\w*", re.I)
 _PAGING_KEY = re.compile(
@@ -110,8 +112,11 @@ def _add_list(
     rows = [[record.get(key, "") for key in keys] for record in flat]
     tables.append(WebTable("list", name, keys, rows, f"json:{path}", parent=parent, parent_rows=parent_rows))
     sets: dict[tuple[str, ...], tuple[list[dict[str, Any]], list[int]]] = {}
-    for row, record in enumerate(records if level < MAX_LEVELS else ()):
+    for row, record in enumerate(records):
         for inner_path, children in record_arrays(record):
+            if level >= MAX_LEVELS:
+                report_limit(MAX_LEVELS, _LEVELS)
+                return
             members, owners = sets.setdefault(inner_path, ([], []))
             members += children
             owners += [row] * len(children)
@@ -124,6 +129,8 @@ def _scalars(record: dict[str, Any], prefix: str, level: int) -> Iterator[tuple[
         if isinstance(value, dict):
             if level < MAX_LEVELS:
                 yield from _scalars(value, f"{prefix}{key}.", level + 1)
+            elif value:
+                report_limit(MAX_LEVELS, _LEVELS)
         elif not isinstance(value, list):
             if not (isinstance(value, str) and value.startswith(("[{", '{"'))):
                 yield _text(prefix + key), _text(value)

@@ -10,6 +10,7 @@ from gleanery.crawl.navigation.clicks import Clicker
 from gleanery.crawl.reading import SampleCards
 from gleanery.domain.columns.matcher import TableMatch, TableMatcher
 from gleanery.images.ocr import has_ocr
+from gleanery.omissions import collecting_omissions, report_omission
 from gleanery.page.embedded import embedded_json
 from gleanery.page.scripts import may_write
 from gleanery.project.domain import Domain
@@ -92,9 +93,12 @@ class TableFinder:
     def _embedded(self, analysed: AnalysedPage) -> list[WebTable]:
         kept: list[WebTable] = []
         for name, value in embedded_json(analysed.clicker.page):
-            tables = tables_in(value, name)
+            with collecting_omissions() as omissions:  # a script's settings may be cut without loss
+                tables = tables_in(value, name)
             is_known = any(match.entity for match in self.matches(tables))
             if is_known or (not analysed.data and any(map(_is_large, tables))):
+                for omission in omissions:
+                    report_omission(omission)
                 start = len(analysed.tables) + len(kept)
                 kept += [one if one.parent is None else replace(one, parent=one.parent + start) for one in tables]
         return kept

@@ -1,10 +1,12 @@
 """From the markup of small invented sites to their records."""
 
+import json
 from datetime import date
 
 import pytest
 
 from gleanery.domain.growth.review import decide, open_proposals
+from gleanery.omissions import collecting_omissions
 from gleanery.project.folder import load_project
 
 
@@ -251,3 +253,41 @@ def test_cards_that_nothing_explains_become_one_proposal_that_maps_them(read_sit
     made = read_site({"/": cards()}, domain)
     assert made.rows("course", "subject", "teacher", "starts") == TAUGHT
     assert not made.proposals
+
+
+@pytest.mark.parametrize("badge", ["", "<span class=badge>随时看房</span>"])
+def test_listings_of_one_title_and_area_that_lead_to_different_pages_stay_apart(read_site, badge):
+    def cards(numbers, more):
+        card = (
+            "<li><h3><a href='/sale/{0}.html'>临江{1}号地铁口南向两居诚心出售</a></h3><span class=rooms>2室1厅</span>"
+            "<span class=area>7{1}平米</span>{2}<span class=price>{0}万</span></li>"
+        )
+        return f"<h2>二手房</h2><ul>{''.join(card.format(60 + n, n % 5, more) for n in numbers)}</ul>"
+
+    made = read_site({"/": cards(range(3), "") + "<a href='/?page=2'>下一页</a>", "/?page=2": cards((3, 4, 5), badge)})
+    assert len(made.of("listing")) == 6
+
+
+def test_a_column_named_after_the_parents_entity_names_the_parent(read_site):
+    domain = """entities:
+      orchard: {key: orchard_name, attributes: {orchard_name: {}}}
+      tree: {parent: orchard, key: tag, attributes: {tag: {type: identifier}, variety: {}}}
+    """
+    rows = "<tr><td>T-1<td>Elm Hill<td>Russet<tr><td>T-1<td>Dove Acres<td>Pippin"
+    made = read_site({"/": f"<table><tr><th>Tag<th>Orchard<th>Variety{rows}</table>"}, domain)
+    assert made.rows("tree", "orchard_name", "variety") == [("Dove Acres", "Pippin"), ("Elm Hill", "Russet")]
+
+
+def test_the_limits_on_columns_and_on_nested_json_are_reported(read_site):
+    deep = {"楼层": 1}
+    for _ in range(8):
+        deep = {"内层": deep}
+    project = {"项目名称": "澜溪苑", "项目地址": "鹿鸣路8号"}
+    for value, expected in ((deep, "6 levels"), ({f"f{n}": n for n in range(500)}, "500 columns")):
+        with collecting_omissions() as omissions:
+            read_site({"/": f"<script>var rows = {json.dumps([project | value] * 2)};</script>"})
+        assert expected in " ".join(omissions)
+    table = "<table><tr><th>项目名称<th>项目地址<tr><td>澜溪苑<td>鹿鸣路8号</table>"
+    with collecting_omissions() as omissions:
+        read_site({"/": f"<script>var settings = {json.dumps([deep])};</script>{table}"})
+    assert not omissions
