@@ -32,6 +32,7 @@ def health_line(site: SiteHealth) -> dict[str, object]:
         "crawl": asdict(crawl) if (crawl := site.judged_crawl) else None,
         "coverage": [
             {"entity": each.entity, "records": each.records, "stated": each.stated, "read": each.collected}
+            | ({"remarks": each.remarks} if each.remarks else {})
             for each in site.accuracy
         ],
         "problems": site.problems,

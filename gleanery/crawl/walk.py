@@ -1,9 +1,10 @@
 """Going through a site's saved pages in the order of its links, without the network."""
 
 import sqlite3
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from contextlib import closing
+from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 from gleanery.crawl.reading import Link, PageKind, Reader, Reading, Role, Visit
@@ -108,7 +109,27 @@ class _Walk:
                 pages.extend(saved for onward, saved, _ in claimed if onward.role is Role.PAGER)
                 below = [entry for entry in claimed if entry[0].role is not Role.PAGER]
                 yield self._follow(below, _Place(place.depth + (not is_duplicate), owner, is_exploring))
+            if not (pages or is_duplicate) and any(map(self._is_new_next_page, links)):
+                pages.extend(self._pages_as_crawled(first))
         self._ancestors.discard(first.key)
+
+    def _is_new_next_page(self, link: Link) -> bool:
+        query = "select 1 from frontier where key = ?"
+        return link.role is Role.PAGER and not self._store.connection.execute(query, (link.request.key,)).fetchone()
+
+    def _pages_as_crawled(self, first: SavedPage) -> list[SavedPage]:
+        """A list's saved later pages, for when a newer reader would ask for them by other requests."""
+        pages = map(self._store.page, self._later_pages.get(first.key, ()))
+        return [page for page in pages if page and page.is_live and self._claim(page.key)]
+
+    @cached_property
+    def _later_pages(self) -> dict[str, list[str]]:
+        """By a list's first page, the pages that its pager led to. A complete crawl deletes those it did not reach."""
+        query = "select head, key from frontier where role = ? order by crawl, priority"
+        found = defaultdict(list)
+        for head, key in self._store.connection.execute(query, (Role.PAGER,)):
+            found[head].append(key)
+        return found
 
     def _reading(self, page: SavedPage) -> Reading | None:
         saved = self._store.reading(page.key)

@@ -1,7 +1,7 @@
 """Deciding, record by record, whether a crawl proves that a record which it did not see is gone."""
 
 from collections import Counter
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -22,16 +22,27 @@ class StatedChildren(NamedTuple):
     url: str
 
 
+class StatedList(NamedTuple):
+    """A list with a total, and the distinct rows or cards that were read from it."""
+
+    stated: int
+    collected: int
+    url: str
+
+
 @dataclass
 class Proof:
     """A crawl's evidence. `note` takes each record that was seen, and then `is_gone` is asked about the others."""
 
     domain: Domain
     unproven: Mapping[str, Doubt] = field(default_factory=dict)
-    stated_lists: Mapping[str, tuple[int, int]] = field(default_factory=dict)
-    """The stated and the collected records of each list that has a total, by the key of its first page."""
+    stated_lists: Mapping[str, StatedList] = field(default_factory=dict)
+    """By the key of the list's first page."""
     with_dead_links: Container[str] = ()
     """The addresses of pages on which a record's link is dead."""
+    lists_of_page: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """For the pages of the stated lists whose rows become records, those lists."""
+    is_poll: bool = False
     parents: dict[str, StatedChildren] = field(default_factory=dict)
     children: Counter[str] = field(default_factory=Counter)
     """The records seen under each parent's id."""
@@ -54,14 +65,20 @@ class Proof:
             if entity and isinstance(stated := facts.get(attribute), int) and stated:
                 name = next((str(facts[part]) for key in entity.key for part in key if part in facts), content.id)
                 self.parents[content.id] = StatedChildren(child, stated, name, orjson.loads(content.pages)[0][0])
+        self._note_lists(content)
+
+    def _note_lists(self, content: Content) -> None:
         if self.stated_lists:
-            self.listed.update((key, content.entity) for key in _page_keys(content) if key in self.stated_lists)
+            heads = {head for key in _page_keys(content) for head in self.lists_of_page.get(key, (key,))}
+            self.listed.update((head, content.entity) for head in heads if head in self.stated_lists)
 
     def settle(self, unseen: Iterable[Content]) -> None:
         """Decide which of these stay, and add them to `kept_ids`. A record that stays keeps its unseen children."""
         countless = self._entities_not_counted()
         depths = {name: len(self.domain.ancestors(name)) for name in self.domain.entities}
         for content in sorted(unseen, key=lambda content: depths.get(content.entity, 0)):
+            if self.is_poll:  # it may only have moved to a page that the poll did not read
+                self._note_lists(content)
             doubt = next(filter(None, map(self.unproven.get, _page_keys(content))), None)
             if doubt:
                 self.kept[content.entity, doubt] += 1

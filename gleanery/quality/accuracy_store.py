@@ -33,10 +33,11 @@ class Accuracy:
     recall_low: float | None = None
     recall_high: float | None = None
     estimated_coverage: float | None = None
-    """`collected` as a share of `stated`. These two and `shortfalls` are those of `quality.coverage.Coverage`."""
+    """`collected` as a share of `stated`. The next four are those of `quality.coverage.Coverage`."""
     stated: int | None = None
     collected: int = 0
     shortfalls: Sequence[str] = ()
+    remarks: Sequence[str] = ()
     estimated_valid_share: float | None = None
     """The share of records without a rejected value."""
     is_held_back: bool = False

@@ -110,7 +110,11 @@ class SiteHealth:
         """What is no fault but explains the figures, such as the pages that a complete crawl had to leave out."""
         if self.crawl and self.condition == "unfinished":
             return [f"The crawl is under way or was stopped, with {self.crawl.queued:,} queued. A run resumes it."]
-        return list(self.crawl.reasons) if self.crawl and self.condition == "ok" else []
+        if not self.crawl or self.condition != "ok":
+            return []
+        missing = [text for figures in self.accuracy for text in figures.remarks]
+        more = ["`gleanery status --json` names more, under `coverage`."] if len(missing) > MAX_NAMED else []
+        return [*self.crawl.reasons, *missing[:MAX_NAMED], *more]
 
     @property
     def records(self) -> int | None:

@@ -27,6 +27,7 @@ def estimated(coverage: Coverage, records: int, flawed: int, seconds: float, tot
         stated=coverage.stated,
         collected=coverage.collected,
         shortfalls=coverage.shortfalls[:MAX_ROWS],
+        remarks=coverage.remarks[:MAX_ROWS],
         estimated_valid_share=round(1 - flawed / records, DIGITS) if records else None,
     )
 

@@ -183,3 +183,20 @@ def test_count_must_name_a_child(make_project):
     domain = "entities: {shelf: {key: [code], attributes: {code: {}, size: {type: integer, counts: shelf}}}}"
     with pytest.raises(GleaneryError, match="`shelf` is not a child of `shelf`"):
         make_project({"domains/books.yaml": domain, "sites/a.yaml": "domain: books\nstart: [http://a.test/]\n"})
+
+
+def test_children_behind_a_link_that_never_worked_are_named_though_the_site_is_complete(runs_of):
+    site = Register()
+    site.units[NAMES[0], 1] = [f"{floor}0{door}" for floor in range(1, 51) for door in range(1, 9)]
+    site.damage = {"/building/1/2": "dead"}
+    line = (runs := runs_of(site)).run()
+    [remark] = site_health(runs.project, [runs.partition])[0].remarks
+    assert line["state"] == "ok" and "2号楼" in remark and "counts 4 `unit` records, but 0 were read" in remark
+
+
+def test_a_list_is_held_to_its_records_and_not_to_its_rows(runs_of):
+    rows = [(f"临江{min(n, 2)}号南向两居", "88.5", "90万", "2026-01-05") for n in range(4)]
+    listing = page("二手房", ("房源标题", "建筑面积", "总价", "挂牌时间"), rows, "<div>共4条</div>")
+    line = runs_of(lambda asked: listing if asked.path == "/list" else NOT_FOUND).run()
+    assert {"entity": "listing", "records": 3, "stated": 4, "read": 3} in line["coverage"]
+    assert line["state"] == "incomplete" and "gave 3 `listing` records" in line["crawl"]["short_lists"][0]

@@ -3,7 +3,7 @@
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import orjson
@@ -25,6 +25,8 @@ class ListAccount:
     stated: int | None
     shortfall: str
     """Why the list is not whole, as a sentence that names it. Empty if it is."""
+    is_shuffled: bool = False
+    """A start page's list of cards that was paged to its end, but showed some cards twice in place of others."""
 
 
 def list_accounts(store: SnapshotStore, crawl: int) -> Iterator[ListAccount]:
@@ -38,6 +40,25 @@ def list_accounts(store: SnapshotStore, crawl: int) -> Iterator[ListAccount]:
     for (head,) in heads:
         if head not in lists.accounted and (account := lists.account(head)):
             yield account
+
+
+def with_site_total(connection: sqlite3.Connection, crawl: int, accounts: list[ListAccount]) -> list[ListAccount]:
+    """A shop without a fixed order repeats cards while it is paged, and its categories may show the missed ones.
+
+    Every list is whole if all of them together led to just as many records' pages as the start page's list states.
+    """
+    largest = max(accounts, key=lambda account: account.stated or 0, default=None)
+    if not (largest and largest.shortfall and largest.is_shuffled):
+        return accounts
+    (reached,) = connection.execute(
+        "select count(distinct fingerprint) from frontier join readings using (key) "
+        "where crawl = ? and kind = ? and fingerprint <> '' and (role = ? or referer in "
+        "(select url from pages join readings using (key) where kind = ?))",
+        (crawl, PageKind.DETAIL, Role.RECORD, PageKind.LIST),
+    ).fetchone()
+    if reached != largest.stated:
+        return accounts
+    return [replace(each, collected=each.stated, shortfall="") if each.stated else each for each in accounts]
 
 
 def request_url(stored: bytes) -> str:
@@ -71,7 +92,8 @@ class _Lists:
             why = "" if is_left_alone else _missing_pages(good, broken, page_size) or _moved_rows(good)
         shortfall = f"{first.url} {why}. {_cause(good, broken)}" if why else ""
         keys = tuple(page.key for page in (*pages, *parts))
-        return ListAccount(first.key, first.url, keys, collected, stated or None, shortfall)
+        is_shuffled = first.role == Role.START and not (first.has_rows or broken) and _has_repeats(good)
+        return ListAccount(first.key, first.url, keys, collected, stated or None, shortfall, is_shuffled)
 
     def _pages(self, head: str) -> list[ListPage]:
         """The pages under this head, and under those that their pagers lead to: a menu may reach page 2 first."""
@@ -153,9 +175,13 @@ def _moved_rows(good: list[ListPage]) -> str:
     return ""
 
 
+def _has_repeats(good: list[ListPage]) -> bool:
+    return distinct_records(good) < sum(page.record_count for page in good)
+
+
 def _cause(good: list[ListPage], broken: list[ListPage]) -> str:
     has_end = not all(page.has_next for page in good)
-    if (has_end or not broken) and distinct_records(good) < sum(page.record_count for page in good):
+    if (has_end or not broken) and _has_repeats(good):
         return "Some records came twice, so others may have been passed over."
     if not broken:
         return "Its pager was not followed to the end, or the site shows fewer than it counts."

@@ -22,14 +22,16 @@ _LABEL = re.compile(
     r"|(?P<previous>[上前]一?页|[上前]翻|prev(?:ious)?(?: ?page)?|newer(?: posts| entries)?)"
     r"|(?P<end>[首尾末]一?页|第一页|最[后末]一?页|(?:first|last)(?: ?page)?)"
     r"|(?P<number>(?:第|page)?\s*(?P<digits>\d{1,6})\s*页?|第\w页))\W*"
-    r"|(?P<arrow>[<>«»‹›|]+)"
+    r"|(?P<arrow>[<>«»‹›⟨⟩⟪⟫〈〉❮❯|]+)"
 )
-_NEXT_SIGN = re.compile(r"\[?(?:[>›→▶►]|>>|»)\]?")
+_NEXT_SIGN = re.compile(r"\[?(?:[>›⟩〉❯＞→▶►]|>>|[»⟫])\]?")
+_DOUBLE_SIGN = re.compile(">>|[»⟫]")
 _LAST = re.compile(r"\W*(?:[尾末]页|最[后末]一?页|last(?: ?page)?)\W*", re.IGNORECASE)
 _LETTER = re.compile(r"\w")
 _NEXT_NAME = re.compile(r"next|xiayiye|xyy", re.IGNORECASE)
 _NOT_PAGING = re.compile(r"calendar|datepicker|swiper|slide|carousel|month|rili", re.IGNORECASE)
 _NUMBER = re.compile(r"[\[(【]?\s*(?:第|[Pp]age)?\s*(\d{1,6})\s*[页頁]?\s*[\])】]?")
+_COUNTED = re.compile(r"(\d[\d,]{0,10}) (?!.*(?:[Pp]age|[页頁]))[^\W\d][^\d/]{0,30}")
 _OPTION = re.compile(r"(?:第|page)?\s*(\d{1,6})\s*(?:/\s*\d+)?\s*[页頁]?", re.IGNORECASE)
 _ELLIPSIS = re.compile(r"\[?(?:\.{2,}|…+|[下后]\w{1,2}页)\]?")
 _CURRENT = re.compile(r"cur|active|select|this|hover|now|focus|\bon\b", re.IGNORECASE)
@@ -69,6 +71,8 @@ class NumberBar:
     current: int | None = None
     onward: Element | None = None
     """The `...` after the last number, which opens the next window of numbers."""
+    counts: frozenset[int] = frozenset()
+    """The numbers that stand before a word in the bar, as in "1 2 3 … 14  135 trees"."""
 
 
 @dataclass
@@ -104,7 +108,7 @@ def find_controls(page: Page, skip: Collection[Element]) -> PagerControls:
         elif _ELLIPSIS.fullmatch(text):
             ellipses.append(element)
         elif _is_next_sign(element, text):
-            (doubles if ">>" in text or "»" in text else controls.next_signs).append(element)  # these may mean "last"
+            (doubles if _DOUBLE_SIGN.search(text) else controls.next_signs).append(element)  # these may mean "last"
     controls.next_signs += doubles
     bars = (_read_bar(holder, links, ellipses) for holder, links in numbers.items())
     controls.bars = [bar for bar in bars if bar]
@@ -172,7 +176,9 @@ def _read_bar(holder: Element, links: dict[int, Element], ellipses: list[Element
     says_so = re.search(
         r"(?i)pag|[页頁]", f"{holder.get('class')}{last.values()}{''.join(map(str, holder.itertext()))}"
     )
-    return NumberBar(links, current, onward) if everything[0] == 1 or is_windowed or says_so else None
+    counted = (_COUNTED.fullmatch(str(text).strip()) for text in holder.itertext())
+    counts = frozenset(int(found[1].replace(",", "")) for found in counted if found)
+    return NumberBar(links, current, onward, counts) if everything[0] == 1 or is_windowed or says_so else None
 
 
 def _is_marked(link: Element, holder: Element) -> bool:

@@ -72,6 +72,7 @@ def find_pager(clicker: Clicker, skip: Collection[Element] = ()) -> Pager:
 def _shown_pager(clicker: Clicker, skip: Collection[Element]) -> tuple[Pager, bool]:
     says = stated(clicker.page)
     controls = find_controls(clicker.page, skip)
+    says = replace(says, counts=says.counts.union(*(bar.counts for bar in controls.bars)))
     known = _page_number(clicker, controls, says)
     number = known or 1
     pager = Pager((), number, says, highest_offered=max((max(bar.links) for bar in controls.bars), default=0))

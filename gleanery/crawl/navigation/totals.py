@@ -26,6 +26,7 @@ _RECORDS = re.compile(
 _COUNTS = re.compile(
     rf"(?:{_IN_ALL}|总数|[Tt]otal)[^\W\d]{{0,4}}[:：]?{_N}|\d\s*(?:[-–]|to)\s*\d[\d,]*\s+of{_N}"
     rf"|{_N}(?:results|records|entries|items|rows|products|[条个件](?:记录|结果|商品))"
+    r"|(?:\bList|\bAll|列表|全部)\s*[(（](\d[\d,]{0,10})[)）]"
 )
 _HEADING_COUNT = re.compile(
     r"\s*(?:About )?(\d[\d,]{0,10})\s*(?:results|records|rows|条记录|[条个]结果)(?!\s*(?:per|a |/|每))(?:\W.{0,80})?",
@@ -37,7 +38,7 @@ _PAGE_OF = re.compile(
 _PAGES = re.compile(rf"(?:共有?|共计|总共|共分|分为?){_N}[页頁]|总页数[:：]?{_N}|\({_N}[Pp]ages\)")
 _CURRENT = re.compile(rf"当前(?:是|为|显示)?第?[:：]?{_N}[页頁]|当前页码?[:：]{_N}|第{_N}[页頁]\s*[/,，]?\s*共")
 _HINT = re.compile(
-    r"[条條页頁共套个個件项家篇款处]|记录|结果|总[计数]|[Pp]age|[Tt]otal|results|records|entries|items|rows|products|of(?=\s?\d)|/\W{0,3}\d"
+    r"[条條页頁共套个個件项家篇款处]|记录|结果|总[计数]|[Pp]age|[Tt]otal|results|records|entries|items|rows|products|(?:List|All|列表|全部)(?=\s?[(（]\d)|of(?=\s?\d)|/\W{0,3}\d"
 )
 _DIGIT = re.compile(r"\d")
 _NEAR = 4  # characters between a hint and its number, as in 页码：[3

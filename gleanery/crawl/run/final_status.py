@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from gleanery.crawl.change import NO_DATA
-from gleanery.crawl.coverage.accounts import list_accounts, request_url
+from gleanery.crawl.coverage.accounts import list_accounts, request_url, with_site_total
 from gleanery.crawl.coverage.services import failed_services
 from gleanery.crawl.coverage.unproven import find_unproven, save_unproven
 from gleanery.crawl.http.robots import FORBIDS
 from gleanery.crawl.reading import PageKind, Role
 from gleanery.crawl.run.frontier import FILE_ROLE, READ, VisitResult
+from gleanery.crawl.run.stale_shapes import UNREAD_LISTS, UNREAD_VIEWS
 from gleanery.crawl.store import SnapshotStore
 from gleanery.crawl.summary import CrawlMode, CrawlStatus, CrawlSummary
 from gleanery.storage.hashing import stream_hash
@@ -105,7 +106,7 @@ def conclude(
 def _with_accounts(store: SnapshotStore, summary: CrawlSummary, log: "_Log") -> tuple[CrawlSummary, list[str]]:
     """Judge each list and store what follows. Gives the summary with its totals, and the reasons to show."""
     connection, short, totals = store.connection, [], []
-    for account in list_accounts(store, summary.number):
+    for account in with_site_total(connection, summary.number, list(list_accounts(store, summary.number))):
         if account.stated:
             totals.append((account.head, account.stated, min(account.collected, account.stated)))
         if account.shortfall:
@@ -113,7 +114,7 @@ def _with_accounts(store: SnapshotStore, summary: CrawlSummary, log: "_Log") -> 
     connection.execute("delete from stated_lists")
     connection.executemany("insert or replace into stated_lists values (?, ?, ?)", totals)
     save_unproven(connection, find_unproven(connection, summary.number, short))
-    named = [*(account.shortfall for account in short), *log.omissions()]
+    named = [*(account.shortfall for account in short), *log.omissions(), *log.passed_over(UNREAD_LISTS)]
     stated, collected = sum(row[1] for row in totals), sum(row[2] for row in totals)
     summary = replace(
         summary, stated_records=stated, collected_records=collected, short_lists=tuple(named[:MAX_SHORT_LISTS])
@@ -179,7 +180,17 @@ class _Log:
         """Hints about settings to change, for a crawl that did all that its settings allow."""
         files = self.examples(f"role = '{FILE_ROLE}' and result = 'skipped'", "The file {} was left out")
         pages = self.examples("role in ('record', 'pager', 'query', 'part') and result = 'skipped'", "{} was left out")
-        return [*self.shells(), *pages, *files]
+        return [*self.shells(), *pages, *files, *self.passed_over(UNREAD_VIEWS)]
+
+    def passed_over(self, kind: str) -> list[str]:
+        """A sentence for each shape of address that was only sampled."""
+        query = "select note, count(*) from frontier where crawl = ? and result = ? and note like ? group by 1 limit ?"
+        rows = self.connection.execute(query, (self.crawl, VisitResult.CUT, f"{kind}%", MAX_EXAMPLES))
+        return [
+            f"Many {note}, so {count:,} more were not read. Add one under `start` if it has records of its own, or "
+            "leave them all out with `links.ignore`."
+            for note, count in rows
+        ]
 
     def has_data(self) -> bool:
         query = "select 1 from frontier join readings using (key) where crawl = ? and kind in (?, ?) "

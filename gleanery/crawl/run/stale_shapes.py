@@ -9,8 +9,12 @@ from gleanery.crawl.run.frontier import Frontier, FrontierEntry
 from gleanery.page.addresses import split_query, url_shape, without_parameters
 
 MAX_STALE_VIEWS = 4  # in a row, of a shape that only adds a condition to a list that was read
-MAX_STALE_LISTS = 16  # in a row, of any other shape: a front page and its feed may cover a dozen small sections
+MAX_STALE_LISTS = 200  # in a row, of any other shape. Each may hold a record of its own, so the crawl is incomplete
 SAMPLE_EVERY = 5  # of the pages that are left out, one in so many is asked for all the same
+
+UNREAD_LISTS = "lists at addresses like"
+UNREAD_VIEWS = "narrower views of a list, at addresses like"
+"""These two begin the notes of the pages that are left out."""
 
 _OPTIONAL = (Role.SECTION, Role.EXPLORE)
 
@@ -30,10 +34,11 @@ class StaleShapes:
     def why_cut(self, entry: FrontierEntry) -> str:
         if entry.role not in _OPTIONAL or (stale := self._stale[shape := _shape(entry)]) < MAX_STALE_VIEWS:
             return ""
-        if stale < MAX_STALE_LISTS and not self._narrows_a_list(entry.request.url):
+        is_view = self._narrows_a_list(entry.request.url)
+        if stale < MAX_STALE_LISTS and not is_view:
             return ""
         self._passed[shape] += 1
-        return _reason(shape) if self._passed[shape] % SAMPLE_EVERY else ""
+        return _reason(UNREAD_VIEWS if is_view else UNREAD_LISTS, shape) if self._passed[shape] % SAMPLE_EVERY else ""
 
     def note(self, entry: FrontierEntry, reading: Reading, onward: Sequence[FrontierEntry], is_duplicate: bool) -> None:
         """Count a page before its links are queued. A pager's later pages can only speak for their first."""
@@ -47,7 +52,8 @@ class StaleShapes:
         else:
             self._stale.pop(shape, None)
             if self._passed.pop(shape, None):
-                self._frontier.requeue_cut(_reason(shape))
+                for kind in (UNREAD_VIEWS, UNREAD_LISTS):
+                    self._frontier.requeue_cut(_reason(kind, shape))
 
     def _narrows_a_list(self, url: str) -> bool:
         """Whether the address is one that was read, with a parameter more. A front page is no such list."""
@@ -60,5 +66,5 @@ def _shape(entry: FrontierEntry) -> str:
     return f"{path}?{'&'.join(parameters)}".removesuffix("?")
 
 
-def _reason(shape: str) -> str:
-    return f"addresses like {shape} gave no new record"
+def _reason(kind: str, shape: str) -> str:
+    return f"{kind} {shape}, gave no new record"

@@ -191,3 +191,74 @@ def test_one_new_record_in_a_sample_brings_back_the_pages_that_were_left_out(tag
     assert {"/passed", "/sampled"} <= set(tagged.data())
     tagged.crawl()
     assert {"/passed", "/sampled"} <= set(tagged.paths)
+
+
+def test_the_views_that_were_left_out_are_named(tagged):
+    assert "/list?id&tag, gave no new record, so 21 more were not read" in " ".join(tagged.crawl().reasons)
+
+
+@pytest.mark.parametrize(("limit", "status"), [(200, "complete"), (16, "incomplete")])
+def test_a_record_that_only_a_late_section_lists_is_read_or_the_crawl_says_so(rig, monkeypatch, limit, status):
+    monkeypatch.setattr("gleanery.crawl.run.stale_shapes.MAX_STALE_LISTS", limit)
+    rig.configure("concurrency: 1")
+    sections, records = [f"/brand/{number}" for number in range(20)], [f"/r{number}" for number in range(21)]
+    rig.pages = {
+        "/": rig.links(Role.SECTION, "/all", *sections),
+        "/all": rig.links("record", *records),
+        **{section: rig.links("record", *records[at : at + 2]) for at, section in enumerate(sections)},
+        "/brand/18": rig.links("record", "/rare"),
+        "*": lambda asked: f"<p>{asked.target}</p>",
+    }
+    summary = rig.crawl()
+    assert (summary.status, "/rare" in rig.paths) == (status, status == "complete")
+    assert any("/brand/" in text for text in summary.short_lists) == (status == "incomplete")
+
+
+def test_pages_saved_under_other_requests_are_walked_by_a_newer_reader(serve, make_project, monkeypatch):
+    def answer(request):
+        number = int(request.fields().get("page", 1))
+        onward = f"<a href='/more?page={number + 1}'>下一页</a>" if number < 3 else ""
+        return Response(f"{projects(range(number * 3, number * 3 + 3))}<div>第{number}/3页 {onward}</div>")
+
+    project = make_project({"sites/s.yaml": f"domain: real_estate\nstart: ['{serve(answer)}/q?area=1']"})
+    partition = project.partition("all/s")
+    reader = reader_for(project, partition)
+    with open_state(project.data) as state, open_store(partition) as store:
+        with monkeypatch.context() as older:  # 0.1.0 did not tie a next page to its query
+            older.setattr("gleanery.crawl.navigation.pagers.with_choices", lambda clicker, request, number: request)
+            crawl(store, partition, reader, state)
+        store.connection.execute("update readings set reader_version = 'older'")
+        visits = list(walk(store, partition, reader))
+        assert store.page(visits[0].reading.links[0].request.key) is None
+        assert len(names_in(visits)) == 9
+
+
+@pytest.mark.parametrize(("in_category", "status"), [((3, 4, 5), "complete"), ((2, 3, 4), "incomplete")])
+def test_a_shop_that_repeats_cards_is_whole_if_its_categories_show_the_rest(read_site, in_category, status):
+    def page(path, fields):
+        if path.startswith("/item"):
+            return f"<h1>竹纹茶杯{path[5:]}号</h1><p class=price>￥21.00</p><button>加入购物车</button>"
+        shown = in_category if path != "/" else (2, 3, 4) if fields else (0, 1, 2)
+        cards = "".join(
+            f"<li><a href='/item{n}'>景德镇手绘竹纹茶杯{n}号</a><span class=price>￥21.00</span></li>" for n in shown
+        )
+        pager = "" if path != "/" or fields else "<p>找到 6 件商品</p><a href='/?page=2'>下一页</a>"
+        return f"<nav><a href='/category/cups'>茶杯</a></nav><ul>{cards}</ul>{pager}"
+
+    assert read_site(page, "products")[0].status == status
+
+
+@pytest.mark.parametrize(
+    ("above", "pager"),
+    [
+        ("", "<p class=paginator><span>1</span> <a href='?p=2'>2</a> 5 estates</p>"),
+        ("<a href='/'>List (5)</a>", "<p class=pager><span>1</span> <a href='?p=2'>2</a></p>"),
+        ("<p>Total: 5</p>", "<ul><li>Page 1 / 2<li><a href='/a2'>&rang;</a><li><a href='/z'>&Rang;</a></ul>"),
+    ],
+)
+def test_the_pagers_of_admin_pages_and_static_generators_are_turned_and_counted(read_site, above, pager):
+    def page(path, fields):
+        return projects((3, 4)) if fields or path == "/a2" else path == "/" and above + projects(range(3)) + pager
+
+    summary = read_site(page)[0]
+    assert (summary.status, summary.stated_records, summary.collected_records) == ("complete", 5, 5)
