@@ -48,5 +48,5 @@ class Sighting:
 
 def source_id(partition: Partition, entity: str, parent_id: str | None, key: Sequence[str]) -> str:
     """A record's id at one site: a hash of its meaning, never of its URL or position."""
-    parts = (partition.city, partition.site.name, entity, parent_id or "", *key)
+    parts = (*partition.id_seed, entity, parent_id or "", *key)
     return hex_hash("\x1f".join(parts), 20)

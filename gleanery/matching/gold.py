@@ -33,11 +33,15 @@ def gold_files(root: Path) -> list[Path]:
 
 
 def accuracy_check(
-    path: Path, offers: Sequence[ShopOffer], products: Mapping[str, MatchItem], matches: Sequence[Match]
+    path: Path,
+    offers: Sequence[ShopOffer],
+    products: Mapping[str, MatchItem],
+    matches: Sequence[Match],
+    renamed: Mapping[str, str],
 ) -> Check:
-    """A mistake in the gold file fails this check, and stops nothing."""
+    """A mistake in the gold file fails this check, and stops nothing. `renamed` gives former sites' names today."""
     try:
-        gold, unfound = _read_gold(path, offers, products)
+        gold, unfound = _read_gold(path, offers, products, renamed)
     except InputError as error:
         return Check(CHECK, False, str(error))
     made = {match.offer_id: {link.product_id for link in match.links} for match in matches if match.offer_id in gold}
@@ -65,7 +69,7 @@ def accuracy_check(
 
 
 def _read_gold(
-    path: Path, offers: Sequence[ShopOffer], products: Mapping[str, MatchItem]
+    path: Path, offers: Sequence[ShopOffer], products: Mapping[str, MatchItem], renamed: Mapping[str, str]
 ) -> tuple[dict[str, set[str]], int]:
     """Each offer's right products, and how many rows name no offer. A row's later keys only narrow its first."""
     sheet = read_sheet(path, _COLUMNS, required=["products"])
@@ -82,7 +86,8 @@ def _read_gold(
         keys = [(column, fold_key(cells[column])) for column in _KEYS if column != "site" and cells.get(column)]
         if not keys:
             raise InputError(path, "names no offer. Give its `offer_id`, `sku`, `url` or `name`.", number)
-        named = [offer for offer in by_key.get(keys[0], ()) if cells.get("site", "") in ("", offer.site)]
+        site = renamed.get(cells.get("site", ""), cells.get("site", ""))
+        named = [offer for offer in by_key.get(keys[0], ()) if site in ("", offer.site)]
         for column, value in keys[1:]:
             named = [offer for offer in named if fold_key(offer.identifiers()[column]) == value] or named
         unfound += not named

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING
 from filelock import FileLock
 
 from gleanery.observations.manifest import MANIFEST, DamagedLog, Manifest, read_manifest, save_manifest
+from gleanery.observations.overlap import share_a_page
 from gleanery.observations.parquet import PARQUET_OPTIONS
 from gleanery.observations.sql import literal, read_parquet
 from gleanery.project.folder import Project
@@ -140,20 +141,35 @@ def promoted_logs(project: Project, domain: str | None = None) -> list[Observati
 
 
 def read_logs(project: Project, domain: str | None = None) -> tuple[list[ObservationLog], list[DamagedLog]]:
-    """The readable logs, each with its site's current settings, and the damaged ones."""
+    """The readable logs, each with its site's current settings, and the damaged ones.
+
+    So that nothing is published twice, a log is left out if its folder was moved or copied by hand, or if no site file
+    owns it and an owned one was read from the same pages.
+    """
     logs, damaged = [], []
     for folder in sorted(project.data.glob(f"sites/*/*/observations/{domain or '*'}/")):
         site = project.sites.get(folder.parts[-3])
         if site and site.domain != folder.name:
             continue
         try:
-            if manifest := read_manifest(folder):
+            if (manifest := read_manifest(folder)) and (manifest.city, manifest.site) == folder.parts[-4:-2]:
                 if site:
                     manifest.priority, manifest.timezone = site.priority, site.timezone
                 logs.append(ObservationLog(folder, manifest))
         except DamagedLog as damage:
             damaged.append(damage)
-    return logs, damaged
+    return [log for log in logs if log.key in project.partitions or not _is_superseded(project, log, logs)], damaged
+
+
+def _is_superseded(project: Project, log: ObservationLog, logs: Sequence[ObservationLog]) -> bool:
+    """Whether an owned log, or a later unowned one, was read from the same pages as this unowned one."""
+    rivals = (
+        other
+        for other in logs
+        if other.manifest.domain == log.manifest.domain
+        and (other.key in project.partitions or (other.manifest.seen_at or "") > (log.manifest.seen_at or ""))
+    )
+    return share_a_page(tuple(log.paths), tuple(path for other in rivals for path in other.paths))
 
 
 def latest_rows(paths: Sequence[Path]) -> str:

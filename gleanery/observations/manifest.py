@@ -92,6 +92,7 @@ def _from_files(folder: Path) -> Manifest | None:
             if not is_sound_parquet(path):
                 raise DamagedLog(path)
             query = f"select min(revision), min(valid_from), max(valid_from) from {read_parquet([path], _DATED)}"
+            query += " where revision > 0"  # imported history has negative ones
             with file_cursor() as connection:
                 [(lowest, *times)] = connection.execute(query).fetchall()
             spans.append((int(named[1]), lowest, path, times))

@@ -10,6 +10,7 @@ from gleanery.errors import GleaneryError, InputError
 from gleanery.project.decisions import Decision, load_decisions
 from gleanery.project.domain import IGNORE, Domain
 from gleanery.project.domain_files import domain_names, load_domain, no_such_domain
+from gleanery.project.id_seeds import former_site_names
 from gleanery.project.names import OneOrMore, several
 from gleanery.project.partition import Partition
 from gleanery.project.site import Site
@@ -73,6 +74,11 @@ class Project:
             if self.sites[name].start_urls.keys().isdisjoint(cities):
                 raise InputError("--site", f"`{name}` covers none of the cities that --city names.")
         return [partition for partition in chosen if not cities or partition.city in cities]
+
+    def renamed_sites(self) -> dict[str, str]:
+        """Each name that a site had before and that none has now, with that site's name."""
+        former = ((name, one.site.name) for one in self.partitions.values() for name in former_site_names(one.folder))
+        return {name: today for name, today in former if name not in self.sites}
 
     def domain_of(self, partition: Partition) -> Domain:
         return self.domains[partition.site.domain]

@@ -1,8 +1,10 @@
 """One site in one city: the unit of crawling and extraction."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
+from gleanery.project.id_seeds import id_seed
 from gleanery.project.site import Site
 from gleanery.project.site_secrets import address_variables
 
@@ -17,6 +19,11 @@ class Partition:
     @property
     def key(self) -> str:
         return f"{self.city}/{self.site.name}"
+
+    @cached_property
+    def id_seed(self) -> tuple[str, str]:
+        """The city and site that its ids are hashed from: its first names, if it was renamed."""
+        return id_seed(self.folder, self.city, self.site.name)
 
     @property
     def start_urls(self) -> tuple[str, ...]:

@@ -92,11 +92,30 @@ def save_site_text(root: Path, name: str, text: str, version: str) -> None:
     save_edit(file.path, text, version)
 
 
-def _edited(root: Path, name: str, edit: Edit) -> tuple[str, Site]:
-    path, domains = site_path(root, name), domain_names(root)
+def change_city(content: Any, city: str, name: str | None) -> None:
+    """An edit that renames a city in its place, or removes it if `name` is None. A file without it stays as it is."""
+    if city == ALL_CITIES and not content.get("cities"):
+        _move_start_to_cities(content)
+    cities = content.get("cities") or CommentedMap()
+    for place, key in enumerate(list(cities)):
+        if str(key) == city:
+            comments, urls = cities.ca.items.pop(key, None), cities.pop(key)
+            if name:
+                cities.insert(place, name, urls)
+            if name and comments:
+                cities.ca.items[name] = comments
+
+
+def round_trip_yaml() -> YAML:
+    """A loader and dumper that keeps comments, quotes and order."""
     yaml = YAML()
     yaml.preserve_quotes, yaml.width = True, 4096
     yaml.indent(mapping=2, sequence=4, offset=2)
+    return yaml
+
+
+def _edited(root: Path, name: str, edit: Edit) -> tuple[str, Site]:
+    path, domains, yaml = site_path(root, name), domain_names(root), round_trip_yaml()
     content = CommentedMap()
     if path.exists():
         before = read_text(path)

@@ -1,7 +1,7 @@
 """Gold files: the right answers for a partition, as a person saved them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, time, tzinfo
 from difflib import get_close_matches
@@ -75,7 +75,7 @@ def load_gold(folder: Path, domain: Domain, start_url: str, zone: tzinfo) -> dic
 
 
 def _read_gold(path: Path, known: dict[str, JoinedColumn], start_url: str, zone: tzinfo) -> Gold:
-    sheet = read_sheet(path, columns=_headers(known))
+    sheet = read_sheet(path, columns=accepted_headers(known, _OWN_COLUMNS))
     unknown = tuple(header for header in sheet.columns if header not in known and header not in _OWN_COLUMNS)
     for header in unknown:
         if close := get_close_matches(header.lower(), [*known, URL, CHECKED], n=1, cutoff=MISSPELT):
@@ -101,10 +101,10 @@ def _read_gold(path: Path, known: dict[str, JoinedColumn], start_url: str, zone:
     return Gold(path, columns, [row for row in cells if any(row[1])], pages, days, zeroless, unknown)
 
 
-def _headers(known: dict[str, JoinedColumn]) -> dict[str, Sequence[str]]:
-    """A label that several columns share goes to the nearest entity's."""
-    taken = {label_key(header) for header in (*known, *_OWN_COLUMNS)}
-    headers: dict[str, Sequence[str]] = dict(_OWN_COLUMNS)
+def accepted_headers(known: dict[str, JoinedColumn], own: Mapping[str, Sequence[str]]) -> dict[str, Sequence[str]]:
+    """Each column's other headers. A label that several columns share goes to the nearest entity's."""
+    taken = {label_key(header) for header in (*known, *own)}
+    headers = dict(own)
     for header, column in known.items():
         labels = (f"{column.entity}.{column.name}", *column.attribute.labels)
         headers[header] = [label for label in labels if label_key(label) not in taken]

@@ -17,6 +17,7 @@ from gleanery.project.site_secrets import address_credentials
 from gleanery.runs.catalog import SITE_STEPS, SNAPSHOTS, ProjectStep, SiteStep, Step
 from gleanery.runs.clock_recovery import recover_from_clock_jump
 from gleanery.runs.repair import run_repairing
+from gleanery.runs.site_changes.stored import reason_to_wait
 from gleanery.runs.stamps import crawl_stamp, partition_stamp
 from gleanery.runs.upgrading import catch_up_after_upgrade
 from gleanery.state.backlog import PROJECT, Backlog, Work
@@ -49,9 +50,13 @@ def run_step(
     if partition is None:
         assert isinstance(step, ProjectStep)
         with hold_publishing(project):
+            if reason := reason_to_wait(project, None):
+                return replace(result, error=reason)
             return _attempt(project, result, partial(step.run, project))
     register_credentials(address_credentials(partition.site))  # a worker process is handed the project, and loads none
     with hold(project, partition, FOREVER_S), _backlog(project) as backlog:
+        if reason := reason_to_wait(project, partition):
+            return _refused(project, partition, backlog, replace(result, error=reason))
         if not isinstance(step, SiteStep):
             begin_work(backlog, project, partition, work)
             result = _attempt(project, result, partial(_crawl, project, partition, work, on_progress))
@@ -72,6 +77,14 @@ def run_step(
 def begin_work(backlog: Backlog, project: Project, partition: Partition, work: Work) -> None:
     """Note that the work has begun, and with which files. It is owed again until `Backlog.finish`."""
     backlog.begin(partition.key, work, crawl_stamp(partition), partition_stamp(project, partition))
+
+
+def _refused(project: Project, partition: Partition, backlog: Backlog, result: StepResult) -> StepResult:
+    """Keep a refusal for `status`, unless that would make a folder for a name that is no longer in use."""
+    if partition.folder.exists():
+        save_result(project, result)
+        begin_work(backlog, project, partition, Work.CRAWL)  # owed again, after a pause that grows
+    return result
 
 
 @contextmanager

@@ -82,7 +82,9 @@ def _match(
             "empty", {"note": "No products to match: put catalog.csv or catalog.xlsx in the project folder."}
         )
     checks = [
-        gold.accuracy_check(path, offers, products, matches) for path in gold.gold_files(project.root)[:1] if offers
+        gold.accuracy_check(path, offers, products, matches, project.renamed_sites())
+        for path in gold.gold_files(project.root)[:1]
+        if offers
     ]
     linked = [(offer, link) for offer, match in zip(offers, matches, strict=True) for link in match.links]
     figures = {

@@ -62,7 +62,7 @@ def _take(store: StoryStore, arrival: IncomingArticle) -> list[str]:
     number, family, known_digest = store.execute(
         """insert into article (id, site_key, title, section, published, ordered, digest, revision)
         values (?1, ?2, ?3, ?4, ?5, ?6, -1, ?7) on conflict (id) do update
-        set title = ?3, section = ?4, published = ?5, ordered = ?6, revision = ?7, is_gone = 0,
+        set site_key = ?2, title = ?3, section = ?4, published = ?5, ordered = ?6, revision = ?7, is_gone = 0,
             is_classified = is_classified and section is ?4
         returning number, family, digest""",
         [arrival.id, arrival.site_key, arrival.title, arrival.section, arrival.published_s, ordered, store.revision],

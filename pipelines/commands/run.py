@@ -21,7 +21,11 @@ def command(root: Path, city: Chosen, site: Chosen, offline: bool, only_failed: 
     from gleanery.errors import GleaneryError, InputError
     from gleanery.project.folder import load_project
     from gleanery.project.watch_files import load_watches
+    from gleanery.runs.site_changes.applying import finish_change
+    from gleanery.runs.site_changes.stored import unowned_notes
 
+    if finish_change(root):
+        click.echo("Finished a rename or removal of a site that was cut short.", err=True)
     project = load_project(root)
     warn_of_misnamed_files(project)
     if not project.sites:
@@ -51,4 +55,6 @@ def command(root: Path, city: Chosen, site: Chosen, offline: bool, only_failed: 
 
     with explained(project.data / "dagster", "Delete it: only the history of runs is lost."):
         code = run_once(project, partitions, Work.REBUILD if offline else Work.CRAWL)
+    for note in unowned_notes(project):
+        click.echo(note, err=True)
     raise click.exceptions.Exit(code)

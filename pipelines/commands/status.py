@@ -24,11 +24,14 @@ def command(root: Path, city: Chosen, site: Chosen, as_json: bool) -> None:
     from gleanery.alerts.operations.ledger import TICKS_FAILED, open_troubles
     from gleanery.project.folder import load_project
     from gleanery.quality.health import site_health
+    from gleanery.runs.site_changes.stored import unowned_notes
     from gleanery.state.step_results import last_results
     from pipelines.summaries import health_line, print_accuracy, print_coverage, print_health
 
     project = load_project(root)
     warn_of_misnamed_files(project)
+    for note in unowned_notes(project):
+        click.echo(note, err=True)
     if not (partitions := project.select(city, site)):
         click.echo(f"{project.root} has no sites. Add one with `gleanery add URL --domain D`.", err=True)
         return

@@ -53,7 +53,7 @@ class KeyMaker:
         passing: Marks = {}
         for name, attribute in self._entity.attributes.items():
             if name in draft.facts and name not in self._of_others:
-                marks = steady if _is_steady(attribute, self._entity.parent is not None) else passing
+                marks = steady if is_steady(attribute, self._entity.parent is not None) else passing
                 marks[name] = value_key(attribute, draft.facts[name].value)
         unmapped = {label: fold_key(text) for label, text in draft.unmapped if with_unmapped}
         return steady | unmapped | (passing if with_passing else {})
@@ -87,7 +87,7 @@ def first_difference(marks: Marks, others: Marks) -> str | None:
     return next((f"{name}={mark}" for name, mark in marks.items() if others.get(name, mark) != mark), None)
 
 
-def _is_steady(attribute: Attribute, has_parent: bool) -> bool:
+def is_steady(attribute: Attribute, has_parent: bool) -> bool:
     """Whether an attribute is stable. Statuses, prices, counts, dates and a top-level record's areas are not."""
     if attribute.type == "area":
         return has_parent

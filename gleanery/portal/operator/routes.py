@@ -2,7 +2,7 @@
 
 from starlette.routing import Route
 
-from gleanery.portal.operator import adding, alerts, catalog, review, sites, teaching, watches
+from gleanery.portal.operator import adding, alerts, catalog, review, site_changes, sites, teaching, watches
 from gleanery.portal.routing import get, post
 
 ROUTES: list[Route] = [
@@ -14,6 +14,8 @@ ROUTES: list[Route] = [
     post("/operator/sites/{city}/{site}", sites.act),
     get("/operator/sites/{city}/{site}/edit", sites.edit),
     post("/operator/sites/{city}/{site}/edit", sites.edit),
+    get("/operator/sites/{city}/{site}/change", site_changes.form),
+    post("/operator/sites/{city}/{site}/change", site_changes.submit),
     get("/operator/teach/{city}/{site}/{key}", teaching.form),
     post("/operator/teach/{city}/{site}/{key}", teaching.submit),
     post("/operator/forget/{city}/{site}", teaching.forget_lesson),

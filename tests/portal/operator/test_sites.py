@@ -119,3 +119,15 @@ def test_the_editor_hides_typed_secrets_and_keeps_them(desk):
     assert "${KEY}" in shown and "text/html" in shown
     desk.post(f"{SITE}/edit", {"text": shown + "priority: 3", "version": field(page, "version")})
     assert desk.read("sites/bureau.yaml") == text + "priority: 3\n"
+
+
+def test_a_city_is_renamed_and_a_site_is_removed_after_a_question(desk):
+    assert "already" in alert(desk.post(f"{SITE}/change", {"action": "rename", "scope": "site", "name": "bureau"}))
+    desk.post(f"{SITE}/change", {"action": "rename", "scope": "city", "name": "云岚"})
+    assert "云岚: [https://bureau.invalid/]" in desk.read("sites/bureau.yaml")
+    assert "# the list of projects" in desk.read("sites/bureau.yaml")
+    address, removal = "/operator/sites/云岚/bureau/change", {"action": "remove", "scope": "site"}
+    assert "sites/bureau.yaml" in desk.post(address, removal).text
+    assert list(desk.project.sites) == ["bureau"]
+    assert "Removed bureau" in desk.post(address, removal | {"confirmed": "yes"}).text
+    assert not desk.project.sites

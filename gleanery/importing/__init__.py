@@ -1,0 +1,1 @@
+"""Bringing in earlier history from a sheet: `gleanery import`."""

@@ -1,0 +1,110 @@
+"""The partitions under `data/sites`, and those of them that the site files do not account for."""
+
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+
+from gleanery.observations.log import promoted_logs
+from gleanery.observations.manifest import FORMAT, MANIFEST
+from gleanery.project.folder import Project
+from gleanery.project.live import live_project
+from gleanery.project.partition import Partition
+from gleanery.runs.site_changes.change import unfinished_change
+from gleanery.storage.derived import read_derived
+
+UNFINISHED = "A rename or removal of a site was cut short. `gleanery run` finishes it."
+
+
+@dataclass(frozen=True)
+class StoredPartition:
+    folder: Path
+    key: str
+    """The `city/site` that its observations name, which is its folder's unless somebody has moved that."""
+    domain: str = ""
+    records: int = 0
+    first_seen_at: str = ""
+    seen_at: str = ""
+
+    @property
+    def size(self) -> str:
+        return "1 record" if self.records == 1 else f"{self.records:,} records"
+
+    @property
+    def place(self) -> str:
+        return f"{self.folder.parent.name}/{self.folder.name}"
+
+
+def stored_partition(folder: Path) -> StoredPartition:
+    manifests = filter(None, (read_derived(path, FORMAT) for path in folder.glob(f"observations/*/{MANIFEST}")))
+    if not (last := max(manifests, key=lambda manifest: manifest.get("seen_at") or "", default=None)):
+        return StoredPartition(folder, f"{folder.parent.name}/{folder.name}")
+    records = last.get("outcome", {}).get("figures", {}).get("records", 0)
+    times = (last.get(name) or "" for name in ("first_seen_at", "seen_at"))
+    return StoredPartition(folder, f"{last['city']}/{last['site']}", last["domain"], records, *times)
+
+
+def stored_partitions(project: Project) -> list[StoredPartition]:
+    return [stored_partition(folder) for folder in sorted(project.data.glob("sites/*/*/")) if any(folder.iterdir())]
+
+
+def unowned_partitions(project: Project) -> list[StoredPartition]:
+    return [stored for stored in stored_partitions(project) if stored.place not in project.partitions]
+
+
+def unowned_notes(project: Project) -> list[str]:
+    """A sentence for each partition that no site file owns, with the commands that settle it."""
+    if unfinished_change(project.root):
+        return [UNFINISHED]
+    unowned = unowned_partitions(project)
+    published = {log.partition_folder for log in promoted_logs(project)} if unowned else set()
+    notes = []
+    for stored in unowned:
+        city, site = stored.place.split("/")
+        state = "still published" if stored.folder in published else "not published"
+        rename = _rename_command(stored.key, _likely_successor(project, stored))
+        is_whole_site = site not in project.sites
+        remove = shlex.join(["gleanery", "site", "remove", site, *([] if is_whole_site else ["--city", city])])
+        notes.append(
+            f"No site file owns the data of {stored.place} ({stored.size}, {state}). "
+            f"If it was renamed, `{rename}` brings its history along. Otherwise `{remove}` removes it."
+        )
+    return notes
+
+
+def reason_to_wait(project: Project, partition: Partition | None) -> str:
+    """Why no step may work on this partition, or on the whole project, now. The caller holds the lease."""
+    if (change := unfinished_change(project.root)) and (partition is None or partition.key in change.keys):
+        return UNFINISHED
+    if partition is None:
+        return ""
+    if not partition.folder.exists():
+        is_defined = partition.key in live_project(project.root).project.partitions
+        return "" if is_defined else f"{partition.key} was renamed or removed after this run began."
+    if (stored := stored_partition(partition.folder).key) == partition.key:
+        return ""
+    if (project.data / "sites" / stored).exists():
+        return f"{partition.folder} is a copy of the data of {stored}. Delete the copy."
+    command = _rename_command(stored, partition.key)
+    return f"{partition.folder} holds the data of {stored}. `{command}` completes the rename."
+
+
+def _likely_successor(project: Project, stored: StoredPartition) -> str:
+    """The only partition of the same site or city that began after this one ended, or else a key with NEW in it."""
+    city, site = stored.key.split("/")
+    is_city_renamed = site in project.sites
+    found = [
+        key
+        for key, other in project.partitions.items()
+        if other.site.domain == stored.domain
+        and (other.site.name == site if is_city_renamed else other.city == city)
+        and (stored_partition(other.folder).first_seen_at or stored.seen_at) >= stored.seen_at
+    ]
+    found = [key for key in found if project.partitions[key].folder.exists()] or found
+    return found[0] if len(found) == 1 else f"NEW/{site}" if is_city_renamed else f"{city}/NEW"
+
+
+def _rename_command(old: str, new: str) -> str:
+    (city, site), (new_city, new_site) = old.split("/"), new.split("/")
+    commands = [[site, new_site]] if site != new_site else []
+    commands += [[new_site, new_city, "--city", city]] if city != new_city else []
+    return " && ".join(shlex.join(["gleanery", "site", "rename", *arguments]) for arguments in commands)
