@@ -2,13 +2,18 @@
 with arrival as materialized (
     select city, site, entity, revision, valid_from, is_correction, count(*) as records
     from {{ revisions }}
-    where supersedes is null
+    where supersedes is null and revision > 0
     group by all
 ),
 first_crawl as (
     select city, site, min(valid_from) as first_at, min(revision) filter (is_whole_crawl) as first_whole_revision
     from {{ revisions }}
+    where revision > 0
     group by all
+),
+-- Imported history has the revisions below zero. Its sheets prove neither that a record was new nor that it was gone.
+imported as (
+    select id from {{ revisions }} where revision = -1
 ),
 -- Records that a new extractor found are no news. Nor is the rest of a first crawl that was cut short.
 news as (
@@ -32,9 +37,12 @@ select
     seen.gone_at is not null as is_gone,
     stored.origins,
     stored.pages ->> '$[0][1]' as snapshot,
+    imported.id is not null and (seen.revision < 0 or seen.valid_from = seen.first_seen_at) as is_from_import,
     -- A silent observation is compared with the next, but is no event itself.
-    (seen.valid_from = seen.first_seen_at and not is_new_record) or (stored.is_gone and stored.is_correction) as is_silent
+    (seen.valid_from = seen.first_seen_at and not is_new_record and not is_from_import)
+        or (stored.is_gone and (stored.is_correction or is_from_import)) as is_silent
 from seen
 join {{ revisions }} as stored on stored.id = seen.source_id and stored.revision = seen.revision
 left join {{ ref('member') }} as parent on parent.source_id = seen.parent_id
+left join imported on imported.id = seen.source_id
 where seen.id in (select id from seen where valid_to is not null or is_new_record)

@@ -30,7 +30,9 @@ select
     if(is_gone, null, snapshot) as snapshot,
     source_url,
     -- The same text with another value was only read differently.
-    is_silent or (text = lag(text) over past) is true as is_silent
+    is_silent or (text = lag(text) over past) is true
+        -- Only a change is news in imported history and in the crawl that follows it.
+        or (is_from_import and previous_value is null) as is_silent
 from unfolded
 where value is not null
 window past as (partition by source_id, attribute order by valid_from)

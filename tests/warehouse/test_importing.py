@@ -50,6 +50,10 @@ def test_history_joins_by_key_and_can_be_repeated_and_undone(bureau, query, tmp_
         ("101", "sold", None, "02-05", False),
     ]
     assert query("from real_estate.unit order by all") == units
+    assert query("select event, day::varchar, source_url, gross_area from real_estate.event order by day") == [
+        ("sold", "2024-02-05", "old.csv", 90),
+        ("sold", "2024-03-01", "http://bureau.example/list", 90),
+    ]
     once = query(EVERYTHING)
     assert bring(bureau, SHEET).is_repeated
     assert crawl(bureau, 2).figures["new"] == 0
