@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Container, Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
@@ -50,16 +50,22 @@ class _Part:
     unmapped: list[Any]
 
 
-def merge_sightings(sightings: Iterable[Sighting], scratch: Path) -> Iterator[Content]:
-    """One content per id, in the order of the ids. Sightings wait on disk, so memory does not follow a site's size."""
+@contextmanager
+def spooled(sightings: Iterable[Sighting], scratch: Path) -> Iterator[sqlite3.Connection]:
+    """A database with the sightings in its table `seen`. They wait on disk, so memory does not follow a site's size."""
     with closing(sqlite3.connect(scratch / "sightings.sqlite")) as spool:
         spool.executescript("pragma journal_mode = off; pragma synchronous = off; pragma cache_size = -32000")
         spool.execute(f"create table seen ({', '.join(Content._fields)})")
         spool.executemany(f"insert into seen values ({', '.join('?' * len(Content._fields))})", map(_alone, sightings))
-        for _, rows in groupby(spool.execute("select * from seen order by id, rowid"), itemgetter(0)):
-            first, *others = map(Content._make, rows)
-            parts = [part for content in (first, *others) for part in _parts(content)] if others else None
-            yield _merge(first.id, first.entity, parts) if parts else first
+        yield spool
+
+
+def merge_sightings(spool: sqlite3.Connection, order: str = "id") -> Iterator[Content]:
+    """One content per id."""
+    for _, rows in groupby(spool.execute(f"select * from seen order by {order}, rowid"), itemgetter(0)):
+        first, *others = map(Content._make, rows)
+        parts = [part for content in (first, *others) for part in _parts(content)] if others else None
+        yield _merge(first.id, first.entity, parts) if parts else first
 
 
 def with_unread_pages(new: Content, old: Content, only: Container[str] | None = None) -> Content:

@@ -61,6 +61,8 @@ class Manifest:
     outcome: dict[str, Any] = field(default_factory=dict)
     attempt: dict[str, Any] = field(default_factory=dict)
     """The latest crawl and its checks, whether or not it was promoted."""
+    doubts: list[dict[str, Any]] = field(default_factory=list)
+    """Proposals to merge a record that left with one that appeared. Only that crawl had the evidence for them."""
 
 
 def save_manifest(folder: Path, manifest: Manifest) -> None:

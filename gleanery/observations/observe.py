@@ -12,13 +12,14 @@ import orjson
 
 from gleanery.crawl.summary import CrawlStatus, CrawlSummary
 from gleanery.domain.sighting import Sighting
-from gleanery.observations.content import Content, merge_sightings
+from gleanery.observations.content import Content, merge_sightings, spooled
 from gleanery.observations.log import COLUMNS, UNSEEN_COLUMNS, ObservationLog, latest_rows, log_folder, writing
 from gleanery.observations.manifest import Manifest
+from gleanery.observations.matching import RecordMatcher, depth_sql
 from gleanery.observations.parquet import RowWriter, to_json
 from gleanery.observations.proof import Proof
-from gleanery.observations.revise import LastRevision, Reviser
-from gleanery.observations.sql import column_types, identifier, literal, open_duckdb, read_parquet, stream, typed_facts
+from gleanery.observations.revise import Reviser, last_revisions, paired
+from gleanery.observations.sql import column_types, identifier, literal, open_duckdb, read_parquet, typed_facts
 from gleanery.observations.unread import keep_unread, split_few
 from gleanery.outcome import Check, Outcome
 from gleanery.project.domain import Domain
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 Judge: TypeAlias = Callable[["DuckDBPyConnection"], Sequence[Check]]
-"""Judges the schemas `staged` and `promoted`, which have a view per entity."""
+"""Judges the schemas `staged` and `promoted`, which have a view per entity. `moved_id` is there too."""
 
 # Each file costs a reader about a millisecond, and a polled site adds one for every change.
 MAX_FILES = 64
@@ -59,17 +60,17 @@ def observe(
         with (
             closing(RowWriter(scratch / "rows.jsonl", COLUMNS)) as rows,
             closing(RowWriter(scratch / "unseen.jsonl", UNSEEN_COLUMNS)) as unseen,
+            spooled(sightings, scratch) as spool,
         ):
             reviser = _reviser(manifest, proof, crawl, extractor_version, rows, unseen)
-            seen, few_ids = split_few(merge_sightings(sightings, scratch))
-            if few_ids is not None and log.paths and reviser.lasting.issuperset(domain.entities):
-                known, unread = keep_unread(connection, log, few_ids, scratch / "unseen.parquet")
-                reviser.revise(seen, _stored(connection, log, known) if known else ())
-                reviser.counts.update(unread)
-                missed = [scratch / "unseen.parquet"] if unread else []
+            matcher = RecordMatcher(connection, log, domain, spool)
+            missed = []
+            if domain.reader == "tables" and log.paths:
+                reviser.revise(matcher.pairs(merge_sightings(spool, f"{depth_sql(domain)}, id")))
             else:
-                reviser.revise(seen, _stored(connection, log))
-                missed = _finished(unseen, connection, scratch / "unseen.parquet")
+                missed = _revise_by_id(connection, log, reviser, merge_sightings(spool), scratch)
+            missed += _finished(unseen, connection, scratch / "unseen.parquet")
+            matcher.publish_moved()
             added = _finished(rows, connection, scratch / "records.parquet")
         create_views(connection, "promoted", domain, log.paths)
         create_views(connection, "staged", domain, log.paths + added)
@@ -86,6 +87,7 @@ def observe(
         manifest.outcome = orjson.loads(to_json(asdict(outcome)))
         manifest.extractor_version, manifest.domain_version = extractor_version, domain.version
         manifest.is_whole_crawl = _is_whole(crawl) and not proof.kept_ids
+        manifest.doubts += map(asdict, matcher.doubts)
         _note_crawl(manifest, crawl)
         log.save(retired)
         if len(manifest.files) > MAX_FILES:
@@ -179,17 +181,19 @@ def _reviser(
     )
 
 
-def _stored(connection: "DuckDBPyConnection", log: ObservationLog, ids: Sequence[str] = ()) -> Iterator[LastRevision]:
-    """The records with these ids, or without any, all of them."""
-    only = f"where id in ({', '.join(map(literal, ids))})" if ids else ""
-    width = len(Content._fields)
-    query = f"""
-        select {", ".join(Content._fields)}, revision, first_seen_at::varchar, valid_from::varchar,
-            is_gone, is_correction, last_seen_at::varchar
-        from {latest_rows(log.paths)} left join {read_parquet(log.unseen_paths, UNSEEN_COLUMNS)} using (id)
-        {only} order by id"""
-    for row in stream(connection, query) if log.paths else ():
-        yield LastRevision(Content(*row[:width]), *row[width:])
+def _revise_by_id(
+    connection: "DuckDBPyConnection", log: ObservationLog, reviser: Reviser, contents: Iterable[Content], scratch: Path
+) -> list[Path]:
+    """For records that are not matched by their values. Returns the file of unseen ones, if it wrote that itself."""
+    seen, few_ids = split_few(contents)
+    if few_ids is None or not log.paths or not reviser.lasting.issuperset(reviser.proof.domain.entities):
+        reviser.revise(paired(seen, last_revisions(connection, log)))
+        return []
+    known, unread = keep_unread(connection, log, few_ids, scratch / "unseen.parquet")
+    stored = last_revisions(connection, log, f"id in ({', '.join(map(literal, known))})") if known else iter(())
+    reviser.revise(paired(seen, stored))
+    reviser.counts.update(unread)
+    return [scratch / "unseen.parquet"] if unread else []
 
 
 def _finished(writer: RowWriter, connection: "DuckDBPyConnection", path: Path) -> list[Path]:

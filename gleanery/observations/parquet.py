@@ -58,8 +58,8 @@ class RowWriter:
         options = f"columns = {{{columns}}}, maximum_object_size = {self._longest}, hive_partitioning = false"
         return f"from read_ndjson({file_pattern(self._spool)}, {options})"
 
-    def finish(self, connection: "DuckDBPyConnection", path: Path) -> None:
-        connection.execute(f"copy ({self.query()}) to {literal(path)} ({PARQUET_OPTIONS})")
+    def finish(self, connection: "DuckDBPyConnection", path: Path, select: str = "") -> None:
+        connection.execute(f"copy ({select} {self.query()}) to {literal(path)} ({PARQUET_OPTIONS})")
 
     def close(self) -> None:
         self._file.close()

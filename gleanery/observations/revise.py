@@ -1,13 +1,19 @@
 """Classifying each record after a crawl: new, changed, corrected, gone, or unchanged."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from gleanery.observations.content import Content, original_texts, with_unread_pages
+from gleanery.observations.log import UNSEEN_COLUMNS, ObservationLog, latest_rows
 from gleanery.observations.parquet import RowWriter
 from gleanery.observations.proof import Proof
+from gleanery.observations.sql import read_parquet, stream
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
 
 
 class LastRevision(NamedTuple):
@@ -21,6 +27,10 @@ class LastRevision(NamedTuple):
     is_correction: bool
     unseen_since: str | None
     """When it was last seen, if the promoted crawl did not show it."""
+
+
+Pair: TypeAlias = tuple[Content | None, LastRevision | None]
+"""A record as a crawl saw it and as it is stored."""
 
 
 @dataclass(frozen=True)
@@ -41,10 +51,10 @@ class Reviser:
     lasting: frozenset[str]
     counts: Counter[str] = field(default_factory=Counter)
 
-    def revise(self, seen: Iterable[Content], stored: Iterable[LastRevision]) -> None:
-        """Compare a crawl's records with the stored ones. Both must be sorted by id."""
+    def revise(self, pairs: Iterable[Pair]) -> None:
+        """Compare a crawl's records with the stored ones."""
         missed = []
-        for new, old in _paired(iter(seen), iter(stored)):
+        for new, old in pairs:
             if new is not None:
                 self.proof.note(new)
             if old is None or old.is_gone:
@@ -116,12 +126,13 @@ def _reads_the_same(new: Content, old: Content) -> bool:
     return all(before.get(name, text) == text for name, text in original_texts(new).items())
 
 
-def _paired(
-    seen: Iterator[Content], stored: Iterator[LastRevision]
-) -> Iterator[tuple[Content | None, LastRevision | None]]:
+def paired(
+    seen: Iterator[Content], stored: Iterator[LastRevision], order: Callable[[Content], Any] = attrgetter("id")
+) -> Iterator[Pair]:
+    """The records with equal ids. Both sides must be sorted by `order`."""
     old = next(stored, None)
     for new in seen:
-        while old is not None and old.content.id < new.id:
+        while old is not None and old.content.id != new.id and order(old.content) < order(new):
             yield None, old
             old = next(stored, None)
         if old is not None and old.content.id == new.id:
@@ -132,3 +143,17 @@ def _paired(
     while old is not None:
         yield None, old
         old = next(stored, None)
+
+
+def last_revisions(
+    connection: "DuckDBPyConnection", log: ObservationLog, where: str = "true", order: str = "id"
+) -> Iterator[LastRevision]:
+    """A log's records, gone ones included. The connection is busy until they end."""
+    width = len(Content._fields)
+    query = f"""
+        select {", ".join(Content._fields)}, revision, first_seen_at::varchar, valid_from::varchar,
+            is_gone, is_correction, last_seen_at::varchar
+        from {latest_rows(log.paths)} left join {read_parquet(log.unseen_paths, UNSEEN_COLUMNS)} using (id)
+        where {where} order by {order}"""
+    for row in stream(connection, query) if log.paths else ():
+        yield LastRevision(Content(*row[:width]), *row[width:])

@@ -54,6 +54,7 @@ class Attribute(Settings):
     mention: Pattern | None = Field(None, description="Finds the value inside a heading or a link's text.")
     values: dict[str, Texts] = Field({}, description="Each canonical value with the words that mean it.")
     optional_endings: Texts = Field((), description="Endings that do not make another value, such as `Ltd`.")
+    place: Literal["region", "address"] | None = Field(None, description="The value says where the record lies.")
     range: Literal["low", "high"] | None = Field(None, description="The end of a range to keep; else it is rejected.")
     refers_to: str | None = Field(None, description="The entity whose key this value is; gives `<entity>_id`.")
     counts: str | None = Field(None, description="The child entity whose records this number counts.")

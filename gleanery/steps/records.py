@@ -33,6 +33,9 @@ if TYPE_CHECKING:
 
 UNKNOWN_TABLES = "unknown_tables.parquet"
 _UNASSIGNED_COLUMNS = {name: "integer" if name.endswith("_no") else "varchar" for name in UnassignedCell._fields}
+_WITH_STORED_PARENT = (
+    "select * replace (coalesce((select id from moved_id where sighting_id = parent_id), parent_id) as parent_id)"
+)
 
 
 def make_records(project: Project, partition: Partition) -> Outcome:
@@ -62,7 +65,7 @@ def _make(project: Project, partition: Partition, crawl: CrawlSummary, version: 
             # Before promotion, after which a run would skip these pages, and whatever the verdict: a site of a new
             # domain has no records until someone accepts its tables.
             with replacing(path := partition.folder / UNKNOWN_TABLES) as scratch:
-                unassigned_cells.finish(connection, scratch)
+                unassigned_cells.finish(connection, scratch, _WITH_STORED_PARENT)
                 checksum_path(path).unlink(missing_ok=True)
             save_checksum(path)
             save_proposals(project, f"growth/{partition.key}", growth.proposals())

@@ -1,17 +1,17 @@
-"""Finding the records of several sites that are one real thing. What one site lists separately stays separate."""
+"""Finding the records that are one real thing. What one site lists separately stays so, unless a person merges it."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import combinations
 from typing import Any
 
+from gleanery.domain.loose_names import are_apart, is_same_address, loose_name, marks
 from gleanery.domain.values import value_key
 from gleanery.project.decisions import Decision
 from gleanery.project.domain import Entity
 from gleanery.project.proposals import Proposal
-from gleanery.warehouse.fusion_names import loose_name, marks
 
 # RapidFuzz's ratio. A three-character name inside a seven-character one scores 60.
 MIN_CANDIDATE_RATIO = 55
@@ -25,6 +25,8 @@ MAX_NEAR_PAIRS = 50_000_000
 # A key that this many records share, such as a stock headline, identifies none of them.
 MAX_GROUP = 50
 
+Source = tuple[str, str]
+"""A site and its id for a parent. One site gives several lists of siblings where a person has merged their parents."""
 Verdicts = Mapping[tuple[str, str], bool]
 """For a sorted pair of source ids, whether a person said that they are the same."""
 
@@ -39,17 +41,22 @@ class Candidate:
     first_seen_at: datetime
     gone_at: datetime | None
     values: Mapping[str, Any]
+    parent_id: str = ""
+
+    @property
+    def source(self) -> Source:
+        return self.site, self.parent_id
 
     def is_listed_beside(self, other: "Candidate") -> bool:
         has_ended = self.gone_at is not None and self.gone_at <= other.first_seen_at
         other_has_ended = other.gone_at is not None and other.gone_at <= self.first_seen_at
-        return self.site == other.site and not has_ended and not other_has_ended
+        return self.source == other.source and not has_ended and not other_has_ended
 
 
 @dataclass(frozen=True)
 class Fusion:
     clusters: list[list[Candidate]]
-    """Those of more than one record, the earliest first."""
+    """Each with its earliest record first. A record that joins no other is one too."""
     proposals: list[Proposal]
 
 
@@ -62,19 +69,36 @@ def merge_verdicts(decisions: Sequence[Decision]) -> Verdicts:
 
 
 def fuse(name: str, entity: Entity, candidates: Sequence[Candidate], verdicts: Verdicts) -> Fusion:
-    """Fuse records of one entity in one city, under one parent. The result does not depend on their order."""
-    ordered = sorted(candidates, key=lambda candidate: (candidate.first_seen_at, candidate.site, candidate.id))
-    fuser = _Fuser(name, entity, ordered, verdicts)
-    fuser.join_accepted()
+    """Fuse records of one entity in one city, under one parent. Which site came first only orders each cluster."""
+    fuser = _Fuser(name, entity, sorted(candidates, key=lambda candidate: (candidate.site, candidate.id)), verdicts)
     for key in entity.key:
         fuser.join_equal(key, str)
         fuser.join_equal(key, loose_name)
     if entity.key and len(entity.key[0]) == 1 and entity.attributes[entity.key[0][0]].type == "text":
         fuser.join_near(entity.key[0][0])
     clusters: dict[int, list[Candidate]] = defaultdict(list)
-    for candidate in ordered:
+    for candidate in sorted(candidates, key=_seniority):
         clusters[id(fuser.cluster_of[candidate])].append(candidate)
-    return Fusion([cluster for cluster in clusters.values() if len(cluster) > 1], fuser.proposals())
+    return Fusion(list(clusters.values()), fuser.proposals())
+
+
+def join_accepted(clusters: Iterable[list[Candidate]], verdicts: Verdicts) -> list[list[Candidate]]:
+    """Join the clusters that a person merged, whatever their sites, keys and parents, unless one was also split."""
+    cluster_of = {member.id: cluster for cluster in clusters for member in cluster}
+    for (one, other), is_same in sorted(verdicts.items()):
+        ours, theirs = cluster_of.get(one), cluster_of.get(other)
+        if is_same and ours and theirs and ours is not theirs and not _is_split(ours, theirs, verdicts):
+            joined = sorted(ours + theirs, key=_seniority)
+            cluster_of.update((member.id, joined) for member in joined)
+    return list({id(cluster): cluster for cluster in cluster_of.values()}.values())
+
+
+def _is_split(ours: list[Candidate], theirs: list[Candidate], verdicts: Verdicts) -> bool:
+    return any(verdicts.get(_pair(a.id, b.id)) is False for a in ours for b in theirs)
+
+
+def _seniority(candidate: Candidate) -> tuple[datetime, str, str]:
+    return candidate.first_seen_at, candidate.site, candidate.id
 
 
 def _pair(one: str, other: str) -> tuple[str, str]:
@@ -90,51 +114,56 @@ class _Fuser:
     asked: dict[tuple[Candidate, Candidate], Proposal] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.cluster_of = {candidate: [candidate] for candidate in self.candidates}
-
-    def join_accepted(self) -> None:
-        by_id = {candidate.id: candidate for candidate in self.candidates}
-        for (one, other), is_same in sorted(self.verdicts.items()):
-            if is_same and one in by_id and other in by_id:
-                self._join(by_id[one], by_id[other])
+        clusters = [[candidate] for candidate in self.candidates]
+        clusters = join_accepted(clusters, self.verdicts) if self.verdicts else clusters
+        self.cluster_of = {member: cluster for cluster in clusters for member in cluster}
 
     def join_equal(self, key: Sequence[str], form: Callable[[str], str]) -> None:
-        sites = len({candidate.site for candidate in self.candidates})
+        sources = len({candidate.source for candidate in self.candidates})
         groups = defaultdict(list)
         for candidate in self.candidates:
-            is_open = len({member.site for member in self.cluster_of[candidate] if not member.gone_at}) < sites
+            is_open = len({member.source for member in self.cluster_of[candidate] if not member.gone_at}) < sources
             if is_open and all(part in candidate.values for part in key):
                 groups[tuple(form(self._key(candidate, part)) for part in key)].append(candidate)
         for group in groups.values():
-            if len(group) > MAX_GROUP:
-                continue
-            is_ambiguous = any(one.is_listed_beside(other) for one, other in combinations(group, 2))
-            for one, other in combinations(group, 2):
-                if not self._can_join(one, other) or self._have_other_keys(one, other, key):
-                    continue
-                if is_ambiguous and self.entity.parent is None and len(self.entity.key) == 1:
-                    self._ask(one, other, key, 0.5, "One of the sites has several records with this key.")
-                elif is_ambiguous:
-                    continue
-                elif doubt := self._doubt(one, other, key):
-                    self._ask(one, other, key, 0.6, doubt)
-                else:
-                    self._join(one, other)
+            if 1 < len(group) <= MAX_GROUP:
+                self._join_group(group, key)
+
+    def _join_group(self, group: list[Candidate], key: Sequence[str]) -> None:
+        """Join records with one key. Among namesakes, a pair needs a place in common that no rival has too."""
+        pairs = [pair for pair in combinations(group, 2) if self._can_join(*pair)]
+        doubts = {pair: self._doubt(*pair, key) for pair in pairs if not self._have_other_keys(*pair, key)}
+        has_twins = any(one.is_listed_beside(other) for one, other in combinations(group, 2))
+        is_named = self.entity.parent is None and len(self.entity.key) == 1
+        if has_twins and not is_named:
+            return
+        if is_named and (has_twins or any(doubts.values())):
+            placed = [pair for pair, doubt in doubts.items() if not doubt and self._places(*pair, are_same=True)]
+            rivals = Counter((one, other.source) for pair in placed for one, other in (pair, pair[::-1]))
+            for (one, other), doubt in doubts.items():
+                is_only = (one, other) in placed and rivals[one, other.source] == rivals[other, one.source] == 1
+                doubts[one, other] = None if is_only else doubt or "Several records have this key."
+        for (one, other), doubt in doubts.items():
+            if doubt:
+                self._ask(one, other, key, 0.5, doubt)
+            else:
+                self._join(one, other)
 
     def join_near(self, attribute: str) -> None:
         """Names that differ: one that only adds words may be fused, and the other likely pairs go to review."""
         pairs = list(self._near_pairs(attribute))
-        rivals: dict[tuple[Candidate, str], int] = defaultdict(int)
+        rivals: Counter[tuple[Candidate, Source]] = Counter()
         for one, other, _, _ in pairs:
-            rivals[one, other.site] += 1
-            rivals[other, one.site] += 1
+            rivals[one, other.source] += 1
+            rivals[other, one.source] += 1
         for one, other, ratio, is_longer_form in pairs:
             if not self._can_join(one, other):
                 continue
             agreeing, differing = self._compare(one, other, [attribute])
             is_backed = len(agreeing) >= MIN_AGREEMENTS or self._differ_by_habit(one, other, attribute)
             is_denied = any(self.entity.attributes[name].optional_endings for name in differing)
-            is_only = rivals[one, other.site] == rivals[other, one.site] == 1
+            is_denied |= any(self._places(a, b, False) for a in self.cluster_of[one] for b in self.cluster_of[other])
+            is_only = rivals[one, other.source] == rivals[other, one.source] == 1
             is_sure = is_longer_form and is_backed and is_only and not is_denied
             self._ask(one, other, [attribute], 0.9 if is_sure else ratio / 125, "The names are alike.", is_sure)
             if is_sure:
@@ -146,8 +175,8 @@ class _Fuser:
 
     def _near_pairs(self, attribute: str) -> Iterator[tuple[Candidate, Candidate, float, bool]]:
         named = [candidate for candidate in self.candidates if attribute in candidate.values]
-        for site, other_site in combinations(sorted({candidate.site for candidate in named}), 2):
-            ours, theirs = self._unmatched(named, site, other_site), self._unmatched(named, other_site, site)
+        for source, other_source in combinations(sorted({candidate.source for candidate in named}), 2):
+            ours, theirs = self._unmatched(named, source, other_source), self._unmatched(named, other_source, source)
             if not 0 < len(ours) * len(theirs) <= MAX_NEAR_PAIRS:
                 continue
             from rapidfuzz import fuzz, process
@@ -159,11 +188,13 @@ class _Fuser:
                     name, names, scorer=fuzz.ratio, limit=NEAREST_NAMES, score_cutoff=self._min_ratio
                 )
                 for other_name, ratio, position in nearest:
-                    own_marks, other_marks = marks(name), marks(other_name)
                     is_within = name in other_name or other_name in name
-                    is_apart = own_marks != other_marks and bool(own_marks and other_marks)
-                    if name != other_name and not is_apart and (is_within or ratio >= MIN_DOUBTFUL_RATIO):
-                        yield one, theirs[position], ratio, is_within and own_marks == other_marks
+                    if (
+                        name != other_name
+                        and not are_apart(name, other_name)
+                        and (is_within or ratio >= MIN_DOUBTFUL_RATIO)
+                    ):
+                        yield one, theirs[position], ratio, is_within and marks(name) == marks(other_name)
 
     def _differ_by_habit(self, one: Candidate, other: Candidate, attribute: str) -> bool:
         """Whether two names differ only by a prefix that one site gives all the siblings, such as the parent's name."""
@@ -172,7 +203,7 @@ class _Fuser:
         names = {each: loose_name(each.values[attribute]) for each in self.candidates if attribute in each.values}
         short, long = sorted((one, other), key=lambda candidate: len(names[candidate]))
         extra = names[long].removesuffix(names[short])
-        siblings = [name for candidate, name in names.items() if candidate.site == long.site]
+        siblings = [name for candidate, name in names.items() if candidate.source == long.source]
         return extra != names[long] and all(name.startswith(extra) for name in siblings)
 
     @property
@@ -180,21 +211,27 @@ class _Fuser:
         """The least name similarity of a candidate pair. Low for children, which one site may name by number alone."""
         return MIN_CANDIDATE_RATIO if self.entity.parent is None else 1
 
-    def _unmatched(self, named: list[Candidate], site: str, other_site: str) -> list[Candidate]:
+    def _unmatched(self, named: list[Candidate], source: Source, other_source: Source) -> list[Candidate]:
         return [
             candidate
             for candidate in named
-            if candidate.site == site
-            and not any(member.site == other_site and not member.gone_at for member in self.cluster_of[candidate])
+            if candidate.source == source
+            and not any(member.source == other_source and not member.gone_at for member in self.cluster_of[candidate])
         ]
 
     def _key(self, candidate: Candidate, attribute: str) -> str:
         return value_key(self.entity.attributes[attribute], candidate.values[attribute])
 
+    def _agree(self, one: Candidate, other: Candidate, attribute: str) -> bool:
+        ours, theirs = self._key(one, attribute), self._key(other, attribute)
+        return ours == theirs or (
+            self.entity.attributes[attribute].place == "address" and is_same_address(ours, theirs)
+        )
+
     def _compare(self, one: Candidate, other: Candidate, skipped: Sequence[str]) -> tuple[list[str], list[str]]:
         """The attributes on which two records agree, and those on which they differ."""
         shared = [name for name in one.values if name in other.values and name not in skipped]
-        agreeing = [name for name in shared if self._key(one, name) == self._key(other, name)]
+        agreeing = [name for name in shared if self._agree(one, other, name)]
         return agreeing, [name for name in shared if name not in agreeing]
 
     def _have_other_keys(self, one: Candidate, other: Candidate, key: Sequence[str]) -> bool:
@@ -208,6 +245,12 @@ class _Fuser:
         if self.entity.parent is not None:
             return None
         agreeing, differing = self._compare(one, other, key)
+        elsewhere = self._places(one, other, are_same=False)
+        is_numbered = all(self.entity.attributes[part].type == "identifier" for part in key)
+        if (elsewhere and not agreeing and not is_numbered) or (
+            "region" in elsewhere and not (is_numbered and agreeing)
+        ):
+            return "The keys are equal, but the places are not."
         is_name = [bool(self.entity.attributes[name].optional_endings) for name in differing]
         if sum(is_name) >= MIN_AGREEMENTS and not agreeing:
             return "The keys are equal, but nothing else is."
@@ -215,13 +258,16 @@ class _Fuser:
             return "The keys are equal, but may be each site's own, and little else agrees."
         return None
 
+    def _places(self, one: Candidate, other: Candidate, are_same: bool) -> set[str]:
+        """The kinds of place, region and address, in which two records agree, or else those in which they differ."""
+        names = self._compare(one, other, ())[0 if are_same else 1]
+        return {place for name in names if (place := self.entity.attributes[name].place)}
+
     def _can_join(self, one: Candidate, other: Candidate) -> bool:
         ours, theirs = self.cluster_of[one], self.cluster_of[other]
-        if ours is theirs or one.site == other.site:
+        if ours is theirs or one.source == other.source or _is_split(ours, theirs, self.verdicts):
             return False
-        return not any(
-            a.is_listed_beside(b) or self.verdicts.get(_pair(a.id, b.id)) is False for a in ours for b in theirs
-        )
+        return not any(a.is_listed_beside(b) for a in ours for b in theirs)
 
     def _join(self, one: Candidate, other: Candidate) -> None:
         if self._can_join(one, other):

@@ -11,13 +11,13 @@ from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from gleanery.domain.loose_names import loose_name
 from gleanery.domain.values import common_spellings, value_key
 from gleanery.observations.parquet import RowWriter, to_json
 from gleanery.observations.sql import literal, read_parquet, stream, typed_facts
 from gleanery.project.domain import Domain
 from gleanery.project.proposals import Proposal
-from gleanery.warehouse.fusion import Candidate, Verdicts, fuse
-from gleanery.warehouse.fusion_names import loose_name
+from gleanery.warehouse.fusion import Candidate, Verdicts, fuse, join_accepted
 from gleanery.warehouse.models import STAGING, model_named
 from gleanery.warehouse.rendering import render
 
@@ -44,11 +44,15 @@ class IdentityResolver:
         model = model_named(f"{STAGING}.member").template
         nothing = render(model, ref=str, found=read_parquet([], FOUND_COLUMNS))
         self.connection.execute(f"create or replace temp table member as {nothing}")
+        decided = sorted({source_id for pair, is_same in verdicts.items() if is_same for source_id in pair})
+        self._load("merged_by_person", ("source_id",), [(source_id,) for source_id in decided])
         for name in sorted(self.entities, key=lambda name: len(self.domain.ancestors(name))) if cities else ():
             parent = self.domain.entities[name].parent
-            if parent is None or parent in self.fused:
+            if parent is None or parent in self.fused or decided:
                 with closing(RowWriter(scratch / "members.jsonl", FOUND_COLUMNS)) as members:
-                    self._fuse_entity(name, cities, verdicts, members)
+                    for cluster in self._clusters(name, cities, verdicts, set(decided)):
+                        for position, member in enumerate(cluster if len(cluster) > 1 else ()):
+                            members.add({"source_id": member.id, "id": cluster[0].id, "position": position})
                     if members.count:
                         self.fused.add(name)
                         self.connection.execute(f"insert into member {render(model, ref=str, found=members.query())}")
@@ -90,30 +94,42 @@ class IdentityResolver:
                         rows += [(city, name, target, text, *named)] if len(named) == 1 else []
         self._load("link", ("city", "entity", "target", "text", "id"), rows)
 
-    def _fuse_entity(self, name: str, cities: Sequence[str], verdicts: Verdicts, members: RowWriter) -> None:
+    def _clusters(
+        self, name: str, cities: Sequence[str], verdicts: Verdicts, decided: set[str]
+    ) -> Iterator[list[Candidate]]:
+        """Each family's clusters. Those that a person merged come last, since they may have different parents."""
+        merged = defaultdict(list)
         for city, candidates in self._sibling_groups(name, cities):
             fusion = fuse(name, self.domain.entities[name], candidates, verdicts)
             self.proposals[city] += fusion.proposals
             for cluster in fusion.clusters:
-                for position, member in enumerate(cluster):
-                    members.add({"source_id": member.id, "id": cluster[0].id, "position": position})
+                if decided and any(member.id in decided for member in cluster):
+                    merged[city].append(cluster)
+                else:
+                    yield cluster
+        for clusters in merged.values():
+            yield from join_accepted(clusters, verdicts)
 
     def _sibling_groups(self, name: str, cities: Sequence[str]) -> Iterator[tuple[str, list[Candidate]]]:
-        """The records under one parent in one city, wherever they come from more than one site."""
+        """The records under one parent in one city, wherever they come from several lists or a person merged one."""
         entity = self.domain.entities[name]
         query = f"""
             with record as (
-                select seen.*, coalesce(parent.id, '') as family from observation as seen
-                {"" if entity.parent else "left"} join member as parent on parent.source_id = seen.parent_id
+                select seen.*, coalesce(parent.id, seen.parent_id, '') as family, coalesce(seen.parent_id, '') as own
+                from observation as seen left join member as parent on parent.source_id = seen.parent_id
                 where seen.entity = {literal(name)} and is_latest and seen.city in ({", ".join(map(literal, cities))})
             ),
-            mixed as (select city, family from record group by all having min(site) <> max(site))
-            select city, family, source_id, site, source_url, first_seen_at, gone_at, {typed_facts(entity)}
+            mixed as (
+                select city, family from record {"where family <> ''" if entity.parent else ""}
+                group by all having min(site || own) <> max(site || own)
+                union select city, family from record semi join merged_by_person using (source_id)
+            )
+            select city, family, source_id, site, source_url, first_seen_at, gone_at, {typed_facts(entity)}, own
             from record semi join mixed using (city, family) order by city, family"""
         for (city, _), rows in groupby(stream(self.connection, query), lambda row: row[:2]):
             candidates = [
-                Candidate(source_id, site, url, first_at, gone_at, {k: v for k, v in values.items() if v is not None})
-                for _, _, source_id, site, url, first_at, gone_at, values in rows
+                Candidate(source_id, site, url, first, gone, {k: v for k, v in values.items() if v is not None}, parent)
+                for _, _, source_id, site, url, first, gone, values, parent in rows
             ]
             yield city, candidates
 

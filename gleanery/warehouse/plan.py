@@ -88,7 +88,7 @@ def make_plan(project: Project) -> BuildPlan:
 def _shape(domain: Domain) -> object:
     """The parts of a domain file that staging reads. A new label, the commonest edit, is not among them."""
     entities = [
-        (entity.key, entity.references, [attribute.optional_endings for attribute in entity.attributes.values()])
+        (entity.key, entity.references, [(each.optional_endings, each.place) for each in entity.attributes.values()])
         for entity in domain.entities.values()
     ]
     events = [[(name, rule.model_dump()) for name, rule in one.events.items()] for one in domain.entities.values()]

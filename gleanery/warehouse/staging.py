@@ -44,7 +44,10 @@ class Stager:
         manifests, revisions = [log.manifest for log in logs], _masked(read_parquet(paths, COLUMNS))
         self._make("observation", revisions=revisions, unseen=unseen, manifests=manifests)
         identity = IdentityResolver(self.connection, self.domain, self._observed_entities())
-        identity.find_members([scope.city for scope in scopes if len(scope.logs) > 1], self.verdicts, self.scratch)
+        cities = [scope.city for scope in scopes if len(scope.logs) > 1 or (self.verdicts and not scope.site)]
+        identity.find_members(cities, self.verdicts, self.scratch)
+        for log in logs:
+            identity.proposals[log.manifest.city] += (Proposal(**doubt) for doubt in log.manifest.doubts)
         identity.find_spellings()
         identity.find_links()
         self._delete(scopes, unchanged)
@@ -101,7 +104,8 @@ class Stager:
         statements = []
         if unchanged:
             fused = f"select source_id from member union select source_id from {ALIAS.name} where {shared}"
-            self.connection.execute(f"create or replace temp table ever_fused as {fused}")
+            parents = f"select coalesce(parent_id, '') from observation where source_id in ({fused})"
+            self.connection.execute(f"create or replace temp table ever_fused as {fused} union {parents}")
         for name, entity in self.domain.entities.items():
             kept = self._is_kept(
                 unchanged, literal(name), identifier(f"{entity.parent}_id") if entity.parent else "null"

@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gleanery.domain.loose_names import loose_name
 from gleanery.project.decisions import save_decision, undo_decision
 from gleanery.project.domain_files import load_domain
 from gleanery.project.folder import load_project
 from gleanery.project.proposals import pending_proposals
 from gleanery.warehouse.fusion import Candidate, fuse
-from gleanery.warehouse.fusion_names import loose_name
 
 NAMES = "select project_name from real_estate.project order by 1"
 
@@ -99,8 +99,9 @@ def test_what_one_site_lists_separately_stays_separate(bureau, portal, query):
     assert len(query(NAMES)) == 3
     first, second = pending_proposals(load_project(bureau.root))
     save_decision(bureau.root, first.decide("accept"))
-    save_decision(bureau.root, second.decide("accept"))
     assert len(query(NAMES)) == 2
+    save_decision(bureau.root, second.decide("accept"))
+    assert len(query(NAMES)) == 1
 
 
 def test_doubtful_pairs_wait_for_a_decision_and_sure_ones_can_be_undone(bureau, portal, query):
@@ -129,7 +130,9 @@ def fused(entity, ours, theirs):
         for number, values in enumerate(records)
     ]
     fusion = fuse(entity, load_domain("real_estate").entities[entity], candidates, {})
-    clusters = [[next(iter(member.values.values())) for member in cluster] for cluster in fusion.clusters]
+    clusters = [
+        [next(iter(member.values.values())) for member in cluster] for cluster in fusion.clusters if cluster[1:]
+    ]
     return clusters, sum(not proposal.is_applied for proposal in fusion.proposals)
 
 

@@ -31,6 +31,7 @@ entities:
           房屋座落, project address, site address, street address]
         weak_labels: [地址, 位置, 地点, 所在位置, 所在地址, address, location]
         looks_like: '^(?!.*[室厅居房售租！!]).{1,30}(?:路|街|大道|巷|胡同|\d+[号弄](?![楼线]))|^\d+ \w.* (?:Road|Rd|Street|St|Avenue|Ave)\b'
+        place: address
       district: &district
         description: Administrative district.
         labels: [所在区县, 所属区县, 所属区域, 所在区域, 所在地区, 所属地区, 所在区, 所属区, 所在城区, 所属城区, 行政区划, 行政区, 行政区域,
@@ -38,6 +39,7 @@ entities:
         weak_labels: [地区, 区, region]
         looks_like: '^(?!.*[小社校园学]区)[\u4e00-\u9fff]{1,4}[区县]$'
         optional_endings: [区, 县, 市, 镇, 街道, district]
+        place: region
       developer: &developer
         description: Developing company.
         labels: [开发商, 开发商名称, 开发企业, 开发企业名称, 开发公司, 开发公司名称, 开发单位, 开发单位名称, 开发建设单位, 建设单位, 项目公司,

@@ -31,3 +31,15 @@ def loose_name(name: str) -> str:
 def marks(loose: str) -> list[str]:
     """What sets a phase or a building apart from the next: its numbers, letters and directions."""
     return _MARK.findall(loose)
+
+
+def are_apart(loose: str, other: str) -> bool:
+    """Whether two names are those of neighbours, such as two phases."""
+    ours, theirs = marks(loose), marks(other)
+    return bool(ours and theirs) and ours != theirs
+
+
+def is_same_address(address: str, other: str) -> bool:
+    """Whether one address only adds to the other, as 河西区中山路1号 does to 中山路1号."""
+    short, long = sorted(map(loose_name, (address, other)), key=len)
+    return short in long and set(marks(short)) <= set(marks(long))
