@@ -57,9 +57,11 @@ class Sibling:
 
     @cached_property
     def steady(self) -> dict[str, str]:
-        """Its other values that seldom change."""
+        """Its values that seldom change, other than those of its best key."""
         has_parent, attributes = self.entity.parent is not None, self.entity.attributes
-        return self._compared(name for name in self.facts.keys() - self.keys if is_steady(attributes[name], has_parent))
+        return self._compared(
+            name for name in self.facts.keys() - {*self.best_key} if is_steady(attributes[name], has_parent)
+        )
 
     @cached_property
     def best_key(self) -> tuple[str, ...]:

@@ -13,10 +13,11 @@ if TYPE_CHECKING:
     from gleanery.project.proposals import Proposal
 
 HOW_TO_DECIDE = "Decide with `gleanery review accept ID [--set NAME=VALUE]` or `gleanery review reject ID`."
+HOW_TO_APPLY = "Apply it with `gleanery run --offline`."
 
 
 @click.command()
-@click.argument("action", type=click.Choice(["list", "accept", "reject", "undo"]), default="list")
+@click.argument("action", type=click.Choice(["list", "accept", "reject", "undo", "merge", "split"]), default="list")
 @click.argument("ids", nargs=-1)
 @click.option("--set", "changes", multiple=True, metavar="NAME=VALUE", help="Accept with this part changed.")
 @click.option("--kind", help="List only this kind, such as label, attribute, entity or merge.")
@@ -34,6 +35,8 @@ def command(
 ) -> None:
     """List open proposals; accept or reject them; undo a decision.
 
+    `merge ID ID` makes two records one. `split ID ID` keeps two apart, and `split ID` takes one out of its merged row.
+
     A decision is a file under decisions/. `gleanery run --offline` applies it to the saved pages.
     """
     from gleanery.domain.growth.review import decide, undo
@@ -43,6 +46,9 @@ def command(
         raise click.UsageError("--set goes with `accept`, and takes NAME=VALUE.")
     if action == "list":
         _list(root, ids, kind, decided, as_json)
+        return
+    if action in ("merge", "split"):
+        _merge_or_split(root, action, ids, as_json)
         return
     if not ids or not all(map(str.strip, ids)):
         raise click.UsageError(f"Name what to {action} by its id. `gleanery review` lists them.")
@@ -55,7 +61,20 @@ def command(
             decision = decide(project, short_id, "accept" if action == "accept" else "reject", answers)
         _show_decision(decision, as_json, "undone" if action == "undo" else f"{action}ed")
     if not as_json:
-        print_text("Apply it with `gleanery run --offline`.")
+        print_text(HOW_TO_APPLY)
+
+
+def _merge_or_split(root: Path, action: str, ids: tuple[str, ...], as_json: bool) -> None:
+    from gleanery.project.folder import load_project
+    from gleanery.warehouse.merging import merge_records, split_records
+
+    if len(ids) != 2 and (action, len(ids)) != ("split", 1):
+        raise click.UsageError(f"Name the two records to {action}, by the `id` column of their table.")
+    project = load_project(root)
+    for decision in [merge_records(project, *ids)] if action == "merge" else split_records(project, *ids):
+        _show_decision(decision, as_json, f"{decision.verdict}ed")
+    if not as_json:
+        print_text(HOW_TO_APPLY)
 
 
 def _list(root: Path, ids: tuple[str, ...], kind: str | None, decided: bool, as_json: bool) -> None:

@@ -1,16 +1,19 @@
 from datetime import UTC, datetime
 from decimal import Decimal
+from itertools import permutations
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from gleanery.domain.loose_names import loose_name
+from gleanery.errors import InputError
 from gleanery.project.decisions import save_decision, undo_decision
 from gleanery.project.domain_files import load_domain
 from gleanery.project.folder import load_project
 from gleanery.project.proposals import pending_proposals
 from gleanery.warehouse.fusion import Candidate, fuse
+from gleanery.warehouse.merging import merge_records, split_records
 
 NAMES = "select project_name from real_estate.project order by 1"
 
@@ -163,6 +166,57 @@ def test_equal_keys_with_nothing_else_in_common_are_a_question():
         [{"project_name": "青竹园", "district": name, "developer": f"{name}置业"}] for name in ("河西", "河东")
     )
     assert fused("project", *namesakes) == ([], 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "theirs", "expected"),
+    [
+        ("青竹园", {"district": "桐溪县"}, ([], 1)),
+        ("青竹园", {"district": "桐溪县", "developer": "远山置业"}, ([], 1)),
+        ("青竹园", {"address": "稻香路97号"}, ([], 1)),
+        ("青竹园", {"address": "河西区竹园路1号"}, ([["青竹园", "青竹园"]], 0)),
+        ("远山青竹园", {"district": "河西区", "developer": "远山置业", "address": "竹园路11号"}, ([], 1)),
+    ],
+)
+def test_a_name_in_another_place_is_another_project(name, theirs, expected):
+    ours = {"project_name": "青竹园", "district": "河西区", "developer": "远山置业", "address": "竹园路1号"}
+    assert fused("project", [ours], [{"project_name": name, **theirs}]) == expected
+
+
+def test_clusters_do_not_depend_on_which_site_came_first():
+    districts = {"a": "河西区", "b": None, "c": "河东区", "d": "河西"}
+    entity = load_domain("real_estate").entities["project"]
+    for order in permutations(districts):
+        candidates = []
+        for day, site in enumerate(order, 1):
+            values = {"project_name": "青竹园"} | ({"district": districts[site]} if districts[site] else {})
+            candidates.append(Candidate(site, site, "", datetime(2024, 3, day, tzinfo=UTC), None, values))
+        clusters = fuse("project", entity, candidates, {}).clusters
+        assert sorted("".join(sorted(one.id for one in cluster)) for cluster in clusters) == ["ad", "b", "c"]
+
+
+def test_a_person_merges_and_splits_any_two_records(bureau, portal, query):
+    def project():
+        return load_project(bureau.root)
+
+    north, south, other = (bureau.project(name) for name in ("青竹园", "远山壹号", "白鹭湾"))
+    blocks = [bureau.building(north, "1号楼"), bureau.building(south, "1栋"), bureau.building(other, "7号楼")]
+    units = [bureau.unit(block, "101") for block in blocks] + [bureau.unit(blocks[2], "102")]
+    bureau.crawl(1, north, south, other, *blocks, *units)
+    portal.crawl(2, portal.project("白鹭湾"))
+    tables = ", ".join(f"(select count(*) from real_estate.{name})" for name in ("project", "building", "unit"))
+    assert query(f"select {tables}") == [(3, 3, 4)]
+    merge_records(project(), units[2].id, units[3].id)
+    merge_records(project(), north.id, south.id)
+    assert query(f"select {tables}") == [(2, 2, 2)]
+    split_records(project(), units[2].id)
+    split_records(project(), portal.project("白鹭湾").id)
+    split_records(project(), south.id, north.id)
+    merge_records(project(), blocks[0].id, blocks[2].id)
+    assert query(f"select {tables}") == [(4, 2, 3)]
+    for ids, cause in (((north.id, units[1].id), "one entity"), ((north.id, "none"), "no record's id")):
+        with pytest.raises(InputError, match=cause):
+            merge_records(project(), *ids)
 
 
 def test_offers_of_two_shops_are_never_fused(feed, make_project, query):

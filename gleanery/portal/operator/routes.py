@@ -2,7 +2,7 @@
 
 from starlette.routing import Route
 
-from gleanery.portal.operator import adding, alerts, catalog, review, site_changes, sites, teaching, watches
+from gleanery.portal.operator import adding, alerts, catalog, merging, review, site_changes, sites, teaching, watches
 from gleanery.portal.routing import get, post
 
 ROUTES: list[Route] = [
@@ -23,6 +23,8 @@ ROUTES: list[Route] = [
     post("/operator/review", review.settle),
     get("/operator/review/decided", review.decided),
     post("/operator/review/undo", review.take_back),
+    get("/operator/merge/{id}", merging.form),
+    post("/operator/merge/{id}", merging.submit),
     get("/operator/catalog", catalog.overview),
     post("/operator/catalog", catalog.upload),
     get("/operator/catalog/download", catalog.download),

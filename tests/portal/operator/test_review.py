@@ -1,9 +1,14 @@
 import re
 
+from click.testing import CliRunner
+
 from gleanery.demo.server import Response
 from gleanery.domain.growth.review import open_proposals
 from gleanery.project.proposals import Proposal, save_proposals
+from gleanery.steps.warehouse import publish
+from pipelines.commands import review
 from tests.portal.operator.conftest import BUREAU, alert
+from tests.warehouse.conftest import Feed
 
 REVIEW = "/operator/review"
 UNIT = {"domain": "real_estate", "entity": "unit"}
@@ -110,3 +115,19 @@ def test_one_block_is_one_question_and_accepting_it_pauses_the_site(desk, serve)
     assert not desk.project.sites["bureau"].paused
     desk.post(REVIEW, {"id": block.id, "verdict": "reject"})
     assert not questions_after_a_crawl() and not desk.project.sites["bureau"].paused
+
+
+def test_records_are_merged_and_split_from_their_pages_and_by_command(desk):
+    feed = Feed(desk.root, "yunlan/bureau")
+    feed.crawl(1, one := feed.project("青竹园"), other := feed.project("远山壹号"))
+    publish(desk.project)
+    address = f"/operator/merge/{one.id}"
+    assert address in desk.get(f"/records/real_estate/project/{one.id}").text
+    assert "no record's id" in alert(desk.post(address, {"action": "merge", "other": "nothing"}))
+    desk.post(address, {"action": "merge", "other": f"http://localhost/records/real_estate/project/{other.id}?city=x"})
+    publish(desk.project)
+    assert "Split off" in desk.get(address).text
+    desk.post(address, {"action": "split", "other": other.id})
+    assert [decision.verdict for decision in desk.project.decisions] == ["reject"]
+    CliRunner().invoke(review.command, ["merge", one.id, other.id, "--project", str(desk.root)])
+    assert [decision.verdict for decision in desk.project.decisions] == ["accept"]
