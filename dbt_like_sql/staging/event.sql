@@ -14,7 +14,7 @@ select
         then {{ event | text }}
         {% endfor %}
     end as event,
-    * exclude (priority, position, is_silent) replace (
+    * exclude (first_source_id, priority, position, is_silent) replace (
         nullif(attribute, '') as attribute,
         if(attribute = '', null, previous_value) as previous_value,
         if(attribute = '', null, value) as value

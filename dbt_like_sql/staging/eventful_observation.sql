@@ -30,8 +30,22 @@ seen as not materialized (
     left join news using (city, site, entity, first_seen_at)
     left join {{ ref('member') }} as member using (source_id)
     where observation.entity in ({{ entities | map('text') | join(', ') }})
+),
+replaced as (
+    select source_id, id, site, first_seen_at, gone_at, lead(first_seen_at) over line as replaced_at
+    from seen
+    where is_latest and position is not null
+    window line as (partition by id, site order by first_seen_at, source_id)
+),
+-- Merged records that one site showed one after another are one source, whose change across the merge is an event.
+succession as (
+    select source_id, replaced_at, arg_min(source_id, first_seen_at) over line as first_source_id
+    from replaced
+    window line as (partition by id, site)
+    qualify bool_and(replaced_at is null or coalesce(gone_at <= replaced_at, false)) over line
 )
 select
+    coalesce(succession.first_source_id, seen.source_id) as first_source_id,
     seen.id, seen.source_id, seen.entity, seen.city, seen.site, coalesce(parent.id, seen.parent_id) as parent_id,
     seen.priority, seen.position, seen.revision, seen.valid_from, seen.facts, seen.source_url,
     seen.gone_at is not null as is_gone,
@@ -40,9 +54,15 @@ select
     imported.id is not null and (seen.revision < 0 or seen.valid_from = seen.first_seen_at) as is_from_import,
     -- A silent observation is compared with the next, but is no event itself.
     (seen.valid_from = seen.first_seen_at and not is_new_record and not is_from_import)
-        or (stored.is_gone and (stored.is_correction or is_from_import)) as is_silent
+        or (stored.is_gone and (stored.is_correction or is_from_import))
+        or exists (
+            from {{ ref('doubtful_record') }} as doubt
+            where is_open and doubt.source_id = seen.source_id and doubted_at = seen.valid_from
+        ) as is_silent
 from seen
 join {{ revisions }} as stored on stored.id = seen.source_id and stored.revision = seen.revision
 left join {{ ref('member') }} as parent on parent.source_id = seen.parent_id
 left join imported on imported.id = seen.source_id
+left join succession on succession.source_id = seen.source_id
 where seen.id in (select id from seen where valid_to is not null or is_new_record)
+    and (seen.gone_at = succession.replaced_at) is not true

@@ -19,7 +19,7 @@ unfolded as (
     from typed
 )
 select
-    id, source_id, entity, city, site, parent_id, priority, position, attribute,
+    id, source_id, first_source_id, entity, city, site, parent_id, priority, position, attribute,
     lag(value) over past as previous_value,
     value,
     lag(valid_from) over past as previous_at,
@@ -35,5 +35,5 @@ select
         or (is_from_import and previous_value is null) as is_silent
 from unfolded
 where value is not null
-window past as (partition by source_id, attribute order by valid_from)
+window past as (partition by first_source_id, attribute order by valid_from)
 qualify value is distinct from previous_value

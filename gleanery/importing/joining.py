@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from gleanery.domain.loose_names import loose_name
 from gleanery.domain.records.drafts import RecordDraft
 from gleanery.domain.records.keys import KeyMaker, is_steady
 from gleanery.domain.sighting import Fact, Value, source_id
@@ -11,7 +12,6 @@ from gleanery.domain.values import value_key
 from gleanery.importing.sheet import BadRow, HistoryRow
 from gleanery.project.domain import Domain
 from gleanery.project.partition import Partition
-from gleanery.warehouse.fusion_names import loose_name
 
 
 @dataclass(frozen=True, slots=True)

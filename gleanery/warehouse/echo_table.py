@@ -12,10 +12,10 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 _SHARED_STATEMENTS = """
-    select id, attribute, rowid, source_id, priority, position, previous_value, value
+    select id, attribute, rowid, first_source_id, priority, position, previous_value, value
     from statement
     where position is not null
-    qualify count(distinct source_id) over (partition by id, attribute) > 1
+    qualify count(distinct first_source_id) over (partition by id, attribute) > 1
     order by id, attribute, changed_at, priority desc, position"""
 
 

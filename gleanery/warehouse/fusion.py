@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from itertools import combinations
+from itertools import combinations, product
 from typing import Any
 
 from gleanery.domain.loose_names import are_apart, is_same_address, loose_name, marks
@@ -42,6 +42,8 @@ class Candidate:
     gone_at: datetime | None
     values: Mapping[str, Any]
     parent_id: str = ""
+    former: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """The names and places that it had before. Another site may be slow to follow a rename."""
 
     @property
     def source(self) -> Source:
@@ -74,6 +76,8 @@ def fuse(name: str, entity: Entity, candidates: Sequence[Candidate], verdicts: V
     for key in entity.key:
         fuser.join_equal(key, str)
         fuser.join_equal(key, loose_name)
+        if any(candidate.former for candidate in candidates):
+            fuser.join_equal(key, loose_name, with_former=True)
     if entity.key and len(entity.key[0]) == 1 and entity.attributes[entity.key[0][0]].type == "text":
         fuser.join_near(entity.key[0][0])
     clusters: dict[int, list[Candidate]] = defaultdict(list)
@@ -118,13 +122,15 @@ class _Fuser:
         clusters = join_accepted(clusters, self.verdicts) if self.verdicts else clusters
         self.cluster_of = {member: cluster for cluster in clusters for member in cluster}
 
-    def join_equal(self, key: Sequence[str], form: Callable[[str], str]) -> None:
+    def join_equal(self, key: Sequence[str], form: Callable[[str], str], with_former: bool = False) -> None:
         sources = len({candidate.source for candidate in self.candidates})
         groups = defaultdict(list)
         for candidate in self.candidates:
             is_open = len({member.source for member in self.cluster_of[candidate] if not member.gone_at}) < sources
             if is_open and all(part in candidate.values for part in key):
-                groups[tuple(form(self._key(candidate, part)) for part in key)].append(candidate)
+                parts = (self._keys(candidate, part)[: None if with_former else 1] for part in key)
+                for spelling in dict.fromkeys(tuple(map(form, texts)) for texts in product(*parts)):
+                    groups[spelling].append(candidate)
         for group in groups.values():
             if 1 < len(group) <= MAX_GROUP:
                 self._join_group(group, key)
@@ -222,11 +228,15 @@ class _Fuser:
     def _key(self, candidate: Candidate, attribute: str) -> str:
         return value_key(self.entity.attributes[attribute], candidate.values[attribute])
 
+    def _keys(self, candidate: Candidate, attribute: str) -> list[str]:
+        """Today's value, and then the former ones."""
+        values = (candidate.values[attribute], *candidate.former.get(attribute, ()))
+        return [value_key(self.entity.attributes[attribute], value) for value in values]
+
     def _agree(self, one: Candidate, other: Candidate, attribute: str) -> bool:
-        ours, theirs = self._key(one, attribute), self._key(other, attribute)
-        return ours == theirs or (
-            self.entity.attributes[attribute].place == "address" and is_same_address(ours, theirs)
-        )
+        is_address = self.entity.attributes[attribute].place == "address"
+        pairs = product(self._keys(one, attribute), self._keys(other, attribute))
+        return any(ours == theirs or (is_address and is_same_address(ours, theirs)) for ours, theirs in pairs)
 
     def _compare(self, one: Candidate, other: Candidate, skipped: Sequence[str]) -> tuple[list[str], list[str]]:
         """The attributes on which two records agree, and those on which they differ."""

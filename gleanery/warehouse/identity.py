@@ -124,14 +124,38 @@ class IdentityResolver:
                 group by all having min(site || own) <> max(site || own)
                 union select city, family from record semi join merged_by_person using (source_id)
             )
-            select city, family, source_id, site, source_url, first_seen_at, gone_at, {typed_facts(entity)}, own
-            from record semi join mixed using (city, family) order by city, family"""
+            select
+                city, family, source_id, site, source_url, first_seen_at, gone_at, {typed_facts(entity)}, own, former
+            from record semi join mixed using (city, family)
+            left join ({self._former_values(name)}) using (source_id)
+            order by city, family"""
         for (city, _), rows in groupby(stream(self.connection, query), lambda row: row[:2]):
-            candidates = [
-                Candidate(source_id, site, url, first, gone, {k: v for k, v in values.items() if v is not None}, parent)
-                for _, _, source_id, site, url, first, gone, values, parent in rows
-            ]
+            candidates = []
+            for _, _, source_id, site, url, first_at, gone_at, typed, parent_id, former in rows:
+                values = {attribute: value for attribute, value in typed.items() if value is not None}
+                candidates.append(Candidate(source_id, site, url, first_at, gone_at, values, parent_id, former or {}))
             yield city, candidates
+
+    def _former_values(self, name: str) -> str:
+        """A query for the texts of keys and places that each record once had and has no longer."""
+        entity = self.domain.entities[name]
+        names = [
+            literal(part)
+            for part, attribute in entity.attributes.items()
+            if attribute.place or (attribute.type in ("text", "identifier") and any(part in key for key in entity.key))
+        ]
+        return f"""
+            select source_id, map(list(attribute), list(texts)) as former
+            from (
+                select source_id, attribute, list_sort(list(distinct past.facts ->> attribute)) as texts
+                from observation as past
+                join observation as latest using (source_id)
+                cross join unnest([{", ".join(names)}]::varchar[]) as named (attribute)
+                where past.entity = {literal(name)} and latest.is_latest and not past.is_latest
+                    and (past.facts ->> attribute) <> (latest.facts ->> attribute)
+                group by all
+            )
+            group by all"""
 
     def _texts(self, entity: str, attribute: str) -> list[tuple[str, str, int]]:
         query = f"""

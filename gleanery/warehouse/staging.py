@@ -46,8 +46,7 @@ class Stager:
         identity = IdentityResolver(self.connection, self.domain, self._observed_entities())
         cities = [scope.city for scope in scopes if len(scope.logs) > 1 or (self.verdicts and not scope.site)]
         identity.find_members(cities, self.verdicts, self.scratch)
-        for log in logs:
-            identity.proposals[log.manifest.city] += (Proposal(**doubt) for doubt in log.manifest.doubts)
+        self._note_doubts(logs, identity.proposals)
         identity.find_spellings()
         identity.find_links()
         self._delete(scopes, unchanged)
@@ -72,6 +71,15 @@ class Stager:
                     from seen_again as seen
                     where seen.entity = {literal(name)} and seen.city = stored.city and seen.id = stored.id
                         and seen.seen_at > stored.last_seen_at""")
+
+    def _note_doubts(self, logs: Sequence[ObservationLog], proposals: dict[str, list[Proposal]]) -> None:
+        """Ask about the records that may have been renamed, and list them in `doubtful_record`."""
+        pairs = []
+        for log in logs:
+            for doubt in log.manifest.doubts:
+                proposals[log.manifest.city].append(Proposal(**doubt))
+                pairs.append((doubt["subject"]["a"], doubt["subject"]["b"]))
+        self._make("doubtful_record", doubts=[(*pair, pair not in self.verdicts) for pair in pairs])
 
     def _insert_entity(self, name: str, is_fused: bool) -> None:
         entity = self.domain.entities[name]
@@ -104,6 +112,7 @@ class Stager:
         statements = []
         if unchanged:
             fused = f"select source_id from member union select source_id from {ALIAS.name} where {shared}"
+            fused += " union select source_id from doubtful_record"  # a decision changes their events
             parents = f"select coalesce(parent_id, '') from observation where source_id in ({fused})"
             self.connection.execute(f"create or replace temp table ever_fused as {fused} union {parents}")
         for name, entity in self.domain.entities.items():

@@ -9,7 +9,9 @@ from gleanery.observations.log import promoted_logs
 from gleanery.observations.matching import find_stored_ids
 from gleanery.observations.records import current_records
 from gleanery.observations.sql import open_duckdb
+from gleanery.project.decisions import save_decision
 from gleanery.project.folder import load_project
+from gleanery.project.proposals import pending_proposals
 
 WEST = {"district": "河西区", "address": "竹园路1号"}
 EAST = {"district": "河东区", "address": "稻香路97号"}
@@ -133,3 +135,16 @@ def test_stored_records_are_found_by_any_spelling_of_their_keys(bureau):
             connection, *promoted_logs(project), project.domains["real_estate"], "project", None, rows
         )
     assert found == [west.id, None]
+
+
+def test_a_doubtful_match_causes_no_event_until_it_is_decided(bureau, query):
+    events = "select event, count(*) from real_estate.event where entity = 'unit' group by all order by all"
+    bureau.crawl(1, *estate(bureau, "青竹园", **WEST))
+    bureau.crawl(2, *estate(bureau, "远山壹号", link="p2", sold=["101"], **WEST))
+    assert query(events) == []
+    [question] = pending_proposals(load_project(bureau.root))
+    save_decision(bureau.root, question.decide("reject"))
+    assert query(events) == [("already_sold", 1), ("listed", 2), ("withdrawn", 2)]
+    save_decision(bureau.root, question.decide("accept"))
+    assert query(events) == [("sold", 1)]
+    assert query("select id, project_name from real_estate.project") == [(bureau.project("青竹园").id, "远山壹号")]
