@@ -114,7 +114,8 @@ def _sightings(
 
 
 def _sighting(identity: ArticleIdentity, key: str, url: str, fetched_at: datetime, article: Article) -> Sighting:
-    texts = {name: getattr(article, name) for name in ("title", "text", "author", "source", "section")}
+    texts = {name: getattr(article, name) for name in ("title", "text", "author", "source", "outlet", "section")}
+    texts |= {"published_precision": article.published_precision}
     texts |= {"url": url, "images": json.dumps(article.images) if article.images else ""}
     facts = {name: Fact(text, "pin" if name in article.pinned else name, text) for name, text in texts.items() if text}
     if article.published_at:

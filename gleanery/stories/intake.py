@@ -8,7 +8,7 @@ from zlib import crc32
 
 from gleanery.observations.records import SourceRecord
 from gleanery.stories.reprint_sketch import sketch_of
-from gleanery.stories.reprints import find_family, index_phrases, settle_original
+from gleanery.stories.reprints import credits_another, find_family, index_phrases, settle_original
 from gleanery.stories.store import StoryStore, pack, unpack
 from gleanery.stories.terms import Term, Terms, read_wording
 
@@ -22,6 +22,9 @@ class IncomingArticle:
     seen_s: float = 0.0
     site_key: str = ""
     section: str = ""
+    is_day_only: bool = False
+    credits_another: bool = False
+    """It names a source that is not its own site."""
 
     @classmethod
     def of(cls, record: SourceRecord) -> "IncomingArticle":
@@ -29,7 +32,9 @@ class IncomingArticle:
         published = record.values.get("published_at")
         published_s = published.timestamp() if isinstance(published, datetime) else None
         key = f"{record.city}/{record.site}"
-        return cls(record.id, title, text, published_s, record.first_seen_at.timestamp(), key, section)
+        source, outlet = (str(record.values.get(name, "")) for name in ("source", "outlet"))
+        signs = record.values.get("published_precision") == "day", credits_another(source, [outlet, record.site])
+        return cls(record.id, title, text, published_s, record.first_seen_at.timestamp(), key, section, *signs)
 
 
 def take_in(store: StoryStore, arrivals: Iterable[IncomingArticle]) -> None:
@@ -67,6 +72,8 @@ def _take(store: StoryStore, arrival: IncomingArticle) -> list[str]:
         returning number, family, digest""",
         [arrival.id, arrival.site_key, arrival.title, arrival.section, arrival.published_s, ordered, store.revision],
     ).fetchone()
+    signs = [arrival.is_day_only, arrival.credits_another, number]
+    store.execute("update article set is_day_only = ?, credits_another = ? where number = ?", signs)
     counted: list[str] = []
     if digest != known_digest:
         wording = read_wording(arrival.title, arrival.text)

@@ -11,7 +11,11 @@ import orjson
 
 from gleanery.storage.sqlite_file import open_sqlite, transaction
 
-MIGRATIONS = (Path(__file__).with_name("schema.sql"),)
+MIGRATIONS = (
+    Path(__file__).with_name("schema.sql"),
+    """alter table article add column is_day_only integer not null default 0;
+    alter table article add column credits_another integer not null default 0;""",
+)
 
 
 def store_path(data: Path) -> Path:

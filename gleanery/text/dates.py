@@ -11,6 +11,7 @@ from gleanery.text.normal import Unreadable
 from gleanery.text.numbers import han_number
 
 DEFAULT_ZONE = "Asia/Shanghai"
+ROC_EPOCH = 1911  # Taiwan's official year 1 is 1912
 FUTURE_SLACK = timedelta(days=2)
 """A date without a year is the latest one that is not ahead of the clock by more than zones and early posts explain."""
 
@@ -29,7 +30,13 @@ _FORMS = [
     for pattern in (
         rf"(?<!\d){_YEAR} ?[-/.年] ?(?P<month>\d\d?) ?[-/.月] ?(?P<day>\d\d?)(?: ?[日号]|{_ENDS})",
         rf"(?P<year>[一二][〇○零Oo0一二三四五六七八九]{{3}})年(?P<month>{_HAN})月(?P<day>{_HAN})[日号]",
+        r"(?:民[国國] ?|(?<!\d)(?=1\d\d ?年))(?P<roc_year>1?\d\d) ?[-/.年] ?"
+        r"(?P<month>\d\d?) ?[-/.月] ?(?P<day>\d\d?)(?: ?日)?",
+        rf"民[国國](?P<roc_year>[〇○零一二三四五六七八九十百]{{2,5}})年(?P<month>{_HAN})月(?P<day>{_HAN})日",
         rf"{_MONTH} ?{_DAY}(?:, ?| ){_YEAR}(?!\d)",
+        rf"{_MONTH}  ?{_DAY}(?= \d\d:\d\d:\d\d (?:\S{{1,9}} )?{_YEAR}(?!\d))",  # as Java and Unix print it
+        rf"{_MONTH} {_DAY},? ['’](?P<year>\d\d)(?!\d)",
+        rf"(?<![\d:-]){_DAY}-{_MONTH}-(?P<year>\d\d)(?![\d:-])",
         rf"(?<!\d)(?<!\d:){_DAY}[ -]?(?:of )?{_MONTH},?[ -]?{_YEAR}(?!\d)",
         rf"(?<![\d:]){_DAY}[ -]{_MONTH}[ -](?P<year>\d\d)(?= \d\d?:\d\d)",  # RFC 822, as in feeds
         rf"(?<![\d./-])(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)(?P=mark){_YEAR}(?!\d)",
@@ -64,6 +71,21 @@ class Moment:
     has_time: bool
     start: int
     end: int
+    has_year: bool = False
+    unknown_zone: str = ""
+    """The name of a zone that could not be worked out. `at` then has the clock's zone, and may be hours wrong."""
+
+
+@dataclass(frozen=True, slots=True)
+class DateLocale:
+    """What is known about the writer of a text."""
+
+    country: str = ""
+    is_day_first: bool | None = None
+    """In a date such as 05/06/2024. With None, such a date is not read."""
+
+
+NO_LOCALE = DateLocale()
 
 
 def parse_datetime(text: str, now: datetime | None, zone: tzinfo | None = None) -> datetime | Unreadable:
@@ -88,9 +110,21 @@ def parse_span(text: str, now: datetime | None, zone: tzinfo | None = None) -> l
     return [moment.at for moment in moments] or Unreadable(text, errors[0] if errors else "expected a date")
 
 
-def find_moments(text: str, now: datetime | None, zone: tzinfo | None = None) -> list[Moment]:
+def find_moments(
+    text: str, now: datetime | None, zone: tzinfo | None = None, locale: DateLocale = NO_LOCALE
+) -> list[Moment]:
     """Every readable date in a text, in order. Without a clock, those that need one are left out."""
-    return _scan(text.translate(_NARROW), now, _zone_of(now, zone))[0]
+    return _scan(text.translate(_NARROW), now, _zone_of(now, zone), locale)[0]
+
+
+def is_counted_back(text: str) -> bool:
+    """Whether a text gives a time only as so long ago."""
+    return _AGO.search(text.translate(_NARROW)) is not None
+
+
+def has_unclear_order(text: str) -> bool:
+    """Whether a text has a date such as 05/06/2024, which may be day/month or month/day."""
+    return any(_is_unclear(int(match[1]), match[2], int(match[3])) for match in _YEAR_LAST.finditer(text))
 
 
 def day_first_signs(text: str) -> set[bool]:
@@ -104,11 +138,17 @@ def with_year_first(text: str, is_day_first: bool) -> str:
     return _YEAR_LAST.sub(r"\4-\3-\1" if is_day_first else r"\4-\1-\3", text)
 
 
+def _is_unclear(first: int, mark: str, second: int) -> bool:
+    return first != second and max(first, second) <= 12 and mark != "."
+
+
 def _zone_of(now: datetime | None, zone: tzinfo | None) -> tzinfo:
     return zone or (now.tzinfo if now else None) or ZoneInfo(DEFAULT_ZONE)
 
 
-def _scan(text: str, now: datetime | None, zone: tzinfo) -> tuple[list[Moment], list[str]]:
+def _scan(
+    text: str, now: datetime | None, zone: tzinfo, locale: DateLocale = NO_LOCALE
+) -> tuple[list[Moment], list[str]]:
     now = now.astimezone(zone) if now else None
     moments, errors = [], []
     taken = bytearray(len(text))
@@ -118,7 +158,7 @@ def _scan(text: str, now: datetime | None, zone: tzinfo) -> tuple[list[Moment], 
                 continue
             end = match.end()
             try:
-                moments.append(_ago(match, now) if form is _AGO else _moment(match, now, zone))
+                moments.append(_ago(match, now) if form is _AGO else _moment(match, now, zone, locale))
                 end = moments[-1].end
             except ValueError as error:
                 errors.append(str(error))
@@ -126,24 +166,33 @@ def _scan(text: str, now: datetime | None, zone: tzinfo) -> tuple[list[Moment], 
     return sorted(moments, key=lambda moment: moment.start), errors
 
 
-def _moment(match: re.Match[str], now: datetime | None, zone: tzinfo) -> Moment:
-    day = _day(match.groupdict(), now)
-    if clock := clock_at(match.string, match.end()):
-        return Moment(datetime.combine(day, clock.time, clock.zone or zone), True, match.start(), clock.end)
-    return Moment(datetime.combine(day, time(), zone), False, *match.span())
+def _moment(match: re.Match[str], now: datetime | None, zone: tzinfo, locale: DateLocale) -> Moment:
+    parts = match.groupdict()
+    day, has_year = _day(parts, now, locale.is_day_first), "year" in parts or "roc_year" in parts
+    if not (clock := clock_at(match.string, match.end(), locale.country)):
+        return Moment(datetime.combine(day, time(), zone), False, *match.span(), has_year)
+    at = datetime.combine(day, clock.time, clock.zone or zone)
+    end = max(clock.end, match.end("year")) if "year" in parts else clock.end
+    return Moment(
+        at, True, match.start(), end, has_year, clock.unknown_zone if clock.unknown_zone != at.tzname() else ""
+    )
 
 
-def _day(parts: dict[str, str], now: datetime | None) -> date:
+def _day(parts: dict[str, str], now: datetime | None, is_day_first: bool | None) -> date:
     if "named" in parts:
         return _required(now).date() - timedelta(days=_DAYS_BACK[parts["named"].lower()])
     if "first" in parts:
         first, second = int(parts["first"]), int(parts["second"])
-        if first != second and max(first, second) <= 12 and parts["mark"] != ".":
+        if not _is_unclear(first, parts["mark"], second):
+            is_day_first = second <= 12
+        elif is_day_first is None:
             raise ValueError("could be day/month or month/day; write it as year-month-day")
-        month, day = (first, second) if second > 12 else (second, first)
+        month, day = (second, first) if is_day_first else (first, second)
     else:
         month, day = _number(parts["month"]), _number(parts["day"])
-    if "year" in parts:
+    if "roc_year" in parts:
+        years = [ROC_EPOCH + _number(parts["roc_year"])]
+    elif "year" in parts:
         year = _number(parts["year"])
         years = [year if year >= 100 else year + (2000 if year < 70 else 1900)]
     else:

@@ -16,6 +16,8 @@ entities:
         description: When the site says that it was published; midnight if it gives only the day.
         labels: [发布时间, 发布日期, 发表时间, 发表日期, 发表于, 发布于, 发稿时间, 发文时间, 刊发时间, 添加时间, 录入时间, 创建时间, 公开日期, 时间,
                  日期, 發布時間, 發佈時間, 發布日期, 發佈日期, 時間, published, posted, date]
+      published_precision:
+        description: How exact `published_at` is. `time`, `day`, or `estimate` where the page says only how long ago.
       url:
         description: The article's first page.
       author:
@@ -23,6 +25,8 @@ entities:
       source:
         description: The outlet or office that the page credits.
         labels: [来源, 文章来源, 信息来源, 稿件来源, 新闻来源, 来源于, 稿源, 出处, 转载自, 供稿, 发布机构, 发布单位, 來源, source]
+      outlet:
+        description: What the site calls itself on the page.
       section:
         description: The part of the site that it belongs to, such as 体育.
       images:

@@ -1,11 +1,12 @@
-"""Putting a pin's or a template's values in the place of those that were found."""
+"""Putting a pin's, a template's or a feed's values in the place of those that were found."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from datetime import datetime
 
 from gleanery.page.links import resolve
 from gleanery.readers.articles.model import Article
-from gleanery.readers.articles.published import PageClock, read_published
+from gleanery.readers.articles.published import PageClock, Published, is_on_day, read_published
 from gleanery.readers.articles.vocabulary import NewsVocabulary
 
 
@@ -21,7 +22,9 @@ def corrected(
 
     if published := read_published(" ".join(fields.get("published_at", ())), clock):
         at, is_relative = published.at.isoformat(), published.is_relative
-        article = replace(article, published_at=at, published_text=published.text, is_time_relative=is_relative)
+        article = replace(
+            article, published_at=at, published_text=published.text, is_time_relative=is_relative, published_by_order={}
+        )
     return replace(
         article,
         title=next(iter(fields.get("title", ())), article.title),
@@ -31,3 +34,12 @@ def corrected(
         section=named("section", article.section),
         images=[image for href in fields.get("images", ()) if (image := resolve(url, href))] or article.images,
     )
+
+
+def is_bettered_by(article: Article, stated: str) -> bool:
+    """Whether the time that a feed states, in ISO 8601, is more exact than the page's own."""
+    if article.is_time_relative or not article.published_at:
+        return True
+    instant = Published(datetime.fromisoformat(stated), "T00:00:00" not in stated, stated)
+    shown = Published(datetime.fromisoformat(article.published_at), article.published_precision != "day", "")
+    return is_on_day(instant, shown)

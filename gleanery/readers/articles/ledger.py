@@ -14,6 +14,7 @@ from gleanery.observations.manifest import read_manifest
 from gleanery.observations.sql import open_duckdb, stream
 from gleanery.page.fingerprint import is_same_text, text_fingerprint
 from gleanery.project.partition import Partition
+from gleanery.readers.articles.corrections import is_bettered_by
 from gleanery.readers.articles.model import Article
 from gleanery.readers.articles.title import title_key
 from gleanery.readers.articles.vocabulary import ENTITY
@@ -71,7 +72,7 @@ class ArticleLedger:
         """Fill an article's blanks from its index page or feed, and keep the first reading of "an hour ago"."""
         section, stated = self._one("select section, published_at from leads where key = ?", key) or ("", "")
         first = self._one("select published_at from pages where key = ?", key) if article.is_time_relative else None
-        if stated and (article.is_time_relative or not article.published_at):
+        if stated and is_bettered_by(article, stated):
             article = replace(article, published_at=stated, published_text=stated)
         elif first and first[0]:
             article = replace(article, published_at=first[0])

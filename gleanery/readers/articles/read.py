@@ -1,6 +1,6 @@
 """One page, read as an article."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gleanery.page.metadata import Metadata
 from gleanery.page.parse import Page
@@ -11,11 +11,13 @@ from gleanery.readers.articles.images import find_images
 from gleanery.readers.articles.kind import KindEvidence, NewsPageKind, judge_page
 from gleanery.readers.articles.lines import LineLayout, lay_out
 from gleanery.readers.articles.model import Article
+from gleanery.readers.articles.page_locale import locale_of
 from gleanery.readers.articles.paragraphs import own_lines, paragraphs_of
-from gleanery.readers.articles.published import PageClock, closing_date, find_published
+from gleanery.readers.articles.published import PageClock, Published, closing_date, find_published
 from gleanery.readers.articles.sections import find_section
-from gleanery.readers.articles.title import declared_headline, settled_headline
+from gleanery.readers.articles.title import declared_headline, find_outlet, settled_headline
 from gleanery.readers.articles.vocabulary import NewsVocabulary
+from gleanery.text.dates import has_unclear_order
 from gleanery.weights import Finding
 
 MAX_STUB_LENGTH = 200  # what a page shows before its scripts run: a notice, or a footer
@@ -42,8 +44,16 @@ def read_news_page(page: Page, words: NewsVocabulary, clock: PageClock) -> NewsP
         region = find_body(layout, headline.line, words)
     body = own_lines(layout, region, headline, words)
     near, far = byline_lines(layout, headline.line, body, words)
-    published = find_published(page, layout, near, far, metadata, words, clock)
-    published = published or closing_date(layout, body, words, clock)
+
+    def dated(clock: PageClock) -> Published | None:
+        found = find_published(page, layout, near, far, body, metadata, words, clock)
+        return found or closing_date(layout, body, words, clock)
+
+    clock = replace(clock, locale=locale_of(layout, metadata))
+    published = dated(clock)
+    is_unclear = has_unclear_order(published.text if published else " ".join(line.text for line in (*near, *far)))
+    orders = {"day_first": True, "month_first": False} if is_unclear else {}
+    either = {name: found for name, order in orders.items() if (found := dated(clock.with_order(order)))}
     images = find_images(page, layout, region, body, headline.line)
     text = "\n".join(paragraphs_of(body))
     carried = "\n".join(carried_paragraphs(page, metadata)) if len(text) < MAX_STUB_LENGTH else ""
@@ -52,10 +62,12 @@ def read_news_page(page: Page, words: NewsVocabulary, clock: PageClock) -> NewsP
         title=headline.text,
         text=carried if is_stub else text,
         published_at=published.at.isoformat() if published else "",
-        published_text=published.text if published else "",
+        published_text=next((each.text for each in (published, *either.values()) if each), ""),
+        published_by_order={name: each.at.isoformat() for name, each in either.items()},
         is_time_relative=bool(published and published.is_relative),
         author=find_author(near + far, body, layout, metadata, words),
         source=find_source(near + far, layout, metadata, words),
+        outlet=find_outlet(metadata, headline.text),
         section=find_section(layout, metadata, headline.text, region.first_prose(layout), words),
         images=images,
     )

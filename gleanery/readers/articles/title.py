@@ -100,6 +100,15 @@ def settled_headline(
     return Headline(title)
 
 
+def find_outlet(metadata: Metadata, headline: str) -> str:
+    """What the site calls itself: its declared name, or else the end of the page's title."""
+    pieces = _SEPARATOR.split(metadata.title)
+    last = pieces[-1] if len(pieces) > 1 and title_key(pieces[-1]) not in title_key(headline) else ""
+    return metadata.first("og:site_name", "sitename", "ld:publisher") or (
+        last if size_of(last) <= MAX_NAME_SIZE else ""
+    )
+
+
 def _best_heading(lines: list[Line], layout: LineLayout) -> Line | None:
     def score(line: Line) -> tuple[float, int]:
         is_dated = _has_date_below(layout, line, LINES_OF_HEADING) and not line.is_link

@@ -46,6 +46,7 @@ def command(sources: Sequence[str], timezone: str, explain: bool, as_json: bool)
         fields = {
             "title": article.title or None,
             "published": article.published_at or None,
+            "published_precision": article.published_precision or None,
             "author": article.author or None,
             "source": article.source or None,
             "section": article.section or None,

@@ -69,10 +69,10 @@ def test_a_feed_is_known_after_any_prolog(body):
         ("<pubDate>07 Mar 2025 18:40 AEDT</pubDate>", "2025-03-07T18:40:00+11:00"),
         ("<pubDate>Fri, 07 Mar 2025 18:40:00 CST</pubDate>", "2025-03-07T18:40:00+08:00"),
         ("<dc:date>2025-03-07 18:40</dc:date>", "2025-03-07T18:40:00+08:00"),
-        ("<pubDate>07 Mar 2025 18:40 IST</pubDate>", ""),
+        ("<pubDate>07 Mar 2025 18:40 IST</pubDate>", "2025-03-07T00:00:00+08:00"),
     ],
 )
-def test_a_feeds_time_is_read_in_its_zone_or_left_blank(element, published_at):
+def test_a_feeds_time_is_read_in_its_zone_or_cut_to_the_day(element, published_at):
     (lead,) = read(rss(f"<item><link>/a</link>{element}</item>")).leads
     assert (lead.day, lead.published_at) == (date(2025, 3, 7), published_at)
 

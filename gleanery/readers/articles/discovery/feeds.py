@@ -16,7 +16,7 @@ from gleanery.page.links import base_url, resolve
 from gleanery.page.parse import MAX_PAGE_BYTES, Element, Page
 from gleanery.readers.articles.discovery.addresses import date_in_address, may_be_article
 from gleanery.readers.articles.discovery.article_links import ArticleLink
-from gleanery.readers.articles.published import PageClock, Published, read_published
+from gleanery.readers.articles.published import PageClock, read_published
 from gleanery.text.normal import collapse
 
 MAX_SITEMAPS = 3  # of an index that may name thousands
@@ -25,7 +25,6 @@ MAX_PROLOG_BYTES = 4096  # the root element is looked for this far into a body
 _PROLOG = r"(?:[\s\ufeff]|<\?[^>]*>|<!--.*?-->|<!DOCTYPE[^>[]*(?:\[[^]]*\]\s*)?>)*+"
 _ROOT = re.compile(rf"{_PROLOG}(?P<tag><(?:\w+:)?(?P<name>rss|feed|RDF|urlset|sitemapindex)[\s>])", re.DOTALL)
 _CDATA_OR_ENTITY = re.compile(r"(?P<cdata><!\[CDATA\[.*?(?:\]\]>|\Z))|&(?:#?\w{1,32};)?", re.DOTALL)
-_ZONE_NAME = re.compile(r":\d\d ?(?!CST|[AP]M)[A-Z]{2,5}$")  # CST is read in the site's zone
 _NUMBER = re.compile(r"\d{1,18}")
 _SITEMAP_LINE = re.compile(r"^\s*sitemap\s*:\s*(\S+)", re.IGNORECASE | re.MULTILINE)
 _ABOUT_NEWS = re.compile(r"news|article|post|latest", re.IGNORECASE)
@@ -155,10 +154,5 @@ def _lead(
     stated = read_published(collapse(published), clock)
     dated = stated or read_published(collapse(updated), clock)
     day = dated.at.date() if dated else date_in_address(url)
-    # In a zone that we do not know the day is near enough, but the time would be wrong by hours.
-    published_at = stated.at.isoformat() if stated and not _has_unknown_zone(stated, clock) else ""
+    published_at = stated.at.isoformat() if stated else ""
     return ArticleLink(url, collapse(title), day, collapse(section), published_at)
-
-
-def _has_unknown_zone(stated: Published, clock: PageClock) -> bool:
-    return stated.at.tzinfo is clock.zone and _ZONE_NAME.search(stated.text) is not None
