@@ -152,13 +152,15 @@ def test_tables_are_assets_and_a_mart_fails_and_is_built_alone(deploy):
     assert materialized(build("real_estate/stock_by_city")) == ["real_estate/stock_by_city"]
     assert one.project.warehouse_path.stat().st_mtime_ns > published_at
 
-    source = one.project.partition("north/healthy").folder / "unknown_tables.parquet"
-    source.write_text("not Parquet")
+    source = one.project.root / "models/real_estate/mine.sql"
+    source.parent.mkdir(parents=True)
+    source.write_text("select no_such_column from {{ ref('unit') }}")
+    one.published = published_assets(one.project.root, one.project.domains.values())
     for run in (one.batch, lambda: one.materialize([one.published])):
         assert not run().success
-        assert [name for name, state in one.table_states().items() if state == "failed"] == ["quality/unknown_table"]
-    source.unlink()
-    assert "quality/unknown_table" in materialized(build("quality/unknown_table"))
+        assert [name for name, state in one.table_states().items() if state == "failed"] == ["real_estate/mine"]
+    source.write_text("select unit_no from {{ ref('unit') }}")
+    assert materialized(build("real_estate/mine")) == ["real_estate/mine"]
 
 
 def test_a_poll_clears_a_failed_crawl_and_leaves_nothing_unsynced(deploy, tmp_path):
