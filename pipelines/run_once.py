@@ -54,7 +54,8 @@ def run_once(project: Project, partitions: Sequence[Partition], work: Work) -> i
             return INTERRUPTED
         finally:
             progress.clear()
-    print_health(site_health(project, partitions), shows_polling=False)
+    if partitions:
+        print_health(site_health(project, partitions), shows_polling=False)
     failures = [result for result in progress.results.values() if result.failure]
     for result in failures:
         if result.partition is None:

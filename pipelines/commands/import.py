@@ -34,7 +34,9 @@ def command(
     from gleanery.importing.history import import_history, imported_files, undo_import
     from gleanery.project.folder import load_project
     from gleanery.runs.publishing import publish_all
+    from gleanery.runs.site_changes.applying import finish_change
 
+    finish_change(root)
     project = load_project(root)
     partitions = project.select(city, site)
     if lists:

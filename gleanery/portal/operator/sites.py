@@ -20,7 +20,7 @@ from gleanery.project.site_secrets import typed_secrets, with_secrets, with_stan
 from gleanery.quality.accuracy_store import load_accuracy
 from gleanery.quality.health import SiteHealth, dagster_url, site_health
 from gleanery.readers.teaching import saved_pages
-from gleanery.runs.site_changes.stored import unowned_notes
+from gleanery.runs.site_changes.stored import unowned_data
 from gleanery.state.backlog import Backlog, Work
 from gleanery.state.database import open_state
 
@@ -43,7 +43,7 @@ def overview(view: View) -> Response:
     groups = {name: list(filter(is_member, everything)) for name, is_member in _GROUPS.items()}
     paging = paging_of(view.query, PER_PAGE, len(groups[group]))
     rows = [(health, load_accuracy(health.partition)) for health in groups[group][paging.offset :][: paging.per_page]]
-    shown = {"groups": groups, "group": group, "rows": rows, "paging": paging, "unowned": unowned_notes(project)}
+    shown = {"groups": groups, "group": group, "rows": rows, "paging": paging, "unowned": unowned_data(project)}
     return view.render("operator/sites.html", 200, dagster=dagster_url(project), **shown)
 
 

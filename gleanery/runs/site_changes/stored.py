@@ -47,28 +47,37 @@ def stored_partitions(project: Project) -> list[StoredPartition]:
     return [stored_partition(folder) for folder in sorted(project.data.glob("sites/*/*/")) if any(folder.iterdir())]
 
 
-def unowned_partitions(project: Project) -> list[StoredPartition]:
-    return [stored for stored in stored_partitions(project) if stored.place not in project.partitions]
+@dataclass(frozen=True)
+class UnownedData:
+    """A partition that no site file owns, with the two commands that settle it."""
+
+    stored: StoredPartition
+    is_published: bool
+    rename_command: str
+    remove_command: str
+
+    def __str__(self) -> str:
+        state = "still published" if self.is_published else "not published"
+        return (
+            f"No site file owns the data of {self.stored.place} ({self.stored.size}, {state}). If it was renamed, "
+            f"`{self.rename_command}` brings its history along. Otherwise `{self.remove_command}` removes it."
+        )
+
+
+def unowned_data(project: Project) -> list[UnownedData]:
+    unowned = [stored for stored in stored_partitions(project) if stored.place not in project.partitions]
+    published = {log.partition_folder for log in promoted_logs(project)} if unowned else set()
+    found = []
+    for stored in unowned:
+        city, site = stored.place.split("/")
+        rename = _rename_command(stored.key, _likely_successor(project, stored))
+        remove = shlex.join(["gleanery", "site", "remove", site, *(["--city", city] if site in project.sites else [])])
+        found.append(UnownedData(stored, stored.folder in published, rename, remove))
+    return found
 
 
 def unowned_notes(project: Project) -> list[str]:
-    """A sentence for each partition that no site file owns, with the commands that settle it."""
-    if unfinished_change(project.root):
-        return [UNFINISHED]
-    unowned = unowned_partitions(project)
-    published = {log.partition_folder for log in promoted_logs(project)} if unowned else set()
-    notes = []
-    for stored in unowned:
-        city, site = stored.place.split("/")
-        state = "still published" if stored.folder in published else "not published"
-        rename = _rename_command(stored.key, _likely_successor(project, stored))
-        is_whole_site = site not in project.sites
-        remove = shlex.join(["gleanery", "site", "remove", site, *([] if is_whole_site else ["--city", city])])
-        notes.append(
-            f"No site file owns the data of {stored.place} ({stored.size}, {state}). "
-            f"If it was renamed, `{rename}` brings its history along. Otherwise `{remove}` removes it."
-        )
-    return notes
+    return [UNFINISHED] if unfinished_change(project.root) else list(map(str, unowned_data(project)))
 
 
 def reason_to_wait(project: Project, partition: Partition | None) -> str:

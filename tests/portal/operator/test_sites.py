@@ -131,3 +131,5 @@ def test_a_city_is_renamed_and_a_site_is_removed_after_a_question(desk):
     assert list(desk.project.sites) == ["bureau"]
     assert "Removed bureau" in desk.post(address, removal | {"confirmed": "yes"}).text
     assert not desk.project.sites
+    desk.write("data/sites/north/old/notes.txt", "")
+    assert "<code>gleanery site remove old</code>" in desk.get("/operator/sites?lang=zh").text
