@@ -1,5 +1,6 @@
 """The features of a pair of offer and product."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -21,6 +22,9 @@ OPTION_START = 0.5
 """A model named after this share of a title is the option that the buyer chose; otherwise the first one counts."""
 RIVAL_CODE_LIKENESS = 0.4
 """A code less alike than this is more likely the shop's own number than another model's."""
+
+_EDITION = re.compile(r"(?:[45]g)?([\u3400-\u9fff]{2,4}版)")
+_HAN_NAME = re.compile(r"[\u3400-\u9fff]{2,4}")
 
 
 class PairFeatures(NamedTuple):
@@ -71,6 +75,10 @@ class PairFeatures(NamedTuple):
     far_cheaper: float
     token_likeness: float
     order_likeness: float
+    other_pack: float
+    other_weight: float
+    other_edition: float
+    new_brand: float
 
 
 class OfferComparison:
@@ -123,7 +131,26 @@ class OfferComparison:
             *prices,
             fuzz.token_set_ratio(self._text, " ".join(product.words)) / 100,
             Indel.normalized_similarity(offer.compact[: len(product.compact) + 4], product.compact),
+            *facts.size_signs(offer, product),
+            bool(own) and self._adds_edition(product, own),
+            bool(own) and not is_same_brand and self._has_new_brand(product, own[0]),
         )
+
+    def _adds_edition(self, product: ParsedTitle, own: Sequence[ModelMention]) -> bool:
+        """Whether an edition that the vocabulary need not know, such as 竞技版, follows the model's name."""
+        pieces = self._offer.pieces[own[-1].end :]
+        found = _EDITION.match("".join(pieces[:6]))
+        if not found or found[1] in product.compact or self._reader.sale_word.search(found[1]):
+            return False
+        return found[1] in self._offer.plain and not self._reader.unnamed.search(found[1])
+
+    def _has_new_brand(self, product: ParsedTitle, mention: ModelMention) -> bool:
+        """Whether one unknown Chinese name opens the title, in the place of the product's Chinese brand."""
+        if self._offer.brands or not _HAN_NAME.match(product.item.brand or product.plain) or not product.brands:
+            return False
+        head = self._reader.unnamed.sub("", "".join(self._offer.pieces[: mention.start]))
+        is_name = _HAN_NAME.fullmatch(head) and self._offer.plain.lstrip().startswith(head)
+        return bool(is_name) and head not in product.plain and not self._reader.sale_word.search(head)
 
     def _goes_on(self, end: int) -> bool:
         """Whether a name that ends here is only the start of another, or one that the offer compares itself with."""

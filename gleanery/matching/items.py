@@ -17,6 +17,8 @@ class MatchItem:
     currency: str = ""
     description: str = ""
     specifications: Mapping[str, str] = field(default_factory=dict)
+    condition: str = ""
+    """As an offer's page declares it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +27,7 @@ class ShopOffer:
     site: str
     sku: str
     url: str
+    is_gone: bool = False
 
     def identifiers(self) -> dict[str, str]:
         return {"offer_id": self.item.id, "sku": self.sku, "url": self.url, "name": self.item.title}
@@ -37,6 +40,9 @@ class MatchLabel:
     products: frozenset[str] | None = None
     """All of its products, which may be none; None when only `rejected` is known."""
     rejected: frozenset[str] = frozenset()
+    condition: str = ""
+    kind: str = ""
+    """These two overrule what the offer's own words say."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,9 +54,26 @@ class ProductLink:
 
 
 @dataclass(frozen=True, slots=True)
+class OfferKind:
+    condition: str = "new"
+    kind: str = "product"
+    reason: str = ""
+    """Why it is not the new product."""
+
+    @property
+    def is_new_product(self) -> bool:
+        return (self.condition, self.kind) == ("new", "product")
+
+
+@dataclass(frozen=True, slots=True)
 class Match:
     offer_id: str
     links: tuple[ProductLink, ...] = ()
     nearest: ProductLink | None = None
     """For an offer without links, the product that came closest."""
     is_bundle: bool = False
+    sold: OfferKind = OfferKind()
+    leaves_out_size: bool = False
+    """The catalogue gives the product a capacity, weight or pack count, and the offer does not."""
+    added_words: tuple[str, ...] = ()
+    """What the title adds to its product's name."""

@@ -29,15 +29,18 @@ def decided_answers(decisions: Iterable[Decision], known: Collection[str]) -> di
     """By offer id. An offer whose accepted products have all left the catalogue stays unlinked."""
     accepted: dict[str, set[str]] = {}
     rejected: dict[str, set[str]] = defaultdict(set)
+    choices: dict[str, dict[str, str]] = defaultdict(dict)
     for decision in decisions:
         offer_id = decision.subject.get("offer", "")
         if decision.verdict == "accept":
             accepted.setdefault(offer_id, set()).update(one for one in chosen_products(decision, known) if one in known)
+            choices[offer_id] |= decision.choice
         else:
             rejected[offer_id].add(decision.subject.get("product", ""))
     return {
         offer_id: MatchLabel(
-            frozenset(accepted[offer_id]) if offer_id in accepted else None, frozenset(rejected[offer_id])
+            frozenset(accepted[offer_id]) if offer_id in accepted else None, frozenset(rejected[offer_id]),
+            choices[offer_id].get("condition", ""), choices[offer_id].get("kind", ""),
         )
         for offer_id in {*accepted, *rejected}
     }

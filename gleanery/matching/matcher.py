@@ -4,8 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from types import MappingProxyType
 
+import numpy as np
+
+from gleanery.matching.contradictions import doubtful, forbidden, leaves_out_size
+from gleanery.matching.offer_kinds import OfferKinds
 from gleanery.matching.evidence import evidence
-from gleanery.matching.items import Match, MatchItem, MatchLabel, ProductLink
+from gleanery.matching.items import Match, MatchItem, MatchLabel, OfferKind, ProductLink
 from gleanery.matching.neighbours import Floats
 from gleanery.matching.pairs import Pairs, pair_up
 from gleanery.matching.scoring import ScoredPairs, chances, score
@@ -17,6 +21,10 @@ MIN_LEAD = 1.25
 """The best product must be this many times likelier than the next: an offer that fits two capacities gets neither."""
 MAX_BUNDLE_CONFIDENCE = 0.85
 """Few titles are bundles, so a person should see each."""
+FORBIDDEN = np.float32(0.01)
+"""The confidence left to a pair that contradicts itself: enough to name it as the nearest, too little for review."""
+MAX_CONTRADICTED_CONFIDENCE = 0.55
+"""A shared maker's code or a book's title allows a link despite another brand or weight, but its price waits for review."""
 DECIDED = ("decided by a person",)
 
 
@@ -38,8 +46,29 @@ def match_offers(
             shares = learn(pairs, scored, answers)
         else:
             shares = chances(scored.odds, pairs.offer)
+        shares = np.where(forbidden(pairs), np.minimum(shares, FORBIDDEN), shares)
         matches = list(_matches(pairs, scored, shares, answers))
-    return [_decided(match, answers.get(match.offer_id)) for match in matches]
+    matches = [_decided(match, answers.get(match.offer_id)) for match in matches]
+    return list(_described(pairs, matches, OfferKinds(vocabulary), answers)) if pairs else matches
+
+
+def _described(
+    pairs: Pairs, matches: Sequence[Match], kinds: OfferKinds, answers: Mapping[str, MatchLabel]
+) -> Iterator[Match]:
+    """The matches with each offer's condition and kind, and with how its title departs from its product's."""
+    products = {product.item.id: product for product in pairs.products}
+    for offer, match in zip(pairs.offers, matches, strict=True):
+        product = products.get(match.links[0].product_id) if match.links else None
+        sold = kinds.of(offer, product)
+        if match.is_bundle:
+            sold = OfferKind(sold.condition, "bundle", "the title names several products")
+        if (answer := answers.get(match.offer_id)) and (answer.condition or answer.kind):
+            sold = OfferKind(answer.condition or sold.condition, answer.kind or sold.kind, DECIDED[0])
+        if product is None:
+            yield replace(match, sold=sold)
+        else:
+            is_open = leaves_out_size(offer, product)
+            yield replace(match, sold=sold, leaves_out_size=is_open, added_words=kinds.added_words(offer, product))
 
 
 def _matches(pairs: Pairs, scored: ScoredPairs, shares: Floats, answers: Mapping[str, MatchLabel]) -> Iterator[Match]:
@@ -47,6 +76,7 @@ def _matches(pairs: Pairs, scored: ScoredPairs, shares: Floats, answers: Mapping
         reasons = evidence(pairs.offers[pairs.offer[row]], scored.features[row])
         return ProductLink(pairs.product_ids[pairs.product[row]], round(float(confidence), 3), reasons)
 
+    is_doubtful = doubtful(pairs)
     for number, offer in enumerate(pairs.offers):
         offer_id, rows = offer.item.id, list(range(pairs.bounds[number], pairs.bounds[number + 1]))
         if answer := answers.get(offer_id):
@@ -60,9 +90,11 @@ def _matches(pairs: Pairs, scored: ScoredPairs, shares: Floats, answers: Mapping
             twins = [row for row in rows if shares[row] == shares[best] and _is_twin(pairs, row, best)]
             is_guess = pairs.sign("unstated_size")[best] and not pairs.sign("has_prices")[best]
             confidence = min(shares[best] * len(twins), MIN_CONFIDENCE if is_guess else 1.0)
-            links = tuple(link(row, confidence) for row in twins)
             runner_up = max((shares[row] for row in rows if row not in twins), default=0.0)
-            is_linked = links[0].confidence > max(MIN_CONFIDENCE, MIN_LEAD * runner_up)
+            is_linked = round(float(confidence), 3) > max(MIN_CONFIDENCE, MIN_LEAD * runner_up)
+            if is_doubtful[best]:
+                confidence = min(confidence, MAX_CONTRADICTED_CONFIDENCE)
+            links = tuple(link(row, confidence) for row in twins)
             yield Match(offer_id, links) if is_linked else Match(offer_id, nearest=links[0])
 
 

@@ -1,8 +1,10 @@
 """Choosing the doubtful links for the review queue."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from gleanery.matching.items import Match, MatchItem, ProductLink, ShopOffer
+from gleanery.matching.price_doubts import JudgedPrice, price_key
 from gleanery.project.proposals import Proposal
 
 DOUBTFUL = (0.2, 0.9)
@@ -24,6 +26,37 @@ def doubtful_links(
     return [
         _proposal(offer, products[link.product_id], link, is_made) for offer, link, is_made in doubtful[:MAX_PROPOSALS]
     ]
+
+
+def doubtful_prices(
+    offers: Sequence[ShopOffer],
+    products: Mapping[str, MatchItem],
+    matches: Mapping[str, Match],
+    prices: Iterable[JudgedPrice],
+) -> list[Proposal]:
+    """A jump asks about the price, and any other doubt about the link. All are asked: each holds back a price."""
+    by_id, proposals = {offer.item.id: offer for offer in offers}, []
+    for judged in (one for one in prices if one.doubt and one.is_current):
+        offer = by_id[judged.offer_id]
+        if judged.doubt == "jump":
+            proposals.append(_price_proposal(offer, judged))
+        else:
+            link = matches[judged.offer_id].links[0]
+            link = replace(link, evidence=(judged.reason, *link.evidence))
+            proposals.append(_proposal(offer, products[link.product_id], link, is_made=False))
+    return proposals
+
+
+def _price_proposal(offer: ShopOffer, judged: JudgedPrice) -> Proposal:
+    price = f"{judged.price:,.2f} {offer.item.currency}".rstrip()
+    return Proposal(
+        kind="price",
+        subject={"offer": offer.item.id, "price": price_key(judged.price)},
+        question=f"Does “{offer.item.title}” at {offer.site} really cost {price}?",
+        evidence=[judged.reason],
+        samples=[f"{offer.site} | {offer.item.title} | {price}"],
+        url=offer.url,
+    )
 
 
 def _proposal(offer: ShopOffer, product: MatchItem, link: ProductLink, is_made: bool) -> Proposal:

@@ -68,7 +68,9 @@ class TitleReader:
         self.joiner = re.compile(any_of(vocabulary.joiners))
         self._kinds = {fold(word): kind for kind, words in vocabulary.kinds.items() for word in words}
         self._kind = re.compile(any_of(self._kinds))
-        self._unnamed = re.compile(any_of([*self._kinds, *vocabulary.ignored, *vocabulary.colours]))
+        sale_words = (*vocabulary.conditions.values(), *vocabulary.offer_kinds.values(), vocabulary.fits)
+        self.sale_word = re.compile(any_of(word for words in sale_words for word in words))
+        self.unnamed = re.compile(any_of([*self._kinds, *vocabulary.ignored, *vocabulary.colours]))
         self._accessories = Accessories(vocabulary)
         self._labels = {
             label_key(label): name for name, labels in vocabulary.specifications.items() for label in (name, *labels)
@@ -115,7 +117,7 @@ class TitleReader:
 
     def names(self, product: ParsedTitle) -> list[str]:
         """What offers may call a product: its title without brand, kind, colour and amounts, and its models."""
-        pieces, gaps, amounts = self.cutter.cut(self._unnamed.sub(" ", product.plain))
+        pieces, gaps, amounts = self.cutter.cut(self.unnamed.sub(" ", product.plain))
         pieces, _, places = self.brands.rewrite(pieces, gaps)
         core = "".join(piece for at, piece in enumerate(pieces) if at not in places and piece not in amounts)
         brands = [places[max(places)]] if places else sorted(product.brands)

@@ -11,6 +11,8 @@ from gleanery.text.normal import fold
 
 MAX_TITLE_LENGTH = 300
 """A title's later characters are not compared. Shops allow about 200."""
+MAX_TERABYTES = 200
+"""A larger number before TB is part of a model's code."""
 
 _MARKS = re.compile(r"[™®©]|(?<=[A-Za-z])['’](?=s\b)")
 _PLUS = re.compile(r"(?<=[a-z\d])\+(?![a-z\d]| \d+ ?[gt]b?\b)|(?<=pro)\+")
@@ -19,6 +21,18 @@ _TERABYTES = re.compile(r"(?<![a-z\d.])([12])t(?![a-z\d])(?=\W*(?:固态|硬盘|
 _WHOLE_VERSION = re.compile(r"(?<=\d) ?\.0+(?![\d.])")
 _DOT_IN_CODE = re.compile(r"(?<=[a-z]{2}\d{3})\.(?=\d)|(?<=[a-z\d]\d\d)\.(?=\d{3})|(?<=\d) (?=\.\d)")
 _STORAGE_GB = {"16", "32", "64", "128", "256", "512"}
+_TIMES = re.compile(r"(?:(?<=\d[gl克斤升抽片])|(?<=\d(?:ml|kg|oz|毫升))) ?[*x×] ?(\d{1,3})(?![\d.a-z盒瓶罐听袋包支卷桶箱提])")
+_TIMES_SIGN = re.compile(r"(?:(?<=\d[gl])|(?<=\d(?:ml|kg|oz))|(?<=[\u3400-\u9fff]))x(?=\d+[盒瓶罐听袋包支卷桶箱提])")
+_COUNT_FIRST = re.compile(r"(?:pack|case) of (\d{1,3})(?!\d)|(?<![\w.])(\d{1,3}) ?[x×] ?(?=[\d.]+ ?(?:ml|l|kg|oz)\b)")
+_BASE_UNITS = {
+    "tb": ("gb", 1000),
+    "ml": ("l", 0.001),
+    "floz": ("l", 0.02957),
+    "克": ("kg", 0.001),
+    "斤": ("kg", 0.5),
+    "lb": ("kg", 0.4536),
+    "oz": ("kg", 0.02835),
+}
 _NETWORKS = {"2g", "3g", "4g", "5g"}
 
 
@@ -69,6 +83,7 @@ class Tokenizer:
         text = self._synonym.sub(lambda found: f" {self._meanings[found[0]]} ", text)
         if "+" in text or "/" in text:
             text = _PLUS.sub(" plus ", _BOTH_MEMORIES.sub(_both_memories, text))
+        text = _COUNT_FIRST.sub(r" \1\2pack ", _TIMES.sub(r" \1pack ", _TIMES_SIGN.sub(" ", text)))
         return _WHOLE_VERSION.sub("", _DOT_IN_CODE.sub("", _TERABYTES.sub(r"\1tb", text)))
 
     def cut(self, plain: str) -> tuple[list[str], list[Gap], dict[str, tuple[str, float]]]:
@@ -96,7 +111,13 @@ class Tokenizer:
         if (text := number + spelling) in _NETWORKS:
             return intern(text), ("network", float(number))
         unit, size = self._units[spelling], float(number)
-        return intern(f"{size:g}{unit}"), ("gb", size * 1024) if unit == "tb" else (unit, size)
+        if unit == "tb" and size > MAX_TERABYTES:
+            return intern(number + unit), (unit, size)
+        unit, factor = _BASE_UNITS.get(unit, (unit, 1))
+        size = round(size * factor, 6)
+        if unit == "gb" and size % 1024 == 0:  # 1 TB is sold as 1000 GB and as 1024 GB
+            size = size / 1024 * 1000
+        return intern(f"{size:g}{unit}"), (unit, size)
 
     def _split_letters(self, letters: str) -> tuple[str, ...]:
         """Split words that sellers run together: oppor17, 9xpro, promax."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator
 
@@ -17,6 +17,8 @@ def _listed(given: object) -> object:
 
 Words = Annotated[tuple[str, ...], BeforeValidator(_listed)]
 Spellings = Annotated[dict[str, Words], BeforeValidator(lambda given: given or {})]
+Condition = Literal["used", "refurbished"]
+Kind = Literal["deposit", "service", "contract", "rental", "buy_back"]
 
 
 class _Words(Settings):
@@ -38,6 +40,10 @@ class _Words(Settings):
     bundles: Words = ()
     joiners: Words = ()
     companies: Words = ()
+    conditions: Annotated[dict[Condition, Words], BeforeValidator(lambda given: given or {})] = {}
+    offer_kinds: Annotated[dict[Kind, Words], BeforeValidator(lambda given: given or {})] = {}
+    kind_labels: Words = ()
+    denials: Words = ()
     units: Spellings = {}
     specifications: Spellings = {}
 

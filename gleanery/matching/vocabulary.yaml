@@ -132,7 +132,8 @@ variants: [pro, plus, max, mini, lite, ultra, se, fe, xl, air, neo, turbo, prime
 terms: [upgrade, academic, renewal, refill, 续费, 补充装]
 
 # Words that a model's name does without.
-ignored: [全网通, 全网通版, 标准版, 公开版, 移动版, 电信版, 联通版, 国行, 官方标配, 新品, 正品, dual sim, sim free, unlocked,
+ignored: [全网通, 全网通版, 标准版, 公开版, 移动版, 电信版, 联通版, 国行, 国行版, 官方版, 普通版, 基础版, 标配版, 双卡版, 定制版, 套装版,
+          官方标配, 新品, 新款, 全新, 正品, 原装, 官方, 现货, 包邮, 自营, new, dual sim, sim free, unlocked,
           the, and]
 
 colours:
@@ -177,6 +178,28 @@ comparisons: [升级, 同款, 平替, 迭代, 换代, 下一代]
 # An offer sells several products if it joins them with +, or with one of `joiners` and has one of `bundles`.
 joiners: ["+", "&", 和, 与, 搭配, and, with]
 bundles: [套装, 套餐, 组合, bundle, combo, kit]
+# An offer with one of these, unless its product has one too, is not new...
+conditions:
+  refurbished: [翻新, 官翻, 官换, 官修, 整新, 资源机, 后封, refurbished, refurb, renewed, reconditioned, remanufactured,
+                recertified, generalüberholt]
+  used: [二手, 准新, 中古, 闲置, 拆封, 已激活, 仅激活, 展示机, 展机, 样机, 演示机, 陈列品, 瑕疵, 微瑕, 拆机, 退货机,
+         used, pre-owned, preowned, pre owned, second hand, second-hand, secondhand, open box, open-box, ex-display,
+         ex display, ex-demo, like new, for parts, damaged, gebraucht, b-ware]
+# ...or is not the product.
+offer_kinds:
+  deposit: [定金, 订金, 意向金, 预约金, 预付款, 尾款, 补差价, 首付, deposit, down payment, reservation fee]
+  rental: [租赁, 出租, 租用, 租借, 租机, 日租, 月租, 起租, 租期, rental, for rent, for hire, lease]
+  buy_back: [高价回收, 上门回收, 回收价, 回收服务, 回收估价, 旧机回收, 求购, 收购, buyback, buy-back, buy back, we buy, sell your]
+  contract: [合约, 有锁, 卡贴, 运营商锁, 监管机, 承诺消费, 需办理, 存话费, contract, pay monthly, carrier locked, network locked,
+             locked to]
+  service: [延保, 延长保修, 保修服务, 碎屏险, 碎屏保, 意外保, 安装服务, 上门服务, 清洗服务, 维修服务, 换新服务, extended warranty,
+            protection plan, care plan, insurance, installation service, repair service]
+# The specifications in which those words count.
+kind_labels: [成色, 新旧, 新旧程度, 商品成色, 商品状态, 商品状况, 品相, 商品类型, 销售类型, 销售方式, 购买方式, 版本, 版本类型, 网络锁,
+              condition, item condition, grade, product type, lock status]
+# After one of these, such a word is denied, or names a gift or a choice.
+denials: [非, 不是, 无, 无需, 拒绝, 送, 赠, 含, 支持, 可选, "+", not, non, "no", never, without, with, free, includes,
+          including]
 # Endings that a brand's name does without.
 companies: [公司, 有限公司, 集团, inc, ltd, llc, co, corp, corporation, company, gmbh, software, electronics, technology,
             technologies, systems, international, interactive, entertainment]
@@ -190,6 +213,11 @@ units:
   mm: [毫米]
   cm: [厘米]
   kg: [公斤, 千克]
+  克: [gram, grams]
+  斤: []
+  lb: [lbs, 磅]
+  oz: [ounce, ounces, 盎司]
+  floz: [fl oz, fl. oz]
   l: [升, litre, litres, liter, ltr]
   ml: [毫升]
   w: [瓦, watt, watts]
@@ -203,12 +231,14 @@ units:
   万: []
   匹: []
   user: [users, 用户]
-  pack: [pk, 件装, 个装, 片装]
+  pack: [pk, packs, count, ct, pcs, 件装, 个装, 片装, 只装, 条装, 盒, 瓶, 罐, 听, 袋, 包, 支, 卷, 桶, 箱, 提, 粒]
+  抽: []
 
 # Each specification with the labels that catalogues and shops give it.
 specifications:
   capacity: [容量, 存储容量, 机身存储, 机身内存, 存储, storage, internal storage, rom]
   memory: [运行内存, 内存, 内存容量, ram]
+  content: [净含量, 规格, 包装规格, net weight, net content, pack size]
   size: [尺寸, 屏幕尺寸, 尺码, screen size]
   colour: [颜色, 机身颜色, color]
   barcode: [条形码, 条码, 商品条码, ean, upc, gtin, isbn]

@@ -10,11 +10,14 @@ from gleanery.matching import gold
 from gleanery.matching.catalog import catalog_paths, load_catalog
 from gleanery.matching.items import Match, MatchItem, ShopOffer
 from gleanery.matching.labels import chosen_products, decided_answers
-from gleanery.matching.review import doubtful_links
+from gleanery.matching.review import doubtful_links, doubtful_prices
+from gleanery.matching.incremental import update_matches
+from gleanery.matching.past_prices import past_prices
+from gleanery.matching.price_doubts import JudgedPrice, judge_prices
 from gleanery.matching.tables import are_tables_sound, write_tables
 from gleanery.matching.vocabulary import load_vocabulary
 from gleanery.observations.parquet import to_json
-from gleanery.observations.records import SourceRecord, changes_since, current_records
+from gleanery.observations.records import SourceRecord, changes_since
 from gleanery.outcome import Check, Outcome
 from gleanery.project.decisions import Decision
 from gleanery.project.folder import Project
@@ -47,35 +50,41 @@ def match_products(project: Project) -> Outcome:
         *gold.gold_files(project.root),
     ]
     inputs = _digest([code_stamp(__name__), stamp(files), *(decision.model_dump() for decision in decisions)])
-    observed = changes_since(project, DOMAIN, "offer", {}).version
-    if (last.get("inputs"), last.get("observed")) == (inputs, observed):
+    confirmed = sorted(
+        (decision.subject.get("offer", ""), decision.subject.get("price", ""))
+        for decision in project.decisions
+        if (decision.kind, decision.verdict) == ("price", "accept")
+    )
+    changes = changes_since(project, DOMAIN, "offer", {})
+    state = {"inputs": inputs, "observed": changes.version, "confirmed": _digest(confirmed)}
+    if all(last.get(name) == value for name, value in state.items()):
         return Outcome.from_stored(last["outcome"])
     catalog = load_catalog(project.root)
-    records = current_records(project, DOMAIN, "offer") if catalog else ()
-    offers = sorted(map(_shop_offer, records), key=lambda offer: offer.item.id)
-    wording = _digest(map(_wording, offers))
-    if (last.get("inputs"), last.get("wording")) == (inputs, wording):  # only prices or stock moved
-        outcome = Outcome.from_stored(last["outcome"])
-    else:
-        outcome = _match(project, path.parent, catalog, offers, decisions)
-    write_stored(path, {"inputs": inputs, "observed": observed, "wording": wording, "outcome": asdict(outcome)})
+    products = {product.id: product for product in catalog}
+    vocabulary, answers = load_vocabulary(project.root / "categories"), decided_answers(decisions, products)
+    offers = sorted(map(_shop_offer, changes.records), key=lambda offer: offer.item.id)  # withdrawn ones too
+    items = [offer.item for offer in offers]
+    matches = update_matches(path.with_name("matches.json"), inputs, catalog, items, vocabulary, answers)
+    by_offer = {match.offer_id: match for match in matches}
+    prices = list(judge_prices(offers, by_offer, products, past_prices(project, DOMAIN), set(confirmed)))
+    write_tables(path.parent, catalog, matches, prices)
+    outcome = _report(project, products, [offer for offer in offers if not offer.is_gone], by_offer, prices, decisions)
+    write_stored(path, state | {"outcome": asdict(outcome)})
     return outcome
 
 
-def _match(
-    project: Project, folder: Path, catalog: list[MatchItem], offers: list[ShopOffer], decisions: Sequence[Decision]
+def _report(
+    project: Project,
+    products: Mapping[str, MatchItem],
+    offers: Sequence[ShopOffer],
+    by_offer: Mapping[str, Match],
+    prices: Sequence[JudgedPrice],
+    decisions: Sequence[Decision],
 ) -> Outcome:
-    products = {product.id: product for product in catalog}
-    vocabulary = load_vocabulary(project.root / "categories")
-    matches: list[Match] = []
-    if offers:
-        from gleanery.matching.matcher import match_offers
-
-        matches = match_offers(
-            catalog, [offer.item for offer in offers], vocabulary, decided_answers(decisions, products)
-        )
-    proposals = doubtful_links(offers, products, matches)
-    write_tables(folder, catalog, matches)
+    """Save the questions for review, and sum up the current offers."""
+    catalog, matches = list(products.values()), [by_offer[offer.item.id] for offer in offers]
+    held = doubtful_prices(offers, products, by_offer, prices)
+    proposals = list({one.id: one for one in (*doubtful_links(offers, products, matches), *held)}.values())
     save_proposals(project, "matched_products", proposals)
     if not catalog:
         return Outcome(
@@ -92,6 +101,7 @@ def _match(
         "offers": len(offers),
         "matched": sum(bool(match.links) for match in matches),
         "unmatched": sum(not match.links for match in matches),
+        "prices_held": len(held),
         "to_review": len(proposals),
         **{name: c.figures[name] for c in checks for name in ("precision", "recall", "f1") if name in c.figures},
     }
@@ -106,7 +116,7 @@ def _match(
     ]
     if any(decision.verdict == "accept" for decision in decisions):
         checks.append(_decisions_check(decisions, products))
-    return Outcome(_digest([*catalog, *matches]), figures, sample, checks)
+    return Outcome(_digest([*catalog, *matches, *(price for price in prices if price.doubt)]), figures, sample, checks)
 
 
 def _decisions_check(decisions: Sequence[Decision], products: Mapping[str, MatchItem]) -> Check:
@@ -133,11 +143,13 @@ def _shop_offer(record: SourceRecord) -> ShopOffer:
         title=text.get("name", ""),
         brand=text.get("brand", ""),
         model=text.get("model", ""),
+        category=text.get("category", ""),
+        condition=text.get("condition", ""),
         price=float(text.get("price", 0)) or None,
         currency=text.get("currency", ""),
         specifications=_specifications(text.get("specifications", "{}")),
     )
-    return ShopOffer(item, record.site, text.get("sku", ""), text.get("url", record.url))
+    return ShopOffer(item, record.site, text.get("sku", ""), text.get("url", record.url), record.is_gone)
 
 
 def _specifications(text: str) -> dict[str, str]:
@@ -146,11 +158,6 @@ def _specifications(text: str) -> dict[str, str]:
     except orjson.JSONDecodeError:  # a site's own selector may have put any text here
         return {}
     return {label: str(value) for label, value in found.items()} if isinstance(found, dict) else {}
-
-
-def _wording(offer: ShopOffer) -> object:
-    item = offer.item
-    return item.id, item.title, item.brand, item.model, item.specifications, item.price is None
 
 
 def _digest(parts: Iterable[object]) -> str:

@@ -46,7 +46,8 @@ def command(catalog: Path, offers: Path, train: Path | None, categories: Path | 
     for offer, match in zip(offered, matches, strict=True):
         for link in match.links:
             product = f"{link.product_id} {titles[link.product_id]}"
-            rows.append((offer.id, offer.title, product, f"{link.confidence:.2f}", "; ".join(link.evidence)))
+            sold = [] if match.sold.is_new_product else [f"{match.sold.condition} {match.sold.kind}: {match.sold.reason}"]
+            rows.append((offer.id, offer.title, product, f"{link.confidence:.2f}", "; ".join([*sold, *link.evidence])))
         if not match.links:
             near = match.nearest
             rows.append((offer.id, offer.title, "-", "", near and f"not {near.product_id}: {'; '.join(near.evidence)}"))
@@ -61,5 +62,8 @@ def _line(match: "Match") -> dict[str, object]:
         "id": match.offer_id,
         "products": [link.product_id for link in match.links],
         "links": list(map(described, match.links)),
+        "condition": match.sold.condition,
+        "kind": match.sold.kind,
+        "reason": match.sold.reason,
         "nearest": match.nearest and described(match.nearest),
     }

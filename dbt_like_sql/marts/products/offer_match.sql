@@ -3,10 +3,11 @@
 -- is_decided: A person accepted this link.
 -- is_bundle: The offer holds other products too, so its price is not this product's.
 -- evidence: What spoke for and against the link.
-select offer_id, product_id, confidence, is_decided, is_bundle, evidence
-from {{ source(
-    'products/offer_match.parquet', offer_id='varchar', product_id='varchar', confidence='double',
-    is_decided='boolean', is_bundle='boolean', evidence='varchar'
-) }}
+-- condition: new, used or refurbished.
+-- kind: product, bundle, deposit, service, contract, rental or buy_back.
+-- reason: Why the offer is not the new product.
+{% from 'offers.sql' import all_links with context %}
+select offer_id, product_id, confidence, is_decided, is_bundle, evidence, condition, kind, reason
+from {{ all_links() }}
 where offer_id in (select id from {{ ref('offer') }})
 order by product_id, offer_id

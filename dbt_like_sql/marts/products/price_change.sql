@@ -1,6 +1,7 @@
 -- One row per offer, and product of it, each time its price moved within one currency.
 -- product_id: Empty for an offer that is linked to no product.
 -- change: The move as a share of the previous price: -0.05 is five per cent down.
+{% from 'offers.sql' import all_links with context %}
 with priced as (
     select
         id, site, name, url, currency, price, valid_from,
@@ -12,6 +13,6 @@ select
     valid_from as changed_at, link.product_id, priced.id as offer_id, site, name, currency, previous_price, price,
     round((price - previous_price) / nullif(previous_price, 0), 4) as change, url
 from priced
-left join {{ ref('offer_match') }} as link on link.offer_id = priced.id
+left join {{ all_links() }} as link on link.offer_id = priced.id
 where price <> previous_price
 order by changed_at desc, offer_id, product_id

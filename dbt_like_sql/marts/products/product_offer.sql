@@ -1,36 +1,32 @@
 -- One row per product and offer of it, the cheapest first within each currency.
 -- is_in_stock: The shop does not say that it is out of stock.
--- is_suspect: Nobody has confirmed the link, and it is under 0.6 sure or under a quarter of the product's usual price:
---     the median of each shop's dearest offer, since linked accessories may outnumber the product itself.
--- is_comparable: In stock, with a price and a currency, no bundle and not suspect.
--- is_lowest: No comparable offer of this product in this currency costs less.
-with dearest as (
-    select link.product_id, offer.currency, max(offer.price) as price
-    from {{ ref('offer_match') }} as link
-    join {{ ref('offer') }} as offer on offer.id = link.offer_id
-    where not link.is_bundle
-    group by link.product_id, offer.currency, offer.site
-),
-usual as (
-    select product_id, currency, median(price) as price from dearest group by product_id, currency
-),
-linked as (
+-- condition: new, used or refurbished.
+-- kind: product, bundle, deposit, service, contract, rental or buy_back.
+-- doubt: What waits for review: jump, far_below, size_unstated, unusual_words or unsure_link.
+-- is_suspect: There is a doubt.
+-- reason: Why the offer is not the new product, or is suspect.
+-- is_comparable: The new product, in stock, with a price and a currency, and not suspect.
+-- is_lowest: No comparable offer of this product in this currency costs less. Shipping is not added.
+{% from 'offers.sql' import doubt, doubted_prices with context %}
+with linked as (
     select
         link.product_id, product.title as product_title, link.offer_id, offer.city, offer.site, offer.name,
         offer.price, offer.list_price, offer.currency, offer.availability,
         coalesce(offer.url, offer.source_url) as url, offer.last_seen_at, link.confidence, link.is_bundle,
-        offer.availability is distinct from 'OutOfStock' as is_in_stock,
-        not link.is_decided and (link.confidence < 0.6 or coalesce(offer.price * 4 < usual.price, false)) as is_suspect
+        offer.availability is distinct from 'OutOfStock' as is_in_stock, {{ doubt() }} is not null as is_suspect,
+        link.condition, link.kind, {{ doubt() }} as doubt,
+        coalesce(link.reason, doubted.reason, case when is_suspect then 'the link is not sure' end) as reason,
+        offer.seller, offer.shipping_cost
     from {{ ref('offer_match') }} as link
     join {{ ref('offer') }} as offer on offer.id = link.offer_id
     join {{ ref('product') }} as product on product.id = link.product_id
-    left join usual on usual.product_id = link.product_id and usual.currency is not distinct from offer.currency
+    left join {{ doubted_prices() }} as doubted on doubted.offer_id = offer.id and abs(doubted.price - offer.price) < 1e-4
 ),
 judged as (
     select
         *,
-        is_in_stock and coalesce(price > 0, false) and currency is not null and not is_bundle and not is_suspect
-            as is_comparable
+        is_in_stock and coalesce(price > 0, false) and currency is not null
+            and condition = 'new' and kind = 'product' and not is_bundle and not is_suspect as is_comparable
     from linked
 )
 select

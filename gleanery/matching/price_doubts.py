@@ -1,0 +1,167 @@
+"""Prices that may not be lowest or fire a watch until they are confirmed, and why."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import median
+from typing import Literal
+
+from gleanery.matching.items import Match, MatchItem, ShopOffer
+from gleanery.matching.past_prices import PastPrice
+
+JUMP_RATIO = 3
+"""Sales seldom go beyond two thirds off."""
+OUTVOTED_RATIO = 2
+"""Half is enough where two kinds of evidence speak against a price."""
+SLIP_RATIO = 9
+"""A digit or decimal point that the shop mistyped is on its list too, so only a person confirms such a move."""
+ODD_SHARE = 0.8
+"""Under this share of the other offers' price, an unusual word in the title may be what makes it cheap."""
+MIN_SURE = 0.6
+MIN_SHOP_SAMPLE = 5
+
+DoubtKind = Literal["jump", "far_below", "size_unstated", "unusual_words"]
+
+
+@dataclass(frozen=True, slots=True)
+class JudgedPrice:
+    """One of the prices that an offer has had."""
+
+    offer_id: str
+    price: float
+    is_current: bool
+    usual_price: float
+    """The offer's last price that was no jump."""
+    doubt: DoubtKind | None = None
+    reason: str = ""
+
+
+def price_key(price: float) -> str:
+    return f"{price:.2f}"
+
+
+def judge_prices(
+    offers: Sequence[ShopOffer],
+    matches: Mapping[str, Match],
+    products: Mapping[str, MatchItem],
+    histories: Mapping[str, Sequence[PastPrice]],
+    confirmed: Collection[tuple[str, str]],
+) -> Iterator[JudgedPrice]:
+    """Every price of every offer, once. `confirmed` holds the offer ids and `price_key`s that a person accepted."""
+    market = _Market(offers, matches, products)
+    for offer in offers:
+        offer_id, history = offer.item.id, histories.get(offer.item.id, ())
+        references = market.references(offer)
+        judged: dict[float, JudgedPrice] = {}
+        usual, highest = None, 0.0
+        for past in history:
+            is_accepted = (offer_id, price_key(past.price)) in confirmed
+            if usual is None or usual.currency != past.currency:
+                usual, highest = past, 0.0
+            is_comparable = past.currency == offer.item.currency
+            found = None if is_accepted else _jump(past, usual.price, references if is_comparable else {})
+            if found is None:
+                usual, highest = past, max(highest, past.price)
+                found = market.doubt(offer, past.price, highest) if is_comparable and not is_accepted else None
+            is_current = past is history[-1] and past.price == offer.item.price and not offer.is_gone
+            judged[past.price] = JudgedPrice(offer_id, past.price, is_current, usual.price, *found or (None, ""))
+        yield from judged.values()
+
+
+def _jump(past: PastPrice, usual: float, references: Mapping[str, float]) -> tuple[DoubtKind, str] | None:
+    limit = OUTVOTED_RATIO if references else JUMP_RATIO
+    if (moved := _ratio(past.price, usual)) <= limit or (past.is_listed and moved < SLIP_RATIO):
+        return None
+    if any(_ratio(past.price, price) <= OUTVOTED_RATIO**0.5 for price in references.values()):
+        return None
+    return "jump", f"the price jumped from {usual:,.2f}" + "".join(f"; {said}" for said in _told(references))
+
+
+def _ratio(first: float, second: float) -> float:
+    return max(first, second) / min(first, second)
+
+
+def _told(references: Mapping[str, float]) -> list[str]:
+    return [f"{source} {price:,.2f}" for source, price in references.items()]
+
+
+class _Market:
+    """What each product costs in the catalogue and in each shop, counting only sure links to the new product."""
+
+    def __init__(
+        self, offers: Sequence[ShopOffer], matches: Mapping[str, Match], products: Mapping[str, MatchItem]
+    ) -> None:
+        self._matches, self._products = matches, products
+        currencies = [offer.item.currency for offer in offers if offer.item.currency]
+        self._usual_currency = max(sorted(set(currencies)), key=currencies.count, default="")
+        self._peers: dict[tuple[str, str], list[tuple[ShopOffer, float]]] = defaultdict(list)
+        for offer in offers:
+            if (match := self._match(offer)) and offer.item.price and not offer.is_gone:
+                if match.links[0].confidence >= MIN_SURE:
+                    self._peers[match.links[0].product_id, offer.item.currency].append((offer, offer.item.price))
+        levels, self._ordinary = defaultdict(list), set[str]()
+        for peers in self._peers.values():
+            for offer, price in peers:
+                if others := self._other_shops(offer):
+                    levels[offer.site].append(price / others)
+                    if price >= others * ODD_SHARE**0.5:
+                        self._ordinary.update(_units(matches[offer.item.id].added_words))
+        self._levels = {site: median(ratios) for site, ratios in levels.items() if len(ratios) >= MIN_SHOP_SAMPLE}
+
+    def references(self, offer: ShopOffer) -> dict[str, float]:
+        """The catalogue's price and the other shops', under the words that introduce them."""
+        if not (match := self._match(offer)):
+            return {}
+        product = self._products[match.links[0].product_id]
+        listed = product.price if (product.currency or self._usual_currency) == offer.item.currency else None
+        found = {"the catalogue says": listed, "other shops ask": self._other_shops(offer)}
+        return {source: price for source, price in found.items() if price}
+
+    def doubt(self, offer: ShopOffer, price: float, highest: float) -> tuple[DoubtKind, str] | None:
+        """A sign that the offer is not its product. `highest` is the most that it has cost."""
+        if not (match := self._match(offer)) or match.links[0].is_decided:
+            return None
+        references, peers = self.references(offer), self._peers_of(offer)
+        if own := [each for peer, each in peers if peer.site == offer.site and each > price]:
+            references["this shop also asks"] = max(own)
+        if not references:
+            return None
+        limit = OUTVOTED_RATIO if len(references) > 1 else JUMP_RATIO
+        if highest * limit < min(references.values()):
+            return "far_below", "; ".join(["far below the usual price", *_told(references)])
+        sure = [each for peer, each in peers if self._states_size(peer)]
+        if match.leaves_out_size and price < min(sure, default=references.get("the catalogue says", 0)):
+            return "size_unstated", "does not say which size or capacity, and is cheaper than the offers that do"
+        # A shop that is cheap throughout is no more suspect for one offer, unless it undercuts everyone by far.
+        level = min(1.0, max(ODD_SHARE, self._levels.get(offer.site, 1.0)))
+        unusual = [word for word in match.added_words if not self._ordinary.issuperset(_units([word]))]
+        if unusual and highest < ODD_SHARE * level * min(references.values()):
+            return "unusual_words", "; ".join([f"the title adds {' '.join(unusual[:5])}", *_told(references)])
+        return None
+
+    def _match(self, offer: ShopOffer) -> Match | None:
+        match = self._matches.get(offer.item.id)
+        return match if match and match.links and match.sold.is_new_product else None
+
+    def _states_size(self, offer: ShopOffer) -> bool:
+        match = self._matches[offer.item.id]
+        return not match.leaves_out_size or match.links[0].is_decided
+
+    def _peers_of(self, offer: ShopOffer) -> list[tuple[ShopOffer, float]]:
+        key = self._matches[offer.item.id].links[0].product_id, offer.item.currency
+        return [(peer, price) for peer, price in self._peers.get(key, ()) if peer is not offer]
+
+    def _other_shops(self, offer: ShopOffer) -> float | None:
+        """The median of each other shop's dearest offer, since linked accessories may outnumber the product."""
+        dearest: dict[str, float] = {}
+        for peer, price in self._peers_of(offer):
+            if peer.site != offer.site:
+                dearest[peer.site] = max(price, dearest.get(peer.site, 0))
+        return median(dearest.values()) if dearest else None
+
+
+def _units(words: Iterable[str]) -> Iterator[str]:
+    """Latin words whole, and Chinese runs as pairs of characters, since shops join their words freely."""
+    for word in words:
+        yield from [word] if word.isascii() else map("".join, pairwise(word))
