@@ -1,11 +1,11 @@
 """An alert and its items. All of its text is plain, and may come from a scraped page."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 from gleanery.storage.hashing import hex_hash
-from gleanery.text.credentials import masked
+from gleanery.text.credentials import deeply_masked, masked
 
 Kind = Literal["watch", "digest", "trouble", "recovery", "test"]
 
@@ -16,10 +16,13 @@ class AlertItem:
 
     text: str
     url: str = ""
+    data: dict[str, Any] = field(default_factory=dict, hash=False)
+    """The find's values, for webhooks."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "text", masked(self.text))
         object.__setattr__(self, "url", self.url and masked(self.url))
+        object.__setattr__(self, "data", deeply_masked(self.data))
 
 
 @dataclass(frozen=True)

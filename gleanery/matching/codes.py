@@ -15,6 +15,11 @@ def is_code(word: str) -> bool:
     return len(word) > 3 and word.isascii() and not is_year and _DIGITS.search(word) is not None
 
 
+def is_full_code(code: str) -> bool:
+    """Whether it is a maker's part number, like RF4520KX, and no name of a series, like Book15Pro."""
+    return len(code) >= LONG_CODE and (sum(map(str.isdigit, code)) > 2 or len(_DIGITS.findall(code)) > 1)
+
+
 def telling(code: str) -> float:
     """How distinctive a code is, from 0 to 1: how unlikely two products are to share it by chance."""
     return min(1.0, (len(code) - 2 - 1.5 * code.isdigit()) / 5)

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from gleanery.matching.codes import LONG_CODE
+from gleanery.matching.codes import is_full_code
 from gleanery.matching.facts import SIZE_UNITS, amounts_of
 from gleanery.matching.pairs import Pairs
 from gleanery.matching.title_parser import ParsedTitle
@@ -26,14 +26,16 @@ def forbidden(pairs: Pairs) -> NDArray[np.bool_]:
     is_other_edition = has("other_edition") | (has("extra_variant") & ~(is_english & has("same_code")))
     is_other_model = is_other_brand | is_other_edition
     is_other_size = has("other_capacity") | has("other_pack")
-    is_open = pairs.sign("same_code") < CONCLUSIVE_CODE
+    # English shops sell one code under sister brands. Chinese makers share codes that only describe, like XQG100.
+    has_full_code = np.array([any(map(is_full_code, product.codes)) for product in pairs.products])[pairs.product]
+    is_open = ~(is_english & has_full_code & (pairs.sign("same_code") >= CONCLUSIVE_CODE))
     result: NDArray[np.bool_] = is_other_size | ((is_other_model | has("other_weight")) & is_open)
     return result & ~has("same_barcode")
 
 
 def leaves_out_size(offer: ParsedTitle, product: ParsedTitle) -> bool:
     """Whether the catalogue gives a capacity, weight, volume or pack count that the offer does not."""
-    if any(len(code) > LONG_CODE and code in offer.compact for code in product.codes):
+    if any(is_full_code(code) and code in offer.compact for code in product.codes):
         return False  # a maker's full code stands for one size
     offered, listed = amounts_of(offer, product)
     lacks_storage = "gb" in listed and max(listed["gb"]) not in offered.get("gb", ())

@@ -178,7 +178,8 @@ class OfferComparison:
         ):
             longer.append(0.7)
         lacks = () if own else (self._lack(word, product) for word in product.variants)
-        is_extra = not (following & self._variants).issubset(product.pieces)
+        added = (following & self._variants).difference(product.pieces)
+        is_extra = any(len(word) < 4 or word not in product.compact for word in added)  # CMKMINI holds its Mini
         return max(longer, default=0.0), is_extra, max(lacks, default=0.0)
 
     def _lack(self, variant: str, product: ParsedTitle) -> float:

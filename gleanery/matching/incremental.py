@@ -1,6 +1,7 @@
 """Matching only the offers that are new or reworded, and keeping the other offers' links."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -49,9 +50,9 @@ def _wording(offer: MatchItem) -> str:
 
 def _restored(stored: dict[str, Any]) -> Match:
     def link(fields: dict[str, Any]) -> ProductLink:
-        return ProductLink(**fields | {"evidence": tuple(fields["evidence"])})
+        return replace(ProductLink(**fields), evidence=tuple(fields["evidence"]))
 
-    nested = {
+    nested: dict[str, Any] = {
         "links": tuple(map(link, stored["links"])),
         "nearest": stored["nearest"] and link(stored["nearest"]),
         "sold": OfferKind(**stored["sold"]),

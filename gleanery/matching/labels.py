@@ -39,8 +39,10 @@ def decided_answers(decisions: Iterable[Decision], known: Collection[str]) -> di
             rejected[offer_id].add(decision.subject.get("product", ""))
     return {
         offer_id: MatchLabel(
-            frozenset(accepted[offer_id]) if offer_id in accepted else None, frozenset(rejected[offer_id]),
-            choices[offer_id].get("condition", ""), choices[offer_id].get("kind", ""),
+            frozenset(accepted[offer_id]) if offer_id in accepted else None,
+            frozenset(rejected[offer_id]),
+            choices[offer_id].get("condition", ""),
+            choices[offer_id].get("kind", ""),
         )
         for offer_id in {*accepted, *rejected}
     }

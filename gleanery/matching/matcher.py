@@ -7,10 +7,10 @@ from types import MappingProxyType
 import numpy as np
 
 from gleanery.matching.contradictions import doubtful, forbidden, leaves_out_size
-from gleanery.matching.offer_kinds import OfferKinds
 from gleanery.matching.evidence import evidence
 from gleanery.matching.items import Match, MatchItem, MatchLabel, OfferKind, ProductLink
 from gleanery.matching.neighbours import Floats
+from gleanery.matching.offer_kinds import OfferKinds
 from gleanery.matching.pairs import Pairs, pair_up
 from gleanery.matching.scoring import ScoredPairs, chances, score
 from gleanery.matching.vocabulary import MatchingVocabulary
@@ -24,7 +24,7 @@ MAX_BUNDLE_CONFIDENCE = 0.85
 FORBIDDEN = np.float32(0.01)
 """The confidence left to a pair that contradicts itself: enough to name it as the nearest, too little for review."""
 MAX_CONTRADICTED_CONFIDENCE = 0.55
-"""A shared maker's code or a book's title allows a link despite another brand or weight, but its price waits for review."""
+"""A shared maker's code or a book's title can excuse another brand or weight, but the price then waits for review."""
 DECIDED = ("decided by a person",)
 
 

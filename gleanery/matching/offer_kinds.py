@@ -22,7 +22,9 @@ class OfferKinds:
         self._kinds = _patterns(vocabulary.offer_kinds.items())
         self._labels = frozenset(map(label_key, vocabulary.kind_labels))
         # A period or a second denied word may stand between: 送一年延保, 非二手翻新, with 2 year extended warranty.
-        words = any_of(word for words in (*vocabulary.conditions.values(), *vocabulary.offer_kinds.values()) for word in words)
+        words = any_of(
+            word for words in (*vocabulary.conditions.values(), *vocabulary.offer_kinds.values()) for word in words
+        )
         between = rf"[ -]?|[\d一二两三半]+(?:年|个月|天)|(?:{words})机?[/、]?| \d+[ -]\w+ "
         self._denial = re.compile(rf"(?:{any_of(vocabulary.denials)})(?:{between})$")
         self._bundle = re.compile(any_of(vocabulary.bundles))
@@ -31,7 +33,9 @@ class OfferKinds:
 
     def of(self, offer: ParsedTitle, product: ParsedTitle | None) -> OfferKind:
         """Words that the product's own entry has say nothing: a catalogue may list used phones, or a rental."""
-        own = fold(" ".join([product.plain, product.item.category, *product.specifications.values()])) if product else ""
+        own = (
+            fold(" ".join([product.plain, product.item.category, *product.specifications.values()])) if product else ""
+        )
         texts = list(self._texts(offer))
         condition, condition_reason = self._find(self._conditions, texts, own)
         kind, kind_reason = self._find(self._kinds, texts, own)

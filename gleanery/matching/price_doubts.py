@@ -97,9 +97,9 @@ class _Market:
         self._usual_currency = max(sorted(set(currencies)), key=currencies.count, default="")
         self._peers: dict[tuple[str, str], list[tuple[ShopOffer, float]]] = defaultdict(list)
         for offer in offers:
-            if (match := self._match(offer)) and offer.item.price and not offer.is_gone:
-                if match.links[0].confidence >= MIN_SURE:
-                    self._peers[match.links[0].product_id, offer.item.currency].append((offer, offer.item.price))
+            match = self._match(offer)
+            if match and match.links[0].confidence >= MIN_SURE and offer.item.price and not offer.is_gone:
+                self._peers[match.links[0].product_id, offer.item.currency].append((offer, offer.item.price))
         levels, self._ordinary = defaultdict(list), set[str]()
         for peers in self._peers.values():
             for offer, price in peers:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from gleanery.matching.items import Match, MatchItem, ProductLink
 from gleanery.matching.price_doubts import JudgedPrice
-from gleanery.observations.sql import file_cursor, file_pattern
 from gleanery.observations.parquet import is_sound_parquet, to_json, write_rows
+from gleanery.observations.sql import file_cursor, file_pattern
 
 _PRODUCT = {
     **dict.fromkeys(
@@ -53,11 +53,15 @@ def read_judged_prices(folder: Path, offer_ids: Collection[str]) -> dict[tuple[s
 
 
 def are_tables_sound(folder: Path) -> bool:
-    return all(is_sound_parquet(folder / f"{name}.parquet") for name in ("product", "offer_match", "near_miss", "judged_price"))
+    return all(
+        is_sound_parquet(folder / f"{name}.parquet") for name in ("product", "offer_match", "near_miss", "judged_price")
+    )
 
 
 def _product_row(product: MatchItem) -> dict[str, object]:
-    cells = {name: getattr(product, name) for name in _PRODUCT} | {"specifications": product.specifications and to_json(product.specifications).decode()}
+    cells = {name: getattr(product, name) for name in _PRODUCT} | {
+        "specifications": product.specifications and to_json(product.specifications).decode()
+    }
     return {name: value or None for name, value in cells.items()}
 
 

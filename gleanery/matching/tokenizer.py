@@ -21,8 +21,9 @@ _TERABYTES = re.compile(r"(?<![a-z\d.])([12])t(?![a-z\d])(?=\W*(?:固态|硬盘|
 _WHOLE_VERSION = re.compile(r"(?<=\d) ?\.0+(?![\d.])")
 _DOT_IN_CODE = re.compile(r"(?<=[a-z]{2}\d{3})\.(?=\d)|(?<=[a-z\d]\d\d)\.(?=\d{3})|(?<=\d) (?=\.\d)")
 _STORAGE_GB = {"16", "32", "64", "128", "256", "512"}
-_TIMES = re.compile(r"(?:(?<=\d[gl克斤升抽片])|(?<=\d(?:ml|kg|oz|毫升))) ?[*x×] ?(\d{1,3})(?![\d.a-z盒瓶罐听袋包支卷桶箱提])")
-_TIMES_SIGN = re.compile(r"(?:(?<=\d[gl])|(?<=\d(?:ml|kg|oz))|(?<=[\u3400-\u9fff]))x(?=\d+[盒瓶罐听袋包支卷桶箱提])")
+_CONTAINERS = "盒瓶罐听袋包支卷桶箱提"
+_TIMES = re.compile(rf"(?:(?<=\d[gl克斤升抽片])|(?<=\d(?:ml|kg|oz|毫升))) ?[*x×] ?(\d{{1,3}})(?![\d.a-z{_CONTAINERS}])")
+_TIMES_SIGN = re.compile(rf"(?:(?<=\d[gl])|(?<=\d(?:ml|kg|oz))|(?<=[\u3400-\u9fff]))x(?=\d+[{_CONTAINERS}])")
 _COUNT_FIRST = re.compile(r"(?:pack|case) of (\d{1,3})(?!\d)|(?<![\w.])(\d{1,3}) ?[x×] ?(?=[\d.]+ ?(?:ml|l|kg|oz)\b)")
 _BASE_UNITS = {
     "tb": ("gb", 1000),

@@ -100,20 +100,26 @@ class NewsFilter(Settings):
 
 
 class PriceFilter(Settings):
-    """Offers to which any of the three things happens."""
+    """Offers, or products' lowest prices, to which any of the four things happens."""
 
     product: TypedList = Field((), description="Ids in the catalogue.")
+    brand: TypedList = Field((), description="Brands in the catalogue.")
+    category: TypedList = Field((), description="Categories in the catalogue.")
+    lowest: bool = Field(False, description="Follow each product's lowest price, in place of each offer's price.")
     keywords: Keywords = Field((), description="Any of these, in the offer's name, brand, model or code.")
     without: Keywords = Field((), description="None of these.")
     currency: Annotated[str, AfterValidator(str.upper)] | None = Field(None, description="Only offers in this one.")
     below: Decimal | None = Field(None, gt=0, description="The price falls to less than this.")
-    drop_percent: Percent | None = Field(None, description="The price falls by this much at once.")
+    drop_percent: Percent | None = Field(None, description="The price falls by this much.")
+    rise_percent: Annotated[Decimal, Field(gt=0), BeforeValidator(_without_percent_sign)] | None = Field(
+        None, description="The price rises by this much."
+    )
     back_in_stock: bool = False
 
     @model_validator(mode="after")
     def _check_trigger(self) -> Self:
-        if self.below is None and self.drop_percent is None and not self.back_in_stock:
-            raise ValueError("waits for nothing. Add `below`, `drop_percent` or `back_in_stock: true`.")
+        if not (self.below or self.drop_percent or self.rise_percent or self.back_in_stock):
+            raise ValueError("waits for nothing. Add `below`, `drop_percent`, `rise_percent` or `back_in_stock: true`.")
         return self
 
 

@@ -2,18 +2,17 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
-from pathlib import Path
 
 import orjson
 
 from gleanery.matching import gold
 from gleanery.matching.catalog import catalog_paths, load_catalog
+from gleanery.matching.incremental import update_matches
 from gleanery.matching.items import Match, MatchItem, ShopOffer
 from gleanery.matching.labels import chosen_products, decided_answers
-from gleanery.matching.review import doubtful_links, doubtful_prices
-from gleanery.matching.incremental import update_matches
 from gleanery.matching.past_prices import past_prices
 from gleanery.matching.price_doubts import JudgedPrice, judge_prices
+from gleanery.matching.review import doubtful_links, doubtful_prices
 from gleanery.matching.tables import are_tables_sound, write_tables
 from gleanery.matching.vocabulary import load_vocabulary
 from gleanery.observations.parquet import to_json

@@ -46,7 +46,9 @@ def command(catalog: Path, offers: Path, train: Path | None, categories: Path | 
     for offer, match in zip(offered, matches, strict=True):
         for link in match.links:
             product = f"{link.product_id} {titles[link.product_id]}"
-            sold = [] if match.sold.is_new_product else [f"{match.sold.condition} {match.sold.kind}: {match.sold.reason}"]
+            sold = (
+                [] if match.sold.is_new_product else [f"{match.sold.condition} {match.sold.kind}: {match.sold.reason}"]
+            )
             rows.append((offer.id, offer.title, product, f"{link.confidence:.2f}", "; ".join([*sold, *link.evidence])))
         if not match.links:
             near = match.nearest

@@ -1,3 +1,4 @@
+import threading
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
@@ -7,6 +8,9 @@ from gleanery.alerts.outbox import past_alerts
 from gleanery.alerts.watching.finds import WatchHits
 from gleanery.alerts.watching.keywords import has_keywords
 from gleanery.demo.news.wording import STORY
+from gleanery.project.decisions import save_decision
+from gleanery.project.folder import load_project
+from gleanery.project.proposals import pending_proposals
 from gleanery.project.watch_conditions import TypedCondition
 from gleanery.project.watch_files import add_watch, load_watches
 from gleanery.project.watches import Watch
@@ -180,3 +184,37 @@ watches:
         found = told(project)
     in_dollars = ["kettle: 150 USD, was 250, below 199 (away)"]
     assert found == {"plain": ["水壶: 150 CNY, was 250, below 199 (home)"], "dollars": in_dollars, "abroad": in_dollars}
+
+
+def test_a_products_lowest_price_is_followed_and_a_jump_waits_for_a_person(make_project, feed, told, hook):
+    watches = f"""
+operations: {{notify: []}}
+channels: {{hook: "{hook.url}"}}
+watches:
+  lowest: {{price: {{brand: lanpai, lowest: true, drop_percent: 10, rise_percent: 10, back_in_stock: true}}}}
+  other: {{price: {{category: 台灯, lowest: true, drop_percent: 1}}}}
+  any: {{price: {{below: 50}}, notify: []}}"""
+    catalog = "id,title,brand,category\nK1,澜牌 LK-200 电水壶,澜牌（Lanpai）,水壶\n"
+    project = make_project({**sites("products", "shop"), "watches.yaml": watches, "catalog.csv": catalog})
+    shop, kettle = feed(project, "all/shop"), "澜牌 LK-200 电水壶"
+
+    has_posted = threading.Event()
+    hook.answer = lambda request: (has_posted.set(), (200, {}))[1]
+
+    def news(*price):
+        if price:
+            shop.crawl(offer(shop, kettle, *price))
+        prepare(current := load_project(project.root), MATCHED_PRODUCTS, WAREHOUSE)
+        return {name: lines[0].removeprefix(f"{kettle}: ") for name, lines in told(current).items()}
+
+    assert news(200) == news(188) == {}
+    assert news(176) == {"lowest": "lowest 176 CNY, was 200, down 12% (shop)"}
+    assert has_posted.wait(60)
+    (find,) = hook.requests[0].json["finds"]
+    assert (find["product_id"], find["price"], find["previous_price"], find["reasons"]) == ("K1", 176, 200, ["drop"])
+    assert news(200, "OutOfStock") == {}
+    assert news(200) == {"lowest": "lowest 200 CNY, was 176, up 14%, back in stock (shop)"}
+    assert news(20) == {}
+    (question,) = pending_proposals(project)
+    save_decision(project.root, question.decide("accept"))
+    assert news() == {"lowest": "lowest 20 CNY, was 200, down 90% (shop)", "any": "20 CNY, was 200, below 50 (shop)"}

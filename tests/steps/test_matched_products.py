@@ -10,7 +10,7 @@ from gleanery.demo.project import csv_text
 from gleanery.demo.shops.samples import project_files, shops
 from gleanery.domain.sighting import Fact, Sighting
 from gleanery.errors import InputError
-from gleanery.matching import matcher
+from gleanery.matching import incremental, matcher
 from gleanery.observations.observe import observe
 from gleanery.project.decisions import Decision, save_decision
 from gleanery.project.folder import load_project
@@ -35,8 +35,9 @@ OFFERS = {
 def crawl(root, offers, number=1, site="shop"):
     at, project = datetime(2024, 3, 1, tzinfo=UTC) + timedelta(days=number), load_project(root)
     sightings = []
-    for sku, (name, price, currency, stock) in offers.items():
+    for sku, (name, price, currency, stock, *more) in offers.items():
         values = {"sku": sku, "name": name, "price": Decimal(price), "currency": currency, "availability": stock}
+        values |= dict(*more)
         facts = {label: Fact(value, label, str(value)) for label, value in values.items()}
         sightings.append(Sighting("offer", sku, None, "snapshot", f"http://shop.example/{sku}", at, facts))
     summary = CrawlSummary(number, CrawlMode("full"), CrawlStatus("complete"), at, at, version=f"v{number}")
@@ -147,3 +148,21 @@ def test_cheap_things_that_outnumber_the_product_are_not_its_lowest_price(make_p
     matched(root)
     query = "select lowest_price, offers from products.lowest_price where product_id = 'A'"
     assert rows(root, query) == [[(2499, 3)]]
+
+
+def test_only_new_offers_are_matched_and_a_withdrawn_one_keeps_its_history(root, monkeypatch):
+    matched(root)
+    asked, plain = [], matcher.match_offers
+    monkeypatch.setattr(incremental, "CONTEXT_OFFERS", 1)
+    monkeypatch.setattr(matcher, "match_offers", lambda *given: asked.extend(given[1]) or plain(*given))
+    used = ("云鹊 K20 128GB 手机", 1500, "CNY", "InStock", {"condition": "used"})
+    crawl(root, {sku: offer for sku, offer in OFFERS.items() if sku != "cheap"} | {"used": used}, number=3)
+    assert matched(root).figures["offers"] == 7
+    assert [offer.id for offer in asked] == ["used", "both"]
+    listed, daily = rows(
+        root,
+        "select offer_id, condition, is_lowest from products.product_offer where product_id = 'A' and price > 1000",
+        "select day(day), lowest_price from products.daily_lowest_price where (product_id, currency) = ('A', 'CNY')",
+    )
+    assert listed == [("dear", "new", True), ("used", "used", False), ("gone", "new", False)]
+    assert daily == [(2, 2399), (3, 2399), (4, 2399)]

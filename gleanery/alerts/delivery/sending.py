@@ -69,7 +69,7 @@ def send_test(watches: Watches, channel_name: str) -> str:
     alert = Alert(uuid.uuid4().hex, "test", channel_name, "Gleanery: test message", (item,), datetime.now(UTC))
     channel = watches.channels[channel_name]
     try:
-        service = _service(resolved(channel))
+        service = _service(resolved(channel), alert)
         for key, title, body in _parts(alert, service):
             service.send(key, title, body)
     except Exception as error:
@@ -125,7 +125,7 @@ class _Sender:
         """Send one alert. Those that go with it in one message are taken from `line`."""
         self._outbox.begin(waiting, self._name, time.time())
         try:
-            service = _service(resolved(self._channel))
+            service = _service(resolved(self._channel), waiting.alert)
             group, parts = self._folded([waiting, *line], service) or ([waiting], list(_parts(waiting.alert, service)))
             for key, title, body in parts[waiting.parts_sent :]:
                 if self._allowance and not self._allowance.take():
@@ -173,7 +173,7 @@ def _kind(channel: Channel) -> str:
     return channel.type or _ROBOT_HOSTS.get(channel.url.partition("://")[2].partition("/")[0].lower(), "apprise")
 
 
-def _service(channel: Channel) -> DeliveryService:
+def _service(channel: Channel, alert: Alert) -> DeliveryService:
     if channel.url.lower().startswith(_ROBOT_SCHEMES):
         raise DeliveryError(
             "Apprise would miss this robot's refusals. Give the web address that the group shows for it."
@@ -182,7 +182,7 @@ def _service(channel: Channel) -> DeliveryService:
         from gleanery.alerts.delivery.apprise_service import apprise_service
         from gleanery.alerts.delivery.webhooks import Webhook
 
-        return apprise_service(channel.url) or Webhook(channel.url)
+        return apprise_service(channel.url) or Webhook(channel.url, alert)
     from gleanery.alerts.delivery.chat_robots import ChatRobot
 
     return ChatRobot(kind, channel)

@@ -7,6 +7,7 @@ from urllib.request import getproxies, proxy_bypass
 
 import httpx
 
+from gleanery.alerts.alert import Alert
 from gleanery.alerts.delivery.redaction import DeliveryError, unlogged
 from gleanery.crawl.http.tls import tls_context
 
@@ -17,10 +18,25 @@ MAX_REDIRECTS = 5
 @dataclass(frozen=True)
 class Webhook:
     url: str
+    alert: Alert
     max_bytes: int = 32_768
 
     def send(self, key: str, title: str, body: str) -> None:
-        payload = {"version": "1.0", "title": title, "message": body, "attachments": [], "type": "info"}
+        """The first part of a long alert carries all of its finds, and the other parts none."""
+        alert = self.alert
+        finds = [{"text": item.text, "url": item.url, **item.data} for item in alert.items]
+        payload = {
+            "version": "1.0",
+            "title": title,
+            "message": body,
+            "attachments": [],
+            "type": "info",
+            "kind": alert.kind,
+            "subject": alert.subject,
+            "raised_at": alert.raised_at.isoformat(),
+            "finds": finds if key.endswith("-1") else [],
+            "left_out": alert.left_out,
+        }
         if not (response := post_json(httpx.URL(self.url), payload, key)).is_success:
             raise DeliveryError(f"The webhook answered HTTP {response.status_code}.")
 

@@ -10,6 +10,8 @@ from gleanery.alerts.bookmarks import Bookmarks
 from gleanery.alerts.watching import news
 from gleanery.alerts.watching.changes import RecordChange, RevisionWindow, Values, current_values
 from gleanery.alerts.watching.finds import WatchHit, WatchHits
+from gleanery.alerts.watching.held_prices import HeldPrices
+from gleanery.alerts.watching.lowest_prices import sweep_lowest_prices
 from gleanery.alerts.watching.prices import price_finds
 from gleanery.alerts.watching.records import record_finds
 from gleanery.observations.log import ObservationLog, promoted_logs
@@ -31,7 +33,7 @@ _PREPARED_BY = {"articles": "stories", "offers": "matched_products"}
 def sweep(project: Project, state: State, watches: Watches) -> int:
     """Store what the watches find, and count it. Bookmarks move without watches too, so a new one starts from now."""
     bookmarks, finds = Bookmarks(state, "observations"), WatchHits(state)
-    count, failures = 0, []
+    held, count, failures = HeldPrices(project, state), 0, []
     with ExitStack() as opened:
         connect = cache(lambda: opened.enter_context(open_duckdb()))
         for window in _windows(project, bookmarks.all()):
@@ -41,8 +43,11 @@ def sweep(project: Project, state: State, watches: Watches) -> int:
                 failures.append(error)
                 continue
             with state.transaction():
-                count += sum(finds.add(name, each, time.time()) for name, each in found.items())
+                count += sum(finds.add(name, list(held.hold(name, each)), time.time()) for name, each in found.items())
                 bookmarks.put(window.log.key, f"{window.log.manifest.epoch}.{window.until}")
+    with state.transaction():
+        count += sum(finds.add(name, [hit], time.time()) for name, hit in held.release())
+    count += sweep_lowest_prices(project, state, watches)
     if failures:
         raise failures[0]
     return count
@@ -109,7 +114,7 @@ def _search(
         if watch.news and (wanted := [each for each in arrivals() if news.is_wanted(each, watch.news)]):
             told = finds.record_ids(name, time.time() - news.REPRINT_WINDOW.total_seconds())
             yield name, list(news.news_finds(project, site, wanted, told))
-        elif watch.price:
+        elif watch.price and not watch.price.lowest:
             offers = partial(_watched_offers, project, connect, watch)
             yield name, list(price_finds(project, site, changes("offer"), watch.price, offers))
         elif watch.record and changes(entity := (bound := bind(project, watch.record)).entity):

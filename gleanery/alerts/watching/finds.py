@@ -5,8 +5,11 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
+import orjson
+
 from gleanery.alerts.alert import Alert, AlertItem, Kind, key_of
 from gleanery.alerts.outbox import Outbox
+from gleanery.observations.parquet import to_json
 from gleanery.project.watches import Watch, Watches
 from gleanery.state.database import State
 from gleanery.text.normal import shortened
@@ -25,6 +28,8 @@ class WatchHit:
     """Finds of one watch with the same key are one."""
     record_id: str
     item: AlertItem
+    is_held: bool = False
+    """Its price waits to be confirmed."""
 
 
 class WatchHits:
@@ -37,12 +42,22 @@ class WatchHits:
                 found_at double precision not null, turn bigint not null, is_told bigint not null default 0,
                 primary key (watch, find_key))""",
             "create index alert_finds_by_time on alert_finds (is_told, found_at)",
+            migrations=[["alter table alert_finds add column data text not null default '{}'"]],
         )
 
     def add(self, watch: str, finds: Iterable[WatchHit], now: float) -> int:
-        insert = "insert into alert_finds values (?, ?, ?, ?, ?, ?, ?, 0) on conflict do nothing"
+        insert = "insert into alert_finds values (?, ?, ?, ?, ?, ?, ?, 0, ?) on conflict do nothing"
         rows = (
-            (watch, find.key, find.record_id, _short(find.item.text, MAX_TEXT_LENGTH), find.item.url, now, turn)
+            (
+                watch,
+                find.key,
+                find.record_id,
+                _short(find.item.text, MAX_TEXT_LENGTH),
+                find.item.url,
+                now,
+                turn,
+                _data(find),
+            )
             for turn, find in enumerate(finds)
         )
         return sum(self._state.change(insert, row) for row in rows)
@@ -69,21 +84,26 @@ class WatchHits:
         untold = "watch = ? and is_told = 0"
         with self._state.transaction():
             rows = self._state.execute(
-                f"select find_key, line, url from alert_finds where {untold} order by found_at, turn limit ?",
+                f"select find_key, line, url, data from alert_finds where {untold} order by found_at, turn limit ?",
                 (name, MAX_ITEMS),
             )
             if not rows:  # another process was quicker
                 return False
             count = self._state.change(
-                f"update alert_finds set is_told = 1, line = '', url = '' where {untold}", (name,)
+                f"update alert_finds set is_told = 1, line = '', url = '', data = '{{}}' where {untold}", (name,)
             )
-            items = tuple(AlertItem(text, url) for _, text, url in rows)
+            items = tuple(AlertItem(text, url, orjson.loads(data)) for _, text, url, data in rows)
             gist = _short(items[0].text, MAX_TITLE_LENGTH) if count == 1 else f"{count:,} {_NOUNS[watch.kind]}"
             kind: Kind = "digest" if watch.digest else "watch"
             title = f"{name}, daily digest: {gist}" if watch.digest else f"{name}: {gist}"
             alert = Alert(key_of(name, rows[0][0], now), kind, name, title, items, now, count - len(items))
             self._outbox.add(alert, watches.reached_by(watch.notify))
         return True
+
+
+def _data(find: WatchHit) -> str:
+    texts = {name: _short(value, MAX_TEXT_LENGTH) for name, value in find.item.data.items() if isinstance(value, str)}
+    return to_json({"id": find.record_id, **find.item.data, **texts}).decode()
 
 
 def _last_digest_at(watches: Watches, now: datetime) -> datetime:

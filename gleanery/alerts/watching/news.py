@@ -63,5 +63,7 @@ def news_finds(
         change = arrival.change
         if (original := arrival.placement.original_id if arrival.placement else change.id) not in told:
             told.add(original)
-            item = AlertItem(f"{change.values.get('title', 'Untitled')} ({site})", change.values.get("url", change.url))
+            title = change.values.get("title", "Untitled")
+            data = {"title": title, "site": site, "published_at": change.values.get("published_at")}
+            item = AlertItem(f"{title} ({site})", change.values.get("url", change.url), data)
             yield WatchHit(key_of(arrival.text), change.id, item)

@@ -1,46 +1,86 @@
-"""Offers that became cheap, fell in price, or came back in stock."""
+"""Offers that became cheap, fell or rose in price, or came back in stock."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from decimal import Decimal
+from typing import Any
 
 from gleanery.alerts.alert import AlertItem
 from gleanery.alerts.watching.changes import RecordChange, Values
 from gleanery.alerts.watching.finds import WatchHit
 from gleanery.alerts.watching.keywords import has_keywords
+from gleanery.matching.price_doubts import JudgedPrice
+from gleanery.matching.tables import read_judged_prices
 from gleanery.project.folder import Project
 from gleanery.project.watches import PriceFilter
+
+Judged = Mapping[tuple[str, float], JudgedPrice]
 
 
 def price_finds(
     project: Project,
     site: str,
-    changes: Iterable[RecordChange],
+    changes: Sequence[RecordChange],
     wanted: PriceFilter,
     watched_offers: Callable[[], Mapping[str, Values]],
 ) -> Iterator[WatchHit]:
     """`watched_offers` gives the current offers of all the watch's sites, by id."""
-    found = [(change, news) for change in changes if (news := _news(change, wanted)) and _fits(change.values, wanted)]
-    matched = _offers_of(project, wanted.product) if found and wanted.product else None
-    found = [(change, news) for change, news in found if matched is None or change.id in matched]
-    if found and wanted.below and not wanted.currency:
+    fitting = [change for change in changes if _fits(change.values, wanted)]
+    judged = read_judged_prices(project.data / "products", {change.id for change in fitting})
+    found = [change for one in fitting if _reasons(change := _without_jump_before(one, judged), wanted)]
+    is_about_products = wanted.product or wanted.brand or wanted.category
+    matched = _products_of_offers(project, wanted) if found and is_about_products else None
+    found = [change for change in found if matched is None or change.id in matched]
+    currency = wanted.currency
+    if found and wanted.below and not currency:
         offers = (offer for key, offer in watched_offers().items() if matched is None or key in matched)
-        currency = _usual_currency(offer for offer in offers if _fits(offer, wanted))
-        without_below = wanted.model_copy(update={"below": None})
-        found = [
-            (change, news)
-            for change, _ in found
-            if (news := _news(change, wanted if change.values.get("currency") in (currency, None) else without_below))
-        ]
-    for change, news in found:
-        text = f"{change.values.get('name', '')}: {news} ({site})"
-        yield WatchHit(change.key, change.id, AlertItem(text, change.values.get("url", change.url)))
+        currency = usual_currency(offer for offer in offers if _fits(offer, wanted))
+    without_below = wanted.model_copy(update={"below": None})
+    for change in found:
+        now = change.values
+        if reasons := _reasons(change, wanted if now.get("currency") in (currency, None) else without_below):
+            news, data = described(now.get("price"), _old_price(change), now.get("currency", ""), reasons)
+            data |= {"offer_id": change.id, "name": now.get("name", ""), "site": site}
+            data |= {"product_id": matched[change.id]} if matched else {}
+            item = AlertItem(f"{data['name']}: {news} ({site})", now.get("url", change.url), data)
+            price = judged.get((change.id, data["price"]))
+            yield WatchHit(change.key, change.id, item, is_held=bool(price and price.doubt))
 
 
-def _usual_currency(offers: Iterable[Values]) -> str | None:
+def described(
+    price: Decimal | None, old: Decimal | None, currency: str, reasons: Mapping[str, str]
+) -> tuple[str, dict[str, Any]]:
+    """A find in words, and as data for webhooks. `reasons` has the words for each reason's name."""
+    words = list(reasons.values())
+    if price:
+        was = f", was {_amount(old)}" if old and old != price else ""
+        words.insert(0, f"{_amount(price)} {currency}".strip() + was)
+    prices = {"price": float(price) if price else None, "previous_price": float(old) if old else None}
+    return ", ".join(words), {**prices, "currency": currency or None, "reasons": list(reasons)}
+
+
+def usual_currency(offers: Iterable[Values]) -> str | None:
     """The currency of a `below` that names none: that of most offers. Of equals, the yuan is taken first."""
     counts = Counter(offer["currency"] for offer in offers if "currency" in offer)
     return min(counts, key=lambda currency: (-counts[currency], currency != "CNY", currency), default=None)
+
+
+def product_condition(wanted: PriceFilter) -> tuple[str, list[object]]:
+    """SQL over `products.product` for the watch's products, brands and categories, and its parameters."""
+    tests = {
+        "product.id in ?": wanted.product,
+        # 云鹊（Yunque） answers to either name, and 数码/手机 to either level.
+        **{
+            f"list_has_any([lower({column})] || list_transform("
+            f"regexp_split_to_array(lower({column}), '[()（）/>;；,，|]'), lambda part: trim(part)), ?)": [
+                name.lower() for name in names
+            ]
+            for column, names in (("product.brand", wanted.brand), ("product.category", wanted.category))
+        },
+    }
+    given = {test: list(values) for test, values in tests.items() if values}
+    return " and ".join(given) or "true", [*given.values()]
 
 
 def _fits(offer: Values, wanted: PriceFilter) -> bool:
@@ -48,36 +88,49 @@ def _fits(offer: Values, wanted: PriceFilter) -> bool:
     return wanted.currency in (None, offer.get("currency")) and has_keywords(text, wanted.keywords, wanted.without)
 
 
-def _news(change: RecordChange, wanted: PriceFilter) -> str:
-    """Describe the change if the watch asks for it. A price counts only while the offer can be ordered."""
-    now, before = change.values, change.before
-    if change.event == "gone" or now.get("availability") == "OutOfStock":
-        return ""
-    is_back = change.has_returned or before.get("availability") == "OutOfStock"
-    price = now.get("price") or None  # shops show 0 for "ask us"
-    old = (before.get("price") or None) if before.get("currency") == now.get("currency") else None
+def _without_jump_before(change: RecordChange, judged: Judged) -> RecordChange:
+    """The return from a price that was never confirmed is measured from the price before that."""
+    old = judged.get((change.id, float(change.before.get("price", 0))))
+    if old and old.doubt == "jump":
+        return replace(change, before=change.before | {"price": Decimal(str(old.usual_price))})
+    return change
+
+
+def _old_price(change: RecordChange) -> Decimal | None:
+    is_comparable = change.before.get("currency") == change.values.get("currency")
+    return (change.before.get("price") or None) if is_comparable else None
+
+
+def _reasons(change: RecordChange, wanted: PriceFilter) -> dict[str, str]:
+    """What the watch asks for in this change. A price counts only while the offer can be ordered."""
+    if change.event == "gone" or change.values.get("availability") == "OutOfStock":
+        return {}
+    is_back = change.has_returned or change.before.get("availability") == "OutOfStock"
+    price, old = change.values.get("price") or None, _old_price(change)  # shops show 0 for "ask us"
     drop = (old - price) / old * 100 if old and price else 0
-    reasons = []
+    reasons = {}
     if wanted.below and price and price < wanted.below and (is_back or not old or drop > 0):
-        reasons.append(f"below {_amount(wanted.below)}")
+        reasons["below"] = f"below {_amount(wanted.below)}"
     if wanted.drop_percent and drop >= wanted.drop_percent:
-        reasons.append(f"down {drop:.0f}%")
+        reasons["drop"] = f"down {drop:.0f}%"
+    if wanted.rise_percent and -drop >= wanted.rise_percent:
+        reasons["rise"] = f"up {-drop:.0f}%"
     if wanted.back_in_stock and is_back:
-        reasons.append("back in stock")
-    if reasons and price:
-        was = f", was {_amount(old)}" if old and old != price else ""
-        reasons.insert(0, f"{_amount(price)} {now.get('currency', '')}".strip() + was)
-    return ", ".join(reasons)
+        reasons["back_in_stock"] = "back in stock"
+    return reasons
 
 
 def _amount(number: Decimal) -> str:
     return f"{number.normalize():f}"
 
 
-def _offers_of(project: Project, products: tuple[str, ...]) -> set[str]:
-    """The ids of these products' offers, without bundles and suspect links, whose prices would mislead."""
+def _products_of_offers(project: Project, wanted: PriceFilter) -> dict[str, str]:
+    """The watched product of each offer that surely is that product, new."""
     from gleanery.warehouse.reading import connect
 
+    condition, parameters = product_condition(wanted)
+    query = f"""
+        select offer_id, product_id from products.product_offer join products.product on product.id = product_id
+        where {condition} and condition = 'new' and kind = 'product' and doubt is distinct from 'unsure_link'"""
     with connect(project) as connection:
-        query = "select offer_id from products.product_offer where product_id in ? and not is_bundle and not is_suspect"
-        return {offer_id for (offer_id,) in connection.execute(query, [list(products)]).fetchall()}
+        return dict(connection.execute(query, parameters).fetchall())

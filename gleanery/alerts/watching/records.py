@@ -42,7 +42,10 @@ def record_finds(
         # Two sites that announce one record give it the same name.
         is_named = change.event == "new" and all(names) and entities[0].key and len(names) == len(entities)
         key = key_of(partition_key.partition("/")[0], fold_key(label)) if is_named else change.key
-        yield WatchHit(key, change.id, AlertItem(f"{text} ({partition_key.removeprefix('all/')})", change.url))
+        city, _, site = partition_key.partition("/")
+        data: Values = {"entity": bound.entity, "event": event, "city": city, "site": site}
+        data |= {"values": change.values, "before": change.before}
+        yield WatchHit(key, change.id, AlertItem(f"{text} ({partition_key.removeprefix('all/')})", change.url, data))
 
 
 def _lineage(change: RecordChange, ancestors: Ancestors) -> list[Values]:

@@ -30,6 +30,7 @@ class PriceComparison:
     offers: list[Row]
     history: list[Row]
     specifications: dict[str, object]
+    daily_lowest: list[Row]
 
 
 def list_products(warehouse: Warehouse, query: Fields) -> tuple[list[Row], Pagination]:
@@ -90,7 +91,13 @@ def compare(warehouse: Warehouse, product_id: str) -> PriceComparison:
         product_id,
     )
     specifications = orjson.loads(product.pop("specifications") or "{}")
-    return PriceComparison(product, _prices(warehouse, [product_id])[product_id], offers, history[::-1], specifications)
+    daily = warehouse.rows(
+        f"""select * exclude (product_id) from products.daily_lowest_price where product_id = ?
+        order by day desc, currency limit {_MAX_PERIODS}""",
+        product_id,
+    )
+    prices = _prices(warehouse, [product_id])[product_id]
+    return PriceComparison(product, prices, offers, history[::-1], specifications, daily[::-1])
 
 
 def products_of(warehouse: Warehouse, offer_ids: list[str]) -> dict[str, list[Row]]:

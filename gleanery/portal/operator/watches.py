@@ -107,9 +107,10 @@ def _filter(given: Fields, kind: str) -> dict[str, Any]:
     if kind == "news":
         return words | {"topic": listed(given.text("topic")), "story": given.text("story")}
     if kind == "price":
-        limits = {name: given.text(name) for name in ("currency", "below", "drop_percent")}
-        is_back = bool(given.text("back_in_stock"))
-        return {"product": given.texts("product"), **words, **limits, "back_in_stock": is_back}
+        limits = {name: given.text(name) for name in ("currency", "below", "drop_percent", "rise_percent")}
+        groups = {name: listed(given.text(name)) for name in ("brand", "category")}
+        switches = {name: bool(given.text(name)) for name in ("back_in_stock", "lowest")}
+        return {"product": given.texts("product"), **groups, **words, **limits, **switches}
     where: dict[str, Any] = {}
     for field in given.given:
         test, _, attribute = field.partition(".")

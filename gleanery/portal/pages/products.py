@@ -1,5 +1,6 @@
 """The pages of products and their price comparisons."""
 
+from collections import defaultdict
 from datetime import UTC, datetime
 
 from starlette.responses import Response
@@ -29,26 +30,27 @@ def products(view: View) -> Response:
 
 def product(view: View) -> Response:
     found = compare(view.warehouse, view.query.text("id", is_required=True))
-    charts = {price["currency"]: _history(view, found, price["currency"]) for price in found.prices}
+    currencies = dict.fromkeys(row["currency"] for row in (*found.prices, *found.history) if row["currency"])
+    charts = {currency: _history(view, found, currency) for currency in currencies}
     return view.render("product.html", found=found, charts=charts)
 
 
 def _history(view: View, found: PriceComparison, currency: str) -> Chart | None:
-    """A line for each of the cheapest offers, broken while it was out of stock."""
-    offers = [
-        one for one in found.offers if one["currency"] == currency and not (one["is_bundle"] or one["is_suspect"])
-    ]
-    now, series = datetime.now(UTC), {}
+    """A line for each of the cheapest offers, withdrawn ones too, broken while its price was not comparable."""
+    now, names = datetime.now(UTC), {offer["offer_id"]: offer["name"] for offer in found.offers}
     edge = now + (now - min((one["valid_from"] for one in found.history), default=now)) * _MARGIN
-    for offer in offers[:_CHARTED_OFFERS]:
-        periods = [
-            Period(one["valid_from"].astimezone(view.zone), one["valid_to"] or edge, float(one["price"]))
-            for one in found.history
-            if (one["offer_id"], one["currency"]) == (offer["offer_id"], currency)
-            and one["price"] is not None
-            and one["availability"] != "OutOfStock"
-        ]
-        if periods:
-            is_alone = sum(other["site"] == offer["site"] for other in offers) == 1
-            series[offer["site"] if is_alone else f"{offer['site']} · {offer['name']}"] = periods
+    lines: dict[tuple[str, str], list[Period]] = defaultdict(list)
+    for one in found.history:
+        if one["currency"] == currency and one["is_comparable"]:
+            period = Period(one["valid_from"].astimezone(view.zone), one["valid_to"] or edge, float(one["price"]))
+            lines[one["site"], one["offer_id"]].append(period)
+    charted = sorted(lines, key=lambda key: (key[1] not in names, lines[key][-1].value))[:_CHARTED_OFFERS]
+    series: dict[str, list[Period]] = {}
+    for site, offer_id in charted:
+        is_alone = sum(other == site and key in names for other, key in charted) == 1
+        if offer_id not in names:
+            label = view.t("products.withdrawn", site=site)
+        else:
+            label = site if is_alone else f"{site} · {names[offer_id]}"
+        series[f"{label} {len(series) + 1}" if label in series else label] = lines[site, offer_id]
     return chart(series)
