@@ -24,7 +24,7 @@ def forbidden(pairs: Pairs) -> NDArray[np.bool_]:
     # In an English title the word after a code often describes it: CS-325 mini system.
     is_english = np.array([offer.plain.isascii() for offer in pairs.offers])[pairs.offer]
     is_other_edition = has("other_edition") | (has("extra_variant") & ~(is_english & has("same_code")))
-    is_other_model = is_other_brand | is_other_edition
+    is_other_model = is_other_brand | is_other_edition | (has("other_series") & ~is_english)
     is_other_size = has("other_capacity") | has("other_pack")
     # English shops sell one code under sister brands. Chinese makers share codes that only describe, like XQG100.
     has_full_code = np.array([any(map(is_full_code, product.codes)) for product in pairs.products])[pairs.product]

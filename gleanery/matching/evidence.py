@@ -43,6 +43,7 @@ _PHRASES = {
     "other_pack": "another pack count",
     "other_weight": "another weight or volume",
     "other_edition": "another edition",
+    "other_series": "the model's name is part of another's",
     "new_brand": "an unknown name stands in the brand's place",
     "other_size": "the catalogue lists this model by size",
     "unstated_size": "does not say which size or capacity",

@@ -13,6 +13,7 @@ from gleanery.matching.codes import LONG_CODE, nearness, telling
 from gleanery.matching.models import ModelMention
 from gleanery.matching.title_parser import ParsedTitle, TitleReader
 from gleanery.matching.title_search import TitleSearch
+from gleanery.matching.tokenizer import Gap
 
 FITS_REACH = 16
 """How many characters before a model the word `for` may stand, which leaves room for a brand."""
@@ -79,6 +80,7 @@ class PairFeatures(NamedTuple):
     other_weight: float
     other_edition: float
     new_brand: float
+    other_series: float
 
 
 class OfferComparison:
@@ -134,7 +136,29 @@ class OfferComparison:
             *facts.size_signs(offer, product),
             bool(own) and self._adds_edition(product, own),
             bool(own) and not is_same_brand and self._has_new_brand(product, own[0]),
+            bool(own) and all(self._is_within_other_name(product, mention) for mention in own),
         )
+
+    def _is_within_other_name(self, product: ParsedTitle, mention: ModelMention) -> bool:
+        """Whether the model's name is only part of another: 11 Pro in Note 11 Pro, Neo in Neo5, or a sub-brand's Z5."""
+        pieces = self._offer.pieces
+        first, last = pieces[mention.start], pieces[mention.end - 1]
+        before = pieces[mention.start - 1] if mention.start else ""
+        after = pieces[mention.end] if mention.end < len(pieces) else ""
+        series = self._reader.series
+        is_numbered = after.isdigit() and len(after) < 3 and not self._counts_something(mention.end)
+        if last in series and last.isascii() and len(last) > 1 and is_numbered:
+            return after not in product.pieces
+        if before in product.pieces or before in product.brands or first in product.brands:
+            return False
+        is_sub_brand = before in self._offer.brands and bool(product.brands) and not self._offer.plain.isascii()
+        return is_sub_brand or (first.isdigit() and before in series)
+
+    def _counts_something(self, at: int) -> bool:
+        """Whether a number belongs to the Chinese word after it, as in 12期免息, and not to the name before it."""
+        offer = self._offer
+        following = "".join(offer.pieces[at : at + 2])
+        return offer.gaps[at] != Gap.NONE and not following.isascii() and f" {following}" in offer.plain
 
     def _adds_edition(self, product: ParsedTitle, own: Sequence[ModelMention]) -> bool:
         """Whether an edition that the vocabulary need not know, such as 竞技版, follows the model's name."""

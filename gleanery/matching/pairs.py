@@ -81,6 +81,7 @@ def pair_up(catalog: Sequence[MatchItem], offered: Sequence[MatchItem], vocabula
     reader = TitleReader(vocabulary, catalog)
     catalog, offered = _with_currencies(catalog, offered)
     products = [wording for item in catalog for wording in _names_of(reader, item)]
+    reader.learn_series(products)
     offers = [reader.read(item) for item in offered]
     models = Models(reader, products)
     product_vectors, offer_vectors = vectors(products, offers)

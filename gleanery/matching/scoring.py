@@ -54,6 +54,7 @@ WEIGHTS = {
     "other_pack": -1.0,
     "other_weight": -0.25,
     "other_edition": -5.0,
+    "other_series": -5.0,
     "new_brand": -3.0,
     "unstated_size": -0.5,
     "other_network": -2.0,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from sys import intern
 
 from gleanery.matching.accessories import Accessories, SoldItem
@@ -80,6 +80,16 @@ class TitleReader:
             self._labels.setdefault(label, label)
         self._shared = lru_cache(maxsize=None)(lambda names: names)  # few different sets serve all the titles
         self._brands_of = lru_cache(maxsize=None)(self.brands.of_cell)
+        self.series: frozenset[str] = frozenset()
+        """The words that the catalogue numbers, such as Note. `learn_series` sets them."""
+
+    def learn_series(self, products: Sequence[ParsedTitle]) -> None:
+        self.series = frozenset(
+            word
+            for product in products
+            for word, number in pairwise(product.pieces)
+            if word.isalpha() and number.isdigit() and len(number) < 3 and word not in product.brands
+        )
 
     def read(self, item: MatchItem, title: str | None = None) -> ParsedTitle:
         plain = self.cutter.plain(item.title if title is None else title)

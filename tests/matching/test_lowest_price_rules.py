@@ -16,6 +16,9 @@ CATALOG = [
     MatchItem("water", "Fernwell Still Water 500 ml 24 pack"),
     MatchItem("rice", "青禾 稻花香大米 5kg", "青禾"),
     MatchItem("tea", "青禾 茉莉花茶 500g", "青禾"),
+    MatchItem("twelve", "云鹊 12 Pro", "云鹊"),
+    MatchItem("note", "云鹊 Note", "云鹊"),
+    MatchItem("note9", "云鹊 Note 9", "云鹊"),
     MatchItem("old", "石暮 V5 电视 翻新", "石暮"),
 ]
 
@@ -38,6 +41,10 @@ def test_a_contradiction_forbids_a_link_and_another_unit_does_not():
         "云鹊 K50 竞技版 8GB+256GB": "",
         "云鹊 K50 全网通版 8GB+256GB": "phone",
         "云鹊 K50 8GB+128GB": "",
+        "云鹊 Note 12 Pro 手机": "",
+        "云鹊 Note 11 手机": "",
+        "云鹊 Note 12期免息": "note",
+        "云鹊 青禾 K50 8GB+256GB": "",
         "Norvik Stride 2TB external drive": "d2",
         "Norvik Stride 1024GB external drive": "d1",
         "Fernwell Still Water 500 ml 32 pack": "",
