@@ -1,39 +1,27 @@
-{# Units sold, as a share of those sold, reserved or for sale. Empty while any unit's status is in doubt. #}
-{% macro sell_through() %}
-    case when sum(in_doubt) = 0 then round(sum(sold) / nullif(sum(sold) + sum(reserved) + sum(for_sale), 0), 4) end
+{# The columns of stock, which add up across projects and from day to day. #}
+{% set counts = ['units', 'for_sale', 'reserved', 'sold', 'not_yet_for_sale', 'not_for_sale', 'in_doubt'] %}
+{% set amounts = ['area_for_sale', 'area_sold', 'priced_area', 'priced_value'] %}
+
+{# Units sold, as a share of those sold, reserved or for sale. Blank while any unit's status is in doubt. #}
+{% macro sell_through(sold, reserved, for_sale, in_doubt) %}
+    case when {{ in_doubt }} = 0 then round({{ sold }} / nullif({{ sold }} + {{ reserved }} + {{ for_sale }}, 0), 4) end
 {% endmacro %}
 
-{# The stock columns of a group of rows that each have them. #}
+{# The stock columns of a group of rows of `stock_change`. #}
 {% macro stock_totals() %}
-    sum(units)::bigint as units,
-    sum(for_sale)::bigint as for_sale,
-    sum(reserved)::bigint as reserved,
-    sum(sold)::bigint as sold,
-    sum(not_yet_for_sale)::bigint as not_yet_for_sale,
-    sum(not_for_sale)::bigint as not_for_sale,
-    sum(area_for_sale) as area_for_sale,
-    sum(area_sold) as area_sold,
-    round(sum(sold) / nullif(sum(sold + reserved + for_sale), 0), 4) as sell_through
+    {% for name in counts[:-1] %}
+    sum(step.{{ name }})::bigint as {{ name }},
+    {% endfor %}
+    nullif(sum(step.area_for_sale), 0) as area_for_sale,
+    nullif(sum(step.area_sold), 0) as area_sold,
+    {{ sell_through('sum(step.sold)', 'sum(step.reserved)', 'sum(step.for_sale)', 'sum(step.in_doubt)') }} as sell_through
 {% endmacro %}
 
-{# The kind of use that a site's own text stands for. A text that names several, such as 住宅、商业, is mixed. #}
-{% macro use_kind(usage) %}
-{% set homes = '住宅|住房|居住|公寓|别墅|洋房|商住|residential|apartment|flat|house|villa|home' %}
-{% set kinds = {
-    'parking': '车位|车库|停车|parking|garage',
-    'shop': '商业|商铺|商服|商用|店|门面|门市|营业|retail|shop|commercial',
-    'office': '办公|写字楼|office',
-} %}
-    case
-        when {{ usage }} is null then 'unknown'
-        when regexp_matches({{ usage }}, '^非住|非居|配套|附属|储藏|储物|non-?residential', 'i') then 'other'
-        when regexp_matches({{ usage }}, '(?:商务|商业|酒店式?|办公)型?公寓') then 'other'
-        when regexp_matches({{ usage }}, '[、,，/;；+及和兼]') and regexp_matches({{ usage }}, '{{ homes }}', 'i')
-            and regexp_matches({{ usage }}, '{{ kinds.values() | join('|') }}', 'i') then 'mixed'
-        {% for kind, pattern in kinds.items() %}
-        when regexp_matches({{ usage }}, '{{ pattern }}', 'i') then '{{ kind }}'
-        {% endfor %}
-        when regexp_matches({{ usage }}, '{{ homes }}', 'i') then 'home'
-        else 'other'
-    end
+{# The columns that follow those of `stock_totals`. #}
+{% macro stock_details() %}
+    (sum(step.priced_value) / nullif(sum(step.priced_area), 0))::decimal(18, 2) as weighted_unit_price,
+    coalesce(sum(step.for_sale) filter (use_kind = 'home'), 0)::bigint as homes_for_sale,
+    coalesce(sum(step.sold) filter (use_kind = 'home'), 0)::bigint as homes_sold,
+    sum(step.in_doubt)::bigint as in_doubt,
+    bool_or(basis <> 'units') as is_derived
 {% endmacro %}

@@ -130,7 +130,7 @@ def _read(attribute: Attribute, text: str, label: str, seen_at: datetime | None)
 
 
 def _read_choice(attribute: Attribute, text: str, label: str) -> Reading:
-    word = read_word(text, attribute.values, label, is_exact=attribute.type == "text")
+    word = read_word(text, attribute.values, label, attribute.type == "text", attribute.qualifiers)
     if attribute.type == "boolean":
         answer = word == "true" if word else read_yes_no(text)
         if answer is not None:

@@ -14,7 +14,7 @@ from gleanery.storage.hashing import hex_hash
 
 FORMAT = 1
 
-DecisionKind = Literal["label", "attribute", "entity", "merge", "match", "price", "drop", "block"]
+DecisionKind = Literal["label", "attribute", "entity", "word", "merge", "match", "price", "drop", "block"]
 Verdict = Literal["accept", "reject"]
 
 

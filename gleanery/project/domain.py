@@ -53,6 +53,8 @@ class Attribute(Settings):
     looks_like: Pattern | None = Field(None, description="Found in values that can be told without their label.")
     mention: Pattern | None = Field(None, description="Finds the value inside a heading or a link's text.")
     values: dict[str, Texts] = Field({}, description="Each canonical value with the words that mean it.")
+    qualifiers: Texts = Field((), description="If given, the only words that may stand beside one of `values`.")
+    doubtful: dict[str, Texts] = Field({}, description="Words that may mean a value for which a site has no other.")
     optional_endings: Texts = Field((), description="Endings that do not make another value, such as `Ltd`.")
     place: Literal["region", "address"] | None = Field(None, description="The value says where the record lies.")
     range: Literal["low", "high"] | None = Field(None, description="The end of a range to keep; else it is rejected.")
@@ -74,6 +76,8 @@ class Attribute(Settings):
             raise SettingError(["values"], f"belong to a text, an enum or a boolean, but the type is {self.type}.")
         if self.type == "boolean" and not set(self.values) <= {"true", "false"}:
             raise SettingError(["values"], "of a boolean are `true` and `false`, each with its words.")
+        if unknown := next((value for value in self.doubtful if value not in self.values), None):
+            raise SettingError(["doubtful", unknown], f"is not among `values`. {suggest(unknown, list(self.values))}")
         self._check_bounds()
         self._check_unit()
         meanings: dict[str, str] = {}

@@ -15,6 +15,7 @@ from gleanery.project.names import OneOrMore, several
 from gleanery.project.partition import Partition
 from gleanery.project.site import Site
 from gleanery.project.site_secrets import address_credentials
+from gleanery.project.site_words import check_words, site_words, with_site_words
 from gleanery.project.yaml_file import YamlFile, read_yaml, suggest, yaml_paths
 from gleanery.text.credentials import register_credentials
 
@@ -81,7 +82,13 @@ class Project:
         return {name: today for name, today in former if name not in self.sites}
 
     def domain_of(self, partition: Partition) -> Domain:
-        return self.domains[partition.site.domain]
+        """The partition's domain, with its site's own status words."""
+        return self._site_domains.get(partition.site.name) or self.domains[partition.site.domain]
+
+    @cached_property
+    def _site_domains(self) -> dict[str, Domain]:
+        words = ((site, site_words(site, self.decisions)) for site in self.sites.values())
+        return {site.name: with_site_words(self.domains[site.domain], own) for site, own in words if own}
 
     def gold_folder(self, partition: Partition) -> Path:
         return self.root / "gold" / partition.city / partition.site.name
@@ -112,6 +119,7 @@ def load_project(root: Path) -> Project:
     domains = {name: load_domain(name, root, decisions) for name in sorted({site.domain for site in sites.values()})}
     for name, site in sites.items():
         check_labels(files[name], site, domains[site.domain])
+        check_words(files[name], site, domains[site.domain])
     return Project(root, sites, domains, decisions)
 
 

@@ -101,6 +101,7 @@ class Site(Settings):
     form: FormSettings = Field(default_factory=FormSettings, description="How to fill in the query form.")
     endpoints: Endpoints = Field({}, description="JSON services that hold the data, each under its table's name.")
     labels: dict[str, str] = Field({}, description="This site's labels, each with its attribute or `ignore`.")
+    words: dict[str, dict[str, str]] = Field({}, description="For an attribute, this site's words with their values.")
     news: NewsSettings = Field(default_factory=NewsSettings, description="How far back a news site is read.")
     pins: Pins = Field(default_factory=Pins, description="Selectors for tables, fields and links.")
 

@@ -17,6 +17,7 @@ from gleanery.project.editing import current_text, save_edit, text_version
 from gleanery.project.folder import check_labels, parse_site, site_paths
 from gleanery.project.names import MAX_NAME_LENGTH, check_name, checked_argument
 from gleanery.project.site import ALL_CITIES, Site, check_url
+from gleanery.project.site_words import check_words
 from gleanery.project.user_files import read_text
 from gleanery.project.yaml_file import parse_yaml, read_yaml, suggest
 
@@ -88,7 +89,9 @@ def save_site_text(root: Path, name: str, text: str, version: str) -> None:
     """Check a site file as loading the project would, and save it in place of the one that has `version`."""
     file = parse_yaml(site_path(root, name), text)
     site = parse_site(file, domain_names(root))
-    check_labels(file, site, load_domain(site.domain, root, load_decisions(root)))
+    domain = load_domain(site.domain, root, load_decisions(root))
+    check_labels(file, site, domain)
+    check_words(file, site, domain)
     save_edit(file.path, text, version)
 
 

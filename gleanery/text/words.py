@@ -8,6 +8,8 @@ from gleanery.text.normal import fold, has_han, label_key
 _YES = frozenset(["是", "有", "支持", "yes", "y", "si", "sì", "sí", "ja", "oui", "true", "1", "√", "✓", "✔"])
 _NO = frozenset(["否", "无", "没有", "不是", "不支持", "no", "n", "nein", "non", "false", "0", "none", "×", "✗", "✘"])
 _NEGATION = re.compile(r"[不未非无没]|解除|取消|撤销|注销|\b(?:not|no|non|never)\b")
+_ANNULMENT = re.compile(r"失效|作废|过期|取消|撤销|注销|退|cancel|expired|lapsed")
+_LETTER = re.compile(r"[^\W\d_]")
 _REMARK = re.compile(r"[(\[【].*")
 _LONGEST_PHRASE = 40
 
@@ -17,8 +19,17 @@ def read_yes_no(text: str) -> bool | None:
     return True if word in _YES else False if word in _NO else None
 
 
-def read_word(text: str, values: Mapping[str, Sequence[str]], label: str = "", is_exact: bool = False) -> str | None:
-    """The value that a text means. Unless `is_exact`, the word may stand among others that do not negate it."""
+def read_word(
+    text: str,
+    values: Mapping[str, Sequence[str]],
+    label: str = "",
+    is_exact: bool = False,
+    qualifiers: Sequence[str] = (),
+) -> str | None:
+    """The value that a text means. Unless `is_exact`, the word may stand among others that do not negate it.
+
+    With `qualifiers`, only those may stand beside it, so that 待签约 is not read as 签约.
+    """
     meanings = {label_key(word) or word: value for value, words in values.items() for word in (*words, value)}
     if (key := label_key(text) or text) in meanings:
         return meanings[key]
@@ -33,6 +44,8 @@ def read_word(text: str, values: Mapping[str, Sequence[str]], label: str = "", i
         if len(word) > 1 and word in label_key(rest) and re.search(pattern, rest):
             found.add(meanings[word])
             rest = re.sub(pattern, " ", rest)
+    if qualifiers and (_LETTER.search(any_of(qualifiers).sub("", rest)) or _ANNULMENT.search(fold(text))):
+        return None
     return found.pop() if len(found) == 1 and not _NEGATION.search(rest) else None
 
 

@@ -149,7 +149,7 @@ def test_lineage_needs_no_heavy_import():
     refs = {model.name: model.refs for model in list_models()}
     assert "real_estate.unit" in refs["real_estate.stock_by_project"]
     assert refs["news.event"] == ("news.article_story", "news.article")  # read in a macro
-    assert refs["real_estate.stock_by_city"] == ("real_estate.stock_by_district",)
+    assert refs["real_estate.stock_by_city"] == ("real_estate.stock_change", "real_estate.stock_by_project")
 
 
 def test_a_damaged_log_keeps_its_rows_and_stops_no_other_site(feed, bureau, portal, query):

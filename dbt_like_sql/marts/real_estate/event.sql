@@ -11,7 +11,7 @@
 -- gross_area: In square metres.
 -- total_price: In yuan: the unit's at that time, or else the one that it showed before.
 -- unit_price: In yuan per square metre, likewise.
-{% from 'stock.sql' import use_kind %}
+{% from 'use_kind.sql' import use_kind %}
 with own as (
     from {{ ref('staging.event') }} where domain = 'real_estate'
 ),
@@ -29,16 +29,6 @@ building as (
     from {{ ref('building_history') }}
     group by id
 ),
--- A project that is sold out may have left the site, so all of this comes from history.
-project as (
-    select
-        id,
-        if(valid_from = min(valid_from) over whole, '-infinity', valid_from) as valid_from,
-        arg_max(project_name, valid_from) over whole as project_name,
-        coalesce(arg_max(district, valid_from) over so_far, arg_min(district, valid_from) over whole) as district
-    from {{ ref('project_history') }}
-    window whole as (partition by id), so_far as (partition by id order by valid_from)
-),
 placed as (
     select own.*, building.usage as building_usage, if(entity = 'project', own.id, building.project_id) as project_id
     from own
@@ -48,7 +38,7 @@ select
     placed.city,
     timezone(source.timezone, changed_at)::date as day,
     event, entity, placed.id,
-    project.district, project_id, project.project_name,
+    project.district, placed.project_id, project.project_name,
     case when entity = 'unit' then {{ use_kind('coalesce(unit.usage, building_usage)') }} end as use_kind,
     attribute, previous_value, value,
     unit.sale_status, unit.gross_area, unit.total_price, unit.unit_price,
@@ -56,5 +46,6 @@ select
 from placed
 join {{ ref('quality.partition') }} as source on source.city = placed.city and source.site = placed.site
 asof left join unit on unit.id = placed.id and unit.valid_from <= changed_at
-asof left join project on project.id = placed.project_id and project.valid_from <= changed_at
+asof left join {{ ref('project_period') }} as project
+    on project.project_id = placed.project_id and project.valid_from <= changed_at
 order by placed.city, changed_at, entity, placed.id, event, attribute

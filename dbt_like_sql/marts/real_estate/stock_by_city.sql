@@ -1,13 +1,19 @@
 -- One row per city: its stock and how much of it is sold.
--- units: Units that the sites list, whatever their status.
+-- units: Units that the sites list, whatever their status; or the total that they state, where they list none.
 -- area_for_sale: Gross area of the units for sale, in square metres.
 -- area_sold: Gross area of the units sold, in square metres.
--- sell_through: Units sold, as a share of those sold, reserved or for sale.
-{% from 'stock.sql' import stock_totals %}
+-- sell_through: Units sold, as a share of those sold, reserved or for sale. Blank while any is `in_doubt`.
+-- weighted_unit_price: Yuan per square metre: price over gross area of the units that show both.
+-- in_doubt: Units whose status word waits for review, or whose project's number of sold units cannot be known.
+-- is_derived: Some figures come from stated counts, or from a site that lists only unsold units.
+{% from 'stock.sql' import stock_totals, stock_details %}
 select
-    city,
-    sum(projects)::bigint as projects,
-    {{ stock_totals() }}
-from {{ ref('stock_by_district') }}
-group by city
-order by city
+    step.city,
+    count(distinct step.project_id) as projects,
+    {{ stock_totals() }},
+    {{ stock_details() }}
+from {{ ref('stock_change') }} as step
+join {{ ref('stock_by_project') }} as shown
+    on shown.city = step.city and shown.project_id is not distinct from step.project_id
+group by step.city
+order by step.city

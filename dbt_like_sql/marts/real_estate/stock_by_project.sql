@@ -1,26 +1,27 @@
--- One row per project that has units: its stock and how much of it is sold.
--- units: Units that the sites list, whatever their status.
+-- One row per project that has units or counts of them: its stock and how much of it is sold.
+-- units: Units that the sites list, whatever their status; or the total that they state, where they list none.
 -- area_for_sale: Gross area of the units for sale, in square metres.
 -- area_sold: Gross area of the units sold, in square metres.
--- sell_through: Units sold, as a share of those sold, reserved or for sale.
+-- sell_through: Units sold, as a share of those sold, reserved or for sale. Blank while any is `in_doubt`.
+-- weighted_unit_price: Yuan per square metre: price over gross area of the units that show both.
+-- in_doubt: Units whose status word waits for review, or whose project's number of sold units cannot be known.
+-- is_derived: Some figures come from stated counts, or from a site that lists only unsold units.
 -- average_unit_price: Yuan per square metre, over the units that show a price.
+{% from 'stock.sql' import stock_totals, stock_details %}
+with priced as (
+    select unit.city, project_id, avg(unit.unit_price)::decimal(18, 2) as average_unit_price
+    from {{ ref('unit') }} as unit
+    left join {{ ref('building') }} as building on building.id = unit.building_id
+    group by all
+)
 select
-    unit.city,
-    project.district,
-    building.project_id,
-    project.project_name,
-    count(*) as units,
-    count(*) filter (unit.sale_status = 'for_sale') as for_sale,
-    count(*) filter (unit.sale_status = 'reserved') as reserved,
-    count(*) filter (unit.sale_status = 'sold') as sold,
-    count(*) filter (unit.sale_status = 'not_yet_for_sale') as not_yet_for_sale,
-    count(*) filter (unit.sale_status = 'not_for_sale') as not_for_sale,
-    sum(unit.gross_area) filter (unit.sale_status = 'for_sale') as area_for_sale,
-    sum(unit.gross_area) filter (unit.sale_status = 'sold') as area_sold,
-    round(sold / nullif(sold + reserved + for_sale, 0), 4) as sell_through,
-    avg(unit.unit_price)::decimal(18, 2) as average_unit_price
-from {{ ref('unit') }} as unit
-left join {{ ref('building') }} as building on building.id = unit.building_id
-left join {{ ref('project') }} as project on project.id = building.project_id
-group by unit.city, project.district, building.project_id, project.project_name
-order by unit.city, project.district, project.project_name, building.project_id
+    step.city, project.district, step.project_id, step.project_name,
+    {{ stock_totals() }},
+    any_value(average_unit_price) as average_unit_price,
+    {{ stock_details() }}
+from {{ ref('stock_change') }} as step
+left join {{ ref('project') }} as project on project.id = step.project_id
+left join priced on priced.city = step.city and priced.project_id is not distinct from step.project_id
+group by step.city, project.district, step.project_id, step.project_name
+having sum(step.units) > 0 or sum(step.sold) > 0
+order by step.city, project.district, step.project_name, step.project_id

@@ -1,35 +1,15 @@
 -- One row per city and day on which its stock changed: the units that were listed at the end of that day.
 -- day: In the site's time zone.
--- units: Units that the sites listed, whatever their status.
-with step as (
-    select city, site, sale_status, valid_from as changed_at, count(*) as units
-    from {{ ref('unit_history') }}
-    group by all
-    union all
-    select city, site, sale_status, valid_to, -count(*)
-    from {{ ref('unit_history') }}
-    where valid_to is not null
-    group by all
-),
-daily as (
-    select
-        city,
-        timezone(source.timezone, changed_at)::date as day,
-        sum(units) as units,
-        sum(if(sale_status = 'for_sale', units, 0)) as for_sale,
-        sum(if(sale_status = 'reserved', units, 0)) as reserved,
-        sum(if(sale_status = 'sold', units, 0)) as sold
-    from step
-    join {{ ref('quality.partition') }} as source using (city, site)
-    group by all
-)
+-- units: Units that the sites listed, whatever their status; or the total that they stated, where they list none.
+-- is_derived: Some figures come from stated counts, or from a site that lists only unsold units.
 select
     city,
     day,
-    (sum(units) over so_far)::bigint as units,
-    (sum(for_sale) over so_far)::bigint as for_sale,
-    (sum(reserved) over so_far)::bigint as reserved,
-    (sum(sold) over so_far)::bigint as sold
-from daily
+    {% for name in ['units', 'for_sale', 'reserved', 'sold'] %}
+    (sum(sum({{ name }})) over so_far)::bigint as {{ name }},
+    {% endfor %}
+    bool_or(bool_or(basis <> 'units')) over so_far as is_derived
+from {{ ref('stock_change') }}
+group by city, day
 window so_far as (partition by city order by day)
 order by city, day

@@ -12,6 +12,7 @@ from gleanery.project.domain_files import domain_names, load_domain
 from gleanery.project.folder import Project
 from gleanery.project.proposals import Proposal, pending_proposals
 from gleanery.project.site_files import set_settings
+from gleanery.project.site_words import values_of
 from gleanery.project.yaml_file import suggest
 from gleanery.text.normal import label_key
 
@@ -39,6 +40,8 @@ def decide(project: Project, short_id: str, verdict: Verdict, changes: Mapping[s
     domain = _domain_with(project, decision, [*project.decisions, decision], "cannot be accepted like this")
     if domain and verdict == "accept" and decision.kind != "entity":
         _check_target(domain, decision)
+    if decision.kind == "word" and verdict == "accept":
+        _check_value(project.domains[decision.subject["domain"]], decision)
     _pause_if_blocked(project, decision, is_paused=True)
     save_decision(project.root, decision)
     return decision
@@ -68,6 +71,8 @@ def _still_applies(project: Project, proposal: Proposal) -> bool:
     if proposal.kind == "block":
         partition = project.partitions.get(proposal.subject["partition"])
         return partition is not None and not partition.site.paused
+    if proposal.kind == "word":
+        return proposal.subject["site"] in project.sites and proposal.subject["domain"] in project.domains
     if proposal.kind not in GROWTH_KINDS:
         return True
     domain = project.domains.get(proposal.subject["domain"])
@@ -115,6 +120,12 @@ def _domain_with(project: Project, decision: Decision, decisions: Sequence[Decis
         return load_domain(name, project.root, sorted(decisions, key=lambda one: one.id))
     except InputError as error:
         raise InputError(decision.id, f"{refusal}: {error.cause.partition(' Correct this')[0]}") from None
+
+
+def _check_value(domain: Domain, decision: Decision) -> None:
+    values = values_of(domain).get(decision.subject["attribute"], [])
+    if decision.choice["value"] not in values:
+        raise InputError(decision.id, f"needs `--set value=VALUE`, with one of: {', '.join(values)}.")
 
 
 def _check_target(domain: Domain, decision: Decision) -> None:

@@ -435,7 +435,7 @@ entities:
         weak_labels: [状态, status]
         values:
           for_sale: [可售, 可销售, 在售, 未售, 未销售, 未售出, 可预售, 可现售, 期房可售, 现房可售, 可售房源, 销售中, 抵押可售, 已抵押可售, 正常发售,
-            for sale, available, on sale, unsold]
+            可认购, 可预订, 可预定, 可签约, 可网签, for sale, available, on sale, unsold]
           reserved: [已预订, 已预定, 预订, 预定, 已认购, 认购, 已订, 已定, 已预约, 已定购, 已签认购书, 已付定金, 已交定金, 预留, 认购中, 签约中, 草签, 已草签, 资格核验中,
             reserved, booked, under offer, subscribed]
           sold: [已售, 已销售, 已售出, 已出售, 售出, 已预售, 已签约, 签约, 已签, 已网签, 网签, 已备案, 备案, 合同备案, 已合同备案, 网签备案, 联机备案,
@@ -445,6 +445,10 @@ entities:
           not_for_sale: [不可售, 不可销售, 非售, 非卖, 非卖品, 非销售, 非可售, 不售, 禁售, 限售, 限制, 限制销售, 已限制, 暂停销售, 停售, 暂不可售, 自留,
             自留房, 自持, 自用, 保留, 查封, 已查封, 冻结, 已冻结, 锁定, 已锁定, 抵押, 已抵押, 在建工程抵押, 安置房, 安置, 动迁房, 拆迁房, 拆迁安置, 回迁房, 回迁, 物管用房,
             物业用房, 配套用房, 公建配套, 未纳入销售, 未纳入网上销售, 未纳入预售, not for sale, unavailable, not available, restricted, withheld, locked]
+        # Any other word beside a status may turn its meaning: 待签约 and 认购失效 are put to the user.
+        qualifiers: [期房, 现房, 预售, 现售, 商品房, 住宅, 房屋, 房源, 房产, 房, 合同, 销售, 状态, 当前, 目前, 正常, 已经, 已, 套, 户, unit, status, now,
+          currently, already]
+        doubtful: {for_sale: [待售, 待销售]}
       filing_status:
         description: Whether the contract is filed.
         labels: [备案状态, 备案情况, 是否备案, 合同备案状态, 合同状态, 网签状态, filing status]
