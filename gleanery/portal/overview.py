@@ -17,6 +17,8 @@ from gleanery.portal.paging import Pagination
 from gleanery.portal.view import View
 
 _SHOWN_ROWS = 10
+_CAVEATS = ("in_doubt", "is_derived")
+"""Columns that are shown beside a mart's figures whenever they are set."""
 _DAY = timedelta(days=1)
 
 
@@ -54,7 +56,7 @@ def _figures(cells: Cells, chosen: Selection, columns: list[str]) -> list[tuple[
     return [
         (cells.label(table, name), cells.cell(table.columns[name], row[name]).text)
         for row in table.warehouse.rows(f"from {chosen.source} limit 1", *chosen.parameters)
-        for name in columns
+        for name in (*columns, *(caveat for caveat in _CAVEATS if row.get(caveat)))
         if row[name] is not None
     ]
 

@@ -62,6 +62,11 @@ def bind(project: Project, wanted: RecordFilter) -> BoundFilter:
     for name in wanted.attributes:
         if name not in own:
             raise SettingError(["attributes"], f"`{entity}` has no attribute `{name}`. {suggest(name, list(own))}")
+    events = list(domain.entities[entity].events)
+    for name in wanted.events:
+        if name not in events:
+            hint = suggest(name, events) if events else "Its domain file names none, so use `when`."
+            raise SettingError(["events"], f"`{entity}` has no event `{name}`. {hint}")
     known: dict[str, Attribute] = {}
     for owner in (entity, *domain.ancestors(entity)):
         known = domain.entities[owner].attributes | known

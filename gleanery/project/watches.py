@@ -136,6 +136,13 @@ class RecordFilter(Settings):
     )
     when: Annotated[tuple[Event, ...], BeforeValidator(_as_typed_list)] = Field(("new", "changed"), min_length=1)
     attributes: TypedList = Field((), description="Only changes to these count.")
+    events: TypedList = Field((), description="The entity's events, such as `sold`, in place of `when`.")
+
+    @model_validator(mode="after")
+    def _check_events(self) -> Self:
+        if self.events and self.when != ("new", "changed"):
+            raise ValueError("`events` takes the place of `when`. Keep one of them.")
+        return self
 
 
 class Watch(Settings):

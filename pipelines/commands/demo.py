@@ -20,6 +20,7 @@ from pipelines.serving.options import port_option, portal_port_option
 @portal_port_option
 def command(root: Path, no_serve: bool, port: int, portal_port: int) -> None:
     """Crawl invented sample sites on loopback, then act as `up`."""
+    from gleanery.demo.bureaus.history import invent_history
     from gleanery.demo.project import demo_project
     from gleanery.project.folder import load_project
     from gleanery.state.backlog import Work
@@ -32,6 +33,7 @@ def command(root: Path, no_serve: bool, port: int, portal_port: int) -> None:
     with demo_project(root):
         project = load_project(root)
         click.echo(f"Crawling {len(project.partitions)} invented sites into {root}\n")
+        invent_history(project)
         exit_code = run_once(project, project.select(), Work.CRAWL)
         if no_serve:
             raise click.exceptions.Exit(exit_code)

@@ -218,3 +218,25 @@ watches:
     (question,) = pending_proposals(project)
     save_decision(project.root, question.decide("accept"))
     assert news() == {"lowest": "lowest 20 CNY, was 200, down 90% (shop)", "any": "20 CNY, was 200, below 50 (shop)"}
+
+
+def test_a_watch_on_events_tells_a_sale_once_and_no_seizure(make_project, feed, told):
+    watches = "watches: {a: {record: {entity: unit, events: [sold, returned]}}}"
+    project = make_project({**sites("real_estate", "bureau", "portal"), "watches.yaml": watches})
+    bureau, portal = feed(project, "all/bureau"), feed(project, "all/portal")
+
+    def show(site, *statuses):
+        estate = site.record("project", "青竹园", project_name="青竹园")
+        building = site.record("building", "1", estate, building_name="1号楼")
+        units = (
+            site.record("unit", n, building, unit_no=n, sale_status=s) for n, s in zip("12", statuses, strict=True)
+        )
+        site.crawl(estate, building, *units)
+
+    for site in (bureau, portal):
+        show(site, "for_sale", "sold")
+    assert told(project) == {}
+    for site in (bureau, portal):
+        show(site, "sold", "not_for_sale")
+    prepare(project, WAREHOUSE)
+    assert told(project) == {"a": ["Sold unit 青竹园 / 1号楼 / 1: sale_status for_sale → sold (bureau)"]}

@@ -10,8 +10,8 @@ from gleanery.domain.values import read_value
 from gleanery.errors import InputError
 from gleanery.project.domain_files import load_domain
 from gleanery.project.folder import load_project
-from gleanery.runs.catalog import SITE_STEPS
 from gleanery.steps.records import make_records
+from gleanery.steps.snapshots import crawl_partition
 from gleanery.text.normal import Unreadable
 
 
@@ -39,7 +39,7 @@ def test_open_words_hold_back_sell_through_until_they_are_settled(tmp_path, monk
     with sample_project(tmp_path, [bureau(city, "get_pager")]):
         (tmp_path / "gold/yunlan/bureau/unit.csv").unlink()
         project = load_project(tmp_path)
-        SITE_STEPS[0].run(project, project.partition("yunlan/bureau"))
+        crawl_partition(project, project.partition("yunlan/bureau"))
 
     def figures():
         project = load_project(tmp_path)

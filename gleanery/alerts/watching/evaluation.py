@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from gleanery.alerts.bookmarks import Bookmarks
 from gleanery.alerts.watching import news
 from gleanery.alerts.watching.changes import RecordChange, RevisionWindow, Values, current_values
+from gleanery.alerts.watching.events import site_events
 from gleanery.alerts.watching.finds import WatchHit, WatchHits
 from gleanery.alerts.watching.held_prices import HeldPrices
 from gleanery.alerts.watching.lowest_prices import sweep_lowest_prices
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 _READERS = {"news": "articles", "price": "offers"}
-_PREPARED_BY = {"articles": "stories", "offers": "matched_products"}
+_PREPARED_BY = {"articles": "stories", "offers": "matched_products", "tables": "warehouse"}
 
 
 def sweep(project: Project, state: State, watches: Watches) -> int:
@@ -63,7 +64,8 @@ def _windows(project: Project, marks: dict[str, str]) -> Iterator[RevisionWindow
         until = log.manifest.revision
         # Without a bookmark the history may be long, and nobody waits for any but the last of it.
         known = int(revision) if epoch == log.manifest.epoch else max(until - 1, 0)
-        # What another run promoted during this publishing is not yet grouped or matched. That run publishes next.
+        # What another run promoted during this publishing is not yet grouped, matched or among the events.
+        # That run publishes next.
         prepared_at = started_at.get(_PREPARED_BY.get(domain.reader, ""))
         if prepared_at and log.saved_at > prepared_at:
             until = max(until - 1, known)
@@ -106,6 +108,7 @@ def _search(
         return list(window.changes(connect(), domain, entity))
 
     ancestors = cache(lambda entity: window.ancestors(connect(), domain, entity))
+    events = cache(lambda: site_events(project, window))
     newest_known = cache(lambda: window.newest_before(connect(), "article", "published_at"))
     arrivals = cache(lambda: news.arrivals(project, changes("article"), newest_known))
     for name, watch in watches.watches.items():
@@ -118,4 +121,8 @@ def _search(
             offers = partial(_watched_offers, project, connect, watch)
             yield name, list(price_finds(project, site, changes("offer"), watch.price, offers))
         elif watch.record and changes(entity := (bound := bind(project, watch.record)).entity):
-            yield name, list(record_finds(window.log.key, changes(entity), ancestors(entity), watch.record, bound))
+            named = events() if watch.record.events else {}
+            yield (
+                name,
+                list(record_finds(window.log.key, changes(entity), ancestors(entity), watch.record, bound, named)),
+            )

@@ -1,4 +1,4 @@
-"""Records of any domain that are new, changed or gone."""
+"""Records of any domain that are new, changed or gone, or that had one of their domain's events."""
 
 from collections import ChainMap
 from collections.abc import Iterable, Iterator, Mapping
@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from gleanery.alerts.alert import AlertItem, key_of
 from gleanery.alerts.watching.changes import RecordChange, Values
+from gleanery.alerts.watching.events import SiteEvents
 from gleanery.alerts.watching.finds import WatchHit
 from gleanery.project.domain import Entity
 from gleanery.project.watch_conditions import BoundFilter
@@ -19,26 +20,35 @@ Ancestors = Mapping[str, tuple[str | None, Values]]
 
 
 def record_finds(
-    partition_key: str, changes: Iterable[RecordChange], ancestors: Ancestors, wanted: RecordFilter, bound: BoundFilter
+    partition_key: str,
+    changes: Iterable[RecordChange],
+    ancestors: Ancestors,
+    wanted: RecordFilter,
+    bound: BoundFilter,
+    events: SiteEvents,
 ) -> Iterator[WatchHit]:
     entities = [bound.domain.entities[name] for name in (bound.entity, *bound.domain.ancestors(bound.entity))]
     for change in changes:
         event = "new" if change.has_returned else change.event
-        if event not in wanted.when:
+        named = [pair for pair in events.get((change.id, change.seen_at), ()) if pair[0] in wanted.events]
+        if not (named if wanted.events else event in wanted.when):
             continue
         lineage = _lineage(change, ancestors)
         known = ChainMap(*lineage)
         if not all(condition.holds(known.get(name)) for name, condition in bound.conditions.items()):
             continue
         if event == "changed":
-            if not (details := _differences(change, wanted.attributes or entities[0].attributes)):
+            moved = [name for _, name in named if name in (wanted.attributes or entities[0].attributes)]
+            watched = moved if named else wanted.attributes or entities[0].attributes
+            if not (details := _differences(change, filter(None, watched))):
                 continue
         else:
             own = _key_of(entities[0], change.values)
             details = [f"{name} {_shown(known[name])}" for name in wanted.where | change.values if name not in own]
         names = [_name(entity, values) for entity, values in zip(entities, lineage, strict=False)]
         label = " / ".join(reversed(names))
-        text = f"{event.capitalize()} {bound.entity} {label}: {', '.join(details[:MAX_FACTS])}".removesuffix(": ")
+        heading = " and ".join(dict.fromkeys(name for name, _ in named)).replace("_", " ") or event
+        text = f"{heading.capitalize()} {bound.entity} {label}: {', '.join(details[:MAX_FACTS])}".removesuffix(": ")
         # Two sites that announce one record give it the same name.
         is_named = change.event == "new" and all(names) and entities[0].key and len(names) == len(entities)
         key = key_of(partition_key.partition("/")[0], fold_key(label)) if is_named else change.key

@@ -22,11 +22,7 @@ watches:
     record: {entity: real_estate.permit, when: new}
 
   units sold:
-    record:
-      entity: real_estate.unit
-      where: {sale_status: sold}
-      when: changed
-      attributes: [sale_status]
+    record: {entity: real_estate.unit, events: sold}
     digest: true
 """
 

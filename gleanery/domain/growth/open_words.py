@@ -42,7 +42,7 @@ class WordCollector:
         for sighting in sightings:
             for name in self._followed[sighting.entity]:
                 fact = sighting.facts.get(name)
-                read = [(fact.text, str(fact.value))] if fact else []
+                read: list[tuple[str, str | None]] = [(fact.text, str(fact.value))] if fact else []
                 for text, value in read or [(one.text, None) for one in sighting.rejected if one.attribute == name]:
                     self._counts[sighting.entity, name, text, value] += 1
                     self._urls.setdefault(text, sighting.url)
