@@ -40,7 +40,10 @@ CHECKS = {
 }
 """This step's own checks. The judge's and `templates_fit` come with them."""
 
-_PLAIN_ATTRIBUTES = ("name", "list_price", "currency", "availability", "url", "sku", "brand", "model", "image")
+_PLAIN_ATTRIBUTES = (
+    *("name", "list_price", "listed_price", "shipping_cost", "currency", "availability", "url", "sku", "brand"),
+    *("model", "image", "category", "condition", "seller"),
+)
 
 
 def make_offers(project: Project, partition: Partition) -> Outcome:
@@ -86,7 +89,8 @@ def _sightings(partition: Partition, pages: list[SeenOffer]) -> Iterator[Sightin
 
 
 def _facts(offer: Offer) -> dict[str, Fact]:
-    facts = {name: Fact(value, name, str(value)) for name in _PLAIN_ATTRIBUTES if (value := getattr(offer, name))}
+    values = {name: getattr(offer, name) for name in _PLAIN_ATTRIBUTES}
+    facts = {name: Fact(value, name, str(value)) for name, value in values.items() if value not in (None, "")}
     if offer.price:
         facts["price"] = Fact(offer.price, ", ".join(offer.witnesses), offer.price_text or str(offer.price))
     if offer.specifications:

@@ -31,6 +31,7 @@ REFUSALS = (401, 403, 412, 451)  # 412 is how the challenge pages of some govern
 TROUBLES_BEFORE_CHECK = 3  # after so many bad pages in a row, the start page tells whether it is them or the site
 MAX_REFUSALS = 20  # in a row: the start page is open, but what lies behind it is not
 MAX_FAMILY_DEPTH = 4
+_MENU_ROLES = (Role.EXPLORE, Role.SECTION)
 _BLOCKED_ADVICE = "Gleanery does not get around this. Ask the site for access, or raise `crawl.delay_s`."
 _MAINTENANCE_ADVICE = "The last good data stays. Run again when the site is back."
 
@@ -163,7 +164,9 @@ class Visitor:
         self, entry: FrontierEntry, saved: SavedPage | None, note: str, is_wall: bool = False
     ) -> VisitResult:
         """Record a refusal. A login wall in front of the data ends the crawl; one behind a menu does not."""
-        is_menu = entry.role in (Role.EXPLORE, Role.SECTION) and not (saved and saved.is_live)
+        if entry.role == Role.PART and (origin := self._frontier.entry(Request(entry.referer).key)):
+            entry = entry._replace(role=origin.role) if origin.role in _MENU_ROLES else entry  # a menu's redirect
+        is_menu = entry.role in _MENU_ROLES and not (saved and saved.is_live)
         self._refusals += not is_menu
         if entry.role == Role.START or (is_wall and not is_menu) or self._refusals >= MAX_REFUSALS:
             self._halt = _block(entry.request.url, note)

@@ -14,7 +14,7 @@ entities:
         type: decimal
         description: What a buyer pays now, in `currency`. Of a range, the lowest.
         min: 0
-        labels: [价格, 售价, 单价, 销售价, 本店价, 商城价, 网购价, 官方价, 报价, 一口价, 直营价, price, our price, your price,
+        labels: [价格, 售价, 单价, 销售价, 本店价, 商城价, 网购价, 官方价, 单独购买, 单买价, 报价, 一口价, 直营价, price, our price, your price,
                  preis, prix, precio, prezzo, preço, цена, 価格, 판매가]
       list_price:
         type: decimal
@@ -23,7 +23,7 @@ entities:
         labels: [市场价, 市场价格, 市场售价, 市价, 原价, 原售价, 参考价, 参考价格, 划线价, 吊牌价, 专柜价, 门市价, 指导价, 建议零售价,
                  建议售价, 日常价, 厂商报价, 原價, 市價, 市場價, 建議售價,
                  was, list price, rrp, msrp, srp, uvp, original price, old price, previous price,
-                 retail price, market price, compare at, compare at price, originally, statt, 정가]
+                 retail price, market price, typical price, m.r.p., mrp, compare at, compare at price, originally, statt, 정가]
       listed_price:
         type: decimal
         description: The price on the product's card in the shop's own lists.
@@ -53,7 +53,7 @@ entities:
                        无库存, 暂无库存, 没有库存, 暂无现货, 无现货, 没有现货, 暂不销售,
                        暂缺, 售尽, 告罄, 待补货, 暂停销售, 停止销售, 不可购买, 库存为零,
                        无法购买, 即将到货, 商品已失效, 無貨, 缺貨, 補貨中, 無庫存, out of stock, out-of-stock, sold out,
-                       not in stock, no stock, unavailable, not available, no longer available, discontinued, ausverkauft,
+                       not in stock, no stock, unavailable, not available, not yet available, no longer available, discontinued, ausverkauft,
                        nicht verfügbar, nicht auf lager, rupture de stock, épuisé, agotado, esgotado, esaurito,
                        non disponibile, нет в наличии, 품절, 在庫切れ, 売り切れ]
       url:
@@ -96,21 +96,35 @@ words:
   # A price after one of these beats a plain price beside it.
   sale_price: [促销价, 促销价格, 特价, 现价, 现售价, 秒杀价, 抢购价, 活动价, 优惠价, 折扣价, 折后价, 限时价, 团购价, 特惠价, 惊爆价, 闪购价,
                促銷價, 特價, 優惠價, now, sale price, special price, deal price, offer price, current price, now only]
-  # A price after one of these counts only where the page has no other.
-  fallback_price: [会员价, 会员价格, 到手价, 券后价, 券后, vip价, plus价, 专享价, 新人价, 批发价, 注册用户, vip, 定价, 零售价, 會員價,
-                   定價, club price,
-                   regular price, member price, members, with coupon, with code, ex tax, ex vat, excl. vat, excl. tax,
-                   unit price]
+  # A price after one of these is the ordinary one, which any other beside it replaces.
+  fallback_price: [定价, 零售价, 定價, regular price]
+  # A price with one of these counts only where the page has no other.
+  restricted_price: [会员, 会员价, 会员价格, 到手价, 券后价, 券后, vip价, plus价, 专享价, 新人价, 批发价, 注册用户, vip, 會員價, 不含税, 未税, 税前,
+                     未稅, 税抜, 税別, club price, member price, member, members, with coupon, with code, coupon applied, ex tax,
+                     ex vat, ex. vat, exc vat, exc. vat, excl vat, excl. vat, excl. tax, excluding vat, excluding tax, ex gst,
+                     + vat, plus vat, before tax, zzgl. mwst, exkl. mwst, netto, ht, sin iva, + iva, unit price, grundpreis]
+  # A price with one of these is never what any buyer pays.
+  conditional_price: [以旧换新, 换新, 换购, 回收, 拼团, 成团, 人团, 拼单, 砍价, 学生, 教育, 教师, 员工, 企业, 起批, 积分, 尾款, 国补, 补贴后, 首单,
+                      新客, 约合, 折合, 历史最低, trade-in, trade in, student, students, education, employee, points, balance,
+                      subscribe & save, subscribe and save, subscription, contract, buy, used, approx, approximately,
+                      30 days, 30 tage, 30 jours]
+  # Beside a promotion's price, these say that it has ended or is still to come.
+  other_time: [已结束, 已过期, 预告, 距开始, 距离开始, 即将开始, 未开始, 即将开抢, 后开始, 后开抢, 点开抢, 已結束, has ended, sale ended,
+               deal ended, expired, starts in, starts on, upcoming]
+  with_tax: [含税, 含稅, 税込, inc vat, inc. vat, incl vat, incl. vat, including vat, incl. tax, inc gst, inkl. mwst, brutto, ttc,
+             iva incl]
+  free_shipping: [包邮, 免运费, 免邮, 免運費, 卖家承担运费, 送料無料, free shipping, free delivery, free postage, free standard shipping,
+                  free standard delivery, versandkostenfrei, kostenloser versand, livraison gratuite, envío gratis]
   # An amount is no price after one of these...
   before_other_amount: [运费, 邮费, 快递, 配送费, 服务费, 手续费, 安装费, 税费, 满, 减, 省, 节省, 返, 返现, 送, 赠, 加, 降, 优惠, 券, 红包, 补贴,
                         抵, 定金, 订金, 押金, 首付, 月供, 每期, 每月, 分期, 期, 价值, 积分, 合计, 总计, 小计, 总价, 总金额, 套餐价, 套装价,
                         搭配价, 延保, 保障, 起送, 购物车, 運費, 滿,
                         shipping, delivery, postage, save, saving, savings, discount,
                         coupon, voucher, over, above, under, spend, orders of, payments of, installments of, instalments of,
-                        monthly, deposit, worth, total, subtotal, fee, warranty, extra, cashback, trade-in, cart, basket]
+                        gift wrap, monthly, deposit, worth, total, subtotal, fee, warranty, extra, cashback, trade-in, cart, basket]
   # ...or before one of these.
   after_other_amount: [运费, 优惠券, 券, 红包, 以上, 以下, 起送, /期, /月, 每期, off, /mo, /month, per month,
-                       a month, monthly, /week, per week, shipping, delivery, coupon, voucher, gift card, cashback, discount,
+                       a month, monthly, mtl, /monat, /mois, /mes, /week, per week, shipping, delivery, coupon, voucher, gift card, cashback, discount,
                        or more, deposit]
   # Endings that make a short heading the shop's or the page's name rather than a product's.
   shop_name: [商城, 商店, 网店, 旗舰店, 专营店, 专卖店, 官网, 购物网, 有限公司, 商品详情, 产品详情, store, shop, product details]
@@ -120,7 +134,8 @@ words:
         add to basket, add to bag, add to trolley, buy now, buy it now, in den warenkorb, ajouter au panier,
         aggiungi al carrello, añadir al carrito, в корзину, 구매하기, カートに入れる]
   # In place of a working button, these mean that the product is sold out.
-  notify_me: [到货通知, 缺货登记, 到货提醒, 有货通知, 貨到通知, notify me when, email me when]
+  notify_me: [到货通知, 缺货登记, 到货提醒, 有货通知, 貨到通知, notify me when, email me when,
+              立即预约, 预约购买, 预约抢购, 即将开售, 即将上市, 即将发售, 未开售, 开售提醒, 敬请期待, coming soon, waitlist]
   # Lines with these mention stock without stating it.
   not_stock: [缺货登记, 缺货赔, 无货赔, 售完即止, 售完为止, 卖完即止, 如遇, 如果, 若, 仅显示, 到货通知, 有货时, if, when, may, delivery,
               collection, pickup, in store, variant, combination]

@@ -9,11 +9,13 @@ from gleanery.readers.offers.model import DeclaredOffer
 from gleanery.readers.offers.stock import buy_buttons
 from gleanery.readers.offers.vocabulary import ShopVocabulary
 from gleanery.text.money import declared_amount
+from gleanery.text.normal import Unreadable
 
+_MAY_BE_CENTS = re.compile(r"\d{3,}[059]0")
 _PRICE_NAME = re.compile(r"(?:(?:goods|product|item|sale|shop|final|current)[-_]?)?price(?:-amount)?", re.IGNORECASE)
 
 
-def read_attributes(layout: ProductLayout, vocabulary: ShopVocabulary) -> DeclaredOffer | None:
+def read_attributes(layout: ProductLayout, vocabulary: ShopVocabulary) -> DeclaredOffer | Unreadable | None:
     """The one such price in the buying area. A list's filter has these fields too, but no button or place for it."""
     flow, (_, high) = layout.flow, layout.buying_area
     if layout.heading is None or layout.leads_with_cards or layout.withholds_price(vocabulary):
@@ -28,7 +30,11 @@ def read_attributes(layout: ProductLayout, vocabulary: ShopVocabulary) -> Declar
         if start <= layout.anchor or (layout.is_own(start) and not _leads_away(element))
         if (amount := declared_amount(value))
     }
-    return DeclaredOffer("attribute", price=amounts.pop()) if len(amounts) == 1 else None
+    if len(amounts) != 1:
+        return None
+    if _MAY_BE_CENTS.fullmatch(text := str(amount := amounts.pop())):
+        return Unreadable(text, f"the price stands only in an attribute, and {text} may be in cents")
+    return DeclaredOffer("attribute", price=amount)
 
 
 def _values(element: Element) -> Iterator[str]:

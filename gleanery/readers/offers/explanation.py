@@ -10,6 +10,8 @@ MAX_PRICES = 8
 _SET_ASIDE = {
     AmountMeaning.LIST: "struck out, or called a list price",
     AmountMeaning.OTHER: "a fee, a rebate or the like",
+    AmountMeaning.CONDITIONAL: "not for every buyer, or not now",
+    AmountMeaning.ILLEGIBLE: "its digits cannot be taken as written",
 }
 
 

@@ -113,7 +113,8 @@ def _score(
 ) -> Score:
     """A label, an amount or a link to another page gets no points."""
     key = _key(heading.text)
-    if len(key) < 2 or heading.text.endswith((":", "：")) or _AMOUNT.fullmatch(heading.text):
+    is_too_short = len(key) < 2 and not (key and flow.owner(heading.start).tag == "h1")
+    if is_too_short or heading.text.endswith((":", "：")) or _AMOUNT.fullmatch(heading.text):
         return Score()
     likeness = max((_likeness(key, title) for title in keys), default=0)
     owner = flow.owner(min(heading.start + len(heading.text), heading.end) - 1)

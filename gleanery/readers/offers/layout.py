@@ -2,11 +2,14 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
+from gleanery.page.parse import Page
 from gleanery.readers.offers.cards import Card, find_cards
+from gleanery.readers.offers.conditions import with_conditions
 from gleanery.readers.offers.heading import PRICE_REACH, Heading, find_heading
+from gleanery.readers.offers.illegible import TEASER, with_illegible
 from gleanery.readers.offers.shown_prices import (
     MAX_AMOUNTS,
     ShownPrice,
@@ -15,6 +18,7 @@ from gleanery.readers.offers.shown_prices import (
     label_before,
     picture_places,
 )
+from gleanery.readers.offers.stock import buy_buttons
 from gleanery.readers.offers.text_flow import TextFlow
 from gleanery.readers.offers.vocabulary import AmountMeaning, ShopVocabulary
 from gleanery.text.currencies import Locale
@@ -22,6 +26,8 @@ from gleanery.text.currencies import Locale
 BUYING_AREA = 2_000  # characters after the heading in which price, stock and button stand, choices of size included
 LIST_CARDS = 3  # with this many cards right under its heading, a page has to prove that it has a product of its own
 MAX_SECTION_HEADING = 30  # characters
+LIST_BUTTONS = 4  # a product has up to three: buy, add to cart, and a bar that stays in view
+BUTTON_REACH = 300  # characters from an amount to the buy button
 
 
 @dataclass(frozen=True)
@@ -35,6 +41,8 @@ class ProductLayout:
     cards: Sequence[Card]
     others_start: int
     """Where the first section of other products after the heading begins."""
+    button: int | None = None
+    """Where the product's first buy button stands, unless the page has as many as a list."""
 
     @property
     def anchor(self) -> int:
@@ -43,7 +51,7 @@ class ProductLayout:
     @property
     def buying_area(self) -> tuple[int, int]:
         end = self.heading.end if self.heading else 0
-        return end, min(end + BUYING_AREA, self.others_start)
+        return end, min(max(end + BUYING_AREA, (self.button or 0) + BUTTON_REACH), self.others_start)
 
     @property
     def leads_with_cards(self) -> bool:
@@ -69,7 +77,8 @@ class ProductLayout:
     def withholds_price(self, vocabulary: ShopVocabulary) -> bool:
         """Whether words such as 面议 stand right under the heading."""
         start, end = self.buying_area
-        found = vocabulary.no_price.search(self.flow.text, start, min(end, start + PRICE_REACH))
+        reach = (self.flow.text, start, min(end, start + PRICE_REACH))
+        found = vocabulary.no_price.search(*reach) or TEASER.search(*reach)
         if found is None or not self.is_own(found.start()):
             return False
         line_start, line_end = self.flow.line_at(found.start())
@@ -77,24 +86,50 @@ class ProductLayout:
 
     def is_own(self, offset: int) -> bool:
         """Whether the text at `offset` is about the page's own product."""
+        return not self.is_in_card(offset) and not is_beside_product(self.flow, offset, self.anchor)
+
+    def is_in_card(self, offset: int) -> bool:
         index = bisect_right(self.cards, offset, key=lambda card: card.start) - 1
-        is_in_card = index >= 0 and offset < self.cards[index].end
-        return not is_in_card and not is_beside_product(self.flow, offset, self.anchor)
+        return index >= 0 and offset < self.cards[index].end
 
 
-def lay_out(flow: TextFlow, titles: Sequence[str], locale: Locale, vocabulary: ShopVocabulary) -> ProductLayout:
-    prices = find_prices(flow, locale, vocabulary)
+def lay_out(
+    page: Page, flow: TextFlow, titles: Sequence[str], locale: Locale, vocabulary: ShopVocabulary
+) -> ProductLayout:
+    prices = with_conditions(flow, with_illegible(page, flow, find_prices(flow, locale, vocabulary)), vocabulary)
     places = [price.start for price in prices if price.meaning is not AmountMeaning.OTHER]
     blanks = picture_places(flow, vocabulary)[:MAX_AMOUNTS]
     places = sorted(places + blanks)
     heading = find_heading(flow, titles, places, vocabulary)
     cards = find_cards(flow, places, heading, vocabulary)
-    return ProductLayout(flow, locale, heading, prices, blanks, cards, _others_start(flow, heading, cards, vocabulary))
+    layout = ProductLayout(flow, locale, heading, prices, blanks, cards, len(flow.text))
+    layout = replace(layout, button=_own_button(layout, vocabulary))
+    return replace(layout, others_start=_others_start(layout, vocabulary))
 
 
-def _others_start(flow: TextFlow, heading: Heading | None, cards: Sequence[Card], vocabulary: ShopVocabulary) -> int:
-    """A slogan may also say "best seller", so such words count as a heading or with a card right after them."""
-    since = heading.end if heading else 0
+def _own_button(layout: ProductLayout, vocabulary: ShopVocabulary) -> int | None:
+    """The first control that buys, outside the boxes that hold other products' cards."""
+    flow = layout.flow
+    if layout.heading is None:
+        return None
+    places = sorted(
+        offset
+        for offset, _ in buy_buttons(flow, (layout.heading.end, len(flow.text)), layout.is_own, vocabulary)
+        if any(box.tag in ("a", "button", "input") for box in flow.around(offset, layout.anchor))
+    )
+    if not 0 < len(places) < LIST_BUTTONS:
+        return None
+    start, end = flow.spans[[*flow.around(places[0], layout.anchor)][:3][-1]]
+    return None if any(start <= card.start < min(end, places[0]) for card in layout.cards) else places[0]
+
+
+def _others_start(layout: ProductLayout, vocabulary: ShopVocabulary) -> int:
+    """A slogan may also say "best seller", so such words count as a heading or with a card right after them.
+
+    Those before the product's button head a side column that comes first in the markup.
+    """
+    flow, cards = layout.flow, layout.cards
+    since = layout.button or layout.buying_area[0]
     for words in vocabulary.other_products.finditer(flow.text, since, since + 2 * BUYING_AREA):
         start, end = flow.line_at(words.start())
         is_heading = flow.owner(words.start()).tag in ("h2", "h3", "h4") and end - start < MAX_SECTION_HEADING

@@ -16,6 +16,7 @@ _PRODUCT_TYPES = frozenset({"product", "productgroup", "individualproduct", "pro
 _OUT = re.compile(r"outofstock|soldout|discontinued|^oos$|unavailable|notavailable|^false$")
 _IN = re.compile(r"instock|instore|limited|online|preorder|presale|backorder|madetoorder|available|^true$")
 _SECOND_HAND = re.compile(r"used|refurbished|damaged", re.IGNORECASE)
+_STATES = {"refurbished": "refurbished", "used": "used", "damaged": "used", "new": "new"}
 _NOT_PAID = re.compile(r"list|strike|msrp|srp|regular", re.IGNORECASE)
 # A price per measure, or for some buyers only. It counts where the offer states no other.
 _CONDITIONS = frozenset({"referencequantity", "validformembertier", "eligiblecustomertype"})
@@ -106,6 +107,10 @@ def _declared_offer(witness: str, nodes: list[Node], title: str) -> DeclaredOffe
         brand=first_text([product], "brand", "manufacturer"),
         model=first_text([product], "model", "mpn"),
         image=plain_text(product.get("image")),
+        category=first_text([product], "category"),
+        condition=_condition(first_text([cheapest, product], "itemcondition")),
+        seller=first_text([cheapest], "seller"),
+        shipping_cost=_shipping_cost(cheapest),
         specifications={label: value for label, value in pairs if label and value},
     )
     variants = (
@@ -135,8 +140,23 @@ def _offers(product: Node) -> list[Node]:
 def _price(offer: Node) -> Decimal | None:
     stated = nodes_in(offer.get("pricespecification"))
     paid = [each for each in stated if not _NOT_PAID.search(first_text([each], "pricetype") or "")]
-    paid.sort(key=lambda each: not _CONDITIONS.isdisjoint(each))
+    paid.sort(key=lambda each: (not _CONDITIONS.isdisjoint(each), _is_before_tax(each)))
     return declared_amount(first_text([offer, *paid], "price", "lowprice", "minprice"))
+
+
+def _is_before_tax(specification: Node) -> bool:
+    return str(specification.get("valueaddedtaxincluded")).lower() == "false"
+
+
+def _condition(declared: str | None) -> str | None:
+    return next((state for word, state in _STATES.items() if word in (declared or "").lower()), None)
+
+
+def _shipping_cost(offer: Node) -> Decimal | None:
+    """The one rate that the offer declares. Several are for several regions or speeds."""
+    rates = (rate for each in nodes_in(offer.get("shippingdetails")) for rate in nodes_in(each.get("shippingrate")))
+    values = {text for rate in rates if re.fullmatch(r"[\d.]+", text := first_text([rate], "value") or "")}
+    return declared_amount(values.pop()) or Decimal(0) if len(values) == 1 else None
 
 
 def _currency(offer: Node) -> str | None:
@@ -159,4 +179,5 @@ def _open_graph(metadata: Metadata) -> DeclaredOffer | None:
         sku=first_text([tags], "retailer_item_id", "sku"),
         brand=first_text([tags], "brand"),
         image=first_text([tags], "image"),
+        condition=_condition(first_text([tags], "condition")),
     )

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple, Self
 
 NO_PLACE_FOR_PRICE = "the page shows no price for its product"
 
-_WORKINGS = ("option", "price_text", "is_doubtful", "amounts", "is_sku_guessed")
+_WORKINGS = ("option", "price_text", "is_doubtful", "amounts", "is_sku_guessed", "listed_price")
+_AMOUNTS = ("price", "list_price", "shipping_cost", "listed_price")
 
 
 class Variant(NamedTuple):
@@ -31,6 +32,10 @@ class DeclaredOffer:
     brand: str | None = None
     model: str | None = None
     image: str | None = None
+    category: str | None = None
+    condition: str | None = None
+    seller: str | None = None
+    shipping_cost: Decimal | None = None
     specifications: dict[str, str] = field(default_factory=dict)
     variants: tuple[Variant, ...] = ()
 
@@ -47,6 +52,12 @@ class Offer:
     brand: str | None = None
     model: str | None = None
     image: str | None = None
+    category: str | None = None
+    condition: str | None = None
+    seller: str | None = None
+    shipping_cost: Decimal | None = None
+    listed_price: Decimal | None = None
+    """The price on its card in the shop's lists."""
     specifications: dict[str, str] = field(default_factory=dict)
     variants: tuple[Variant, ...] = ()
     """Empty unless their prices differ."""
@@ -77,7 +88,7 @@ class Offer:
 
     @classmethod
     def from_stored(cls, stored: dict[str, Any]) -> Self:
-        typed: dict[str, Any] = {name: Decimal(stored[name]) for name in ("price", "list_price") if name in stored}
+        typed: dict[str, Any] = {name: Decimal(stored[name]) for name in _AMOUNTS if name in stored}
         typed["variants"] = tuple(Variant(each[0], Decimal(each[1]), *each[2:]) for each in stored.get("variants", ()))
         typed["witnesses"] = tuple(stored.get("witnesses", ()))
         typed["amounts"] = tuple(map(Decimal, stored.get("amounts", ())))

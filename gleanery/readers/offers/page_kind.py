@@ -1,12 +1,11 @@
 """Telling a product's page from a list, a home page or an article, all of which also show prices."""
 
-from gleanery.readers.offers.layout import LIST_CARDS, ProductLayout
+from gleanery.readers.offers.layout import LIST_BUTTONS, LIST_CARDS, ProductLayout
 from gleanery.readers.offers.price_view import PriceView
 from gleanery.readers.offers.shown_prices import ShownPrice
 from gleanery.readers.offers.vocabulary import OUT_OF_STOCK, AmountMeaning, ShopVocabulary
-from gleanery.readers.offers.vote import is_in_sentence
+from gleanery.readers.offers.vote import is_in_sentence, set_aside_price
 
-LIST_BUTTONS = 4  # a product has up to three: buy, add to cart, and a bar that stays in view
 MIN_SIGNS = 3  # any two, such as a titled heading and a price under it, are also found in a news item
 
 
@@ -26,14 +25,18 @@ def is_product_page(
     if verdict is None or verdict.shown is None:
         signs += has_sku + bool(layout.own_blanks) + (stock == OUT_OF_STOCK) * (2 - bool(layout.cards))
         signs += bool(layout.announced_blanks(vocabulary)) + 2 * layout.withholds_price(vocabulary)
+        signs += 2 * bool(buttons and set_aside_price(layout))
         return signs - 2 * leads_with_cards >= MIN_SIGNS
     if buttons >= LIST_BUTTONS and _has_many_prices(layout) and not has_code and not is_declared:
         return False
     if leads_with_cards and not (has_code or buttons or is_declared or _has_list_price(layout) or _stands_out(view)):
         return False
-    is_first = not any(layout.anchor < card.start < verdict.shown.start for card in layout.cards)
+    is_first = layout.button is not None or not any(
+        layout.anchor < card.start < verdict.shown.start for card in layout.cards
+    )
     is_announced = not is_in_sentence(layout, verdict.shown) and verdict.shown.meaning is not AmountMeaning.UNLABELLED
     signs += is_first + verdict.is_sure + is_announced + _has_list_price(layout)
+    signs += verdict.is_sure and not leads_with_cards and verdict.shown.end <= (layout.button or 0)
     signs += 2 * _is_name_and_price(layout, verdict.shown)
     return signs >= MIN_SIGNS + (len(layout.cards) >= LIST_CARDS and not is_titled)
 

@@ -58,7 +58,7 @@ def view_page(page: Page, vocabulary: ShopVocabulary, fetch: Fetch) -> PriceView
     def look(page: Page, declared_offers: list[DeclaredOffer], pictured: dict[Element, str]) -> PriceView:
         flow = read_flow(page, generated_digits(page) | reordered_digits(page) | pictured)
         flow.pictured = frozenset(pictured)
-        layout = lay_out(flow, [title, *(each.name for each in declared_offers if each.name)], locale, vocabulary)
+        layout = lay_out(page, flow, [title, *(each.name for each in declared_offers if each.name)], locale, vocabulary)
         own = [each for each in declared_offers if not _is_about_a_card(each, title, layout)]
         return PriceView(page, metadata, layout, own, choose_price(layout, own, vocabulary))
 
@@ -79,7 +79,7 @@ def view_page(page: Page, vocabulary: ShopVocabulary, fetch: Fetch) -> PriceView
         if data := read_script_data(page, name):
             view = _with(view, data, vocabulary)
     if not view.verdict and (kept := read_attributes(view.layout, vocabulary)):
-        view = _with(view, kept, vocabulary)
+        view = replace(view, note=kept.reason) if isinstance(kept, Unreadable) else _with(view, kept, vocabulary)
     return view
 
 

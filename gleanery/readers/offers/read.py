@@ -10,14 +10,16 @@ from gleanery.page.stylesheets import Fetch
 from gleanery.readers.offers.facts import labelled, read_pairs, shown_sku
 from gleanery.readers.offers.heading import name_in_title
 from gleanery.readers.offers.identifiers import canonical_address, number_in_address, unlabelled_sku
+from gleanery.readers.offers.illegible import TEASER
 from gleanery.readers.offers.layout import ProductLayout
 from gleanery.readers.offers.model import NO_PLACE_FOR_PRICE, Offer
 from gleanery.readers.offers.page_kind import is_product_page
 from gleanery.readers.offers.price_view import PriceView, view_page
 from gleanery.readers.offers.stock import buy_buttons, shown_stock
+from gleanery.readers.offers.terms import read_category, shown_condition, shown_seller, shown_shipping_cost
 from gleanery.readers.offers.variants import priced_variants, selected_option
-from gleanery.readers.offers.vocabulary import IN_STOCK, OUT_OF_STOCK, ShopVocabulary
-from gleanery.readers.offers.vote import PAID_MEANINGS, list_price
+from gleanery.readers.offers.vocabulary import IN_STOCK, OUT_OF_STOCK, PAID_MEANINGS, AmountMeaning, ShopVocabulary
+from gleanery.readers.offers.vote import list_price, set_aside_price
 from gleanery.text.currencies import Locale
 from gleanery.text.normal import has_han
 
@@ -82,11 +84,14 @@ def _offer(view: PriceView, sku: str | None, availability: str | None, vocabular
     sku = sku or _declared(view, "sku") or unlabelled_sku(layout)
     amounts = [price.amount for price in layout.own_prices if price.meaning in PAID_MEANINGS]
     image = _declared(view, "image") or _photo(layout)
+    name = _name(view, labelled(pairs, "name", vocabulary))
+    currency = _currency(view, url or "", vocabulary) if verdict else None
+    costs = [shown_shipping_cost(layout, currency, vocabulary), *(each.shipping_cost for each in view.declared_offers)]
     return Offer(
-        name=_name(view, labelled(pairs, "name", vocabulary)),
+        name=name,
         price=verdict.amount if verdict else None,
         list_price=list_price(layout, verdict) if verdict else None,
-        currency=_currency(view, url or "", vocabulary) if verdict else None,
+        currency=currency,
         availability=availability,
         url=url,
         sku=sku or number_in_address(url or ""),
@@ -94,10 +99,12 @@ def _offer(view: PriceView, sku: str | None, availability: str | None, vocabular
         brand=_declared(view, "brand") or labelled(pairs, "brand", vocabulary),
         model=labelled(pairs, "model", vocabulary) or _declared(view, "model"),
         image=(resolve(base_url(page) or url or "", image, page.charset) or image) if image else None,
+        category=read_category(view.metadata, layout, name or "") or _declared(view, "category"),
+        condition=shown_condition(pairs, vocabulary) or _declared(view, "condition"),
+        seller=shown_seller(layout, pairs, vocabulary) or _declared(view, "seller"),
+        shipping_cost=next((cost for cost in costs if cost is not None), None),
         specifications=pairs,
-        variants=priced_variants(page.root, layout, view.declared_offers, verdict.amount, vocabulary)
-        if verdict
-        else (),
+        variants=priced_variants(page, layout, view.declared_offers, verdict.amount, vocabulary) if verdict else (),
         option=selected_option(layout),
         price_text=" ".join(layout.flow.text[shown.start : shown.end].split()) if shown else "",
         witnesses=verdict.witnesses if verdict else (),
@@ -108,6 +115,12 @@ def _offer(view: PriceView, sku: str | None, availability: str | None, vocabular
 
 
 def _why_no_price(layout: ProductLayout, vocabulary: ShopVocabulary) -> str:
+    if teaser := TEASER.search(layout.flow.text, *layout.buying_area):
+        return f"some digits of the price are hidden (“{teaser[0]}”)"
+    if aside := set_aside_price(layout):
+        if aside.meaning is AmountMeaning.ILLEGIBLE:
+            return f"the price cannot be read: {aside.condition}"
+        return f"{aside.amount} is not what any buyer pays now (“{aside.condition}”), and the page shows no other price"
     if layout.withholds_price(vocabulary):
         return "the page withholds the price"
     return "the place of the price is empty" if layout.own_blanks else NO_PLACE_FOR_PRICE

@@ -122,7 +122,8 @@ class ShopReader:
             links += links_from_list(clicker, shown.layout, _pager(shown, clicker), self._rules, is_start)
         # Specifications are left out: among them are counters of views and sales.
         facts = (offer.url, offer.name, offer.option, offer.sku, offer.price, offer.list_price, offer.availability)
-        fingerprint = data_fingerprint(*facts, offer.currency, [list(variant) for variant in offer.variants])
+        terms = (offer.currency, offer.condition, offer.seller, offer.shipping_cost)
+        fingerprint = data_fingerprint(*facts, *terms, [list(variant) for variant in offer.variants])
         sure = {"price": offer.price_text} if offer.price_text and not offer.is_doubtful else {}
         doubts = ("price",) if _needs_second_opinion(offer) else ()
         extraction: Extraction = {"offer": offer.to_stored()}

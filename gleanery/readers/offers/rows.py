@@ -18,7 +18,7 @@ from gleanery.readers.offers.price_view import PriceView
 from gleanery.readers.offers.shown_prices import MAX_AMOUNTS, ShownPrice, label_before
 from gleanery.readers.offers.stock import buy_buttons, stock_in_cell, stock_within
 from gleanery.readers.offers.text_flow import PICTURE, TextFlow
-from gleanery.readers.offers.vocabulary import IN_STOCK, AmountMeaning, ShopVocabulary
+from gleanery.readers.offers.vocabulary import IN_STOCK, PAID_MEANINGS, AmountMeaning, ShopVocabulary
 from gleanery.readers.offers.vote import is_in_sentence
 from gleanery.text.money import AMOUNT, parse_amount
 from gleanery.text.normal import collapse, has_han, label_key
@@ -26,7 +26,6 @@ from gleanery.text.normal import collapse, has_han, label_key
 MIN_NAME_BYTES = 6  # two Chinese characters or a short English word
 MAX_NAME_LENGTH = 120
 
-_PAID_FIRST = (AmountMeaning.SALE, AmountMeaning.PRICE, AmountMeaning.UNLABELLED, AmountMeaning.FALLBACK)
 _NAMING_TAGS = ("h2", "h3", "h4", "h5", "dt")
 
 Rows = dict[Element, Offer]
@@ -43,7 +42,7 @@ def listed_offers(view: PriceView, vocabulary: ShopVocabulary) -> list[Offer]:
 def offer_within(view: PriceView, start: int, end: int, vocabulary: ShopVocabulary) -> Offer | None:
     """The price that a card or a box shows, unless it shows several of which none is called the one to pay."""
     prices = _prices_within(view.layout, start, end)
-    paid = next(filter(None, ([each for each in prices if each.meaning is kind] for kind in _PAID_FIRST)), [])
+    paid = next(filter(None, ([each for each in prices if each.meaning is kind] for kind in PAID_MEANINGS)), [])
     if len({each.amount for each in paid}) != 1:
         return None
     price = paid[0]
@@ -109,7 +108,7 @@ def _columns(labels: list[str], vocabulary: ShopVocabulary) -> dict[str, int]:
     known["name"] = (*vocabulary.labels.get("name", ()), *vocabulary.name_column, *known["model"])
     columns = {name: keys.index(key) for name, own in known.items() for key in own[::-1] if key in keys}
     meanings = [label_before(label, len(label), vocabulary) for label in labels]
-    paid = [meanings.index(kind) for kind in _PAID_FIRST if kind in meanings and kind is not AmountMeaning.UNLABELLED]
+    paid = [meanings.index(kind) for kind in PAID_MEANINGS if kind in meanings and kind is not AmountMeaning.UNLABELLED]
     return {**columns, "price": paid[0]} if paid and "name" in columns else {}
 
 
@@ -141,7 +140,7 @@ def _boxes(view: PriceView, vocabulary: ShopVocabulary) -> Rows:
     layout, flow = view.layout, view.layout.flow
     alike: dict[tuple[str, ...], Rows] = defaultdict(dict)
     for price in layout.own_prices:
-        if price.meaning not in _PAID_FIRST:
+        if price.meaning not in PAID_MEANINGS:
             continue
         owner = flow.owner(price.start)
         for box in (owner, *islice(owner.iterancestors(), MAX_CARD_NESTING)):

@@ -81,12 +81,20 @@ def read_variant(raw: Node) -> Variant | None:
     choices = node.get("attributes") or node.get("specs")
     chosen = " ".join(filter(None, map(plain_text, choices.values()))) if isinstance(choices, dict) else None
     name = (
-        first_text([node], "publictitle", *_NAME_KEYS, "spec", "label", "option")
+        first_text(
+            [node], "publictitle", *(("title",) if "option1" in node else ()), *_NAME_KEYS, "spec", "label", "option"
+        )
         or chosen
         or first_text([node], *_SKU_KEYS)
     )
     price = _price(node)
     return Variant(name, price, first_text([node], *_SKU_KEYS), _stock(node)) if name and price else None
+
+
+def variant_names(page: Page) -> dict[str, str]:
+    """What the scripts call the thing that has each code."""
+    variants = (read_variant(node) for _, node in _nodes(embedded_json(page)))
+    return {each.sku: each.name for each in variants if each and each.sku and each.name != each.sku}
 
 
 def _unanimous(declared_offers: Iterable[DeclaredOffer]) -> DeclaredOffer | None:

@@ -10,7 +10,7 @@ from itertools import islice
 from gleanery.omissions import limited
 from gleanery.page.parse import Element
 from gleanery.readers.offers.text_flow import PICTURE, TextFlow, names_of
-from gleanery.readers.offers.vocabulary import AmountMeaning, ShopVocabulary
+from gleanery.readers.offers.vocabulary import PAID_MEANINGS, AmountMeaning, ShopVocabulary
 from gleanery.text.currencies import Locale
 from gleanery.text.money import AMOUNT, parse_amount
 from gleanery.text.normal import label_key
@@ -28,12 +28,14 @@ _SPACED_HAN = re.compile(r"(?<=[\u3400-\u9fff]) (?=[\u3400-\u9fff])")
 _RANGE = re.compile(r"\s*(?:[-–—~～至到]|to)\s*")
 _UP_TO_WAN = re.compile(r" ?[-–—~～至到] ?(\d+(?:\.\d+)?) ?万")
 _BARE_END = re.compile(r"[.,]?-? ?(?:[-–~～起/(（\t\n])")
-_PER_MEASURE = re.compile(r"(?:/|per) ?\d* ?(?:k?g|m?l|oz|lb|litre|克|斤)\b", re.IGNORECASE)
+_PER_MEASURE = re.compile(
+    r"(?:/|per) ?\d* ?(?:k?g|m?l|(?:fl )?oz|ounce|lb|litre|liter|count|克|斤|千克|公斤)\b", re.IGNORECASE
+)
 _CUT_BY_PICTURE = re.compile(f"[.,]?{PICTURE}+[.,]?\\d")
 _CUT_AMOUNT = re.compile(f"[¥￥$€£][\\d.,]+{PICTURE}[\\d.,]")
 _PRICE_FILE = re.compile(r"price|jiage", re.IGNORECASE)
 _BARE_LABEL = re.compile(r"[:：](?= ?[¥￥$€£]?[ .,]*元? ?\n(?![^\n]{0,4}[\d\ufffc]))")
-_PRICES = (AmountMeaning.SALE, AmountMeaning.PRICE, AmountMeaning.FALLBACK, AmountMeaning.LIST)
+_PRICES = {*PAID_MEANINGS, AmountMeaning.LIST} - {AmountMeaning.UNLABELLED}
 _STRUCK_CLASS = re.compile(
     r"(?<![a-z])(?:old|was|market|mkt|orig|origin|original|list|rrp|msrp|compare|before|previous|del|line)"
     r"[-_]*(?:at[-_]*)?price|price[-_]+(?:old|was|market|orig|list|rrp|compare|before|del|line)(?:inal|in)?(?![a-z])"
@@ -45,6 +47,7 @@ _OTHER_CLASS = re.compile(
     r"|cross-?sells?|recently|warranty)(?![a-z])",
     re.IGNORECASE,
 )
+_STATE_CLASS = re.compile(r"(?<![a-z])(?:has|is|with|no|and)[-_]\S*", re.IGNORECASE)  # "has-coupon" is no coupon
 _CURRENT_CLASS = re.compile(
     r"(?<![a-z])(?:sale|special|final|current|now|new|promo|shop|our|sell)[-_]*price"
     r"|price[-_]+(?:item--)?(?:sale|special|final|current|now|new|sell)",
@@ -61,6 +64,8 @@ class ShownPrice:
     meaning: AmountMeaning
     is_marked: bool
     """Its element is called a price."""
+    condition: str = ""
+    """The words that make it conditional, or why it is illegible."""
 
 
 def find_prices(flow: TextFlow, locale: Locale, vocabulary: ShopVocabulary) -> list[ShownPrice]:
@@ -120,7 +125,7 @@ def label_before(text: str, offset: int, vocabulary: ShopVocabulary) -> AmountMe
 def is_beside_product(flow: TextFlow, offset: int, anchor: int) -> bool:
     """Whether the text at `offset` stands in a box for delivery, the cart or other products."""
     return any(
-        element.tag in ("footer", "nav") or _OTHER_CLASS.search(names_of(element))
+        element.tag in ("footer", "nav") or _OTHER_CLASS.search(_STATE_CLASS.sub("", names_of(element)))
         for element in flow.around(offset, anchor)
     )
 
@@ -181,8 +186,8 @@ def _meaning(
         return AmountMeaning.OTHER  # the top of a range, or a rebate
     if _is_called_otherwise(flow, end, meaning, vocabulary) or _is_sum_or_share(text, start, end):
         return AmountMeaning.OTHER
-    if meaning is AmountMeaning.UNLABELLED and _is_qualified(text[end : flow.line_at(end)[1]].lstrip(), vocabulary):
-        return AmountMeaning.FALLBACK
+    if meaning is AmountMeaning.UNLABELLED and _PER_MEASURE.match(text[end : flow.line_at(end)[1]].lstrip()):
+        return AmountMeaning.RESTRICTED
     return AmountMeaning.PRICE if current and meaning is AmountMeaning.UNLABELLED else meaning
 
 
@@ -195,12 +200,6 @@ def _is_called_otherwise(flow: TextFlow, end: int, meaning: AmountMeaning, vocab
         return bool(words)
     is_same_phrase = words.end() == len(rest) or flow.spans[flow.owner(after)][0] < end
     return is_same_phrase and meaning not in (AmountMeaning.SALE, AmountMeaning.PRICE)
-
-
-def _is_qualified(rest_of_line: str, vocabulary: ShopVocabulary) -> bool:
-    """A price per kilogram, or one followed by a condition such as "ex VAT"."""
-    condition = vocabulary.meanings.get(label_key(rest_of_line[:LABEL_REACH]))
-    return condition is AmountMeaning.FALLBACK or bool(_PER_MEASURE.match(rest_of_line))
 
 
 def _is_label_line(text: str, start: int, meaning: AmountMeaning) -> bool:
@@ -216,7 +215,7 @@ def _holds_one_number(flow: TextFlow, element: Element) -> bool:
 def _is_sum_or_share(text: str, start: int, end: int) -> bool:
     """A surcharge (+¥50), a rebate (-$5) or an instalment (¥99×12期, 4 x $25)."""
     before, after = text[max(0, start - 6) : start], text[end : end + 8]
-    return bool(re.search(r"(?:\+ ?|[\s(]-|\d ?[x×*] ?)$", before) or re.match(r" ?起? ?[x×*] ?\d", after))
+    return bool(re.search(r"(?:\+ ?|[\s(]-|\d ?[x×*] ?)\Z", before) or re.match(r" ?起? ?[x×*] ?\d", after))
 
 
 def picture_places(flow: TextFlow, vocabulary: ShopVocabulary) -> list[int]:

@@ -13,6 +13,7 @@ MAX_STOCK_LINE = 70  # characters; longer lines are terms of sale, not a state
 
 _DISABLED = re.compile(r"disabled?|sold-?out|unavailable", re.IGNORECASE)
 _BUY_IMAGE = re.compile(r"(?:add|btn|bnt)\w{0,4}(?:cart|cat\b|buy)|buy_?now|\b(?:buy|goumai)\.", re.IGNORECASE)
+_ADD_TO_CART = re.compile(r"add[-_]?(?:to)?[-_]?(?:cart|basket|bag)|(?:cart|basket)/add", re.IGNORECASE)
 _CHOICE = re.compile(r"swatch|option|variant|size|choose|badge", re.IGNORECASE)
 _NOTED_CHOICE = re.compile(r"[^:：¥￥$€£]{1,20}[(（][^()（）]+[)）]")  # 白色（缺货）
 _QUANTITY = re.compile(
@@ -51,7 +52,20 @@ def buy_buttons(
         image = flow.owner(offset := start + picture.start())
         if vocabulary.buy.search(image.get("alt", "")) or _BUY_IMAGE.search(image.get("src", "")[:200]):
             places.append(offset)
+    for button in flow.buttons:
+        low, high = flow.spans[button]
+        is_new = start <= low < high <= end and not any(low <= offset < high for offset in places)
+        if is_new and _adds_to_cart(button, flow.text_of(button), vocabulary):
+            places.append(high - 1 - flow.text.endswith(" ", low, high))
     return [(offset, not any(map(_is_disabled, _near(flow.owner(offset))[:2]))) for offset in places if is_own(offset)]
+
+
+def _adds_to_cart(button: Element, text: str, vocabulary: ShopVocabulary) -> bool:
+    """Whether its markup says so. Shops name their buttons in English, whatever their language."""
+    form = next(button.iterancestors("form"), None)
+    action = form.get("action", "") if form is not None and button.get("type", "submit") == "submit" else ""
+    is_waiting = vocabulary.out_of_stock.search(text) or vocabulary.notify_me.search(text)
+    return len(text) > 1 and not is_waiting and bool(_ADD_TO_CART.search(f"{names_of(button)} {action}"))
 
 
 def stock_within(flow: TextFlow, reach: tuple[int, int], is_own: IsOwn, vocabulary: ShopVocabulary) -> str | None:

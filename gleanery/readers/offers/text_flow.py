@@ -43,6 +43,7 @@ class TextFlow:
     """The elements whose class or id speaks of a price."""
     named: set[Element] = field(default_factory=set)
     """The elements whose class or id speaks of a product's name."""
+    buttons: list[Element] = field(default_factory=list)
     pictured: frozenset[Element] = frozenset()
     """The elements whose text was read from a picture."""
 
@@ -134,6 +135,8 @@ class _Writer:
             self.flow.priced.append(element)
         if names.is_name:
             self.flow.named.add(element)
+        if tag == "button" or (tag == "input" and element.get("type") == "submit"):
+            self.flow.buttons.append(element)
         if written is not None:
             self.write(written, element)
         elif tag == "img":

@@ -9,11 +9,11 @@ from lxml import etree
 
 from gleanery.omissions import report_limit
 from gleanery.page.embedded import read_json
-from gleanery.page.parse import Element
+from gleanery.page.parse import Element, Page
 from gleanery.page.visible import shown_text
 from gleanery.readers.offers.layout import ProductLayout
 from gleanery.readers.offers.model import DeclaredOffer, Variant
-from gleanery.readers.offers.script_data import read_variant
+from gleanery.readers.offers.script_data import read_variant, variant_names
 from gleanery.readers.offers.shown_prices import ShownPrice
 from gleanery.readers.offers.text_flow import PICTURE
 from gleanery.readers.offers.vocabulary import OUT_OF_STOCK, AmountMeaning, ShopVocabulary
@@ -35,7 +35,7 @@ _CHOOSER = re.compile(r"choose|swatch|variant|option|spec|sku|version|colou?r|si
 
 
 def priced_variants(
-    root: Element,
+    page: Page,
     layout: ProductLayout,
     declared_offers: Sequence[DeclaredOffer],
     price: Decimal,
@@ -44,7 +44,7 @@ def priced_variants(
     """The first list of choices that holds the page's price and another. Surcharges and add-ons do not hold it."""
     for listed in (
         *(each.variants for each in declared_offers),
-        *_controls(root, layout, vocabulary),
+        *_controls(page.root, layout, vocabulary),
         *_rows(layout, vocabulary),
     ):
         by_name = {variant.name: variant for variant in reversed(listed[:MAX_VARIANTS])}
@@ -52,8 +52,17 @@ def priced_variants(
         if len(prices) > 1 and price in prices:
             if len(listed) > MAX_VARIANTS:
                 report_limit(MAX_VARIANTS, "variants")
-            return tuple(reversed(by_name.values()))
+            return _with_own_names(page, tuple(reversed(by_name.values())))
     return ()
+
+
+def _with_own_names(page: Page, variants: tuple[Variant, ...]) -> tuple[Variant, ...]:
+    """Metadata may know a variant only by its code, and the page's scripts by its name."""
+    if all(variant.name != variant.sku for variant in variants):
+        return variants
+    names = variant_names(page)
+    named = tuple(variant._replace(name=names.get(variant.name, variant.name)) for variant in variants)
+    return named if len({variant.name for variant in named}) == len(named) else variants
 
 
 def selected_option(layout: ProductLayout) -> str:

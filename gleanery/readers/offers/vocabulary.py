@@ -20,9 +20,22 @@ class AmountMeaning(Enum):
     SALE = auto()
     PRICE = auto()
     UNLABELLED = auto()
-    FALLBACK = auto()
+    FALLBACK = auto()  # the ordinary price, which a promotion may replace
+    RESTRICTED = auto()  # for members, per measure or before tax: the price only where there is no other
+    CONDITIONAL = auto()  # for a trade-in, a group or another day: never the price
+    ILLEGIBLE = auto()
     LIST = auto()
     OTHER = auto()
+
+
+PAID_MEANINGS = (
+    AmountMeaning.SALE,
+    AmountMeaning.PRICE,
+    AmountMeaning.UNLABELLED,
+    AmountMeaning.FALLBACK,
+    AmountMeaning.RESTRICTED,
+)
+"""What the price can be, the likeliest first."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +66,15 @@ class ShopVocabulary:
     contact: re.Pattern[str]
     notify_me: re.Pattern[str]
     name_column: tuple[str, ...]
+    restricted: re.Pattern[str]
+    conditional: re.Pattern[str]
+    other_time: re.Pattern[str]
+    with_tax: re.Pattern[str]
+    shipping: re.Pattern[str]
+    """A label of the shipping cost or, as the group `free`, words that say that there is none."""
+    seller_label: re.Pattern[str]
+    """With the seller's name as its group."""
+    conditions: dict[str, re.Pattern[str]]
 
 
 def compile_vocabulary(domain: Domain) -> ShopVocabulary:
@@ -69,6 +91,7 @@ def compile_vocabulary(domain: Domain) -> ShopVocabulary:
     currencies = sign_meanings(attribute("currency").values)
     labels = {
         AmountMeaning.OTHER: words("before_other_amount"),
+        AmountMeaning.RESTRICTED: words("restricted_price"),
         AmountMeaning.FALLBACK: words("fallback_price"),
         AmountMeaning.SALE: words("sale_price"),
         AmountMeaning.PRICE: attribute("price").labels,
@@ -76,6 +99,8 @@ def compile_vocabulary(domain: Domain) -> ShopVocabulary:
     }
     sign = any_of(currencies).pattern  # compiled apart, to keep its case: RM is ringgit, rm is not
     stock = attribute("availability").values
+    free, shipping = any_of(words("free_shipping")).pattern, any_of(attribute("shipping_cost").labels).pattern
+    seller = any_of(attribute("seller").labels).pattern
     return ShopVocabulary(
         currencies=currencies,
         sign=re.compile(sign),
@@ -99,4 +124,11 @@ def compile_vocabulary(domain: Domain) -> ShopVocabulary:
         contact=re.compile(f"(?:{any_of(words('contact')).pattern})$", re.IGNORECASE),
         notify_me=any_of(words("notify_me")),
         name_column=tuple(map(label_key, words("name_column"))),
+        restricted=any_of(words("restricted_price")),
+        conditional=any_of(words("conditional_price")),
+        other_time=any_of(words("other_time")),
+        with_tax=any_of(words("with_tax")),
+        shipping=re.compile(f"(?P<free>{free})|{shipping}", re.IGNORECASE),
+        seller_label=re.compile(rf"\n ?(?:{seller})(?: ?[:：]|(?<= by))\s*([^\n]{{2,80}})", re.IGNORECASE),
+        conditions={state: any_of((state, *said)) for state, said in attribute("condition").values.items()},
     )

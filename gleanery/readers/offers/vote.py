@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from gleanery.readers.offers.layout import ProductLayout
+from gleanery.readers.offers.layout import BUTTON_REACH, ProductLayout
 from gleanery.readers.offers.model import DeclaredOffer
 from gleanery.readers.offers.shown_prices import ShownPrice
-from gleanery.readers.offers.vocabulary import AmountMeaning, ShopVocabulary
+from gleanery.readers.offers.vocabulary import PAID_MEANINGS, AmountMeaning, ShopVocabulary
 from gleanery.weights import Score, weigh
 
 MIN_POINTS = 2.4
@@ -20,6 +20,7 @@ SURE_POINTS = 3.5
 SHOWN_WEIGHTS = {
     "below_heading": 3.0,  # halved at HALF_BELOW
     "above_heading": 2.2,  # halved at HALF_ABOVE
+    "above_own_button": 2.2,  # in place of a weaker `below_heading`; halved at BUTTON_REACH
     "inside_heading": 0.5,  # "10元话费" is part of a name
     "page_has_no_heading": 1.0,
     "sale_label": 2.2,
@@ -43,12 +44,12 @@ DECLARED_WEIGHTS = {
     "attribute": 3.0,
     "other_metadata_agrees": 0.2,
 }
-PAID_MEANINGS = frozenset({AmountMeaning.SALE, AmountMeaning.PRICE, AmountMeaning.UNLABELLED, AmountMeaning.FALLBACK})
 HALF_BELOW, HALF_ABOVE = 500, 100  # characters between the heading and an amount
-BUTTON_REACH = 300  # characters from an amount to the buy button
 NEIGHBOUR_REACH = 60  # characters between a price and the one that it replaces
 SENTENCE_BYTES = 45  # fifteen Chinese characters or some eight English words: more than any label
 DEEPEST_CUT = Decimal("0.25")  # of the price beside it; a smaller amount is likelier a fee or an instalment
+
+_FALLBACKS = (AmountMeaning.FALLBACK, AmountMeaning.RESTRICTED)
 
 
 @dataclass(frozen=True)
@@ -72,13 +73,44 @@ def choose_price(
 ) -> PriceChoice | None:
     """The price that a buyer pays now, or None where nothing speaks clearly enough for one."""
     shown = [each for each in shown_candidates(layout, declared_offers, vocabulary) if each.points >= MIN_POINTS]
-    firm = [each for each in shown if len(each.witnesses) > 1 or not _is_fallback(each)]
-    refuted = {price.amount for price in layout.own_prices if price.meaning is AmountMeaning.LIST} if shown else set()
+    shown = [each for each in shown if not any(_is_general_beside(other, each) for other in shown)]
+    firm = [each for each in shown if len(each.witnesses) > 1 or not _is_fallback(each) or _is_unrivalled(each, shown)]
+    refuted = _refuted_amounts(layout, shown)
     declared = [each for each in declared_candidates(declared_offers) if each.amount not in refuted]
     best = max([*firm, *declared] or shown, key=lambda verdict: verdict.points, default=None)
     if best is None or _is_stand_in(layout, best, vocabulary):
         return None
     return min((each for each in firm if _replaces(each, best)), key=lambda verdict: verdict.amount, default=best)
+
+
+def set_aside_price(layout: ProductLayout) -> ShownPrice | None:
+    """The first amount in the buying area that would be the price, if it were legible and had no condition."""
+    low, high = layout.buying_area
+    return next((price for price in layout.own_prices if price.condition and low <= price.start < high), None)
+
+
+def _refuted_amounts(layout: ProductLayout, shown: Sequence[PriceChoice]) -> set[Decimal]:
+    """What metadata may declare, though the page shows that it is not the price: it is former, limited or in cents."""
+    unpaid = {AmountMeaning.CONDITIONAL, *((AmountMeaning.LIST, AmountMeaning.RESTRICTED) if shown else ())}
+    amounts = {price.amount for price in layout.own_prices if price.meaning in unpaid}
+    amounts |= {100 * price.amount for price in layout.own_prices if price.meaning in PAID_MEANINGS and price.sign}
+    return amounts - {each.amount for each in shown}
+
+
+def _is_general_beside(general: PriceChoice, limited: PriceChoice) -> bool:
+    """Whether a price for anyone stands beside a restricted one. Metadata often declares the restricted one."""
+    first, second = general.shown, limited.shown
+    if not first or not second or second.meaning is not AmountMeaning.RESTRICTED or first.meaning is second.meaning:
+        return False
+    return abs(first.start - second.start) < 2 * NEIGHBOUR_REACH and second.amount < first.amount < 2 * second.amount
+
+
+def _is_unrivalled(ordinary: PriceChoice, shown: Sequence[PriceChoice]) -> bool:
+    """Whether every amount that could replace an ordinary price is far too small for that."""
+    rivals = [each for each in shown if not _is_fallback(each)]
+    is_ordinary = ordinary.shown is not None and ordinary.shown.meaning is AmountMeaning.FALLBACK
+    unlabelled = (each.amount for each in rivals if each.shown and each.shown.meaning is AmountMeaning.UNLABELLED)
+    return is_ordinary and 0 < len(rivals) == sum(amount < ordinary.amount * DEEPEST_CUT for amount in unlabelled)
 
 
 def shown_candidates(
@@ -125,7 +157,7 @@ def _backs(declared_offer: DeclaredOffer, shown: Decimal) -> bool:
 
 
 def _is_fallback(verdict: PriceChoice) -> bool:
-    return verdict.shown is not None and verdict.shown.meaning is AmountMeaning.FALLBACK
+    return verdict.shown is not None and verdict.shown.meaning in _FALLBACKS
 
 
 def _is_stand_in(layout: ProductLayout, verdict: PriceChoice, vocabulary: ShopVocabulary) -> bool:
@@ -137,6 +169,7 @@ def _is_stand_in(layout: ProductLayout, verdict: PriceChoice, vocabulary: ShopVo
         return False
     is_unread = any(start <= offset < place + NEIGHBOUR_REACH for offset in layout.own_blanks)
     is_after_others = not verdict.is_sure and any(start <= card.start < place for card in layout.cards)
+    is_unread = is_unread or bool((aside := set_aside_price(layout)) and aside.meaning is AmountMeaning.ILLEGIBLE)
     return is_unread or is_after_others or bool(vocabulary.no_price.search(layout.flow.text, start, place))
 
 
@@ -147,13 +180,14 @@ def _score(layout: ProductLayout, price: ShownPrice, is_backed: bool, vocabulary
         **_position(layout, price),
         sale_label=price.meaning is AmountMeaning.SALE,
         price_label=price.meaning is AmountMeaning.PRICE,
-        conditional_label=price.meaning is AmountMeaning.FALLBACK,
+        conditional_label=price.meaning in _FALLBACKS,
         element_called_price=price.is_marked,
         no_currency_sign=not price.sign,
         in_sentence=in_sentence,
         alone_on_line=not in_sentence and _bytes_beside(layout, price) < 4,
         only_labelled_amount=not in_sentence and _is_only_labelled(layout, price),
-        near_buy_button=bool(vocabulary.buy.search(layout.flow.text, price.end, price.end + BUTTON_REACH)),
+        near_buy_button=0 <= (layout.button or 0) - price.end < BUTTON_REACH
+        or bool(vocabulary.buy.search(layout.flow.text, price.end, price.end + BUTTON_REACH)),
         among_other_products=price.start > layout.others_start,
         metadata_agrees=is_backed,
     )
@@ -164,7 +198,10 @@ def _position(layout: ProductLayout, price: ShownPrice) -> dict[str, float]:
     if heading is None:
         return {"page_has_no_heading": 1}
     if price.start >= heading.end:
-        return {"below_heading": 1 / (1 + (price.start - heading.end) / HALF_BELOW)}
+        places = {"below_heading": 1 / (1 + (price.start - heading.end) / HALF_BELOW)}
+        if layout.button is not None and layout.button >= price.end and places["below_heading"] < 1 / 2:
+            places["above_own_button"] = 1 / (1 + (layout.button - price.end) / BUTTON_REACH)
+        return dict([max(places.items(), key=lambda place: SHOWN_WEIGHTS[place[0]] * place[1])])
     if price.end <= heading.start:
         return {"above_heading": 1 / (1 + (heading.start - price.end) / HALF_ABOVE)}
     return {"inside_heading": 1}
@@ -189,6 +226,6 @@ def _replaces(verdict: PriceChoice, best: PriceChoice) -> bool:
     gap = max(low.start - high.end, high.start - low.end)
     if low.meaning is AmountMeaning.SALE:
         return gap < 2 * NEIGHBOUR_REACH and verdict.points > SURE_POINTS
-    if high.meaning is AmountMeaning.FALLBACK:
-        return gap < NEIGHBOUR_REACH and low.meaning is not AmountMeaning.FALLBACK
+    if high.meaning in _FALLBACKS:
+        return gap < NEIGHBOUR_REACH and low.meaning not in _FALLBACKS
     return gap <= 3 and len(best.witnesses) == 1 and low.meaning is high.meaning is AmountMeaning.UNLABELLED

@@ -47,6 +47,7 @@ def _variants(offer: Offer) -> Iterator[tuple[Key, Offer]]:
                 price=variant.price,
                 price_text=offer.price_text if is_shown else "",
                 list_price=offer.list_price if is_shown else None,
+                listed_price=offer.listed_price if is_shown else None,
                 sku=variant.sku or offer.sku,
                 availability=variant.availability or offer.availability,
                 option="",

@@ -26,7 +26,7 @@ class Listings:
 
     def completed(self, pages: list[SeenOffer]) -> list[SeenOffer]:
         """Rows count only where they outnumber the pages: in other shops they are fees, extras and banners."""
-        pages = list(map(self._with_price, pages))
+        pages = list(map(self._with_card, pages))
         if len(_names(self.rows)) <= len(_names(pages)):
             return pages
         lists = {row.snapshot for row in self.rows}
@@ -34,12 +34,23 @@ class Listings:
         named = _names(pages)
         return [*pages, *(row for row in self.rows if fold_key(row.offer.name or "") not in named)]
 
-    def _with_price(self, page: SeenOffer) -> SeenOffer:
-        if page.offer.note != NO_PLACE_FOR_PRICE or page.snapshot not in self.cards:
-            return page
-        card = Offer.from_stored(self.cards[page.snapshot])
+    def _with_card(self, page: SeenOffer) -> SeenOffer:
+        stored = self.cards.get(page.snapshot)
+        return replace(page, offer=_checked_against(page.offer, Offer.from_stored(stored))) if stored else page
+
+
+def _checked_against(offer: Offer, card: Offer) -> Offer:
+    """A sure price stands. A card supplies a missing one, and settles or refutes a doubtful one."""
+    offer = replace(offer, listed_price=card.price)
+    if offer.price == card.price:
+        return replace(offer, is_doubtful=False)
+    if offer.note == NO_PLACE_FOR_PRICE or (offer.is_doubtful and card.price in offer.amounts and not offer.variants):
         told = {name: getattr(card, name) for name in ("price", "list_price", "currency", "witnesses", "price_text")}
-        return replace(page, offer=replace(page.offer, **told, note=""))
+        return replace(offer, **told, is_doubtful=False, note="")
+    if offer.is_doubtful and not offer.variants:
+        note = f"the page may say {offer.price}, but the shop's list says {card.price}"
+        return replace(offer, price=None, list_price=None, witnesses=(), note=note)
+    return offer
 
 
 def _names(pages: Iterable[SeenOffer]) -> set[str]:
