@@ -7,7 +7,7 @@ import numpy as np
 
 from gleanery.images.ink import Matrix
 from gleanery.images.line import InkLine, runs
-from gleanery.images.network import GLYPHS, OTHER, forward, shipped_layers, strip_of
+from gleanery.images.network import GLYPHS, OTHER, Strip, forward, shipped_layers, strip_of
 
 # The line is read at these widths and column offsets. A mistake seldom survives the change.
 VIEWS = ((1.0, 0), (1.0, 1), (1.12, 0), (0.92, 1), (0.84, 0))
@@ -21,16 +21,19 @@ class Glyph(NamedTuple):
     character: str
     confidence: float
     comma_chance: float
+    column: float = 0
+    """Where its centre stands in the image."""
 
 
 def read_glyphs(line: InkLine) -> list[list[Glyph]]:
     """One reading for each view."""
-    strips = [strip_of(line, stretch, nudge).steps for stretch, nudge in VIEWS]
-    chances, _ = forward(shipped_layers(), np.concatenate(strips))
-    return [_decode(part) for part in np.split(chances, np.cumsum([len(strip) for strip in strips[:-1]]))]
+    strips = [strip_of(line, stretch, nudge) for stretch, nudge in VIEWS]
+    chances, _ = forward(shipped_layers(), np.concatenate([strip.steps for strip in strips]))
+    parts = np.split(chances, np.cumsum([len(strip.steps) for strip in strips[:-1]]))
+    return [_decode(part, strip) for part, strip in zip(parts, strips, strict=True)]
 
 
-def _decode(chances: Matrix) -> list[Glyph]:
+def _decode(chances: Matrix, strip: Strip) -> list[Glyph]:
     merged = chances.copy()
     merged[:, _POINT] += merged[:, _COMMA]
     merged[:, _COMMA] = 0
@@ -45,7 +48,7 @@ def _decode(chances: Matrix) -> list[Glyph]:
             confidence = float(merged[peak, _SIGNS].sum() if number in _SIGNS else merged[peak, number])
             if 1 - merged[peak, 0] >= 0.5:
                 comma_chance = float(chances[peak, _COMMA] / (merged[peak, _POINT] + 1e-9))
-                glyphs.append(Glyph(GLYPHS[number], confidence, comma_chance))
+                glyphs.append(Glyph(GLYPHS[number], confidence, comma_chance, (peak + 0.5 - strip.shift) / strip.scale))
             elif GLYPHS[number] != OTHER:
                 doubt = max(doubt, confidence)
     # A glyph that was nearly seen casts doubt on the whole line.

@@ -11,11 +11,13 @@ from PIL import Image
 
 from gleanery.images.glyphs import VIEWS, Glyph, read_glyphs
 from gleanery.images.ink import ink_of, open_image
-from gleanery.images.line import find_line
+from gleanery.images.line import InkLine, find_line
 from gleanery.images.seven_segment import read_segments
+from gleanery.images.typeface import Typeface
 from gleanery.text.normal import Unreadable
 
 MIN_CONFIDENCE = 0.6  # on lines in typefaces left out of training, about 1 in 200 readings above it is wrong
+MIN_TEACHING_CONFIDENCE = 0.9
 SEGMENTS_CONFIDENCE = 0.9
 MAX_HEIGHT_PX = 120  # taller images are shrunk
 MAX_WIDTH_IN_DIGITS = 40  # in heights of a digit; no price is longer
@@ -39,22 +41,48 @@ class ImagePrice:
     confidence: float = 1
 
 
-def read_price_image(data: bytes) -> ImagePrice | Unreadable:
+def read_price_image(data: bytes, typeface: Typeface | None = None) -> ImagePrice | Unreadable:
     """Read a PNG, GIF, JPEG, WebP or BMP image that shows one price on one line."""
     image = open_image(data)
-    return image if isinstance(image, Unreadable) else read_price(image)
+    return image if isinstance(image, Unreadable) else read_price(image, typeface)
 
 
-def read_price(image: Image.Image) -> ImagePrice | Unreadable:
-    """The same, for a decoded RGBA image."""
+def learn_price_image(data: bytes, typeface: Typeface) -> ImagePrice | Unreadable:
+    """Read an image and, if it is clear, add its glyphs to `typeface`."""
+    line = image if isinstance(image := open_image(data), Unreadable) else _line_of(image)
+    if isinstance(line, Unreadable):
+        return line
+    readings = read_glyphs(line)
+    price = _judged(line, readings)
+    if isinstance(price, ImagePrice) and price.confidence >= MIN_TEACHING_CONFIDENCE:
+        read = _price_of(readings[0])
+        if read and read.text == price.text and read.confidence >= MIN_TEACHING_CONFIDENCE:
+            typeface.learn(line, readings[0])
+    return price
+
+
+def read_price(image: Image.Image, typeface: Typeface | None = None) -> ImagePrice | Unreadable:
+    """Read a decoded RGBA image. If it is unclear, the glyphs that `typeface` knows are taken from there."""
+    if isinstance(line := _line_of(image), Unreadable):
+        return line
+    readings = read_glyphs(line)
+    price = _judged(line, readings)
+    return _judged(line, typeface.settled(line, readings)) if typeface and isinstance(price, Unreadable) else price
+
+
+def _line_of(image: Image.Image) -> InkLine | Unreadable:
     if image.height > MAX_HEIGHT_PX:
         image = image.reduce(-(-image.height // MAX_HEIGHT_PX))
     ink = ink_of(image)
     line = None if ink is None else find_line(ink)
     if line is None or line.right - line.left > MAX_WIDTH_IN_DIGITS * line.height:
         return Unreadable("", "the image does not show one short line of text")
+    return line
+
+
+def _judged(line: InkLine, readings: Sequence[Sequence[Glyph]]) -> ImagePrice | Unreadable:
     lit = _price_of([Glyph(character, SEGMENTS_CONFIDENCE, 0) for character in read_segments(line) or ""])
-    seen = _agreed([price for glyphs in read_glyphs(line) if (price := _price_of(glyphs))])
+    seen = _agreed([price for glyphs in readings if (price := _price_of(glyphs))])
     if lit and seen and lit.amount == seen.amount:
         return replace(seen, confidence=max(lit.confidence, seen.confidence))
     if lit and seen and seen.confidence >= MIN_CONFIDENCE:

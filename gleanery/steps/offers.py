@@ -23,8 +23,9 @@ from gleanery.readers.factory import reader_for
 from gleanery.readers.offers.model import Offer
 from gleanery.readers.offers.shop.deduplication import keyed_offers
 from gleanery.readers.offers.shop.listings import Listings
+from gleanery.readers.offers.shop.pictures import with_settled_pictures
 from gleanery.readers.offers.shop.seen_offer import SeenOffer, seen_on, with_own_names
-from gleanery.readers.offers.vocabulary import ENTITY
+from gleanery.readers.offers.vocabulary import ENTITY, compile_vocabulary
 from gleanery.steps.snapshots import hold
 from gleanery.steps.web_tables import last_crawl
 from gleanery.storage.code_stamp import code_stamp
@@ -69,6 +70,7 @@ def _make(project: Project, partition: Partition, crawl: CrawlSummary, reader: R
             if seen := seen_on(visit):
                 pages.append(seen)
             listings.add(visit)
+        pages = with_settled_pictures(pages, store, compile_vocabulary(project.domain_of(partition)))
         pages = listings.completed(with_own_names(pages))
         own_checks = [check_prices_read(pages), review_templates(project, partition, urls, store.snapshot)]
 

@@ -80,7 +80,7 @@ entities:
         labels: [成色, 新旧程度, 新旧, 商品成色, 商品状况, 品相, condition, item condition, zustand, état]
         values:
           new: [全新, 新品, 未拆封, brand new, neu, neuf]
-          used: [二手, 成新, 99新, 98新, 95新, 9新, 准新, 几乎全新, 拆封, 展示机, 样机, 中古, pre-owned, second-hand, like new, open box,
+          used: [二手, 成新, 99新, 98新, 95新, 9新, 准新, 几乎全新, 已拆封, 仅拆封, 展示机, 样机, 中古, pre-owned, second-hand, like new, open box,
                  damaged, for parts, gebraucht, occasion]
           refurbished: [翻新, 官翻, 官换, renewed, reconditioned, remanufactured, generalüberholt, reconditionné]
       seller:
@@ -159,7 +159,8 @@ words:
                  terms, blog, news, careers]
   skipped_path: [login, logout, signin, signup, register, passport, account, my-account, customer, user, member, cart,
                  addtocart, add-to-cart, add_to_cart, basket, checkout, wishlist, add_to_wishlist, favorite, compare,
-                 product_compare, search, catalogsearch, help, faq, about, about-us, contact, contact-us, privacy, policies,
+                 product_compare, search, catalogsearch, keyword, keywords, wd,
+                 help, faq, about, about-us, contact, contact-us, privacy, policies,
                  terms, blog, blogs, news, article, article_cat, comment, comments, review, reviews, feed, sendfriend, captcha]
   # Links that show the same list in another order, or a part of it.
   sorting: [排序, 默认, 综合, 价格, 销量, 人气, 评论数, 好评, 上架时间, 更新时间, 从低到高, 从高到低, 筛选, 仅显示有货, sort, low to high,

@@ -75,7 +75,7 @@ def _sure_link(
         is_row = length >= LONG_NAME and (box.tag in ("li", "tr") or outnames_page)
         is_above = heading is not None and offset < heading.start and length >= MIN_NAME and gap < LONG_NAME
         is_row = is_row or (is_above and "\n" not in flow.text[flow.spans[link][1] : offset])
-        if length > 1 and (link.get("href") in pictured or ((is_headed or is_row) and gap >= 0)):
+        if length > 1 - is_headed and (link.get("href") in pictured or ((is_headed or is_row) and gap >= 0)):
             return link
     return None
 

@@ -17,7 +17,7 @@ MAX_LABEL_LENGTH = 24
 MAX_VALUE_LENGTH = 120
 
 _CODE = re.compile(
-    r"([\s:：#.]*)(?:no\.?\s*)?((?:[A-Z]{1,5} \d\w{1,9}|(?<=[:：] )[A-Za-z]{1,12} \d{1,9})(?= ?\n)|[A-Za-z0-9][\w./+-]{1,38}[A-Za-z0-9])(?![\w%]|[.,]\d)",
+    r"([\s:：#.]*)(?:no\.?\s*)?([A-Z]{1,5} \d\w{1,9}(?= ?\n)|[A-Za-z0-9][\w./+-]{1,38}[A-Za-z0-9])(?![\w%]|[.,]\d)",
     re.ASCII,
 )
 _LINE_WITH_COLON = re.compile(r"^([^\n:：︰﹕]*+[:：︰﹕].*)(?=\n(.*))", re.MULTILINE)

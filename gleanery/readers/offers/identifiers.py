@@ -36,6 +36,11 @@ def unlabelled_sku(layout: ProductLayout) -> str | None:
     return None
 
 
+def worded_code(text: str | None) -> str | None:
+    """A labelled code such as "Mug 12". Shops reuse these, so it names no offer."""
+    return text if text and re.fullmatch(r"[A-Za-z]{1,12} \d{1,9}", text) else None
+
+
 def number_in_address(url: str) -> str | None:
     number = _NUMBER_IN_ADDRESS.search(url)
     return number[1] or number[2] if number else None

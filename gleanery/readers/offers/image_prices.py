@@ -3,8 +3,9 @@
 import binascii
 import re
 from base64 import b64decode
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
+from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 from gleanery.page.colours import paint_of
@@ -14,6 +15,11 @@ from gleanery.page.stylesheets import Fetch
 from gleanery.readers.offers.text_flow import PICTURE, TextFlow
 from gleanery.text.normal import Unreadable
 
+if TYPE_CHECKING:
+    from gleanery.images.read import ImagePrice
+
+ReadImage = Callable[[bytes], "ImagePrice | Unreadable"]
+
 MAX_PICTURES = 4  # a list price, a price, a promotion and a member's price
 MAX_SPRITE_TEXT = 6  # characters of signs and separators among the digits of one price
 
@@ -21,13 +27,15 @@ _DIGIT_GROUP = re.compile(f"{PICTURE}(?: ?{PICTURE})*")
 _DIGIT_RUN = re.compile(f"{PICTURE}(?:[., ]?{PICTURE}){{1,13}}+(?![., ]?[\\d{PICTURE}])")
 
 
-def read_pictures(page: Page, flow: TextFlow, blanks: Sequence[int], fetch: Fetch) -> dict[Element, str | Unreadable]:
+def read_pictures(
+    page: Page, flow: TextFlow, blanks: Sequence[int], fetch: Fetch, read_image: ReadImage | None
+) -> dict[Element, str | Unreadable]:
     """What the pictures at the offsets `blanks` say."""
     read: dict[Element, str | Unreadable] = {}
     for offset in blanks[: 2 * MAX_PICTURES]:
         if flow.text[offset] == PICTURE:
             if (image := flow.owner(offset)) not in read:
-                read[image] = alone = _read_among_others(page, flow, offset, fetch)
+                read[image] = alone = _read_among_others(page, flow, offset, fetch, read_image)
                 if isinstance(alone, Unreadable):
                     read |= _read_digit_run(page, flow, offset, fetch)
         elif len(digits := _empty_run(flow, offset)) > 1 and digits[0] not in read:
@@ -35,9 +43,11 @@ def read_pictures(page: Page, flow: TextFlow, blanks: Sequence[int], fetch: Fetc
     return read
 
 
-def _read_among_others(page: Page, flow: TextFlow, offset: int, fetch: Fetch) -> str | Unreadable:
+def _read_among_others(
+    page: Page, flow: TextFlow, offset: int, fetch: Fetch, read_image: ReadImage | None
+) -> str | Unreadable:
     """An image may have a badge beside it, but one digit of a price that has an image for each is a wrong price."""
-    text = _read_image(page, flow.owner(offset), fetch)
+    text = _read_image(page, flow.owner(offset), fetch, read_image)
     before, after = flow.text[max(0, offset - 2) : offset], flow.text[offset + 1 : offset + 3]
     has_neighbour = PICTURE in before + after
     is_fragment = re.search(r"\d[.,]?$", before) or re.match(r"[.,]?\d", after)
@@ -70,13 +80,13 @@ def _source(image: Element) -> str:
     return next(filter(None, map(image.get, ("data-src", "data-original", "data-lazyload", "src"))), "")
 
 
-def _read_image(page: Page, image: Element, fetch: Fetch) -> str | Unreadable:
+def _read_image(page: Page, image: Element, fetch: Fetch, read_image: ReadImage | None) -> str | Unreadable:
     source = _source(image)
     if (content := _content(source, base_url(page), page.charset, fetch)) is None:
         return Unreadable(source[:200], "the image is not at hand")
     from gleanery.images.read import read_price_image
 
-    price = read_price_image(content)
+    price = (read_image or read_price_image)(content)
     return price if isinstance(price, Unreadable) else f"{price.sign}{price.amount:.2f}"
 
 

@@ -1,12 +1,12 @@
 """An offer, and what each kind of metadata declares about it."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from decimal import Decimal
 from typing import Any, NamedTuple, Self
 
 NO_PLACE_FOR_PRICE = "the page shows no price for its product"
 
-_WORKINGS = ("option", "price_text", "is_doubtful", "amounts", "is_sku_guessed", "listed_price")
+_WORKINGS = ("option", "price_text", "is_doubtful", "amounts", "is_sku_guessed", "is_pictured", "listed_price")
 _AMOUNTS = ("price", "list_price", "shipping_cost", "listed_price")
 
 
@@ -71,9 +71,15 @@ class Offer:
     amounts: tuple[Decimal, ...] = ()
     """Where the price is doubtful or missing: the amounts on the page that could be it."""
     is_sku_guessed: bool = False
-    """The code is only the number in the page's address."""
+    """The code is too weak to name the offer: the number in the page's address, or a word and a number."""
+    is_pictured: bool = False
+    """An image stands in the place of a price."""
     note: str = ""
     """Why there is no price."""
+
+    def with_price_of(self, other: "Offer") -> Self:
+        told = {name: getattr(other, name) for name in ("price", "list_price", "currency", "witnesses", "price_text")}
+        return replace(self, **told, is_doubtful=other.is_doubtful, note="")
 
     def to_row(self) -> dict[str, Any]:
         """What a person wants to know of it."""

@@ -29,6 +29,8 @@ def is_product_page(
         return signs - 2 * leads_with_cards >= MIN_SIGNS
     if buttons >= LIST_BUTTONS and _has_many_prices(layout) and not has_code and not is_declared:
         return False
+    if not (has_code or buttons or is_declared) and _is_in_filter(layout, verdict.shown):
+        return False
     if leads_with_cards and not (has_code or buttons or is_declared or _has_list_price(layout) or _stands_out(view)):
         return False
     is_first = layout.button is not None or not any(
@@ -36,9 +38,16 @@ def is_product_page(
     )
     is_announced = not is_in_sentence(layout, verdict.shown) and verdict.shown.meaning is not AmountMeaning.UNLABELLED
     signs += is_first + verdict.is_sure + is_announced + _has_list_price(layout)
-    signs += verdict.is_sure and not leads_with_cards and verdict.shown.end <= (layout.button or 0)
+    signs += verdict.is_sure and verdict.shown.end <= (layout.button or 0)
     signs += 2 * _is_name_and_price(layout, verdict.shown)
     return signs >= MIN_SIGNS + (len(layout.cards) >= LIST_CARDS and not is_titled)
+
+
+def _is_in_filter(layout: ProductLayout, price: ShownPrice) -> bool:
+    """A form above cards that posts nothing narrows a list, and its amounts are the list's range."""
+    forms = (box for box in layout.flow.around(price.start, layout.anchor) if box.tag == "form")
+    is_query = any(form.get("method", "get").lower() == "get" for form in forms)
+    return is_query and any(card.start > price.start for card in layout.cards)
 
 
 def _is_name_and_price(layout: ProductLayout, price: ShownPrice) -> bool:

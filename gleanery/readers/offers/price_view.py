@@ -11,7 +11,7 @@ from gleanery.page.parse import Element, Page
 from gleanery.page.scripts import ScriptFiles, Scripts
 from gleanery.page.stylesheets import Fetch
 from gleanery.readers.offers.attributes import read_attributes
-from gleanery.readers.offers.image_prices import read_pictures
+from gleanery.readers.offers.image_prices import ReadImage, read_pictures
 from gleanery.readers.offers.layout import ProductLayout, lay_out
 from gleanery.readers.offers.markup import read_markup
 from gleanery.readers.offers.model import DeclaredOffer
@@ -42,13 +42,14 @@ class PriceView:
     declared_offers: list[DeclaredOffer]
     verdict: PriceChoice | None
     note: str = ""
+    is_pictured: bool = False
 
     @property
     def is_settled(self) -> bool:
         return self.verdict is not None and self.verdict.shown is not None and self.verdict.is_sure
 
 
-def view_page(page: Page, vocabulary: ShopVocabulary, fetch: Fetch) -> PriceView:
+def view_page(page: Page, vocabulary: ShopVocabulary, fetch: Fetch, read_image: ReadImage | None = None) -> PriceView:
     metadata = Metadata(page)
     title = metadata.title
     declared = read_markup(metadata)
@@ -69,11 +70,11 @@ def view_page(page: Page, vocabulary: ShopVocabulary, fetch: Fetch) -> PriceView
             view = look(written, declared, {})
         if not view.verdict and view.layout.own_blanks and (answer := _ask_services(page, scripts, fetch)):
             view = _with(view, answer, vocabulary)
-    if read := read_pictures(view.page, view.layout.flow, _open_blanks(view, vocabulary), fetch):
+    if read := read_pictures(view.page, view.layout.flow, _open_blanks(view, vocabulary), fetch, read_image):
         if texts := {element: text for element, text in read.items() if isinstance(text, str)}:
             view = look(view.page, view.declared_offers, texts)
         refused = next((each for each in read.values() if isinstance(each, Unreadable)), None)
-        view = replace(view, note=f"the price is a picture: {refused.reason}" if refused else "")
+        view = replace(view, is_pictured=True, note=f"the price is a picture: {refused.reason}" if refused else "")
     if not view.is_settled or any(word in page.source for word in _VARIANT_WORDS):
         name = view.layout.heading.text if view.layout.heading else title
         if data := read_script_data(page, name):

@@ -9,8 +9,9 @@ from gleanery.page.parse import Page
 from gleanery.page.stylesheets import Fetch
 from gleanery.readers.offers.facts import labelled, read_pairs, shown_sku
 from gleanery.readers.offers.heading import name_in_title
-from gleanery.readers.offers.identifiers import canonical_address, number_in_address, unlabelled_sku
+from gleanery.readers.offers.identifiers import canonical_address, number_in_address, unlabelled_sku, worded_code
 from gleanery.readers.offers.illegible import TEASER
+from gleanery.readers.offers.image_prices import ReadImage
 from gleanery.readers.offers.layout import ProductLayout
 from gleanery.readers.offers.model import NO_PLACE_FOR_PRICE, Offer
 from gleanery.readers.offers.page_kind import is_product_page
@@ -50,13 +51,17 @@ class ShopPage:
 
 
 def read_shop_page(
-    page: Page, vocabulary: ShopVocabulary, fetch: Fetch = lambda url: None, is_product: bool | None = None
+    page: Page,
+    vocabulary: ShopVocabulary,
+    fetch: Fetch = lambda url: None,
+    is_product: bool | None = None,
+    read_image: ReadImage | None = None,
 ) -> ShopPage:
     """`fetch` is asked for the images and scripts that the price depends on.
 
     `is_product` is what the page's siblings are. It overrules the page, unless that declares a code and a price.
     """
-    view = view_page(page, vocabulary, fetch)
+    view = view_page(page, vocabulary, fetch, read_image)
     layout = view.layout
     sku = shown_sku(layout.flow, layout.is_own, vocabulary)
     stock = shown_stock(layout.flow, layout.buying_area, layout.is_own, vocabulary)
@@ -94,8 +99,9 @@ def _offer(view: PriceView, sku: str | None, availability: str | None, vocabular
         currency=currency,
         availability=availability,
         url=url,
-        sku=sku or number_in_address(url or ""),
+        sku=sku or worded_code(labelled(pairs, "sku", vocabulary)) or number_in_address(url or ""),
         is_sku_guessed=not sku,
+        is_pictured=view.is_pictured,
         brand=_declared(view, "brand") or labelled(pairs, "brand", vocabulary),
         model=labelled(pairs, "model", vocabulary) or _declared(view, "model"),
         image=(resolve(base_url(page) or url or "", image, page.charset) or image) if image else None,

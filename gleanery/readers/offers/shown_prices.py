@@ -225,7 +225,8 @@ def picture_places(flow: TextFlow, vocabulary: ShopVocabulary) -> list[int]:
     for picture in re.finditer(PICTURE, text):
         start = picture.start()
         before = text[max(0, start - 3) : start].rstrip()
-        is_signed = before[-1:] in vocabulary.currencies or _CUT_AMOUNT.search(text, max(0, start - 8), start + 2)
+        has_sign = before[-1:] in vocabulary.currencies and not before[-2:-1].isdigit()  # not the end of "18元"
+        is_signed = has_sign or _CUT_AMOUNT.search(text, max(0, start - 8), start + 2)
         is_labelled = before.endswith((":", "：", "价", "格")) and label_before(text, start, vocabulary) in _PRICES
         image = flow.owner(start)
         if (

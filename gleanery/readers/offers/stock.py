@@ -47,7 +47,7 @@ def buy_buttons(
 ) -> list[tuple[int, bool]]:
     """Where the product's buttons stand, each with whether it can be pressed."""
     start, end = reach
-    places = [match.start() for match in vocabulary.buy.finditer(flow.text, start, end)]
+    places = [match.start() for match in vocabulary.buy.finditer(flow.text, start, end) if not _is_message(flow, match)]
     for picture in re.finditer(PICTURE, flow.text[start:end]):
         image = flow.owner(offset := start + picture.start())
         if vocabulary.buy.search(image.get("alt", "")) or _BUY_IMAGE.search(image.get("src", "")[:200]):
@@ -58,6 +58,13 @@ def buy_buttons(
         if is_new and _adds_to_cart(button, flow.text_of(button), vocabulary):
             places.append(high - 1 - flow.text.endswith(" ", low, high))
     return [(offset, not any(map(_is_disabled, _near(flow.owner(offset))[:2]))) for offset in places if is_own(offset)]
+
+
+def _is_message(flow: TextFlow, words: re.Match[str]) -> bool:
+    """Whether a button's words stand in a sentence, as in 商品已成功加入购物车！"""
+    owner = flow.owner(words.start())
+    is_control = any(each.tag in ("a", "button", "input") for each in _near(owner))
+    return not is_control and flow.text_of(owner).endswith(("!", "！", "。", "."))
 
 
 def _adds_to_cart(button: Element, text: str, vocabulary: ShopVocabulary) -> bool:

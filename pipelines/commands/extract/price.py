@@ -11,24 +11,34 @@ from pipelines.terminal import json_option, print_json, print_text
 @json_option
 @click.argument("sources", metavar="IMAGE...", nargs=-1, required=True)
 def command(as_json: bool, sources: tuple[str, ...]) -> None:
-    """Read the price in each image, or say why it is not certain."""
+    """Read the price in each image, or say why it is not certain.
+
+    Give one shop's images together: the clear ones settle the doubtful digits of others in the same typeface.
+    """
     from gleanery.errors import InputError
     from gleanery.images.ink import open_image
-    from gleanery.images.read import read_price
+    from gleanery.images.read import ImagePrice, learn_price_image, read_price_image
+    from gleanery.images.typeface import Typeface
     from gleanery.text.normal import Unreadable
 
-    def show(given: Source) -> None:
-        image = open_image(given.body)
-        if isinstance(image, Unreadable):
-            raise InputError(given.name, image.reason)
-        price = read_price(image)
-        if isinstance(price, Unreadable):
-            line, words = {"text": None, "reason": price.reason}, f"no price: {price.reason}"
-        else:
-            line, words = vars(price), f"{price.sign}{price.text} (confidence {price.confidence:.2f})"
-        if as_json:
-            print_json({"id": given.id, **line})
-        else:
-            print_text(f"{given.name}: {words}")
+    typeface = Typeface()
+    read: list[tuple[Source, ImagePrice | Unreadable]] = []
 
-    for_each_input(sources, show)
+    def learn(given: Source) -> None:
+        if isinstance(image := open_image(given.body), Unreadable):
+            raise InputError(given.name, image.reason)
+        read.append((given, learn_price_image(given.body, typeface)))
+
+    try:
+        for_each_input(sources, learn)
+    finally:  # a file that is no image ends the command with 1, after the others are shown
+        for given, first in read:
+            price = read_price_image(given.body, typeface) if isinstance(first, Unreadable) else first
+            if isinstance(price, Unreadable):
+                line, words = {"text": None, "reason": price.reason}, f"no price: {price.reason}"
+            else:
+                line, words = vars(price), f"{price.sign}{price.text} (confidence {price.confidence:.2f})"
+            if as_json:
+                print_json({"id": given.id, **line})
+            else:
+                print_text(f"{given.name}: {words}")

@@ -32,7 +32,8 @@ FILLER = "<p>Boils a litre in two minutes, and keeps it warm for an hour in a do
         "<p>Student price: <span class=price>$2,299</span></p><p>Price: $3,349</p>",
         "<p>Gardeners' Circle price: <span class=price>$2,899</span></p><p>Price: $3,349</p>",
         "<p>As low as <span class=price>$2,899</span> when you buy 10</p><p>$3,349</p>",
-        "<p>Subscribe & save <span class=price>$2,899</span></p><p>One-time purchase <span class=price>$3,349</span></p>",
+        "<p>Subscribe & save <span class=price>$2,899</span>"
+        "</p><p>One-time purchase <span class=price>$3,349</span></p>",
         "<p><span class=price>£2,790.83</span> <small>(ex. VAT)</small></p><p>£3,349 <small>inc. VAT</small></p>",
         "<p><span class=price>£2,790.83</span> <span class=price>£3,349</span> inc VAT</p>",
         '<span class="price-excluding-tax"><span class=price>$2,790</span></span>'
@@ -50,17 +51,22 @@ FILLER = "<p>Boils a litre in two minutes, and keeps it warm for an hour in a do
         "<p>Pay <span class=price>$837.25</span> today in 4 interest-free payments</p><p>$3,349</p>",
         "<p>Used from <span class=price>$2,100</span></p><p>$3,349</p>",
         "<p>Regular price <span class=price>$3,349</span></p><p>Gift wrap $5.00</p>",
-        "<table><tr><td>1-9件</td><td class=price>¥3349</td></tr><tr><td>≥10件</td><td class=price>¥3100</td></tr></table>",
-        "<table><tr><td>100+</td><td class=price>$3,100</td></tr><tr><td>1+</td><td class=price>$3,349</td></tr></table>",
+        "<table><tr><td>1-9件</td><td class=price>¥3349</td>"
+        "</tr><tr><td>≥10件</td><td class=price>¥3100</td></tr></table>",
+        "<table><tr><td>100+</td><td class=price>$3,100</td>"
+        "</tr><tr><td>1+</td><td class=price>$3,349</td></tr></table>",
         # Magento, Shopify, PrestaShop and a marketplace
-        '<span class="old-price"><span class="price-label">Regular Price</span><span class="price">$3,999.00</span></span>'
-        '<span class="special-price"><span class="price-label">Special Price</span><span class="price">$3,349</span></span>',
+        '<span class="old-price"><span class="price-label">Regular Price</span>'
+        '<span class="price">$3,999.00</span></span>'
+        '<span class="special-price"><span class="price-label">Special Price</span>'
+        '<span class="price">$3,349</span></span>',
         '<div class="price price--on-sale"><div class="price__regular"><span class="sr-only">Regular price</span>'
         '<span class="price-item">$3,349 USD</span></div><div class="price__sale"><s>$3,999 USD</s>'
         '<span class="price-item price-item--sale">$3,349 USD</span></div></div>',
         '<div class="product-discount"><span class="regular-price">3 999,00 €</span></div><div class="current-price">'
         '<span>3 349 €</span><span class="discount">Économisez 650,00 €</span></div><p>Dont 2,00 € d\'éco-part</p>',
-        '<span class="saving">-16%</span><span class="a-price"><span class="sr-only">$3,349.00</span><span aria-hidden="true">'
+        '<span class="saving">-16%</span><span class="a-price">'
+        '<span class="sr-only">$3,349.00</span><span aria-hidden="true">'
         '<span>$</span><span class="whole">3,349<span>.</span></span><span class="fraction">00</span></span></span>'
         "<p>Typical price: $3,999.00</p><p>$9.99 delivery Monday</p>",
         '<div class="product-info has-free-shipping has-related"><p class=price>$3,349</p></div>',
@@ -130,7 +136,8 @@ def test_of_two_declared_prices_the_one_with_tax_is_paid():
         # recommendations come first in the markup
         f"<title>{NAME}</title><h1>{NAME}</h1><aside><h2>Related products</h2>{cards(8)}</aside>"
         "<div class=buy><p class=price>$3,349</p><button>Add to cart</button></div>",
-        f"<title>{NAME}</title><h1>{NAME}</h1><div>{cards(30)}</div><p class=price>$3,349</p><button>Add to cart</button>",
+        f"<title>{NAME}</title><h1>{NAME}</h1><div>{cards(30)}</div>"
+        "<p class=price>$3,349</p><button>Add to cart</button>",
         # a title that does not name the product
         f"<title>Reed</title><h1><a href=/>Reed</a></h1><div>{cards()}</div><h2>{NAME}</h2><p>$3,349</p>"
         "<button>Add to cart</button>",
@@ -138,7 +145,8 @@ def test_of_two_declared_prices_the_one_with_tax_is_paid():
         f"<title>Reed</title><h1>{NAME}</h1><p>3 349,00 zł</p><form action=/cart/add method=post>"
         f"<input name=qty><button>Do koszyka</button></form><div>{cards()}</div>",
         # the name is repeated far above, in a bar that stays in view
-        f"<title>{NAME}</title><div><b>{NAME}</b></div>{FILLER * 20}<h1>{NAME}</h1><p>$3,349</p><button>Buy now</button>",
+        f"<title>{NAME}</title><div><b>{NAME}</b></div>{FILLER * 20}<h1>{NAME}</h1>"
+        "<p>$3,349</p><button>Buy now</button>",
     ],
 )
 def test_layouts(html):

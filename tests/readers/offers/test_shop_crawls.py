@@ -1,6 +1,7 @@
 """Whole invented shops, from a home page to observed offers."""
 
 import json
+from base64 import b64encode
 from datetime import UTC, datetime
 from decimal import Decimal
 
@@ -18,6 +19,7 @@ from gleanery.readers.offers.shop.deduplication import keyed_offers
 from gleanery.readers.offers.shop.seen_offer import SeenOffer
 from gleanery.steps.offers import make_offers
 from gleanery.steps.snapshots import crawl_partition
+from tests.images.small_prices import clear_and_unclear_prices, small_price
 
 RULES = address_rules(load_domain("products"))
 
@@ -170,6 +172,8 @@ def test_products_are_found_in_shops_that_give_few_signs(open_shop, home, produc
         ("/list-3-0-0-0-1.html", "/list-3-0-2-0-1.html", "1000-1999元", False, True),
         ("/list-3-0-0-0-1.html", "/list-4-0-0-0-1.html", "平板", True, False),
         ("/?gallery-3-grid.html", "/?gallery-4-grid.html", "平板", False, False),
+        ("/?s=search/index/cid/3.html", "/index.php?s=search/index/cid/3/bid/1.html", "云鹊", False, True),
+        ("/?s=search/index/cid/3.html", "/?s=search/index/cid/4.html", "平板", True, False),
         ("/", "/?brand=7", "云鹊", True, False),
     ],
 )
@@ -208,3 +212,46 @@ def test_the_true_links_name_products_of_the_catalogue():
     links = true_links()
     assert {product for link in links for product in link["products"]} <= {row["编号"] for row in catalog_rows()}
     assert {len(link["products"]) for link in links} == {0, 1, 2}
+
+
+def plain_shop(pages):
+    """A home page with a card for each of `pages`, which maps a name to its card's price and its page's markup."""
+    cards = "".join(
+        f'<li><a href="/p/{n}"><img src="/t.jpg">{name}</a><b>{price}</b></li>'
+        for n, (name, (price, _)) in enumerate(pages.items())
+    )
+    served = {
+        f"/p/{n}": f"<title>{name}</title><h1>{name}</h1>{body}<button>加入购物车</button>"
+        for n, (name, (_, body)) in enumerate(pages.items())
+    }
+    served["/"] = f'<a href="/mine">订单</a><ul>{cards}</ul>'
+    served["/mine"] = '<script>location.href="/door"</script>'
+    served["/door"] = '<title>登录</title><form method="post"><input type="password"></form>'
+    return lambda request: Response(served[request.target]) if request.target in served else Response("", status=404)
+
+
+def test_cards_check_doubtful_prices_and_a_login_behind_a_menu_blocks_nothing(open_shop):
+    pages = {
+        "竹纹茶壶一号": ("¥20", "<p>售价：¥21</p><p>包邮</p>"),
+        "竹纹茶壶二号": ("¥32", f"<p>{'好' * 90}</p><div>茶漏 ¥8</div><div>茶壶 ¥32</div>"),
+        "竹纹茶壶三号": ("¥43", f"<p>{'好' * 90}</p><div>茶漏 ¥9</div>"),
+    }
+    outcome, offers, asked = open_shop(plain_shop(pages))()
+    assert "/door" in asked
+    read = {
+        each["name"]: [each.get(name) for name in ("price", "listed_price", "shipping_cost")]
+        for each in offers.values()
+    }
+    assert read == {"竹纹茶壶一号": [21, 20, 0], "竹纹茶壶二号": [32, 32, None], "竹纹茶壶三号": [None, 43, None]}
+    assert "list says 43" in check(outcome, "prices_read").rows[0]["reason"]
+
+
+def test_a_shops_clear_price_images_settle_its_unclear_ones(open_shop):
+    clear, unclear = clear_and_unclear_prices()
+    images = {price: b64encode(small_price(price)).decode() for price in (*clear, unclear)}
+    pages = {
+        f"竹纹茶壶{price}型": ("¥1", f'<p>售价：<img src="data:image/png;base64,{image}"></p>')
+        for price, image in images.items()
+    }
+    _, offers, _ = open_shop(plain_shop(pages))()
+    assert {each.get("price") for each in offers.values()} == set(map(Decimal, images))

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from fnmatch import translate
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from gleanery.crawl.navigation.page_numbers import PAGE_FIELD
 from gleanery.page.addresses import address_words, split_query, without_extension, without_parameters
@@ -12,6 +12,7 @@ from gleanery.text.normal import label_key
 from gleanery.text.words import any_of
 
 _SCRIPT_PATH = re.compile(r"(?:\.(?:php|aspx?|jsp|do|action|cgi)|/)$", re.IGNORECASE)
+_ROUTE = re.compile(r"(?:\w+=)?/?\w+(?:/[\w-]+)+\.html?")
 _TOKEN = re.compile(r"[^\W_]+")
 _PRICE_BAND = re.compile(
     r"\W*\d[\d,.]*\s*元?\s*(?:[-–~至]\W*\d[\d,.]*\s*元?|以[上下]|and (?:up|above))(?:\s*\(\d+\))?|(?:under|over) \W\d+",
@@ -19,8 +20,9 @@ _PRICE_BAND = re.compile(
 )
 _ORDER_IN_PATH = re.compile(r"[-_/](?:asc|desc)(?:[-_/.]|$)|/(?:sort|order|filter)(?:by)?[-_/]", re.IGNORECASE)
 _NAMES_PAGE = re.compile(
-    r"^(?:\w*(?:cat|cate|category|class|type|sub|path|goods|product|item|sku)\w*|[a-z]?id|[ac]|route)=", re.I
-)
+    r"^(?:\w*(?:cat|cate|category|class|type|sub|path|goods|product|item|sku)\w*|[ac-z]?id|[ac]|route)=", re.I
+)  # not `bid`, which is a brand
+_NAMES_CATEGORY = re.compile(r"(?:cid|cat|cate|category)(?:_?id)?=[1-9]", re.IGNORECASE)
 MIN_PACKED_TOKENS = 6  # list-3-0-0-0-1.html packs a category, its filters and its order into one name
 
 
@@ -40,7 +42,7 @@ class AddressRules:
 
     def is_skipped_path(self, url: str, here: str) -> bool:
         """A word that this page's own address has is part of the shop's, as in a start URL that is a search."""
-        return bool((address_words(url) & self.skipped_paths) - address_words(here))
+        return bool((_words(url) & self.skipped_paths) - _words(here))
 
     def is_skipped_script(self, url: str, here: str) -> bool:
         """As `search.php?hot=1`. Stricter than `is_skipped_path`: a product's address may name any folder."""
@@ -58,7 +60,7 @@ class AddressRules:
 
     def list_of(self, url: str) -> tuple[str, frozenset[str]]:
         """What an address shows, whatever its order, layout, price band or page."""
-        path, pairs = split_query(url)
+        path, pairs = _split_routed(url)
         named = (pair for pair in pairs if not _matches(self.view_parameter, pair) and not _is_paging(pair))
         return path.rstrip("/"), frozenset(pair for pair in named if not pair.endswith(("=", "=0")))
 
@@ -86,7 +88,7 @@ class AddressRules:
             if any(_NAMES_PAGE.search(pair) for pair in named - own_named):
                 return False
             is_narrower = named > own_named or (is_among_filters and set() < _numbers(own_named) <= _numbers(named))
-            return is_worded_so or (is_list and is_narrower)
+            return is_worded_so or (is_narrower and (is_list or any(map(_NAMES_CATEGORY.match, own_named))))
         is_hinted = is_worded_so or is_among_filters or _ORDER_IN_PATH.search(path)
         return bool(is_hinted) and not is_front_page and _is_variation(path, own_path)
 
@@ -111,6 +113,27 @@ def address_rules(domain: Domain) -> AddressRules:
         globs("view_parameter"),
         globs("tracking_parameter"),
     )
+
+
+def _words(url: str) -> set[str]:
+    """Those of an address and its route. Many shops serve their categories from the search page."""
+    path, pairs = _split_routed(url)
+    words = address_words(url) | address_words(f"{path}?{'&'.join(pairs)}")
+    return words - {"search"} if any(map(_NAMES_CATEGORY.match, pairs)) else words
+
+
+def _split_routed(url: str) -> tuple[str, list[str]]:
+    """As `split_query`, but unpacking a route: `/?s=goods/list/cid/3.html` is `/goods/list` with `cid=3`."""
+    path, pairs = split_query(url)
+    routes = [pair for pair in pairs if _ROUTE.fullmatch(unquote(pair))]
+    if not routes:
+        return path, pairs
+    steps = without_extension(unquote(routes[-1]).rpartition("=")[2]).strip("/").split("/")
+    pairs = [pair for pair in pairs if pair not in routes]
+    while len(steps) > 3:  # a controller and its action come first
+        *steps, name, value = steps
+        pairs.append(f"{name}={value}")
+    return "/".join([path.removesuffix("index.php").rstrip("/"), *steps]), pairs
 
 
 def _matches(pattern: re.Pattern[str], pair: str) -> bool:

@@ -45,8 +45,7 @@ def _checked_against(offer: Offer, card: Offer) -> Offer:
     if offer.price == card.price:
         return replace(offer, is_doubtful=False)
     if offer.note == NO_PLACE_FOR_PRICE or (offer.is_doubtful and card.price in offer.amounts and not offer.variants):
-        told = {name: getattr(card, name) for name in ("price", "list_price", "currency", "witnesses", "price_text")}
-        return replace(offer, **told, is_doubtful=False, note="")
+        return offer.with_price_of(card)
     if offer.is_doubtful and not offer.variants:
         note = f"the page may say {offer.price}, but the shop's list says {card.price}"
         return replace(offer, price=None, list_price=None, witnesses=(), note=note)
