@@ -25,9 +25,8 @@ class Typeface:
         pieces = _pieces(line)
         spelled = _by_piece(pieces, glyphs)
         for piece, own in zip(pieces, spelled, strict=True) if all(spelled) else ():
-            shape = _shape(line, piece)
-            if len(self.shapes) < MAX_SHAPES and _text(own) not in map(_text, self._alike(shape)):
-                self.shapes.append((shape, tuple(glyph._replace(confidence=1) for glyph in own)))
+            if len(self.shapes) < MAX_SHAPES:
+                self.shapes.append((_shape(line, piece), tuple(glyph._replace(confidence=1) for glyph in own)))
 
     def settled(self, line: InkLine, readings: Sequence[Sequence[Glyph]]) -> list[list[Glyph]]:
         """The readings with each known shape's glyphs in place of their own, less those that skip an unknown shape."""
@@ -66,6 +65,8 @@ def _is_same(first: Matrix, second: Matrix) -> bool:
     """Whether two shapes are one glyph at one size, allowing for edges that were cut a pixel apart."""
     (rows, columns), (other_rows, other_columns) = first.shape, second.shape
     if abs(rows - other_rows) > 1 or abs(columns - other_columns) > 1:
+        return False
+    if abs(first.sum() - second.sum()) > first.sum() / 4:  # spares most of the comparisons below
         return False
     for down, right in product(range(3), repeat=2):
         difference = np.zeros((rows + 3, columns + 3), np.float32)
