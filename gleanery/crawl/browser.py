@@ -31,6 +31,7 @@ _FLAGS = (
     "--host-resolver-rules=MAP * ~NOTFOUND",  # addresses too: whatever escapes interception goes nowhere
     "--no-proxy-server",
     "--disable-quic",
+    "--disable-gpu",
     f"--js-flags=--max-old-space-size={MAX_HEAP_MB}",
     "--disable-background-networking",
     "--disable-component-update",
@@ -95,8 +96,13 @@ class Browser:
             unloaded_hosts=tuple(sorted(tab.unloaded_hosts)),
         )
 
-    async def new_tab(self) -> Tab:
-        return Tab(await (await self._launch()).new_page(), self._fetcher, self._files)
+    async def new_tab(self, used: Tab | None = None) -> Tab:
+        """A blank tab. Taking the place of a `used` one saves starting a process."""
+        if used is None or used.page.is_closed():
+            return Tab(await (await self._launch()).new_page(), self._fetcher, self._files)
+        await used.page.unroute_all(behavior="ignoreErrors")
+        await used.page.goto("about:blank")
+        return Tab(used.page, self._fetcher, self._files)
 
     @asynccontextmanager
     async def reporting_failures(self) -> AsyncIterator[None]:
@@ -136,7 +142,10 @@ class Browser:
                     raise GleaneryError(f"Chromium did not start: {error.message.splitlines()[0]}. {advice}") from None
                 self._stack.push_async_callback(browser.close)
                 self._context = await browser.new_context(
-                    service_workers="block", accept_downloads=False, viewport={"width": 1920, "height": 1600}
+                    service_workers="block",
+                    accept_downloads=False,
+                    viewport={"width": 1600, "height": 1200},
+                    reduced_motion="reduce",
                 )
                 await self._context.add_init_script(f"{_NO_PEERS}; {_ONE_TAB}")
                 await self._context.route("**/*", lambda route: route.abort())  # pop-ups; a tab's own route comes first

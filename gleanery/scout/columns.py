@@ -76,6 +76,9 @@ async def learn_columns(
     wanted = {meaning.label for meaning in meanings if meaning.attribute} & filled
     if missing := [column.label for column in columns if column.label in wanted and not column.candidates]:
         raise NotReplayable(f"no key of {parts_of(match.answer.request).url} gives the column {missing[0]}")
+    keys = [key for column in columns if column.label in wanted for key in column.candidates]
+    if len(set(keys)) < len(keys):
+        raise NotReplayable("its page makes two columns from one key")
     return _settings(columns)
 
 

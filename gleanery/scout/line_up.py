@@ -92,6 +92,8 @@ def _with_columns(shown: WebTable, sent: WebTable, pairs: dict[int, int], timezo
     columns = [Column(label) for label in shown.labels or ()]
     for column, texts in zip(columns, cells, strict=True):
         column.keys = {key: how for key in values if (how := _conversion(texts, values[key], timezone))}
+        exact = {key: how for key, how in column.keys.items() if how.factor == 1}
+        column.keys = exact or column.keys
     taken = {key for column in columns if column.is_sure for key in column.keys}
     for column, texts in zip(columns, cells, strict=True):
         if not column.keys:
@@ -156,7 +158,8 @@ def _number_conversion(pairs: Sequence[tuple[str, str]]) -> Conversion | None:
         numbers.append((Decimal(shown[1].replace(",", "")), Decimal(sent[1].replace(",", ""))))
         suffixes.add(shown[2].strip())
     for factor in FACTORS if len(suffixes) == 1 and any(shown for shown, _ in numbers) else ():
-        if all(2 * abs(shown - sent * factor) <= _last_place(shown) for shown, sent in numbers):
+        is_telling = factor == 1 or any(len(shown.as_tuple().digits) > 1 for shown, _ in numbers)
+        if is_telling and all(2 * abs(shown - sent * factor) <= _last_place(shown) for shown, sent in numbers):
             return Conversion(factor, suffixes.pop())
     return None
 

@@ -42,7 +42,9 @@ class Scout:
         asyncio.run(self._run(needs))
 
     async def _run(self, needs: Needs) -> None:
-        viewer = Viewer(self.fetcher, vocabulary_of(self.domain))
+        viewer = Viewer(
+            self.fetcher, vocabulary_of(self.domain), shared_matcher(self.domain, self.partition.site.labels)
+        )
         try:
             for entry in dict.fromkeys(self.recipe.routes[name].entry for name in needs.misfits):
                 await self._noting(entry, self._scout_again(viewer, entry))

@@ -16,6 +16,7 @@ from gleanery.crawl.http.messages import Response
 from gleanery.crawl.navigation.error_pages import verdict
 from gleanery.crawl.reading import PageKind, Snapshot
 from gleanery.crawl.request import Request
+from gleanery.domain.columns.matcher import TableMatcher
 from gleanery.page.charset import decode
 from gleanery.page.embedded import read_json
 from gleanery.page.parse import Page, parse_page
@@ -67,6 +68,7 @@ class View:
     has_navigated: bool
     unloaded_hosts: list[str]
     vocabulary: TableVocabulary
+    matcher: TableMatcher
 
     @cached_property
     def snapshot(self) -> Snapshot:
@@ -89,8 +91,13 @@ class View:
         for table in read_tables(self.page, self.vocabulary) if self.page else ():
             is_cards = table.element is not None and table.element.tag not in ("table", "tbody")
             if table.labels and table.rows and (table.kind != "list" or (is_cards and not self.screen)):
-                tables.append(_with_legend(table))
+                tables.append(_with_legend(self._with_labels(table)))
         return tables
+
+    def _with_labels(self, table: WebTable) -> WebTable:
+        """A grid shows its floors and numbers without labels, so they get those of the attributes that they fill."""
+        columns = self.matcher.match(table).columns
+        return replace(table, labels=[column.label or column.attribute or "" for column in columns])
 
 
 def _with_legend(table: WebTable) -> WebTable:
@@ -103,7 +110,8 @@ def _with_legend(table: WebTable) -> WebTable:
 class Viewer:
     """Uses one tab at a time. Answers are remembered, so coming back to a page costs the site nothing."""
 
-    def __init__(self, fetcher: Fetcher, vocabulary: TableVocabulary) -> None:
+    def __init__(self, fetcher: Fetcher, vocabulary: TableVocabulary, matcher: TableMatcher) -> None:
+        self._matcher = matcher
         self.fetcher, self._vocabulary, self._browser = fetcher, vocabulary, Browser(fetcher)
         self._deadline, self._clicks = time.monotonic() + MAX_SECONDS, 0
         self._responses: dict[str, Response] = {}
@@ -123,7 +131,7 @@ class Viewer:
                 self._remember(tab, intercept)
             self._tab_url = "" if intercept else url
             seen = (tab.tables, tab.controls, list(tab.exchanges), tab.has_navigated, sorted(tab.unloaded_hosts))
-            view = View(url, steps, tab.page.url, await tab.html(), *seen, self._vocabulary)
+            view = View(url, steps, tab.page.url, await tab.html(), *seen, self._vocabulary, self._matcher)
         if view.page and not view.screen and (notice := verdict(view.page)) and notice.kind is PageKind.BLOCKED:
             raise GaveUp(notice.note)
         return view
@@ -138,14 +146,12 @@ class Viewer:
 
     async def _open(self, url: str, intercept: Intercept | None) -> Tab:
         self._spend(0)
-        if self._tab:
-            await self._tab.page.close()
         request = Request(url.partition("#")[0])
         document = self._responses.get(request.key) or await self.fetcher.fetch(request)
         if document.status >= 300:
             raise GaveUp(f"the server answers {document.status}")
         self._responses[request.key] = document
-        tab = self._tab = await self._browser.new_tab()
+        tab = self._tab = await self._browser.new_tab(self._tab)
         tab.intercept = lambda asked: (intercept(asked) if intercept else None) or self._responses.get(asked.key)
         await tab.load(document, url.partition("#")[2])
         self._remember(tab, intercept)

@@ -13,12 +13,14 @@ def as_csv(rows):
     return "\n".join([",".join(rows[0]), *(",".join(map(str, row.values())) for row in rows)])
 
 
-@pytest.mark.parametrize("style", STYLES)
-def test_every_style_gives_all_its_records_from_the_start_url(style, serve, make_project):
-    sample = bureau(invent_city("云岚市"), style)
+@pytest.mark.parametrize(("style", "is_scouted"), [*((style, False) for style in STYLES), ("json", True)])
+def test_every_style_gives_all_its_records_from_the_start_url(style, is_scouted, serve, make_project, request):
+    if is_scouted:
+        request.getfixturevalue("chromium")
+    sample = bureau(invent_city("云岚市"), style, is_scouted=is_scouted)
     asked = []
     url = serve(lambda request: asked.append(request.path) or sample.app(request))
-    assert sample.settings.keys() == {"crawl"} or style == "json"
+    assert sample.settings.keys() == {"crawl"} or (style == "json" and not is_scouted)
     site = json.dumps({"domain": "real_estate", "start": [f"{url}/"], **sample.settings})
     gold = {f"gold/all/bureau/{entity}.csv": as_csv(rows) for entity, rows in sample.gold.items()}
     project = make_project({"sites/bureau.yaml": site, **gold})

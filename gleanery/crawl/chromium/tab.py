@@ -116,7 +116,8 @@ class Tab:
                 continue
             before, seen = seen, (self._asked, state)
             quiet_s = quiet_s + POLL_S if before == seen and not self._pending else 0
-            if quiet_s >= QUIET_S and (len(state[0]) >= MIN_TEXT_LENGTH or settling_s >= EMPTY_SETTLE_S):
+            has_content = state[-1] == "complete" and (len(state[0]) >= MIN_TEXT_LENGTH or bool(self.exchanges))
+            if quiet_s >= QUIET_S and (has_content or settling_s >= EMPTY_SETTLE_S):
                 break
         if self._error or seen is None:
             raise self._error or timed_out(self._fetcher.settings.timeout_s)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from gleanery.demo.bureaus import markup
@@ -9,11 +10,12 @@ from gleanery.demo.bureaus.model import STATUS_WORDS, City, Project, Unit
 from gleanery.demo.server import NOT_FOUND, ReceivedRequest, Response
 
 _CODES = {status: code for code, status in enumerate(STATUS_WORDS)}
-_SHELL = """<!DOCTYPE html><html><head><meta charset="utf-8"><title>房产信息网</title></head><body><div id="app"></div>
-<script>fetch("/api/projects?page=1").then(answer => answer.json()).then(found => {
-  document.getElementById("app").textContent = found.data.list.map(project => project.xmmc).join("、");
-});</script></body></html>"""
+_SHELL = """<!DOCTYPE html><html><head><meta charset="utf-8"><title>房产信息网</title></head>
+<body><div id="app"></div><script src="/app.js"></script></body></html>"""
+_WORDS = json.dumps([STATUS_WORDS[status] for status in _CODES], ensure_ascii=False)
+_SCRIPT = f"const STATUS_WORDS = {_WORDS};\n{Path(__file__).with_suffix('.js').read_text('utf-8')}"
 
+# What the scout learns by itself, for a machine that has no browser.
 SETTINGS: dict[str, Any] = {
     "endpoints": {
         "projects": {
@@ -47,6 +49,8 @@ def answer(city: City, asked: ReceivedRequest) -> Response:
     match steps:
         case [""]:
             return Response(_SHELL)
+        case ["app.js"]:
+            return Response(_SCRIPT, content_type="text/javascript; charset=utf-8")
         case ["api", "projects"]:
             part = markup.slice_of(city.projects, asked.fields().get("page", 1))
             return _json({"total": part.total, "list": [_project(project) for project in part.items]})

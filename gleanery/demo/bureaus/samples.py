@@ -3,6 +3,7 @@
 from copy import deepcopy
 from dataclasses import dataclass
 
+from gleanery.crawl.chromium.program import has_browser
 from gleanery.demo.bureaus import cards, frames, get_pager, json_service, postback, script_pager
 from gleanery.demo.bureaus.model import City, invent_city
 from gleanery.demo.sample import Sample
@@ -41,15 +42,23 @@ class Bureau:
 
 def samples() -> list[Sample]:
     cities = {key: invent_city(name) for key, name, _ in _CITIES}
-    bureaus = [bureau(cities[key], style, key, f"{key}_bureau", priority=1) for key, _, style in _CITIES]
+    bureaus = [
+        bureau(cities[key], style, key, f"{key}_bureau", priority=1, is_scouted=has_browser())
+        for key, _, style in _CITIES
+    ]
     key = _CITIES[0][0]
     return [*bureaus, bureau(portal_of(cities[key]), "cards", key, "homes_portal")]
 
 
-def bureau(city: City, style: str, key: str = "yunlan", site: str = "bureau", priority: int = 0) -> Sample:
-    """The city's site in one of `STYLES`, with gold for the city as it is now."""
+def bureau(
+    city: City, style: str, key: str = "yunlan", site: str = "bureau", priority: int = 0, is_scouted: bool = False
+) -> Sample:
+    """The city's site in one of `STYLES`, with gold for the city as it is now.
+
+    Unless it `is_scouted`, the JSON style's site file names its endpoints.
+    """
     settings = {"crawl": {"delay_s": 0}, **({"priority": priority} if priority else {})}
-    settings |= json_service.SETTINGS if style == "json" else {}
+    settings |= json_service.SETTINGS if style == "json" and not is_scouted else {}
     return Sample(site, "real_estate", Bureau(city, style), city=key, settings=settings, gold=gold_of(city, style))
 
 

@@ -1,0 +1,96 @@
+"""Invented sites that scripts build, crawled from their start URLs."""
+
+import json
+
+import pytest
+
+from gleanery.crawl.recipe import recipe_of
+from gleanery.crawl.store import open_store
+from gleanery.crawl.walk import walk
+from gleanery.demo.server import NOT_FOUND, Response
+from gleanery.readers.factory import reader_for
+from gleanery.steps.snapshots import crawl_partition
+
+NAMES = ["雾杉苑", "柳汀府", "荻岸居", "苇洲庭", "桑榆里"]
+SHELL = '<!DOCTYPE html><meta charset="utf-8"><div id="app"></div><script src="/app.js"></script>'
+SCRIPT = """
+const show = async page => {
+  const {total, rows} = await (await fetch(`API?page=${page}`, {headers: {"X-Sign": page * 7}})).json();
+  const cells = row => [row.mc, row.qy, {1: "雾东区", 2: "雾西区"}[row.qx] ?? ""];
+  app.innerHTML = "<h1>预售项目</h1><table><tr><th>项目名称<th>开发企业<th>所在区县<th>操作" + rows.map(row =>
+    `<tr><td>${cells(row).join("<td>")}<td><button onclick="fetch('/remove', {method: 'POST'})">删除</button>`
+  ).join("") + `</table><button id="more" ${page * 2 >= total ? "disabled" : ""}>下一页</button>`;
+  more.addEventListener("click", () => show(page + 1));
+};
+show(1);
+"""
+
+
+class Register:
+    def __init__(self):
+        self.api, self.codes, self.is_signed, self.asked = "/v1", [1, 1, 1, 1, 2], False, []
+
+    def __call__(self, request):
+        self.asked.append(request.path)
+        if request.path in ("/", "/app.js"):
+            script = Response(SCRIPT.replace("API", self.api), content_type="text/javascript; charset=utf-8")
+            return Response(SHELL) if request.path == "/" else script
+        if request.path != self.api:
+            return NOT_FOUND
+        page = int(request.fields()["page"])
+        rows = [
+            {"mc": name, "qy": f"{name}置业有限公司", "qx": code} for name, code in zip(NAMES, self.codes, strict=True)
+        ]
+        is_refused = self.is_signed and request.headers.get("x-sign") != str(page * 7)
+        answer = {"code": 401} if is_refused else {"total": len(rows), "rows": rows[page * 2 - 2 : page * 2]}
+        return Response(json.dumps(answer), content_type="application/json")
+
+
+@pytest.fixture
+def site(serve, make_project):
+    site = Register()
+    project = make_project({"sites/s.yaml": f"domain: real_estate\nstart: [{serve(site)}/]\ncrawl: {{delay_s: 0}}"})
+    site.partition = project.partition("all/s")
+
+    def crawl():
+        site.asked.clear()
+        outcome = crawl_partition(project, site.partition)
+        with open_store(site.partition) as store:
+            visits = list(walk(store, site.partition, reader_for(project, site.partition)))
+        rows = [row for one in visits for table in one.reading.extraction.get("tables", ()) for row in table["rows"]]
+        return outcome.figures["status"], outcome.checks[0].description, {row[0]: row[2] for row in rows}
+
+    site.crawl = crawl
+    return site
+
+
+DISTRICTS = dict(zip(NAMES, ["雾东区"] * 4 + ["雾西区"], strict=True))
+
+
+def test_a_recipe_is_learned_replayed_and_learned_again_without_pressing_delete(site, chromium):
+    status, _, districts = site.crawl()
+    assert (status, districts) == ("complete", DISTRICTS)  # the last code was looked up
+    assert "/remove" not in site.asked
+    assert site.crawl()[0] == "complete"
+    assert site.asked == ["/robots.txt", "/", "/v1", "/v1", "/v1"]
+
+    site.api, site.codes = "/v2", [1, 1, 1, 9, 2]
+    status, reasons, districts = site.crawl()
+    assert (status, districts) == ("incomplete", DISTRICTS | {"苇洲庭": ""})
+    assert "the scout learned a new one" in reasons
+    assert "no page showed a word for the code 9 of 所在区县" in reasons
+
+
+def test_signed_requests_are_clicked_through(site, chromium):
+    site.is_signed = True
+    status, _, districts = site.crawl()
+    assert (status, districts) == ("complete", DISTRICTS)
+    assert "/remove" not in site.asked
+    assert "does not answer plain requests" in recipe_of(site.partition).rendered["/"]
+
+
+def test_without_a_browser_the_crawl_says_how_to_install_one(site, monkeypatch):
+    monkeypatch.setenv("GLEANERY_CHROMIUM", "no-such-program")
+    status, reasons, districts = site.crawl()
+    assert (status, districts) == ("incomplete", {})
+    assert "Install Chromium" in reasons
