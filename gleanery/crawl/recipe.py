@@ -1,12 +1,14 @@
 """The recipe: what the scout learned about a site that scripts build, stored with the site's snapshots."""
 
 from dataclasses import replace
+from typing import Any
 
 from pydantic import BaseModel
 
 from gleanery.crawl.store import FILE_NAME, SnapshotStore, open_store
 from gleanery.project.navigation_settings import Endpoints
 from gleanery.project.partition import Partition
+from gleanery.project.yaml_file import yaml_text
 
 
 class Route(BaseModel, frozen=True):
@@ -31,6 +33,17 @@ class Recipe(BaseModel, frozen=True):
     """The address shapes that only look as if a script would fill them."""
     looked_at: tuple[str, ...] = ()
     """The address shapes that gave no data, in the browser either."""
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The endpoints as a site file's settings."""
+        return self.model_dump(mode="json", include={"endpoints"}, exclude_defaults=True)
+
+    @property
+    def text(self) -> str:
+        """The recipe as YAML for a person, or nothing if it is empty."""
+        rendered = [f"# {shape} is opened in the browser: {reason}\n" for shape, reason in self.rendered.items()]
+        return "".join(rendered) + (yaml_text(self.settings) if self.endpoints else "")
 
 
 def stored_recipe(store: SnapshotStore) -> Recipe:

@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from gleanery.crawl.reading import Link, PageKind, Reader, Reading, Role, Snapshot
+from gleanery.crawl.recipe import Recipe
 from gleanery.crawl.request import Request
 from gleanery.crawl.rereading import read_safely
 from gleanery.crawl.standalone_fetch import open_session
@@ -73,6 +74,9 @@ class Preview:
     """Hosts that the start URL redirects to, and that the site file therefore needs."""
     other_hosts: Sequence[str] = ()
     """Hosts that hold records or frames, and that the crawl will leave alone unless the file names them."""
+    recipe: Recipe = field(default_factory=Recipe)
+    notes: Sequence[str] = ()
+    """What the scout has to say."""
 
     @property
     def entities(self) -> list[str]:
@@ -88,23 +92,32 @@ class Preview:
         return any(page.kind in (PageKind.LIST, PageKind.DETAIL) for page in self.pages)
 
 
-def preview_site(root: Path, url: str, domain: str, city: str | None = None, name: str | None = None) -> Preview:
-    """Nothing is written. Raises InputError for a mistaken argument, and GleaneryError if `url` cannot be fetched."""
-    url = url.strip()
-    name = name or site_name_for(root, url, domain)
-    site, is_new = planned_site(root, name, url, domain, city), not site_path(root, name).exists()
-    decisions = load_decisions(root)
+def planned_project(root: Path, url: str, domain: str, city: str | None, name: str | None) -> tuple[Project, Partition]:
+    """A project of this one site as its file would be, and the partition that `url` starts."""
+    name = name or site_name_for(root, url.strip(), domain)
+    site, decisions = planned_site(root, name, url.strip(), domain, city), load_decisions(root)
     project = Project(root, {name: site}, {domain: load_domain(domain, root, decisions)}, decisions)
+    return project, Partition(city or ALL_CITIES, site, project.data / "sites" / (city or ALL_CITIES) / name)
+
+
+def preview_site(
+    root: Path, url: str, domain: str, city: str | None = None, name: str | None = None, recipe: Recipe | None = None
+) -> Preview:
+    """Nothing is written. Raises InputError for a mistaken argument, and GleaneryError if `url` cannot be fetched."""
+    project, partition = planned_project(root, url, domain, city, name)
+    url, site, recipe = url.strip(), partition.site, recipe or Recipe()
+    is_new = not site_path(root, site.name).exists()
     settings = site.crawl.model_copy(update={"retries": 1, "delay_s": DELAY_S if is_new else site.crawl.delay_s})
-    with open_session(url, settings, site.hosts, variables=address_variables(site, [url])) as fetch:
-        partition = Partition(city or ALL_CITIES, site, project.data / "sites" / (city or ALL_CITIES) / name)
+    with open_session(
+        url, settings, site.hosts, variables=address_variables(site, [url]), rendered=recipe.rendered
+    ) as fetch:
         matcher = TableMatcher(project.domains[domain], site.labels)
         start = fetch(Request(url))
         hosts = {urlsplit(url).netloc, urlsplit(start.url).netloc, *site.hosts}
-        tour = _Tour(fetch, reader_for(project, partition), project.domains[domain], matcher, hosts)
+        tour = _Tour(fetch, reader_for(project, partition, recipe), project.domains[domain], matcher, hosts)
         pages = list(tour.visit(start, Link(start.request, Role.START), 0, None, is_exploring=True))
     redirected = sorted(hosts - {urlsplit(url).netloc, *site.hosts})
-    return Preview(site, partition.city, is_new, pages, redirected, sorted(tour.other_hosts))
+    return Preview(site, partition.city, is_new, pages, redirected, sorted(tour.other_hosts), recipe)
 
 
 @dataclass
@@ -134,7 +147,15 @@ class _Tour:
         pager = next((one for one in links if one.role is Role.PAGER), None)
         onward = [one for one in links if one.role is not Role.PAGER]
         records = [record] if (record := page_record(reading, self.domain)) else []
-        facts = (reading.kind, reading.note, tables, records, reading.stated_total, pager, onward)
+        facts = (
+            reading.kind,
+            reading.note or "; ".join(reading.omissions),
+            tables,
+            records,
+            reading.stated_total,
+            pager,
+            onward,
+        )
         yield PagePreview(snapshot.url, link, depth, *facts)
         for one in sorted(onward, key=lambda one: list(Role).index(one.role)):
             entity = tables[one.table].entity if one.table is not None and one.table < len(tables) else context

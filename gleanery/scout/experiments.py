@@ -41,19 +41,29 @@ def _cells(table: WebTable | None, label: str) -> list[str]:
     return [row[labels.index(label)] for row in table.rows] if table and label in labels else []
 
 
-def altered(value: Any, keys: Collection[str], path: str = "") -> Any:
-    """A JSON value in which each of `keys`, as `tables_in` names them, has another value of the same type."""
+def altered(value: Any, keys: Collection[str]) -> Any:
+    """A JSON value in which each of `keys`, as `tables_in` names them, has other values.
+
+    A key with several values has them swapped round, since a code that does not exist may break the page's script.
+    """
+    seen: dict[str, dict[Any, None]] = {key: {} for key in keys}
+    _mapped(value, keys, lambda key, leaf: seen[key].setdefault(leaf))
+    swaps = {key: dict(zip(found, [*found][1:] + [*found][:1], strict=True)) for key, found in seen.items()}
+    return _mapped(value, keys, lambda key, leaf: swaps[key][leaf] if len(swaps[key]) > 1 else _other(leaf))
+
+
+def _mapped(value: Any, keys: Collection[str], change: Callable[[str, Any], Any], path: str = "") -> Any:
     if isinstance(value, dict):
-        return {key: altered(inner, keys, f"{path}.{key}") for key, inner in value.items()}
+        return {key: _mapped(inner, keys, change, f"{path}.{key}") for key, inner in value.items()}
     if isinstance(value, list):
-        return [_altered_row(row, keys) for row in value]
-    return _other(value) if {path[1:], path[1:].removeprefix("data.").removeprefix("result.")} & set(keys) else value
-
-
-def _altered_row(row: Any, keys: Collection[str]) -> Any:
-    if isinstance(row, list):
-        return [_other(cell) if str(place) in keys else cell for place, cell in enumerate(row)]
-    return altered(row, keys)
+        return [
+            [*_mapped(dict(enumerate(row)), keys, change).values()]
+            if isinstance(row, list)
+            else _mapped(row, keys, change)
+            for row in value
+        ]
+    names = (path[1:], path[1:].removeprefix("data.").removeprefix("result."))
+    return next((change(name, value) for name in names if name in keys), value)
 
 
 def _other(value: Any) -> Any:

@@ -26,6 +26,7 @@ from gleanery.state.hosts import SharedHosts
 
 MAX_ROUNDS = 6  # each may open one more level of a site, or look up its codes
 ROBOTS_AGE_S = 3600  # the crawl has just read it
+NEEDS_BROWSER = f"The scout needs a browser to learn how the site's scripts get their data. {INSTALL_ADVICE}"
 
 
 def crawl_with_scout(
@@ -44,19 +45,14 @@ def crawl_with_scout(
             needs.look_ups = {}
         recipe = before.model_copy(update={"plain": (*before.plain, *sorted(needs.plain))})
         if needs.wants_browser and has_browser():
-            from gleanery.scout.scout import Scout
-
-            scope = CrawlScope(partition.start_urls, site.hosts)
-            fetcher = Fetcher(site.crawl, scope, SharedHosts(state), ROBOTS_AGE_S, variables=partition.variables)
-            scout = Scout(fetcher, partition, domain, reader, recipe)
-            scout.run(needs)
-            recipe, notes = scout.recipe, [*notes, *scout.notes]
+            recipe, said = send_scout(project, partition, state, recipe, needs)
+            notes += said
         elif (
             needs.pages.keys() - needs.hunches
             or needs.misfits
             or (needs.look_ups and summary.status is not CrawlStatus.COMPLETE)
         ):
-            notes.append(f"The scout needs a browser to learn how the site's scripts get their data. {INSTALL_ADVICE}")
+            notes.append(NEEDS_BROWSER)
         if recipe == before:
             break
         save_recipe(store, recipe)
@@ -72,6 +68,19 @@ def crawl_with_scout(
         summary = replace(summary, reasons=tuple(dict.fromkeys((*summary.reasons, *notes))))
         store.put_crawl(summary)
     return summary
+
+
+def send_scout(
+    project: Project, partition: Partition, state: State, recipe: Recipe, needs: Needs
+) -> tuple[Recipe, list[str]]:
+    """The improved recipe, and notes for a person."""
+    from gleanery.scout.scout import Scout  # it imports Playwright
+
+    scope = CrawlScope(partition.start_urls, partition.site.hosts)
+    fetcher = Fetcher(partition.site.crawl, scope, SharedHosts(state), ROBOTS_AGE_S, variables=partition.variables)
+    scout = Scout(fetcher, partition, project.domain_of(partition), reader_for(project, partition, recipe), recipe)
+    scout.run(needs)
+    return scout.recipe, scout.notes
 
 
 def _untried(needs: Needs, tried: set[str]) -> Needs:

@@ -29,6 +29,7 @@ _CELL_WIDTH = 40
 @click.option("--yes", "-y", "is_confirmed", is_flag=True, help="Do not ask before writing.")
 @click.option("--dry-run", "is_dry", is_flag=True, help="Only show what is found.")
 @click.option("--no-preview", "is_blind", is_flag=True, help="Write the file without fetching anything.")
+@click.option("--write-recipe", "writes_recipe", is_flag=True, help="Put the scout's endpoints in the site file.")
 @project_option
 def command(
     url: str,
@@ -38,28 +39,34 @@ def command(
     is_confirmed: bool,
     is_dry: bool,
     is_blind: bool,
+    writes_recipe: bool,
     root: Path,
 ) -> None:
     """Show what Gleanery finds at URL, and write the site file."""
     from gleanery.errors import GleaneryError, InputError
-    from gleanery.project.site_files import add_start_url, site_name_for
-    from gleanery.readers.preview import preview_site
+    from gleanery.project.site_files import add_start_url, set_settings, site_name_for
+    from gleanery.scout.preview import scouted_preview
 
     name = name or site_name_for(root, url, domain)
     hosts: Sequence[str] = ()
+    learned: dict[str, object] = {}
     if not is_blind:
         try:
-            preview = preview_site(root, url, domain, city, name)
+            preview = scouted_preview(root, url, domain, city, name)
         except InputError:
             raise
         except GleaneryError as error:
             raise GleaneryError(f"{error} Nothing was written; --no-preview adds the site anyway.") from None
         _show(preview)
-        hosts = preview.hosts
+        hosts, learned = preview.hosts, preview.recipe.settings
         if not (is_dry or is_confirmed) and sys.stdin.isatty() and sys.stdout.isatty():
             click.confirm(f"Add it as the site {name}?", default=preview.has_data, abort=True)
     if not is_dry:
         path = add_start_url(root, name, url, domain, city, hosts)
+        if writes_recipe and learned:
+            set_settings(root, name, learned)
+        elif writes_recipe:
+            print_text("The scout learned no endpoints, so there is no recipe to write.")
         project = ["--project", str(root)] if root != Path() else []
         print_text(f"Wrote {path}. Next: {shlex.join(['gleanery', 'run', '--site', name, *project])}")
 
@@ -67,6 +74,10 @@ def command(
 def _show(preview: "Preview") -> None:
     for page in preview.pages:
         _show_page(page)
+    if preview.recipe.text:
+        print_text(f"The scout's recipe, which --write-recipe saves for editing:\n{preview.recipe.text}")
+    for note in preview.notes:
+        print_text(note)
     if preview.entities:
         print_text(f"Entities: {', '.join(preview.entities)}")
     if preview.unknown_labels:

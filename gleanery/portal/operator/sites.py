@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 from starlette.responses import Response
 
+from gleanery.crawl.recipe import recipe_in_force, recipe_of
 from gleanery.crawl.storage.listing import fetch_log
 from gleanery.crawl.store import open_store
 from gleanery.errors import InputError
@@ -51,12 +52,13 @@ def site(view: View) -> Response:
     project, partition = view.project, partition_of(view)
     [health] = site_health(project, [partition])
     url = view.query.text("url", MAX_URL_LETTERS)
-    stored: dict[str, object] = {"crawls": [], "dead": [], "pages": []}
+    stored: dict[str, object] = {"crawls": [], "dead": [], "pages": [], "recipe": None}
     if health.crawl:
         with open_store(partition) as store:
             stored = {
                 "crawls": store.crawls(SHOWN_CRAWLS),
                 "dead": [row for result in ("dead", "failed") for row in fetch_log(store, result, SHOWN_LINKS)],
+                "recipe": recipe_in_force(store, partition),
                 "pages": saved_pages(store, url, SHOWN_PAGES),
             }
     return view.render(
@@ -75,10 +77,15 @@ def site(view: View) -> Response:
 
 
 def act(view: View) -> Response:
-    partition, action = partition_of(view), required_choice(view, "action", ("pause", "resume", "recrawl"))
+    partition, action = (
+        partition_of(view),
+        required_choice(view, "action", ("pause", "resume", "recrawl", "write_recipe")),
+    )
     if action == "recrawl":
         with open_state(view.project.data) as state:
             Backlog(state).want(partition.key, Work.CRAWL)
+    elif action == "write_recipe":
+        set_settings(view.project.root, partition.site.name, recipe_of(partition).settings)
     else:
         set_settings(view.project.root, partition.site.name, {"paused": action == "pause"})
     notice = view.t(f"sites.did_{action}", site=partition.site.name)

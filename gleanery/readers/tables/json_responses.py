@@ -42,8 +42,8 @@ def read_answer(
         if reading.record_count:
             return as_answer(replace(reading, structure=b""), snapshot, site, start_url, value)
     tables = tables_in(rows, name)
-    keys = {key for table in tables if table.kind == "list" for key in table.labels or ()}
-    if endpoint and endpoint.strict and endpoint.rows and endpoint.labels and keys and keys.isdisjoint(endpoint.labels):
+    sent = {key for table in tables if table.kind == "list" for key in table.labels or ()}
+    if endpoint and endpoint.strict and endpoint.rows and endpoint.labels and sent and sent.isdisjoint(endpoint.labels):
         return Reading(PageKind.UNREADABLE, note="the answer has none of the keys under `labels`")
     count = max((len(table.rows) for table in tables if table.kind == "list" and table.parent is None), default=0)
     keys = [key for table in tables for key in table.labels or ()]
