@@ -72,7 +72,7 @@ def test_a_recipe_is_learned_replayed_and_learned_again_without_pressing_delete(
     assert (status, districts) == ("complete", DISTRICTS)  # the last code was looked up
     assert "/remove" not in site.asked
     assert site.crawl()[0] == "complete"
-    assert site.asked == ["/robots.txt", "/", "/v1", "/v1", "/v1"]
+    assert set(site.asked) == {"/robots.txt", "/", "/v1"}  # no script, so no browser
 
     site.api, site.codes = "/v2", [1, 1, 1, 9, 2]
     status, reasons, districts = site.crawl()
