@@ -53,6 +53,7 @@ def _steady_facts(log: ObservationLog, domain: Domain, ids: Collection[str]) -> 
     """The values that do not change, such as an area, as each of these records was first crawled."""
     steady = {
         name: {key for key, attribute in entity.attributes.items() if is_steady(attribute, entity.parent is not None)}
+        | {"currency"}  # or an imported price could be compared with no crawled one
         for name, entity in domain.entities.items()
     }
     query = f"""

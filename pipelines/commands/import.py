@@ -67,7 +67,7 @@ def _described(partition: "Partition", file: "ImportedFile") -> tuple[str, str, 
 
 def _print_report(partition: "Partition", report: "ImportReport") -> None:
     name, entity, records, first, last = _described(partition, report.file)
-    print_text(f"Imported {report.rows:,} rows into {partition.key}: {records} records of {entity}, {first} to {last}.")
+    print_text(f"Imported {first} to {last} into {partition.key}. Rows: {report.rows:,}; {entity} records: {records}.")
     if report.is_repeated:
         print_text(f"They replace the earlier import of {name}.")
     if lines := report.unjoined_lines:

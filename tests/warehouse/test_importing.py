@@ -9,6 +9,8 @@ from gleanery.importing.history import import_history, imported_files, undo_impo
 from gleanery.observations.log import log_folder
 from gleanery.project.folder import load_project
 from gleanery.runs.backup import back_up, restore_project
+from gleanery.warehouse.reading import connect
+from tests.warehouse.conftest import Feed
 
 HEADER = "项目名称,楼栋名称,房号,销售状态,observed_at\n"
 SHEET = HEADER + (
@@ -89,3 +91,14 @@ def test_every_bad_row_is_named_and_nothing_is_imported(bureau):
         assert f"line {number}: " in line
         assert cause in line
     assert imported_files(bureau.partition) == []
+
+
+def test_the_command_imports_prices_in_the_shops_currency(make_project, cli):
+    sheet = "name,price,observed_at,remark\n青禾 电热水壶,129,2024/1/5,\n"
+    project = make_project({"sites/shop.yaml": "domain: products\nstart: http://shop.example/", "old.csv": sheet})
+    shop = Feed(project.root, "all/shop")
+    shop.crawl(1, shop.record("offer", "K1", sku="K1", name="青禾 电热水壶", price=Decimal(99), currency="CNY"))
+    done = cli("import", project.root / "old.csv", "--site", "shop", "--entity", "offer", "--project", project.root)
+    assert (done.exit_code, "not used: remark" in done.output) == (0, True)
+    with connect(project) as connection:
+        assert connection.execute("select previous_price, price from products.price_change").fetchall() == [(129, 99)]

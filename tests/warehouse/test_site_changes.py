@@ -152,8 +152,8 @@ def test_a_folder_that_was_moved_by_hand_waits_for_the_rename(root):
 
 
 def test_removal_says_what_goes_and_asks_first(root, portal, query, cli):
-    portal.crawl(1, portal.project("甲", district="河北区"))
-    assert query("select district from real_estate.project") == [("河东区",)]
+    portal.crawl(1, portal.project("甲", district="河东区"))
+    assert query("select site from real_estate.project") == [("bureau",)]
     asked = cli("site", "remove", "bureau", "--project", root)
     assert asked.exit_code == 1
     for said in ("north/bureau: its saved pages and 1 record", "gold/north/bureau", "sites/bureau.yaml", "watch own"):
@@ -161,7 +161,7 @@ def test_removal_says_what_goes_and_asks_first(root, portal, query, cli):
     project = load_project(root)
     assert "bureau" in project.sites
     apply_change(project, plan_removal(project, "bureau", None))
-    assert query("select site, district from real_estate.project_history") == [("portal", "河北区")]
+    assert query("select site, district from real_estate.project_history") == [("portal", "河东区")]
     project = load_project(root)
     assert (files_of(root), project.decisions) == (["sites/portal.yaml"], ())
     assert list(load_watches(project).watches) == ["northern"]
