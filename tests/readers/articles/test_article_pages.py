@@ -119,6 +119,7 @@ def test_english_page_keeps_the_publishers_day_and_zone():
     article = read(page, head=head).article
     assert (article.title, article.author) == ("Ferry returns to the bay", "Ada Lark")
     assert article.published_at == "2024-05-13T19:30:00-07:00"
+    assert read(page.replace("Ada Lark", "林知秋"), head=head).article.author == "林知秋"
 
 
 def test_credits_section_and_pictures():
