@@ -12,6 +12,7 @@ from pipelines.cli import main
 
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
+os.environ["GLEANERY_CHROMIUM"] = "no-browser"  # the scout goes out only in tests that ask for `chromium`
 
 
 def pytest_sessionfinish(session):
@@ -45,6 +46,14 @@ def make_project(tmp_path):
 def cli():
     """Run the `gleanery` command in this process."""
     return lambda *arguments: CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+
+
+@pytest.fixture(autouse=True)
+def browser_on_request(request):
+    with pytest.MonkeyPatch.context() as patch:
+        if "chromium" in request.fixturenames:
+            patch.setenv("GLEANERY_CHROMIUM", request.getfixturevalue("chromium"))
+        yield
 
 
 @pytest.fixture(scope="session")

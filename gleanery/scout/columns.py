@@ -66,7 +66,7 @@ async def learn_columns(
 
     async def show(keys: Collection[str]) -> WebTable | None:
         try:
-            view = await view_with(viewer, match, altered(match.answer.value, keys))
+            view = await view_with(viewer, match, altered(match.answer.typed_value, keys))
         except FetchError:
             return None
         alike = (table for table in view.tables if table.kind == match.shown.kind)

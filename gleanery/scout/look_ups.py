@@ -29,7 +29,9 @@ async def looked_up(
             break
         tried, keys = tried | codes, keys | new_keys
         first = codes | {pair for key in new_keys for pair in sorted(_codes(answer.value, [key]))[-1:]}
-        if shown := _match(await view_with(viewer, match, _with_codes_first(answer.value, first)), endpoint, timezone):
+        if shown := _match(
+            await view_with(viewer, match, _with_codes_first(answer.typed_value, first)), endpoint, timezone
+        ):
             endpoint = await _with_columns(viewer, matcher, endpoint, shown) if new_keys else endpoint
             endpoint = _with_words(endpoint, shown)
     return endpoint

@@ -76,6 +76,8 @@ class Scout:
             self._update(endpoints=self.recipe.endpoints | endpoints, routes=self.recipe.routes | routes)
         elif (hosts := views[0].unloaded_hosts) and not (is_hunch and base not in urls):
             raise GaveUp(f"its scripts need {', '.join(hosts)}, which you can allow under `hosts:`")
+        elif not is_hunch and (errors := [error for view in views for error in view.script_errors]):
+            raise GaveUp(f"it showed no data, and its script failed ({errors[0]})")
         elif is_hunch and base not in urls:
             self._update(looked_at=(*self.recipe.looked_at, shape))
         elif (

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
+import orjson
+
 from gleanery.crawl.browser import Browser
 from gleanery.crawl.change import snapshot_of
 from gleanery.crawl.chromium.controls import Control
@@ -46,6 +48,14 @@ class Answer(NamedTuple):
     value: Any
     tables: list[WebTable]
 
+    @property
+    def typed_value(self) -> Any:
+        """For handing back to a page. `value` keeps decimals as text, which a script could not calculate with."""
+        try:
+            return orjson.loads(decode(self.response.body, self.response.headers.get("content-type", ""))[0])
+        except ValueError:
+            return self.value
+
 
 def answer_of(request: Request, response: Response) -> Answer:
     text = decode(response.body, response.headers.get("content-type", ""))[0]
@@ -67,6 +77,7 @@ class View:
     exchanges: list[Exchange]
     has_navigated: bool
     unloaded_hosts: list[str]
+    script_errors: list[str]
     vocabulary: TableVocabulary
     matcher: TableMatcher
 
@@ -131,7 +142,16 @@ class Viewer:
                 self._remember(tab, intercept)
             self._tab_url = "" if intercept else url
             seen = (tab.tables, tab.controls, list(tab.exchanges), tab.has_navigated, sorted(tab.unloaded_hosts))
-            view = View(url, steps, tab.page.url, await tab.html(), *seen, self._vocabulary, self._matcher)
+            view = View(
+                url,
+                steps,
+                tab.page.url,
+                await tab.html(),
+                *seen,
+                list(tab.script_errors),
+                self._vocabulary,
+                self._matcher,
+            )
         if view.page and not view.screen and (notice := verdict(view.page)) and notice.kind is PageKind.BLOCKED:
             raise GaveUp(notice.note)
         return view

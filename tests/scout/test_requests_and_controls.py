@@ -3,7 +3,12 @@ import pytest
 from gleanery.crawl.chromium.controls import Control, safe_controls
 from gleanery.crawl.chromium.screen import Cell, screen_tables
 from gleanery.crawl.navigation.endpoints import first_request
+from gleanery.crawl.recipe import Recipe, recipe_of, save_recipe
 from gleanery.crawl.request import Request
+from gleanery.crawl.store import open_store
+from gleanery.project.folder import load_project
+from gleanery.project.navigation_settings import Endpoint
+from gleanery.project.site_files import set_settings
 from gleanery.readers.tables.json_tables import tables_in
 from gleanery.scout.link_lists import link_template
 from gleanery.scout.paging_fields import pagings_between
@@ -70,3 +75,15 @@ def test_no_control_is_clicked_unless_it_is_known_to_be_harmless(button):
     others = [Control(11, "详情", 3), Control(12, "登录"), Control(13, "2", neighbours="1 2"), Control(14, "查 询")]
     found = safe_controls([Control(10, cell=3, **button), *others], tables, 1)
     assert {step: control.element for step, control in found.items()} == {"row0-0-0": 11, "next": 13, "search": 14}
+
+
+def test_a_recipe_written_to_the_site_file_reads_back_the_same(make_project):
+    project = make_project({"sites/s.yaml": f"domain: real_estate\nstart: [{SITE}/]"})
+    settings = {"labels": {"0": "总价"}, "values": {"zt": {"01": "可售"}}, "factors": {"0": "0.01"}, "strict": True}
+    recipe = Recipe(endpoints={"unit": Endpoint(url="/u", send="json", body='{"id":{id}}', page="/b/{id}", **settings)})
+    with open_store(project.partition("all/s")) as store:
+        save_recipe(store, recipe)
+    assert "总价" in recipe_of(project.partition("all/s")).text
+    set_settings(project.root, "s", recipe.settings)
+    partition = load_project(project.root).partition("all/s")
+    assert (partition.site.endpoints, recipe_of(partition)) == (recipe.endpoints, Recipe())

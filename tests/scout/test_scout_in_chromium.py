@@ -16,7 +16,7 @@ SHELL = '<!DOCTYPE html><meta charset="utf-8"><div id="app"></div><script src="/
 SCRIPT = """
 const show = async page => {
   const {total, rows} = await (await fetch(`API?page=${page}`, {headers: {"X-Sign": page * 7}})).json();
-  const cells = row => [row.mc, row.qy, {1: "雾东区", 2: "雾西区"}[row.qx] ?? ""];
+  const cells = row => row.mj.toFixed(1) && [row.mc, row.qy, {1: "雾东区", 2: "雾西区"}[row.qx] ?? ""];
   app.innerHTML = "<h1>预售项目</h1><table><tr><th>项目名称<th>开发企业<th>所在区县<th>操作" + rows.map(row =>
     `<tr><td>${cells(row).join("<td>")}<td><button onclick="fetch('/remove', {method: 'POST'})">删除</button>`
   ).join("") + `</table><button id="more" ${page * 2 >= total ? "disabled" : ""}>下一页</button>`;
@@ -39,7 +39,8 @@ class Register:
             return NOT_FOUND
         page = int(request.fields()["page"])
         rows = [
-            {"mc": name, "qy": f"{name}置业有限公司", "qx": code} for name, code in zip(NAMES, self.codes, strict=True)
+            {"mc": name, "qy": f"{name}置业有限公司", "mj": 1.5, "qx": code}
+            for name, code in zip(NAMES, self.codes, strict=True)
         ]
         is_refused = self.is_signed and request.headers.get("x-sign") != str(page * 7)
         answer = {"code": 401} if is_refused else {"total": len(rows), "rows": rows[page * 2 - 2 : page * 2]}
@@ -94,3 +95,33 @@ def test_without_a_browser_the_crawl_says_how_to_install_one(site, monkeypatch):
     status, reasons, districts = site.crawl()
     assert (status, districts) == ("incomplete", {})
     assert "Install Chromium" in reasons
+
+
+NEWS_SCRIPT = """
+const show = async page => {
+  const {items} = await (await fetch("/list?page=" + page)).json();
+  app.insertAdjacentHTML("beforeend", items.map(one => `<p><a href="/a/${one.id}.html">${one.title}</a>`).join(""));
+  more.onclick = () => show(page + 1);
+};
+app.insertAdjacentHTML("afterend", "<button id=more>加载更多</button>");
+show(1);
+"""
+
+
+def test_a_news_list_that_loads_more_leads_to_all_its_articles(serve, make_project, chromium):
+    titles = {f"/a/{9000 + n}.html": f"雾江市{name}小区完成老旧管网改造" for n, name in enumerate(NAMES)}
+    items, asked = [{"id": int(path[3:7]), "title": title} for path, title in titles.items()], []
+
+    def app(request):
+        asked.append(request.path)
+        if title := titles.get(request.path):
+            return Response(f"<h1>{title}</h1><p>2024年3月5日</p>" + f"<p>{title}，居民用水得到保障。</p>" * 8)
+        if request.path == "/list":
+            return Response(json.dumps({"total": 5, "items": items[int(request.fields()["page"]) * 3 - 3 :][:3]}))
+        script = Response(NEWS_SCRIPT, content_type="text/javascript; charset=utf-8")
+        return {"/": Response(SHELL), "/app.js": script}.get(request.path, NOT_FOUND)
+
+    project = make_project({"sites/s.yaml": f"domain: news\nstart: [{serve(app)}/]\ncrawl: {{delay_s: 0}}"})
+    outcome = crawl_partition(project, project.partition("all/s"))
+    assert (outcome.figures["status"], titles.keys() - asked) == ("complete", set()), outcome.checks[0].description
+    assert recipe_of(project.partition("all/s")).endpoints["list_1"].link == "/a/{id}.html"

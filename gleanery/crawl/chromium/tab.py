@@ -63,6 +63,7 @@ class Tab:
         self.has_navigated = False
         """The last click loaded another document."""
         self.unloaded_hosts: set[str] = set()
+        self.script_errors: list[str] = []
         self.url = ""
         """The address of the document, whatever its scripts have since put in the address bar."""
         self._document: Response | None = None
@@ -75,6 +76,7 @@ class Tab:
         """A script or data that failed to load fails the page, which would otherwise look empty."""
         self._document, self.url = document, document.url.partition("#")[0]
         await self.page.route("**/*", self._serve)
+        self.page.once("pageerror", lambda error: self.script_errors.append(error.message[:100]))
         await self.page.goto(f"{self.url}#{fragment}" if fragment else self.url, wait_until="commit")
         await self._settle()
 
