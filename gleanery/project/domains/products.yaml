@@ -23,7 +23,7 @@ entities:
         labels: [市场价, 市场价格, 市场售价, 市价, 原价, 原售价, 参考价, 参考价格, 划线价, 吊牌价, 专柜价, 门市价, 指导价, 建议零售价,
                  建议售价, 日常价, 厂商报价, 原價, 市價, 市場價, 建議售價,
                  was, list price, rrp, msrp, srp, uvp, original price, old price, previous price,
-                 retail price, market price, typical price, m.r.p., mrp, compare at, compare at price, originally, statt, 정가]
+                 retail price, market price, typical price, reg., m.r.p., mrp, compare at, compare at price, originally, statt, 정가]
       listed_price:
         type: decimal
         description: The price on the product's card in the shop's own lists.
@@ -106,7 +106,7 @@ words:
   # A price with one of these is never what any buyer pays.
   conditional_price: [以旧换新, 换新, 换购, 回收, 拼团, 成团, 人团, 拼单, 砍价, 学生, 教育, 教师, 员工, 企业, 起批, 积分, 尾款, 国补, 补贴后, 首单,
                       新客, 约合, 折合, 历史最低, trade-in, trade in, student, students, education, employee, points, balance,
-                      subscribe & save, subscribe and save, subscription, contract, buy, used, approx, approximately,
+                      subscribe & save, subscribe and save, subscription, contract, when you buy, used, approx, approximately,
                       30 days, 30 tage, 30 jours]
   # Beside a promotion's price, these say that it has ended or is still to come.
   other_time: [已结束, 已过期, 预告, 距开始, 距离开始, 即将开始, 未开始, 即将开抢, 后开始, 后开抢, 点开抢, 已結束, has ended, sale ended,

@@ -71,7 +71,7 @@ def _by_words(flow: TextFlow, phrase: _Phrase, vocabulary: ShopVocabulary) -> Sh
     if price.meaning not in PAID_MEANINGS:
         return price
     words = (
-        _quantity_tier(phrase)
+        _quantity_tier(flow, phrase)
         or _label(flow, phrase, vocabulary.conditional)
         or _clause(phrase, vocabulary.conditional)
         or _other_time(flow, phrase, vocabulary)
@@ -88,9 +88,14 @@ def _by_words(flow: TextFlow, phrase: _Phrase, vocabulary: ShopVocabulary) -> Sh
     return replace(price, meaning=AmountMeaning.RESTRICTED) if is_restricted else price
 
 
-def _quantity_tier(phrase: _Phrase) -> str:
-    tier = _QUANTITY_TIER.fullmatch(phrase.before)
-    return phrase.before if tier and int(tier[1] or tier[2]) > 1 else ""
+def _quantity_tier(flow: TextFlow, phrase: _Phrase) -> str:
+    """A least quantity above one, before the amount on its line or as all else in its row or box."""
+    price = phrase.price
+    boxes = (flow.spans[box] for box in islice(flow.around(price.end - 1, 0), 5))
+    rests = (flow.text[start : price.start] + flow.text[price.end : end] for start, end in boxes)
+    rest = next((text for each in rests if (text := each.strip(_BLANK))), "")
+    tier = _QUANTITY_TIER.fullmatch(rest if phrase.is_label_above or not phrase.before else phrase.before)
+    return tier[0] if tier and int(tier[1] or tier[2]) > 1 else ""
 
 
 def _label(flow: TextFlow, phrase: _Phrase, words: re.Pattern[str]) -> str:
@@ -107,7 +112,9 @@ def _label(flow: TextFlow, phrase: _Phrase, words: re.Pattern[str]) -> str:
 def _clause(phrase: _Phrase, words: re.Pattern[str]) -> str:
     """One of `words` tied to the amount from behind: "with trade-in", "+ 5000积分"."""
     found = words.search(phrase.after)
-    return found[0] if found and _CONNECTOR.fullmatch(phrase.after, 0, found.start()) else ""
+    if not found or ("+" in phrase.after[: found.start()] and phrase.after[found.end() :].strip(" )）")):
+        return ""  # "+ 30 points earned"
+    return found[0] if _CONNECTOR.fullmatch(phrase.after, 0, found.start()) or _CONNECTOR.match(found[0]) else ""
 
 
 def _tag(flow: TextFlow, phrase: _Phrase, words: re.Pattern[str]) -> bool:

@@ -1,5 +1,6 @@
 """Values that a pin, a taught example or the site's template gives in place of what was found."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -10,6 +11,7 @@ from gleanery.readers.offers.vocabulary import IN_STOCK, OUT_OF_STOCK, ShopVocab
 from gleanery.text.currencies import Locale
 from gleanery.text.money import AMOUNT, parse_amount
 
+_CODE = re.compile(r"(?=.*[A-Za-z-]|\d{5})(?=.*\d)[\w/-]{3,40}", re.ASCII)
 _TEXT_FIELDS = ("name", "sku", "brand", "model", "image")
 
 
@@ -32,6 +34,36 @@ def corrected(
     if stock := _stock(texts.get("availability", ""), vocabulary):
         changes["availability"] = stock
     return replace(offer, is_sku_guessed=offer.is_sku_guessed and "sku" not in changes, **changes)
+
+
+def sure_fields(offer: Offer) -> dict[str, str]:
+    """The texts from which the site model can learn the fields' places."""
+    texts = {
+        "price": "" if offer.is_doubtful else offer.price_text,
+        "sku": "" if offer.is_sku_guessed else offer.sku,
+        "availability": offer.stock_text,
+    }
+    return {name: text for name, text in texts.items() if text}
+
+
+def doubts(offer: Offer) -> tuple[str, ...]:
+    """The fields for which the page wants what stands in the same place as on the shop's other pages."""
+    is_unpriced = offer.price is None and offer.availability != OUT_OF_STOCK
+    wanted = {"price": offer.is_doubtful or is_unpriced, "sku": not offer.sku, "availability": offer.is_stock_assumed}
+    return tuple(name for name, is_wanted in wanted.items() if is_wanted)
+
+
+def with_learned_fields(offer: Offer, fields: Mapping[str, Sequence[str]], vocabulary: ShopVocabulary) -> Offer:
+    """Settle the offer's doubts by what stands in the learned places."""
+    texts = {name: fields[name][0] for name in doubts(offer) if fields.get(name)}
+    if "price" in texts:
+        told = corrected(offer, {"price": [texts["price"]]}, "template", vocabulary)
+        offer = told if told.price in offer.amounts else offer  # never one that the page calls a list price or a fee
+    if _CODE.fullmatch(texts.get("sku", "")):
+        offer = replace(offer, sku=texts["sku"], is_sku_guessed=True)
+    if vocabulary.out_of_stock.search(texts.get("availability", "")):
+        offer = replace(offer, availability=OUT_OF_STOCK)
+    return offer
 
 
 def _stock(text: str, vocabulary: ShopVocabulary) -> str | None:

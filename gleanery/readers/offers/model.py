@@ -6,7 +6,17 @@ from typing import Any, NamedTuple, Self
 
 NO_PLACE_FOR_PRICE = "the page shows no price for its product"
 
-_WORKINGS = ("option", "price_text", "is_doubtful", "amounts", "is_sku_guessed", "is_pictured", "listed_price")
+_WORKINGS = (
+    "option",
+    "price_text",
+    "is_doubtful",
+    "amounts",
+    "is_sku_guessed",
+    "is_pictured",
+    "stock_text",
+    "is_stock_assumed",
+    "listed_price",
+)
 _AMOUNTS = ("price", "list_price", "shipping_cost", "listed_price")
 
 
@@ -71,7 +81,11 @@ class Offer:
     amounts: tuple[Decimal, ...] = ()
     """Where the price is doubtful or missing: the amounts on the page that could be it."""
     is_sku_guessed: bool = False
-    """The code is too weak to name the offer: the number in the page's address, or a word and a number."""
+    """The code is too weak to name the offer: the number in its address, a word and a number, or an unlabelled one."""
+    stock_text: str = ""
+    """The words in which the page states its stock."""
+    is_stock_assumed: bool = False
+    """Neither the page nor its metadata states it."""
     is_pictured: bool = False
     """An image stands in the place of a price."""
     note: str = ""

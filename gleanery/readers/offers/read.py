@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gleanery.page.links import base_url, resolve
 from gleanery.page.parse import Page
@@ -16,7 +16,7 @@ from gleanery.readers.offers.layout import ProductLayout
 from gleanery.readers.offers.model import NO_PLACE_FOR_PRICE, Offer
 from gleanery.readers.offers.page_kind import is_product_page
 from gleanery.readers.offers.price_view import PriceView, view_page
-from gleanery.readers.offers.stock import buy_buttons, shown_stock
+from gleanery.readers.offers.stock import buy_buttons, shown_stock, stock_statement
 from gleanery.readers.offers.terms import read_category, shown_condition, shown_seller, shown_shipping_cost
 from gleanery.readers.offers.variants import priced_variants, selected_option
 from gleanery.readers.offers.vocabulary import IN_STOCK, OUT_OF_STOCK, PAID_MEANINGS, AmountMeaning, ShopVocabulary
@@ -76,6 +76,12 @@ def read_shop_page(
     if not is_product and not (view.verdict and layout.heading and not layout.leads_with_cards):
         return ShopPage(view, None)
     offer = _offer(view, sku, _availability(view, stock, buttons), vocabulary)
+    if stock:
+        offer = replace(
+            offer, stock_text=stock_statement(layout.flow, layout.buying_area, stock, layout.is_own, vocabulary)
+        )
+    elif not _declared(view, "availability"):
+        offer = replace(offer, is_stock_assumed=True)
     return ShopPage(view, offer) if is_product else ShopPage(view, None, offer)
 
 

@@ -29,7 +29,7 @@ from gleanery.page.structure import structure_of
 from gleanery.page.stylesheets import with_stylesheets
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
-from gleanery.readers.offers.corrections import corrected
+from gleanery.readers.offers.corrections import corrected, doubts, sure_fields, with_learned_fields
 from gleanery.readers.offers.model import Offer
 from gleanery.readers.offers.read import ShopPage, read_shop_page
 from gleanery.readers.offers.rows import listed_offers
@@ -41,7 +41,7 @@ from gleanery.readers.offers.shop.links import (
     links_from_product,
     product_links,
 )
-from gleanery.readers.offers.vocabulary import OUT_OF_STOCK, compile_vocabulary
+from gleanery.readers.offers.vocabulary import compile_vocabulary
 from gleanery.storage.code_stamp import code_stamp
 from gleanery.templates.overrides import Overrides
 
@@ -67,10 +67,8 @@ class ShopReader:
         clicker = Clicker(shown.page, snapshot.request, files)
         is_start = snapshot.request.key in self._starts
         offer = self._with_pinned_fields(shown)
-        if offer and hints.fields and _needs_second_opinion(offer):
-            told = corrected(offer, hints.fields, "template", self.vocabulary)
-            if told.price in offer.amounts:  # never one that the page itself calls a list price or a fee
-                offer = told
+        if offer and hints.fields:
+            offer = with_learned_fields(offer, hints.fields, self.vocabulary)
         reading = self._product(offer, shown, clicker, is_start) if offer else self._other(shown, clicker, is_start)
         if hints.kind is PageKind.LIST and reading.kind is PageKind.OTHER:  # an empty category
             reading = replace(reading, kind=PageKind.LIST, pager=_pager(shown, clicker).position)
@@ -124,11 +122,15 @@ class ShopReader:
         facts = (offer.url, offer.name, offer.option, offer.sku, offer.price, offer.list_price, offer.availability)
         terms = (offer.currency, offer.condition, offer.seller, offer.shipping_cost)
         fingerprint = data_fingerprint(*facts, *terms, [list(variant) for variant in offer.variants])
-        sure = {"price": offer.price_text} if offer.price_text and not offer.is_doubtful else {}
-        doubts = ("price",) if _needs_second_opinion(offer) else ()
         extraction: Extraction = {"offer": offer.to_stored()}
         return Reading(
-            PageKind.DETAIL, tuple(links), extraction, fingerprint, note=offer.note, sure_fields=sure, doubts=doubts
+            PageKind.DETAIL,
+            tuple(links),
+            extraction,
+            fingerprint,
+            note=offer.note,
+            sure_fields=sure_fields(offer),
+            doubts=doubts(offer),
         )
 
     def _other(self, shown: ShopPage, clicker: Clicker, is_start: bool) -> Reading:
@@ -162,11 +164,6 @@ class ShopReader:
         return Reading(
             PageKind.LIST, links, extraction, fingerprint, record_count=count, stated_total=total, pager=pager.position
         )
-
-
-def _needs_second_opinion(offer: Offer) -> bool:
-    """Whether the vote on the price was close, or found nothing for a product on sale."""
-    return offer.is_doubtful or (offer.price is None and offer.availability != OUT_OF_STOCK)
 
 
 def _pager(shown: ShopPage, clicker: Clicker) -> Pager:

@@ -21,6 +21,7 @@ LABEL_REACH = 40  # characters before an amount in which its label can begin
 
 _ONLY_AFTER = "元圆円원"
 _UNTIL_SIGN = re.compile(r"(?:[.,]-|([-–~～至][\d.,]+))? ?")
+_CENTS_AFTER_SIGN = re.compile(r"€(\d\d)(?![\d.,])")  # 19€99
 _SPACE = " \t\n"
 _FILLER = re.compile(r"(?:[\s:：=(（)）\ufffc]|仅需?|低至|约|为|only|from|just|up to|of|is)*$", re.IGNORECASE)
 _HAN_LABEL = re.compile(r"[\u3400-\u9fff][价價]格?$")
@@ -82,10 +83,15 @@ def find_prices(flow: TextFlow, locale: Locale, vocabulary: ShopVocabulary) -> l
         if len(prices) > MAX_AMOUNTS:
             break
         start, end = number.span()
+        if start < taken:
+            continue
+        cents = None
         left = start - (text[start - 1] in _SPACE)
         if sign_ending.get(left, -1) >= taken and text[sign_ending[left] : left] not in _ONLY_AFTER:
             start, sign = sign_ending[left], text[sign_ending[left] : left]
             end += text[end] == "元"
+        elif cents := _CENTS_AFTER_SIGN.match(text, end) if number[0].isdecimal() else None:
+            end, sign = cents.end(), "€"
         elif after := _sign_after(text, end, signs):
             end, sign = after
         elif (marked[start] or text[left - 1] in ":：价格)）") and _BARE_END.match(text, end):
@@ -94,8 +100,9 @@ def find_prices(flow: TextFlow, locale: Locale, vocabulary: ShopVocabulary) -> l
             continue
         meaning = _meaning(flow, start, end, prices[-1] if prices else None, vocabulary)
         is_labelled = meaning not in (AmountMeaning.UNLABELLED, AmountMeaning.OTHER)
+        digits = f"{number[0]},{cents[1]}" if cents else _with_unit(number)
         is_price = sign or is_labelled or _is_whole_price_element(flow, start, end)
-        amount = parse_amount(_with_unit(number), currency(sign or first_sign), locale.language) if is_price else None
+        amount = parse_amount(digits, currency(sign or first_sign), locale.language) if is_price else None
         if amount and not _CUT_BY_PICTURE.match(text, number.end()):
             prices.append(ShownPrice(amount, sign, start, end, meaning, bool(marked[number.start()])))
         taken = end
@@ -114,6 +121,8 @@ def label_before(text: str, offset: int, vocabulary: ShopVocabulary) -> AmountMe
     before = text[max(0, offset - LABEL_REACH) : offset]
     before = re.sub(r"[(（][^()（）\d]*[)）](?=[\s:：]*$)", "", before)  # 售价(含税)：
     before = _SPACED_HAN.sub("", _FILLER.sub("", before)).rpartition("\n")[2]
+    if any(words["free"] and words.end() == len(before) for words in vocabulary.shipping.finditer(before)):
+        return AmountMeaning.UNLABELLED  # what follows "free shipping" is no shipping cost
     for label in vocabulary.price_label.finditer(before):
         if label.end() == len(before):
             return vocabulary.meanings.get(label_key(label[0]), AmountMeaning.UNLABELLED)

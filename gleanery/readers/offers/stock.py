@@ -34,6 +34,15 @@ def shown_stock(flow: TextFlow, reach: tuple[int, int], is_own: IsOwn, vocabular
     return label and stock_within(flow, (label.start(), flow.line_at(label.end())[1]), is_own, vocabulary)
 
 
+def stock_statement(
+    flow: TextFlow, reach: tuple[int, int], state: str, is_own: IsOwn, vocabulary: ShopVocabulary
+) -> str:
+    """The text of the element that says `state` in words."""
+    words = (vocabulary.in_stock if state == IN_STOCK else vocabulary.out_of_stock).finditer(flow.text, *reach)
+    texts = (flow.text_of(flow.owner(each.start())) for each in words if is_own(each.start()))
+    return next((text for text in texts if len(text) <= MAX_STOCK_LINE), "")
+
+
 def stock_in_cell(text: str, vocabulary: ShopVocabulary) -> str | None:
     """What a cell under a stock header says: a word, a yes or no, or a quantity."""
     if vocabulary.out_of_stock.search(text) or re.fullmatch(r"0\D?", text):

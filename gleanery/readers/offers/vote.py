@@ -5,6 +5,7 @@ is called a price. Metadata alone gets less than that, since it goes stale and l
 amount that has nothing but its position.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -49,6 +50,7 @@ NEIGHBOUR_REACH = 60  # characters between a price and the one that it replaces
 SENTENCE_BYTES = 45  # fifteen Chinese characters or some eight English words: more than any label
 DEEPEST_CUT = Decimal("0.25")  # of the price beside it; a smaller amount is likelier a fee or an instalment
 
+_ONE_WORD = re.compile(r"\s*[A-Za-zÀ-я]{2,14}[.:]? ?")
 _FALLBACKS = (AmountMeaning.FALLBACK, AmountMeaning.RESTRICTED)
 
 
@@ -80,7 +82,9 @@ def choose_price(
     best = max([*firm, *declared] or shown, key=lambda verdict: verdict.points, default=None)
     if best is None or _is_stand_in(layout, best, vocabulary):
         return None
-    return min((each for each in firm if _replaces(each, best)), key=lambda verdict: verdict.amount, default=best)
+    return min(
+        (each for each in firm if _replaces(layout, each, best)), key=lambda verdict: verdict.amount, default=best
+    )
 
 
 def set_aside_price(layout: ProductLayout) -> ShownPrice | None:
@@ -218,7 +222,7 @@ def _is_only_labelled(layout: ProductLayout, price: ShownPrice) -> bool:
     return price.meaning in (AmountMeaning.SALE, AmountMeaning.PRICE) and not layout.own_blanks and not any(rivals)
 
 
-def _replaces(verdict: PriceChoice, best: PriceChoice) -> bool:
+def _replaces(layout: ProductLayout, verdict: PriceChoice, best: PriceChoice) -> bool:
     """Of two prices side by side the lower is paid: a stylesheet that we do not have strikes out the other."""
     low, high = verdict.shown, best.shown
     if low is None or high is None or not high.amount * DEEPEST_CUT < low.amount < high.amount or low.sign != high.sign:
@@ -228,4 +232,12 @@ def _replaces(verdict: PriceChoice, best: PriceChoice) -> bool:
         return gap < 2 * NEIGHBOUR_REACH and verdict.points > SURE_POINTS
     if high.meaning in _FALLBACKS:
         return gap < NEIGHBOUR_REACH and low.meaning not in _FALLBACKS
-    return gap <= 3 and len(best.witnesses) == 1 and low.meaning is high.meaning is AmountMeaning.UNLABELLED
+    is_paired = gap <= 3 or (2 * low.amount > high.amount and _is_then_and_now(layout, high, low))
+    return is_paired and len(best.witnesses) == 1 and low.meaning is high.meaning is AmountMeaning.UNLABELLED
+
+
+def _is_then_and_now(layout: ProductLayout, first: ShownPrice, second: ShownPrice) -> bool:
+    """Two amounts in a row with one word before each, as "was" and "now" stand in any language."""
+    text = layout.flow.text
+    before, between = text[layout.flow.line_at(first.start)[0] : first.start], text[first.end : second.start]
+    return all(_ONE_WORD.fullmatch(each) for each in (before, between)) and before.strip() != between.strip()

@@ -55,6 +55,11 @@ FILLER = "<p>Boils a litre in two minutes, and keeps it warm for an hour in a do
         "</tr><tr><td>≥10件</td><td class=price>¥3100</td></tr></table>",
         "<table><tr><td>100+</td><td class=price>$3,100</td>"
         "</tr><tr><td>1+</td><td class=price>$3,349</td></tr></table>",
+        "<div><b class=price>¥3200</b><p>≥50件</p></div><div><b class=price>¥3349</b><p>1-49件</p></div>",
+        "<p><b class=price>$3,349</b> + 300 points earned</p>",
+        "<p>Antes: 3.999,00 €</p><p>Ahora: 3.349,00 €</p>",
+        "<p class=price>3349<sup>€00</sup></p>",
+        "<p>Free shipping <b class=price>$3,349</b></p>",
         # Magento, Shopify, PrestaShop and a marketplace
         '<span class="old-price"><span class="price-label">Regular Price</span>'
         '<span class="price">$3,999.00</span></span>'

@@ -255,3 +255,14 @@ def test_a_shops_clear_price_images_settle_its_unclear_ones(open_shop):
     }
     _, offers, _ = open_shop(plain_shop(pages))()
     assert {each.get("price") for each in offers.values()} == set(map(Decimal, images))
+
+
+def test_the_places_of_code_and_stock_are_learned_from_the_pages_that_label_them(open_shop):
+    def body(label, code, stock):
+        return f'<p>售价：¥21</p><p><i>{label}</i><b class="no">{code}</b></p><p class="left">{stock}</p>'
+
+    pages = {f"竹纹茶壶{n}号": ("¥21", body("货号：", f"TP-10{n}", "有货")) for n in range(6)}
+    pages["竹纹茶壶末号"] = ("¥21", body("窑号：", "TP-777", "若急用请勿拍，缺货"))
+    _, offers, _ = open_shop(plain_shop(pages))()
+    last = next(each for each in offers.values() if each["name"] == "竹纹茶壶末号")
+    assert (last.get("sku"), last["availability"]) == ("TP-777", "OutOfStock")

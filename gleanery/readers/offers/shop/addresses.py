@@ -119,7 +119,7 @@ def _words(url: str) -> set[str]:
     """Those of an address and its route. Many shops serve their categories from the search page."""
     path, pairs = _split_routed(url)
     words = address_words(url) | address_words(f"{path}?{'&'.join(pairs)}")
-    return words - {"search"} if any(map(_NAMES_CATEGORY.match, pairs)) else words
+    return words - {"search"} if len(pairs) == 1 and _NAMES_CATEGORY.match(pairs[0]) else words
 
 
 def _split_routed(url: str) -> tuple[str, list[str]]:
