@@ -134,13 +134,15 @@ class OfferComparison:
             fuzz.token_set_ratio(self._text, " ".join(product.words)) / 100,
             Indel.normalized_similarity(offer.compact[: len(product.compact) + 4], product.compact),
             *facts.size_signs(offer, product),
-            bool(own) and self._adds_edition(product, own),
+            self._adds_edition(product, own),
             bool(own) and not is_same_brand and self._has_new_brand(product, own[0]),
             bool(own) and all(self._is_within_other_name(product, mention) for mention in own),
         )
 
     def _is_within_other_name(self, product: ParsedTitle, mention: ModelMention) -> bool:
         """Whether the model's name is only part of another: 11 Pro in Note 11 Pro, Neo in Neo5, or a sub-brand's Z5."""
+        if self._offer.plain.isascii():  # English titles put sizes and versions there: View 5.7 inch, Studio 6
+            return False
         pieces = self._offer.pieces
         first, last = pieces[mention.start], pieces[mention.end - 1]
         before = pieces[mention.start - 1] if mention.start else ""
@@ -151,7 +153,7 @@ class OfferComparison:
             return after not in product.pieces
         if before in product.pieces or before in product.brands or first in product.brands:
             return False
-        is_sub_brand = before in self._offer.brands and bool(product.brands) and not self._offer.plain.isascii()
+        is_sub_brand = before in self._offer.brands and bool(product.brands)
         return is_sub_brand or (first.isdigit() and before in series)
 
     def _counts_something(self, at: int) -> bool:
@@ -162,8 +164,11 @@ class OfferComparison:
 
     def _adds_edition(self, product: ParsedTitle, own: Sequence[ModelMention]) -> bool:
         """Whether an edition that the vocabulary need not know, such as 竞技版, follows the model's name."""
-        pieces = self._offer.pieces[own[-1].end :]
-        found = _EDITION.match("".join(pieces[:6]))
+        if "版" not in self._offer.plain:
+            return False
+        numbered = (word for word in product.words if word.isascii() and word[0].isalpha() and not word.isalpha())
+        ends = [each.end for each in own] or [span[1] for word in numbered if (span := self.search.span(word))]
+        found = ends and _EDITION.match("".join(self._offer.pieces[ends[-1] :][:6]))
         if not found or found[1] in product.compact or self._reader.sale_word.search(found[1]):
             return False
         return found[1] in self._offer.plain and not self._reader.unnamed.search(found[1])

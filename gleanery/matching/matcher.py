@@ -46,7 +46,7 @@ def match_offers(
             shares = learn(pairs, scored, answers)
         else:
             shares = chances(scored.odds, pairs.offer)
-        shares = np.where(forbidden(pairs), np.minimum(shares, FORBIDDEN), shares)
+        shares = np.where(forbidden(pairs, answers), np.minimum(shares, FORBIDDEN), shares)
         matches = list(_matches(pairs, scored, shares, answers))
     matches = [_decided(match, answers.get(match.offer_id)) for match in matches]
     return list(_described(pairs, matches, OfferKinds(vocabulary), answers)) if pairs else matches

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from statistics import median
 from typing import Literal
@@ -39,6 +39,12 @@ class JudgedPrice:
 
 def price_key(price: float) -> str:
     return f"{price:.2f}"
+
+
+def before_fall(item: MatchItem, history: Sequence[PastPrice]) -> MatchItem:
+    """The offer at the price from which it fell steeply, so that the matcher does not take it for an accessory."""
+    highest = max((past.price for past in history if past.currency == item.currency), default=0.0)
+    return replace(item, price=highest) if item.price and item.price * JUMP_RATIO < highest else item
 
 
 def judge_prices(
@@ -100,13 +106,17 @@ class _Market:
             match = self._match(offer)
             if match and match.links[0].confidence >= MIN_SURE and offer.item.price and not offer.is_gone:
                 self._peers[match.links[0].product_id, offer.item.currency].append((offer, offer.item.price))
-        levels, self._ordinary = defaultdict(list), set[str]()
-        for peers in self._peers.values():
-            for offer, price in peers:
-                if others := self._other_shops(offer):
-                    levels[offer.site].append(price / others)
-                    if price >= others * ODD_SHARE**0.5:
-                        self._ordinary.update(_units(matches[offer.item.id].added_words))
+        shares = [
+            (offer.site, price / others, set(_units(matches[offer.item.id].added_words)))
+            for peers in self._peers.values()
+            for offer, price in peers
+            if self._states_size(offer) and (others := self._other_shops(offer))
+        ]
+        self._ordinary = {word for _, share, words in shares if share >= ODD_SHARE**0.5 for word in words}
+        levels = defaultdict(list)
+        for site, share, words in shares:
+            if words <= self._ordinary:
+                levels[site].append(share)
         self._levels = {site: median(ratios) for site, ratios in levels.items() if len(ratios) >= MIN_SHOP_SAMPLE}
 
     def references(self, offer: ShopOffer) -> dict[str, float]:
@@ -123,20 +133,23 @@ class _Market:
         if not (match := self._match(offer)) or match.links[0].is_decided:
             return None
         references, peers = self.references(offer), self._peers_of(offer)
-        if own := [each for peer, each in peers if peer.site == offer.site and each > price]:
-            references["this shop also asks"] = max(own)
+        own = max((each for peer, each in peers if peer.site == offer.site), default=0)
+        if own > price and own >= ODD_SHARE * min(references.values(), default=0):  # one trap must not excuse another
+            references["this shop also asks"] = own
         if not references:
             return None
         limit = OUTVOTED_RATIO if len(references) > 1 else JUMP_RATIO
         if highest * limit < min(references.values()):
             return "far_below", "; ".join(["far below the usual price", *_told(references)])
-        sure = [each for peer, each in peers if self._states_size(peer)]
+        stating = [(peer, each) for peer, each in peers if self._states_size(peer)]
+        sure = [each for peer, each in stating if peer.site != offer.site] or [each for _, each in stating]
         if match.leaves_out_size and price < min(sure, default=references.get("the catalogue says", 0)):
             return "size_unstated", "does not say which size or capacity, and is cheaper than the offers that do"
         # A shop that is cheap throughout is no more suspect for one offer, unless it undercuts everyone by far.
         level = min(1.0, max(ODD_SHARE, self._levels.get(offer.site, 1.0)))
         unusual = [word for word in match.added_words if not self._ordinary.issuperset(_units([word]))]
-        if unusual and highest < ODD_SHARE * level * min(references.values()):
+        usual = references.get("other shops ask") or min(references.values())
+        if unusual and highest < ODD_SHARE * level * usual:
             return "unusual_words", "; ".join([f"the title adds {' '.join(unusual[:5])}", *_told(references)])
         return None
 

@@ -11,7 +11,7 @@ from gleanery.matching.incremental import update_matches
 from gleanery.matching.items import Match, MatchItem, ShopOffer
 from gleanery.matching.labels import chosen_products, decided_answers
 from gleanery.matching.past_prices import past_prices
-from gleanery.matching.price_doubts import JudgedPrice, judge_prices
+from gleanery.matching.price_doubts import JudgedPrice, before_fall, judge_prices
 from gleanery.matching.review import doubtful_links, doubtful_prices
 from gleanery.matching.tables import are_tables_sound, write_tables
 from gleanery.matching.vocabulary import load_vocabulary
@@ -62,10 +62,11 @@ def match_products(project: Project) -> Outcome:
     products = {product.id: product for product in catalog}
     vocabulary, answers = load_vocabulary(project.root / "categories"), decided_answers(decisions, products)
     offers = sorted(map(_shop_offer, changes.records), key=lambda offer: offer.item.id)  # withdrawn ones too
-    items = [offer.item for offer in offers]
+    histories = past_prices(project, DOMAIN)
+    items = [before_fall(offer.item, histories.get(offer.item.id, ())) for offer in offers]
     matches = update_matches(path.with_name("matches.json"), inputs, catalog, items, vocabulary, answers)
     by_offer = {match.offer_id: match for match in matches}
-    prices = list(judge_prices(offers, by_offer, products, past_prices(project, DOMAIN), set(confirmed)))
+    prices = list(judge_prices(offers, by_offer, products, histories, set(confirmed)))
     write_tables(path.parent, catalog, matches, prices)
     outcome = _report(project, products, [offer for offer in offers if not offer.is_gone], by_offer, prices, decisions)
     write_stored(path, state | {"outcome": asdict(outcome)})
