@@ -46,6 +46,7 @@ select
 from placed
 join {{ ref('quality.partition') }} as source on source.city = placed.city and source.site = placed.site
 asof left join unit on unit.id = placed.id and unit.valid_from <= changed_at
-asof left join {{ ref('project_period') }} as project
-    on project.project_id = placed.project_id and project.valid_from <= changed_at
+left join {{ ref('project_period') }} as project
+    on project.project_id = placed.project_id
+    and coalesce(project.valid_from, '-infinity') <= changed_at and changed_at < coalesce(project.valid_to, 'infinity')
 order by placed.city, changed_at, entity, placed.id, event, attribute

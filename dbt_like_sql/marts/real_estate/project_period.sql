@@ -1,7 +1,7 @@
 -- One row per project and stretch of time in which it lay in one district. Projects that have left their site stay.
 -- project_name: Its latest name.
--- valid_from: `-infinity` for its first stretch.
--- valid_to: `infinity` for its last.
+-- valid_from: Empty for its first stretch.
+-- valid_to: Empty for its last.
 with named as (
     select city, id, district, valid_from, arg_max(project_name, valid_from) over (partition by id) as project_name
     from {{ ref('project_history') }}
@@ -14,8 +14,8 @@ moved as (
 )
 select
     city, id as project_id, project_name, district,
-    if(row_number() over past = 1, '-infinity', moved.valid_from) as valid_from,
-    coalesce(lead(moved.valid_from) over past, 'infinity') as valid_to
+    if(row_number() over past = 1, null, moved.valid_from) as valid_from,
+    lead(moved.valid_from) over past as valid_to
 from moved
 window past as (partition by id order by moved.valid_from)
 order by all

@@ -97,7 +97,7 @@ placed as (
     select
         state.* exclude (valid_from, valid_to), district, project_name,
         greatest(state.valid_from, period.valid_from) as starts_at,
-        least(state.valid_to, nullif(period.valid_to, 'infinity')) as ends_at
+        least(state.valid_to, period.valid_to) as ends_at
     from state
     left join {{ ref('project_period') }} as period using (project_id)
     where starts_at < coalesce(ends_at, 'infinity')
