@@ -103,6 +103,10 @@ class Extraction(TypedDict, total=False):
     """A later page of an article."""
     leads: list[list[str]]
     """For each article that a list or feed says more about: its request key, section and time of publication."""
+    entries: dict[str, dict[str, Any]]
+    """The articles that a feed carries, by their pages' request keys, for pages that turn out to be shells."""
+    whole_entries: list[str]
+    """The keys of those whose text the feed calls their content, and not a summary."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -187,6 +191,9 @@ class GroupHints:
     """What this page shows in the places where its siblings have their `Reading.sure_fields`."""
     cards: SampleCards | None = None
     """For a page that has the markup of its siblings' list of cards, but showed no such list."""
+    kind_by_address: PageKind | None = None
+    """For a page that only a menu leads to: `DETAIL` if it has the address and markup of the site's records, and
+    `OTHER` if it took itself for one although they have other addresses."""
 
 
 NO_HINTS = GroupHints()

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import orjson
 from zstandard import ZstdError
 
-from gleanery.crawl.reading import Reading, Snapshot
+from gleanery.crawl.reading import Extraction, PageKind, Reading, Snapshot
 from gleanery.crawl.request import Request
 from gleanery.crawl.storage.compression import Compressor, to_json
 from gleanery.crawl.storage.page_facts import PageFacts
@@ -147,6 +147,13 @@ class SnapshotStore:
         if row[4]:
             reading = replace(reading, omissions=tuple(row[4].split("\n")))
         return SavedReading(row[0], row[1], reading, self.packer.unpack_reading(row[3]) if row[3] else reading)
+
+    def feed_extractions(self) -> Iterator[Extraction]:
+        """What was read from the lists that are not HTML pages, and so are unknown to the site model."""
+        query = "select key from readings where kind = ? and key not in (select key from page_facts) order by key"
+        for (key,) in self.connection.execute(query, (PageKind.LIST,)).fetchall():
+            if saved := self.reading(key):
+                yield saved.reading.extraction
 
     def put_reading(self, key: str, reader_version: str, reading: Reading) -> None:
         row = (key, reader_version, self.files_hash(reading.files), reading.kind, self.packer.pack_reading(reading))

@@ -2,10 +2,13 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from gleanery.crawl.http.scope import may_lead_to, split_url
 from gleanery.crawl.reading import Link, PageKind, Reader, Reading, Role, Snapshot
 from gleanery.crawl.recipe import Recipe
 from gleanery.crawl.request import Request
@@ -71,7 +74,7 @@ class Preview:
     is_new: bool
     pages: Sequence[PagePreview]
     hosts: Sequence[str] = ()
-    """Hosts that the start URL redirects to, and that the site file therefore needs."""
+    """Hosts that the start URL redirects to or, if it is a feed, has its entries on. The site file needs them."""
     other_hosts: Sequence[str] = ()
     """Hosts that hold records or frames, and that the crawl will leave alone unless the file names them."""
     recipe: Recipe = field(default_factory=Recipe)
@@ -108,16 +111,28 @@ def preview_site(
     url, site, recipe = url.strip(), partition.site, recipe or Recipe()
     is_new = not site_path(root, site.name).exists()
     settings = site.crawl.model_copy(update={"retries": 1, "delay_s": DELAY_S if is_new else site.crawl.delay_s})
-    with open_session(
-        url, settings, site.hosts, variables=address_variables(site, [url]), rendered=recipe.rendered
-    ) as fetch:
-        matcher = TableMatcher(project.domains[domain], site.labels)
+    session = partial(open_session, url, settings, variables=address_variables(site, [url]), rendered=recipe.rendered)
+    with ExitStack() as stack:
+        fetch = stack.enter_context(session(site.hosts))
+        matcher, reader = TableMatcher(project.domains[domain], site.labels), reader_for(project, partition, recipe)
         start = fetch(Request(url))
         hosts = {urlsplit(url).netloc, urlsplit(start.url).netloc, *site.hosts}
-        tour = _Tour(fetch, reader_for(project, partition, recipe), project.domains[domain], matcher, hosts)
+        if entry_hosts := _entry_hosts(start, reader) - hosts:
+            hosts |= entry_hosts
+            fetch = stack.enter_context(session(sorted(hosts)))
+        tour = _Tour(fetch, reader, project.domains[domain], matcher, hosts)
         pages = list(tour.visit(start, Link(start.request, Role.START), 0, None, is_exploring=True))
     redirected = sorted(hosts - {urlsplit(url).netloc, *site.hosts})
     return Preview(site, partition.city, is_new, pages, redirected, sorted(tour.other_hosts), recipe)
+
+
+def _entry_hosts(start: Snapshot, reader: Reader) -> set[str]:
+    """The hosts of a feed's or sitemap's articles, as far as a server may send us there. A web page has none."""
+    reading, source = read_safely(reader, start, lambda _: None), split_url(start.url)
+    if "leads" not in reading.extraction or reading.structure or source is None:
+        return set()
+    targets = (split_url(link.request.url) for link in reading.links if link.role is Role.RECORD)
+    return {target[0].authority for target in targets if target and may_lead_to(source[0], target[0])}
 
 
 @dataclass

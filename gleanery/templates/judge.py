@@ -37,6 +37,7 @@ class ModelJudge:
     def __init__(self, store: SnapshotStore, reader: Reader) -> None:
         self._store, self._facts, self._reader, self._version = store, store.facts, reader, reader.version
         self._place = lru_cache(MAX_TYPES)(lambda each: self._model.place(_page_type(each)))
+        self._by_address = lru_cache(MAX_TYPES)(lambda each: self._model.kind_by_address(_page_type(each)))
         self._cards = lru_cache(MAX_TYPES)(lambda each: self._model.cards_for(_page_type(each)))
 
     @cached_property
@@ -49,6 +50,7 @@ class ModelJudge:
         types = self._facts.commonest_types(MAX_TYPES)
         self._model = learn_site_model([(_page_type(each), count) for each, count in types])
         self._place.cache_clear()
+        self._by_address.cache_clear()
         self._cards.cache_clear()
         full_lists: dict[int, str] = {}
         members: dict[int, list[str]] = defaultdict(list)
@@ -110,11 +112,14 @@ class ModelJudge:
     def _tell(self, page: UnjudgedPage, placement: Placement) -> bool:
         """Read the page again if its group has something new to tell it. True if its reading was replaced."""
         group = _NO_GROUP if placement.group is None else self._model.groups[placement.group]
-        hints = GroupHints(placement.kind, cards=self._cards(page.type))
+        by_address = self._by_address(page.type)
+        by_address = by_address if by_address and self._facts.is_from_menu(page.key) else None
+        hints = GroupHints(placement.kind, cards=self._cards(page.type), kind_by_address=by_address)
         template = group.fields if group.fields.fields and (hints.kind or page.doubts != "[]") else None
         if hints == NO_HINTS and template is None and not group.furniture:
             return bool(page.hints) and self._store.put_second_reading(page.key, "", None)
-        told = data_fingerprint(hints.kind, group.furniture, list(hints.cards or ()), template and template.to_stored())
+        taught = list(hints.cards or ()), template and template.to_stored()
+        told = data_fingerprint(hints.kind, by_address, group.furniture, *taught)
         if told == page.hints or (saved := self._store.reading(page.key)) is None:
             return False
         reading: Reading | None = saved.first

@@ -23,6 +23,7 @@ FIT_WEIGHTS = {"like_structure": 1.0, "same_address_shape": 0.2, "linked_as_this
 MIN_LEAD = 0.1  # in points, over every group of the kind that the page took itself for
 MIN_TEACHERS = 2  # sure pages; one is enough where the link, and for a record the address, agree with it
 
+MIN_SURE_RECORDS = 4  # before a site is taken to have shown its records' addresses
 MIN_SIBLINGS = 2  # pages with data at like addresses, before one without data is suspect
 MIN_OWN_TEMPLATE = 10  # marks that a page with links must add to count as another template, and not as a notice
 # The share of a page's own marks under which it is no longer that page. A category may empty, and lose its cards.
@@ -112,6 +113,17 @@ class SiteModel:
                 return Placement(number, group.kind)
         own = (number for fit, number, group in ranked if fit >= MIN_SIMILARITY and group.kind is page.kind)
         return Placement(next(own, None))
+
+    def kind_by_address(self, page: PageType) -> PageKind | None:
+        """For a page that no row leads to: what the addresses of the sure records make it, if not what it seems."""
+        sure = [group for group in self.groups if group.kind is PageKind.DETAIL and group.sure_pages]
+        if page.role or sum(group.sure_pages for group in sure) < MIN_SURE_RECORDS:
+            return None
+        alike = [group for group in sure if page.shape in group.shapes]
+        if page.kind is PageKind.DETAIL:
+            return None if alike or any(len(group.shapes) >= MAX_SHAPES for group in sure) else PageKind.OTHER
+        is_sibling = page.kind is PageKind.OTHER and any(self._fit(page, group) >= MIN_SIMILARITY for group in alike)
+        return PageKind.DETAIL if is_sibling else None
 
     def cards_for(self, page: PageType) -> SampleCards | None:
         """The cards of the most similar list, for a page that has their markup and yet showed at most one record."""

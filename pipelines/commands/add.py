@@ -82,6 +82,8 @@ def _show(preview: "Preview") -> None:
         print_text(f"Entities: {', '.join(preview.entities)}")
     if preview.unknown_labels:
         print_text(f"Unknown labels, kept for `gleanery review`: {', '.join(preview.unknown_labels)}")
+    if preview.hosts:
+        print_text(f"The site's pages are on {', '.join(preview.hosts)}, which the site file allows under `hosts:`.")
     if preview.other_hosts:
         print_text(f"Some links go to {', '.join(preview.other_hosts)}. To follow them, list those under `hosts:`.")
     if not preview.has_data:

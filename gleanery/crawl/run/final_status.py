@@ -65,7 +65,7 @@ def conclude(
     log = _Log(connection, summary.number)
     summary, shortfalls = _as_last_recrawl(store, summary, log) if is_poll else _with_accounts(store, summary, log)
     summary = replace(summary, short_lists=(*summary.short_lists, *unlisted))
-    gaps = [*log.failures(), *shortfalls, *unlisted, *log.unturned_pagers(), *log.shells(_LEADS_NOWHERE)]
+    gaps = [*log.failures(), *shortfalls, *unlisted, *log.unturned_pagers(), *_unread_shells(store, log)]
     gaps += [] if is_poll else failed_services(connection, summary.number)
     is_empty = summary.mode is CrawlMode.FULL and not log.has_data()
     has_started = bool(log.rows(f"role = 'start' and {_IS_READ}"))
@@ -101,6 +101,14 @@ def conclude(
         has_accounts=has_accounts,
         version=NO_DATA if is_emptied else summary.version if is_same else _version(connection),
     )
+
+
+def _unread_shells(store: SnapshotStore, log: "_Log") -> list[str]:
+    """Nothing is missing for a shell whose whole article is in a feed."""
+    if not log.shells(_LEADS_NOWHERE):
+        return []
+    keys = ", ".join(f"'{key}'" for feed in store.feed_extractions() for key in feed.get("whole_entries", ()))
+    return log.shells(f"{_LEADS_NOWHERE} and key not in ({keys})")
 
 
 def _with_accounts(store: SnapshotStore, summary: CrawlSummary, log: "_Log") -> tuple[CrawlSummary, list[str]]:

@@ -82,6 +82,11 @@ class PageFacts:
         execute(f"update page_facts set role = {role_now}, is_judged = 0")
         execute("delete from linked")
 
+    def is_from_menu(self, key: str) -> bool:
+        """Whether the crawl came to the page by a section's link or a guess, and not by a row, feed or pager."""
+        query = "select 1 from frontier where key = ? and role in (?, ?)"
+        return self._connection.execute(query, (key, Role.SECTION, Role.EXPLORE)).fetchone() is not None
+
     def commonest_types(self, limit: int) -> list[tuple[StoredType, int]]:
         query = f"select count(*), {_TYPE} from {_LIVE} group by {_TYPE} order by 1 desc, {_TYPE} limit ?"
         return [(StoredType(*row[1:]), row[0]) for row in self._connection.execute(query, (limit,))]

@@ -9,6 +9,7 @@ from gleanery.readers.articles.element_roles import ElementRole
 from gleanery.readers.articles.lines import Line, LineLayout
 from gleanery.readers.articles.teasers import HEADLINE_SIZE
 from gleanery.readers.articles.vocabulary import NewsVocabulary
+from gleanery.text.normal import collapse
 
 LINES_BELOW_HEADLINE = 25
 LINES_ABOVE_HEADLINE = 4
@@ -82,12 +83,21 @@ def find_author(
     # The meta tag is as often the site's own name, or its webmaster's address.
     named = metadata.values("author", "article:author", "dc.creator")
     declared = (name for name in named if "@" not in name and name.lower() not in metadata.title.lower())
-    return _first_name([shown, metadata.first("ld:author"), *signed, *reporters, *declared])
+    return first_name(
+        [shown, metadata.first("ld:author"), *signed, *related_links("author", lines, layout), *reporters, *declared]
+    )
 
 
 def find_source(lines: list[Line], layout: LineLayout, metadata: Metadata, words: NewsVocabulary) -> str:
     shown = _labelled(words.source_label, lines, layout, words)
-    return _first_name([shown, *metadata.values("contentsource", "source", "mediaid")])
+    return first_name([shown, *metadata.values("contentsource", "source", "mediaid")])
+
+
+def related_links(relation: str, lines: list[Line], layout: LineLayout) -> list[str]:
+    """The texts of the links in these lines that are marked with a relation, as in `rel="author"`."""
+    numbers = {line.number for line in lines}
+    links = (link for link, _, number in layout.links if number in numbers and relation in link.get("rel", "").split())
+    return [collapse("".join(map(str, link.itertext()))) for link in links]
 
 
 def _labelled(label: re.Pattern[str], lines: list[Line], layout: LineLayout, words: NewsVocabulary) -> str:
@@ -104,7 +114,7 @@ def _labelled(label: re.Pattern[str], lines: list[Line], layout: LineLayout, wor
     return ""
 
 
-def _first_name(names: Iterable[str]) -> str:
+def first_name(names: Iterable[str]) -> str:
     for name in map(str.strip, names):
         is_worded = any(map(str.isalpha, name)) and len(name) <= MAX_NAME_LENGTH
         if is_worded and name.lower() not in _NOBODY and "://" not in name:

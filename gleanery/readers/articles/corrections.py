@@ -5,8 +5,10 @@ from dataclasses import replace
 from datetime import datetime
 
 from gleanery.page.links import resolve
+from gleanery.readers.articles.byline import first_name
 from gleanery.readers.articles.model import Article
 from gleanery.readers.articles.published import PageClock, Published, is_on_day, read_published
+from gleanery.readers.articles.sections import first_section
 from gleanery.readers.articles.vocabulary import NewsVocabulary
 
 
@@ -33,6 +35,22 @@ def corrected(
         source=named("source", article.source),
         section=named("section", article.section),
         images=[image for href in fields.get("images", ()) if (image := resolve(url, href))] or article.images,
+    )
+
+
+def completed_by_template(
+    article: Article, fields: Mapping[str, Sequence[str]], words: NewsVocabulary, clock: PageClock
+) -> Article:
+    """Fill blanks from the places that the site's other articles use, unless something else has moved there."""
+    author = words.author_label.sub("", " ".join(fields.get("author", ())), count=1)
+    is_name = not (words.any_label.search(author) or any(map(str.isdigit, author)) or words.furniture.fullmatch(author))
+    sections = (name for name in fields.get("section", ()) if name != article.title)
+    if not article.published_at:
+        article = corrected(article, {"published_at": fields.get("published_at", ())}, "", words, clock)
+    return replace(
+        article,
+        author=article.author or (first_name([author]) if is_name and author != article.source else ""),
+        section=article.section or first_section(sections, words),
     )
 
 

@@ -15,7 +15,7 @@ from gleanery.readers.articles.element_roles import ElementRole
 from gleanery.readers.articles.lines import HEADINGS, Line, LineLayout, size_of
 from gleanery.readers.articles.published import Published
 from gleanery.readers.articles.teasers import HEADLINE_SIZE, MIN_TEASERS, is_headline_link, teaser_lines
-from gleanery.readers.articles.title import Headline, title_key
+from gleanery.readers.articles.title import LINES_OF_HEADING, Headline, has_date_below, title_key
 from gleanery.readers.articles.vocabulary import NewsVocabulary
 from gleanery.text.normal import has_han
 from gleanery.weights import Finding, weigh
@@ -172,6 +172,8 @@ def _judge_article(seen: KindEvidence, words: NewsVocabulary) -> Finding:
 def _ruled_out(seen: KindEvidence, words: NewsVocabulary) -> _Decision:
     if not _may_be_news(seen, words):
         return False, "no headline, or that of a product or of one of the site's own pages"
+    if _is_full_text_list(seen):
+        return False, "the prose is several articles, each under its own linked and dated headline"
     return (False, "the prose is the openings of other articles") if _is_teasers(seen) else None
 
 
@@ -226,6 +228,20 @@ def _is_brief(seen: KindEvidence) -> bool:
     is_notice = any("您" in line.text for line in (shown, *sentences))  # a site's own pages address their reader
     is_enough = sum(line.size for line in sentences) >= MIN_BRIEF_PROSE
     return is_prose and is_enough and not is_notice and not any(map(is_headline_link, below))
+
+
+def _is_full_text_list(seen: KindEvidence) -> bool:
+    """A blog's index. A round-up has such headings too, but under an opening or a date of its own."""
+    lines = seen.layout.lines
+    headings = [line for line in lines[seen.top : seen.region.end] if line.box.tag in HEADINGS and line.is_link]
+    dated = [line for line in headings if has_date_below(seen.layout, line, LINES_OF_HEADING)]
+    if len(dated) < 2 or not seen.sentences or any(line.is_prose for line in lines[seen.top : dated[0].number]):
+        return False
+    own = seen.headline.line
+    if own and own not in dated and has_date_below(seen.layout, own, max(0, dated[0].number - own.number)):
+        return False
+    is_titled = own in dated and title_key(seen.headline.text) in title_key(seen.metadata.title)
+    return not is_titled and seen.sentences[-1].number > dated[1].number
 
 
 def _is_teasers(seen: KindEvidence) -> bool:

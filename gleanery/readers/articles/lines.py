@@ -141,6 +141,8 @@ class _Writer:
         if element is box.element and box.parent is not None:
             self.end_line()
             box.end, self.box = len(self.layout.lines), box.parent
+            if box.part is ElementRole.BYLINE and _is_paragraph(box, self.layout.lines[box.start :]):
+                box.part = ElementRole.PLAIN
         if element is self.link:
             self.link = None
 
@@ -154,6 +156,14 @@ class _Writer:
                 lines.append(_line(len(lines), text, self.box, link_size if piece is joined else 0))
         self.pieces.clear()
         self.linked.clear()
+
+
+def _is_paragraph(box: Box, lines: list[Line]) -> bool:
+    """Prose in a run of like paragraphs is no byline, although their class may name the editor that made them."""
+    if box.tag != "p" or not any(line.is_prose and line.text.endswith(tuple("。！？.!?”")) for line in lines):
+        return False
+    beside = (box.element.getprevious(), box.element.getnext())
+    return any(each is not None and each.get("class") == box.element.get("class") for each in beside)
 
 
 def _line(number: int, text: str, box: Box, link_size: int) -> Line:

@@ -12,6 +12,8 @@ from gleanery.readers.articles.vocabulary import NewsVocabulary
 MAX_CONTROL_SIZE = 60
 MAX_BYLINE_SIZE = 240
 MAX_NOTICE_SIZE = 450
+MIN_SUMMARY_SIZE = 45  # a shorter line that the next repeats is a subheading
+MAX_SUMMARIZED_LINES = 20
 MIN_OWN_SHARE = 0.8
 MAX_EDGE_SHARE = 0.6  # a line that is most of the text is the news, whatever words it has
 MIN_SHARE_BEFORE_END = 0.5  # an early "related" heading is a box inside the article
@@ -42,7 +44,15 @@ def own_lines(layout: LineLayout, region: Region, headline: Headline, vocabulary
         lines[end - 1].box.tag in HEADINGS or is_edge(lines[end - 1]) or _is_stamp(lines[end - 1], vocabulary)
     ):
         end -= 1
-    return lines[start:end]
+    return _without_summary(lines[start:end])
+
+
+def _without_summary(lines: list[Line]) -> list[Line]:
+    """A summary that the site cut from the opening, and shows above it in a box of its own."""
+    if len(lines) < 2 or lines[0].box is lines[1].box or not (key := title_key(lines[0].text)):
+        return lines
+    opening = title_key("".join(line.text for line in lines[1 : 1 + MAX_SUMMARIZED_LINES]))
+    return lines[1:] if lines[0].size >= MIN_SUMMARY_SIZE and opening.startswith(key) else lines
 
 
 def _byline_after_summary(lines: list[Line], worth: float, vocabulary: NewsVocabulary) -> int:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 
 from gleanery.page.metadata import Metadata
-from gleanery.page.parse import Page
+from gleanery.page.parse import Element, Page
 from gleanery.readers.articles.body import find_body
-from gleanery.readers.articles.byline import byline_lines, find_author, find_source
+from gleanery.readers.articles.byline import byline_lines, find_author, find_source, related_links
 from gleanery.readers.articles.embedded_body import carried_paragraphs
 from gleanery.readers.articles.images import find_images
 from gleanery.readers.articles.kind import KindEvidence, NewsPageKind, judge_page
@@ -14,7 +14,7 @@ from gleanery.readers.articles.model import Article
 from gleanery.readers.articles.page_locale import locale_of
 from gleanery.readers.articles.paragraphs import own_lines, paragraphs_of
 from gleanery.readers.articles.published import PageClock, Published, closing_date, find_published
-from gleanery.readers.articles.sections import find_section
+from gleanery.readers.articles.sections import breadcrumb_links, find_section, first_section
 from gleanery.readers.articles.title import declared_headline, find_outlet, settled_headline
 from gleanery.readers.articles.vocabulary import NewsVocabulary
 from gleanery.text.dates import has_unclear_order
@@ -32,6 +32,10 @@ class NewsPage:
     metadata: Metadata
     findings: list[Finding]
     """What decided its kind."""
+    trail: list[Element]
+    """The links of its breadcrumb."""
+    is_announced: bool
+    """Its metadata or its address says that it is an article."""
 
 
 def read_news_page(page: Page, words: NewsVocabulary, clock: PageClock) -> NewsPage:
@@ -68,7 +72,8 @@ def read_news_page(page: Page, words: NewsVocabulary, clock: PageClock) -> NewsP
         author=find_author(near + far, body, layout, metadata, words),
         source=find_source(near + far, layout, metadata, words),
         outlet=find_outlet(metadata, headline.text),
-        section=find_section(layout, metadata, headline.text, region.first_prose(layout), words),
+        section=find_section(layout, metadata, headline.text, region.first_prose(layout), words)
+        or first_section(related_links("category", near + far, layout), words),
         images=images,
     )
     urls = [page.url, metadata.first("og:url", "canonical")]
@@ -77,8 +82,8 @@ def read_news_page(page: Page, words: NewsVocabulary, clock: PageClock) -> NewsP
     )
     if is_stub and headline.text:
         rule = "a headline, and a body that the page keeps for its scripts to show"
-        return NewsPage(
-            NewsPageKind.ARTICLE, article, layout, metadata, [Finding("kind", NewsPageKind.ARTICLE, True, rule=rule)]
-        )
-    kind, findings = judge_page(evidence, words)
-    return NewsPage(kind, article, layout, metadata, findings)
+        kind, findings = NewsPageKind.ARTICLE, [Finding("kind", NewsPageKind.ARTICLE, True, rule=rule)]
+    else:
+        kind, findings = judge_page(evidence, words)
+    trail = breadcrumb_links(layout, region.first_prose(layout), words)
+    return NewsPage(kind, article, layout, metadata, findings, trail, evidence.is_announced)

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, datetime, timedelta
-from urllib.parse import urljoin
+from itertools import islice
+from urllib.parse import urljoin, urlsplit
 from zoneinfo import ZoneInfo
 
 from gleanery.crawl.navigation.clicks import Clicker
@@ -35,13 +36,14 @@ from gleanery.page.structure import structure_of
 from gleanery.page.stylesheets import with_stylesheets
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
-from gleanery.readers.articles.corrections import corrected
-from gleanery.readers.articles.discovery.addresses import skipped_words, untracked
+from gleanery.readers.articles.corrections import completed_by_template, corrected
+from gleanery.readers.articles.discovery.addresses import is_home, may_be_article, skipped_words, untracked
 from gleanery.readers.articles.discovery.article_links import ArticleLink, is_recent
 from gleanery.readers.articles.discovery.embedded import json_leads, markup_leads, script_leads
 from gleanery.readers.articles.discovery.feeds import Feed, announced_feeds, read_feed
-from gleanery.readers.articles.discovery.index_page import read_index
+from gleanery.readers.articles.discovery.index_page import read_index, trail_sections
 from gleanery.readers.articles.discovery.multipage import ArticlePaging, find_paging
+from gleanery.readers.articles.embedded_body import entry_article
 from gleanery.readers.articles.kind import NewsPageKind
 from gleanery.readers.articles.lines import size_of
 from gleanery.readers.articles.model import Article
@@ -55,6 +57,7 @@ from gleanery.templates.overrides import Overrides
 
 SETTLES_AFTER = timedelta(days=2)  # nearly all corrections are made on the first day
 LEADS_PER_PAGE = 50  # a feed or sitemap has no pages, so `back_pages` counts this many of its entries as one
+MAX_SITEMAP_SECTIONS = 50  # of a sitemap's addresses that are unlike articles', the shortest are tried as sections
 
 
 class NewsReader:
@@ -65,7 +68,10 @@ class NewsReader:
         self._site = site
         self._overrides = Overrides(project, partition)
         self._starts = {Request(url).key for url in partition.start_urls}
-        settings = site.model_dump_json(include={"timezone", "news"})
+        # One who starts at a feed or a section has not asked for the whole site.
+        homes = [urlsplit(url).netloc for url in partition.start_urls if is_home(url)]
+        self._whole_hosts = {*homes, *site.hosts} if homes else set()
+        settings = site.model_dump_json(include={"timezone", "news", "hosts"})
         self.version = data_fingerprint(
             code_stamp(__name__), domain.version, self._overrides.version, settings, sorted(self._starts)
         )
@@ -89,12 +95,15 @@ class NewsReader:
         shown = read_news_page(clicker.page, self.words, clock)
         is_start = snapshot.request.key in self._starts
         article, fields = shown.article, self._overrides.fields(clicker.page)
-        if missed := {name: texts for name, texts in hints.fields.items() if not getattr(article, name)}:
-            article = corrected(article, missed, snapshot.url, self.words, clock)
+        if hints.fields:
+            article = completed_by_template(article, hints.fields, self.words, clock)
         if hints.kind is PageKind.LIST and "text" not in fields:
             listing = self._index(clicker, shown, snapshot, clock)
             return replace(listing, kind=PageKind.LIST) if listing.record_count or not is_start else listing
-        is_sibling = hints.kind is PageKind.DETAIL and bool(article.title and (article.text or article.images))
+        if hints.kind_by_address is PageKind.OTHER and not (fields or shown.is_announced):
+            return Reading(PageKind.OTHER, note="one of the site's own pages, such as About")
+        has_content = bool(article.title and (article.text or article.images))
+        is_sibling = PageKind.DETAIL in (hints.kind, hints.kind_by_address) and has_content
         if fields:
             article = replace(corrected(article, fields, snapshot.url, self.words, clock), pinned=sorted(fields))
         if shown.kind is NewsPageKind.FORUM and not is_start and "text" not in fields:
@@ -109,6 +118,8 @@ class NewsReader:
                 listing = self._index(clicker, shown, snapshot, clock)
                 is_list = listing.record_count and not article.published_at
                 return listing if is_list else replace(reading, links=(*reading.links, *listing.links))
+            if urlsplit(snapshot.url).netloc in self._whole_hosts and not paging.is_later_page:
+                reading = replace(reading, links=(*reading.links, *trail_sections(shown, clicker, self.words)))
             refusal = None if article.published_at else verdict(clicker.page)
             # A short article about an outage has the site's menus around it, and a wall has not.
             is_refused = refusal and (refusal.kind is PageKind.DEAD or len(shown.layout.links) < MIN_TEASERS)
@@ -130,16 +141,17 @@ class NewsReader:
         )  # an old item may be pinned first
         if leads and pager.number < self._site.news.back_pages and is_recent(last_day, first_day):
             links += (_counted(link, pager.number + 1) for link in pager.links)
-        if pager.number == 1:
-            onward = {link.request.key for link in pager.links}
-            folder = snapshot.url.rpartition("/")[0]
-            for anchor in index.sections:
-                role = Role.SECTION if leads or anchor.url.startswith(folder) else Role.EXPLORE
-                if (request := Request(anchor.url)).key not in onward and not is_reordering(anchor.url, snapshot.url):
-                    links.append(Link(request, role, anchor.text))
+        onward, folder = {link.request.key for link in pager.links}, snapshot.url.rpartition("/")[0]
+        # A later page has the first one's menus. A numbered address on it may yet be a briefly named article.
+        for anchor in (
+            each for each in index.sections if pager.number == 1 or (each.text and may_be_article(each.url))
+        ):
+            role = Role.SECTION if leads or anchor.url.startswith(folder) else Role.EXPLORE
+            if (request := Request(anchor.url)).key not in onward and not is_reordering(anchor.url, snapshot.url):
+                links.append(Link(request, role, anchor.text))
         if snapshot.request.key in self._starts and snapshot.url.count("/") <= 3:
             links.append(Link(Request(urljoin(snapshot.url, "/robots.txt")), Role.SECTION, "sitemaps"))
-            if not leads and len(index.sections) < MIN_TEASERS:  # nothing else leads on
+            if len(index.sections) < MIN_TEASERS:  # without a menu, little else leads on
                 links.append(Link(Request(urljoin(snapshot.url, "/sitemap.xml")), Role.SECTION, "sitemap"))
         return replace(_listing(leads, links, first_day), pager=pager.position if leads else None)
 
@@ -152,6 +164,8 @@ class NewsReader:
             if not skipped_words(lead.url, self.words.skipped_path)
         ]
         links = [Link(Request(url), Role.SECTION, "sitemap") for url in feed.sitemaps]
+        others = (url for url in feed.pages if not skipped_words(url, self.words.skipped_path))
+        links += (Link(Request(url), Role.SECTION) for url in islice(others, MAX_SITEMAP_SECTIONS))
         return _listing(leads, links, self._first_day(snapshot))
 
     def _first_day(self, snapshot: Snapshot) -> date | None:
@@ -193,8 +207,9 @@ def _article(article: Article, paging: ArticlePaging, snapshot: Snapshot) -> Rea
     is_new = article.published_at and snapshot.fetched_at - datetime.fromisoformat(article.published_at) < SETTLES_AFTER
     stored = article.to_stored()
     extraction = Extraction(part=stored) if paging.is_later_page else Extraction(article=stored)
-    sure = {"published_at": article.published_text} if article.published_text else {}
-    doubts = () if article.published_at or paging.is_later_page else ("published_at",)
+    shown = {"published_at": article.published_text, "author": article.author, "section": article.section}
+    sure = {name: text for name, text in shown.items() if text}
+    doubts = () if paging.is_later_page else tuple(name for name in shown if name not in sure)
     return Reading(
         PageKind.DETAIL, links, extraction, fingerprint, is_settled=not is_new, sure_fields=sure, doubts=doubts
     )
@@ -210,4 +225,9 @@ def _listing(leads: Sequence[ArticleLink], onward: Sequence[Link], first_day: da
         [request.key, lead.section, lead.published_at] for request, lead in recent if lead.section or lead.published_at
     ]
     fingerprint = data_fingerprint([(lead.url, lead.text, lead.section) for lead in leads])
-    return Reading(PageKind.LIST, links, {"leads": told}, fingerprint, record_count=len(leads))
+    extraction = Extraction(leads=told)
+    if carried := {request.key: lead for request, lead in recent if lead.markup and lead.text}:
+        extraction["entries"] = {key: entry_article(lead).to_stored() for key, lead in carried.items()}
+        extraction["whole_entries"] = [key for key, lead in carried.items() if lead.is_whole]
+        fingerprint = data_fingerprint(fingerprint, [entry.get("text") for entry in extraction["entries"].values()])
+    return Reading(PageKind.LIST, links, extraction, fingerprint, record_count=len(leads))

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 from gleanery.crawl.reading import PageKind, Reader, Reading, Role
 from gleanery.crawl.rereading import read_safely
@@ -10,6 +12,7 @@ from gleanery.readers.articles.ledger import ArticleLedger
 from gleanery.readers.articles.model import Article
 
 MAX_PARTS = 100  # a gallery has one picture a page
+_SHELL_KINDS = (PageKind.SHELL, PageKind.OTHER)  # a shell with a menu around it reads as a page without data
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,9 @@ class SavedArticles:
             for lead_key, section, published_at in reading.extraction.get("leads", ()):
                 if ledger.note_lead(lead_key, section, published_at):
                     found[lead_key] = None
-            if reading.kind is PageKind.DETAIL:
+            shells = (each for each in reading.extraction.get("entries", ()) if self._is_shell(each))
+            found.update(dict.fromkeys(shells))
+            if reading.kind is PageKind.DETAIL or (reading.kind in _SHELL_KINDS and key in self._feed_entries):
                 found[key] = None
             if "article" in reading.extraction:
                 for part_key, _ in self._later_pages(key, reading):
@@ -61,12 +66,23 @@ class SavedArticles:
     def article(self, key: str) -> tuple[SavedPage, Article, Article] | None:
         """The first page, what it shows, and the article with all of its pages."""
         page, reading = self.store.page(key), self.reading(key)
+        if page and reading.kind in _SHELL_KINDS and (entry := self._feed_entries.get(key)):
+            return page, Article.from_stored(entry), Article.from_stored(entry)
         if page is None or "article" not in reading.extraction:
             return None
         whole = first = Article.from_stored(reading.extraction["article"])
         for _, part in self._later_pages(key, reading):
             whole = _joined(whole, part)
         return page, first, whole
+
+    @cached_property
+    def _feed_entries(self) -> dict[str, dict[str, Any]]:
+        """Of several feeds' texts for one page, the longest."""
+        entries = [entry for feed in self.store.feed_extractions() for entry in feed.get("entries", {}).items()]
+        return dict(sorted(entries, key=lambda entry: len(entry[1].get("text", ""))))
+
+    def _is_shell(self, key: str) -> bool:
+        return self.store.page(key) is not None and self.reading(key).kind in _SHELL_KINDS
 
     def _later_pages(self, key: str, reading: Reading) -> Iterator[tuple[str, Article]]:
         met = {key}

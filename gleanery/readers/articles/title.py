@@ -65,7 +65,7 @@ def declared_headline(layout: LineLayout, metadata: Metadata) -> Headline | None
             shares += [0.9 * len(core) / len(key) for core in cores if core in key]
         if any(key in whole for whole in keys):
             shares.append(min(1.0, size_of(key) / max(map(size_of, cores), default=1)))
-        is_over_date = bool(shares) and _has_date_below(layout, last, 1) and not line.is_link
+        is_over_date = bool(shares) and has_date_below(layout, last, 1) and not line.is_link
         if (share := max(shares, default=0.0)) >= (0.3 if is_over_date else 0.5):
             share += 0.5 * is_over_date + 0.3 * any(whole.startswith(key) for whole in keys)
             score = share + _prominence(line) + min(line.size, 60) / 200 - is_past / 2
@@ -88,6 +88,8 @@ def settled_headline(
     shown = _best_heading(above, layout)
     if is_bare and not is_placed and (shown is None or shown.size < HEADLINE_SIZE):
         shown = _plain_headline(above[-MAX_PLAIN_LINES_ABOVE_BODY:], words) or shown
+    if is_bare and line and (inner := _headline_below_name(line, above, layout)):
+        return Headline(*_whole_heading(inner, layout))
     if declared and line:
         may_be_name = is_bare and not (declared.is_sure and is_placed)
         return (
@@ -95,7 +97,7 @@ def settled_headline(
             if shown and _outdoes(shown, line, layout, may_be_name)
             else declared
         )
-    if shown and (is_bare or shown.box.tag == "h1" or shown.size > size_of(title) or _has_date_below(layout, shown, 1)):
+    if shown and (is_bare or shown.box.tag == "h1" or shown.size > size_of(title) or has_date_below(layout, shown, 1)):
         return Headline(*_whole_heading(shown, layout))
     return Headline(title)
 
@@ -109,9 +111,21 @@ def find_outlet(metadata: Metadata, headline: str) -> str:
     )
 
 
+def _headline_below_name(name: Line, above: list[Line], layout: LineLayout) -> Line | None:
+    """A dated heading in a box with the body, where the declared line stands outside that box like a logo."""
+    for line in (line for line in above if line.number > name.number):
+        if _DATE.search(line.text):
+            break
+        is_heading = line.size >= HEADLINE_SIZE and _prominence(line) > 0.1 and not line.link_size
+        if is_heading and has_date_below(layout, line, 1):
+            around = next(box for box in line.box.outward() if box.holds(above[-1].number))
+            return None if around.holds(name.number) else line
+    return None
+
+
 def _best_heading(lines: list[Line], layout: LineLayout) -> Line | None:
     def score(line: Line) -> tuple[float, int]:
-        is_dated = _has_date_below(layout, line, LINES_OF_HEADING) and not line.is_link
+        is_dated = has_date_below(layout, line, LINES_OF_HEADING) and not line.is_link
         return _prominence(line) + min(line.size, 45) / 100 + 0.4 * is_dated, line.number
 
     headings = (line for line in lines if MIN_TITLE_SIZE <= line.size <= MAX_TITLE_SIZE and _prominence(line) > 0.1)
@@ -125,13 +139,13 @@ def _outdoes(heading: Line, declared: Line, layout: LineLayout, may_be_name: boo
         return False
     if heading.box.tag == "h1" and _prominence(heading) > _prominence(declared):
         return True
-    if _has_date_below(layout, declared, min(LINES_OF_HEADING, len(between))):
+    if has_date_below(layout, declared, min(LINES_OF_HEADING, len(between))):
         return False
     is_past_links = heading.size >= HEADLINE_SIZE and any(map(is_headline_link, between))
-    return (is_past_links and _has_date_below(layout, heading, 1)) or (may_be_name and heading.size > declared.size)
+    return (is_past_links and has_date_below(layout, heading, 1)) or (may_be_name and heading.size > declared.size)
 
 
-def _has_date_below(layout: LineLayout, line: Line, within: int) -> bool:
+def has_date_below(layout: LineLayout, line: Line, within: int) -> bool:
     """A date right under a line marks it as the headline."""
     below = layout.lines[line.number + 1 : line.number + 1 + within]
     return any(_DATE.search(each.text) and "。" not in each.text and not is_headline_link(each) for each in below)

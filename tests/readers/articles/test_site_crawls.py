@@ -149,7 +149,8 @@ def test_pager_that_counts_by_cursor_stops_too(tmp_path):
         return Response(f'<ul>{links}</ul><a href="/?after={start + 903}">下一页</a>')
 
     with desk_for(tmp_path, app, news={"back_pages": 3}) as desk:
-        assert desk.run().figures["records"] == 9
+        desk.run()
+    assert [path for path in desk.asked if "after=" in path] == ["/?after=903", "/?after=906"]
 
 
 def test_date_in_an_odd_place_is_found_by_the_sites_template(tmp_path):

@@ -13,6 +13,11 @@ class ArticleLink:
     section: str = ""
     published_at: str = ""
     """As a feed states it, in ISO 8601."""
+    author: str = ""
+    markup: str = ""
+    """The body or the summary that a feed carries, as HTML."""
+    is_whole: bool = False
+    """The feed calls it the content."""
 
 
 def is_recent(day: date | None, first_day: date | None) -> bool:

@@ -5,7 +5,7 @@ import io
 import re
 import zlib
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any
 
@@ -14,7 +14,7 @@ from lxml import etree
 from gleanery.page.charset import decode
 from gleanery.page.links import base_url, resolve
 from gleanery.page.parse import MAX_PAGE_BYTES, Element, Page
-from gleanery.readers.articles.discovery.addresses import date_in_address, may_be_article
+from gleanery.readers.articles.discovery.addresses import date_in_address, is_archive, is_home, may_be_article
 from gleanery.readers.articles.discovery.article_links import ArticleLink
 from gleanery.readers.articles.published import PageClock, read_published
 from gleanery.text.normal import collapse
@@ -25,6 +25,7 @@ MAX_PROLOG_BYTES = 4096  # the root element is looked for this far into a body
 _PROLOG = r"(?:[\s\ufeff]|<\?[^>]*>|<!--.*?-->|<!DOCTYPE[^>[]*(?:\[[^]]*\]\s*)?>)*+"
 _ROOT = re.compile(rf"{_PROLOG}(?P<tag><(?:\w+:)?(?P<name>rss|feed|RDF|urlset|sitemapindex)[\s>])", re.DOTALL)
 _CDATA_OR_ENTITY = re.compile(r"(?P<cdata><!\[CDATA\[.*?(?:\]\]>|\Z))|&(?:#?\w{1,32};)?", re.DOTALL)
+_ADDRESS_LINE = re.compile(r"[\s\ufeff]*(https?://[^\s<]+)[ \t\r]*$", re.MULTILINE)
 _NUMBER = re.compile(r"\d{1,18}")
 _SITEMAP_LINE = re.compile(r"^\s*sitemap\s*:\s*(\S+)", re.IGNORECASE | re.MULTILINE)
 _ABOUT_NEWS = re.compile(r"news|article|post|latest", re.IGNORECASE)
@@ -35,6 +36,8 @@ _FEED_TYPES = ("application/rss+xml", "application/atom+xml")
 class Feed:
     leads: list[ArticleLink] = field(default_factory=list)
     sitemaps: list[str] = field(default_factory=list)
+    pages: list[str] = field(default_factory=list)
+    """A sitemap's addresses that are unlike an article's, the shortest first."""
     error: str = ""
     """Why it could not be read, if so."""
 
@@ -58,8 +61,9 @@ def read_feed(body: bytes, url: str, content_type: str, clock: PageClock) -> Fee
     if body.startswith(b"\x1f\x8b"):
         with suppress(zlib.error):
             body = zlib.decompressobj(wbits=31).decompress(body, MAX_PAGE_BYTES)
-    if not (root := _ROOT.match(decode(body[:MAX_PROLOG_BYTES], content_type)[0])):
-        return None
+    opening = decode(body[:MAX_PROLOG_BYTES], content_type)[0]
+    if not (root := _ROOT.match(opening)):
+        return _read_text_sitemap(decode(body, content_type)[0], url) if _ADDRESS_LINE.match(opening) else None
     xml = _plain_xml(decode(body, content_type)[0])
     if root["name"] in ("urlset", "sitemapindex"):
         return _read_sitemap(xml, url, clock)
@@ -90,7 +94,8 @@ def _entry_lead(entry: dict[str, Any], is_rss: bool, base: str, clock: PageClock
     links = (link["href"] for link in entry.get("links", ()) if link["rel"] == "alternate" and link.get("href"))
     guid, updated = entry.get("id", ""), entry.get("updated", "")
     href = next(links, guid if is_rss and "://" in guid else "")
-    return _lead(
+    content = max((each.get("value", "") for each in entry.get("content", ())), key=len, default="")
+    lead = _lead(
         base,
         href,
         clock,
@@ -99,6 +104,8 @@ def _entry_lead(entry: dict[str, Any], is_rss: bool, base: str, clock: PageClock
         published=entry.get("published") or (updated if is_rss else ""),  # there it is feedparser's name for dc:date
         updated=updated,
     )
+    author = entry.get("author_detail", {}).get("name", "")
+    return lead and replace(lead, author=author, markup=content or entry.get("summary", ""), is_whole=bool(content))
 
 
 def _read_sitemap(xml: bytes, base: str, clock: PageClock) -> Feed:
@@ -109,10 +116,29 @@ def _read_sitemap(xml: bytes, base: str, clock: PageClock) -> Feed:
     def leads(tag: str) -> list[ArticleLink]:
         return [lead for entry in root.iter(tag) if (lead := _sitemap_lead(entry, base, clock))]
 
-    # An ordinary sitemap lists every kind of page. A news sitemap gives its entries a date of publication.
-    articles = [lead for lead in leads("{*}url") if lead.published_at or may_be_article(lead.url)]
-    articles.sort(key=lambda lead: lead.day or date.min, reverse=True)
-    return Feed(articles, _best_sitemaps(leads("{*}sitemap")))
+    return replace(_sorted_out(leads("{*}url")), sitemaps=_best_sitemaps(leads("{*}sitemap")))
+
+
+def _read_text_sitemap(text: str, base: str) -> Feed:
+    """One address a line."""
+    urls = (resolve(base, found[1]) for line in text.splitlines() if (found := _ADDRESS_LINE.match(line)))
+    return _sorted_out([ArticleLink(url, day=date_in_address(url)) for url in urls if url])
+
+
+def _sorted_out(entries: list[ArticleLink]) -> Feed:
+    """An ordinary sitemap lists every kind of page. A news sitemap gives its entries a date of publication."""
+    articles, pages = [], []
+    for entry in entries:
+        if entry.published_at or may_be_article(entry.url):
+            articles.append(entry)
+        elif not (is_home(entry.url) or is_archive(entry.url)):
+            pages.append(entry.url)
+    articles.sort(key=lambda lead: (lead.day or date.min, _numbers(lead.url) if lead.day is None else []), reverse=True)
+    return Feed(articles, pages=sorted(pages, key=len))
+
+
+def _numbers(url: str) -> list[int]:
+    return [int(digits) for digits in _NUMBER.findall(url.split("/", 3)[-1])]
 
 
 def _sitemap_lead(entry: Element, base: str, clock: PageClock) -> ArticleLink | None:
@@ -140,7 +166,7 @@ def _best_sitemaps(sitemaps: list[ArticleLink]) -> list[str]:
     def promise(lead: ArticleLink) -> tuple[bool, date, bool, list[int]]:
         name = lead.url.split("/", 3)[-1]
         # A name without a number, such as sitemap-news.xml, is the current one rather than a page of the archive.
-        numbers = [int(digits) for digits in _NUMBER.findall(name)]
+        numbers = _numbers(lead.url)
         return _ABOUT_NEWS.search(name) is not None, lead.day or date.min, not numbers, numbers
 
     return [lead.url for lead in sorted(sitemaps, key=promise, reverse=True)[:MAX_SITEMAPS]]

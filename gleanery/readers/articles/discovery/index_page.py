@@ -9,6 +9,7 @@ from itertools import islice
 from gleanery.crawl.navigation.clicks import Clicker
 from gleanery.crawl.navigation.page_numbers import split_page_number
 from gleanery.crawl.navigation.pager_controls import pager_label
+from gleanery.crawl.reading import Link, Role
 from gleanery.crawl.request import Request
 from gleanery.omissions import limited
 from gleanery.page.addresses import AddressShape, url_shape
@@ -17,10 +18,10 @@ from gleanery.page.parse import Element
 from gleanery.readers.articles.discovery import addresses
 from gleanery.readers.articles.discovery.article_links import ArticleLink
 from gleanery.readers.articles.element_roles import ElementRole
-from gleanery.readers.articles.lines import Box, LineLayout, size_of
+from gleanery.readers.articles.lines import HEADINGS, Box, LineLayout, size_of
 from gleanery.readers.articles.published import PageClock
 from gleanery.readers.articles.read import NewsPage
-from gleanery.readers.articles.sections import find_section, first_section
+from gleanery.readers.articles.sections import MAX_NAME_SIZE, find_section, first_section
 from gleanery.readers.articles.teasers import HEADLINE_SIZE
 from gleanery.readers.articles.vocabulary import NewsVocabulary
 from gleanery.text.dates import find_moments
@@ -71,6 +72,18 @@ def read_index(shown: NewsPage, clicker: Clicker, words: NewsVocabulary, clock: 
     sections = [anchor for anchor in others if anchor.url not in urls and _may_be_section(anchor, url)]
     listed = [lead for lead in leads.values() if lead.url in main]
     return IndexPage(list(leads.values()), listed, sections, [anchor.element for anchor in articles])
+
+
+def trail_sections(shown: NewsPage, clicker: Clicker, words: NewsVocabulary) -> list[Link]:
+    """The sections in an article's breadcrumb, which no menu may name."""
+    links, own = [], clicker.page.url
+    for element in shown.trail:
+        text, request = link_text(element), clicker.linked_page(element, runs_scripts=False)
+        if not request or size_of(text) > MAX_NAME_SIZE or _is_skipped(request.url, text, own, words):
+            continue
+        if not (addresses.is_home(request.url) or addresses.is_archive(request.url) or request.url == own):
+            links.append(Link(request, Role.SECTION, text))
+    return links
 
 
 def _anchors(layout: LineLayout, clicker: Clicker, words: NewsVocabulary) -> list[IndexAnchor]:
@@ -153,7 +166,11 @@ def _section(shown: NewsPage, own_names: list[str], words: NewsVocabulary) -> st
     """The breadcrumb's subject, or what the menu calls this page, the start of its title, or its heading."""
     named = find_section(shown.layout, shown.metadata, "", len(shown.layout.lines), words)
     pieces = _TITLE_PIECES.split(shown.metadata.title)
-    headings = (line.text for line in shown.layout.lines if line.box.tag == "h1" and not line.link_size)
+    headings = (
+        line.text
+        for line in shown.layout.lines
+        if not line.link_size and (line.box.tag == "h1" or (line.box.tag in HEADINGS and line.text == pieces[0]))
+    )
     # A title may wrap the name in a phrase, such as "Posts filed under …", which the declared title leaves out.
     declared = shown.metadata.first("og:title")
     bare = [declared] if len(pieces) > 1 and declared in pieces[0] else []
