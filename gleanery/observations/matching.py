@@ -5,17 +5,17 @@ lasts as long as the log. A record without children that is stored just as it wa
 wait on disk, and are matched one parent at a time.
 """
 
-import pickle
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import groupby
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
-from gleanery.domain.sighting import Value
+import orjson
+
 from gleanery.observations.content import Content
 from gleanery.observations.doubts import merge_proposal
 from gleanery.observations.log import ObservationLog
@@ -33,28 +33,6 @@ if TYPE_CHECKING:
 
 # Top-level records that no key has matched are compared in memory. Above this many, only their ids are.
 MAX_UNMATCHED = 50_000
-
-
-def find_stored_ids(
-    connection: "DuckDBPyConnection",
-    log: ObservationLog,
-    domain: Domain,
-    entity: str,
-    parent_id: str | None,
-    rows: Sequence[Mapping[str, Value]],
-) -> list[str | None]:
-    """For each row of values, the id of the stored record with its key under this parent, gone or not.
-
-    Other spellings of a key count, and other values choose among twins. Give each record once: no two get one id.
-    """
-    kind = domain.entities[entity]
-    where = f"entity = {literal(entity)} and parent_id {f'= {literal(parent_id)}' if parent_id else 'is null'}"
-    old = [Sibling(kind, one.content, one) for one in last_revisions(connection, log, where)]
-    new = [Sibling(kind, Content("", entity, parent_id, to_json(row).decode(), "{}", "[]", None, None)) for row in rows]
-    matcher = SiblingMatcher(kind, new, old)
-    matcher.match_keys()
-    found = {ours: theirs.content.id for ours, theirs in matcher.pairs}
-    return [found.get(sibling) for sibling in new]
 
 
 def depth_sql(domain: Domain) -> str:
@@ -123,7 +101,7 @@ class RecordMatcher:
         family = content.parent_id or ""
         if not family and content.entity not in self._parents:
             family = "key " + Sibling(self.domain.entities[content.entity], content).name
-        row = (content.entity, family, pickle.dumps((content, old, is_id_free)))
+        row = (content.entity, family, _packed(content, old, is_id_free))
         self.spool.execute("insert into waiting values (?, ?, ?)", row)
 
     def _match_waiting(self) -> Iterator[Pair]:
@@ -144,7 +122,7 @@ class RecordMatcher:
     def _match_family(self, name: str, records: Iterable[bytes], is_final: bool) -> Iterator[Pair]:
         entity = self.domain.entities[name]
         matcher, free = SiblingMatcher(entity, [], []), set()
-        for content, old, is_id_free in map(pickle.loads, records):
+        for content, old, is_id_free in map(_unpacked, records):
             sibling = Sibling(entity, content, old)
             if name in self._parents:
                 sibling.find_offspring = partial(self._offspring.of, name, content.id, is_stored=old is not None)
@@ -175,7 +153,7 @@ class RecordMatcher:
             if one.is_gone:
                 yield None, one.stored
             else:
-                row = (one.content.entity, one.content.id, pickle.dumps((one.content, one.stored, one in free)))
+                row = (one.content.entity, one.content.id, _packed(one.content, one.stored, one in free))
                 self.spool.execute("insert into unmatched values (?, ?, ?)", row)
 
     def _unused_id(self, content: Content) -> str:
@@ -188,3 +166,13 @@ class RecordMatcher:
         if content.entity in self._parents:
             self.moved[content.id] = record_id
         return content._replace(id=record_id)
+
+
+def _packed(content: Content, old: LastRevision | None, is_id_free: bool) -> bytes:
+    return orjson.dumps((tuple(content), old and old[1:], is_id_free))
+
+
+def _unpacked(record: bytes) -> tuple[Content, LastRevision | None, bool]:
+    fields, revision, is_id_free = orjson.loads(record)
+    content = Content._make(fields)
+    return content, LastRevision(content, *revision) if revision else None, is_id_free

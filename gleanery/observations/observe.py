@@ -87,7 +87,8 @@ def observe(
         manifest.outcome = orjson.loads(to_json(asdict(outcome)))
         manifest.extractor_version, manifest.domain_version = extractor_version, domain.version
         manifest.is_whole_crawl = _is_whole(crawl) and not proof.kept_ids
-        manifest.doubts += map(asdict, matcher.doubts)
+        if not reviser.is_same_pages:  # or else the record that left was only misread
+            manifest.doubts += map(asdict, matcher.doubts)
         _note_crawl(manifest, crawl)
         log.save(retired)
         if len(manifest.files) > MAX_FILES:

@@ -6,9 +6,7 @@ import pytest
 
 from gleanery.observations import matching
 from gleanery.observations.log import promoted_logs
-from gleanery.observations.matching import find_stored_ids
 from gleanery.observations.records import current_records
-from gleanery.observations.sql import open_duckdb
 from gleanery.project.decisions import save_decision
 from gleanery.project.folder import load_project
 from gleanery.project.proposals import pending_proposals
@@ -121,20 +119,6 @@ def test_a_retitled_listing_is_known_by_its_page_unless_too_many_are_unmatched(b
     monkeypatch.setattr(matching, "MAX_UNMATCHED", 1)
     assert counts(bureau.crawl(3, listing("业主急售"))) == [0, 0, 0]
     assert counts(bureau.crawl(4, listing("随时看房"))) == [1, 0, 1]
-
-
-def test_stored_records_are_found_by_any_spelling_of_their_keys(bureau):
-    east, west = (bureau.record("project", at["district"], project_name="青竹园一期", **at) for at in (EAST, WEST))
-    bureau.crawl(1, east, west)
-    project, rows = (
-        load_project(bureau.root),
-        [{"project_name": "青竹园1期", "district": "河西"}, {"project_name": "白鹭湾"}],
-    )
-    with open_duckdb() as connection:
-        found = find_stored_ids(
-            connection, *promoted_logs(project), project.domains["real_estate"], "project", None, rows
-        )
-    assert found == [west.id, None]
 
 
 def test_a_doubtful_match_causes_no_event_until_it_is_decided(bureau, query):
