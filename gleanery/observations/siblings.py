@@ -257,7 +257,7 @@ def _is_renamed(new: Sibling, old: Sibling) -> bool | None:
     if has_children and len(ours & theirs) < MIN_SHARED_CHILDREN * min(len(ours), len(theirs)):
         return None
     is_same_address = any(attributes[name].place == "address" for name in agreeing)
-    is_elsewhere = any(attributes[name].place for name in differing)
+    is_elsewhere = not is_same_address and any(attributes[name].place for name in differing)
     is_within = _is_longer_form(new, old)
     is_apart = are_apart(new.name, old.name) and not is_within
     if is_same_link:

@@ -127,6 +127,8 @@ class _Fuser:
         groups = defaultdict(list)
         for candidate in self.candidates:
             is_open = len({member.source for member in self.cluster_of[candidate] if not member.gone_at}) < sources
+            # A site's record that has left may have had the former name, whatever that site shows now.
+            is_open |= with_former and self.entity.parent is None
             if is_open and all(part in candidate.values for part in key):
                 parts = (self._keys(candidate, part)[: None if with_former else 1] for part in key)
                 for spelling in dict.fromkeys(tuple(map(form, texts)) for texts in product(*parts)):

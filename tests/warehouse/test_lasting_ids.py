@@ -44,6 +44,7 @@ def doubts(feed):
         ({"name": "青竹园"}, {"name": "青竹园（一期）"}),
         ({"name": "青竹园", **WEST}, {"name": "远山壹号", **WEST}),
         ({"name": "青竹园", **WEST}, {"name": "远山·青竹园", "link": "moved", **WEST}),
+        ({"name": "青竹园", **WEST}, {"name": "青竹园（东区）", **WEST, "district": "新城区"}),
         ({"name": "青竹园"}, {"name": "青竹园", "block": "1栋", "link": "moved"}),
         ({"name": "青竹园"}, {"name": "青竹园", "block": "青竹园1号楼"}),
     ],

@@ -48,13 +48,8 @@ class City:
         self.events += [(self.day, "listed", area) for area in estate.blocks[-1]]
 
     def live(self, day):
-        """Sales and returns, and one larger change in turn."""
+        """One larger change in turn, and then sales and returns."""
         self.day = day
-        for block in (block for estate in self.estates for block in estate.blocks):
-            for area, status in block.items():
-                if self.random.random() < (0.08 if status == "for_sale" else 0.02):
-                    block[area] = "sold" if status == "for_sale" else "for_sale"
-                    self.events.append((day, "sold" if status == "for_sale" else "returned", area))
         estate = self.random.choice(self.estates)
         match day % 6:
             case 0:
@@ -63,7 +58,7 @@ class City:
                 self.found(estate.name)
                 self.estates[0].district = self.estates[0].district.replace("第", "新")  # redrawn, which reorders twins
             case 2:
-                estate.name = f"远山{day}号" if day % 4 else f"{estate.name}（东区）"
+                estate.name = f"远山{'春夏秋冬'[day // 8]}苑" if day % 4 else f"{estate.name}（东区）"
             case 3:
                 estate.counter = "栋" if estate.counter == "号楼" else "号楼"
             case 4 if day > 12:
@@ -71,6 +66,12 @@ class City:
                 self.events += [(day, "withdrawn", area) for block in estate.blocks for area in block]
             case 5:
                 self.found(NAMES[3 + day // 6 % 3])
+        for block in (block for estate in self.estates for block in estate.blocks):
+            for area, status in block.items():
+                if self.random.random() < (0.08 if status == "for_sale" else 0.02):
+                    block[area] = "sold" if status == "for_sale" else "for_sale"
+                    sale = "already_sold" if (day, "listed", area) in self.events else "sold"
+                    self.events.append((day, sale if status == "for_sale" else "returned", area))
 
     def _twins(self, estate):
         return sum(other.name == estate.name for other in self.estates), -estate.number
@@ -115,7 +116,7 @@ def test_events_equal_what_the_city_did(bureau, portal, query):
             portal.crawl(day, *sightings(portal, domain, past[-1 - LAG_DAYS]))
         if day == DAYS // 2:
             assert sorted(query(EVENTS)) == sorted(city.events)
-    assert {event for _, event, _ in city.events} == {"listed", "sold", "returned", "withdrawn"}
+    assert {event for _, event, _ in city.events} == {"listed", "already_sold", "sold", "returned", "withdrawn"}
     assert sorted(query(EVENTS)) == sorted(city.events)
     everything = "select to_json(event) from real_estate.event as event order by all"
     updated = query(everything)
