@@ -122,11 +122,11 @@ class RecordMatcher:
     def _match_family(self, name: str, records: Iterable[bytes], is_final: bool) -> Iterator[Pair]:
         entity = self.domain.entities[name]
         matcher, free = SiblingMatcher(entity, [], []), set()
-        for content, old, is_id_free in map(_unpacked, records):
-            sibling = Sibling(entity, content, old)
+        for content, stored, is_id_free in map(_unpacked, records):
+            sibling = Sibling(entity, content, stored)
             if name in self._parents:
-                sibling.find_offspring = partial(self._offspring.of, name, content.id, is_stored=old is not None)
-            (matcher.old if old else matcher.new).append(sibling)
+                sibling.find_offspring = partial(self._offspring.of, name, content.id, is_stored=stored is not None)
+            (matcher.old if stored else matcher.new).append(sibling)
             if is_id_free:
                 free.add(sibling)
         if name not in self._parents:
