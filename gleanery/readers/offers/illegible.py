@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from gleanery.page.parse import Page
 from gleanery.readers.offers.shown_prices import ShownPrice
-from gleanery.readers.offers.text_flow import TextFlow
+from gleanery.readers.offers.text_flow import TextFlow, names_of
 from gleanery.readers.offers.vocabulary import PAID_MEANINGS, AmountMeaning
 
 _MASK = r"(?:[?？]+\d|[?？]{2}|[Xx]{2,}(?![A-Za-z])|X\d\d|[*＊]{2,}\d)"
@@ -17,6 +17,7 @@ TEASER = re.compile(
 )
 """¥2?99, $1,XXX or 1**9元."""
 
+_PRIVATE_GLYPH = re.compile(r"[.,]?[\ue000-\uf8ff]")
 _FONT_FACE = re.compile(r"@font-face\s*\{([^}]*)")
 _FAMILY = re.compile(r"font-family\s*:\s*([^;]+)")
 
@@ -29,6 +30,8 @@ def with_illegible(page: Page, flow: TextFlow, prices: Sequence[ShownPrice]) -> 
     def fault(price: ShownPrice) -> str:
         if price.start in hidden:
             return "some of its digits are hidden"
+        if (glyph := _PRIVATE_GLYPH.match(flow.text, price.end)) and not _is_icon(flow, glyph.end() - 1):
+            return "some of its digits are glyphs of a font of its own"
         if fonts and price.meaning in PAID_MEANINGS:
             owner = flow.owner(price.end - 1)
             if _first_family(flow.view.inherited(owner, "font-family")) in fonts:
@@ -39,6 +42,10 @@ def with_illegible(page: Page, flow: TextFlow, prices: Sequence[ShownPrice]) -> 
         replace(price, meaning=AmountMeaning.ILLEGIBLE, condition=reason) if (reason := fault(price)) else price
         for price in prices
     ]
+
+
+def _is_icon(flow: TextFlow, offset: int) -> bool:
+    return "icon" in names_of(flow.owner(offset)).lower()
 
 
 def _embedded_fonts(page: Page) -> set[str]:

@@ -29,7 +29,7 @@ def is_product_page(
         return signs - 2 * leads_with_cards >= MIN_SIGNS
     if buttons >= LIST_BUTTONS and _has_many_prices(layout) and not has_code and not is_declared:
         return False
-    if not (has_code or buttons or is_declared) and _is_in_filter(layout, verdict.shown):
+    if not (has_code or buttons or is_declared) and is_in_filter(layout, verdict.shown):
         return False
     if leads_with_cards and not (has_code or buttons or is_declared or _has_list_price(layout) or _stands_out(view)):
         return False
@@ -43,7 +43,7 @@ def is_product_page(
     return signs >= MIN_SIGNS + (len(layout.cards) >= LIST_CARDS and not is_titled)
 
 
-def _is_in_filter(layout: ProductLayout, price: ShownPrice) -> bool:
+def is_in_filter(layout: ProductLayout, price: ShownPrice) -> bool:
     """A form above cards that posts nothing narrows a list, and its amounts are the list's range."""
     forms = (box for box in layout.flow.around(price.start, layout.anchor) if box.tag == "form")
     is_query = any(form.get("method", "get").lower() == "get" for form in forms)

@@ -14,9 +14,9 @@ from gleanery.readers.offers.illegible import TEASER
 from gleanery.readers.offers.image_prices import ReadImage
 from gleanery.readers.offers.layout import ProductLayout
 from gleanery.readers.offers.model import NO_PLACE_FOR_PRICE, Offer
-from gleanery.readers.offers.page_kind import is_product_page
+from gleanery.readers.offers.page_kind import is_in_filter, is_product_page
 from gleanery.readers.offers.price_view import PriceView, view_page
-from gleanery.readers.offers.stock import buy_buttons, shown_stock, stock_statement
+from gleanery.readers.offers.stock import buy_buttons, has_choices, shown_stock, stock_statement
 from gleanery.readers.offers.terms import read_category, shown_condition, shown_seller, shown_shipping_cost
 from gleanery.readers.offers.variants import priced_variants, selected_option
 from gleanery.readers.offers.vocabulary import IN_STOCK, OUT_OF_STOCK, PAID_MEANINGS, AmountMeaning, ShopVocabulary
@@ -73,7 +73,10 @@ def read_shop_page(
         return ShopPage(view, None)
     is_named_and_priced = bool(is_product and layout.heading and view.verdict)
     is_product = is_named_and_priced or is_product_page(view, bool(sku), stock, len(buttons), vocabulary)
-    if not is_product and not (view.verdict and layout.heading and not layout.leads_with_cards):
+    is_list = layout.leads_with_cards or (
+        view.verdict and view.verdict.shown and is_in_filter(layout, view.verdict.shown)
+    )
+    if not is_product and not (view.verdict and layout.heading and not is_list):
         return ShopPage(view, None)
     offer = _offer(view, sku, _availability(view, stock, buttons), vocabulary)
     if stock:
@@ -161,6 +164,8 @@ def _availability(view: PriceView, stock: str | None, buttons: list[bool]) -> st
         return IN_STOCK if any(buttons) else OUT_OF_STOCK
     if declared or stock:
         return declared or stock
+    if buttons and not any(buttons) and not has_choices(view.layout.flow, view.layout.buying_area):
+        return OUT_OF_STOCK
     return IN_STOCK if view.verdict or any(buttons) else None  # shops say so when they cannot deliver
 
 

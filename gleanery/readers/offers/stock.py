@@ -69,6 +69,17 @@ def buy_buttons(
     return [(offset, not any(map(_is_disabled, _near(flow.owner(offset))[:2]))) for offset in places if is_own(offset)]
 
 
+def has_choices(flow: TextFlow, reach: tuple[int, int]) -> bool:
+    """Whether there is a size or colour to choose, until which a button may be disabled."""
+    boxes = (
+        each for each, (start, end) in flow.spans.items() if reach[0] <= start < reach[1] or start <= reach[0] < end
+    )
+    return any(
+        _CHOICE.search(names_of(box)) or any(each.tag == "select" or each.get("type") == "radio" for each in box)
+        for box in boxes
+    )
+
+
 def _is_message(flow: TextFlow, words: re.Match[str]) -> bool:
     """Whether a button's words stand in a sentence, as in 商品已成功加入购物车！"""
     owner = flow.owner(words.start())

@@ -68,6 +68,11 @@ def test_what_cannot_be_bought_yet_is_out_of_stock(button):
     assert read(PRICE, json_ld(price=33, availability="PreOrder"), button=button).availability == "OutOfStock"
 
 
+@pytest.mark.parametrize(("choice", "state"), [("", "OutOfStock"), ("<select><option>Red</select>", "InStock")])
+def test_a_disabled_button_may_only_wait_for_a_choice(choice, state):
+    assert read(PRICE + choice, button="<button disabled>Add to cart</button>").availability == state
+
+
 def test_a_name_of_one_letter():
     assert (
         read_html(f"<title>R | Reed Books</title><b>Reed Books</b><h1>R</h1>{PRICE}<button>Buy now</button>").name

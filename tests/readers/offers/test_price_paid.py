@@ -60,6 +60,7 @@ FILLER = "<p>Boils a litre in two minutes, and keeps it warm for an hour in a do
         "<p>Antes: 3.999,00 €</p><p>Ahora: 3.349,00 €</p>",
         "<p class=price>3349<sup>€00</sup></p>",
         "<p>Free shipping <b class=price>$3,349</b></p>",
+        "<p>售价：¥3349<i class=iconfont>&#xe601;</i></p>",
         # Magento, Shopify, PrestaShop and a marketplace
         '<span class="old-price"><span class="price-label">Regular Price</span>'
         '<span class="price">$3,999.00</span></span>'
@@ -97,6 +98,7 @@ def test_the_price_that_any_buyer_pays(body):
         ("<p>售价：<span class=price>¥2XXX</span></p>", "hidden"),
         ("<p>售价：<span class=price>¥?999</span></p>", "hidden"),
         ("<p>售价：<span class=price>1**9元</span></p>", "hidden"),
+        ("<p>售价：¥2<span>&#xe101;&#xe102;</span></p>", "font"),
         ("<p>定金：<span class=price>¥1000</span></p><p>尾款：¥2349</p>", "尾款"),
         ("<p>以旧换新价：<span class=price>¥2299</span></p>", "以旧换新"),
         ("<p>秒杀价：<span class=price>¥2849</span> 活动已结束</p>", "已结束"),
