@@ -2,7 +2,10 @@ from random import Random
 
 import pytest
 
+from gleanery.stories.intake import IncomingArticle, take_in
 from gleanery.stories.reprint_sketch import Sketch, likeness, sketch_of
+from gleanery.stories.reprints import credits_another
+from gleanery.stories.store import open_store
 from gleanery.stories.terms import read_wording
 from gleanery.text.segments import segment
 
@@ -60,3 +63,25 @@ def test_long_texts_are_compared_by_a_sample_of_their_phrases():
 
 def test_segmentation_folds_and_keeps_numbers_whole():
     assert segment("圖書館的ＭＸ500 涨了3.5%, isn't it?") == ["图书馆", "的", "mx500", "涨", "了", "3.5", "isn't", "it"]
+
+
+@pytest.mark.parametrize(
+    ("copy_h", "signs", "original"),
+    [
+        (0, {"is_day_only": True}, "paper"),
+        (8, {"credits_another": True}, "paper"),
+        (8, {}, "copy"),
+        (-24, {"is_day_only": True}, "copy"),
+        (-72, {"credits_another": True}, "copy"),
+    ],
+)
+def test_the_original_has_a_time_and_credits_nobody_unless_it_is_far_later(copy_h, signs, original):
+    paper = IncomingArticle("paper", "新馆开放", REPORT, 9 * 3600)
+    with open_store(None) as store:
+        take_in(store, [IncomingArticle("copy", "新馆开放", REPORT, copy_h * 3600, **signs), paper])
+        assert set(store.execute("select original from article")) == {(original,)}
+
+
+def test_a_sites_own_name_or_staff_is_no_other_source():
+    sources = ["", "本报讯", "雾岬网", "雾岬日报", "青禾晚报"]
+    assert [source for source in sources if credits_another(source, ["雾岬网", "cape"])] == ["青禾晚报"]

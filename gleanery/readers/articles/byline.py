@@ -83,9 +83,8 @@ def find_author(
     # The meta tag is as often the site's own name, or its webmaster's address.
     named = metadata.values("author", "article:author", "dc.creator")
     declared = (name for name in named if "@" not in name and name.lower() not in metadata.title.lower())
-    return first_name(
-        [shown, metadata.first("ld:author"), *signed, *related_links("author", lines, layout), *reporters, *declared]
-    )
+    linked = related_links("author", lines, layout)
+    return first_name([shown, metadata.first("ld:author"), *linked, *signed, *reporters, *declared])
 
 
 def find_source(lines: list[Line], layout: LineLayout, metadata: Metadata, words: NewsVocabulary) -> str:

@@ -208,8 +208,9 @@ def _article(article: Article, paging: ArticlePaging, snapshot: Snapshot) -> Rea
     stored = article.to_stored()
     extraction = Extraction(part=stored) if paging.is_later_page else Extraction(article=stored)
     shown = {"published_at": article.published_text, "author": article.author, "section": article.section}
-    sure = {name: text for name, text in shown.items() if text}
-    doubts = () if paging.is_later_page else tuple(name for name in shown if name not in sure)
+    # An undated page may be an error notice in the site's frame, so it teaches nothing.
+    sure = {name: text for name, text in shown.items() if text and article.published_at}
+    doubts = () if paging.is_later_page else tuple(name for name in shown if not getattr(article, name))
     return Reading(
         PageKind.DETAIL, links, extraction, fingerprint, is_settled=not is_new, sure_fields=sure, doubts=doubts
     )

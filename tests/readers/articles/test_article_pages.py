@@ -261,3 +261,33 @@ def test_a_hidden_watermark_is_left_out_and_a_body_that_waits_for_a_script_is_no
     marked += "<p class=w>本文由青澜网首发，转载请注明出处，违者必究。</p>"
     style = f"<style>#text .w {{ display: none }} {body_style}</style>"
     assert read(f"{style}<h1>{TITLE}</h1><div id=text>{marked}</div>").article.text.split() == PARAGRAPHS
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        HEAD + BODY.replace("<p>", '<p class="rich_editor_p">'),
+        f'{HEAD}<div><div class="intro">{PARAGRAPHS[0]}{PARAGRAPHS[1][:9]}...</div>{BODY}</div>',
+    ],
+    ids=["paragraphs named for their editor", "summary cut from the opening"],
+)
+def test_each_paragraph_is_kept_once(content):
+    assert read(content).article.text.splitlines() == PARAGRAPHS
+
+
+def test_a_logo_that_is_the_whole_title_is_no_headline():
+    content = f"<h1>青澜市园林绿化协会</h1><div><h2>{TITLE}</h2><p>2024-05-13</p><div>{BODY}</div></div>"
+    assert read(content, head="<title>青澜市园林绿化协会</title>").article.title == TITLE
+
+
+def test_a_list_of_full_texts_is_an_index():
+    posts = "".join(
+        f'<article><h2><a href="/p/{n}">云岫县第{n}届丰收节在稻田里开幕</a></h2><p>2023-01-0{n}</p>{BODY * 2}</article>'
+        for n in range(1, 5)
+    )
+    assert read(f"<h3>分类 本地 下的文章</h3>{posts}", head="<title>本地 - 青澜网</title>").kind == "index"
+
+
+def test_a_pager_is_no_breadcrumb():
+    pager = '<div><a href="/2.html">下一页&gt;&gt;</a> <a href="/9.html">尾页</a></div>'
+    assert read(pager + HEAD + BODY).article.section == ""

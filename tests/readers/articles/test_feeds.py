@@ -120,3 +120,10 @@ def test_jumbled_markup_raises_nothing():
     for _ in range(300):
         body = chance.choice(["<rss>", "<feed>", "<urlset>"]) + "".join(chance.choices(pieces, k=12))
         assert all(lead.url.startswith(SITE) for lead in read(body).leads)
+
+
+def test_a_text_sitemap_gives_its_newest_articles_first_and_its_other_pages():
+    paths = ["/", "/local/", "/a/10001.html", "/a/10002.html"]
+    feed = read("\ufeff" + "".join(f"https://paper.example{path}\r\n" for path in paths))
+    assert [lead.url for lead in feed.leads] == [f"https://paper.example{path}" for path in paths[:1:-1]]
+    assert feed.pages == ["https://paper.example/local/"]

@@ -3,7 +3,8 @@
 from datetime import datetime
 
 from gleanery.crawl.summary import CrawlStatus
-from gleanery.demo.server import Response
+from gleanery.demo.server import Response, serving
+from gleanery.readers.preview import preview_site
 from gleanery.steps.web_tables import last_crawl
 from tests.readers.articles.test_site_crawls import desk_for
 
@@ -89,3 +90,12 @@ def test_a_feed_stands_in_for_shells_and_sharpens_a_day(tmp_path):
         (40, "time")
     ] * 2
     assert crawl.status is CrawlStatus.COMPLETE
+
+
+def test_adding_a_feed_allows_the_host_of_its_entries(tmp_path):
+    with serving(lambda _: Response(article(TITLES[0]))) as paper:
+        feed = f"<rss><channel><item><title>{TITLES[0]}</title><link>{paper}/n/10000.html</link></item></channel></rss>"
+        with serving(lambda _: Response(feed)) as feeds:
+            preview = preview_site(tmp_path, f"{feeds}/rss.xml", "news")
+    assert preview.hosts == [paper.removeprefix("http://")]
+    assert preview.pages[-1].records[0]["title"] == TITLES[0]
