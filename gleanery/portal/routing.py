@@ -15,6 +15,7 @@ from gleanery.portal.database import NoData
 from gleanery.portal.translations import RequestError
 from gleanery.portal.view import View
 from gleanery.text.credentials import masked
+from gleanery.text.query_syntax import QueryError
 
 Handler = Callable[[View], Response]
 
@@ -60,6 +61,8 @@ def _answer(handler: Handler, view: View) -> Response:
             )
         except CatalogException as error:  # a mart that fails is left out of the warehouse
             return refuse(view, RequestError(503, "errors.no_mart", detail=str(error).partition("\n")[0]))
+        except QueryError as error:
+            return refuse(view, RequestError(400, f"search.query_{error.code}"))
         except GleaneryError as error:
             return _failure(view, 400 if isinstance(error, InputError) else 503, str(error))
 

@@ -18,6 +18,7 @@ from gleanery.project.watches import Watch, Watches
 from gleanery.project.yaml_file import SettingError, YamlFile, parse_yaml, suggest, yaml_text
 from gleanery.storage.derived import read_derived
 from gleanery.storage.files import write_stored
+from gleanery.text.query_syntax import parse_syntax
 
 _NOT_EDITABLE = "can be edited only with each watch on lines of its own, and not in braces."
 
@@ -179,6 +180,14 @@ def _check_watch(project: Project, file: YamlFile, name: str, watch: Watch) -> N
     ):
         if unknown := next((each for each in given if each not in known), None):
             raise file.error(["watches", name, key], f"there is no {noun} `{unknown}`. {suggest(unknown, list(known))}")
+    if wanted := watch.news or watch.price:
+        for query in map(parse_syntax, (*wanted.keywords, *wanted.without)):
+            for site in (*query.sites, *query.without_sites):
+                if watch.price:
+                    raise file.error(["watches", name, "price"], "a keyword has `site:`. List shops under `sites`.")
+                if site not in project.sites:
+                    hint = suggest(site, list(project.sites))
+                    raise file.error(["watches", name, "news"], f"there is no site `{site}`. {hint}")
     if watch.record:
         try:
             bind(project, watch.record)

@@ -10,12 +10,15 @@ from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, mo
 from gleanery.project.names import Name
 from gleanery.project.site import Timezone
 from gleanery.project.yaml_file import VARIABLE, SettingError, Settings, Texts, as_list, suggest
+from gleanery.text.query_syntax import QueryError, parse_syntax
 
 ChannelType = Literal["apprise", "wecom", "dingtalk", "feishu"]
 Event = Literal["new", "changed", "gone"]
 
 _QUOTED = r'["“][^"”]*["”]'
-_LIST_ITEM = re.compile(rf"(?:{_QUOTED}|[^，、,]|(?<![\u3400-\u9fff]),)+")  # 1,200 is one value, and 河西,河东 two
+_LIST_ITEM = re.compile(
+    rf"(?:{_QUOTED}|site:[^\s()]+|[^，、,]|(?<![\u3400-\u9fff]),)+"
+)  # 1,200 is one value, and 河西,河东 two
 
 
 def _check_address(url: Any) -> Any:
@@ -35,6 +38,11 @@ def _check_keywords(keywords: tuple[str, ...]) -> tuple[str, ...]:
     for index, keyword in enumerate(keywords):
         if not any(map(str.isalnum, keyword)):
             raise SettingError([index], "has a keyword without a letter or a digit. Remove it.")
+        for query in _split((keyword,)):
+            try:
+                parse_syntax(query)
+            except QueryError as error:
+                raise SettingError([index], f"has the keyword `{query:.60}`, which {error.cause}") from None
     return _split(keywords)
 
 

@@ -67,6 +67,10 @@ class Hit:
     topics: tuple[str, ...] = ()
     copies: int = 1
     """This article and its reprints, as far as the query found them."""
+    original_id: str | None = None
+    """The article that this one reprints."""
+    marks: tuple[str, ...] = ()
+    """Of `withdrawn`, `advertisement` and `paywalled`."""
     is_live: bool = False
     """Just fetched, and not in the warehouse yet."""
     prices: Prices | None = None
@@ -80,7 +84,7 @@ class Hit:
         line["title_highlights"] = self.title.highlights
         if self.kind == ARTICLE:
             published_at = self.published_at.isoformat() if self.published_at else None
-            line |= {"published_at": published_at, "topics": self.topics, "copies": self.copies}
+            line |= {"published_at": published_at, "topics": self.topics, "copies": self.copies, "marks": self.marks}
         if self.kind in (PRODUCT, OFFER):
             line |= {"shops": self.shops, "currency": self.prices.currency if self.prices else None}
             line["lowest_price"] = str(self.prices.lowest) if self.prices else None

@@ -13,12 +13,13 @@ from gleanery.project.names import OneOrMore, several
 from gleanery.search.filtering import day_bounds
 from gleanery.search.hits import RECORD, Filters, Hit
 from gleanery.search.index import SearchIndex
-from gleanery.search.query import MAX_QUERY_LENGTH, parse_query
+from gleanery.search.query import Query, parse_query
 from gleanery.search.ranking import MAX_RANKED, rank, read_hit
 from gleanery.search.snippets import highlighted, passage
 from gleanery.search.sources import SEPARATOR, is_numbered
 from gleanery.search.tokens import HAN
 from gleanery.text.normal import encodable, fold
+from gleanery.text.query_syntax import QueryError
 from gleanery.warehouse.rendering import table_name
 
 MAX_PARENTS = 200  # more buildings than one project has
@@ -47,7 +48,7 @@ class NumberedSearch:
 
     def find(self, typed: str, has_hits: bool) -> list[NumberedRecord]:
         """`has_hits` says that the index has an answer of its own, so that 3号楼 is not taken for flat 3."""
-        text = fold(encodable(typed[:MAX_QUERY_LENGTH]))
+        text = fold(encodable(typed))
         if self.filters.topic or not self.project.warehouse_path.exists():
             return []
         return [
@@ -58,10 +59,10 @@ class NumberedSearch:
             for row in self._rows(domain, name, text, has_hits)
         ]
 
-    def hit(self, found: NumberedRecord, typed: str) -> Hit:
+    def hit(self, found: NumberedRecord, query: Query) -> Hit:
         from gleanery.warehouse.export import plain_text
 
-        entity, row, query = found.domain.entities[found.entity], found.row, parse_query(typed)
+        entity, row = found.domain.entities[found.entity], found.row
         select = "select number from source where id = ?"
         parent = self.index.execute(select, [row[f"{entity.parent}_id"]]).fetchone()
         within = read_hit(self.index, parent[0], query, self.zone).title.text if parent else ""
@@ -104,7 +105,11 @@ class NumberedSearch:
 
     def _parents(self, entity: Entity, text: str) -> str:
         """A condition that picks the children of the records that the text finds, or nothing if it finds none."""
-        if not (query := parse_query(text)).wanted:
+        try:
+            query = parse_query(text)
+        except QueryError:  # taking the number off the end broke the query, so that was no record's number
+            return ""
+        if not query.wanted:
             return ""
         filters = replace(self.filters, kind=entity.parent, since=None, until=None)
         numbers = rank(self.index, query, filters, "relevance", self.zone, datetime.now(UTC)).numbers[:MAX_PARENTS]

@@ -1,19 +1,17 @@
-"""Parsing a typed search query into a condition on tokens. No input is a syntax error."""
+"""Turning a typed search query into a condition on the index's tokens."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal, TypeAlias
 
 from gleanery.search.tokens import ATOM, FRAGMENT_LENGTH, HAN, folded, fragments, index_text, is_fragment, sequence
+from gleanery.text.query_syntax import Expression, QueryError, Term, parse_syntax
 from gleanery.text.segments import segment
 
-MAX_QUERY_LENGTH = 200  # a long headline fits
 MIN_SEGMENTED_LENGTH = 4  # a shorter run of characters is a word or a name
 
-_TYPED = re.compile(r'(-(?=[^\d\s]))?(?:["“”「『]([^"“”」』]*)["“”」』]|([^\s"“”「『]+))')
 _BREAK = re.compile(rf"\|+|(?<=[{HAN}]) *-+|-+ *(?=[{HAN}])|(?<=[{HAN}]) +(?=[{HAN}])")
 _PIECE = re.compile(rf"([{HAN}]+)|([^{HAN}]+)")
 _HAN = re.compile(f"[{HAN}]")
@@ -22,8 +20,9 @@ _PARTICLES = frozenset("的了和与及在是吗呢")
 
 @dataclass(frozen=True)
 class Group:
-    operator: Literal["AND", "OR"]
+    operator: Literal["AND", "OR", "NOT"]
     members: tuple["Condition", ...]
+    """NOT has two: what is wanted, and what must not come with it."""
 
 
 Condition: TypeAlias = str | Group
@@ -33,18 +32,21 @@ Condition: TypeAlias = str | Group
 @dataclass(frozen=True)
 class Query:
     wanted: Condition | None
-    """None if nothing that was typed can be searched for."""
-    unwanted: Condition | None
+    """None if no word was typed."""
     words: tuple[str, ...]
     """Folded, for highlighting."""
     length: int
     """Of the terms that are wanted, in characters."""
+    sites: tuple[str, ...] = ()
+    without_sites: tuple[str, ...] = ()
+
+    def allows_site(self, site: str) -> bool:
+        return (not self.sites or site in self.sites) and site not in self.without_sites
 
     @property
     def expression(self) -> str:
         """The query as an FTS5 expression. Tokens hold no quotation marks, so typed text cannot become syntax."""
-        wanted = _expression(self.wanted or "")
-        return f"{wanted} NOT {_expression(self.unwanted)}" if self.unwanted else wanted
+        return _expression(self.wanted or "")
 
     @property
     def title_expression(self) -> str:
@@ -54,40 +56,38 @@ class Query:
 
 @lru_cache(maxsize=1024)
 def parse_query(typed: str) -> Query:
-    """Terms are all required. `"..."` keeps words together, `-` excludes a term, and `OR` joins two."""
-    required: list[list[Condition]] = []
-    unwanted: list[Condition] = []
+    """Raises `QueryError` for a query that cannot be understood."""
+    parsed = parse_syntax(typed)
+    wanted_parts: list[str] = []
     words: list[str] = []
-    is_alternative, length = False, 0
-    for minus, quoted, bare in _TYPED.findall(unicodedata.normalize("NFKC", typed[:MAX_QUERY_LENGTH])):
-        if bare in ("OR", "|", "AND") and required:
-            is_alternative = bare != "AND"
-            continue
-        parts = [part for cut in _BREAK.split(folded(quoted or bare)) if (part := cut.strip(" -"))]
-        if not parts:
-            continue
-        pieces = [[part] if quoted or minus else _words(part) for part in parts]
-        term = _group("AND", (_part(part, own, bool(quoted or minus)) for part, own in zip(parts, pieces, strict=True)))
-        if minus:
-            unwanted.append(term)
-            continue
-        words += [*parts, *(form for own in pieces for word in own for form in _forms(word))]
-        length += sum(map(len, parts))
-        if is_alternative:
-            required[-1].append(term)
-        else:
-            required.append([term])
-        is_alternative = False
-    wanted = _group("AND", (_group("OR", terms) for terms in required)) if required else None
-    return Query(wanted, _group("OR", unwanted) if unwanted else None, tuple(dict.fromkeys(words)), length)
+
+    def condition(expression: Expression, is_excluded: bool) -> Condition:
+        if isinstance(expression, Term):
+            parts = [part for cut in _BREAK.split(folded(expression.text)) if (part := cut.strip(" -"))]
+            if not parts:
+                raise QueryError("no_word")
+            is_exact = expression.is_quoted or is_excluded
+            pieces = [[part] if is_exact else _words(part) for part in parts]
+            if not is_excluded:
+                wanted_parts.extend(parts)
+                words.extend(form for own in pieces for word in own for form in _forms(word))
+            return _group("AND", (_part(part, own, is_exact) for part, own in zip(parts, pieces, strict=True)))
+        if expression.operator == "NOT":
+            kept, dropped = expression.members
+            return Group("NOT", (condition(kept, is_excluded), condition(dropped, not is_excluded)))
+        return _group(expression.operator, [condition(member, is_excluded) for member in expression.members])
+
+    wanted = condition(parsed.expression, is_excluded=False) if parsed.expression else None
+    marked, length = tuple(dict.fromkeys([*wanted_parts, *words])), sum(map(len, wanted_parts))
+    return Query(wanted, marked, length, parsed.sites, parsed.without_sites)
 
 
-def matches(typed: str, text: str) -> bool:
-    """Whether the query would find an article with this text. Both are cached, so many queries can try one text."""
-    query, tokens = parse_query(typed), _tokens(text)
-    return bool(
-        query.wanted and _holds(query.wanted, tokens) and not (query.unwanted and _holds(query.unwanted, tokens))
-    )
+def matches(typed: str, text: str, site: str | None = None) -> bool:
+    """Whether the query would find this text, at this site if one is given. Queries and texts are cached."""
+    query = parse_query(typed)
+    if site is not None and not query.allows_site(site):
+        return False
+    return _holds(query.wanted, _tokens(text)) if query.wanted else bool(query.sites or query.without_sites)
 
 
 @lru_cache(maxsize=16)
@@ -98,6 +98,8 @@ def _tokens(text: str) -> str:
 def _holds(condition: Condition, tokens: str) -> bool:
     if isinstance(condition, str):
         return f" {condition} " in tokens
+    if condition.operator == "NOT":
+        return _holds(condition.members[0], tokens) and not _holds(condition.members[1], tokens)
     return (all if condition.operator == "AND" else any)(_holds(member, tokens) for member in condition.members)
 
 
@@ -110,6 +112,8 @@ def _expression(condition: Condition) -> str:
 def _without_fragments(condition: Condition) -> Condition:
     if isinstance(condition, str):
         return condition
+    if condition.operator == "NOT":
+        return _without_fragments(condition.members[0])
     whole = (member for member in condition.members if not (isinstance(member, str) and is_fragment(member)))
     return _group(condition.operator, map(_without_fragments, whole))
 

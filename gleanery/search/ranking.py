@@ -50,20 +50,35 @@ class Ranking:
     is_capped: bool
 
 
-def rank(index: SearchIndex, query: Query, filters: Filters, order: Order, zone: tzinfo, now: datetime) -> Ranking:
-    """A query that wants nothing lists what the filters allow. Days begin in `zone`."""
-    news = _found(index, query, filters, zone, is_news=True) if filters.kind in (None, ARTICLE) else []
-    names = [] if filters.kind == ARTICLE or filters.topic else _found(index, query, filters, zone, is_news=False)
-    articles, copies = _fold_reprints(index, _scored_articles(news, now.timestamp()))
+def rank(
+    index: SearchIndex,
+    query: Query,
+    filters: Filters,
+    order: Order,
+    zone: tzinfo,
+    now: datetime,
+    unfolded_limit: int | None = None,
+) -> Ranking:
+    """A query that wants nothing lists what the filters allow. Days begin in `zone`.
+
+    With `unfolded_limit`, that many matches are ranked, and each reprint stays a match of its own.
+    """
+    limit = unfolded_limit or MAX_RANKED
+    news = _found(index, query, filters, zone, limit, is_news=True) if filters.kind in (None, ARTICLE) else []
+    names = (
+        [] if filters.kind == ARTICLE or filters.topic else _found(index, query, filters, zone, limit, is_news=False)
+    )
+    scored = _scored_articles(news, now.timestamp())
+    articles, copies = (scored, Counter[int]()) if unfolded_limit else _fold_reprints(index, scored)
     found = [*articles, *_scored_names(index, query, names)]
     if order == "newest" or not query.wanted:
         found.sort(key=lambda match: (-match.dated, -match.score, match.number))
     else:
         found.sort(key=lambda match: (-match.score, match.number))
-    return Ranking([match.number for match in found], copies, MAX_RANKED in (len(news), len(names)))
+    return Ranking([match.number for match in found], copies, limit in (len(news), len(names)))
 
 
-def _found(index: SearchIndex, query: Query, filters: Filters, zone: tzinfo, is_news: bool) -> list[_Row]:
+def _found(index: SearchIndex, query: Query, filters: Filters, zone: tzinfo, limit: int, is_news: bool) -> list[_Row]:
     """The matching rows. BM25 scores are divided by the best, since raw ones cannot be compared between tables."""
     if (allowed := restriction(index, filters, zone, is_news)) is None:
         return []
@@ -73,11 +88,11 @@ def _found(index: SearchIndex, query: Query, filters: Filters, zone: tzinfo, is_
         select = f"""
             select -bm25({words}, {TITLE_WEIGHT}, 1), -bm25({words}, 1, 0), {columns}
             from {words}(:expression) cross join entry on number = {words}.rowid
-            where {allowed.condition(f"{words}.rowid")} order by {words}.rowid desc limit {MAX_RANKED}"""
+            where {allowed.condition(f"{words}.rowid")} order by {words}.rowid desc limit {limit}"""
     else:
         select = f"""
             select 0, 0, {columns} from entry
-            where {allowed.condition("number")} order by number desc limit {MAX_RANKED}"""
+            where {allowed.condition("number")} order by number desc limit {limit}"""
     rows = index.execute(select, allowed.values | {"expression": query.expression}).fetchall()
     best, best_title = (max((row[column] for row in rows), default=0) or 1 for column in (0, 1))
     return [_Row(whole / best, title / best_title, *rest) for whole, title, *rest in rows]
@@ -131,9 +146,11 @@ def _fold_reprints(index: SearchIndex, matches: list[RankedMatch]) -> tuple[list
 
 def read_hit(index: SearchIndex, number: int, query: Query, zone: tzinfo, copies: int = 1) -> Hit:
     select = """
-        select kind, scope, id, title, body, details, sites, cities, topics, dated, fetched
+        select kind, scope, id, title, body, details, sites, cities, topics, dated, fetched, original
         from entry join source using (number) join content using (number) where number = ?"""
-    kind, scope, entry_id, title, body, stored, *lists, dated, fetched = index.execute(select, [number]).fetchone()
+    kind, scope, entry_id, title, body, stored, *lists, dated, fetched, original = index.execute(
+        select, [number]
+    ).fetchone()
     sites, cities, topics = (tuple(filter(None, names.split("\n"))) for names in lists)
     details, is_news = orjson.loads(stored), number >= FIRST_ARTICLE
     if details.get("within"):
@@ -154,6 +171,8 @@ def read_hit(index: SearchIndex, number: int, query: Query, zone: tzinfo, copies
         published_at=datetime.fromtimestamp(dated, UTC).astimezone(zone) if is_news and dated else None,
         topics=topics,
         copies=copies,
+        original_id=original,
+        marks=tuple(details.get("marks", ())),
         is_live=fetched is not None,
         prices=prices,
         shops=len(sites) if kind in (PRODUCT, OFFER) else 0,

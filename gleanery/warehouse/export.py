@@ -3,7 +3,8 @@
 import csv
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
@@ -24,6 +25,7 @@ MEDIA_TYPES = {
     "parquet": "application/vnd.apache.parquet",
     "jsonl": "application/jsonl",
 }
+ROW_FORMATS = ("xlsx", "csv", "jsonl")
 # Excel's limits: rows below a sheet's header, characters in a cell, and digits that a number keeps.
 SHEET_ROWS = 1_048_575
 CELL_LETTERS = 32_767
@@ -46,23 +48,40 @@ class ExportResult:
 
 def export(project: Project, query: str, path: Path, parameters: Sequence[object] = ()) -> ExportResult:
     """Write the format that the file's extension names. An earlier file is replaced only by a whole one."""
-    kind = path.suffix.lower().removeprefix(".")
-    if kind not in MEDIA_TYPES:
-        raise InputError(path, f"the extension says which format to write. Use one of .{', .'.join(MEDIA_TYPES)}.")
-    done = ExportResult()
+    kind, done = _format_of(path, MEDIA_TYPES), ExportResult()
+    with _replacing(path) as scratch, connect(project, output=scratch) as connection, query_errors():
+        scratch.touch()
+        if kind == "parquet":
+            options = "format parquet, compression zstd, use_tmp_file false"
+            copy = f"copy ({check_query(connection, query)}\n) to {literal(scratch)} ({options})"
+            [(done.rows,)] = connection.execute(copy, parameters).fetchall()
+        else:
+            columns, rows = run_query(connection, query, parameters)
+            _WRITERS[kind](scratch, columns, _counted(rows, done), done)
+    return done
+
+
+def export_rows(path: Path, columns: Sequence[str], rows: Rows) -> ExportResult:
+    """Like `export`, for rows that do not come from the warehouse, in one of `ROW_FORMATS`."""
+    kind, done = _format_of(path, ROW_FORMATS), ExportResult()
+    with _replacing(path) as scratch:
+        _WRITERS[kind](scratch, columns, _counted(rows, done), done)
+    return done
+
+
+def _format_of(path: Path, formats: Collection[str]) -> str:
+    if (kind := path.suffix.lower().removeprefix(".")) not in formats:
+        raise InputError(path, f"the extension says which format to write. Use one of .{', .'.join(formats)}.")
+    return kind
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[Path]:
     try:
-        with replacing(path.resolve()) as scratch, connect(project, output=scratch) as connection, query_errors():
-            scratch.touch()
-            if kind == "parquet":
-                options = "format parquet, compression zstd, use_tmp_file false"
-                copy = f"copy ({check_query(connection, query)}\n) to {literal(scratch)} ({options})"
-                [(done.rows,)] = connection.execute(copy, parameters).fetchall()
-            else:
-                columns, rows = run_query(connection, query, parameters)
-                _WRITERS[kind](scratch, columns, _counted(rows, done), done)
+        with replacing(path.resolve()) as scratch:
+            yield scratch
     except OSError as error:
         raise InputError(path, f"cannot be written: {error.strerror}. Is it open in another program?") from None
-    return done
 
 
 def json_line(columns: Sequence[str], row: Sequence[object]) -> bytes:

@@ -1,6 +1,6 @@
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import click
 
@@ -16,9 +16,11 @@ from pipelines.terminal import (
 
 if TYPE_CHECKING:
     from gleanery.project.folder import Project
-    from gleanery.search.hits import Hit, Snippet
+    from gleanery.search.hits import Hit, Order, Results, Snippet
+    from gleanery.search.mentions import Mentions
 
 DAY = click.DateTime(["%Y-%m-%d", "%Y/%m/%d", "%Y%m%d"])
+BAR_WIDTH = 40
 
 
 class _SearchCommand(click.Command):
@@ -45,6 +47,10 @@ class _SearchCommand(click.Command):
 @click.option("--newest", is_flag=True, help="Order by date, not by relevance.")
 @click.option("--limit", type=click.IntRange(1), default=20, show_default=True, help="Hits on a page.")
 @click.option("--page", type=click.IntRange(1), default=1, help="Which page of hits.")
+@click.option("--mentions", "counts_mentions", is_flag=True, help="Count the articles found, by day and by site.")
+@click.option(
+    "--export", "file", type=click.Path(path_type=Path), help="Write all hits to a .xlsx, .csv or .jsonl file."
+)
 @click.option("--rebuild", is_flag=True, help="First make the index again from the project's data.")
 @json_option
 def command(
@@ -59,21 +65,27 @@ def command(
     newest: bool,
     limit: int,
     page: int,
+    counts_mentions: bool,
+    file: Path | None,
     rebuild: bool,
     as_json: bool,
 ) -> None:
     """Search articles, products and records.
 
-    Every word must occur. "Quoted words" stay together, -word excludes, and `a OR b` takes either.
+    Every word must occur. "Quoted words" stay together, `NOT word` or -word excludes, `a OR b` takes either,
+    brackets group, and `site:a,b` keeps to those sites.
     """
     from gleanery.project.folder import load_project
     from gleanery.search.hits import Filters
     from gleanery.search.index import index_path
-    from gleanery.search.query import MAX_QUERY_LENGTH
-    from gleanery.search.service import search
+    from gleanery.search.service import mentions, search
+    from gleanery.text.query_syntax import QueryError, parse_syntax
 
-    if len(" ".join(words)) > MAX_QUERY_LENGTH:
-        raise click.UsageError(f"A query may have at most {MAX_QUERY_LENGTH} characters.")
+    typed, order = " ".join(words), cast("Order", "newest" if newest else "relevance")
+    try:
+        parse_syntax(typed)
+    except QueryError as error:
+        raise click.UsageError(f"The query {error.cause}") from None
     project = load_project(root)
     filters = Filters(kind, site, city, topic, since.date() if since else None, until.date() if until else None)
     _check_kind(project, kind)
@@ -89,9 +101,20 @@ def command(
         cure = "gleanery search --rebuild" if project.warehouse_path.exists() else "gleanery run"
         raise click.ClickException(f"There is no search index in {project.root} yet. Make it with `{cure}`.")
     offset = (page - 1) * limit
-    results = search(project, " ".join(words), filters, offset, limit, "newest" if newest else "relevance")
+    results = search(project, typed, filters, offset, limit, order)
     if not results.total and (site or city):
         project.select(city, site)  # says so if the name is mistyped; a removed site's entries are still found
+    if file:
+        from gleanery.search.hit_export import export_hits
+
+        click.echo(f"Wrote {export_hits(project, typed, filters, order, file).rows:,} hits to {file}.", err=True)
+    if counts_mentions:
+        _show_mentions(mentions(project, typed, filters), as_json)
+    elif not file:
+        _show_page(results, offset, as_json)
+
+
+def _show_page(results: "Results", offset: int, as_json: bool) -> None:
     for hit in results.hits:
         if as_json:
             print_json(hit.to_json())
@@ -116,8 +139,21 @@ def _check_kind(project: "Project", kind: str | None) -> None:
         raise InputError("--kind", f"there is no kind `{kind}`. {suggest(kind, kinds)}")
 
 
+def _show_mentions(found: "Mentions", as_json: bool) -> None:
+    if as_json:
+        for row in found.rows():
+            print_json(row)
+        return
+    for counts in ({str(day): count for day, count in found.by_day().items()}, found.by_site()):
+        width, most = max(map(len, counts), default=0), max(counts.values(), default=0)
+        for name, count in counts.items():
+            click.echo(f"{name:{width}} {count:7,} {'#' * max(1, BAR_WIDTH * count // most)}")
+        click.echo()
+    click.echo(f"Articles in all, reprints and undated ones included: {found.counts.total():,}.")
+
+
 def _show(hit: "Hit") -> None:
-    facts = [hit.kind, *(city for city in hit.cities if city != "all"), *hit.sites, *hit.topics]
+    facts = [hit.kind, *(city for city in hit.cities if city != "all"), *hit.sites, *hit.topics, *hit.marks]
     if hit.published_at:
         facts.append(f"{hit.published_at:%Y-%m-%d %H:%M}")
     if hit.copies > 1:

@@ -58,6 +58,8 @@ def test_filters_reach_ranges_choices_and_ancestors(portal, built):
         (f"{UNITS}/nothing", 404, "No record"),
         ("/api/tables/staging.source_record", 404, "no table"),
         ("/api/search?q=a&kind=cars", 400, "product, article, record"),
+        ("/api/search?q=(a", 400, "never closed"),
+        ("/api/mentions?q=a+OR", 400, "no word to act on"),
         (f"/api/search?q={'a' * 201}", 400, "at most 200"),
         ("/api/stories/99999999999999999999999", 404, "no story"),
         ("/api/products/no/such", 404, "no product"),
@@ -67,6 +69,15 @@ def test_filters_reach_ranges_choices_and_ancestors(portal, built):
 def test_mistakes_get_advice(portal, address, status, advice):
     answer = portal.get(address)
     assert (answer.status_code, advice in answer.json()["error"]) == (status, True), answer.text
+
+
+def test_mentions_the_chart_and_the_export_agree(portal):
+    counted = portal.get("/api/mentions?q=大桥").json()
+    assert len(counted["by_site"]) == 2 and counted["total"] == sum(counted["by_day"].values())
+    assert len(portal.get("/search.jsonl?q=大桥&kind=article").text.splitlines()) == counted["total"]
+    assert f"{counted['total']} mentions" in portal.get("/search?q=大桥&lang=en").text
+    refused = portal.get("/search?q=(大桥&lang=en")
+    assert refused.status_code == 400 and "never closed" in refused.text
 
 
 def test_search_gives_kind_title_and_source(portal, built):

@@ -1,9 +1,10 @@
 """The query language and the ranking, on an index of invented entries."""
 
+import csv
 import multiprocessing
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import UTC, date, datetime, timedelta
 
 import pytest
@@ -12,12 +13,14 @@ from hypothesis import strategies as st
 
 from gleanery.errors import GleaneryError
 from gleanery.project.folder import load_project
-from gleanery.search import ranking
+from gleanery.search import ranking, service
+from gleanery.search.hit_export import export_hits
 from gleanery.search.hits import Filters
 from gleanery.search.index import IndexEntry, article_band, index_path, open_index, record_band
 from gleanery.search.query import matches, parse_query
 from gleanery.search.service import search
 from gleanery.search.snippets import passage
+from gleanery.text.query_syntax import QueryError
 
 NOW = datetime.now(UTC)
 SCOPE = "news/all/daily"
@@ -74,6 +77,13 @@ def one_text(tmp_path_factory):
         *("房價", "台湾", "臺灣", "然後", "ＫＥＳＴＲＥＬ", "ｃ６００", "c600", "C6-00", "c6", "kestrel相机"),
         *("wh-1000xm4", "1000xm4", "iphone15", "1.5万", "battery", "towns", "cafe", "wifi", "3.5%"),
         *('"old town"', "“old town”", '"old town', "房价 -下跌", "下跌 OR 上涨", "房价 AND 上涨", "(房价)*"),
+        *(
+            "（房价 下跌）OR（相机 收盘）",
+            "NOT 下跌 房价",
+            "房价 AND NOT (上涨 镜头)",
+            "房价 (镜头 OR -下跌)",
+            "下跌|上涨",
+        ),
     ],
 )
 def test_text_is_found(one_text, typed):
@@ -94,10 +104,11 @@ def test_text_is_found(one_text, typed):
         '"town old"',
         "房价 -上涨",
         "房价 下跌",
-        "-下跌",
         "",
-        "*",
-        '""',
+        "房价 NOT 上涨",
+        "房价 -（下跌 OR 上涨）",
+        "(房价 下跌) OR (相机 镜头)",
+        "房价 (下跌 OR NOT 相机)",
     ],
 )
 def test_text_is_not_found(one_text, typed):
@@ -105,12 +116,76 @@ def test_text_is_not_found(one_text, typed):
     assert not matches(typed, TEXT)
 
 
-@given(st.text() | st.text('"*-:^(){}+, 房价竹的3acNOTR\x00\ud800½㎡İ'))
-@example("title: NEAR(a b) NOT")
-@example("房价 " * 5000)
+@pytest.mark.parametrize(
+    ("typed", "code"),
+    [
+        *((typed, "no_operand") for typed in ("房价 OR", "AND 房价", "房价 NOT", "房价 ()", "房价 OR OR 相机")),
+        *((typed, "only_excludes") for typed in ("-下跌", "NOT (a b)", "房价 OR NOT 下跌")),
+        ("（房价 OR 相机", "unclosed"),
+        ("房价)", "unopened"),
+        ("*", "no_word"),
+        ("房价 OR site:daily", "nested_site"),
+        ("(" * 9 + "房价" + ")" * 9, "too_deep"),
+        ("房价 " * 5000, "too_long"),
+    ],
+    ids=lambda value: ascii(value[:20]),
+)
+def test_a_query_that_cannot_be_understood_says_why(one_text, typed, code):
+    with pytest.raises(QueryError) as refusal:
+        search(one_text, typed)
+    assert refusal.value.code == code
+
+
+@given(
+    st.text()
+    | st.text('"*-:^(){}+, 房价竹的3acNOTR\x00\ud800½㎡İ')
+    | st.lists(st.sampled_from(["房价", "下跌", "相机", "town", "(", ")", "OR", "NOT", "AND"])).map(" ".join)
+)
+@example("title: NEAR(a b)")
 @example("a，" * 100)
-def test_anything_typed_is_a_query_on_which_index_and_watches_agree(one_text, typed):
-    assert bool(ids(one_text, typed)) == matches(typed, f"标题\n{TEXT}")
+@example("a b OR -(" * 8 + "青竹园房价上涨c600" + ")" * 8)
+def test_index_and_watches_agree_on_any_query_that_is_understood(one_text, typed):
+    with suppress(QueryError):
+        assert bool(ids(one_text, typed)) == matches(typed, f"标题\n{TEXT}")
+
+
+@pytest.fixture
+def three_sites(make_project, tmp_path):
+    make_project({f"sites/{name}.yaml": f"domain: news\nstart: [http://{name}.example/]" for name in "abc"})
+    late = datetime(2024, 3, 1, 16, tzinfo=UTC)  # midnight in Shanghai
+    return indexed(
+        tmp_path,
+        article("a1", "地铁", at=late - timedelta(seconds=1), site="a"),
+        article("a2", "=地铁", at=late, site="a"),
+        article("b1", "地铁", at=late, site="b"),
+        article("c1", "地铁", at=None, site="c"),
+        article("c2", "轮渡", site="c"),
+    )
+
+
+def test_a_query_may_name_its_sites(three_sites):
+    for typed in ("地铁 site:b,c", "(site:b OR site:c) AND 地铁", "地铁 -site:a", "地铁 site：b，c"):
+        assert sorted(ids(three_sites, typed)) == ["b1", "c1"]
+        assert [site for site in "abc" if matches(typed, "地铁", site)] == ["b", "c"]
+    assert ids(three_sites, "地铁 site:b,c", site=["a", "b"]) == ["b1"]
+    assert ids(three_sites, "地铁 site:b", site="a") == []
+    with pytest.raises(GleaneryError, match="no site `d`"):
+        search(three_sites, "地铁 site:d")
+
+
+def test_mentions_and_exports_hold_every_copy_beyond_the_ranking_cap(three_sites, tmp_path, monkeypatch):
+    monkeypatch.setattr(ranking, "MAX_RANKED", 2)
+    with open_index(three_sites.data) as index:
+        index.place([("b1", [], "a1")])
+    found = service.mentions(three_sites, "地铁", Filters())
+    assert (found.by_day(), found.by_site()) == ({date(2024, 3, 1): 1, date(2024, 3, 2): 2}, {"a": 2, "b": 1, "c": 1})
+    export_hits(three_sites, "地铁", Filters(), "newest", path := tmp_path / "hits.csv")
+    rows = csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines())
+    exported = {row["id"]: (row["title"], row["original_id"]) for row in rows}
+    assert exported == {"a1": ("地铁", ""), "a2": ("'=地铁", ""), "b1": ("地铁", "a1"), "c1": ("地铁", "")}
+    monkeypatch.setattr(service, "MAX_EXPORTED", 3)
+    with pytest.raises(GleaneryError, match="more than an export holds"):
+        export_hits(three_sites, "地铁", Filters(), "newest", path)
 
 
 def test_every_substring_of_a_name_finds_it(tmp_path):

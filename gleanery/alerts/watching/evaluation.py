@@ -114,7 +114,7 @@ def _search(
     for name, watch in watches.watches.items():
         if not _concerns(project, watch, window.log):
             continue
-        if watch.news and (wanted := [each for each in arrivals() if news.is_wanted(each, watch.news)]):
+        if watch.news and (wanted := [each for each in arrivals() if news.is_wanted(each, watch.news, site)]):
             told = finds.record_ids(name, time.time() - news.REPRINT_WINDOW.total_seconds())
             yield name, list(news.news_finds(project, site, wanted, told))
         elif watch.price and not watch.price.lowest:

@@ -44,14 +44,14 @@ def arrivals(
     return [NewArticle(change, placements.get(change.id)) for change in fresh]
 
 
-def is_wanted(arrival: NewArticle, wanted: NewsFilter) -> bool:
+def is_wanted(arrival: NewArticle, wanted: NewsFilter, site: str) -> bool:
     placement = arrival.placement
     if wanted.story is not None and not (placement and placement.story_id == wanted.story):
         return False
     topics = (*(placement.topics if placement else ()), arrival.change.values.get("section", ""))
     if wanted.topic and set(map(fold, wanted.topic)).isdisjoint(map(fold, topics)):
         return False
-    return has_keywords(arrival.text, wanted.keywords, wanted.without)
+    return has_keywords(arrival.text, wanted.keywords, wanted.without, site)
 
 
 def news_finds(

@@ -10,7 +10,7 @@ from gleanery.portal.data.records import find_record
 from gleanery.portal.data.selection import MAX_VIEW_ROWS, select
 from gleanery.portal.data.tables import Table, find_table
 from gleanery.portal.database import Row
-from gleanery.portal.pages.search import find
+from gleanery.portal.pages.search import find, find_mentions
 from gleanery.portal.pages.tables import PER_PAGE, asked_table
 from gleanery.portal.paging import Pagination, paging_of
 from gleanery.portal.view import View
@@ -23,6 +23,13 @@ def search(view: View) -> Response:
     _takes(view, "q", "kind", "site", "city", "topic", "since", "until", "order", *PAGING)
     results, paging = find(view)
     return _paged(view, paging, hits=[hit.to_json() for hit in results.hits], is_capped=results.is_capped)
+
+
+def mentions(view: View) -> Response:
+    _takes(view, "q", "site", "city", "topic", "since", "until")
+    found = find_mentions(view)
+    days = {day.isoformat(): count for day, count in found.by_day().items()}
+    return _json({"total": found.counts.total(), "by_day": days, "by_site": found.by_site(), "rows": found.rows()})
 
 
 def tables(view: View) -> Response:

@@ -6,6 +6,7 @@ from gleanery.portal.routing import get
 ROUTES = [
     get("/", home.home),
     get("/search", search.results),
+    get("/search.{extension}", search.download),
     get("/feed.atom", search.feed),
     get("/products", products.products),
     get("/product", products.product),
@@ -22,6 +23,7 @@ ROUTES = [
     get("/saved/{city}/{site}/{key}", saved.saved),
     get("/saved/{city}/{site}/{key}/frame", saved.frame),
     get("/api/search", api.search),
+    get("/api/mentions", api.mentions),
     get("/api/tables", api.tables),
     get("/api/tables/{table}", api.rows),
     get("/api/records/{domain}/{entity}", api.rows),

@@ -2,18 +2,26 @@
 
 import re
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, time, timedelta
+from functools import partial
 from typing import NamedTuple
 
 from starlette.responses import Response
 
+from gleanery.errors import InputError
+from gleanery.portal.charts import Chart, Period, chart
 from gleanery.portal.data.news import find_story, topics
 from gleanery.portal.formats import is_web_address, path
+from gleanery.portal.pages.tables import exported
 from gleanery.portal.paging import Pagination, paging_of
 from gleanery.portal.rendering import environment
 from gleanery.portal.view import View
+from gleanery.search.hit_export import export_hits
 from gleanery.search.hits import ARTICLE, OFFER, PRODUCT, RECORD, Filters, Hit, Order, Results
-from gleanery.search.service import PAGE_SIZE, search
+from gleanery.search.mentions import Mentions
+from gleanery.search.service import PAGE_SIZE, mentions, search
+from gleanery.text.query_syntax import QueryError
+from gleanery.warehouse.export import ROW_FORMATS
 
 _FEED_ENTRIES = 50
 _KINDS = {"offers": PRODUCT, "articles": ARTICLE, "tables": RECORD}
@@ -31,15 +39,36 @@ class FeedEntry(NamedTuple):
 
 
 def find(view: View, per_page: int = PAGE_SIZE, order: Order = "relevance") -> tuple[Results, Pagination]:
+    filters, paging = _filters(view), paging_of(view.query, per_page)
+    results = search(view.project, view.query.text("q"), filters, paging.offset, paging.per_page, _order(view, order))
+    return results, replace(paging, total=results.total)
+
+
+def find_mentions(view: View) -> Mentions:
+    return mentions(view.project, view.query.text("q"), _filters(view))
+
+
+def download(view: View) -> Response:
+    asked = view.query.text("q"), _filters(view), _order(view, "relevance")
+    return exported(view, "search", ROW_FORMATS, partial(export_hits, view.project, *asked))
+
+
+def _filters(view: View) -> Filters:
     query = view.query
     entities = (name for domain in view.project.domains.values() for name in domain.entities)
     kind = query.choice("kind", dict.fromkeys([*_KINDS.values(), *entities]))
     site, city, topic = map(query.texts, ("site", "city", "topic"))
-    filters = Filters(kind, site, city, topic, query.day("since"), query.day("until"))
-    paging = paging_of(query, per_page)
-    order = "newest" if query.choice("order", ("relevance", "newest"), order) == "newest" else "relevance"
-    results = search(view.project, query.text("q"), filters, paging.offset, paging.per_page, order)
-    return results, replace(paging, total=results.total)
+    return Filters(kind, site, city, topic, query.day("since"), query.day("until"))
+
+
+def _order(view: View, default: Order) -> Order:
+    return "newest" if view.query.choice("order", ("relevance", "newest"), default) == "newest" else "relevance"
+
+
+def _mentions_chart(view: View, found: Mentions) -> Chart | None:
+    days = {datetime.combine(day, time.min): count for day, count in found.by_day().items()}
+    bars = [Period(start, start + timedelta(days=1), count) for start, count in days.items()]
+    return chart({view.t("search.articles_a_day"): bars}, from_zero=True, has_bars=True)
 
 
 def hit_address(hit: Hit) -> str:
@@ -54,14 +83,23 @@ def hit_address(hit: Hit) -> str:
 
 
 def results(view: View) -> Response:
-    found, paging = find(view)
+    try:
+        found, paging = find(view)
+        counted, mistake = find_mentions(view), ""
+    except InputError as error:  # shown under the search box, where the query can be put right
+        found, paging, counted = Results(), paging_of(view.query, PAGE_SIZE), Mentions()
+        mistake = view.t(f"search.query_{error.code}") if isinstance(error, QueryError) else error.cause
     project = view.project
     has_topics = project.warehouse_path.exists() and view.warehouse.has("news.story")
-    if not found.hits and not project.warehouse_path.exists():
+    if not found.hits and not mistake and not project.warehouse_path.exists():
         return view.render("first_steps.html")
     readers = {domain.reader for domain in project.domains.values()}
     return view.render(
         "search.html",
+        400 if mistake else 200,
+        mistake=mistake,
+        mentions=counted,
+        mentions_chart=_mentions_chart(view, counted),
         found=found,
         paging=paging,
         hit_address=hit_address,
@@ -104,9 +142,9 @@ def _watch_address(view: View, found: Results) -> str:
     """The operator's form for a watch like this search, of the kind that it mostly finds."""
     query, first = view.query, next(iter(found.hits), None)
     kind = query.text("kind") or (first.kind if first else ARTICLE)
-    fields = {name: query.text(name) for name in ("city", "site")}
+    fields: dict[str, object] = {name: query.texts(name) for name in ("city", "site")}
     if kind == ARTICLE:
-        fields |= {"kind": "news", "keywords": query.text("q"), "topic": query.text("topic")}
+        fields |= {"kind": "news", "keywords": query.text("q"), "topic": "、".join(query.texts("topic"))}
     elif kind in (PRODUCT, OFFER):
         fields |= {"kind": "price", "keywords": query.text("q")}
     else:

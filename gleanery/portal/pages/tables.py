@@ -1,7 +1,7 @@
 """Lists of rows, with their filters and exports."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import BinaryIO, NamedTuple
@@ -73,16 +73,26 @@ def rows(view: View) -> Response:
 
 
 def download(view: View) -> Response:
-    table, extension = asked_table(view), view.part("extension")
-    if extension not in MEDIA_TYPES:
-        raise RequestError(404, "errors.choice", name="format", text=extension[:20], choices=", ".join(MEDIA_TYPES))
+    table = asked_table(view)
     chosen = select(table, view.query)
+    return exported(
+        view,
+        table.full_name,
+        MEDIA_TYPES,
+        lambda path: export(view.project, chosen.export_query(), path, chosen.parameters),
+    )
+
+
+def exported(view: View, name: str, formats: Collection[str], write: Callable[[Path], object]) -> Response:
+    """The file that `write` makes, in the format that the address names."""
+    if (extension := view.part("extension")) not in formats:
+        raise RequestError(404, "errors.choice", name="format", text=extension[:20], choices=", ".join(formats))
     if not _exports.acquire(blocking=False):
         raise RequestError(429, "records.busy", limit=MAX_EXPORTS)
     try:
         with TemporaryDirectory() as folder:
-            path = Path(folder, f"{table.full_name}.{extension}")
-            export(view.project, chosen.export_query(), path, chosen.parameters)
+            path = Path(folder, f"{name}.{extension}")
+            write(path)
             size, file = path.stat().st_size, path.open("rb")  # the open file outlives its folder
     finally:
         _exports.release()
