@@ -9,8 +9,11 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import NamedTuple
 
+from gleanery.documents.csv_files import Line, csv_lines, csv_text, delimiters_of
+from gleanery.documents.grid import Grid, by_row
+from gleanery.documents.limits import MAX_SHEET_AREA
+from gleanery.documents.workbooks import is_workbook, workbook_grids
 from gleanery.errors import InputError
-from gleanery.project.sheet_files import Line, csv_lines, csv_text, delimiters_of, is_workbook, workbook_sheets
 from gleanery.project.sheet_locale import settle_ambiguous
 from gleanery.project.user_files import read_bytes
 from gleanery.text.normal import collapse, fold, label_key
@@ -98,7 +101,7 @@ def _best_table(path: Path, aliases: Mapping[str, tuple[int, str]]) -> tuple[_He
     raw = read_bytes(path)
     tables: list[tuple[_Header, Iterable[Line]]] = []
     if is_workbook(raw):
-        sheets = workbook_sheets(path, raw)
+        sheets = map(_lines, workbook_grids(path, raw, MAX_SHEET_AREA))
         tables = [(header._replace(agreeing=0), lines) for lines in sheets if (header := _find_header(lines, aliases))]
     else:
         text = csv_text(path, raw)
@@ -110,6 +113,12 @@ def _best_table(path: Path, aliases: Mapping[str, tuple[int, str]]) -> tuple[_He
     if not tables:
         raise InputError(path, "is empty. It needs a header row, and a row for each record.")
     return max(tables, key=lambda table: (table[0].known, table[0].agreeing))
+
+
+def _lines(grid: Grid) -> list[Line]:
+    columns = range(max((cell.column + 1 for cell in grid.cells), default=0))
+    rows = ((row[0].row + 1, {cell.column: cell.text for cell in row}) for row in by_row(grid.cells))
+    return [(number, [texts.get(column, "") for column in columns]) for number, texts in rows]
 
 
 def _find_header(lines: Iterable[Line], aliases: Mapping[str, tuple[int, str]]) -> _Header | None:

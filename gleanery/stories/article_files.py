@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from gleanery.documents.workbooks import is_workbook
 from gleanery.errors import InputError
-from gleanery.project.sheet_files import is_workbook
 from gleanery.project.sheets import read_sheet
-from gleanery.project.user_files import SHEET_ENCODINGS, decode, numbered_lines, read_bytes
+from gleanery.project.user_files import numbered_lines, read_bytes
+from gleanery.text.decoding import SHEET_ENCODINGS, decode
 from gleanery.text.normal import encodable
 
 COLUMNS = {

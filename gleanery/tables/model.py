@@ -41,12 +41,14 @@ class WebTable:
     """For each column of cards that lack labels, its class names with spaces between them."""
     row_links: list[list[str]] = field(default_factory=list)
     """For each row, the addresses that the crawl followed from it. Record assembly fills this in."""
+    places: list[list[str]] = field(default_factory=list)
+    """In a file's table, where each cell is, as `documents.grid.Place.to_stored`; empty on a page."""
     anchors: list[Anchor] = field(default_factory=list, compare=False, repr=False)
     element: Element | None = field(default=None, compare=False, repr=False)
 
     def to_stored(self) -> dict[str, Any]:
         """The table as JSON, without references to the page's tree."""
-        return {name: getattr(self, name) for name in _STORED}
+        return {name: getattr(self, name) for name in _STORED} | ({"places": self.places} if self.places else {})
 
     @classmethod
     def from_stored(cls, stored: dict[str, Any]) -> Self:

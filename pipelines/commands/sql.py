@@ -19,7 +19,7 @@ def command(query: str | None, root: Path, as_json: bool) -> None:
     Without QUERY, list the tables. `-` reads the query from standard input.
     """
     from gleanery.project.folder import load_project
-    from gleanery.project.user_files import decode
+    from gleanery.text.decoding import decode
     from gleanery.warehouse.export import json_line, plain_text
     from gleanery.warehouse.reading import TABLE_LIST, connect, run_query
 

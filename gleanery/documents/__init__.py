@@ -1,0 +1,1 @@
+"""Workbooks, CSV, Word and PDF files, read as grids of cells."""

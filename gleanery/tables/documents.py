@@ -1,0 +1,70 @@
+"""The tables of a file. Its grids are written out as a page, which the one reader of tables then reads."""
+
+from collections.abc import Iterator, Sequence
+from html import escape
+
+from gleanery.documents.formats import document_grids
+from gleanery.documents.grid import Cell, Grid
+from gleanery.documents.layout import Block, Row, blocks_of, sheet_title
+from gleanery.page.parse import Page
+from gleanery.page.repair import build_tree
+from gleanery.tables.cell_places import CellFinder
+from gleanery.tables.model import WebTable
+from gleanery.tables.read import read_tables
+from gleanery.tables.vocabulary import TableVocabulary
+
+
+def read_document(name: str, body: bytes, vocabulary: TableVocabulary | None = None) -> list[WebTable]:
+    """The tables of a file that is not a page. Raises `InputError` with the cause if it cannot be read."""
+    return tables_of_grids(document_grids(name, body), vocabulary)
+
+
+def tables_of_grids(grids: Sequence[Grid], vocabulary: TableVocabulary | None = None) -> list[WebTable]:
+    """Each table has `places`. Blocks are read one by one, so that two buildings' lists never run together."""
+    tables = []
+    for grid in grids:
+        for block in blocks_of(grid):
+            source = f"<html><body>{''.join(_markup(block, sheet_title(grid)))}</body></html>"
+            root = build_tree(source)
+            found = [] if root is None else read_tables(Page("", root, source, "utf-8"), vocabulary)
+            finder = CellFinder(block)
+            for table in found:
+                cells = finder.cells_of(table)
+                table.places = [[cell.place.to_stored() if cell else "" for cell in row] for row in cells]
+                table.element, table.anchors = None, []
+            tables += found
+    return tables
+
+
+def _markup(block: Block, title: str) -> Iterator[str]:
+    if title:
+        yield f"<h2>{escape(title)}</h2>"
+    for line in block.titles:
+        tag = "p" if ":" in line.text or "：" in line.text else "h3"
+        yield f"<{tag}>{escape(line.text)}</{tag}>"
+    columns = {column: at for at, column in enumerate(block.columns)}
+    yield "<table>"
+    for row in block.header:
+        yield _row_markup(row, columns)
+    section: Cell | None = None
+    for row in block.rows:
+        if row.section and row.section is not section:
+            section = row.section
+            yield f'<tr><td colspan="{len(columns)}">{escape(section.text)}</td></tr>'
+        yield _row_markup(row, columns)
+    yield "</table>"
+    for line in block.notes:
+        yield f"<p>{escape(line.text)}</p>"
+
+
+def _row_markup(row: Row, columns: dict[int, int]) -> str:
+    """A cell that spans rows is repeated in each, since totals and section lines between them are taken out."""
+    parts, filled = [], 0
+    for cell in row.cells:
+        if (left := columns[cell.column]) < filled:
+            continue  # under a merged cell
+        span = 1 if cell.width == 1 else sum(cell.column <= column < cell.column + cell.width for column in columns)
+        opening = "<td>" if span == 1 else f'<td colspan="{span}">'
+        parts.append(f"{'<td></td>' * (left - filled)}{opening}{escape(cell.text)}</td>")
+        filled = left + span
+    return f"<tr>{''.join(parts)}{'<td></td>' * (len(columns) - filled)}</tr>"
