@@ -67,7 +67,7 @@ def _round(
     project: Project, state: State, live: LiveWatches, occasion: CheckContext, judging_wait_s: float
 ) -> dict[str, int]:
     now, finds, troubles = datetime.now(UTC), WatchHits(state), 0
-    told = finds.tell(live.watches, now)
+    told = finds.tell(project, live.watches, now)
     with suppress(LeaseHeld), lease(project.data, "the troubles", judging_wait_s):  # or an older verdict might win
         troubles = judge(project, state, live, now, occasion)
     chores = Bookmarks(state, "chores")

@@ -99,12 +99,15 @@ class Channel(Settings):
 
 
 class NewsFilter(Settings):
-    """New articles that meet every condition given."""
+    """New, corrected and withdrawn articles that meet every condition given."""
 
     keywords: Keywords = Field((), description="Any of these, each read as a search.")
     without: Keywords = Field((), description="None of these.")
     topic: TypedList = Field((), description="Any of these topics.")
     story: int | None = Field(None, description="An id in `news.story`.")
+    include: Annotated[tuple[Literal["advertisement", "paywalled"], ...], BeforeValidator(_as_typed_list)] = Field(
+        (), description="Marked articles, which are left out unless they are named here."
+    )
 
 
 class PriceFilter(Settings):

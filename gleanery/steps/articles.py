@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING
 
@@ -18,6 +19,7 @@ from gleanery.quality.coverage import load_proof
 from gleanery.quality.gate import CHECKS as GATE_CHECKS
 from gleanery.quality.judge import confirm, judge_for, judge_version, promoted_log, with_accuracy
 from gleanery.readers.articles.ledger import ArticleIdentity, ArticleLedger, open_ledger
+from gleanery.readers.articles.marks import WITHDRAWN
 from gleanery.readers.articles.model import Article
 from gleanery.readers.articles.saved_articles import SavedArticles
 from gleanery.readers.articles.site_conventions import SAMPLE_SIZE, SiteConventions, learn_conventions
@@ -89,7 +91,7 @@ def _make(project: Project, partition: Partition, crawl: CrawlSummary, reader: R
             standing = [check for check in stored if check.name in GATE_CHECKS and not check.is_passed]
             return [*(standing if is_poll else judge(connection)), *filter(None, own_checks)]
 
-        sightings = checked(project.domain_of(partition), _sightings(saved, ledger, conventions, keys))
+        sightings = checked(project.domain_of(partition), _sightings(saved, ledger, conventions, keys, crawl))
         outcome = observe(project, partition, crawl, sightings, version, judge_articles, proof)
         progress = {"of": [outcome.version, version], "crawl": crawl.number, "version": saved.last_version()}
         ledger.put_note("progress", None if outcome.blockers else progress)
@@ -103,14 +105,25 @@ def _last_version_read(ledger: ArticleLedger, crawl: CrawlSummary, state: list[s
 
 
 def _sightings(
-    saved: SavedArticles, ledger: ArticleLedger, conventions: SiteConventions, keys: list[str]
+    saved: SavedArticles, ledger: ArticleLedger, conventions: SiteConventions, keys: list[str], crawl: CrawlSummary
 ) -> Iterator[Sighting]:
-    for key in keys:
+    def sighted(key: str, withdrawn_s: float | None = None) -> Iterator[Sighting]:
         if found := saved.article(key):
             page, first, whole = found
             identity = ledger.identify(key, first)
             article = ledger.completed(key, conventions.applied(whole))
-            yield _sighting(identity, key, page.url, instant(page.fetched_at), article)
+            if withdrawn_s:
+                article = replace(article, marks=[*article.marks, WITHDRAWN])
+            yield _sighting(identity, key, page.url, instant(withdrawn_s or page.fetched_at), article)
+
+    for key in keys:
+        yield from sighted(key)
+    # These come last, so that an article that has only moved is known at its new address by now.
+    noticed = ledger.note("withdrawn") or {}
+    withdrawn = {key: noticed.get(key, crawl.started_at.timestamp()) for key in saved.taken_down(ledger)}
+    for key in withdrawn:
+        yield from sighted(key, withdrawn[key])
+    ledger.put_note("withdrawn", withdrawn)
 
 
 def _sighting(identity: ArticleIdentity, key: str, url: str, fetched_at: datetime, article: Article) -> Sighting:
@@ -118,6 +131,7 @@ def _sighting(identity: ArticleIdentity, key: str, url: str, fetched_at: datetim
     texts |= {"published_precision": article.published_precision}
     texts |= {"url": url, "images": json.dumps(article.images) if article.images else ""}
     facts = {name: Fact(text, "pin" if name in article.pinned else name, text) for name, text in texts.items() if text}
+    facts |= {f"is_{mark}": Fact(True, f"is_{mark}", mark) for mark in article.marks}
     if article.published_at:
         # The words for a relative time change with each fetch, and the time that they first meant does not.
         shown = article.published_at if article.is_time_relative else article.published_text

@@ -15,6 +15,7 @@ from gleanery.observations.records import SourceRecord, changes_since, domain_na
 from gleanery.outcome import Outcome
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
+from gleanery.readers.articles.marks import MARKS
 from gleanery.search.hits import ARTICLE
 from gleanery.search.index import IndexEntry, SearchIndex, article_band, index_path, open_index
 from gleanery.search.sources import PRODUCTS, changed_entries, records_query
@@ -166,7 +167,10 @@ def _article(
         cities=[place[1]],
         sites=[place[2]],
         dated_at=published_at,
-        details={"url": masked(str(values.get("url", url)))},
+        details={
+            "url": masked(str(values.get("url", url))),
+            "marks": [mark for mark in MARKS if values.get(f"is_{mark}")],
+        },
         fetched_at=seen_at if is_live else None,
     )
 

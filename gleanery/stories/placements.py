@@ -37,6 +37,18 @@ def placements_of(project: Project, article_ids: Iterable[str]) -> dict[str, Pla
         return {row[0]: _placement(*row) for row in rows}
 
 
+def sites_of_copies(project: Project, article_ids: Iterable[str]) -> dict[str, set[str]]:
+    """For each grouped article, the sites that carry it or a reprint of it."""
+    sites: dict[str, set[str]] = {}
+    if (path := store_path(project.data)).exists():
+        query = """select own.id, copy.site_key from article as own join article as copy using (family)
+            where own.id in (select value from json_each(?)) and not copy.is_gone"""
+        with open_store(path) as store:
+            for article_id, site_key in store.execute(query, [orjson.dumps(list(article_ids)).decode()]):
+                sites.setdefault(article_id, set()).add(site_key.partition("/")[2])
+    return sites
+
+
 def placements_since(project: Project, version: str) -> tuple[str, Iterator[Placement]]:
     """The version to pass next time ("" at first), and the placements that are new or changed after `version`."""
     if not (path := store_path(project.data)).exists():

@@ -1,3 +1,4 @@
+import re
 import threading
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
@@ -96,7 +97,7 @@ def test_changed_unit_is_found_by_its_project_and_waits_for_the_digest(make_proj
         assert told(project) == {}
     with open_state(project.data) as state:
         tomorrow = datetime.now(UTC) + timedelta(days=1)
-        assert [WatchHits(state).tell(load_watches(project), tomorrow) for _ in range(2)] == [1, 0]
+        assert [WatchHits(state).tell(project, load_watches(project), tomorrow) for _ in range(2)] == [1, 0]
     assert told(project) == {"sold": ["Changed unit 云杉苑 / 1号楼 / 101: sale_status for_sale → sold (bureau)"]}
 
 
@@ -137,6 +138,48 @@ def test_reprints_are_told_once_and_old_articles_never(make_project, feed, told)
     daily.crawl(article(daily, f"快讯：{title}", f"{text}（完）", days_old=1))
     prepare(project, STORIES)
     assert told(project) == {}
+
+
+def test_corrections_and_withdrawals_are_told_and_marked_articles_only_on_request(make_project, feed, told):
+    watches = "watches: {a: {news: {keywords: 大桥}}, b: {news: {keywords: 门票, include: advertisement}}}"
+    project = make_project({**sites("news", "wire"), "watches.yaml": watches})
+    wire = feed(project, "all/wire")
+    old = {name: {"title": f"大桥{name}", "text": f"{name}的消息。"} for name in ("封闭", "检修", "通车", "亮灯")}
+    changes = {
+        "封闭": {"title": "隧道封闭"},
+        "检修": {"text": "检修的消息。\n【更正】工期是三天。"},
+        "通车": {"is_withdrawn": True},
+        "亮灯": {"text": "亮灯的新消息。"},
+        "ad": {"title": "大桥门票", "is_advertisement": True},
+        "stub": {"title": "大桥门票的账", "is_paywalled": True},
+    }
+    wire.crawl(*(wire.record("article", key, **values) for key, values in old.items()))
+    wire.crawl(*(wire.record("article", key, **old.get(key, {}) | values) for key, values in changes.items()))
+    assert {name: sorted(lines) for name, lines in told(project).items()} == {
+        "a": [
+            "Corrected: 大桥检修 (wire) 【更正】工期是三天。",
+            "Corrected: 隧道封闭, was “大桥封闭” (wire)",
+            "Withdrawn: 大桥通车 (wire)",
+        ],
+        "b": ["大桥门票 (wire)"],
+    }
+
+
+def test_a_digest_has_one_item_for_each_story_and_counts_reprinting_outlets(make_project, feed, told):
+    project = make_project({**sites("news", "wire", "daily"), "watches.yaml": "watches: {a: {news: {}, digest: true}}"})
+    wire, daily = feed(project, "all/wire"), feed(project, "all/daily")
+    first, second = (report[-2:] for report in STORY[:2])
+    for site in (wire, daily):
+        site.crawl(article(site, "开张", f"{site.partition.key} 今天开张。"))
+    for site, reports in ((wire, [("晴", "明天天晴。")]), (wire, [first, second]), (daily, [first])):
+        site.crawl(*(article(site, *report) for report in reports))
+        prepare(project, STORIES)
+        assert told(project) == {}
+    with open_state(project.data) as state:
+        WatchHits(state).tell(project, load_watches(project), datetime.now(UTC) + timedelta(days=1))
+    bridge, weather = told(project)["a"]
+    assert re.match(rf"{first[0]} \(2 outlets: daily, wire; [-\d]+ [:\d]+; 2 reports\) {first[1][:10]}", bridge)
+    assert re.fullmatch(r"晴 \(wire; [-\d]+ [:\d]+\) 明天天晴。", weather)
 
 
 def test_article_from_the_weeks_since_the_last_run_is_news(make_project, feed, told):

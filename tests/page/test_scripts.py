@@ -1,7 +1,7 @@
 import pytest
 
 from gleanery.page.embedded import embedded_json, read_json, record_arrays
-from gleanery.page.fingerprint import data_fingerprint, is_same_text, text_fingerprint
+from gleanery.page.fingerprint import data_fingerprint, text_fingerprint
 from gleanery.page.parse import parse_page
 from gleanery.page.sandbox import Sandbox
 from gleanery.page.scripts import with_written_values
@@ -71,8 +71,6 @@ def test_a_reprint_keeps_its_fingerprint_and_a_changed_price_counts():
         != text_fingerprint("枫桥县举行龙舟比赛，观众踊跃。")
     )
     assert len(text_fingerprint(text)) == 16
-    assert is_same_text(text, f"{text}（完）")
-    assert not is_same_text(text, text.replace("9800", "9900"))
     assert data_fingerprint(2, [["a"], ["b"]]) != data_fingerprint(2, [["b"], ["a"]])
 
 

@@ -11,6 +11,7 @@ from gleanery.steps.stories import group_stories
 from gleanery.steps.warehouse import publish
 from gleanery.stories.placements import placements_of, placements_since
 from gleanery.stories.store import store_path
+from gleanery.stories.topics.sections import section_key
 from gleanery.warehouse.reading import connect
 
 LIBRARY = {
@@ -91,6 +92,15 @@ def test_sections_give_topics_on_the_first_day(desk, invent):
     assert (placed["match"].topics, placed["a7"].topics, placed["english"].topics) == (("体育",), ("财经",), ())
     rows = checks_of(outcome)["topics_recognised"].rows
     assert [(row["topic"], row["precision"], row["recall"]) for row in rows] == [("体育", 1, 1), ("财经", 1, 1)]
+
+
+def test_sections_that_mean_the_same_are_one_topic(desk, invent):
+    names = ["体育", "体育新闻", "體育頻道", "财经", "财经资讯", "经济"]
+    articles = [each | {"section": names[number // 2]} for number, each in enumerate(invent(6, "体育", "财经"))]
+    desk.publish(numbered(articles))
+    assert [desk.placements()[f"a{number}"].topics for number in range(12)] == [("体育",)] * 6 + [("财经",)] * 6
+    assert section_key("Sports News") == section_key("sport") != section_key("Business")
+    assert len(set(map(section_key, ["国内新闻", "国际新闻", "新闻", "出版", "要闻"]))) == 5
 
 
 def test_sections_that_mean_nothing_fail_the_check(desk, invent):

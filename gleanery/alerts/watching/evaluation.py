@@ -110,13 +110,13 @@ def _search(
     ancestors = cache(lambda entity: window.ancestors(connect(), domain, entity))
     events = cache(lambda: site_events(project, window))
     newest_known = cache(lambda: window.newest_before(connect(), "article", "published_at"))
-    arrivals = cache(lambda: news.arrivals(project, changes("article"), newest_known))
+    updates = cache(lambda: news.article_updates(project, domain, changes("article"), newest_known))
     for name, watch in watches.watches.items():
         if not _concerns(project, watch, window.log):
             continue
-        if watch.news and (wanted := [each for each in arrivals() if news.is_wanted(each, watch.news, site)]):
+        if watch.news and (wanted := [each for each in updates() if news.is_wanted(each, watch.news, site)]):
             told = finds.record_ids(name, time.time() - news.REPRINT_WINDOW.total_seconds())
-            yield name, list(news.news_finds(project, site, wanted, told))
+            yield name, list(news.news_finds(project, site, wanted, watch.news, told))
         elif watch.price and not watch.price.lowest:
             offers = partial(_watched_offers, project, connect, watch)
             yield name, list(price_finds(project, site, changes("offer"), watch.price, offers))

@@ -9,17 +9,20 @@ import orjson
 
 from gleanery.alerts.alert import Alert, AlertItem, Kind, key_of
 from gleanery.alerts.outbox import Outbox
+from gleanery.alerts.watching.digests import story_items
 from gleanery.observations.parquet import to_json
+from gleanery.project.folder import Project
 from gleanery.project.watches import Watch, Watches
 from gleanery.state.database import State
 from gleanery.text.normal import shortened
 
 MAX_ITEMS = 200
+MAX_GROUPED = 20_000  # articles of one digest: a day of a hundred busy sites
 MAX_TEXT_LENGTH = 400
 MAX_TITLE_LENGTH = 100
 KEEP_S = 30 * 86_400
 
-_NOUNS = {"news": "new articles", "price": "price alerts", "record": "new or changed records"}
+_NOUNS = {"news": "new or changed articles", "price": "price alerts", "record": "new or changed records"}
 
 
 @dataclass(frozen=True)
@@ -66,7 +69,7 @@ class WatchHits:
         query = "select record_id from alert_finds where watch = ? and found_at >= ?"
         return [record_id for (record_id,) in self._state.execute(query, (watch, since))]
 
-    def tell(self, watches: Watches, now: datetime) -> int:
+    def tell(self, project: Project, watches: Watches, now: datetime) -> int:
         """Raise one alert for each watch whose hits are due, and return how many were raised."""
         raised = 0
         query = "select watch, min(found_at) from alert_finds where is_told = 0 group by watch"
@@ -74,18 +77,19 @@ class WatchHits:
             if not (watch := watches.watches.get(name)):
                 self._state.change("delete from alert_finds where watch = ? and is_told = 0", (name,))
             elif not watch.digest or first_at < _last_digest_at(watches, now).timestamp():
-                raised += self._raise(name, watch, watches, now)
+                raised += self._raise(project, name, watch, watches, now)
         return raised
 
     def prune(self, now: float) -> None:
         self._state.change("delete from alert_finds where is_told = 1 and found_at < ?", (now - KEEP_S,))
 
-    def _raise(self, name: str, watch: Watch, watches: Watches, now: datetime) -> bool:
+    def _raise(self, project: Project, name: str, watch: Watch, watches: Watches, now: datetime) -> bool:
+        is_by_story = watch.digest and watch.kind == "news"
         untold = "watch = ? and is_told = 0"
         with self._state.transaction():
             rows = self._state.execute(
                 f"select find_key, line, url, data from alert_finds where {untold} order by found_at, turn limit ?",
-                (name, MAX_ITEMS),
+                (name, MAX_GROUPED if is_by_story else MAX_ITEMS),
             )
             if not rows:  # another process was quicker
                 return False
@@ -94,9 +98,13 @@ class WatchHits:
             )
             items = tuple(AlertItem(text, url, orjson.loads(data)) for _, text, url, data in rows)
             gist = _short(items[0].text, MAX_TITLE_LENGTH) if count == 1 else f"{count:,} {_NOUNS[watch.kind]}"
+            left_out = count - len(items)
+            if is_by_story:
+                stories = story_items(project, items, ZoneInfo(watches.timezone))
+                items, left_out = tuple(stories[:MAX_ITEMS]), left_out + len(stories[MAX_ITEMS:])
             kind: Kind = "digest" if watch.digest else "watch"
             title = f"{name}, daily digest: {gist}" if watch.digest else f"{name}: {gist}"
-            alert = Alert(key_of(name, rows[0][0], now), kind, name, title, items, now, count - len(items))
+            alert = Alert(key_of(name, rows[0][0], now), kind, name, title, items, now, left_out)
             self._outbox.add(alert, watches.reached_by(watch.notify))
         return True
 

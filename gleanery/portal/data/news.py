@@ -13,6 +13,7 @@ _ARTICLES_PER_PAGE = 100
 _LEAD_LETTERS = 160
 _FRONT_DAYS = 3
 _FRONT_TOPICS = 12
+_MAX_VERSIONS = 20
 _MAX_REPRINTS = 100
 # A site may date an article in the future, which must not keep it on top.
 _LATEST = "least(last_published_at, last_seen_at)"
@@ -86,11 +87,15 @@ def find_story(warehouse: Warehouse, story_id: str, query: Fields) -> Story:
 
 
 def find_article(warehouse: Warehouse, article_id: str) -> Row:
-    """An article with its `story`, `topics`, `related` articles and other `copies`."""
+    """An article with its earlier `versions`, `story`, `topics`, `related` articles and other `copies`."""
     article = warehouse.has("news.article") and warehouse.row("from news.article where id = ?", article_id)
     if not article:
         raise RequestError(404, "news.no_article", id=article_id[:100])
     article |= {"story": None, "original_id": article_id, "topics": [], "related": [], "copies": []}
+    versions = f"""select title, text, max(valid_to) as valid_to from news.article_history
+        where id = ? and valid_to is not null and (title is distinct from ? or text is distinct from ?)
+        group by all order by valid_to desc limit {_MAX_VERSIONS}"""
+    article["versions"] = warehouse.rows(versions, article_id, article["title"], article["text"])
     if not (placed := warehouse.row("from news.article_story where article_id = ?", article_id)):
         return article
     named = warehouse.rows("select topic from news.article_topic where article_id = ? order by rank", article_id)

@@ -31,6 +31,15 @@ entities:
         description: The part of the site that it belongs to, such as 体育.
       images:
         description: Addresses of the pictures in the body, as a JSON array.
+      is_withdrawn:
+        type: boolean
+        description: True if the site has taken it down or says that it is retracted; otherwise null.
+      is_advertisement:
+        type: boolean
+        description: True if it is labelled as paid for; otherwise null.
+      is_paywalled:
+        type: boolean
+        description: True if `text` is only the opening of an article for subscribers; otherwise null.
 
 words:
   # A date after one of these is not the day of publication.
@@ -83,6 +92,24 @@ words:
                  search results, search results for, about us, contact us, privacy policy, terms of use, terms of service]
   # Nor is a page without a date that has one of these buttons under its heading.
   buy: [加入购物车, 立即购买, 加入購物車, add to cart, add to basket]
+  # An article is withdrawn if its short first paragraph has one of these, or its headline has the tag.
+  withdrawal: [本文已撤, 本文已被撤, 该文已撤, 此文已撤, 本稿已撤, 该稿件已撤, 本文已删除, 本文已被删除, 该文章已被删除, 该文章已删除, 该内容已被发布者删除,
+               撤回本文, 撤回此稿, this article has been withdrawn, this article has been retracted, this article has been removed,
+               this article was removed, this story has been withdrawn, this story has been retracted, this story has been removed]
+  withdrawn_tag: [撤稿, 已撤稿, 已撤回, withdrawn, retracted]
+  # It is an advertisement if its section, its credits or its first or last line has one of these, or its headline has the tag.
+  sponsorship: [商业推广, 广告推广, 推广信息, 赞助内容, 广告专版, 本文为广告, 本文系广告, 本文为商业推广, 本文为推广信息, 此文为广告, 廣編特輯, 廣編企劃, 贊助內容,
+                sponsored content, sponsored post, paid content, paid post, partner content, advertorial, advertisement feature]
+  advertisement_tag: [广告, 廣告, 推广, 推廣, 商业推广, 赞助内容, 廣編, sponsored, advertorial, advertisement, paid post]
+  # A short text is a stub if one of these ends it or follows it.
+  paywall: [订阅后阅读, 订阅后继续阅读, 订阅后可阅读, 订阅后查看, 付费后阅读, 付费后可阅读, 付费后查看, 付费阅读全文, 购买后阅读, 解锁全文, 登录后阅读, 登录后继续阅读,
+            登录后查看全文, 开通会员阅读, 开通会员继续阅读, 会员专享内容, 仅限会员阅读, 仅限订阅用户, 本文为付费, 訂閱後閱讀, 解鎖全文, subscribe to continue,
+            subscribe to read, subscribe to keep reading, sign in to continue reading, log in to continue reading,
+            for subscribers only, only available to subscribers, for paid subscribers, for paying subscribers, already a subscriber]
+  # A watch reports an article again when it gains a line that begins with one of these.
+  correction: [更正, 勘误, 订正, 更正声明, 更正说明, 更正启事, 编者注, 编辑注, 勘誤, 訂正, correction, corrections, corrected, clarification,
+               editor's note, editor’s note, this article was amended, this article has been corrected,
+               this story has been corrected, an earlier version of this]
   # A comment's short lines begin with one of these: its writer, or the link to answer it.
   commenter: [网友, 游客, 匿名, 用户, 读者, 網友, 回复, guest, anonymous, reply]
   # Several of these on one page make it a forum's.

@@ -25,6 +25,8 @@ class Article:
     """What the site calls itself."""
     section: str = ""
     images: list[str] = field(default_factory=list)
+    marks: list[str] = field(default_factory=list)
+    """Of `withdrawn`, `advertisement` and `paywalled`."""
     pinned: list[str] = field(default_factory=list)
     """The attributes that a pin or a lesson gave."""
 

@@ -10,6 +10,7 @@ from gleanery.readers.articles.embedded_body import carried_paragraphs
 from gleanery.readers.articles.images import find_images
 from gleanery.readers.articles.kind import KindEvidence, NewsPageKind, judge_page
 from gleanery.readers.articles.lines import LineLayout, lay_out
+from gleanery.readers.articles.marks import find_marks
 from gleanery.readers.articles.model import Article
 from gleanery.readers.articles.page_locale import locale_of
 from gleanery.readers.articles.paragraphs import own_lines, paragraphs_of
@@ -76,6 +77,7 @@ def read_news_page(page: Page, words: NewsVocabulary, clock: PageClock) -> NewsP
         or first_section(related_links("category", near + far, layout), words),
         images=images,
     )
+    article = replace(article, marks=find_marks(article, layout, near, body, metadata, words))
     urls = [page.url, metadata.first("og:url", "canonical")]
     evidence = KindEvidence(
         urls, layout, metadata, region, body, headline, published, bool(images), bool(article.source)

@@ -7,6 +7,7 @@ from typing import Any
 
 from gleanery.crawl.reading import PageKind, Reader, Reading, Role
 from gleanery.crawl.rereading import read_safely
+from gleanery.crawl.run.frontier import VisitResult
 from gleanery.crawl.store import SavedPage, SnapshotStore
 from gleanery.readers.articles.ledger import ArticleLedger
 from gleanery.readers.articles.model import Article
@@ -31,6 +32,13 @@ class SavedArticles:
     def live(self) -> list[str]:
         query = "select key from pages join readings using (key) where is_live order by first_seen_at"
         return [key for (key,) in self.store.connection.execute(query)]
+
+    def taken_down(self, ledger: ArticleLedger) -> list[str]:
+        """The first pages of articles that now answer "not found", at every address that they had."""
+        query = """select key from pages cross join frontier using (key) cross join readings using (key)
+            where not is_live and result = ? and kind = ?"""
+        dead = {key for (key,) in self.store.connection.execute(query, (VisitResult.DEAD, PageKind.DETAIL))}
+        return sorted(key for key in dead if ledger.first_page(key) == key and dead >= {*ledger.other_addresses(key)})
 
     def latest(self, count: int) -> list[str]:
         """The keys of the articles that were saved last."""

@@ -9,6 +9,8 @@ from gleanery.text.words import any_of
 
 ENTITY = "article"
 _OPENING = r"^[\W_]*"
+# A tag in a headline is in brackets, or stands first before a colon or a bar.
+_TAG_START, _TAG_END = r"(?:^|[\[【(（])\s*", r"\s*[\]】)）:：|｜丨]"
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,11 @@ class NewsVocabulary:
     forum: re.Pattern[str]
     not_headline: re.Pattern[str]
     commenter: re.Pattern[str]
+    withdrawal: re.Pattern[str]
+    withdrawn_tag: re.Pattern[str]
+    sponsorship: re.Pattern[str]
+    advertisement_tag: re.Pattern[str]
+    paywall: re.Pattern[str]
     buy: re.Pattern[str]
     not_section: frozenset[str]
     skipped_link: frozenset[str]
@@ -75,6 +82,11 @@ def compile_vocabulary(domain: Domain) -> NewsVocabulary:
         forum=pattern(listed("forum")),
         not_headline=pattern(listed("not_headline"), r"(?:^|[”」]的?)", r"\s*(?:[:：]|$)"),
         commenter=pattern(listed("commenter"), _OPENING),
+        withdrawal=pattern(listed("withdrawal")),
+        withdrawn_tag=pattern(listed("withdrawn_tag"), _TAG_START, _TAG_END),
+        sponsorship=pattern(listed("sponsorship"), r"(?:^|[\W])(?<![a-z] )", r"(?![\u3400-\u9fff])"),
+        advertisement_tag=pattern(listed("advertisement_tag"), _TAG_START, _TAG_END),
+        paywall=pattern(listed("paywall")),
         buy=pattern(listed("buy")),
         not_section=frozenset(listed("not_section")),
         skipped_link=frozenset(listed("skipped_link")),

@@ -1,5 +1,6 @@
 """A project's classifier: what it learns from, when it learns again, and giving stored articles their topics."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -12,6 +13,7 @@ from gleanery.stories.topics.examples import TopicExample, read_examples
 from gleanery.stories.topics.features import count_features
 from gleanery.stories.topics.model import Classifier
 from gleanery.stories.topics.report import SECTIONS, TrainingReport, learned_in
+from gleanery.stories.topics.sections import group_sections, section_key
 from gleanery.stories.topics.training import train
 
 MIN_SECTION_ARTICLES = 5
@@ -45,13 +47,14 @@ def classify_waiting(store: StoryStore) -> None:
     stored = store.execute("select value from setting where name = 'classifier'").fetchone() if rows else None
     classifier = Classifier.from_bytes(stored[0]) if stored else None
     sections = classifier.classes if classifier and learned_in(store).source == SECTIONS else []
+    topic_of = {section_key(name): name for name in sections}
     while rows:
         found: list[dict[str, float]] = [{}] * len(rows)
         if classifier:
             counts = [count_features(title, unpack(text)) for _, _, title, text in rows]
             found = [verdict.topics for verdict in classifier.classify(counts)]
         for (number, section, *_), topics in zip(rows, found, strict=True):
-            own = {section: 1.0} if section in sections else {}
+            own = {topic: 1.0} if (topic := topic_of.get(section_key(section))) else {}
             store.execute(
                 """update article set is_classified = 1, topics = ?1, revision = iif(topics = ?1, revision, ?2)
                 where number = ?3""",
@@ -62,19 +65,25 @@ def classify_waiting(store: StoryStore) -> None:
 
 def _learn_sections(store: StoryStore, known: TrainingReport) -> None:
     usable = "from article where number = family and not is_gone and section"
-    query = f"select section, count(*) as size {usable} <> '' group by 1 having size >= ? order by size desc, 1 limit ?"
-    sizes = dict(store.execute(query, [MIN_SECTION_ARTICLES, MAX_SECTIONS]))
+    counts = dict(store.execute(f"select section, count(*) {usable} <> '' group by 1"))
+    groups = group_sections(counts)
+    totals = Counter({topic: sum(counts[name] for name in groups[topic]) for topic in sorted(groups)})
+    sizes = {topic: size for topic, size in totals.most_common(MAX_SECTIONS) if size >= MIN_SECTION_ARTICLES}
     supply = sum(sizes.values())
-    has_new_section = len(sizes) > max(len(known.topics), 1)
+    learned = [str(row["topic"]) for row in known.topics]
+    has_twins = len(set(map(section_key, learned))) < len(learned)  # 0.1.0 kept 国内 and 国内新闻 apart
+    has_new_section = len(sizes) > max(len(learned), 1) or has_twins
     if known.source == SECTIONS and not known.stamp and not has_new_section and supply <= GROWTH * known.supply:
         return
     examples = []
     for section in sizes if len(sizes) > 1 else ():
-        latest = f"select number {usable} = ? order by number desc limit ?"
+        latest = f"select number {usable} in (select value from json_each(?)) order by number desc limit ?"
         query = f"select title, text from article join content using (number) where number in ({latest})"
-        rows = store.execute(query, [section, EXAMPLES_PER_SECTION])
+        rows = store.execute(query, [orjson.dumps(groups[section]).decode(), EXAMPLES_PER_SECTION])
         examples += [TopicExample(title, unpack(text), frozenset([section])) for title, text in rows]
-    _replace(store, examples, TrainingReport(supply=supply), RECLASSIFIED if known.source == SECTIONS else -1)
+    is_renamed = has_twins or any(name in groups[topic][1:] for topic in sizes for name in learned)
+    reclassified = RECLASSIFIED if known.source == SECTIONS and not is_renamed else -1
+    _replace(store, examples, TrainingReport(supply=supply), reclassified)
 
 
 def _replace(store: StoryStore, examples: list[TopicExample], learned: TrainingReport, reclassified: int = -1) -> None:

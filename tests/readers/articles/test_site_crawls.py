@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import pytest
 
+from gleanery.alerts.watching.changes import RevisionWindow
 from gleanery.crawl.summary import CrawlMode
 from gleanery.demo.news.gazette import Gazette
 from gleanery.demo.news.model import days_ago, invent_newsroom
@@ -13,7 +14,9 @@ from gleanery.demo.news.samples import news_sample, news_sites
 from gleanery.demo.project import sample_project
 from gleanery.demo.sample import Sample
 from gleanery.demo.server import Response
+from gleanery.observations.log import promoted_logs
 from gleanery.observations.records import current_records
+from gleanery.observations.sql import open_duckdb
 from gleanery.project.folder import Project, load_project
 from gleanery.quality.accuracy_store import load_accuracy
 from gleanery.readers.articles.saved_articles import SavedArticles
@@ -99,6 +102,33 @@ def test_article_keeps_its_id_when_corrected_moved_or_unlisted(tmp_path):
     assert {title: record.id for title, record in after.items()} == {**before, fixed.title: fixed_id}
     assert after[fixed.title].values["text"].endswith("现已更正。")
     assert str(moved.number) not in after[moved.title].values["url"]
+    assert not any(record.values.get("is_withdrawn") for record in after.values())
+
+
+def test_article_that_is_taken_down_is_marked_until_it_returns(tmp_path):
+    site, missing = small(), []
+
+    def app(request):
+        return Response(b"", status=404) if any(part in request.target for part in missing) else site(request)
+
+    def withdrawn():
+        return [title for title, record in desk.articles().items() if record.values.get("is_withdrawn")]
+
+    article = site.room.listed()[0]
+    with desk_for(tmp_path, app) as desk:
+        desk.run()
+        missing.append(str(article.number))
+        for _ in range(2):
+            desk.run()
+            assert withdrawn() == [article.title]
+        [log] = promoted_logs(desk.project)
+        with open_duckdb() as connection:
+            window = RevisionWindow(log, 1, log.manifest.revision)
+            [change] = window.changes(connection, desk.project.domains["news"], "article")
+        assert change.values["is_withdrawn"] and change.values["text"] == change.before["text"]
+        missing.clear()
+        desk.run()
+        assert withdrawn() == []
 
 
 @pytest.mark.parametrize("style", [Portal, Gazette])
