@@ -16,6 +16,7 @@ import pandas as pd
 from gleanery.project.folder import Project, load_project
 from gleanery.warehouse.explain import explain
 from gleanery.warehouse.export import export
+from gleanery.warehouse.file_places import with_places
 from gleanery.warehouse.reading import TABLE_LIST, check_query, connect, query_errors, table_query
 
 
@@ -44,9 +45,9 @@ class ProjectData:
             return connection.execute(check_query(connection, query), parameters).df()
 
     def explain(self, record_id: str) -> pd.DataFrame:
-        """Each value of a record with its site, URL, snapshot, label and original text."""
+        """Each value of a record with its site, URL, snapshot, label, original text and place in a file."""
         with self.connect() as connection:
-            return pd.DataFrame(explain(connection, record_id).origins)
+            return pd.DataFrame(with_places(self._project, connection, explain(connection, record_id)).origins)
 
     def export(self, name: str, path: str | os.PathLike[str], city: str | None = None, where: str | None = None) -> int:
         """Write a table or a query to an .xlsx, .csv, .parquet or .jsonl file, and return the number of rows."""

@@ -5,6 +5,7 @@
 """
 
 import os
+import warnings
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -15,6 +16,7 @@ from zoneinfo import ZoneInfo
 import pandas as pd
 
 from gleanery.errors import InputError
+from gleanery.omissions import collecting_omissions
 from gleanery.project.domain_files import load_domain
 from gleanery.project.names import checked_argument
 from gleanery.project.site import check_timezone
@@ -27,7 +29,6 @@ from gleanery.readers.offers import vocabulary as shop_words
 from gleanery.readers.offers.model import Offer
 from gleanery.readers.offers.read import read_shop_page
 from gleanery.readers.sources import Source, open_source
-from gleanery.tables import read as tables
 from gleanery.tables.model import WebTable
 
 _Given = str | os.PathLike[str] | bytes
@@ -35,8 +36,20 @@ _Result = TypeVar("_Result")
 
 
 def read_tables(source: _Given) -> list[pd.DataFrame]:
-    """The page's data tables. Every cell is text, so `0101` keeps its zero; `attrs` has the `name` and `kind`."""
-    return _read(source, lambda given: [_frame(table) for table in tables.read_tables(given.page())])
+    """The data tables of a page, workbook, CSV, docx or PDF file. What was left unread is a warning.
+
+    Every cell is text, so `0101` keeps its zero; `attrs` has the `name` and `kind`.
+    """
+
+    def read(given: Source) -> tuple[list[pd.DataFrame], list[str]]:
+        with collecting_omissions() as omissions:
+            frames = [_frame(table) for table in given.tables()[0]]
+        return frames, [f"{given.name} was not read whole: {omission}" for omission in omissions]
+
+    frames, omissions = _read(source, read)
+    for omission in omissions:
+        warnings.warn(omission, stacklevel=2)
+    return frames
 
 
 def read_offer(source: _Given) -> Offer:
@@ -76,5 +89,7 @@ def _frame(table: WebTable) -> pd.DataFrame:
     frame = pd.DataFrame(table.rows, columns=table.labels, dtype=str)
     if any(table.legend_words):
         frame["legend"] = table.legend_words
+    if table.places and table.kind != "detail" and table.sections:
+        frame["section"] = table.sections
     frame.attrs.update(name=table.name, kind=table.kind)
     return frame

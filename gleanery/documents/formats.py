@@ -10,7 +10,7 @@ from gleanery.documents.word import word_grids
 from gleanery.documents.workbooks import workbook_grids
 from gleanery.errors import InputError
 
-Format = Literal["workbook", "docx", "pdf", "csv", "doc", "archive"]
+Format = Literal["workbook", "docx", "pdf", "csv", "doc", "xml", "archive"]
 
 _OLE, _ZIP = b"\xd0\xcf\x11\xe0", b"PK\x03\x04"
 _OTHER_ARCHIVES = (b"Rar!\x1a", b"7z\xbc\xaf")
@@ -19,6 +19,7 @@ _WORD_STREAM = "WordDocument".encode("utf-16-le")
 _WORKBOOK_STREAM = "Workbook".encode("utf-16-le")
 _UNREAD = {
     "doc": "is a doc, wps or rtf file, a format that Gleanery does not read",
+    "xml": "is a workbook in Excel 2003 XML, a format that Gleanery does not read",
     "archive": "is an archive, an OFD file or a damaged document, which Gleanery does not read",
 }
 
@@ -35,9 +36,21 @@ def format_of(body: bytes) -> Format | None:
         return "archive"
     if body.startswith(b"{\\rtf"):
         return "doc"
+    if b'progid="Excel.Sheet"' in body[:200]:
+        return "xml"
     if _PDF.match(body):
         return "pdf"
     return "csv" if looks_like_csv(body) else None
+
+
+def extension_of(body: bytes) -> str:
+    """The extension under which a saved file opens, whatever its address was."""
+    found = format_of(body)
+    if found == "workbook":
+        return ".xls" if body.startswith(_OLE) else ".xlsx" if b"xl/workbook." in body else ".ods"
+    if found == "archive":
+        return ".zip" if body.startswith(_ZIP) else ".rar" if body.startswith(b"Rar") else ".7z"
+    return f".{found}" if found else ""
 
 
 def document_grids(name: str, body: bytes, read_scan: ScanReader | None = None) -> list[Grid]:

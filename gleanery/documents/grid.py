@@ -22,6 +22,7 @@ class Place(NamedTuple):
 
     def __str__(self) -> str:
         cell = f"row {self.row}, column {self.column}" if self.table else f"cell {_letters(self.column)}{self.row}"
+        cell = cell if self.column else f"row {self.row}"
         parts = (
             self.sheet and f"sheet {self.sheet}",
             self.page and f"page {self.page}",

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import takewhile
+from itertools import count, takewhile
 from typing import NamedTuple
 
 from gleanery.documents.grid import Cell, Grid, by_row
@@ -24,8 +24,8 @@ _DEFAULT_SHEET_NAME = re.compile(r"(?:sheet|table|工作表)\s*\d*(?: \(\d+\))?"
 class Row(NamedTuple):
     cells: list[Cell]
     """From left to right, with the merged cells that reach down into it."""
-    section: Cell | None = None
-    """The last line above it within its block, such as 2号楼."""
+    section: str = ""
+    """The lines above it within its block that head it, such as 2号楼 1单元."""
 
 
 @dataclass
@@ -55,11 +55,11 @@ def blocks_of(grid: Grid) -> list[Block]:
     rows = list(_filled_rows(grid))
     is_narrow = max(map(len, rows), default=0) < 2
     blocks, lines, at = [Block()], list(grid.above), 0
-    section: Cell | None = None
+    headings: list[str] = []
     while at < len(rows):
         cells, block = rows[at], blocks[-1]
         if block.header and _is_total(cells):
-            block.totals.append(Row(cells, section))
+            block.totals.append(Row(cells))
         elif not is_narrow and _is_text(cells, block, rows[at + 1 : at + 2]):
             lines += cells
         elif not block.header or _starts_block(rows, at, block, lines):
@@ -69,15 +69,15 @@ def blocks_of(grid: Grid) -> list[Block]:
                 lines = [line for line in lines if line not in block.notes]
                 blocks.append(block := Block())
             block.titles, block.header = lines, [Row(one) for one in header]
-            lines, section, at = [], None, at + len(header) - 1
+            lines, headings, at = [], [], at + len(header) - 1
         elif all(_texts(cells) != _texts(one.cells) for one in block.header):
-            headings = [line for line in lines if not _is_note(line, block)]
-            block.notes += [line for line in lines if line not in headings]
-            section, lines = headings[-1] if headings else section, []
-            block.rows.append(Row(cells, section))
+            notes = [line for line in lines if _is_note(line, block)]
+            headings, lines = _nested(headings, [line.text for line in lines if line not in notes]), []
+            block.notes += notes
+            block.rows.append(Row(cells, " ".join(headings)))
         at += 1
     (blocks[-1].notes if blocks[-1].header else blocks[-1].titles).extend([*lines, *grid.below])
-    return [_with_first_section(block) for block in blocks if block.header or block.titles]
+    return [block for block in blocks if block.header or block.titles]
 
 
 def shape_of(text: str) -> str:
@@ -150,6 +150,8 @@ def _has_figures(cells: Sequence[Cell]) -> bool:
 
 def _header(rows: Sequence[list[Cell]]) -> list[list[Cell]]:
     """The first row, and each next one that divides a merged cell of it or fills its gaps with words."""
+    if len(rows) > 2 and _is_unmerged_header(*rows[:3]):
+        return _as_if_merged(rows[0], rows[1])
     header = [rows[0]]
     for row in rows[1:MAX_HEADER_ROWS]:
         above = header[-1]
@@ -162,12 +164,29 @@ def _header(rows: Sequence[list[Cell]]) -> list[list[Cell]]:
     return header
 
 
-def _with_first_section(block: Block) -> Block:
-    """Where later sections have a line each, the first one's may stand above the header."""
-    later = next((row.section for row in block.rows if row.section), None)
-    if later and block.rows[0].section is None:
-        alike = [title for title in block.titles if shape_of(later.text) in shape_of(title.text)]
-        if alike:
-            block.rows = [row if row.section else row._replace(section=alike[-1]) for row in block.rows]
-            block.titles = [title for title in block.titles if shape_of(title.text) != shape_of(later.text)]
-    return block
+def _is_unmerged_header(top: Sequence[Cell], second: Sequence[Cell], third: Sequence[Cell]) -> bool:
+    """Whether two rows of words fill each other's gaps, as a merged header does once it is saved as CSV."""
+    upper, lower = ({cell.column for cell in row if cell.text} for row in (top, second))
+    is_plain = all(cell.width == cell.height == 1 for cell in top)
+    interlocks = bool(upper - lower and lower - upper and upper & lower)
+    return is_plain and interlocks and not _has_figures([*top, *second]) and _has_figures(third)
+
+
+def _as_if_merged(top: Sequence[Cell], second: Sequence[Cell]) -> list[list[Cell]]:
+    upper, lower = ({cell.column: cell for cell in row if cell.text} for row in (top, second))
+    gaps = lower.keys() - upper.keys()
+    widened = [
+        cell._replace(width=next(width for width in count(1) if column + width not in gaps))
+        if column in lower
+        else cell
+        for column, cell in upper.items()
+    ]
+    return [widened, [cell for _, cell in sorted((upper | lower).items())]]
+
+
+def _nested(headings: Sequence[str], new: Sequence[str]) -> list[str]:
+    """The headings in force after some new ones: 2单元 replaces 1单元 and leaves 1号楼, and 2号楼 replaces both."""
+    if not new:
+        return list(headings)
+    alike = (at for at, old in enumerate(headings) if shape_of(old) == shape_of(new[0]))
+    return [*headings[: next(alike, max(0, len(headings) - len(new)))], *new]

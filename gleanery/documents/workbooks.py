@@ -15,6 +15,7 @@ from lxml import etree
 from gleanery.documents.grid import Cell, Grid, Place
 from gleanery.documents.limits import MAX_CELLS, MAX_SHEET_AREA, check_cell_count, open_archive
 from gleanery.errors import InputError
+from gleanery.omissions import report_omission
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
@@ -50,6 +51,8 @@ def workbook_grids(source: Path | str, raw: bytes, max_cells: int = MAX_CELLS) -
                     check_cell_count(source, count := count + 1, max_cells)
                     cells.append(cell)
                 yield Grid(cells, sheet.name)
+        if not count and b"xl/media/" in raw:
+            report_omission("it has no cells, and the pictures in it were not read")
     except (CalamineError, zipfile.BadZipFile, zlib.error, etree.XMLSyntaxError, KeyError, RuntimeError) as error:
         raise InputError(source, f"is a damaged or password-protected workbook ({error}). Save it again.") from None
 

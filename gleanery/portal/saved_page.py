@@ -46,7 +46,11 @@ def saved_page(snapshot: Snapshot, files: SavedFiles, text: str = "", near: Sequ
     root = _tree(snapshot)
     _inline_files(root, snapshot.url, files)
     mark_value(root, text, near)
-    body = _CLEANER.clean(etree.tostring(root, method="html", encoding="unicode"))
+    return framed(_CLEANER.clean(etree.tostring(root, method="html", encoding="unicode")))
+
+
+def framed(body: str) -> Response:
+    """The response for an iframe, from markup that is already safe."""
     page = f'<!doctype html><meta charset="utf-8"><body>{body}<style>{MARK_STYLE}</style>'
     return HTMLResponse(page, headers={"Content-Security-Policy": _POLICY})
 

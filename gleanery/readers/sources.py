@@ -11,6 +11,8 @@ from gleanery.project.user_files import read_bytes
 
 if TYPE_CHECKING:
     from gleanery.page.parse import Page
+    from gleanery.tables.model import WebTable
+    from gleanery.tables.vocabulary import TableVocabulary
 
 MAX_SOURCE_BYTES = 32_000_000
 
@@ -37,6 +39,16 @@ class Source:
             return read_bytes(path, MAX_SOURCE_BYTES) if is_beside else None
         except (GleaneryError, OSError, ValueError):
             return None
+
+    def tables(self, vocabulary: "TableVocabulary | None" = None) -> tuple[list["WebTable"], "Page | None"]:
+        """The tables of a page or a file, and the parsed page if it is one."""
+        from gleanery.documents.formats import format_of
+        from gleanery.tables.documents import read_document
+        from gleanery.tables.read import read_tables
+
+        if format_of(self.body):
+            return read_document(self.name, self.body, vocabulary), None
+        return read_tables(page := self.page(), vocabulary), page
 
     def page(self) -> "Page":
         """Parsed, and with those of its stylesheets that can be read."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from html import escape
 
 from gleanery.documents.formats import document_grids
-from gleanery.documents.grid import Cell, Grid
+from gleanery.documents.grid import Grid
 from gleanery.documents.layout import Block, Row, blocks_of, sheet_title
 from gleanery.page.parse import Page
 from gleanery.page.repair import build_tree
@@ -21,19 +21,37 @@ def read_document(name: str, body: bytes, vocabulary: TableVocabulary | None = N
 
 def tables_of_grids(grids: Sequence[Grid], vocabulary: TableVocabulary | None = None) -> list[WebTable]:
     """Each table has `places`. Blocks are read one by one, so that two buildings' lists never run together."""
-    tables = []
-    for grid in grids:
-        for block in blocks_of(grid):
-            source = f"<html><body>{''.join(_markup(block, sheet_title(grid)))}</body></html>"
-            root = build_tree(source)
-            found = [] if root is None else read_tables(Page("", root, source, "utf-8"), vocabulary)
-            finder = CellFinder(block)
-            for table in found:
-                cells = finder.cells_of(table)
-                table.places = [[cell.place.to_stored() if cell else "" for cell in row] for row in cells]
-                table.element, table.anchors = None, []
-            tables += found
-    return tables
+    vocabulary = vocabulary or TableVocabulary()
+    return [
+        table
+        for grid in grids
+        for block in blocks_of(grid)
+        for table in _read_block(block, sheet_title(grid), vocabulary)
+    ]
+
+
+def _read_block(block: Block, sheet: str, vocabulary: TableVocabulary) -> Iterator[WebTable]:
+    source = f"<html><body>{''.join(_markup(block, sheet))}</body></html>"
+    root, finder = build_tree(source), CellFinder(block)
+    for table in [] if root is None else read_tables(Page("", root, source, "utf-8"), vocabulary):
+        cells = finder.cells_of(table)
+        if table.kind == "detail" and block.rows and all(cell is None or cell in block.notes for cell in cells[0]):
+            continue  # remarks and signatures
+        if table.kind != "detail":
+            table.name = _name(table.name, block, sheet, vocabulary)
+        table.places = [[cell.place.to_stored() if cell else "" for cell in row] for row in cells]
+        table.element, table.anchors = None, []
+        yield table
+
+
+def _name(found: str | None, block: Block, sheet: str, vocabulary: TableVocabulary) -> str | None:
+    """Add a title or the sheet's name if it says whose rows these are. A sheet's name may be stale, so is last."""
+    name = found or ""
+    for other in (*(line.text for line in reversed(block.titles)), sheet):
+        mentioned = vocabulary.count_mentions(other)
+        if mentioned and vocabulary.count_mentions(f"{name} {other}") == vocabulary.count_mentions(name) + mentioned:
+            name = f"{name} {other}".strip()
+    return name or None
 
 
 def _markup(block: Block, title: str) -> Iterator[str]:
@@ -46,11 +64,15 @@ def _markup(block: Block, title: str) -> Iterator[str]:
     yield "<table>"
     for row in block.header:
         yield _row_markup(row, columns)
-    section: Cell | None = None
+    # Where later sections have a line each, the first one's stands above the header.
+    first = (
+        (" ".join(line.text for line in block.titles) or title or "-") if any(row.section for row in block.rows) else ""
+    )
+    section = ""
     for row in block.rows:
-        if row.section and row.section is not section:
-            section = row.section
-            yield f'<tr><td colspan="{len(columns)}">{escape(section.text)}</td></tr>'
+        if (row.section or first) != section:
+            section = row.section or first
+            yield f'<tr><td colspan="{len(columns)}">{escape(section)}</td></tr>'
         yield _row_markup(row, columns)
     yield "</table>"
     for line in block.notes:

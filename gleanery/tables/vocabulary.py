@@ -1,5 +1,6 @@
 """A domain's words, as optional hints for table detection."""
 
+import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -18,6 +19,12 @@ class TableVocabulary:
     labels: frozenset[str] = frozenset()
     status_words: frozenset[str] = frozenset()
     """The words for values of enumerated attributes, which a legend may show."""
+    mentions: tuple[str, ...] = ()
+    """Patterns of the names by which a title says whose rows these are, such as 3号楼."""
+
+    def count_mentions(self, title: str) -> int:
+        """How many kinds of name a title holds."""
+        return sum(re.search(pattern, title) is not None for pattern in self.mentions)
 
     def is_named_in(self, title: str) -> bool:
         """Whether a title holds the name of one of the domain's entities."""
@@ -36,6 +43,7 @@ def vocabulary_of(domain: "Domain") -> TableVocabulary:
     return TableVocabulary(
         names=frozenset(label_key(name) for entity in domain.entities.values() for name in entity.names),
         labels=frozenset(map(label_key, labels if domain.is_built_in else labels + unlabelled)),
+        mentions=tuple(attribute.mention for attribute in attributes if attribute.mention),
         status_words=frozenset(
             label_key(word) for attribute in attributes for words in attribute.values.values() for word in words
         ),

@@ -24,6 +24,10 @@ class ValueOrigin:
     snapshot: str
     label: str
     text: str
+    place: str = ""
+    """In a file: the sheet and cell, or the page. `file_places.with_places` fills in this and the next."""
+    place_id: str = ""
+    """The same, as `Place.to_stored`."""
 
 
 @dataclass(frozen=True)

@@ -17,14 +17,15 @@ def command(record_id: str, root: Path, as_json: bool) -> None:
     from gleanery.project.folder import load_project
     from gleanery.warehouse.explain import explain
     from gleanery.warehouse.export import json_line, plain_text
+    from gleanery.warehouse.file_places import with_places
     from gleanery.warehouse.reading import connect
 
     def short(value: object) -> str:
         text = plain_text(value)
         return text if len(text) <= SHOWN_LETTERS else f"{text[:SHOWN_LETTERS]}…"
 
-    with connect(load_project(root)) as connection:
-        found = explain(connection, record_id)
+    with connect(project := load_project(root)) as connection:
+        found = with_places(project, connection, explain(connection, record_id))
     if as_json:
         content = asdict(found)
         click.echo(json_line(list(content), list(content.values())), nl=False)
@@ -40,7 +41,7 @@ def command(record_id: str, root: Path, as_json: bool) -> None:
             short(o.value),
             o.label,
             short(o.text),
-            page(o.site, o.url, o.snapshot),
+            f"{page(o.site, o.url, o.snapshot)} {o.place}".rstrip(),
             "overruled" * o.is_overruled,
         )
         for o in found.origins

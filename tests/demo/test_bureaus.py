@@ -17,7 +17,9 @@ def as_csv(rows):
 def test_every_style_gives_all_its_records_from_the_start_url(style, is_scouted, serve, make_project, request):
     if is_scouted:
         request.getfixturevalue("monkeypatch").setenv("GLEANERY_CHROMIUM", request.getfixturevalue("chromium"))
-    sample = bureau(invent_city("云岚市"), style, is_scouted=is_scouted)
+    sample = bureau(
+        invent_city("云岚市", projects=3 if style in ("xlsx", "docx", "pdf") else 10), style, is_scouted=is_scouted
+    )
     asked = []
     url = serve(lambda request: asked.append(request.path) or sample.app(request))
     assert sample.settings.keys() == {"crawl"} or (style == "json" and not is_scouted)
@@ -30,14 +32,14 @@ def test_every_style_gives_all_its_records_from_the_start_url(style, is_scouted,
     make_records(project, partition)
 
     assert (crawl.figures["status"], crawl.figures["dead"]) == ("complete", 0)
-    assert not {"/news/", "/laws/", "/login", "/about"} & set(asked)
+    assert not {"/news/", "/laws/", "/login", "/about", "/files/site-plan.pdf", "/files/form.xlsx"} & set(asked)
     scores = {one.entity: one.f1 for one in load_accuracy(partition) if one.entity in sample.gold}
     assert scores == dict.fromkeys(sample.gold, 1.0)
 
 
-def test_the_demo_has_five_cities_and_a_portal_that_overlaps_one():
+def test_the_demo_has_six_cities_and_a_portal_that_overlaps_one():
     *bureaus, portal = samples()
-    assert len({sample.city for sample in bureaus}) == 5
+    assert len({sample.city for sample in bureaus}) == 6
     [same_city] = [sample for sample in bureaus if sample.city == portal.city]
     ours, theirs = ({row["project_name"] for row in sample.gold["project"]} for sample in (same_city, portal))
     assert ours & theirs

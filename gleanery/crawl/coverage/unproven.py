@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from gleanery.crawl.coverage.accounts import ListAccount, request_url
-from gleanery.crawl.reading import Role
+from gleanery.crawl.reading import PageKind, Role
 from gleanery.crawl.run.frontier import FILE_ROLE, READ, VisitResult
 from gleanery.text.credentials import masked
 
@@ -45,7 +45,20 @@ def find_unproven(connection: sqlite3.Connection, crawl: int, short: Iterable[Li
         for key, head in connection.execute("select key, head from frontier where crawl = ?", (crawl,)):
             if head in unread_heads:
                 doubts.setdefault(key, unread_heads[head])
+    if doubts:
+        doubts = _replaced_files(connection, crawl) | doubts
     return _with_pages_behind(connection, crawl, doubts) if doubts else doubts
+
+
+def _replaced_files(connection: sqlite3.Connection, crawl: int) -> dict[str, Doubt]:
+    """The files that a page no longer links to, where a new one that could not be read may have taken their place."""
+    rows = connection.execute(
+        "select old.key, new.request from frontier as new join readings on readings.key = new.key "
+        "join frontier as old on old.referer = new.referer and old.role = new.role and old.crawl < new.crawl "
+        "where new.crawl = ? and new.role = ? and readings.omissions <> '' and readings.kind = ?",
+        (crawl, Role.RECORD, PageKind.UNREADABLE),
+    )
+    return {key: Doubt(Cause.SHORT_LIST, request_url(request)) for key, request in rows}
 
 
 def _with_pages_behind(connection: sqlite3.Connection, crawl: int, doubts: dict[str, Doubt]) -> dict[str, Doubt]:

@@ -211,10 +211,12 @@ class _Log:
 
     def omissions(self) -> list[str]:
         """A sentence for each page that was read in part, and for each file of the data that could not be read."""
+        unreadable = PageKind.UNREADABLE
         rows = self.connection.execute(
             "select request, omissions, note from frontier join readings using (key) "
-            f"where crawl = ? and {_IS_READ} and (omissions <> '' or (kind = ? and role not in (?, ?, ?))) limit ?",
-            (self.crawl, PageKind.UNREADABLE, Role.EXPLORE, Role.SECTION, FILE_ROLE, MAX_SHORT_LISTS),
+            f"where crawl = ? and {_IS_READ} and iif(kind = ?, role <> ?, true) "
+            "and (omissions <> '' or (kind = ? and role not in (?, ?))) limit ?",
+            (self.crawl, unreadable, Role.EXPLORE, unreadable, Role.SECTION, FILE_ROLE, MAX_SHORT_LISTS),
         )
         return [
             f"{request_url(request)} was not read whole: {'; '.join(omissions.splitlines()) or note.rstrip('.')}."

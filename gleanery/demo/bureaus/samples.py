@@ -1,21 +1,24 @@
-"""The demo's bureaus: five invented cities, and a portal that shows part of the first."""
+"""The demo's bureaus: six invented cities, and a portal that shows part of the first."""
 
+from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import partial
 
 from gleanery.crawl.chromium.program import has_browser
-from gleanery.demo.bureaus import cards, frames, get_pager, json_service, postback, script_pager
+from gleanery.demo.bureaus import attachments, cards, frames, get_pager, json_service, postback, script_pager
 from gleanery.demo.bureaus.model import City, invent_city
 from gleanery.demo.sample import Sample
 from gleanery.demo.server import ReceivedRequest, Response
 
-STYLES = {
+STYLES: dict[str, Callable[[City, ReceivedRequest], Response]] = {
     "get_pager": get_pager.answer,
     "postback": postback.answer,
     "script_pager": script_pager.answer,
     "frames": frames.answer,
     "json": json_service.answer,
     "cards": cards.answer,
+    **{extension: partial(attachments.answer, extension) for extension in ("xlsx", "docx", "pdf")},
 }
 _CITIES = (
     ("yunlan", "云岚市", "get_pager"),
@@ -23,6 +26,7 @@ _CITIES = (
     ("luting", "鹭汀市", "script_pager"),
     ("songlan", "嵩澜市", "frames"),
     ("tangyu", "棠屿市", "json"),
+    ("heyang", "荷漾市", "xlsx"),
 )
 _MAINTENANCE = "<html><head><title>通知</title></head><body><h1>系统维护中，请稍后访问</h1></body></html>"
 
@@ -41,7 +45,7 @@ class Bureau:
 
 
 def samples() -> list[Sample]:
-    cities = {key: invent_city(name) for key, name, _ in _CITIES}
+    cities = {key: invent_city(name, projects=4 if style == "xlsx" else 10) for key, name, style in _CITIES}
     bureaus = [
         bureau(cities[key], style, key, f"{key}_bureau", priority=1, is_scouted=has_browser())
         for key, _, style in _CITIES

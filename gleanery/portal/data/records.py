@@ -9,7 +9,9 @@ from gleanery.observations.sql import identifier
 from gleanery.portal.data.tables import Table
 from gleanery.portal.database import Row, marks
 from gleanery.portal.translations import RequestError
+from gleanery.project.folder import Project
 from gleanery.warehouse.explain import Explanation, explain
+from gleanery.warehouse.file_places import with_places
 
 MAX_HISTORY = 200
 
@@ -25,8 +27,11 @@ class Record:
     def gone_at(self) -> datetime | None:
         return self.row.get("valid_to")
 
-    def explanation(self) -> Explanation | None:
-        return None if self.gone_at else explain(self.table.warehouse.connection, self.row["id"], self.row["city"])
+    def explanation(self, project: Project) -> Explanation | None:
+        if self.gone_at:
+            return None
+        connection = self.table.warehouse.connection
+        return with_places(project, connection, explain(connection, self.row["id"], self.row["city"]))
 
 
 @dataclass(frozen=True)

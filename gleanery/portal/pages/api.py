@@ -50,7 +50,7 @@ def rows(view: View) -> Response:
 def record(view: View) -> Response:
     _takes(view, "city")
     found = find_record(asked_table(view), view.part("id"), view.query.text("city"))
-    explanation = found.explanation()
+    explanation = found.explanation(view.project)
     sources = explanation.origins if explanation else []
     return _json({"record": found.row, "gone_at": found.gone_at, "history": found.history, "sources": sources})
 

@@ -84,7 +84,7 @@ def record(view: View) -> Response:
     place = {"city": row["city"], link: row["id"]}
     related = [other for other in entity_tables(view.warehouse, table.domain) if link in other.links]
     related.sort(key=lambda other: not other.ancestors)
-    explanation = found.explanation()
+    explanation = found.explanation(view.project)
     stated, origins = explanation.origins if explanation else [], defaultdict(list)
     for origin in stated:
         origins[origin.attribute].append((origin, _saved_path(found, origin, stated)))
@@ -133,4 +133,4 @@ def _saved_path(found: Record, origin: ValueOrigin, origins: list[ValueOrigin]) 
     beside = [one for one in origins if one.snapshot == origin.snapshot and one.attribute in naming and one != origin]
     beside.sort(key=lambda one: naming.index(one.attribute))
     text, *near = (plain_text(one.text).strip().partition("\n")[0][:_MARKED_LETTERS] for one in (origin, *beside[:2]))
-    return path("saved", found.row["city"], origin.site, origin.snapshot, text=text, near=near)
+    return path("saved", found.row["city"], origin.site, origin.snapshot, text=text, near=near, place=origin.place_id)

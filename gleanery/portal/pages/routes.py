@@ -22,6 +22,7 @@ ROUTES = [
     get("/export/{table}.{extension}", tables.download),
     get("/saved/{city}/{site}/{key}", saved.saved),
     get("/saved/{city}/{site}/{key}/frame", saved.frame),
+    get("/saved/{city}/{site}/{key}/file", saved.file),
     get("/api/search", api.search),
     get("/api/mentions", api.mentions),
     get("/api/tables", api.tables),

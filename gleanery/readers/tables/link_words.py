@@ -68,6 +68,14 @@ class LinkWords:
         key = label_key(text)
         return self._matcher.entity_named(text) if is_short(key) and not PROSE.search(key) else None
 
+    def entity_in(self, text: str) -> str | None:
+        """The entity whose name is in a text of any length, such as a file's title."""
+        return self._matcher.entity_named(text)
+
+    def mentions_record(self, text: str) -> bool:
+        """Whether a value such as 3号楼 is somewhere in the text."""
+        return any(pattern.search(text) for pattern, _, _ in self._mentions)
+
     def is_table_name(self, text: str) -> bool:
         """Whether a text is only what the domain calls a kind of table, as 楼栋列表 is."""
         return label_key(text) in self._table_names

@@ -7,6 +7,7 @@ from functools import lru_cache, partial
 
 from lxml import etree
 
+from gleanery.crawl.http.scope import CrawlScope
 from gleanery.crawl.navigation.clicks import Clicker
 from gleanery.crawl.navigation.endpoints import endpoint_links, endpoint_of
 from gleanery.crawl.navigation.error_pages import FILLED_BY_SCRIPT, SHELL_ADVICE, verdict
@@ -27,8 +28,10 @@ from gleanery.crawl.reading import (
     Snapshot,
 )
 from gleanery.crawl.request import Request
+from gleanery.documents.formats import format_of
 from gleanery.domain.columns.matcher import shared_matcher
 from gleanery.images.ocr import has_ocr
+from gleanery.omissions import report_omission
 from gleanery.page.charset import decode
 from gleanery.page.embedded import read_json
 from gleanery.page.fingerprint import data_fingerprint
@@ -38,6 +41,8 @@ from gleanery.page.stylesheets import with_stylesheets
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.readers.tables.analysed_page import AnalysedPage
+from gleanery.readers.tables.attachment_links import attachment_links
+from gleanery.readers.tables.attachments import read_attachment
 from gleanery.readers.tables.declared_tables import declared_requests
 from gleanery.readers.tables.detail_page_cache import DetailPageCache
 from gleanery.readers.tables.json_responses import address_links, as_answer, read_answer
@@ -61,16 +66,19 @@ class TableReader:
     def __init__(self, project: Project, partition: Partition) -> None:
         self._site, domain = partition.site, project.domain_of(partition)
         self._starts = {Request(url).key: url for url in partition.start_urls}
+        self._domain, self._scope = domain, CrawlScope(partition.start_urls, self._site.hosts)
         self._first_start = partition.start_urls[0]
         self._overrides = Overrides(project, partition)
         self._finder = TableFinder(domain, shared_matcher(domain, self._site.labels), self._overrides)
         self._chooser = LinkChooser(domain, self._site)
         self._detail_pages = DetailPageCache(self._finder)
-        settings = self._site.model_dump(mode="json", include={"labels", "form", "endpoints", "timezone"})
+        settings = self._site.model_dump(mode="json", include={"labels", "form", "endpoints", "timezone", "hosts"})
         versions = (code_stamp(__name__), domain.version, self._overrides.version, has_ocr())
         self.version = data_fingerprint(versions, settings, self._starts)
 
     def __call__(self, snapshot: Snapshot, files: SavedFiles, hints: GroupHints = NO_HINTS) -> Reading:
+        if format_of(snapshot.body):
+            return read_attachment(snapshot, self._domain, self._finder)
         value = read_json(decode(snapshot.body, snapshot.content_type)[0]) if _JSON_START.match(snapshot.body) else None
         if value is not None:
             read_markup = partial(self._read_markup, files=files, hints=NO_HINTS)
@@ -108,7 +116,7 @@ class TableReader:
         fetched = [] if given or not analysed.is_waiting else fetched_links(clicker)
         pinned = {link.role for link in given} & {Role.RECORD, Role.PAGER}
         found = (*fetched, *choice.links, *address_links(analysed.tables, clicker.base))
-        links = (*given, *(link for link in found if link.role not in pinned))
+        links = self._with_attachments(analysed, [*given, *(link for link in found if link.role not in pinned)])
         if (notice or fetched) and not given and not any(table.rows for table in analysed.tables):
             return Reading(PageKind.SHELL, links, note=_shell_advice(fetched))
         _note_area(analysed)
@@ -123,6 +131,12 @@ class TableReader:
             pager=choice.pager,
             omissions=(FILLED_BY_SCRIPT,) if _awaits_script(analysed, links) else (),
         )
+
+    def _with_attachments(self, analysed: AnalysedPage, links: list[Link]) -> tuple[Link, ...]:
+        files = {link.request.key: link for link in attachment_links(analysed, links)}
+        for url in (link.request.url for link in files.values() if not self._scope.holds(link.request.url)):
+            report_omission(f"its attachment {url} is on another host, which the site file can allow under `hosts`")
+        return (*(link for link in links if link.request.key not in files), *files.values())
 
     def _endpoint_links(self, analysed: AnalysedPage) -> list[Link]:
         clicker, base = analysed.clicker, self._first_start

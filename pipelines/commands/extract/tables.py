@@ -24,8 +24,11 @@ if TYPE_CHECKING:
 @json_option
 @sources_argument
 def command(domain_name: str | None, max_rows: int, root: "Path", as_json: bool, sources: tuple[str, ...]) -> None:
-    """Find the lists, details and grids in files or at URLs. JSON always holds every row."""
-    from gleanery.tables.read import read_tables
+    """Find the lists, details and grids in pages, workbooks, CSV, docx or PDF files, or at URLs.
+
+    JSON always holds every row."""
+    from gleanery.errors import InputError
+    from gleanery.omissions import collecting_omissions
     from gleanery.tables.vocabulary import vocabulary_of
 
     vocabulary = matcher = None
@@ -37,8 +40,14 @@ def command(domain_name: str | None, max_rows: int, root: "Path", as_json: bool,
         vocabulary, matcher = vocabulary_of(domain), TableMatcher(domain)
 
     def show(page: Source) -> None:
-        tables = read_tables(parsed := page.page(), vocabulary)
-        if any(table.kind == "grid" and not all(table.legend_words or [""]) for table in tables):
+        with collecting_omissions() as omissions:
+            show_tables(page)
+        if omissions:
+            raise InputError(page.name, f"was not read whole: {'; '.join(omissions)}")
+
+    def show_tables(page: Source) -> None:
+        tables, parsed = page.tables(vocabulary)
+        if parsed and any(table.kind == "grid" and not all(table.legend_words or [""]) for table in tables):
             for href in (href for href, sheets in parsed.linked_sheets.items() if not sheets):
                 effect = "so a grid's legend may be incomplete"
                 click.echo(f"{page.name}: the stylesheet {href!r} was not read, {effect}", err=True)
@@ -65,7 +74,9 @@ def _as_json(table: "WebTable", match: "TableMatch | None") -> dict[str, Any]:
         "rows": table.rows,
         "pattern": table.pattern,
     }
-    line |= {name: value for name in ("legend_words", "sections", "parent_rows") if (value := getattr(table, name))}
+    line |= {
+        name: value for name in ("legend_words", "sections", "parent_rows", "places") if (value := getattr(table, name))
+    }
     if table.parent is not None:
         line["parent"] = table.parent
     if match and match.entity:

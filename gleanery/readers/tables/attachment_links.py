@@ -1,0 +1,164 @@
+"""Which of a page's links lead to files of the domain's data, judged by their text and their place."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
+
+from gleanery.crawl.navigation.pager_controls import turns_pages
+from gleanery.crawl.reading import Link, Role
+from gleanery.crawl.request import Request
+from gleanery.page.links import elements_with, link_text
+from gleanery.page.parse import Element
+from gleanery.readers.tables.analysed_page import AnalysedPage
+from gleanery.readers.tables.link_words import DETAILS, is_action
+from gleanery.text.normal import collapse, label_key
+
+_SPREADSHEETS = "xls[xm]?|csv|et|ods"
+_EXTENSIONS = f"{_SPREADSHEETS}|pdf|docx?|wps|rtf|ofd|zip|rar|7z"  # the last few are fetched only to be named as unread
+_FILE = re.compile(rf"\.({_EXTENSIONS})(?![\w./-])", re.IGNORECASE)
+_SERVES_FILES = re.compile(r"download|attach|file|export", re.IGNORECASE)
+_MAY_HAVE_FILES = re.compile(rf"\.(?:{_EXTENSIONS})\b|下载|附件|导出|download|attach", re.IGNORECASE)
+_EXPORT = re.compile(r"导出|export", re.IGNORECASE)
+_FETCH_WORDS = re.compile(
+    r"(?:点击|点此)?(?:下载|导出)|附件\s*[\d一二三四五]?[:：.、]?|download|attachments?|export", re.I
+)
+_FILLER = re.compile(r"\([^()]*[km]b?\)|(?<![a-z])(?:excel|pdf|word|here)(?![a-z])|文件|[a-f\d_-]{6,}", re.IGNORECASE)
+_LIST = re.compile(
+    r"清单|明细|一览|名单|名录|台账|(?:汇总|统计|价格?|备案|公示)表|价目|价格(?:备案|公示)|备案价|\b(?:list|schedule|register)\b",
+    re.IGNORECASE,
+)
+_PAPERWORK = re.compile(
+    r"图(?:纸|片)?(?![\u4e00-\u9fff])|合同|范本|模板|样表|样本|示范|申请|须知|指南|承诺|说明书|材料|办法|规定|收费"
+    r"|\b(?:form|template|brochure|plans?|contract|guide|terms)\b",
+    re.IGNORECASE,
+)
+_MAX_CAPTION_LENGTH = 100
+_EMBEDDING = ("iframe", "embed", "object")
+
+
+class _Spot(NamedTuple):
+    """A link's place in a table."""
+
+    label: str
+    table: int | None
+    row: int | None
+    """None unless the row is a record of its own."""
+
+
+def attachment_links(analysed: AnalysedPage, followed: list[Link]) -> list[Link]:
+    """A file in a record's row belongs to that record, and any other to what the page is about.
+
+    `followed` are the links chosen so far. One of those that turns out to be a file is read as one anyway.
+    """
+    if not _MAY_HAVE_FILES.search(analysed.clicker.page.source):
+        return []
+    spots, links = _spots(analysed), {}
+    keys, led_on = {link.request.key for link in followed}, {(link.table, link.row) for link in followed}
+    for element, request, extension in _files(analysed):
+        if request.key in links or (request.key in keys and not extension):
+            continue
+        spot = spots.get(element, _Spot("", None, None))
+        if spot.row is None and analysed.has_rows and _EXPORT.search(link_text(element)):
+            continue  # the rows that the page shows
+        caption = next(filter(None, map(_gist, _captions(element, request, spot.label))), "")
+        is_sole_link = spot.row is not None and (spot.table, spot.row) not in led_on
+        if _suggests_data(analysed, element, caption, extension, spot, is_sole_link):
+            text = caption if analysed.words.mentions_record(caption) else ""
+            links[request.key] = Link(request, Role.RECORD, text, spot.table, spot.row)
+    return list(links.values())
+
+
+def _spots(analysed: AnalysedPage) -> dict[Element, _Spot]:
+    return {
+        anchor.element: _Spot(
+            table.labels[anchor.column] if table.labels else "",
+            *((index, anchor.row) if index in analysed.sets else (None, None)),
+        )
+        for index, table in enumerate(analysed.tables)
+        for anchor in table.anchors
+    }
+
+
+def _files(analysed: AnalysedPage) -> Iterator[tuple[Element, Request, str]]:
+    """What may lead to a file, with the file's extension if its text or address shows one."""
+    clicker = analysed.clicker
+    for element in elements_with(clicker.page.root, ("a", *_EMBEDDING), ("onclick", "data-href", "data-url")):
+        text = link_text(element)
+        written = " ".join(map(str, (text, *element.attrib.values())))
+        if not (_MAY_HAVE_FILES.search(written) or _SERVES_FILES.search(written)) or turns_pages(element):
+            continue
+        if element.tag in _EMBEDDING:
+            address = element.get("src") or element.get("data") or ""
+            request = clicker.open(unquote(address.partition("?file=")[2]) or address)  # a viewer names its file
+        else:
+            request = clicker.click(element)
+        if request is None or request.key == clicker.request.key or is_action("", request.url):
+            continue
+        path = unquote(urlsplit(request.url)._replace(netloc="").geturl())
+        if found := _FILE.search(f"{path} {text} {element.get('download', '')} {element.get('title', '')}"):
+            yield element, request, found[1].lower()
+        elif not _is_picture(path) and (_FETCH_WORDS.search(text) or _SERVES_FILES.search(path)):
+            yield element, request, ""
+
+
+def _is_picture(path: str) -> bool:
+    return re.search(r"\.(?:jpe?g|png|gif|bmp|webp|tiff?)\b", path, re.IGNORECASE) is not None
+
+
+def _captions(element: Element, request: Request, label: str) -> Iterator[str]:
+    """What says most about a link comes first: its text, its label, the words beside it, the file's name."""
+    yield link_text(element)
+    yield element.get("title") or element.get("download") or ""
+    if label:
+        yield "" if label_key(label) in ("操作", "action", "actions") else label
+    else:
+        before = element.getprevious()
+        for holder in islice(element.iterancestors(), 1):
+            text = collapse((holder.text if before is None else before.tail) or element.tail or "")
+            yield text if len(text) <= _MAX_CAPTION_LENGTH else ""
+    name = unquote(request.url).rpartition("/")[2].rpartition("=")[2]
+    yield "" if name.isascii() and not _LIST.search(name.replace("_", " ")) else name.replace("_", " ")
+
+
+def _gist(text: str) -> str:
+    """The text without an extension, a size, or words such as 下载 and 附件1."""
+    text = _FILLER.sub("", _FETCH_WORDS.sub("", _FILE.sub("", text))).strip(" :：()（）[]【】")
+    is_empty = not any(map(str.isalpha, text.replace("#", "号"))) or re.fullmatch(
+        "(?:点击)?(?:查看|预览|详情)|view", text, re.I
+    )
+    return "" if is_empty else text
+
+
+def _suggests_data(
+    analysed: AnalysedPage, element: Element, caption: str, extension: str, spot: _Spot, is_sole_link: bool
+) -> bool:
+    if (_PAPERWORK.search(caption) and not _LIST.search(caption.rpartition("图")[2][-3:])) or "材料" in caption:
+        return False
+    if _names_records(analysed, caption) or _names_records(analysed, spot.label):
+        return True
+    entity = None if spot.table is None else analysed.matches[spot.table].entity
+    is_spreadsheet = re.fullmatch(_SPREADSHEETS, extension) is not None
+    if is_spreadsheet and (entity or analysed.subjects or analysed.is_start):
+        return True
+    if not extension or (caption and not DETAILS.fullmatch(label_key(caption)) and not is_spreadsheet):
+        return False
+    if entity:
+        return is_sole_link and entity not in analysed.leaves
+    return any(_names_records(analysed, heading) for heading in _headings(element))
+
+
+def _names_records(analysed: AnalysedPage, text: str) -> bool:
+    """Whether a text names many records. A permit's own scan does not, and nor does a project's brochure."""
+    entity, is_list = analysed.words.entity_in(text), _LIST.search(text) is not None
+    if analysed.words.record_named(text) or (entity and analysed.domain.entities[entity].parent):
+        return True
+    return is_list and bool(entity or analysed.data or analysed.words.mentions_record(text) or "价" in text)
+
+
+def _headings(element: Element) -> list[str]:
+    """The nearest heading above a link, the page's main heading and its title."""
+    paths = ("preceding::*[self::h1 or self::h2 or self::h3 or self::h4][1]", "(//h1)[1]", "//title")
+    texts = (collapse(str(element.xpath(f"string({path})"))) for path in paths)
+    return [text for text in texts if len(text) <= _MAX_CAPTION_LENGTH and not _PAPERWORK.search(text)]

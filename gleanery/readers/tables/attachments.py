@@ -1,0 +1,32 @@
+"""The reading of a snapshot that is a file and not a page."""
+
+from gleanery.crawl.reading import Extraction, PageKind, Reading, Snapshot
+from gleanery.errors import InputError
+from gleanery.omissions import collecting_omissions
+from gleanery.page.fingerprint import data_fingerprint
+from gleanery.project.domain import Domain
+from gleanery.readers.tables.table_finder import TableFinder
+from gleanery.tables.documents import read_document
+from gleanery.tables.vocabulary import vocabulary_of
+
+
+def read_attachment(snapshot: Snapshot, domain: Domain, finder: TableFinder) -> Reading:
+    """A file that cannot be read, or read whole, has omissions that say why."""
+    with collecting_omissions() as omissions:
+        try:
+            tables = read_document(snapshot.url, snapshot.body, vocabulary_of(domain))
+        except InputError as error:
+            tables = []
+            omissions.append(f"the file {error.cause.rstrip('.')}")
+    matches = zip(tables, finder.matches(tables), strict=True)
+    data = [table for table, match in matches if match.entity or not domain.entities]
+    if omissions and not data:
+        return Reading(PageKind.UNREADABLE, note="; ".join(omissions), omissions=tuple(omissions))
+    is_list = any(table.kind != "detail" for table in data)
+    return Reading(
+        PageKind.LIST if is_list else PageKind.DETAIL if data else PageKind.OTHER,
+        extraction=Extraction(tables=[table.to_stored() for table in tables]) if tables else Extraction(),
+        fingerprint=data_fingerprint([(one.name, one.labels, one.sections, one.rows) for one in tables]),
+        record_count=sum(len(table.rows) for table in data if table.kind != "detail"),
+        omissions=tuple(omissions),
+    )
