@@ -76,7 +76,7 @@ def pdf_of(
     lists: Sequence[PriceList], rows_per_page: int = 38, repeats_header: bool = True, is_ruled: bool = True
 ) -> bytes:
     """Each list begins a page. A merged cell that runs over pages has its text on the first one only."""
-    pages = []
+    pages: list[str] = []
     for one in lists:
         width = (_PAGE_WIDTH - 2 * _MARGIN) // len(one.labels)
         for start in range(0, len(one.rows), rows_per_page):
