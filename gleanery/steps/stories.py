@@ -60,7 +60,7 @@ def _summary(store: StoryStore) -> tuple[dict[str, int], list[dict[str, object]]
     counts = {
         "articles": "select ifnull(max(number), 0) - (select count(*) from article where is_gone) from article",
         "reprints": "select count(*) from article where original <> id and not is_gone",
-        "events": "select ifnull(max(number), 0) from cluster where level = 'event'",
+        "events": "select count(distinct event) from article indexed by article_event where number = family",
         "stories": "select ifnull(max(number), 0) from cluster where level = 'story'",
     }
     largest = """

@@ -56,7 +56,7 @@ def place(store: StoryStore, level: Level, newcomers: Sequence[ArticleCluster]) 
     clusters = [*(load(store, level, number) for number in known), *newcomers]
     similarity, leaves = _compare(level, clusters)
     numbers = [0] * len(clusters)
-    (latest,) = store.execute("select ifnull(max(number), 0) from cluster where level = ?", [level.name]).fetchone()
+    latest = last_number(store, level)
     for group in link(similarity, leaves, len(known), level.threshold, level.contrast):
         if group[-1] >= len(known):
             number = known[group[0]] if group[0] < len(known) else (latest := latest + 1)
@@ -64,6 +64,15 @@ def place(store: StoryStore, level: Level, newcomers: Sequence[ArticleCluster]) 
             for index in group:
                 numbers[index] = number
     return numbers[len(known) :]
+
+
+def group_afresh(level: Level, clusters: Sequence[ArticleCluster]) -> list[list[int]]:
+    """Groups of indexes, whatever is stored."""
+    return link(*_compare(level, clusters), 0, level.threshold, level.contrast)
+
+
+def last_number(store: StoryStore, level: Level) -> int:
+    return int(store.execute("select ifnull(max(number), 0) from cluster where level = ?", [level.name]).fetchone()[0])
 
 
 def merged(clusters: Sequence[ArticleCluster]) -> ArticleCluster:

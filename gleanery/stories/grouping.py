@@ -3,28 +3,35 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-import orjson
-
 from gleanery.stories import clusters
 from gleanery.stories.cluster_labels import describe
 from gleanery.stories.clusters import EVENT, STORY, ArticleCluster
-from gleanery.stories.intake import pop_terms
-from gleanery.stories.store import StoryStore, pack
-from gleanery.stories.vectors import Vector, article_vectors
+from gleanery.stories.revisiting import revisit_events
+from gleanery.stories.store import StoryStore
+from gleanery.stories.weighting import weigh_articles
 
 BATCH = 1200  # articles that are clustered together; with their candidates, at most 200 MB of similarities
+RECENT = 10_000  # the latest articles keep their terms, so that their events can be revisited
 
 
 def group_new(store: StoryStore) -> None:
     """Articles are taken in order of time. Only the first of a family is clustered; its copies follow it."""
     query = "select number, published from waiting cross join article using (number) order by ordered, number"
     waiting = store.execute(query).fetchall()
-    articles = store.setting("grouped", 0) + len(waiting)
-    store.remember("grouped", articles)
+    store.remember("grouped", store.setting("grouped", 0) + len(waiting))
+    last_known_story = clusters.last_number(store, STORY)
+    stories: set[int] = set()
+    store.execute("insert into recent select number, terms from waiting")
+    store.execute("delete from waiting")
     for start in range(0, len(waiting), BATCH):
         numbers, times = zip(*waiting[start : start + BATCH], strict=True)
-        vectors = _vectors(store, numbers, articles)
-        _group(store, numbers, [ArticleCluster(*pair, 1, at, at) for pair, at in zip(vectors, times, strict=True)])
+        vectors = weigh_articles(store, numbers)
+        articles = [ArticleCluster(*pair, 1, at, at) for pair, at in zip(vectors, times, strict=True)]
+        stories |= _group(store, numbers, articles)
+    store.execute("delete from recent where number <= (select max(number) from recent) - ?", [RECENT])
+    for story in sorted(stories):
+        if story <= last_known_story:
+            describe(store, set(), revisit_events(store, story), ())
     store.execute(
         """update article set (event, story) = (
             select event, story from article as head where head.number = article.family
@@ -32,19 +39,8 @@ def group_new(store: StoryStore) -> None:
     )
 
 
-def _vectors(store: StoryStore, numbers: Sequence[int], articles: int) -> list[tuple[Vector, Vector]]:
-    terms = [pop_terms(store, number) for number in numbers]
-    wanted = orjson.dumps(list(set().union(*terms))).decode()
-    query = "select word, articles from word where word in (select value from json_each(?))"
-    frequencies = dict(store.execute(query, [wanted]))
-    vectors = [article_vectors(each, frequencies, articles) for each in terms]
-    store.executemany(
-        "insert into vector values (?, ?)", zip(numbers, (pack(words) for words, _ in vectors), strict=True)
-    )
-    return vectors
-
-
-def _group(store: StoryStore, numbers: Sequence[int], articles: Sequence[ArticleCluster]) -> None:
+def _group(store: StoryStore, numbers: Sequence[int], articles: Sequence[ArticleCluster]) -> set[int]:
+    """Returns the stories that the articles joined or founded."""
     events = clusters.place(store, EVENT, articles)
     additions: dict[int, list[ArticleCluster]] = defaultdict(list)
     for event, article in zip(events, articles, strict=True):
@@ -64,3 +60,4 @@ def _group(store: StoryStore, numbers: Sequence[int], articles: Sequence[Article
         [(event, stories[event], number) for event, number in zip(events, numbers, strict=True)],
     )
     describe(store, set(numbers), set(events), set(stories.values()))
+    return set(stories.values())

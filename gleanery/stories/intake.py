@@ -9,8 +9,8 @@ from zlib import crc32
 from gleanery.observations.records import SourceRecord
 from gleanery.stories.reprint_sketch import sketch_of
 from gleanery.stories.reprints import credits_another, find_family, index_phrases, settle_original
-from gleanery.stories.store import StoryStore, pack, unpack
-from gleanery.stories.terms import Term, Terms, read_wording
+from gleanery.stories.store import StoryStore, pack
+from gleanery.stories.terms import read_wording
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,11 +53,6 @@ def withdraw(store: StoryStore, column: str, value: str) -> None:
     update = f"update article set is_gone = 1, revision = ? where {column} = ? returning family"
     for (family,) in set(store.execute(update, [store.revision, value])):
         settle_original(store, family)
-
-
-def pop_terms(store: StoryStore, number: int) -> Terms:
-    (packed,) = store.execute("delete from waiting where number = ? returning terms", [number]).fetchone()
-    return {word: Term(*term) for word, *term in zip(*unpack(packed), strict=True)}
 
 
 def _take(store: StoryStore, arrival: IncomingArticle) -> list[str]:

@@ -15,6 +15,7 @@ MIGRATIONS = (
     Path(__file__).with_name("schema.sql"),
     """alter table article add column is_day_only integer not null default 0;
     alter table article add column credits_another integer not null default 0;""",
+    "create table recent (number integer primary key, terms blob not null);",
 )
 
 

@@ -3,6 +3,7 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from random import Random
 
 import pytest
 
@@ -29,7 +30,7 @@ def checks_of(outcome):
     return {check.name: check for check in outcome.checks}
 
 
-def test_a_new_article_joins_its_story_and_nothing_is_renumbered(desk, bridge, invent):
+def test_a_new_article_joins_its_story_and_no_story_is_renumbered(desk, bridge, invent):
     last = {"reopening1": bridge.pop("reopening1")}
     others = [each | {"section": ""} for each in invent(20, "体育", "财经", "科技")]
     desk.publish(bridge | {"library": LIBRARY} | numbered(others))
@@ -37,11 +38,32 @@ def test_a_new_article_joins_its_story_and_nothing_is_renumbered(desk, bridge, i
     version, _ = placements_since(desk.project, "")
     desk.publish(last, "gazette")
     after = desk.placements()
-    assert {key: after[key] for key in before} == before
+    assert all(after[key].story_id == each.story_id for key, each in before.items())
+    assert all(after[key] == each for key, each in before.items() if key not in bridge)
+    assert after["closure0"] == before["closure0"]
     assert after["reopening1"].event_id == after["reopening0"].event_id != after["closure0"].event_id
     assert after["reopening1"].story_id == after["closure0"].story_id != after["library"].story_id
     changed = {each.article_id for each in placements_since(desk.project, version)[1]}
     assert "reopening1" in changed and "library" not in changed
+
+
+def test_events_that_ran_together_part_when_more_reports_come_and_the_story_stays(desk):
+    common = [f"common{letter}word" for letter in "abcdefghijklmnopqrst"]
+
+    def report(place, number):
+        own = [f"{place}{letter}word" for letter in "abcdefghijklmnopqrstuvwxyz"]
+        return {"title": "", "text": " ".join(Random(f"{place}{number}").sample(common + own, 42))}
+
+    desk.publish({f"{place}0": report(place, 0) for place in ("north", "south")})
+    before = desk.placements()
+    assert before["north0"].event_id == before["south0"].event_id
+    for number in range(1, 5):
+        desk.publish({f"{place}{number}": report(place, number) for place in ("north", "south")})
+    after = desk.placements()
+    north, south = ({after[f"{place}{number}"].event_id for number in range(5)} for place in ("north", "south"))
+    assert len(north) == len(south) == 1 and north != south and before["north0"].event_id in north | south
+    assert {each.story_id for each in after.values()} == {before["north0"].story_id}
+    assert all(check.is_passed for check in publish(desk.project).checks)
 
 
 def test_an_earlier_copy_that_arrives_later_becomes_the_original(desk):

@@ -1,4 +1,4 @@
--- One row per event: the reports of one happening. Its id never changes.
+-- One row per event: the reports of one happening. A recent one may still part or join another of its story.
 -- label: Its most representative words.
 -- headline: The title of the article nearest to its centre.
 -- articles: Its articles, not counting reprints.
