@@ -1,6 +1,6 @@
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 import click
 
@@ -81,7 +81,8 @@ def command(
     from gleanery.search.service import mentions, search
     from gleanery.text.query_syntax import QueryError, parse_syntax
 
-    typed, order = " ".join(words), cast("Order", "newest" if newest else "relevance")
+    typed = " ".join(words)
+    order: Order = "newest" if newest else "relevance"
     try:
         parse_syntax(typed)
     except QueryError as error:

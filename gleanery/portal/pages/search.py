@@ -85,7 +85,7 @@ def hit_address(hit: Hit) -> str:
 def results(view: View) -> Response:
     try:
         found, paging = find(view)
-        counted, mistake = find_mentions(view), ""
+        counted, mistake = find_mentions(view) if paging.page == 1 else Mentions(), ""
     except InputError as error:  # shown under the search box, where the query can be put right
         found, paging, counted = Results(), paging_of(view.query, PAGE_SIZE), Mentions()
         mistake = view.t(f"search.query_{error.code}") if isinstance(error, QueryError) else error.cause
