@@ -106,7 +106,7 @@ def _plan_marts(
     reports = quality_reports(project, logs)
     marts = []
     for model in project_marts(project.root, domains.values()):
-        renderer = MartRenderer(model.schema, project.data, logs, reports)
+        renderer = MartRenderer(model.schema, project.data, logs, reports, domains)
         try:
             sql = renderer.render(model.template, model.path)
             tables, files = [*model.refs, *renderer.tables], list(map(_stamp, renderer.files))

@@ -1,5 +1,6 @@
 """Turning a model's template into SQL, and noting what that SQL reads."""
 
+import re
 import traceback
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,6 +13,7 @@ from gleanery.errors import InputError
 from gleanery.observations.log import ObservationLog
 from gleanery.observations.parquet import is_sound_parquet, to_json
 from gleanery.observations.sql import identifier, literal, read_parquet
+from gleanery.project.domain import Domain
 from gleanery.text.credentials import deeply_masked
 from gleanery.warehouse.models import MACROS
 
@@ -43,6 +45,7 @@ class MartRenderer:
     data: Path
     logs: Sequence[ObservationLog]
     reports: Mapping[str, Sequence[Mapping[str, object]]]
+    domains: Mapping[str, Domain]
     tables: list[str] = field(default_factory=list)
     files: list[Path] = field(default_factory=list)
     damaged: list[Path] = field(default_factory=list)
@@ -51,7 +54,7 @@ class MartRenderer:
         """Raises `InputError` with the line of `path` at which the template is wrong."""
         names = {"ref": self._ref, "source": self._source, "site_source": self._site_source, "report": self._report}
         try:
-            return render(template, **names)
+            return render(template, **names, words=self._words)
         except Exception as error:  # a template is a program, and may raise anything
             frames = traceback.extract_tb(error.__traceback__)
             lines = [frame.lineno for frame in frames if frame.filename in ("<template>", "<unknown>")]
@@ -60,6 +63,10 @@ class MartRenderer:
     def _ref(self, name: str) -> str:
         self.tables.append(name if "." in name else f"{self.schema}.{name}")
         return table_name(self.tables[-1])
+
+    def _words(self, name: str) -> str:
+        """A regular expression, as SQL text, for any word in this list of the domain file's `words`."""
+        return literal("(?i)" + "|".join(map(re.escape, self.domains[self.schema].words[name])))
 
     def _source(self, pattern: str, /, **columns: str) -> str:
         """Parquet files under `data/`."""

@@ -61,3 +61,14 @@ def test_figures_by_period_use_and_basis(bureau, feed, query):
     assert query("""
         select units_sold, sold from real_estate.figures_by_project
         where project_name = '青竹园' and use_kind = 'all' and period = 'month'""") == [(3, 3)]
+
+
+def test_a_project_adds_its_own_word_for_a_kind_of_use(bureau, query):
+    (folder := bureau.root / "domains").mkdir(exist_ok=True)
+    (folder / "real_estate.yaml").write_text("words: {home_use: [合院]}", "utf-8")
+    project = bureau.project("青竹园")
+    building = bureau.building(project, "1号楼")
+    uses = ("合院", "住宅、商业", "酒店式公寓", "Garage")
+    bureau.crawl(1, project, building, *(bureau.unit(building, use, usage=use, sale_status="for_sale") for use in uses))
+    kinds = query("select use_kind from real_estate.stock_change where for_sale = 1 order by all")
+    assert kinds == [("home",), ("mixed",), ("other",), ("parking",)]

@@ -11,7 +11,7 @@
 -- gross_area: In square metres.
 -- total_price: In yuan: the unit's at that time, or else the one that it showed before.
 -- unit_price: In yuan per square metre, likewise.
-{% from 'use_kind.sql' import use_kind %}
+{% from 'use_kind.sql' import use_kind with context %}
 with own as (
     from {{ ref('staging.event') }} where domain = 'real_estate'
 ),

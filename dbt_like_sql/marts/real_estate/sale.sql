@@ -5,7 +5,7 @@
 -- total_price: In yuan.
 -- unit_price: In yuan per square metre.
 -- is_derived: It comes from a stated count, or from a unit's leaving a site that lists only unsold ones.
-{% from 'use_kind.sql' import use_kind %}
+{% from 'use_kind.sql' import use_kind with context %}
 with event as not materialized (
     select event.*, basis from {{ ref('event') }} as event left join {{ ref('project_basis') }} using (project_id)
 ),

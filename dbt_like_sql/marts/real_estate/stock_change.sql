@@ -5,7 +5,7 @@
 -- priced_area: Gross area of the units that show a price and an area, in square metres.
 -- priced_value: Their price, in yuan.
 {% from 'stock.sql' import counts, amounts %}
-{% from 'use_kind.sql' import use_kind %}
+{% from 'use_kind.sql' import use_kind with context %}
 {% set measures = counts + amounts %}
 with unit_state as (
     select

@@ -6,6 +6,13 @@ words:
   # A label that adds one of these to a known label means something else, so it is never taken for a synonym.
   contrasts: [地下, 阳台, 车位, 车库, 商业, 商铺, 办公, 住宅, 附属, 套内, 土地, 宗地, 物业, 监管, 代理, 施工, 监理, 设计单位, 装修, 已售, 折后,
     balcony, basement, parking, land]
+  # A `usage` is of the first of these kinds whose word it holds.
+  other_use: [非住, 非居, 配套, 附属, 储藏, 储物, 商务公寓, 商务型公寓, 商业公寓, 商业型公寓, 酒店公寓, 酒店式公寓, 酒店型公寓, 办公公寓,
+    办公型公寓, non-residential, nonresidential, serviced apartment, warehouse]
+  parking_use: [车位, 车库, 停车, parking, garage]
+  shop_use: [商业, 商铺, 商服, 商用, 店, 门面, 门市, 营业, retail, shop, commercial]
+  office_use: [办公, 写字楼, office]
+  home_use: [住宅, 住房, 居住, 公寓, 别墅, 洋房, 商住, residential, apartment, flat, house, villa, home]
 
 entities:
   project:
