@@ -111,7 +111,7 @@ class NewsFilter(Settings):
 
 
 class PriceFilter(Settings):
-    """Offers, or products' lowest prices, to which any of the four things happens."""
+    """Offers, or products' lowest prices, to which any of the things asked for happens."""
 
     product: TypedList = Field((), description="Ids in the catalogue.")
     brand: TypedList = Field((), description="Brands in the catalogue.")
@@ -122,6 +122,7 @@ class PriceFilter(Settings):
     currency: Annotated[str, AfterValidator(str.upper)] | None = Field(None, description="Only offers in this one.")
     below: Decimal | None = Field(None, gt=0, description="The price falls to less than this.")
     drop_percent: Percent | None = Field(None, description="The price falls by this much.")
+    drop_amount: Decimal | None = Field(None, gt=0, description="The price falls by this sum.")
     rise_percent: Annotated[Decimal, Field(gt=0), BeforeValidator(_without_percent_sign)] | None = Field(
         None, description="The price rises by this much."
     )
@@ -129,8 +130,11 @@ class PriceFilter(Settings):
 
     @model_validator(mode="after")
     def _check_trigger(self) -> Self:
-        if not (self.below or self.drop_percent or self.rise_percent or self.back_in_stock):
-            raise ValueError("waits for nothing. Add `below`, `drop_percent`, `rise_percent` or `back_in_stock: true`.")
+        if not (self.below or self.drop_percent or self.drop_amount or self.rise_percent or self.back_in_stock):
+            raise ValueError(
+                "waits for nothing. Add `below`, `drop_percent`, `drop_amount`, `rise_percent` "
+                "or `back_in_stock: true`."
+            )
         return self
 
 

@@ -235,6 +235,8 @@ operations: {{notify: []}}
 channels: {{hook: "{hook.url}"}}
 watches:
   lowest: {{price: {{brand: lanpai, lowest: true, drop_percent: 10, rise_percent: 10, back_in_stock: true}}}}
+  by_sum: {{price: {{lowest: true, drop_amount: 20}}, notify: []}}
+  each_by_sum: {{price: {{drop_amount: 20}}, notify: []}}
   other: {{price: {{category: 台灯, lowest: true, drop_percent: 1}}}}
   any: {{price: {{below: 50}}, notify: []}}"""
     catalog = "id,title,brand,category\nK1,澜牌 LK-200 电水壶,澜牌（Lanpai）,水壶\n"
@@ -251,7 +253,10 @@ watches:
         return {name: lines[0].removeprefix(f"{kettle}: ") for name, lines in told(current).items()}
 
     assert news(200) == news(188) == {}
-    assert news(176) == {"lowest": "lowest 176 CNY, was 200, down 12% (shop)"}
+    assert news(176) == {
+        "lowest": "lowest 176 CNY, was 200, down 12% (shop)",
+        "by_sum": "lowest 176 CNY, was 200, down 24 (shop)",
+    }
     assert has_posted.wait(60)
     (find,) = hook.requests[0].json["finds"]
     assert (find["product_id"], find["price"], find["previous_price"], find["reasons"]) == ("K1", 176, 200, ["drop"])
@@ -260,7 +265,12 @@ watches:
     assert news(20) == {}
     (question,) = pending_proposals(project)
     save_decision(project.root, question.decide("accept"))
-    assert news() == {"lowest": "lowest 20 CNY, was 200, down 90% (shop)", "any": "20 CNY, was 200, below 50 (shop)"}
+    assert news() == {
+        "lowest": "lowest 20 CNY, was 200, down 90% (shop)",
+        "by_sum": "lowest 20 CNY, was 176, down 156 (shop)",
+        "each_by_sum": "20 CNY, was 200, down 180 (shop)",
+        "any": "20 CNY, was 200, below 50 (shop)",
+    }
 
 
 def test_a_watch_on_events_tells_a_sale_once_and_no_seizure(make_project, feed, told):

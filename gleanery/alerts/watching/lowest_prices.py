@@ -94,7 +94,7 @@ def _lowest_prices(project: Project, watch: Watch, wanted: PriceFilter) -> list[
 def _hits(rows: list[Row], seen: dict[str, _Seen], wanted: PriceFilter) -> Iterator[WatchHit]:
     """Brings `seen` up to date. A product that the watch sees for the first time is no news."""
     current = {f"{row['currency']} {row['product_id']}": row for row in rows}
-    below_currency = usual_currency(rows)
+    currency = usual_currency(rows)
     for key in seen.keys() - current.keys():
         seen[key] = replace(seen[key], is_in_stock=False)
     for key, row in current.items():
@@ -103,21 +103,23 @@ def _hits(rows: list[Row], seen: dict[str, _Seen], wanted: PriceFilter) -> Itera
             if not row["is_in_stock"]:  # otherwise its price only waits for review
                 seen[key] = replace(before or _Seen(), is_in_stock=False)
             continue
-        reasons = _reasons(row, before, wanted, row["currency"] == below_currency) if before else {}
+        reasons = _reasons(row, before, wanted, row["currency"] == currency) if before else {}
         told = before.told if before else ""
         seen[key] = _Seen(str(price) if reasons or not told else told, str(price), is_in_stock=True)
         if reasons:
             yield _hit(key, row, Decimal(told) if told else None, reasons)
 
 
-def _reasons(row: Row, before: _Seen, wanted: PriceFilter, may_be_below: bool) -> dict[str, str]:
+def _reasons(row: Row, before: _Seen, wanted: PriceFilter, is_in_currency: bool) -> dict[str, str]:
     price, reasons = row["price"], {}
     change = (price / Decimal(before.told) - 1) * 100 if before.told else 0
     is_lower = not before.is_in_stock or price < Decimal(before.last)
-    if wanted.below and may_be_below and price < wanted.below and is_lower:
+    if wanted.below and is_in_currency and price < wanted.below and is_lower:
         reasons["below"] = f"below {wanted.below.normalize():f}"
     if wanted.drop_percent and -change >= wanted.drop_percent:
         reasons["drop"] = f"down {-change:.0f}%"
+    if wanted.drop_amount and is_in_currency and (fall := Decimal(before.told or price) - price) >= wanted.drop_amount:
+        reasons["drop"] = f"down {fall.normalize():f}"
     if wanted.rise_percent and change >= wanted.rise_percent and not row["has_jump"]:
         reasons["rise"] = f"up {change:.0f}%"
     if wanted.back_in_stock and not before.is_in_stock:

@@ -33,13 +33,13 @@ def price_finds(
     matched = _products_of_offers(project, wanted) if found and is_about_products else None
     found = [change for change in found if matched is None or change.id in matched]
     currency = wanted.currency
-    if found and wanted.below and not currency:
+    if found and (wanted.below or wanted.drop_amount) and not currency:
         offers = (offer for key, offer in watched_offers().items() if matched is None or key in matched)
         currency = usual_currency(offer for offer in offers if _fits(offer, wanted))
-    without_below = wanted.model_copy(update={"below": None})
+    without_sums = wanted.model_copy(update={"below": None, "drop_amount": None})
     for change in found:
         now = change.values
-        if reasons := _reasons(change, wanted if now.get("currency") in (currency, None) else without_below):
+        if reasons := _reasons(change, wanted if now.get("currency") in (currency, None) else without_sums):
             news, data = described(now.get("price"), _old_price(change), now.get("currency", ""), reasons)
             data |= {"offer_id": change.id, "name": now.get("name", ""), "site": site}
             data |= {"product_id": matched[change.id]} if matched else {}
@@ -61,7 +61,7 @@ def described(
 
 
 def usual_currency(offers: Iterable[Values]) -> str | None:
-    """The currency of a `below` that names none: that of most offers. Of equals, the yuan is taken first."""
+    """The currency of a sum, where the watch names none: that of most offers. Of equals, the yuan is taken first."""
     counts = Counter(offer["currency"] for offer in offers if "currency" in offer)
     return min(counts, key=lambda currency: (-counts[currency], currency != "CNY", currency), default=None)
 
@@ -113,6 +113,8 @@ def _reasons(change: RecordChange, wanted: PriceFilter) -> dict[str, str]:
         reasons["below"] = f"below {_amount(wanted.below)}"
     if wanted.drop_percent and drop >= wanted.drop_percent:
         reasons["drop"] = f"down {drop:.0f}%"
+    if wanted.drop_amount and old and price and old - price >= wanted.drop_amount:
+        reasons["drop"] = f"down {_amount(old - price)}"
     if wanted.rise_percent and -drop >= wanted.rise_percent:
         reasons["rise"] = f"up {-drop:.0f}%"
     if wanted.back_in_stock and is_back:

@@ -24,6 +24,7 @@ from gleanery.project.watches import Event
 
 _HOME = "/operator/watches"
 _READERS = {"news": "articles", "price": "offers", "record": "tables"}
+_PRICE_LIMITS = ("currency", "below", "drop_percent", "drop_amount", "rise_percent")
 _TITLES = {"product": ("products.product", "title"), "story": ("news.story", "headline")}
 
 
@@ -74,7 +75,7 @@ def submit(view: View) -> Response:
     kind, name = given.choice("kind", _READERS, "news"), given.text("name", is_required=True)
     if not (wanted := _filled(_filter(given, kind))):
         return form(view, 400, view.t("watches.no_condition"))
-    if kind == "record" and "when" not in wanted:
+    if kind == "record" and not wanted.keys() & {"when", "events"}:
         return form(view, 400, view.t("watches.no_event"))
     scope = {"cities": given.texts("city"), "sites": given.texts("site")}
     delivery = {"digest": bool(given.text("digest")), "notify": given.texts("notify")}
@@ -107,7 +108,7 @@ def _filter(given: Fields, kind: str) -> dict[str, Any]:
     if kind == "news":
         return words | {"topic": listed(given.text("topic")), "story": given.text("story")}
     if kind == "price":
-        limits = {name: given.text(name) for name in ("currency", "below", "drop_percent", "rise_percent")}
+        limits = {name: given.text(name) for name in _PRICE_LIMITS}
         groups = {name: listed(given.text(name)) for name in ("brand", "category")}
         switches = {name: bool(given.text(name)) for name in ("back_in_stock", "lowest")}
         return {"product": given.texts("product"), **groups, **words, **limits, **switches}
@@ -119,8 +120,10 @@ def _filter(given: Fields, kind: str) -> dict[str, Any]:
                 where[attribute] = listed(text)
             elif isinstance(bounds := where.setdefault(attribute, {}), dict):
                 bounds[test] = text
-    changed = given.texts("attributes")
-    return {"entity": given.text("entity"), "where": where, "when": given.texts("when"), "attributes": changed}
+    trigger = "events" if given.texts("events") else "when"
+    return {"entity": given.text("entity"), "where": where} | {
+        name: given.texts(name) for name in (trigger, "attributes")
+    }
 
 
 def _filled(settings: Mapping[str, Any]) -> dict[str, Any]:

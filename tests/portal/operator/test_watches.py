@@ -27,6 +27,14 @@ def test_a_record_watch_is_added_and_removed_around_peoples_comments(desk):
     assert desk.read("watches.yaml") == before
 
 
+def test_the_form_takes_events_and_a_fall_by_a_sum(desk):
+    assert 'name="events" value="returned"' in desk.get(f"{NEW}?kind=record&entity=real_estate.unit").text
+    desk.post(NEW, {"kind": "record", "entity": "real_estate.unit", "name": "sales", "when": "new", "events": "sold"})
+    desk.post(NEW, {"kind": "price", "name": "falls", "drop_amount": "150"})
+    watches = load_watches(desk.project).watches
+    assert (watches["sales"].record.events, watches["falls"].price.drop_amount) == (("sold",), 150)
+
+
 def test_a_watch_is_edited_in_its_own_lines(desk):
     others = "channels:\n  team: json://hook.invalid/s3cret\nwatches:\n  # first\n"
     desk.write("watches.yaml", others + "  cheap:  # mine\n    price: {below: 100}\n  # last\n")
