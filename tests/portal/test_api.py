@@ -92,6 +92,12 @@ def test_offers_lead_to_their_products(portal):
     assert offer["price"] in [one["price"] for one in compared["offers"] if one["offer_id"] == offer["id"]]
 
 
+def test_accessories_are_listed_beside_their_product_with_the_reason(portal):
+    accessories = portal.get("/api/products/P003").json()["accessories"]
+    assert accessories and all("K20 Pro" in one["name"] and one["reason"] for one in accessories)
+    assert accessories[0]["reason"] in portal.get("/product?id=P003").text
+
+
 def test_a_story_and_its_feed_hold_the_same_reports(portal):
     story = max(all_rows(portal, "/api/stories"), key=lambda story: story["articles"])
     events = portal.get(f"/api/stories/{story['id']}").json()["events"]

@@ -2,11 +2,13 @@
 -- nearest_product_id: The product that came closest, if any resembles it.
 -- evidence: What spoke for and against that product.
 -- kind: accessory, or one of those of `offer_match`.
+-- accessory_of: The nearest product, if this is an accessory whose title names that product's model.
 select
     offer.id as offer_id, offer.city, offer.site, offer.name, offer.brand, offer.price, offer.currency,
     offer.availability, coalesce(offer.url, offer.source_url) as url,
     nearest.product_id as nearest_product_id, nearest.confidence, nearest.evidence,
-    nearest.condition, nearest.kind, nearest.reason
+    nearest.condition, nearest.kind, nearest.reason,
+    if(nearest.kind = 'accessory' and nearest.evidence like '%names the model%', nearest.product_id, null) as accessory_of
 from {{ ref('offer') }} as offer
 left join {{ source(
     'products/near_miss.parquet', offer_id='varchar', product_id='varchar', confidence='double', evidence='varchar',

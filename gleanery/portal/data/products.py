@@ -31,6 +31,8 @@ class PriceComparison:
     history: list[Row]
     specifications: dict[str, object]
     daily_lowest: list[Row]
+    accessories: list[Row]
+    """Offers that name the product's model, but sell something for it."""
 
 
 def list_products(warehouse: Warehouse, query: Fields) -> tuple[list[Row], Pagination]:
@@ -97,7 +99,12 @@ def compare(warehouse: Warehouse, product_id: str) -> PriceComparison:
         product_id,
     )
     prices = _prices(warehouse, [product_id])[product_id]
-    return PriceComparison(product, prices, offers, history[::-1], specifications, daily[::-1])
+    accessories = warehouse.rows(
+        """select offer_id, city, site, name, price, currency, url, reason from products.unmatched_offer
+        where accessory_of = ? order by currency, price, offer_id""",
+        product_id,
+    )
+    return PriceComparison(product, prices, offers, history[::-1], specifications, daily[::-1], accessories)
 
 
 def products_of(warehouse: Warehouse, offer_ids: list[str]) -> dict[str, list[Row]]:
