@@ -95,6 +95,9 @@ def _facts(offer: Offer) -> dict[str, Fact]:
     facts = {name: Fact(value, name, str(value)) for name, value in values.items() if value not in (None, "")}
     if offer.price:
         facts["price"] = Fact(offer.price, ", ".join(offer.witnesses), offer.price_text or str(offer.price))
+    if offer.price and offer.option_prices and not offer.variants:
+        text = json.dumps({name: float(price) for name, price in offer.option_prices.items()}, ensure_ascii=False)
+        facts["option_prices"] = Fact(text, "option_prices", text)
     if offer.specifications:
         text = json.dumps(offer.specifications, ensure_ascii=False)
         facts["specifications"] = Fact(text, "specifications", text)

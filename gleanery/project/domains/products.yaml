@@ -89,6 +89,8 @@ entities:
                  dispatched from and sold by, sold and shipped by, verkäufer, verkauf durch, vendu par, vendido por]
       image:
         description: Address of the main picture.
+      option_prices:
+        description: The whole price with each option that the page offers at a surcharge, as a JSON object.
       specifications:
         description: The page's labelled facts, as a JSON object.
 
@@ -99,10 +101,14 @@ words:
   # A price after one of these is the ordinary one, which any other beside it replaces.
   fallback_price: [定价, 零售价, 定價, regular price]
   # A price with one of these counts only where the page has no other.
-  restricted_price: [会员, 会员价, 会员价格, 到手价, 券后价, 券后, vip价, plus价, 专享价, 新人价, 批发价, 注册用户, vip, 會員價, 不含税, 未税, 税前,
-                     未稅, 税抜, 税別, club price, member price, member, members, with coupon, with code, coupon applied, ex tax,
-                     ex vat, ex. vat, exc vat, exc. vat, excl vat, excl. vat, excl. tax, excluding vat, excluding tax, ex gst,
-                     + vat, plus vat, before tax, zzgl. mwst, exkl. mwst, netto, ht, sin iva, + iva, unit price, grundpreis]
+  restricted_price: [到手价, 券后价, 券后, 专享价, 批发价, 不含税, 未税, 税前, 未稅, 税抜, 税別, with coupon, with code, coupon applied,
+                     ex tax, ex vat, ex. vat, exc vat, exc. vat, excl vat, excl. vat, excl. tax, excluding vat, excluding tax,
+                     ex gst, + vat, plus vat, before tax, zzgl. mwst, exkl. mwst, netto, ht, sin iva, + iva, unit price]
+  # A price with one of these is for members or for a measure, and does not count even where the page has no other.
+  member_or_measure_price: [会员, 会员价, 会员价格, vip价, plus价, 新人价, 注册用户, vip, 會員價, club price, member price, member, members,
+                            每斤, 每公斤, 每千克, per kg, per kilo, per lb, per litre, per liter, grundpreis]
+  # What other shops ask. A member's price beside one of these is the shop's own, if it shows no other.
+  market_price: [市场价, 市场售价, 市場價]
   # A price with one of these is never what any buyer pays.
   conditional_price: [以旧换新, 换新, 换购, 回收, 拼团, 成团, 人团, 拼单, 砍价, 学生, 教育, 教师, 员工, 企业, 起批, 积分, 尾款, 国补, 补贴后, 首单,
                       新客, 约合, 折合, 历史最低, trade-in, trade in, student, students, education, employee, points, balance,
@@ -130,12 +136,16 @@ words:
   shop_name: [商城, 商店, 网店, 旗舰店, 专营店, 专卖店, 官网, 购物网, 有限公司, 商品详情, 产品详情, store, shop, product details]
   no_price: [暂无报价, 暂无价格, 价格面议, 面议, 电议, 价格待定, 登录后可见, 登录查看, call for price, price on request, login to see]
   buy: [加入购物车, 放入购物车, 添加到购物车, 加入购物袋, 添加到购物袋, 加入购物篮,
-        立即购买, 马上购买, 立刻购买, 立即抢购, 立即订购, 加入購物車, 立即購買, add to cart,
+        立即购买, 马上购买, 立刻购买, 立即抢购, 立即订购, 支付定金, 立即预订, pre-order now, 加入購物車, 立即購買, add to cart,
         add to basket, add to bag, add to trolley, buy now, buy it now, in den warenkorb, ajouter au panier,
         aggiungi al carrello, añadir al carrito, в корзину, 구매하기, カートに入れる]
   # In place of a working button, these mean that the product is sold out.
-  notify_me: [到货通知, 缺货登记, 到货提醒, 有货通知, 貨到通知, notify me when, email me when,
-              立即预约, 预约购买, 预约抢购, 即将开售, 即将上市, 即将发售, 未开售, 开售提醒, 敬请期待, coming soon, waitlist]
+  notify_me: [到货通知, 缺货登记, 到货提醒, 有货通知, 貨到通知, notify me when, email me when, notify me, 提醒我, waitlist]
+  # These say that the product cannot be bought yet, whatever is said of its stock.
+  not_yet_on_sale: [立即预约, 预约购买, 预约抢购, 预约中, 即将开售, 即将上市, 即将发售, 未开售, 未发售, 未上市, 待开售, 距开售, 开售提醒, 敬请期待,
+                    coming soon, not yet released, releases on, pre-orders open on, goes on sale]
+  # With one of these, the product is in stock only while its button works.
+  pre_order: [预售, 預售, 预订, pre-order, preorder]
   # Lines with these mention stock without stating it.
   not_stock: [缺货登记, 缺货赔, 无货赔, 售完即止, 售完为止, 卖完即止, 如遇, 如果, 若, 仅显示, 到货通知, 有货时, if, when, may, delivery,
               collection, pickup, in store, variant, combination]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import islice
 
-from gleanery.readers.offers.shown_prices import LABEL_REACH, ShownPrice
+from gleanery.readers.offers.shown_prices import DENIAL, LABEL_REACH, ShownPrice
 from gleanery.readers.offers.text_flow import PICTURE, TextFlow, names_of
 from gleanery.readers.offers.vocabulary import PAID_MEANINGS, AmountMeaning, ShopVocabulary
 from gleanery.text.normal import collapse, label_key
@@ -28,6 +28,11 @@ _QUANTITY_TIER = re.compile(
     re.I,
 )
 _WITHOUT_TAX_CLASS = re.compile(r"(?<![a-z])(?:ex(?:cl?|cluding)?|without)[-_]*(?:tax|vat|gst)", re.IGNORECASE)
+_PER_MEASURE = re.compile(
+    r" ?(?:/|per|每) ?([\d.]* ?(?:k?g|m?l|(?:fl )?oz|ounce|lb|kilo(?:gram)?|litre|liter|count"
+    r"|克|斤|千克|公斤|升|毫升))(?![a-z])",
+    re.IGNORECASE,
+)
 _NAMING_TAGS = ("a", "button", "h1", "h2", "h3")
 
 
@@ -70,22 +75,35 @@ def _by_words(flow: TextFlow, phrase: _Phrase, vocabulary: ShopVocabulary) -> Sh
     price = phrase.price
     if price.meaning not in PAID_MEANINGS:
         return price
+    is_against_market = _is_against_market_price(flow, phrase, vocabulary)
     words = (
         _quantity_tier(flow, phrase)
         or _label(flow, phrase, vocabulary.conditional)
         or _clause(phrase, vocabulary.conditional)
         or _other_time(flow, phrase, vocabulary)
+        or (not is_against_market and _label(flow, phrase, vocabulary.member_or_measure))
+        or _clause(phrase, vocabulary.member_or_measure)
+        or _tag(flow, phrase, vocabulary.member_or_measure)
+        or _measure(flow, phrase)
     )
     if words:
         return replace(price, meaning=AmountMeaning.CONDITIONAL, condition=collapse(words))
     is_restricted = (
         _label(flow, phrase, vocabulary.restricted)
+        or _label(flow, phrase, vocabulary.member_or_measure)
         or _clause(phrase, vocabulary.restricted)
         or _tag(flow, phrase, vocabulary.restricted)
         or _tag(flow, phrase, vocabulary.conditional)
         or any(_WITHOUT_TAX_CLASS.search(names_of(box)) for box in islice(flow.around(price.end - 1, 0), 3))
     )
     return replace(price, meaning=AmountMeaning.RESTRICTED) if is_restricted else price
+
+
+def _is_against_market_price(flow: TextFlow, phrase: _Phrase, vocabulary: ShopVocabulary) -> bool:
+    """A shop that shows only 市场价 and 会员价 compares itself with other shops, and calls each buyer a member."""
+    start = phrase.price.start
+    reach = max(0, start - LABEL_REACH), start + LABEL_REACH
+    return bool(_LABEL_END.search(phrase.before.replace(" ", "")) and vocabulary.market_price.search(flow.text, *reach))
 
 
 def _quantity_tier(flow: TextFlow, phrase: _Phrase) -> str:
@@ -101,7 +119,7 @@ def _quantity_tier(flow: TextFlow, phrase: _Phrase) -> str:
 def _label(flow: TextFlow, phrase: _Phrase, words: re.Pattern[str]) -> str:
     """One of `words` in the amount's label, as in 学生专享价, and not in a product's name, as in 学生书包."""
     for found in words.finditer(phrase.before):
-        if _LABEL_REST.fullmatch(phrase.before, found.end()):
+        if _LABEL_REST.fullmatch(phrase.before, found.end()) and not DENIAL.search(phrase.before, 0, found.start()):
             is_announced = _LABEL_END.search(phrase.before) or phrase.before.endswith((":", "："))
             offset = flow.text.rfind(found[0], 0, phrase.price.start)
             if is_announced or not (phrase.is_label_above or _is_name_or_link(flow, offset)):
@@ -117,13 +135,25 @@ def _clause(phrase: _Phrase, words: re.Pattern[str]) -> str:
     return found[0] if _CONNECTOR.fullmatch(phrase.after, 0, found.start()) or _CONNECTOR.match(found[0]) else ""
 
 
-def _tag(flow: TextFlow, phrase: _Phrase, words: re.Pattern[str]) -> bool:
-    """Whether one of `words` is all that follows the amount. Before another amount it would be that one's label."""
+def _tag(flow: TextFlow, phrase: _Phrase, words: re.Pattern[str]) -> str:
+    """One of `words` that is all that follows the amount. Before another amount it would be that one's label."""
     found = words.search(phrase.after)
     if not found or not (phrase.is_last_on_line or phrase.after.endswith((")", "）"))):
-        return False
+        return ""
     is_alone = _TAG_START.fullmatch(phrase.after, 0, found.start()) and _LABEL_REST.fullmatch(phrase.after, found.end())
-    return bool(is_alone) and not _is_name_or_link(flow, phrase.price.end + found.start())
+    return found[0] if is_alone and not _is_name_or_link(flow, phrase.price.end + found.start()) else ""
+
+
+def _measure(flow: TextFlow, phrase: _Phrase) -> str:
+    """The measure that the amount is for, as in ¥12.80/斤, unless the heading says that the pack holds just that."""
+    found = _PER_MEASURE.match(phrase.after)
+    if not found:
+        return ""
+    size = found[1].replace(" ", "")
+    size = size if size[0].isdigit() else f"1{size}"
+    names = (flow.text_of(each).replace(" ", "") for each in flow.spans if each.tag == "h1")
+    is_whole_pack = any(re.search(rf"(?<![\d.]){re.escape(size)}(?![*×x]\d)", name, re.IGNORECASE) for name in names)
+    return "" if is_whole_pack else found[0]
 
 
 def _is_name_or_link(flow: TextFlow, offset: int) -> bool:

@@ -31,6 +31,7 @@ def corrected(
         changes |= {"price_text": texts["price"], "witnesses": (witness,), "is_doubtful": False, "note": ""}
         changes["availability"] = offer.availability or IN_STOCK
         changes["variants"] = offer.variants if any(each.price == changes["price"] for each in offer.variants) else ()
+        changes["option_prices"] = offer.option_prices if changes["price"] == offer.price else {}
     if stock := _stock(texts.get("availability", ""), vocabulary):
         changes["availability"] = stock
     return replace(offer, is_sku_guessed=offer.is_sku_guessed and "sku" not in changes, **changes)

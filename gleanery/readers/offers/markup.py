@@ -18,8 +18,7 @@ _IN = re.compile(r"instock|instore|limited|online|preorder|presale|backorder|mad
 _SECOND_HAND = re.compile(r"used|refurbished|damaged", re.IGNORECASE)
 _STATES = {"refurbished": "refurbished", "used": "used", "damaged": "used", "new": "new"}
 _NOT_PAID = re.compile(r"list|strike|msrp|srp|regular", re.IGNORECASE)
-# A price per measure, or for some buyers only. It counts where the offer states no other.
-_CONDITIONS = frozenset({"referencequantity", "validformembertier", "eligiblecustomertype"})
+_PIECE_UNITS = (None, "C62", "H87", "EA")  # UN/CEFACT codes
 
 
 def read_markup(metadata: Metadata) -> list[DeclaredOffer]:
@@ -140,8 +139,14 @@ def _offers(product: Node) -> list[Node]:
 def _price(offer: Node) -> Decimal | None:
     stated = nodes_in(offer.get("pricespecification"))
     paid = [each for each in stated if not _NOT_PAID.search(first_text([each], "pricetype") or "")]
-    paid.sort(key=lambda each: (not _CONDITIONS.isdisjoint(each), _is_before_tax(each)))
+    paid = [each for each in paid if not _is_for_members_or_a_measure(each)]
+    paid.sort(key=lambda each: ("eligiblecustomertype" in each, _is_before_tax(each)))
     return declared_amount(first_text([offer, *paid], "price", "lowprice", "minprice"))
+
+
+def _is_for_members_or_a_measure(specification: Node) -> bool:
+    unit = first_text(nodes_in(specification.get("referencequantity")), "unitcode")
+    return "validformembertier" in specification or unit not in _PIECE_UNITS
 
 
 def _is_before_tax(specification: Node) -> bool:

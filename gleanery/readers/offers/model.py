@@ -71,6 +71,8 @@ class Offer:
     specifications: dict[str, str] = field(default_factory=dict)
     variants: tuple[Variant, ...] = ()
     """Empty unless their prices differ."""
+    option_prices: dict[str, Decimal] = field(default_factory=dict)
+    """The whole price with each option, where options add to `price`."""
     option: str = ""
     """The choices that the page shows as selected."""
     price_text: str = ""
@@ -93,7 +95,7 @@ class Offer:
 
     def with_price_of(self, other: "Offer") -> Self:
         told = {name: getattr(other, name) for name in ("price", "list_price", "currency", "witnesses", "price_text")}
-        return replace(self, **told, is_doubtful=other.is_doubtful, note="")
+        return replace(self, **told, option_prices={}, is_doubtful=other.is_doubtful, note="")
 
     def to_row(self) -> dict[str, Any]:
         """What a person wants to know of it."""
@@ -103,6 +105,7 @@ class Offer:
     def to_stored(self) -> dict[str, Any]:
         stored = {name: str(value) if isinstance(value, Decimal) else value for name, value in asdict(self).items()}
         stored["variants"] = [[name, str(price), *rest] for name, price, *rest in self.variants]
+        stored["option_prices"] = {name: str(price) for name, price in self.option_prices.items()}
         stored["amounts"] = list(map(str, self.amounts))
         return {name: value for name, value in stored.items() if value}
 
@@ -110,6 +113,7 @@ class Offer:
     def from_stored(cls, stored: dict[str, Any]) -> Self:
         typed: dict[str, Any] = {name: Decimal(stored[name]) for name in _AMOUNTS if name in stored}
         typed["variants"] = tuple(Variant(each[0], Decimal(each[1]), *each[2:]) for each in stored.get("variants", ()))
+        typed["option_prices"] = {name: Decimal(price) for name, price in stored.get("option_prices", {}).items()}
         typed["witnesses"] = tuple(stored.get("witnesses", ()))
         typed["amounts"] = tuple(map(Decimal, stored.get("amounts", ())))
         return cls(**{**stored, **typed})

@@ -17,6 +17,7 @@ from gleanery.readers.offers.model import NO_PLACE_FOR_PRICE, Offer
 from gleanery.readers.offers.page_kind import is_in_filter, is_product_page
 from gleanery.readers.offers.price_view import PriceView, view_page
 from gleanery.readers.offers.stock import buy_buttons, has_choices, shown_stock, stock_statement
+from gleanery.readers.offers.surcharges import option_prices
 from gleanery.readers.offers.terms import read_category, shown_condition, shown_seller, shown_shipping_cost
 from gleanery.readers.offers.variants import priced_variants, selected_option
 from gleanery.readers.offers.vocabulary import IN_STOCK, OUT_OF_STOCK, PAID_MEANINGS, AmountMeaning, ShopVocabulary
@@ -120,6 +121,7 @@ def _offer(view: PriceView, sku: str | None, availability: str | None, vocabular
         shipping_cost=next((cost for cost in costs if cost is not None), None),
         specifications=pairs,
         variants=priced_variants(page, layout, view.declared_offers, verdict.amount, vocabulary) if verdict else (),
+        option_prices=option_prices(page.root, layout, verdict.amount) if verdict else {},
         option=selected_option(layout),
         price_text=" ".join(layout.flow.text[shown.start : shown.end].split()) if shown else "",
         witnesses=verdict.witnesses if verdict else (),

@@ -120,7 +120,7 @@ class ShopReader:
             links += links_from_list(clicker, shown.layout, _pager(shown, clicker), self._rules, is_start)
         # Specifications are left out: among them are counters of views and sales.
         facts = (offer.url, offer.name, offer.option, offer.sku, offer.price, offer.list_price, offer.availability)
-        terms = (offer.currency, offer.condition, offer.seller, offer.shipping_cost)
+        terms = (offer.currency, offer.condition, offer.seller, offer.shipping_cost, *offer.option_prices.items())
         fingerprint = data_fingerprint(*facts, *terms, [list(variant) for variant in offer.variants])
         extraction: Extraction = {"offer": offer.to_stored()}
         return Reading(

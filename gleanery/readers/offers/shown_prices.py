@@ -19,6 +19,8 @@ MAX_AMOUNTS = 2_000  # these two bound the work on a page that is nothing but nu
 MAX_NUMBERS = 50_000
 LABEL_REACH = 40  # characters before an amount in which its label can begin
 
+DENIAL = re.compile(r"(?:非|\bnon-? ?)$", re.IGNORECASE)
+
 _ONLY_AFTER = "元圆円원"
 _UNTIL_SIGN = re.compile(r"(?:[.,]-|([-–~～至][\d.,]+))? ?")
 _CENTS_AFTER_SIGN = re.compile(r"€(\d\d)(?![\d.,])")  # 19€99
@@ -29,9 +31,6 @@ _SPACED_HAN = re.compile(r"(?<=[\u3400-\u9fff]) (?=[\u3400-\u9fff])")
 _RANGE = re.compile(r"\s*(?:[-–—~～至到]|to)\s*")
 _UP_TO_WAN = re.compile(r" ?[-–—~～至到] ?(\d+(?:\.\d+)?) ?万")
 _BARE_END = re.compile(r"[.,]?-? ?(?:[-–~～起/(（\t\n])")
-_PER_MEASURE = re.compile(
-    r"(?:/|per) ?\d* ?(?:k?g|m?l|(?:fl )?oz|ounce|lb|litre|liter|count|克|斤|千克|公斤)\b", re.IGNORECASE
-)
 _CUT_BY_PICTURE = re.compile(f"[.,]?{PICTURE}+[.,]?\\d")
 _CUT_AMOUNT = re.compile(f"[¥￥$€£][\\d.,]+{PICTURE}[\\d.,]")
 _PRICE_FILE = re.compile(r"price|jiage", re.IGNORECASE)
@@ -125,6 +124,8 @@ def label_before(text: str, offset: int, vocabulary: ShopVocabulary) -> AmountMe
         return AmountMeaning.UNLABELLED  # what follows "free shipping" is no shipping cost
     for label in vocabulary.price_label.finditer(before):
         if label.end() == len(before):
+            if DENIAL.search(before, 0, label.start()):  # 非会员价
+                return AmountMeaning.PRICE
             return vocabulary.meanings.get(label_key(label[0]), AmountMeaning.UNLABELLED)
     return (
         AmountMeaning.PRICE if _HAN_LABEL.search(before) else AmountMeaning.UNLABELLED
@@ -195,8 +196,6 @@ def _meaning(
         return AmountMeaning.OTHER  # the top of a range, or a rebate
     if _is_called_otherwise(flow, end, meaning, vocabulary) or _is_sum_or_share(text, start, end):
         return AmountMeaning.OTHER
-    if meaning is AmountMeaning.UNLABELLED and _PER_MEASURE.match(text[end : flow.line_at(end)[1]].lstrip()):
-        return AmountMeaning.RESTRICTED
     return AmountMeaning.PRICE if current and meaning is AmountMeaning.UNLABELLED else meaning
 
 

@@ -25,6 +25,8 @@ _ANSWER = re.compile(r"(?:库存|庫存|有货|现货|in stock)(?:状态|情况)
 
 def shown_stock(flow: TextFlow, reach: tuple[int, int], is_own: IsOwn, vocabulary: ShopVocabulary) -> str | None:
     """The first statement of stock within `reach`, or else one under a label further down."""
+    if _is_not_yet_on_sale(flow, reach, is_own, vocabulary):
+        return OUT_OF_STOCK
     if state := stock_within(flow, reach, is_own, vocabulary):
         return state
     waiting = vocabulary.notify_me.search(flow.text, *reach)
@@ -32,6 +34,21 @@ def shown_stock(flow: TextFlow, reach: tuple[int, int], is_own: IsOwn, vocabular
         return OUT_OF_STOCK
     label = vocabulary.stock_label.search(flow.text, reach[1])
     return label and stock_within(flow, (label.start(), flow.line_at(label.end())[1]), is_own, vocabulary)
+
+
+def _is_not_yet_on_sale(flow: TextFlow, reach: tuple[int, int], is_own: IsOwn, vocabulary: ShopVocabulary) -> bool:
+    """Words that say so, or a pre-order whose button is disabled. Above a working button the words must stand alone."""
+    buttons = buy_buttons(flow, reach, is_own, vocabulary)
+    working = min((offset for offset, is_on in buttons if is_on), default=None)
+    for words in vocabulary.not_yet_on_sale.finditer(flow.text, *reach):
+        offset = words.start()
+        line = flow.text[slice(*flow.line_at(offset))].strip()
+        if len(line) > MAX_STOCK_LINE or not is_own(offset):
+            continue
+        if working is None or (line == words[0] and not _is_about_a_choice(flow, offset, working, vocabulary)):
+            return True
+    is_disabled = bool(buttons) and working is None and not has_choices(flow, reach)
+    return is_disabled and any(is_own(words.start()) for words in vocabulary.pre_order.finditer(flow.text, *reach))
 
 
 def stock_statement(
@@ -91,7 +108,9 @@ def _adds_to_cart(button: Element, text: str, vocabulary: ShopVocabulary) -> boo
     """Whether its markup says so. Shops name their buttons in English, whatever their language."""
     form = next(button.iterancestors("form"), None)
     action = form.get("action", "") if form is not None and button.get("type", "submit") == "submit" else ""
-    is_waiting = vocabulary.out_of_stock.search(text) or vocabulary.notify_me.search(text)
+    is_waiting = any(
+        words.search(text) for words in (vocabulary.out_of_stock, vocabulary.notify_me, vocabulary.not_yet_on_sale)
+    )
     return len(text) > 1 and not is_waiting and bool(_ADD_TO_CART.search(f"{names_of(button)} {action}"))
 
 

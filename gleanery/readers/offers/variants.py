@@ -84,7 +84,7 @@ def _controls(root: Element, layout: ProductLayout, vocabulary: ShopVocabulary) 
     for element in found[:MAX_CHOICES]:
         if listed := read_json(element.get("data-product_variations", "")):  # WooCommerce
             yield tuple(filter(None, (read_variant(each) for each in listed if isinstance(each, dict))))
-        elif (variant := _choice(element, layout, vocabulary)) and (group := _group(element, layout)) is not None:
+        elif (variant := _choice(element, layout, vocabulary)) and (group := choice_group(element, layout)) is not None:
             groups.setdefault(group, []).append(variant)
     yield from map(tuple, groups.values())
 
@@ -119,7 +119,7 @@ def _row_name(layout: ProductLayout, row: Element, price: ShownPrice) -> str:
     return name if is_choice else ""
 
 
-def _group(element: Element, layout: ProductLayout) -> Element | None:
+def choice_group(element: Element, layout: ProductLayout) -> Element | None:
     """The box that holds a choice and its alternatives, if it belongs to the page's own product."""
     spans = layout.flow.spans
     shown = next((each for each in (element, *element.iterancestors()) if each in spans), None)

@@ -13,6 +13,8 @@ from gleanery.text.words import any_of
 ENTITY = "offer"
 IN_STOCK, OUT_OF_STOCK = "InStock", "OutOfStock"
 
+_OPENING_TIME = r"\d[日点]? ?(?:正式|准时)?(?:开售|发售)|available from \d\d? [a-z]{3}"
+
 
 class AmountMeaning(Enum):
     """What the words around an amount make of it."""
@@ -21,8 +23,8 @@ class AmountMeaning(Enum):
     PRICE = auto()
     UNLABELLED = auto()
     FALLBACK = auto()  # the ordinary price, which a promotion may replace
-    RESTRICTED = auto()  # for members, per measure or before tax: the price only where there is no other
-    CONDITIONAL = auto()  # for a trade-in, a group or another day: never the price
+    RESTRICTED = auto()  # after a coupon or before tax: the price only where there is no other
+    CONDITIONAL = auto()  # for members, a measure, a trade-in, a group or another day: never the price
     ILLEGIBLE = auto()
     LIST = auto()
     OTHER = auto()
@@ -65,8 +67,13 @@ class ShopVocabulary:
     not_specification: frozenset[str]
     contact: re.Pattern[str]
     notify_me: re.Pattern[str]
+    not_yet_on_sale: re.Pattern[str]
+    """Such words, or the time at which the sale opens."""
+    pre_order: re.Pattern[str]
     name_column: tuple[str, ...]
     restricted: re.Pattern[str]
+    member_or_measure: re.Pattern[str]
+    market_price: re.Pattern[str]
     conditional: re.Pattern[str]
     other_time: re.Pattern[str]
     with_tax: re.Pattern[str]
@@ -91,7 +98,7 @@ def compile_vocabulary(domain: Domain) -> ShopVocabulary:
     currencies = sign_meanings(attribute("currency").values)
     labels = {
         AmountMeaning.OTHER: words("before_other_amount"),
-        AmountMeaning.RESTRICTED: words("restricted_price"),
+        AmountMeaning.RESTRICTED: (*words("restricted_price"), *words("member_or_measure_price")),
         AmountMeaning.FALLBACK: words("fallback_price"),
         AmountMeaning.SALE: words("sale_price"),
         AmountMeaning.PRICE: attribute("price").labels,
@@ -123,8 +130,12 @@ def compile_vocabulary(domain: Domain) -> ShopVocabulary:
         not_specification=frozenset(map(label_key, words("not_specification"))),
         contact=re.compile(f"(?:{any_of(words('contact')).pattern})$", re.IGNORECASE),
         notify_me=any_of(words("notify_me")),
+        not_yet_on_sale=re.compile(f"{any_of(words('not_yet_on_sale')).pattern}|{_OPENING_TIME}", re.IGNORECASE),
+        pre_order=any_of(words("pre_order")),
         name_column=tuple(map(label_key, words("name_column"))),
         restricted=any_of(words("restricted_price")),
+        member_or_measure=any_of(words("member_or_measure_price")),
+        market_price=any_of(words("market_price")),
         conditional=any_of(words("conditional_price")),
         other_time=any_of(words("other_time")),
         with_tax=any_of(words("with_tax")),

@@ -88,9 +88,10 @@ def choose_price(
 
 
 def set_aside_price(layout: ProductLayout) -> ShownPrice | None:
-    """The first amount in the buying area that would be the price, if it were legible and had no condition."""
+    """An amount in the buying area that would be the price: the first illegible one, or else one with a condition."""
     low, high = layout.buying_area
-    return next((price for price in layout.own_prices if price.condition and low <= price.start < high), None)
+    aside = (price for price in layout.own_prices if price.condition and low <= price.start < high)
+    return min(aside, key=lambda price: price.meaning is not AmountMeaning.ILLEGIBLE, default=None)
 
 
 def _refuted_amounts(layout: ProductLayout, shown: Sequence[PriceChoice]) -> set[Decimal]:

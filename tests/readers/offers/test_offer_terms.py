@@ -68,6 +68,37 @@ def test_what_cannot_be_bought_yet_is_out_of_stock(button):
     assert read(PRICE, json_ld(price=33, availability="PreOrder"), button=button).availability == "OutOfStock"
 
 
+@pytest.mark.parametrize(
+    ("body", "state"),
+    [
+        ("<p>1月8日 10:00 开售</p>", "OutOfStock"),
+        ("<p>预售</p><p>即将开售</p>", "OutOfStock"),
+        ("<p>预售</p><button disabled>立即购买</button>", "OutOfStock"),
+        ("<p>即将开售</p><button>加入购物车</button>", "OutOfStock"),
+        ("<p>Releases on 3 March</p><button>Notify me</button>", "OutOfStock"),
+        ("<p>预售</p><button>支付定金</button>", "InStock"),
+        ("<p>3月8日开售</p><button>加入购物车</button>", "InStock"),
+        ("<p>More colours coming soon</p><button>Add to cart</button>", "InStock"),
+    ],
+)
+def test_a_pre_order_is_in_stock_only_once_it_can_be_placed(body, state):
+    assert read(PRICE + body, button="").availability == state
+
+
+SIZES = "<select name=size><option value=''>Choose<option>Small<option>Large (+$7.00)<option>Tiny (-$3.00)</select>"
+LIDS = "<label><input type=radio name=lid>无盖 [ ￥0.00元]</label><label><input type=radio name=lid>带盖 [加 ￥5元]"
+
+
+@pytest.mark.parametrize(
+    ("options", "prices"),
+    [(SIZES, {"Small": 33, "Large": 40, "Tiny": 30}), (LIDS, {"无盖": 33, "带盖": 38}), (SIZES + LIDS, {})],
+)
+def test_options_at_a_surcharge_are_priced_within_the_one_offer(options, prices):
+    offer = read(f"{PRICE}<form>{options}</form>")
+    assert (offer.price, offer.variants, offer.option_prices) == (33, (), prices)
+    assert offer.from_stored(offer.to_stored()) == offer
+
+
 @pytest.mark.parametrize(("choice", "state"), [("", "OutOfStock"), ("<select><option>Red</select>", "InStock")])
 def test_a_disabled_button_may_only_wait_for_a_choice(choice, state):
     assert read(PRICE + choice, button="<button disabled>Add to cart</button>").availability == state

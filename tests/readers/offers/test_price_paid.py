@@ -85,6 +85,9 @@ FILLER = "<p>Boils a litre in two minutes, and keeps it warm for an hour in a do
         "<p>灯笼价：<b class=price>¥3349</b> <a href='#'>会员更优惠</a> <span>支持以旧换新</span></p>",
         "<p><b class=price>$3,349</b> or 4 interest-free payments of $837.25</p>",
         "<p><b class=price>$3,349</b> Members save 10%</p>",
+        "<p>非会员价：<b class=price>¥3349</b></p><p>会员价：¥2849</p>",
+        "<p>Non-member price: <b class=price>$3,349</b></p><p>Member price: $2,849</p>",
+        "<p class=price>£3,349 ex VAT</p>",
     ],
 )
 def test_the_price_that_any_buyer_pays(body):
@@ -101,6 +104,10 @@ def test_the_price_that_any_buyer_pays(body):
         ("<p>售价：¥2<span>&#xe101;&#xe102;</span></p>", "font"),
         ("<p>定金：<span class=price>¥1000</span></p><p>尾款：¥2349</p>", "尾款"),
         ("<p>以旧换新价：<span class=price>¥2299</span></p>", "以旧换新"),
+        ("<p>原价：3999元 会员价：3699元</p>", "会员价"),
+        ("<p><span class=price>¥2849</span><i>PLUS会员</i></p>", "会员"),
+        ("<p>售价：<b class=price>¥12.80</b>/斤</p>", "/斤"),
+        ("<p>Price per kg: <b class=price>£4.50</b></p>", "per kg"),
         ("<p>秒杀价：<span class=price>¥2849</span> 活动已结束</p>", "已结束"),
         ("<p>售价：<span class=price data-price='249900'></span></p>", "cents"),
         (
@@ -128,6 +135,23 @@ def test_a_doubtful_price_is_left_empty_with_a_reason(body, reason):
 )
 def test_metadata_does_not_make_a_conditional_price_general(body, declared):
     assert read(body, json_ld(price=declared)).price == 3349
+
+
+def test_metadata_gives_no_price_for_members_or_a_measure_even_as_the_only_one():
+    assert read("<p>会员价：<b class=price>¥2849</b></p>", json_ld(price=2849)).price is None
+    for condition, price in [
+        ({"validForMemberTier": "gold"}, None),
+        ({"referenceQuantity": {"unitCode": "KGM"}}, None),
+        ({"referenceQuantity": {"unitCode": "C62"}}, 88),
+    ]:
+        assert read("", json_ld(priceSpecification={"price": 88, **condition})).price == price
+
+
+@pytest.mark.parametrize(("size", "price"), [("500g", 29), ("2500g", None), ("500g*3", None)])
+def test_a_price_for_a_measure_stands_if_the_pack_holds_just_that(size, price):
+    name = f"山野红薯 {size}"
+    page = f"<title>{name}</title><h1>{name}</h1><p>售价：<b class=price>¥29</b>/500g</p><button>加入购物车</button>"
+    assert read_html(page).price == price
 
 
 def test_of_two_declared_prices_the_one_with_tax_is_paid():
