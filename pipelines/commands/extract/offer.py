@@ -43,9 +43,10 @@ def command(sources: Sequence[str], explain: bool, as_json: bool) -> None:
         elif offer is None:
             print_text(f"{given.name}: the page is not about one product.")
         else:
-            rows = {**offer.to_row(), "witnesses": ", ".join(offer.witnesses), "specifications": None, "variants": None}
+            rows = {**offer.to_row(), "witnesses": ", ".join(offer.witnesses)}
+            rows |= dict.fromkeys(("specifications", "variants", "option_prices"))
             variants = [(f"variant {variant.name}", variant.price) for variant in offer.variants]
-            variants += [(f"option {name}", price) for name, price in rows.pop("option_prices").items()]
+            variants += [(f"option {name}", price) for name, price in offer.option_prices.items()]
             fields = [(name, value) for name, value in rows.items() if value or value == 0]
             print_table(None, [*fields, *variants, *offer.specifications.items()], title=given.name)
         if findings and not as_json:
