@@ -47,7 +47,9 @@ succession as (
 select
     coalesce(succession.first_source_id, seen.source_id) as first_source_id,
     seen.id, seen.source_id, seen.entity, seen.city, seen.site, coalesce(parent.id, seen.parent_id) as parent_id,
-    seen.priority, seen.position, seen.revision, seen.valid_from, seen.facts, seen.source_url,
+    seen.priority, seen.position, seen.revision, seen.valid_from, seen.source_url,
+    -- Events follow the site's word, so a person's correction causes none.
+    coalesce(seen.site_facts, seen.facts) as facts,
     seen.gone_at is not null as is_gone,
     stored.origins,
     stored.pages ->> '$[0][1]' as snapshot,

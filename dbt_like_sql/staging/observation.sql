@@ -14,6 +14,8 @@ manifest (city, site, priority, seen_at) as (
 )
 select
     revision.id as source_id, revision.revision, entity, revision.parent_id, city, site, priority, facts,
+    -- What the site said, where a person has corrected `facts`.
+    site_facts,
     pages ->> '$[0][0]' as source_url,
     first_seen_at,
     coalesce(unseen.last_seen_at, manifest.seen_at) as last_seen_at,

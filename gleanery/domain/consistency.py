@@ -31,7 +31,7 @@ def checked(domain: Domain, sightings: Iterable[Sighting]) -> Iterator[Sighting]
 
 class _Constraints:
     def __init__(self, entity: Entity) -> None:
-        self._limits = {name: limit for name, attribute in entity.attributes.items() if (limit := _limit(attribute))}
+        self._limits = {name: limit for name, attribute in entity.attributes.items() if (limit := limit_of(attribute))}
         self._rules = entity.parsed_rules
         self._earlier: RecentCache[str, dict[str, Value]] = RecentCache()
 
@@ -59,7 +59,8 @@ class _Constraints:
         self._earlier[sighting.id] = values | earlier if earlier else values
 
 
-def _limit(attribute: Attribute) -> Limit | None:
+def limit_of(attribute: Attribute) -> Limit | None:
+    """The check of an attribute's range and pattern, if it has either."""
     if attribute.type in ("integer", "decimal", "area", "money", "floor"):
         low = -LARGEST_NUMBER if attribute.min is None else attribute.min
         high = LARGEST_NUMBER if attribute.max is None else attribute.max

@@ -43,6 +43,8 @@ class MatchLabel:
     condition: str = ""
     kind: str = ""
     """These two overrule what the offer's own words say."""
+    replaced: frozenset[str] = frozenset()
+    """The proposed products in whose place others were chosen. Of a bundle, only these parts are dropped."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -29,12 +29,14 @@ def decided_answers(decisions: Iterable[Decision], known: Collection[str]) -> di
     """By offer id. An offer whose accepted products have all left the catalogue stays unlinked."""
     accepted: dict[str, set[str]] = {}
     rejected: dict[str, set[str]] = defaultdict(set)
+    replaced: dict[str, set[str]] = defaultdict(set)
     choices: dict[str, dict[str, str]] = defaultdict(dict)
     for decision in decisions:
         offer_id = decision.subject.get("offer", "")
         if decision.verdict == "accept":
             accepted.setdefault(offer_id, set()).update(one for one in chosen_products(decision, known) if one in known)
             choices[offer_id] |= decision.choice
+            replaced[offer_id].update({decision.subject.get("product", "")} - {*chosen_products(decision, known)})
         else:
             rejected[offer_id].add(decision.subject.get("product", ""))
     return {
@@ -43,6 +45,7 @@ def decided_answers(decisions: Iterable[Decision], known: Collection[str]) -> di
             frozenset(rejected[offer_id]),
             choices[offer_id].get("condition", ""),
             choices[offer_id].get("kind", ""),
+            frozenset(replaced[offer_id]),
         )
         for offer_id in {*accepted, *rejected}
     }

@@ -79,11 +79,13 @@ def _matches(pairs: Pairs, scored: ScoredPairs, shares: Floats, answers: Mapping
     is_doubtful = doubtful(pairs)
     for number, offer in enumerate(pairs.offers):
         offer_id, rows = offer.item.id, list(range(pairs.bounds[number], pairs.bounds[number + 1]))
+        things = pairs.bundles.get(number, [])
+        is_bundle = len(_bundle(pairs, scored, rows, things)) > 1  # and stays one when a part is rejected
         if answer := answers.get(offer_id):
             rows = [row for row in rows if pairs.product_ids[pairs.product[row]] not in answer.rejected]
         if not rows:
             yield Match(offer_id)
-        elif len(parts := _bundle(pairs, scored, rows, pairs.bundles.get(number, []))) > 1:
+        elif is_bundle and (parts := _bundle(pairs, scored, rows, things)):
             yield Match(offer_id, tuple(link(*part) for part in parts), is_bundle=True)
         else:
             best = max(rows, key=shares.__getitem__)
@@ -119,6 +121,7 @@ def _decided(match: Match, answer: MatchLabel | None) -> Match:
     if answer is None or answer.products is None:
         return match
     decided = tuple(ProductLink(product_id, 1.0, DECIDED, is_decided=True) for product_id in sorted(answer.products))
-    if match.is_bundle and answer.products & {link.product_id for link in match.links}:  # its other parts stay
-        return replace(match, links=(*decided, *(one for one in match.links if one.product_id not in answer.products)))
+    settled = answer.products | answer.replaced
+    if match.is_bundle and settled & {link.product_id for link in match.links}:  # its other parts stay
+        return replace(match, links=(*decided, *(one for one in match.links if one.product_id not in settled)))
     return Match(match.offer_id, decided, is_bundle=len(decided) > 1)

@@ -19,6 +19,7 @@ from gleanery.observations.manifest import MANIFEST, DamagedLog, Manifest, read_
 from gleanery.observations.overlap import share_a_page
 from gleanery.observations.parquet import PARQUET_OPTIONS
 from gleanery.observations.sql import literal, read_parquet
+from gleanery.project.decisions import Decision
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.storage.checksums import checksum_path, save_checksum
@@ -59,6 +60,8 @@ UNSEEN_COLUMNS = {"id": "varchar", "last_seen_at": "timestamptz"}
 class ObservationLog:
     folder: Path
     manifest: Manifest
+    corrections: tuple[Decision, ...] = ()
+    """People's corrections of its values, which `read_logs` adds."""
 
     @property
     def key(self) -> str:
@@ -147,6 +150,7 @@ def read_logs(project: Project, domain: str | None = None) -> tuple[list[Observa
     owns it and an owned one was read from the same pages.
     """
     logs, damaged = [], []
+    corrections = [one for one in project.decisions if (one.kind, one.verdict) == ("correction", "accept")]
     for folder in sorted(project.data.glob(f"sites/*/*/observations/{domain or '*'}/")):
         site = project.sites.get(folder.parts[-3])
         if site and site.domain != folder.name:
@@ -155,7 +159,8 @@ def read_logs(project: Project, domain: str | None = None) -> tuple[list[Observa
             if (manifest := read_manifest(folder)) and (manifest.city, manifest.site) == folder.parts[-4:-2]:
                 if site:
                     manifest.priority, manifest.timezone = site.priority, site.timezone
-                logs.append(ObservationLog(folder, manifest))
+                own = (one for one in corrections if one.subject["partition"] == f"{manifest.city}/{manifest.site}")
+                logs.append(ObservationLog(folder, manifest, tuple(own)))
         except DamagedLog as damage:
             damaged.append(damage)
     return [log for log in logs if log.key in project.partitions or not _is_superseded(project, log, logs)], damaged

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Mapping
+from datetime import datetime
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from gleanery.errors import InputError, refuse_newer_format
 from gleanery.project.yaml_file import Settings, read_yaml, yaml_paths, yaml_text
@@ -14,8 +15,9 @@ from gleanery.storage.hashing import hex_hash
 
 FORMAT = 1
 
-DecisionKind = Literal["label", "attribute", "entity", "word", "merge", "match", "price", "drop", "block"]
+DecisionKind = Literal["label", "attribute", "entity", "word", "merge", "match", "price", "drop", "block", "correction"]
 Verdict = Literal["accept", "reject"]
+_CORRECTION_SUBJECT = ("partition", "domain", "entity", "record", "attribute", "text", "since")
 
 
 def subject_id(kind: DecisionKind, subject: Mapping[str, str]) -> str:
@@ -28,6 +30,15 @@ class Decision(Settings):
     subject: dict[str, str] = Field(description="What is decided: source ids, or a site, entity and label.")
     verdict: Verdict
     choice: dict[str, str] = Field({}, description="The accepted answer, such as an attribute's name and type.")
+
+    @model_validator(mode="after")
+    def _check_correction(self) -> Self:
+        if self.kind == "correction":
+            if missing := [key for key in _CORRECTION_SUBJECT if key not in self.subject]:
+                raise ValueError(f"a correction's subject needs `{missing[0]}`. `gleanery correct` writes the file.")
+            if datetime.fromisoformat(self.subject["since"]).tzinfo is None:
+                raise ValueError("`since` needs its offset from UTC, as in 2025-03-01T08:00:00+00:00.")
+        return self
 
     @property
     def id(self) -> str:

@@ -3,10 +3,12 @@
 from collections.abc import Collection
 from contextlib import AbstractContextManager
 
+from gleanery.observations.corrections import lapsed_corrections
 from gleanery.observations.log import promoted_logs, writing
 from gleanery.observations.sql import open_duckdb
 from gleanery.outcome import Outcome
 from gleanery.project.folder import Project
+from gleanery.project.proposals import save_proposals
 from gleanery.state.leases import lease
 from gleanery.warehouse.publishing import publish_warehouse
 
@@ -21,7 +23,11 @@ def hold_publishing(project: Project) -> AbstractContextManager[None]:
 
 def publish(project: Project, marts_to_rebuild: Collection[str] = ()) -> Outcome:
     """Bring the warehouse up to the promoted observations, rewriting only what changed and the marts named."""
-    return publish_warehouse(project, marts_to_rebuild=marts_to_rebuild)
+    outcome = publish_warehouse(project, marts_to_rebuild=marts_to_rebuild)
+    logs = (log for log in promoted_logs(project) if log.corrections and log.manifest.domain in project.domains)
+    lapsed = [one for log in logs for one in lapsed_corrections(log, project.domains[log.manifest.domain])]
+    save_proposals(project, "corrections", lapsed)
+    return outcome
 
 
 def compact(project: Project) -> Outcome:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from gleanery.observations.corrections import corrected_states, with_corrections
 from gleanery.observations.log import COLUMNS, MAX_EARLY_ARRIVALS, UNSEEN_COLUMNS, ObservationLog
 from gleanery.observations.sql import identifier, literal, read_parquet, typed_facts
 from gleanery.project.domain import Domain
@@ -17,7 +18,7 @@ from gleanery.warehouse.identity import IdentityResolver
 from gleanery.warehouse.models import STAGING, model_named
 from gleanery.warehouse.rendering import render, table_name
 from gleanery.warehouse.scopes import StagingScope
-from gleanery.warehouse.tables import ALIAS, CONFLICT, EVENT, SOURCE_RECORD
+from gleanery.warehouse.tables import ALIAS, CONFLICT, CORRECTION, EVENT, SOURCE_RECORD
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -41,7 +42,9 @@ class Stager:
         logs = [log for scope in scopes for log in scope.logs]
         paths = [path for log in logs for path in log.paths]
         unseen = read_parquet([path for log in logs for path in log.unseen_paths], UNSEEN_COLUMNS)
-        manifests, revisions = [log.manifest for log in logs], _masked(read_parquet(paths, COLUMNS))
+        corrected = [one for log in logs for one in corrected_states(log, self.domain)]
+        manifests = [log.manifest for log in logs]
+        revisions = _masked(with_corrections(read_parquet(paths, COLUMNS), corrected))
         self._make("observation", revisions=revisions, unseen=unseen, manifests=manifests)
         identity = IdentityResolver(self.connection, self.domain, self._observed_entities())
         cities = [scope.city for scope in scopes if len(scope.logs) > 1 or (self.verdicts and not scope.site)]
@@ -52,6 +55,8 @@ class Stager:
         self._delete(scopes, unchanged)
         if identity.fused:
             self._insert(ALIAS.name, "alias")
+        if corrected:
+            self._insert(CORRECTION.name, "correction", corrected=corrected)
         if unchanged:
             self.connection.execute(f"delete from observation where {self._is_kept(unchanged)}")
         self._insert(SOURCE_RECORD.name, "source_record", revisions=revisions)
@@ -123,7 +128,7 @@ class Stager:
                 statements.append(f"delete from {table_name(table)} where {inside} and not {kept}")
         for scoped in (SOURCE_RECORD, EVENT):
             statements.append(f"delete from {scoped.name} where {shared} and not {self._is_kept(unchanged)}")
-        statements += [f"delete from {table.name} where {shared}" for table in (ALIAS, CONFLICT)]
+        statements += [f"delete from {table.name} where {shared}" for table in (ALIAS, CONFLICT, CORRECTION)]
         self.connection.execute("; ".join(["begin", *statements, "commit"]))
 
     def _is_kept(self, unchanged: Sequence[str], entity: str = "entity", parent_id: str = "parent_id") -> str:

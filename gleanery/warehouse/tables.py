@@ -73,6 +73,20 @@ CONFLICT = ScopedTable(
         "published_value": ("varchar", "What the table holds."),
     },
 )
+CORRECTION = ScopedTable(
+    "quality.correction",
+    "One row per value that a person has corrected, and state of its record in which the correction holds.",
+    _MEMBER
+    | {
+        "attribute": ("varchar", "The column."),
+        "value": ("varchar", "What the person says."),
+        "site_value": ("varchar", "What was read from the site."),
+        "text": ("varchar", "The site's own text. The correction ends when it changes."),
+        "typed": ("varchar", "The value as the decision's file has it."),
+        "decision": ("varchar", "The id of the decision, for `gleanery review undo`."),
+    }
+    | _VALID,
+)
 EVENT = ScopedTable(
     "staging.event",
     "One row per event that a domain file names: one site changing its word, counted once however many report it.",
@@ -92,7 +106,7 @@ EVENT = ScopedTable(
         "source_url": ("varchar", "The record's page."),
     },
 )
-SHARED_TABLES = (SOURCE_RECORD, ALIAS, CONFLICT, EVENT)
+SHARED_TABLES = (SOURCE_RECORD, ALIAS, CONFLICT, CORRECTION, EVENT)
 
 
 def entity_tables(domain: Domain) -> Iterator[ScopedTable]:

@@ -6,8 +6,10 @@ import pytest
 
 from gleanery.errors import InputError
 from gleanery.matching.items import MatchItem, MatchLabel
+from gleanery.matching.labels import decided_answers
 from gleanery.matching.matcher import match_offers
 from gleanery.matching.vocabulary import built_in_vocabulary, load_vocabulary
+from gleanery.project.decisions import Decision
 
 CATALOG = [
     MatchItem("c6", "诺基亚 C6-00", "诺基亚"),
@@ -142,6 +144,18 @@ def test_a_bundle_may_be_joined_by_a_word(title):
     (found,) = match(CATALOG, MatchItem("a", title))
     assert found.is_bundle
     assert {link.product_id for link in found.links} == {"k20", "buds"}
+
+
+@pytest.mark.parametrize(
+    ("verdict", "product", "parts"), [("accept", "k20p", "buds k20p"), ("accept", "", "buds"), ("reject", "", "buds")]
+)
+def test_changing_one_part_of_a_bundle_keeps_the_others(verdict, product, parts):
+    subject = {"offer": "a", "product": "k20"}
+    decision = Decision(kind="match", subject=subject, verdict=verdict, choice={"product": product})
+    answers = decided_answers([decision], {item.id for item in CATALOG})
+    offer = MatchItem("a", "云鹊 K20 + 云鹊 Buds 3 耳机")
+    (found,) = match_offers(CATALOG, [offer], built_in_vocabulary(), answers)
+    assert found.is_bundle and linked(found) == parts
 
 
 def test_the_only_offer_is_not_linked_at_a_fraction_of_the_catalogues_price():

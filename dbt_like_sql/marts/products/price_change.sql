@@ -15,4 +15,12 @@ select
 from priced
 left join {{ all_links() }} as link on link.offer_id = priced.id
 where price <> previous_price
+    -- A person's correction is no move, where it begins or where the site only rewords the price that it overruled.
+    and not exists (
+        from {{ ref('quality.correction') }} as fix
+        where fix.id = priced.id and attribute = 'price' and (
+            fix.valid_from = priced.valid_from
+            or (fix.valid_to = priced.valid_from and try_cast(site_value as decimal(18, 4)) = price)
+        )
+    )
 order by changed_at desc, offer_id, product_id

@@ -1,9 +1,11 @@
 """Accepting, rejecting and undoing proposals. A change is refused if the project would not load after it."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC, datetime
 from typing import TypeVar, get_args
 
 from gleanery.domain.growth.naming import with_names
+from gleanery.domain.typed_value import read_typed
 from gleanery.errors import InputError
 from gleanery.project.decisions import Decision, Verdict, save_decision, undo_decision
 from gleanery.project.domain import IGNORE, Domain, ValueType
@@ -42,6 +44,8 @@ def decide(project: Project, short_id: str, verdict: Verdict, changes: Mapping[s
         _check_target(domain, decision)
     if decision.kind == "word" and verdict == "accept":
         _check_value(project.domains[decision.subject["domain"]], decision)
+    if decision.kind == "correction" and verdict == "accept":
+        _check_correction(project, decision)
     _pause_if_blocked(project, decision, is_paused=True)
     save_decision(project.root, decision)
     return decision
@@ -73,7 +77,7 @@ def _still_applies(project: Project, proposal: Proposal) -> bool:
         return partition is not None and not partition.site.paused
     if proposal.kind == "word":
         return proposal.subject["site"] in project.sites and proposal.subject["domain"] in project.domains
-    if proposal.kind not in GROWTH_KINDS:
+    if proposal.kind not in (*GROWTH_KINDS, "correction"):
         return True
     domain = project.domains.get(proposal.subject["domain"])
     entity = proposal.subject.get("entity") or proposal.choice.get("parent")
@@ -126,6 +130,12 @@ def _check_value(domain: Domain, decision: Decision) -> None:
     values = values_of(domain).get(decision.subject["attribute"], [])
     if decision.choice["value"] not in values:
         raise InputError(decision.id, f"needs `--set value=VALUE`, with one of: {', '.join(values)}.")
+
+
+def _check_correction(project: Project, decision: Decision) -> None:
+    domain, entity, name = (decision.subject[key] for key in ("domain", "entity", "attribute"))
+    if attribute := project.domains[domain].entities[entity].attributes.get(name):
+        read_typed(name, attribute, decision.choice["value"], datetime.now(UTC))
 
 
 def _check_target(domain: Domain, decision: Decision) -> None:

@@ -2,7 +2,18 @@
 
 from starlette.routing import Route
 
-from gleanery.portal.operator import adding, alerts, catalog, merging, review, site_changes, sites, teaching, watches
+from gleanery.portal.operator import (
+    adding,
+    alerts,
+    catalog,
+    correcting,
+    merging,
+    review,
+    site_changes,
+    sites,
+    teaching,
+    watches,
+)
 from gleanery.portal.routing import get, post
 
 ROUTES: list[Route] = [
@@ -25,6 +36,8 @@ ROUTES: list[Route] = [
     post("/operator/review/undo", review.take_back),
     get("/operator/merge/{id}", merging.form),
     post("/operator/merge/{id}", merging.submit),
+    get("/operator/correct/{table}/{id}", correcting.form),
+    post("/operator/correct/{table}/{id}", correcting.submit),
     get("/operator/catalog", catalog.overview),
     post("/operator/catalog", catalog.upload),
     get("/operator/catalog/download", catalog.download),
