@@ -1,12 +1,16 @@
 """A person's correction of one value."""
 
+from datetime import UTC, datetime
 from decimal import Decimal
 
 import pytest
 from click.testing import CliRunner
 
 from gleanery.domain.growth.review import decide, open_proposals, undo
+from gleanery.domain.typed_value import read_typed
+from gleanery.errors import Refused
 from gleanery.observations.records import changes_since
+from gleanery.project.domain import Attribute
 from gleanery.project.folder import load_project
 from gleanery.warehouse.correcting import correct_value
 from pipelines.cli import main
@@ -89,3 +93,13 @@ def test_a_corrected_price_reaches_the_matcher_and_is_no_price_change(tmp_path, 
         assert [record.values["price"] for record in changes.records] == [price]
         seen = changes.version
         (tmp_path / f"decisions/{decision.id}.yaml").unlink(missing_ok=True)
+
+
+def test_a_name_or_an_address_is_no_count():
+    def read(text):
+        return read_typed("total_units", Attribute(type="integer"), text, datetime.now(UTC))
+
+    assert set(map(read, ("120", "共120套", "总套数：１２０ 套", "120 units", "120套（含车位）"))) == {120}
+    for text in ("蒹葭路8号", "12 Elm Street", "青禾2期", "8号楼"):
+        with pytest.raises(Refused):
+            read(text)
