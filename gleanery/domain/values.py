@@ -11,6 +11,7 @@ from typing import TypeAlias, TypeVar
 from gleanery.domain.sighting import Value
 from gleanery.project.domain import Attribute
 from gleanery.text.dates import parse_span
+from gleanery.text.glyph_codes import UNREAD_GLYPH, UNREAD_REASON
 from gleanery.text.measures import has_area_unit, parse_area, parse_floor
 from gleanery.text.missing import is_missing
 from gleanery.text.money import find_prices, parse_money
@@ -114,6 +115,8 @@ def _remembering_reader(attribute: Attribute, label: str) -> Callable[[str], Rea
 
 def _read(attribute: Attribute, text: str, label: str, seen_at: datetime | None) -> Reading:
     text = collapse(text)
+    if UNREAD_GLYPH in text:
+        return Unreadable(text, UNREAD_REASON)
     if attribute.values or attribute.type == "boolean":
         return _read_choice(attribute, text, label)
     if is_missing(text):

@@ -16,6 +16,8 @@ import cssselect
 import tinycss2
 from lxml import etree
 
+from gleanery.page.font_faces import FontFace, families_of_shorthand, font_face
+
 SCREEN_WIDTH_PX = 1280
 PIXELS_PER_EM = 16
 
@@ -78,19 +80,23 @@ class Stylesheet:
     rules: tuple[Rule, ...]
     imports: tuple[str, ...]
     """The addresses of its `@import` rules, as written."""
+    font_faces: tuple[FontFace, ...]
 
 
 @lru_cache(maxsize=64)  # a site repeats its sheets on every page
 def parse_stylesheet(text: str, url: str = "") -> Stylesheet:
     """The rules that apply on a desktop screen. `url` is empty for a page's own `<style>`."""
     text = _COMMENT.sub(r"\1", text)
-    rules = [
-        _rule(selector.strip(), block, url)
-        for selectors, block in _blocks(text)
-        for selector in _SELECTOR.findall(selectors)
-    ]
+    rules: list[Rule] = []
+    faces: list[FontFace] = []
+    for prelude, block in _blocks(text):
+        if not prelude.startswith("@"):
+            rules += [_rule(selector.strip(), block, url) for selector in _SELECTOR.findall(prelude)]
+        elif prelude.lower() == "@font-face":
+            descriptors = {name: value for name, value, _ in parse_declarations.__wrapped__(block)}  # too large to keep
+            faces += filter(None, [font_face(block, descriptors, url)])
     imports = (address for address, media in _IMPORT.findall(text.partition("{")[0]) if is_for_screen(media))
-    return Stylesheet(tuple(rules), tuple(imports))
+    return Stylesheet(tuple(rules), tuple(imports), tuple(faces))
 
 
 def _blocks(text: str) -> Iterator[tuple[str, str]]:
@@ -104,7 +110,7 @@ def _blocks(text: str) -> Iterator[tuple[str, str]]:
             opened.append(prelude)
         elif opened:
             prelude = opened.pop()
-            if closed_to == len(opened) and not prelude.startswith("@"):
+            if closed_to == len(opened):
                 yield prelude, content
             closed_to = min(closed_to, len(opened))
 
@@ -185,7 +191,7 @@ class RuleIndex:
 
 
 class Style(dict[str, str]):
-    """An element's own properties. Nothing is inherited, and shorthands are not expanded."""
+    """An element's own properties. Nothing is inherited, and of the shorthands only `font` gives its `font-family`."""
 
     image_base = ""
     """The address of the stylesheet that set the background image; empty if the page did."""
@@ -201,6 +207,8 @@ def cascade(rules: Sequence[Rule], inline: str, defaults: Mapping[str, str]) -> 
         for longhand in _RESET_BY_BACKGROUND if name == "background" else ():
             style.pop(longhand, None)
         style[name] = value
+        if name == "font":
+            style["font-family"] = families_of_shorthand(value)
         if name in ("background", "background-image"):
             style.image_base = url
     return style

@@ -1,6 +1,7 @@
 """Bytes to a tree."""
 
 import re
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeAlias
@@ -40,6 +41,14 @@ class Page:
     charset: str
     linked_sheets: LinkedSheets = field(default_factory=dict, compare=False)
     """Filled in by `with_stylesheets`."""
+    is_redrawn: bool = False
+    """The tree has the digits that web fonts draw, so it differs from `source`. `with_fonts` sets it, and the rest."""
+    font_files: Mapping[str, bytes | None] = field(default_factory=dict, compare=False)
+    """The fonts that were asked for, by address."""
+    font_faults: tuple[str, ...] = ()
+    """Why the text has `UNREAD_GLYPH`s."""
+    apply_fonts: Callable[["Page"], "Page"] = field(default=lambda page: page, compare=False, repr=False)
+    """Does the same for a new tree, such as the one that the page's scripts write."""
 
     @cached_property
     def view(self) -> View:

@@ -110,7 +110,7 @@ class Scripts:
         for selector, markup, is_replaced in fills:
             for target in _select(written.root, selector)[:1]:
                 _fill(target, markup, is_replaced)
-        return replace(written, charset=page.charset, linked_sheets=page.linked_sheets)
+        return page.apply_fonts(replace(written, charset=page.charset, linked_sheets=page.linked_sheets))
 
     @cached_property
     def _bound(self) -> list[set[Element]]:

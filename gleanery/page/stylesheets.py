@@ -27,7 +27,7 @@ def load_stylesheets(hrefs: Iterable[str], base: str, charset: str, fetch: Fetch
     asked: set[str] = set()
 
     def load(base: str, href: str) -> tuple[Stylesheet, ...]:
-        url = _address(base, href, charset)
+        url = file_address(base, href, charset)
         if not url or url in asked or len(asked) == MAX_STYLESHEETS:
             return ()
         asked.add(url)
@@ -39,7 +39,8 @@ def load_stylesheets(hrefs: Iterable[str], base: str, charset: str, fetch: Fetch
     return {href: load(base, href) for href in dict.fromkeys(hrefs)}
 
 
-def _address(base: str, href: str, charset: str) -> str | None:
+def file_address(base: str, href: str, charset: str) -> str | None:
+    """The address to give `Fetch` for a file that a page or a stylesheet names."""
     if "://" in base:
         return resolve(base, href, charset)
     try:

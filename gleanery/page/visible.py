@@ -52,9 +52,10 @@ _MAY_HIDE = re.compile(
     r"|(?:opacity|font-size|width|height)\s*:\s*0(?!\.0*[1-9])"
 )
 _MAY_MARK = re.compile(r"line-through|vertical-align\s*:\s*super|content\s*:\s*['\"][^'\"]")
+_MAY_SET_FONT = re.compile(r"font(?:-family)?\s*:", re.IGNORECASE)
 _NO_AREA = re.compile(r"rect\((?:[01](?:px)?[ ,]*){4}\)")
 _DIGITS = re.compile(r"[\d.,]+")
-_PRESENTATIONAL = {"bgcolor": "background-color", "color": "color"}
+_PRESENTATIONAL = {"bgcolor": "background-color", "color": "color", "face": "font-family"}
 _BREAK = "\0"  # no tree holds one
 
 LinkedSheets = Mapping[str, tuple[Stylesheet, ...]]
@@ -76,6 +77,7 @@ class _Candidates(NamedTuple):
     rules: list[Rule]
     hiding: list[Rule]
     marking: list[Rule]
+    fonts: list[Rule]
 
 
 class View:
@@ -132,6 +134,14 @@ class View:
         values = (self.style(each).get(name, "inherit") for each in (element, *element.iterancestors()))
         return next((value for value in values if value != "inherit"), "")
 
+    def font_family(self, element: Element) -> str:
+        """The families that the element itself is given; empty if it inherits them."""
+        rules, inline, face = self._candidates(element).fonts, element.get("style", ""), element.get("face", "")
+        if not rules and not inline:
+            return face
+        families = _font_family(tuple(self._matching(rules, element)), inline) or face
+        return "" if families in ("inherit", "unset") else families
+
     def _candidates(self, element: Element) -> _Candidates:
         if not (attributes := element.keys()):
             return self._lookup(element.tag)
@@ -183,7 +193,8 @@ def _find_candidates(index: RuleIndex, tag: str, classes: str = "", id_: str = "
     # Vue and Angular take their `cloak` attributes away as they start.
     rules = index.candidates(frozenset(names - {"[v-cloak", "[x-cloak", "[ng-cloak", ".ng-cloak"}))
     hiding = [rule for rule in rules if _may_hide(rule.block)]
-    return _Candidates(rules, hiding, [rule for rule in rules if _may_mark(rule.block)])
+    marking = [rule for rule in rules if _may_mark(rule.block)]
+    return _Candidates(rules, hiding, marking, [rule for rule in rules if _MAY_SET_FONT.search(rule.block)])
 
 
 @lru_cache(maxsize=4_096)
@@ -194,6 +205,11 @@ def _may_hide(block: str) -> bool:
 @lru_cache(maxsize=4_096)
 def _may_mark(block: str) -> bool:
     return _MAY_MARK.search(block.lower()) is not None
+
+
+@lru_cache(maxsize=4_096)
+def _font_family(rules: tuple[Rule, ...], inline: str) -> str:
+    return cascade(rules, inline if _MAY_SET_FONT.search(inline) else "", {}).get("font-family", "")
 
 
 def style_sources(root: Element) -> Iterator[Stylesheet | str]:

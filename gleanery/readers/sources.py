@@ -51,14 +51,14 @@ class Source:
         return read_tables(page := self.page(), vocabulary), page
 
     def page(self) -> "Page":
-        """Parsed, and with those of its stylesheets that can be read."""
+        """Parsed, and with those of its stylesheets and fonts that can be read."""
+        from gleanery.images.shown_page import shown_page
         from gleanery.page.parse import Page, parse_page
-        from gleanery.page.stylesheets import with_stylesheets
 
         page = parse_page(self.body, self.url, self.content_type)
         if not isinstance(page, Page):
             raise InputError(self.name, page.reason)
-        return with_stylesheets(page, self.fetch)
+        return shown_page(page, self.fetch)
 
 
 def open_source(source: str | os.PathLike[str] | bytes) -> Source:

@@ -68,7 +68,8 @@ class FastTables:
 
     def read(self, page: Page) -> list[WebTable]:
         self._last_filled = None
-        if len(page.source) > MAX_PAGE_CHARACTERS or (skeleton := skeleton_of(page.source)) is None:
+        is_unfit = page.is_redrawn or len(page.source) > MAX_PAGE_CHARACTERS  # a template reads the source
+        if is_unfit or (skeleton := skeleton_of(page.source)) is None:
             return read_tables(page, self._vocabulary)
         key = skeleton.markup, page.view.sheets
         if template := self._templates.get(key):

@@ -7,8 +7,8 @@ from typing import Any, Literal
 import orjson
 
 from gleanery.crawl.reading import NeededFiles, Snapshot
+from gleanery.images.shown_page import shown_page
 from gleanery.page.parse import Page, parse_page
-from gleanery.page.stylesheets import with_stylesheets
 from gleanery.project.partition import Partition
 from gleanery.storage.derived import read_derived
 from gleanery.storage.files import write_text
@@ -36,7 +36,7 @@ def load(partition: Partition, kind: Kind) -> Any:
 
 
 def open_page(snapshot: Snapshot | None, snapshots: Snapshots) -> Page | None:
-    """The parsed page, with the stylesheets that the crawl saved."""
+    """The parsed page, with the stylesheets and fonts that the crawl saved."""
     page = snapshot and parse_page(snapshot.body, snapshot.url, snapshot.content_type)
     files = NeededFiles(lambda request: snapshots(request.key))
-    return with_stylesheets(page, files.fetch) if isinstance(page, Page) else None
+    return shown_page(page, files.fetch) if isinstance(page, Page) else None

@@ -18,9 +18,10 @@ from gleanery.crawl.store import SavedPage, SavedReading, SnapshotStore
 from gleanery.project.site import PollSettings
 
 NOT_MODIFIED = 304
-MAX_FILE_ROUNDS = 3  # a page, the stylesheet that it names, and the image or font that this names
+MAX_FILE_ROUNDS = 5  # a stylesheet, up to three levels of imports, and the image or font that the last names
 
 _STYLESHEET = re.compile(r"(?:css|style)[^/]*$(?<!\.js)(?<!\.png)(?<!\.gif)(?<!\.jpg)", re.IGNORECASE)
+_FONT = re.compile(r"\.(?:woff2?|[ot]tf)(?:\?|$)", re.IGNORECASE)  # a reader reports the values that one costs
 
 
 @dataclass(frozen=True, slots=True)
@@ -140,7 +141,9 @@ class SnapshotWriter:
                 async with self._files_lock:  # most pages of a site wait for the same file
                     if self._frontier.wants_file(request.key, time.time()):
                         result, note = await self._fetch_file(request, referer)
-                        if result is VisitResult.FAILED and _STYLESHEET.search(request.url):
+                        if result is VisitResult.FAILED and (
+                            _STYLESHEET.search(request.url) or _FONT.search(request.url)
+                        ):
                             result = (
                                 VisitResult.SKIPPED
                             )  # every page can be read without it, so the crawl is still whole

@@ -27,13 +27,14 @@ from gleanery.crawl.reading import (
     Snapshot,
 )
 from gleanery.crawl.request import Request
+from gleanery.images.shown_page import shown_page
+from gleanery.omissions import report_omission
 from gleanery.page.charset import decode
 from gleanery.page.embedded import read_json
 from gleanery.page.fingerprint import data_fingerprint
 from gleanery.page.parse import Page, parse_page
 from gleanery.page.scripts import with_written_values
 from gleanery.page.structure import structure_of
-from gleanery.page.stylesheets import with_stylesheets
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.readers.articles.corrections import completed_by_template, corrected
@@ -54,6 +55,7 @@ from gleanery.readers.articles.teasers import HEADLINE_SIZE, MIN_TEASERS, is_hea
 from gleanery.readers.articles.vocabulary import compile_vocabulary
 from gleanery.storage.code_stamp import code_stamp
 from gleanery.templates.overrides import Overrides
+from gleanery.text.glyph_codes import UNREAD_GLYPH
 
 SETTLES_AFTER = timedelta(days=2)  # nearly all corrections are made on the first day
 LEADS_PER_PAGE = 50  # a feed or sitemap has no pages, so `back_pages` counts this many of its entries as one
@@ -84,7 +86,7 @@ class NewsReader:
         if not isinstance(page, Page):
             return Reading(PageKind.UNREADABLE, note=page.reason)
         needed = NeededFiles(files)
-        clicker = Clicker(with_written_values(with_stylesheets(page, needed.fetch)), snapshot.request, files)
+        clicker = Clicker(with_written_values(shown_page(page, needed.fetch)), snapshot.request, files)
         reading = self._page(clicker, snapshot, clock, hints)
         links = (*pinned_links(clicker, self._overrides.links(clicker.page)), *reading.links)
         return replace(
@@ -114,6 +116,8 @@ class NewsReader:
             paging = replace(paging, is_later_page=True)
         if shown.kind is NewsPageKind.ARTICLE or is_sibling or is_last_words or ("text" in fields and article.title):
             reading = _article(article, paging, snapshot)
+            for fault in clicker.page.font_faults if UNREAD_GLYPH in article.title + article.text else ():
+                report_omission(f"some of its digits are shown as {UNREAD_GLYPH}, because {fault}")
             if is_start:
                 listing = self._index(clicker, shown, snapshot, clock)
                 is_list = listing.record_count and not article.published_at

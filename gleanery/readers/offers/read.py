@@ -10,7 +10,7 @@ from gleanery.page.stylesheets import Fetch
 from gleanery.readers.offers.facts import labelled, read_pairs, shown_sku
 from gleanery.readers.offers.heading import name_in_title
 from gleanery.readers.offers.identifiers import canonical_address, number_in_address, unlabelled_sku, worded_code
-from gleanery.readers.offers.illegible import TEASER
+from gleanery.readers.offers.illegible import TEASER, UNREAD_NUMBER, why_unread
 from gleanery.readers.offers.image_prices import ReadImage
 from gleanery.readers.offers.layout import ProductLayout
 from gleanery.readers.offers.model import NO_PLACE_FOR_PRICE, Offer
@@ -127,11 +127,14 @@ def _offer(view: PriceView, sku: str | None, availability: str | None, vocabular
         witnesses=verdict.witnesses if verdict else (),
         is_doubtful=verdict is not None and not verdict.is_sure,
         amounts=() if verdict and verdict.is_sure else tuple(amounts[:MAX_AMOUNTS_KEPT]),
-        note="" if verdict else view.note or _why_no_price(layout, vocabulary),
+        note="" if verdict else view.note or _why_no_price(view, vocabulary),
     )
 
 
-def _why_no_price(layout: ProductLayout, vocabulary: ShopVocabulary) -> str:
+def _why_no_price(view: PriceView, vocabulary: ShopVocabulary) -> str:
+    layout = view.layout
+    if view.page.font_faults and UNREAD_NUMBER.search(layout.flow.text, *layout.buying_area):
+        return f"the price cannot be read: {why_unread(view.page)}"
     if teaser := TEASER.search(layout.flow.text, *layout.buying_area):
         return f"some digits of the price are hidden (“{teaser[0]}”)"
     if aside := set_aside_price(layout):

@@ -22,11 +22,11 @@ from gleanery.crawl.reading import (
     Snapshot,
 )
 from gleanery.crawl.request import Request
+from gleanery.images.shown_page import shown_page
 from gleanery.page.embedded import embedded_json, read_json
 from gleanery.page.fingerprint import data_fingerprint
 from gleanery.page.parse import Page, parse_page
 from gleanery.page.structure import structure_of
-from gleanery.page.stylesheets import with_stylesheets
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.readers.offers.corrections import corrected, doubts, sure_fields, with_learned_fields
@@ -63,7 +63,7 @@ class ShopReader:
             return Reading(PageKind.UNREADABLE, note=page.reason)
         needed = NeededFiles(files)
         is_product = None if hints.kind is None else hints.kind is PageKind.DETAIL
-        shown = read_shop_page(with_stylesheets(page, needed.fetch), self.vocabulary, needed.fetch, is_product)
+        shown = read_shop_page(shown_page(page, needed.fetch), self.vocabulary, needed.fetch, is_product)
         clicker = Clicker(shown.page, snapshot.request, files)
         is_start = snapshot.request.key in self._starts
         offer = self._with_pinned_fields(shown)

@@ -31,13 +31,13 @@ from gleanery.crawl.request import Request
 from gleanery.documents.formats import format_of
 from gleanery.domain.columns.matcher import shared_matcher
 from gleanery.images.ocr import has_ocr
+from gleanery.images.shown_page import shown_page
 from gleanery.omissions import report_omission
 from gleanery.page.charset import decode
 from gleanery.page.embedded import read_json
 from gleanery.page.fingerprint import data_fingerprint
 from gleanery.page.parse import Page, parse_page
 from gleanery.page.structure import structure_of
-from gleanery.page.stylesheets import with_stylesheets
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.readers.tables.analysed_page import AnalysedPage
@@ -50,6 +50,7 @@ from gleanery.readers.tables.link_chooser import ChosenLinks, LinkChooser
 from gleanery.readers.tables.table_finder import TableFinder
 from gleanery.storage.code_stamp import code_stamp
 from gleanery.tables.model import WebTable
+from gleanery.tables.unread_cells import why_cells_are_unread
 from gleanery.templates.overrides import Overrides
 
 _JSON_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:[\w$.]+\s*\(\s*)?[\[{]")
@@ -97,9 +98,11 @@ class TableReader:
         page = parse_page(snapshot.body, snapshot.url, snapshot.content_type)
         if not isinstance(page, Page):
             return Reading(PageKind.UNREADABLE, note=page.reason)
-        clicker = Clicker(with_stylesheets(page, needed.fetch), snapshot.request, files)
+        clicker = Clicker(shown_page(page, needed.fetch), snapshot.request, files)
         analysed = self._finder.survey(clicker, is_start, hints.cards)
         reading = self._read(analysed)
+        for reason in why_cells_are_unread(analysed.clicker.page, analysed.data):
+            report_omission(reason)
         is_plain_detail = reading.kind is PageKind.DETAIL and not reading.links and not clicker.needed_files
         if self._overrides.is_empty and is_plain_detail and not is_start and hints is NO_HINTS:
             self._detail_pages.learn(analysed)

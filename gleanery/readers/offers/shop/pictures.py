@@ -5,8 +5,8 @@ from functools import partial
 
 from gleanery.crawl.reading import NeededFiles
 from gleanery.crawl.store import SnapshotStore
+from gleanery.images.shown_page import shown_page
 from gleanery.page.parse import Page, parse_page
-from gleanery.page.stylesheets import with_stylesheets
 from gleanery.readers.offers.image_prices import ReadImage
 from gleanery.readers.offers.model import Offer
 from gleanery.readers.offers.read import read_shop_page
@@ -30,7 +30,7 @@ def with_settled_pictures(pages: list[SeenOffer], store: SnapshotStore, vocabula
         page = snapshot and parse_page(snapshot.body, snapshot.url, snapshot.content_type)
         if not isinstance(page, Page):
             return None
-        return read_shop_page(with_stylesheets(page, fetch), vocabulary, fetch, True, read_image).offer
+        return read_shop_page(shown_page(page, fetch), vocabulary, fetch, True, read_image).offer
 
     typeface = Typeface()
     for teacher in teachers:

@@ -1,0 +1,271 @@
+"""Putting into a page's text the digits that its web fonts draw, where they are not what the codes say.
+
+This module decides which fonts matter, and what a missing one means. Recognizing a glyph is left to a `Font`.
+"""
+
+import re
+from base64 import b64decode
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from copy import deepcopy
+from dataclasses import replace
+from functools import lru_cache, partial
+from typing import NamedTuple, Protocol
+from urllib.parse import unquote_to_bytes
+
+from lxml import etree
+
+from gleanery.page.font_faces import FontFace, family_names
+from gleanery.page.links import base_url
+from gleanery.page.parse import Element, Page
+from gleanery.page.stylesheets import Fetch, file_address
+from gleanery.page.visible import BLOCKS, UNSHOWN
+from gleanery.text.glyph_codes import PRIVATE, UNREAD_GLYPH, is_private, is_stand_in
+from gleanery.text.normal import Unreadable
+
+MAX_FONTS = 20  # files of one page
+
+_ICON_NAME = re.compile(r"icon|awesome|icomoon|fontello|symbol|\bfa[bsr]?\b", re.IGNORECASE)
+_TYPEFACE_STYLE = re.compile(r"regular|medium|bold|light|black|italic|condensed|webfont", re.IGNORECASE)
+_PRIVATE = re.compile(f"[{PRIVATE}]")
+_PRIVATE_PAIR = re.compile(rf"([{PRIVATE}])[.,]?(?!\1)[{PRIVATE}]")
+_PRIVATE_IN_NUMBER = re.compile(rf"[{PRIVATE}][.,]?[\d{PRIVATE}]|\d[.,]?[{PRIVATE}]|[¥￥$€£][{PRIVATE}]")
+_WORD = re.compile(r"[A-Za-z][a-z]{2}|[A-Z]{4}|[\u4e00-\u9fff]{4}")  # longer than a unit or a currency's code
+_REFUSED_BY_LXML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_DIGIT = re.compile("[0-9]")
+
+
+class Font(Protocol):
+    def has(self, character: str) -> bool: ...
+
+    def drawn_for(self, characters: frozenset[str]) -> dict[str, str]:
+        """Those that draw something else than their codes say, each with what it draws or with `UNREAD_GLYPH`."""
+
+
+OpenFont = Callable[[bytes], Font | Unreadable]
+
+
+class _Text(NamedTuple):
+    """An element's text or tail."""
+
+    node: Element
+    is_tail: bool
+    text: str
+    owner: Element
+    families: tuple[str, ...]
+    line: int
+    """Texts with the same number are not parted by a block."""
+
+
+def with_fonts(page: Page, fetch: Fetch, open_font: OpenFont) -> Page:
+    """The page with its digits as a visitor sees them, and `UNREAD_GLYPH` for each that cannot be told."""
+    page = replace(page, apply_fonts=partial(with_fonts, fetch=fetch, open_font=open_font))
+    faces = [face for sheet in page.view.sheets for face in sheet.font_faces]
+    lacks_sheet = not all(page.linked_sheets.values())
+    if not faces and not lacks_sheet:
+        return page
+    whole_text = etree.tostring(page.root, method="text", encoding="unicode")
+    has_private = _PRIVATE.search(whole_text) is not None
+    if not (has_private and _PRIVATE_PAIR.search(whole_text)):
+        faces = [face for face in faces if not _ICON_NAME.search(face.family)]
+    if not faces and not (lacks_sheet and has_private):
+        return page
+    fonts = _PageFonts(page, faces, fetch, open_font)
+    changes = fonts.changed_texts()
+    page = replace(page, font_files=fonts.files, font_faults=tuple(fonts.faults))
+    return _with_texts(page, changes) if changes else page
+
+
+class _PageFonts:
+    """The fonts of one page. A file is asked for only when a text that may be a number is set in it."""
+
+    def __init__(self, page: Page, faces: Sequence[FontFace], fetch: Fetch, open_font: OpenFont) -> None:
+        self._page, self._fetch, self._open_font = page, fetch, open_font
+        self._faces: dict[str, list[FontFace]] = defaultdict(list)
+        for face in sorted(faces[::-1], key=lambda face: not face.is_regular):  # the last rule wins
+            self._faces[face.family].append(face)
+        self._texts = list(_texts_of(page))
+        self._opened: dict[FontFace, Font | Unreadable] = {}
+        self._number_families: dict[str, bool] = {}
+        self.files: dict[str, bytes | None] = {}
+        self.faults: list[str] = []
+
+    def changed_texts(self) -> list[_Text]:
+        """The texts that are set in a font which disguises digits, as they are drawn."""
+        groups: dict[tuple[str, ...], list[int]] = defaultdict(list)
+        for number, text in enumerate(self._texts):
+            groups[text.families].append(number)
+        changed = []
+        for families, numbers in groups.items():
+            is_supplied = any(family in self._faces for family in families)
+            if is_supplied:
+                table = self._translation(families, numbers)
+            elif missing := [href for href, sheets in self._page.linked_sheets.items() if not sheets]:
+                table = self._unread(numbers, f"its stylesheet {missing[0]} is not at hand", False)
+            else:
+                continue
+            texts = (self._texts[number] for number in numbers if table)
+            changed += [text._replace(text=text.text.translate(table)) for text in texts]
+        return changed
+
+    def _translation(self, families: tuple[str, ...], numbers: list[int]) -> dict[int, str]:
+        """What to put for the characters of the texts that are set in one list of families."""
+        characters = set("".join(self._texts[number].text for number in numbers))
+        digits, stand_ins = characters & set("0123456789"), set(filter(is_stand_in, characters))
+        if stand_ins and not any(self._may_be_number(number) for number in numbers):
+            stand_ins = set()
+        table: dict[int, str] = {}
+        for family in families:
+            if family not in self._faces or _ICON_NAME.search(family):
+                digits = set()  # an installed font draws them, or falls back on one
+            for face in self._faces.get(family, ()):
+                if not (covered := frozenset(filter(face.covers, digits | stand_ins))):
+                    continue
+                font = self._font(face)
+                if isinstance(font, Unreadable):
+                    table |= self._unread(numbers, font.reason, self._is_for_numbers(family), covered)
+                else:
+                    covered = frozenset(filter(font.has, covered))
+                    drawn = font.drawn_for(covered)
+                    table |= str.maketrans(drawn)
+                    if UNREAD_GLYPH in drawn.values():
+                        self._note(f"some glyphs of the font “{family}” were not recognized")
+                # The family's other faces are other weights of the same glyphs, unless they name their ranges.
+                digits, stand_ins = digits - covered, stand_ins - covered
+                if not face.ranges and len({each.is_regular for each in self._faces[family]}) > 1:
+                    break
+        return table
+
+    def _may_be_number(self, number: int) -> bool:
+        """Whether a text has codes that may stand for digits, rather than an icon or a rare character in a word."""
+        text = self._texts[number]
+        if _PRIVATE.search(text.text):
+            is_named_icon = _ICON_NAME.search(f"{text.owner.get('class', '')} {' '.join(text.families[:1])}")
+            return not is_named_icon or _PRIVATE_PAIR.search(text.text) is not None
+        rare = [is_stand_in(character) for character in text.text if character.isalpha()]
+        return any(rare) and (all(rare) or "\1\1\1" in bytes(rare).decode() or self._is_for_numbers(text.families[0]))
+
+    def _unread(
+        self, numbers: list[int], reason: str, is_for_numbers: bool, covered: frozenset[str] | None = None
+    ) -> dict[int, str]:
+        """Without their font, the characters that cannot be taken as written."""
+        doubted: set[str] = set()
+        for number in numbers:
+            text = self._texts[number]
+            if is_for_numbers:
+                doubted.update(covered or ())
+                break
+            if _PRIVATE.search(text.text) and not _is_icon(text) and _PRIVATE_IN_NUMBER.search(self._around(number)):
+                doubted.update(each for each in text.text if is_private(each) and (covered is None or each in covered))
+        if doubted:
+            self._note(reason)
+        return dict.fromkeys(map(ord, doubted), UNREAD_GLYPH)
+
+    def _around(self, number: int) -> str:
+        """A text with the two characters on each side that touch it."""
+        text = self._texts[number]
+        before, after = (
+            "".join(each.text for each in self._texts[side] if each.line == text.line)
+            for side in (slice(max(number - 2, 0), number), slice(number + 1, number + 3))
+        )
+        return before[-2:] + text.text + after[:2]
+
+    def _is_for_numbers(self, family: str) -> bool:
+        """Whether a family sets numbers and no words, and shows no sign of being an ordinary, published typeface."""
+        if family not in self._number_families:
+            faces = self._faces.get(family, [])
+            texts = [text for text in self._texts if family in text.families]
+            common = ("".join(" " if is_stand_in(each) else each for each in text.text) for text in texts)
+            body = self._page.root.find("body")
+            self._number_families[family] = not (
+                not faces
+                or _is_published(faces)
+                or all(map(_is_icon, texts))
+                or (body is not None and family in family_names(self._page.view.inherited(body, "font-family")))
+                or any(map(_WORD.search, common))
+                or not any(_DIGIT.search(text.text) or sum(map(is_stand_in, text.text)) > 1 for text in texts)
+            )
+        return self._number_families[family]
+
+    def _font(self, face: FontFace) -> Font | Unreadable:
+        if face not in self._opened:
+            font = self._load(face, face.sources[0])
+            for source in face.sources[1:]:  # worth more requests only where values would be lost
+                if isinstance(font, Unreadable) and self._is_for_numbers(face.family):
+                    font = other if not isinstance(other := self._load(face, source), Unreadable) else font
+            self._opened[face] = font
+        return self._opened[face]
+
+    def _load(self, face: FontFace, source: str) -> Font | Unreadable:
+        if source[:5].lower() == "data:":
+            name, body = f"“{face.family}”", _data_of(source)
+        else:
+            name = file_address(face.sheet_url or base_url(self._page), source, self._page.charset) or source
+            if name not in self.files:
+                if len(self.files) == MAX_FONTS:
+                    return Unreadable("", f"the page has more than {MAX_FONTS} fonts")
+                self.files[name] = self._fetch(name)
+            body = self.files[name]
+        if body is None:
+            return Unreadable("", f"the font {name} is missing, or on a host outside `hosts:`")
+        font = self._open_font(body)
+        return Unreadable("", f"the font {name} {font.reason}") if isinstance(font, Unreadable) else font
+
+    def _note(self, fault: str) -> None:
+        if fault not in self.faults:
+            self.faults.append(fault)
+
+
+def _is_published(faces: Sequence[FontFace]) -> bool:
+    """A typeface comes in named weights, and may be installed. A font that is made to swap digits does neither."""
+    files = [source.rpartition("/")[2] for face in faces for source in face.sources if not source.startswith("data:")]
+    has_weights = len(faces) > 1 and not all(face.is_regular for face in faces)
+    is_named = _TYPEFACE_STYLE.search(" ".join([faces[0].family, *files])) is not None
+    return has_weights or is_named or any(face.has_local_source for face in faces)
+
+
+def _is_icon(text: _Text) -> bool:
+    if _ICON_NAME.search(f"{text.owner.get('class', '')} {' '.join(text.families[:1])}"):
+        return True
+    return text.owner.tag == "i" and len(text.text.strip()) == 1 and is_private(text.text.strip())
+
+
+@lru_cache(maxsize=16)
+def _data_of(uri: str) -> bytes:
+    header, _, data = uri.partition(",")
+    try:
+        content = unquote_to_bytes(data)
+        return b64decode(content + b"==") if header.lower().endswith("base64") else content  # padding is optional
+    except ValueError:
+        return b""
+
+
+def _texts_of(page: Page) -> Iterator[_Text]:
+    """The texts of the page in order, each with the font families that it inherits."""
+    inherited: list[tuple[Element, tuple[str, ...]]] = [(page.root, ())]
+    line = 0
+    walk = etree.iterwalk(page.root, events=("start", "end"))
+    for event, element in walk:
+        line += element.tag in BLOCKS
+        if event == "end":
+            inherited.pop()
+            if element.tail:
+                yield _Text(element, True, element.tail, *inherited[-1], line)
+        elif element.tag in UNSHOWN:
+            inherited.append(inherited[-1])
+            walk.skip_subtree()
+        else:
+            inherited.append((element, family_names(page.view.font_family(element)) or inherited[-1][1]))
+            if element.text:
+                yield _Text(element, False, element.text, *inherited[-1], line)
+
+
+def _with_texts(page: Page, texts: Sequence[_Text]) -> Page:
+    root = deepcopy(page.root)
+    copies = dict(zip(page.root.iter(), root.iter(), strict=True))
+    for text in texts:
+        printable = "".join(
+            each for each in text.text if (each >= " " and each not in "\ufffe\uffff") or each in "\t\n"
+        )
+        setattr(copies[text.node], "tail" if text.is_tail else "text", printable)  # lxml refuses control characters
+    return replace(page, root=root, is_redrawn=True)
