@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import replace
 from functools import lru_cache, partial
+from itertools import groupby
 from typing import NamedTuple, Protocol
 from urllib.parse import unquote_to_bytes
 
@@ -24,8 +25,9 @@ from gleanery.text.glyph_codes import PRIVATE, UNREAD_GLYPH, is_private, is_stan
 from gleanery.text.normal import Unreadable
 
 MAX_FONTS = 20  # files of one page
+MIN_RARE_RUN = 2  # rare Han characters side by side; one alone is usual in a name
 
-_ICON_NAME = re.compile(r"icon|awesome|icomoon|fontello|symbol|\bfa[bsr]?\b", re.IGNORECASE)
+_ICON_NAME = re.compile(r"icon|\bico|awesome|fontello|symbol|\bfa[bsr]?\b", re.IGNORECASE)
 _TYPEFACE_STYLE = re.compile(r"regular|medium|bold|light|black|italic|condensed|webfont", re.IGNORECASE)
 _PRIVATE = re.compile(f"[{PRIVATE}]")
 _PRIVATE_PAIR = re.compile(rf"([{PRIVATE}])[.,]?(?!\1)[{PRIVATE}]")
@@ -82,8 +84,8 @@ class _PageFonts:
     def __init__(self, page: Page, faces: Sequence[FontFace], fetch: Fetch, open_font: OpenFont) -> None:
         self._page, self._fetch, self._open_font = page, fetch, open_font
         self._faces: dict[str, list[FontFace]] = defaultdict(list)
-        for face in sorted(faces[::-1], key=lambda face: not face.is_regular):  # the last rule wins
-            self._faces[face.family].append(face)
+        for face in sorted(faces, key=lambda face: face.is_regular):
+            self._faces[face.family].insert(0, face)  # the last rule wins
         self._texts = list(_texts_of(page))
         self._opened: dict[FontFace, Font | Unreadable] = {}
         self._number_families: dict[str, bool] = {}
@@ -97,8 +99,7 @@ class _PageFonts:
             groups[text.families].append(number)
         changed = []
         for families, numbers in groups.items():
-            is_supplied = any(family in self._faces for family in families)
-            if is_supplied:
+            if any(family in self._faces for family in families):
                 table = self._translation(families, numbers)
             elif missing := [href for href, sheets in self._page.linked_sheets.items() if not sheets]:
                 table = self._unread(numbers, f"its stylesheet {missing[0]} is not at hand", False)
@@ -130,20 +131,19 @@ class _PageFonts:
                     table |= str.maketrans(drawn)
                     if UNREAD_GLYPH in drawn.values():
                         self._note(f"some glyphs of the font “{family}” were not recognized")
-                # The family's other faces are other weights of the same glyphs, unless they name their ranges.
                 digits, stand_ins = digits - covered, stand_ins - covered
-                if not face.ranges and len({each.is_regular for each in self._faces[family]}) > 1:
-                    break
+                if not face.ranges and not all(each.is_regular for each in self._faces[family]):
+                    break  # the family's other faces are other weights of the same glyphs
         return table
 
     def _may_be_number(self, number: int) -> bool:
         """Whether a text has codes that may stand for digits, rather than an icon or a rare character in a word."""
         text = self._texts[number]
         if _PRIVATE.search(text.text):
-            is_named_icon = _ICON_NAME.search(f"{text.owner.get('class', '')} {' '.join(text.families[:1])}")
-            return not is_named_icon or _PRIVATE_PAIR.search(text.text) is not None
-        rare = [is_stand_in(character) for character in text.text if character.isalpha()]
-        return any(rare) and (all(rare) or "\1\1\1" in bytes(rare).decode() or self._is_for_numbers(text.families[0]))
+            return not _is_named_icon(text) or _PRIVATE_PAIR.search(self._around(number)) is not None
+        words = groupby(filter(str.isalpha, text.text), key=is_stand_in)
+        rare = max((len(list(run)) for is_rare, run in words if is_rare), default=0)
+        return rare >= MIN_RARE_RUN or (rare > 0 and self._is_for_numbers(text.families[0]))
 
     def _unread(
         self, numbers: list[int], reason: str, is_for_numbers: bool, covered: frozenset[str] | None = None
@@ -224,10 +224,12 @@ def _is_published(faces: Sequence[FontFace]) -> bool:
     return has_weights or is_named or any(face.has_local_source for face in faces)
 
 
+def _is_named_icon(text: _Text) -> bool:
+    return _ICON_NAME.search(f"{text.owner.get('class', '')} {' '.join(text.families[:1])}") is not None
+
+
 def _is_icon(text: _Text) -> bool:
-    if _ICON_NAME.search(f"{text.owner.get('class', '')} {' '.join(text.families[:1])}"):
-        return True
-    return text.owner.tag == "i" and len(text.text.strip()) == 1 and is_private(text.text.strip())
+    return _is_named_icon(text) or (text.owner.tag == "i" and _PRIVATE.fullmatch(text.text.strip()) is not None)
 
 
 @lru_cache(maxsize=16)
@@ -264,8 +266,5 @@ def _with_texts(page: Page, texts: Sequence[_Text]) -> Page:
     root = deepcopy(page.root)
     copies = dict(zip(page.root.iter(), root.iter(), strict=True))
     for text in texts:
-        printable = "".join(
-            each for each in text.text if (each >= " " and each not in "\ufffe\uffff") or each in "\t\n"
-        )
-        setattr(copies[text.node], "tail" if text.is_tail else "text", printable)  # lxml refuses control characters
+        setattr(copies[text.node], "tail" if text.is_tail else "text", _REFUSED_BY_LXML.sub("", text.text))
     return replace(page, root=root, is_redrawn=True)
