@@ -140,7 +140,7 @@ def _ink_of(face: ImageFont.FreeTypeFont, character: str) -> tuple[Matrix, int]:
     ImageDraw.Draw(image).text((-left, -top), character, 255, face, anchor="ls")
     if (box := image.getbbox()) is None:
         raise ValueError("the glyph is blank")
-    return np.asarray(image.crop(box), np.float32) / 255, top + box[3]
+    return np.asarray(image.crop(box), np.float32) / np.float32(255), top + box[3]
 
 
 def _recognize(face: ImageFont.FreeTypeFont, character: str) -> str:

@@ -197,6 +197,7 @@ class _PageFonts:
         return self._opened[face]
 
     def _load(self, face: FontFace, source: str) -> Font | Unreadable:
+        body: bytes | None
         if source[:5].lower() == "data:":
             name, body = f"“{face.family}”", _data_of(source)
         else:

@@ -45,10 +45,13 @@ class Source:
         from gleanery.documents.formats import format_of
         from gleanery.tables.documents import read_document
         from gleanery.tables.read import read_tables
+        from gleanery.tables.unread_cells import report_unread_cells, with_unread_cells_empty
 
         if format_of(self.body):
             return read_document(self.name, self.body, vocabulary), None
-        return read_tables(page := self.page(), vocabulary), page
+        tables = read_tables(page := self.page(), vocabulary)
+        report_unread_cells(page, tables)
+        return list(map(with_unread_cells_empty, tables)) if page.font_faults else tables, page
 
     def page(self) -> "Page":
         """Parsed, and with those of its stylesheets and fonts that can be read."""

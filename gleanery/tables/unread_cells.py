@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from gleanery.omissions import report_omission
 from gleanery.page.parse import Page
 from gleanery.tables.model import WebTable
 from gleanery.text.glyph_codes import UNREAD_GLYPH
 
 
-def why_cells_are_unread(page: Page, tables: Sequence[WebTable]) -> list[str]:
-    """A clause for each font that cost these tables a value."""
+def report_unread_cells(page: Page, tables: Sequence[WebTable]) -> None:
+    """Report an omission for each font that cost these tables a value."""
     if page.font_faults and any(UNREAD_GLYPH in cell for table in tables for row in table.rows for cell in row):
-        return [f"some of its values are left empty, because {fault}" for fault in page.font_faults]
-    return []
+        for fault in page.font_faults:
+            report_omission(f"some of its values are left empty, because {fault}")
 
 
 def with_unread_cells_empty(table: WebTable) -> WebTable:

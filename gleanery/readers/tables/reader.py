@@ -50,7 +50,7 @@ from gleanery.readers.tables.link_chooser import ChosenLinks, LinkChooser
 from gleanery.readers.tables.table_finder import TableFinder
 from gleanery.storage.code_stamp import code_stamp
 from gleanery.tables.model import WebTable
-from gleanery.tables.unread_cells import why_cells_are_unread
+from gleanery.tables.unread_cells import report_unread_cells
 from gleanery.templates.overrides import Overrides
 
 _JSON_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:[\w$.]+\s*\(\s*)?[\[{]")
@@ -101,8 +101,7 @@ class TableReader:
         clicker = Clicker(shown_page(page, needed.fetch), snapshot.request, files)
         analysed = self._finder.survey(clicker, is_start, hints.cards)
         reading = self._read(analysed)
-        for reason in why_cells_are_unread(analysed.clicker.page, analysed.data):
-            report_omission(reason)
+        report_unread_cells(analysed.clicker.page, analysed.data)
         is_plain_detail = reading.kind is PageKind.DETAIL and not reading.links and not clicker.needed_files
         if self._overrides.is_empty and is_plain_detail and not is_start and hints is NO_HINTS:
             self._detail_pages.learn(analysed)

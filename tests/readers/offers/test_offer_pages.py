@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageFont
 
+from gleanery.images.shown_page import shown_page
 from gleanery.page.parse import Page, parse_page
-from gleanery.page.stylesheets import with_stylesheets
 from gleanery.project.domain_files import load_domain
 from gleanery.readers.offers.model import Offer
 from gleanery.readers.offers.read import read_shop_page
@@ -31,7 +31,7 @@ CARDS = "".join(
 
 def read_html(html, files=None, url="http://shop.example/p/k20"):
     fetch = (files or {}).get
-    return read_shop_page(with_stylesheets(parse_page(html.encode(), url), fetch), VOCABULARY, fetch).offer
+    return read_shop_page(shown_page(parse_page(html.encode(), url), fetch), VOCABULARY, fetch).offer
 
 
 def read(body, head="", files=None):

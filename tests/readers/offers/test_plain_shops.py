@@ -8,9 +8,9 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from gleanery.demo.server import Response
+from gleanery.images.shown_page import shown_page
 from gleanery.observations.records import current_records
 from gleanery.page.parse import parse_page
-from gleanery.page.stylesheets import with_stylesheets
 from gleanery.project.domain_files import load_domain
 from gleanery.readers.offers.read import read_shop_page
 from gleanery.readers.offers.vocabulary import compile_vocabulary
@@ -26,7 +26,7 @@ TEAS = {"明前龙井 250克": 180, "黄山毛峰 250克": 280, "安吉白茶 10
 def read(body, files=None):
     page = parse_page(f"<html><title>某店</title><body>{body}</body></html>".encode(), "http://shop.example/k20")
     fetch = {f"http://shop.example/{name}": body for name, body in (files or {}).items()}.get
-    return read_shop_page(with_stylesheets(page, fetch), VOCABULARY, fetch).offer
+    return read_shop_page(shown_page(page, fetch), VOCABULARY, fetch).offer
 
 
 def drawn(text):
