@@ -11,7 +11,7 @@ from typing import TypeAlias, TypeVar
 from gleanery.domain.sighting import Value
 from gleanery.project.domain import Attribute
 from gleanery.text.dates import parse_span
-from gleanery.text.glyph_codes import UNREAD_GLYPH, UNREAD_REASON
+from gleanery.text.glyph_codes import PRIVATE_IN_NUMBER, UNREAD_GLYPH, UNREAD_REASON
 from gleanery.text.measures import has_area_unit, parse_area, parse_floor
 from gleanery.text.missing import is_missing
 from gleanery.text.money import find_prices, parse_money
@@ -115,7 +115,7 @@ def _remembering_reader(attribute: Attribute, label: str) -> Callable[[str], Rea
 
 def _read(attribute: Attribute, text: str, label: str, seen_at: datetime | None) -> Reading:
     text = collapse(text)
-    if UNREAD_GLYPH in text:
+    if UNREAD_GLYPH in text or (attribute.type != "text" and PRIVATE_IN_NUMBER.search(text)):
         return Unreadable(text, UNREAD_REASON)
     if attribute.values or attribute.type == "boolean":
         return _read_choice(attribute, text, label)

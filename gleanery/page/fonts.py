@@ -21,7 +21,7 @@ from gleanery.page.links import base_url
 from gleanery.page.parse import Element, Page
 from gleanery.page.stylesheets import Fetch, file_address
 from gleanery.page.visible import BLOCKS, UNSHOWN
-from gleanery.text.glyph_codes import PRIVATE, UNREAD_GLYPH, is_private, is_stand_in
+from gleanery.text.glyph_codes import PRIVATE, PRIVATE_IN_NUMBER, UNREAD_GLYPH, is_private, is_stand_in
 from gleanery.text.normal import Unreadable
 
 MAX_FONTS = 20  # files of one page
@@ -31,7 +31,6 @@ _ICON_NAME = re.compile(r"icon|\bico|awesome|fontello|symbol|\bfa[bsr]?\b", re.I
 _TYPEFACE_STYLE = re.compile(r"regular|medium|bold|light|black|italic|condensed|webfont", re.IGNORECASE)
 _PRIVATE = re.compile(f"[{PRIVATE}]")
 _PRIVATE_PAIR = re.compile(rf"([{PRIVATE}])[.,]?(?!\1)[{PRIVATE}]")
-_PRIVATE_IN_NUMBER = re.compile(rf"[{PRIVATE}][.,]?[\d{PRIVATE}]|\d[.,]?[{PRIVATE}]|[¥￥$€£][{PRIVATE}]")
 _WORD = re.compile(r"[A-Za-z][a-z]{2}|[A-Z]{4}|[\u4e00-\u9fff]{4}")  # longer than a unit or a currency's code
 _REFUSED_BY_LXML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _DIGIT = re.compile("[0-9]")
@@ -63,14 +62,9 @@ def with_fonts(page: Page, fetch: Fetch, open_font: OpenFont) -> Page:
     """The page with its digits as a visitor sees them, and `UNREAD_GLYPH` for each that cannot be told."""
     page = replace(page, apply_fonts=partial(with_fonts, fetch=fetch, open_font=open_font))
     faces = [face for sheet in page.view.sheets for face in sheet.font_faces]
-    lacks_sheet = not all(page.linked_sheets.values())
-    if not faces and not lacks_sheet:
-        return page
-    whole_text = etree.tostring(page.root, method="text", encoding="unicode")
-    has_private = _PRIVATE.search(whole_text) is not None
-    if not (has_private and _PRIVATE_PAIR.search(whole_text)):
+    if faces and not _PRIVATE_PAIR.search(etree.tostring(page.root, method="text", encoding="unicode")):
         faces = [face for face in faces if not _ICON_NAME.search(face.family)]
-    if not faces and not (lacks_sheet and has_private):
+    if not faces:
         return page
     fonts = _PageFonts(page, faces, fetch, open_font)
     changes = fonts.changed_texts()
@@ -99,14 +93,9 @@ class _PageFonts:
             groups[text.families].append(number)
         changed = []
         for families, numbers in groups.items():
-            if any(family in self._faces for family in families):
-                table = self._translation(families, numbers)
-            elif missing := [href for href, sheets in self._page.linked_sheets.items() if not sheets]:
-                table = self._unread(numbers, f"its stylesheet {missing[0]} is not at hand", False)
-            else:
-                continue
-            texts = (self._texts[number] for number in numbers if table)
-            changed += [text._replace(text=text.text.translate(table)) for text in texts]
+            if not self._faces.keys().isdisjoint(families) and (table := self._translation(families, numbers)):
+                texts = (self._texts[number] for number in numbers)
+                changed += [text._replace(text=text.text.translate(table)) for text in texts]
         return changed
 
     def _translation(self, families: tuple[str, ...], numbers: list[int]) -> dict[int, str]:
@@ -145,18 +134,13 @@ class _PageFonts:
         rare = max((len(list(run)) for is_rare, run in words if is_rare), default=0)
         return rare >= MIN_RARE_RUN or (rare > 0 and self._is_for_numbers(text.families[0]))
 
-    def _unread(
-        self, numbers: list[int], reason: str, is_for_numbers: bool, covered: frozenset[str] | None = None
-    ) -> dict[int, str]:
+    def _unread(self, numbers: list[int], reason: str, is_for_numbers: bool, covered: frozenset[str]) -> dict[int, str]:
         """Without their font, the characters that cannot be taken as written."""
-        doubted: set[str] = set()
+        doubted = set(covered) if is_for_numbers else set()
         for number in numbers:
             text = self._texts[number]
-            if is_for_numbers:
-                doubted.update(covered or ())
-                break
-            if _PRIVATE.search(text.text) and not _is_icon(text) and _PRIVATE_IN_NUMBER.search(self._around(number)):
-                doubted.update(each for each in text.text if is_private(each) and (covered is None or each in covered))
+            if _PRIVATE.search(text.text) and not _is_icon(text) and PRIVATE_IN_NUMBER.search(self._around(number)):
+                doubted.update(filter(is_private, covered.intersection(text.text)))
         if doubted:
             self._note(reason)
         return dict.fromkeys(map(ord, doubted), UNREAD_GLYPH)

@@ -8,6 +8,7 @@ UNREAD_REASON = "is set in a web font that is missing or could not be read"
 
 PRIVATE = "\ue000-\uf8ff\U00040000-\U000dffff\U000e0200-\U0010ffff"
 """For a regular expression's set: the private use areas, and the planes that Unicode has left empty."""
+PRIVATE_IN_NUMBER = re.compile(rf"[{PRIVATE}][.,]?[\d{PRIVATE}]|\d[.,]?[{PRIVATE}]|[¥￥$€£][{PRIVATE}]")
 
 _PRIVATE = re.compile(f"[{PRIVATE}]")
 _HAN = re.compile("[\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff]")

@@ -18,11 +18,13 @@ import gleanery
 from gleanery.crawl.reading import Snapshot
 from gleanery.crawl.request import Request
 from gleanery.demo.server import NOT_FOUND, Response
+from gleanery.domain.values import read_value
 from gleanery.images.shown_page import shown_page
 from gleanery.images.web_font import open_font
 from gleanery.page.parse import parse_page
 from gleanery.page.scripts import with_written_values
 from gleanery.page.visible import shown_text
+from gleanery.project.domain_files import load_domain
 from gleanery.readers.tables.reader import TableReader
 from gleanery.steps.records import make_records
 from gleanery.steps.snapshots import crawl_partition
@@ -134,7 +136,6 @@ def test_a_font_that_sets_no_number_is_not_asked_for(body, css):
         ("<p>17号 <b class=n>128元</b></p>", FACE, "17号 ⍰⍰⍰元"),
         (f"<p class=n>{coded(128, RARE)}</p>", FACE, "⍰⍰⍰"),
         ("<p class=n>Price 1\ue001\ue002</p>", FACE, "Price 1⍰⍰"),
-        ("<p>1<b>\ue001</b></p><link rel=stylesheet href=gone.css>", "", "1⍰"),
         ("<p>128</p>", FACE.replace(".n{", "body{"), "128"),
         ("<h2 class=n>Prices</h2><p class=n>128</p>", FACE, "Prices 128"),
         ("<p class=n>128</p>", FACE.replace("/n.woff", "//cdn.example/Grotesk-Bold.woff"), "128"),
@@ -143,6 +144,12 @@ def test_a_font_that_sets_no_number_is_not_asked_for(body, css):
 )
 def test_a_missing_font_costs_only_the_digits_that_it_may_disguise(body, css, text):
     assert shown(body, css)[0] == text
+
+
+def test_private_codes_of_an_undeclared_font_give_no_number():
+    count = load_domain("real_estate").entities["project"].attributes["total_units"]
+    assert read_value(count, "12套") == 12
+    assert "web font" in read_value(count, "1\ue001套").reason
 
 
 def test_a_damaged_font_is_refused_or_read_without_an_error():

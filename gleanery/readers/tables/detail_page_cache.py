@@ -70,7 +70,7 @@ class DetailPageCache:
                 "" if base == page.url else base,
                 structure_of(page.source),
                 page.font_files,
-                any(sheet.font_faces for sheet in page.view.sheets) or not all(page.linked_sheets.values()),
+                any(sheet.font_faces for sheet in page.view.sheets),
             )
             self._templates.move_to_end(template)
             if len(self._templates) > MAX_TRIED:

@@ -2,6 +2,7 @@
 
 import json
 
+from gleanery.images.shown_page import shown_page
 from gleanery.page.parse import parse_page
 from gleanery.project.domain_files import load_domain
 from gleanery.readers.offers.read import read_shop_page
@@ -21,7 +22,7 @@ def cards(count=6, sign="$"):
 
 
 def read_html(html, url="http://shop.example/p/k20"):
-    return read_shop_page(parse_page(html.encode(), url), VOCABULARY).offer
+    return read_shop_page(shown_page(parse_page(html.encode(), url), {}.get), VOCABULARY).offer
 
 
 def read(body, head="", lang="en", above="", button=BUY):
