@@ -1,0 +1,1 @@
+"""Tables in pictures and scanned pages: finding their cells, and reading the text of each."""

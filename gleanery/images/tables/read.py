@@ -1,0 +1,103 @@
+"""A picture's tables as grids of cells, each with its text, its place in the picture and any doubt about it."""
+
+import io
+import warnings
+from dataclasses import dataclass
+
+from PIL import Image, ImageOps
+
+from gleanery.images.ink import FORMATS
+from gleanery.images.ocr import NEEDS_OCR, has_ocr
+from gleanery.images.tables.doubts import MIN_WORDS_CONFIDENCE, CellJudge
+from gleanery.images.tables.layout import TableLayout, find_tables, phrases, text_lines
+from gleanery.images.tables.recognition import BoxReader
+from gleanery.images.tables.scan import TEXT_INK, Box, Scan, scan_picture
+from gleanery.text.normal import Unreadable
+
+MAX_PICTURE_PIXELS = 80_000_000  # a list of 1,000 rows has 40 million, and an A3 page at 600 dpi has 70 million
+MAX_PICTURE_CELLS = 40_000  # about ten minutes of recognition
+MAX_CAPTION_LINES = 4
+MIN_LEGIBLE_SHARE = 0.6
+
+
+@dataclass(frozen=True)
+class PictureCell:
+    rows: range
+    columns: range
+    text: str
+    """Empty if there is a doubt."""
+    box: Box
+    doubt: Unreadable | None = None
+    """What was recognized, and why it is not believed."""
+
+
+@dataclass(frozen=True)
+class PictureTable:
+    captions: list[str]
+    """The lines above the table, such as its title and its units."""
+    cells: list[PictureCell]
+
+
+def open_picture(data: bytes) -> Image.Image | Unreadable:
+    """Decode a picture as a browser shows it: upright, and on white. Its size is checked before it is decoded."""
+    too_large = Unreadable("", f"the picture has more than {MAX_PICTURE_PIXELS:,} pixels")
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            image: Image.Image = Image.open(io.BytesIO(data), formats=FORMATS)
+            if image.width * image.height > MAX_PICTURE_PIXELS:
+                return too_large
+            image.load()
+            ImageOps.exif_transpose(image, in_place=True)
+            if image.has_transparency_data:
+                image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+            return image if image.mode in ("L", "RGB") else image.convert("RGB")
+    except Image.DecompressionBombError:
+        return too_large
+    except (OSError, ValueError, SyntaxError, EOFError):
+        return Unreadable("", f"the picture is damaged, or is none of {', '.join(FORMATS)}")
+
+
+def read_picture_tables(image: Image.Image) -> list[PictureTable] | Unreadable:
+    """The tables in an RGB or grey picture. A photograph has none, and telling so needs no `ocr` extra."""
+    scan = scan_picture(image)
+    layouts = find_tables(scan) if scan else []
+    if not scan or not layouts:
+        return []
+    if not has_ocr():
+        return Unreadable("", f"reading a table in a picture {NEEDS_OCR}")
+    if sum(len(layout.cells) for layout in layouts) > MAX_PICTURE_CELLS:
+        return Unreadable("", f"the picture has more than {MAX_PICTURE_CELLS:,} cells")
+    reader = BoxReader(scan)
+    tables = []
+    for layout in layouts:
+        cells = _read_cells(scan, reader, layout)
+        legible, doubtful = sum(bool(cell.text) for cell in cells), sum(bool(cell.doubt) for cell in cells)
+        if legible < MIN_LEGIBLE_SHARE * (legible + doubtful):
+            return Unreadable("", "the picture seems to hold a table, but is too small, blurred or turned to be read")
+        top = max((other.box.bottom for other in layouts if other.box.bottom <= layout.box.top), default=0)
+        tables.append(PictureTable(_captions(scan, reader, top, layout.box.top), cells))
+    return tables
+
+
+def _read_cells(scan: Scan, reader: BoxReader, layout: TableLayout) -> list[PictureCell]:
+    cells = {(cell.rows.start, cell.columns.start): cell for cell in layout.cells}
+    judge = CellJudge(
+        {place: reader.read(cell.box) for place, cell in cells.items()},
+        lambda place: reader.read(cells[place].box, is_second_look=True),
+    )
+    found = []
+    for place, cell in cells.items():
+        doubt = Unreadable(judge.texts[place], judge.doubts[place]) if place in judge.doubts else None
+        text = "" if doubt else judge.texts[place]
+        found.append(PictureCell(cell.rows, cell.columns, text, scan.original_box(cell.box), doubt))
+    return found
+
+
+def _captions(scan: Scan, reader: BoxReader, start: int, end: int) -> list[str]:
+    text = scan.ink[start:end] > TEXT_INK
+    looks = [
+        reader.read(Box(left - 1, start + top - 1, right + 1, start + bottom + 1))
+        for top, bottom in text_lines(text, scan.text_height)[-MAX_CAPTION_LINES:]
+        for left, right in phrases(text[top:bottom], 2 * max(bottom - top, scan.text_height))
+    ]
+    return [look.text for look in looks if look.text and look.confidence >= MIN_WORDS_CONFIDENCE]
