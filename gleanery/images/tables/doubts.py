@@ -72,9 +72,11 @@ class CellJudge:
         return numbers >= max(MAJORITY * (len(places) - 1), 2)
 
     def _typed(self, place: Place, text: str) -> str:
-        """In a column of numbers, O is 0 and l is 1."""
+        """In a column of numbers, O is 0, l is 1 and 一 is a dash."""
+        if place[1] not in self._numeric:
+            return text
         digits = text.translate(_LOOK_ALIKES)
-        return digits if place[1] in self._numeric and _NUMBER.fullmatch(digits) else text
+        return digits if _NUMBER.fullmatch(digits) else "—" if text == "一" else text
 
     def _second(self, place: Place) -> Recognized:
         text, confidence = self._look_again(place)
@@ -82,6 +84,7 @@ class CellJudge:
 
     def _check_clarity(self, places: list[Place]) -> None:
         clear_words = {self.texts[place] for place in places if self._first[place].confidence >= SURE}
+        has_few_words = len(places) >= 2 * MIN_ROWS and len(clear_words) <= len(places) / 3
         for place in places:
             first = Recognized(self.texts[place], self._first[place].confidence)
             has_digits = bool(re.search(r"\d", first.text))
@@ -95,6 +98,8 @@ class CellJudge:
             self.texts[place] = better.text
             if better.confidence < (needed if agree else SURE) or (not agree and worse.confidence >= needed):
                 self.doubts[place] = "the text is not clear enough"
+            elif has_few_words and place != places[0] and better.confidence < SURE and better.text not in clear_words:
+                self.doubts[place] = "the text is unclear, and is none of the words that its column repeats"
 
     def _check_form(self, places: list[Place]) -> None:
         """Doubt a number with a stray mark in it, or one that seems to have lost its decimal point."""
@@ -147,7 +152,8 @@ class CellJudge:
 
 
 def _letters(text: str) -> str:
-    return re.sub(r"\W", "", text)
+    """The text without punctuation, and with one letter for I and l, which many typefaces draw alike."""
+    return re.sub(r"\W", "", text).replace("I", "l")
 
 
 def _value(number: str) -> float:

@@ -79,14 +79,21 @@ def _frames(scan: Scan) -> list[Box]:
 
 def _ruled_table(scan: Scan, picture_text: Mask, frame: Box) -> TableLayout | None:
     height = scan.text_height
-    text, across, down = (mask[frame.slices] for mask in (picture_text, scan.horizontal_rules, scan.vertical_rules))
+    masks = (picture_text, scan.horizontal_rules, scan.vertical_rules)
+    text, across, down = (mask[frame.slices] for mask in masks)
     ruled_xs = _rule_places(down, height)
     xs, ys = _with_edges(ruled_xs, text.shape[1], height), _rule_places(across.T, height)
     ys = _with_edges(ys, text.shape[0], height)
     if len(xs) < 3 or len(ruled_xs) < 2 or len(ys) < 3:
         return None
-    unruled_ys = _unruled_row_edges(text, xs, ys, height)
-    ys = sorted([*ys, *unruled_ys])
+    unruled_ys: set[int] = set()
+    if top := _unruled_header_top(picture_text, frame, xs, height):
+        ys = [0, *(y + frame.top - top for y in ys)]
+        unruled_ys.add(ys[1])
+        frame = frame._replace(top=top)
+        text, across, down = (mask[frame.slices] for mask in masks)
+    unruled_ys |= _unruled_row_edges(text, xs, ys, height)
+    ys = sorted({*ys, *unruled_ys})
     reach = max(height // 3, 2)
 
     def is_wall(rules: Mask, place: int, start: int, end: int) -> bool:
@@ -125,6 +132,16 @@ def _with_edges(places: list[int], size: int, text_height: int) -> list[int]:
     before = [0] if not places or places[0] > text_height else []
     after = [size] if not places or size - places[-1] > text_height else []
     return [*before, *places, *after]
+
+
+def _unruled_header_top(text: Mask, frame: Box, xs: list[int], text_height: int) -> int | None:
+    """Where labels begin that stand directly above the rules, one over each column."""
+    start = max(frame.top - 4 * text_height, 0)
+    above = text[start : frame.top, frame.left : frame.right]
+    for top, bottom in reversed(text_lines(above, text_height)):
+        if len(xs) > 4 and _has_text_in_each_column(above[top:bottom], xs, text_height):
+            return max(start + top - 2, 1)
+    return None
 
 
 def _unruled_row_edges(text: Mask, xs: list[int], ys: list[int], text_height: int) -> set[int]:

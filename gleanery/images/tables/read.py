@@ -3,7 +3,10 @@
 import io
 import warnings
 from dataclasses import dataclass
+from random import Random
+from statistics import median
 
+import numpy as np
 from PIL import Image, ImageOps
 
 from gleanery.images.ink import FORMATS
@@ -17,7 +20,10 @@ from gleanery.text.normal import Unreadable
 MAX_PICTURE_PIXELS = 80_000_000  # a list of 1,000 rows has 40 million, and an A3 page at 600 dpi has 70 million
 MAX_PICTURE_CELLS = 40_000  # about ten minutes of recognition
 MAX_CAPTION_LINES = 4
-MIN_LEGIBLE_SHARE = 0.6
+SAMPLE_CELLS = 14
+MIN_LEGIBLE_SHARE = 0.85  # in worse pictures, the cells that seem clear are often wrong too
+
+_ILLEGIBLE = Unreadable("", "the picture seems to hold a table, but is too small or blurred to be read")
 
 
 @dataclass(frozen=True)
@@ -59,24 +65,38 @@ def open_picture(data: bytes) -> Image.Image | Unreadable:
 
 def read_picture_tables(image: Image.Image) -> list[PictureTable] | Unreadable:
     """The tables in an RGB or grey picture. A photograph has none, and telling so needs no `ocr` extra."""
-    scan = scan_picture(image)
-    layouts = find_tables(scan) if scan else []
-    if not scan or not layouts:
-        return []
-    if not has_ocr():
-        return Unreadable("", f"reading a table in a picture {NEEDS_OCR}")
-    if sum(len(layout.cells) for layout in layouts) > MAX_PICTURE_CELLS:
-        return Unreadable("", f"the picture has more than {MAX_PICTURE_CELLS:,} cells")
-    reader = BoxReader(scan)
+    for turn_degrees in (0, 90, 270, 180):
+        scan = scan_picture(image, turn_degrees)
+        layouts = find_tables(scan) if scan else []
+        if not scan or not layouts:
+            if turn_degrees == 0:
+                return []
+            continue
+        if not has_ocr():
+            return Unreadable("", f"reading a table in a picture {NEEDS_OCR}")
+        if sum(len(layout.cells) for layout in layouts) > MAX_PICTURE_CELLS:
+            return Unreadable("", f"the picture has more than {MAX_PICTURE_CELLS:,} cells")
+        reader = BoxReader(scan)
+        if _is_upright(scan, reader, layouts) and (tables := _legible_tables(scan, reader, layouts)):
+            return tables
+    return _ILLEGIBLE
+
+
+def _is_upright(scan: Scan, reader: BoxReader, layouts: list[TableLayout]) -> bool:
+    """Whether a few cells, spread over the picture, hold text that runs across and can be read."""
+    boxes = [cell.box for layout in layouts for cell in layout.cells if (scan.ink[cell.box.slices] > TEXT_INK).any()]
+    boxes = Random(0).sample(boxes, min(len(boxes), SAMPLE_CELLS))
+    height, width = np.sum([np.ptp((scan.ink[box.slices] > TEXT_INK).nonzero(), axis=1) for box in boxes], axis=0)
+    return bool(width > height) and median(reader.read(box).confidence for box in boxes) >= 0.8
+
+
+def _legible_tables(scan: Scan, reader: BoxReader, layouts: list[TableLayout]) -> list[PictureTable]:
     tables = []
     for layout in layouts:
-        cells = _read_cells(scan, reader, layout)
-        legible, doubtful = sum(bool(cell.text) for cell in cells), sum(bool(cell.doubt) for cell in cells)
-        if legible < MIN_LEGIBLE_SHARE * (legible + doubtful):
-            return Unreadable("", "the picture seems to hold a table, but is too small, blurred or turned to be read")
         top = max((other.box.bottom for other in layouts if other.box.bottom <= layout.box.top), default=0)
-        tables.append(PictureTable(_captions(scan, reader, top, layout.box.top), cells))
-    return tables
+        tables.append(PictureTable(_captions(scan, reader, top, layout.box.top), _read_cells(scan, reader, layout)))
+    is_legible = [not cell.doubt for table in tables for cell in table.cells if cell.text or cell.doubt]
+    return tables if sum(is_legible) >= MIN_LEGIBLE_SHARE * len(is_legible) else []
 
 
 def _read_cells(scan: Scan, reader: BoxReader, layout: TableLayout) -> list[PictureCell]:

@@ -11,6 +11,8 @@ from gleanery.images.tables.layout import text_lines
 from gleanery.images.tables.scan import TEXT_INK, Box, Gray, Scan, runs
 
 _SPACE_BESIDE_HAN = re.compile(r"(?<=[\u3000-\u9fff]) (?=[\u3000-\u9fff])")
+# The recognizer drops the small 2 of ㎡. Only the label of an area or of a price is certain to have had one.
+_SQUARE_METRE = re.compile(r"(?:(?<=元/)|(?<=面积[(（])|(?<=面积 [(（]))m2?(?![a-z²])")
 
 
 class Recognized(NamedTuple):
@@ -38,6 +40,7 @@ class BoxReader:
                 self._known[key] = recognize_line(self._drawn(line, is_second_look))
             parts.append(self._known[key])
         text = _SPACE_BESIDE_HAN.sub("", " ".join(text for text, _ in parts if text))
+        text = _SQUARE_METRE.sub("㎡", text)
         return Recognized(text, min((confidence for _, confidence in parts), default=1))
 
     def _closed_up(self, line: Gray, marks: list[tuple[int, int]]) -> Gray:

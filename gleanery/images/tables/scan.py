@@ -55,13 +55,13 @@ class Scan:
         return Box(max(min(xs), 0), max(min(ys), 0), min(max(xs), full_width), min(max(ys), full_height))
 
 
-def scan_picture(image: Image.Image) -> Scan | None:
-    """Prepare an RGB or grey picture, or return None if it is a photograph or has no text."""
+def scan_picture(image: Image.Image, turn_degrees: int = 0) -> Scan | None:
+    """Prepare an RGB or grey picture, turned anticlockwise. None if it is a photograph or has no text."""
     top = max(image.height - SAMPLE_ROWS, 0) // 2
     if not _is_plain(image.crop((0, top, image.width, min(top + SAMPLE_ROWS, image.height)))):
         return None
     ink = _ink(_without_seals(image))
-    skew = _skew_degrees(ink)
+    skew = _skew_degrees(ink) + turn_degrees
     if skew:
         ink = np.array(Image.fromarray(ink).rotate(skew, Image.Resampling.BICUBIC, expand=True))
     height = _text_height(ink)
@@ -88,7 +88,7 @@ def _is_plain(strip: Image.Image) -> bool:
 
 
 def _without_seals(image: Image.Image) -> Gray:
-    """The picture in grey. Under a round red seal only the red channel is used, in which the seal is white."""
+    """The picture in grey. Within a round red seal, red is made white, which leaves the black text under it."""
     gray = np.array(image.convert("L"))
     if image.mode == "L":
         return gray
@@ -106,7 +106,8 @@ def _without_seals(image: Image.Image) -> Gray:
         if sum(shape[y, x].any() for y in ends for x in ends) <= 1:  # red cells and red rules have corners
             box = Box(columns.start * step, rows.start * step, columns.stop * step, rows.stop * step)
             under = gray[box.slices]
-            under[:] = np.asarray(image.crop(box).getchannel("R"))[: under.shape[0], : under.shape[1]]
+            colours = np.asarray(image.crop(box), np.int16)[: under.shape[0], : under.shape[1]]
+            under[:] = (2 * colours[..., 0] - colours[..., 1]).clip(0, 255)
     return gray
 
 
@@ -115,17 +116,21 @@ def _ink(gray: Gray) -> Gray:
     window = max(11, gray.shape[1] // 120) | 1  # wider than any stroke
     if np.median(gray[::8, ::8]) < 100:
         gray = 255 - gray
-    paper = ndimage.grey_closing(gray, window)
-    ink: Gray = paper - gray
+    ink: Gray = ndimage.black_tophat(gray, window)
     step = 2
-    fills, _ = ndimage.label(ndimage.grey_closing(paper[::step, ::step] < 160, 2 * window + 1))
+    is_dark = ndimage.uniform_filter((gray[::step, ::step] < 160) * np.uint8(255), (window // 2 | 1, window)) > 120
+    is_dark = ndimage.grey_opening(
+        ndimage.grey_closing(is_dark, (window // 2 | 1, 1)), (window // 2 | 1, 2 * window + 1)
+    )
+    fills, _ = ndimage.label(ndimage.grey_closing(is_dark, (1, 4 * window + 1)))
     for number, (rows, columns) in enumerate(ndimage.find_objects(fills), 1):
         area = Box(columns.start * step, rows.start * step, columns.stop * step, rows.stop * step).slices
         part = gray[area]
         inside = (fills[rows, columns] == number).repeat(step, 0).repeat(step, 1)[: part.shape[0], : part.shape[1]]
-        shades = part[ndimage.minimum_filter(inside, 5, mode="constant")]
-        if shades.size and shades.mean() > np.median(shades):
-            ink[area][inside] = ndimage.white_tophat(part, window)[inside]
+        is_core = ndimage.minimum_filter(inside, 5, mode="constant")
+        shades = part[is_core]
+        if shades.size and shades.mean() > np.median(shades) + 3:
+            ink[area][inside] = ndimage.white_tophat(part, window)[inside] * is_core[inside]
     return ink
 
 
