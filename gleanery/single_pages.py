@@ -36,14 +36,17 @@ _Result = TypeVar("_Result")
 
 
 def read_tables(source: _Given) -> list[pd.DataFrame]:
-    """The data tables of a page, workbook, CSV, docx or PDF file. What was left unread is a warning.
+    """The data tables of a page, picture, workbook, CSV, docx or PDF file.
 
-    Every cell is text, so `0101` keeps its zero; `attrs` has the `name` and `kind`.
+    What was left unread is a warning. Every cell is text, so `0101` keeps its zero.
+    `attrs` has the `name` and `kind`.
     """
 
     def read(given: Source) -> tuple[list[pd.DataFrame], list[str]]:
         with collecting_omissions() as omissions:
-            frames = [_frame(table) for table in given.tables()[0]]
+            tables = given.tables()[0]
+        omissions += [doubt for table in tables for doubt in table.doubts]
+        frames = [_frame(table) for table in tables]
         return frames, [f"{given.name} was not read whole: {omission}" for omission in omissions]
 
     frames, omissions = _read(source, read)

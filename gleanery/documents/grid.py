@@ -55,6 +55,8 @@ class Cell(NamedTuple):
     place: Place
     height: int = 1
     width: int = 1
+    doubt: str = ""
+    """Why a picture's cell was left empty."""
 
 
 @dataclass

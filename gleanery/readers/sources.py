@@ -42,12 +42,11 @@ class Source:
 
     def tables(self, vocabulary: "TableVocabulary | None" = None) -> tuple[list["WebTable"], "Page | None"]:
         """The tables of a page or a file, and the parsed page if it is one."""
-        from gleanery.documents.formats import format_of
-        from gleanery.tables.documents import read_document
+        from gleanery.tables.documents import is_file, read_document
         from gleanery.tables.read import read_tables
         from gleanery.tables.unread_cells import report_unread_cells, with_unread_cells_empty
 
-        if format_of(self.body):
+        if is_file(self.body):
             return read_document(self.name, self.body, vocabulary), None
         tables = read_tables(page := self.page(), vocabulary)
         report_unread_cells(page, tables)

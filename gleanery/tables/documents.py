@@ -3,31 +3,42 @@
 from collections.abc import Iterator, Sequence
 from html import escape
 
-from gleanery.documents.formats import document_grids
+from gleanery.documents.formats import document_grids, format_of
 from gleanery.documents.grid import Grid
 from gleanery.documents.layout import Block, Row, blocks_of, sheet_title
+from gleanery.images.ocr import has_ocr
 from gleanery.page.parse import Page
 from gleanery.page.repair import build_tree
 from gleanery.tables.cell_places import CellFinder
 from gleanery.tables.model import WebTable
+from gleanery.tables.pictures import picture_extension, picture_grids, scanned_page_grids
 from gleanery.tables.read import read_tables
 from gleanery.tables.vocabulary import TableVocabulary
 
 
+def is_file(body: bytes) -> bool:
+    """Whether the bytes are a document or a picture, and not a page."""
+    return bool(picture_extension(body) or format_of(body))
+
+
 def read_document(name: str, body: bytes, vocabulary: TableVocabulary | None = None) -> list[WebTable]:
     """The tables of a file that is not a page. Raises `InputError` with the cause if it cannot be read."""
-    return tables_of_grids(document_grids(name, body), vocabulary)
+    if picture_extension(body):
+        return tables_of_grids(picture_grids(name, body), vocabulary)
+    return tables_of_grids(document_grids(name, body, scanned_page_grids if has_ocr() else None), vocabulary)
 
 
 def tables_of_grids(grids: Sequence[Grid], vocabulary: TableVocabulary | None = None) -> list[WebTable]:
     """Each table has `places`. Blocks are read one by one, so that two buildings' lists never run together."""
     vocabulary = vocabulary or TableVocabulary()
-    return [
-        table
-        for grid in grids
-        for block in blocks_of(grid)
-        for table in _read_block(block, sheet_title(grid), vocabulary)
-    ]
+    tables = []
+    for grid in grids:
+        found = [table for block in blocks_of(grid) for table in _read_block(block, sheet_title(grid), vocabulary)]
+        if found:
+            largest = max(found, key=lambda table: len(table.rows))
+            largest.doubts = [f"the cell at {cell.place} is empty: {cell.doubt}" for cell in grid.cells if cell.doubt]
+        tables += found
+    return tables
 
 
 def _read_block(block: Block, sheet: str, vocabulary: TableVocabulary) -> Iterator[WebTable]:

@@ -43,6 +43,8 @@ class WebTable:
     """For each row, the addresses that the crawl followed from it. Record assembly fills this in."""
     places: list[list[str]] = field(default_factory=list)
     """In a file's table, where each cell is, as `documents.grid.Place.to_stored`; empty on a page."""
+    doubts: list[str] = field(default_factory=list)
+    """Each cell of a picture that was left empty, with its place and the reason. Not stored."""
     anchors: list[Anchor] = field(default_factory=list, compare=False, repr=False)
     element: Element | None = field(default=None, compare=False, repr=False)
 

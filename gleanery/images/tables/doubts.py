@@ -83,8 +83,8 @@ class CellJudge:
         return Recognized(self._typed(place, text), confidence)
 
     def _check_clarity(self, places: list[Place]) -> None:
-        clear_words = {self.texts[place] for place in places if self._first[place].confidence >= SURE}
-        has_few_words = len(places) >= 2 * MIN_ROWS and len(clear_words) <= len(places) / 3
+        clear_words = Counter(self.texts[place] for place in places if self._first[place].confidence >= SURE)
+        has_few_words = clear_words.total() >= max(2 * len(clear_words), MIN_ROWS)
         for place in places:
             first = Recognized(self.texts[place], self._first[place].confidence)
             has_digits = bool(re.search(r"\d", first.text))

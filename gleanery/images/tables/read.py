@@ -5,6 +5,7 @@ import warnings
 from dataclasses import dataclass
 from random import Random
 from statistics import median
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, ImageOps
@@ -37,9 +38,14 @@ class PictureCell:
     """What was recognized, and why it is not believed."""
 
 
+class Caption(NamedTuple):
+    text: str
+    box: Box
+
+
 @dataclass(frozen=True)
 class PictureTable:
-    captions: list[str]
+    captions: list[Caption]
     """The lines above the table, such as its title and its units."""
     cells: list[PictureCell]
 
@@ -87,7 +93,9 @@ def _is_upright(scan: Scan, reader: BoxReader, layouts: list[TableLayout]) -> bo
     boxes = [cell.box for layout in layouts for cell in layout.cells if (scan.ink[cell.box.slices] > TEXT_INK).any()]
     boxes = Random(0).sample(boxes, min(len(boxes), SAMPLE_CELLS))
     height, width = np.sum([np.ptp((scan.ink[box.slices] > TEXT_INK).nonzero(), axis=1) for box in boxes], axis=0)
-    return bool(width > height) and median(reader.read(box).confidence for box in boxes) >= 0.8
+    # A long text nearly always has one uncertain mark, so it is held to less.
+    clarity = (confidence ** min(8 / max(len(text), 1), 1) for text, confidence in map(reader.read, boxes))
+    return bool(width > height) and median(clarity) >= 0.8
 
 
 def _legible_tables(scan: Scan, reader: BoxReader, layouts: list[TableLayout]) -> list[PictureTable]:
@@ -113,11 +121,15 @@ def _read_cells(scan: Scan, reader: BoxReader, layout: TableLayout) -> list[Pict
     return found
 
 
-def _captions(scan: Scan, reader: BoxReader, start: int, end: int) -> list[str]:
+def _captions(scan: Scan, reader: BoxReader, start: int, end: int) -> list[Caption]:
     text = scan.ink[start:end] > TEXT_INK
-    looks = [
-        reader.read(Box(left - 1, start + top - 1, right + 1, start + bottom + 1))
+    boxes = [
+        Box(left - 1, start + top - 1, right + 1, start + bottom + 1)
         for top, bottom in text_lines(text, scan.text_height)[-MAX_CAPTION_LINES:]
         for left, right in phrases(text[top:bottom], 2 * max(bottom - top, scan.text_height))
     ]
-    return [look.text for look in looks if look.text and look.confidence >= MIN_WORDS_CONFIDENCE]
+    return [
+        Caption(text, scan.original_box(box))
+        for box, (text, confidence) in zip(boxes, map(reader.read, boxes), strict=True)
+        if text and confidence >= MIN_WORDS_CONFIDENCE
+    ]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from PIL import Image, ImageChops
 from scipy import ndimage
 
@@ -60,7 +60,7 @@ def scan_picture(image: Image.Image, turn_degrees: int = 0) -> Scan | None:
     top = max(image.height - SAMPLE_ROWS, 0) // 2
     if not _is_plain(image.crop((0, top, image.width, min(top + SAMPLE_ROWS, image.height)))):
         return None
-    ink = _ink(_without_seals(image))
+    ink = _darkened(_ink(_without_seals(image)))
     skew = _skew_degrees(ink) + turn_degrees
     if skew:
         ink = np.array(Image.fromarray(ink).rotate(skew, Image.Resampling.BICUBIC, expand=True))
@@ -72,7 +72,7 @@ def scan_picture(image: Image.Image, turn_degrees: int = 0) -> Scan | None:
     return Scan(ink, horizontal, vertical, height, skew, image.size)
 
 
-def runs(flags: Mask, max_gap: float = 0) -> list[tuple[int, int]]:
+def runs(flags: ArrayLike, max_gap: float = 0) -> list[tuple[int, int]]:
     """The start and end of each stretch of true values, bridging gaps of up to `max_gap`."""
     places = np.flatnonzero(flags)
     if not places.size:
@@ -107,7 +107,8 @@ def _without_seals(image: Image.Image) -> Gray:
             box = Box(columns.start * step, rows.start * step, columns.stop * step, rows.stop * step)
             under = gray[box.slices]
             colours = np.asarray(image.crop(box), np.int16)[: under.shape[0], : under.shape[1]]
-            under[:] = (2 * colours[..., 0] - colours[..., 1]).clip(0, 255)
+            redness = (colours[..., 0] - colours[..., 1]).clip(0)
+            under[:] = (under + 1.2 * redness).clip(0, np.percentile(under, 90))
     return gray
 
 
@@ -132,6 +133,13 @@ def _ink(gray: Gray) -> Gray:
         if shades.size and shades.mean() > np.median(shades) + 3:
             ink[area][inside] = ndimage.white_tophat(part, window)[inside] * is_core[inside]
     return ink
+
+
+def _darkened(ink: Gray) -> Gray:
+    """A faint or blurred picture with its ink made as strong as print."""
+    marks = (sample := ink[::3, ::3])[sample > TEXT_INK // 2]
+    gain = min(150 / np.percentile(marks, 90), 2.5) if marks.size else 1
+    return (np.arange(256) * gain).clip(0, 255).astype(np.uint8)[ink] if gain > 1 else ink
 
 
 def _skew_degrees(ink: Gray) -> float:
@@ -164,15 +172,15 @@ def _text_height(ink: Gray) -> int:
 
 def _rules(ink: Gray, text_height: int) -> tuple[Mask, Mask]:
     """Thin straight lines. A short one counts only when joined to others, since characters have such strokes too."""
-    thickness = max(text_height // 2, 5) | 1
+    thickness = max(text_height // 2, 7) | 1
 
     def lines(axis: int, length: float) -> Mask:
         along = ndimage.grey_opening(ink, int(length) | 1, axes=axis, mode="constant")
         found: Mask = along - ndimage.grey_opening(along, thickness, axes=1 - axis, mode="constant") > RULE_INK
         return found
 
-    horizontal, vertical = lines(1, 3 * text_height), lines(0, 1.6 * text_height)
-    labels, _ = ndimage.label(ndimage.maximum_filter(horizontal | vertical, 3))
+    horizontal, vertical = lines(1, 2 * text_height), lines(0, 1.6 * text_height)
+    labels, _ = ndimage.label(ndimage.maximum_filter(horizontal | vertical, thickness))  # a seal leaves gaps
     for number, area in enumerate(ndimage.find_objects(labels), 1):
         height, width = labels[area].shape
         if max(height, width) < 10 * text_height:

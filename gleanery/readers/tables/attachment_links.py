@@ -13,6 +13,7 @@ from gleanery.page.links import elements_with, link_text
 from gleanery.page.parse import Element
 from gleanery.readers.tables.analysed_page import AnalysedPage
 from gleanery.readers.tables.link_words import DETAILS, is_action
+from gleanery.readers.tables.page_pictures import PICTURE_NAME, page_pictures
 from gleanery.text.normal import collapse, label_key
 
 _SPREADSHEETS = "xls[xm]?|csv|et|ods"
@@ -70,6 +71,44 @@ def attachment_links(analysed: AnalysedPage, followed: list[Link]) -> list[Link]
     return list(links.values())
 
 
+def picture_links(analysed: AnalysedPage, followed: list[Link]) -> list[Link]:
+    """Pictures that are called a list, or that stand where a page's missing list belongs. Most others are photos."""
+    if analysed.describes_leaf or any(_is_last_child(analysed, entity) for _, entity in analysed.known):
+        return []
+    spots = _spots(analysed)
+    links: dict[str, Link] = {}
+    has_children = any(analysed.domain.entities[leaf].parent in analysed.subjects for leaf in analysed.leaves)
+    lacks_list = has_children and not analysed.has_rows and not followed
+    for element, request in page_pictures(analysed.clicker):
+        spot = spots.get(element, _Spot("", None, None))
+        captions = (_gist(PICTURE_NAME.sub("", text)) for text in _captions(element, request, spot.label))
+        caption = next(filter(None, captions), "")
+        is_named = _names_list(analysed, caption) or _names_list(analysed, spot.label)
+        if not is_named and (_PAPERWORK.search(caption) or spot.row is not None):
+            continue
+        is_own = urlsplit(request.url).netloc == urlsplit(analysed.clicker.page.url).netloc
+        headings = _headings(element)[: 1 if analysed.has_rows else None]
+        if is_named or (lacks_list and is_own) or any(_names_list(analysed, heading) for heading in headings):
+            text = caption if analysed.words.mentions_record(caption) else ""
+            links.setdefault(request.key, Link(request, Role.RECORD, text, spot.table, spot.row))
+    return list(links.values())
+
+
+def _is_last_child(analysed: AnalysedPage, entity: str) -> bool:
+    return entity in analysed.leaves and analysed.domain.entities[entity].parent is not None
+
+
+def _names_list(analysed: AnalysedPage, text: str) -> bool:
+    """Stricter than `_names_records`, since a photograph is named after its building too."""
+    entity = analysed.words.entity_in(text)
+    if "材料" in text or _PAPERWORK.search(re.sub("(?<=[表单价])图片?", "", text)):
+        return False
+    if entity and _is_last_child(analysed, entity):
+        return True
+    is_about_others = entity is not None and analysed.words.is_table_name(text)  # 楼盘列表, over the projects' photos
+    return bool(_LIST.search(text)) and not is_about_others and _names_records(analysed, text)
+
+
 def _spots(analysed: AnalysedPage) -> dict[Element, _Spot]:
     return {
         anchor.element: _Spot(
@@ -99,12 +138,8 @@ def _files(analysed: AnalysedPage) -> Iterator[tuple[Element, Request, str]]:
         path = unquote(urlsplit(request.url)._replace(netloc="").geturl())
         if found := _FILE.search(f"{path} {text} {element.get('download', '')} {element.get('title', '')}"):
             yield element, request, found[1].lower()
-        elif not _is_picture(path) and (_FETCH_WORDS.search(text) or _SERVES_FILES.search(path)):
+        elif not PICTURE_NAME.search(path) and (_FETCH_WORDS.search(text) or _SERVES_FILES.search(path)):
             yield element, request, ""
-
-
-def _is_picture(path: str) -> bool:
-    return re.search(r"\.(?:jpe?g|png|gif|bmp|webp|tiff?)\b", path, re.IGNORECASE) is not None
 
 
 def _captions(element: Element, request: Request, label: str) -> Iterator[str]:

@@ -7,7 +7,11 @@ from gleanery.page.fingerprint import data_fingerprint
 from gleanery.project.domain import Domain
 from gleanery.readers.tables.table_finder import TableFinder
 from gleanery.tables.documents import read_document
+from gleanery.tables.model import WebTable
+from gleanery.tables.pictures import picture_extension
 from gleanery.tables.vocabulary import vocabulary_of
+
+MAX_NAMED_DOUBTS = 5
 
 
 def read_attachment(snapshot: Snapshot, domain: Domain, finder: TableFinder) -> Reading:
@@ -20,6 +24,9 @@ def read_attachment(snapshot: Snapshot, domain: Domain, finder: TableFinder) -> 
             omissions.append(f"the file {error.cause.rstrip('.')}")
     matches = zip(tables, finder.matches(tables), strict=True)
     data = [table for table, match in matches if match.entity or not domain.entities]
+    omissions += _doubts([doubt for table in data for doubt in table.doubts])
+    if not data and picture_extension(snapshot.body) and any(map(_lacks_header, tables)):
+        omissions.append("the picture holds rows without their header, so their columns are not known")
     if omissions and not data:
         return Reading(PageKind.UNREADABLE, note="; ".join(omissions), omissions=tuple(omissions))
     is_list = any(table.kind != "detail" for table in data)
@@ -30,3 +37,14 @@ def read_attachment(snapshot: Snapshot, domain: Domain, finder: TableFinder) -> 
         record_count=sum(len(table.rows) for table in data if table.kind != "detail"),
         omissions=tuple(omissions),
     )
+
+
+def _doubts(doubts: list[str]) -> list[str]:
+    more = len(doubts) - MAX_NAMED_DOUBTS
+    rest = [f"{more:,} more cells are empty for doubt, and `gleanery extract tables` names them"] if more > 0 else []
+    return [*doubts[:MAX_NAMED_DOUBTS], *rest]
+
+
+def _lacks_header(table: WebTable) -> bool:
+    """Whether the table begins with values, as the later parts of a list that was cut into pictures do."""
+    return not table.labels or sum(label[:1].isdecimal() for label in table.labels) > 1

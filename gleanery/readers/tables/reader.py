@@ -28,7 +28,6 @@ from gleanery.crawl.reading import (
     Snapshot,
 )
 from gleanery.crawl.request import Request
-from gleanery.documents.formats import format_of
 from gleanery.domain.columns.matcher import shared_matcher
 from gleanery.images.ocr import has_ocr
 from gleanery.images.shown_page import shown_page
@@ -41,7 +40,7 @@ from gleanery.page.structure import structure_of
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.readers.tables.analysed_page import AnalysedPage
-from gleanery.readers.tables.attachment_links import attachment_links
+from gleanery.readers.tables.attachment_links import attachment_links, picture_links
 from gleanery.readers.tables.attachments import read_attachment
 from gleanery.readers.tables.declared_tables import declared_requests
 from gleanery.readers.tables.detail_page_cache import DetailPageCache
@@ -49,6 +48,7 @@ from gleanery.readers.tables.json_responses import address_links, as_answer, rea
 from gleanery.readers.tables.link_chooser import ChosenLinks, LinkChooser
 from gleanery.readers.tables.table_finder import TableFinder
 from gleanery.storage.code_stamp import code_stamp
+from gleanery.tables.documents import is_file
 from gleanery.tables.model import WebTable
 from gleanery.tables.unread_cells import report_unread_cells
 from gleanery.templates.overrides import Overrides
@@ -78,7 +78,7 @@ class TableReader:
         self.version = data_fingerprint(versions, settings, self._starts)
 
     def __call__(self, snapshot: Snapshot, files: SavedFiles, hints: GroupHints = NO_HINTS) -> Reading:
-        if format_of(snapshot.body):
+        if is_file(snapshot.body):
             return read_attachment(snapshot, self._domain, self._finder)
         value = read_json(decode(snapshot.body, snapshot.content_type)[0]) if _JSON_START.match(snapshot.body) else None
         if value is not None:
@@ -136,6 +136,7 @@ class TableReader:
 
     def _with_attachments(self, analysed: AnalysedPage, links: list[Link]) -> tuple[Link, ...]:
         files = {link.request.key: link for link in attachment_links(analysed, links)}
+        files |= {link.request.key: link for link in picture_links(analysed, [*links, *files.values()])}
         for url in (link.request.url for link in files.values() if not self._scope.holds(link.request.url)):
             report_omission(f"its attachment {url} is on another host, which the site file can allow under `hosts`")
         return (*(link for link in links if link.request.key not in files), *files.values())

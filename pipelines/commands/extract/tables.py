@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 @json_option
 @sources_argument
 def command(domain_name: str | None, max_rows: int, root: "Path", as_json: bool, sources: tuple[str, ...]) -> None:
-    """Find the lists, details and grids in pages, workbooks, CSV, docx or PDF files, or at URLs.
+    """Find the lists, details and grids in pages, pictures, workbooks, CSV, docx or PDF files, or at URLs.
 
     JSON always holds every row."""
     from gleanery.errors import InputError
@@ -47,6 +47,8 @@ def command(domain_name: str | None, max_rows: int, root: "Path", as_json: bool,
 
     def show_tables(page: Source) -> None:
         tables, parsed = page.tables(vocabulary)
+        for doubt in (doubt for table in tables for doubt in table.doubts):
+            click.echo(f"{page.name}: {doubt}", err=True)
         if parsed and any(table.kind == "grid" and not all(table.legend_words or [""]) for table in tables):
             for href in (href for href, sheets in parsed.linked_sheets.items() if not sheets):
                 effect = "so a grid's legend may be incomplete"
@@ -74,9 +76,8 @@ def _as_json(table: "WebTable", match: "TableMatch | None") -> dict[str, Any]:
         "rows": table.rows,
         "pattern": table.pattern,
     }
-    line |= {
-        name: value for name in ("legend_words", "sections", "parent_rows", "places") if (value := getattr(table, name))
-    }
+    optional = ("legend_words", "sections", "parent_rows", "places", "doubts")
+    line |= {name: value for name in optional if (value := getattr(table, name))}
     if table.parent is not None:
         line["parent"] = table.parent
     if match and match.entity:

@@ -1,0 +1,87 @@
+"""Pictures and scanned PDF pages as grids, which are then read like those of any other file."""
+
+import re
+from typing import TYPE_CHECKING
+
+from gleanery.documents.grid import Cell, Grid, Place, text_line
+from gleanery.errors import InputError
+from gleanery.omissions import report_omission
+from gleanery.text.normal import Unreadable
+
+if TYPE_CHECKING:
+    from pdfplumber.page import Page
+    from PIL.Image import Image
+
+    from gleanery.images.tables.read import PictureTable
+
+SCAN_DPI = 200  # 8-point print is then 22 pixels high
+
+_SIGNATURES = {
+    ".png": rb"\x89PNG\r\n",
+    ".jpg": rb"\xff\xd8\xff",
+    ".gif": rb"GIF8[79]a",
+    ".webp": rb"RIFF....WEBP",
+    ".bmp": rb"BM....\x00{4}",
+    ".tif": rb"II\*\x00|MM\x00\*",
+}
+
+
+def picture_extension(body: bytes) -> str:
+    """Such as `.png`, by the bytes. Empty for what is no picture."""
+    return next((name for name, start in _SIGNATURES.items() if re.match(start, body, re.DOTALL)), "")
+
+
+def picture_grids(name: str, body: bytes) -> list[Grid]:
+    """A photograph has none. Raises `InputError` if the picture is damaged, too large, or its table cannot be read."""
+    from gleanery.images.tables.read import open_picture, read_picture_tables
+
+    image = open_picture(body)
+    tables = image if isinstance(image, Unreadable) else read_picture_tables(image)
+    if isinstance(tables, Unreadable):
+        raise InputError(name, f"was not read: {tables.reason}")
+    return [_grid(table) for table in tables]
+
+
+def scanned_page_grids(page: "Page") -> list[Grid]:
+    """A page that cannot be read is reported, and does not stop the others."""
+    from gleanery.images.tables.read import read_picture_tables
+
+    image = rendered_page(page)
+    tables = image if isinstance(image, Unreadable) else read_picture_tables(image)
+    if isinstance(tables, Unreadable):
+        report_omission(f"its scanned page {page.page_number} was not read: {tables.reason}")
+        return []
+    return [_grid(table) for table in tables]
+
+
+def rendered_page(page: "Page") -> "Image | Unreadable":
+    """The picture to whose pixels a scanned cell's `Place.box` refers."""
+    from pdfplumber.utils.exceptions import MalformedPDFException
+    from pypdfium2 import PdfiumError
+
+    from gleanery.images.tables.read import MAX_PICTURE_PIXELS
+
+    # Some scanners make a page with a point for each pixel, so a large page is not enlarged.
+    dpi = max(SCAN_DPI * min(1, 1200 / max(page.width, page.height, 1)), 72)
+    if page.width * page.height * (dpi / 72) ** 2 > MAX_PICTURE_PIXELS:
+        return Unreadable("", f"the page has more than {MAX_PICTURE_PIXELS:,} pixels")
+    try:
+        return page.to_image(resolution=dpi, antialias=True).original
+    except (MalformedPDFException, PdfiumError):
+        return Unreadable("", "the page is damaged")
+
+
+def _grid(table: "PictureTable") -> Grid:
+    cells = [
+        Cell(
+            cell.rows.start,
+            cell.columns.start,
+            cell.text,
+            Place(box=tuple(cell.box)),
+            len(cell.rows),
+            len(cell.columns),
+            f"it looks like “{cell.doubt.text}”, but {cell.doubt.reason}" if cell.doubt else "",
+        )
+        for cell in table.cells
+    ]
+    return Grid(cells, above=[text_line(line.text, Place(box=tuple(line.box))) for line in table.captions])
