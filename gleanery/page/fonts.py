@@ -62,11 +62,17 @@ def with_fonts(page: Page, fetch: Fetch, open_font: OpenFont) -> Page:
     """The page with its digits as a visitor sees them, and `UNREAD_GLYPH` for each that cannot be told."""
     page = replace(page, apply_fonts=partial(with_fonts, fetch=fetch, open_font=open_font))
     faces = [face for sheet in page.view.sheets for face in sheet.font_faces]
-    if faces and not _PRIVATE_PAIR.search(etree.tostring(page.root, method="text", encoding="unicode")):
+    whole_text = etree.tostring(page.root, method="text", encoding="unicode") if faces else ""
+    if not _PRIVATE_PAIR.search(whole_text):
         faces = [face for face in faces if not _ICON_NAME.search(face.family)]
     if not faces:
         return page
-    fonts = _PageFonts(page, faces, fetch, open_font)
+    if {face.family for face in faces} == set((families := _body_families(page))[:1]):
+        # The one font is that of all text. If it is ordinary, the cascade need not be worked out for each element.
+        fonts = _PageFonts(page, faces, [_Text(page.root, False, whole_text, page.root, families, 0)], fetch, open_font)
+        if not fonts.changed_texts():
+            return replace(page, font_files=fonts.files)
+    fonts = _PageFonts(page, faces, list(_texts_of(page)), fetch, open_font)
     changes = fonts.changed_texts()
     page = replace(page, font_files=fonts.files, font_faults=tuple(fonts.faults))
     return _with_texts(page, changes) if changes else page
@@ -75,12 +81,14 @@ def with_fonts(page: Page, fetch: Fetch, open_font: OpenFont) -> Page:
 class _PageFonts:
     """The fonts of one page. A file is asked for only when a text that may be a number is set in it."""
 
-    def __init__(self, page: Page, faces: Sequence[FontFace], fetch: Fetch, open_font: OpenFont) -> None:
+    def __init__(
+        self, page: Page, faces: Sequence[FontFace], texts: Sequence[_Text], fetch: Fetch, open_font: OpenFont
+    ) -> None:
         self._page, self._fetch, self._open_font = page, fetch, open_font
         self._faces: dict[str, list[FontFace]] = defaultdict(list)
         for face in sorted(faces, key=lambda face: face.is_regular):
             self._faces[face.family].insert(0, face)  # the last rule wins
-        self._texts = list(_texts_of(page))
+        self._texts = texts
         self._opened: dict[FontFace, Font | Unreadable] = {}
         self._number_families: dict[str, bool] = {}
         self.files: dict[str, bytes | None] = {}
@@ -160,12 +168,11 @@ class _PageFonts:
             faces = self._faces.get(family, [])
             texts = [text for text in self._texts if family in text.families]
             common = ("".join(" " if is_stand_in(each) else each for each in text.text) for text in texts)
-            body = self._page.root.find("body")
             self._number_families[family] = not (
                 not faces
                 or _is_published(faces)
                 or all(map(_is_icon, texts))
-                or (body is not None and family in family_names(self._page.view.inherited(body, "font-family")))
+                or family in _body_families(self._page)
                 or any(map(_WORD.search, common))
                 or not any(_DIGIT.search(text.text) or sum(map(is_stand_in, text.text)) > 1 for text in texts)
             )
@@ -199,6 +206,11 @@ class _PageFonts:
     def _note(self, fault: str) -> None:
         if fault not in self.faults:
             self.faults.append(fault)
+
+
+def _body_families(page: Page) -> tuple[str, ...]:
+    body = page.root.find("body")
+    return () if body is None else family_names(page.view.inherited(body, "font-family"))
 
 
 def _is_published(faces: Sequence[FontFace]) -> bool:

@@ -103,6 +103,11 @@ def test_a_font_is_found_through_imports_and_the_shorthand():
     assert shown(body, "", files, "<link rel=stylesheet href=css/a.css>")[0] == "120 45"
 
 
+def test_the_font_of_the_whole_page_may_swap_digits_too():
+    body = f"<p>Sold {coded(120, SWAPPED)} <b style='font-family:Arial'>45</b></p>"
+    assert shown(body, FACE.replace(".n{", "body{"), {"/n.woff": font(SWAPPED)})[0] == "Sold 120 45"
+
+
 def test_what_a_script_writes_is_read_once():
     body = f"<p class=n>{coded(12, SWAPPED)} <script>document.write('{coded(34, SWAPPED)}')</script></p>"
     assert shown(body, embedded(font(SWAPPED)))[0] == "12 34"
