@@ -18,8 +18,9 @@ from sensors.launching import BATCH_JOB, BATCH_OP
 
 class BatchConfig(dg.Config):
     partitions: list[str] = Field([], description="Keys such as `shenyang/bureau`. With none, the run only publishes.")
-    work: Literal["CRAWL", "POLL", "REBUILD"] = Field(
-        "CRAWL", description="Revisit every page, fetch what is new or due, or work from snapshots alone."
+    work: Literal["CRAWL", "CHANGED", "POLL", "REBUILD"] = Field(
+        "CRAWL",
+        description="Revisit every page, the lists and what changed, or what is new or due; or use snapshots alone.",
     )
 
 

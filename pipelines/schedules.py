@@ -1,4 +1,4 @@
-"""The full recrawls, and the nightly housekeeping."""
+"""The scheduled recrawls, and the nightly housekeeping."""
 
 import dagster as dg
 
@@ -16,7 +16,7 @@ from sensors.launching import activity
 def full_recrawls(
     context: dg.ScheduleEvaluationContext, project: ProjectResource
 ) -> list[dg.RunRequest] | dg.SkipReason:
-    """Recrawls each site in full at its `schedule`, in its `timezone`."""
+    """Recrawls each site at its `schedule`: in full, or only what changed if the site is too large for that."""
     opened = project.open()
     clear_dead_runs(context.instance, opened.root)  # `poll_sites` does too, but may be switched off
     under_way = activity(context.instance, opened)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
 
+from gleanery.crawl.summary import CrawlMode
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.quality.accuracy_store import load_accuracy
@@ -15,8 +16,9 @@ _COUNTS = ("fetched", "unchanged", "duplicate", "dead", "failed")
 
 
 def print_health(sites: Sequence[SiteHealth], shows_polling: bool) -> None:
-    labels = ["site", "state", "records", *_COUNTS, *(("age", "interval", "next poll") if shows_polling else ())]
-    print_table(labels, (_row(site)[: len(labels)] for site in sites))
+    counts = (*_COUNTS, "kept") if any(site.crawl and site.crawl.kept for site in sites) else _COUNTS
+    labels = ["site", "state", "records", *counts, *(("age", "interval", "next poll") if shows_polling else ())]
+    print_table(labels, (_row(site, counts)[: len(labels)] for site in sites))
     for site in sites:
         for problem in site.problems:
             print_text(f"{site.partition.key}: {problem}")
@@ -41,7 +43,39 @@ def health_line(site: SiteHealth) -> dict[str, object]:
         "is_stale": site.is_stale(),
         "interval_s": round(site.interval_s, 1),
         "next_poll_at": site.next_poll_at,
+        "oldest_page_at": site.oldest_page_at,
+        "recheck_days": site.partition.site.recheck_days,
+        "cost": site.cost
+        and {
+            "recrawl": site.cost.recrawl,
+            "full_crawl_requests": site.cost.pages,
+            "full_crawl_hours": round(site.cost.full_crawl_hours, 3),
+            "requests_per_day": site.requests_per_day,
+            "hours_per_day": round(site.hours_per_day, 3),
+        },
     }
+
+
+def print_costs(sites: Sequence[SiteHealth]) -> None:
+    """What each site's crawls cost, and how long its pages go unseen."""
+    now, rows = datetime.now(UTC), []
+    for health in sites:
+        if (cost := health.cost) and health.oldest_page_at:
+            site = health.partition.site
+            recrawl = "full" if cost.recrawl is CrawlMode.FULL else f"changed, all in {site.recheck_days:g} d"
+            rows.append(
+                [
+                    health.partition.key,
+                    f"{cost.pages:,} in {_span(cost.full_crawl_hours * 3600)}",
+                    "off" if site.schedule == "off" else recrawl,
+                    f"{health.requests_per_day:,}",
+                    f"{health.hours_per_day:.1f}",
+                    _span((now - health.oldest_page_at).total_seconds()),
+                ]
+            )
+    if rows:
+        print_text("")
+        print_table(["site", "full crawl", "scheduled", "requests a day", "hours a day", "oldest page"], rows)
 
 
 def print_coverage(sites: Sequence[SiteHealth]) -> None:
@@ -80,7 +114,7 @@ def print_accuracy(project: Project, partitions: Sequence[Partition]) -> None:
                 print_text(f"{partition.key}: the gold in {path.name} does not count yet. {needs}")
 
 
-def _row(site: SiteHealth) -> list[object]:
+def _row(site: SiteHealth, counts: Sequence[str]) -> list[object]:
     now = datetime.now(UTC)
     next_poll = "paused" if site.partition.site.paused else ""
     if site.next_poll_at:
@@ -92,7 +126,7 @@ def _row(site: SiteHealth) -> list[object]:
         site.partition.key,
         state,
         site.records,
-        *(getattr(site.crawl, name, None) for name in _COUNTS),
+        *(getattr(site.crawl, name, None) for name in counts),
         _span((now - site.confirmed_at).total_seconds()) if site.confirmed_at else "",
         _span(site.interval_s),
         next_poll,

@@ -42,6 +42,8 @@ class Bureau:
     """If set, each building lists this many units in a table, and units have no pages."""
     day: int = 0
     """Each day, one more unit of each building is sold."""
+    sales: frozenset[tuple[int, int]] = frozenset()
+    """Further sold units, by project and number. The list of projects does not show these sales."""
 
     @property
     def units_per_project(self) -> float:
@@ -86,7 +88,7 @@ def units_of(bureau: Bureau, project: int) -> list[Unit]:
                 areas[door],
                 round(areas[door] * 0.81, 2),
                 usage,
-                "sold" if number < bureau.day else status,
+                "sold" if number < bureau.day or (project, number) in bureau.sales else status,
                 round(random.uniform(8_000, 26_000), 2),
                 random.random() < live_share,
             )

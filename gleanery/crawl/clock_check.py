@@ -9,7 +9,11 @@ from gleanery.crawl.summary import CrawlSummary
 MIN_JUMP_S = 1800  # drift and slow answers stay far below this, and a wrong time zone is at least an hour
 MAX_SERVER_ERROR_S = 86_400  # many servers are steadily some hours out, from a wrong time zone
 
-_TIME_COLUMNS = {"pages": ("first_seen_at", "fetched_at", "changed_at"), "versions": ("fetched_at",)}
+_TIME_COLUMNS = {
+    "page_checks": ("checked_at",),
+    "pages": ("first_seen_at", "fetched_at", "changed_at"),
+    "versions": ("fetched_at",),
+}
 
 
 def with_clock_lead(summary: CrawlSummary, lead_s: float | None, previous: CrawlSummary | None) -> CrawlSummary:

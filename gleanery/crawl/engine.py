@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from gleanery.crawl.clock_check import with_clock_lead
+from gleanery.crawl.cost import with_page_figures
 from gleanery.crawl.coverage.sitemaps import sitemap_shortfalls
 from gleanery.crawl.http.direct import Resolver, resolve_name
 from gleanery.crawl.http.fetcher import Fetcher
@@ -16,8 +17,9 @@ from gleanery.crawl.reading import Reader, Role
 from gleanery.crawl.recipe import recipe_in_force
 from gleanery.crawl.request import Request
 from gleanery.crawl.run.capped_lists import split_capped_lists
-from gleanery.crawl.run.final_status import StopCrawl, conclude, with_counts
-from gleanery.crawl.run.frontier import Frontier, FrontierEntry, VisitResult, watched
+from gleanery.crawl.run.final_status import StopCrawl, conclude, count_requests, with_counts
+from gleanery.crawl.run.frontier import Frontier, FrontierEntry, watched
+from gleanery.crawl.run.rechecks import Rechecks
 from gleanery.crawl.run.session_pagers import SessionKeeper
 from gleanery.crawl.run.visitor import OnReading, Visitor
 from gleanery.crawl.site_judge import SiteJudge
@@ -50,7 +52,7 @@ def crawl(
 ) -> CrawlSummary:
     """Run a crawl; the caller holds the lease. Any exception, even from a callback, leaves the crawl resumable.
 
-    A poll of a site that was never read, or whose full crawl is unfinished, does that full crawl.
+    A site that was never read is crawled in full. An unfinished crawl is resumed if it does all that `mode` asks.
     """
     summary = _begin(store.last_crawl(), mode if store.has_pages() else CrawlMode.FULL)
     robots_age_s = POLL_ROBOTS_AGE_S if summary.mode is CrawlMode.POLL else 0
@@ -66,7 +68,7 @@ def crawl(
 def _begin(last: CrawlSummary | None, mode: CrawlMode) -> CrawlSummary:
     if last is None:
         return CrawlSummary(1, mode, CrawlStatus.RUNNING, datetime.now(UTC))
-    if last.status is CrawlStatus.RUNNING and (last.mode is CrawlMode.FULL or mode is CrawlMode.POLL):
+    if last.status is CrawlStatus.RUNNING and (last.mode in (CrawlMode.FULL, mode) or mode is CrawlMode.POLL):
         return last
     version = "" if last.status is CrawlStatus.RUNNING else last.version
     return CrawlSummary(last.number + 1, mode, CrawlStatus.RUNNING, datetime.now(UTC), version=version)
@@ -96,8 +98,19 @@ class _Crawl:
         source = page_source(fetcher, partition.start_urls, recipe_in_force(store, partition).rendered)
         self._fetcher, self._source = fetcher, SessionKeeper(source, store)
         self._frontier = Frontier(store.connection, summary.number, revisits)
+        self._rechecks = Rechecks(store, self._frontier, summary, partition.site.recheck_days)
+        self._is_poll, self._poll = summary.mode is CrawlMode.POLL, partition.site.poll
         self._visitor = Visitor(
-            store, partition, reader, self._frontier, fetcher, self._source, summary.mode, on_reading, judge
+            store,
+            partition,
+            reader,
+            self._frontier,
+            self._rechecks,
+            fetcher,
+            self._source,
+            summary.mode,
+            on_reading,
+            judge,
         )
         self._workers = min(fetcher.concurrency, MAX_REPEATED_PAGES - 2)
         self._pages_per_commit = min(PAGES_PER_COMMIT, MAX_REPEATED_PAGES - 1 - self._workers)
@@ -125,7 +138,11 @@ class _Crawl:
         if counts[""] and not halt:
             advice = "Raise `crawl.max_pages`, or remove it."
             halt = StopCrawl(CrawlStatus.INCOMPLETE, f"The budget of {self._max_pages:,} pages is spent. {advice}")
+        if self._summary.mode is CrawlMode.CHANGED:
+            self._frontier.keep_files()
         summary = conclude(self._store, with_counts(self._so_far(), counts, counts[""]), halt, self._unlisted)
+        self._rechecks.finish(is_complete=summary.status is CrawlStatus.COMPLETE)
+        summary = summary if self._is_poll else with_page_figures(self._store, summary, self._poll)
         earlier = (crawl for crawl in self._store.crawls(5) if crawl.clock_lead_s is not None)
         summary = with_clock_lead(summary, self._fetcher.clock_lead_s, next(earlier, None))
         self._store.put_crawl(summary)
@@ -135,13 +152,18 @@ class _Crawl:
     async def _drain(self) -> None:
         if self._asked():
             await self._visitor.rejoin(self._starts[0])
+        is_sampling = self._summary.mode is CrawlMode.CHANGED
+        if is_sampling:
+            self._rechecks.choose_sample()
         await self._fetch_queued()
-        if self._summary.mode is CrawlMode.POLL:
+        while is_sampling and not self._frontier.count_waiting() and self._rechecks.choose_sample():
+            await self._fetch_queued()
+        if self._is_poll:
             self._frontier.add_revisits()  # after the links, which bring new pages and fresh view state
             await self._run_workers()
         if self._judge:
             await self._settle(self._judge)
-        if self._summary.mode is CrawlMode.FULL and not self._frontier.count_waiting():
+        if not self._is_poll and not self._frontier.count_waiting():
             number = self._summary.number
             self._unlisted = await sitemap_shortfalls(self._store, self._fetcher, self._reader, self._links, number)
 
@@ -151,7 +173,7 @@ class _Crawl:
         A poll keeps the model of the last full crawl, so that it costs only what it fetched.
         """
         for _ in range(MAX_MODELS):
-            if self._summary.mode is CrawlMode.FULL:
+            if not self._is_poll:
                 judge.learn()
             asked = self._asked()
             while True:
@@ -162,12 +184,12 @@ class _Crawl:
                 await self._fetch_queued()
                 if self._asked() == before:
                     break
-            if self._asked() == asked or self._summary.mode is CrawlMode.POLL:
+            if self._asked() == asked or self._is_poll:
                 return
 
     async def _fetch_queued(self) -> None:
         await self._run_workers()
-        while self._summary.mode is CrawlMode.FULL and split_capped_lists(
+        while not self._is_poll and split_capped_lists(
             self._store, self._frontier, self._summary.number, self._fetcher.scope
         ):
             await self._run_workers()
@@ -203,6 +225,11 @@ class _Crawl:
         if not is_queued:
             self._visitor.follow_again(entry)
             return True
+        if self._summary.mode is CrawlMode.CHANGED and (kept := self._visitor.keep(entry)):
+            self._counts[kept] += 1
+            self._has_news.set()
+            await asyncio.sleep(0)  # or a long run of kept pages would starve the requests under way
+            return True
         is_list = entry.role in (Role.QUERY, Role.FILTER, Role.PAGER)
         self._under_way += 1
         self._lists_under_way += is_list
@@ -219,7 +246,7 @@ class _Crawl:
         return True
 
     def _asked(self) -> int:
-        return self._counts.total() - sum(self._counts[result] for result in ("", VisitResult.SKIPPED, VisitResult.CUT))
+        return count_requests(self._counts)
 
     async def _tick(self) -> None:
         while True:

@@ -5,6 +5,7 @@ import time
 from dataclasses import dataclass, replace
 
 from gleanery.crawl.change import is_same_content, snapshot_of
+from gleanery.crawl.cost import PROBE_DUE_PAGES, PROBE_INDEX_PAGES, PROBE_LIMIT_S
 from gleanery.crawl.engine import POLL_ROBOTS_AGE_S
 from gleanery.crawl.http.fetcher import Fetcher
 from gleanery.crawl.http.messages import ErrorCause, FetchError
@@ -23,10 +24,7 @@ from gleanery.project.partition import Partition
 from gleanery.state.database import State
 from gleanery.state.hosts import SharedHosts
 
-MAX_INDEX_PAGES = 10  # the others take their turn in later probes
-MAX_DUE_PAGES = 50
 MAX_FAILURES = 3  # in a row: the site is strained, or has put up a wall
-TIME_LIMIT_S = 20  # no further page is asked for after this, so that a slow site frees its thread
 
 
 @dataclass(frozen=True)
@@ -58,8 +56,8 @@ def probe(store: SnapshotStore, partition: Partition, reader: Reader, state: Sta
 
 async def _look(store: SnapshotStore, partition: Partition, reader: Reader, source: PageSource) -> Probe:
     starts = [FrontierEntry(Request(url), Role.START) for url in partition.start_urls]
-    others = watched(store.connection, time.time(), MAX_INDEX_PAGES, MAX_DUE_PAGES)
-    deadline, requests, failures = time.monotonic() + TIME_LIMIT_S, 0, list[str]()
+    others = watched(store.connection, time.time(), PROBE_INDEX_PAGES, PROBE_DUE_PAGES)
+    deadline, requests, failures = time.monotonic() + PROBE_LIMIT_S, 0, list[str]()
     try:
         for entry in [*starts, *(entry for entry in others if entry.role != Role.START)]:
             requests += 1

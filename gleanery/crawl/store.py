@@ -24,7 +24,7 @@ from gleanery.text.credentials import masked
 
 MIGRATIONS = tuple(
     Path(__file__).parent / "storage" / name
-    for name in ("schema.sql", "coverage.sql", "site_model.sql", "recipe.sql", "paging_headers.sql")
+    for name in ("schema.sql", "coverage.sql", "site_model.sql", "recipe.sql", "paging_headers.sql", "rechecks.sql")
 )
 FILE_NAME = "snapshots.sqlite"
 CACHED_FILES = 32  # a site's few stylesheets and scripts, which every page asks for
@@ -183,12 +183,14 @@ class SnapshotStore:
         rows = self.connection.execute("select summary from crawls order by number desc limit ?", (limit,))
         return [_summary(stored) for (stored,) in rows]
 
-    def last_recrawl(self) -> CrawlSummary | None:
-        """The latest crawl that was no poll and got through to the site."""
-        rows = self.connection.execute("select summary from crawls order by number desc")
-        crawls = (_summary(stored) for (stored,) in rows)
-        through = (CrawlStatus.COMPLETE, CrawlStatus.INCOMPLETE)
-        return next((each for each in crawls if each.mode is not CrawlMode.POLL and each.status in through), None)
+    def last_recrawl(self, mode: CrawlMode | None = None) -> CrawlSummary | None:
+        """The latest crawl that got through to the site, of this mode or else of any but a poll."""
+        row = self.connection.execute(
+            "select summary from crawls where json_extract(cast(summary as text), '$.mode') in (?, ?) "
+            "and json_extract(cast(summary as text), '$.status') in (?, ?) order by number desc limit 1",
+            (mode or CrawlMode.FULL, mode or CrawlMode.CHANGED, CrawlStatus.COMPLETE, CrawlStatus.INCOMPLETE),
+        ).fetchone()
+        return _summary(row[0]) if row else None
 
     def put_crawl(self, summary: CrawlSummary) -> None:
         self.connection.execute("insert or replace into crawls values (?, ?)", (summary.number, orjson.dumps(summary)))

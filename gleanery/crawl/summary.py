@@ -7,6 +7,7 @@ from enum import StrEnum
 
 class CrawlMode(StrEnum):
     FULL = "full"  # revisit every page, or resume an unfinished crawl
+    CHANGED = "changed"  # go through the whole site, but keep the saved pages whose rows have not changed
     POLL = "poll"  # fetch only what is new or due
 
 
@@ -33,11 +34,15 @@ class CrawlSummary:
     """Pages that are new or whose content differs from their last version."""
     unchanged: int = 0
     duplicate: int = 0
+    kept: int = 0
+    """Pages that were not asked for, since their rows had not changed. Their saved versions stand."""
     dead: int = 0
     failed: int = 0
     skipped: int = 0
     """Links left alone: forbidden by robots.txt, redirected off the site, or part of a trap."""
     queued: int = 0
+    requests: int = 0
+    """The pages that were asked for, without retries, robots.txt and files. 0 in crawls stored by 0.1.0."""
     stated_records: int = 0
     """The sum of the totals that the site's lists state."""
     collected_records: int = 0
@@ -51,6 +56,11 @@ class CrawlSummary:
     """Stays the same while the content of the site's pages does."""
     clock_lead_s: int | None = None
     """How far this machine's clock was ahead of the site's `Date` headers."""
+    oldest_page_at: float | None = None
+    """After a recrawl: when the page that has gone unseen longest was fetched, in seconds since 1970."""
+    index_pages: int = 0
+    due_per_day: int = 0
+    """After a recrawl: the pages that every probe looks at, and how often the others fall due in a day."""
 
     @property
     def can_prove_gone(self) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from datetime import UTC, datetime
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
@@ -92,7 +92,11 @@ class Site(Settings):
     hosts: Hosts = Field((), description="More hosts (`host` or `host:port`) that the crawl may visit.")
     crawl: CrawlSettings = Field(default_factory=CrawlSettings, description="Pace and limits.")
     poll: PollSettings = Field(default_factory=PollSettings, description="Bounds of the polling interval.")
-    schedule: Schedule = Field("0 3 * * *", description="Cron line of the full recrawl, or `off`.")
+    schedule: Schedule = Field("0 3 * * *", description="Cron line of the recrawl, or `off`.")
+    recrawl: Literal["auto", "full", "changed"] = Field(
+        "auto", description="What the schedule fetches. `auto` is `full` if that fits between two ticks."
+    )
+    recheck_days: float = Field(30, ge=1, description="Crawls of what changed see every page within this many days.")
     timezone: Timezone = Field("Asia/Shanghai", description="Zone of the schedule, and of times shown without one.")
     paused: bool = Field(False, description="Stops polling and recrawls; the data stays.")
     priority: int = Field(0, description="Where sites disagree, the higher number wins.")

@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 
 from cronsim import CronSim
 
+from gleanery.crawl.cost import SiteCost, site_cost
 from gleanery.crawl.store import open_store
 from gleanery.crawl.summary import CrawlStatus, CrawlSummary
 from gleanery.errors import GleaneryError
@@ -41,6 +42,7 @@ class SiteHealth:
     """The last result of each step, oldest first."""
     promoted_at: datetime | None
     """When the crawl ended whose data is published."""
+    cost: SiteCost | None
     poll: Poll
     backlog: BacklogEntry
     stale_after_h: float | None
@@ -163,6 +165,24 @@ class SiteHealth:
         return self.poll.interval_s(self.partition.site.poll)
 
     @property
+    def requests_per_day(self) -> int:
+        """An estimate for the schedule and the polls together, under `gleanery up`."""
+        site = self.partition.site
+        if self.cost is None or site.paused:
+            return 0
+        return self.cost.requests_per_day_with_polls(site.poll, self.interval_s)
+
+    @property
+    def hours_per_day(self) -> float:
+        return self.cost.hours(self.requests_per_day) if self.cost else 0
+
+    @property
+    def oldest_page_at(self) -> datetime | None:
+        """When the page that had gone unseen longest at the last recrawl was fetched."""
+        at = self.cost and self.cost.oldest_page_at
+        return datetime.fromtimestamp(at, UTC) if at else None
+
+    @property
     def next_poll_at(self) -> datetime | None:
         if self.partition.site.paused or not self.backlog.crawled_at:
             return None
@@ -196,12 +216,19 @@ def dagster_url(project: Project) -> str:
     return str((read_derived(project.data / "serving.json") or {}).get("dagster_url", ""))
 
 
-def _last_work(project: Project, partition: Partition) -> tuple[CrawlSummary | None, list[StepResult], datetime | None]:
+def _last_work(
+    project: Project, partition: Partition
+) -> tuple[CrawlSummary | None, list[StepResult], datetime | None, SiteCost | None]:
     """Files that are damaged or too new are a failure of their own site, and the others are still shown."""
     if not partition.folder.exists():
-        return None, [], None
+        return None, [], None, None
     try:
         with open_store(partition) as store:
-            return store.last_crawl(), last_results(project, partition), promoted_at(partition)
+            return (
+                store.last_crawl(),
+                last_results(project, partition),
+                promoted_at(partition),
+                site_cost(store, partition),
+            )
     except GleaneryError as error:
-        return None, [StepResult("snapshots", partition.key, datetime.now(UTC), 0, error=str(error))], None
+        return None, [StepResult("snapshots", partition.key, datetime.now(UTC), 0, error=str(error))], None, None

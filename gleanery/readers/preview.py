@@ -64,6 +64,8 @@ class PagePreview:
     pager: Link | None = None
     links: Sequence[Link] = ()
     """All that the crawl would follow from here, the pager aside."""
+    list_pages: int | None = 1
+    """How many pages its list has. None if it has a pager and does not say."""
 
 
 @dataclass(frozen=True)
@@ -135,6 +137,12 @@ def _entry_hosts(start: Snapshot, reader: Reader) -> set[str]:
     return {target[0].authority for target in targets if target and may_lead_to(source[0], target[0])}
 
 
+def _list_pages(reading: Reading) -> int | None:
+    if reading.stated_total and reading.record_count:
+        return -(-reading.stated_total // reading.record_count)
+    return reading.pager.stated_pages if reading.pager else None
+
+
 @dataclass
 class _Tour:
     """Depth first, through one link of each kind."""
@@ -171,7 +179,7 @@ class _Tour:
             pager,
             onward,
         )
-        yield PagePreview(snapshot.url, link, depth, *facts)
+        yield PagePreview(snapshot.url, link, depth, *facts, list_pages=_list_pages(reading) if pager else 1)
         for one in sorted(onward, key=lambda one: list(Role).index(one.role)):
             entity = tables[one.table].entity if one.table is not None and one.table < len(tables) else context
             is_alike = one.role in (Role.RECORD, Role.QUERY) or self.has_found_data

@@ -3,12 +3,17 @@
 import time
 from collections import defaultdict
 from collections.abc import Container, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from cronsim import CronSim
 
+from gleanery.crawl.cost import site_cost
+from gleanery.crawl.store import open_store
+from gleanery.crawl.summary import CrawlMode
+from gleanery.errors import GleaneryError
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.runs.stamps import crawl_stamp, partition_stamp, project_stamp
@@ -48,15 +53,23 @@ def is_publishing_owed(project: Project) -> bool:
 
 
 def scheduled_batches(project: Project, busy: Container[str], now: datetime) -> list[Batch]:
-    """Partitions whose cron time has come since their last full crawl. One missed while we were down comes late."""
+    """Partitions whose cron time has come since their last recrawl. One missed while we were down comes late."""
     entries, due = _entries(project), []
     for key, partition in project.partitions.items():
         site, crawled_at = partition.site, entries.get(key, BacklogEntry()).crawled_at
         if crawled_at and key not in busy and not site.paused and site.schedule != "off":
             times = CronSim(site.schedule, datetime.fromtimestamp(crawled_at, ZoneInfo(site.timezone)))
             if is_in_future(crawled_at, now.timestamp()) or ((next_at := next(times, None)) and next_at <= now):
-                due.append((partition, Work.CRAWL))
+                due.append((partition, _scheduled_work(partition)))
     return _batches(due)
+
+
+def _scheduled_work(partition: Partition) -> Work:
+    """A store that cannot be read is left to the crawl, which reports it."""
+    cost = None
+    with suppress(GleaneryError, OSError), open_store(partition) as store:
+        cost = site_cost(store, partition)
+    return Work.CHANGED if cost and cost.recrawl is CrawlMode.CHANGED else Work.CRAWL
 
 
 def note_edits(project: Project) -> list[str]:
@@ -68,7 +81,7 @@ def note_edits(project: Project) -> list[str]:
         for key, partition in project.partitions.items():
             if (entry := entries.get(key)) and entry.crawled_at:
                 work = _work_after_edits(project, partition, entry)
-                if work > entry.wanted:
+                if work.exceeds(entry.wanted):
                     backlog.want(key, work)
                     outdated.append(key)
         if PROJECT in entries and entries[PROJECT].files_stamp != project_stamp(project):

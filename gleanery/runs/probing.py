@@ -77,7 +77,7 @@ def _look(project: Project, partition: Partition, poll: Poll) -> tuple[Poll, Wor
         return after_failure(poll, now, masked(probe.failure), bounds), Work.NONE
     if last is None or last.status in (CrawlStatus.FAILED, CrawlStatus.BLOCKED):
         # The start page answers again. A block further in may still stand, so keep backing off until a crawl ends well.
-        work = Work.POLL if last and last.mode is CrawlMode.POLL else Work.CRAWL
+        work = Work.CRAWL if last is None or last.mode is CrawlMode.FULL else Work[last.mode.name]
         return after_failure(poll, now, "", bounds), work
     poll = after_response(poll, now, probe.is_changed, bounds)
     poll = replace(poll, next_at=min(poll.next_at, probe.due_at or poll.next_at))

@@ -96,7 +96,7 @@ def _backlog(project: Project) -> Iterator[Backlog]:
 def _crawl(
     project: Project, partition: Partition, work: Work, on_progress: Callable[[CrawlSummary], None] | None
 ) -> Outcome:
-    mode = CrawlMode.POLL if work is Work.POLL else CrawlMode.FULL
+    mode = {Work.POLL: CrawlMode.POLL, Work.CHANGED: CrawlMode.CHANGED}.get(work, CrawlMode.FULL)
     catch_up_after_upgrade(project, partition)
     with live_indexing(project, partition) as on_reading:
         outcome = crawl_partition(project, partition, mode, on_progress, on_reading)

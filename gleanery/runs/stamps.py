@@ -6,7 +6,7 @@ from gleanery.project.live import stamp
 from gleanery.project.partition import Partition
 from gleanery.storage.hashing import hex_hash
 
-_TIMING_SETTINGS = {"cities", "start", "crawl", "poll", "schedule", "paused", "priority"}
+_TIMING_SETTINGS = {"cities", "start", "crawl", "poll", "schedule", "recrawl", "recheck_days", "paused", "priority"}
 
 
 def crawl_stamp(partition: Partition) -> str:

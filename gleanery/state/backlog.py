@@ -1,6 +1,7 @@
 """The pending work of each partition. An entry is removed only when done, so a killed process loses none."""
 
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -15,12 +16,25 @@ MAX_RETRY_S = 3600.0
 
 
 class Work(IntEnum):
-    """The kinds of pending work. Each includes those before it."""
+    """The kinds of pending work. Each includes those before it. The numbers are stored, and are not in order."""
 
     NONE = 0
     REBUILD = 1  # from saved snapshots
     POLL = 2  # fetch what is new or due
+    CHANGED = 4  # read the lists, and fetch what they show to have changed
     CRAWL = 3  # revisit every page
+
+    def exceeds(self, other: int) -> bool:
+        return _rank(self) > _rank(other)
+
+
+def _rank(work: int) -> int:
+    return list(Work).index(Work(work))
+
+
+def _one_of(works: Iterable[Work]) -> str:
+    """An SQL list, which may not be empty."""
+    return f"({', '.join(['-1', *(str(int(work)) for work in works)])})"
 
 
 @dataclass(frozen=True)
@@ -30,7 +44,7 @@ class BacklogEntry:
     attempts: int = 0
     begun_at: float = 0.0
     crawled_at: float = 0.0
-    """When the last full crawl began; 0 if none has."""
+    """When the last recrawl began, in full or of what changed; 0 if none has."""
     finished_by: str = ""
     crawl_stamp: str = ""
     files_stamp: str = ""
@@ -41,7 +55,7 @@ class BacklogEntry:
         retry_at = self.begun_at + min(RETRY_S * 2 ** min(self.attempts, 20), MAX_RETRY_S)
         if self.begun and now < retry_at and not is_in_future(self.begun_at, now):
             return Work.NONE
-        return Work(max(self.wanted, self.begun))
+        return Work(max(self.wanted, self.begun, key=_rank))
 
 
 class Backlog:
@@ -65,8 +79,9 @@ class Backlog:
 
     def want(self, name: str, work: Work) -> None:
         self._state.change(
-            """insert into backlog (name, wanted) values (?, ?)
-            on conflict (name) do update set wanted = excluded.wanted where backlog.wanted < excluded.wanted""",
+            f"""insert into backlog (name, wanted) values (?, ?)
+            on conflict (name) do update set wanted = excluded.wanted
+            where backlog.wanted in {_one_of(filter(work.exceeds, Work))}""",
             (name, int(work)),
         )
 
@@ -76,23 +91,25 @@ class Backlog:
         with self._state.transaction():
             self.want(name, Work.NONE)
             old = self.entry(name)
+            is_full = work is Work.CRAWL or (work is Work.CHANGED and not old.crawled_at)
             self._state.change(
                 """update backlog set wanted = ?, begun = ?, attempts = attempts + 1, begun_at = ?, crawled_at = ?,
                 crawl_stamp = ?, files_stamp = ? where name = ?""",
                 (
-                    old.wanted if old.wanted > work else 0,
-                    max(old.begun, int(work)),
+                    old.wanted if Work(old.wanted).exceeds(work) else 0,
+                    max(old.begun, int(work), key=_rank),
                     now,
-                    now if work is Work.CRAWL else old.crawled_at,
-                    crawl_stamp if work is Work.CRAWL else old.crawl_stamp,
+                    now if work.exceeds(Work.POLL) else old.crawled_at,
+                    crawl_stamp if is_full else old.crawl_stamp,
                     files_stamp,
                     name,
                 ),
             )
 
     def finish(self, name: str, work: Work, run_id: str) -> None:
+        larger = _one_of(other for other in Work if other.exceeds(work))
         self._state.change(
-            """update backlog set begun = case when begun > ? then begun else 0 end, attempts = 0, finished_by = ?
-            where name = ?""",
-            (int(work), run_id, name),
+            f"""update backlog set begun = case when begun in {larger} then begun else 0 end, attempts = 0,
+            finished_by = ? where name = ?""",
+            (run_id, name),
         )

@@ -26,7 +26,12 @@ from gleanery.state.leases import lease
 from gleanery.templates.judge import ModelJudge
 
 SAMPLE_ROWS = 5
-_FIGURES = ("fetched", "changed", "unchanged", "duplicate", "dead", "failed", "skipped", "queued")
+_FIGURES = ("fetched", "changed", "unchanged", "duplicate", "kept", "dead", "failed", "skipped", "queued")
+_HEADLINES = {
+    CrawlMode.FULL: "The crawl reached every page.",
+    CrawlMode.CHANGED: "The crawl read the lists, and all that they showed to have changed.",
+    CrawlMode.POLL: "The poll read all that was new or due.",
+}
 
 
 def hold(project: Project, partition: Partition, wait_s: float = 0) -> AbstractContextManager[None]:
@@ -71,9 +76,7 @@ def crawl_outcome(summary: CrawlSummary, sample: Rows = (), failures: Rows = ())
     figures |= {name: getattr(summary, name) for name in (*_FIGURES, "stated_records", "collected_records", "seconds")}
     is_blocking = summary.status in (CrawlStatus.FAILED, CrawlStatus.BLOCKED)
     if summary.status is CrawlStatus.COMPLETE:
-        is_poll = summary.mode is CrawlMode.POLL
-        headline = "The poll read all that was new or due." if is_poll else "The crawl reached every page."
-        check = Check("crawl_complete", True, " ".join((headline, *summary.reasons)))
+        check = Check("crawl_complete", True, " ".join((_HEADLINES[summary.mode], *summary.reasons)))
     else:
         description = " ".join(summary.reasons) or "The crawl is unfinished. Run again to resume it."
         check = Check("crawl_complete", False, description, is_blocking, rows=failures)

@@ -86,8 +86,22 @@ def _show(preview: "Preview") -> None:
         print_text(f"The site's pages are on {', '.join(preview.hosts)}, which the site file allows under `hosts:`.")
     if preview.other_hosts:
         print_text(f"Some links go to {', '.join(preview.other_hosts)}. To follow them, list those under `hosts:`.")
-    if not preview.has_data:
+    if preview.has_data:
+        _show_cost(preview)
+    else:
         print_text(f"No {preview.site.domain} data on these pages. A start URL that shows a list works best.")
+
+
+def _show_cost(preview: "Preview") -> None:
+    from gleanery.readers.preview_cost import preview_cost
+
+    cost, is_lower_bound = preview_cost(preview)
+    size = f"{'at least' if is_lower_bound else 'about'} {cost.pages:,} requests"
+    print_text(f"Estimate from these pages: a full crawl takes {size}, or {cost.full_crawl_hours:.1f} hours.")
+    if cost.recrawls_per_day:
+        what = "every page" if cost.recrawl == "full" else "only what changed"
+        daily = f"{cost.requests_per_day:,} requests and {cost.hours(cost.requests_per_day):.1f} hours a day"
+        print_text(f"The schedule will fetch {what}: {daily}, besides polls.")
 
 
 def _show_page(page: "PagePreview") -> None:

@@ -11,13 +11,17 @@ from pipelines.terminal import Chosen, city_option, project_option, site_option,
 @city_option
 @site_option
 @click.option("--offline", is_flag=True, help="Rebuild from saved snapshots, without the network.")
+@click.option("--changed", is_flag=True, help="Read the lists, and open only the records whose rows have changed.")
 @click.option("--failed", "only_failed", is_flag=True, help="Only the sites whose last run failed or was cut short.")
-def command(root: Path, city: Chosen, site: Chosen, offline: bool, only_failed: bool) -> None:
+def command(root: Path, city: Chosen, site: Chosen, offline: bool, changed: bool, only_failed: bool) -> None:
     """Crawl, extract and publish, once.
 
     Revisits every page, or resumes an unfinished crawl. Paused sites are crawled only when --site names them.
     Exit 1 if a site failed, after the others are published; 2 for a mistake in the project's files.
     """
+    if offline and changed:
+        raise click.UsageError("--changed asks the sites what has changed, so it cannot go with --offline.")
+
     from gleanery.errors import GleaneryError, InputError
     from gleanery.project.folder import load_project
     from gleanery.project.watch_files import load_watches
@@ -54,7 +58,7 @@ def command(root: Path, city: Chosen, site: Chosen, offline: bool, only_failed: 
     from pipelines.run_once import run_once
 
     with explained(project.data / "dagster", "Delete it: only the history of runs is lost."):
-        code = run_once(project, partitions, Work.REBUILD if offline else Work.CRAWL)
+        code = run_once(project, partitions, Work.REBUILD if offline else Work.CHANGED if changed else Work.CRAWL)
     for note in unowned_notes(project):
         click.echo(note, err=True)
     raise click.exceptions.Exit(code)

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from gleanery.crawl.store import SnapshotStore
     from gleanery.project.partition import Partition
 
-RESULTS = ("changed", "unchanged", "duplicate", "dead", "failed", "skipped", "cut")
+RESULTS = ("changed", "unchanged", "kept", "duplicate", "dead", "failed", "skipped", "cut")
 SHOWN_ROWS = 50
 
 limit_option = click.option(

@@ -26,7 +26,7 @@ def command(root: Path, city: Chosen, site: Chosen, as_json: bool) -> None:
     from gleanery.quality.health import site_health
     from gleanery.runs.site_changes.stored import unowned_notes
     from gleanery.state.step_results import last_results
-    from pipelines.summaries import health_line, print_accuracy, print_coverage, print_health
+    from pipelines.summaries import health_line, print_accuracy, print_costs, print_coverage, print_health
 
     project = load_project(root)
     warn_of_misnamed_files(project)
@@ -50,5 +50,6 @@ def command(root: Path, city: Chosen, site: Chosen, as_json: bool) -> None:
             print_text(f"{result.step}: {result.failure}")
     for failure in failed_ticks:
         print_text(f"Dagster: {failure}")
+    print_costs(sites)
     print_coverage(sites)
     print_accuracy(project, partitions)

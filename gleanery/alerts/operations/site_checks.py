@@ -25,7 +25,7 @@ def site_troubles(health: SiteHealth, standing: Sequence[Trouble], now: datetime
     """A site's troubles now; `standing` holds the open ones. Those that need a full crawl stay until there is one."""
     key, crawl = health.partition.key, health.crawl
     troubles = [*_access(health, standing), *step_troubles(key, health.results)]
-    if crawl and crawl.mode is CrawlMode.FULL and crawl.status in (CrawlStatus.COMPLETE, CrawlStatus.INCOMPLETE):
+    if crawl and crawl.mode is not CrawlMode.POLL and crawl.status in (CrawlStatus.COMPLETE, CrawlStatus.INCOMPLETE):
         troubles += _full_crawl_troubles(health, crawl)
     else:
         troubles += [trouble for trouble in standing if trouble.kind in _OF_FULL_CRAWLS]
@@ -88,7 +88,7 @@ def _usual_dead(health: SiteHealth, crawl: CrawlSummary) -> float | None:
     counts = [
         earlier.dead
         for earlier in history
-        if earlier.number < crawl.number and earlier.mode is CrawlMode.FULL and earlier.fetched
+        if earlier.number < crawl.number and earlier.mode is not CrawlMode.POLL and earlier.fetched
     ]
     return median(counts[:USUAL_CRAWLS]) if counts else None
 

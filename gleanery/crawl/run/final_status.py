@@ -47,11 +47,17 @@ def with_counts(summary: CrawlSummary, counts: Counter[str], queued: int) -> Cra
         changed=counts[VisitResult.CHANGED],
         unchanged=counts[VisitResult.UNCHANGED],
         duplicate=counts[VisitResult.DUPLICATE],
-        dead=counts[VisitResult.DEAD],
+        kept=counts[VisitResult.KEPT],
+        dead=counts[VisitResult.DEAD] + counts[VisitResult.KEPT_DEAD],
         failed=counts[VisitResult.FAILED],
         skipped=counts[VisitResult.SKIPPED] + counts[VisitResult.CUT],
         queued=queued,
+        requests=count_requests(counts),
     )
+
+
+def count_requests(counts: Counter[str]) -> int:
+    return sum(counts[result] for result in (*READ, VisitResult.DEAD, VisitResult.FAILED))
 
 
 def conclude(
@@ -67,7 +73,7 @@ def conclude(
     summary = replace(summary, short_lists=(*summary.short_lists, *unlisted))
     gaps = [*log.failures(), *shortfalls, *unlisted, *log.unturned_pagers(), *_unread_shells(store, log)]
     gaps += [] if is_poll else failed_services(connection, summary.number)
-    is_empty = summary.mode is CrawlMode.FULL and not log.has_data()
+    is_empty = not is_poll and not log.has_data()
     has_started = bool(log.rows(f"role = 'start' and {_IS_READ}"))
     is_emptied = has_accounts = False
     if halt and (has_started or halt.status is not CrawlStatus.INCOMPLETE):

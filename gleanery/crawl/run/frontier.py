@@ -26,6 +26,9 @@ class VisitResult(StrEnum):
     FAILED = "failed"
     SKIPPED = "skipped"
     CUT = "cut"  # left alone as part of a trap, unless a page with data links to it
+    # These two are only counted. The log has the page's saved result, with `is_kept`.
+    KEPT = "kept"
+    KEPT_DEAD = "kept_dead"
 
 
 READ = (VisitResult.CHANGED, VisitResult.UNCHANGED, VisitResult.DUPLICATE)
@@ -125,8 +128,8 @@ class Frontier:
     def add_revisits(self) -> None:
         """Queue the pages to revisit that no link has led to."""
         self._connection.executemany(
-            "update frontier set crawl = ?1, state = 'queued', priority = ?2, result = '', fingerprint = '' "
-            "where key = ?3 and crawl < ?1",
+            "update frontier set crawl = ?1, state = 'queued', priority = ?2, result = '', fingerprint = '', "
+            "is_kept = 0 where key = ?3 and crawl < ?1",
             [(self._crawl, -rank, key) for rank, key in enumerate(self._revisits or ())],
         )
 
@@ -159,6 +162,26 @@ class Frontier:
         self._connection.execute(
             "update frontier set state = 'queued', result = '', note = '' where crawl = ? and result = ? and note = ?",
             (self._crawl, VisitResult.CUT, note),
+        )
+
+    def mark_kept(self, key: str) -> None:
+        self._connection.execute("update frontier set is_kept = 1 where key = ?", (key,))
+
+    def requeue_kept(self, key: str) -> bool:
+        """Queue a page again that this crawl has kept without asking for it. False if it has not."""
+        requeued = self._connection.execute(
+            "update frontier set state = 'queued', result = '', fingerprint = '', is_kept = 0 "
+            "where key = ? and +crawl = ? and is_kept",
+            (key, self._crawl),
+        )
+        return requeued.rowcount > 0
+
+    def keep_files(self) -> None:
+        """Count the files that this crawl did not ask for as reached: the pages that it kept may need them."""
+        self._connection.execute(
+            "update frontier set crawl = ?1, result = ?2, is_kept = 1 where role = ?3 and crawl < ?1 "
+            "and result in (?2, ?4)",
+            (self._crawl, VisitResult.UNCHANGED, FILE_ROLE, VisitResult.CHANGED),
         )
 
     def renewed(self, entry: FrontierEntry) -> FrontierEntry:
@@ -236,7 +259,10 @@ class Frontier:
 
     def count_results(self) -> Counter[str]:
         """Page counts by result. Unfinished pages count under the empty string."""
-        query = "select result, count(*) from frontier where crawl = ? and role <> ? group by result"
+        query = (
+            "select case when not is_kept or result in ('', 'failed') then result when result = 'dead' "
+            "then 'kept_dead' else 'kept' end, count(*) from frontier where crawl = ? and role <> ? group by 1"
+        )
         return Counter(dict(self._connection.execute(query, (self._crawl, FILE_ROLE))))
 
 

@@ -72,8 +72,7 @@ class SnapshotWriter:
         cached = store.reading(request.key) if saved else None
         if cached:
             await self._fetch_files(cached.reading.files, response.url)
-            files_hash = store.files_hash(cached.reading.files)
-            if is_same and (cached.reader_version, cached.files_hash) == (self._version, files_hash):
+            if is_same and self.is_current(cached):
                 return FetchedPage(response, snapshot, cached.reading, saved, cached, is_same)
         if response.status == NOT_MODIFIED:
             snapshot = store.snapshot(request.key) or snapshot
@@ -87,6 +86,12 @@ class SnapshotWriter:
                 break
             reading = read_safely(self._reader, snapshot, store.saved_file)
         return FetchedPage(response, snapshot, reading, saved, cached, is_same)
+
+    def is_current(self, cached: SavedReading) -> bool:
+        """Whether a saved reading was made by this reader, with the files as they are now."""
+        return cached.reader_version == self._version and cached.files_hash == self._store.files_hash(
+            cached.reading.files
+        )
 
     def save(self, seen: FetchedPage, family: str) -> tuple[SavedPage, bool]:
         """The saved page, and whether it is new or changed."""

@@ -13,9 +13,11 @@ from gleanery.crawl.page_source import PageSource
 from gleanery.crawl.reading import MAINTENANCE, PageKind, Reader, Reading, Role, Snapshot
 from gleanery.crawl.request import Request
 from gleanery.crawl.rereading import READER_ERROR, read_safely
+from gleanery.crawl.rows import row_fingerprints
 from gleanery.crawl.run.final_status import CLOSED, StopCrawl
 from gleanery.crawl.run.frontier import Frontier, FrontierEntry, VisitResult
 from gleanery.crawl.run.link_filter import entries_to_follow
+from gleanery.crawl.run.rechecks import Rechecks
 from gleanery.crawl.run.snapshot_writer import FetchedPage, SnapshotWriter, conditions, is_page, next_visit_at
 from gleanery.crawl.run.stale_shapes import StaleShapes
 from gleanery.crawl.run.traps import TrapDetector, is_fruitful
@@ -49,13 +51,14 @@ class Visitor:
         partition: Partition,
         reader: Reader,
         frontier: Frontier,
+        rechecks: Rechecks,
         fetcher: Fetcher,
         source: PageSource,
         mode: CrawlMode,
         on_reading: OnReading | None,
         judge: SiteJudge | None,
     ) -> None:
-        self._judge = judge
+        self._judge, self._rechecks = judge, rechecks
         self._store, self._reader, self._frontier, self._source = store, reader, frontier, source
         self._site, self._scope, self._mode, self._on_reading = partition.site, fetcher.scope, mode, on_reading
         self._writer = SnapshotWriter(store, frontier, fetcher, reader, partition.site.poll)
@@ -86,6 +89,20 @@ class Visitor:
         if response.status in GONE:
             return self._note_dead(entry, saved, note)
         return self._note_refusal(entry, saved, note) if response.status in REFUSALS else self._fail(entry, saved, note)
+
+    def keep(self, entry: FrontierEntry) -> VisitResult | None:
+        """Let what is saved stand for the page and follow its links, if its rows allow that. None if they do not."""
+        if dead_note := self._rechecks.still_dead(entry):
+            self._rechecks.note_kept(entry)
+            self._finish(entry, VisitResult.DEAD, dead_note)
+            return VisitResult.KEPT_DEAD
+        page = self._store.page(entry.request.key)
+        cached = self._store.reading(page.key) if page and page.is_live else None
+        if not (page and cached and self._writer.is_current(cached) and self._rechecks.may_keep(entry, cached.reading)):
+            return None
+        self._rechecks.note_kept(entry)
+        self._go_on(entry, page._replace(fetched_at=time.time()), cached.reading, False, cached.first)
+        return VisitResult.KEPT
 
     def follow_again(self, entry: FrontierEntry) -> None:
         page, cached = self._store.page(entry.request.key), self._store.reading(entry.request.key)
@@ -138,6 +155,8 @@ class Visitor:
 
     def _finish(self, entry: FrontierEntry, result: VisitResult, note: str, due_at: float | None = None) -> VisitResult:
         self._frontier.finish(entry, result, note, due_at)
+        if result is VisitResult.FAILED:
+            self._rechecks.note_failure(entry)
         return result
 
     def _note_error(self, entry: FrontierEntry, saved: SavedPage | None, error: FetchError) -> VisitResult:
@@ -178,6 +197,7 @@ class Visitor:
         if saved is None and entry.role == Role.SECTION and entry.request.url.endswith(_CUSTOMARY_FILES):
             return self._finish(entry, VisitResult.SKIPPED, note)
         self._writer.retire(saved)
+        self._rechecks.note_visit(entry, None, bool(saved and saved.is_live), "" if saved else note)
         is_early = saved is None and self._frontier.is_first_polled(entry.request.key)
         return self._finish(entry, VisitResult.DEAD, note, time.time() + self._site.poll.min_s if is_early else None)
 
@@ -199,12 +219,16 @@ class Visitor:
         self._troubles = self._refusals = 0
         page, is_changed = self._writer.save(seen, f"{reading.kind} {min(entry.depth, MAX_FAMILY_DEPTH)}")
         if reading.kind is PageKind.DEAD:
-            return self._finish(entry, VisitResult.DEAD, reading.note or "an error page sent as 200")
+            note = reading.note or "an error page sent as 200"
+            self._rechecks.note_visit(entry, None, bool(had_data), "" if page.changes else note)
+            return self._finish(entry, VisitResult.DEAD, note)
         if reading.note.startswith(READER_ERROR):
             return self._finish(entry, VisitResult.FAILED, reading.note)
         if entry.role == Role.START:
             self._open_start = entry.request
-        result = self._go_on(self._frontier.renewed(entry), page, reading, is_changed)
+        self._rechecks.note_visit(entry, reading, is_changed)
+        first = seen.cached.first if seen.cached and seen.reading is seen.cached.reading else reading
+        result = self._go_on(self._frontier.renewed(entry), page, reading, is_changed, first)
         if result is VisitResult.CHANGED and self._on_reading:
             self._on_reading(seen.snapshot, reading)
         return result
@@ -220,10 +244,15 @@ class Visitor:
             return notice
         last = next((each for each in self._store.crawls(2) if each.status is not CrawlStatus.RUNNING), None)
         is_repeated = last and last.status is CrawlStatus.FAILED and any(NOTICE in each for each in last.reasons)
-        return "" if is_repeated and self._mode is CrawlMode.FULL else f"{notice}. {_EMPTIED_ADVICE}"
+        return "" if is_repeated and self._mode is not CrawlMode.POLL else f"{notice}. {_EMPTIED_ADVICE}"
 
-    def _go_on(self, entry: FrontierEntry, page: SavedPage, reading: Reading, is_changed: bool) -> VisitResult:
-        """Follow a page's links. A repeated page ends its pager; other duplicates join the original's pager."""
+    def _go_on(
+        self, entry: FrontierEntry, page: SavedPage, reading: Reading, is_changed: bool, first: Reading | None = None
+    ) -> VisitResult:
+        """Follow a page's links. A repeated page ends its pager; other duplicates join the original's pager.
+
+        Rows are compared by the `first` reading, which does not change with what the site model knows.
+        """
         if entry.role == Role.RECORD and reading.kind is not PageKind.DETAIL:
             entry = entry._replace(owner=page.key)
         original = self._frontier.original_head(entry, reading.fingerprint) if reading.fingerprint else None
@@ -236,9 +265,14 @@ class Visitor:
         onward = [] if original and entry.role == Role.PAGER else self._onward(entry, page, reading, has_fruit)
         self._stale_shapes.note(entry, reading, onward, is_duplicate=original is not None)
         if onward:
+            rows = row_fingerprints(first) if first else {}
+            opened = self._rechecks.note_links(entry, reading, onward, rows, is_changed)
             self._queue(onward, is_changed)
+            self._frontier.add(opened, is_forced=True)
         result = VisitResult.DUPLICATE if original else VisitResult.CHANGED if is_changed else VisitResult.UNCHANGED
-        is_polled = is_index or (has_fruit and not reading.is_settled)
+        is_polled = is_index or (
+            has_fruit and not reading.is_settled and not self._rechecks.is_watched_by_rows(entry, reading)
+        )
         due_at = next_visit_at(page, self._site.poll, page.fetched_at) if is_polled else None
         return self._finish(entry, result, reading.note, due_at)
 

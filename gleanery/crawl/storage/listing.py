@@ -46,9 +46,10 @@ def version_ids(store: SnapshotStore, key: str) -> list[int]:
 def fetch_log(store: SnapshotStore, result: str | None = None, limit: int = -1) -> Iterator[Row]:
     """The latest attempt at each request, newest crawl first."""
     rows = store.connection.execute(
-        "select frontier.request, crawl, result, note, role, depth, referer, redirects, pages.url from frontier "
+        "select frontier.request, crawl, iif(is_kept and result = 'unchanged', 'kept', result) as outcome, note, "
+        "role, depth, referer, redirects, pages.url from frontier "
         "left join pages using (key) left join versions on id = version_id "
-        "where ?1 is null or result = ?1 order by frontier.rowid desc limit ?2",
+        "where ?1 is null or outcome = ?1 order by frontier.rowid desc limit ?2",
         (result, limit),
     )
     for request, crawl, outcome, note, role, depth, referer, redirects, final_url in rows:

@@ -10,6 +10,7 @@ from gleanery.project.domain_files import domain_names, load_domain
 from gleanery.project.site import ALL_CITIES
 from gleanery.project.site_files import add_start_url, site_name_for
 from gleanery.readers.preview import Preview, preview_site
+from gleanery.readers.preview_cost import preview_cost
 
 
 def submit(view: View) -> Response:
@@ -41,6 +42,7 @@ def form(
         domains=domain_names(project.root),
         domain=preview and load_domain(preview.site.domain, project.root, project.decisions),
         preview=preview,
+        estimate=preview and preview.has_data and preview_cost(preview),
         error=error,
         is_unreachable=is_unreachable,
     )

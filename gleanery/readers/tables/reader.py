@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import partial
 
 from lxml import etree
 
@@ -28,6 +28,7 @@ from gleanery.crawl.reading import (
     Snapshot,
 )
 from gleanery.crawl.request import Request
+from gleanery.crawl.rows import clock_columns
 from gleanery.domain.columns.matcher import shared_matcher
 from gleanery.images.ocr import has_ocr
 from gleanery.images.shown_page import shown_page
@@ -56,9 +57,6 @@ from gleanery.templates.overrides import Overrides
 _JSON_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:[\w$.]+\s*\(\s*)?[\[{]")
 _HAS_BARE_TABLE = etree.XPath("boolean(//table[@id][not(.//td)])")
 _SAYS_EMPTY = re.compile(r"暂无|没有|无.{0,4}(?:数据|记录)|\bno (?:\w+ )?(?:data|records|results)", re.I)
-_CLOCK = re.compile(
-    r"(?:当前|查询|打印|系统|服务器|生成)(?:时间|日期)|(?:浏览|点击|访问|阅读)(?:次?数|量)?$|^(?:views|hits)$", re.I
-)
 
 
 class TableReader:
@@ -198,11 +196,6 @@ def _fingerprint(tables: Sequence[WebTable], total: int | None, links: Sequence[
 
 def _steady_rows(table: WebTable) -> list[list[str]]:
     """The rows without clocks and visit counters."""
-    if not table.labels or not (clocks := _clock_columns(tuple(table.labels))):
+    if not table.labels or not (clocks := clock_columns(tuple(table.labels))):
         return table.rows
     return [[cell for column, cell in enumerate(row) if column not in clocks] for row in table.rows]
-
-
-@lru_cache(maxsize=1024)
-def _clock_columns(labels: tuple[str, ...]) -> frozenset[int]:
-    return frozenset(column for column, label in enumerate(labels) if _CLOCK.search(label))
