@@ -50,7 +50,7 @@ class Site:
         self.asked.append(request.path)
         if request.path in self.broken:
             return Response("", 500)
-        _, kind, *numbers = request.path.split("/")
+        _, kind, *numbers = request.path.removesuffix(".html").split("/")
         body = self.body(kind, *map(int, numbers))
         return Response(body) if body else NOT_FOUND
 
@@ -228,7 +228,7 @@ class Paper(Site):
     domain = "news"
 
     def __init__(self, *arguments):
-        self.titles = {202400 + at: f"云岚市{name}旁的跨河大桥今天上午正式建成通车" for at, name in enumerate(NAMES)}
+        self.titles = {730100 + at: f"云岚市{name}旁的跨河大桥今天上午正式建成通车" for at, name in enumerate(NAMES)}
         super().__init__(*arguments)
 
     def body(self, kind, number=0):
@@ -239,7 +239,7 @@ class Paper(Site):
             title = self.titles[number]
             return page(f"<article><h1>{title}</h1><time>2024-03-05 10:00</time>{text}</article>", title)
         return page(
-            "<ul>" + "".join(f"<li><a href='/news/{at}'>{t}</a></li>" for at, t in self.titles.items()) + "</ul>"
+            "<ul>" + "".join(f"<li><a href='/news/{at}.html'>{t}</a></li>" for at, t in self.titles.items()) + "</ul>"
         )
 
 
@@ -256,9 +256,9 @@ def test_a_card_is_a_row(serve, make_project, mode, sample):
 @pytest.mark.parametrize(("mode", "sample"), [(CrawlMode.CHANGED, 1), (CrawlMode.POLL, 0)])
 def test_a_headline_is_a_row(serve, make_project, mode, sample):
     paper = Paper(serve, make_project)
-    paper.titles |= {202403: "更正：云岚市跨河大桥将于下月正式建成通车", 202409: "云岚市今年新建十二所小学和幼儿园"}
+    paper.titles |= {730103: "更正：云岚市跨河大桥将于下月正式建成通车", 730109: "云岚市今年新建十二所小学和幼儿园"}
     paper.crawl(mode)
-    assert {"/news/202403", "/news/202409"} <= set(paper.asked)
+    assert {"/news/730103.html", "/news/730109.html"} <= set(paper.asked)
     assert len(paper.opened("news")) <= 2 + sample
     paper.assert_current()
 

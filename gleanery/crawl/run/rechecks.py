@@ -46,7 +46,9 @@ class Rechecks:
         self._store, self._frontier, self._execute = store, frontier, store.connection.execute
         self._crawl, self._mode, self._period_s = crawl.number, crawl.mode, period_days * DAY_S
         rows = self._execute("select * from page_kinds")
-        self._evidence = defaultdict(RowEvidence, {kind: RowEvidence(*counts) for kind, *counts in rows})
+        self._evidence = defaultdict[str, RowEvidence](
+            RowEvidence, {kind: RowEvidence(*counts) for kind, *counts in rows}
+        )
         self._evidence_before = deepcopy(self._evidence)  # trust is lost at once, but earned only by a whole crawl
         self._record_kinds: set[str] = set()
         self._gap_s = 0.0
