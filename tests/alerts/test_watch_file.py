@@ -99,7 +99,12 @@ def test_refused_watch_leaves_the_file_alone(make_project, tmp_path, text, name,
 def test_documented_examples_are_valid(make_project):
     manual = (Path(__file__).parents[2] / "docs/alerts.md").read_text(encoding="utf-8")
     examples = re.findall(r"```yaml\n(.*?)```", manual, re.DOTALL)
-    assert [len(load_watches(make_project({**SITE, "watches.yaml": text})).watches) for text in examples] == [3, 1, 0]
+    assert [len(load_watches(make_project({**SITE, "watches.yaml": text})).watches) for text in examples] == [
+        3,
+        1,
+        1,
+        0,
+    ]
 
 
 def test_chinese_commas_part_keywords_outside_a_phrase(make_project):

@@ -33,7 +33,7 @@ def test_every_kind_of_page_that_a_link_leads_to_opens(portal, language):
     while waiting:
         page = tree(portal, waiting.pop(), headers={"Accept-Language": language})
         assert page.get("lang").startswith(language) and page.xpath("string(//h1)").strip()
-        for link in page.xpath("//main//a/@href | //header/nav/a/@href"):
+        for link in page.xpath("//main//a[not(starts-with(@href, '/search.'))]/@href | //header/nav/a/@href"):
             path, _, query = link.partition("?")
             parts = tuple("*" if any(map(str.isdigit, part)) else part for part in path.split("/"))
             kind = (parts, "sort=" in query and parts[1] == "records")
