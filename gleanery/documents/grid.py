@@ -84,6 +84,12 @@ def text_line(text: str, place: Place) -> Cell:
     return Cell(0, 0, text, place)
 
 
+def joined_lines(first: str, second: str) -> str:
+    """Lines of a cell that were wrapped to fit it. Only words in Latin letters get a space between them."""
+    is_between_words = all(end.isascii() and end.isalpha() for end in (first[-1:], second[:1]))
+    return f"{first} {second}" if is_between_words else first + second
+
+
 def by_row(cells: Iterable[Cell]) -> list[list[Cell]]:
     """The cells that begin in each row, from left to right. Rows in which none begins are left out."""
     ordered = sorted(cells, key=attrgetter("row", "column"))

@@ -17,6 +17,7 @@ MAX_HEADER_ROWS = 3
 
 _TOTAL = re.compile(r"(?:.{0,12}[合总小]\s*计|共\s*计|汇\s*总)(?:[\s:：(（\d].*)?|(?:grand |sub-?)?totals?[:：]?", re.I)
 _PAIR = re.compile(r"[^\d:：]{1,16}[:：](?!//).*", re.DOTALL)
+_REMARK = re.compile(r"[*※]|(?:[备附]?注|说明|notes?)\s*\d?[:：]|\d+[.、．]\D.{8}", re.IGNORECASE)
 _FIGURE = re.compile(r"[-+¥￥$]?\d[\d,.]*\s*[%万元㎡]?")
 _DEFAULT_SHEET_NAME = re.compile(r"(?:sheet|table|工作表)\s*\d*(?: \(\d+\))?", re.IGNORECASE)
 
@@ -80,6 +81,11 @@ def blocks_of(grid: Grid) -> list[Block]:
     return [block for block in blocks if block.header or block.titles]
 
 
+def is_remark(text: str) -> bool:
+    """Whether a line is a footnote, such as 注：… or a numbered sentence."""
+    return _REMARK.match(text) is not None
+
+
 def shape_of(text: str) -> str:
     """The text with every number as 0, so that 1号楼 and 12号楼 are alike."""
     return re.sub(r"[\d一二三四五六七八九十]+|(?<![A-Za-z])[A-Z](?![A-Za-z])", "0", text)
@@ -126,8 +132,7 @@ def _is_text(cells: Sequence[Cell], block: Block, following: Sequence[Sequence[C
 def _is_note(line: Cell, block: Block) -> bool:
     """Whether a line below rows is about them. One that resembles the block's own titles begins what follows."""
     label = re.split("[:：]", line.text)[0]
-    is_remark = re.match(r"[*※]|(?:[备附]?注|说明|notes?)\s*\d?[:：]|\d+[.、．]\D.{8}", line.text, re.IGNORECASE)
-    return bool(is_remark) and not any(title.text.startswith(label) for title in block.titles)
+    return is_remark(line.text) and not any(title.text.startswith(label) for title in block.titles)
 
 
 def _starts_block(rows: Sequence[Sequence[Cell]], at: int, block: Block, lines: Sequence[Cell]) -> bool:
@@ -135,16 +140,16 @@ def _starts_block(rows: Sequence[Sequence[Cell]], at: int, block: Block, lines: 
     if _texts(cells) == _texts(block.header[0].cells):
         return bool(lines)
     has_gap = min(cell.row for cell in cells) > max(cell.row + cell.height for cell in rows[at - 1])
-    if not (lines or has_gap or len(block.rows) < MAX_HEADER_ROWS) or _has_figures(cells):
+    if not (lines or has_gap or len(block.rows) < MAX_HEADER_ROWS) or has_figures(cells):
         return False
     if not lines and not has_gap:  # a header directly below a few labels and values
         above = max(len(_texts(row.cells)) for row in (*block.header, *block.rows))
-        return len(_texts(cells)) > above and any(map(_has_figures, rows[at + 1 : at + MAX_HEADER_ROWS]))
-    figures = Counter(_has_figures(row.cells) for row in block.rows[-5:])
-    return figures[True] > figures[False] and any(map(_has_figures, rows[at + 1 : at + 1 + MAX_HEADER_ROWS]))
+        return len(_texts(cells)) > above and any(map(has_figures, rows[at + 1 : at + MAX_HEADER_ROWS]))
+    figures = Counter(has_figures(row.cells) for row in block.rows[-5:])
+    return figures[True] > figures[False] and any(map(has_figures, rows[at + 1 : at + 1 + MAX_HEADER_ROWS]))
 
 
-def _has_figures(cells: Sequence[Cell]) -> bool:
+def has_figures(cells: Sequence[Cell]) -> bool:
     return any(_FIGURE.fullmatch(cell.text) for cell in cells)
 
 
@@ -158,7 +163,7 @@ def _header(rows: Sequence[list[Cell]]) -> list[list[Cell]]:
         divides = any(
             sum(cell.column <= below.column < cell.column + cell.width for below in row) > 1 for cell in above
         )
-        if _has_figures(row) or not divides:
+        if has_figures(row) or not divides:
             break
         header.append(row)
     return header
@@ -169,7 +174,7 @@ def _is_unmerged_header(top: Sequence[Cell], second: Sequence[Cell], third: Sequ
     upper, lower = ({cell.column for cell in row if cell.text} for row in (top, second))
     is_plain = all(cell.width == cell.height == 1 for cell in top)
     interlocks = bool(upper - lower and lower - upper and upper & lower)
-    return is_plain and interlocks and not _has_figures([*top, *second]) and _has_figures(third)
+    return is_plain and interlocks and not has_figures([*top, *second]) and has_figures(third)
 
 
 def _as_if_merged(top: Sequence[Cell], second: Sequence[Cell]) -> list[list[Cell]]:

@@ -3,11 +3,12 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from itertools import groupby
 from statistics import median
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from gleanery.documents.grid import Cell, Grid, Place, text_line
+from gleanery.documents.grid import Cell, Grid, Place, joined_lines, text_line
 
 if TYPE_CHECKING:
     from pdfplumber.page import Page
@@ -18,6 +19,7 @@ _Char = dict[str, Any]
 # Gaps between characters, in heights of a character: one that is a space, and one that parts two columns.
 _SPACE, _COLUMN_GAP = 0.2, 0.75
 _MIN_COLUMNS = 3
+_MIN_RULE_PT = 3
 _WATERMARK_SIZE = 3  # times the page's usual character
 
 
@@ -32,7 +34,7 @@ def page_grids(page: "Page") -> list[Grid]:
     """From the top of the page down. Text between tables comes as grids without cells."""
     place, loose = Place(page=page.page_number), _without_watermarks(page.chars)
     placed: list[tuple[float, Grid]] = []
-    for table in page.find_tables():
+    for table in page.find_tables({"explicit_horizontal_lines": _closing_rules(page)}):
         if len({box[0] for box in table.cells}) > 1:
             cells, loose = _ruled_cells(table, loose, place)
             placed.append((table.bbox[1], Grid(cells)))
@@ -40,6 +42,18 @@ def page_grids(page: "Page") -> list[Grid]:
     for _, lines in groupby(_lines(loose), lambda line: bisect_left(tops, line[0].top)):
         placed += _unruled(list(lines), place)
     return [grid for _, grid in sorted(placed, key=lambda entry: entry[0])]
+
+
+def _closing_rules(page: "Page") -> list[dict[str, Any]]:
+    """Rules across the top and bottom of the page's upright ones. A cell that the page break cuts has none there."""
+    upright = [edge for edge in page.vertical_edges if _MIN_RULE_PT < edge["height"] < 0.95 * page.height]
+    rules = []
+    for side, furthest in (("top", min), ("bottom", max)) if upright else ():
+        y = furthest(edge[side] for edge in upright)
+        xs = [edge["x0"] for edge in upright if abs(edge[side] - y) < _MIN_RULE_PT]
+        box = {"x0": min(xs), "x1": max(xs), "top": y, "bottom": y, "width": max(xs) - min(xs), "height": 0}
+        rules.append({"object_type": "line", **box})
+    return rules
 
 
 def _without_watermarks(chars: Sequence[_Char]) -> list[_Char]:
@@ -81,12 +95,7 @@ def _ruled_cells(table: "Table", chars: Sequence[_Char], place: Place) -> tuple[
 
 
 def _cell_text(chars: Sequence[_Char]) -> str:
-    """A cell's lines were wrapped to fit it, so only words in Latin letters get a space between them."""
-    text = ""
-    for line in _lines(chars):
-        more = " ".join(phrase.text for phrase in line)
-        text += " " + more if all(end.isascii() and end.isalpha() for end in (text[-1:], more[:1])) else more
-    return text
+    return reduce(joined_lines, (" ".join(phrase.text for phrase in line) for line in _lines(chars)), "")
 
 
 def _lines(chars: Sequence[_Char]) -> Iterator[list[_Phrase]]:

@@ -72,6 +72,24 @@ def test_a_pdf_table_is_the_same_wherever_its_pages_break():
         assert (table.labels, table.rows) == (LABELS, ROWS), (size, repeats, is_ruled)
 
 
+def drawn_text(x, y, words):
+    return f"BT /F 9 Tf {x} {y} Td <{words.encode('utf-16-be').hex()}> Tj ET"
+
+
+def test_running_lines_and_a_row_cut_by_the_page_break_leave_one_table():
+    def page(number, rows):
+        drawn = [drawn_text(40, 800, "2024/3/5 松园1号楼"), drawn_text(40, 30, f"砚山置业 {number}/2")]
+        for row, cells in enumerate(rows):
+            drawn += [drawn_text(43 + 80 * column, 687 - 18 * row, cell) for column, cell in enumerate(cells)]
+        ys = [700 - 18 * row for row in range(len(rows) + 1)]
+        drawn += [f"{x} {ys[0]} m {x} {ys[-1]} l S" for x in range(40, 361, 80)]
+        return "\n".join(drawn + [f"40 {y} m 360 {y} l S" for y in (ys[:-1] if number == 1 else ys[1:])])
+
+    first = [["房号", "户型", "建筑面积", "总价"], ["0101", "两室", "81.5", "91"], ["0102", "三室", "99.5", "92"]]
+    [table] = lists_in(pdf_file([page(1, first), page(2, [["", "两厅", "", ""], ["0103", "两室", "81.5", "93"]])]))
+    assert [row[:2] for row in table.rows] == [["0101", "两室"], ["0102", "三室两厅"], ["0103", "两室"]]
+
+
 def test_a_watermark_stays_out_of_the_cells():
     def text(matrix, words):
         return f"BT /F 9 Tf {matrix} Tm <{words.encode('utf-16-be').hex()}> Tj ET"

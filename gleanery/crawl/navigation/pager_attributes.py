@@ -39,7 +39,7 @@ def declared(page: Page) -> Declared:
         return found
     attributes: Any = _PAGER_ATTRIBUTES(page.root)
     hidden: Any = _HIDDEN_FIELDS(page.root)
-    pairs = [(field.get("name") or field.get("id", ""), field.get("value")) for field in hidden]
+    pairs = [(field.get("name") or field.get("id", ""), field.get("value") or "") for field in hidden]
     for value in attributes:
         pairs += [(value.attrname, value), *_PAIR.findall(value)]
         if _SLOT.search(value) and re.search(r"[/?.]", value) and " " not in _SLOT.sub("", value):

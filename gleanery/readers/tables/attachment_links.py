@@ -19,7 +19,7 @@ from gleanery.text.normal import collapse, label_key
 _SPREADSHEETS = "xls[xm]?|csv|et|ods"
 _EXTENSIONS = f"{_SPREADSHEETS}|pdf|docx?|wps|rtf|ofd|zip|rar|7z"  # the last few are fetched only to be named as unread
 _FILE = re.compile(rf"\.({_EXTENSIONS})(?![\w./-])", re.IGNORECASE)
-_SERVES_FILES = re.compile(r"download|attach|file|export", re.IGNORECASE)
+_SERVES_FILES = re.compile(r"download|attach|(?<!pro)file|export", re.IGNORECASE)
 _MAY_HAVE_FILES = re.compile(rf"\.(?:{_EXTENSIONS})\b|下载|附件|导出|download|attach", re.IGNORECASE)
 _EXPORT = re.compile(r"导出|export", re.IGNORECASE)
 _FETCH_WORDS = re.compile(
@@ -31,7 +31,7 @@ _LIST = re.compile(
     re.IGNORECASE,
 )
 _PAPERWORK = re.compile(
-    r"图(?:纸|片)?(?![\u4e00-\u9fff])|合同|范本|模板|样表|样本|示范|申请|须知|指南|承诺|说明书|材料|办法|规定|收费"
+    r"图[纸片]?(?![\u4e00-\u9fff])|(?:合同|申请[表书]?|承诺书|说明书|办法|规定)$|范本|模板|样[表本]|示范文本|须知|指南|材料|收费"
     r"|\b(?:form|template|brochure|plans?|contract|guide|terms)\b",
     re.IGNORECASE,
 )
@@ -169,7 +169,7 @@ def _gist(text: str) -> str:
 def _suggests_data(
     analysed: AnalysedPage, element: Element, caption: str, extension: str, spot: _Spot, is_sole_link: bool
 ) -> bool:
-    if (_PAPERWORK.search(caption) and not _LIST.search(caption.rpartition("图")[2][-3:])) or "材料" in caption:
+    if _PAPERWORK.search(caption):
         return False
     if _names_records(analysed, caption) or _names_records(analysed, spot.label):
         return True
