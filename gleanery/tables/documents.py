@@ -14,6 +14,8 @@ from gleanery.tables.model import WebTable
 from gleanery.tables.pictures import picture_extension, picture_grids, scanned_page_grids
 from gleanery.tables.read import read_tables
 from gleanery.tables.vocabulary import TableVocabulary
+from gleanery.text.normal import label_key
+from gleanery.text.pairs import pairs_in
 
 
 def is_file(body: bytes) -> bool:
@@ -44,15 +46,26 @@ def tables_of_grids(grids: Sequence[Grid], vocabulary: TableVocabulary | None = 
 def _read_block(block: Block, sheet: str, vocabulary: TableVocabulary) -> Iterator[WebTable]:
     source = f"<html><body>{''.join(_markup(block, sheet))}</body></html>"
     root, finder = build_tree(source), CellFinder(block)
-    for table in [] if root is None else read_tables(Page("", root, source, "utf-8"), vocabulary):
+    tables = [] if root is None else read_tables(Page("", root, source, "utf-8"), vocabulary)
+    for table in tables:
         cells = finder.cells_of(table)
         if table.kind == "detail" and block.rows and all(cell is None or cell in block.notes for cell in cells[0]):
             continue  # remarks and signatures
         if table.kind != "detail":
             table.name = _name(table.name, block, sheet, vocabulary)
+            if table is tables[0]:
+                _add_lone_pair(table, block, vocabulary)
         table.places = [[cell.place.to_stored() if cell else "" for cell in row] for row in cells]
         table.element, table.anchors = None, []
         yield table
+
+
+def _add_lone_pair(table: WebTable, block: Block, vocabulary: TableVocabulary) -> None:
+    """A single line such as 项目名称：松园 is too little for a detail table, so it heads the rows instead."""
+    for line in block.titles:
+        if any(label_key(label) in vocabulary.labels for label, _ in pairs_in(line.text)):
+            sections = table.sections or [""] * len(table.rows)
+            table.sections = [one if line.text in one else f"{one} {line.text}".strip() for one in sections]
 
 
 def _name(found: str | None, block: Block, sheet: str, vocabulary: TableVocabulary) -> str | None:

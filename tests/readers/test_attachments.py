@@ -39,7 +39,7 @@ def site(serve, make_project):
         asked.append(request.target)
         return Response(pages[request.target]) if request.target in pages else NOT_FOUND
 
-    settings = f"domain: real_estate\nstart: [{serve(answer)}/]\ncrawl: {{delay_s: 0}}"
+    settings = f"domain: real_estate\nstart: [{serve(answer)}/]\ncrawl: {{delay_s: 0}}\nlinks: {{ignore: [旧楼盘表]}}"
     return pages, asked, make_project({"sites/bureau.yaml": settings})
 
 
@@ -71,6 +71,7 @@ def test_files_are_followed_when_their_text_or_place_suggests_data(site, page):
         "/8.pdf": '<a href="{}">1号楼平面图</a>',
         "/9.xlsx": '<a href="{}">购房申请表</a>',
         "/10.doc": '<a href="{}">申请材料清单</a>',
+        "/11.xls": '<a href="{}">旧楼盘表</a>',
         "/app/download": '<a href="{}">下载客户端</a>',
     }
     pages["/project?id=1"] = page + "".join(f"<div>{link.format(to)}</div>" for to, link in (unwanted | wanted).items())
@@ -96,6 +97,18 @@ def test_unread_files_are_named_and_stop_nothing_and_remove_nothing(site):
     assert crawl.status == "incomplete"
     for named in (r"1-new.pdf .*cut off", r"files.example/4.pdf is on another host", r"b=5 .*rtf"):
         assert re.search(named, "\n".join(crawl.short_lists))
+
+
+def test_a_file_under_a_notice_names_its_own_project(site):
+    pages, _, project = site
+    notices = (
+        f'<li><a href="/n/{n}.html">第{n}批商品房一房一价公示</a><span>2024-03-0{n}</span></li>' for n in (1, 2, 3)
+    )
+    pages["/"] = f"<h2>一房一价公示</h2><ul>{''.join(notices)}</ul>"
+    pages["/n/1.html"] = '<h1>第1批商品房一房一价公示</h1><p>现予公示，详见附件。</p><a href="/1.xlsx">附件1</a>'
+    pages["/1.xlsx"] = xlsx_of([prices(title="项目名称：松园")])
+    assert [unit[:2] for unit in run(project)] == [["1号楼", "0101"], ["1号楼", "0102"]]
+    assert list(gleanery.open_project(project.root).table("real_estate.project")["project_name"]) == ["松园"]
 
 
 def test_explain_and_the_portal_lead_to_the_cell_even_if_two_sheets_are_alike(site, cli):

@@ -11,6 +11,7 @@ from gleanery.crawl.reading import Link, Role
 from gleanery.crawl.request import Request
 from gleanery.page.links import elements_with, link_text
 from gleanery.page.parse import Element
+from gleanery.project.navigation_settings import LinkSettings
 from gleanery.readers.tables.analysed_page import AnalysedPage
 from gleanery.readers.tables.link_words import DETAILS, is_action
 from gleanery.readers.tables.page_pictures import PICTURE_NAME, page_pictures
@@ -48,7 +49,7 @@ class _Spot(NamedTuple):
     """None unless the row is a record of its own."""
 
 
-def attachment_links(analysed: AnalysedPage, followed: list[Link]) -> list[Link]:
+def attachment_links(analysed: AnalysedPage, followed: list[Link], settings: LinkSettings) -> list[Link]:
     """A file in a record's row belongs to that record, and any other to what the page is about.
 
     `followed` are the links chosen so far. One of those that turns out to be a file is read as one anyway.
@@ -58,7 +59,8 @@ def attachment_links(analysed: AnalysedPage, followed: list[Link]) -> list[Link]
     spots, links = _spots(analysed), {}
     keys, led_on = {link.request.key for link in followed}, {(link.table, link.row) for link in followed}
     for element, request, extension in _files(analysed):
-        if request.key in links or (request.key in keys and not extension):
+        is_ignored = settings.ignores(request.url, link_text(element))
+        if is_ignored or request.key in links or (request.key in keys and not extension):
             continue
         spot = spots.get(element, _Spot("", None, None))
         if spot.row is None and analysed.has_rows and _EXPORT.search(link_text(element)):

@@ -133,10 +133,11 @@ class TableReader:
         )
 
     def _with_attachments(self, analysed: AnalysedPage, links: list[Link]) -> tuple[Link, ...]:
-        files = {link.request.key: link for link in attachment_links(analysed, links)}
+        files = {link.request.key: link for link in attachment_links(analysed, links, self._site.links)}
         files |= {link.request.key: link for link in picture_links(analysed, [*links, *files.values()])}
         for url in (link.request.url for link in files.values() if not self._scope.holds(link.request.url)):
-            report_omission(f"its attachment {url} is on another host, which the site file can allow under `hosts`")
+            if not self._site.links.ignores(url, ""):
+                report_omission(f"its attachment {url} is on another host, which the site file can allow under `hosts`")
         return (*(link for link in links if link.request.key not in files), *files.values())
 
     def _endpoint_links(self, analysed: AnalysedPage) -> list[Link]:
