@@ -47,7 +47,7 @@ def test_the_step_warns_of_gaps_and_blocks_on_failure(rig, monkeypatch):
         (check,) = snapshots.crawl_partition(rig.project, rig.partition, *arguments).checks
         return check.is_passed, check.is_blocking
 
-    monkeypatch.setattr(snapshots, "reader_for", lambda *_: rig.reader)
+    monkeypatch.setattr("gleanery.scout.rounds.reader_for", lambda *_: rig.reader)
     assert verdict() == (False, True)
     rig.pages = {"/": rig.links("record", "/a"), "/a": Response("", 500)}
     assert verdict() == (False, False)

@@ -45,7 +45,8 @@ def test_add_shows_tables_labels_pager_and_links_and_writes_the_file(add, serve,
 def test_a_dry_run_and_an_unreachable_page_write_nothing(add, serve, tmp_path):
     shown = add(serve(Bureau(invent_city("云岚市"), "json")), "--dry-run")
     assert shown.exit_code == 0
-    assert "/api/projects?page=1" in shown.output
+    assert "(start: shell)" in shown.output
+    assert "[browser]" in shown.output
     failed = add(serve(lambda asked: NOT_FOUND))
     assert failed.exit_code == 1
     assert "404" in failed.output
