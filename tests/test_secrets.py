@@ -16,12 +16,13 @@ from gleanery.crawl.request import Request
 from gleanery.crawl.storage.export import kept_snapshots
 from gleanery.crawl.store import open_store
 from gleanery.demo.server import Response
-from gleanery.errors import InputError
+from gleanery.errors import GleaneryError, InputError
 from gleanery.observations import content
 from gleanery.project.crawl_settings import proxy_url
 from gleanery.project.navigation_settings import Endpoint
 from gleanery.runs.batch import run_batch
 from gleanery.state.backlog import Work
+from gleanery.steps.snapshots import crawl_partition
 from gleanery.text import credentials
 from gleanery.text.credentials import masked
 from gleanery.warehouse.reading import connect, table_names
@@ -191,8 +192,29 @@ def test_a_proxy_password_may_hold_any_character(monkeypatch):
 
 
 def test_an_endpoint_tells_a_variable_from_a_dollar_sign_before_a_key():
-    endpoint = Endpoint(url="/data", send="post", fields={"row": "Select$${id}", "key": "${KEY}"})
+    endpoint = Endpoint(url="/data", send="post", fields={"row": "Select${id}", "key": "${KEY}"})
     assert first_request(endpoint, "http://a.invalid/", {"id": "7"}).form == (("row", "Select$7"), ("key", "${KEY}"))
+
+
+def test_a_rows_key_after_a_dollar_sign_needs_no_variable_and_reads_none(serve, make_project, monkeypatch):
+    monkeypatch.setenv("ID", MARK)
+    asked = []
+
+    def app(request):
+        asked.append(request.fields().get("row"))
+        projects = [{"ID": key, "no": 1, "项目名称": name} for key, name in ((7, "雾杉苑"), ("", "柳汀府"))]
+        answers = {"/projects": projects, "/buildings": [{"楼栋名称": "1号楼", "总层数": 6}]}
+        return Response(json.dumps(answers[request.path]) if request.path in answers else "<p>预售项目")
+
+    child = "{for_each: projects, url: /buildings, send: post, fields: {row: 'Select${ID}${no}'}}"
+    site = f"domain: real_estate\nstart: [{serve(app)}/]\ncrawl: {{delay_s: 0}}\n"
+    project = make_project({"sites/s.yaml": f"{site}endpoints: {{projects: {{url: /projects}}, buildings: {child}}}"})
+    assert crawl_partition(project, project.partition("all/s")).figures["status"] == "complete"
+    assert list(filter(None, asked)) == ["Select$7$1"]
+
+    project = make_project({"sites/s.yaml": f"{site}endpoints: {{projects: {{url: '/projects?key=${{UNSET_KEY}}'}}}}"})
+    with pytest.raises(GleaneryError, match="Export UNSET_KEY"):
+        crawl_partition(project, project.partition("all/s"))
 
 
 def test_an_alert_holds_no_credential():

@@ -11,16 +11,11 @@ from urllib.parse import unquote
 
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_validator
 
-from gleanery.project.yaml_file import SettingError, Settings, Texts, suggest
+from gleanery.project.yaml_file import VARIABLE, SettingError, Settings, Texts, suggest
 
 
 def _lowered(value: Any) -> Any:
     return value.lower() if isinstance(value, str) else value
-
-
-def as_format_string(template: str) -> str:
-    """An endpoint's text with each `${NAME}` kept from being read as a key. `$${key}` is a dollar sign and a key."""
-    return re.sub(r"\$(\$?)\{(\w+)\}", lambda match: match[0][1:] if match[1] else "${{" + match[2] + "}}", template)
 
 
 def _check_template(text: str) -> str:
@@ -56,7 +51,7 @@ def _check_body(text: str) -> str:
     return text
 
 
-BODY_KEY = re.compile(r"(?<!\$)\{([\w.-]+)\}")
+BODY_KEY = re.compile(r"\{([\w.-]+)\}")
 BODY_TOKEN = re.compile(rf'"(?:[^"\\]|\\.)*"|{BODY_KEY.pattern}')
 _BRACE = re.compile(r"(\{[\w.-]+\})|[{}]")
 Template = Annotated[str, AfterValidator(_check_template)]
@@ -160,6 +155,11 @@ class Endpoint(Settings):
             BODY_TOKEN.sub(lambda found: found[0] if found[0][0] == '"' else f'"{found[0]}"', self.body)
         )
         return {path: _BRACE.sub(lambda found: found[1] or found[0] * 2, str(leaf)) for path, leaf in leaves(marked)}
+
+    @property
+    def dollar_names(self) -> list[str]:
+        """The name in each `${NAME}`. It is a row's key after a dollar sign if the row has it, and else a variable."""
+        return [name for text in (self.url, *self.sent_texts.values()) for name in VARIABLE.findall(text)]
 
 
 def _check_endpoints(endpoints: Mapping[str, Endpoint]) -> Mapping[str, Endpoint]:

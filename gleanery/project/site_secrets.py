@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from urllib.parse import quote, urljoin
 
-from gleanery.project.navigation_settings import as_format_string
 from gleanery.project.site import Site
 from gleanery.project.yaml_file import VARIABLE
 from gleanery.storage.hashing import hex_hash
@@ -22,9 +21,8 @@ def address_variables(site: Site, start_urls: Iterable[str]) -> dict[str, list[s
         for name in VARIABLE.findall(start):
             places.setdefault(name, []).append(start)
         for endpoint in site.endpoints.values():
-            for text in (endpoint.url, *endpoint.sent_texts.values()):
-                for name in re.findall(r"\$\{\{(\w+)\}\}", as_format_string(text)):
-                    places.setdefault(name, []).append(urljoin(start, endpoint.url))
+            for name in endpoint.dollar_names:
+                places.setdefault(name, []).append(urljoin(start, endpoint.url))
     return places
 
 

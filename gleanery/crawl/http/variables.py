@@ -5,6 +5,7 @@ Requests, their keys and the saved pages hold only the name, so a new value chan
 
 import html
 import json
+import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -23,7 +24,8 @@ class AddressVariables:
     """Only the site file's own variables are filled in, and only for their hosts: a page cannot ask for another."""
 
     def __init__(self, places: Mapping[str, Sequence[str]]) -> None:
-        self._values = {name: reveal(f"${{{name}}}") for name in places}
+        # An unset one is an error only when it is to be sent: in an endpoint, the name may be a row's key.
+        self._values = {name: reveal(f"${{{name}}}") for name in places if os.environ.get(name, "").strip()}
         self._scopes = {name: CrawlScope(urls) for name, urls in places.items()}
         # Escaped braces are harmless in a script, a stylesheet or an attribute, and give a link the same key.
         self._echoes = [
@@ -36,7 +38,7 @@ class AddressVariables:
 
     def filled(self, origin: Origin, target: str, request: Request) -> tuple[str, Request]:
         """The target and the fields as they are sent."""
-        if not self._values:
+        if not self._scopes:
             return target, request
         form = tuple((name, self._fill(text, origin, str)) for name, text in request.form)
         posted = request.json_body and self._fill(request.json_body, origin, _in_json)
@@ -49,13 +51,13 @@ class AddressVariables:
 
     def _fill(self, text: str, origin: Origin, escape: Callable[[str], str]) -> str:
         def value_of(match: re.Match[str]) -> str:
-            if (name := match[1]) not in self._values:
+            if (name := match[1]) not in self._scopes:
                 return match[0]
             if not self._scopes[name].is_trusted(origin):
                 raise FetchError(
                     ErrorCause.LASTING, f"it would send ${{{name}}} to {origin}, which it is not meant for"
                 )
-            return escape(self._values[name])
+            return escape(self._values.get(name) or reveal(f"${{{name}}}"))
 
         return _PLACEHOLDER.sub(value_of, text)
 

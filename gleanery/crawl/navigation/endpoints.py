@@ -12,7 +12,7 @@ import orjson
 from gleanery.crawl.reading import Link, Role
 from gleanery.crawl.request import Request
 from gleanery.page.links import resolve
-from gleanery.project.navigation_settings import BODY_KEY, BODY_TOKEN, Endpoint, as_format_string, leaves
+from gleanery.project.navigation_settings import BODY_KEY, BODY_TOKEN, Endpoint, leaves
 
 _WHOLE_NUMBER = re.compile(r"0|[1-9]\d{0,14}")
 _ANY = "GLEANERYANY"  # stands for a key's value while a template is resolved like an address
@@ -24,7 +24,8 @@ def first_request(endpoint: Endpoint, base: str, row: Mapping[str, str], name: s
     if paging and paging.counter:
         row = {**row, paging.counter: str(paging.first)}
     try:
-        url = resolve(base, _filled(endpoint.url, {key: quote(row[key], safe="") for key in _keys(endpoint.url)}))
+        quoted = {key: quote(row[key], safe="") for key in BODY_KEY.findall(endpoint.url) if key in row}
+        url = resolve(base, _filled(endpoint.url, quoted))
         request = _sending(endpoint, url, row) if url else None
     except KeyError:
         return None
@@ -36,7 +37,8 @@ def first_request(endpoint: Endpoint, base: str, row: Mapping[str, str], name: s
 def needed_keys(endpoint: Endpoint) -> list[str]:
     """The keys that a row must have for the endpoint to be asked."""
     keys = (key for text in (endpoint.url, *endpoint.sent_texts.values()) for key in _keys(text))
-    return [key for key in dict.fromkeys(keys) if key != (endpoint.paging and endpoint.paging.counter)]
+    optional = (endpoint.paging and endpoint.paging.counter, *endpoint.dollar_names)
+    return [key for key in dict.fromkeys(keys) if key not in optional]
 
 
 def _sending(endpoint: Endpoint, url: str, row: Mapping[str, str]) -> Request:
@@ -52,7 +54,9 @@ def _filled_body(body: str, row: Mapping[str, str]) -> str:
     def fill(token: re.Match[str]) -> str:
         if token[1]:
             return orjson.dumps(_number_or_text(row[token[1]])).decode()
-        return BODY_KEY.sub(lambda key: orjson.dumps(row[key[1]]).decode()[1:-1], token[0])
+        return BODY_KEY.sub(
+            lambda key: orjson.dumps(_value(key[1], token[0][: key.start()], row)).decode()[1:-1], token[0]
+        )
 
     return BODY_TOKEN.sub(fill, body)
 
@@ -166,7 +170,7 @@ def endpoint_of(request: Request, endpoints: Mapping[str, Endpoint], base: str) 
     sent = sent_fields(request)
     fitting = {}
     for name, endpoint in endpoints.items():
-        model = first_request(endpoint, base, dict.fromkeys(needed_keys(endpoint), _ANY))
+        model = first_request(endpoint, base, dict.fromkeys((*needed_keys(endpoint), *endpoint.dollar_names), _ANY))
         if model is None or model.method != request.method:
             continue
         wanted, path = sent_fields(model), model.url.partition("?")[0]
@@ -205,10 +209,13 @@ def _with_query(url: str, fields: Sequence[tuple[str, str]]) -> str:
 
 
 def _keys(template: str) -> list[str]:
-    return [key for _, key, _, _ in Formatter().parse(as_format_string(template)) if key]
+    return [key for _, key, _, _ in Formatter().parse(template) if key]
 
 
 def _filled(template: str, row: Mapping[str, str]) -> str:
-    return "".join(
-        text + (row[key] if key else "") for text, key, _, _ in Formatter().parse(as_format_string(template))
-    )
+    return "".join(text + (_value(key, text, row) if key else "") for text, key, _, _ in Formatter().parse(template))
+
+
+def _value(key: str, before: str, row: Mapping[str, str]) -> str:
+    """A `${NAME}` that is no key of the row stays, and is filled from the environment as the request is sent."""
+    return row.get(key, f"{{{key}}}") if before.endswith("$") else row[key]

@@ -162,7 +162,8 @@ def _child_links(
                 | {key: text for key, text in zip(table.labels or (), cells, strict=False) if text}
                 for row, cells in enumerate(table.rows)
             )
-            requests = [first_request(child, base, row, name) for row in rows]
+            own = set(child.dollar_names).intersection(table.labels or ())  # left blank, these are no variables
+            requests = [first_request(child, base, row, name) if own <= row.keys() else None for row in rows]
             if any(requests):
                 yield from (
                     Link(request, Role.RECORD, "", index, row) for row, request in enumerate(requests) if request
