@@ -1,17 +1,22 @@
 """A project's Dagster instance, which keeps its runs in `data/dagster/`, or in a cluster's database."""
 
+import logging
 import os
 import re
 from contextlib import suppress
 from pathlib import Path
 
 import dagster as dg
+import yaml
 from filelock import FileLock
 
+from gleanery.errors import InputError
 from gleanery.storage.files import write_text
 from gleanery.storage.hashing import hex_hash
 from gleanery.storage.sharing import cluster_file
 from gleanery.storage.sqlite_file import set_aside_if_damaged
+
+log = logging.getLogger(__name__)
 
 LANE_TAG = "gleanery/lane"
 _SETTINGS = "dagster.yaml"
@@ -35,11 +40,29 @@ def open_instance(root: Path) -> dg.DagsterInstance:
     home = _plain_link(home) if _MISREAD.search(str(home)) else home
     os.environ["DAGSTER_HOME"] = str(home)
     with FileLock(home / "setup.lock"):  # two processes that create the databases at once break each other
+        _set_aside_damaged_settings(home / _SETTINGS)
         if not (home / _SETTINGS).exists():
             write_text(home / _SETTINGS, (defaults / _SETTINGS).read_text(encoding="utf-8"))
         for path in home.glob("**/*.db"):
             set_aside_if_damaged(path, "Only the history of runs is lost.", is_thorough=False)
-        return dg.DagsterInstance.from_config(str(home))
+        try:
+            return dg.DagsterInstance.from_config(str(home))
+        except (yaml.YAMLError, dg.DagsterInvalidConfigError) as error:
+            cause = " ".join(str(error).partition(" Expected: ")[0].split())
+            raise InputError(home / _SETTINGS, f"{cause:.400} Correct it, or delete it to get the defaults.") from None
+
+
+def _set_aside_damaged_settings(path: Path) -> None:
+    """A file that holds no settings at all is damaged. One with a mistake in it is its user's, and stays."""
+    try:
+        is_sound = isinstance(yaml.safe_load(path.read_bytes()), dict)
+    except (FileNotFoundError, yaml.MarkedYAMLError):
+        return
+    except yaml.YAMLError:  # not text
+        is_sound = False
+    if not is_sound:
+        path.replace(path.with_name(f"{path.name}.damaged"))
+        log.warning("%s was damaged. It is kept as %s.damaged, and made again with the defaults.", path, path.name)
 
 
 def _plain_link(home: Path) -> Path:

@@ -77,9 +77,16 @@ def test_damaged_files_are_named_and_the_other_sites_are_shown(bureau, cli, monk
     (bureau.root / "data/dagster/history").mkdir(parents=True)
     (bureau.root / "data/dagster/history/runs.db").write_text("junk" * 999)
     (bureau.root / "data/state.sqlite").write_text("junk" * 999)
+    (bureau.root / "data/dagster/dagster.yaml").write_bytes(bytes(999))
     result = cli("run", "--project", bureau.root, "--site", "bureau")
     assert result.exit_code == 1 and "snapshots.sqlite is damaged" in " ".join(result.output.split())
-    assert {path.name for path in bureau.root.glob("data/**/*.damaged")} == {"runs.db.damaged", "state.sqlite.damaged"}
+    set_aside = {path.stem for path in bureau.root.glob("data/**/*.damaged")}
+    assert set_aside == {"runs.db", "state.sqlite", "dagster.yaml"}
+
+    for mistake in ("telemetry: [", "telemetri: {}"):
+        (bureau.root / "data/dagster/dagster.yaml").write_text(mistake)
+        result = cli("run", "--project", bureau.root, "--site", "bureau")
+        assert result.exit_code and "delete it to get the defaults" in " ".join(result.output.split())
 
 
 def test_an_offline_run_before_any_crawl_says_so_and_names_misplaced_gold(make_project, cli):
