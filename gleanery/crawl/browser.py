@@ -1,13 +1,14 @@
 """Rendering pages in Chromium, and clicking through to those that have no address of their own."""
 
 import asyncio
+import html
 import os
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import replace
 
 from gleanery.crawl.chromium.click_paths import split_clicks, with_clicks
-from gleanery.crawl.chromium.controls import NEXT, SEARCH
+from gleanery.crawl.chromium.controls import NEXT, SCROLL, SEARCH
 from gleanery.crawl.chromium.program import chromium_program
 from gleanery.crawl.http.fetcher import Fetcher
 from gleanery.crawl.http.messages import ErrorCause, FetchError, Response
@@ -17,7 +18,7 @@ from gleanery.errors import GleaneryError
 try:
     from playwright.async_api import BrowserContext, Error, async_playwright
 
-    from gleanery.crawl.chromium.tab import Tab
+    from gleanery.crawl.chromium.tab import SettledPages, Tab
 except ImportError:
     raise GleaneryError(
         "This site needs Playwright. In Gleanery's source folder, run: pip install '.[browser]'"
@@ -60,6 +61,7 @@ class Browser:
         self._context: BrowserContext | None = None
         self._launching, self._tabs = asyncio.Lock(), asyncio.Semaphore(MAX_TABS)
         self._files: dict[str, Response] = {}
+        self._settled: SettledPages = {}
         self._parked: dict[tuple[str, tuple[str, ...]], Tab] = {}
         """Tabs that stand on a list's page, so that its next page takes one click."""
 
@@ -71,7 +73,8 @@ class Browser:
         if len(steps) > MAX_CLICKS:
             raise FetchError(ErrorCause.LASTING, f"it is more than {MAX_CLICKS} clicks away, which is the limit")
         opening = replace(request, url=url)
-        parked = self._parked.pop((opening.key, steps[:-1]), None) if steps[-1:] == (NEXT,) else None
+        parked_at = steps[:-1] if steps[-1:] == (NEXT,) else steps  # a tab that scrolls is already a page ahead
+        parked = self._parked.pop((opening.key, parked_at), None) if steps[-1:] in ((NEXT,), (SCROLL,)) else None
         document = None if parked else await self._fetcher.fetch(opening, referer)
         if document and (document.status >= 300 or "html" not in document.headers.get("content-type", "html").lower()):
             return replace(document, headers={"content-type": document.headers.get("content-type", "")})
@@ -79,19 +82,22 @@ class Browser:
             tab = parked or await self.new_tab()
             try:
                 if document:
-                    await tab.load(document, url.partition("#")[2] or self._routes.get(opening.key, ""))
+                    await tab.load(document, url.partition("#")[2] or self._routes.get(opening.key, ""), bool(steps))
                 for step in steps[len(tab.steps) :]:
-                    await tab.take(step)
+                    await tab.take(step, len(tab.steps) + 1 < len(steps))
                 body = await tab.html(list(_click_links(tab, url)) if request.method == "GET" else ())
+                address = request.url if steps and not tab.has_navigated else tab.url
+                if has_more := request.method == "GET" and await tab.scrolls_to_more():
+                    body = _with_next_page(body, with_clicks(url, tab.steps))
             except BaseException:
                 await tab.page.close()
                 raise
-            await self._park(tab, opening.key)
+            await self._park(tab, opening.key, has_more)
         return Response(
             200,
             {"content-type": "text/html; charset=utf-8"},
             body=body,
-            url=request.url if steps and not tab.has_navigated else tab.url,
+            url=address,
             redirects=document.redirects if document and not steps else (),
             unloaded_hosts=tuple(sorted(tab.unloaded_hosts)),
         )
@@ -99,10 +105,10 @@ class Browser:
     async def new_tab(self, used: Tab | None = None) -> Tab:
         """A blank tab. Taking the place of a `used` one saves starting a process."""
         if used is None or used.page.is_closed():
-            return Tab(await (await self._launch()).new_page(), self._fetcher, self._files)
+            return Tab(await (await self._launch()).new_page(), self._fetcher, self._files, self._settled)
         await used.page.unroute_all(behavior="ignoreErrors")
         await used.page.goto("about:blank")
-        return Tab(used.page, self._fetcher, self._files)
+        return Tab(used.page, self._fetcher, self._files, self._settled)
 
     @asynccontextmanager
     async def reporting_failures(self) -> AsyncIterator[None]:
@@ -114,8 +120,8 @@ class Browser:
                 self._context, self._parked = None, {}
             raise FetchError(ErrorCause.PASSING, f"the browser failed ({error.message.splitlines()[0]:.200})") from None
 
-    async def _park(self, tab: Tab, key: str) -> None:
-        if NEXT not in tab.controls or (key, tab.steps) in self._parked:
+    async def _park(self, tab: Tab, key: str, has_scrolled: bool) -> None:
+        if not (has_scrolled or NEXT in tab.controls) or (key, tab.steps) in self._parked:
             await tab.page.close()
             return
         self._parked[key, tab.steps] = tab
@@ -150,6 +156,12 @@ class Browser:
                 await self._context.add_init_script(f"{_NO_PEERS}; {_ONE_TAB}")
                 await self._context.route("**/*", lambda route: route.abort())  # pop-ups; a tab's own route comes first
             return self._context
+
+
+def _with_next_page(body: bytes, url: str) -> bytes:
+    """The page with a pager's link at its end."""
+    before, end, after = body.rpartition(b"</body>")
+    return before + f'<p><a rel="next" href="{html.escape(url)}">下一页</a></p>'.encode() + end + after
 
 
 def _click_links(tab: Tab, url: str) -> Iterator[tuple[int, str, str]]:

@@ -20,6 +20,8 @@ class Route(BaseModel, frozen=True):
     steps: tuple[str, ...] = ()
     keys: tuple[str, ...] = ()
     """The keys that it has seen filled, whether or not the page shows them. Another one may be a new column."""
+    missed_level: str = ""
+    """Why its rows may have a level below them that the recipe lacks. Every crawl is then incomplete."""
 
 
 class Recipe(BaseModel, frozen=True):
@@ -43,7 +45,8 @@ class Recipe(BaseModel, frozen=True):
     def text(self) -> str:
         """The recipe as YAML for a person, or nothing if it is empty."""
         rendered = [f"# {shape} is opened in the browser: {reason}\n" for shape, reason in self.rendered.items()]
-        return "".join(rendered) + (yaml_text(self.settings) if self.endpoints else "")
+        missed = [f"# {name}: {route.missed_level}\n" for name, route in self.routes.items() if route.missed_level]
+        return "".join(rendered + missed) + (yaml_text(self.settings) if self.endpoints else "")
 
 
 def stored_recipe(store: SnapshotStore) -> Recipe:

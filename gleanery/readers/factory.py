@@ -5,7 +5,7 @@ from gleanery.crawl.reading import Reader
 from gleanery.crawl.recipe import Recipe, recipe_of, with_recipe
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
-from gleanery.readers.recipe_readers import WithLinkEndpoints, WithPlainShapes
+from gleanery.readers.recipe_readers import WithLinkEndpoints, WithMissedLevels, WithPlainShapes
 
 
 def reader_for(project: Project, partition: Partition, recipe: Recipe | None = None) -> Reader:
@@ -15,6 +15,8 @@ def reader_for(project: Project, partition: Partition, recipe: Recipe | None = N
     reader = _domain_reader(project, partition)
     if partition.site.endpoints and project.domain_of(partition).reader != "tables":
         reader = WithLinkEndpoints(reader, partition)
+    if missed := {name: route.missed_level for name, route in recipe.routes.items() if route.missed_level}:
+        reader = WithMissedLevels(reader, partition, missed)
     if recipe.plain:
         reader = WithPlainShapes(reader, frozenset(recipe.plain))
     return WithLinkSettings(reader, partition.site.links)

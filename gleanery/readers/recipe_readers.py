@@ -1,5 +1,6 @@
 """Readers that add what a recipe says to a domain's own reader."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from gleanery.crawl.chromium.click_paths import shape_name
@@ -34,6 +35,23 @@ class WithLinkEndpoints:
         if asked and reading.kind is PageKind.SHELL:
             return Reading(PageKind.OTHER, (*asked, *reading.links))
         return replace(reading, links=(*asked, *reading.links))
+
+
+class WithMissedLevels:
+    """Reports an omission for the answers of endpoints whose rows open something that the scout could not read."""
+
+    def __init__(self, inner: Reader, partition: Partition, reasons: Mapping[str, str]) -> None:
+        self._inner, self._reasons = inner, reasons
+        self._endpoints, self._base = partition.site.endpoints, partition.start_urls[0]
+        self.version = data_fingerprint(inner.version, dict(reasons))
+
+    def __call__(self, snapshot: Snapshot, files: SavedFiles, hints: GroupHints = NO_HINTS) -> Reading:
+        reading = self._inner(snapshot, files, hints)
+        name = endpoint_of(snapshot.request, self._endpoints, self._base) if reading.record_count else None
+        if name and (reason := self._reasons.get(name)):
+            advice = "Write the recipe to the site file, and add that level's endpoint if there is one"
+            return replace(reading, omissions=(*reading.omissions, f"{reason}. {advice}"))
+        return reading
 
 
 class WithPlainShapes:

@@ -29,13 +29,16 @@ def link_template(sent: WebTable, urls: Sequence[str], base: str) -> str | None:
     return None
 
 
-async def list_endpoints(viewer: Viewer, views: Sequence[View], base: str) -> list[Endpoint]:
-    """An endpoint for each answer that fills the first view's lists. The other views are pages of the same shape."""
+async def list_endpoints(viewer: Viewer, views: Sequence[View], linked: Sequence[str], base: str) -> list[Endpoint]:
+    """An endpoint for each answer that fills the first view's lists. The other views are pages of the same shape.
+
+    `linked` are the addresses that the reader took from the first view, which need not be anchors.
+    """
     view, endpoints = views[0], []
     page, keys = (None, [{}]) if view.url == base else page_template([one.url for one in views], base)
     anchors = view.page.root.iter("a") if view.page else ()
     hrefs = (row_link("{href}", view.address, {"href": anchor.get("href", "")}) for anchor in anchors)
-    urls = list(dict.fromkeys(request.url for request in hrefs if request))[:MAX_LINKS]
+    urls = list(dict.fromkeys((*linked, *(request.url for request in hrefs if request))))[:MAX_LINKS]
     for answer in view.answers:
         for sent in answer.tables:
             if sent.parent is not None or (link := link_template(sent, urls, base)) is None:

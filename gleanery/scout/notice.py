@@ -1,5 +1,6 @@
 """What a finished crawl leaves for the scout: pages that scripts fill, unknown codes, and a recipe that fails."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -26,6 +27,7 @@ from gleanery.tables.model import WebTable
 MAX_SAMPLES = 3  # pages of one shape
 MAX_ANSWERS = 500  # to look up, for one endpoint
 _DATA = (PageKind.LIST, PageKind.DETAIL)
+_EMPTY_CONTAINER = re.compile(rb"<(div|ul|ol|section|main)\b[^<>]*\bid=[^<>]*>\s*</\1>", re.IGNORECASE)
 _VISITS = (
     "select request, role, result, note, kind, coalesce(omissions, ''), record_count "
     "from frontier left join readings using (key) "
@@ -34,7 +36,7 @@ _VISITS = (
 _HAS_DATA = "select 1 from frontier join readings using (key) where crawl = ? and kind in (?, ?) limit 1"
 _HAS_SUSPECTS = (
     "select 1 from frontier join readings using (key) where crawl = ? and (not ? or result = 'failed' "
-    "or kind = 'shell' or omissions <> '' or (kind = 'other' and role = 'record')) limit 1"
+    "or kind = 'shell' or omissions <> '' or (kind = 'other' and role in ('record', 'section'))) limit 1"
 )
 
 
@@ -44,6 +46,8 @@ class Needs:
     """By address shape, a few pages to look at."""
     hunches: set[str] = field(default_factory=set)
     """Those of the shapes that merely gave no data. Nothing says that a script would show any."""
+    sections: set[str] = field(default_factory=set)
+    """Those of the shapes that are a site's categories or tabs. Until they are read, the crawl is incomplete."""
     plain: set[str] = field(default_factory=set)
     """Shapes whose empty tables are just empty, since their other pages come with rows."""
     misfits: list[str] = field(default_factory=list)
@@ -107,6 +111,9 @@ def _judge_shape(
     shells = [one for one in read if one.kind == PageKind.SHELL and (one.role != Role.EXPLORE or not has_data)]
     empty = [one for one in read if FILLED_BY_SCRIPT in one.omissions]
     blank = [one for one in read if one.role == Role.RECORD or (one.role == Role.START and not has_data)]
+    if not blank and (not has_data or (matcher is None and len(read) > 1)):  # categories that are a frame and a script
+        frames = [one for one in read if one.kind == PageKind.OTHER and (one.role == Role.SECTION or not has_data)]
+        blank = [one for one in frames[:MAX_SAMPLES] if _has_empty_container(store, one.request)]
     if rebuilt:
         needs.pages[shape] = [visit.request.url for visit in rebuilt[:MAX_SAMPLES]]
     elif empty and not shells and any(visit.record_count for visit in read):
@@ -116,6 +123,12 @@ def _judge_shape(
         if waiting := [request.url for request in requests if _is_waiting(store, request, matcher, is_sure)]:
             needs.pages[shape] = waiting
             needs.hunches |= set() if is_sure else {shape}
+            needs.sections |= {shape for one in shells if one.role == Role.SECTION}
+
+
+def _has_empty_container(store: SnapshotStore, request: Request) -> bool:
+    snapshot = store.snapshot(request.key)
+    return snapshot is not None and _EMPTY_CONTAINER.search(snapshot.body) is not None
 
 
 def _spread(requests: list[Request]) -> list[Request]:

@@ -27,5 +27,5 @@ def scouted_preview(root: Path, url: str, domain: str, city: str | None = None, 
     site = partition.site.model_copy(update={"hosts": (*partition.site.hosts, *preview.hosts)})
     needs = Needs({shape_name(page.link.request.url): [page.link.request.url] for page in waiting})
     with TemporaryDirectory() as folder, open_state(Path(folder)) as state:
-        recipe, notes = send_scout(project, replace(partition, site=site), state, Recipe(), needs)
-    return replace(preview_site(root, url, domain, city, name, recipe), notes=notes)
+        scout = send_scout(project, replace(partition, site=site), state, Recipe(), needs)
+    return replace(preview_site(root, url, domain, city, name, scout.recipe), notes=[*scout.gaps, *scout.notes])

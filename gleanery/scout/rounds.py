@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import orjson
 
@@ -24,6 +25,9 @@ from gleanery.scout.notice import Needs, find_needs
 from gleanery.state.database import State
 from gleanery.state.hosts import SharedHosts
 
+if TYPE_CHECKING:
+    from gleanery.scout.scout import Scout
+
 MAX_ROUNDS = 6  # each may open one more level of a site, or look up its codes
 ROBOTS_AGE_S = 3600  # the crawl has just read it
 NEEDS_BROWSER = f"The scout needs a browser to learn how the site's scripts get their data. {INSTALL_ADVICE}"
@@ -34,9 +38,9 @@ def crawl_with_scout(
 ) -> CrawlSummary:
     """`crawl` runs or resumes a crawl. Polls never scout, nor do sites whose files name endpoints or the browser."""
     reader, site, domain = reader_for(project, partition), partition.site, project.domain_of(partition)
-    summary, notes, tried = crawl(reader), list[str](), set[str]()
+    summary, notes, gaps, tried, has_stopped = crawl(reader), list[str](), list[str](), set[str](), False
     for _ in range(0 if site.endpoints or site.crawl.browser or summary.mode is CrawlMode.POLL else MAX_ROUNDS):
-        if summary.status is CrawlStatus.BLOCKED or summary.queued:
+        if summary.status is CrawlStatus.BLOCKED or summary.queued or has_stopped:
             break
         before = stored_recipe(store)
         matcher = shared_matcher(domain, site.labels) if domain.reader == "tables" else None
@@ -45,8 +49,10 @@ def crawl_with_scout(
             needs.look_ups = {}
         recipe = before.model_copy(update={"plain": (*before.plain, *sorted(needs.plain))})
         if needs.wants_browser and has_browser():
-            recipe, said = send_scout(project, partition, state, recipe, needs)
-            notes += said
+            scout = send_scout(project, partition, state, recipe, needs)
+            recipe, notes, gaps, has_stopped = scout.recipe, notes + scout.notes, gaps + scout.gaps, scout.has_stopped
+        elif needs.sections & needs.pages.keys():
+            gaps.append(NEEDS_BROWSER)
         elif (
             needs.pages.keys() - needs.hunches
             or needs.misfits
@@ -64,23 +70,22 @@ def crawl_with_scout(
         reader = reader_for(project, partition)
         renew_stale_readings(store, reader)
         summary = crawl(reader)
-    if notes:
-        summary = replace(summary, reasons=tuple(dict.fromkeys((*summary.reasons, *notes))))
+    if notes or gaps:
+        status = CrawlStatus.INCOMPLETE if gaps and summary.status is CrawlStatus.COMPLETE else summary.status
+        summary = replace(summary, status=status, reasons=tuple(dict.fromkeys((*gaps, *summary.reasons, *notes))))
         store.put_crawl(summary)
     return summary
 
 
-def send_scout(
-    project: Project, partition: Partition, state: State, recipe: Recipe, needs: Needs
-) -> tuple[Recipe, list[str]]:
-    """The improved recipe, and notes for a person."""
+def send_scout(project: Project, partition: Partition, state: State, recipe: Recipe, needs: Needs) -> "Scout":
+    """The scout after its outing, with the improved recipe and its notes."""
     from gleanery.scout.scout import Scout  # it imports Playwright
 
     scope = CrawlScope(partition.start_urls, partition.site.hosts)
     fetcher = Fetcher(partition.site.crawl, scope, SharedHosts(state), ROBOTS_AGE_S, variables=partition.variables)
     scout = Scout(fetcher, partition, project.domain_of(partition), reader_for(project, partition, recipe), recipe)
     scout.run(needs)
-    return scout.recipe, scout.notes
+    return scout
 
 
 def _untried(needs: Needs, tried: set[str]) -> Needs:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from gleanery.crawl.chromium.click_paths import shape_name
 from gleanery.crawl.http.fetcher import Fetcher
 from gleanery.crawl.http.messages import FetchError, Response
-from gleanery.crawl.reading import Reader
+from gleanery.crawl.reading import PageKind, Reader
 from gleanery.crawl.recipe import Recipe, Route
 from gleanery.crawl.rereading import read_safely
 from gleanery.domain.columns.matcher import shared_matcher
@@ -20,7 +20,7 @@ from gleanery.scout.link_lists import list_endpoints
 from gleanery.scout.look_ups import looked_up
 from gleanery.scout.notice import Needs
 from gleanery.scout.table_explorer import TableExplorer
-from gleanery.scout.views import GaveUp, NotReplayable, View, Viewer, answer_of
+from gleanery.scout.views import GaveUp, NotReplayable, Stopped, View, Viewer, answer_of
 from gleanery.tables.vocabulary import vocabulary_of
 
 MAX_SHAPES = 10  # in one outing
@@ -35,7 +35,11 @@ class Scout:
     recipe: Recipe
     """Is replaced as the scout learns."""
     notes: list[str] = field(default_factory=list)
-    """For a person: what it could not learn, and what it learned anew."""
+    """For a person: what it learned anew, and pages that it found empty."""
+    gaps: list[str] = field(default_factory=list)
+    """For a person: what it could not look at. The crawl is incomplete."""
+    has_stopped: bool = False
+    """It met a captcha, a login or a limit, and is not to go out again in this crawl."""
 
     def run(self, needs: Needs) -> None:
         """Closes the fetcher."""
@@ -48,10 +52,15 @@ class Scout:
         try:
             for entry in dict.fromkeys(self.recipe.routes[name].entry for name in needs.misfits):
                 await self._noting(entry, self._scout_again(viewer, entry))
-            for shape, urls in list(needs.pages.items())[:MAX_SHAPES]:
+            shapes = sorted(needs.pages.items(), key=lambda item: item[0] in needs.hunches)
+            for shape, urls in shapes[:MAX_SHAPES]:
                 await self._noting(urls[0], self._scout(viewer, urls, shape in needs.hunches))
             for name in needs.look_ups.keys() - needs.misfits:
                 await self._noting(self.recipe.routes[name].url, self._look_up(viewer, name, needs))
+            if unseen := [urls[0] for shape, urls in shapes[MAX_SHAPES:] if shape not in needs.hunches]:
+                self.gaps.append(f"The scout sees {MAX_SHAPES} kinds of page in one outing, and left {unseen[0]}.")
+        except Stopped:
+            self.has_stopped = True
         finally:
             await viewer.close()
 
@@ -59,7 +68,9 @@ class Scout:
         try:
             await work
         except (GaveUp, FetchError, GleaneryError) as error:
-            self.notes.append(f"The scout stopped at {url}: {str(error).rstrip('.')}.")
+            self.gaps.append(f"The scout stopped at {url}: {str(error).rstrip('.')}.")
+            if isinstance(error, Stopped):
+                raise
 
     async def _scout(self, viewer: Viewer, urls: Sequence[str], is_hunch: bool = False) -> None:
         base, shape = self.partition.start_urls[0], shape_name(urls[0])
@@ -87,17 +98,18 @@ class Scout:
         ):
             self._update(plain=(*self.recipe.plain, shape))
         elif not is_hunch:
-            raise GaveUp("it showed no data in the browser either")
+            self.notes.append(f"{urls[0]} showed no data in the browser either.")
 
     async def _endpoints(self, viewer: Viewer, views: Sequence[View]) -> tuple[dict[str, Endpoint], dict[str, Route]]:
         base, site, taken = self.partition.start_urls[0], self.partition.site, set(self.recipe.endpoints)
         if self.domain.reader == "tables":
-            matcher, takes_any = shared_matcher(self.domain, site.labels), not self.domain.entities
-            explorer = TableExplorer(viewer, matcher, takes_any, base, site.timezone, taken, views[0].url)
+            matcher = shared_matcher(self.domain, site.labels)
+            explorer = TableExplorer(viewer, matcher, self.domain, base, site.timezone, taken, views[0].url)
             await explorer.explore(views)
             return explorer.endpoints, explorer.routes
-        is_one_record = read_safely(self.reader, views[0].snapshot, lambda request: None).kind == "detail"
-        found = [] if is_one_record else await list_endpoints(viewer, views, base)
+        reading = read_safely(self.reader, views[0].snapshot, lambda request: None)
+        linked = [link.request.url for link in reading.links]
+        found = [] if reading.kind is PageKind.DETAIL else await list_endpoints(viewer, views, linked, base)
         names = (f"list_{number}" for number in range(1, len(taken) + len(found) + 1))
         endpoints = dict(zip((name for name in names if name not in taken), found, strict=False))
         return endpoints, dict.fromkeys(endpoints, Route(entry=views[0].url, url=views[0].url))

@@ -1,6 +1,7 @@
 """Going down a register in the browser, from its first list to its last level, and writing an endpoint for each."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from gleanery.crawl.chromium.controls import SEARCH
 from gleanery.crawl.navigation.endpoints import needed_keys
 from gleanery.crawl.recipe import Route
 from gleanery.domain.columns.matcher import TableMatcher
+from gleanery.project.domain import Domain
 from gleanery.project.navigation_settings import Endpoint
 from gleanery.scout.columns import Match, best_match, learn_columns
 from gleanery.scout.line_up import keys_in
@@ -36,18 +38,31 @@ class Source(NamedTuple):
 
 
 @dataclass
+class Descent:
+    """What opening one table's rows has met."""
+
+    listed: set[str | None] = field(default_factory=set)
+    """The entities of the lists that will be read."""
+    unknown_tables: list[tuple[Match, Sequence[Look], Source]] = field(default_factory=list)
+    """Lists that the domain does not know. One of them may be the next level."""
+    doubts: list[str] = field(default_factory=list)
+    """Signs of a level that could not be read, as clauses for a person."""
+
+
+@dataclass
 class TableExplorer:
     """Each kind of page is seen for two records, which shows what in a request names the record."""
 
     viewer: Viewer
     matcher: TableMatcher
-    takes_any_table: bool
+    domain: Domain
     base: str
     timezone: str
     taken_names: set[str]
     entry: str
     endpoints: dict[str, Endpoint] = field(default_factory=dict)
     routes: dict[str, Route] = field(default_factory=dict)
+    _descent: Descent = field(default_factory=Descent)
 
     async def explore(self, views: Sequence[View], level: int = 0) -> None:
         """Learn from freshly opened pages of one shape. Raises `NotReplayable` if they need the browser for good."""
@@ -67,6 +82,10 @@ class TableExplorer:
                 await self._add(match, looks, source)
             elif before and not self._is_known(view, place, source):
                 raise NotReplayable(f"no JSON answer holds the table of {', '.join(table.labels or ()):.60}")
+        if lists := [table for table in wanted.values() if table.kind != "detail"]:
+            self._descent.listed |= {self.matcher.match(table).entity for table in lists}
+        else:
+            self._note_unread(looks, source, before)
         if view.steps and view.steps[-1].startswith("tab") and wanted:
             return
         for step, control in view.controls.items():
@@ -77,13 +96,26 @@ class TableExplorer:
                 alike = [look for look in looks if step in look.view.controls]
                 await self._learn([Look(await self._after(one.view, step), one.keys) for one in alike], source, view)
 
+    def _note_unread(self, looks: Sequence[Look], source: Source, before: View | None) -> None:
+        """Note the rows that a view received and shows. They count if the descent finds no list of the domain's."""
+        view = looks[0].view
+        known = [table.rows for table in before.tables] if before else []
+        for place in range(len(view.screen)):
+            if view.tables[place].rows not in known and (match := best_match(view, place, view.answers, self.timezone)):
+                self._descent.unknown_tables.append((match, looks, source))
+        for answer in view.answers:
+            if any(table.kind == "list" and view.shows_rows(table) for table in answer.tables):
+                self._descent.doubts.append(
+                    f"a row opens a list from {answer.request.url:.100} that was not understood"
+                )
+
     def _wanted(self, view: View) -> dict[int, WebTable]:
         """The domain's tables. Labels and values side by side also make a grid on the screen, which is left out."""
         details = {label for table in view.tables if table.kind == "detail" for label in table.labels or ()}
         return {
             place: table
             for place, table in enumerate(view.tables)
-            if (self.takes_any_table or self.matcher.match(table).entity)
+            if (not self.domain.entities or self.matcher.match(table).entity)
             and (table.kind == "detail" or not any(row[0].rstrip(":：") in details for row in table.rows))
         }
 
@@ -115,8 +147,34 @@ class TableExplorer:
         )
         columns = await learn_columns(self.viewer, self.matcher, match)
         name = self._put(endpoint.model_copy(update={"for_each": source.for_each, "page": source.page}), match, columns)
-        if name and match.place < len(match.view.screen) and source.level < MAX_LEVELS:
-            await self._open_rows(match, name, source.level + 1)
+        if name and match.place < len(match.view.screen):
+            outer, self._descent = self._descent, Descent()
+            try:
+                await self._descend(match, name, source.level + 1)
+            finally:
+                self._descent = outer
+
+    async def _descend(self, match: Match, name: str, level: int) -> None:
+        """Learn what the rows open. If the domain has a level below them and none is found, say what may hide it."""
+        descent, entity = self._descent, self.matcher.match(match.shown).entity
+        if level > MAX_LEVELS:
+            descent.doubts.append(f"the scout goes down {MAX_LEVELS} levels")
+        else:
+            await self._open_rows(match, name, level)
+        below = {one for one in self.domain.entities if entity is None or entity in self.domain.ancestors(one)}
+        if not below or below & descent.listed:
+            return
+        known = len(self.endpoints)
+        for unknown in descent.unknown_tables:
+            with suppress(NotReplayable):  # it is among the doubts
+                await self._add(*unknown)
+        if len(self.endpoints) > known:
+            return
+        if self.endpoints[name].link is None and (names := match.view.unclicked[match.place]):
+            descent.doubts.append(f"its rows have a control that the scout may not click ({names[0]:.40})")
+        if descent.doubts:
+            reason = f"a level may be missing, since {descent.doubts[0]}"
+            self.routes[name] = self.routes[name].model_copy(update={"missed_level": reason})
 
     def _put(self, endpoint: Endpoint, match: Match, columns: Mapping[str, Mapping[str, object]]) -> str | None:
         """Add the endpoint and give its name. If another table showed the same answer, they share one endpoint."""
@@ -168,13 +226,14 @@ class TableExplorer:
                 await self._learn(looks, Source(for_each=name, level=level), match.view)
 
     async def _add_link(self, looks: Sequence[Look], name: str, level: int) -> None:
-        if not any(self._wanted(look.view) or look.view.controls for look in looks):
+        if not any(self._wanted(look.view) or look.view.controls or look.view.answers for look in looks):
             return
         urls = [look.view.address for look in looks]
         link = address_template(urls, [look.keys for look in looks], self.base)
         if link is None or "{" not in link.partition("#")[0] or self.endpoints[name].link not in (None, link):
             if any(self._wanted(look.view) for look in looks):
                 raise NotReplayable(f"the rows' links, such as {urls[0]:.100}, fit no one template")
+            self._descent.doubts.append(f"the rows' links, such as {urls[0]:.100}, fit no one template")
         elif self.endpoints[name].link is None:
             self.endpoints[name] = self.endpoints[name].model_copy(update={"link": link})
             await self.explore([await self.viewer.view(url) for url in urls[:2]], level)

@@ -1,5 +1,6 @@
 """Opening a page and taking a path of clicks in it, within the scout's limits."""
 
+import asyncio
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -22,6 +23,7 @@ from gleanery.domain.columns.matcher import TableMatcher
 from gleanery.page.charset import decode
 from gleanery.page.embedded import read_json
 from gleanery.page.parse import Page, parse_page
+from gleanery.page.visible import shown_pieces
 from gleanery.readers.tables.json_tables import tables_in, with_keyed_rows
 from gleanery.tables.model import WebTable
 from gleanery.tables.read import read_tables
@@ -34,6 +36,10 @@ LEGEND_LABEL = "状态"
 
 class GaveUp(Exception):
     """The scout cannot go on. The message is a clause for a person."""
+
+
+class Stopped(GaveUp):
+    """The whole outing is over: the scout met a captcha, a login or one of its limits."""
 
 
 class NotReplayable(Exception):
@@ -74,6 +80,8 @@ class View:
     html: bytes
     screen: list[ScreenTable]
     controls: Mapping[str, Control]
+    unclicked: list[list[str]]
+    """For each of the screen's tables, the names of the controls in its rows that may not be clicked."""
     exchanges: list[Exchange]
     has_navigated: bool
     unloaded_hosts: list[str]
@@ -105,6 +113,12 @@ class View:
                 tables.append(_with_legend(self._with_labels(table)))
         return tables
 
+    def shows_rows(self, sent: WebTable) -> bool:
+        """Whether the page shows each row of an answer's table, by a value that no other row has."""
+        texts = {text.strip() for text in shown_pieces(self.page.root, self.page.view)} if self.page else set()
+        columns = [column for column in zip(*sent.rows, strict=True) if len(set(column)) == len(column) > 1]
+        return any(all(len(value) > 1 and any(value in text for text in texts) for value in one) for one in columns)
+
     def _with_labels(self, table: WebTable) -> WebTable:
         """A grid shows its floors and numbers without labels, so they get those of the attributes that they fill."""
         columns = self.matcher.match(table).columns
@@ -130,42 +144,50 @@ class Viewer:
         self._tab_url = ""
 
     async def view(self, url: str, steps: tuple[str, ...] = (), intercept: Intercept | None = None) -> View:
-        """`intercept` may answer requests in place of the site. Raises `GaveUp` at a limit, a captcha or a login."""
+        """`intercept` may answer requests in place of the site. Raises `Stopped` at a limit, a captcha or a login."""
+        try:
+            view = await asyncio.wait_for(self._view(url, steps, intercept), self._deadline - time.monotonic())
+        except TimeoutError:
+            raise Stopped(f"it reached its limit of {MAX_SECONDS} seconds") from None
+        if view.page and not view.screen and (notice := verdict(view.page)) and notice.kind is PageKind.BLOCKED:
+            raise Stopped(notice.note)
+        return view
+
+    async def _view(self, url: str, steps: tuple[str, ...], intercept: Intercept | None) -> View:
         async with self._browser.reporting_failures():
             tab = self._tab
             if tab is None or intercept or self._tab_url != url or tab.steps != steps[:-1] or not steps:
-                tab = await self._open(url, intercept)
+                tab = await self._open(url, intercept, bool(steps))
             self._tab_url = ""
             for step in steps[len(tab.steps) :]:
-                self._spend(1)
-                await tab.take(step)
+                self._count_click()
+                await tab.take(step, len(tab.steps) + 1 < len(steps))
                 self._remember(tab, intercept)
             self._tab_url = "" if intercept else url
-            seen = (tab.tables, tab.controls, list(tab.exchanges), tab.has_navigated, sorted(tab.unloaded_hosts))
-            view = View(
+            return View(
                 url,
                 steps,
                 tab.page.url,
                 await tab.html(),
-                *seen,
+                tab.tables,
+                tab.controls,
+                tab.unclicked,
+                list(tab.exchanges),
+                tab.has_navigated,
+                sorted(tab.unloaded_hosts),
                 list(tab.script_errors),
                 self._vocabulary,
                 self._matcher,
             )
-        if view.page and not view.screen and (notice := verdict(view.page)) and notice.kind is PageKind.BLOCKED:
-            raise GaveUp(notice.note)
-        return view
 
     async def replay(self, request: Request, referer: str) -> Answer:
         """Ask as a crawl would, without the browser."""
-        self._spend(0)
         return answer_of(request, await self.fetcher.fetch(request, referer))
 
     async def close(self) -> None:
         await self._browser.close()
 
-    async def _open(self, url: str, intercept: Intercept | None) -> Tab:
-        self._spend(0)
+    async def _open(self, url: str, intercept: Intercept | None, is_on_the_way: bool) -> Tab:
         request = Request(url.partition("#")[0])
         document = self._responses.get(request.key) or await self.fetcher.fetch(request)
         if document.status >= 300:
@@ -173,7 +195,7 @@ class Viewer:
         self._responses[request.key] = document
         tab = self._tab = await self._browser.new_tab(self._tab)
         tab.intercept = lambda asked: (intercept(asked) if intercept else None) or self._responses.get(asked.key)
-        await tab.load(document, url.partition("#")[2])
+        await tab.load(document, url.partition("#")[2], is_on_the_way)
         self._remember(tab, intercept)
         return tab
 
@@ -181,7 +203,7 @@ class Viewer:
         if intercept is None:
             self._responses |= {request.key: response for request, response in tab.exchanges}
 
-    def _spend(self, clicks: int) -> None:
-        self._clicks += clicks
-        if self._clicks > MAX_CLICKS or time.monotonic() > self._deadline:
-            raise GaveUp(f"it reached its limit of {MAX_CLICKS} clicks or {MAX_SECONDS} seconds")
+    def _count_click(self) -> None:
+        self._clicks += 1
+        if self._clicks > MAX_CLICKS:
+            raise Stopped(f"it reached its limit of {MAX_CLICKS} clicks")

@@ -1,6 +1,6 @@
 import pytest
 
-from gleanery.crawl.chromium.controls import Control, safe_controls
+from gleanery.crawl.chromium.controls import Control, safe_controls, unclicked_names
 from gleanery.crawl.chromium.screen import Cell, screen_tables
 from gleanery.crawl.navigation.endpoints import first_request
 from gleanery.crawl.recipe import Recipe, recipe_of, save_recipe
@@ -41,6 +41,16 @@ def test_a_nested_body_is_posted_with_its_types():
 def test_paging_is_read_from_two_requests(first, second, expected):
     found = pagings_between(Request(f"{SITE}/l?{first}"), Request(f"{SITE}/l?{second}"), 10, {"meta": {"last": "x9"}})
     assert next(found).model_dump(exclude_defaults=True) == expected
+
+
+def test_row_controls_that_may_hide_a_level_are_named():
+    cells = [
+        Cell(n, text, n % 2 * 90, n % 2 * 90 + 90, n // 2 * 30, n // 2 * 30 + 30, n < 2)
+        for n, text in enumerate("名作甲乙")
+    ]
+    controls = [Control(10 + n, text, 3) for n, text in enumerate(("查看", "删除", "", "认购情况"))]
+    tables = screen_tables(cells)
+    assert unclicked_names(controls, tables, safe_controls(controls, tables, 1)) == [["an icon", "认购情况"]]
 
 
 def test_a_cards_address_is_made_from_its_row():

@@ -9,6 +9,7 @@ from gleanery.crawl.store import open_store
 from gleanery.crawl.walk import walk
 from gleanery.demo.server import NOT_FOUND, Response
 from gleanery.readers.factory import reader_for
+from gleanery.scout import views
 from gleanery.steps.snapshots import crawl_partition
 
 NAMES = ["雾杉苑", "柳汀府", "荻岸居", "苇洲庭", "桑榆里"]
@@ -16,6 +17,7 @@ SHELL = '<!DOCTYPE html><meta charset="utf-8"><div id="app"></div><script src="/
 SCRIPT = """
 const show = async page => {
   const {total, rows} = await (await fetch(`API?page=${page}`, {headers: {"X-Sign": page * 7}})).json();
+  if (!rows) return app.innerHTML = "<p>请拖动滑块完成验证</p><button>查询</button>";
   const cells = row => row.mj.toFixed(1) && [row.mc, row.qy, {1: "雾东区", 2: "雾西区"}[row.qx] ?? ""];
   app.innerHTML = "<h1>预售项目</h1><table><tr><th>项目名称<th>开发企业<th>所在区县<th>操作" + rows.map(row =>
     `<tr><td>${cells(row).join("<td>")}<td><button onclick="fetch('/remove', {method: 'POST'})">删除</button>`
@@ -29,6 +31,7 @@ show(1);
 class Register:
     def __init__(self):
         self.api, self.codes, self.is_signed, self.asked = "/v1", [1, 1, 1, 1, 2], False, []
+        self.captcha_page = None
 
     def __call__(self, request):
         self.asked.append(request.path)
@@ -37,7 +40,8 @@ class Register:
             return Response(SHELL) if request.path == "/" else script
         if request.path != self.api:
             return NOT_FOUND
-        page = int(request.fields()["page"])
+        if (page := int(request.fields()["page"])) == self.captcha_page:
+            return Response("{}", content_type="application/json")
         rows = [
             {"mc": name, "qy": f"{name}置业有限公司", "mj": 1.5, "qx": code}
             for name, code in zip(NAMES, self.codes, strict=True)
@@ -97,6 +101,55 @@ def test_without_a_browser_the_crawl_says_how_to_install_one(site, monkeypatch):
     assert "Install Chromium" in reasons
 
 
+def test_the_scout_stops_at_a_captcha_and_at_its_limit(site, chromium, monkeypatch):
+    site.captcha_page = 2
+    status, reasons, _ = site.crawl()
+    assert (status, site.asked[-2:], site.asked.count("/v1")) == ("incomplete", ["/v1", "/v1"], 2)
+    assert "the site asks for a captcha" in reasons
+
+    monkeypatch.setattr(views, "MAX_SECONDS", 0)
+    status, reasons, _ = site.crawl()
+    assert (status, "its limit of 0 seconds" in reasons) == ("incomplete", True)
+
+
+def script(text):
+    return Response(text, content_type="text/javascript; charset=utf-8")
+
+
+LEVELS_SCRIPT = """
+const heads = [["项目名称", "开发企业"], ["批次代号", "经办窗口"], ["楼栋名称", "总层数"]];
+const show = async (level, id) => {
+  const rows = await (await fetch(`/level${"abcd"[level]}?id=${id}`)).json();
+  app.innerHTML = level == 3 ? rows.map(row => `<p>${row.a}</p>`).join("") :
+    `<table><tr><th>${heads[level].join("<th>")}<th>操作` + rows.map(row =>
+    `<tr><td>${row.a}<td>${row.b}<td><button onclick="show(${level + 1}, ${row.id})">查看</button>`).join("");
+};
+show(0, 1);
+"""
+
+
+def test_an_unknown_level_is_gone_through_and_an_unreadable_one_is_not_complete(serve, make_project, chromium):
+    levels = {
+        "/levela": [("雾杉苑", "雾杉置业有限公司"), ("柳汀府", "柳汀置业有限公司")],
+        "/levelb": [("甲批", "东厅"), ("乙批", "西厅")],
+        "/levelc": [("1号楼", 18), ("2号楼", 26)],
+        "/leveld": [("临水那间", 0), ("向阳那间", 0)],
+    }
+
+    def app(request):
+        if rows := levels.get(request.path):
+            first = int(request.fields()["id"]) * 100
+            return Response(json.dumps([{"id": first + n, "a": a, "b": b} for n, (a, b) in enumerate(rows)]))
+        return {"/": Response(SHELL), "/app.js": script(LEVELS_SCRIPT)}.get(request.path, NOT_FOUND)
+
+    project = make_project({"sites/s.yaml": f"domain: real_estate\nstart: [{serve(app)}/]\ncrawl: {{delay_s: 0}}"})
+    for _ in range(2):  # the second crawl does not scout, and says the same
+        outcome = crawl_partition(project, project.partition("all/s"))
+        assert outcome.figures["status"] == "incomplete"
+        assert "a level may be missing, since a row opens a list from" in outcome.checks[0].description
+    assert list(recipe_of(project.partition("all/s")).endpoints) == ["project", "table", "building"]
+
+
 NEWS_SCRIPT = """
 const show = async page => {
   const {items} = await (await fetch("/list?page=" + page)).json();
@@ -118,10 +171,46 @@ def test_a_news_list_that_loads_more_leads_to_all_its_articles(serve, make_proje
             return Response(f"<h1>{title}</h1><p>2024年3月5日</p>" + f"<p>{title}，居民用水得到保障。</p>" * 8)
         if request.path == "/list":
             return Response(json.dumps({"total": 5, "items": items[int(request.fields()["page"]) * 3 - 3 :][:3]}))
-        script = Response(NEWS_SCRIPT, content_type="text/javascript; charset=utf-8")
-        return {"/": Response(SHELL), "/app.js": script}.get(request.path, NOT_FOUND)
+        return {"/": Response(SHELL), "/app.js": script(NEWS_SCRIPT)}.get(request.path, NOT_FOUND)
 
     project = make_project({"sites/s.yaml": f"domain: news\nstart: [{serve(app)}/]\ncrawl: {{delay_s: 0}}"})
     outcome = crawl_partition(project, project.partition("all/s"))
     assert (outcome.figures["status"], titles.keys() - asked) == ("complete", set()), outcome.checks[0].description
     assert recipe_of(project.partition("all/s")).endpoints["list_1"].link == "/a/{id}.html"
+
+
+SHOP_SCRIPT = """
+let page = 0;
+const more = async () => {
+  const address = `/goods?kind=${location.pathname.slice(-1)}&page=${++page}`;
+  const {goods} = await (await fetch(address, {headers: {"X-Sign": page * 7}})).json();
+  list.insertAdjacentHTML("beforeend", goods.map(one =>
+    `<div style="height: 600px"><a href="/item/${one.id}.html">${one.name}</a> <span>¥${one.id - 5000}.00</span></div>`
+  ).join(""));
+};
+addEventListener("scroll", event => event.isTrusted || more());
+more();
+"""
+
+
+def test_a_shops_category_that_signs_its_requests_is_scrolled_to_its_end(serve, make_project, chromium):
+    goods, asked = [{"id": 5100 + n, "name": f"松岭保温杯 SL-{n}00"} for n in range(5)], []
+    pages = {
+        "/": Response('<h1>松岭商城</h1><nav><a href="/category/1">水杯</a></nav>'),
+        "/category/1": Response(
+            '<a href="/">首页</a><h1>水杯</h1><div id="list"></div><script src="/app.js"></script>'
+        ),
+        "/app.js": script(SHOP_SCRIPT),
+    }
+    items = {f"/item/{one['id']}.html": f"<h1>{one['name']}</h1><p>¥99.00<button>加入购物车</button>" for one in goods}
+
+    def app(request):
+        asked.append(request.path)
+        if request.path == "/goods" and "x-sign" in request.headers:
+            return Response(json.dumps({"total": 5, "goods": goods[int(request.fields()["page"]) * 3 - 3 :][:3]}))
+        return Response(items[request.path]) if request.path in items else pages.get(request.path, NOT_FOUND)
+
+    project = make_project({"sites/s.yaml": f"domain: products\nstart: [{serve(app)}/]\ncrawl: {{delay_s: 0}}"})
+    outcome = crawl_partition(project, project.partition("all/s"))
+    assert (outcome.figures["status"], items.keys() - asked) == ("complete", set()), outcome.checks[0].description
+    assert "does not answer plain requests" in recipe_of(project.partition("all/s")).text

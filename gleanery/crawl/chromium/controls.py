@@ -4,7 +4,7 @@ A control is clicked only if it is known to be one of these. Each gets a step, i
 """
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
@@ -76,6 +76,20 @@ def safe_controls(
         steps[SEARCH] = search
     tabs = [one for one in free if (one.is_tab or _SECTION.fullmatch(one.name)) and one.name not in seen_tabs]
     return steps | {f"tab{index}": tab for index, tab in enumerate(tabs[:MAX_TABS])}
+
+
+def unclicked_names(
+    controls: Sequence[Control], tables: Sequence[ScreenTable], steps: Mapping[str, Control]
+) -> list[list[str]]:
+    """For each table, the names of its rows' controls that are left alone, although they may lead to data."""
+    clicked = {control.element for control in steps.values()}
+    left = [
+        one
+        for one in controls
+        if one.element not in clicked and not one.is_disabled and (not _may_act(one) or _SECTION.fullmatch(one.name))
+    ]
+    cells = [{cell.element for row in table.cells for cell in row} for table in tables]
+    return [list(dict.fromkeys(one.name or "an icon" for one in left if one.cell in own)) for own in cells]
 
 
 def _may_act(control: Control) -> bool:

@@ -5,6 +5,7 @@ pace and size limits hold for scripts as they do for links.
 """
 
 import asyncio
+import re
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -15,7 +16,7 @@ from urllib.parse import urlsplit
 
 from playwright.async_api import Error, Page, Route
 
-from gleanery.crawl.chromium.controls import NEXT, SCROLL, Control, safe_controls
+from gleanery.crawl.chromium.controls import NEXT, SCROLL, Control, safe_controls, unclicked_names
 from gleanery.crawl.chromium.screen import Cell, ScreenTable, screen_tables
 from gleanery.crawl.http.fetcher import Fetcher
 from gleanery.crawl.http.messages import ErrorCause, FetchError, Response, timed_out, too_large
@@ -30,10 +31,11 @@ MAX_SETTLE_S = 5  # a carousel never stops changing, nor a ticker asking
 MIN_TEXT_LENGTH, EMPTY_SETTLE_S = 50, 2  # a page with less text may be waiting on a timer, and gets this long
 MAX_RENDER_S = 120
 MAX_REQUESTS = 200  # of one load or click
-CACHED_FILES = 200
+CACHED_FILES, SETTLED_PAGES = 200, 1000
 _STATIC, _DATA = ("script", "stylesheet"), ("xhr", "fetch")
 _OWN_HEADERS = ("accept-encoding", "connection", "content-length", "cookie", "host", "referer", "user-agent")
 _LOOK, _SERIALIZE = (Path(__file__).with_name(name).read_text("utf-8") for name in ("look.js", "serialize.js"))
+_ROWS = re.compile(rb"\[\s*[\[{]|<(?:li|tr|div)\b")  # as JSON or as markup
 _STATE = "document.body ? [document.body.innerText, document.body.innerHTML.length, document.readyState] : ['']"
 _CLICK = "number => { const one = gleaneryScreen.elements[number]; one.removeAttribute('target'); one.click() }"
 _SCROLL = "scrollTo(0, document.documentElement.scrollHeight); dispatchEvent(new Event('scroll'))"
@@ -50,15 +52,29 @@ Intercept = Callable[[Request], Response | None]
 """May answer a script's request for data in place of the site."""
 
 
+class Settled(NamedTuple):
+    """How a page stood once it was done, by which it is known again without waiting."""
+
+    text_hash: int
+    exchange_count: int
+    controls: dict[str, str]
+
+
+SettledPages = dict[tuple[str, tuple[str, ...]], Settled]
+"""By the address that was opened and the steps taken from it."""
+
+
 class Tab:
     """Its attributes describe the page as it stood after the last load or click."""
 
-    def __init__(self, page: Page, fetcher: Fetcher, files: dict[str, Response]) -> None:
-        self.page, self._fetcher, self._files = page, fetcher, files
+    def __init__(self, page: Page, fetcher: Fetcher, files: dict[str, Response], settled: SettledPages) -> None:
+        self.page, self._fetcher, self._files, self._settled = page, fetcher, files, settled
+        self._opened = ""
         self.intercept: Intercept = lambda request: None
         self.steps: tuple[str, ...] = ()
         self.tables: list[ScreenTable] = []
         self.controls: dict[str, Control] = {}
+        self.unclicked: list[list[str]] = []
         self.exchanges: list[Exchange] = []
         self.has_navigated = False
         """The last click loaded another document."""
@@ -72,15 +88,19 @@ class Tab:
         self._seen_tabs: set[str] = set()
         self._error: FetchError | None = None
 
-    async def load(self, document: Response, fragment: str = "") -> None:
-        """A script or data that failed to load fails the page, which would otherwise look empty."""
+    async def load(self, document: Response, fragment: str = "", is_on_the_way: bool = False) -> None:
+        """A script or data that failed to load fails the page, which would otherwise look empty.
+
+        A page that `is_on_the_way` to a click is done as soon as it stands as it did when it was last done.
+        """
         self._document, self.url = document, document.url.partition("#")[0]
         await self.page.route("**/*", self._serve)
         self.page.once("pageerror", lambda error: self.script_errors.append(error.message[:100]))
-        await self.page.goto(f"{self.url}#{fragment}" if fragment else self.url, wait_until="commit")
-        await self._settle()
+        self._opened = f"{self.url}#{fragment}" if fragment else self.url
+        await self.page.goto(self._opened, wait_until="commit")
+        await self._settle(is_on_the_way)
 
-    async def take(self, step: str) -> None:
+    async def take(self, step: str, is_on_the_way: bool = False) -> None:
         """Click one of `controls`, or scroll to the end."""
         if step != SCROLL and step not in self.controls:
             raise FetchError(ErrorCause.LASTING, f"the page no longer has the control `{step}` that led here")
@@ -88,7 +108,15 @@ class Tab:
         self.steps, self._page_number = (*self.steps, step), self._page_number + 1 if step == NEXT else 1
         self._seen_tabs |= {control.name for name, control in self.controls.items() if name.startswith("tab")}
         await (self._evaluate(_SCROLL) if step == SCROLL else self._evaluate(_CLICK, self.controls[step].element))
-        await self._settle()
+        await self._settle(is_on_the_way)
+
+    async def scrolls_to_more(self) -> bool:
+        """Scroll to the end of a page that was sent rows and has no pager. True if it then fetched and showed more."""
+        if NEXT in self.controls or not any(_ROWS.search(one.response.body) for one in self.exchanges):
+            return False
+        before = await self._evaluate(_STATE)
+        await self.take(SCROLL)
+        return bool(self.exchanges) and len((await self._evaluate(_STATE))[0]) > len(before[0])
 
     async def html(self, links: Sequence[tuple[int, str, str]] = ()) -> bytes:
         """`links` are controls to write as links: each one's element, address and text."""
@@ -104,7 +132,8 @@ class Tab:
         except TimeoutError:
             raise timed_out(self._fetcher.settings.timeout_s) from None
 
-    async def _settle(self) -> None:
+    async def _settle(self, is_on_the_way: bool) -> None:
+        known = self._settled.get((self._opened, self.steps)) if is_on_the_way else None
         deadline = time.monotonic() + MAX_RENDER_S
         seen, settling_s, quiet_s = None, 0.0, 0.0
         while settling_s < MAX_SETTLE_S and self._error is None:
@@ -116,6 +145,9 @@ class Tab:
                 state = await self._evaluate(_STATE)
             except Error:  # a script is taking the tab to another page
                 continue
+            is_idle = state[-1] == "complete" and not self._pending and self._error is None
+            if known and is_idle and known.text_hash == hash(state[0]) and await self._look(state[0]) == known:
+                return
             before, seen = seen, (self._asked, state)
             quiet_s = quiet_s + POLL_S if before == seen and not self._pending else 0
             has_content = state[-1] == "complete" and (len(state[0]) >= MIN_TEXT_LENGTH or bool(self.exchanges))
@@ -123,10 +155,18 @@ class Tab:
                 break
         if self._error or seen is None:
             raise self._error or timed_out(self._fetcher.settings.timeout_s)
+        self._settled[self._opened, self.steps] = await self._look(seen[1][0])
+        if len(self._settled) > SETTLED_PAGES:
+            del self._settled[next(iter(self._settled))]
+
+    async def _look(self, text: str) -> Settled:
+        """Find the tables and controls of the page, which shows `text`."""
         found = await self._evaluate(_LOOK)
         self.tables = screen_tables([Cell(**cell) for cell in found["cells"]])
         controls = [Control(**control) for control in found["controls"]]
         self.controls = safe_controls(controls, self.tables, self._page_number, self._seen_tabs)
+        self.unclicked = unclicked_names(controls, self.tables, self.controls)
+        return Settled(hash(text), len(self.exchanges), {step: one.name for step, one in self.controls.items()})
 
     async def _serve(self, route: Route) -> None:
         self._asked += 1

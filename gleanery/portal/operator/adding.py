@@ -9,8 +9,9 @@ from gleanery.portal.view import View
 from gleanery.project.domain_files import domain_names, load_domain
 from gleanery.project.site import ALL_CITIES
 from gleanery.project.site_files import add_start_url, site_name_for
-from gleanery.readers.preview import Preview, preview_site
+from gleanery.readers.preview import Preview
 from gleanery.readers.preview_cost import preview_cost
+from gleanery.scout.preview import scouted_preview
 
 
 def submit(view: View) -> Response:
@@ -20,7 +21,7 @@ def submit(view: View) -> Response:
     try:
         name = view.form.text("name") or site_name_for(root, url, domain)
         if view.form.text("action") != "add":
-            return form(view, preview=preview_site(root, url, domain, city, name))
+            return form(view, preview=scouted_preview(root, url, domain, city, name))
         hosts = view.form.texts("hosts") if view.form.text("previewed", MAX_URL_LETTERS) == url else []
         add_start_url(root, name, url, domain, city, hosts)
     except InputError as error:

@@ -3,8 +3,10 @@ from html import unescape
 
 import pytest
 
+from gleanery.crawl.recipe import Recipe, Route, save_recipe
+from gleanery.crawl.store import open_store
 from gleanery.demo.news import samples as news
-from gleanery.demo.server import NOT_FOUND
+from gleanery.demo.server import NOT_FOUND, Response
 from gleanery.demo.shops import samples as shops
 from gleanery.portal.operator.routes import ROUTES
 from gleanery.readers.preview import preview_site
@@ -85,6 +87,22 @@ def test_a_site_that_is_down_can_be_added_without_a_preview(desk, serve):
     assert "404" in alert(refused) and "without a preview" in refused.text
     assert "daily" not in desk.project.sites
     assert "Not crawled yet" in desk.post("/operator/sites/add", typed | {"action": "add"}).text
+
+
+def test_a_recipe_is_shown_and_written_to_the_site_file(desk, serve):
+    url = serve(lambda asked: Response('<div id="app"></div><script src="/app.js"></script>'))
+    assert "Install Chromium" in desk.post("/operator/sites/add", {"url": url, "domain": "real_estate"}).text
+    desk.write("sites/bureau.yaml", f"# Ours.\ndomain: real_estate\ncities: {{yunlan: [{url}]}}\ncrawl: {{delay_s: 0}}")
+    desk.crawl("yunlan/bureau")
+    endpoint = {"url": "/a", "labels": {"zt": "<b>状态"}, "values": {"zt": {"01": "可售"}}, "factors": {"zj": "0.01"}}
+    recipe = Recipe(endpoints={"unit": endpoint}, routes={"unit": Route(entry=url, url=url)})
+    with open_store(desk.project.partition("yunlan/bureau")) as store:
+        save_recipe(store, recipe)
+        store.commit()
+    assert all(text in desk.get(SITE).text for text in ("&lt;b&gt;状态", "write_recipe"))
+    assert "write_recipe" not in desk.post(SITE, {"action": "write_recipe"}).text
+    assert desk.project.sites["bureau"].endpoints == recipe.endpoints
+    assert desk.read("sites/bureau.yaml").startswith("# Ours.")
 
 
 @pytest.mark.parametrize("mistake", [{"url": "file:///tmp/x"}, {"name": "../x"}, {"city": "a/b"}, {"domain": "cars"}])
