@@ -56,6 +56,14 @@ def browser_on_request(request):
         yield
 
 
+@pytest.fixture
+def quick_scout(chromium, monkeypatch):
+    """Chromium, with half the wait for a page to stand still: the tests' pages set no timers."""
+    monkeypatch.setenv("GLEANERY_CHROMIUM", chromium)
+    monkeypatch.setattr("gleanery.crawl.chromium.tab.POLL_S", 0.05)
+    monkeypatch.setattr("gleanery.crawl.chromium.tab.QUIET_S", 0.2)
+
+
 @pytest.fixture(scope="session")
 def chromium():
     return shutil.which("chromium") or shutil.which("chromium-browser") or pytest.skip("Chromium is not on PATH")

@@ -12,6 +12,7 @@ from gleanery.crawl.http.messages import FetchError
 from gleanery.crawl.http.scope import split_url
 from gleanery.crawl.http.variables import AddressVariables
 from gleanery.crawl.navigation.endpoints import first_request
+from gleanery.crawl.recipe import Recipe
 from gleanery.crawl.request import Request
 from gleanery.crawl.storage.export import kept_snapshots
 from gleanery.crawl.store import open_store
@@ -215,6 +216,11 @@ def test_a_rows_key_after_a_dollar_sign_needs_no_variable_and_reads_none(serve, 
     project = make_project({"sites/s.yaml": f"{site}endpoints: {{projects: {{url: '/projects?key=${{UNSET_KEY}}'}}}}"})
     with pytest.raises(GleaneryError, match="Export UNSET_KEY"):
         crawl_partition(project, project.partition("all/s"))
+
+
+def test_a_recipe_does_not_show_the_token_that_a_page_passed_on_to_its_service(make_project):
+    make_project({"sites/s.yaml": f"domain: real_estate\nstart: ['http://a.invalid/?token={MARK}']"})
+    assert "t: ***" in Recipe(endpoints={"unit": {"url": "/data", "fields": {"t": MARK}}}).text
 
 
 def test_an_alert_holds_no_credential():

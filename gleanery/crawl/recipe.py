@@ -9,6 +9,7 @@ from gleanery.crawl.store import FILE_NAME, SnapshotStore, open_store
 from gleanery.project.navigation_settings import Endpoints
 from gleanery.project.partition import Partition
 from gleanery.project.yaml_file import yaml_text
+from gleanery.text.credentials import masked
 
 
 class Route(BaseModel, frozen=True):
@@ -43,10 +44,10 @@ class Recipe(BaseModel, frozen=True):
 
     @property
     def text(self) -> str:
-        """The recipe as YAML for a person, or nothing if it is empty."""
+        """The recipe as YAML for a person, without credentials, or nothing if it is empty."""
         rendered = [f"# {shape} is opened in the browser: {reason}\n" for shape, reason in self.rendered.items()]
         missed = [f"# {name}: {route.missed_level}\n" for name, route in self.routes.items() if route.missed_level]
-        return "".join(rendered + missed) + (yaml_text(self.settings) if self.endpoints else "")
+        return masked("".join(rendered + missed) + (yaml_text(self.settings) if self.endpoints else ""))
 
 
 def stored_recipe(store: SnapshotStore) -> Recipe:

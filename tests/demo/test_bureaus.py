@@ -16,7 +16,7 @@ def as_csv(rows):
 @pytest.mark.parametrize(("style", "is_scouted"), [*((style, False) for style in STYLES), ("json", True)])
 def test_every_style_gives_all_its_records_from_the_start_url(style, is_scouted, serve, make_project, request):
     if is_scouted:
-        request.getfixturevalue("monkeypatch").setenv("GLEANERY_CHROMIUM", request.getfixturevalue("chromium"))
+        request.getfixturevalue("quick_scout")
     sample = bureau(
         invent_city("云岚市", projects=3 if style in ("xlsx", "docx", "pdf") else 10), style, is_scouted=is_scouted
     )

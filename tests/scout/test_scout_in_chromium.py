@@ -72,7 +72,7 @@ def site(serve, make_project):
 DISTRICTS = dict(zip(NAMES, ["雾东区"] * 4 + ["雾西区"], strict=True))
 
 
-def test_a_recipe_is_learned_replayed_and_learned_again_without_pressing_delete(site, chromium):
+def test_a_recipe_is_learned_replayed_and_learned_again_without_pressing_delete(site, quick_scout):
     status, _, districts = site.crawl()
     assert (status, districts) == ("complete", DISTRICTS)  # the last code was looked up
     assert "/remove" not in site.asked
@@ -86,7 +86,7 @@ def test_a_recipe_is_learned_replayed_and_learned_again_without_pressing_delete(
     assert "no page showed a word for the code 9 of 所在区县" in reasons
 
 
-def test_signed_requests_are_clicked_through(site, chromium):
+def test_signed_requests_are_clicked_through(site, quick_scout):
     site.is_signed = True
     status, _, districts = site.crawl()
     assert (status, districts) == ("complete", DISTRICTS)
@@ -101,7 +101,7 @@ def test_without_a_browser_the_crawl_says_how_to_install_one(site, monkeypatch):
     assert "Install Chromium" in reasons
 
 
-def test_the_scout_stops_at_a_captcha_and_at_its_limit(site, chromium, monkeypatch):
+def test_the_scout_stops_at_a_captcha_and_at_its_limit(site, quick_scout, monkeypatch):
     site.captcha_page = 2
     status, reasons, _ = site.crawl()
     assert (status, site.asked[-2:], site.asked.count("/v1")) == ("incomplete", ["/v1", "/v1"], 2)
@@ -128,7 +128,7 @@ show(0, 1);
 """
 
 
-def test_an_unknown_level_is_gone_through_and_an_unreadable_one_is_not_complete(serve, make_project, chromium):
+def test_an_unknown_level_is_gone_through_and_an_unreadable_one_is_not_complete(serve, make_project, quick_scout):
     levels = {
         "/levela": [("雾杉苑", "雾杉置业有限公司"), ("柳汀府", "柳汀置业有限公司")],
         "/levelb": [("甲批", "东厅"), ("乙批", "西厅")],
@@ -161,7 +161,7 @@ show(1);
 """
 
 
-def test_a_news_list_that_loads_more_leads_to_all_its_articles(serve, make_project, chromium):
+def test_a_news_list_that_loads_more_leads_to_all_its_articles(serve, make_project, quick_scout):
     titles = {f"/a/{9000 + n}.html": f"雾江市{name}小区完成老旧管网改造" for n, name in enumerate(NAMES)}
     items, asked = [{"id": int(path[3:7]), "title": title} for path, title in titles.items()], []
 
@@ -193,7 +193,7 @@ more();
 """
 
 
-def test_a_shops_category_that_signs_its_requests_is_scrolled_to_its_end(serve, make_project, chromium):
+def test_a_shops_category_that_signs_its_requests_is_scrolled_to_its_end(serve, make_project, quick_scout):
     goods, asked = [{"id": 5100 + n, "name": f"松岭保温杯 SL-{n}00"} for n in range(5)], []
     pages = {
         "/": Response('<h1>松岭商城</h1><nav><a href="/category/1">水杯</a></nav>'),
