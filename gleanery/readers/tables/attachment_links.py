@@ -20,8 +20,9 @@ from gleanery.text.normal import collapse, label_key
 _SPREADSHEETS = "xls[xm]?|csv|et|ods"
 _EXTENSIONS = f"{_SPREADSHEETS}|pdf|docx?|wps|rtf|ofd|zip|rar|7z"  # the last few are fetched only to be named as unread
 _FILE = re.compile(rf"\.({_EXTENSIONS})(?![\w./-])", re.IGNORECASE)
-_SERVES_FILES = re.compile(r"download|attach|(?<!pro)file|export", re.IGNORECASE)
-_MAY_HAVE_FILES = re.compile(rf"\.(?:{_EXTENSIONS})\b|下载|附件|导出|download|attach", re.IGNORECASE)
+# These two search every link of every page, and are several times quicker on lower-cased text than with IGNORECASE.
+_SERVES_FILES = re.compile(r"download|attach|file(?<!profile)|export")
+_MAY_HAVE_FILES = re.compile(rf"\.(?:{_EXTENSIONS})\b|下载|附件|导出|download|attach")
 _EXPORT = re.compile(r"导出|export", re.IGNORECASE)
 _FETCH_WORDS = re.compile(
     r"(?:点击|点此)?(?:下载|导出)|附件\s*[\d一二三四五]?[:：.、]?|download|attachments?|export", re.I
@@ -54,7 +55,7 @@ def attachment_links(analysed: AnalysedPage, followed: list[Link], settings: Lin
 
     `followed` are the links chosen so far. One of those that turns out to be a file is read as one anyway.
     """
-    if not _MAY_HAVE_FILES.search(analysed.clicker.page.source):
+    if not _MAY_HAVE_FILES.search(analysed.clicker.page.source.lower()):
         return []
     spots, links = _spots(analysed), {}
     keys, led_on = {link.request.key for link in followed}, {(link.table, link.row) for link in followed}
@@ -127,7 +128,7 @@ def _files(analysed: AnalysedPage) -> Iterator[tuple[Element, Request, str]]:
     clicker = analysed.clicker
     for element in elements_with(clicker.page.root, ("a", *_EMBEDDING), ("onclick", "data-href", "data-url")):
         text = link_text(element)
-        written = " ".join(map(str, (text, *element.attrib.values())))
+        written = " ".join(map(str, (text, *element.attrib.values()))).lower()
         if not (_MAY_HAVE_FILES.search(written) or _SERVES_FILES.search(written)) or turns_pages(element):
             continue
         if element.tag in _EMBEDDING:
@@ -140,7 +141,7 @@ def _files(analysed: AnalysedPage) -> Iterator[tuple[Element, Request, str]]:
         path = unquote(urlsplit(request.url)._replace(netloc="").geturl())
         if found := _FILE.search(f"{path} {text} {element.get('download', '')} {element.get('title', '')}"):
             yield element, request, found[1].lower()
-        elif not PICTURE_NAME.search(path) and (_FETCH_WORDS.search(text) or _SERVES_FILES.search(path)):
+        elif not PICTURE_NAME.search(path) and (_FETCH_WORDS.search(text) or _SERVES_FILES.search(path.lower())):
             yield element, request, ""
 
 
