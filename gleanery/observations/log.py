@@ -150,7 +150,6 @@ def read_logs(project: Project, domain: str | None = None) -> tuple[list[Observa
     owns it and an owned one was read from the same pages.
     """
     logs, damaged = [], []
-    corrections = [one for one in project.decisions if (one.kind, one.verdict) == ("correction", "accept")]
     for folder in sorted(project.data.glob(f"sites/*/*/observations/{domain or '*'}/")):
         site = project.sites.get(folder.parts[-3])
         if site and site.domain != folder.name:
@@ -159,11 +158,17 @@ def read_logs(project: Project, domain: str | None = None) -> tuple[list[Observa
             if (manifest := read_manifest(folder)) and (manifest.city, manifest.site) == folder.parts[-4:-2]:
                 if site:
                     manifest.priority, manifest.timezone = site.priority, site.timezone
-                own = (one for one in corrections if one.subject["partition"] == f"{manifest.city}/{manifest.site}")
-                logs.append(ObservationLog(folder, manifest, tuple(own)))
+                logs.append(
+                    ObservationLog(folder, manifest, corrections_of(project, f"{manifest.city}/{manifest.site}"))
+                )
         except DamagedLog as damage:
             damaged.append(damage)
     return [log for log in logs if log.key in project.partitions or not _is_superseded(project, log, logs)], damaged
+
+
+def corrections_of(project: Project, key: str) -> tuple[Decision, ...]:
+    accepted = (one for one in project.decisions if one.kind == "correction" and one.verdict == "accept")
+    return tuple(one for one in accepted if one.subject["partition"] == key)
 
 
 def _is_superseded(project: Project, log: ObservationLog, logs: Sequence[ObservationLog]) -> bool:

@@ -1,15 +1,16 @@
 """Labelled pages: "on this saved page, the right value of this field is X"."""
 
+import dataclasses
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from filelock import FileLock
 
-from gleanery.errors import InputError, refuse_newer_format
+from gleanery.errors import InputError, Refused, refuse_newer_format
 from gleanery.page.parse import Page, parse_page
 from gleanery.project.names import check_name
 from gleanery.project.user_files import numbered_lines, read_text
@@ -23,6 +24,14 @@ MAX_EXAMPLES = 50  # learning compares every page with every other, and gains no
 _SAMPLE_LINE = '{"file": "page.html", "values": {"price": ["12.50"]}}'
 
 
+class TaughtColumn(NamedTuple):
+    """A list, by its markup and labels, and one of its columns, counted from 0."""
+
+    pattern: str
+    labels: tuple[str, ...]
+    place: int
+
+
 @dataclass(frozen=True)
 class LabelledPage:
     """One line of an examples file. A field with no values is absent from the page."""
@@ -31,6 +40,8 @@ class LabelledPage:
     url: str
     values: Mapping[str, Sequence[str]]
     line: int = 0
+    columns: Mapping[str, TaughtColumn] = dataclasses.field(default_factory=dict)
+    """The fields whose value is a cell of a list, and stands for its whole column."""
 
 
 def site_examples_path(root: Path, site: str) -> Path:
@@ -58,13 +69,16 @@ def open_example(path: Path, example: LabelledPage, root: Path | None = None) ->
     return page
 
 
-def teach(root: Path, site: str, url: str, html: str, field: str, values: Sequence[str]) -> None:
+def teach(
+    root: Path, site: str, url: str, html: str, field: str, values: Sequence[str], column: TaughtColumn | None = None
+) -> None:
     """Keep a field's right values with a copy of the page, which outlives the snapshot."""
     page = parse_page(html.encode(errors="replace"), url)
     shown = "" if isinstance(page, Unreadable) else label_key.__wrapped__("".join(map(str, page.root.itertext())))
     for value in values:
         if not label_key(value) or label_key(value) not in shown:
-            raise InputError(url, f"the page does not show {value!r}. Copy the value as the page writes it.")
+            cause = f"the page does not show {value!r}. Copy the value as the page writes it."
+            raise Refused(url, cause, "teach.not_shown", text=value[:80])
     path = site_examples_path(root, site)
     path.parent.mkdir(parents=True, exist_ok=True)
     file = f"{hex_hash(html, 16, 'sha256')}.html"
@@ -73,7 +87,8 @@ def teach(root: Path, site: str, url: str, html: str, field: str, values: Sequen
         if file not in examples and len(examples) >= MAX_EXAMPLES:
             raise InputError(path, f"already has {MAX_EXAMPLES} examples. Remove one first.")
         old = examples.get(file, LabelledPage(file, masked(url), {}))
-        examples[file] = replace(old, values={**old.values, field: list(values)})
+        columns = {name: one for name, one in {**old.columns, field: column}.items() if one}
+        examples[file] = replace(old, values={**old.values, field: list(values)}, columns=columns)
         write_text(path.parent / file, encodable(masked(html)))
         _save(path, examples.values())
 
@@ -99,7 +114,11 @@ def forget(root: Path, site: str, file: str, field: str) -> None:
 
 
 def _save(path: Path, examples: Iterable[LabelledPage]) -> None:
-    lines = ({"format": FORMAT, "file": e.file, "url": e.url, "values": e.values} for e in examples)
+    lines = []
+    for one in examples:
+        lines.append({"format": FORMAT, "file": one.file, "url": one.url, "values": one.values})
+        if columns := {name: column._asdict() for name, column in one.columns.items() if name in one.values}:
+            lines[-1]["columns"] = columns
     write_text(path, "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines))
 
 
@@ -122,4 +141,15 @@ def _parse_line(path: Path, number: int, line: str) -> LabelledPage:
         values[name] = [] if value is None else value if isinstance(value, list) else [value]
         if not all(isinstance(text, str) for text in values[name]):
             raise InputError(path, f"`{name}` should be a text or a list of texts.", number)
-    return LabelledPage(given["file"], str(given.get("url") or ""), values, number)
+    try:
+        columns = {name: _column(**column) for name, column in given.get("columns", {}).items()}
+    except (AttributeError, TypeError, ValueError):
+        cause = "each of `columns` needs `pattern`, `labels` and the `place` of one of them. Teach it again."
+        raise InputError(path, cause, number) from None
+    return LabelledPage(given["file"], str(given.get("url") or ""), values, number, columns)
+
+
+def _column(pattern: str, labels: list[str], place: str) -> TaughtColumn:
+    if not 0 <= int(place) < len(labels):
+        raise ValueError(place)
+    return TaughtColumn(pattern, tuple(map(str, labels)), int(place))

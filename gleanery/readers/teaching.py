@@ -1,13 +1,17 @@
 """Correcting a field: the pages to do it on, what is read from one now, and the lesson."""
 
 from collections.abc import Sequence
+from functools import partial
+from zoneinfo import ZoneInfo
 
 from gleanery.crawl.reading import Role, Snapshot
 from gleanery.crawl.rereading import read_safely
 from gleanery.crawl.store import SnapshotStore
 from gleanery.domain.columns.matcher import TableMatcher
-from gleanery.errors import InputError
+from gleanery.domain.typed_value import read_typed
+from gleanery.errors import Refused
 from gleanery.page.charset import decode
+from gleanery.page.parse import Page, parse_page
 from gleanery.project.domain import Domain
 from gleanery.project.examples import teach
 from gleanery.project.folder import Project
@@ -16,6 +20,12 @@ from gleanery.project.yaml_file import suggest
 from gleanery.readers.factory import reader_for
 from gleanery.readers.preview import page_record
 from gleanery.tables.model import WebTable
+from gleanery.tables.read import read_tables
+from gleanery.tables.vocabulary import vocabulary_of
+from gleanery.templates.overrides import Overrides
+from gleanery.templates.taught import as_read
+from gleanery.templates.taught_columns import column_showing
+from gleanery.text.money import find_prices
 
 _NOT_SHOWN_AS_TEXT = {"tables": (), "offers": ("url", "image", "specifications"), "articles": ("url", "images")}
 
@@ -51,8 +61,23 @@ def fields_read(
 
 
 def correct_field(project: Project, partition: Partition, page: Snapshot, field: str, values: Sequence[str]) -> None:
-    """Raises InputError unless the field is the domain's, and the page shows each value."""
-    known = [name for names in teachable_fields(project.domain_of(partition)).values() for name in names]
-    if field not in known:
-        raise InputError("field", f"`{field}` cannot be taught. {suggest(field, known)}")
-    teach(project.root, partition.site.name, page.url, decode(page.body, page.content_type)[0], field, values)
+    """Save a lesson. Raises `Refused` unless the page shows each value, and the field can hold it."""
+    domain, overrides = project.domain_of(partition), Overrides(project, partition)
+    owners = [name for name, fields in teachable_fields(domain).items() if field in fields]
+    if not owners:
+        known = [name for names in teachable_fields(domain).values() for name in names]
+        raise Refused("field", f"`{field}` cannot be taught. {suggest(field, known)}", "teach.unknown_field")
+    attribute, column = domain.entities[owners[0]].attributes[field], None
+    if len(values) == 1 and overrides.is_label(values[0]) and not attribute.values:
+        raise Refused("value", f"{values[0]!r} is a label, not a value.", "teach.is_label", text=values[0])
+    if isinstance(parsed := parse_page(page.body, page.url, page.content_type), Page):
+        first = overrides.unlabelled(as_read(parsed, values)[0])
+        is_price = domain.reader == "offers" and find_prices(first)
+        # Shops and news sites have readers of their own for words and times, and the trial shows what those make of it.
+        if domain.reader == "tables" or (attribute.type == "decimal" and not is_price):
+            now = page.changed_at.astimezone(ZoneInfo(partition.site.timezone))
+            read_typed(field, attribute.model_copy(update={"min": None}), first, now)  # a label may add a scale
+        if domain.reader == "tables" and len(values) == 1:
+            tables = overrides.found_tables(parsed, partial(read_tables, vocabulary=vocabulary_of(domain)))
+            column = column_showing(tables, values[0])
+    teach(project.root, partition.site.name, page.url, decode(page.body, page.content_type)[0], field, values, column)

@@ -89,5 +89,6 @@ def _has_growth(project: Project, partition: Partition) -> bool:
 def _version(project: Project, partition: Partition) -> str:
     """A cache key of the code and settings, other than the domain, that records and their checks depend on."""
     site = partition.site
-    inputs = (reader_for(project, partition).version, judge_version(project, partition), site.labels, site.timezone)
-    return f"{digest(*inputs, partition.start_urls, site_words(site, project.decisions))} {code_stamp(__name__)}"
+    inputs = (judge_version(project, partition), site.labels, site.timezone)
+    settings = digest(*inputs, partition.start_urls, site_words(site, project.decisions))
+    return f"{reader_for(project, partition).version} {settings} {code_stamp(__name__)}"

@@ -39,6 +39,8 @@ class WebTable:
     """Lines next to a list that state its units or its day."""
     classes: list[str] = field(default_factory=list)
     """For each column of cards that lack labels, its class names with spaces between them."""
+    taught: list[str] = field(default_factory=list)
+    """The labels of the columns that a person has taught or pinned, whose values outrank all others."""
     row_links: list[list[str]] = field(default_factory=list)
     """For each row, the addresses that the crawl followed from it. Record assembly fills this in."""
     places: list[list[str]] = field(default_factory=list)
@@ -50,7 +52,11 @@ class WebTable:
 
     def to_stored(self) -> dict[str, Any]:
         """The table as JSON, without references to the page's tree."""
-        return {name: getattr(self, name) for name in _STORED} | ({"places": self.places} if self.places else {})
+        return (
+            {name: getattr(self, name) for name in _STORED}
+            | ({"taught": self.taught} if self.taught else {})
+            | ({"places": self.places} if self.places else {})
+        )
 
     @classmethod
     def from_stored(cls, stored: dict[str, Any]) -> Self:

@@ -9,8 +9,9 @@ from lxml import etree
 
 from gleanery.crawl.reading import Role
 from gleanery.errors import InputError
+from gleanery.page.cents import text_with_cents
 from gleanery.page.parse import Element, Page
-from gleanery.page.visible import View, shown_text
+from gleanery.page.visible import View
 from gleanery.project.folder import Project, site_paths
 from gleanery.project.partition import Partition
 from gleanery.project.pins import Pin, compile_selector
@@ -19,9 +20,10 @@ from gleanery.storage.hashing import hex_hash
 from gleanery.tables.model import WebTable
 from gleanery.templates.pinned_tables import ReadTables, clickables, read_pinned
 from gleanery.templates.taught import TaughtFields
+from gleanery.templates.taught_columns import plain_label, write_column
 from gleanery.text.normal import collapse, label_key
 
-_UNIT = re.compile(r"[(（].*[)）]$")
+_LABELLED = re.compile(r"([^:：]{1,20})[:：]\s*(.+)", re.DOTALL)
 _VALUE_ATTRIBUTES = {"meta": "content", "input": "value", "img": "src"}
 
 AnyPin = TypeVar("AnyPin", bound=Pin)
@@ -32,6 +34,7 @@ class Overrides:
         self._pins = partition.site.pins
         self._taught = TaughtFields(project.root, partition)
         self._labels = _labels_by_attribute(project, partition)
+        self._is_prose = project.domain_of(partition).reader == "articles"  # whose reader knows its own labels
         _check_field_names(project, partition, sorted(self._labels))
 
     @property
@@ -48,7 +51,15 @@ class Overrides:
         for name, pin in self._pins.fields.items():
             if values := [text for item in _select(pin, page) if (text := _text_of(item, page.view))]:
                 found[name] = list(dict.fromkeys(values))
-        return found
+        return found if self._is_prose else {name: list(map(self.unlabelled, texts)) for name, texts in found.items()}
+
+    def is_label(self, text: str) -> bool:
+        return any(plain_label(text) in labels for labels in self._labels.values())
+
+    def unlabelled(self, text: str) -> str:
+        """The text without a label of the domain before it, as in `开发商：岚泽置业`. A label with a unit stays."""
+        parts = _LABELLED.fullmatch(text)
+        return parts[2] if parts and self.is_label(parts[1]) and not parts[1].endswith((")", "）")) else text
 
     def links(self, page: Page) -> list[tuple[Element, Role]]:
         """The pinned elements, or the clickable ones inside them."""
@@ -60,27 +71,36 @@ class Overrides:
         ]
 
     def tables(self, page: Page, read: ReadTables) -> list[WebTable]:
-        """The pinned tables, or what `read` finds on a page that has none, with the page's fields written in."""
+        """The page's tables, with the taught columns and the page's fields written in."""
+        tables = self.found_tables(page, read)
+        for name, column in self._taught.columns:
+            for table in tables:
+                write_column(table, name, column, self._labels.get(name, ()))
+        for name, values in self.fields(page).items():
+            self._write(name, "、".join(values), tables)
+        return tables
+
+    def found_tables(self, page: Page, read: ReadTables) -> list[WebTable]:
+        """The pinned tables, or what `read` finds on a page that has none."""
         tables: list[WebTable] = []
         pinned = [read_pinned(pin, elements, page, read) for pin, elements in _matching(self._pins.tables, page)]
         for batch in pinned or [read(page)]:
             start = len(tables)
             tables += [each if each.parent is None else replace(each, parent=each.parent + start) for each in batch]
-        for name, values in self.fields(page).items():
-            self._write(name, "、".join(values), tables)
         return tables
 
     def _write(self, name: str, value: str, tables: list[WebTable]) -> None:
         """Put a value in place of the one that the page labels so, or else in a new column of its main detail table."""
         details = [table for table in tables if table.kind == "detail" and table.parent is None]
         cells = [
-            (table, column)
+            (table, column, label)
             for table in details
             for column, label in enumerate(table.labels or ())
-            if label_key(_UNIT.sub("", label)) in self._labels.get(name, ())
+            if plain_label(label) in self._labels.get(name, ())
         ]
-        for table, column in cells:
+        for table, column, label in cells:
             table.rows[0][column] = value
+            table.taught.append(label)
         if cells:
             return
         if not details:
@@ -88,6 +108,7 @@ class Overrides:
         main = max(details, key=lambda table: len(table.rows[0]), default=tables[-1])
         main.labels = [*(main.labels or ()), name]
         main.rows[0].append(value)
+        main.taught.append(name)
         main.sections += [""] * bool(main.sections)
 
 
@@ -127,4 +148,4 @@ def _text_of(item: Element | str, view: View) -> str:
     if isinstance(item, str):
         return collapse(item)
     attribute = _VALUE_ATTRIBUTES.get(str(item.tag))
-    return collapse(item.get(attribute, "")) if attribute else shown_text(item, view)
+    return collapse(item.get(attribute, "")) if attribute else text_with_cents(item, view)

@@ -1,6 +1,6 @@
 """Field templates learned from labelled pages, and their repair after the site changes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,13 +10,16 @@ import orjson
 
 from gleanery.errors import InputError
 from gleanery.page.parse import Page
-from gleanery.project.examples import load_examples, open_example, site_examples_path
+from gleanery.page.visible import shown_text
+from gleanery.project.examples import TaughtColumn, load_examples, open_example, site_examples_path
 from gleanery.project.partition import Partition
 from gleanery.storage.hashing import hex_hash
 from gleanery.templates import stored
 from gleanery.templates.fields import FieldTemplate
 from gleanery.templates.learning import FieldExample, learn_fields
+from gleanery.templates.mentions import comparable
 from gleanery.templates.relearning import KnownField, relearn
+from gleanery.templates.text_nodes import TextNodes
 
 
 def learn_from_file(path: Path, root: Path | None = None) -> tuple[FieldTemplate, list[str]]:
@@ -26,8 +29,22 @@ def learn_from_file(path: Path, root: Path | None = None) -> tuple[FieldTemplate
         raise InputError(path, "has no examples. Write one line for each labelled page.")
     if root is None and not (path.parent / labelled[0].file).exists() and Path(labelled[0].file).exists():
         root = Path()
-    template = learn_fields([FieldExample(open_example(path, example, root), example.values) for example in labelled])
+    examples = []
+    for example in labelled:
+        page = open_example(path, example, root)
+        values = {name: texts for name, texts in example.values.items() if name not in example.columns}
+        examples.append(FieldExample(page, {name: as_read(page, texts) for name, texts in values.items()}))
+    template = learn_fields(examples)
     return template, list(dict.fromkeys(name for example in labelled for name in example.values))
+
+
+def as_read(page: Page, values: Sequence[str]) -> list[str]:
+    """The values with the decimal mark that a click on raised cents leaves out."""
+    marked = {}
+    for node in TextNodes(page).joined if any(map(str.isdecimal, "".join(values))) else ():
+        if (shown := shown_text(node.element, page.view)) != node.text:
+            marked[comparable(shown)] = node.text
+    return [marked.get(comparable(value), value) for value in values]
 
 
 @dataclass(frozen=True)
@@ -60,6 +77,10 @@ class TaughtFields:
     @cached_property
     def _templates(self) -> tuple[FieldTemplate, FieldTemplate]:
         return learn_from_file(self._path)[0], FieldTemplate.from_stored(self._kept["repairs"])
+
+    @cached_property
+    def columns(self) -> list[tuple[str, TaughtColumn]]:
+        return [one for example in load_examples(self._path) for one in example.columns.items()] if self._lesson else []
 
     @property
     def version(self) -> str:

@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 
 from lxml import etree
 
+from gleanery.page.cents import text_with_cents
 from gleanery.page.parse import Element, Page
 from gleanery.page.visible import OWN_ATTRIBUTES, UNSHOWN, shown_text
 from gleanery.text.normal import collapse, label_key
@@ -85,7 +86,8 @@ class TextNodes:
     @cached_property
     def joined(self) -> list[TextNode]:
         found = [
-            _node(frame, frame.start, end, shown_text(frame.element, self._view), "*") for frame, end in self._spans
+            _node(frame, frame.start, end, text_with_cents(frame.element, self._view), "*")
+            for frame, end in self._spans
         ]
         self._describe(found)
         return found

@@ -28,11 +28,13 @@ class StagingScope:
 
     def signatures(self, verdicts: Verdicts) -> dict[str, str]:
         """Of each of its partitions and of itself. Each changes when its rows may, their last-seen times aside."""
-        own = {
-            f"{self.domain}/{log.key}": digest(log.version, log.manifest.unseen, *log.corrections) for log in self.logs
-        }
+        own = {f"{self.domain}/{log.key}": log_signature(log) for log in self.logs}
         fusion = ([log.manifest.priority for log in self.logs], sorted(verdicts.items())) if not self.site else ()
         return {self.key: digest(own, fusion)} | own
+
+
+def log_signature(log: ObservationLog) -> str:
+    return digest(log.version, log.manifest.unseen, *log.corrections)
 
 
 def seen_key(log: ObservationLog) -> str:

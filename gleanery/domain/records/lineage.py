@@ -18,6 +18,7 @@ _ELLIPSES = ("…", "..")
 class Rank(IntEnum):
     """Precedence among a record's sightings. A list beats a detail page because polling keeps lists fresher."""
 
+    TAUGHT = -2  # what a person has taught or pinned
     UNCUT = -1  # the whole of a text that the row cut short
     ROW = 0
     PAGE = 1
@@ -32,6 +33,7 @@ class Lineage:
     ) -> None:
         self.domain, self.registries, self.hints, self._page = domain, registries, hints, page
         self.sightings: list[Sighting] = []
+        self._taught = {label for table in page.tables for label in table.get("taught", ())}
 
     def list_rows(
         self,
@@ -51,6 +53,7 @@ class Lineage:
         found = registry.identify_rows(keyed, plan.labels, is_grid)
         for record, row in zip(found, keyed, strict=True):
             self._note(record, row.draft, Rank.ROW)
+            self._note_taught(record, row.draft)
         records = iter(found)
         return [next(records) if row.keys.complete else None for row in rows]
 
@@ -105,6 +108,12 @@ class Lineage:
         if uncut:
             self._note(record, RecordDraft(uncut), Rank.UNCUT)
             record.facts = record.facts | uncut
+        if rank is Rank.PAGE:
+            self._note_taught(record, draft)
+
+    def _note_taught(self, record: KnownRecord, draft: RecordDraft) -> None:
+        if self._taught and (taught := {name: one for name, one in draft.facts.items() if one.label in self._taught}):
+            self._note(record, RecordDraft(taught), Rank.TAUGHT)
 
     def _note(self, record: KnownRecord, draft: RecordDraft, rank: Rank) -> None:
         record.facts = draft.facts | record.facts if record.facts else draft.facts

@@ -8,11 +8,14 @@ from gleanery.portal.operator.forms import MAX_FILE_LETTERS, partition_of, reaso
 from gleanery.portal.pages.saved import open_saved
 from gleanery.portal.view import View
 from gleanery.project.examples import forget, site_examples
+from gleanery.project.partition import Partition
+from gleanery.quality.accuracy_store import load_accuracy
 from gleanery.readers.teaching import correct_field, fields_read, teachable_fields
+from gleanery.runs.lesson_trial import LessonEffect, are_lessons_published, try_lesson
 from gleanery.text.credentials import masked
 
 
-def form(view: View, status: int = 200, error: str = "") -> Response:
+def form(view: View, status: int = 200, error: str = "", effect: LessonEffect | None = None) -> Response:
     project, partition = view.project, partition_of(view)
     with open_saved(view) as (store, snapshot):
         found = fields_read(project, partition, store, snapshot)
@@ -31,7 +34,18 @@ def form(view: View, status: int = 200, error: str = "") -> Response:
             one for one in site_examples(project.root, partition.site.name) if masked(one.url) == masked(snapshot.url)
         ],
         error=error,
+        effect=effect,
+        publication=publication(view, partition),
     )
+
+
+def publication(view: View, partition: Partition) -> str:
+    """The key of the message that says whether the site's lessons are published; empty if it has none."""
+    if not site_examples(view.project.root, partition.site.name):
+        return ""
+    if are_lessons_published(view.project, partition):
+        return "correct.published"
+    return "teach.held_back" if any(one.is_held_back for one in load_accuracy(partition)) else "correct.waiting"
 
 
 def submit(view: View) -> Response:
@@ -40,10 +54,13 @@ def submit(view: View) -> Response:
         return form(view, 400, view.t("teach.no_value"))
     try:
         with open_saved(view) as (_, snapshot):
+            effect = try_lesson(view.project, partition_of(view), snapshot, field, values)
+            if view.form.text("preview"):
+                return form(view, effect=effect)
             correct_field(view.project, partition_of(view), snapshot, field, values)
     except InputError as error:
         return form(view, 400, reason(view, error))
-    return view.redirect(view.changed(field=field), view.t("teach.taught"))
+    return view.redirect(view.changed(field=field))
 
 
 def forget_lesson(view: View) -> Response:

@@ -37,6 +37,11 @@ def corrected(
     return replace(offer, is_sku_guessed=offer.is_sku_guessed and "sku" not in changes, **changes)
 
 
+def is_one_price(texts: Sequence[str], vocabulary: ShopVocabulary) -> bool:
+    """Whether a pinned or taught price can make its page a product's. Several, or a card's whole text, are a list's."""
+    return len(texts) == 1 and (len(AMOUNT.findall(texts[0])) == 1 or bool(vocabulary.sign.match(texts[0])))
+
+
 def sure_fields(offer: Offer) -> dict[str, str]:
     """The texts from which the site model can learn the fields' places."""
     texts = {

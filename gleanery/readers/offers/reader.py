@@ -29,7 +29,7 @@ from gleanery.page.parse import Page, parse_page
 from gleanery.page.structure import structure_of
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
-from gleanery.readers.offers.corrections import corrected, doubts, sure_fields, with_learned_fields
+from gleanery.readers.offers.corrections import corrected, doubts, is_one_price, sure_fields, with_learned_fields
 from gleanery.readers.offers.model import Offer
 from gleanery.readers.offers.read import ShopPage, read_shop_page
 from gleanery.readers.offers.rows import listed_offers
@@ -101,7 +101,7 @@ class ShopReader:
     def _with_pinned_fields(self, shown: ShopPage) -> Offer | None:
         fields = self._overrides.fields(shown.page)
         offer = shown.offer
-        if offer is None and len(fields.get("price", ())) == 1:  # several prices are a list's
+        if offer is None and is_one_price(fields.get("price", ()), self.vocabulary):
             heading = shown.layout.heading
             offer = Offer(name=heading.text if heading else None, url=shown.page.url)
         language = shown.layout.locale.language

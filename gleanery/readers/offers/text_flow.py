@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from lxml import etree
 
+from gleanery.page.cents import decimal_mark, is_set_as_cents
 from gleanery.page.parse import Element, Page
 from gleanery.page.visible import BLOCKS, UNSHOWN, Hiding, View
 from gleanery.text.normal import collapse
@@ -25,7 +26,6 @@ GAP = "\t"
 MAX_LINE = 300  # characters on each side of a place that count as its line
 
 _BREAKING = BLOCKS | {"button"}
-_CENTS_CLASS = re.compile(r"cents|fraction|decimal", re.IGNORECASE)
 _PRICE_CLASS = re.compile(r"price|jiage|money|prix|preis|prezzo|precio", re.IGNORECASE)
 _NAME_CLASS = re.compile(r"(?:product|goods|item|sku|pro|prod|detail)s?[-_]*(?:name|title)", re.IGNORECASE)
 _DIGITS = re.compile(r"[\d.,]+元? ?")
@@ -178,14 +178,12 @@ class _Writer:
         before = self.pieces[-2] if last.isspace() else last
         if not before.rstrip()[-1:].isdigit():
             return text
-        is_cents = (
-            owner.tag == "small" or self.flow.view.is_raised(owner) or _CENTS_CLASS.search(owner.get("class", ""))
-        )
+        is_cents = is_set_as_cents(owner, self.flow.view)
         if is_cents and re.fullmatch(r" ?\d\d ?[^\w.,%]?", text) and not re.search(r"[.,]\d\d ?$", before):
             if last[-1].isspace():  # the mark takes the space's place, so that no offset moves
-                self.pieces[-1] = last[:-1] + _decimal_mark(before)
+                self.pieces[-1] = last[:-1] + decimal_mark(before)
                 return text.lstrip()
-            return _decimal_mark(before) + text.lstrip()
+            return decimal_mark(before) + text.lstrip()
         if last is before and _continues_number(before, self.flow.owners[-1], text, owner):
             return text
         return text if last == "\n" else GAP + text
@@ -204,7 +202,3 @@ def _continues_number(before: str, previous: Element, text: str, owner: Element)
         return True
     is_nested = previous.getparent() is owner or owner.getparent() is previous
     return (is_sibling or is_nested) and bool(re.search(r"(?<!\d)\d$", before) or re.match(r"\d(?!\d)", text))
-
-
-def _decimal_mark(whole: str) -> str:
-    return "," if "." in whole else "."

@@ -11,9 +11,15 @@ import pytest
 from gleanery.demo.server import serving
 from gleanery.project.folder import load_project
 from gleanery.readers import preview
+from gleanery.steps.articles import make_articles
+from gleanery.steps.offers import make_offers
+from gleanery.steps.records import make_records
 from gleanery.steps.snapshots import crawl_partition
+from gleanery.steps.warehouse import publish
 from gleanery.storage.files import write_text
+from gleanery.warehouse.reading import connect
 
+STEPS = {"tables": make_records, "offers": make_offers, "articles": make_articles}
 BUREAU = "# Ask before crawling faster.\ndomain: real_estate\ncities:\n  yunlan: [{url}]  # the list of projects\n"
 
 
@@ -39,6 +45,17 @@ class Desk:
         """In a thread, since a browser keeps this one's event loop busy."""
         with ThreadPoolExecutor(1) as pool:
             return pool.submit(crawl_partition, self.project, self.project.partition(key)).result()
+
+    def publish(self, *sites):
+        """Read the saved pages of these sites again, and publish."""
+        project = self.project
+        for partition in project.select(site=sites):
+            assert not STEPS[project.domain_of(partition).reader](project, partition).blockers
+        publish(project)
+
+    def rows(self, query):
+        with connect(self.project) as connection:
+            return connection.execute(query).fetchall()
 
     def write(self, name, text):
         write_text(self.root / name, text)

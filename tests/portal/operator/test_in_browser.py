@@ -1,13 +1,16 @@
 """The operator's work, in Chromium."""
 
+import shutil
 from decimal import Decimal
 
 from gleanery.demo.bureaus.model import invent_city
 from gleanery.demo.bureaus.samples import Bureau
 from gleanery.demo.server import Response
 from gleanery.matching.catalog import load_catalog
+from gleanery.observations.records import current_records
 from gleanery.project.examples import site_examples
 from gleanery.project.watch_files import load_watches
+from gleanery.steps.offers import make_offers
 from tests.portal.operator.test_review import ATTRIBUTE, ENTITY, LABEL, propose
 
 PHONE = {"width": 390, "height": 800}
@@ -82,8 +85,13 @@ def shop(asked):
         return Response(f"<h1>Kettles</h1><ul>{''.join(items)}</ul>")
     return Response(
         f'<title>Kettle K{number}</title><h1>Kettle K{number} 1.5L</h1><p>价格：<b class="price">¥{number}9.00</b></p>'
-        f'<button>加入购物车</button><p>会员价：<i class="club">¥{number}5.00</i></p>'
+        f'<button>加入购物车</button><p>会员价：<i class="club">¥{number}5<sup>90</sup></i></p>'
     )
+
+
+def offers_after_reading(desk):
+    make_offers(desk.project, desk.project.partition("all/shop"))
+    return current_records(desk.project, "products", "offer")
 
 
 def test_pointing_at_a_value_corrects_other_pages_until_it_is_undone(desk, serve, open_page):
@@ -97,10 +105,62 @@ def test_pointing_at_a_value_corrects_other_pages_until_it_is_undone(desk, serve
 
     page.goto(first)
     page.get_by_label("Field").select_option("price")
-    page.frame_locator("iframe").get_by_text("¥15.00").click()
+    page.frame_locator("iframe").locator(".club").click(position={"x": 3, "y": 12})
+    click(page, "See the effect")
+    assert "3 records would change" in page.inner_text("#effect") and not site_examples(desk.root, "shop")
     click(page, "Teach the site")
-    assert [example.values for example in site_examples(desk.root, "shop")] == [{"price": ["¥15.00"]}]
-    assert "<dd>25" in desk.get(second).text
+    prices = sorted(offer.values["price"] for offer in offers_after_reading(desk))
+    assert prices == [Decimal("15.9"), Decimal("25.9"), Decimal("35.9")]
     click(page, "Undo")
     assert "<dd>29" in desk.get(second).text
     assert not list(desk.root.glob("decisions/examples/shop/*.html"))
+
+
+def test_each_domain_is_taught_and_a_value_corrected_until_that_is_undone(desk_of, own_copy, open_page):
+    shutil.rmtree(own_copy / "gold")  # against which these lessons would be held back
+    desk = desk_of(own_copy)
+    page = open_page(desk.client, "/operator/sites", locale="zh-CN")
+    lessons = [  # a field, and the attribute whose text is pointed at for it
+        ("bureau", "real_estate.project", "district", "address", "/house/project?id=101"),
+        ("maple_gadgets", "products.offer", "model", "name", "/products/"),
+        ("river_online", "news.article", "author", "title", "/tech/2"),
+    ]
+    sites, addresses = [lesson[0] for lesson in lessons], []
+
+    def published():
+        query = "select {2}, {3} from {1} where site = '{0}' order by id"
+        return [desk.rows(query.format(*lesson)) for lesson in lessons]
+
+    before, events = published(), desk.rows("from staging.event")
+    for site, table, field, shown, part_of_url in lessons:
+        [(city, key, text)] = desk.rows(f"""
+            select city, pages ->> '$[#-1][1]', {shown} from {table} join staging.source_record using (id, city, site)
+            where site = '{site}' and contains(pages ->> '$[#-1][0]', '{part_of_url}')
+            order by length({shown}), id limit 1""")
+        addresses.append(f"/operator/teach/{city}/{site}/{key}")
+        page.goto(addresses[-1])
+        page.get_by_label("字段").select_option(field)
+        page.frame_locator("iframe").get_by_text(text, exact=True).last.click()
+        click(page, "预览效果")
+        assert text in page.inner_text("#effect table")
+        click(page, "保存纠正")
+        assert "尚未发布" in page.inner_text("#publication")
+    [(unit, area)] = desk.rows("select id, gross_area from real_estate.unit order by id limit 1")
+    page.goto(f"/records/real_estate/unit/{unit}")
+    page.get_by_role("link", name="更正一个值").click()
+    page.get_by_label("字段").select_option("gross_area")
+    page.get_by_label("正确的值").fill("１８８.５㎡")
+    click(page, "保存更正")
+    addresses.append(page.url)
+
+    desk.publish(*sites)
+    for rows in published():
+        assert all(taught and taught in shown for taught, shown in rows)
+    area_now = f"select gross_area from real_estate.unit where id = '{unit}'"
+    assert desk.rows(area_now) == [(188.5,)] and desk.rows("from staging.event") == events
+    for address in addresses:
+        page.goto(address)
+        assert "已发布" in page.inner_text("#publication")
+        click(page, "撤销")
+    desk.publish(*sites)
+    assert published() == before and desk.rows(area_now) == [(area,)]

@@ -1,6 +1,10 @@
 import re
 
 from gleanery.demo.server import Response
+from gleanery.observations.records import current_records
+from gleanery.project.examples import site_examples
+from gleanery.steps.records import make_records
+from tests.portal.operator.conftest import alert
 
 
 def project_pages(asked):
@@ -24,3 +28,34 @@ def test_a_typed_value_fills_a_field_of_a_bureaus_other_pages(desk, serve):
     desk.post(first, {"field": "developer", "value": "岚泽1号置业"})
     assert "<dt>Developer</dt><dd>岚泽2号置业" in desk.get(second).text
     assert "岚泽1号置业" in desk.get("/operator/sites/all/bureau").text
+
+
+def listed_projects(asked):
+    """Two pages of a list, whose district stands under a label that says nothing."""
+    start = 3 * (asked.fields().get("page") == "2")
+    rows = "".join(
+        f"<tr><td>青禾{n}期<td>全市<td>蒹葭路{n}号<td>杉湖{n}区<td>{n}0<td>10" for n in range(start + 1, start + 4)
+    )
+    header = "<tr><th>项目名称<th>所在区县<th>项目地址<th>其他<th>总套数<th>可售套数"
+    return Response(f"<table>{header}{rows}</table>{'' if start else '<a href=/?page=2>下一页</a>'}")
+
+
+def test_one_cell_teaches_its_column_and_what_cannot_apply_is_refused(desk, serve):
+    desk.write("sites/bureau.yaml", f"domain: real_estate\nstart: {serve(listed_projects)}/\ncrawl: {{delay_s: 0}}\n")
+    desk.write("gold/all/bureau/project.csv", "project_name,district\n青禾1期,杉湖1区\n青禾5期,杉湖5区\n")
+    desk.crawl("all/bureau")
+    first = re.search(r'href="(/operator/teach/[^"]*)">/<', desk.get("/operator/sites/all/bureau").text)[1]
+    for field, value, reason in (
+        ("total_units", "蒹葭路2号", "无法作为"),
+        ("district", "所在区县", "是字段名称"),
+        ("sold_units", "10", "有多列"),
+    ):
+        assert reason in alert(desk.post(f"{first}?lang=zh", {"field": field, "value": value}))
+    lesson = {"field": "district", "value": "杉湖2区"}
+    effect = desk.post(f"{first}?lang=en", lesson | {"preview": "yes"}).text
+    assert "6 records would change" in effect and "It helps" in effect and "0 → 2 right" in effect
+    assert not site_examples(desk.root, "bureau")
+    desk.post(first, lesson)
+    make_records(desk.project, desk.project.partition("all/bureau"))
+    districts = {record.values["district"] for record in current_records(desk.project, "real_estate", "project")}
+    assert districts == {f"杉湖{n}区" for n in range(1, 7)}
