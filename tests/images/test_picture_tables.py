@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFilter
 
-from gleanery.demo.bureaus.pictures import chinese_font, picture_of
+from gleanery.demo.bureaus.model import invent_city
+from gleanery.demo.bureaus.pictures import chinese_font, picture_of, price_list_picture
 from gleanery.errors import InputError
 from gleanery.images.tables import read
 from gleanery.images.tables.doubts import CellJudge
@@ -46,6 +47,12 @@ def test_cells_and_spans_are_found_at_any_slight_skew(seed):
     assert [(cell.rows.start, cell.columns.start) for cell in table.cells] == wanted
 
 
+def test_jpeg_noise_beside_a_label_is_no_rule():
+    for _, building in invent_city("云岚市", projects=5).buildings():
+        [table] = find_tables(scan_picture(Image.open(io.BytesIO(price_list_picture(building)))))
+        assert table.cells[-1].columns.stop == 8
+
+
 def test_a_photograph_prose_and_a_facade_are_no_tables_and_a_table_needs_the_extra(monkeypatch):
     monkeypatch.setattr(read, "has_ocr", lambda: False)
     noise = Image.fromarray(np.random.default_rng(0).integers(0, 255, (90, 120, 3), np.uint8))
@@ -77,6 +84,14 @@ def test_a_sealed_picture_on_its_side_is_read_and_its_boxes_are_in_the_original(
 def test_a_blurred_table_is_refused_and_not_guessed(ocr):
     with pytest.raises(InputError, match="blurred"):
         read_document("a.png", saved(picture().filter(ImageFilter.GaussianBlur(2.4))))
+
+
+def test_a_table_photographed_at_an_angle_is_refused_and_its_columns_are_not_run_together(ocr):
+    image = picture(FILLED * 2)
+    corners = (-70, 0, 0, image.height, image.width, image.height, image.width + 70, 0)
+    slanted = image.transform(image.size, Image.Transform.QUAD, corners, Image.Resampling.BICUBIC, fillcolor="white")
+    with pytest.raises(InputError, match="slanted"):
+        read_document("a.png", saved(slanted))
 
 
 def test_scanned_pages_join_into_one_table(ocr):

@@ -49,6 +49,7 @@ def test_only_pictures_that_suggest_a_list_are_fetched_and_one_unread_is_named(s
         "/1.jpg": '<img src="{}" alt="1号楼">',
         "/2.jpg": '<a href="{}">户型图</a>',
         "/3.jpg": '<h3>一房一价</h3><img src="{}" width="20">',
+        "/line.gif": '<img src="{}">',
         "/4.jpg": '<img src="{}" alt="总平面图">',
     }
     wanted = {

@@ -28,7 +28,7 @@ def answer(city: City, asked: ReceivedRequest) -> Response:
         details = markup.detail_table(markup.building_facts(found[1]))
         body = f'<h2>楼栋信息</h2>{details}<p><img src="/upload/p.jpg?building={found[1].id}"></p>'
     elif asked.path == "/upload/p.jpg" and found:
-        return Response(_price_list(found[1]), content_type="image/jpeg")
+        return Response(price_list_picture(found[1]), content_type="image/jpeg")
     else:
         return NOT_FOUND
     return Response(markup.document(city, "商品房", f'<img src="/logo.png" alt="">{body}'))
@@ -75,7 +75,7 @@ def _project(project: Project) -> str:
     return f"<h2>项目信息</h2>{view}{details}<h3>楼栋列表</h3>{markup.facts_table(buildings)}"
 
 
-def _price_list(building: Building) -> bytes:
+def price_list_picture(building: Building) -> bytes:
     rows = [
         (
             None if at and building.units[at - 1].floor == unit.floor else str(unit.floor),

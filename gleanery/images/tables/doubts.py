@@ -87,6 +87,9 @@ class CellJudge:
         has_few_words = clear_words.total() >= max(2 * len(clear_words), MIN_ROWS)
         for place in places:
             first = Recognized(self.texts[place], self._first[place].confidence)
+            if "|" in first.text:
+                self.doubts[place] = "a rule runs through it"
+                continue
             has_digits = bool(re.search(r"\d", first.text))
             if first.confidence >= SURE or (not has_digits and first.text in clear_words):
                 continue

@@ -24,7 +24,7 @@ MAX_CAPTION_LINES = 4
 SAMPLE_CELLS = 14
 MIN_LEGIBLE_SHARE = 0.85  # in worse pictures, the cells that seem clear are often wrong too
 
-_ILLEGIBLE = Unreadable("", "the picture seems to hold a table, but is too small or blurred to be read")
+_ILLEGIBLE = Unreadable("", "the picture seems to hold a table, but is too small, blurred or slanted to be read")
 
 
 @dataclass(frozen=True)
@@ -90,6 +90,8 @@ def read_picture_tables(image: Image.Image) -> list[PictureTable] | Unreadable:
 
 def _is_upright(scan: Scan, reader: BoxReader, layouts: list[TableLayout]) -> bool:
     """Whether a few cells, spread over the picture, hold text that runs across and can be read."""
+    if any(scan.has_slanted_rules(layout.box) for layout in layouts):
+        return False
     boxes = [cell.box for layout in layouts for cell in layout.cells if (scan.ink[cell.box.slices] > TEXT_INK).any()]
     boxes = Random(0).sample(boxes, min(len(boxes), SAMPLE_CELLS))
     height, width = np.sum([np.ptp((scan.ink[box.slices] > TEXT_INK).nonzero(), axis=1) for box in boxes], axis=0)

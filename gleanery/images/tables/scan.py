@@ -18,6 +18,7 @@ RULE_INK = 18  # a spreadsheet's pale grid lines have about 40
 MIN_PLAIN_SHARE = 0.45  # of a document's pixels are like their neighbours; most photographs have texture all over
 MAX_SKEW_DEGREES = 6
 MIN_TEXT_HEIGHT = 5  # pixels
+MIN_SLANTED_PIECES = 5  # a black seal or a signature leaves fewer
 SAMPLE_ROWS = 1500  # what holds for a whole picture is measured on a strip of this height
 
 
@@ -44,6 +45,12 @@ class Scan:
     text_height: int
     skew_degrees: float
     original_size: tuple[int, int]
+
+    def has_slanted_rules(self, box: Box) -> bool:
+        """Whether long lines run down the box too slanted to be rules, as in a photograph taken at an angle."""
+        labels, _ = ndimage.label(self.ink[box.slices][:SAMPLE_ROWS] > TEXT_INK // 2, np.ones((3, 3)))
+        sizes = (labels[area].shape for area in ndimage.find_objects(labels))
+        return sum(height > max(1.6 * self.text_height, 4 * width) for height, width in sizes) >= MIN_SLANTED_PIECES
 
     def original_box(self, box: Box) -> Box:
         """Where a box of the levelled picture is in the picture as published."""
@@ -176,7 +183,10 @@ def _rules(ink: Gray, text_height: int) -> tuple[Mask, Mask]:
 
     def lines(axis: int, length: float) -> Mask:
         along = ndimage.grey_opening(ink, int(length) | 1, axes=axis, mode="constant")
-        found: Mask = along - ndimage.grey_opening(along, thickness, axes=1 - axis, mode="constant") > RULE_INK
+        strength = along - ndimage.grey_opening(along, thickness, axes=1 - axis, mode="constant")
+        # JPEG's ringing draws pale lines beside text, but only short ones.
+        is_long = ndimage.grey_opening(strength > RULE_INK, 4 * text_height + 1, axes=axis, mode="constant")
+        found: Mask = is_long | (strength > 2 * RULE_INK)
         return found
 
     horizontal, vertical = lines(1, 2 * text_height), lines(0, 1.6 * text_height)

@@ -87,7 +87,8 @@ def picture_links(analysed: AnalysedPage, followed: list[Link]) -> list[Link]:
         captions = (_gist(PICTURE_NAME.sub("", text)) for text in _captions(element, request, spot.label))
         caption = next(filter(None, captions), "")
         is_named = _names_list(analysed, caption) or _names_list(analysed, spot.label)
-        if not is_named and (_PAPERWORK.search(caption) or spot.row is not None):
+        is_ornament = urlsplit(request.url).path.lower().endswith(".gif")
+        if not is_named and (is_ornament or _PAPERWORK.search(caption) or spot.row is not None):
             continue
         is_own = urlsplit(request.url).netloc == urlsplit(analysed.clicker.page.url).netloc
         headings = _headings(element)[: 1 if analysed.has_rows else None]
