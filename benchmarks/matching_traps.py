@@ -8,7 +8,7 @@ import csv
 from dataclasses import replace
 from pathlib import Path
 
-from gleanery.matching.catalog import read_items
+from gleanery.matching.catalog import read_catalog
 from gleanery.matching.items import MatchItem, ShopOffer
 from gleanery.matching.matcher import match_offers
 from gleanery.matching.past_prices import PastPrice
@@ -36,7 +36,7 @@ def comparable(catalog: list[MatchItem], tried: list[MatchItem]) -> list[bool]:
 
 
 def main() -> None:
-    catalog = read_items(FOLDER / "catalog.csv")
+    catalog = read_catalog(FOLDER / "catalog.csv").items
     with (FOLDER / "offers.csv").open(encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file))
     for flag, name in (("1", "traps kept from being lowest"), ("0", "honest offers left comparable")):

@@ -86,6 +86,12 @@ def warn_of_misnamed_files(project: "Project") -> None:
         click.echo(f"{path} is not read, since its name does not end in .yaml. Rename it to {path.stem}.", err=True)
 
 
+def print_notes(notes: Iterable[str]) -> None:
+    """Remarks on the input go to stderr, so that the output stays the result alone."""
+    for note in notes:
+        click.echo(without_controls(note), err=True)
+
+
 def without_controls(text: str) -> str:
     return text.translate(_CONTROLS)
 

@@ -53,7 +53,7 @@ def sheet_title(grid: Grid) -> str:
 
 def blocks_of(grid: Grid) -> list[Block]:
     """A new block begins where a header follows lines of text or an empty row."""
-    rows = list(_filled_rows(grid))
+    rows = list(filled_rows(grid))
     is_narrow = max(map(len, rows), default=0) < 2
     blocks, lines, at = [Block()], list(grid.above), 0
     headings: list[str] = []
@@ -91,7 +91,24 @@ def shape_of(text: str) -> str:
     return re.sub(r"[\d一二三四五六七八九十]+|(?<![A-Za-z])[A-Z](?![A-Za-z])", "0", text)
 
 
-def _filled_rows(grid: Grid) -> Iterator[list[Cell]]:
+def is_figure(text: str) -> bool:
+    return bool(_FIGURE.fullmatch(text))
+
+
+def is_pair(text: str) -> bool:
+    """Whether it is a label and its value, such as 制表人：王芳."""
+    return bool(_PAIR.fullmatch(text))
+
+
+def is_total(texts: Sequence[str]) -> bool:
+    """Whether a row with these filled cells reads as a total or a subtotal."""
+    return any(_TOTAL.fullmatch(text) for text in texts[: 1 if is_figure(texts[0]) else 2]) and (
+        len(texts) == 1 or any(character.isdecimal() for text in texts for character in text)
+    )
+
+
+def filled_rows(grid: Grid) -> Iterator[list[Cell]]:
+    """Each row's cells from left to right, with the merged cells that reach down into it."""
     reaching: list[Cell] = []
     for own in by_row(grid.cells):
         reaching = [cell for cell in reaching if cell.row + cell.height > own[0].row]
@@ -106,10 +123,7 @@ def _texts(cells: Sequence[Cell]) -> list[str]:
 
 def _is_total(cells: Sequence[Cell]) -> bool:
     top = max(cell.row for cell in cells)
-    own = [cell.text for cell in cells if cell.text and cell.row == top]
-    return any(_TOTAL.fullmatch(text) for text in own[: 1 if _FIGURE.fullmatch(own[0]) else 2]) and (
-        len(own) == 1 or any(character.isdecimal() for text in own for character in text)
-    )
+    return is_total([cell.text for cell in cells if cell.text and cell.row == top])
 
 
 def _is_text(cells: Sequence[Cell], block: Block, following: Sequence[Sequence[Cell]]) -> bool:

@@ -9,6 +9,8 @@ from gleanery.errors import InputError
 MAX_UNPACKED_BYTES = 200_000_000
 MAX_SHEET_AREA = 50_000_000
 """Rows times columns up to a sheet's furthest cell, all of which the workbook library holds in memory."""
+MAX_SPARSE_AREA = 2_000_000
+"""The same for a sheet that is over 99% empty, which takes about 100 MB at this size."""
 MAX_CELLS = 1_000_000
 """Filled cells in a file whose tables are looked for."""
 MAX_PDF_PAGES = 2_000

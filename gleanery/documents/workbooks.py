@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from lxml import etree
 
 from gleanery.documents.grid import Cell, Grid, Place
-from gleanery.documents.limits import MAX_CELLS, MAX_SHEET_AREA, check_cell_count, open_archive
+from gleanery.documents.limits import MAX_CELLS, MAX_SHEET_AREA, MAX_SPARSE_AREA, check_cell_count, open_archive
 from gleanery.errors import InputError
 from gleanery.omissions import report_omission
 
@@ -57,6 +57,14 @@ def workbook_grids(source: Path | str, raw: bytes, max_cells: int = MAX_CELLS) -
         raise InputError(source, f"is a damaged or password-protected workbook ({error}). Save it again.") from None
 
 
+def hidden_sheets(raw: bytes) -> list[str]:
+    """The names of the sheets that `workbook_grids` passed over, in a workbook that it has read."""
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum
+
+    sheets = CalamineWorkbook.from_filelike(io.BytesIO(raw)).sheets_metadata
+    return [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Hidden]
+
+
 def _cells(sheet: "CalamineSheet", digits: _Digits) -> Iterator[Cell]:
     if sheet.start is None:
         return
@@ -91,9 +99,10 @@ def _check_area(source: Path | str, archive: zipfile.ZipFile) -> None:
     for name in archive.namelist():
         if name.startswith("xl/worksheets/") and (cells := _FILLED_CELL.findall(archive.read(name))):
             letters = max({letters for letters, _ in cells}, key=_column_number)
-            if _column_number(letters) * int(cells[-1][1]) > MAX_SHEET_AREA:
+            limit = min(MAX_SHEET_AREA, max(MAX_SPARSE_AREA, 100 * len(cells)))
+            if _column_number(letters) * int(cells[-1][1]) > limit:
                 far = f"column {letters.decode()} and row {cells[-1][1].decode()}"
-                raise InputError(source, f"reaches {far}: over {MAX_SHEET_AREA:,} cells. Delete the stray cells.")
+                raise InputError(source, f"reaches {far}: over {limit:,} cells. Delete the stray cells.")
 
 
 def _padded_cells(archive: zipfile.ZipFile) -> dict[str, _Digits]:

@@ -20,6 +20,7 @@ from gleanery.observations.manifest import read_manifest
 from gleanery.observations.parquet import to_json
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
+from gleanery.project.sheets import RowPlace
 from gleanery.project.yaml_file import suggest
 from gleanery.state.backlog import PROJECT, Backlog, Work
 from gleanery.state.database import open_state
@@ -40,11 +41,13 @@ class ImportReport:
     file: ImportedFile
     rows: int
     is_repeated: bool
-    unjoined_lines: list[int]
+    unjoined_lines: list[RowPlace]
     """The first line of each record that no crawl has shown."""
-    late_lines: list[int]
+    late_lines: list[RowPlace]
     """Left out, since the crawls cover their time."""
     unused_columns: list[str]
+    left_out: list[str]
+    """Sentences that name the sheets and rows that hold no records."""
 
 
 def import_history(project: Project, partition: Partition, entity: str, path: Path) -> ImportReport:
@@ -72,8 +75,9 @@ def import_history(project: Project, partition: Partition, entity: str, path: Pa
         len(rows),
         len(others) < len(before),
         [line for record_id, line in first_lines.items() if record_id in unjoined],
-        [row.number for row in sheet.rows if row.observed_at >= began_at],
+        [row.place for row in sheet.rows if row.observed_at >= began_at],
         sheet.unused_columns,
+        sheet.left_out,
     )
 
 
@@ -104,27 +108,27 @@ def _editing(project: Project, partition: Partition) -> Iterator[ObservationLog]
 
 def _joined(
     joiner: Joiner, rows: Sequence[HistoryRow], file: str, others: Sequence[Statement]
-) -> tuple[list[Statement], dict[str, int], dict[int, str]]:
+) -> tuple[list[Statement], dict[str, RowPlace], dict[RowPlace, str]]:
     """The rows' statements, the first line of each of their records, and the rows that cannot be imported."""
     statements: dict[tuple[str, datetime], Statement] = {}
     said = {(one.id, one.observed_at, name): (value, one.file) for one in others for name, value in one.facts.items()}
-    first_lines: dict[str, int] = {}
+    first_lines: dict[str, RowPlace] = {}
     bad_rows = {}
     for row in rows:
         try:
             lineage = joiner.lineage(row)
-            first_lines.setdefault(lineage[-1].id, row.number)
+            first_lines.setdefault(lineage[-1].id, row.place)
             for record in lineage:
                 new = _statement(file, lineage[-1].entity, record, row)
                 for name, value in new.facts.items():
-                    other, place = said.setdefault((record.id, row.observed_at, name), (value, f"line {row.number}"))
+                    other, place = said.setdefault((record.id, row.observed_at, name), (value, str(row.place)))
                     if other != value:
                         raise BadRow(f"`{name}` is {value}, but {place} says {other} for the same record and time.")
                 kept = statements.setdefault((record.id, row.observed_at), new)
                 kept.facts.update(new.facts)
                 kept.origins.update(new.origins)
         except BadRow as cause:
-            bad_rows[row.number] = str(cause)
+            bad_rows[row.place] = str(cause)
     return list(statements.values()), first_lines, bad_rows
 
 

@@ -11,7 +11,7 @@ from gleanery.domain.sighting import Fact, Sighting
 from gleanery.domain.values import read_value
 from gleanery.errors import InputError
 from gleanery.project.domain import Domain
-from gleanery.project.sheets import Sheet, SheetRow, read_sheet
+from gleanery.project.sheets import RowPlace, SheetRow, is_rounded, read_sheet
 from gleanery.quality.gold import MISSPELT, accepted_headers
 from gleanery.quality.joined_rows import JoinedColumn, columns_of
 from gleanery.text.dates import parse_datetime
@@ -40,7 +40,7 @@ class BadRow(Exception):
 
 @dataclass(frozen=True, slots=True)
 class HistoryRow:
-    number: int
+    place: RowPlace
     observed_at: datetime
     facts: dict[str, dict[str, Fact]]
     """By entity, from the topmost ancestor down."""
@@ -49,8 +49,9 @@ class HistoryRow:
 @dataclass(frozen=True)
 class HistorySheet:
     rows: list[HistoryRow]
-    bad_rows: dict[int, str]
+    bad_rows: dict[RowPlace, str]
     unused_columns: list[str]
+    left_out: list[str]
 
 
 def read_history(path: Path, domain: Domain, entity: str, now: datetime) -> HistorySheet:
@@ -71,17 +72,17 @@ def read_history(path: Path, domain: Domain, entity: str, now: datetime) -> Hist
     for row in sheet.rows:
         try:
             facts: dict[str, dict[str, Fact]] = {name: {} for name in lineage}
-            for column, fact in _facts(sheet, row, columns, at := _observed_at(row.cells[OBSERVED_AT], now)):
+            for column, fact in _facts(row, columns, at := _observed_at(row.cells[OBSERVED_AT], now)):
                 facts[column.entity][column.name] = fact
-            rows.append(HistoryRow(row.number, at, facts))
+            rows.append(HistoryRow(row.place, at, facts))
         except BadRow as cause:
-            bad_rows[row.number] = str(cause)
-    return HistorySheet(rows, bad_rows | _broken_constraints(domain, rows), unused)
+            bad_rows[row.place] = str(cause)
+    return HistorySheet(rows, bad_rows | _broken_constraints(domain, rows), unused, sheet.left_out)
 
 
-def refuse_bad_rows(path: Path, bad_rows: Mapping[int, str]) -> None:
+def refuse_bad_rows(path: Path, bad_rows: Mapping[RowPlace, str]) -> None:
     if bad_rows:
-        lines = [f"line {number}: {cause}" for number, cause in sorted(bad_rows.items())]
+        lines = [f"{place}: {cause}" for place, cause in sorted(bad_rows.items())]
         more = [f"and {len(lines) - SHOWN_BAD_ROWS:,} more"] if len(lines) > SHOWN_BAD_ROWS else []
         raise InputError(path, "\n  ".join(["nothing was imported, because of:", *lines[:SHOWN_BAD_ROWS], *more]))
 
@@ -95,11 +96,11 @@ def _observed_at(text: str, now: datetime) -> datetime:
     return at
 
 
-def _facts(
-    sheet: Sheet, row: SheetRow, columns: Mapping[str, JoinedColumn], at: datetime
-) -> Iterator[tuple[JoinedColumn, Fact]]:
+def _facts(row: SheetRow, columns: Mapping[str, JoinedColumn], at: datetime) -> Iterator[tuple[JoinedColumn, Fact]]:
     for header, column in columns.items():
-        label, text = sheet.labels[header], row.cells[header]
+        label, text = row.labels.get(header, header), row.cells[header]
+        if column.attribute.type == "identifier" and is_rounded(text):
+            raise BadRow(f"`{label}` holds {text!r}: Excel has cut its digits. Enter it again as text.")
         value = read_value(column.attribute, text, label, at)
         if isinstance(value, Unreadable):
             raise BadRow(f"`{label}` holds {value.text!r}: {value.reason}.")
@@ -107,15 +108,15 @@ def _facts(
             yield column, Fact(value, label, text)
 
 
-def _broken_constraints(domain: Domain, rows: list[HistoryRow]) -> dict[int, str]:
+def _broken_constraints(domain: Domain, rows: list[HistoryRow]) -> dict[RowPlace, str]:
     """The rows with a value that a crawl would have rejected, by the domain's limits and rules."""
     sightings = (
-        Sighting(entity, str(row.number), None, "", "", row.observed_at, dict(facts))
-        for row in rows
+        Sighting(entity, str(index), None, "", "", row.observed_at, dict(facts))
+        for index, row in enumerate(rows)
         for entity, facts in row.facts.items()
     )
     return {
-        int(seen.id): f"`{rejected.label}` holds {rejected.text!r}: {rejected.reason}."
+        rows[int(seen.id)].place: f"`{rejected.label}` holds {rejected.text!r}: {rejected.reason}."
         for seen in checked(domain, sightings)
         for rejected in seen.rejected
         if rejected.text  # a sheet may lack what a page must give

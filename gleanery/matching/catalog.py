@@ -2,10 +2,11 @@
 
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 from gleanery.errors import InputError
 from gleanery.matching.items import MatchItem
-from gleanery.project.sheets import Sheet, SheetRow, read_sheet
+from gleanery.project.sheets import RowPlace, SheetRow, is_rounded, read_sheet, rounded_columns
 from gleanery.text.missing import is_missing
 from gleanery.text.money import currency_of, parse_money
 from gleanery.text.normal import Unreadable, collapse
@@ -76,58 +77,75 @@ def catalog_paths(root: Path) -> list[Path]:
     return sorted(path for path in root.glob("[Cc]atalog.*") if path.suffix.lower() in SUFFIXES)
 
 
-def load_catalog(root: Path) -> list[MatchItem]:
+class Catalog(NamedTuple):
+    items: list[MatchItem]
+    left_out: list[str]
+    """Sentences that name the sheets and rows that hold no products."""
+    not_compared: list[str]
+    """Sentences that name the columns whose numbers Excel has cut."""
+
+    @property
+    def notes(self) -> list[str]:
+        return [*self.not_compared, *self.left_out]
+
+
+def load_catalog(root: Path) -> Catalog:
     """The project's catalogue, which is empty if there is none."""
     paths = catalog_paths(root)
     if len(paths) > 1:
         raise InputError(paths[1], f"{paths[0].name} is a catalogue too. Keep one of them.")
-    return read_items(paths[0]) if paths else []
+    return read_catalog(paths[0]) if paths else Catalog([], [], [])
 
 
-def read_items(path: Path) -> list[MatchItem]:
+def read_catalog(path: Path) -> Catalog:
     """Other columns are specifications. Without a column of ids, a row's title and specifications are its id."""
     sheet = read_sheet(path, COLUMNS)
-    if not ("title" in sheet.labels or {"brand", "model"} <= sheet.labels.keys()):
+    if not ("title" in sheet.columns or {"brand", "model"} <= set(sheet.columns)):
         sheet = read_sheet(path, COLUMNS, required=["title"])  # for its message, which names the header's row
-    first_rows: dict[str, int] = {}
-    items = [_item(sheet, row) for row in sheet.rows]
-    for item, row in zip(items, sheet.rows, strict=True):
-        if (first := first_rows.setdefault(item.id, row.number)) != row.number:
-            cause = f"row {row.number} repeats the id `{item.id:.80}` of row {first}. Give each row an id of its own."
-            raise InputError(path, cause, row.number)
-    return items
+    rows = [row for row in sheet.rows if any(cell for name, cell in row.cells.items() if name != "row")]
+    places: dict[str, RowPlace] = {}
+    items = [_item(path, row) for row in rows]
+    for item, (place, _, _) in zip(items, rows, strict=True):
+        if (first := places.setdefault(item.id, place)) != place:
+            other = f"row {first.number}" if first.sheet == place.sheet else first
+            cause = f"row {place.number} repeats the id `{item.id:.80}` of {other}. Give each row an id of its own."
+            raise place.error(path, cause)
+    rounded = rounded_columns(sheet, [name for name in sheet.columns if name == "model" or name not in COLUMNS])
+    return Catalog(items, sheet.left_out, list(rounded.values()))
 
 
-def _item(sheet: Sheet, row: SheetRow) -> MatchItem:
-    cells = {name: collapse(cell) for name, cell in row.cells.items()}
+def _item(path: Path, row: SheetRow) -> MatchItem:
+    cells, number = {name: collapse(cell) for name, cell in row.cells.items()}, row.place.number
     known = {name: cell for name, cell in cells.items() if cell and (name == "id" or not is_missing(cell))}
     specifications = {name: cell for name, cell in known.items() if name not in COLUMNS}
     brand, model = known.get("brand", ""), known.get("model", "")
     title = cells.get("title") or f"{brand} {model}".strip()
     if not title:
-        raise InputError(sheet.path, f"row {row.number} has no title. Name the product, or remove the row.", row.number)
+        raise row.place.error(path, f"row {number} has no title. Name the product, or remove the row.")
     if cells.get("id") == "":
-        raise InputError(sheet.path, f"row {row.number} has no id. Fill in `{sheet.labels['id']}`.", row.number)
-    price, currency = _price(sheet, known.get("price", ""))
+        raise row.place.error(path, f"row {number} has no id. Fill in `{row.labels.get('id', 'id')}`.")
+    if is_rounded(cells.get("id", "")):
+        raise row.place.error(path, f"Excel has cut the id to {cells['id']}. Enter the ids again as text.")
+    price, currency = _price(known.get("price", ""), row.labels.get("price", ""))
     stated = known.get("currency", "")
     return MatchItem(
         id=cells.get("id") or " ".join([title, *specifications.values()]),
         title=title,
         brand=brand,
-        model=model,
+        model="" if is_rounded(model) else model,
         category=known.get("category", ""),
         price=price,
         currency=(currency_of(stated) or stated.upper()) if stated else currency,
         description=known.get("description", ""),
-        specifications=specifications,
+        specifications={name: cell for name, cell in specifications.items() if not is_rounded(cell)},
     )
 
 
-def _price(sheet: Sheet, cell: str) -> tuple[float | None, str]:
+def _price(cell: str, label: str) -> tuple[float | None, str]:
     """A catalogue cell's amount and currency. A remark or an ambiguous number gives none, as price is only a hint."""
-    if _AMBIGUOUS_PRICE.fullmatch(cell) and "万" not in sheet.labels["price"]:
+    if _AMBIGUOUS_PRICE.fullmatch(cell) and "万" not in label:
         return None, ""
-    money = parse_money(cell, sheet.labels["price"]) if cell else None
+    money = parse_money(cell, label) if cell else None
     if money is None or isinstance(money, Unreadable) or not 0 < money.amount < MAX_PRICE:
         return None, ""
     return float(money.amount), money.currency or ""

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from filelock import FileLock
 
 from gleanery.errors import InputError
-from gleanery.matching.catalog import SUFFIXES, catalog_paths, load_catalog, read_items
+from gleanery.matching.catalog import SUFFIXES, catalog_paths, load_catalog, read_catalog
 from gleanery.matching.items import MatchItem
 from gleanery.project.folder import Project
 from gleanery.project.live import stamp
@@ -23,6 +23,7 @@ class CatalogSummary:
     ids: frozenset[str] = frozenset()
     sample: tuple[MatchItem, ...] = ()
     mistake: InputError | None = None
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ def _checked_ids(name: str, shown_name: str, content: bytes) -> frozenset[str]:
     with TemporaryDirectory() as folder:
         (path := Path(folder, name)).write_bytes(content)
         try:
-            items = read_items(path)
+            items = read_catalog(path).items
         except InputError as error:
             raise InputError(Path(shown_name), error.cause, error.line) from None
     if not items:
@@ -90,7 +91,8 @@ def _checked_ids(name: str, shown_name: str, content: bytes) -> frozenset[str]:
 @lru_cache(maxsize=1)
 def _summary(root: Path, files_stamp: str) -> CatalogSummary:
     try:
-        items = load_catalog(root)
+        catalog = load_catalog(root)
     except InputError as mistake:
         return CatalogSummary(mistake=mistake)
-    return CatalogSummary(frozenset(item.id for item in items), tuple(items[:SAMPLE_ROWS]))
+    ids = frozenset(item.id for item in catalog.items)
+    return CatalogSummary(ids, tuple(catalog.items[:SAMPLE_ROWS]), notes=tuple(catalog.notes))

@@ -8,7 +8,7 @@ from gleanery.errors import InputError
 from gleanery.matching.items import Match, MatchItem, ShopOffer
 from gleanery.matching.labels import product_ids
 from gleanery.outcome import Check
-from gleanery.project.sheets import read_sheet
+from gleanery.project.sheets import Sheet, read_sheet, rounded_columns
 from gleanery.quality.gold import gold_paths
 from gleanery.text.normal import fold_key
 
@@ -41,7 +41,8 @@ def accuracy_check(
 ) -> Check:
     """A mistake in the gold file fails this check, and stops nothing. `renamed` gives former sites' names today."""
     try:
-        gold, unfound = _read_gold(path, offers, products, renamed)
+        sheet = read_sheet(path, _COLUMNS, required=["products"])
+        gold, unfound = _read_gold(sheet, offers, products, renamed)
     except InputError as error:
         return Check(CHECK, False, str(error))
     made = {match.offer_id: {link.product_id for link in match.links} for match in matches if match.offer_id in gold}
@@ -60,6 +61,7 @@ def accuracy_check(
     ]
     said = f"Precision {precision:.1%} and recall {recall:.1%} on the {len(gold)} offers of {path.name}."
     said += f" {unfound} of its rows name no current offer." * bool(unfound)
+    said = " ".join([said, *sheet.left_out, *rounded_columns(sheet, {"sku"} & set(sheet.columns)).values()])
     is_passed = precision >= MIN_PRECISION and recall >= MIN_RECALL
     said += " Settle doubtful links with `gleanery review --kind match`." * (not is_passed)
     f1 = 2 * precision * recall / (precision + recall) if precision + recall else 0.0
@@ -69,23 +71,23 @@ def accuracy_check(
 
 
 def _read_gold(
-    path: Path, offers: Sequence[ShopOffer], products: Mapping[str, MatchItem], renamed: Mapping[str, str]
+    sheet: Sheet, offers: Sequence[ShopOffer], products: Mapping[str, MatchItem], renamed: Mapping[str, str]
 ) -> tuple[dict[str, set[str]], int]:
     """Each offer's right products, and how many rows name no offer. A row's later keys only narrow its first."""
-    sheet = read_sheet(path, _COLUMNS, required=["products"])
+    path = sheet.path
     by_key: dict[tuple[str, str], list[ShopOffer]] = defaultdict(list)
     for offer in offers:
         for column, value in offer.identifiers().items():
             by_key[column, fold_key(value)].append(offer)
     gold: dict[str, set[str]] = {}
     unfound = 0
-    for number, cells in sheet.rows:
+    for place, cells, _ in sheet.rows:
         linked = product_ids(cells["products"], products)
         if unknown := [product_id for product_id in linked if product_id not in products]:
-            raise InputError(path, f"the catalogue has no product `{unknown[0]:.80}`.", number)
+            raise place.error(path, f"the catalogue has no product `{unknown[0]:.80}`.")
         keys = [(column, fold_key(cells[column])) for column in _KEYS if column != "site" and cells.get(column)]
         if not keys:
-            raise InputError(path, "names no offer. Give its `offer_id`, `sku`, `url` or `name`.", number)
+            raise place.error(path, "names no offer. Give its `offer_id`, `sku`, `url` or `name`.")
         site = renamed.get(cells.get("site", ""), cells.get("site", ""))
         named = [offer for offer in by_key.get(keys[0], ()) if site in ("", offer.site)]
         for column, value in keys[1:]:

@@ -1,170 +1,213 @@
-"""The one reader for tables that people save: gold files, catalogues and the like."""
+"""The one reader for tables that people save: catalogues, gold files, imports and lists of sites."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from types import MappingProxyType
 from typing import NamedTuple
 
-from gleanery.documents.csv_files import Line, csv_lines, csv_text, delimiters_of
-from gleanery.documents.grid import Grid, by_row
+from gleanery.documents.csv_files import csv_lines, csv_text, delimiters_of
+from gleanery.documents.grid import Grid
+from gleanery.documents.layout import filled_rows, is_figure
 from gleanery.documents.limits import MAX_SHEET_AREA
-from gleanery.documents.workbooks import is_workbook, workbook_grids
+from gleanery.documents.workbooks import hidden_sheets, is_workbook, workbook_grids
 from gleanery.errors import InputError
+from gleanery.project.sheet_headers import Aliases, Header, RawRow, find_header
 from gleanery.project.sheet_locale import settle_ambiguous
+from gleanery.project.sheet_rows import non_records
 from gleanery.project.user_files import read_bytes
-from gleanery.text.normal import collapse, fold, label_key
+from gleanery.text.normal import collapse, fold, shortened
 
-HEADER_ROWS = 30
-"""The header is looked for among this many filled rows."""
+NAMED_ROWS = 10
+"""Of each kind of row that is left out, this many are named and the rest are counted."""
 
-_REMARK = re.compile(r"[(\[【].*|/.{1,4}$")
-_TOTAL = re.compile(r"合计|总计|小计|(?:grand|sub)?total")
+_ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+[1-9]\d", re.IGNORECASE)
+
+
+class RowPlace(NamedTuple):
+    sheet: str
+    """Empty unless the workbook has several."""
+    number: int
+    """As an editor or a spreadsheet shows it."""
+
+    def __str__(self) -> str:
+        return f"line {self.number} of sheet {self.sheet}" if self.sheet else f"line {self.number}"
+
+    def error(self, path: Path, cause: str) -> InputError:
+        return InputError(path, f"in sheet {self.sheet}, {cause}" if self.sheet else cause, self.number)
 
 
 class SheetRow(NamedTuple):
-    number: int
-    """As an editor or a spreadsheet shows it."""
+    place: RowPlace
     cells: dict[str, str]
     """A text for every column; blank is ""."""
+    labels: Mapping[str, str]
+    """Each column's header as it was written on this row's sheet, which may hold a unit."""
 
 
 @dataclass(frozen=True)
 class Sheet:
     path: Path
-    labels: dict[str, str]
-    """Each column's header as it was written, which may hold a unit."""
+    columns: list[str]
     rows: list[SheetRow]
-
-    @property
-    def columns(self) -> list[str]:
-        return list(self.labels)
+    left_out: list[str]
+    """Sentences for the user, which name the sheets and rows that were not read."""
 
 
-class _Header(NamedTuple):
-    known: int
-    """Cells that name a column which the caller expects."""
-    agreeing: int
-    """Rows below with as many cells."""
-    number: int
-    cells: list[str]
+class _Table(NamedTuple):
+    sheet: str
+    header: Header
+    rows: Callable[[], Iterable[RawRow]]
 
 
 def read_sheet(
-    path: Path, columns: Mapping[str, Iterable[str]] = MappingProxyType({}), required: Iterable[str] = ()
+    path: Path,
+    columns: Mapping[str, Iterable[str]] = MappingProxyType({}),
+    required: Iterable[str] = (),
+    *,
+    same_columns: bool = False,
 ) -> Sheet:
-    """Read CSV or a workbook, skipping titles, empty rows, repeated headers and a closing total.
+    """Read the records of a CSV file, or of every sheet of a workbook that has the columns.
 
-    `columns` gives each expected column's other headers. Any other column keeps its header as its name.
+    `columns` gives each expected column's other headers. Any other column keeps its header as its name. With
+    `same_columns`, a sheet that lacks some of the expected columns of the fullest one is left out.
     """
     required = list(required)
-    aliases = _aliases({**dict.fromkeys(required, ()), **columns})
-    header, lines = _best_table(path, aliases)
-    names = _column_names(path, header, aliases)
-    if missing := [name for name in required if name not in names]:
+    aliases = Aliases({**dict.fromkeys(required, ()), **columns})
+    tables, left_out = _tables(path, aliases)
+    best = max(tables, key=lambda table: (table.header.known.issuperset(required), len(table.header.known)))
+    if missing := [name for name in required if name not in best.header.known]:
         accepted = ", ".join([missing[0], *islice(columns.get(missing[0], ()), 4)])
-        found = ", ".join(filter(None, header.cells))
-        raise InputError(
-            path, f"has no column `{missing[0]}`. Call one: {accepted}. Found: {found:.200}", header.number
-        )
-    rows = list(_rows(path, header, names, lines))
-    if rows and _TOTAL.fullmatch(label_key(next(filter(None, rows[-1].cells.values())))):
-        rows.pop()
-    labels = dict(zip(names, header.cells, strict=True))
-    for name in [name for name, label in labels.items() if not label and not any(row.cells[name] for row in rows)]:
-        del labels[name]
-        for row in rows:
-            del row.cells[name]
-    settle_ambiguous([row.cells for row in rows], list(labels))
-    return Sheet(path, labels, rows)
+        found = ", ".join(filter(None, best.header.labels))
+        cause = f"has no column `{missing[0]}`. Call one: {accepted}. Found: {found:.200}"
+        raise RowPlace(best.sheet, best.header.rows[0].number).error(path, cause)
+    names: dict[str, str] = {}
+    rows: list[SheetRow] = []
+    skipped: dict[str, list[str]] = {}
+    for table in tables:
+        if table.header.known.issuperset(required) and _is_alike(table.header, best.header, same_columns):
+            labels, records = _records(path, table, aliases, skipped)
+            names |= dict.fromkeys(labels, "")
+            rows += records
+        else:
+            left_out.append(f"the sheet {table.sheet}, whose columns are not those of {best.sheet}")
+    for row in rows:
+        if len(row.cells) < len(names):
+            row.cells.update(names | row.cells)
+    left_out += [f"as {kind}, {listed(places)}" for kind, places in skipped.items()]
+    return Sheet(path, list(names), rows, [f"Left out of {path.name}: {what}." for what in left_out])
 
 
-def _aliases(columns: Mapping[str, Iterable[str]]) -> dict[str, tuple[int, str]]:
-    """Each accepted header's key, with its rank among its column's headers and that column."""
-    aliases = {label_key(name): (0, name) for name in columns}
-    for name, others in columns.items():
-        for rank, other in enumerate(others, 1):
-            aliases.setdefault(label_key(other), (rank, name))
-    aliases.pop("", None)
-    return aliases
+def is_rounded(text: str) -> bool:
+    """Whether it is a long number as Excel saves it to CSV, such as 6.90123E+12, with its last digits lost."""
+    return bool(_ROUNDED.fullmatch(text))
 
 
-def _look_up(cell: str, aliases: Mapping[str, tuple[int, str]]) -> tuple[int, str] | None:
-    return aliases.get(label_key(cell)) or aliases.get(label_key(_REMARK.sub("", fold(collapse(cell)))))
+def rounded_columns(sheet: Sheet, columns: Iterable[str]) -> dict[str, str]:
+    """Those of the columns that hold such numbers, each with a sentence for the user."""
+    notes = {}
+    for name in columns:
+        if rows := [row for row in sheet.rows if is_rounded(row.cells[name])]:
+            notes[name] = (
+                f"Not compared in {sheet.path.name}: `{rows[0].labels[name]}`, where Excel has cut numbers to the form "
+                f"{rows[0].cells[name]} ({listed([str(row.place) for row in rows])}). Enter them again as text."
+            )
+    return notes
 
 
-def _best_table(path: Path, aliases: Mapping[str, tuple[int, str]]) -> tuple[_Header, Iterable[Line]]:
-    """Of a workbook's sheets, or of the ways to split a text, the one with the best header."""
-    raw = read_bytes(path)
-    tables: list[tuple[_Header, Iterable[Line]]] = []
+def listed(places: Sequence[str]) -> str:
+    more = f" and {len(places) - NAMED_ROWS:,} more" if len(places) > NAMED_ROWS else ""
+    return ", ".join(places[:NAMED_ROWS]) + more
+
+
+def _tables(path: Path, aliases: Aliases) -> tuple[list[_Table], list[str]]:
+    """Each filled sheet of a workbook, or the best way to split a text; and what is hidden."""
+    raw, hidden = read_bytes(path), []
     if is_workbook(raw):
-        sheets = map(_lines, workbook_grids(path, raw, MAX_SHEET_AREA))
-        tables = [(header._replace(agreeing=0), lines) for lines in sheets if (header := _find_header(lines, aliases))]
+        grids = [grid for grid in workbook_grids(path, raw, MAX_SHEET_AREA) if grid.cells]
+        sheets = [(grid.title if len(grids) > 1 else "", partial(_grid_rows, grid)) for grid in grids]
+        tables = [_Table(name, header, rows) for name, rows in sheets if (header := find_header(rows(), aliases))]
+        hidden = [f"the hidden sheet {name}" for name in hidden_sheets(raw)]
     else:
         text = csv_text(path, raw)
-        tables = [
-            (header, csv_lines(path, text, delimiter))
-            for delimiter in delimiters_of(text)
-            if (header := _find_header(csv_lines(path, text, delimiter), aliases))
-        ]
+        splits = [partial(_csv_rows, path, text, delimiter) for delimiter in delimiters_of(text)]
+        tables = [_Table("", header, rows) for rows in splits if (header := find_header(rows(), aliases))]
+        tables = sorted(tables, key=lambda table: (-len(table.header.known), -table.header.agreeing))[:1]
     if not tables:
         raise InputError(path, "is empty. It needs a header row, and a row for each record.")
-    return max(tables, key=lambda table: (table[0].known, table[0].agreeing))
+    return tables, hidden
 
 
-def _lines(grid: Grid) -> list[Line]:
-    columns = range(max((cell.column + 1 for cell in grid.cells), default=0))
-    rows = ((row[0].row + 1, {cell.column: cell.text for cell in row}) for row in by_row(grid.cells))
-    return [(number, [texts.get(column, "") for column in columns]) for number, texts in rows]
+def _grid_rows(grid: Grid) -> Iterator[RawRow]:
+    width = max(cell.column for cell in grid.cells) + 1
+    for cells in filled_rows(grid):
+        top, texts = max(cell.row for cell in cells), [""] * width
+        for cell in cells:
+            texts[cell.column] = cell.text
+        own = [cell.text for cell in cells if cell.row == top]
+        yield RawRow(top + 1, texts, own, len(cells) == 1 and cells[0].width > 1)
 
 
-def _find_header(lines: Iterable[Line], aliases: Mapping[str, tuple[int, str]]) -> _Header | None:
-    """The first row that names the most expected columns, or else the first about as wide as the table."""
-    top: list[Line] = []
-    with suppress(InputError):  # a wrong delimiter can leave a quote open; with the right one it is reported later
-        top.extend(islice((line for line in lines if any(line[1])), HEADER_ROWS))
-    widths = [len(set(cells) - {""}) for _, cells in top]
-    headers = [
-        _Header(
-            len({found[1] for cell in cells if len(cell) < 80 and (found := _look_up(cell, aliases))}),
-            sum(len(below) == len(cells) > 1 for _, below in top[index:]),
-            number,
-            cells,
-        )
-        for index, (number, cells) in enumerate(top)
+def _csv_rows(path: Path, text: str, delimiter: str) -> Iterator[RawRow]:
+    for number, cells in csv_lines(path, text, delimiter):
+        if any(cells) and cells != ["```"]:
+            yield RawRow(number, cells, list(filter(None, cells)))
+
+
+def _is_alike(header: Header, best: Header, same_columns: bool) -> bool:
+    """A sheet of notes or suppliers may share a label or two with the records, but not most of them."""
+    if same_columns or len(best.known) < 2:
+        return header.known == best.known and (len(best.known) > 1 or header.labels == best.labels)
+    return len(header.known & best.known) > len(best.known) / 2
+
+
+def _records(
+    path: Path, table: _Table, aliases: Aliases, skipped: dict[str, list[str]]
+) -> tuple[list[str], list[SheetRow]]:
+    """One sheet's columns and records. Its other rows are added to `skipped`, by kind."""
+    header = table.header
+    _refuse_repeated_labels(path, table)
+    names, rows = aliases.column_names(header.labels), list(_body(path, table, aliases))
+    kinds = non_records(rows, sum(map(bool, header.labels)))
+    for row in rows:
+        if row.number in kinds:
+            place = RowPlace(table.sheet, row.number)
+            skipped.setdefault(kinds[row.number], []).append(f"{place} ({shortened(collapse(row.own[0]), 20)})")
+    rows = [row for row in rows if row.number not in kinds]
+    used = {names[at]: at for at, label in enumerate(header.labels) if label or any(row.cells[at] for row in rows)}
+    labels = {name: header.labels[at] for name, at in used.items()}
+    records = [
+        SheetRow(RowPlace(table.sheet, row.number), {name: row.cells[at] for name, at in used.items()}, labels)
+        for row in rows
     ]
-    usual = sorted(widths)[len(widths) // 2] if widths else 0
-    wide = [header for header, width in zip(headers, widths, strict=True) if width > usual / 2 or header.known > 1]
-    return max(wide, key=lambda header: header.known, default=None)
+    settle_ambiguous([record.cells for record in records], list(used))
+    return list(used), records
 
 
-def _column_names(path: Path, header: _Header, aliases: Mapping[str, tuple[int, str]]) -> list[str]:
-    """Where two headers mean one column, the earlier in its list takes it and the other keeps its own name."""
-    names = [collapse(cell) or f"column {index}" for index, cell in enumerate(header.cells, 1)]
-    found = [(hit, index) for index, cell in enumerate(header.cells) if (hit := _look_up(cell, aliases))]
-    taken = set()
-    for (_, name), index in sorted(found, key=lambda pair: (pair[0][0], len(names[pair[1]]))):
-        if name not in taken:
-            taken.add(name)
-            names[index] = name
+def _refuse_repeated_labels(path: Path, table: _Table) -> None:
     seen: dict[str, int] = {}
-    for index, cell in enumerate(header.cells):
-        first = seen.setdefault(fold(collapse(cell)) or names[index], index)
-        if first != index:
-            cause = f"columns {first + 1} and {index + 1} are both called `{cell}`. Rename or remove one."
-            raise InputError(path, cause, header.number)
-    return names
+    for index, label in enumerate(table.header.labels):
+        if label and (first := seen.setdefault(fold(collapse(label)), index)) != index:
+            cause = f"columns {first + 1} and {index + 1} are both called `{label}`. Rename or remove one."
+            raise RowPlace(table.sheet, table.header.rows[-1].number).error(path, cause)
 
 
-def _rows(path: Path, header: _Header, names: Sequence[str], lines: Iterable[Line]) -> Iterator[SheetRow]:
-    blanks = [""] * len(names)
-    for number, cells in lines:
-        if number <= header.number or not any(cells) or cells == header.cells or cells == ["```"]:
+def _body(path: Path, table: _Table, aliases: Aliases) -> Iterator[RawRow]:
+    """The rows below the header, as wide as it is, without its repeats."""
+    header, width = table.header, len(table.header.labels)
+    repeats, previous = [row.cells for row in header.rows], header.rows[-1]
+    for row in table.rows():
+        if row.number <= header.rows[-1].number or row.cells in repeats:
             continue
-        if any(cells[len(names) :]):
-            cause = f"has {len(cells)} cells, but the header has {len(names)}. Quote a value that holds the delimiter."
-            raise InputError(path, cause, number)
-        yield SheetRow(number, dict(zip(names, cells + blanks, strict=False)))
+        place = RowPlace(table.sheet, row.number)
+        if any(row.cells[width:]):
+            cause = f"has {len(row.cells)} cells, but the header has {width}. Quote a value that holds the delimiter."
+            raise place.error(path, cause)
+        follows_break = row.number > previous.number + 1 or len(previous.own) == 1
+        if follows_break and not any(map(is_figure, row.own)) and len(aliases.named_by(row.own)) > 1:
+            raise place.error(path, "another table begins, with other columns. Move it to a sheet of its own.")
+        previous = row
+        yield row if len(row.cells) == width else row._replace(cells=(row.cells + [""] * width)[:width])

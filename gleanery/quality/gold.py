@@ -14,7 +14,7 @@ from gleanery.domain.sighting import Value
 from gleanery.domain.values import read_value, value_key
 from gleanery.errors import InputError
 from gleanery.project.domain import Domain
-from gleanery.project.sheets import Sheet, SheetRow, read_sheet
+from gleanery.project.sheets import Sheet, SheetRow, read_sheet, rounded_columns
 from gleanery.project.yaml_file import suggest
 from gleanery.quality.joined_rows import URL, JoinedColumn, columns_of
 from gleanery.text.credentials import masked
@@ -52,6 +52,8 @@ class Gold:
     """Columns of identifiers without a leading zero in the file: Excel saves 0101 as 101."""
     unknown: tuple[str, ...]
     """Headers that are no attribute, such as a person's remarks."""
+    notes: tuple[str, ...] = ()
+    """Sentences that name the sheets, rows and columns that were left out."""
 
     def cells(self, values: Sequence[Value | None]) -> Cells:
         return _cells(self.columns, self.days, self.zeroless, values)
@@ -75,14 +77,18 @@ def load_gold(folder: Path, domain: Domain, start_url: str, zone: tzinfo) -> dic
 
 
 def _read_gold(path: Path, known: dict[str, JoinedColumn], start_url: str, zone: tzinfo) -> Gold:
-    sheet = read_sheet(path, columns=accepted_headers(known, _OWN_COLUMNS))
+    sheet = read_sheet(path, columns=accepted_headers(known, _OWN_COLUMNS), same_columns=True)
     unknown = tuple(header for header in sheet.columns if header not in known and header not in _OWN_COLUMNS)
     for header in unknown:
         if close := get_close_matches(header.lower(), [*known, URL, CHECKED], n=1, cutoff=MISSPELT):
             raise InputError(path, f"the column `{header}` is no attribute. Did you mean `{close[0]}`?")
     headers = [header for header in sheet.columns if header in known]
+    rounded = rounded_columns(sheet, [one for one in headers if known[one].attribute.type in ("identifier", "text")])
+    headers = [header for header in headers if header not in rounded]
     if not headers:
-        raise InputError(path, f"has no column of an attribute. {suggest('', list(known))}")
+        raise InputError(
+            path, " ".join(rounded.values()) or f"has no column of an attribute. {suggest('', list(known))}"
+        )
     columns, now = [known[header] for header in headers], datetime.now(zone)
     rows = _checked_rows(sheet, start_url)
     values = [[_read_cell(sheet, row, header, known[header], now) for header in headers] for _, row in rows]
@@ -98,7 +104,8 @@ def _read_gold(path: Path, known: dict[str, JoinedColumn], start_url: str, zone:
     )
     cells = [(page, _cells(columns, days, zeroless, each)) for (page, _), each in zip(rows, values, strict=True)]
     pages = frozenset(page for page, _ in rows) if URL in sheet.columns else None
-    return Gold(path, columns, [row for row in cells if any(row[1])], pages, days, zeroless, unknown)
+    notes = (*sheet.left_out, *rounded.values())
+    return Gold(path, columns, [row for row in cells if any(row[1])], pages, days, zeroless, unknown, notes)
 
 
 def accepted_headers(known: dict[str, JoinedColumn], own: Mapping[str, Sequence[str]]) -> dict[str, Sequence[str]]:
@@ -122,19 +129,19 @@ def _checked_rows(sheet: Sheet, start_url: str) -> list[tuple[str, SheetRow]]:
     page_of = {}
     for row in sheet.rows:
         if not (url := row.cells.get(URL, "").strip()):
-            raise InputError(sheet.path, "the `url` is blank. Give the page that shows this record.", row.number)
+            raise row.place.error(sheet.path, "the `url` is blank. Give the page that shows this record.")
         try:
-            page_of[row.number] = page_key(urljoin(start_url, url))
+            page_of[row.place] = page_key(urljoin(start_url, url))
         except ValueError:
-            raise InputError(sheet.path, f"`{url}` is not a web address.", row.number) from None
-    pages = {page_of[row.number] for row in marked}
-    return [(page_of[row.number], row) for row in sheet.rows if page_of[row.number] in pages]
+            raise row.place.error(sheet.path, f"`{url}` is not a web address.") from None
+    pages = {page_of[row.place] for row in marked}
+    return [(page_of[row.place], row) for row in sheet.rows if page_of[row.place] in pages]
 
 
 def _read_cell(sheet: Sheet, row: SheetRow, header: str, column: JoinedColumn, now: datetime) -> Value | None:
-    value = read_value(column.attribute, row.cells.get(header, ""), sheet.labels[header], now)
+    value = read_value(column.attribute, row.cells.get(header, ""), row.labels[header], now)
     if isinstance(value, Unreadable):
-        raise InputError(sheet.path, f"`{header}` holds {value.text!r}: {value.reason}.", row.number)
+        raise row.place.error(sheet.path, f"`{header}` holds {value.text!r}: {value.reason}.")
     return value
 
 

@@ -85,6 +85,7 @@ def check_gold(
         for file in gold.values()
         if file.unknown
     ]
+    sentences += [note for file in gold.values() for note in file.notes]
     if low := [entity for entity, score in scores.items() if min(score.precision, score.recall) < MIN_ACCURACY]:
         sentences.append(f"Precision or recall of {', '.join(low)} is under {MIN_ACCURACY}.")
     if is_failed := bool(low or blocking_reason):

@@ -1,7 +1,7 @@
 """Linking all shops' offers to the catalogue. It runs before every publication, so it first asks what changed."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import orjson
 
@@ -30,9 +30,11 @@ from gleanery.storage.hashing import stream_hash
 
 DOMAIN = "products"
 DECISIONS_CHECK = "match_decisions_apply"
+CATALOG_CHECK = "catalog_readable"
 CHECKS = {
     gold.CHECK: "Precision and recall of the links, against gold/offer_match.csv.",
     DECISIONS_CHECK: "Every accepted link names a product of the catalogue.",
+    CATALOG_CHECK: "Names what was left out of the catalogue. Fails if Excel has cut its barcodes.",
 }
 SAMPLE_ROWS = 10
 
@@ -58,7 +60,8 @@ def match_products(project: Project) -> Outcome:
     state = {"inputs": inputs, "observed": changes.version, "confirmed": _digest(confirmed)}
     if all(last.get(name) == value for name, value in state.items()):
         return Outcome.from_stored(last["outcome"])
-    catalog = load_catalog(project.root)
+    file = load_catalog(project.root)
+    catalog = file.items
     products = {product.id: product for product in catalog}
     vocabulary, answers = load_vocabulary(project.root / "categories"), decided_answers(decisions, products)
     offers = sorted(map(_shop_offer, changes.records), key=lambda offer: offer.item.id)  # withdrawn ones too
@@ -69,6 +72,9 @@ def match_products(project: Project) -> Outcome:
     prices = list(judge_prices(offers, by_offer, products, histories, set(confirmed)))
     write_tables(path.parent, catalog, matches, prices)
     outcome = _report(project, products, [offer for offer in offers if not offer.is_gone], by_offer, prices, decisions)
+    if file.notes:
+        said = " ".join([f"Products in the catalogue: {len(catalog):,}.", *file.notes])
+        outcome = replace(outcome, checks=[*outcome.checks, Check(CATALOG_CHECK, not file.not_compared, said)])
     write_stored(path, state | {"outcome": asdict(outcome)})
     return outcome
 

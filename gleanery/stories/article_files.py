@@ -57,7 +57,7 @@ def _rows(path: Path, required: Sequence[str]) -> Iterator[tuple[int, object]]:
     sheet = read_sheet(path, COLUMNS, required)
     if not {"text", "title"} & set(sheet.columns):
         raise InputError(path, f"has no column `text` or `title`. Found: {', '.join(sheet.columns):.200}")
-    yield from sheet.rows
+    yield from ((row.place.number, row.cells) for row in sheet.rows)
 
 
 def _json_rows(content: str) -> Iterator[tuple[int, object]]:

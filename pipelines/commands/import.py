@@ -10,6 +10,7 @@ from pipelines.terminal import print_table, print_text, project_option
 if TYPE_CHECKING:
     from gleanery.importing.history import ImportedFile, ImportReport
     from gleanery.project.partition import Partition
+    from gleanery.project.sheets import RowPlace
 
 SHOWN_LINES = 5
 
@@ -79,7 +80,9 @@ def _print_report(partition: "Partition", report: "ImportReport") -> None:
         print_text(f"{len(lines):,} rows are left out, since the crawls cover their time ({_listed(lines)}).")
     if report.unused_columns:
         print_text(f"These columns are no attribute, and are not used: {', '.join(report.unused_columns)}.")
+    for sentence in report.left_out:
+        print_text(sentence)
 
 
-def _listed(lines: Sequence[int]) -> str:
-    return f"line {', '.join(map(str, lines[:SHOWN_LINES]))}{' and more' if len(lines) > SHOWN_LINES else ''}"
+def _listed(lines: Sequence["RowPlace"]) -> str:
+    return f"{', '.join(map(str, lines[:SHOWN_LINES]))}{' and more' if len(lines) > SHOWN_LINES else ''}"

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from pipelines.terminal import json_option, print_json, print_table
+from pipelines.terminal import json_option, print_json, print_notes, print_table
 
 if TYPE_CHECKING:
     from gleanery.matching.items import Match, ProductLink
@@ -29,12 +29,14 @@ def command(catalog: Path, offers: Path, train: Path | None, categories: Path | 
     and if known brand, model, price and description.
     A line of --train: {"id": "<offer id>", "products": ["<catalogue id>", ...]}
     """
-    from gleanery.matching.catalog import read_items
+    from gleanery.matching.catalog import read_catalog
     from gleanery.matching.labels import read_answers
     from gleanery.matching.matcher import match_offers
     from gleanery.matching.vocabulary import load_vocabulary
 
-    products, offered = read_items(catalog), read_items(offers)
+    files = read_catalog(catalog), read_catalog(offers)
+    print_notes(note for file in files for note in file.notes)
+    products, offered = (file.items for file in files)
     titles = {product.id: product.title for product in products}
     answers = read_answers(train, {offer.id for offer in offered}, titles) if train else {}
     matches = match_offers(products, offered, load_vocabulary(categories or catalog.parent / "categories"), answers)

@@ -12,7 +12,7 @@ from gleanery.matching.items import MatchItem
 
 def catalog(tmp_path, text, encoding="utf-8"):
     (tmp_path / "catalog.csv").write_text(text, encoding=encoding)
-    return load_catalog(tmp_path)
+    return load_catalog(tmp_path).items
 
 
 def test_chinese_headers_units_and_other_columns_are_understood(tmp_path):
@@ -29,7 +29,7 @@ def test_a_workbook_with_only_brand_and_model_is_a_catalogue(tmp_path):
         sheet = book.add_worksheet()
         for number, row in enumerate([["品牌", "型号", "容量"], ["云鹊", 12, "128GB"], ["云鹊", 12, "256GB"]]):
             sheet.write_row(number, 0, row)
-    assert [(item.id, item.title) for item in load_catalog(tmp_path)] == [
+    assert [(item.id, item.title) for item in load_catalog(tmp_path).items] == [
         ("云鹊 12 128GB", "云鹊 12"),
         ("云鹊 12 256GB", "云鹊 12"),
     ]

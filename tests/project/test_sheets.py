@@ -74,8 +74,8 @@ def test_a_few_characters_are_enough_to_tell_the_encoding(tmp_path, encoding, na
 
 def test_rows_keep_their_numbers_and_columns_their_headers(tmp_path):
     sheet = read(tmp_path, '标题\n\n房号,面积(万㎡)\n"1\n2",3\n\n4,5\n')
-    assert [row.number for row in sheet.rows] == [4, 7]
-    assert sheet.labels["gross_area"] == "面积(万㎡)"
+    assert [row.place.number for row in sheet.rows] == [4, 7]
+    assert sheet.rows[0].labels["gross_area"] == "面积(万㎡)"
 
 
 def test_the_rest_of_a_file_settles_ambiguous_numbers_and_dates(tmp_path):

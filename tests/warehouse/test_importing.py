@@ -43,7 +43,7 @@ def test_history_joins_by_key_and_can_be_repeated_and_undone(bureau, query, tmp_
     crawl(bureau, 1)
     before, units = query(EVERYTHING), query("from real_estate.unit order by all")
     report = bring(bureau, SHEET)
-    assert (report.rows, report.unjoined_lines, report.late_lines) == (5, [6], [7])
+    assert (report.rows, report.unjoined_lines, report.late_lines) == (5, [("", 6)], [("", 7)])
     assert query(HISTORY) == [
         ("0101", "for_sale", 90, "01-05", False),
         ("0101", "sold", 90, "02-05", True),

@@ -26,7 +26,7 @@ def test_a_workbook_replaces_a_csv_file_which_can_come_back(desk):
     assert [path.name for path in catalog_paths(desk.root)] == ["catalog.xlsx"]
     assert desk.get(f"{CATALOG}/download").content == content
     desk.post(f"{CATALOG}/restore")
-    assert [item.id for item in load_catalog(desk.root)] == ["A1", "A2"]
+    assert [item.id for item in load_catalog(desk.root).items] == ["A1", "A2"]
 
 
 @pytest.mark.parametrize(

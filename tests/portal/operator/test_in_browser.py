@@ -66,7 +66,7 @@ def test_a_catalogue_is_uploaded_and_a_product_watched(desk, open_page):
     page.get_by_label("商品库文件").set_input_files({"name": "商品.csv", "mimeType": "text/csv", "buffer": content})
     click(page, "检查并替换")
     assert "星澜电水壶" in page.inner_text("table")
-    assert [item.id for item in load_catalog(desk.root)] == ["0101"]
+    assert [item.id for item in load_catalog(desk.root).items] == ["0101"]
 
     page.goto("/operator/watches/new?kind=price&product=0101&currency=CNY")
     page.get_by_label("价格低于").fill("99.5")
