@@ -13,7 +13,7 @@ _CLOCK = re.compile(
     r"(?:当前|查询|打印|系统|服务器|生成)(?:时间|日期)|(?:浏览|点击|访问|阅读)(?:次?数|量)?$|^(?:views|hits)$", re.I
 )
 _ROW_NUMBER = re.compile(r"序\s*号?|行\s*号|no\.?|#", re.I)
-_CARD_FIELDS = ("name", "price", "list_price", "currency", "availability")
+_CARD_FIELDS = ("price", "list_price", "currency", "availability")
 
 
 def row_fingerprints(reading: Reading) -> dict[str, str]:
@@ -36,7 +36,7 @@ def clock_columns(labels: tuple[str, ...]) -> frozenset[int]:
 
 def _row(link: Link, extraction: Extraction) -> Sequence[object]:
     if card := extraction.get("cards", {}).get(link.request.key):
-        return [card.get(name) for name in _CARD_FIELDS]
+        return [link.text, *map(card.get, _CARD_FIELDS)]
     if "leads" in extraction:
         return link.text
     tables = extraction.get("tables", ())

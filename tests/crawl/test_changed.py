@@ -83,12 +83,12 @@ class Bureau(Site):
 
     def __init__(self, *arguments, counts_sales=True, **options):
         self.projects, self.sold, self.mortgaged, self.dead = [0, 1, 2, 3], set(), set(), {(2, 3), (3, 3), (1, 3)}
-        self.counts_sales = counts_sales
+        self.counts_sales, self.shown_sales = counts_sales, []
         super().__init__(*arguments, **options)
 
     def body(self, kind, project=0, unit=0):
         if not kind:
-            sales = [at for at, _ in self.sold if self.counts_sales]
+            sales = [at for at, _ in self.sold] if self.counts_sales else self.shown_sales
             rows = [
                 (row + 1, f"<a href='/p/{at}'>{NAMES[at]}</a>", "河西区", sales.count(at))
                 for row, at in enumerate(self.projects)
@@ -159,6 +159,19 @@ def test_lists_below_are_skipped_once_rows_have_shown_their_changes(bureau):
     assert len(bureau.opened("b")) == 4
 
 
+def test_a_change_in_the_sample_has_the_kept_list_above_it_read(bureau):
+    bureau.sold |= {(0, 0), (1, 0), (2, 0)}
+    bureau.crawl()
+    bureau.crawl()
+    [building] = bureau.opened("b")  # which is not the next one in the sample
+    project = int(building[-1])
+    bureau.counts_sales, bureau.shown_sales = False, [0, 1, 2]
+    bureau.sold.add((project, 1))
+    bureau.sql(f"update page_checks set is_due = key in (select key from pages where url like '%/u/{project}/1')")
+    bureau.crawl()
+    assert bureau.asked.index(building) > bureau.asked.index(f"/u/{project}/1")
+
+
 def test_rows_that_never_show_a_sale_earn_nothing(serve, make_project):
     bureau = Bureau(serve, make_project, counts_sales=False)
     for project in range(4):
@@ -208,6 +221,7 @@ class Shop(Site):
 
     def __init__(self, *arguments):
         self.prices = dict.fromkeys(range(8), 199)
+        self.stock = {}
         super().__init__(*arguments)
 
     def body(self, kind, number=0):
@@ -218,7 +232,7 @@ class Shop(Site):
             )
         cards = (
             f"<li class=card><a href='/item/{at}'><img src='/{at}.jpg'>云岚电热水壶 K{at}</a>"
-            f"<span class=price>￥{price}.00</span></li>"
+            f"<span class=price>￥{price}.00</span><b>{self.stock.get(at, '')}</b></li>"
             for at, price in self.prices.items()
         )
         return page(f"<h1>全部商品</h1><ul>{''.join(cards)}</ul>")
@@ -247,9 +261,10 @@ class Paper(Site):
 def test_a_card_is_a_row(serve, make_project, mode, sample):
     shop = Shop(serve, make_project)
     shop.prices |= {3: 179, 9: 299}
+    shop.stock[5] = "缺货"
     shop.crawl(mode)
-    assert {"/item/3", "/item/9"} <= set(shop.asked)
-    assert len(shop.opened("item")) <= 2 + sample
+    assert {"/item/3", "/item/5", "/item/9"} <= set(shop.asked)
+    assert len(shop.opened("item")) <= 3 + sample
     shop.assert_current()
 
 

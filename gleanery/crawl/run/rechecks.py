@@ -95,6 +95,7 @@ class Rechecks:
             self._evidence[check.kind].rechecked += not check.signal
             if is_changed:
                 self._note_change(check)
+                self._doubt_parent(check)
         is_continuation = entry.role == Role.PAGER or (reading is not None and "part" in reading.extraction)
         kind = self._check(check.parent).kind if is_continuation else _kind(entry.request, reading)
         self._execute(
@@ -110,6 +111,7 @@ class Rechecks:
 
     def note_failure(self, entry: FrontierEntry) -> None:
         self._execute("update page_checks set is_due = 1 where key = ?", (entry.request.key,))
+        self._doubt_parent(self._check(entry.request.key))
 
     def note_links(
         self,
@@ -209,6 +211,11 @@ class Rechecks:
             if check.signal != Signal.ABOVE or not above.last_signal or above.checked_in != self._crawl:
                 return
             check = above._replace(signal=above.last_signal)
+
+    def _doubt_parent(self, check: _Check) -> None:
+        """A kept page is fetched after all if one below it changed or failed: its rows or links may be out of date."""
+        if self._mode is CrawlMode.CHANGED and self._frontier.requeue_kept(check.parent):
+            self._execute("update page_checks set is_due = 1 where key = ?", (check.parent,))
 
     def _save(self, kind: str) -> None:
         self._execute(

@@ -155,6 +155,8 @@ class ShopReader:
         fingerprint = data_fingerprint([link.request.key for link in products], prices, name)
         if cards := card_offers(clicker, shown.view, self._rules, self.vocabulary):
             extraction["cards"] = {key: offer.to_stored() for key, offer in cards.items()}
+            if stock := [(key, offer.availability) for key, offer in cards.items() if offer.availability]:
+                fingerprint = data_fingerprint(fingerprint, stock)
         if not products:
             return Reading(PageKind.OTHER, links, extraction, fingerprint)
         count, pager = len(products), pager.counting(len(products))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -22,6 +23,7 @@ from gleanery.readers.offers.model import Offer
 from gleanery.readers.offers.price_view import PriceView
 from gleanery.readers.offers.rows import offer_within
 from gleanery.readers.offers.shop.addresses import AddressRules, is_price_band
+from gleanery.readers.offers.stock import stock_within
 from gleanery.readers.offers.text_flow import TextFlow, names_of
 from gleanery.readers.offers.vocabulary import ShopVocabulary
 
@@ -51,9 +53,11 @@ def product_links(clicker: Clicker, layout: ProductLayout, rules: AddressRules) 
 
 
 def card_offers(clicker: Clicker, view: PriceView, rules: AddressRules, vocabulary: ShopVocabulary) -> dict[str, Offer]:
-    """The prices on the page's cards, by the key of the page that each leads to."""
+    """The prices and stock on the page's cards, by the key of the page that each leads to."""
     return {
-        request.key: offer
+        request.key: replace(
+            offer, availability=stock_within(view.layout.flow, (card.start, card.end), lambda _: True, vocabulary)
+        )
         for card in view.layout.cards
         if (offer := offer_within(view, card.start, card.end, vocabulary))
         if (request := _request(clicker, card.link, rules))
