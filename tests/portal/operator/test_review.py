@@ -123,7 +123,8 @@ def test_records_are_merged_and_split_from_their_pages_and_by_command(desk):
     publish(desk.project)
     address = f"/operator/merge/{one.id}"
     assert address in desk.get(f"/records/real_estate/project/{one.id}").text
-    assert "no record's id" in alert(desk.post(address, {"action": "merge", "other": "nothing"}))
+    refused = desk.post(address, {"action": "merge", "other": "nothing"})
+    assert "no record's id" in alert(refused) and 'value="nothing"' in refused.text
     desk.post(address, {"action": "merge", "other": f"http://localhost/records/real_estate/project/{other.id}?city=x"})
     publish(desk.project)
     assert "Split off" in desk.get(address).text
@@ -131,3 +132,11 @@ def test_records_are_merged_and_split_from_their_pages_and_by_command(desk):
     assert [decision.verdict for decision in desk.project.decisions] == ["reject"]
     CliRunner().invoke(review.command, ["merge", one.id, other.id, "--project", str(desk.root)])
     assert [decision.verdict for decision in desk.project.decisions] == ["accept"]
+
+
+def test_a_status_word_is_given_its_meaning_from_a_list(desk):
+    subject = UNIT | {"site": "bureau", "attribute": "sale_status", "word": "待签约"}
+    save_proposals(desk.project, "words", [word := Proposal("word", subject, "", {"value": ""}, 0.6)])
+    assert '<option value="for_sale">For sale</option>' in desk.get(REVIEW).text
+    desk.post(REVIEW, {"id": word.id, "verdict": "accept", "set.value": "reserved"})
+    assert [decision.choice for decision in desk.project.decisions] == [{"value": "reserved"}]
