@@ -23,5 +23,7 @@
     coalesce(sum(step.for_sale) filter (use_kind = 'home'), 0)::bigint as homes_for_sale,
     coalesce(sum(step.sold) filter (use_kind = 'home'), 0)::bigint as homes_sold,
     sum(step.in_doubt)::bigint as in_doubt,
-    bool_or(basis <> 'units') as is_derived
+    bool_or(basis <> 'units') as is_derived,
+    coalesce(sum(step.for_sale) filter (basis in ('units', 'unsold_units')), 0)::bigint as listed_for_sale,
+    coalesce(sum(step.sold) filter (basis = 'units'), 0)::bigint as listed_sold
 {% endmacro %}

@@ -38,6 +38,8 @@ def test_figures_by_period_use_and_basis(bureau, feed, query):
         ("乙园", 1, 0, None, 0, True),
         ("甲园", 1, 9, 0.9, 0, True),
     ]
+    listed_only = "select for_sale, listed_for_sale, sold, listed_sold from real_estate.stock_by_city order by city"
+    assert query(listed_only) == [(26, 0, 17, 3), (2, 2, 9, 0)]
     sales = "select project_name, day(day), units_sold, is_derived from real_estate.sales_per_day order by 2, 3"
     assert query(sales) == [
         ("乙园", 2, 1, True),

@@ -6,6 +6,8 @@
 -- weighted_unit_price: Yuan per square metre: price over gross area of the units that show both.
 -- in_doubt: Units whose status word waits for review, or whose project's number of sold units cannot be known.
 -- is_derived: Some figures come from stated counts, or from a site that lists only unsold units.
+-- listed_for_sale: The part of `for_sale` that is listed unit by unit, and not taken from a stated count.
+-- listed_sold: The same, of `sold`.
 {% from 'stock.sql' import stock_totals, stock_details %}
 select
     step.city, shown.district,
