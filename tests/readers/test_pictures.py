@@ -86,3 +86,11 @@ def test_a_smudged_cell_is_named_and_a_value_leads_to_its_marked_cell(site, cli,
 
     [table] = json.loads(cli("extract", "tables", "--json", file).stdout)["tables"]
     assert (table["rows"], len(table["doubts"])) == ([["0101", "81.5", ""], ROWS[1]], 1)
+
+
+def test_a_picture_of_rows_without_their_header_is_named(site):  # noqa: F811
+    pages, _, project = site
+    pages["/project?id=1"] = DETAIL + '<h3>一房一价</h3><img src="/2.jpg">'
+    pages["/2.jpg"] = pictures.picture_of("", ["0201", "81.5", "930000"], ROWS)
+    crawl_partition(project, project.partition("all/bureau"))
+    assert re.search(r"2.jpg .*without their header", "\n".join(last_crawl(project).short_lists))
