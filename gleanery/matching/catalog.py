@@ -14,6 +14,7 @@ from gleanery.text.normal import Unreadable, collapse
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls")
 MAX_PRICE = 10**15
 _AMBIGUOUS_PRICE = re.compile(r"[1-9]\d{0,2}\.\d{3}")  # 2.499 is 2499 in much of Europe
+_BARCODE = re.compile(r"(\d(?:[ ,.]?\d){11,13}?)(?:\.0)?")
 
 # Where a sheet has two headers of one column, the earlier here takes it.
 COLUMNS = {
@@ -137,8 +138,13 @@ def _item(path: Path, row: SheetRow) -> MatchItem:
         price=price,
         currency=(currency_of(stated) or stated.upper()) if stated else currency,
         description=known.get("description", ""),
-        specifications={name: cell for name, cell in specifications.items() if not is_rounded(cell)},
+        specifications={name: _ungrouped(cell) for name, cell in specifications.items() if not is_rounded(cell)},
     )
+
+
+def _ungrouped(cell: str) -> str:
+    """A barcode as its digits alone, however it was printed or formatted: 6 901234 567892, or 6901234567892.0."""
+    return re.sub(r"\D", "", found[1]) if (found := _BARCODE.fullmatch(cell)) else cell
 
 
 def _price(cell: str, label: str) -> tuple[float | None, str]:

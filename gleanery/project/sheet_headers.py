@@ -14,7 +14,8 @@ HEADER_ROWS = 30
 """The header is looked for among this many filled rows."""
 
 _REMARK = re.compile(r"[(\[【].*|/.{1,4}$")
-_UNIT = re.compile(r"[(（].{1,8}[)）]")
+_UNIT = re.compile(r"[(（\[].{1,8}[)）\]]|万?(?:元|㎡|平方米)(?:/(?:㎡|平方米))?|%")
+_DASHES = ("-", "—", "/")
 _LONGEST_LABEL = 80
 
 
@@ -95,7 +96,7 @@ def _continues_header(labels: Sequence[str], rows: Sequence[RawRow], aliases: Al
     )
     if len(upper) < 2 or any(map(is_figure, [*labels, *row.own])) or any(map(is_pair, labels)):
         return False
-    if all(map(_UNIT.fullmatch, row.own)):
+    if all(text in _DASHES or _UNIT.fullmatch(text) for text in row.own):
         return True
     if not lower - upper and len(set(labels) - {""}) == len(upper):
         return False  # no label above stands for several columns
@@ -117,9 +118,11 @@ def _joined_labels(upper: Sequence[str], lower: Sequence[str], aliases: Aliases)
     labels = []
     for (above, below), group in zip(pairs, groups, strict=True):
         both = f"{group} {below}".strip()
-        if below in ("", above):
+        if below in ("", above, *_DASHES):
             labels.append(above)
-        elif _UNIT.fullmatch(below) or lower.count(below) > 1 or aliases.look_up(both):
+        elif _UNIT.fullmatch(below):
+            labels.append(f"{group}({below.strip('(（[)）]')})")
+        elif lower.count(below) > 1 or aliases.look_up(both):
             labels.append(both)
         else:
             labels.append(below)

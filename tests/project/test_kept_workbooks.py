@@ -48,6 +48,7 @@ def products(catalog):
         ([["价目表"], ["货号", "基本信息", "", "单价"], ["", "品名", "品牌", ""], LAMP, FAN, POT], ""),
         ([["基本信息", "", "", "销售"], HEADER, LAMP, FAN, HEADER, POT], ""),
         ([HEADER, ["", "", "", "（元）"], LAMP, FAN, POT], ""),
+        ([HEADER, ["-", "", "-", "元"], LAMP, FAN, POT], ""),
     ],
 )
 def test_only_the_products_are_read_and_the_rest_is_named(tmp_path, rows, named):
@@ -101,6 +102,12 @@ def test_barcodes_that_excel_cut_are_named_and_not_compared(tmp_path):
     catalog = read_catalog(save_csv(tmp_path / "c.csv", rows))
     assert [item.specifications for item in catalog.items] == [{}, {"条码": "6912345678901"}]
     assert "6.91234E+12 (line 2)" in catalog.not_compared[0]
+
+
+@pytest.mark.parametrize("barcode", ["6 912345 678901", "6912345678901.0", '"6,912,345,678,901"'])
+def test_a_formatted_barcode_is_its_digits(tmp_path, barcode):
+    [item] = read_catalog(save_csv(tmp_path / "c.csv", [["品名", "条码"], ["台灯", barcode]])).items
+    assert item.specifications == {"条码": "6912345678901"}
 
 
 def test_gold_takes_both_header_rows_and_every_sheet(tmp_path):
