@@ -30,12 +30,20 @@ def site_path(root: Path, name: str) -> Path:
     return next((path for path in site_paths(root) if path.stem == name), root / "sites" / f"{name}.yaml")
 
 
+def written_sites(root: Path) -> dict[str, Site]:
+    domains = domain_names(root)
+    return {path.stem: parse_site(read_yaml(path), domains) for path in site_paths(root)}
+
+
 def site_name_for(root: Path, url: str, domain: str) -> str:
+    return site_name_among(written_sites(root), url, domain)
+
+
+def site_name_among(taken: Mapping[str, Site], url: str, domain: str) -> str:
     """The site that already reads this host for the domain, or else a free name made from the host."""
     parts = urlsplit(checked_argument("URL", check_url, url))
-    host, taken = parts.netloc.lower().removeprefix("www."), {}
-    for path in site_paths(root):
-        taken[path.stem] = site = parse_site(read_yaml(path), domain_names(root))
+    host = parts.netloc.lower().removeprefix("www.")
+    for site in taken.values():
         hosts = {urlsplit(one).netloc.lower().removeprefix("www.") for urls in site.start_urls.values() for one in urls}
         if site.domain == domain and host in hosts:
             return site.name

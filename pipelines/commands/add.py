@@ -11,7 +11,7 @@ import click
 
 from gleanery.text.credentials import masked
 from gleanery.text.normal import shortened
-from pipelines.terminal import print_table, print_text, project_option
+from pipelines.terminal import exit_on_errors, print_notes, print_table, print_text, project_option
 
 if TYPE_CHECKING:
     from gleanery.crawl.reading import Link
@@ -22,8 +22,9 @@ _CELL_WIDTH = 40
 
 
 @click.command()
-@click.argument("url")
-@click.option("--domain", required=True, help="real_estate, products, news, or a file in domains/.")
+@click.argument("url", required=False)
+@click.option("--from", "file", type=click.Path(path_type=Path), help="A sheet or an OPML file of sites to add.")
+@click.option("--domain", help="real_estate, products, news, or a file in domains/.")
 @click.option("--city", help="The city that this URL covers.")
 @click.option("--name", help="The site's name. [default: the site that has this host, or else the host]")
 @click.option("--yes", "-y", "is_confirmed", is_flag=True, help="Do not ask before writing.")
@@ -32,8 +33,9 @@ _CELL_WIDTH = 40
 @click.option("--write-recipe", "writes_recipe", is_flag=True, help="Put the scout's endpoints in the site file.")
 @project_option
 def command(
-    url: str,
-    domain: str,
+    url: str | None,
+    file: Path | None,
+    domain: str | None,
     city: str | None,
     name: str | None,
     is_confirmed: bool,
@@ -42,7 +44,18 @@ def command(
     writes_recipe: bool,
     root: Path,
 ) -> None:
-    """Show what Gleanery finds at URL, and write the site file."""
+    """Show what Gleanery finds at URL, and write the site file.
+
+    With --from, write a site file for each feed of an OPML file, or each row of a sheet with `url` and perhaps `name`,
+    `city` and `domain`. Nothing is fetched then.
+    """
+    if file is not None:
+        if url or name or writes_recipe:
+            raise click.UsageError("--from goes without URL, --name and --write-recipe.")
+        _add_from(root, file, domain, city, is_dry)
+        return
+    if url is None or domain is None:
+        raise click.UsageError("Give URL and --domain, or --from FILE.")
     from gleanery.errors import GleaneryError, InputError
     from gleanery.project.site_files import add_start_url, set_settings, site_name_for
     from gleanery.scout.preview import scouted_preview
@@ -69,6 +82,25 @@ def command(
             print_text("The scout learned no endpoints, so there is no recipe to write.")
         project = ["--project", str(root)] if root != Path() else []
         print_text(f"Wrote {path}. Next: {shlex.join(['gleanery', 'run', '--site', name, *project])}")
+
+
+def _add_from(root: Path, file: Path, domain: str | None, city: str | None, is_dry: bool) -> None:
+    from gleanery.project.site_lists import Added, add_sites, read_site_list
+
+    listed, errors, added = read_site_list(file, domain, city), [], 0
+    verb = "would be added" if is_dry else "added"
+    for result in add_sites(root, file, listed.sites, is_dry):
+        if isinstance(result, Added):
+            added += result.is_new
+            print_text(f"{result.place}: {f'{verb} to' if result.is_new else 'already in'} {result.site}")
+        else:
+            errors.append(result)
+    print_notes(listed.notes)
+    print_text(f"{added:,} {verb}, {len(listed.sites) - added - len(errors):,} already there, {len(errors):,} refused.")
+    if added and not is_dry:
+        project = ["--project", str(root)] if root != Path() else []
+        print_text(f"No site was visited. Next: {shlex.join(['gleanery', 'run', *project])}")
+    exit_on_errors(errors)
 
 
 def _show(preview: "Preview") -> None:
