@@ -22,6 +22,7 @@ from gleanery.portal.rendering import environment
 from gleanery.portal.translations import LANGUAGES, preferred_language, say
 from gleanery.project.folder import Project
 from gleanery.project.live import LiveProject, live_project
+from gleanery.reporting.declaration import report_paths
 from gleanery.text.credentials import masked
 
 _LANGUAGE_COOKIE = "gleanery_language"
@@ -81,6 +82,9 @@ class View:
 
     def t(self, key: str, /, **fields: object) -> str:
         return say(self.language, key, **fields)
+
+    def has_report(self, domain: str) -> bool:
+        return domain in report_paths(self.project)
 
     def when(self, at: date | None) -> str:
         return formats.when(at, self.zone)

@@ -29,7 +29,7 @@ from gleanery.storage.sqlite_file import BUSY_TIMEOUT_S, explained, is_damaged_f
 FORMAT = 1
 MARK = b"Gleanery backup, format "
 
-PROJECT_FOLDERS = ("sites", "domains", "categories", "decisions", "gold", "models")
+PROJECT_FOLDERS = ("sites", "domains", "categories", "decisions", "gold", "models", "reports")
 PROJECT_SUFFIXES = (".yaml", ".yml", ".csv", ".tsv", ".xlsx", ".xls", ".ods", ".jsonl")
 # Under `data/`: what `run --offline` makes again, and what belongs to running processes. Anything else is saved.
 LEFT_OUT = (

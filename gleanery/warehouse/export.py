@@ -31,6 +31,7 @@ SHEET_ROWS = 1_048_575
 CELL_LETTERS = 32_767
 EXACT_DIGITS = 15
 FIRST_EXCEL_YEAR = 1900
+DATE_FORMATS: dict[type, str] = {date: "yyyy-mm-dd", datetime: "yyyy-mm-dd hh:mm:ss"}
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _SIGNED_NUMBER = re.compile(r"-\d+(\.\d+)?")
@@ -49,7 +50,7 @@ class ExportResult:
 def export(project: Project, query: str, path: Path, parameters: Sequence[object] = ()) -> ExportResult:
     """Write the format that the file's extension names. An earlier file is replaced only by a whole one."""
     kind, done = _format_of(path, MEDIA_TYPES), ExportResult()
-    with _replacing(path) as scratch, connect(project, output=scratch) as connection, query_errors():
+    with replacing_output(path) as scratch, connect(project, output=scratch) as connection, query_errors():
         scratch.touch()
         if kind == "parquet":
             options = "format parquet, compression zstd, use_tmp_file false"
@@ -64,7 +65,7 @@ def export(project: Project, query: str, path: Path, parameters: Sequence[object
 def export_rows(path: Path, columns: Sequence[str], rows: Rows) -> ExportResult:
     """Like `export`, for rows that do not come from the warehouse, in one of `ROW_FORMATS`."""
     kind, done = _format_of(path, ROW_FORMATS), ExportResult()
-    with _replacing(path) as scratch:
+    with replacing_output(path) as scratch:
         _WRITERS[kind](scratch, columns, _counted(rows, done), done)
     return done
 
@@ -76,7 +77,7 @@ def _format_of(path: Path, formats: Collection[str]) -> str:
 
 
 @contextmanager
-def _replacing(path: Path) -> Iterator[Path]:
+def replacing_output(path: Path) -> Iterator[Path]:
     try:
         with replacing(path.resolve()) as scratch:
             yield scratch
@@ -137,10 +138,7 @@ def _write_xlsx(path: Path, columns: Sequence[str], rows: Rows, done: ExportResu
     options = {"constant_memory": True, "remove_timezone": True, "use_zip64": True}
     with path.open("wb") as file, xlsxwriter.Workbook(file, options) as book:
         bold = book.add_format({"bold": True})
-        formats = {
-            date: book.add_format({"num_format": "yyyy-mm-dd"}),
-            datetime: book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"}),
-        }
+        formats = {kind: book.add_format({"num_format": shown}) for kind, shown in DATE_FORMATS.items()}
 
         def add_sheet() -> Any:
             done.sheets += 1
@@ -148,7 +146,7 @@ def _write_xlsx(path: Path, columns: Sequence[str], rows: Rows, done: ExportResu
             sheet.freeze_panes(1, 0)
             sheet.set_column(0, len(columns) - 1, 20)
             for column, name in enumerate(columns):
-                _write_text(sheet, 0, column, name, bold)
+                write_text(sheet, 0, column, name, bold)
             return sheet
 
         sheet, line = add_sheet(), 0
@@ -158,20 +156,20 @@ def _write_xlsx(path: Path, columns: Sequence[str], rows: Rows, done: ExportResu
             line += 1
             for column, value in enumerate(row):
                 if value is not None:
-                    done.cut_cells += not _write_cell(sheet, line, column, value, formats)
+                    done.cut_cells += not write_cell(sheet, line, column, value, formats.get(type(value)))
 
 
-def _write_cell(sheet: Any, line: int, column: int, value: object, formats: dict[Any, Any]) -> bool:
+def write_cell(sheet: Any, line: int, column: int, value: object, style: Any) -> bool:
     """Write a value with its type, or as text if Excel would change it. False if it was cut."""
     if isinstance(value, bool):
-        sheet.write_boolean(line, column, value)
+        sheet.write_boolean(line, column, value, style)
     elif isinstance(value, int | float | Decimal) and _is_exact(value):
-        sheet.write_number(line, column, value)
+        sheet.write_number(line, column, value, style)
     elif isinstance(value, date) and value.year >= FIRST_EXCEL_YEAR:
-        sheet.write_datetime(line, column, value, formats[type(value)])
+        sheet.write_datetime(line, column, value, style)
     else:
         text = plain_text(value)
-        _write_text(sheet, line, column, text[:CELL_LETTERS])
+        write_text(sheet, line, column, text[:CELL_LETTERS], style)
         return len(text) <= CELL_LETTERS
     return True
 
@@ -182,7 +180,7 @@ def _is_exact(number: int | float | Decimal) -> bool:
     return len(Decimal(number).normalize().as_tuple().digits) <= EXACT_DIGITS
 
 
-def _write_text(sheet: Any, line: int, column: int, text: str, style: Any = None) -> None:
+def write_text(sheet: Any, line: int, column: int, text: str, style: Any = None) -> None:
     if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would pass this on as markup
         sheet.write_rich_string(line, column, text[:1], text[1:2], text[2:])
     else:

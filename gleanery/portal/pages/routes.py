@@ -1,6 +1,6 @@
 """The routes of the public pages."""
 
-from gleanery.portal.pages import api, home, news, products, records, saved, search, tables
+from gleanery.portal.pages import api, home, news, products, records, report, saved, search, tables
 from gleanery.portal.routing import get
 
 ROUTES = [
@@ -20,6 +20,7 @@ ROUTES = [
     get("/records/{domain}/{entity}/{id}", records.record),
     get("/tables/{table}", tables.rows),
     get("/export/{table}.{extension}", tables.download),
+    get("/report.{extension}", report.download),
     get("/saved/{city}/{site}/{key}", saved.saved),
     get("/saved/{city}/{site}/{key}/frame", saved.frame),
     get("/saved/{city}/{site}/{key}/file", saved.file),

@@ -1,0 +1,34 @@
+"""The days that a report covers."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from gleanery.errors import InputError
+
+WEEK = timedelta(days=7)
+DAY = timedelta(days=1)
+YEARS = range(1970, 2200)
+
+
+@dataclass(frozen=True)
+class Period:
+    """Both days are included."""
+
+    since: date
+    until: date
+
+    @property
+    def before(self) -> "Period":
+        """As many days again, just before these."""
+        return Period(self.since - (self.until - self.since + DAY), self.since - DAY)
+
+
+def choose_period(since: date | None, until: date | None, last_crawled: date) -> Period:
+    """By default, the seven days that end with the latest crawl."""
+    for name, day in (("since", since), ("until", until)):
+        if day and day.year not in YEARS:
+            raise InputError(name, f"give a day in the years {YEARS[0]} to {YEARS[-1]}, not {day}.")
+    end = until or last_crawled
+    if since and since > end:
+        raise InputError("since", f"{since} is after {'the last day' if until else 'the latest crawl'}, {end}.")
+    return Period(since or end - WEEK + DAY, end)
