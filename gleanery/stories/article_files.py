@@ -34,6 +34,9 @@ class ArticleRow:
 def read_entries(path: Path, required: Sequence[str] = ()) -> Iterator[ArticleRow | InputError]:
     """A line that cannot be read gives its error, and does not stop the others."""
     for line, fields in _rows(path, required):
+        if isinstance(fields, InputError):
+            yield fields
+            continue
         if not isinstance(fields, dict):
             yield InputError(path, 'is not a JSON object. Write one on each line: {"title": "…", "text": "…"}', line)
             continue
@@ -58,6 +61,7 @@ def _rows(path: Path, required: Sequence[str]) -> Iterator[tuple[int, object]]:
     if not {"text", "title"} & set(sheet.columns):
         raise InputError(path, f"has no column `text` or `title`. Found: {', '.join(sheet.columns):.200}")
     yield from ((row.place.number, row.cells) for row in sheet.rows)
+    yield from ((0, InputError(path, sentence)) for sentence in sheet.left_out)
 
 
 def _json_rows(content: str) -> Iterator[tuple[int, object]]:

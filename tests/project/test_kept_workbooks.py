@@ -10,6 +10,7 @@ from gleanery.importing.sheet import read_history
 from gleanery.matching.catalog import read_catalog
 from gleanery.project.domain_files import load_domain
 from gleanery.quality.gold import load_gold
+from gleanery.stories.article_files import read_entries
 
 HEADER = ["货号", "品名", "品牌", "单价"]
 LAMP, FAN, POT = ["A1", "台灯", "松间", 80], ["A2", "风扇", "松间", 120], ["A3", "砂锅", "陶然", 60]
@@ -129,3 +130,10 @@ def test_an_import_names_the_sheet_of_a_bad_row(tmp_path):
     assert [str(row.place) for row in history.rows] == ["line 2 of sheet 三月"]
     assert list(map(str, history.bad_rows)) == ["line 2 of sheet 四月"]
     assert "a total, line 3 of sheet 三月" in history.left_out[0]
+
+
+def test_a_file_of_articles_names_the_sheet_that_it_leaves_out(tmp_path):
+    sheets = {"稿件": [["标题", "正文"], ["新桥通车", "今日通车。"]], "须知": [["每周更新"]]}
+    article, left_out = read_entries(save(tmp_path / "a.xlsx", sheets))
+    assert article.title == "新桥通车"
+    assert "sheet 须知" in str(left_out)

@@ -166,3 +166,12 @@ def test_only_new_offers_are_matched_and_a_withdrawn_one_keeps_its_history(root,
     )
     assert listed == [("dear", "new", True), ("used", "used", False), ("gone", "new", False)]
     assert daily == [(2, 2399), (3, 2399), (4, 2399)]
+
+
+def test_barcodes_that_excel_cut_give_a_warning_and_stop_nothing(root):
+    (root / "catalog.csv").write_text("编号,商品名称,条码\nA,云鹊 K20 128GB,6.9E+12\n合计,,\n", encoding="utf-8")
+    outcome = matched(root)
+    [check] = outcome.checks
+    assert (check.name, check.is_passed, outcome.blockers) == ("catalog_readable", False, [])
+    assert "6.9E+12 (line 2)" in check.description
+    assert "a total, line 3" in check.description

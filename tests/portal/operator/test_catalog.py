@@ -60,3 +60,8 @@ def test_a_category_is_added_once_and_then_edited(desk):
     assert "`brands`" in alert(desk.post(address, {"text": "brand: {}", "version": version}))
     desk.post(address, {"text": "names: [脚踏车]  # 台湾", "version": version})
     assert desk.read("categories/自行车.yaml") == "names: [脚踏车]  # 台湾\n"
+
+
+def test_the_page_names_what_was_left_out(desk):
+    desk.write("catalog.csv", "编号,商品名称\nA1,水壶\n制表：<b>小周,\n")
+    assert "a footer, line 3 (制表：&lt;b&gt;小周)" in desk.get(CATALOG).text
