@@ -20,12 +20,16 @@ _OPEN_PARENTS = {
 }
 _CANNOT_HOLD = {"li": ("li",), "dd": ("dd", "dt"), "dt": ("dd", "dt")}
 _TABLE_PARTS = ("td", "th", "tr")
+_HEAD_TAGS = frozenset(("base", "link", "meta", "noframes", "noscript", "script", "style", "template", "title"))
 
 
 def build_tree(source: str) -> etree._Element | None:
     """The root of the page's tree, or None if the text holds no element."""
     root = _parse(source)
-    if root is None or not _is_misnested(root):
+    if root is None:
+        return None
+    if not _is_misnested(root):
+        _move_content_out_of_head(root)
         return root
     from selectolax.lexbor import LexborHTMLParser
 
@@ -46,6 +50,17 @@ def _parse(source: str) -> etree._Element | None:
     markup = _PAGE_END.sub(b"", source.encode(errors="replace").replace(b"\0", b""))
     root: etree._Element | None = etree.fromstring(markup, _PARSER) if markup.strip() else None
     return root
+
+
+def _move_content_out_of_head(root: etree._Element) -> None:
+    """`</head>` and `<body>` are optional, but libxml2 implies them only before HTML 4's tags, not before `<main>`."""
+    content = [child for child in root.iterfind("head/*") if child.tag not in _HEAD_TAGS]
+    if not content:
+        return
+    if (body := root.find("body")) is None:
+        body = etree.SubElement(root, "body")
+    content[-1].tail, body.text = (content[-1].tail or "") + (body.text or ""), None
+    body[:0] = content
 
 
 def _is_misnested(root: etree._Element) -> bool:

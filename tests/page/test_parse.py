@@ -109,3 +109,17 @@ def test_shown_text_is_what_a_visitor_sees():
     ).root
     assert shown_text(root) == "123 a b c d"
     assert shown_lines(root) == ["123", "a b", "c", "d"]
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<!doctype html><title>t</title><article><h1>甲</h1><p>乙<p>丙</article>",
+        "<html><head><title>t</title><meta name=a content=b><header>甲</header><div>乙</div><footer>丙</footer>",
+        "<title>t</title><main><p>甲</main>乙<p>丙",
+        "<title>t</title><price-list><table><tr><td>甲<tr><td>乙</table></price-list><ul><li>丙</ul>",
+        "<p>甲<section>乙</section><p>丙",
+    ],
+)
+def test_optional_tags_may_be_left_out(markup):
+    assert shown_lines(parse_page(markup.encode()).root.find("body")) == ["甲", "乙", "丙"]
