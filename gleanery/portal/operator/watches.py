@@ -73,7 +73,8 @@ def form(view: View, status: int = 200, error: str = "") -> Response:
 def submit(view: View) -> Response:
     given = view.form
     kind, name = given.choice("kind", _READERS, "news"), given.text("name", is_required=True)
-    if not (wanted := _filled(_filter(given, kind))):
+    wanted = _filled(_filter(given, kind))
+    if wanted.keys() <= {"include"}:
         return form(view, 400, view.t("watches.no_condition"))
     if kind == "record" and not wanted.keys() & {"when", "events"}:
         return form(view, 400, view.t("watches.no_event"))
@@ -106,7 +107,8 @@ def remove(view: View) -> Response:
 def _filter(given: Fields, kind: str) -> dict[str, Any]:
     words = {name: listed(given.text(name, MAX_LIST_LETTERS)) for name in ("keywords", "without")}
     if kind == "news":
-        return words | {"topic": listed(given.text("topic")), "story": given.text("story")}
+        subject = {"topic": listed(given.text("topic")), "story": given.text("story")}
+        return words | subject | {"include": given.texts("include")}
     if kind == "price":
         limits = {name: given.text(name) for name in _PRICE_LIMITS}
         groups = {name: listed(given.text(name)) for name in ("brand", "category")}

@@ -54,6 +54,12 @@ def test_keywords_are_parted_by_commas_outside_quotes(desk):
     assert load_watches(desk.project).watches["n"].news.keywords == ("大桥 通车", '"wait, what"', "rail")
 
 
+def test_a_news_watch_may_include_marked_articles(desk):
+    assert 'name="include" value="paywalled"' in desk.get(f"{NEW}?kind=news").text
+    desk.post(NEW, {"kind": "news", "name": "n", "keywords": "大桥", "include": "paywalled"})
+    assert load_watches(desk.project).watches["n"].news.include == ("paywalled",)
+
+
 @pytest.mark.parametrize(
     ("typed", "said"),
     [
