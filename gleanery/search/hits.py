@@ -70,7 +70,7 @@ class Hit:
     original_id: str | None = None
     """The article that this one reprints."""
     marks: tuple[str, ...] = ()
-    """Of `withdrawn`, `advertisement` and `paywalled`."""
+    """Of `withdrawn`, `advertisement`, `paywalled` and `summary`."""
     is_live: bool = False
     """Just fetched, and not in the warehouse yet."""
     prices: Prices | None = None

@@ -10,6 +10,7 @@ from gleanery.project.live import stamp
 from gleanery.stories.export import export_changes
 from gleanery.stories.store import StoryStore, open_store, store_path
 from gleanery.stories.topics.report import learned_in, topic_checks
+from gleanery.stories.topics.sections import SectionWords
 
 TRAINING_FILES = ("topics.jsonl", "topics.csv", "topics.xlsx")
 SAMPLE_STORIES = 10
@@ -19,13 +20,15 @@ def group_stories(project: Project) -> Outcome:
     """Reads only the articles that changed since the last call. All of its changes are one transaction."""
     files = [path for name in TRAINING_FILES if (path := project.root / name).is_file()]
     files_stamp = stamp(files) if files else ""
+    words = SectionWords.of(project.domains.get("news"))
     path = store_path(project.data)
     with open_store(path) as store:
         known = store.setting("observations", {})
         changes = changes_since(project, "news", "article", known)
-        if changes.version != known or files_stamp != learned_in(store).stamp:
+        has_new_words = not files and store.setting("section_words", repr(words)) != repr(words)
+        if changes.version != known or files_stamp != learned_in(store).stamp or has_new_words:
             with store.changing():
-                _update(store, changes, files, files_stamp)
+                _update(store, changes, files, files_stamp, words)
                 store.remember("summary", _summary(store))
         export_changes(store, path.parent)
         figures, sample = store.setting("summary", ({}, []))
@@ -34,7 +37,7 @@ def group_stories(project: Project) -> Outcome:
         return Outcome(f"{store.setting('epoch')}.{store.revision}", figures, sample, topic_checks(learned_in(store)))
 
 
-def _update(store: StoryStore, changes: Changes, files: list[Path], files_stamp: str) -> None:
+def _update(store: StoryStore, changes: Changes, files: list[Path], files_stamp: str, words: SectionWords) -> None:
     # NumPy and SciPy are loaded only when there is work.
     from gleanery.stories.grouping import group_new
     from gleanery.stories.intake import IncomingArticle, take_in, withdraw
@@ -51,8 +54,8 @@ def _update(store: StoryStore, changes: Changes, files: list[Path], files_stamp:
         withdraw(store, "site_key", key)
     take_in(store, arrivals(changes.records))
     group_new(store)
-    learn(store, files, files_stamp)
-    classify_waiting(store)
+    learn(store, files, files_stamp, words)
+    classify_waiting(store, words)
     store.remember("observations", changes.version)
 
 

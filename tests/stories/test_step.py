@@ -8,11 +8,13 @@ from random import Random
 import pytest
 
 from gleanery.errors import GleaneryError
+from gleanery.project.domain_files import load_domain
+from gleanery.project.folder import load_project
 from gleanery.steps.stories import group_stories
 from gleanery.steps.warehouse import publish
 from gleanery.stories.placements import placements_of, placements_since
 from gleanery.stories.store import store_path
-from gleanery.stories.topics.sections import section_key
+from gleanery.stories.topics.sections import SectionWords
 from gleanery.warehouse.reading import connect
 
 LIBRARY = {
@@ -121,8 +123,19 @@ def test_sections_that_mean_the_same_are_one_topic(desk, invent):
     articles = [each | {"section": names[number // 2]} for number, each in enumerate(invent(6, "体育", "财经"))]
     desk.publish(numbered(articles))
     assert [desk.placements()[f"a{number}"].topics for number in range(12)] == [("体育",)] * 6 + [("财经",)] * 6
+    section_key = SectionWords.of(load_domain("news")).key
     assert section_key("Sports News") == section_key("sport") != section_key("Business")
     assert len(set(map(section_key, ["国内新闻", "国际新闻", "新闻", "出版", "要闻"]))) == 5
+
+
+def test_a_project_adds_its_own_section_synonyms(desk, invent):
+    names = ["体育", "Sport", "财经", "Business"]
+    articles = [each | {"section": names[number // 5]} for number, each in enumerate(invent(10, "体育", "财经"))]
+    desk.publish(numbered(articles))
+    (desk.root / "domains").mkdir()
+    (desk.root / "domains/news.yaml").write_text("words: {same_section: [体育 = Sports, 经济 = Business]}")
+    group_stories(load_project(desk.root))
+    assert [desk.placements()[f"a{number}"].topics for number in range(20)] == [("体育",)] * 10 + [("财经",)] * 10
 
 
 def test_sections_that_mean_nothing_fail_the_check(desk, invent):

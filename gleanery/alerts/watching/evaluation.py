@@ -23,6 +23,7 @@ from gleanery.project.watches import Watch, Watches
 from gleanery.project.yaml_file import SettingError
 from gleanery.state.database import State
 from gleanery.state.step_results import last_results
+from gleanery.stories.topics.sections import SectionWords
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -111,10 +112,11 @@ def _search(
     events = cache(lambda: site_events(project, window))
     newest_known = cache(lambda: window.newest_before(connect(), "article", "published_at"))
     updates = cache(lambda: news.article_updates(project, domain, changes("article"), newest_known))
+    sections = SectionWords.of(domain)
     for name, watch in watches.watches.items():
         if not _concerns(project, watch, window.log):
             continue
-        if watch.news and (wanted := [each for each in updates() if news.is_wanted(each, watch.news, site)]):
+        if watch.news and (wanted := [one for one in updates() if news.is_wanted(one, watch.news, site, sections)]):
             told = finds.record_ids(name, time.time() - news.REPRINT_WINDOW.total_seconds())
             yield name, list(news.news_finds(project, site, wanted, watch.news, told))
         elif watch.price and not watch.price.lowest:

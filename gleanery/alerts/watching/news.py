@@ -18,7 +18,7 @@ from gleanery.readers.articles.title import title_key
 from gleanery.search.query import parse_query
 from gleanery.search.snippets import passage
 from gleanery.stories.placements import Placement, placements_of
-from gleanery.stories.topics.sections import section_key
+from gleanery.stories.topics.sections import SectionWords
 from gleanery.text.words import any_of
 
 # An article this much older than the site's newest known one comes from an archive. Sites backdate by a day or two.
@@ -69,7 +69,7 @@ def article_updates(
     return [ArticleUpdate(change, event, placements.get(change.id), line) for change, event, line in found]
 
 
-def is_wanted(update: ArticleUpdate, wanted: NewsFilter, site: str) -> bool:
+def is_wanted(update: ArticleUpdate, wanted: NewsFilter, site: str, sections: SectionWords) -> bool:
     """Either version may hold the keywords, since a correction may be what took a name out."""
     placement, values, before = update.placement, update.change.values, update.change.before
     if any(values.get(f"is_{mark}") and mark not in wanted.include for mark in (ADVERTISEMENT, PAYWALLED)):
@@ -77,7 +77,7 @@ def is_wanted(update: ArticleUpdate, wanted: NewsFilter, site: str) -> bool:
     if wanted.story is not None and not (placement and placement.story_id == wanted.story):
         return False
     topics = (*(placement.topics if placement else ()), values.get("section", ""))
-    if wanted.topic and set(map(section_key, wanted.topic)).isdisjoint(map(section_key, topics)):
+    if wanted.topic and set(map(sections.key, wanted.topic)).isdisjoint(map(sections.key, topics)):
         return False
     return any(has_keywords(_text(each), wanted.keywords, wanted.without, site) for each in (values, before) if each)
 

@@ -40,6 +40,9 @@ entities:
       is_paywalled:
         type: boolean
         description: True if `text` is only the opening of an article for subscribers; otherwise null.
+      is_summary:
+        type: boolean
+        description: True if the page shows no text and `text` is a feed's summary of it; otherwise null.
 
 words:
   # A date after one of these is not the day of publication.
@@ -86,6 +89,12 @@ words:
   not_section: [首页, 网站首页, 主页, 正文, 详情, 内容, 文章, 文章详情, 文章内容, 新闻详情, 新闻正文, 详细内容, 列表, 新闻, 新闻中心, 资讯中心, 新闻资讯, 新闻频道, 资讯, 频道, 滚动,
                 滚动新闻, 最新, 最新新闻, 更多, 首頁, 新聞, home, homepage, news, article, articles, latest, latest news, blog,
                 uncategorized, more]
+  # Sections are one topic if they differ only in these openings and endings, or are joined by = here.
+  section_opening: [最新, 今日, latest, the]
+  section_ending: [新闻, 资讯, 频道, 要闻, 动态, 快讯, 报道, 消息, 专栏, 栏目, 中心, 版块, 版, news, channel, section, desk]
+  same_section: [国际 = 世界 = 环球 = 全球, 财经 = 经济, 科技 = 科学技术, 时政 = 政治, 法治 = 法制, 评论 = 观点 = 时评,
+                 房产 = 地产 = 房地产 = 楼市, 娱乐 = 文娱, world = international = global, technology = tech,
+                 opinion = comment = commentary]
   # A page is no article if its heading is one of these, alone or before a colon.
   not_headline: [标签, 標籤, 搜索结果, 站内搜索, 关于我们, 关于本站, 联系我们, 联系方式, 广告服务, 网站地图, 友情链接, 隐私政策, 用户协议, 服务条款, 用户登录,
                  会员登录, 用户注册, 会员注册, 留言板, 网友评论, 全部评论, 评论列表, tag, tag archives, category archives, author archives,

@@ -8,7 +8,8 @@ from gleanery.readers.articles.model import Article
 from gleanery.readers.articles.vocabulary import NewsVocabulary
 
 WITHDRAWN, ADVERTISEMENT, PAYWALLED = "withdrawn", "advertisement", "paywalled"
-MARKS = (WITHDRAWN, ADVERTISEMENT, PAYWALLED)
+SUMMARY = "summary"  # given to a feed's entry, never found on a page
+MARKS = (WITHDRAWN, ADVERTISEMENT, PAYWALLED, SUMMARY)
 
 # Sizes are in bytes, of which a Chinese character takes three.
 MAX_NOTICE_SIZE = 240  # a sentence or two

@@ -26,7 +26,7 @@ class Article:
     section: str = ""
     images: list[str] = field(default_factory=list)
     marks: list[str] = field(default_factory=list)
-    """Of `withdrawn`, `advertisement` and `paywalled`."""
+    """Of `withdrawn`, `advertisement`, `paywalled` and `summary`."""
     pinned: list[str] = field(default_factory=list)
     """The attributes that a pin or a lesson gave."""
 

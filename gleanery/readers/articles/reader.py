@@ -47,6 +47,7 @@ from gleanery.readers.articles.discovery.multipage import ArticlePaging, find_pa
 from gleanery.readers.articles.embedded_body import entry_article
 from gleanery.readers.articles.kind import NewsPageKind
 from gleanery.readers.articles.lines import size_of
+from gleanery.readers.articles.marks import SUMMARY
 from gleanery.readers.articles.model import Article
 from gleanery.readers.articles.published import PageClock
 from gleanery.readers.articles.read import NewsPage, read_news_page
@@ -231,8 +232,8 @@ def _listing(leads: Sequence[ArticleLink], onward: Sequence[Link], first_day: da
     ]
     fingerprint = data_fingerprint([(lead.url, lead.text, lead.section) for lead in leads])
     extraction = Extraction(leads=told)
-    if carried := {request.key: lead for request, lead in recent if lead.markup and lead.text}:
-        extraction["entries"] = {key: entry_article(lead).to_stored() for key, lead in carried.items()}
-        extraction["whole_entries"] = [key for key, lead in carried.items() if lead.is_whole]
+    if carried := {request.key: entry_article(lead) for request, lead in recent if lead.markup and lead.text}:
+        extraction["entries"] = {key: entry.to_stored() for key, entry in carried.items()}
+        extraction["whole_entries"] = [key for key, entry in carried.items() if SUMMARY not in entry.marks]
         fingerprint = data_fingerprint(fingerprint, [entry.get("text") for entry in extraction["entries"].values()])
     return Reading(PageKind.LIST, links, extraction, fingerprint, record_count=len(leads))

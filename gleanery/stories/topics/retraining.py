@@ -13,7 +13,7 @@ from gleanery.stories.topics.examples import TopicExample, read_examples
 from gleanery.stories.topics.features import count_features
 from gleanery.stories.topics.model import Classifier
 from gleanery.stories.topics.report import SECTIONS, TrainingReport, learned_in
-from gleanery.stories.topics.sections import group_sections, section_key
+from gleanery.stories.topics.sections import SectionWords
 from gleanery.stories.topics.training import train
 
 MIN_SECTION_ARTICLES = 5
@@ -24,7 +24,7 @@ RECLASSIFIED = 5000  # after that, only so many of the latest articles are given
 BATCH = 500
 
 
-def learn(store: StoryStore, files: Sequence[Path], files_stamp: str) -> None:
+def learn(store: StoryStore, files: Sequence[Path], files_stamp: str, words: SectionWords) -> None:
     """Retrain if the training file changed or, without one, the sections grew. A bad file keeps the old model."""
     known = learned_in(store)
     if files and files_stamp != known.stamp:
@@ -37,24 +37,24 @@ def learn(store: StoryStore, files: Sequence[Path], files_stamp: str) -> None:
         else:
             _replace(store, examples, TrainingReport(files[0].name, files_stamp, [str(error) for error in errors]))
     elif not files:
-        _learn_sections(store, known)
+        _learn_sections(store, known, words)
 
 
-def classify_waiting(store: StoryStore) -> None:
+def classify_waiting(store: StoryStore, words: SectionWords) -> None:
     query = """select number, section, title, text from article indexed by article_unclassified
         join content using (number) where not is_classified limit ?"""
     rows = store.execute(query, [BATCH]).fetchall()
     stored = store.execute("select value from setting where name = 'classifier'").fetchone() if rows else None
     classifier = Classifier.from_bytes(stored[0]) if stored else None
     sections = classifier.classes if classifier and learned_in(store).source == SECTIONS else []
-    topic_of = {section_key(name): name for name in sections}
+    topic_of = {words.key(name): name for name in sections}
     while rows:
         found: list[dict[str, float]] = [{}] * len(rows)
         if classifier:
             counts = [count_features(title, unpack(text)) for _, _, title, text in rows]
             found = [verdict.topics for verdict in classifier.classify(counts)]
         for (number, section, *_), topics in zip(rows, found, strict=True):
-            own = {topic: 1.0} if (topic := topic_of.get(section_key(section))) else {}
+            own = {topic: 1.0} if (topic := topic_of.get(words.key(section))) else {}
             store.execute(
                 """update article set is_classified = 1, topics = ?1, revision = iif(topics = ?1, revision, ?2)
                 where number = ?3""",
@@ -63,16 +63,18 @@ def classify_waiting(store: StoryStore) -> None:
         rows = store.execute(query, [BATCH]).fetchall()
 
 
-def _learn_sections(store: StoryStore, known: TrainingReport) -> None:
+def _learn_sections(store: StoryStore, known: TrainingReport, words: SectionWords) -> None:
     usable = "from article where number = family and not is_gone and section"
     counts = dict(store.execute(f"select section, count(*) {usable} <> '' group by 1"))
-    groups = group_sections(counts)
+    groups = words.group(counts)
     totals = Counter({topic: sum(counts[name] for name in groups[topic]) for topic in sorted(groups)})
     sizes = {topic: size for topic, size in totals.most_common(MAX_SECTIONS) if size >= MIN_SECTION_ARTICLES}
     supply = sum(sizes.values())
     learned = [str(row["topic"]) for row in known.topics]
-    has_twins = len(set(map(section_key, learned))) < len(learned)  # 0.1.0 kept 国内 and 国内新闻 apart
-    has_new_section = len(sizes) > max(len(learned), 1) or has_twins
+    has_twins = len(set(map(words.key, learned))) < len(learned)  # 0.1.0 kept 国内 and 国内新闻 apart
+    has_new_words = store.setting("section_words", repr(words)) != repr(words)
+    store.remember("section_words", repr(words))
+    has_new_section = len(sizes) > max(len(learned), 1) or has_twins or has_new_words
     if known.source == SECTIONS and not known.stamp and not has_new_section and supply <= GROWTH * known.supply:
         return
     examples = []
@@ -81,7 +83,7 @@ def _learn_sections(store: StoryStore, known: TrainingReport) -> None:
         query = f"select title, text from article join content using (number) where number in ({latest})"
         rows = store.execute(query, [orjson.dumps(groups[section]).decode(), EXAMPLES_PER_SECTION])
         examples += [TopicExample(title, unpack(text), frozenset([section])) for title, text in rows]
-    is_renamed = has_twins or any(name in groups[topic][1:] for topic in sizes for name in learned)
+    is_renamed = has_twins or has_new_words or any(name in groups[topic][1:] for topic in sizes for name in learned)
     reclassified = RECLASSIFIED if known.source == SECTIONS and not is_renamed else -1
     _replace(store, examples, TrainingReport(supply=supply), reclassified)
 

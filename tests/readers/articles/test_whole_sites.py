@@ -90,6 +90,19 @@ def test_a_feed_stands_in_for_shells_and_sharpens_a_day(tmp_path):
         (40, "time")
     ] * 2
     assert crawl.status is CrawlStatus.COMPLETE
+    assert not any(each.get("is_summary") for each in articles.values())
+
+
+def test_a_summary_in_a_feed_does_not_pass_for_the_whole_text(tmp_path):
+    texts = ["<summary>东山的苹果熟了。</summary>", "<content>西岭的梨也熟了，果农说 […]</content>"]
+    entries = "".join(
+        f'<entry><title>{TITLES[n]}</title><link href="/n/{10000 + n}.html"/>{texts[n]}</entry>' for n in range(2)
+    )
+    shell = page("果乡报", '<div id="app"></div><script src="/app.js"></script>')
+    feed = f'<feed xmlns="http://www.w3.org/2005/Atom">{entries}</feed>'
+    articles, crawl = crawled(tmp_path, {"/": feed, "/n/10000.html": shell, "/n/10001.html": shell})
+    assert [articles[title]["is_summary"] for title in TITLES[:2]] == [True, True]
+    assert crawl.status is CrawlStatus.INCOMPLETE
 
 
 def test_adding_a_feed_allows_the_host_of_its_entries(tmp_path):
