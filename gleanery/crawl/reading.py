@@ -58,6 +58,8 @@ class Link:
     text: str = ""
     table: int | None = None
     row: int | None = None
+    is_file: bool = False
+    """To an attachment or a picture, whose refusal says nothing about the site's pages."""
 
 
 class PageKind(StrEnum):

@@ -155,6 +155,11 @@ class SnapshotStore:
             if saved := self.reading(key):
                 yield saved.reading.extraction
 
+    def is_attachment(self, key: str, referer: str) -> bool:
+        """Whether the page that links to this one took it for a file of data."""
+        origin = self.reading(Request(referer).key) if referer else None
+        return origin is not None and any(link.is_file and link.request.key == key for link in origin.reading.links)
+
     def put_reading(self, key: str, reader_version: str, reading: Reading) -> None:
         row = (key, reader_version, self.files_hash(reading.files), reading.kind, self.packer.pack_reading(reading))
         omissions = "\n".join(reading.omissions)

@@ -38,7 +38,7 @@ def picture_grids(name: str, body: bytes) -> list[Grid]:
     image = open_picture(body)
     tables = image if isinstance(image, Unreadable) else read_picture_tables(image)
     if isinstance(tables, Unreadable):
-        raise InputError(name, f"was not read: {tables.reason}")
+        raise InputError(name, f"gives no table: {tables.reason}")
     return [_grid(table) for table in tables]
 
 

@@ -99,6 +99,25 @@ def test_unread_files_are_named_and_stop_nothing_and_remove_nothing(site):
         assert re.search(named, "\n".join(crawl.short_lists))
 
 
+def test_files_behind_a_login_are_named_and_do_not_block_the_site(site):
+    pages, _, project = site
+    pages |= {
+        f"/download?id={number}": "<html><body><p>请先登录后下载附件</p></body></html>" for number in range(2, 25)
+    }
+    pages["/download?id=1"] = xlsx_of([prices()])
+    links = (f'<p><a href="/download?id={number}">{number}号楼一房一价表</a></p>' for number in range(1, 25))
+    pages["/project?id=1"] = DETAIL + "".join(links)
+    assert len(run(project)) == len(ROWS)
+    crawl = last_crawl(project)
+    assert (crawl.status, crawl.failed) == ("incomplete", 23)
+    assert re.search(r"id=\d+ could not be read.*login", crawl.reasons[0])
+
+    pages["/2.xlsx"] = pages["/download?id=2"]
+    pages["/project?id=1"] = DETAIL + '<a href="/2.xlsx">2号楼一房一价表</a>'
+    assert len(run(project)) == len(ROWS)
+    assert last_crawl(project).status == "incomplete"
+
+
 def test_a_file_under_a_notice_names_its_own_project(site):
     pages, _, project = site
     notices = (

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from gleanery.crawl.coverage.accounts import ListAccount, request_url
 from gleanery.crawl.reading import PageKind, Role
 from gleanery.crawl.run.frontier import FILE_ROLE, READ, VisitResult
+from gleanery.crawl.store import SnapshotStore
 from gleanery.text.credentials import masked
 
 
@@ -24,8 +25,9 @@ class Doubt(NamedTuple):
     """The address of the list or dead page that is to blame."""
 
 
-def find_unproven(connection: sqlite3.Connection, crawl: int, short: Iterable[ListAccount]) -> dict[str, Doubt]:
+def find_unproven(store: SnapshotStore, crawl: int, short: Iterable[ListAccount]) -> dict[str, Doubt]:
     """By page key. A page that this crawl read elsewhere speaks for itself, whatever list first led to it."""
+    connection = store.connection
     origins = {key: account.url for account in short for key in account.keys}
     troubled = connection.execute(
         "select key, head, request, role, result from frontier join pages using (key) left join readings using (key) "
@@ -45,20 +47,25 @@ def find_unproven(connection: sqlite3.Connection, crawl: int, short: Iterable[Li
         for key, head in connection.execute("select key, head from frontier where crawl = ?", (crawl,)):
             if head in unread_heads:
                 doubts.setdefault(key, unread_heads[head])
-    if doubts:
-        doubts = _replaced_files(connection, crawl) | doubts
+    doubts = _replaced_files(store, crawl) | doubts
     return _with_pages_behind(connection, crawl, doubts) if doubts else doubts
 
 
-def _replaced_files(connection: sqlite3.Connection, crawl: int) -> dict[str, Doubt]:
+def _replaced_files(store: SnapshotStore, crawl: int) -> dict[str, Doubt]:
     """The files that a page no longer links to, where a new one that could not be read may have taken their place."""
-    rows = connection.execute(
-        "select old.key, new.request from frontier as new join readings on readings.key = new.key "
-        "join frontier as old on old.referer = new.referer and old.role = new.role and old.crawl < new.crawl "
-        "where new.crawl = ? and new.role = ? and readings.omissions <> '' and readings.kind = ?",
-        (crawl, Role.RECORD, PageKind.UNREADABLE),
+    unread = store.connection.execute(
+        "select key, request, referer, role = ? and kind = ? and omissions <> '' from frontier "
+        "left join readings using (key) where crawl = ? and (result = ? or kind = ?)",
+        (Role.RECORD, PageKind.UNREADABLE, crawl, VisitResult.FAILED, PageKind.UNREADABLE),
     )
-    return {key: Doubt(Cause.SHORT_LIST, request_url(request)) for key, request in rows}
+    by_referer = {
+        referer: Doubt(Cause.SHORT_LIST, request_url(request))
+        for key, request, referer, is_bad_file in unread.fetchall()
+        if is_bad_file or store.is_attachment(key, referer)
+    }
+    query = "select key, referer from frontier where crawl < ? and role in (?, ?)"
+    earlier = store.connection.execute(query, (crawl, Role.RECORD, Role.SECTION)) if by_referer else ()
+    return {key: by_referer[referer] for key, referer in earlier if referer in by_referer}
 
 
 def _with_pages_behind(connection: sqlite3.Connection, crawl: int, doubts: dict[str, Doubt]) -> dict[str, Doubt]:

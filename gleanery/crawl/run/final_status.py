@@ -127,7 +127,7 @@ def _with_accounts(store: SnapshotStore, summary: CrawlSummary, log: "_Log") -> 
             short.append(account)
     connection.execute("delete from stated_lists")
     connection.executemany("insert or replace into stated_lists values (?, ?, ?)", totals)
-    save_unproven(connection, find_unproven(connection, summary.number, short))
+    save_unproven(connection, find_unproven(store, summary.number, short))
     named = [*(account.shortfall for account in short), *log.omissions(), *log.passed_over(UNREAD_LISTS)]
     stated, collected = sum(row[1] for row in totals), sum(row[2] for row in totals)
     summary = replace(

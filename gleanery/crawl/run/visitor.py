@@ -183,6 +183,8 @@ class Visitor:
         self, entry: FrontierEntry, saved: SavedPage | None, note: str, is_wall: bool = False
     ) -> VisitResult:
         """Record a refusal. A login wall in front of the data ends the crawl; one behind a menu does not."""
+        if self._store.is_attachment(entry.request.key, entry.referer):  # often for members only, unlike the pages
+            return self._fail(entry, saved, f"{CLOSED} ({note})")
         if entry.role == Role.PART and (origin := self._frontier.entry(Request(entry.referer).key)):
             entry = entry._replace(role=origin.role) if origin.role in _MENU_ROLES else entry  # a menu's redirect
         is_menu = entry.role in _MENU_ROLES and not (saved and saved.is_live)

@@ -48,7 +48,9 @@ class Compressor:
         return self._decompressors[dictionary].decompress(packed)
 
     def pack_reading(self, reading: Reading) -> bytes:
-        links = [(link.request.to_stored(), link.role, link.text, link.table, link.row) for link in reading.links]
+        links = [
+            (one.request.to_stored(), one.role, one.text, one.table, one.row, one.is_file) for one in reading.links
+        ]
         files = [request.to_stored() for request in reading.files]
         rest = (reading.record_count, reading.stated_total, reading.note, reading.is_settled)
         stored = (reading.kind, links, reading.extraction, reading.fingerprint, files, *rest, *(reading.pager or ()))

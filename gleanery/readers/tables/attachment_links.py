@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
@@ -59,9 +60,14 @@ def attachment_links(analysed: AnalysedPage, followed: list[Link], settings: Lin
         return []
     spots, links = _spots(analysed), {}
     keys, led_on = {link.request.key for link in followed}, {(link.table, link.row) for link in followed}
+    sections = {link.request.key: link for link in followed if link.role is Role.SECTION}
     for element, request, extension in _files(analysed):
         is_ignored = settings.ignores(request.url, link_text(element))
-        if is_ignored or request.key in links or (request.key in keys and not extension):
+        if (
+            is_ignored
+            or request.key in links
+            or (request.key in keys and request.key not in sections and not extension)
+        ):
             continue
         spot = spots.get(element, _Spot("", None, None))
         if spot.row is None and analysed.has_rows and _EXPORT.search(link_text(element)):
@@ -70,7 +76,9 @@ def attachment_links(analysed: AnalysedPage, followed: list[Link], settings: Lin
         is_sole_link = spot.row is not None and (spot.table, spot.row) not in led_on
         if _suggests_data(analysed, element, caption, extension, spot, is_sole_link):
             text = caption if analysed.words.mentions_record(caption) else ""
-            links[request.key] = Link(request, Role.RECORD, text, spot.table, spot.row)
+            link = Link(request, Role.RECORD, text, spot.table, spot.row)
+            # Without an extension it may yet be a page, so it keeps the role that it has.
+            links[request.key] = replace(link if extension else sections.get(request.key, link), is_file=True)
     return list(links.values())
 
 
@@ -94,7 +102,7 @@ def picture_links(analysed: AnalysedPage, followed: list[Link]) -> list[Link]:
         headings = _headings(element)[: 1 if analysed.has_rows else None]
         if is_named or (lacks_list and is_own) or any(_names_list(analysed, heading) for heading in headings):
             text = caption if analysed.words.mentions_record(caption) else ""
-            links.setdefault(request.key, Link(request, Role.RECORD, text, spot.table, spot.row))
+            links.setdefault(request.key, Link(request, Role.RECORD, text, spot.table, spot.row, is_file=True))
     return list(links.values())
 
 
