@@ -118,6 +118,16 @@ def test_files_behind_a_login_are_named_and_do_not_block_the_site(site):
     assert last_crawl(project).status == "incomplete"
 
 
+def test_a_file_that_robots_txt_forbids_is_named(site):
+    pages, asked, project = site
+    pages["/robots.txt"] = "User-agent: *\nDisallow: /upload/"
+    pages["/project?id=1"] = DETAIL + '<a href="/upload/1.xlsx">1号楼一房一价表</a>'
+    crawl_partition(project, project.partition("all/bureau"))
+    crawl = last_crawl(project)
+    assert crawl.status == "incomplete" and "/upload/1.xlsx" not in asked
+    assert re.search(r"1.xlsx could not be read.*robots", crawl.reasons[0])
+
+
 def test_a_file_under_a_notice_names_its_own_project(site):
     pages, _, project = site
     notices = (

@@ -163,7 +163,9 @@ class Visitor:
         if error.cause in (ErrorCause.OUTSIDE, ErrorCause.FORBIDDEN):
             # A known page that is now forbidden or redirects off the site, perhaps to a login, still has its records.
             is_guess = error.cause is ErrorCause.FORBIDDEN and entry.role == Role.EXPLORE
-            if saved and saved.is_live and not is_guess:
+            if (saved and saved.is_live and not is_guess) or self._store.is_attachment(
+                entry.request.key, entry.referer
+            ):
                 return self._fail(entry, saved, str(error))
             return self._finish(entry, VisitResult.SKIPPED, str(error))
         if error.cause is ErrorCause.HELD:

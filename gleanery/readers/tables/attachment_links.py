@@ -100,9 +100,10 @@ def picture_links(analysed: AnalysedPage, followed: list[Link]) -> list[Link]:
             continue
         is_own = urlsplit(request.url).netloc == urlsplit(analysed.clicker.page.url).netloc
         headings = _headings(element)[: 1 if analysed.has_rows else None]
-        if is_named or (lacks_list and is_own) or any(_names_list(analysed, heading) for heading in headings):
+        is_named = is_named or any(_names_list(analysed, heading) for heading in headings)
+        if is_named or (lacks_list and is_own):
             text = caption if analysed.words.mentions_record(caption) else ""
-            links.setdefault(request.key, Link(request, Role.RECORD, text, spot.table, spot.row, is_file=True))
+            links.setdefault(request.key, Link(request, Role.RECORD, text, spot.table, spot.row, is_file=is_named))
     return list(links.values())
 
 
