@@ -7,7 +7,7 @@ from typing import Any, Literal
 from gleanery.storage.hashing import hex_hash
 from gleanery.text.credentials import deeply_masked, masked
 
-Kind = Literal["watch", "digest", "trouble", "recovery", "test"]
+Kind = Literal["watch", "digest", "report", "trouble", "recovery", "test"]
 
 
 @dataclass(frozen=True)

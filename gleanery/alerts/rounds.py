@@ -11,6 +11,7 @@ from gleanery.alerts.operations.project_checks import CheckContext, judge
 from gleanery.alerts.outbox import Outbox
 from gleanery.alerts.watching.evaluation import sweep
 from gleanery.alerts.watching.finds import WatchHits
+from gleanery.alerts.weekly_reports import queue_reports
 from gleanery.outcome import Outcome
 from gleanery.project.folder import Project
 from gleanery.project.watch_files import LiveWatches, live_watches
@@ -68,6 +69,8 @@ def _round(
 ) -> dict[str, int]:
     now, finds, troubles = datetime.now(UTC), WatchHits(state), 0
     told = finds.tell(project, live.watches, now)
+    if project.warehouse_path.exists():
+        queue_reports(state, live.watches, now)
     with suppress(LeaseHeld), lease(project.data, "the troubles", judging_wait_s):  # or an older verdict might win
         troubles = judge(project, state, live, now, occasion)
     chores = Bookmarks(state, "chores")

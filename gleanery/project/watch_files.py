@@ -169,6 +169,14 @@ def _checked(project: Project, path: Path, text: str) -> Watches:
     file, watches = _parsed(path, text)
     for name, watch in watches.watches.items():
         _check_watch(project, file, name, watch)
+    for name, report in watches.reports.items():
+        for key, noun, given, known in (
+            ("cities", "city", report.cities, {partition.city for partition in project.partitions.values()}),
+            ("domains", "domain", report.domains, set(project.domains)),
+        ):
+            if unknown := next((each for each in given if each not in known), None):
+                hint = suggest(unknown, sorted(known))
+                raise file.error(["reports", name, key], f"there is no {noun} `{unknown}`. {hint}")
     return watches
 
 

@@ -14,6 +14,7 @@ from gleanery.text.query_syntax import QueryError, parse_syntax
 
 ChannelType = Literal["apprise", "wecom", "dingtalk", "feishu"]
 Event = Literal["new", "changed", "gone"]
+Weekday = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 
 _QUOTED = r'["“][^"”]*["”]'
 _LIST_ITEM = re.compile(
@@ -74,6 +75,10 @@ def _as_clock(value: Any) -> Any:
 
 def _as_condition(value: Any) -> Any:
     return {"any_of": value} if isinstance(value, str | list | tuple) else value
+
+
+def _in_lower_case(value: Any) -> Any:
+    return value.lower() if isinstance(value, str) else value
 
 
 def _without_percent_sign(value: Any) -> Any:
@@ -180,6 +185,14 @@ class Watch(Settings):
         return self
 
 
+class MailedReport(Settings):
+    notify: TypedList = Field(min_length=1, description="Channels that take files, as e-mail does.")
+    day: Annotated[Weekday, BeforeValidator(_in_lower_case)] = "monday"
+    language: Annotated[Literal["en", "zh"], BeforeValidator(_in_lower_case)] = "en"
+    cities: TypedList = Field((), description="Only these cities.")
+    domains: TypedList = Field((), description="Only these domains.")
+
+
 class Operations(Settings):
     notify: TypedList | None = Field(None, description="Channels; all of them unless given.")
     stale_after_h: float | None = Field(None, gt=0, description="Age at which data is stale, whatever its schedule.")
@@ -190,6 +203,7 @@ class Operations(Settings):
 class Watches(Settings):
     channels: dict[Name, Channel] = {}
     watches: dict[Name, Watch] = {}
+    reports: dict[Name, MailedReport] = {}
     operations: Operations = Field(default_factory=Operations)
     digest_at: Annotated[time, BeforeValidator(_as_clock)] = time(8)
     timezone: Timezone = "Asia/Shanghai"
@@ -201,9 +215,12 @@ class Watches(Settings):
     @model_validator(mode="after")
     def _check_channels(self) -> Self:
         wishes = {("watches", name, "notify"): watch.notify for name, watch in self.watches.items()}
+        wishes |= {("reports", name, "notify"): report.notify for name, report in self.reports.items()}
         for place, notify in [*wishes.items(), (("operations", "notify"), self.operations.notify)]:
             for name in notify or ():
                 if name not in self.channels:
                     hint = suggest(name, list(self.channels)) if self.channels else "Add it under `channels`."
                     raise SettingError(place, f"there is no channel `{name}`. {hint}")
+                if place[0] == "reports" and self.channels[name].url.lower().startswith(("http:", "https:")):
+                    raise SettingError(place, f"the channel `{name}` takes no files. Name an e-mail channel.")
         return self

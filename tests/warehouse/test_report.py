@@ -82,7 +82,7 @@ def test_the_first_sheet_marks_sites_without_fresh_data(project, tmp_path, cli):
 
 def test_the_documented_report_works_and_its_mistakes_are_placed(project, tmp_path):
     manual = (Path(__file__).parents[2] / "docs/report.md").read_text(encoding="utf-8")
-    [text], path = re.findall(r"```yaml\n(.*?)```", manual, re.DOTALL), tmp_path / "own.xlsx"
+    [text], path = re.findall(r"```yaml\n(# reports.*?)```", manual, re.DOTALL), tmp_path / "own.xlsx"
     (own := project.root / "reports/real_estate.yaml").parent.mkdir()
     try:
         own.write_text(text, encoding="utf-8")

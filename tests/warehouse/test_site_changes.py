@@ -33,6 +33,8 @@ watches:
   northern:
     record: {entity: real_estate.project}
     cities: north
+channels: {mail: '${MAIL}'}
+reports: {week: {notify: mail, cities: north}}
 """
 
 
@@ -80,6 +82,7 @@ def test_a_rename_keeps_ids_and_history_and_frees_the_name(root, query):
     assert not (root / "data/sites/north/bureau").exists()
     rename(root, "office", "north", "云岚")
     assert load_watches(load_project(root)).watches["northern"].cities == ("north", "云岚")
+    assert load_watches(load_project(root)).reports["week"].cities == ("north", "云岚")
     office = Feed(root, "云岚/office")
     assert office.crawl(3, office.project("甲", district="河东区")).figures["new"] == 0
     assert query(HISTORY) == [(row[0], "云岚", "office", *row[3:]) for row in before]

@@ -25,7 +25,11 @@ class AppriseService:
         """Apprise counts characters, which are never more than the bytes."""
         return int(self._service.body_maxlen)
 
-    def send(self, key: str, title: str, body: str) -> None:
+    @property
+    def takes_files(self) -> bool:
+        return bool(self._service.attachment_support)
+
+    def send(self, key: str, title: str, body: str, file: Path | None = None) -> None:
         if isinstance(headers := getattr(self._service, "headers", None), dict):
             headers["Idempotency-Key"] = key
         with unlogged() as warnings, TemporaryDirectory() as folder:
@@ -33,7 +37,8 @@ class AppriseService:
                 roots = Path(folder, "roots.pem")
                 roots.write_bytes(b"\n".join(Path(path).read_bytes() for path in root_files()))
                 self._service.verify_certificate = str(roots)
-            is_sent = self._service.notify(body=body, title=title, body_format=apprise.NotifyFormat.TEXT)
+            attach = apprise.AppriseAttachment(str(file)) if file else None
+            is_sent = self._service.notify(body=body, title=title, body_format=apprise.NotifyFormat.TEXT, attach=attach)
         if not is_sent:
             raise DeliveryError(" ".join(dict.fromkeys(warnings)) or "The service did not take the message.")
 

@@ -7,6 +7,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import takewhile
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Protocol
 
 from gleanery.alerts.alert import Alert, AlertItem, key_of
@@ -14,6 +16,7 @@ from gleanery.alerts.delivery.formatting import fold, messages_of
 from gleanery.alerts.delivery.rates import RATES, Allowance
 from gleanery.alerts.delivery.redaction import DeliveryError, resolved, scrubbed
 from gleanery.alerts.outbox import Outbox, PendingDelivery
+from gleanery.alerts.weekly_reports import write_attachment
 from gleanery.errors import GleaneryError
 from gleanery.project.folder import Project
 from gleanery.project.watches import Channel, Watches
@@ -85,15 +88,15 @@ def _join(threads: list[threading.Thread], wait_s: float) -> None:
 
 def _empty(project: Project, name: str, channel: Channel) -> None:
     with suppress(LeaseHeld), lease(project.data, f"the channel {name}"), open_state(project.data) as state:
-        while _Sender(state, name, channel).send_batch():
+        while _Sender(project, state, name, channel).send_batch():
             pass
 
 
 class _Sender:
     """Sends one channel's waiting alerts, within its robot's rate if it has one."""
 
-    def __init__(self, state: State, name: str, channel: Channel) -> None:
-        self._outbox, self._name, self._channel = Outbox(state), name, channel
+    def __init__(self, project: Project, state: State, name: str, channel: Channel) -> None:
+        self._project, self._outbox, self._name, self._channel = project, Outbox(state), name, channel
         self._allowance: Allowance | None = None
         with suppress(DeliveryError):  # a variable that is not set shows when a message is tried
             if rate := RATES.get(_kind(known := resolved(channel))):
@@ -132,7 +135,10 @@ class _Sender:
                     self._outbox.postpone(waiting, self._name)
                     line.clear()
                     return False
-                service.send(key, title, body)
+                if waiting.alert.kind == "report":
+                    _send_report(self._project, service, waiting.alert, (key, title, body))
+                else:
+                    service.send(key, title, body)
                 if len(group) == 1:
                     self._outbox.note_part(waiting, self._name)
                 if self._allowance:
@@ -153,10 +159,19 @@ class _Sender:
         """
         if not self._allowance or len(line) * 2 <= self._allowance.left():
             return None
-        untried = takewhile(lambda waiting: not waiting.attempts and not waiting.parts_sent, line)
+        untried = takewhile(lambda one: not one.attempts and not one.parts_sent and one.alert.kind != "report", line)
         count, message = fold((waiting.alert for waiting in untried), service.max_bytes)
         key = key_of(*(waiting.alert.key for waiting in line[:count]))
         return (line[:count], [(f"{key}-1", *message)]) if count > 1 else None
+
+
+def _send_report(project: Project, service: DeliveryService, alert: Alert, part: _Part) -> None:
+    from gleanery.alerts.delivery.apprise_service import AppriseService
+
+    if not (isinstance(service, AppriseService) and service.takes_files):
+        raise DeliveryError(f"This channel takes no files. Send the report `{alert.subject}` to an e-mail channel.")
+    with TemporaryDirectory() as folder:
+        service.send(*part, write_attachment(project, alert, Path(folder)))
 
 
 def _parts(alert: Alert, service: DeliveryService) -> Iterator[_Part]:

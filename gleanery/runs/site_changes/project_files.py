@@ -47,28 +47,31 @@ def edited_watches(root: Path, change: SiteChange) -> tuple[str | None, list[str
     """The new text of watches.yaml if it changes, and the watches that go because their last site or city does."""
     path, yaml = watches_path(root), round_trip_yaml()
     file = parse_yaml(path, text := current_text(path))
-    if not isinstance(file.content, dict) or not file.content.get("watches"):
+    if not isinstance(file.content, dict) or not (file.content.get("watches") or file.content.get("reports")):
         return None, []
     content, removed, is_edited = yaml.load(text), [], False
-    entries = {str(name): name for name in content["watches"]}
-    for name, watch in file.validate(Watches, _given(file.content)).watches.items():
-        sites = [change.sites.get(site, site) for site in watch.sites]
-        cities = [change.cities.get(city, city) for city in watch.cities]
+    given = file.validate(Watches, _given(file.content))
+    scopes = [("watches", name, watch.sites, watch.cities) for name, watch in given.watches.items()]
+    scopes += [("reports", name, (), report.cities) for name, report in given.reports.items()]
+    for section, name, old_sites, old_cities in scopes:
+        entry = next(key for key in content[section] if str(key) == name)
+        sites = [change.sites.get(site, site) for site in old_sites]
+        cities = [change.cities.get(city, city) for city in old_cities]
         for move in change.moves:  # a city that only some of its sites rename is watched under both names
             city, site = move.old.split("/")
-            if move.new and city in watch.cities and (not watch.sites or site in watch.sites):
+            if move.new and city in old_cities and (not old_sites or site in old_sites):
                 cities.append(move.new.split("/")[0])
-        for key, before, changed in (("sites", watch.sites, sites), ("cities", watch.cities, cities)):
+        for key, before, changed in (("sites", old_sites, sites), ("cities", old_cities, cities)):
             if (after := tuple(dict.fromkeys(filter(None, changed)))) != tuple(dict.fromkeys(before)):
                 is_edited = True
                 if not after:
                     removed.append(name)
-                    del content["watches"][entries[name]]
+                    del content[section][entry]
                     break
-                content["watches"][entries[name]][key] = listed = yaml.seq(after)
+                content[section][entry][key] = listed = yaml.seq(after)
                 listed.fa.set_flow_style()
-    if not content["watches"]:
-        del content["watches"]
+        if not content[section]:
+            del content[section]
     yaml.dump(content, edited := io.StringIO())
     return edited.getvalue() if is_edited else None, removed
 
