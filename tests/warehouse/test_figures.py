@@ -3,7 +3,7 @@
 from decimal import Decimal
 
 
-def test_figures_by_period_use_and_basis(bureau, feed, query):
+def test_figures_by_period_use_and_basis(bureau, portal, feed, query):
     unsold_only = feed("south/bureau")
 
     def listed(district, *statuses):
@@ -17,16 +17,19 @@ def test_figures_by_period_use_and_basis(bureau, feed, query):
         return project, building, *units
 
     def counted(available):
-        return bureau.project("远山府", district="山前区", total_units=40, available_units=available)
+        return portal.project("远山府", district="山前区", total_units=40, available_units=available)
 
     def remaining(name, numbers, **stated):
         project = unsold_only.project(name, **stated)
         building = unsold_only.building(project, "1号楼")
         return project, building, *(unsold_only.unit(building, one, sale_status="for_sale") for one in numbers)
 
-    bureau.crawl(1, counted(30), *listed("河西区", "for_sale", "for_sale", "for_sale"))
-    bureau.crawl(5, counted(26), *listed("河西区", "sold", "sold", "for_sale"))
-    bureau.crawl(12, counted(26), *listed("新城区", "sold", "sold", "sold"))
+    unlisted = bureau.project("未列府", district="山前区", total_units=90, available_units=80)  # its site lists units
+    for day, available in ((1, 30), (5, 26), (12, 26)):
+        portal.crawl(day, counted(available))
+    bureau.crawl(1, unlisted, *listed("河西区", "for_sale", "for_sale", "for_sale"))
+    bureau.crawl(5, unlisted, *listed("河西区", "sold", "sold", "for_sale"))
+    bureau.crawl(12, unlisted, *listed("新城区", "sold", "sold", "sold"))
     unsold_only.crawl(1, *remaining("甲园", "123", total_units=10), *remaining("乙园", "12"), *remaining("丙园", "1"))
     unsold_only.crawl(2, *remaining("甲园", "1", total_units=10), *remaining("乙园", "1"))
 

@@ -1,5 +1,5 @@
 -- One row per project that has figures, with what they are made from.
--- basis: `units` with their status; `unsold_units`, where the site has never shown a sold one; or the `building_counts` or `project_counts` that the site states.
+-- basis: `units` with their status; `unsold_units`, where the site has never shown a sold one; or the `building_counts` or `project_counts` of a site that lists no units.
 -- stated_units: The total that the site states for its buildings, or else for the project.
 with shown as (
     select city, site, building_id, bool_or(sale_status = 'sold') as has_sold, bool_or(sale_status = 'for_sale') as has_unsold
@@ -34,7 +34,8 @@ by_buildings as (
 project as (
     select
         city, id as project_id, arg_max(total_units, valid_from) as total_units,
-        bool_or(coalesce(sold_units, available_units) is not null) as has_counts
+        bool_or(coalesce(sold_units, available_units) is not null) as has_counts,
+        bool_or((city, site) in (select (city, site) from shown)) as site_lists_units
     from {{ ref('project_history') }}
     group by all
 )
@@ -43,6 +44,7 @@ select
     case
         when is_unsold_only then 'unsold_units'
         when by_units.project_id is not null then 'units'
+        when site_lists_units then null  -- such a site's figures are those of its units, and counts would blur them
         when project.has_counts then 'project_counts'
         when by_buildings.has_counts then 'building_counts'
     end as basis,
