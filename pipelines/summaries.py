@@ -9,7 +9,7 @@ from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.quality.accuracy_store import load_accuracy
 from gleanery.quality.gold import CHECKED, gold_paths
-from gleanery.quality.health import SiteHealth
+from gleanery.quality.health import SiteHealth, judge_health
 from pipelines.terminal import print_table, print_text
 
 _COUNTS = ("fetched", "unchanged", "duplicate", "dead", "failed")
@@ -25,10 +25,13 @@ def print_health(sites: Sequence[SiteHealth], shows_polling: bool) -> None:
 
 
 def health_line(site: SiteHealth) -> dict[str, object]:
+    health = judge_health(site)
     return {
         "city": site.partition.city,
         "site": site.partition.site.name,
         "state": site.condition,
+        "health": health.verdict,
+        "troubles": [{"kind": t.kind, "cause": t.cause, "is_dismissed": t.is_dismissed} for t in health.troubles],
         "is_paused": site.partition.site.paused,
         "records": site.records,
         "crawl": asdict(crawl) if (crawl := site.judged_crawl) else None,
@@ -119,9 +122,12 @@ def _row(site: SiteHealth, counts: Sequence[str]) -> list[object]:
     next_poll = "paused" if site.partition.site.paused else ""
     if site.next_poll_at:
         next_poll = f"in {_span((site.next_poll_at - now).total_seconds())}" if site.next_poll_at > now else "due"
-    state: str = "complete" if site.condition == "ok" else site.condition
-    if site.is_stale(now):
-        state = "stale" if site.condition == "ok" else f"{state}, stale"
+    verdict = judge_health(site, now).verdict
+    state: str = "complete" if verdict == "ok" else verdict
+    if site.condition == "unfinished" and verdict != "unfinished":
+        state = f"unfinished, {state}"
+    if site.is_stale(now) and verdict != "stale":
+        state += ", stale"
     return [
         site.partition.key,
         state,

@@ -1,17 +1,17 @@
 """How each site is doing, for `status`, the portal and the alerts."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from itertools import islice
-from typing import Literal
+from typing import Literal, get_args
 from zoneinfo import ZoneInfo
 
 from cronsim import CronSim
 
 from gleanery.crawl.cost import SiteCost, site_cost
-from gleanery.crawl.store import open_store
-from gleanery.crawl.summary import CrawlStatus, CrawlSummary
+from gleanery.crawl.store import SnapshotStore, open_store
+from gleanery.crawl.summary import CrawlMode, CrawlStatus, CrawlSummary
 from gleanery.errors import GleaneryError
 from gleanery.observations.log import promoted_at
 from gleanery.outcome import Check
@@ -21,6 +21,9 @@ from gleanery.project.watch_files import live_watches
 from gleanery.quality.accuracy_store import Accuracy, load_accuracy
 from gleanery.quality.coverage import CHECK as COVERAGE_CHECK
 from gleanery.quality.coverage import MAX_NAMED
+from gleanery.quality.dead_links import usual_before_jump
+from gleanery.quality.report import MIN_ACCURACY
+from gleanery.quality.troubles import CRAWL_CHECK, SiteTrouble, Verdict, load_dismissed, result_troubles
 from gleanery.state.backlog import Backlog, BacklogEntry
 from gleanery.state.database import open_state
 from gleanery.state.polls import Poll, Polls
@@ -32,21 +35,27 @@ Condition = Literal["new", "ok", "incomplete", "unfinished", "held back", "block
 FRESH_CHECK = "fresh"
 MAX_LATENESS = timedelta(days=1)  # of a recrawl; leaves room for someone who calls `run` daily at another hour
 UNSCHEDULED_STALE_AFTER_H = 48
+MIN_FAILED_POLLS = 3  # one or two are a restart of the site's server
+
+_GOT_THROUGH = (CrawlStatus.COMPLETE, CrawlStatus.INCOMPLETE)
 
 
 @dataclass(frozen=True)
 class SiteHealth:
+    """The facts about a site that `judge_health` decides on."""
+
     partition: Partition
     crawl: CrawlSummary | None
     results: list[StepResult]
     """The last result of each step, oldest first."""
     promoted_at: datetime | None
-    """When the crawl ended whose data is published."""
+    """When the crawl ended whose data is published. One that was blocked, failed or cut short does not count."""
     cost: SiteCost | None
     poll: Poll
     backlog: BacklogEntry
     stale_after_h: float | None
     accuracy: Sequence[Accuracy] = ()
+    dismissed: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def shortfalls(self) -> list[str]:
@@ -56,7 +65,7 @@ class SiteHealth:
     @property
     def judged_crawl(self) -> CrawlSummary | None:
         """The last crawl, with what its records showed afterwards."""
-        if not (self.crawl and self.shortfalls and self.crawl.status in (CrawlStatus.COMPLETE, CrawlStatus.INCOMPLETE)):
+        if not (self.crawl and self.shortfalls and self.crawl.status in _GOT_THROUGH):
             return self.crawl
         return replace(
             self.crawl,
@@ -71,6 +80,7 @@ class SiteHealth:
 
     @property
     def condition(self) -> Condition:
+        """How the last run ended, whatever the accuracy and the age of its data."""
         if self.crawl and self.crawl.status is CrawlStatus.RUNNING:
             return "unfinished"
         if self.crawl and self.crawl.status is CrawlStatus.BLOCKED:
@@ -88,24 +98,23 @@ class SiteHealth:
         return bool(self.poll.error) and self.poll.polled_at > crawled_at
 
     @property
-    def failed_checks(self) -> list[Check]:
-        return [check for result in self.results for check in result.checks if not check.is_passed]
+    def has_full_crawl(self) -> bool:
+        """The last crawl went through the whole site, and was neither a poll nor stopped."""
+        return bool(self.crawl and self.crawl.mode is not CrawlMode.POLL and self.crawl.status in _GOT_THROUGH)
 
     @property
     def problems(self) -> list[str]:
         """Sentences for a person, each with what to do."""
-        errors = [f"{result.step}: {result.error}" for result in self.results if result.error]
-        probe = [f"Polling fails: {self.poll.error}"] if self.is_unreachable else []
-        fresh = self.freshness()
-        stale = [fresh.description] if fresh and not fresh.is_passed else []
-        return [*errors, *filter(None, map(self._unsaid, self.failed_checks)), *probe, *stale]
+        return [cause for trouble in judge_health(self).open_troubles if (cause := self._unsaid(trouble))]
 
-    def _unsaid(self, check: Check) -> str:
-        """The crawl's own check has named the lists whose pagers fell short."""
-        description = check.description
-        for reason in self.crawl.reasons if self.crawl and check.name == COVERAGE_CHECK else ():
-            description = description.replace(reason, "")
-        return " ".join(description.split()) if check.name == COVERAGE_CHECK else description
+    def _unsaid(self, trouble: SiteTrouble) -> str:
+        """The crawl's own trouble has named the lists whose pagers fell short."""
+        if trouble.kind != COVERAGE_CHECK:
+            return trouble.cause
+        cause = trouble.cause
+        for reason in self.crawl.reasons if self.crawl else ():
+            cause = cause.replace(reason, "")
+        return " ".join(cause.split())
 
     @property
     def remarks(self) -> list[str]:
@@ -127,9 +136,11 @@ class SiteHealth:
     @property
     def confirmed_at(self) -> datetime | None:
         """When a crawl or a probe last showed the published data to be the site's."""
-        if self.promoted_at is None or self.failed_step:
-            return self.promoted_at
-        return max(self.promoted_at, datetime.fromtimestamp(self.poll.answered_at, UTC))
+        failures = [result for result in self.results if result.failure]
+        answered_at = datetime.fromtimestamp(self.poll.answered_at, UTC)
+        # A probe compares the site with the saved pages, which after a failure are not the published ones.
+        is_published = all(each.step == "snapshots" and answered_at < each.started_at for each in failures)
+        return max(self.promoted_at, answered_at) if self.promoted_at and is_published else self.promoted_at
 
     @property
     def stale_at(self) -> datetime | None:
@@ -194,6 +205,80 @@ class SiteHealth:
         return self.results[-1].run_id if self.results else ""
 
 
+@dataclass(frozen=True)
+class Health:
+    verdict: Verdict
+    troubles: Sequence[SiteTrouble]
+    """Worst first, the dismissed ones included."""
+
+    @property
+    def open_troubles(self) -> list[SiteTrouble]:
+        return [each for each in self.troubles if not each.is_dismissed]
+
+    @property
+    def dismissed(self) -> dict[str, str]:
+        return {each.kind: each.stamp for each in self.troubles if each.is_dismissed}
+
+
+def judge_health(site: SiteHealth, now: datetime | None = None) -> Health:
+    """Decide a site's health from its crawl, coverage, accuracy and age, for `status`, the portal and the alerts.
+
+    Dismissing a warning does not make inaccurate or incomplete data healthy.
+    """
+    found: dict[str, SiteTrouble] = {}
+    for each in (*_crawl_troubles(site), *result_troubles(site.results), *_data_troubles(site, now)):
+        is_dismissed = each.is_warning and site.dismissed.get(each.kind) == each.stamp
+        found.setdefault(each.kind, replace(each, is_dismissed=is_dismissed))
+    rank = get_args(Verdict).index
+    troubles = sorted(found.values(), key=lambda each: rank(each.verdict))
+    verdicts = [each.verdict for each in troubles if not (each.is_dismissed and each.verdict == "warning")]
+    verdicts.append(site.condition)
+    return Health(min(verdicts, key=rank), troubles)
+
+
+def _crawl_troubles(site: SiteHealth) -> Iterator[SiteTrouble]:
+    key, crawl = site.partition.key, site.crawl
+    status, reasons = (crawl.status, " ".join(crawl.reasons)) if crawl else (None, "")
+    if status is CrawlStatus.BLOCKED:
+        retry = f"`gleanery run --site {site.partition.site.name}` tries again."
+        yield SiteTrouble("blocked", "blocked", f"{key} blocks the crawl", reasons, retry)
+    elif (has_failed := status is CrawlStatus.FAILED) or site.is_unreachable:
+        causes = [reasons] * has_failed + [f"Polling fails: {site.poll.error}"] * site.is_unreachable
+        yield SiteTrouble(
+            "unreachable",
+            "failed" if has_failed else "unreachable",
+            f"{key} cannot be reached",
+            " ".join(causes),
+            f"Open {site.partition.start_urls[0]} in a browser, and change the site file if the site has moved. "
+            "Otherwise wait: polling carries on, and the data stays.",
+            is_settled=has_failed or site.poll.failures >= MIN_FAILED_POLLS,
+        )
+    if status is CrawlStatus.INCOMPLETE:
+        advice = "What was read is published, and unread records stay."
+        yield SiteTrouble(CRAWL_CHECK, "incomplete", f"the crawl of {key} is incomplete", reasons, advice)
+    if crawl and site.has_full_crawl and (usual := usual_before_jump(site.partition, crawl)) is not None:
+        cause = (
+            f"{crawl.dead:,} links are dead, against a usual {usual:,.0f}. The site may have moved its pages: open "
+            "a few from `gleanery snapshots log --result dead`, and change the start URL if need be."
+        )
+        yield SiteTrouble("dead_links", "warning", f"dead links jumped on {key}", cause)
+
+
+def _data_troubles(site: SiteHealth, now: datetime | None) -> Iterator[SiteTrouble]:
+    """The published data's accuracy, which outlasts the result of the step that measured it, and its age."""
+    key = site.partition.key
+    low = [
+        each.entity
+        for each in site.accuracy
+        if not each.is_held_back and any(n is not None and n < MIN_ACCURACY for n in (each.precision, each.recall))
+    ]
+    if low:
+        cause = f"Precision or recall of {', '.join(low)} is under {MIN_ACCURACY}."
+        yield SiteTrouble("gold_accuracy", "inaccurate", f"the check gold_accuracy failed for {key}", cause)
+    if (fresh := site.freshness(now)) and not fresh.is_passed:
+        yield SiteTrouble("stale", "stale", f"the data of {key} is stale", fresh.description)
+
+
 def site_health(project: Project, partitions: Iterable[Partition]) -> list[SiteHealth]:
     with open_state(project.data) as state:
         polls, entries = Polls(state).all(), Backlog(state).entries()
@@ -206,6 +291,7 @@ def site_health(project: Project, partitions: Iterable[Partition]) -> list[SiteH
             entries.get(partition.key, BacklogEntry()),
             stale_after_h,
             load_accuracy(partition),
+            load_dismissed(partition),
         )
         for partition in partitions
     ]
@@ -214,6 +300,17 @@ def site_health(project: Project, partitions: Iterable[Partition]) -> list[SiteH
 def dagster_url(project: Project) -> str:
     """Where `gleanery up` last served Dagster's UI, if it ever did."""
     return str((read_derived(project.data / "serving.json") or {}).get("dagster_url", ""))
+
+
+def _last_published_crawl(store: SnapshotStore, seen_at: datetime | None) -> datetime | None:
+    """A rebuild dates the records by the last crawl that saved a page, even if the site then blocked it."""
+    last = store.last_crawl()
+    if seen_at is None or last is None or (last.status in _GOT_THROUGH and last.started_at <= seen_at):
+        return seen_at
+    earlier = [crawl for crawl in store.crawls() if crawl.started_at <= seen_at]
+    if not earlier or earlier[0].status in _GOT_THROUGH:
+        return seen_at
+    return next((crawl.finished_at for crawl in earlier if crawl.status in _GOT_THROUGH), None)
 
 
 def _last_work(
@@ -227,7 +324,7 @@ def _last_work(
             return (
                 store.last_crawl(),
                 last_results(project, partition),
-                promoted_at(partition),
+                _last_published_crawl(store, promoted_at(partition)),
                 site_cost(store, partition),
             )
     except GleaneryError as error:

@@ -26,6 +26,7 @@ from gleanery.project.partition import Partition
 from gleanery.project.site import ALL_CITIES, Site
 from gleanery.project.site_files import planned_site, site_name_for, site_path
 from gleanery.project.site_secrets import address_variables
+from gleanery.readers.articles.saved_articles import SHELL_KINDS
 from gleanery.readers.factory import reader_for
 from gleanery.tables.model import WebTable
 
@@ -66,6 +67,8 @@ class PagePreview:
     """All that the crawl would follow from here, the pager aside."""
     list_pages: int | None = 1
     """How many pages its list has. None if it has a pager and does not say."""
+    gives_records: bool = False
+    """A crawl would publish a record from this page. A list that only leads on gives none."""
 
 
 @dataclass(frozen=True)
@@ -94,7 +97,8 @@ class Preview:
 
     @property
     def has_data(self) -> bool:
-        return any(page.kind in (PageKind.LIST, PageKind.DETAIL) for page in self.pages)
+        """A page that was read gives a record, so a crawl would too."""
+        return any(page.gives_records for page in self.pages)
 
 
 def planned_project(root: Path, url: str, domain: str, city: str | None, name: str | None) -> tuple[Project, Partition]:
@@ -156,6 +160,7 @@ class _Tour:
     asked: set[str] = field(default_factory=set)
     files: dict[str, Snapshot | None] = field(default_factory=dict)
     tries: Counter[object] = field(default_factory=Counter)
+    feed_entries: set[str] = field(default_factory=set)
     has_found_data: bool = False
 
     def visit(
@@ -179,7 +184,13 @@ class _Tour:
             pager,
             onward,
         )
-        yield PagePreview(snapshot.url, link, depth, *facts, list_pages=_list_pages(reading) if pager else 1)
+        has_rows = any(table.entity and table.row_count and any(table.attributes) for table in tables)
+        is_feed_entry = reading.kind in SHELL_KINDS and snapshot.request.key in self.feed_entries
+        self.feed_entries.update(reading.extraction.get("entries", ()))
+        has_records = has_rows or bool(records) or len(reading.extraction.get("rows", ())) > 1
+        gives_records = (reading.shows_data and has_records) or is_feed_entry
+        list_pages = _list_pages(reading) if pager else 1
+        yield PagePreview(snapshot.url, link, depth, *facts, list_pages=list_pages, gives_records=gives_records)
         for one in sorted(onward, key=lambda one: list(Role).index(one.role)):
             entity = tables[one.table].entity if one.table is not None and one.table < len(tables) else context
             is_alike = one.role in (Role.RECORD, Role.QUERY) or self.has_found_data

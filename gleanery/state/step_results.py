@@ -12,6 +12,8 @@ from gleanery.project.partition import Partition
 from gleanery.storage.derived import read_derived
 from gleanery.storage.files import write_stored
 
+KEPT_ROWS = 20
+
 
 @dataclass(frozen=True)
 class StepResult:
@@ -40,9 +42,9 @@ class StepResult:
 
 
 def save_result(project: Project, result: StepResult) -> None:
-    """Keep a result in place of its step's last one, without the rows that it shows."""
+    """Keep a result in place of its step's last one, with only the first rows of its failed checks."""
     if result.outcome:
-        checks = [replace(check, rows=()) for check in result.checks]
+        checks = [replace(check, rows=() if check.is_passed else check.rows[:KEPT_ROWS]) for check in result.checks]
         result = replace(result, outcome=replace(result.outcome, sample=(), checks=checks))
     partition = project.partition(result.partition) if result.partition else None
     write_stored(_folder(project, partition) / f"{result.step}.json", result)

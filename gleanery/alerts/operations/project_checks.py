@@ -9,14 +9,14 @@ from datetime import datetime
 from gleanery.alerts.alert import key_of
 from gleanery.alerts.bookmarks import Bookmarks
 from gleanery.alerts.operations.ledger import Trouble, TroubleLedger
-from gleanery.alerts.operations.site_checks import MIN_FAILED_POLLS, site_troubles, step_troubles
+from gleanery.alerts.operations.site_checks import site_troubles, step_troubles
 from gleanery.alerts.outbox import Outbox
 from gleanery.errors import InputError
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.project.watch_files import LiveWatches
 from gleanery.project.watches import Operations
-from gleanery.quality.health import site_health
+from gleanery.quality.health import MIN_FAILED_POLLS, site_health
 from gleanery.state.database import State
 from gleanery.state.polls import Poll, Polls
 from gleanery.state.step_results import last_results

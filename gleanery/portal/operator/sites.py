@@ -12,14 +12,17 @@ from gleanery.errors import InputError
 from gleanery.portal.formats import path
 from gleanery.portal.operator.editor import edit_text
 from gleanery.portal.operator.forms import MAX_URL_LETTERS, partition_of, required_choice
+from gleanery.portal.operator.site_health import cause_of, trouble_card
 from gleanery.portal.paging import paging_of
 from gleanery.portal.view import View
 from gleanery.project.editing import EditConflict, current_text, text_version
 from gleanery.project.examples import site_examples
+from gleanery.project.partition import Partition
 from gleanery.project.site_files import save_site_text, set_settings, site_path
 from gleanery.project.site_secrets import typed_secrets, with_secrets, with_stand_ins
 from gleanery.quality.accuracy_store import load_accuracy
-from gleanery.quality.health import SiteHealth, dagster_url, site_health
+from gleanery.quality.health import SiteHealth, dagster_url, judge_health, site_health
+from gleanery.quality.troubles import save_dismissed
 from gleanery.readers.teaching import saved_pages
 from gleanery.runs.site_changes.stored import unowned_data
 from gleanery.state.backlog import Backlog, Work
@@ -45,7 +48,9 @@ def overview(view: View) -> Response:
     paging = paging_of(view.query, PER_PAGE, len(groups[group]))
     rows = [(health, load_accuracy(health.partition)) for health in groups[group][paging.offset :][: paging.per_page]]
     shown = {"groups": groups, "group": group, "rows": rows, "paging": paging, "unowned": unowned_data(project)}
-    return view.render("operator/sites.html", 200, dagster=dagster_url(project), **shown)
+    return view.render(
+        "operator/sites.html", 200, dagster=dagster_url(project), judge=judge_health, cause_of=cause_of, **shown
+    )
 
 
 def site(view: View) -> Response:
@@ -65,6 +70,8 @@ def site(view: View) -> Response:
         "operator/site.html",
         200,
         health=health,
+        judged=(judged := judge_health(health)),
+        cards=[trouble_card(view, health, trouble) for trouble in judged.troubles],
         is_poll_near=health.next_poll_at and health.next_poll_at < datetime.now(UTC) + timedelta(minutes=1),
         url=url,
         partition=partition,
@@ -79,8 +86,12 @@ def site(view: View) -> Response:
 def act(view: View) -> Response:
     partition, action = (
         partition_of(view),
-        required_choice(view, "action", ("pause", "resume", "recrawl", "write_recipe")),
+        required_choice(view, "action", ("pause", "resume", "recrawl", "write_recipe", "dismiss", "restore")),
     )
+    here = path("operator", "sites", partition.city, partition.site.name)
+    if action in ("dismiss", "restore"):
+        is_done = _set_dismissed(view, partition, action == "dismiss")
+        return view.redirect(here, view.t(f"health.did_{action}" if is_done else "health.changed"))
     if action == "recrawl":
         with open_state(view.project.data) as state:
             Backlog(state).want(partition.key, Work.CRAWL)
@@ -89,7 +100,18 @@ def act(view: View) -> Response:
     else:
         set_settings(view.project.root, partition.site.name, {"paused": action == "pause"})
     notice = view.t(f"sites.did_{action}", site=partition.site.name)
-    return view.redirect(path("operator", "sites", partition.city, partition.site.name), notice)
+    return view.redirect(here, notice)
+
+
+def _set_dismissed(view: View, partition: Partition, is_dismissed: bool) -> bool:
+    """False if the warning is no longer the one that the page showed."""
+    health = judge_health(site_health(view.project, [partition])[0])
+    kind, stamp = view.form.text("kind"), view.form.text("stamp")
+    if not any(each.is_warning and (each.kind, each.stamp) == (kind, stamp) for each in health.troubles):
+        return False
+    others = {other: its_stamp for other, its_stamp in health.dismissed.items() if other != kind}
+    save_dismissed(partition, others | {kind: stamp} if is_dismissed else others)
+    return True
 
 
 def edit(view: View) -> Response:

@@ -13,7 +13,7 @@ from gleanery.readers.articles.ledger import ArticleLedger
 from gleanery.readers.articles.model import Article
 
 MAX_PARTS = 100  # a gallery has one picture a page
-_SHELL_KINDS = (PageKind.SHELL, PageKind.OTHER)  # a shell with a menu around it reads as a page without data
+SHELL_KINDS = (PageKind.SHELL, PageKind.OTHER)  # a shell with a menu around it reads as a page without data
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class SavedArticles:
                     found[lead_key] = None
             shells = (each for each in reading.extraction.get("entries", ()) if self._is_shell(each))
             found.update(dict.fromkeys(shells))
-            if reading.kind is PageKind.DETAIL or (reading.kind in _SHELL_KINDS and key in self._feed_entries):
+            if reading.kind is PageKind.DETAIL or (reading.kind in SHELL_KINDS and key in self._feed_entries):
                 found[key] = None
             if "article" in reading.extraction:
                 for part_key, _ in self._later_pages(key, reading):
@@ -74,7 +74,7 @@ class SavedArticles:
     def article(self, key: str) -> tuple[SavedPage, Article, Article] | None:
         """The first page, what it shows, and the article with all of its pages."""
         page, reading = self.store.page(key), self.reading(key)
-        if page and reading.kind in _SHELL_KINDS and (entry := self._feed_entries.get(key)):
+        if page and reading.kind in SHELL_KINDS and (entry := self._feed_entries.get(key)):
             return page, Article.from_stored(entry), Article.from_stored(entry)
         if page is None or "article" not in reading.extraction:
             return None
@@ -90,7 +90,7 @@ class SavedArticles:
         return dict(sorted(entries, key=lambda entry: len(entry[1].get("text", ""))))
 
     def _is_shell(self, key: str) -> bool:
-        return self.store.page(key) is not None and self.reading(key).kind in _SHELL_KINDS
+        return self.store.page(key) is not None and self.reading(key).kind in SHELL_KINDS
 
     def _later_pages(self, key: str, reading: Reading) -> Iterator[tuple[str, Article]]:
         met = {key}

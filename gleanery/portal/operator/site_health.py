@@ -1,0 +1,77 @@
+"""A site's troubles as the portal shows them: the cause in the reader's language, the next step, and the records."""
+
+from dataclasses import dataclass
+from typing import Literal
+from urllib.parse import urlencode
+
+from gleanery.portal.data.tables import find_table
+from gleanery.portal.formats import path
+from gleanery.portal.translations import catalogue
+from gleanery.portal.view import View
+from gleanery.quality.health import SiteHealth
+from gleanery.quality.troubles import SiteTrouble
+
+NextStep = Literal["pause", "recrawl", "edit", "review", "teach"]
+
+_NEXT_STEPS: dict[str, NextStep] = {
+    "blocked": "pause",
+    "dead_links": "edit",
+    "has_records": "review",
+    "row_count": "review",
+    "fill_rate": "review",
+    "gold_accuracy": "teach",
+    "valid_values": "teach",
+    "price_jumps": "teach",
+    "prices_read": "teach",
+    "articles_read": "teach",
+    "templates_fit": "teach",
+}
+
+
+@dataclass(frozen=True)
+class TroubleCard:
+    trouble: SiteTrouble
+    cause: str
+    next_step: NextStep
+    records: list[tuple[str, str]]
+    """The text and the address of each link to the records that it is about."""
+
+
+def cause_of(view: View, trouble: SiteTrouble) -> str:
+    key = f"health.cause_{trouble.kind}"
+    if trouble.kind.endswith("_failed"):
+        key = "health.cause_bad_input" if trouble.is_bad_input else "health.cause_step"
+    return view.t(key if key in catalogue() else "health.cause_check")
+
+
+def trouble_card(view: View, site: SiteHealth, trouble: SiteTrouble) -> TroubleCard:
+    next_step = "edit" if trouble.is_bad_input else _NEXT_STEPS.get(trouble.kind, "recrawl")
+    if next_step == "pause" and site.partition.site.paused:
+        next_step = "recrawl"
+    records = _record_links(view, site, trouble) if trouble.is_warning and view.project.warehouse_path.exists() else []
+    return TroubleCard(trouble, cause_of(view, trouble), next_step, records)
+
+
+def _record_links(view: View, site: SiteHealth, trouble: SiteTrouble) -> list[tuple[str, str]]:
+    """Links to the records that the warning names, or else to the site's records of the entities at fault."""
+    partition, domain = site.partition, view.project.domain_of(site.partition)
+    place = {"city": partition.city, "site": partition.site.name}
+    if trouble.kind == "valid_values":
+        return [(view.t("health.rejected"), f"/tables/quality.rejected_value?{urlencode(place)}")]
+    at_fault = {row.get("entity") for row in trouble.rows} if trouble.kind == "gold_accuracy" else set()
+    if trouble.verdict == "incomplete":
+        at_fault = {each.entity for each in site.accuracy if each.shortfalls or each.collected < (each.stated or 0)}
+    named = [row for row in trouble.rows if row.get("url")] if domain.reader != "tables" and not at_fault else []
+    links = []
+    for entity in (each.entity for each in site.accuracy if each.entity in at_fault or not at_fault):
+        if (name := f"{domain.name}.{entity}") not in view.warehouse.tables:
+            continue
+        columns = find_table(view.warehouse, view.project.domains, name).columns
+        address = path("records", domain.name, entity)
+        if named and trouble.verdict == "warning" and "source_url" in columns:
+            for row in named:
+                links.append((str(row.get("name") or row["url"]), f"{address}?{urlencode({'source_url': row['url']})}"))
+        else:
+            query = urlencode({column: value for column, value in place.items() if column in columns})
+            links.append((view.names.entity(domain, entity), f"{address}?{query}"))
+    return links

@@ -1,0 +1,92 @@
+"""One trouble of a site, the troubles in a step's result, and the warnings that a person has dismissed."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from gleanery.outcome import Rows
+from gleanery.project.partition import Partition
+from gleanery.state.step_results import StepResult
+from gleanery.storage.derived import read_derived
+from gleanery.storage.files import write_stored
+from gleanery.storage.hashing import digest
+
+Verdict = Literal[
+    "blocked",
+    "failed",
+    "held back",
+    "inaccurate",
+    "unreachable",
+    "stale",
+    "incomplete",
+    "warning",
+    "unfinished",
+    "new",
+    "ok",
+]
+"""A site's health in one word, worst first."""
+
+CRAWL_CHECK = "crawl_complete"
+DISMISSED_FILE = "dismissed.json"
+_VERDICT_OF_CHECK: dict[str, Verdict] = {"gold_accuracy": "inaccurate", "coverage": "incomplete"}
+
+
+@dataclass(frozen=True)
+class SiteTrouble:
+    kind: str
+    """Also the kind of its alert."""
+    verdict: Verdict
+    title: str
+    cause: str
+    advice: str = ""
+    """What an alert adds to the cause."""
+    rows: Rows = ()
+    """Some of the records that it is about."""
+    is_settled: bool = True
+    """False while it may be a passing hitch, which is shown but raises no alert."""
+    is_bad_input: bool = False
+    is_dismissed: bool = False
+
+    @property
+    def is_warning(self) -> bool:
+        """The data is published in spite of it, so a person may dismiss it."""
+        return self.verdict in ("inaccurate", "incomplete", "warning")
+
+    @property
+    def stamp(self) -> str:
+        """Changes with what the trouble says and the records that it names."""
+        return digest(self.cause, repr(list(self.rows)))
+
+
+def result_troubles(results: Iterable[StepResult]) -> Iterator[SiteTrouble]:
+    """Steps that raised, and checks that failed. The crawl's own check is judged with the crawl."""
+    for result in results:
+        place = f" for {result.partition}" if result.partition else ""
+        if result.error:
+            yield SiteTrouble(
+                f"{result.step}_failed",
+                "failed",
+                f"the step {result.step} failed{place}",
+                f"{result.step}: {result.error}",
+                "The last good data stays. Put the cause right, and run again.",
+                is_bad_input=result.is_bad_input,
+            )
+        for check in result.checks:
+            if check.is_passed or check.name == CRAWL_CHECK:
+                continue
+            title = f"the check {check.name} {'holds data back' if check.is_blocking else 'failed'}{place}"
+            if check.name == "templates_fit":
+                title = f"the layout of {result.partition} changed"
+            verdict = "held back" if check.is_blocking else _VERDICT_OF_CHECK.get(check.name, "warning")
+            held = "The new data is held back, and the last good data stays." if check.is_blocking else ""
+            yield SiteTrouble(check.name, verdict, title, check.description, held, check.rows)
+
+
+def load_dismissed(partition: Partition) -> dict[str, str]:
+    """The stamp of each dismissed warning, by kind."""
+    return dict(read_derived(partition.folder / DISMISSED_FILE) or {})
+
+
+def save_dismissed(partition: Partition, stamps: Mapping[str, str]) -> None:
+    if stamps != load_dismissed(partition):
+        write_stored(partition.folder / DISMISSED_FILE, dict(stamps))
