@@ -41,13 +41,13 @@ def record_links(page):
 
 def test_wrong_records_are_not_healthy_even_when_dismissed(desk_of, own_copy):
     desk = desk_of(own_copy)
-    desk.write(f"gold/{KEY}/project.csv", "name\n不存在的楼盘\n")
+    desk.write(f"gold/{KEY}/project.csv", "project_name\n不存在的楼盘\n")
     crawl(own_copy, "bureau")
     line, page = health_line(site(desk)), desk.get(SITE)
     assert (line["state"], line["health"], line["crawl"]["status"]) == ("ok", "inaccurate", "complete")
     assert all(text in page.text for text in ("Inaccurate", "不存在的楼盘", "Correct a field"))
     [link] = record_links(page)
-    assert desk.rows("select name from real_estate.project")[0][0] in desk.get(link).text
+    assert desk.rows("select project_name from real_estate.project")[0][0] in desk.get(link).text
     assert SITE in desk.get("/operator/sites?show=troubled").text
     assert "Inaccurate" in dismiss(desk).text
     assert SITE not in desk.get("/operator/sites?show=troubled").text
