@@ -12,11 +12,11 @@ from gleanery.portal import formats
 from gleanery.portal.data.records import lineages, named_rows
 from gleanery.portal.data.tables import Column, Table
 from gleanery.portal.database import Row
+from gleanery.portal.labels import Labels
 from gleanery.portal.view import View
 from gleanery.text.normal import shortened
 from gleanery.warehouse.export import plain_text
 
-_UNITS = {"m2": "m²", "CNY": "¥", "CNY/m2": "¥/m²"}
 _SHARES = ("sell_through", "change")
 _MAX_COLUMNS = 11
 _CELL_LETTERS = 48
@@ -53,38 +53,13 @@ def table_path(table: Table, **query: object) -> str:
     )
 
 
-@dataclass(frozen=True)
-class Cells:
-    view: View
-
+class Cells(Labels):
     table_path = staticmethod(table_path)
     record_path = staticmethod(record_path)
 
-    def name(self, table: Table) -> str:
-        """A table's display name."""
-        names, entity = self.view.names, table.name.removesuffix("_history")
-        if table.domain is None or entity not in table.domain.entities:
-            return names.plain(table.name)
-        if table.entity:
-            return names.entities(table.domain, entity)
-        return self.view.t("records.history_of", name=names.entity(table.domain, entity))
-
-    def kind(self, table: Table) -> str:
-        """The display name for one of a table's rows."""
-        return self.view.names.entity(table.domain, table.name) if table.domain and table.entity else self.name(table)
-
-    def label(self, table: Table, name: str, with_unit: bool = True) -> str:
-        column = table.columns[name]
-        if name in table.links:
-            return self.kind(table.links[name])
-        if table.domain is None or column.attribute is None:
-            return self.view.names.plain(name)
-        label = self.view.names.attribute(table.domain, column.entity, name)
-        return f"{label} ({unit})" if with_unit and (unit := self.unit(column)) else label
-
-    def unit(self, column: Column) -> str:
-        unit = column.attribute.unit if column.attribute else None
-        return _UNITS.get(unit, self.view.names.unit(unit)) if unit else ""
+    def __init__(self, view: View) -> None:
+        super().__init__(view.names)
+        self.view = view
 
     def cell(self, column: Column, value: object) -> DisplayCell:
         if isinstance(value, bool):

@@ -94,6 +94,15 @@ def table_names(connection: duckdb.DuckDBPyConnection) -> list[str]:
     return [name for name, _ in connection.execute(TABLE_LIST).fetchall()]
 
 
+def full_table_name(connection: duckdb.DuckDBPyConnection, table: str) -> str:
+    """The `schema.table` that a typed name stands for."""
+    names = table_names(connection)
+    found = [name for name in names if table.strip().lower() in (name, name.partition(".")[2])]
+    if len(found) != 1:
+        raise InputError("table", f"there is no table `{table}`. {suggest(table, found or names)}")
+    return found[0]
+
+
 def table_query(
     connection: duckdb.DuckDBPyConnection, table: str, city: OneOrMore = None, where: str | None = None
 ) -> str:
@@ -101,11 +110,7 @@ def table_query(
     if len(table.split()) > 1:
         source = f"({check_query(connection, table)}\n)"
     else:
-        names = table_names(connection)
-        found = [name for name in names if table.strip().lower() in (name, name.partition(".")[2])]
-        if len(found) != 1:
-            raise InputError("table", f"there is no table `{table}`. {suggest(table, found or names)}")
-        source = table_name(found[0])
+        source = table_name(full_table_name(connection, table))
     conditions = [f"({where}\n)"] if where else []
     if wanted := several(city):
         cities = [name for (name,) in connection.execute("select distinct city from quality.partition").fetchall()]

@@ -37,7 +37,11 @@ def test_every_kind_of_page_that_a_link_leads_to_opens(portal, language):
             path, _, query = link.partition("?")
             parts = tuple("*" if any(map(str.isdigit, part)) else part for part in path.split("/"))
             kind = (parts, "sort=" in query and parts[1] == "records")
-            if path[0] == "/" and parts[1] not in ("operator", "export", "feed.atom") and kind not in kinds:
+            if (
+                path[0] == "/"
+                and parts[1] not in ("operator", "export", "report.xlsx", "feed.atom")
+                and kind not in kinds
+            ):
                 kinds.add(kind)
                 waiting.append(link)
     assert {parts[1] for parts, _ in kinds} >= {"product", "news", "records", "cities", "tables", "saved", "search"}

@@ -65,8 +65,11 @@ class Selection:
         places = ", ".join(str(row["place"]) for row in found)
         return read(f"from {self.table.sql} where rowid in ({places}) {ordered or 'order by rowid'}")
 
-    def export_query(self) -> str:
-        """Every column, and the names of a record's ancestors, since ids say little in a spreadsheet."""
+    def export_query(self, source: str = "") -> str:
+        """Every column, and the names of a record's ancestors, since ids say little in a spreadsheet.
+
+        `source` gives the rows in place of the conditions.
+        """
         added: list[str] = []
         joins, child = [], "chosen"
         for level, ancestor in enumerate(self.table.ancestors):
@@ -78,9 +81,8 @@ class Selection:
             added, child = [f"{alias}.{identifier(name)}" for name in names] + added, alias
         order = self._order(is_tidied=True, of="chosen.")
         ordered = f"order by {order}" if order else ""
-        return (
-            f"select {', '.join([*added, 'chosen.*'])} from (from {self.source}) as chosen {' '.join(joins)} {ordered}"
-        )
+        rows = f"(from {source or self.source}) as chosen"
+        return f"select {', '.join([*added, 'chosen.*'])} from {rows} {' '.join(joins)} {ordered}"
 
     def _order(self, is_tidied: bool, of: str = "") -> str:
         if self.sort:

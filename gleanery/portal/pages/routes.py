@@ -20,6 +20,7 @@ ROUTES = [
     get("/records/{domain}/{entity}/{id}", records.record),
     get("/tables/{table}", tables.rows),
     get("/export/{table}.{extension}", tables.download),
+    get("/export/{language}/{table}.{extension}", tables.download),
     get("/report.{extension}", report.download),
     get("/saved/{city}/{site}/{key}", saved.saved),
     get("/saved/{city}/{site}/{key}/frame", saved.frame),

@@ -13,8 +13,9 @@ from gleanery.portal.cells import Cells, record_path
 from gleanery.portal.data.records import named_rows
 from gleanery.portal.data.selection import MAX_VIEW_ROWS, RESERVED, select
 from gleanery.portal.data.tables import Column, Table, entity_tables, find_table
+from gleanery.portal.labelled_export import labelled_query
 from gleanery.portal.paging import paging_of
-from gleanery.portal.translations import RequestError
+from gleanery.portal.translations import LANGUAGES, RequestError
 from gleanery.portal.view import View
 from gleanery.warehouse.export import MEDIA_TYPES, export
 
@@ -75,11 +76,13 @@ def rows(view: View) -> Response:
 def download(view: View) -> Response:
     table = asked_table(view)
     chosen = select(table, view.query)
+    query = chosen.export_query()
+    if language := view.request.path_params.get("language"):
+        if language not in LANGUAGES:
+            raise RequestError(404, "errors.choice", name="language", text=language[:20], choices=", ".join(LANGUAGES))
+        query = labelled_query(table, query, language)
     return exported(
-        view,
-        table.full_name,
-        MEDIA_TYPES,
-        lambda path: export(view.project, chosen.export_query(), path, chosen.parameters),
+        view, table.full_name, MEDIA_TYPES, lambda path: export(view.project, query, path, chosen.parameters)
     )
 
 
