@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -77,7 +78,7 @@ class _SheetWriter:
         notes += [line for note in table.notes for line in self._say(note).splitlines()]
         for line, note in enumerate(notes, 1):
             write_text(sheet, line, 0, note, self.styles["note"])
-        charts, top = [chart for chart in table.charts if _has_figures(table, chart)], len(notes) + 2
+        charts, top = [chart for chart in table.charts if any(_figures(table, chart))], len(notes) + 2
         header = top + _CHART_LINES * len(charts)
         cut = sum(self._write_column(sheet, header, place, table) for place in range(len(table.columns)))
         if cut:
@@ -140,7 +141,13 @@ class _SheetWriter:
         categories = {"label_position": "low", "reverse": chart.type == "bar", "text_axis": True}
         if shown := DATE_FORMATS.get(type(table.rows[0][names.index(chart.categories[0])])):
             categories["num_format"] = shown
-        values = {"major_gridlines": {"visible": True, "line": {"color": "#E0E0E0"}}, "line": {"none": True}}
+        values: dict[str, object] = {
+            "major_gridlines": {"visible": True, "line": {"color": "#E0E0E0"}},
+            "line": {"none": True},
+        }
+        figures = [figure for figure in _figures(table, chart) if isinstance(figure, int | float | Decimal)]
+        if chart.type != "line":  # Excel would start the bars above 0, where 20 looks three times 18
+            values |= {"min": 0} if min(figures, default=0) >= 0 else {"max": 0} if max(figures) <= 0 else {}
         drawn.set_x_axis(values if chart.type == "bar" else categories)
         drawn.set_y_axis(categories if chart.type == "bar" else values)
         drawn.set_title({"name": self._say(chart.title), "name_font": {"size": 12}})
@@ -149,9 +156,9 @@ class _SheetWriter:
         return drawn
 
 
-def _has_figures(table: Table, chart: Chart) -> bool:
+def _figures(table: Table, chart: Chart) -> list[object]:
     places = [list(table.columns).index(name) for name in chart.values]
-    return any(row[place] for row in table.rows[: chart.rows] for place in places)
+    return [row[place] for row in table.rows[: chart.rows] for place in places]
 
 
 def _width(text: str) -> int:

@@ -6,11 +6,13 @@ from decimal import Decimal
 from pathlib import Path
 from zipfile import ZipFile
 
+import duckdb
 import pytest
 from python_calamine import CalamineWorkbook
 
 from gleanery.errors import InputError
 from gleanery.project.folder import load_project
+from gleanery.reporting.declaration import BUILT_IN, read_report
 from gleanery.reporting.report import write_report
 from gleanery.steps.warehouse import publish
 from gleanery.warehouse.reading import connect
@@ -65,8 +67,26 @@ def test_housing_figures_are_those_of_the_weekly_marts(project, tmp_path):
     assert [row["Permit"] for row in rows_of(path, "New permits")] == ["002"]
     assert [(row["Project"], row["Unit"]) for row in rows_of(path, "Returned units")] == [(NAME, "0101")]
     with ZipFile(path) as parts:
-        assert "xl/charts/chart2.xml" in parts.namelist()
+        assert b'<c:min val="0"/>' in parts.read("xl/charts/chart2.xml")
         assert not any(b"<f>" in parts.read(name) for name in parts.namelist() if "worksheets/sheet" in name)
+
+
+def test_a_lowest_price_moves_against_the_day_before_the_period():
+    with duckdb.connect() as connection:
+        connection.execute("""
+            create schema products;
+            create table products.offer as select timestamp '2024-03-15' as last_seen_at;
+            create table products.product as from (values ('A', '壶'), ('B', '杯'), ('C', '碗')) as one (id, title);
+            create table products.daily_lowest_price as
+            select product_id, 'CNY' as currency, make_date(2024, 3, number) as day, lowest_price, site, 1 as shops
+            from (
+                values ('A', 10, 200, 'x'), ('A', 12, 90, 'x'), ('A', 15, 150, 'y'), ('B', 10, 8, 'x')
+            ) as one (product_id, number, lowest_price, site)""")
+        assert connection.execute(read_report(BUILT_IN / "products.yaml")[1].sheets[0].sql, WEEK).fetchall() == [
+            ("A", "壶", "CNY", 150, 200, -0.25, "y", "x", 1),
+            ("B", "杯", "CNY", None, 8, None, None, "x", None),
+            ("C", "碗", None, None, None, None, None, None, None),
+        ]
 
 
 def test_the_first_sheet_marks_sites_without_fresh_data(project, tmp_path, cli):
