@@ -114,6 +114,8 @@ words:
                       新客, 约合, 折合, 历史最低, trade-in, trade in, student, students, education, employee, points, balance,
                       subscribe & save, subscribe and save, subscription, contract, when you buy, used, approx, approximately,
                       30 days, 30 tage, 30 jours]
+  # How names for groups of buyers end. An unknown label that has one just before 价 or "price" is for that group only.
+  buyer_group: [族, 者, 员, 員, 户, 戶, 客, 友, 卡, 粉丝, 专属, club, holder, holders, customer, customers]
   # Beside a promotion's price, these say that it has ended or is still to come.
   other_time: [已结束, 已过期, 预告, 距开始, 距离开始, 即将开始, 未开始, 即将开抢, 后开始, 后开抢, 点开抢, 已結束, has ended, sale ended,
                deal ended, expired, starts in, starts on, upcoming]

@@ -49,7 +49,7 @@ class _Phrase:
 
 
 def with_conditions(flow: TextFlow, prices: Sequence[ShownPrice], vocabulary: ShopVocabulary) -> list[ShownPrice]:
-    """The same amounts, of which those that come with a condition are `CONDITIONAL` or `RESTRICTED`."""
+    """The same amounts, of which those that come with a condition are marked by their meaning."""
     phrases = [_phrase(flow, prices, index) for index in range(len(prices))]
     phrases = [replace(each, price=_by_words(flow, each, vocabulary)) for each in phrases]
     return [
@@ -185,8 +185,10 @@ def _by_neighbours(phrase: _Phrase, around: Sequence[_Phrase], vocabulary: ShopV
         if is_near and other.price.amount > price.amount and other.price.meaning in PAID_MEANINGS:
             if _is_instalment_of(phrase, other.price):
                 return replace(price, meaning=AmountMeaning.OTHER)
-            if _is_before_tax(phrase, other, vocabulary) or _is_special_case_of(phrase, other, vocabulary):
+            if _is_before_tax(phrase, other, vocabulary):
                 return replace(price, meaning=AmountMeaning.RESTRICTED)
+            if _is_special_case_of(phrase, other, vocabulary):
+                return _under_unknown_label(phrase, vocabulary)
     return price
 
 
@@ -204,8 +206,17 @@ def _is_before_tax(phrase: _Phrase, other: _Phrase, vocabulary: ShopVocabulary) 
 
 
 def _is_special_case_of(phrase: _Phrase, other: _Phrase, vocabulary: ShopVocabulary) -> bool:
-    """Beside the plain "price", a lower "something price" is for some buyers, even if the word is new."""
+    """Whether this is an unknown "something price", and the other the plain one."""
     is_plain = vocabulary.meanings.get(label_key(other.before)) is AmountMeaning.PRICE
     known = (found for found in vocabulary.price_label.finditer(phrase.before) if len(label_key(found[0])) > 2)
     is_known = label_key(phrase.before) in vocabulary.meanings or any(each[0].lower() != "price" for each in known)
     return is_plain and not is_known and bool(_LABEL_END.search(phrase.before))
+
+
+def _under_unknown_label(phrase: _Phrase, vocabulary: ShopVocabulary) -> ShownPrice:
+    """The plain price holds if the lower one names a group of buyers or another time. Otherwise either may be paid."""
+    if vocabulary.buyer_group.search(_LABEL_END.sub("", phrase.before)):
+        return replace(phrase.price, meaning=AmountMeaning.RESTRICTED)
+    if time := vocabulary.other_time.search(f"{phrase.before}\n{phrase.after}"):
+        return replace(phrase.price, meaning=AmountMeaning.CONDITIONAL, condition=time[0])
+    return replace(phrase.price, meaning=AmountMeaning.UNEXPLAINED, condition=collapse(phrase.before).strip(" :："))

@@ -11,6 +11,7 @@ _SET_ASIDE = {
     AmountMeaning.LIST: "struck out, or called a list price",
     AmountMeaning.OTHER: "a fee, a rebate or the like",
     AmountMeaning.CONDITIONAL: "not for every buyer, or not now",
+    AmountMeaning.UNEXPLAINED: "its label is unknown, so it may or may not be for every buyer",
     AmountMeaning.ILLEGIBLE: "its digits cannot be taken as written",
 }
 

@@ -4,7 +4,7 @@ from gleanery.readers.offers.layout import LIST_BUTTONS, LIST_CARDS, ProductLayo
 from gleanery.readers.offers.price_view import PriceView
 from gleanery.readers.offers.shown_prices import ShownPrice
 from gleanery.readers.offers.vocabulary import OUT_OF_STOCK, AmountMeaning, ShopVocabulary
-from gleanery.readers.offers.vote import is_in_sentence, set_aside_price
+from gleanery.readers.offers.vote import is_in_sentence, set_aside_price, unexplained_price
 
 MIN_SIGNS = 3  # any two, such as a titled heading and a price under it, are also found in a news item
 
@@ -25,7 +25,7 @@ def is_product_page(
     if verdict is None or verdict.shown is None:
         signs += has_sku + bool(layout.own_blanks) + (stock == OUT_OF_STOCK) * (2 - bool(layout.cards))
         signs += bool(layout.announced_blanks(vocabulary)) + 2 * layout.withholds_price(vocabulary)
-        signs += 2 * bool(buttons and set_aside_price(layout))
+        signs += 2 * bool((buttons and set_aside_price(layout)) or unexplained_price(layout))
         return signs - 2 * leads_with_cards >= MIN_SIGNS
     if buttons >= LIST_BUTTONS and _has_many_prices(layout) and not has_code and not is_declared:
         return False

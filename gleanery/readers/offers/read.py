@@ -21,7 +21,7 @@ from gleanery.readers.offers.surcharges import option_prices
 from gleanery.readers.offers.terms import read_category, shown_condition, shown_seller, shown_shipping_cost
 from gleanery.readers.offers.variants import priced_variants, selected_option
 from gleanery.readers.offers.vocabulary import IN_STOCK, OUT_OF_STOCK, PAID_MEANINGS, AmountMeaning, ShopVocabulary
-from gleanery.readers.offers.vote import list_price, set_aside_price
+from gleanery.readers.offers.vote import list_price, set_aside_price, unexplained_price
 from gleanery.text.currencies import Locale
 from gleanery.text.normal import has_han
 
@@ -98,6 +98,7 @@ def _offer(view: PriceView, sku: str | None, availability: str | None, vocabular
     url = canonical_address(view.metadata)
     sku = sku or _declared(view, "sku") or unlabelled_sku(layout)
     amounts = [price.amount for price in layout.own_prices if price.meaning in PAID_MEANINGS]
+    may_be_settled = not verdict.is_sure if verdict else not unexplained_price(layout)
     image = _declared(view, "image") or _photo(layout)
     name = _name(view, labelled(pairs, "name", vocabulary))
     currency = _currency(view, url or "", vocabulary) if verdict else None
@@ -126,7 +127,7 @@ def _offer(view: PriceView, sku: str | None, availability: str | None, vocabular
         price_text=" ".join(layout.flow.text[shown.start : shown.end].split()) if shown else "",
         witnesses=verdict.witnesses if verdict else (),
         is_doubtful=verdict is not None and not verdict.is_sure,
-        amounts=() if verdict and verdict.is_sure else tuple(amounts[:MAX_AMOUNTS_KEPT]),
+        amounts=tuple(amounts[:MAX_AMOUNTS_KEPT]) if may_be_settled else (),
         note="" if verdict else view.note or _why_no_price(view, vocabulary),
     )
 
@@ -137,6 +138,11 @@ def _why_no_price(view: PriceView, vocabulary: ShopVocabulary) -> str:
         return f"the price cannot be read: {why_unread(view.page)}"
     if teaser := TEASER.search(layout.flow.text, *layout.buying_area):
         return f"some digits of the price are hidden (“{teaser[0]}”)"
+    if lower := unexplained_price(layout):
+        return (
+            f"the page does not say whether any buyer pays the lower {lower.amount} (“{lower.condition}”); "
+            "add that label to the domain's `sale_price` or `conditional_price` words"
+        )
     if aside := set_aside_price(layout):
         if aside.meaning is AmountMeaning.ILLEGIBLE:
             return f"the price cannot be read: {aside.condition}"

@@ -25,6 +25,7 @@ class AmountMeaning(Enum):
     FALLBACK = auto()  # the ordinary price, which a promotion may replace
     RESTRICTED = auto()  # after a coupon or before tax: the price only where there is no other
     CONDITIONAL = auto()  # for members, a measure, a trade-in, a group or another day: never the price
+    UNEXPLAINED = auto()  # below the plain price, under an unknown label: a promotion, or for some buyers only
     ILLEGIBLE = auto()
     LIST = auto()
     OTHER = auto()
@@ -75,6 +76,8 @@ class ShopVocabulary:
     member_or_measure: re.Pattern[str]
     market_price: re.Pattern[str]
     conditional: re.Pattern[str]
+    buyer_group: re.Pattern[str]
+    """The end of a name for a group of buyers, at the end of a text."""
     other_time: re.Pattern[str]
     with_tax: re.Pattern[str]
     shipping: re.Pattern[str]
@@ -137,6 +140,7 @@ def compile_vocabulary(domain: Domain) -> ShopVocabulary:
         member_or_measure=any_of(words("member_or_measure_price")),
         market_price=any_of(words("market_price")),
         conditional=any_of(words("conditional_price")),
+        buyer_group=re.compile(rf"(?:{any_of(words('buyer_group')).pattern})\s*$", re.IGNORECASE),
         other_time=any_of(words("other_time")),
         with_tax=any_of(words("with_tax")),
         shipping=re.compile(f"(?P<free>{free})|{shipping}", re.IGNORECASE),

@@ -82,9 +82,22 @@ def choose_price(
     best = max([*firm, *declared] or shown, key=lambda verdict: verdict.points, default=None)
     if best is None or _is_stand_in(layout, best, vocabulary):
         return None
-    return min(
-        (each for each in firm if _replaces(layout, each, best)), key=lambda verdict: verdict.amount, default=best
-    )
+    cheaper = (each for each in firm if _replaces(layout, each, best))
+    chosen = min(cheaper, key=lambda verdict: verdict.amount, default=best)
+    rival = unexplained_price(layout)
+    return None if rival and rival.amount <= chosen.amount and not _is_shown_again(chosen, rival) else chosen
+
+
+def unexplained_price(layout: ProductLayout) -> ShownPrice | None:
+    """The lowest amount in the buying area that undercuts the plain price under an unknown label."""
+    low, high = layout.buying_area
+    found = (each for each in layout.own_prices if each.meaning is AmountMeaning.UNEXPLAINED)
+    return min((each for each in found if low <= each.start < high), key=lambda each: each.amount, default=None)
+
+
+def _is_shown_again(chosen: PriceChoice, rival: ShownPrice) -> bool:
+    """Whether the page shows the same amount again, as a price for anyone."""
+    return chosen.shown is not None and chosen.amount == rival.amount
 
 
 def set_aside_price(layout: ProductLayout) -> ShownPrice | None:

@@ -30,7 +30,10 @@ FILLER = "<p>Boils a litre in two minutes, and keeps it warm for an hour in a do
         "<p>定金 <b class=price>¥100</b> 尾款 <b class=price>¥3249</b></p><p>预售价 ¥3349</p>",
         "<p><span class=price>$2,299</span> with eligible trade-in</p><p><span class=price>$3,349</span></p>",
         "<p>Student price: <span class=price>$2,299</span></p><p>Price: $3,349</p>",
-        "<p>Gardeners' Circle price: <span class=price>$2,899</span></p><p>Price: $3,349</p>",
+        "<p>Gardeners' Club price: <span class=price>$2,899</span></p><p>Price: $3,349</p>",
+        "<p>狂欢价：<span class=price>¥2849</span> 活动已结束</p>" + PLAIN,
+        "<p>狂欢价：<span class=price>¥3349</span></p><p>售价：<del>¥3999</del></p>",
+        "<p>促销价：<b class=price>¥3349</b></p><p>狂欢价：¥3500</p><p>售价：¥3999</p>",
         "<p>As low as <span class=price>$2,899</span> when you buy 10</p><p>$3,349</p>",
         "<p>Subscribe & save <span class=price>$2,899</span>"
         "</p><p>One-time purchase <span class=price>$3,349</span></p>",
@@ -101,6 +104,9 @@ def test_the_price_that_any_buyer_pays(body):
         ("<p>售价：<span class=price>¥2XXX</span></p>", "hidden"),
         ("<p>售价：<span class=price>¥?999</span></p>", "hidden"),
         ("<p>售价：<span class=price>1**9元</span></p>", "hidden"),
+        ("<p>狂欢价：<span class=price>¥2849</span></p>" + PLAIN, "2849 (“狂欢价”)"),
+        (PLAIN + "<p>人气价 ¥2849</p>", "人气价"),
+        ("<p>Gardeners' Circle price: <span class=price>$2,899</span></p><p>Price: $3,349</p>", "Circle price"),
         ("<p>售价：¥2<span>&#xe101;&#xe102;</span></p>", "font"),
         ("<p>定金：<span class=price>¥1000</span></p><p>尾款：¥2349</p>", "尾款"),
         ("<p>以旧换新价：<span class=price>¥2299</span></p>", "以旧换新"),
@@ -135,6 +141,12 @@ def test_a_doubtful_price_is_left_empty_with_a_reason(body, reason):
 )
 def test_metadata_does_not_make_a_conditional_price_general(body, declared):
     assert read(body, json_ld(price=declared)).price == 3349
+
+
+@pytest.mark.parametrize("declared", [2849, 3349])
+def test_neither_metadata_nor_other_pages_settle_an_unknown_label(declared):
+    offer = read("<p>狂欢价：<span class=price>¥2849</span></p>" + PLAIN, json_ld(price=declared))
+    assert (offer.price, offer.amounts) == (None, ())
 
 
 def test_metadata_gives_no_price_for_members_or_a_measure_even_as_the_only_one():
