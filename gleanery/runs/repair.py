@@ -9,9 +9,10 @@ from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.storage.checksums import recheck
 from gleanery.storage.sqlite_file import set_aside_if_damaged
+from gleanery.stories.store import LOSS as STORIES_LOSS
 
 # The SQLite files that a step fills again from the observations and snapshots, and what a person will notice.
-REMADE = {"articles.sqlite": "Articles keep their ids.", "stories.sqlite": "Events and stories get new numbers."}
+REMADE = {"articles.sqlite": "Articles keep their ids.", "stories.sqlite": STORIES_LOSS}
 
 
 def run_repairing(run: Callable[[], Outcome], folder: Path) -> Outcome:

@@ -14,7 +14,7 @@ from typing import Any, Protocol
 from gleanery.errors import DamagedFile
 from gleanery.storage.migrations import migrate
 from gleanery.storage.sharing import FORMATS_TABLE, cluster_file
-from gleanery.storage.sqlite_file import open_sqlite, set_aside_if_damaged, transaction
+from gleanery.storage.sqlite_file import mark_as_made, open_sqlite, report_if_missing, set_aside_if_damaged, transaction
 
 FILE_NAME = "state.sqlite"
 _LOSS = "Records and history stay. Polling times, and alerts that were not yet delivered, are lost."
@@ -90,11 +90,13 @@ def open_state(data_folder: Path) -> Iterator[State]:
         yield State(connection_to(settings), data_folder)
         return
     path = data_folder / FILE_NAME
+    report_if_missing(path, _LOSS)
     is_open = False
     while True:
         try:
             with open_sqlite(path, [FORMATS_TABLE], f"The next run starts a new one. {_LOSS}") as connection:
                 is_open = True
+                mark_as_made(path)
                 yield State(_Sqlite(connection), data_folder)
             return
         except DamagedFile as damage:

@@ -4,7 +4,7 @@ import logging
 import sqlite3
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TypeAlias
 
@@ -148,11 +148,33 @@ def set_aside_if_damaged(path: Path, consequence: str, is_thorough: bool = True)
     with FileLock(path.with_name(f"{path.name}.lock")):  # or a second process could set the new file aside
         if not path.exists() or not is_damaged_file(path, is_thorough):
             return False
+        _marker(path).unlink(missing_ok=True)  # or it would be reported as missing too
         for ending in ("-wal", "-shm", "-journal", ""):
             if (part := path.with_name(path.name + ending)).exists():
                 part.replace(path.with_name(f"{path.name}.damaged{ending}"))
     log.warning("%s was damaged. It is kept as %s.damaged, and made again. %s", path, path.name, consequence)
     return True
+
+
+def mark_as_made(path: Path) -> None:
+    """Note that the project has this file, so that `report_if_missing` can tell its loss from a first run."""
+    with suppress(OSError):  # a project that cannot be written is reported by whatever writes its data
+        if not (marker := _marker(path)).exists():
+            marker.touch()
+
+
+def report_if_missing(path: Path, consequence: str) -> None:
+    """Log, once, that a file which was marked as made is gone or emptied. Call it before a new one is made."""
+    with suppress(OSError):
+        if not path.exists() or not path.stat().st_size:
+            _marker(path).unlink()  # fails on a first run, and in all processes but one
+            log.warning("%s was missing, and is made again. %s", path, consequence)
+
+
+def _marker(path: Path) -> Path:
+    """Directly under `data/`, so that it outlasts the loss of a subfolder."""
+    folder = next((each for each in path.parents[:2] if each.name == "data"), path.parent)
+    return folder / f".{path.name}.made"
 
 
 def is_damaged_file(path: Path, is_thorough: bool = True) -> bool:

@@ -9,8 +9,9 @@ from typing import Any
 
 import orjson
 
-from gleanery.storage.sqlite_file import open_sqlite, transaction
+from gleanery.storage.sqlite_file import mark_as_made, open_sqlite, report_if_missing, transaction
 
+LOSS = "Events and stories get new numbers."
 MIGRATIONS = (
     Path(__file__).with_name("schema.sql"),
     """alter table article add column is_day_only integer not null default 0;
@@ -54,7 +55,11 @@ class StoryStore:
 def open_store(path: Path | None) -> Iterator[StoryStore]:
     """The store at a path, or else one in memory."""
     cure = "`gleanery run --offline` makes it again, and groups the articles afresh."
+    if path:
+        report_if_missing(path, LOSS)
     with open_sqlite(path, MIGRATIONS, cure) as connection:
+        if path:
+            mark_as_made(path)
         yield StoryStore(connection)
 
 

@@ -18,6 +18,7 @@ from gleanery.project.folder import load_project
 from gleanery.project.proposals import pending_proposals
 from gleanery.runs.batch import run_batch
 from gleanery.state.backlog import Work
+from gleanery.state.database import open_state
 from gleanery.storage import checksums
 from gleanery.warehouse.reading import connect, table_names
 
@@ -112,6 +113,23 @@ def test_all_that_can_be_made_again_is_made_again(sound, root, harm):
                     harm(path)
         assert run(root) == {}
         assert published(root) == expected
+
+
+def test_a_missing_state_or_story_store_is_reported_once(root, caplog):
+    (root / "data/state.sqlite").unlink()
+    shutil.rmtree(root / "data/news")
+    assert run(root) == {}
+    assert caplog.text.count("was missing") == 2
+    assert "not yet delivered, are lost" in caplog.text and "stories get new numbers" in caplog.text
+
+
+def test_a_new_or_damaged_state_is_not_called_missing(tmp_path, caplog):
+    for content in (b"junk" * 999, b"", None):
+        with open_state(tmp_path):
+            assert ("was missing" in caplog.text) == (content is None)  # only once it has been emptied
+        if content is not None:
+            (tmp_path / "state.sqlite").write_bytes(content)
+    assert caplog.text.count("was damaged") == 1
 
 
 @pytest.mark.parametrize("kind", CANNOT_BE_MADE_AGAIN)
