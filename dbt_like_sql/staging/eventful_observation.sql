@@ -24,10 +24,16 @@ news as (
         and (revision > first_whole_revision or records <= {{ max_early_arrivals }})
     group by all
 ),
+proven_new as (
+    select id as source_id from {{ revisions }} where is_proven_new
+),
 seen as not materialized (
-    select observation.*, news.entity is not null as is_new_record, coalesce(member.id, source_id) as id, member.position
+    select
+        observation.*, news.entity is not null or proven_new.source_id is not null as is_new_record,
+        coalesce(member.id, source_id) as id, member.position
     from {{ ref('observation') }} as observation
     left join news using (city, site, entity, first_seen_at)
+    left join proven_new using (source_id)
     left join {{ ref('member') }} as member using (source_id)
     where observation.entity in ({{ entities | map('text') | join(', ') }})
 ),

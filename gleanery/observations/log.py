@@ -29,7 +29,8 @@ if TYPE_CHECKING:
 
 # A reader works from the manifest that it loaded, so a file outlives its place in the manifest by more than any read.
 RETIRED_FILE_S = 3600
-# Until a site has been crawled whole, more arrivals than a few pages of a list are the rest of its first crawl.
+# Until a site has been crawled whole, more arrivals than a few pages of a list are the rest of its first crawl,
+# except those that `arrivals.py` proves new.
 MAX_EARLY_ARRIVALS = 50
 
 COLUMNS = {
@@ -52,6 +53,7 @@ COLUMNS = {
     "crawl": "integer",
     "is_whole_crawl": "boolean",
     "extractor_version": "varchar",
+    "is_proven_new": "boolean",
 }
 UNSEEN_COLUMNS = {"id": "varchar", "last_seen_at": "timestamptz"}
 

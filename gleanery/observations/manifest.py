@@ -56,6 +56,10 @@ class Manifest:
     crawl: int = 0
     crawl_version: str = ""
     is_whole_crawl: bool = False
+    accounted_revision: int = 0
+    """The revision at the last crawl that accounted for each list, if that crawl was not whole."""
+    short_pages: list[str] = field(default_factory=list)
+    """The keys of the pages that it left in doubt."""
     extractor_version: str = ""
     domain_version: str = ""
     outcome: dict[str, Any] = field(default_factory=dict)

@@ -12,6 +12,7 @@ import orjson
 
 from gleanery.crawl.summary import CrawlStatus, CrawlSummary
 from gleanery.domain.sighting import Sighting
+from gleanery.observations.arrivals import arrivals_for
 from gleanery.observations.content import Content, merge_sightings, spooled
 from gleanery.observations.log import COLUMNS, UNSEEN_COLUMNS, ObservationLog, latest_rows, log_folder, writing
 from gleanery.observations.manifest import Manifest
@@ -66,6 +67,8 @@ def observe(
             matcher = RecordMatcher(connection, log, domain, spool)
             missed = []
             if domain.reader == "tables" and log.paths:
+                if not reviser.is_new_extractor:  # which may find what was there all along
+                    reviser = replace(reviser, arrivals=arrivals_for(connection, log))
                 reviser.revise(matcher.pairs(merge_sightings(spool, f"{depth_sql(domain)}, id")))
             else:
                 missed = _revise_by_id(connection, log, reviser, merge_sightings(spool), scratch)
@@ -87,6 +90,10 @@ def observe(
         manifest.outcome = orjson.loads(to_json(asdict(outcome)))
         manifest.extractor_version, manifest.domain_version = extractor_version, domain.version
         manifest.is_whole_crawl = _is_whole(crawl) and not proof.kept_ids
+        if _is_whole(crawl):
+            manifest.accounted_revision, manifest.short_pages = 0, []
+        elif crawl.has_accounts and domain.reader == "tables":
+            manifest.accounted_revision, manifest.short_pages = manifest.revision, sorted(proof.unproven)
         if not reviser.is_same_pages:  # or else the record that left was only misread
             manifest.doubts += map(asdict, matcher.doubts)
         _note_crawl(manifest, crawl)

@@ -69,7 +69,7 @@ class Proof:
 
     def _note_lists(self, content: Content) -> None:
         if self.stated_lists:
-            heads = {head for key in _page_keys(content) for head in self.lists_of_page.get(key, (key,))}
+            heads = {head for key in page_keys(content) for head in self.lists_of_page.get(key, (key,))}
             self.listed.update((head, content.entity) for head in heads if head in self.stated_lists)
 
     def settle(self, unseen: Iterable[Content]) -> None:
@@ -79,7 +79,7 @@ class Proof:
         for content in sorted(unseen, key=lambda content: depths.get(content.entity, 0)):
             if self.is_poll:  # it may only have moved to a page that the poll did not read
                 self._note_lists(content)
-            doubt = next(filter(None, map(self.unproven.get, _page_keys(content))), None)
+            doubt = next(filter(None, map(self.unproven.get, page_keys(content))), None)
             if doubt:
                 self.kept[content.entity, doubt] += 1
             if doubt or content.parent_id in self.kept_ids or self._is_owed(content, countless):
@@ -108,5 +108,5 @@ def without_own_pages(unproven: Mapping[str, Doubt]) -> dict[str, Doubt]:
     return {key: doubt for key, doubt in unproven.items() if doubt.cause is not Cause.DEAD_RECORD}
 
 
-def _page_keys(content: Content) -> list[str]:
+def page_keys(content: Content) -> list[str]:
     return [snapshot for _, snapshot, _ in orjson.loads(content.pages)]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
+from gleanery.observations.arrivals import Arrivals
 from gleanery.observations.content import Content, original_texts, with_unread_pages
 from gleanery.observations.log import UNSEEN_COLUMNS, ObservationLog, latest_rows
 from gleanery.observations.parquet import RowWriter
@@ -49,6 +50,7 @@ class Reviser:
     """The site has not changed since the promoted crawl, so any difference is of our own making."""
     is_new_extractor: bool
     lasting: frozenset[str]
+    arrivals: Arrivals = field(default_factory=Arrivals)
     counts: Counter[str] = field(default_factory=Counter)
 
     def revise(self, pairs: Iterable[Pair]) -> None:
@@ -110,6 +112,7 @@ class Reviser:
         row["first_seen_at"] = old.first_seen_at if old else self.seen_at
         row["supersedes"] = old and old.revision
         row["valid_from"], row["is_correction"], row["is_gone"] = valid_from, is_correction, is_gone
+        row["is_proven_new"] = old is None and not is_correction and self.arrivals.is_proven_new(content)
         self.rows.add(row)
 
     def _count(self, content: Content) -> None:

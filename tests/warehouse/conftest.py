@@ -29,9 +29,9 @@ class Feed:
     def day(number):
         return FIRST_DAY + timedelta(days=number - 1)
 
-    def summary(self, number, status="complete", mode="full", version=None):
-        at = self.day(number)
-        return CrawlSummary(number, CrawlMode(mode), CrawlStatus(status), at, at, version=version or f"v{number}")
+    def summary(self, number, status="complete", mode="full", version=None, **more):
+        at, version = self.day(number), version or f"v{number}"
+        return CrawlSummary(number, CrawlMode(mode), CrawlStatus(status), at, at, version=version, **more)
 
     def record(self, entity, key, parent=None, page="list", rank=0, **values):
         parent_id = parent and parent.id
@@ -49,10 +49,10 @@ class Feed:
     def unit(self, building, number, **values):
         return self.record("unit", number, building, unit_no=number, **values)
 
-    def crawl(self, number, *sightings, extractor="1", judge=lambda connection: [], **how):
+    def crawl(self, number, *sightings, extractor="1", judge=lambda connection: [], proof=None, **how):
         project = load_project(self.root)
         summary = self.summary(number, **how)
-        return observe(project, project.partition(self.key), summary, iter(sightings), extractor, judge)
+        return observe(project, project.partition(self.key), summary, iter(sightings), extractor, judge, proof)
 
 
 def feeds_in(root):

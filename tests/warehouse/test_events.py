@@ -4,7 +4,10 @@ from decimal import Decimal
 
 import pytest
 
+from gleanery.crawl.coverage.unproven import Cause, Doubt
+from gleanery.observations.proof import Proof
 from gleanery.project.domain_files import load_domain
+from gleanery.project.folder import load_project
 from gleanery.warehouse.echoes import Statement, find_echoes
 
 STATUSES = {"f": "for_sale", "r": "reserved", "s": "sold", "x": "not_for_sale", "n": "not_yet_for_sale"}
@@ -50,6 +53,27 @@ def test_each_change_of_word_is_named_and_a_lagging_site_adds_none(bureau, porta
     assert query("select previous_value, previous_revision, revision from real_estate.event where day(day) = 4") == [
         ("sold", 3, 4)
     ]
+
+
+def test_a_launch_in_a_whole_list_is_news_though_the_site_was_never_whole(bureau, query):
+    def tower(project, name, listed_on):
+        building = bureau.building(project, name, page=listed_on)
+        page = f"{listed_on}-{name}"
+        return building, *(bureau.unit(building, f"{n}", page=page, sale_status="sold") for n in range(101, 161))
+
+    def crawl(day, *records, short):
+        domain = load_project(bureau.root).domain_of(bureau.partition)
+        proof = Proof(domain, {f"snapshot-{short}": Doubt(Cause.SHORT_LIST, "http://bureau.example/")})
+        bureau.crawl(day, *records, status="incomplete", has_accounts=True, proof=proof)
+
+    whole, cut = bureau.project("青竹园"), bureau.project("远山府")
+    first = whole, cut, *tower(whole, "1号楼", "whole"), *tower(cut, "1号楼", "cut")
+    crawl(1, *first, short="cut")
+    crawl(2, *first, *tower(whole, "2号楼", "whole"), *tower(cut, "2号楼", "cut"), short="elsewhere")
+    counts = (
+        "select project_name, event, count(*) from real_estate.event where entity = 'unit' group by all order by all"
+    )
+    assert query(counts) == [("青竹园", "already_sold", 60), ("青竹园", "listed", 60)]
 
 
 def test_a_sale_keeps_its_district_and_outlives_its_project(bureau, query):

@@ -65,7 +65,7 @@ class RevisionWindow:
                 fresh.id, fresh.revision, parent_id, pages ->> '$[0][0]', valid_from, is_gone, was_gone, {facts}, before
             from fresh left join earlier on earlier.id = fresh.id and earlier.revision = fresh.supersedes
             where supersedes is not null or {definition.lasting} or arrivals <= {MAX_EARLY_ARRIVALS}
-                or fresh.revision > (select min(revision) from {rows} where is_whole_crawl)
+                or is_proven_new or fresh.revision > (select min(revision) from {rows} where is_whole_crawl)
             order by fresh.revision, parent_id, fresh.id"""
         for record_id, revision, parent_id, url, at, is_gone, was_gone, values, before in stream(connection, query):
             event: Event = "gone" if is_gone else "new" if before is None else "changed"
