@@ -28,6 +28,7 @@ class Snapshot:
     """Of a JSON answer, the headers that count or page its rows, by their names in lower case."""
 
 
+NO_GRID = "no table was found"  # begins the note on a picture or scan, which is a fault only if it was called a list
 MAINTENANCE = "the site is down for maintenance"
 """Begins the note of a blocked page that turns everyone away for a time, and not crawlers alone."""
 

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from gleanery.images.tables.read import PictureTable
 
 SCAN_DPI = 200  # 8-point print is then 22 pixels high
+GRIDLESS_PAGE = "no table was found on its scanned page"
 
 _SIGNATURES = {
     ".png": rb"\x89PNG\r\n",
@@ -51,6 +52,8 @@ def scanned_page_grids(page: "Page") -> list[Grid]:
     if isinstance(tables, Unreadable):
         report_omission(f"its scanned page {page.page_number} was not read: {tables.reason}")
         return []
+    if not tables:
+        report_omission(f"{GRIDLESS_PAGE} {page.page_number}")
     return [_grid(table) for table in tables]
 
 

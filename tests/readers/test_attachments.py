@@ -118,6 +118,20 @@ def test_files_behind_a_login_are_named_and_do_not_block_the_site(site):
     assert last_crawl(project).status == "incomplete"
 
 
+def test_a_dead_attachment_is_named_at_each_crawl_and_its_units_stay(site):
+    pages, _, project = site
+    pages["/project?id=1"] = DETAIL + '<a href="/1.xlsx">1号楼一房一价表</a><a href="/2.xlsx">2号楼一房一价表</a>'
+    pages["/1.xlsx"] = xlsx_of([prices()])
+    units = run(project)
+    assert (last_crawl(project).status, len(units)) == ("incomplete", 2)
+    del pages["/1.xlsx"]
+    pages["/project?id=1"] += '<a href="/3.xlsx">3号楼一房一价表</a>'
+    assert run(project) == units
+    crawl = last_crawl(project)
+    assert (crawl.status, crawl.failed) == ("incomplete", 3)
+    assert re.search(r"\d.xlsx could not be read.*404", crawl.reasons[0])
+
+
 def test_a_file_that_robots_txt_forbids_is_named(site):
     pages, asked, project = site
     pages["/robots.txt"] = "User-agent: *\nDisallow: /upload/"

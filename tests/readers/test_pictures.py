@@ -49,6 +49,7 @@ def test_only_pictures_that_suggest_a_list_are_fetched_and_one_unread_is_named(s
         "/1.jpg": '<img src="{}" alt="1号楼">',
         "/2.jpg": '<a href="{}">户型图</a>',
         "/3.jpg": '<h3>一房一价</h3><img src="{}" width="20">',
+        "/8.jpg": '<a href="{}">旧楼盘表</a>',
         "/line.gif": '<img src="{}">',
         "/4.jpg": '<img src="{}" alt="总平面图">',
     }
@@ -94,3 +95,28 @@ def test_a_picture_of_rows_without_their_header_is_named(site):  # noqa: F811
     pages["/2.jpg"] = pictures.picture_of("", ["0201", "81.5", "930000"], ROWS)
     crawl_partition(project, project.partition("all/bureau"))
     assert re.search(r"2.jpg .*without their header", "\n".join(last_crawl(project).short_lists))
+
+
+@pytest.mark.parametrize(
+    ("markup", "kind", "reason"),
+    [
+        ('<img src="/a.jpg" alt="一房一价表">', "JPEG", "no table was found in the picture"),
+        ('<a href="/a.pdf">一房一价表</a>', "PDF", "no table was found on its scanned pages"),
+        ('<img src="/a.jpg" alt="一房一价表">', None, "404"),
+        ('<img src="/a.jpg">', "JPEG", None),
+        ('<img src="/a.jpg">', None, None),
+    ],
+)
+def test_a_gridless_or_dead_picture_is_named_only_if_it_is_called_a_list(site, markup, kind, reason):  # noqa: F811
+    pages, asked, project = site
+    building = "<tr><td>楼栋名称：<td>1号楼<td>总层数：<td>6<tr><td>总套数：<td>12<td>建筑结构：<td>框架"
+    pages["/"] = f"<h2>楼栋信息</h2><table>{building}</table>{markup}"
+    if kind:
+        Image.linear_gradient("L").save(file := io.BytesIO(), kind)
+        pages["/a.jpg"] = pages["/a.pdf"] = file.getvalue()
+    for _ in range(2):
+        crawl_partition(project, project.partition("all/bureau"))
+        crawl = last_crawl(project)
+        assert crawl.status == ("incomplete" if reason else "complete")
+        assert not reason or re.search(rf"/a\.\w+ could not be read.*{reason}", crawl.reasons[0])
+    assert {"/a.jpg", "/a.pdf"} & set(asked)

@@ -10,7 +10,7 @@ from gleanery.crawl.http.fetcher import Fetcher
 from gleanery.crawl.http.messages import ErrorCause, FetchError, Response
 from gleanery.crawl.navigation.error_pages import SHELL_ADVICE
 from gleanery.crawl.page_source import PageSource
-from gleanery.crawl.reading import MAINTENANCE, PageKind, Reader, Reading, Role, Snapshot
+from gleanery.crawl.reading import MAINTENANCE, NO_GRID, PageKind, Reader, Reading, Role, Snapshot
 from gleanery.crawl.request import Request
 from gleanery.crawl.rereading import READER_ERROR, read_safely
 from gleanery.crawl.rows import row_fingerprints
@@ -93,6 +93,8 @@ class Visitor:
     def keep(self, entry: FrontierEntry) -> VisitResult | None:
         """Let what is saved stand for the page and follow its links, if its rows allow that. None if they do not."""
         if dead_note := self._rechecks.still_dead(entry):
+            if self._is_attachment(entry):
+                return None
             self._rechecks.note_kept(entry)
             self._finish(entry, VisitResult.DEAD, dead_note)
             return VisitResult.KEPT_DEAD
@@ -153,6 +155,14 @@ class Visitor:
         end = canonical_url(response.url)
         return end in self._homes and end != canonical_url(entry.request.url)
 
+    def _is_attachment(self, entry: FrontierEntry) -> bool:
+        return self._store.is_attachment(entry.request.key, entry.referer)
+
+    def _note_unread_file(self, entry: FrontierEntry, saved: SavedPage | None, note: str) -> VisitResult:
+        """Record an attachment that gave none of the data that its link promised. The site itself is answering."""
+        self._troubles = 0
+        return self._finish(entry, VisitResult.FAILED, note, next_visit_at(saved, self._site.poll, time.time()))
+
     def _finish(self, entry: FrontierEntry, result: VisitResult, note: str, due_at: float | None = None) -> VisitResult:
         self._frontier.finish(entry, result, note, due_at)
         if result is VisitResult.FAILED:
@@ -163,9 +173,7 @@ class Visitor:
         if error.cause in (ErrorCause.OUTSIDE, ErrorCause.FORBIDDEN):
             # A known page that is now forbidden or redirects off the site, perhaps to a login, still has its records.
             is_guess = error.cause is ErrorCause.FORBIDDEN and entry.role == Role.EXPLORE
-            if (saved and saved.is_live and not is_guess) or self._store.is_attachment(
-                entry.request.key, entry.referer
-            ):
+            if (saved and saved.is_live and not is_guess) or self._is_attachment(entry):
                 return self._fail(entry, saved, str(error))
             return self._finish(entry, VisitResult.SKIPPED, str(error))
         if error.cause is ErrorCause.HELD:
@@ -185,7 +193,7 @@ class Visitor:
         self, entry: FrontierEntry, saved: SavedPage | None, note: str, is_wall: bool = False
     ) -> VisitResult:
         """Record a refusal. A login wall in front of the data ends the crawl; one behind a menu does not."""
-        if self._store.is_attachment(entry.request.key, entry.referer):  # often for members only, unlike the pages
+        if self._is_attachment(entry):  # often for members only, unlike the pages
             return self._fail(entry, saved, f"{CLOSED} ({note})")
         if entry.role == Role.PART and (origin := self._frontier.entry(Request(entry.referer).key)):
             entry = entry._replace(role=origin.role) if origin.role in _MENU_ROLES else entry  # a menu's redirect
@@ -197,6 +205,8 @@ class Visitor:
 
     def _note_dead(self, entry: FrontierEntry, saved: SavedPage | None, note: str) -> VisitResult:
         """Record a dead link. Polling retries it once, as a list may link to a page just before it exists."""
+        if self._is_attachment(entry):
+            return self._note_unread_file(entry, saved, note)
         self._troubles = 0
         if saved is None and entry.role == Role.SECTION and entry.request.url.endswith(_CUSTOMARY_FILES):
             return self._finish(entry, VisitResult.SKIPPED, note)
@@ -216,6 +226,8 @@ class Visitor:
             return self._fail(entry, saved, reading.note)
         if reading.kind is PageKind.BLOCKED:
             return self._note_refusal(entry, saved, reading.note or "a captcha or login page", is_wall=True)
+        if (reading.kind is PageKind.DEAD or reading.note.startswith(NO_GRID)) and self._is_attachment(entry):
+            return self._note_unread_file(entry, saved, reading.note or "an error page sent as 200")
         if reading.kind in (PageKind.UNREADABLE, PageKind.SHELL) and had_data:  # keep the last good version
             return self._fail(entry, saved, reading.note or "its data can no longer be read")
         if had_data and (notice := self._notice(entry, reading)):

@@ -82,7 +82,7 @@ def attachment_links(analysed: AnalysedPage, followed: list[Link], settings: Lin
     return list(links.values())
 
 
-def picture_links(analysed: AnalysedPage, followed: list[Link]) -> list[Link]:
+def picture_links(analysed: AnalysedPage, followed: list[Link], settings: LinkSettings) -> list[Link]:
     """Pictures that are called a list, or that stand where a page's missing list belongs. Most others are photos."""
     if analysed.describes_leaf or any(_is_last_child(analysed, entity) for _, entity in analysed.known):
         return []
@@ -91,6 +91,8 @@ def picture_links(analysed: AnalysedPage, followed: list[Link]) -> list[Link]:
     has_children = any(analysed.domain.entities[leaf].parent in analysed.subjects for leaf in analysed.leaves)
     lacks_list = has_children and not analysed.has_rows and not followed
     for element, request in page_pictures(analysed.clicker):
+        if settings.ignores(request.url, link_text(element)):
+            continue
         spot = spots.get(element, _Spot("", None, None))
         captions = (_gist(PICTURE_NAME.sub("", text)) for text in _captions(element, request, spot.label))
         caption = next(filter(None, captions), "")

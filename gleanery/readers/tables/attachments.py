@@ -1,6 +1,6 @@
 """The reading of a snapshot that is a file and not a page."""
 
-from gleanery.crawl.reading import Extraction, PageKind, Reading, Snapshot
+from gleanery.crawl.reading import NO_GRID, Extraction, PageKind, Reading, Snapshot
 from gleanery.errors import InputError
 from gleanery.omissions import collecting_omissions
 from gleanery.page.fingerprint import data_fingerprint
@@ -8,7 +8,7 @@ from gleanery.project.domain import Domain
 from gleanery.readers.tables.table_finder import TableFinder
 from gleanery.tables.documents import read_document
 from gleanery.tables.model import WebTable
-from gleanery.tables.pictures import picture_extension
+from gleanery.tables.pictures import GRIDLESS_PAGE, picture_extension
 from gleanery.tables.vocabulary import vocabulary_of
 
 MAX_NAMED_DOUBTS = 5
@@ -27,14 +27,19 @@ def read_attachment(snapshot: Snapshot, domain: Domain, finder: TableFinder) -> 
     omissions += _doubts([doubt for table in data for doubt in table.doubts])
     if not data and picture_extension(snapshot.body) and any(map(_lacks_header, tables)):
         omissions.append("the picture holds rows without their header, so their columns are not known")
+    is_list = any(table.kind != "detail" for table in data)
+    note = f"{NO_GRID} in the picture" if picture_extension(snapshot.body) and not tables else ""
+    if not is_list and any(one.startswith(GRIDLESS_PAGE) for one in omissions):  # it may be a letter or a permit
+        omissions = [one for one in omissions if not one.startswith(GRIDLESS_PAGE)]
+        note = f"{NO_GRID} on its scanned pages"
     if omissions and not data:
         return Reading(PageKind.UNREADABLE, note="; ".join(omissions), omissions=tuple(omissions))
-    is_list = any(table.kind != "detail" for table in data)
     return Reading(
         PageKind.LIST if is_list else PageKind.DETAIL if data else PageKind.OTHER,
         extraction=Extraction(tables=[table.to_stored() for table in tables]) if tables else Extraction(),
         fingerprint=data_fingerprint([(one.name, one.labels, one.sections, one.rows) for one in tables]),
         record_count=sum(len(table.rows) for table in data if table.kind != "detail"),
+        note=note,
         omissions=tuple(omissions),
     )
 

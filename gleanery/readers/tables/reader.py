@@ -134,7 +134,8 @@ class TableReader:
 
     def _with_attachments(self, analysed: AnalysedPage, links: list[Link]) -> tuple[Link, ...]:
         files = {link.request.key: link for link in attachment_links(analysed, links, self._site.links)}
-        files |= {link.request.key: link for link in picture_links(analysed, [*links, *files.values()])}
+        pictures = picture_links(analysed, [*links, *files.values()], self._site.links)
+        files |= {link.request.key: link for link in pictures}
         for url in (link.request.url for link in files.values() if not self._scope.holds(link.request.url)):
             if not self._site.links.ignores(url, ""):
                 report_omission(f"its attachment {url} is on another host, which the site file can allow under `hosts`")
