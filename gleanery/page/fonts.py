@@ -28,7 +28,6 @@ MAX_FONTS = 20  # files of one page
 MIN_RARE_RUN = 2  # rare Han characters side by side; one alone is usual in a name
 
 _ICON_NAME = re.compile(r"icon|\bico|awesome|fontello|symbol|\bfa[bsr]?\b", re.IGNORECASE)
-_TYPEFACE_STYLE = re.compile(r"regular|medium|bold|light|black|italic|condensed|webfont", re.IGNORECASE)
 _PRIVATE = re.compile(f"[{PRIVATE}]")
 _PRIVATE_PAIR = re.compile(rf"([{PRIVATE}])[.,]?(?!\1)[{PRIVATE}]")
 _WORD = re.compile(r"[A-Za-z][a-z]{2}|[A-Z]{4}|[\u4e00-\u9fff]{4}")  # longer than a unit or a currency's code
@@ -214,11 +213,9 @@ def _body_families(page: Page) -> tuple[str, ...]:
 
 
 def _is_published(faces: Sequence[FontFace]) -> bool:
-    """A typeface comes in named weights, and may be installed. A font that is made to swap digits does neither."""
-    files = [source.rpartition("/")[2] for face in faces for source in face.sources if not source.startswith("data:")]
+    """A typeface comes in several weights, or may be installed. A name proves nothing: swapped copies keep it."""
     has_weights = len(faces) > 1 and not all(face.is_regular for face in faces)
-    is_named = _TYPEFACE_STYLE.search(" ".join([faces[0].family, *files])) is not None
-    return has_weights or is_named or any(face.has_local_source for face in faces)
+    return has_weights or any(face.has_local_source for face in faces)
 
 
 def _is_named_icon(text: _Text) -> bool:

@@ -143,7 +143,9 @@ def test_a_font_that_sets_no_number_is_not_asked_for(body, css):
         ("<p class=n>Price 1\ue001\ue002</p>", FACE, "Price 1⍰⍰"),
         ("<p>128</p>", FACE.replace(".n{", "body{"), "128"),
         ("<h2 class=n>Prices</h2><p class=n>128</p>", FACE, "Prices 128"),
-        ("<p class=n>128</p>", FACE.replace("/n.woff", "//cdn.example/Grotesk-Bold.woff"), "128"),
+        ("<p class=n>128</p>", FACE.replace("/n.woff", "//cdn.example/Grotesk-Bold.woff"), "⍰⍰⍰"),
+        ("<p class=n>128</p>", FACE.replace("family:n", "family:'Roboto Regular'"), "⍰⍰⍰"),
+        ("<p class=n>128</p>", FACE.replace("url('/n.woff')", "local(Grotesk),url('/n.woff')"), "128"),
         ("<p><i class=n>\ue001</i>128</p>", FACE, "\ue001128"),
     ],
 )
