@@ -154,6 +154,25 @@ def test_a_file_under_a_notice_names_its_own_project(site):
     assert list(gleanery.open_project(project.root).table("real_estate.project")["project_name"]) == ["松园"]
 
 
+def test_a_headline_gives_the_name_in_it_or_a_blank_with_a_reason(site):
+    pages, _, project = site
+    named = ["关于松园项目一房一价的公示", "关于砚山置业有限公司“云栖”商品房价格的公告", "竹苑二期1号楼一房一价公示"]
+    unnamed = ["第1批商品房一房一价公示", "关于公布云岚市部分项目一房一价的通知"]
+    pages["/"] = "<h2>一房一价公示</h2><ul>"
+    for n, headline in enumerate([*named, *unnamed], 1):
+        pages["/"] += f'<li><a href="/n/{n}.html">{headline}</a><span>2024-03-0{n}</span></li>'
+        pages[f"/n/{n}.html"] = f'<h1>{headline}</h1><p>现予公示，详见附件。</p><a href="/{n}.xlsx">一房一价表</a>'
+        pages[f"/{n}.xlsx"] = xlsx_of(
+            [PriceList("1号楼", "一房一价表", LABELS, [[*row[:2], f"9{n}0000"] for row in ROWS])]
+        )
+    assert len(run(project)) == 5 * len(ROWS)
+    opened = gleanery.open_project(project.root)
+    names = opened.table("real_estate.project")["project_name"]
+    assert (set(names.dropna()), len(names)) == ({"松园", "云栖", "竹苑二期"}, 5)
+    rejected = opened.table("quality.rejected_value").to_csv()
+    assert all(headline in rejected for headline in unnamed) and "no name was found" in rejected
+
+
 def test_explain_and_the_portal_lead_to_the_cell_even_if_two_sheets_are_alike(site, cli):
     pages, _, project = site
     pages["/project?id=1"] = DETAIL + '<a href="/prices.xlsx">一房一价表</a>'

@@ -20,6 +20,11 @@ Given: TypeAlias = dict[str, dict[str, Fact]]
 
 MAX_HINT_LENGTH = 200
 _SLUG = re.compile(r"(?=.*[a-z]{3})[a-z\d]+(?:[-_][a-z\d]+)+|[\da-fA-F-]{12,}")
+HEADLINE = "headline"
+"""The label of a fact that tells one notice's record from another's, but is not published as its name."""
+_NOTICE = re.compile(
+    r"^关于|(?:公[示告]|通[知告]|批复|(?:公示|价格|备案|明细)表)\s*(?:[(（].*[)）])?$|^(?i:notice (?:of|on))\b"
+)
 _EDGES = " :：-—–|·>"
 
 
@@ -70,6 +75,7 @@ class KeyHints:
             names = [name for name in names if name[0] and not self.mentions(scope, name[:1], "")]
             for ancestor, (text, label) in zip(reversed(unnamed), names[-len(unnamed) :], strict=False):
                 name = self._domain.entities[ancestor].key[0][-1]
+                label = HEADLINE if self._is_headline(entity, text) else label
                 given[ancestor] |= {name: fact} if (fact := self._fact(ancestor, name, text, label)) else {}
         return given
 
@@ -135,6 +141,11 @@ class KeyHints:
     def is_named(self, entity: str, given: Given, first: Mapping[str, RecordDraft]) -> bool:
         known = {*given[entity], *(first[entity].facts if entity in first else ())}
         return any(known.issuperset(key) for key in self._domain.entities[entity].key)
+
+    def _is_headline(self, entity: str, text: str) -> bool:
+        """Whether a text announces a list of `entity`, instead of naming whose list it is."""
+        kinds = (word for word in self._domain.entities[entity].names if len(word) > 3 and not word.isascii())
+        return _NOTICE.search(text) is not None or any(word in text for word in kinds)
 
     def _referred(self, scope: RecordScope, target: str) -> dict[str, Fact]:
         """The key of a record that one on the way refers to, with the texts that both entities have."""

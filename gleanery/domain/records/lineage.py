@@ -4,15 +4,16 @@ from collections.abc import Collection, Mapping, Sequence
 from enum import IntEnum
 
 from gleanery.domain.records.drafts import RecordDraft, RowPlan
-from gleanery.domain.records.key_hints import Given, KeyHints
+from gleanery.domain.records.key_hints import HEADLINE, Given, KeyHints
 from gleanery.domain.records.pages import TablePage
 from gleanery.domain.records.registry import KnownRecord, RecordRegistry, RecordRow, id_of
 from gleanery.domain.records.row_addresses import RowAddress
 from gleanery.domain.records.scope import RecordScope
-from gleanery.domain.sighting import Sighting
+from gleanery.domain.sighting import Rejected, Sighting
 from gleanery.project.domain import Domain
 
 _ELLIPSES = ("…", "..")
+_NO_NAME = "is a notice's headline, in which no name was found"
 
 
 class Rank(IntEnum):
@@ -103,8 +104,11 @@ class Lineage:
         else:
             settled = set(known)
         facts = {name: fact for name, fact in draft.facts.items() if name not in settled}
-        if facts or draft.rejected or rank is Rank.PAGE or not record.is_sighted:
-            self._note(record, RecordDraft(facts, draft.rejected, draft.unmapped), rank)
+        rejected = [*draft.rejected]
+        for name in [name for name, fact in facts.items() if fact.label == HEADLINE]:
+            rejected.append(Rejected(name, HEADLINE, facts.pop(name).text, _NO_NAME))
+        if facts or rejected or rank is Rank.PAGE or not record.is_sighted:
+            self._note(record, RecordDraft(facts, rejected, draft.unmapped), rank)
         if uncut:
             self._note(record, RecordDraft(uncut), Rank.UNCUT)
             record.facts = record.facts | uncut

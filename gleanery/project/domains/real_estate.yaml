@@ -28,6 +28,13 @@ entities:
           所在项目, 项目备案名, 备案名称, 备案名, 开发项目名称, 开发项目, 预售项目名称, 预售项目, 建设项目名称, 工程名称, 物业名称, 案名,
           project name, project, development, development name, estate, estate name, community, community name]
         weak_labels: [名称, 推广名, 推广名称, 项目推广名, name]
+        # In a notice's headline: after 关于, a company or a quote, and before 项目, a building or the kind of list.
+        mention: >-
+          (?x: (?: ^ | (?<=关于|公布|公司) | (?<=[“「]) )
+          (?: (?!关于|公布|公[示告司]|商品|住[房宅]|房地产|项目|楼盘|部分|新建|[在预销]售|[市县批等及与年月])[\u4e00-\u9fff·] ){2,12}?
+          (?: (?<=[园苑府居庭城湾院郡邸轩阁台里厦期]) | (?<=小区|公馆|广场|中心) | (?=[”」]) )
+          (?= (?: [”」] | 项目 | 商品 | 住宅 | [预销]售 | 一房一价 | [A-Z]?\d+(?:号楼|[\#栋幢]) )
+          .* (?:公[示告]|通[知告]|批复|一房一价表?|价格表) $ ))
         # A number or a slug is a database's id for the project.
         pattern: '(?!\d+$|[a-z\d]+([-_][a-z\d]+)+$).+'
         required: true
@@ -290,6 +297,7 @@ entities:
         range: high
       project_name:
         <<: *project_name
+        mention: null
         weak_labels: []
         required: false
         refers_to: project
@@ -534,6 +542,7 @@ entities:
         weak_labels: [标题, 房源, title, listing, property]
       project_name:
         <<: *project_name
+        mention: null
         weak_labels: []
         required: false
         refers_to: project
