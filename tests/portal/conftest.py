@@ -74,6 +74,13 @@ def portal(built):
         yield client
 
 
+@pytest.fixture(autouse=True)
+def forget_language(request):
+    """The shared client would carry one test's choice of language into the next."""
+    if "portal" in request.fixturenames:
+        request.getfixturevalue("portal").cookies.clear()
+
+
 @pytest.fixture
 def serve_portal():
     """Serve a project's portal until the test ends, and return an HTTP client of it."""
