@@ -67,6 +67,8 @@ class SnapshotStore:
         self.packer = Compressor(connection)
         self.facts = PageFacts(connection)
         self._file = lru_cache(CACHED_FILES)(lambda key, body_hash: self.snapshot(key))
+        # Each of a grid's hundreds of dead links asks about the same page.
+        self._attachment_keys = lru_cache(CACHED_FILES)(self._unpack_attachment_keys)
 
     def commit(self) -> None:
         self.connection.commit()
@@ -157,8 +159,12 @@ class SnapshotStore:
 
     def is_attachment(self, key: str, referer: str) -> bool:
         """Whether the page that links to this one took it for a file of data."""
-        origin = self.reading(Request(referer).key) if referer else None
-        return origin is not None and any(link.is_file and link.request.key == key for link in origin.reading.links)
+        query = "select reading from readings where key = ?"
+        origin = self.connection.execute(query, (Request(referer).key,)).fetchone() if referer else None
+        return origin is not None and key in self._attachment_keys(origin[0])
+
+    def _unpack_attachment_keys(self, packed: bytes) -> frozenset[str]:
+        return frozenset(link.request.key for link in self.packer.unpack_reading(packed).links if link.is_file)
 
     def put_reading(self, key: str, reader_version: str, reading: Reading) -> None:
         row = (key, reader_version, self.files_hash(reading.files), reading.kind, self.packer.pack_reading(reading))
