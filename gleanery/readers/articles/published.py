@@ -112,9 +112,9 @@ def find_published(
         found = _reconciled(stated[:1], exact, is_local) if exact else found
     found = found or next((each for _, each in shown), None) or _in_permalink(page, metadata, clock)
     if found and is_local and found.at.utcoffset() == timedelta():
-        at = found.at.astimezone(clock.zone) if found.has_time else found.at.replace(tzinfo=clock.zone)
-        if not (stated and stated[0].at.date() == found.at.date() != at.date()):  # keep the day that is shown
-            found = replace(found, at=at)
+        found = replace(
+            found, at=found.at.astimezone(clock.zone) if found.has_time else found.at.replace(tzinfo=clock.zone)
+        )
     return replace(found, is_shown=bool(shown)) if found else None
 
 
@@ -241,7 +241,9 @@ def _reconciled(stated: list[Published], declared: Published, is_local: bool) ->
     local = replace(declared, at=declared.at.astimezone(first.at.tzinfo))
     if is_local:
         is_same = abs(local.at - first.at) < _MINUTE if first.has_time else local.at.date() == first.at.date()
-        return local if is_same else declared if is_on_day(declared, first) else first
+        # UTC with the day that is shown may well be local time, wrongly marked.
+        is_mismarked = declared.at.utcoffset() == timedelta() and declared.at.date() == first.at.date()
+        return local if is_same else declared if is_on_day(declared, first) and not is_mismarked else first
     is_update = first.at - declared.at > timedelta(days=2)  # evergreen articles show when they were last revised
     if is_update or any(each.at.date() == declared.at.date() for each in stated):
         return declared
