@@ -2,9 +2,14 @@
 
 from pathlib import Path
 
+from gleanery.messages import Message
+
 
 class GleaneryError(Exception):
-    """A failure whose message says all that the user needs, so no traceback is shown."""
+    """A failure whose message says all that the user needs, so no traceback is shown.
+
+    Give it a `Message` if it can reach the portal or an alert; `str(error)` then returns that message.
+    """
 
 
 class InputError(GleaneryError):
@@ -15,8 +20,8 @@ class InputError(GleaneryError):
         self.source, self.cause, self.line = source, cause, line
 
     def __str__(self) -> str:
-        place = f"{self.source}, line {self.line}" if self.line else str(self.source)
-        return f"{place}: {self.cause}"
+        key = "general.at_line" if self.line else "general.in_file"
+        return Message(key, source=self.source, line=self.line, cause=self.cause)
 
 
 class Refused(InputError):
@@ -35,12 +40,10 @@ class DamagedFile(GleaneryError):
         self.path, self.cause, self.cure = path, cause, cure
 
     def __str__(self) -> str:
-        return f"{self.path} is damaged ({self.cause}). {self.cure}"
+        return Message("general.damaged", path=self.path, cause=self.cause, cure=self.cure)
 
 
 def refuse_newer_format(source: Path | str, found: int, supported: int) -> None:
     """Stop before touching data that a later release stored."""
     if found > supported:
-        raise GleaneryError(
-            f"{source} has format {found}, but this Gleanery reads up to format {supported}. Upgrade Gleanery."
-        )
+        raise GleaneryError(Message("general.newer_format", source=source, found=found, supported=supported))

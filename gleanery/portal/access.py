@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from starlette.requests import HTTPConnection, Request
 
 from gleanery.errors import GleaneryError
-from gleanery.portal.translations import RequestError
+from gleanery.portal.request_error import RequestError
 
 PASSWORD_VARIABLE = "GLEANERY_PASSWORD"
 HOSTS_VARIABLE = "GLEANERY_PORTAL_HOSTS"

@@ -16,8 +16,8 @@ from gleanery.portal.access import Access
 from gleanery.portal.operator import routes as operator
 from gleanery.portal.pages import routes as readers
 from gleanery.portal.rendering import static_files
+from gleanery.portal.request_error import RequestError
 from gleanery.portal.routing import get, refuse
-from gleanery.portal.translations import RequestError
 from gleanery.portal.view import Portal, View
 
 _HEADERS = {

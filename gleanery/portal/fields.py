@@ -7,7 +7,7 @@ from typing import Any
 
 from starlette.datastructures import ImmutableMultiDict, UploadFile
 
-from gleanery.portal.translations import RequestError
+from gleanery.portal.request_error import RequestError
 
 MAX_TEXT = 200
 MAX_NUMBER = Decimal(10) ** 14  # what the warehouse's decimals hold

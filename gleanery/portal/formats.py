@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, tzinfo
 from decimal import Decimal
 from urllib.parse import quote, urlencode
 
-from gleanery.portal.translations import say
+from gleanery.messages import say
 
 _SIGNS = {"CNY": "¥", "USD": "US$", "EUR": "€", "GBP": "£", "HKD": "HK$", "TWD": "NT$", "JPY": "JP¥"}
 _AGES = (("days", 86_400), ("hours", 3_600), ("minutes", 60))

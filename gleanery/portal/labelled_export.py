@@ -1,13 +1,13 @@
 """Exports for people: column labels and status words in the reader's language, and the names of a record's parents."""
 
 from gleanery.errors import InputError
+from gleanery.messages import say
 from gleanery.observations.sql import identifier, literal
 from gleanery.portal.data.selection import Selection
 from gleanery.portal.data.tables import Column, Table, find_table
 from gleanery.portal.database import Database
 from gleanery.portal.labels import Labels
 from gleanery.portal.names import Names
-from gleanery.portal.translations import say
 from gleanery.project.folder import Project
 
 _USES = ("home", "shop", "office", "parking", "mixed", "other", "unknown", "all")

@@ -1,8 +1,8 @@
 """Display names for the warehouse's tables and columns, on a page or in an export."""
 
+from gleanery.messages import say
 from gleanery.portal.data.tables import Column, Table
 from gleanery.portal.names import Names
-from gleanery.portal.translations import say
 
 _UNITS = {"m2": "m²", "CNY": "¥", "CNY/m2": "¥/m²"}
 

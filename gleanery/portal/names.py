@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from gleanery.portal.translations import catalogue, say
+from gleanery.messages import is_known, say
 from gleanery.project.domain import Attribute, Domain
 
 _CHINESE = re.compile(r"[\u4e00-\u9fff]")
@@ -20,7 +20,7 @@ class Names:
 
     def plain(self, name: str) -> str:
         """A domain, or a column or value that no domain file describes."""
-        if (key := f"names.{name}") in catalogue():
+        if is_known(key := f"names.{name}"):
             return say(self.language, key)
         return name if name.isupper() else _WORD_BREAK.sub(" ", name).capitalize()
 
@@ -41,7 +41,7 @@ class Names:
         return value if value.isupper() else self._chinese(attribute.values.get(value, ())) or self.plain(value)
 
     def unit(self, unit: str) -> str:
-        return self.plain(unit) if f"names.{unit}" in catalogue() else unit
+        return self.plain(unit) if is_known(f"names.{unit}") else unit
 
     def _chinese(self, words: Sequence[str]) -> str:
         chinese = [word for word in words if _CHINESE.search(word)]

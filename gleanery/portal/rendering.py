@@ -5,9 +5,9 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from gleanery.messages import say, worded
 from gleanery.portal import formats
 from gleanery.portal.names import Names
-from gleanery.portal.translations import say
 from gleanery.storage.hashing import hex_hash
 
 _PACKAGE = Path(__file__).parent
@@ -30,7 +30,7 @@ def environment(language: str) -> Environment:
         loader=FileSystemLoader(sorted(_PACKAGE.glob("**/templates"))),
         autoescape=True,
         undefined=StrictUndefined,
-        finalize=lambda value: "" if value is None else value,
+        finalize=lambda value: "" if value is None else worded(value, language),
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
@@ -44,7 +44,11 @@ def environment(language: str) -> Environment:
         static=static_path,
     )
     templates.filters.update(
-        number=formats.number, money=formats.money, percent=formats.percent, ago=partial(formats.ago, language=language)
+        worded=partial(worded, language=language),
+        number=formats.number,
+        money=formats.money,
+        percent=formats.percent,
+        ago=partial(formats.ago, language=language),
     )
     templates.tests["web_address"] = formats.is_web_address
     return templates

@@ -12,7 +12,7 @@ from starlette.routing import Route
 from gleanery.errors import GleaneryError, InputError
 from gleanery.portal.access import CHALLENGE
 from gleanery.portal.database import NoData
-from gleanery.portal.translations import RequestError
+from gleanery.portal.request_error import RequestError
 from gleanery.portal.view import View
 from gleanery.text.credentials import masked
 from gleanery.text.query_syntax import QueryError

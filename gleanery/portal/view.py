@@ -1,5 +1,6 @@
 """The context passed to a page's function: the request's fields, the current project, and response helpers."""
 
+import re
 import secrets
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -13,13 +14,13 @@ from starlette.datastructures import FormData
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
+from gleanery.messages import LANGUAGES, say, worded
 from gleanery.portal import formats
 from gleanery.portal.access import Access
 from gleanery.portal.database import Database, Warehouse
 from gleanery.portal.fields import Fields
 from gleanery.portal.names import Names
 from gleanery.portal.rendering import environment
-from gleanery.portal.translations import LANGUAGES, preferred_language, say
 from gleanery.project.folder import Project
 from gleanery.project.live import LiveProject, live_project
 from gleanery.reporting.declaration import report_paths
@@ -30,6 +31,12 @@ _NOTICE_COOKIE = "gleanery_notice"
 _TYPED_FORMS = ("operator/add.html", "operator/editor.html", "operator/watch.html")  # a mask in these would be saved
 _YEAR_S = 365 * 86_400
 _NOTICE_LETTERS = 400  # a cookie holds 4 KB, and a quoted Chinese character takes nine bytes
+
+
+def preferred_language(accept_language: str) -> str:
+    """The first of a browser's languages that the portal supports."""
+    found = re.search(rf"(?:^|,)\s*({'|'.join(LANGUAGES)})\b", accept_language.lower())
+    return found[1] if found else LANGUAGES[0]
 
 
 @dataclass(frozen=True)
@@ -114,6 +121,6 @@ class View:
     def redirect(self, address: str, notice: str = "") -> Response:
         """Go on to another page, which shows the notice once."""
         response = RedirectResponse(address, 303)
-        if notice:
-            response.set_cookie(_NOTICE_COOKIE, quote(notice[:_NOTICE_LETTERS], safe=""), max_age=60, httponly=True)
+        if text := worded(notice, self.language):
+            response.set_cookie(_NOTICE_COOKIE, quote(text[:_NOTICE_LETTERS], safe=""), max_age=60, httponly=True)
         return response

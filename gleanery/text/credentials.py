@@ -12,6 +12,8 @@ from functools import lru_cache
 from typing import Any, TypeVar
 from urllib.parse import quote, unquote
 
+from gleanery.messages import Message
+
 MASK = "***"
 MIN_SECRET_LENGTH = 8  # a shorter one could be a page's own text
 
@@ -51,6 +53,8 @@ def register_credentials(values: Iterable[str]) -> None:
 
 def masked(text: str) -> str:
     """A URL, or a message that may hold some, without credentials."""
+    if isinstance(text, Message):
+        return text.with_texts(masked)
     text = _without_known(text)
     if "=" in text:
         text = _NAMED.sub(rf"\1{MASK}", text)
@@ -70,7 +74,7 @@ def masked_bytes(body: bytes) -> bytes:
 def deeply_masked(value: T) -> T:
     """A copy of dataclasses, mappings, lists and tuples, with every text masked."""
     copy: Any = value
-    if type(value) is str:
+    if type(value) in (str, Message):
         copy = masked(copy)
     elif isinstance(value, Mapping):
         copy = {key: deeply_masked(item) for key, item in value.items()}

@@ -12,8 +12,9 @@ from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from gleanery.messages import say
 from gleanery.portal.access import CHALLENGE, Access, access_for
-from gleanery.portal.translations import RequestError, say
+from gleanery.portal.request_error import RequestError
 
 
 def guarded(app: ASGIApp, access: Access) -> ASGIApp:

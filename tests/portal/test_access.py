@@ -119,9 +119,9 @@ def test_every_answer_carries_the_security_policy(tmp_path, serve_portal):
 def test_an_empty_project_says_what_to_do_first(tmp_path, serve_portal):
     client = serve_portal(tmp_path)
     for address in ("/", "/search?q=a", "/products", "/news", "/records", "/records/real_estate/unit"):
-        assert "gleanery add URL" in client.get(address).text
+        assert "Paste its address" in client.get(address).text
     assert client.get("/api/search?q=a").json()["hits"] == []
-    assert "gleanery run" in client.get("/api/stories").json()["error"]
+    assert "Nothing is published" in client.get("/api/stories").json()["error"]
 
 
 def test_a_broken_site_file_is_shown_to_the_operator_only(tmp_path, serve_portal):

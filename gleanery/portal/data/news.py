@@ -6,7 +6,7 @@ from gleanery.portal.data.tables import find_table
 from gleanery.portal.database import Row, Warehouse, marks
 from gleanery.portal.fields import Fields
 from gleanery.portal.paging import Pagination, paging_of
-from gleanery.portal.translations import RequestError
+from gleanery.portal.request_error import RequestError
 
 _PER_PAGE = 30
 _ARTICLES_PER_PAGE = 100

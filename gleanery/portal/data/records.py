@@ -8,7 +8,7 @@ from datetime import datetime
 from gleanery.observations.sql import identifier
 from gleanery.portal.data.tables import Table
 from gleanery.portal.database import Row, marks
-from gleanery.portal.translations import RequestError
+from gleanery.portal.request_error import RequestError
 from gleanery.project.folder import Project
 from gleanery.warehouse.explain import Explanation, explain
 from gleanery.warehouse.file_places import with_places

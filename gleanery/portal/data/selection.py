@@ -12,7 +12,7 @@ from gleanery.portal.data.tables import Column, Table
 from gleanery.portal.database import Row, marks
 from gleanery.portal.fields import Fields
 from gleanery.portal.paging import Pagination
-from gleanery.portal.translations import RequestError
+from gleanery.portal.request_error import RequestError
 
 RESERVED = ("page", "per_page", "sort", "lang")
 MAX_FILTERS = 20

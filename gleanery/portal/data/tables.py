@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 from gleanery.portal.database import Row, StoredTable, Warehouse
-from gleanery.portal.translations import RequestError
+from gleanery.portal.request_error import RequestError
 from gleanery.project.domain import Attribute, Domain, Entity
 from gleanery.warehouse.rendering import table_name
 

@@ -12,7 +12,7 @@ from gleanery.matching.category_files import add_category, category_paths, save_
 from gleanery.portal.access import MAX_BODY_MB
 from gleanery.portal.operator.editor import edit_text
 from gleanery.portal.operator.forms import MAX_LIST_LETTERS, listed, reason
-from gleanery.portal.translations import RequestError
+from gleanery.portal.request_error import RequestError
 from gleanery.portal.view import View
 from gleanery.project.editing import current_text
 

@@ -7,7 +7,7 @@ from gleanery.portal.cells import Cells, record_path
 from gleanery.portal.data.records import find_record
 from gleanery.portal.operator.forms import MAX_FILE_LETTERS, reason
 from gleanery.portal.pages.tables import asked_table
-from gleanery.portal.translations import RequestError
+from gleanery.portal.request_error import RequestError
 from gleanery.portal.view import View
 from gleanery.project.decisions import undo_decision
 from gleanery.warehouse.correcting import correct_value, corrections_in_force

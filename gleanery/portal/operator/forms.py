@@ -7,7 +7,7 @@ from pathlib import Path
 from gleanery.errors import GleaneryError, InputError, Refused
 from gleanery.matching.catalog_files import catalog_summary
 from gleanery.matching.labels import product_ids
-from gleanery.portal.translations import RequestError
+from gleanery.portal.request_error import RequestError
 from gleanery.portal.view import View
 from gleanery.project.partition import Partition
 

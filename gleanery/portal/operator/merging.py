@@ -8,7 +8,7 @@ from gleanery.portal.data.records import find_record
 from gleanery.portal.data.tables import find_table
 from gleanery.portal.formats import path
 from gleanery.portal.operator.forms import reason, required_choice
-from gleanery.portal.translations import RequestError
+from gleanery.portal.request_error import RequestError
 from gleanery.portal.view import View
 from gleanery.warehouse.merging import find_published, merge_records, split_records
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Literal
 from urllib.parse import urlencode
 
+from gleanery.messages import is_known
 from gleanery.portal.data.tables import find_table
 from gleanery.portal.formats import path
-from gleanery.portal.translations import catalogue
 from gleanery.portal.view import View
 from gleanery.quality.health import SiteHealth
 from gleanery.quality.troubles import SiteTrouble
@@ -41,7 +41,7 @@ def cause_of(view: View, trouble: SiteTrouble) -> str:
     key = f"health.cause_{trouble.kind}"
     if trouble.kind.endswith("_failed"):
         key = "health.cause_bad_input" if trouble.is_bad_input else "health.cause_step"
-    return view.t(key if key in catalogue() else "health.cause_check")
+    return view.t(key if is_known(key) else "health.cause_check")
 
 
 def trouble_card(view: View, site: SiteHealth, trouble: SiteTrouble) -> TroubleCard:

@@ -15,7 +15,7 @@ from gleanery.portal.database import NoData
 from gleanery.portal.fields import Fields
 from gleanery.portal.operator.editor import edit_text
 from gleanery.portal.operator.forms import MAX_LIST_LETTERS, check_products, listed, reason
-from gleanery.portal.translations import RequestError
+from gleanery.portal.request_error import RequestError
 from gleanery.portal.view import View
 from gleanery.project.domain import NUMBER_TYPES, Attribute, Domain
 from gleanery.project.names import MAX_NAME_LENGTH

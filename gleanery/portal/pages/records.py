@@ -14,7 +14,7 @@ from gleanery.portal.formats import path
 from gleanery.portal.overview import overview
 from gleanery.portal.pages.tables import asked_table
 from gleanery.portal.paging import Pagination
-from gleanery.portal.translations import RequestError
+from gleanery.portal.request_error import RequestError
 from gleanery.portal.view import View
 from gleanery.project.domain import Domain
 from gleanery.warehouse.explain import ValueOrigin

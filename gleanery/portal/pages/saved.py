@@ -13,10 +13,10 @@ from gleanery.crawl.store import FILE_NAME, SnapshotStore, open_store
 from gleanery.documents.formats import extension_of
 from gleanery.documents.grid import Place
 from gleanery.portal.formats import path
+from gleanery.portal.request_error import RequestError
 from gleanery.portal.saved_file import file_markup
 from gleanery.portal.saved_page import framed, saved_page
 from gleanery.portal.saved_picture import picture_markup
-from gleanery.portal.translations import RequestError
 from gleanery.portal.view import View
 from gleanery.tables.documents import is_file
 from gleanery.tables.model import WebTable

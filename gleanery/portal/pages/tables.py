@@ -9,13 +9,14 @@ from urllib.parse import quote
 
 from starlette.responses import Response, StreamingResponse
 
+from gleanery.messages import LANGUAGES
 from gleanery.portal.cells import Cells, record_path
 from gleanery.portal.data.records import named_rows
 from gleanery.portal.data.selection import MAX_VIEW_ROWS, RESERVED, select
 from gleanery.portal.data.tables import Column, Table, entity_tables, find_table
 from gleanery.portal.labelled_export import labelled_query
 from gleanery.portal.paging import paging_of
-from gleanery.portal.translations import LANGUAGES, RequestError
+from gleanery.portal.request_error import RequestError
 from gleanery.portal.view import View
 from gleanery.warehouse.export import MEDIA_TYPES, export
 
