@@ -115,6 +115,16 @@ def unpacked(value: Any) -> Any:
         return value["text"]
 
 
+def to_json(value: object) -> bytes:
+    """JSON of any data, dataclasses included, with its messages packed. What JSON has no type for becomes text."""
+    return orjson.dumps(value, default=_for_json, option=orjson.OPT_PASSTHROUGH_SUBCLASS)
+
+
+def from_json(stored: bytes | str) -> Any:
+    has_message = _MARK in stored if isinstance(stored, str) else _MARK.encode() in stored
+    return unpacked(orjson.loads(stored)) if has_message else orjson.loads(stored)
+
+
 def to_column(text: str) -> str:
     """A message for a store's text column. Plain text is kept as it is."""
     return orjson.dumps(packed(text)).decode() if isinstance(text, Message) else text
@@ -127,6 +137,14 @@ def from_column(stored: str) -> str:
 @cache
 def _area(name: str) -> dict[str, list[str]]:
     return tomllib.loads(area_files()[name].read_text("utf-8"))
+
+
+def _for_json(value: object) -> object:
+    if isinstance(value, Message):
+        return packed(value)
+    if isinstance(value, dict | list):
+        return dict(value) if isinstance(value, dict) else list(value)
+    return int(value) if isinstance(value, int) else "".join(str(value))
 
 
 def _storable(value: object) -> object:

@@ -24,6 +24,8 @@ from gleanery.messages import (
     worded,
     wording,
 )
+from gleanery.outcome import Check
+from gleanery.storage.files import read_stored, write_stored
 from gleanery.text.credentials import deeply_masked
 
 LIBRARY = Path(gleanery.__file__).parent
@@ -89,6 +91,11 @@ def test_a_message_keeps_its_chinese_through_every_store():
     in_json = unpacked(orjson.loads(orjson.dumps(packed({"reasons": (NESTED,)}))))["reasons"][0]
     for kept in (in_json, from_column(to_column(NESTED)), pickle.loads(pickle.dumps(NESTED)), copy.deepcopy(NESTED)):
         assert (kept, worded(kept, "zh")) == (NESTED, "价目.csv 第 3 行：价格")
+
+
+def test_a_stored_file_keeps_the_messages_in_its_dataclasses(tmp_path):
+    write_stored(tmp_path / "checks.json", [Check("coverage", False, NESTED)])
+    assert worded(read_stored(tmp_path / "checks.json")[0]["description"], "zh") == "价目.csv 第 3 行：价格"
 
 
 def test_plain_and_outdated_reasons_still_show():

@@ -6,9 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import orjson
-
 from gleanery.errors import refuse_newer_format
+from gleanery.messages import from_json, to_json
 
 
 @contextmanager
@@ -29,15 +28,15 @@ def write_text(path: Path, text: str) -> None:
 
 
 def write_stored(path: Path, content: object, format_version: int = 1) -> None:
-    """Store JSON, dataclasses included, with its format's version."""
+    """Store JSON, dataclasses and messages included, with its format's version."""
     with replacing(path) as scratch:
-        scratch.write_bytes(orjson.dumps({"format": format_version, "content": content}, default=str))
+        scratch.write_bytes(to_json({"format": format_version, "content": content}))
 
 
 def read_stored(path: Path, format_version: int = 1) -> Any:
     """The content that `write_stored` kept, or None if there is no such file."""
     try:
-        stored = orjson.loads(path.read_bytes())
+        stored = from_json(path.read_bytes())
     except FileNotFoundError:
         return None
     refuse_newer_format(path, stored["format"], format_version)
