@@ -1,0 +1,42 @@
+"""The names of a domain's entities, attributes, values and types, for messages: the id in English, a word in Chinese.
+
+The Chinese is taken from the domain file's own words, or else from `messages/names.toml`.
+"""
+
+import re
+from collections.abc import Sequence
+
+from gleanery.messages import is_known, say, term
+from gleanery.project.domain import Attribute, Domain
+
+_CHINESE = re.compile(r"[\u4e00-\u9fff]")
+# 建筑面积 names an attribute better than 实测建筑面积 does, but 面积 alone is too vague.
+_SHORTEST_PLAIN_LABEL = 4
+_NAMES_A_LIST = ("表", "信息", "查询", "公示")
+
+
+def plain_term(name: str, words: Sequence[str] = ()) -> str:
+    """A domain, column or event, or anything that `words` name. Without a Chinese name, it is `name` itself."""
+    if chinese := [word for word in words if _CHINESE.search(word)]:
+        plainer = (word for word in chinese[1:] if len(word) >= _SHORTEST_PLAIN_LABEL and chinese[0].endswith(word))
+        return term(name, next(plainer, chinese[0]))
+    return term(name, say("zh", f"names.{name}")) if is_known(f"names.{name}") else name
+
+
+def entity_term(domain: Domain, entity: str) -> str:
+    names = domain.entities[entity].names if entity in domain.entities else ()
+    return plain_term(entity, [name for name in names if not name.endswith(_NAMES_A_LIST)])
+
+
+def attribute_term(domain: Domain, entity: str, name: str) -> str:
+    attribute = domain.entities[entity].attributes.get(name) if entity in domain.entities else None
+    return plain_term(name, attribute.labels if attribute else ())
+
+
+def value_term(attribute: Attribute, value: str) -> str:
+    """One of an attribute's canonical values. A code such as `CNY` is its own name."""
+    return value if value.isupper() else plain_term(value, attribute.values.get(value, ()))
+
+
+def type_term(value_type: str) -> str:
+    return term(value_type, say("zh", f"names.type_{value_type}"))
