@@ -1,5 +1,6 @@
 """The `gleanery` command."""
 
+import atexit
 import errno
 import gc
 from typing import Any
@@ -34,6 +35,7 @@ class _Root(ModuleGroup):
 def main() -> None:
     """Turn many websites of one domain into one DuckDB database."""
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # or Python looks for cycles among all its modules as it ends
 
 
 if __name__ == "__main__":

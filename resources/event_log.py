@@ -12,6 +12,7 @@ from functools import cached_property
 import sqlalchemy
 from dagster._core.event_api import EventHandlerFn
 from dagster._core.storage.event_log import ConsolidatedSqliteEventLogStorage, SqlPollingEventWatcher
+from dagster._core.storage.event_log.schema import AssetKeyTable
 
 BUSY_TIMEOUT_S = 60
 
@@ -27,6 +28,12 @@ class EventLog(ConsolidatedSqliteEventLogStorage):
         return sqlalchemy.create_engine("sqlite://", creator=connect, poolclass=sqlalchemy.QueuePool, max_overflow=-1)
 
     @cached_property
+    def _columns(self) -> dict[str, set[str]]:
+        """Of each table. Dagster asks for them at every event, and they change only when it is migrated."""
+        tables = sqlalchemy.inspect(self._engine).get_multi_columns()
+        return {table: {column["name"] for column in columns} for (_, table), columns in tables.items()}
+
+    @cached_property
     def _watcher(self) -> SqlPollingEventWatcher:
         """The UI's live logs poll, because the file itself now changes only at checkpoints."""
         return SqlPollingEventWatcher(self)
@@ -35,6 +42,12 @@ class EventLog(ConsolidatedSqliteEventLogStorage):
     def _connect(self) -> Iterator[sqlalchemy.Connection]:
         with self._engine.begin() as connection:
             yield connection
+
+    def has_table(self, table_name: str) -> bool:
+        return table_name in self._columns
+
+    def _has_asset_key_col_on_connection(self, conn: sqlalchemy.Connection, column_name: str) -> bool:
+        return column_name in self._columns[AssetKeyTable.name]
 
     def watch(self, run_id: str, cursor: str | None, callback: EventHandlerFn) -> None:
         self._watcher.watch_run(run_id, cursor, callback)

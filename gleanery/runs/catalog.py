@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from importlib import import_module
 
 from gleanery.alerts.rounds import raise_alerts
 from gleanery.outcome import Outcome
@@ -9,21 +10,23 @@ from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.quality.gate import CHECKS as GATE_CHECKS
 from gleanery.state.step_results import StepResult
-from gleanery.steps.articles import CHECKS as ARTICLE_CHECKS
-from gleanery.steps.articles import make_articles
-from gleanery.steps.matched_products import CHECKS as MATCH_CHECKS
-from gleanery.steps.matched_products import match_products
-from gleanery.steps.offers import CHECKS as OFFER_CHECKS
-from gleanery.steps.offers import make_offers
-from gleanery.steps.records import make_records
 from gleanery.steps.search_index import update_index
-from gleanery.steps.stories import group_stories
 from gleanery.steps.warehouse import publish
-from gleanery.steps.web_tables import extract_tables
-from gleanery.stories.topics.report import CHECKS as TOPIC_CHECKS
 from gleanery.warehouse.models import MODELS_CHECK
 
 TEMPLATE_CHECKS = {"templates_fit": "The site's pages still have the structure that was learned from them."}
+
+
+@dataclass(frozen=True)
+class StepFunction:
+    """A function that is imported when it is first called, so that a run loads only the domains that have work."""
+
+    module: str
+    name: str
+
+    def __call__(self, project: Project, *partition: Partition) -> Outcome:
+        outcome: Outcome = getattr(import_module(self.module), self.name)(project, *partition)
+        return outcome
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,7 +57,7 @@ class Step:
 
 @dataclass(frozen=True, kw_only=True)
 class SiteStep(Step):
-    run: Callable[[Project, Partition], Outcome]
+    run: StepFunction
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,7 +81,7 @@ SITE_STEPS = (
         after=("snapshots",),
         reader="tables",
         checks=TEMPLATE_CHECKS,
-        run=extract_tables,
+        run=StepFunction("gleanery.steps.web_tables", "extract_tables"),
     ),
     SiteStep(
         name="records",
@@ -86,23 +89,32 @@ SITE_STEPS = (
         after=("web_tables",),
         reader="tables",
         checks=GATE_CHECKS,
-        run=make_records,
+        run=StepFunction("gleanery.steps.records", "make_records"),
     ),
     SiteStep(
         name="offers",
         description="A shop's offers, with price and stock.",
         after=("snapshots",),
         reader="offers",
-        checks={**GATE_CHECKS, **TEMPLATE_CHECKS, **OFFER_CHECKS},
-        run=make_offers,
+        checks={
+            **GATE_CHECKS,
+            **TEMPLATE_CHECKS,
+            "price_jumps": "No price rose or fell implausibly since the last crawl.",
+            "prices_read": "Nearly every product on sale has a price.",
+        },
+        run=StepFunction("gleanery.steps.offers", "make_offers"),
     ),
     SiteStep(
         name="articles",
         description="A news site's articles, each with all of its pages, its time and its section.",
         after=("snapshots",),
         reader="articles",
-        checks={**GATE_CHECKS, **TEMPLATE_CHECKS, **ARTICLE_CHECKS},
-        run=make_articles,
+        checks={
+            **GATE_CHECKS,
+            **TEMPLATE_CHECKS,
+            "articles_read": "Most of the latest articles have a body and a date.",
+        },
+        run=StepFunction("gleanery.steps.articles", "make_articles"),
     ),
 )
 
@@ -111,8 +123,11 @@ STORIES = ProjectStep(
     description="Each article's topics, earliest copy, event and story.",
     after=("articles",),
     reader="articles",
-    checks=TOPIC_CHECKS,
-    run=group_stories,
+    checks={
+        "topics_recognised": "In cross-validation, each topic has a usable precision and recall.",
+        "training_file_readable": "Every line of the training file for topics was used.",
+    },
+    run=StepFunction("gleanery.steps.stories", "group_stories"),
 )
 
 MATCHED_PRODUCTS = ProjectStep(
@@ -120,8 +135,12 @@ MATCHED_PRODUCTS = ProjectStep(
     description="Each offer's products in the catalogue, with confidence and evidence.",
     after=("offers",),
     reader="offers",
-    checks=MATCH_CHECKS,
-    run=match_products,
+    checks={
+        "match_accuracy": "Precision and recall of the links, against gold/offer_match.csv.",
+        "match_decisions_apply": "Every accepted link names a product of the catalogue.",
+        "catalog_readable": "Names what was left out of the catalogue. Fails if Excel has cut its barcodes.",
+    },
+    run=StepFunction("gleanery.steps.matched_products", "match_products"),
 )
 
 WAREHOUSE = ProjectStep(

@@ -22,7 +22,7 @@ def catch_up_after_upgrade(project: Project, partition: Partition) -> None:
     step = [step for step in SITE_STEPS if step.has_work(project, partition)][-1]
     try:
         manifest = promoted_log(partition).manifest
-        is_outdated = manifest.seen_at and code_stamp(step.run.__module__) not in manifest.extractor_version
+        is_outdated = manifest.seen_at and code_stamp(step.run.module) not in manifest.extractor_version
         if is_outdated and manifest.crawl == last_crawl(partition).number:
             with _one_at_a_time:
                 step.run(project, partition)

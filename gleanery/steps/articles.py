@@ -34,9 +34,6 @@ from gleanery.templates.review import review_templates
 if TYPE_CHECKING:
     import duckdb
 
-CHECKS = {"articles_read": "Most of the latest articles have a body and a date."}
-"""This step's own check. The judge's and `templates_fit` come with it."""
-
 MIN_READ_SHARE = 0.7  # galleries and videos have no body, and are seldom a third of a site
 MAX_EXAMPLES = 5
 

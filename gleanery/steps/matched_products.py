@@ -31,11 +31,6 @@ from gleanery.storage.hashing import stream_hash
 DOMAIN = "products"
 DECISIONS_CHECK = "match_decisions_apply"
 CATALOG_CHECK = "catalog_readable"
-CHECKS = {
-    gold.CHECK: "Precision and recall of the links, against gold/offer_match.csv.",
-    DECISIONS_CHECK: "Every accepted link names a product of the catalogue.",
-    CATALOG_CHECK: "Names what was left out of the catalogue. Fails if Excel has cut its barcodes.",
-}
 SAMPLE_ROWS = 10
 
 
@@ -134,7 +129,7 @@ def _decisions_check(decisions: Sequence[Decision], products: Mapping[str, Match
         if product_id not in products
     ]
     if not lost:
-        return Check(DECISIONS_CHECK, True, CHECKS[DECISIONS_CHECK], rows=lost)
+        return Check(DECISIONS_CHECK, True, "Every accepted link names a product of the catalogue.", rows=lost)
     first = lost[0]
     said = (
         f"The catalogue has no product `{first['product']}`. See to it, or `gleanery review undo {first['decision']}`."

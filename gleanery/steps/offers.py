@@ -35,12 +35,6 @@ from gleanery.templates.review import review_templates
 if TYPE_CHECKING:
     import duckdb
 
-CHECKS = {
-    "price_jumps": "No price rose or fell implausibly since the last crawl.",
-    "prices_read": "Nearly every product on sale has a price.",
-}
-"""This step's own checks. The judge's and `templates_fit` come with them."""
-
 _PLAIN_ATTRIBUTES = (
     *("name", "list_price", "listed_price", "shipping_cost", "currency", "availability", "url", "sku", "brand"),
     *("model", "image", "category", "condition", "seller"),

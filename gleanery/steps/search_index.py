@@ -19,7 +19,6 @@ from gleanery.readers.articles.marks import MARKS
 from gleanery.search.hits import ARTICLE
 from gleanery.search.index import IndexEntry, SearchIndex, article_band, index_path, open_index
 from gleanery.search.sources import PRODUCTS, changed_entries, records_query
-from gleanery.steps.articles import article_sighting
 from gleanery.steps.warehouse import hold_publishing
 from gleanery.storage.hashing import digest
 from gleanery.stories.placements import placements_since
@@ -60,6 +59,8 @@ def live_indexing(project: Project, partition: Partition) -> Iterator[Callable[[
     if project.domain_of(partition).reader != "articles":
         yield None
         return
+    from gleanery.steps.articles import article_sighting
+
     waiting: deque[IndexEntry] = deque()
 
     def write() -> None:

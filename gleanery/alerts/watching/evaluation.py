@@ -7,7 +7,6 @@ from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from gleanery.alerts.bookmarks import Bookmarks
-from gleanery.alerts.watching import news
 from gleanery.alerts.watching.changes import RecordChange, RevisionWindow, Values, current_values
 from gleanery.alerts.watching.events import site_events
 from gleanery.alerts.watching.finds import WatchHit, WatchHits
@@ -40,7 +39,8 @@ def sweep(project: Project, state: State, watches: Watches) -> int:
         connect = cache(lambda: opened.enter_context(open_duckdb()))
         for window in _windows(project, bookmarks.all()):
             try:
-                found = dict(_search(project, connect, window, watches, finds)) if window.may_hold_changes else {}
+                is_due = watches.watches and window.may_hold_changes
+                found = dict(_search(project, connect, window, watches, finds)) if is_due else {}
             except Exception as error:  # its bookmark stays, and the other sites are still looked at
                 failures.append(error)
                 continue
@@ -102,6 +102,8 @@ def _search(
     watches: Watches,
     finds: WatchHits,
 ) -> Iterator[tuple[str, list[WatchHit]]]:
+    from gleanery.alerts.watching import news  # it loads the search and the article reader
+
     domain, site = project.domains[window.log.manifest.domain], window.log.manifest.site
 
     @cache

@@ -9,10 +9,6 @@ from gleanery.stories.store import StoryStore
 SECTIONS = "the sites' sections"
 MIN_F1 = 0.5  # below this, a topic is wrong or missed more often than not
 SHOWN_MISTAKES = 20
-CHECKS = {
-    "topics_recognised": "In cross-validation, each topic has a usable precision and recall.",
-    "training_file_readable": "Every line of the training file for topics was used.",
-}
 
 
 @dataclass(frozen=True)
