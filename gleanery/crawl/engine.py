@@ -19,6 +19,7 @@ from gleanery.crawl.request import Request
 from gleanery.crawl.run.capped_lists import split_capped_lists
 from gleanery.crawl.run.final_status import StopCrawl, conclude, count_requests, with_counts
 from gleanery.crawl.run.frontier import Frontier, FrontierEntry, watched
+from gleanery.crawl.run.reader_pool import ReaderPool
 from gleanery.crawl.run.rechecks import Rechecks
 from gleanery.crawl.run.session_pagers import SessionKeeper
 from gleanery.crawl.run.visitor import OnReading, Visitor
@@ -49,20 +50,25 @@ def crawl(
     on_reading: OnReading | None = None,
     resolve: Resolver = resolve_name,
     judge: SiteJudge | None = None,
+    make_reader: Callable[[], Reader] | None = None,
 ) -> CrawlSummary:
     """Run a crawl; the caller holds the lease. Any exception, even from a callback, leaves the crawl resumable.
 
     A site that was never read is crawled in full. An unfinished crawl is resumed if it does all that `mode` asks.
+    With `make_reader`, a large site is read on the spare cores too.
     """
     summary = _begin(store.last_crawl(), mode if store.has_pages() else CrawlMode.FULL)
     robots_age_s = POLL_ROBOTS_AGE_S if summary.mode is CrawlMode.POLL else 0
     scope = CrawlScope(partition.start_urls, partition.site.hosts)
     fetcher = Fetcher(partition.site.crawl, scope, SharedHosts(state), robots_age_s, resolve, partition.variables)
+    readers = ReaderPool(store, partition, reader, make_reader)
     try:
-        return asyncio.run(_Crawl(store, partition, reader, fetcher, summary, on_progress, on_reading, judge).run())
+        return asyncio.run(_Crawl(store, partition, readers, fetcher, summary, on_progress, on_reading, judge).run())
     except BaseException:
         store.rollback()
         raise
+    finally:
+        readers.close()
 
 
 def _begin(last: CrawlSummary | None, mode: CrawlMode) -> CrawlSummary:
@@ -79,14 +85,14 @@ class _Crawl:
         self,
         store: SnapshotStore,
         partition: Partition,
-        reader: Reader,
+        readers: ReaderPool,
         fetcher: Fetcher,
         summary: CrawlSummary,
         on_progress: OnProgress | None,
         on_reading: OnReading | None,
         judge: SiteJudge | None,
     ) -> None:
-        self._judge, self._reader, self._links = judge, reader, partition.site.links
+        self._judge, self._reader, self._links = judge, readers.reader, partition.site.links
         self._unlisted: list[str] = []
         self._store, self._summary, self._on_progress = store, summary, on_progress
         self._starts = list({request.key: request for request in map(Request, partition.start_urls)}.values())
@@ -103,7 +109,7 @@ class _Crawl:
         self._visitor = Visitor(
             store,
             partition,
-            reader,
+            readers,
             self._frontier,
             self._rechecks,
             fetcher,

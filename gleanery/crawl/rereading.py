@@ -1,7 +1,6 @@
 """Reading saved bodies again, after the reader has changed."""
 
 import logging
-import os
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -11,6 +10,7 @@ from gleanery.crawl.store import SnapshotStore, open_store
 from gleanery.errors import GleaneryError
 from gleanery.omissions import collecting_omissions, report_limit
 from gleanery.project.partition import Partition
+from gleanery.storage.processes import process_pool, usable_cores
 
 MIN_PAGES_PER_PROCESS = 1000  # a process takes about a second to start, and a page a millisecond or two to read
 PAGES_PER_TASK = 250  # few enough to hold in memory and to share out evenly
@@ -61,12 +61,9 @@ def reread(store: SnapshotStore, partition: Partition, make_reader: Callable[[],
         (version,),
     )
     keys = [key for (key,) in stale]
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    processes = min(cores, len(keys) // MIN_PAGES_PER_PROCESS)
+    processes = min(usable_cores(), len(keys) // MIN_PAGES_PER_PROCESS)
     if processes < 2:
         return 0
-    from gleanery.storage.processes import process_pool
-
     batches = [keys[start : start + PAGES_PER_TASK] for start in range(0, len(keys), PAGES_PER_TASK)]
     with process_pool(processes, partial(_start_worker, make_reader)) as pool:
         return sum(pool.map(partial(_reread_batch, partition), batches))

@@ -1,7 +1,5 @@
 """Taking many partitions through their steps at once, and publishing as they finish."""
 
-import multiprocessing
-import os
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -21,7 +19,7 @@ from gleanery.state.database import repair_state
 from gleanery.state.leases import LeaseHeld
 from gleanery.state.step_results import StepResult
 from gleanery.steps.snapshots import hold, reread_partition
-from gleanery.storage.processes import process_pool
+from gleanery.storage.processes import process_pool, usable_cores
 
 MAX_CRAWLS = 32  # a polite crawl mostly waits, so many share one core
 # While slow sites are still crawled, finished ones are published this often at most, and for a fifth of the time.
@@ -84,14 +82,9 @@ def _steps(work: Work) -> Sequence[Step]:
 
 
 def _pool(size: int, work: Work) -> Executor:
-    if work is Work.REBUILD and _has_spare_cores() and (workers := min(size, os.cpu_count() or 1)) > 1:
+    if work is Work.REBUILD and (workers := min(size, usable_cores())) > 1:
         return process_pool(workers)
     return ThreadPoolExecutor(MAX_CRAWLS)
-
-
-def _has_spare_cores() -> bool:
-    """Whether this process may start others. A cluster worker's slot has one core, and may not."""
-    return not multiprocessing.current_process().daemon
 
 
 def _refresh(
@@ -100,7 +93,7 @@ def _refresh(
     report = partial(on_progress or (lambda key, summary: None), partition.key)
     results: list[StepResult] = []
     with _awaited(project, partition, partial(report, None)):
-        if work is Work.REBUILD and on_progress and _has_spare_cores():  # in the batch's process, so cores are free
+        if work is Work.REBUILD and on_progress:  # in the batch's process, so cores are free
             with suppress(Exception):  # only a head start: the step meets the same error, and reports it
                 reread_partition(project, partition)
         for step in _steps(work):

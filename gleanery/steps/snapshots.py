@@ -50,9 +50,8 @@ def crawl_partition(
     with hold(project, partition), open_state(project.data) as state, open_store(partition) as store:
 
         def crawl_with(reader: Reader) -> CrawlSummary:
-            return crawl(
-                store, partition, reader, state, mode, on_progress, on_reading, judge=ModelJudge(store, reader)
-            )
+            judge, same = ModelJudge(store, reader), partial(_load_reader, project.root, partition.key)
+            return crawl(store, partition, reader, state, mode, on_progress, on_reading, judge=judge, make_reader=same)
 
         summary = crawl_with_scout(project, partition, store, state, crawl_with)
         failures = list(fetch_log(store, "failed", SAMPLE_ROWS)) if summary.failed else []

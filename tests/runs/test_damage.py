@@ -67,7 +67,7 @@ def sound(tmp_path_factory):
 
 @pytest.fixture
 def root(sound, tmp_path, monkeypatch):
-    monkeypatch.setattr("os.cpu_count", lambda: 1)  # worker processes would cost more than the work
+    monkeypatch.setattr("gleanery.runs.batch.usable_cores", lambda: 1)  # worker processes would cost more than the work
     return shutil.copytree(sound, tmp_path / "project")
 
 

@@ -9,11 +9,12 @@ from gleanery.crawl.change import content_hash, snapshot_of
 from gleanery.crawl.http.fetcher import Fetcher
 from gleanery.crawl.http.messages import ErrorCause, FetchError, Response
 from gleanery.crawl.http.request_builder import validators
-from gleanery.crawl.reading import Reader, Reading, Snapshot
+from gleanery.crawl.reading import Reading, Snapshot
 from gleanery.crawl.request import Request
 from gleanery.crawl.rereading import MAX_FILES, read_safely
 from gleanery.crawl.revisit import revisit_interval_s
 from gleanery.crawl.run.frontier import FILE_ROLE, Frontier, FrontierEntry, VisitResult
+from gleanery.crawl.run.reader_pool import ReaderPool
 from gleanery.crawl.store import SavedPage, SavedReading, SnapshotStore
 from gleanery.project.site import PollSettings
 
@@ -58,15 +59,15 @@ def next_visit_at(page: SavedPage | None, poll: PollSettings, now: float) -> flo
 
 class SnapshotWriter:
     def __init__(
-        self, store: SnapshotStore, frontier: Frontier, fetcher: Fetcher, reader: Reader, poll: PollSettings
+        self, store: SnapshotStore, frontier: Frontier, fetcher: Fetcher, readers: ReaderPool, poll: PollSettings
     ) -> None:
         self._store, self._frontier, self._fetcher, self._poll = store, frontier, fetcher, poll
-        self._reader, self._version = reader, reader.version
+        self._readers, self._version = readers, readers.reader.version
         self._files_lock = asyncio.Lock()
 
-    async def read(self, request: Request, response: Response, saved: SavedPage | None) -> FetchedPage:
+    async def read(self, entry: FrontierEntry, response: Response, saved: SavedPage | None) -> FetchedPage:
         """Read a response. An unchanged body reuses its reading, unless the reader or a needed file has changed."""
-        store = self._store
+        store, request = self._store, entry.request
         snapshot = snapshot_of(request, response, time.time())
         is_same = is_same_body(response, snapshot, saved)
         cached = store.reading(request.key) if saved else None
@@ -76,7 +77,7 @@ class SnapshotWriter:
                 return FetchedPage(response, snapshot, cached.reading, saved, cached, is_same)
         if response.status == NOT_MODIFIED:
             snapshot = store.snapshot(request.key) or snapshot
-        reading = read_safely(self._reader, snapshot, store.saved_file)
+        reading = await self._readers.read(snapshot, (entry.role, entry.depth))
         for _ in range(MAX_FILE_ROUNDS):
             if not reading.files:
                 break
@@ -84,7 +85,7 @@ class SnapshotWriter:
             await self._fetch_files(reading.files, response.url)
             if store.files_hash(reading.files) == files_hash:
                 break
-            reading = read_safely(self._reader, snapshot, store.saved_file)
+            reading = read_safely(self._readers.reader, snapshot, store.saved_file)
         return FetchedPage(response, snapshot, reading, saved, cached, is_same)
 
     def is_current(self, cached: SavedReading) -> bool:

@@ -10,13 +10,14 @@ from gleanery.crawl.http.fetcher import Fetcher
 from gleanery.crawl.http.messages import ErrorCause, FetchError, Response
 from gleanery.crawl.navigation.error_pages import SHELL_ADVICE
 from gleanery.crawl.page_source import PageSource
-from gleanery.crawl.reading import MAINTENANCE, NO_GRID, PageKind, Reader, Reading, Role, Snapshot
+from gleanery.crawl.reading import MAINTENANCE, NO_GRID, PageKind, Reading, Role, Snapshot
 from gleanery.crawl.request import Request
 from gleanery.crawl.rereading import READER_ERROR, read_safely
 from gleanery.crawl.rows import row_fingerprints
 from gleanery.crawl.run.final_status import CLOSED, StopCrawl
 from gleanery.crawl.run.frontier import Frontier, FrontierEntry, VisitResult
 from gleanery.crawl.run.link_filter import entries_to_follow
+from gleanery.crawl.run.reader_pool import ReaderPool
 from gleanery.crawl.run.rechecks import Rechecks
 from gleanery.crawl.run.snapshot_writer import FetchedPage, SnapshotWriter, conditions, is_page, next_visit_at
 from gleanery.crawl.run.stale_shapes import StaleShapes
@@ -49,7 +50,7 @@ class Visitor:
         self,
         store: SnapshotStore,
         partition: Partition,
-        reader: Reader,
+        readers: ReaderPool,
         frontier: Frontier,
         rechecks: Rechecks,
         fetcher: Fetcher,
@@ -59,9 +60,9 @@ class Visitor:
         judge: SiteJudge | None,
     ) -> None:
         self._judge, self._rechecks = judge, rechecks
-        self._store, self._reader, self._frontier, self._source = store, reader, frontier, source
+        self._store, self._reader, self._frontier, self._source = store, readers.reader, frontier, source
         self._site, self._scope, self._mode, self._on_reading = partition.site, fetcher.scope, mode, on_reading
-        self._writer = SnapshotWriter(store, frontier, fetcher, reader, partition.site.poll)
+        self._writer = SnapshotWriter(store, frontier, fetcher, readers, partition.site.poll)
         self._traps, self._stale_shapes = TrapDetector(), StaleShapes(frontier)
         self._homes = {canonical_url(str(url)) for url in (*partition.start_urls, *fetcher.scope.starts)}
         self._has_one_start = len(partition.start_urls) == 1
@@ -84,7 +85,7 @@ class Visitor:
             note = "it redirects to the start page"
             return self._fail(entry, saved, note) if saved and saved.is_live else self._note_dead(entry, saved, note)
         if is_page(response, saved):
-            return self._note_page(entry, await self._writer.read(request, response, saved))
+            return self._note_page(entry, await self._writer.read(entry, response, saved))
         note = f"the server answers {response.status}"
         if response.status in GONE:
             return self._note_dead(entry, saved, note)
