@@ -6,6 +6,7 @@ import zipfile
 
 import pytest
 import xlsxwriter
+import xlwt
 from PIL import Image
 
 import gleanery
@@ -13,6 +14,7 @@ from gleanery.demo.bureaus.office_files import PriceList, docx_of, pdf_file, pdf
 from gleanery.documents.formats import format_of
 from gleanery.documents.grid import Place
 from gleanery.documents.pdf import pdf_grids
+from gleanery.documents.workbooks import workbook_grids
 from gleanery.errors import InputError
 from gleanery.omissions import collecting_omissions
 from gleanery.project.domain_files import load_domain
@@ -163,6 +165,49 @@ def packed(name, content):
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr(name, content)
     return file.getvalue()
+
+
+def xls_of(far=(1, 3)):
+    book, file = xlwt.Workbook(), io.BytesIO()
+    sheet, padded = book.add_sheet("一号楼"), xlwt.easyxf(num_format_str="0000")
+    for column, style in enumerate((padded, padded, xlwt.XFStyle())):
+        sheet.write(1, column, 101, style)
+    sheet.write(*far, "住宅")
+    book.save(file)
+    return file.getvalue()
+
+
+def ods_of(far=(1, 3)):
+    def number(text, count):
+        kind = f'office:value-type="float" office:value="101" table:number-columns-repeated="{count}"'
+        return f"<table:table-cell {kind}><text:p>{text}</text:p></table:table-cell>"
+
+    def blank_rows(count):
+        return f'<table:table-row table:number-rows-repeated="{count}"><table:table-cell/></table:table-row>'
+
+    text = '<table:table-cell office:value-type="string"><text:p>住宅</text:p></table:table-cell>'
+    if far != (1, 3):
+        gap = f'<table:table-cell table:number-columns-repeated="{far[1]}"/>'
+        text = f"</table:table-row>{blank_rows(far[0] - 2)}<table:table-row>{gap}{text}"
+    rows = f"{blank_rows(1)}<table:table-row>{number('0101', 2)}{number('101', 1)}{text}</table:table-row>"
+    spaces = (f'xmlns:{one}="urn:oasis:names:tc:opendocument:xmlns:{one}:1.0"' for one in ("office", "table", "text"))
+    table = f'<table:table table:name="一号楼">{rows}{blank_rows(1_000_000)}</table:table>'
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr(
+            "content.xml", f"<office:document-content {' '.join(spaces)}>{table}</office:document-content>"
+        )
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("write", [xls_of, ods_of])
+def test_older_and_open_workbooks_keep_shown_zeros_and_refuse_a_stray_cell(write):
+    [grid] = workbook_grids("units", write())
+    assert [cell.text for cell in grid.cells] == ["0101", "0101", "101", "住宅"]
+    with pytest.raises(InputError, match="column IV and row 60001"):
+        list(workbook_grids("units", write(far=(60_000, 255))))
 
 
 def locked_pdf():
