@@ -1,8 +1,10 @@
 """Errors that a person can put right. Messy pages are not errors: they come back as values."""
 
+import errno
+import os
 from pathlib import Path
 
-from gleanery.messages import Message
+from gleanery.messages import Message, is_known, technical
 
 
 class GleaneryError(Exception):
@@ -41,6 +43,14 @@ class DamagedFile(GleaneryError):
 
     def __str__(self) -> str:
         return Message("general.damaged", path=self.path, cause=self.cause, cure=self.cure)
+
+
+def os_cause(error: OSError) -> str:
+    """What the operating system refused, as a clause."""
+    if not error.errno:
+        return technical(error)
+    key = f"system.{errno.errorcode.get(error.errno, '').lower()}"
+    return Message(key) if is_known(key) else technical(os.strerror(error.errno).lower())
 
 
 def refuse_newer_format(source: Path | str, found: int, supported: int) -> None:

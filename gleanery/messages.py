@@ -3,14 +3,15 @@
 Each package keeps its wording in `messages/<area>.toml`, as lines of `key = ["English", "中文"]`:
 
 - `{name}` takes a value, with Python's formats. A value may be another message; `{name:capital}` begins a sentence.
-- A list is joined by commas, or as `{name:clauses}` or `{name:sentences}`.
+- `{name:clause}` drops a value's full stop.
+- A list is joined by commas, or as `{name:clauses}`, `{name:sentences}` or `{name:lines}`.
 - `one|several` is chosen by the value `count`.
 - A third text is advice that names a command. Terminals and Dagster show it, and the portal and alerts do not.
 """
 
 import tomllib
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -18,7 +19,7 @@ import orjson
 
 LANGUAGES = ("en", "zh")
 
-_SEPARATORS = {"": (", ", "、"), "clauses": ("; ", "；"), "sentences": (" ", "")}
+_SEPARATORS = {"": (", ", "、"), "clauses": ("; ", "；"), "sentences": (" ", ""), "lines": ("\n", "\n")}
 _MARK = "$message"
 
 
@@ -64,6 +65,30 @@ def sentences(parts: Iterable[str]) -> str:
     """Messages one after another. Blank ones are skipped."""
     kept = [part for part in parts if part]
     return Message("general.sentences", parts=kept) if len(kept) > 1 else next(iter(kept), "")
+
+
+def clauses(parts: Iterable[str]) -> str:
+    """Messages with semicolons between them."""
+    kept = list(parts)
+    return Message("general.clauses", parts=kept) if len(kept) > 1 else next(iter(kept), "")
+
+
+def technical(detail: str | Exception) -> str:
+    """A library's own words, which stay English and are marked as such in Chinese."""
+    text = f"{type(detail).__name__}: {detail}" if isinstance(detail, Exception) else detail
+    return Message("general.technical", detail=text)
+
+
+def has_key(text: object, key: str) -> bool:
+    """Whether this is the message `key`, or has it among its values. Code asks this, and never reads the English."""
+    if isinstance(text, Message):
+        return text.key == key or has_key(list(text.values.values()), key)
+    return isinstance(text, list | tuple) and any(has_key(part, key) for part in text)
+
+
+def column_has_key(column: str, key: str) -> str:
+    """`has_key` as an SQL condition on a column that `to_column` filled."""
+    return f"""instr({column}, '"{_MARK}":"{key}"') > 0"""
 
 
 def worded(text: str, language: str) -> str:
@@ -130,6 +155,7 @@ def to_column(text: str) -> str:
     return orjson.dumps(packed(text)).decode() if isinstance(text, Message) else text
 
 
+@lru_cache(maxsize=256)  # thousands of dead links have the same note
 def from_column(stored: str) -> str:
     return str(unpacked(orjson.loads(stored))) if stored.startswith(f'{{"{_MARK}":') else stored
 
@@ -174,7 +200,7 @@ class _Value:
         value = worded(self.value, self.language) if self.language and isinstance(self.value, str) else self.value
         if spec == "capital":
             return f"{value}"[:1].upper() + f"{value}"[1:]
-        return format(value, spec)
+        return f"{value}".rstrip(".。") if spec == "clause" else format(value, spec)
 
     def __repr__(self) -> str:
         return repr(self.value)

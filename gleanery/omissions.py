@@ -9,6 +9,8 @@ from contextvars import ContextVar
 from itertools import islice
 from typing import TypeVar
 
+from gleanery.messages import Message
+
 T = TypeVar("T")
 
 _reports: ContextVar[list[str] | None] = ContextVar("omissions", default=None)
@@ -21,11 +23,12 @@ def report_omission(text: str) -> None:
 
 
 def report_limit(limit: int, things: str) -> None:
-    report_omission(f"only its first {limit:,} {things} were read, which is the limit for one page")
+    """`things` is a key of `limits.toml`."""
+    report_omission(Message("limits.reached", limit=limit, things=Message(f"limits.{things}")))
 
 
 def limited(items: Iterable[T], limit: int, things: str) -> list[T]:
-    """The first `limit` items, with a report if there are more. `things` is their plural noun."""
+    """The first `limit` items, with a report if there are more."""
     kept = list(islice(items, limit + 1))
     if len(kept) > limit:
         report_limit(limit, things)

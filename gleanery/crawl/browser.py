@@ -14,6 +14,7 @@ from gleanery.crawl.http.fetcher import Fetcher
 from gleanery.crawl.http.messages import ErrorCause, FetchError, Response
 from gleanery.crawl.request import Request
 from gleanery.errors import GleaneryError
+from gleanery.messages import Message, technical
 
 try:
     from playwright.async_api import BrowserContext, Error, async_playwright
@@ -71,7 +72,7 @@ class Browser:
             return await self._fetcher.fetch(request, referer, headers)
         url, steps = split_clicks(request.url)
         if len(steps) > MAX_CLICKS:
-            raise FetchError(ErrorCause.LASTING, f"it is more than {MAX_CLICKS} clicks away, which is the limit")
+            raise FetchError(ErrorCause.LASTING, Message("fetch.too_many_clicks", limit=MAX_CLICKS))
         opening = replace(request, url=url)
         parked_at = steps[:-1] if steps[-1:] == (NEXT,) else steps  # a tab that scrolls is already a page ahead
         parked = self._parked.pop((opening.key, parked_at), None) if steps[-1:] in ((NEXT,), (SCROLL,)) else None
@@ -118,7 +119,10 @@ class Browser:
         except Error as error:
             if self._context and not (self._context.browser and self._context.browser.is_connected()):
                 self._context, self._parked = None, {}
-            raise FetchError(ErrorCause.PASSING, f"the browser failed ({error.message.splitlines()[0]:.200})") from None
+            raise FetchError(
+                ErrorCause.PASSING,
+                Message("fetch.browser_failed", cause=technical(error.message.splitlines()[0][:200])),
+            ) from None
 
     async def _park(self, tab: Tab, key: str, has_scrolled: bool) -> None:
         if not (has_scrolled or NEXT in tab.controls) or (key, tab.steps) in self._parked:
@@ -142,10 +146,11 @@ class Browser:
                         executable_path=chromium_program(), args=_FLAGS, chromium_sandbox=is_sandboxed()
                     )
                 except Error as error:
-                    advice = "Install Chromium, or name its program in $GLEANERY_CHROMIUM."
+                    advice = Message("fetch.no_chromium")
                     if is_sandboxed() and "sandbox" in error.message.lower():
-                        advice = f"Its sandbox needs user namespaces. Allow them, or set ${SANDBOX_VARIABLE} to off."
-                    raise GleaneryError(f"Chromium did not start: {error.message.splitlines()[0]}. {advice}") from None
+                        advice = Message("fetch.no_sandbox", variable=SANDBOX_VARIABLE)
+                    cause = technical(error.message.splitlines()[0])
+                    raise GleaneryError(Message("fetch.no_browser", cause=cause, advice=advice)) from None
                 self._stack.push_async_callback(browser.close)
                 self._context = await browser.new_context(
                     service_workers="block",

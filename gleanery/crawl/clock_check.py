@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from gleanery.crawl.store import SnapshotStore
 from gleanery.crawl.summary import CrawlSummary
+from gleanery.messages import Message
 
 MIN_JUMP_S = 1800  # drift and slow answers stay far below this, and a wrong time zone is at least an hour
 MAX_SERVER_ERROR_S = 86_400  # many servers are steadily some hours out, from a wrong time zone
@@ -24,9 +25,9 @@ def with_clock_lead(summary: CrawlSummary, lead_s: float | None, previous: Crawl
     has_jumped = usual_s is not None and abs(lead_s) > abs(usual_s) + MIN_JUMP_S
     reasons = summary.reasons
     if has_jumped or abs(lead_s) > MAX_SERVER_ERROR_S:
-        size = f"{abs(lead_s) / 86_400:.0f} days" if abs(lead_s) > 2 * 86_400 else f"{abs(lead_s) / 3600:.1f} hours"
-        side = "ahead of" if lead_s > 0 else "behind"
-        reasons += (f"This machine's clock is {size} {side} the site's. If it is wrong, set it: it dates the history.",)
+        days, hours = abs(lead_s) / 86_400, abs(lead_s) / 3600
+        size = Message("crawl.days", days=days) if days > 2 else Message("crawl.hours", hours=hours)
+        reasons += (Message("crawl.clock_ahead" if lead_s > 0 else "crawl.clock_behind", size=size),)
     return replace(summary, clock_lead_s=round(lead_s), reasons=reasons)
 
 

@@ -26,6 +26,7 @@ from gleanery.crawl.run.visitor import OnReading, Visitor
 from gleanery.crawl.site_judge import SiteJudge
 from gleanery.crawl.store import SnapshotStore
 from gleanery.crawl.summary import CrawlMode, CrawlStatus, CrawlSummary
+from gleanery.messages import Message
 from gleanery.project.partition import Partition
 from gleanery.state.database import State
 from gleanery.state.hosts import SharedHosts
@@ -142,8 +143,7 @@ class _Crawl:
             await self._source.close()
         counts = self._frontier.count_results()
         if counts[""] and not halt:
-            advice = "Raise `crawl.max_pages`, or remove it."
-            halt = StopCrawl(CrawlStatus.INCOMPLETE, f"The budget of {self._max_pages:,} pages is spent. {advice}")
+            halt = StopCrawl(CrawlStatus.INCOMPLETE, Message("crawl.budget", pages=self._max_pages))
         if self._summary.mode is CrawlMode.CHANGED:
             self._frontier.keep_files()
         summary = conclude(self._store, with_counts(self._so_far(), counts, counts[""]), halt, self._unlisted)

@@ -8,7 +8,7 @@ from gleanery.crawl.change import is_same_content, snapshot_of
 from gleanery.crawl.cost import PROBE_DUE_PAGES, PROBE_INDEX_PAGES, PROBE_LIMIT_S
 from gleanery.crawl.engine import POLL_ROBOTS_AGE_S
 from gleanery.crawl.http.fetcher import Fetcher
-from gleanery.crawl.http.messages import ErrorCause, FetchError
+from gleanery.crawl.http.messages import ErrorCause, FetchError, status_note
 from gleanery.crawl.http.scope import CrawlScope
 from gleanery.crawl.page_source import PageSource, page_source
 from gleanery.crawl.reading import PageKind, Reader, Role
@@ -20,6 +20,7 @@ from gleanery.crawl.run.snapshot_writer import conditions, is_page, is_same_body
 from gleanery.crawl.run.visitor import GONE
 from gleanery.crawl.store import SnapshotStore
 from gleanery.crawl.summary import CrawlStatus
+from gleanery.messages import Message
 from gleanery.project.partition import Partition
 from gleanery.state.database import State
 from gleanery.state.hosts import SharedHosts
@@ -66,7 +67,7 @@ async def _look(store: SnapshotStore, partition: Partition, reader: Reader, sour
                 failures.clear()
             except FetchError as error:
                 due_at = next_visit_at(store.page(entry.request.key), partition.site.poll, time.time())
-                failures.append(f"{entry.request.url} could not be read: {error}.")
+                failures.append(Message("crawl.unread", url=entry.request.url, cause=error))
             store.connection.execute("update frontier set due_at = ? where key = ?", (due_at, entry.request.key))
             store.commit()
             if due_at == 0:
@@ -89,13 +90,13 @@ async def _next_due_at(
     if response.status in GONE and entry.role != Role.START:
         return 0 if saved and saved.is_live else None
     if not is_page(response, saved):
-        raise FetchError(ErrorCause.PASSING, f"the server answers {response.status}")
+        raise FetchError(ErrorCause.PASSING, status_note(response.status))
     snapshot = snapshot_of(request, response, time.time())
     if not is_same_body(response, snapshot, saved):
         reading, cached = read_safely(reader, snapshot, store.saved_file), store.reading(request.key)
         has_lost_data = reading.kind is PageKind.SHELL and cached and cached.reading.shows_data
         if has_lost_data or reading.kind in (PageKind.BLOCKED, PageKind.UNREADABLE):
-            raise FetchError(ErrorCause.PASSING, reading.note.rstrip(".") or f"the page is {reading.kind}")
+            raise FetchError(ErrorCause.PASSING, reading.note or Message("crawl.no_longer_read"))
         if cached is None or not is_same_content(cached.first, reading):
             return 0
     return next_visit_at(saved, partition.site.poll, time.time()) if saved and saved.is_live else 0

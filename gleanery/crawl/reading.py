@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple, Protocol, TypedDict
 
 from gleanery.crawl.request import Request
+from gleanery.messages import Message
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,9 +29,9 @@ class Snapshot:
     """Of a JSON answer, the headers that count or page its rows, by their names in lower case."""
 
 
-NO_GRID = "no table was found"  # begins the note on a picture or scan, which is a fault only if it was called a list
-MAINTENANCE = "the site is down for maintenance"
-"""Begins the note of a blocked page that turns everyone away for a time, and not crawlers alone."""
+NO_GRID = Message("crawl.no_grid")  # in the note on a picture or scan, which is a fault only if it was called a list
+MAINTENANCE = Message("crawl.maintenance")
+"""In the note of a blocked page that turns everyone away for a time, and not crawlers alone."""
 
 
 class Role(StrEnum):

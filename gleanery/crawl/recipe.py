@@ -1,15 +1,18 @@
 """The recipe: what the scout learned about a site that scripts build, stored with the site's snapshots."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, PlainSerializer, PlainValidator
 
 from gleanery.crawl.store import FILE_NAME, SnapshotStore, open_store
+from gleanery.messages import Message, from_column, to_column
 from gleanery.project.navigation_settings import Endpoints
 from gleanery.project.partition import Partition
 from gleanery.project.yaml_file import yaml_text
 from gleanery.text.credentials import masked
+
+Reason = Annotated[str, PlainValidator(from_column), PlainSerializer(to_column)]
 
 
 class Route(BaseModel, frozen=True):
@@ -21,7 +24,7 @@ class Route(BaseModel, frozen=True):
     steps: tuple[str, ...] = ()
     keys: tuple[str, ...] = ()
     """The keys that it has seen filled, whether or not the page shows them. Another one may be a new column."""
-    missed_level: str = ""
+    missed_level: Reason = ""
     """Why its rows may have a level below them that the recipe lacks. Every crawl is then incomplete."""
 
 
@@ -30,7 +33,7 @@ class Recipe(BaseModel, frozen=True):
     """In the form of a site file's `endpoints`."""
     routes: dict[str, Route] = {}
     """By endpoint, for looking up a code or scouting again."""
-    rendered: dict[str, str] = {}
+    rendered: dict[str, Reason] = {}
     """The address shapes that every crawl opens in the browser, each with the reason."""
     plain: tuple[str, ...] = ()
     """The address shapes that only look as if a script would fill them."""
@@ -45,9 +48,11 @@ class Recipe(BaseModel, frozen=True):
     @property
     def text(self) -> str:
         """The recipe as YAML for a person, without credentials, or nothing if it is empty."""
-        rendered = [f"# {shape} is opened in the browser: {reason}\n" for shape, reason in self.rendered.items()]
-        missed = [f"# {name}: {route.missed_level}\n" for name, route in self.routes.items() if route.missed_level]
-        return masked("".join(rendered + missed) + (yaml_text(self.settings) if self.endpoints else ""))
+        lines = [Message("crawl.rendered", shape=shape, reason=reason) for shape, reason in self.rendered.items()]
+        missed = {name: route.missed_level for name, route in self.routes.items() if route.missed_level}
+        lines += [Message("crawl.missed_level", name=name, reason=reason) for name, reason in missed.items()]
+        settings = yaml_text(self.settings) if self.endpoints else ""
+        return masked(Message("general.lines", parts=[*lines, settings]))
 
 
 def stored_recipe(store: SnapshotStore) -> Recipe:

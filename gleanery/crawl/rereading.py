@@ -8,6 +8,7 @@ from functools import partial
 from gleanery.crawl.reading import NO_HINTS, GroupHints, PageKind, Reader, Reading, SavedFiles, Snapshot
 from gleanery.crawl.store import SnapshotStore, open_store
 from gleanery.errors import GleaneryError
+from gleanery.messages import Message, technical
 from gleanery.omissions import collecting_omissions, report_limit
 from gleanery.project.partition import Partition
 from gleanery.storage.processes import process_pool, usable_cores
@@ -15,7 +16,7 @@ from gleanery.storage.processes import process_pool, usable_cores
 MIN_PAGES_PER_PROCESS = 1000  # a process takes about a second to start, and a page a millisecond or two to read
 PAGES_PER_TASK = 250  # few enough to hold in memory and to share out evenly
 MAX_FILES = 200  # of one page: a list with a price image in each row
-READER_ERROR = "the reader failed"
+READER_ERROR = "crawl.reader_failed"  # the key of the note
 
 log = logging.getLogger(__name__)
 
@@ -26,13 +27,14 @@ def read_safely(reader: Reader, snapshot: Snapshot, files: SavedFiles, hints: Gr
         with collecting_omissions() as omissions:
             reading = reader(snapshot, files) if hints is NO_HINTS else reader(snapshot, files, hints)
             if len(reading.files) > MAX_FILES:
-                report_limit(MAX_FILES, "scripts, stylesheets and images")
+                report_limit(MAX_FILES, "files")
         return replace(reading, omissions=(*reading.omissions, *omissions)) if omissions else reading
     except GleaneryError:
         raise
     except Exception as error:
         log.debug("Reading %s failed", snapshot.url, exc_info=True)
-        return Reading(PageKind.UNREADABLE, note=f"{READER_ERROR} with {type(error).__name__}: {error!s:.200}")
+        detail = technical(f"{type(error).__name__}: {error!s:.200}")
+        return Reading(PageKind.UNREADABLE, note=Message(READER_ERROR, detail=detail))
 
 
 def renew_stale_readings(store: SnapshotStore, reader: Reader) -> None:

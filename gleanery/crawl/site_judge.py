@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from typing import NamedTuple, Protocol
 
 from gleanery.crawl.reading import Reading
+from gleanery.messages import Message
 
-NOTICE = "a notice stands in its place"
-"""Begins the note of a failed visit whose answer was not the page that was asked for."""
+NOTICE = Message("crawl.notice")
+"""In the note of a failed visit whose answer was not the page that was asked for."""
 
 
 class Ruling(NamedTuple):

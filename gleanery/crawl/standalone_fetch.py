@@ -15,9 +15,19 @@ from gleanery.crawl.page_source import page_source
 from gleanery.crawl.reading import Snapshot
 from gleanery.crawl.request import Request
 from gleanery.errors import GleaneryError
+from gleanery.messages import Message
 from gleanery.project.crawl_settings import CrawlSettings
 from gleanery.state.database import open_state
 from gleanery.state.hosts import SharedHosts
+
+
+class NotFetched(GleaneryError):
+    def __init__(self, url: str, cause: str) -> None:
+        super().__init__(url, cause)
+        self.url, self.cause = url, cause
+
+    def __str__(self) -> str:
+        return Message("general.in_file", source=self.url, cause=self.cause)
 
 
 def fetch_one(url: str) -> Snapshot:
@@ -35,12 +45,12 @@ def open_session(
     variables: Mapping[str, Sequence[str]] | None = None,
     rendered: Collection[str] = (),
 ) -> Iterator[Callable[[Request], Snapshot]]:
-    """Yield a function that fetches with one cookie jar, and raises GleaneryError for anything but a page.
+    """Yield a function that fetches with one cookie jar, and raises NotFetched for anything but a page.
 
     A typed address often redirects to or from `www.`, so that host is allowed too.
     """
     if (split := split_url(start_url)) is None:
-        raise GleaneryError(f"{start_url}: is not a web address. Write it in full, starting with http:// or https://.")
+        raise GleaneryError(Message("fetch.not_an_address", url=start_url))
     bare = split[0].authority.removeprefix("www.")
     scope = CrawlScope([start_url], [*hosts, bare, f"www.{bare}"])
     with ExitStack() as stack:
@@ -56,9 +66,9 @@ def open_session(
             try:
                 response = runner.run(source.fetch(request))
             except FetchError as error:
-                raise GleaneryError(f"{request.url}: cannot be fetched: {error}.") from None
+                raise NotFetched(request.url, Message("fetch.cannot", cause=error)) from None
             if response.status >= 300:
-                raise GleaneryError(f"{request.url}: the server answers {response.status}.")
+                raise NotFetched(request.url, Message("fetch.answers", status=response.status))
             return snapshot_of(request, response, time.time())
 
         yield fetch

@@ -12,12 +12,14 @@ from typing import NamedTuple
 import orjson
 from zstandard import ZstdError
 
+from gleanery import messages
 from gleanery.crawl.reading import Extraction, PageKind, Reading, Snapshot
 from gleanery.crawl.request import Request
 from gleanery.crawl.storage.compression import Compressor, to_json
 from gleanery.crawl.storage.page_facts import PageFacts
 from gleanery.crawl.summary import CrawlMode, CrawlStatus, CrawlSummary
 from gleanery.errors import DamagedFile
+from gleanery.messages import Message, from_column, technical, to_column
 from gleanery.project.partition import Partition
 from gleanery.storage.sqlite_file import open_sqlite
 from gleanery.text.credentials import masked
@@ -147,7 +149,7 @@ class SnapshotStore:
             return None
         reading = self.packer.unpack_reading(row[2])
         if row[4]:
-            reading = replace(reading, omissions=tuple(row[4].split("\n")))
+            reading = replace(reading, omissions=stored_omissions(row[4]))
         return SavedReading(row[0], row[1], reading, self.packer.unpack_reading(row[3]) if row[3] else reading)
 
     def feed_extractions(self) -> Iterator[Extraction]:
@@ -168,7 +170,7 @@ class SnapshotStore:
 
     def put_reading(self, key: str, reader_version: str, reading: Reading) -> None:
         row = (key, reader_version, self.files_hash(reading.files), reading.kind, self.packer.pack_reading(reading))
-        omissions = "\n".join(reading.omissions)
+        omissions = "\n".join(map(to_column, reading.omissions))
         self.connection.execute("insert or replace into readings values (?, ?, ?, ?, ?, ?)", (*row, omissions))
         self.facts.put(key, reading)
 
@@ -204,11 +206,17 @@ class SnapshotStore:
         return _summary(row[0]) if row else None
 
     def put_crawl(self, summary: CrawlSummary) -> None:
-        self.connection.execute("insert or replace into crawls values (?, ?)", (summary.number, orjson.dumps(summary)))
+        self.connection.execute(
+            "insert or replace into crawls values (?, ?)", (summary.number, messages.to_json(summary))
+        )
+
+
+def stored_omissions(column: str) -> tuple[str, ...]:
+    return tuple(map(from_column, column.split("\n"))) if column else ()
 
 
 def _summary(stored: bytes) -> CrawlSummary:
-    fields = orjson.loads(stored)
+    fields = messages.from_json(stored)
     fields |= {name: datetime.fromisoformat(fields[name]) for name in ("started_at", "finished_at") if fields[name]}
     fields |= {"mode": CrawlMode(fields["mode"]), "status": CrawlStatus(fields["status"])}
     sentences = {name: tuple(map(masked, fields.get(name, ()))) for name in ("reasons", "short_lists")}
@@ -219,11 +227,11 @@ def _summary(stored: bytes) -> CrawlSummary:
 def open_store(partition: Partition) -> Iterator[SnapshotStore]:
     """The partition's store, created if need be. What is not committed when the block fails is rolled back."""
     path = partition.folder / FILE_NAME
-    cure = "Move it away to crawl the site afresh: its records and history stay. Or use `gleanery restore`."
+    cure = Message("crawl.store_cure")
     with open_sqlite(path, MIGRATIONS, cure) as connection:
         connection.isolation_level = "IMMEDIATE"  # from here on, the first write begins a transaction
         try:
             yield SnapshotStore(connection)
         except ZstdError as error:
-            raise DamagedFile(path, str(error), cure) from None
+            raise DamagedFile(path, technical(str(error)), cure) from None
         connection.commit()

@@ -6,6 +6,7 @@ from PIL import Image
 
 from gleanery.images.ink import open_image
 from gleanery.images.read import MAX_HEIGHT_PX, ImagePrice, read_price
+from gleanery.messages import Message
 from gleanery.text.normal import Unreadable
 
 MAX_DIGIT_WIDTH = 1.5  # in heights of the line; a wider image is a word or a badge
@@ -20,7 +21,7 @@ def read_digit_images(contents: Sequence[bytes]) -> ImagePrice | Unreadable:
         images.append(image)
     height = max(image.height for image in images)
     if height > MAX_HEIGHT_PX or any(image.width > MAX_DIGIT_WIDTH * height for image in images):
-        return Unreadable("", "the images are not single digits")
+        return Unreadable("", Message("images.not_digits"))
     size = (sum(image.width + 1 for image in images) + 1, height + 2)
     line, left = Image.new("RGBA", size, _background(images)), 1
     for image in images:
@@ -28,7 +29,7 @@ def read_digit_images(contents: Sequence[bytes]) -> ImagePrice | Unreadable:
         left += image.width + 1
     price = read_price(line)
     if isinstance(price, ImagePrice) and len(price.sign + price.text) != len(images):
-        return Unreadable(price.text, "the images are not single digits")
+        return Unreadable(price.text, Message("images.not_digits"))
     return price
 
 

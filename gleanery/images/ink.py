@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from gleanery.messages import Message
 from gleanery.text.normal import Unreadable
 
 MAX_IMAGE_BYTES = 2_000_000
@@ -23,15 +24,15 @@ _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 def open_image(data: bytes) -> Image.Image | Unreadable:
     """Decode an image to RGBA. Its size is checked from its header, before any pixel is decoded."""
     if len(data) > MAX_IMAGE_BYTES:
-        return Unreadable("", f"the image is larger than {MAX_IMAGE_BYTES:,} bytes")
-    too_large = Unreadable("", f"the image has more than {MAX_PIXELS:,} pixels")
+        return Unreadable("", Message("images.bytes", limit=MAX_IMAGE_BYTES))
+    too_large = Unreadable("", Message("images.pixels", limit=MAX_PIXELS))
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(data), formats=FORMATS) as image:
             return too_large if image.width * image.height > MAX_PIXELS else image.convert("RGBA")
     except Image.DecompressionBombError:
         return too_large
     except (OSError, ValueError, SyntaxError, EOFError):
-        return Unreadable("", f"the image is damaged, or is none of {', '.join(FORMATS)}")
+        return Unreadable("", Message("images.damaged", formats=FORMATS))
 
 
 def flattened(image: Image.Image) -> Matrix:

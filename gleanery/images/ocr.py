@@ -6,12 +6,13 @@ from itertools import groupby
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
+from gleanery.messages import Message
 from gleanery.text.normal import Unreadable, collapse
 
 if TYPE_CHECKING:
     from gleanery.images.tables.scan import Gray
 
-NEEDS_OCR = "needs the `ocr` extra. In Gleanery's source folder, run: pip install '.[ocr]'"
+NEEDS_OCR = Message("images.needs_ocr")
 LINE_HEIGHT = 48  # of the recognizer's input, in pixels
 MIN_CONFIDENCE = 0.8  # clean Chinese titles score above 0.95, and ornaments under 0.7
 MAX_ASPECT = 100  # a longer image is a rule, and would be slow to read
@@ -25,7 +26,7 @@ def has_ocr() -> bool:
 def read_image_text(data: bytes) -> str | Unreadable:
     """The words of an image that shows one line of them."""
     if not has_ocr():
-        return Unreadable("", f"reading words in images {NEEDS_OCR}")
+        return Unreadable("", Message("images.words_need", need=NEEDS_OCR))
     from gleanery.images.ink import ink_of, open_image
     from gleanery.images.line import INKED
 
@@ -34,7 +35,7 @@ def read_image_text(data: bytes) -> str | Unreadable:
         return image
     ink = ink_of(image)
     if ink is None or image.width > MAX_ASPECT * image.height:
-        return Unreadable("", "the image does not show a line of text")
+        return Unreadable("", Message("images.no_line"))
     rows, columns = (ink > INKED).nonzero()
     margin = 4
     words = ink[
@@ -43,7 +44,7 @@ def read_image_text(data: bytes) -> str | Unreadable:
     pixels = (255 * (1 - words)).astype("uint8")[..., None].repeat(3, axis=2)
     result = _engine()(pixels, use_det=False, use_cls=False)
     text = collapse("".join(result.txts or ()))
-    return text if text and min(result.scores) >= MIN_CONFIDENCE else Unreadable(text, "the words are not clear enough")
+    return text if text and min(result.scores) >= MIN_CONFIDENCE else Unreadable(text, Message("images.unclear_words"))
 
 
 def recognize_line(line: "Gray") -> tuple[str, float]:

@@ -14,6 +14,7 @@ from gleanery.images.ink import ink_of, open_image
 from gleanery.images.line import InkLine, find_line
 from gleanery.images.seven_segment import read_segments
 from gleanery.images.typeface import Typeface
+from gleanery.messages import Message
 from gleanery.text.normal import Unreadable
 
 MIN_CONFIDENCE = 0.6  # on lines in typefaces left out of training, about 1 in 200 readings above it is wrong
@@ -76,7 +77,7 @@ def _line_of(image: Image.Image) -> InkLine | Unreadable:
     ink = ink_of(image)
     line = None if ink is None else find_line(ink)
     if line is None or line.right - line.left > MAX_WIDTH_IN_DIGITS * line.height:
-        return Unreadable("", "the image does not show one short line of text")
+        return Unreadable("", Message("images.no_short_line"))
     return line
 
 
@@ -86,11 +87,11 @@ def _judged(line: InkLine, readings: Sequence[Sequence[Glyph]]) -> ImagePrice | 
     if lit and seen and lit.amount == seen.amount:
         return replace(seen, confidence=max(lit.confidence, seen.confidence))
     if lit and seen and seen.confidence >= MIN_CONFIDENCE:
-        return Unreadable(lit.text, f"the digits could be {lit.text} or {seen.text}")
+        return Unreadable(lit.text, Message("images.either", one=lit.text, other=seen.text))
     price = lit or seen
     if price is None:
-        return Unreadable("", "the image does not show one price")
-    return price if price.confidence >= MIN_CONFIDENCE else Unreadable(price.text, "the digits are not clear enough")
+        return Unreadable("", Message("images.no_price"))
+    return price if price.confidence >= MIN_CONFIDENCE else Unreadable(price.text, Message("images.unclear_digits"))
 
 
 def _agreed(readings: Sequence[ImagePrice]) -> ImagePrice | None:

@@ -13,6 +13,7 @@ from gleanery.images.glyphs import read_glyphs
 from gleanery.images.ink import Matrix, ink_of, open_image
 from gleanery.images.line import INKED, InkLine, runs
 from gleanery.images.read import MIN_CONFIDENCE, ImagePrice
+from gleanery.messages import Message
 from gleanery.text.normal import Unreadable
 
 MAX_PARTS = 24
@@ -38,14 +39,14 @@ def read_sprite_price(data: bytes, parts: Sequence[Mapping[str, str] | str]) -> 
     if isinstance(sheet, Unreadable):
         return sheet
     if len(parts) > MAX_PARTS:
-        return Unreadable("", f"the price has more than {MAX_PARTS} parts")
+        return Unreadable("", Message("images.many_parts", limit=MAX_PARTS))
     text, confidence = "", 1.0
     for part in parts:
         character, sureness = ("".join(part.split()), 1.0) if isinstance(part, str) else _read_window(sheet, part)
         text, confidence = text + character.replace("￥", "¥"), min(confidence, sureness)
     found = _NUMBER.fullmatch(text.removesuffix("元"))
     if found is None or confidence < MIN_CONFIDENCE:
-        return Unreadable(text, "the sprites do not clearly show one price")
+        return Unreadable(text, Message("images.unclear_sprites"))
     return ImagePrice(found[2], Decimal(found[2].replace(",", "")), found[1], round(confidence, 3))
 
 
@@ -56,7 +57,7 @@ def _open_sheet(data: bytes) -> _Sheet | Unreadable:
         return image
     ink = ink_of(image)
     if ink is None:
-        return Unreadable("", "the sprite sheet is blank")
+        return Unreadable("", Message("images.blank_sprites"))
     glyphs = []
     rows = runs((ink > INKED).any(axis=1))[: MAX_PARTS * 4]
     usual_height = int(np.median([bottom - top for top, bottom in rows]))

@@ -14,6 +14,7 @@ from gleanery.images.glyphs import read_glyphs
 from gleanery.images.ink import Matrix, resized
 from gleanery.images.line import InkLine
 from gleanery.images.network import OTHER
+from gleanery.messages import Message
 from gleanery.text.glyph_codes import UNREAD_GLYPH, is_private, is_stand_in
 from gleanery.text.normal import Unreadable
 
@@ -120,14 +121,14 @@ def open_font(body: bytes) -> WebFont | Unreadable:
     """Open a TrueType, OpenType, WOFF or WOFF2 file. The reason for a refusal continues "the font …"."""
     unpacked = int.from_bytes(body[16:20]) if body.startswith((b"wOFF", b"wOF2")) else 0
     if max(len(body), unpacked) > MAX_FONT_BYTES:
-        return Unreadable("", f"is larger than {MAX_FONT_BYTES:,} bytes")
+        return Unreadable("", Message("images.font_bytes", limit=MAX_FONT_BYTES))
     try:
         face = ImageFont.truetype(io.BytesIO(body), EM_PX, layout_engine=ImageFont.Layout.BASIC)
         font = TTFont(io.BytesIO(body), lazy=True, fontNumber=0)
         font.setGlyphOrder([str(number) for number in range(font["maxp"].numGlyphs)])  # names are slow, or damaged
         codes = frozenset(code for code, glyph in font.getBestCmap().items() if glyph != "0")
     except Exception:  # fontTools raises errors of every kind on a damaged file
-        return Unreadable("", "is damaged, or is no font")
+        return Unreadable("", Message("images.font_damaged"))
     return WebFont(face, codes)
 
 

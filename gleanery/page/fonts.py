@@ -16,6 +16,7 @@ from urllib.parse import unquote_to_bytes
 
 from lxml import etree
 
+from gleanery.messages import Message
 from gleanery.page.font_faces import FontFace, family_names
 from gleanery.page.links import base_url
 from gleanery.page.parse import Element, Page
@@ -126,7 +127,7 @@ class _PageFonts:
                     drawn = font.drawn_for(covered)
                     table |= str.maketrans(drawn)
                     if UNREAD_GLYPH in drawn.values():
-                        self._note(f"some glyphs of the font “{family}” were not recognized")
+                        self._note(Message("markup.glyphs_unknown", font=family))
                 digits, stand_ins = digits - covered, stand_ins - covered
                 if not face.ranges and not all(each.is_regular for each in self._faces[family]):
                     break  # the family's other faces are other weights of the same glyphs
@@ -194,13 +195,17 @@ class _PageFonts:
             name = file_address(face.sheet_url or base_url(self._page), source, self._page.charset) or source
             if name not in self.files:
                 if len(self.files) == MAX_FONTS:
-                    return Unreadable("", f"the page has more than {MAX_FONTS} fonts")
+                    return Unreadable("", Message("markup.many_fonts", limit=MAX_FONTS))
                 self.files[name] = self._fetch(name)
             body = self.files[name]
         if body is None:
-            return Unreadable("", f"the font {name} is missing, or on a host outside `hosts:`")
+            return Unreadable("", Message("markup.font_missing", font=name))
         font = self._open_font(body)
-        return Unreadable("", f"the font {name} {font.reason}") if isinstance(font, Unreadable) else font
+        return (
+            Unreadable("", Message("markup.font_fault", font=name, fault=font.reason))
+            if isinstance(font, Unreadable)
+            else font
+        )
 
     def _note(self, fault: str) -> None:
         if fault not in self.faults:

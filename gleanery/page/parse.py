@@ -8,6 +8,7 @@ from typing import TypeAlias
 
 from lxml import etree
 
+from gleanery.messages import Message
 from gleanery.page.charset import decode
 from gleanery.page.repair import build_tree, is_too_deep
 from gleanery.page.visible import LinkedSheets, View
@@ -58,17 +59,17 @@ class Page:
 def parse_page(body: bytes, url: str = "", content_type: str = "") -> Page | Unreadable:
     """Decode and parse a page as a browser would, or say why it is not one."""
     if len(body) > MAX_PAGE_BYTES:
-        return Unreadable(url, f"the page is larger than {MAX_PAGE_BYTES:,} bytes")
+        return Unreadable(url, Message("markup.too_large", limit=MAX_PAGE_BYTES))
     source, charset = ("", "") if body.startswith(_SIGNATURES) else decode(body, content_type)
     if not charset or _is_binary(source):
-        return Unreadable(url, "the file is binary, not a web page")
+        return Unreadable(url, Message("markup.binary"))
     if _is_cut(source):
-        return Unreadable(url, "the page is cut off before its end")
+        return Unreadable(url, Message("markup.cut_off"))
     root = build_tree(source)
     if root is None:
-        return Unreadable(url, "the page is empty")
+        return Unreadable(url, Message("markup.empty"))
     if is_too_deep():
-        return Unreadable(url, "the page nests more than 2,048 elements deep")
+        return Unreadable(url, Message("markup.too_deep"))
     return Page(url, root, source, charset)
 
 

@@ -13,9 +13,10 @@ from gleanery.crawl.reading import Link, PageKind, Reader, Reading, Role, Snapsh
 from gleanery.crawl.recipe import Recipe
 from gleanery.crawl.request import Request
 from gleanery.crawl.rereading import read_safely
-from gleanery.crawl.standalone_fetch import open_session
+from gleanery.crawl.standalone_fetch import NotFetched, open_session
 from gleanery.domain.columns.matcher import TableMatcher
 from gleanery.errors import GleaneryError
+from gleanery.messages import clauses
 from gleanery.page.addresses import url_shape
 from gleanery.page.stylesheets import MAX_STYLESHEETS
 from gleanery.project.decisions import load_decisions
@@ -177,7 +178,7 @@ class _Tour:
         records = [record] if (record := page_record(reading, self.domain)) else []
         facts = (
             reading.kind,
-            reading.note or "; ".join(reading.omissions),
+            reading.note or clauses(reading.omissions),
             tables,
             records,
             reading.stated_total,
@@ -213,7 +214,7 @@ class _Tour:
             snapshot = self.fetch(link.request)
         except GleaneryError as error:
             self.asked.add(link.request.key)
-            note = str(error).removeprefix(f"{link.request.url}: ")
+            note = error.cause if isinstance(error, NotFetched) else str(error)
             yield PagePreview(link.request.url, link, depth, PageKind.DEAD, note)
         else:
             yield from self.visit(snapshot, link, depth, context, is_exploring)

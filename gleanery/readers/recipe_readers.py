@@ -8,6 +8,7 @@ from gleanery.crawl.navigation.endpoints import endpoint_links, endpoint_of
 from gleanery.crawl.navigation.error_pages import FILLED_BY_SCRIPT
 from gleanery.crawl.reading import NO_HINTS, GroupHints, PageKind, Reader, Reading, SavedFiles, Snapshot
 from gleanery.crawl.request import Request
+from gleanery.messages import Message
 from gleanery.page.charset import decode
 from gleanery.page.embedded import read_json
 from gleanery.page.fingerprint import data_fingerprint
@@ -26,7 +27,7 @@ class WithLinkEndpoints:
     def __call__(self, snapshot: Snapshot, files: SavedFiles, hints: GroupHints = NO_HINTS) -> Reading:
         if endpoint_of(snapshot.request, self._site.endpoints, self._base):
             if (value := read_json(decode(snapshot.body, snapshot.content_type)[0])) is None:
-                return Reading(PageKind.UNREADABLE, note="the service's answer is not JSON")
+                return Reading(PageKind.UNREADABLE, note=Message("reading.not_json"))
             reading = read_answer(value, snapshot, self._site, self._base, lambda markup: self._inner(markup, files))
             links = tuple(replace(link, table=None, row=None) for link in reading.links)
             return replace(reading, links=links, extraction={})
@@ -49,8 +50,8 @@ class WithMissedLevels:
         reading = self._inner(snapshot, files, hints)
         name = endpoint_of(snapshot.request, self._endpoints, self._base) if reading.record_count else None
         if name and (reason := self._reasons.get(name)):
-            advice = "Write the recipe to the site file, and add that level's endpoint if there is one"
-            return replace(reading, omissions=(*reading.omissions, f"{reason}. {advice}"))
+            advice = Message("reading.add_level", cause=reason)
+            return replace(reading, omissions=(*reading.omissions, advice))
         return reading
 
 

@@ -9,6 +9,7 @@ import orjson
 from gleanery.crawl.http.messages import FetchError, Response
 from gleanery.crawl.request import Request
 from gleanery.domain.columns.matcher import TableMatcher
+from gleanery.messages import Message
 from gleanery.scout.experiments import altered, settle
 from gleanery.scout.line_up import Column, LineUp, line_up
 from gleanery.scout.request_templates import is_alike, parts_of
@@ -75,10 +76,10 @@ async def learn_columns(
     await settle([column for column in columns if column.candidates and not column.is_sure], match.shown, show)
     wanted = {meaning.label for meaning in meanings if meaning.attribute} & filled
     if missing := [column.label for column in columns if column.label in wanted and not column.candidates]:
-        raise NotReplayable(f"no key of {parts_of(match.answer.request).url} gives the column {missing[0]}")
+        raise NotReplayable(Message("scout.no_key", url=parts_of(match.answer.request).url, column=missing[0]))
     keys = [key for column in columns if column.label in wanted for key in column.candidates]
     if len(set(keys)) < len(keys):
-        raise NotReplayable("its page makes two columns from one key")
+        raise NotReplayable(Message("scout.two_columns"))
     return _settings(columns)
 
 

@@ -5,6 +5,7 @@ from urllib.parse import unquote
 
 from gleanery.crawl.navigation.endpoints import needed_keys, row_link
 from gleanery.crawl.request import Request
+from gleanery.messages import Message
 from gleanery.project.navigation_settings import Endpoint
 from gleanery.scout.paging import checked_endpoint
 from gleanery.scout.request_templates import Sample, address_template, endpoint_for, is_alike, page_template
@@ -50,7 +51,7 @@ async def list_endpoints(viewer: Viewer, views: Sequence[View], linked: Sequence
                 ]
             endpoint = endpoint_for(samples, base)
             if endpoint is None or (len(samples) > 1 and not needed_keys(endpoint)):
-                raise NotReplayable(f"the request to {answer.request.url:.100} is not made from its page's address")
+                raise NotReplayable(Message("scout.not_from_address", url=answer.request.url[:100]))
             endpoint = await checked_endpoint(viewer, view, endpoint, samples[0], sent, answer, base)
             rows = sent.pattern.removeprefix("json:") or None
             endpoints.append(endpoint.model_copy(update={"page": page, "link": link, "rows": rows, "strict": True}))

@@ -5,6 +5,7 @@ from typing import Any
 
 from gleanery.crawl.recipe import Route
 from gleanery.domain.columns.matcher import TableMatcher
+from gleanery.messages import Message
 from gleanery.project.navigation_settings import Endpoint
 from gleanery.readers.tables.json_tables import tables_in
 from gleanery.scout.columns import Match, best_match, learn_columns, view_with
@@ -19,7 +20,7 @@ async def looked_up(
 ) -> Endpoint:
     """The endpoint with the labels and words that its page shows for the new keys and codes in `answers`."""
     if (match := _match(await viewer.view(route.url, route.steps), endpoint, timezone)) is None:
-        raise GaveUp("the table that the recipe was learned from is no longer there")
+        raise GaveUp(Message("scout.table_gone"))
     keys, tried = set(route.keys), set[tuple[str, str]]()
     for _ in range(MAX_LOOK_UPS):
         tried |= {(key, code) for key, words in endpoint.values.items() for code in (*words, "")}

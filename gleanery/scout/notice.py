@@ -16,8 +16,9 @@ from gleanery.crawl.reading import PageKind, Role, Snapshot
 from gleanery.crawl.recipe import Recipe
 from gleanery.crawl.request import Request
 from gleanery.crawl.run.frontier import FILE_ROLE, READ, VisitResult
-from gleanery.crawl.store import SnapshotStore
+from gleanery.crawl.store import SnapshotStore, stored_omissions
 from gleanery.domain.columns.matcher import TableMatcher
+from gleanery.messages import from_column, has_key
 from gleanery.page.charset import decode
 from gleanery.page.embedded import read_json
 from gleanery.readers.tables.json_words import UNKNOWN_CODE
@@ -66,7 +67,7 @@ class _Visit(NamedTuple):
     result: str
     note: str
     kind: str | None
-    omissions: str
+    omissions: tuple[str, ...]
     record_count: int
 
 
@@ -77,8 +78,9 @@ def find_needs(store: SnapshotStore, crawl: int, recipe: Recipe, base: str, matc
     if not recipe.endpoints and not execute(_HAS_SUSPECTS, (crawl, has_data)).fetchone():
         return needs
     by_endpoint, by_shape = defaultdict[str, list[_Visit]](list), defaultdict[str, list[_Visit]](list)
-    for stored, *rest in execute(_VISITS, (crawl, FILE_ROLE)):
-        visit = _Visit(Request.from_stored(orjson.loads(stored)), *rest)
+    for stored, role, result, note, kind, omissions, count in execute(_VISITS, (crawl, FILE_ROLE)):
+        request = Request.from_stored(orjson.loads(stored))
+        visit = _Visit(request, role, result, from_column(note), kind, stored_omissions(omissions), count)
         if name := endpoint_of(visit.request, recipe.endpoints, base):
             by_endpoint[name].append(visit)
         elif visit.request.method == "GET":
@@ -97,7 +99,7 @@ def find_needs(store: SnapshotStore, crawl: int, recipe: Recipe, base: str, matc
 def _with_news(store: SnapshotStore, visits: Iterable[_Visit], known_keys: Collection[str]) -> Iterator[Snapshot]:
     """The answers that hold a code without a word, or a key that the scout has not seen."""
     for visit in visits:
-        has_code = UNKNOWN_CODE in visit.omissions
+        has_code = has_key(visit.omissions, UNKNOWN_CODE)
         saved = store.snapshot(visit.request.key) if has_code or visit.result == VisitResult.CHANGED else None
         if saved and (has_code or keys_in(read_json(decode(saved.body, saved.content_type)[0])) - set(known_keys)):
             yield saved
@@ -107,9 +109,9 @@ def _judge_shape(
     store: SnapshotStore, needs: Needs, shape: str, visits: list[_Visit], has_data: bool, matcher: TableMatcher | None
 ) -> None:
     read = [visit for visit in visits if visit.result in READ]
-    rebuilt = [one for one in visits if one.result == VisitResult.FAILED and one.note.startswith(SHELL_ADVICE)]
+    rebuilt = [one for one in visits if one.result == VisitResult.FAILED and has_key(one.note, SHELL_ADVICE.key)]
     shells = [one for one in read if one.kind == PageKind.SHELL and (one.role != Role.EXPLORE or not has_data)]
-    empty = [one for one in read if FILLED_BY_SCRIPT in one.omissions]
+    empty = [one for one in read if has_key(one.omissions, FILLED_BY_SCRIPT.key)]
     blank = [one for one in read if one.role == Role.RECORD or (one.role == Role.START and not has_data)]
     if not blank and (not has_data or (matcher is None and len(read) > 1)):  # categories that are a frame and a script
         frames = [one for one in read if one.kind == PageKind.OTHER and (one.role == Role.SECTION or not has_data)]

@@ -5,6 +5,7 @@ from gleanery.crawl.chromium.controls import NEXT, SCROLL
 from gleanery.crawl.navigation.endpoints import first_request
 from gleanery.crawl.navigation.service_paging import service_page
 from gleanery.crawl.request import Request
+from gleanery.messages import Message
 from gleanery.project.navigation_settings import Endpoint, Paging
 from gleanery.readers.tables.json_tables import stated_total
 from gleanery.scout.paging_fields import paging_by_name, pagings_between
@@ -31,7 +32,7 @@ async def checked_endpoint(
         second = service_page(answer.value, snapshot, paged, len(rows.rows)).following if following else ()
         if following is None or (second and await _gives(viewer, view, second[0], following, rows)):
             return paged
-    raise NotReplayable(f"{endpoint.url} does not answer plain requests as it answers the page")
+    raise NotReplayable(Message("scout.not_plain", url=endpoint.url))
 
 
 async def _second_page(viewer: Viewer, view: View, answer: Answer, rows: WebTable) -> Answer | None:

@@ -9,6 +9,7 @@ from gleanery.crawl.chromium.program import has_browser
 from gleanery.crawl.navigation.error_pages import FILLED_BY_SCRIPT
 from gleanery.crawl.reading import PageKind
 from gleanery.crawl.recipe import Recipe
+from gleanery.messages import has_key
 from gleanery.readers.preview import Preview, planned_project, preview_site
 from gleanery.scout.notice import Needs
 from gleanery.scout.rounds import NEEDS_BROWSER, send_scout
@@ -18,7 +19,9 @@ from gleanery.state.database import open_state
 def scouted_preview(root: Path, url: str, domain: str, city: str | None = None, name: str | None = None) -> Preview:
     """As `preview_site`, with the recipe that the scout learned, if one was needed. Nothing is written."""
     preview = preview_site(root, url, domain, city, name)
-    waiting = [page for page in preview.pages if page.kind is PageKind.SHELL or FILLED_BY_SCRIPT in page.note]
+    waiting = [
+        page for page in preview.pages if page.kind is PageKind.SHELL or has_key(page.note, FILLED_BY_SCRIPT.key)
+    ]
     if not waiting or preview.site.endpoints or preview.site.crawl.browser:
         return preview
     if not has_browser():

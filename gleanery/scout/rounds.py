@@ -18,6 +18,7 @@ from gleanery.crawl.run.frontier import READ
 from gleanery.crawl.store import SnapshotStore
 from gleanery.crawl.summary import CrawlMode, CrawlStatus, CrawlSummary
 from gleanery.domain.columns.matcher import shared_matcher
+from gleanery.messages import Message, column_has_key
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.readers.factory import reader_for
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
 
 MAX_ROUNDS = 6  # each may open one more level of a site, or look up its codes
 ROBOTS_AGE_S = 3600  # the crawl has just read it
-NEEDS_BROWSER = f"The scout needs a browser to learn how the site's scripts get their data. {INSTALL_ADVICE}"
+NEEDS_BROWSER = Message("scout.needs_browser", advice=INSTALL_ADVICE)
 
 
 def crawl_with_scout(
@@ -102,10 +103,10 @@ def _reopen(store: SnapshotStore, summary: CrawlSummary, recipe: Recipe, before:
     execute = store.connection.execute
     read = f"crawl = ? and result in {tuple(map(str, READ))} and role <> 'file'"
     execute(f"update frontier set state = 'widened' where {read}", (summary.number,))
-    unread = (summary.number, f"{SHELL_ADVICE}%")  # pages that had data, before the site was rebuilt with scripts
+    unread = column_has_key("note", SHELL_ADVICE.key)  # pages that had data, before scripts built the site
     execute(
-        "update frontier set state = 'queued', result = '' where crawl = ? and result = 'failed' and note like ?",
-        unread,
+        f"update frontier set state = 'queued', result = '' where crawl = ? and result = 'failed' and {unread}",
+        (summary.number,),
     )
     if shapes := recipe.rendered.keys() - before.rendered.keys():
         for key, request in execute(f"select key, request from frontier where {read}", (summary.number,)).fetchall():

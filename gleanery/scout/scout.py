@@ -12,6 +12,7 @@ from gleanery.crawl.recipe import Recipe, Route
 from gleanery.crawl.rereading import read_safely
 from gleanery.domain.columns.matcher import shared_matcher
 from gleanery.errors import GleaneryError
+from gleanery.messages import Message, technical
 from gleanery.project.domain import Domain
 from gleanery.project.navigation_settings import Endpoint
 from gleanery.project.partition import Partition
@@ -58,7 +59,7 @@ class Scout:
             for name in needs.look_ups.keys() - needs.misfits:
                 await self._noting(self.recipe.routes[name].url, self._look_up(viewer, name, needs))
             if unseen := [urls[0] for shape, urls in shapes[MAX_SHAPES:] if shape not in needs.hunches]:
-                self.gaps.append(f"The scout sees {MAX_SHAPES} kinds of page in one outing, and left {unseen[0]}.")
+                self.gaps.append(Message("scout.left", limit=MAX_SHAPES, url=unseen[0]))
         except Stopped:
             self.has_stopped = True
         finally:
@@ -68,7 +69,7 @@ class Scout:
         try:
             await work
         except (GaveUp, FetchError, GleaneryError) as error:
-            self.gaps.append(f"The scout stopped at {url}: {str(error).rstrip('.')}.")
+            self.gaps.append(Message("scout.stopped", url=url, cause=error))
             if isinstance(error, Stopped):
                 raise
 
@@ -79,16 +80,16 @@ class Scout:
         try:
             endpoints, routes = await self._endpoints(viewer, views)
             if not endpoints and self._shows_data(views[0]):
-                raise NotReplayable("no JSON answer holds its data")
+                raise NotReplayable(Message("scout.no_json"))
         except NotReplayable as reason:
             self._update(rendered=self.recipe.rendered | {shape: str(reason)})
             return
         if endpoints:
             self._update(endpoints=self.recipe.endpoints | endpoints, routes=self.recipe.routes | routes)
         elif (hosts := views[0].unloaded_hosts) and not (is_hunch and base not in urls):
-            raise GaveUp(f"its scripts need {', '.join(hosts)}, which you can allow under `hosts:`")
+            raise GaveUp(Message("scout.hosts", hosts=hosts))
         elif not is_hunch and (errors := [error for view in views for error in view.script_errors]):
-            raise GaveUp(f"it showed no data, and its script failed ({errors[0]})")
+            raise GaveUp(Message("scout.script_failed", cause=technical(errors[0])))
         elif is_hunch and base not in urls:
             self._update(looked_at=(*self.recipe.looked_at, shape))
         elif (
@@ -98,7 +99,7 @@ class Scout:
         ):
             self._update(plain=(*self.recipe.plain, shape))
         elif not is_hunch:
-            self.notes.append(f"{urls[0]} showed no data in the browser either.")
+            self.notes.append(Message("scout.blank", url=urls[0]))
 
     async def _endpoints(self, viewer: Viewer, views: Sequence[View]) -> tuple[dict[str, Endpoint], dict[str, Route]]:
         base, site, taken = self.partition.start_urls[0], self.partition.site, set(self.recipe.endpoints)
@@ -130,7 +131,7 @@ class Scout:
             if self.recipe.endpoints == kept and self.recipe.rendered == old.rendered:
                 self.recipe = old
         if self.recipe != old:
-            self.notes.append(f"The recipe no longer fitted {entry}, so the scout learned a new one.")
+            self.notes.append(Message("scout.learned_again", url=entry))
 
     async def _look_up(self, viewer: Viewer, name: str, needs: Needs) -> None:
         answers = [

@@ -9,6 +9,7 @@ from gleanery.crawl.chromium.controls import SEARCH
 from gleanery.crawl.navigation.endpoints import needed_keys
 from gleanery.crawl.recipe import Route
 from gleanery.domain.columns.matcher import TableMatcher
+from gleanery.messages import Message
 from gleanery.project.domain import Domain
 from gleanery.project.navigation_settings import Endpoint
 from gleanery.scout.columns import Match, best_match, learn_columns
@@ -81,7 +82,7 @@ class TableExplorer:
             if match := best_match(view, place, view.answers, self.timezone):
                 await self._add(match, looks, source)
             elif before and not self._is_known(view, place, source):
-                raise NotReplayable(f"no JSON answer holds the table of {', '.join(table.labels or ()):.60}")
+                raise NotReplayable(Message("scout.no_json_table", labels=", ".join(table.labels or ())[:60]))
         if lists := [table for table in wanted.values() if table.kind != "detail"]:
             self._descent.listed |= {self.matcher.match(table).entity for table in lists}
         else:
@@ -105,9 +106,7 @@ class TableExplorer:
                 self._descent.unknown_tables.append((match, looks, source))
         for answer in view.answers:
             if any(table.kind == "list" and view.shows_rows(table) for table in answer.tables):
-                self._descent.doubts.append(
-                    f"a row opens a list from {answer.request.url:.100} that was not understood"
-                )
+                self._descent.doubts.append(Message("scout.list_not_understood", url=answer.request.url[:100]))
 
     def _wanted(self, view: View) -> dict[int, WebTable]:
         """The domain's tables. Labels and values side by side also make a grid on the screen, which is left out."""
@@ -137,10 +136,10 @@ class TableExplorer:
             alike = [one.request for one in look.view.exchanges if is_alike(one.request, request)]
             samples += [Sample(other, look.keys) for other in alike[rank : rank + 1]]
         if (endpoint := endpoint_for(samples, self.base)) is None:
-            raise NotReplayable(f"the address {request.url:.100} is not made from its row's values")
+            raise NotReplayable(Message("scout.not_from_row", url=request.url[:100]))
         if source.for_each and not needed_keys(endpoint):
             if len({sample.request.key for sample in samples}) == len(samples) or len(samples) == 1:
-                raise NotReplayable(f"nothing in a request to {endpoint.url} names its row")
+                raise NotReplayable(Message("scout.row_unnamed", url=endpoint.url))
             return  # the same for every row, such as a list in a side bar
         endpoint = await checked_endpoint(
             self.viewer, match.view, endpoint, samples[0], match.sent, match.answer, self.base
@@ -158,7 +157,7 @@ class TableExplorer:
         """Learn what the rows open. If the domain has a level below them and none is found, say what may hide it."""
         descent, entity = self._descent, self.matcher.match(match.shown).entity
         if level > MAX_LEVELS:
-            descent.doubts.append(f"the scout goes down {MAX_LEVELS} levels")
+            descent.doubts.append(Message("scout.levels", limit=MAX_LEVELS))
         else:
             await self._open_rows(match, name, level)
         below = {one for one in self.domain.entities if entity is None or entity in self.domain.ancestors(one)}
@@ -171,9 +170,9 @@ class TableExplorer:
         if len(self.endpoints) > known:
             return
         if self.endpoints[name].link is None and (names := match.view.unclicked[match.place]):
-            descent.doubts.append(f"its rows have a control that the scout may not click ({names[0]:.40})")
+            descent.doubts.append(Message("scout.control", name=names[0][:40]))
         if descent.doubts:
-            reason = f"a level may be missing, since {descent.doubts[0]}"
+            reason = Message("scout.missed_level", cause=descent.doubts[0])
             self.routes[name] = self.routes[name].model_copy(update={"missed_level": reason})
 
     def _put(self, endpoint: Endpoint, match: Match, columns: Mapping[str, Mapping[str, object]]) -> str | None:
@@ -184,7 +183,7 @@ class TableExplorer:
                 if clashes := [
                     key for key, label in columns["labels"].items() if known.labels.get(key, label) != label
                 ]:
-                    raise NotReplayable(f"the key `{clashes[0]}` of {endpoint.url} has two meanings")
+                    raise NotReplayable(Message("scout.two_meanings", key=clashes[0], url=endpoint.url))
                 is_new = not columns["labels"].keys() <= known.labels.keys()
                 joined = {setting: {**getattr(known, setting), **columns[setting]} for setting in columns}
                 self.endpoints[name] = known.model_copy(update=joined | ({"rows": None} if is_new else {}))
@@ -232,8 +231,8 @@ class TableExplorer:
         link = address_template(urls, [look.keys for look in looks], self.base)
         if link is None or "{" not in link.partition("#")[0] or self.endpoints[name].link not in (None, link):
             if any(self._wanted(look.view) for look in looks):
-                raise NotReplayable(f"the rows' links, such as {urls[0]:.100}, fit no one template")
-            self._descent.doubts.append(f"the rows' links, such as {urls[0]:.100}, fit no one template")
+                raise NotReplayable(Message("scout.no_template", url=urls[0][:100]))
+            self._descent.doubts.append(Message("scout.no_template", url=urls[0][:100]))
         elif self.endpoints[name].link is None:
             self.endpoints[name] = self.endpoints[name].model_copy(update={"link": link})
             await self.explore([await self.viewer.view(url) for url in urls[:2]], level)

@@ -15,11 +15,12 @@ from gleanery.crawl.chromium.controls import Control
 from gleanery.crawl.chromium.screen import ScreenTable
 from gleanery.crawl.chromium.tab import Exchange, Intercept, Tab
 from gleanery.crawl.http.fetcher import Fetcher
-from gleanery.crawl.http.messages import Response
+from gleanery.crawl.http.messages import Response, status_note
 from gleanery.crawl.navigation.error_pages import verdict
 from gleanery.crawl.reading import PageKind, Snapshot
 from gleanery.crawl.request import Request
 from gleanery.domain.columns.matcher import TableMatcher
+from gleanery.messages import Message
 from gleanery.page.charset import decode
 from gleanery.page.embedded import read_json
 from gleanery.page.parse import Page, parse_page
@@ -148,7 +149,7 @@ class Viewer:
         try:
             view = await asyncio.wait_for(self._view(url, steps, intercept), self._deadline - time.monotonic())
         except TimeoutError:
-            raise Stopped(f"it reached its limit of {MAX_SECONDS} seconds") from None
+            raise Stopped(Message("scout.out_of_time", limit=MAX_SECONDS)) from None
         if view.page and not view.screen and (notice := verdict(view.page)) and notice.kind is PageKind.BLOCKED:
             raise Stopped(notice.note)
         return view
@@ -191,7 +192,7 @@ class Viewer:
         request = Request(url.partition("#")[0])
         document = self._responses.get(request.key) or await self.fetcher.fetch(request)
         if document.status >= 300:
-            raise GaveUp(f"the server answers {document.status}")
+            raise GaveUp(status_note(document.status))
         self._responses[request.key] = document
         tab = self._tab = await self._browser.new_tab(self._tab)
         tab.intercept = lambda asked: (intercept(asked) if intercept else None) or self._responses.get(asked.key)
@@ -206,4 +207,4 @@ class Viewer:
     def _count_click(self) -> None:
         self._clicks += 1
         if self._clicks > MAX_CLICKS:
-            raise Stopped(f"it reached its limit of {MAX_CLICKS} clicks")
+            raise Stopped(Message("scout.out_of_clicks", limit=MAX_CLICKS))

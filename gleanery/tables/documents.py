@@ -7,6 +7,7 @@ from gleanery.documents.formats import document_grids, format_of
 from gleanery.documents.grid import Grid
 from gleanery.documents.layout import Block, Row, blocks_of, sheet_title
 from gleanery.images.ocr import has_ocr
+from gleanery.messages import Message
 from gleanery.page.parse import Page
 from gleanery.page.repair import build_tree
 from gleanery.tables.cell_places import CellFinder
@@ -38,7 +39,9 @@ def tables_of_grids(grids: Sequence[Grid], vocabulary: TableVocabulary | None = 
         found = [table for block in blocks_of(grid) for table in _read_block(block, sheet_title(grid), vocabulary)]
         if found:
             largest = max(found, key=lambda table: len(table.rows))
-            largest.doubts = [f"the cell at {cell.place} is empty: {cell.doubt}" for cell in grid.cells if cell.doubt]
+            largest.doubts = [
+                Message("reading.cell_empty", place=cell.place, cause=cell.doubt) for cell in grid.cells if cell.doubt
+            ]
         tables += found
     return tables
 

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from gleanery.errors import GleaneryError
+from gleanery.messages import Message
 from gleanery.tables.outline import Node, Outline
 
 # A spanning cell is repeated and a missing one is left blank, so a small page could otherwise grow without bound.
@@ -55,7 +56,7 @@ class Row:
 def check_size(rows: int, columns: int) -> None:
     """Refuse a page with a table that is both very wide and very long."""
     if columns > WIDE_COLUMNS and rows * columns > MAX_WIDE_CELLS:
-        raise GleaneryError(f"a table of {columns:,} columns has more than {MAX_WIDE_CELLS:,} cells")
+        raise GleaneryError(Message("reading.huge_table", columns=columns, limit=MAX_WIDE_CELLS))
 
 
 def rows_of(table: Node, outline: Outline) -> list[Row]:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from gleanery.documents.grid import Cell, Grid, Place, text_line
 from gleanery.errors import InputError
+from gleanery.messages import Message
 from gleanery.omissions import report_omission
 from gleanery.text.normal import Unreadable
 
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     from gleanery.images.tables.read import PictureTable
 
 SCAN_DPI = 200  # 8-point print is then 22 pixels high
-GRIDLESS_PAGE = "no table was found on its scanned page"
+GRIDLESS_PAGE = "images.gridless_page"  # the key of the omission
 
 _SIGNATURES = {
     ".png": rb"\x89PNG\r\n",
@@ -39,7 +40,7 @@ def picture_grids(name: str, body: bytes) -> list[Grid]:
     image = open_picture(body)
     tables = image if isinstance(image, Unreadable) else read_picture_tables(image)
     if isinstance(tables, Unreadable):
-        raise InputError(name, f"gives no table: {tables.reason}")
+        raise InputError(name, Message("images.no_table", cause=tables.reason))
     return [_grid(table) for table in tables]
 
 
@@ -50,10 +51,10 @@ def scanned_page_grids(page: "Page") -> list[Grid]:
     image = rendered_page(page)
     tables = image if isinstance(image, Unreadable) else read_picture_tables(image)
     if isinstance(tables, Unreadable):
-        report_omission(f"its scanned page {page.page_number} was not read: {tables.reason}")
+        report_omission(Message("images.scan_unread", page=page.page_number, cause=tables.reason))
         return []
     if not tables:
-        report_omission(f"{GRIDLESS_PAGE} {page.page_number}")
+        report_omission(Message(GRIDLESS_PAGE, page=page.page_number))
     return [_grid(table) for table in tables]
 
 
@@ -67,11 +68,11 @@ def rendered_page(page: "Page") -> "Image | Unreadable":
     # Some scanners make a page with a point for each pixel, so a large page is not enlarged.
     dpi = max(SCAN_DPI * min(1, 1200 / max(page.width, page.height, 1)), 72)
     if page.width * page.height * (dpi / 72) ** 2 > MAX_PICTURE_PIXELS:
-        return Unreadable("", f"the page has more than {MAX_PICTURE_PIXELS:,} pixels")
+        return Unreadable("", Message("images.page_pixels", limit=MAX_PICTURE_PIXELS))
     try:
         return page.to_image(resolution=dpi, antialias=True).original
     except (MalformedPDFException, PdfiumError):
-        return Unreadable("", "the page is damaged")
+        return Unreadable("", Message("images.page_damaged"))
 
 
 def _grid(table: "PictureTable") -> Grid:
@@ -83,7 +84,7 @@ def _grid(table: "PictureTable") -> Grid:
             Place(box=tuple(cell.box)),
             len(cell.rows),
             len(cell.columns),
-            f"it looks like “{cell.doubt.text}”, but {cell.doubt.reason}" if cell.doubt else "",
+            Message("images.looks_like", text=cell.doubt.text, cause=cell.doubt.reason) if cell.doubt else "",
         )
         for cell in table.cells
     ]

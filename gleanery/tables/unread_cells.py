@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from gleanery.messages import Message
 from gleanery.omissions import report_omission
 from gleanery.page.parse import Page
 from gleanery.tables.model import WebTable
@@ -13,7 +14,7 @@ def report_unread_cells(page: Page, tables: Sequence[WebTable]) -> None:
     """Report an omission for each font that cost these tables a value."""
     if page.font_faults and any(UNREAD_GLYPH in cell for table in tables for row in table.rows for cell in row):
         for fault in page.font_faults:
-            report_omission(f"some of its values are left empty, because {fault}")
+            report_omission(Message("reading.values_empty", cause=fault))
 
 
 def with_unread_cells_empty(table: WebTable) -> WebTable:

@@ -14,6 +14,7 @@ from gleanery.crawl.site_judge import NOTICE, Ruling
 from gleanery.crawl.storage.compression import to_json
 from gleanery.crawl.storage.page_facts import StoredType, UnjudgedPage
 from gleanery.crawl.store import FILE_NAME, SnapshotStore, open_store
+from gleanery.messages import Message
 from gleanery.page.fingerprint import data_fingerprint
 from gleanery.page.parse import Page
 from gleanery.page.structure import marks_of
@@ -77,7 +78,7 @@ class ModelJudge:
             placement = self._place(page.type)
             self._facts.set_judged(page.key, placement.group)
             if placement.is_notice:
-                yield Ruling(page.key, f"{NOTICE}: it shows no data, and is unlike the pages at similar addresses")
+                yield Ruling(page.key, Message("crawl.unlike_siblings", notice=NOTICE))
             elif self._tell(page, placement):
                 yield Ruling(page.key)
 
@@ -90,7 +91,7 @@ class ModelJudge:
             return ""
         has_content = bool(reading.links) or reading.shows_data
         is_notice = self._model.is_notice(marks_of(before), marks_of(reading.structure), role, has_content)
-        return f"{NOTICE}: it shows no data, and is unlike its last version" if is_notice else ""
+        return Message("crawl.unlike_before", notice=NOTICE) if is_notice else ""
 
     def _learn_from_pages(self, group: PageGroup, keys: list[str], doubts: set[str]) -> None:
         """Learn the group's furniture, and the places of the fields that some of its pages are unsure of."""

@@ -4,7 +4,9 @@ import os
 import shutil
 from importlib.util import find_spec
 
-INSTALL_ADVICE = "Install Chromium, and run `pip install '.[browser]'` in Gleanery's source folder."
+from gleanery.messages import Message
+
+INSTALL_ADVICE = Message("fetch.install_browser")
 _PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 
 

@@ -22,6 +22,7 @@ from gleanery.crawl.http.fetcher import Fetcher
 from gleanery.crawl.http.messages import ErrorCause, FetchError, Response, timed_out, too_large
 from gleanery.crawl.http.request_builder import as_header
 from gleanery.crawl.request import Request
+from gleanery.messages import Message
 from gleanery.page.parse import Page as ParsedPage
 from gleanery.page.parse import parse_page
 
@@ -103,7 +104,7 @@ class Tab:
     async def take(self, step: str, is_on_the_way: bool = False) -> None:
         """Click one of `controls`, or scroll to the end."""
         if step != SCROLL and step not in self.controls:
-            raise FetchError(ErrorCause.LASTING, f"the page no longer has the control `{step}` that led here")
+            raise FetchError(ErrorCause.LASTING, Message("fetch.control_gone", control=step))
         self.exchanges, self.has_navigated, self._asked = [], False, 0
         self.steps, self._page_number = (*self.steps, step), self._page_number + 1 if step == NEXT else 1
         self._seen_tabs |= {control.name for name, control in self.controls.items() if name.startswith("tab")}
@@ -203,10 +204,12 @@ class Tab:
             response = response or await self._fetcher.fetch(request, self.url, headers)
         except FetchError as error:
             if error.cause not in (ErrorCause.OUTSIDE, ErrorCause.FORBIDDEN):
-                self._error = FetchError(error.cause, f"it needs {asked.url:.200}, but {error}")
+                self._error = FetchError(error.cause, Message("fetch.needs", url=asked.url[:200], cause=error))
             return None
         if response.status >= 500 or response.status == 429:
-            self._error = FetchError(ErrorCause.PASSING, f"it needs {asked.url:.200}, which answers {response.status}")
+            self._error = FetchError(
+                ErrorCause.PASSING, Message("fetch.needs_status", url=asked.url[:200], status=response.status)
+            )
         if is_main:
             self.url, self.has_navigated = response.url, True
             return _with_charset(response)

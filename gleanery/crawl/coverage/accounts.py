@@ -12,6 +12,7 @@ from gleanery.crawl.coverage.list_page import ListPage, distinct_records, list_p
 from gleanery.crawl.reading import PageKind, Role
 from gleanery.crawl.run.frontier import READ, VisitResult
 from gleanery.crawl.store import SnapshotStore
+from gleanery.messages import Message, from_column
 
 
 @dataclass(frozen=True)
@@ -87,10 +88,10 @@ class _Lists:
         collected = distinct_records([*good, *_sort_out(parts)[0]])
         page_size = _remembered_page_size(self._connection, head, good)
         if stated:
-            why = f"states {stated:,} records, but {collected:,} were read" if collected < stated else ""
+            why = Message("crawl.list_states", stated=stated, read=collected) if collected < stated else ""
         else:
             why = "" if is_left_alone else _missing_pages(good, broken, page_size) or _moved_rows(good)
-        shortfall = f"{first.url} {why}. {_cause(good, broken)}" if why else ""
+        shortfall = Message("crawl.short_list", url=first.url, why=why, cause=_cause(good, broken)) if why else ""
         keys = tuple(page.key for page in (*pages, *parts))
         is_shuffled = first.role == Role.START and not (first.has_rows or broken) and _has_repeats(good)
         return ListAccount(first.key, first.url, keys, collected, stated or None, shortfall, is_shuffled)
@@ -128,7 +129,9 @@ class _Lists:
             if result in READ and (saved := self._store.reading(key)):
                 yield list_page(key, request_url(request), role, result, saved.reading)
             else:
-                yield ListPage(key, request_url(request), role, result, note or "it was not fetched")
+                yield ListPage(
+                    key, request_url(request), role, result, from_column(note) or Message("crawl.not_fetched")
+                )
 
 
 def _sort_out(pages: list[ListPage]) -> tuple[list[ListPage], list[ListPage]]:
@@ -150,7 +153,7 @@ def _missing_pages(good: list[ListPage], broken: list[ListPage], page_size: int 
     promised = max((page.position.highest_number for page in good if page.position), default=0)
     has_end = not all(page.has_next for page in good)
     if reached < promised and (broken or has_end):  # else the site file's limit or `links.ignore` ended it
-        return f"has at least {promised:,} pages, but {len(good):,} were read"
+        return Message("crawl.list_pages", pages=promised, read=len(good))
     if has_end or not broken:
         return ""
     if all(page.position and page.position.is_past_the_end for page in broken):
@@ -161,7 +164,7 @@ def _missing_pages(good: list[ListPage], broken: list[ListPage], page_size: int 
     else:
         is_given_again = len(good) > 1 and any(page.fingerprint == good[-1].fingerprint for page in broken)
         is_over = is_given_again or good[-1].record_count < page_size
-    return "" if is_over else f"goes on after page {reached:,}"
+    return "" if is_over else Message("crawl.list_goes_on", page=reached)
 
 
 def _moved_rows(good: list[ListPage]) -> str:
@@ -171,7 +174,7 @@ def _moved_rows(good: list[ListPage]) -> str:
             last, first = before.identities[-1], after.identities[0]
             is_pinned = last == after.identities[-1] or first == before.identities[0]
             if not is_pinned and last in after.identities and first in before.identities:
-                return f"shifted while it was read: page {after.number:,} repeats rows of the one before"
+                return Message("crawl.list_shifted", page=after.number)
     return ""
 
 
@@ -182,13 +185,13 @@ def _has_repeats(good: list[ListPage]) -> bool:
 def _cause(good: list[ListPage], broken: list[ListPage]) -> str:
     has_end = not all(page.has_next for page in good)
     if (has_end or not broken) and _has_repeats(good):
-        return "Some records came twice, so others may have been passed over."
+        return Message("crawl.came_twice")
     if not broken:
-        return "Its pager was not followed to the end, or the site shows fewer than it counts."
+        return Message("crawl.pager_unfinished")
     page = broken[-1]
     if page.result not in READ:
-        return f"Its page {page.url} could not be read: {page.note.rstrip('.。')}."
-    return f"Its page {page.url} {'repeats an earlier one' if page.has_records else 'shows no records'}."
+        return Message("crawl.page_unread", url=page.url, cause=page.note)
+    return Message("crawl.page_repeats" if page.has_records else "crawl.page_empty", url=page.url)
 
 
 def _remembered_page_size(connection: sqlite3.Connection, head: str, good: list[ListPage]) -> int | None:

@@ -14,6 +14,7 @@ from gleanery.crawl.reading import PageKind, Reader, Role
 from gleanery.crawl.request import Request
 from gleanery.crawl.rereading import read_safely
 from gleanery.crawl.store import SnapshotStore
+from gleanery.messages import Message
 from gleanery.page.addresses import AddressShape, url_shape
 from gleanery.page.parse import MAX_PAGE_BYTES
 from gleanery.project.navigation_settings import LinkSettings
@@ -40,8 +41,7 @@ async def sitemap_shortfalls(
         ]
         for url in unreached[:: len(unreached) // MAX_SAMPLES + 1]:
             if await _is_new_record(store, fetcher, reader, url, crawl):
-                found = f"{sitemap} lists up to {len(unreached):,} records that no list led to, such as {url}."
-                return [f"{found} Add their list under `start`, or leave them out with `links.ignore`."]
+                return [Message("crawl.unlisted", sitemap=sitemap, count=len(unreached), url=url)]
     return []
 
 

@@ -6,6 +6,7 @@ from typing import cast
 
 from gleanery.crawl.http.messages import ErrorCause, FetchError, Response, timed_out
 from gleanery.crawl.http.response_parser import ResponseParser
+from gleanery.messages import Message
 
 
 class StaleConnection(FetchError):
@@ -85,9 +86,9 @@ class Connection(asyncio.Protocol):
         if exc is None:
             reader.feed_end()
         if reader.has_begun:
-            self._end(None if reader.is_done else FetchError(ErrorCause.PASSING, "the answer was cut short"))
+            self._end(None if reader.is_done else FetchError(ErrorCause.PASSING, Message("fetch.cut_short")))
         else:
-            self._end(StaleConnection(ErrorCause.PASSING, "the server closed the connection without answering"))
+            self._end(StaleConnection(ErrorCause.PASSING, Message("fetch.no_answer")))
 
     def _end(self, error: FetchError | None = None) -> None:
         if self._waiting is None:

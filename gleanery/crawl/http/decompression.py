@@ -3,6 +3,7 @@
 import zlib
 
 from gleanery.crawl.http.messages import ErrorCause, FetchError, too_large
+from gleanery.messages import Message
 
 ACCEPTED = "gzip, deflate"
 MAX_LAYERS = 3  # a server, a proxy in front of it, and a `.gz` file
@@ -14,7 +15,7 @@ def decode_body(body: bytes, encoding: str, max_bytes: int) -> bytes:
     """Decompress a body. Gzip is detected by its first bytes, since servers' headers are wrong both ways."""
     encoding = encoding.lower()
     if encoding in ("br", "zstd") and body:
-        raise FetchError(ErrorCause.LASTING, f"the answer is compressed with {encoding}, which was not asked for")
+        raise FetchError(ErrorCause.LASTING, Message("fetch.encoding", encoding=encoding))
     if "deflate" in encoding and body and not body.startswith(_GZIP_MAGIC):
         has_header = body[0] & 0x0F == 8 and int.from_bytes(body[:2]) % 31 == 0
         body = _inflate(body, zlib.MAX_WBITS if has_header else -zlib.MAX_WBITS, max_bytes)
@@ -32,12 +33,12 @@ def _inflate(packed: bytes, window_bits: int, max_bytes: int) -> bytes:
         try:
             body += member.decompress(packed, max_bytes - len(body) + 1)
         except zlib.error:
-            raise FetchError(ErrorCause.PASSING, "the compressed body is damaged") from None
+            raise FetchError(ErrorCause.PASSING, Message("fetch.compressed_damaged")) from None
         if len(body) > max_bytes:
             raise too_large(max_bytes)
         if not member.eof:
-            raise FetchError(ErrorCause.PASSING, "the compressed body was cut short")
+            raise FetchError(ErrorCause.PASSING, Message("fetch.compressed_cut"))
         packed = member.unused_data
         if not packed.startswith(_GZIP_MAGIC):
             return bytes(body)
-    raise FetchError(ErrorCause.LASTING, f"the body has over {MAX_MEMBERS:,} compressed parts")
+    raise FetchError(ErrorCause.LASTING, Message("fetch.compressed_parts", limit=MAX_MEMBERS))

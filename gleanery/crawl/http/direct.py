@@ -1,7 +1,6 @@
 """Sending requests straight to their host, on a pool of kept-alive connections."""
 
 import asyncio
-import os
 import socket
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Mapping, Sequence
@@ -11,6 +10,8 @@ from gleanery.crawl.http.connection import Connection, HandshakeFailed, StaleCon
 from gleanery.crawl.http.messages import ErrorCause, FetchError, PrivateAddress, Response, timed_out
 from gleanery.crawl.http.scope import Origin, is_public
 from gleanery.crawl.http.tls import tls_context, tls_error
+from gleanery.errors import os_cause
+from gleanery.messages import Message
 from gleanery.project.crawl_settings import CrawlSettings
 
 Resolver = Callable[[str], Awaitable[Sequence[str]]]
@@ -59,14 +60,14 @@ class DirectTransport:
         except TimeoutError:
             raise timed_out(self._settings.timeout_s) from None
         except (socket.gaierror, UnicodeError):
-            raise FetchError(ErrorCause.PASSING, f"the name {self._first_hop(origin).host} was not found") from None
+            raise FetchError(ErrorCause.PASSING, Message("fetch.no_name", host=self._first_hop(origin).host)) from None
         except HandshakeFailed as failure:
             raise tls_error(failure.error, failure.host, self._settings.legacy_tls) from None
         except OSError as error:
-            cause = os.strerror(error.errno).lower() if error.errno else "the server hung up"
+            cause = os_cause(error) if error.errno else Message("fetch.hung_up")
             hop = self._first_hop(origin)
-            place = origin.authority if hop is origin else f"the proxy {hop.authority}"
-            raise FetchError(ErrorCause.PASSING, f"cannot connect to {place} ({cause})") from None
+            place = origin.authority if hop is origin else Message("fetch.proxy", place=hop.authority)
+            raise FetchError(ErrorCause.PASSING, Message("fetch.no_connection", place=place, cause=cause)) from None
 
     def _first_hop(self, origin: Origin) -> Origin:
         """The server that is connected to for this origin."""
@@ -86,10 +87,7 @@ class DirectTransport:
         if origin.has_public_name and not self._settings.private_network:
             addresses = list(filter(is_public, addresses))
             if not addresses:
-                advice = "If the site is on your own network, set `crawl.private_network: true`"
-                raise PrivateAddress(
-                    ErrorCause.LASTING, f"the public name {origin.host} leads to a private address. {advice}"
-                )
+                raise PrivateAddress(ErrorCause.LASTING, Message("fetch.private", host=origin.host))
         return sorted(addresses, key=lambda address: address != self._last_good.get(origin))
 
     async def _open(self, origin: Origin, address: str) -> Connection:

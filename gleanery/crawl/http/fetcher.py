@@ -19,6 +19,7 @@ from gleanery.crawl.http.robots import FORBIDS, Robots, rules_in
 from gleanery.crawl.http.scope import CrawlScope, Origin, may_lead_to, split_url
 from gleanery.crawl.http.variables import AddressVariables
 from gleanery.crawl.request import Request
+from gleanery.messages import Message
 from gleanery.project.crawl_settings import CrawlSettings, proxy_url, reveal
 from gleanery.state.hosts import SharedHosts
 from gleanery.text.credentials import MIN_SECRET_LENGTH, masked
@@ -99,8 +100,8 @@ class Fetcher:
         while len(passed) <= MAX_REDIRECTS:
             split = split_url(request.url)
             if split is None or split[0] not in self.scope:
-                place = f"{split[0].authority}, which is not under `hosts:`" if split else "no web address"
-                raise FetchError(ErrorCause.OUTSIDE, f"it leads to {place}")
+                note = Message("fetch.outside", host=split[0].authority) if split else Message("fetch.nowhere")
+                raise FetchError(ErrorCause.OUTSIDE, note)
             if obeys_robots:
                 await self._check_robots(split[0], request.url)
             response = await self._retry(*split, request, extra)
@@ -109,7 +110,7 @@ class Fetcher:
                 return response
             passed.append(request.url)
             request = following
-        raise FetchError(ErrorCause.LOOP, f"it redirects more than {MAX_REDIRECTS} times")
+        raise FetchError(ErrorCause.LOOP, Message("fetch.loop", limit=MAX_REDIRECTS))
 
     def _clean(self, url: str) -> str:
         return self.without_secrets(url.encode(errors="replace")).decode()
@@ -231,7 +232,9 @@ class Fetcher:
                     raise
                 if isinstance(error, PrivateAddress):
                     break
-                raise FetchError(error.cause, f"robots.txt redirects to {split[0].authority}: {error}") from None
+                raise FetchError(
+                    error.cause, Message("fetch.robots_moved", host=split[0].authority, cause=error)
+                ) from None
             if (following := redirected(request, response)) is None:
                 return rules_in(response)
             request, source = following, split[0]

@@ -4,6 +4,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import cache
+
+from gleanery.messages import Message
 
 PAGING_HEADERS = re.compile(
     r"link|(?:\w{1,20}-){0,4}(?:total|count|pages?|cursor|next|continuation)(?:-?(?:count|pages|items|token))?"
@@ -56,9 +59,14 @@ class PrivateAddress(FetchError):
     """A public name resolved to a private address, which was not connected to."""
 
 
+@cache
+def status_note(status: int) -> str:
+    return Message("fetch.status", status=status)
+
+
 def too_large(max_bytes: int) -> FetchError:
-    return FetchError(ErrorCause.LASTING, f"the answer is over {max_bytes / 1e6:g} MB (`crawl.max_page_mb`)")
+    return FetchError(ErrorCause.LASTING, Message("fetch.too_large", megabytes=max_bytes / 1e6))
 
 
 def timed_out(timeout_s: float) -> FetchError:
-    return FetchError(ErrorCause.PASSING, f"no whole answer within {timeout_s:g} s (`crawl.timeout_s`)")
+    return FetchError(ErrorCause.PASSING, Message("fetch.timed_out", seconds=timeout_s))

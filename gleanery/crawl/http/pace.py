@@ -5,6 +5,7 @@ import time
 
 from gleanery.crawl.http.dates import http_date
 from gleanery.crawl.http.messages import ErrorCause, FetchError
+from gleanery.messages import Message
 from gleanery.state.hosts import SharedHosts
 
 MAX_WAIT_S = 300  # a longer pause ends the crawl, and frees its worker for other sites
@@ -32,9 +33,7 @@ class Pace:
         async with self._queue:
             while wait_s := self._shared.take_turn(self._host, time.time(), max(self.delay_s, self._penalty_s)):
                 if wait_s > MAX_WAIT_S + self.delay_s:
-                    raise FetchError(
-                        ErrorCause.HELD, f"{self._host} asked not to be visited for {wait_s / 60:.0f} more minutes"
-                    )
+                    raise FetchError(ErrorCause.HELD, Message("fetch.held", host=self._host, minutes=wait_s / 60))
                 await asyncio.sleep(wait_s)
             self._looked_at = time.monotonic()
 

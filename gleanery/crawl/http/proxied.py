@@ -10,6 +10,7 @@ from gleanery.crawl.http.messages import ErrorCause, FetchError, Response
 from gleanery.crawl.http.scope import Origin, split_url
 from gleanery.crawl.http.tls import tls_context
 from gleanery.errors import GleaneryError
+from gleanery.messages import Message
 from gleanery.project.crawl_settings import CrawlSettings
 
 
@@ -49,13 +50,13 @@ class ProxiedTransport(DirectTransport):
         self._check_login(response)
         if response.status >= 300:
             cause = ErrorCause.PASSING if response.status >= 500 else ErrorCause.LASTING
-            raise FetchError(cause, f"the proxy answers {response.status} when asked for {place}")
+            raise FetchError(cause, Message("fetch.proxy_status", status=response.status, place=place))
         await connection.start_tls(tls_context(self._settings.legacy_tls), origin.host)
 
     def _check_login(self, response: Response) -> None:
         if response.status == 407:
-            fault = "is wrong" if self._login else "is missing"
-            raise FetchError(ErrorCause.LASTING, f"the proxy's user name or password {fault} (it answers 407)")
+            fault = Message("fetch.proxy_login_wrong") if self._login else Message("fetch.proxy_login_missing")
+            raise FetchError(ErrorCause.LASTING, fault)
 
 
 def _parse_proxy(url: str) -> tuple[Origin, dict[str, str]]:
@@ -67,8 +68,6 @@ def _parse_proxy(url: str) -> tuple[Origin, dict[str, str]]:
     except ValueError:
         split = None
     if split is None:
-        raise GleaneryError(
-            "The proxy's address is not valid. A crawl needs an HTTP proxy, written as http://user:password@host:port."
-        )
+        raise GleaneryError(Message("fetch.proxy_address"))
     token = base64.b64encode(b":".join(map(unquote_to_bytes, login.partition(":")[::2]))).decode()
     return split[0], {"Proxy-Authorization": f"Basic {token}"} if login else {}

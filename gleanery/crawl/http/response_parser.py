@@ -5,6 +5,7 @@ import re
 import httptools
 
 from gleanery.crawl.http.messages import PAGING_HEADERS, ErrorCause, FetchError, Response, too_large
+from gleanery.messages import Message
 
 MAX_HEAD_BYTES = 256_000  # Chromium's limit
 _END_OF_HEAD = re.compile(rb"\n\r?\n")
@@ -40,7 +41,7 @@ class ResponseParser:
             self._head += data
             if (end := _END_OF_HEAD.search(self._head)) is None:
                 if len(self._head) > MAX_HEAD_BYTES:
-                    raise FetchError(ErrorCause.LASTING, "the answer's headers never end")
+                    raise FetchError(ErrorCause.LASTING, Message("fetch.endless_headers"))
                 return
             head, data, self._head = self._head[: end.start()], self._head[end.end() :], b""
             self._read_head(head)
@@ -62,7 +63,7 @@ class ResponseParser:
 
     def _read_head(self, head: bytes) -> None:
         if (start := _STATUS_LINE.match(head)) is None:
-            raise FetchError(ErrorCause.PASSING, "the answer is not HTTP")
+            raise FetchError(ErrorCause.PASSING, Message("fetch.not_http"))
         if (status := int(start[2])) < 200:  # the real answer follows a 100 or 103
             return
         self.response.status, headers = status, self.response.headers
@@ -90,7 +91,7 @@ class ResponseParser:
         except (httptools.HttpParserError, httptools.HttpParserUpgrade):
             self.is_reusable = False
             if not self.is_done:
-                raise FetchError(ErrorCause.PASSING, "the answer's chunks are damaged") from None
+                raise FetchError(ErrorCause.PASSING, Message("fetch.bad_chunks")) from None
         if self.is_done:
             self._chunks = None  # the parser refers to this reader, and would keep the body until a collection
 
@@ -107,5 +108,5 @@ def _stated_length(headers: list[tuple[str, str]]) -> int | None:
     texts = [text for name, value in headers if name.lower() == "content-length" for text in value.split(",")]
     lengths = {int(length[0]) for text in texts if (length := _LENGTH.match(text.strip()))}
     if len(lengths) > 1:
-        raise FetchError(ErrorCause.LASTING, "the answer has conflicting Content-Length headers")
+        raise FetchError(ErrorCause.LASTING, Message("fetch.two_lengths"))
     return lengths.pop() if lengths else None

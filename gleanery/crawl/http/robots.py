@@ -1,9 +1,10 @@
 """A host's robots.txt, as RFC 9309 reads it."""
 
 from gleanery.crawl.http.messages import ErrorCause, FetchError, Response
+from gleanery.messages import Message
 
 AGENT = "Gleanery"
-FORBIDS = "robots.txt forbids it"
+FORBIDS = Message("fetch.forbidden")
 MAX_BYTES = 512_000  # the RFC's least limit
 
 

@@ -10,6 +10,7 @@ import certifi
 
 from gleanery.crawl.http.messages import ErrorCause, FetchError
 from gleanery.errors import GleaneryError
+from gleanery.messages import Message, technical
 
 _LEGACY_SERVER_CONNECT = 0x4  # named in the ssl module only from Python 3.12
 _OTHER_NAME = (62, 64)  # OpenSSL's codes for a host name and an IP address that the certificate does not list
@@ -23,8 +24,8 @@ def root_files() -> list[str]:
         try:
             ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(own)
         except OSError as error:
-            cause = "holds no PEM certificate" if isinstance(error, ssl.SSLError) else "cannot be read"
-            raise GleaneryError(f"$SSL_CERT_FILE names {own}, which {cause}. Correct or unset it.") from None
+            key = "fetch.roots_empty" if isinstance(error, ssl.SSLError) else "fetch.roots_unreadable"
+            raise GleaneryError(Message(key, path=own)) from None
     return [path for path in (certifi.where(), system, own) if path and Path(path).is_file()]
 
 
@@ -51,15 +52,10 @@ def tls_context(is_legacy: bool) -> ssl.SSLContext:
 def tls_error(error: OSError, host: str, is_legacy: bool) -> FetchError:
     """The cause of a failed handshake. Old servers often just hang up, which is no `SSLError`."""
     if not isinstance(error, ssl.SSLCertVerificationError):
-        reason = getattr(error, "reason", None) or "the server hung up"
-        advice = "" if is_legacy else ". An old server may need `crawl.legacy_tls: true`"
-        return FetchError(ErrorCause.PASSING, f"the TLS handshake failed ({reason}){advice}")
+        reason = getattr(error, "reason", None)
+        cause = technical(reason) if reason else Message("fetch.hung_up")
+        return FetchError(ErrorCause.PASSING, Message("fetch.tls" if is_legacy else "fetch.tls_old", cause=cause))
     if error.verify_code in _OTHER_NAME:
-        return FetchError(
-            ErrorCause.LASTING, f"its certificate is for another name, not for {host}. Check the address's host"
-        )
-    if error.verify_code in _OUT_OF_DATE:
-        advice = "Check this machine's clock"
-    else:
-        advice = "To trust its issuer, name that certificate in $SSL_CERT_FILE"
-    return FetchError(ErrorCause.LASTING, f"its certificate is not trusted ({error.verify_message}). {advice}")
+        return FetchError(ErrorCause.LASTING, Message("fetch.tls_other_name", host=host))
+    key = "fetch.tls_out_of_date" if error.verify_code in _OUT_OF_DATE else "fetch.tls_untrusted"
+    return FetchError(ErrorCause.LASTING, Message(key, cause=technical(error.verify_message)))

@@ -14,6 +14,7 @@ from urllib.parse import quote, quote_plus
 from gleanery.crawl.http.messages import ErrorCause, FetchError
 from gleanery.crawl.http.scope import CrawlScope, Origin
 from gleanery.crawl.request import Request
+from gleanery.messages import Message
 from gleanery.project.crawl_settings import reveal
 from gleanery.text.credentials import MIN_SECRET_LENGTH
 
@@ -55,7 +56,7 @@ class AddressVariables:
                 return match[0]
             if not self._scopes[name].is_trusted(origin):
                 raise FetchError(
-                    ErrorCause.LASTING, f"it would send ${{{name}}} to {origin}, which it is not meant for"
+                    ErrorCause.LASTING, Message("fetch.secret_elsewhere", variable=f"${{{name}}}", origin=origin)
                 )
             return escape(self._values.get(name) or reveal(f"${{{name}}}"))
 

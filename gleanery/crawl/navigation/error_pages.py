@@ -3,6 +3,7 @@
 import re
 
 from gleanery.crawl.reading import MAINTENANCE, PageKind, Reading
+from gleanery.messages import Message
 from gleanery.page.forms import kind_of
 from gleanery.page.parse import Page
 from gleanery.page.visible import UNSHOWN, shown_pieces
@@ -42,18 +43,18 @@ _DEAD = (
     r"|page .{0,30}(?:does not|doesn't|no longer) exists?"
 )
 _NOTICES = (
-    (re.compile(_CAPTCHA), PageKind.BLOCKED, "the site asks for a captcha"),
-    (re.compile(_BLOCK), PageKind.BLOCKED, "the site refuses our requests"),
+    (re.compile(_CAPTCHA), PageKind.BLOCKED, Message("crawl.captcha")),
+    (re.compile(_BLOCK), PageKind.BLOCKED, Message("crawl.refuses")),
     (re.compile(_MAINTENANCE), PageKind.BLOCKED, MAINTENANCE),
-    (re.compile(_DEAD), PageKind.DEAD, "an error page"),
-    (re.compile(_LOGIN), PageKind.BLOCKED, "the site asks for a login"),
+    (re.compile(_DEAD), PageKind.DEAD, Message("crawl.error_page")),
+    (re.compile(_LOGIN), PageKind.BLOCKED, Message("crawl.login")),
 )
 CAPTCHA_FIELD = re.compile(r"captcha|yzm|(?:verify|check|valid(?:ate)?|rand|auth|img|^v)_?code", re.IGNORECASE)
 _ALERT = re.compile(r"""<script[^>]*>\s*(?:window\.)?alert\(["']([^"']{1,200})""", re.IGNORECASE)
 _LOGIN_TITLE = re.compile(r"登[录陆]|身份认证|\b(?:log|sign) ?(?:in|on)\b")
 _MOUNT_POINT = re.compile(r"""\bid=["']?(?:app|root|__next|__nuxt)["'\s>]|<app-root|\bng-app|\bv-for=""")
-SHELL_ADVICE = "no recipe for it is known yet. Its JSON service can also be named under `endpoints:` in the site file"
-FILLED_BY_SCRIPT = "its table is empty until its scripts run"
+SHELL_ADVICE = Message("crawl.no_recipe")
+FILLED_BY_SCRIPT = Message("crawl.filled_by_script")
 
 
 def verdict(page: Page) -> Reading | None:
@@ -71,9 +72,9 @@ def verdict(page: Page) -> Reading | None:
     lines += map(fold, alerts)
     for pattern, kind, meaning in _NOTICES:
         if said := next((line for line in lines if pattern.search(line)), None):
-            return Reading(kind, note=f"{meaning} (“{said[:60]}”)")
+            return Reading(kind, note=Message("crawl.page_says", meaning=meaning, words=said[:60]))
     if field := _wall(page, title, prose, links):
-        return Reading(PageKind.BLOCKED, note=f"the site asks for a {field}")
+        return Reading(PageKind.BLOCKED, note=Message(f"crawl.{field}"))
     return Reading(PageKind.SHELL, note=SHELL_ADVICE) if not alerts and _is_shell(page, prose, links) else None
 
 

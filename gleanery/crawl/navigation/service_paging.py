@@ -9,6 +9,7 @@ from gleanery.crawl.navigation.endpoints import paging_value, sent_fields, with_
 from gleanery.crawl.navigation.page_numbers import page_number, with_page_number
 from gleanery.crawl.reading import PagerPosition, Snapshot
 from gleanery.crawl.request import Request
+from gleanery.messages import Message
 from gleanery.page.links import resolve
 from gleanery.project.navigation_settings import Endpoint, Paging
 
@@ -100,7 +101,7 @@ def service_page(value: Any, snapshot: Snapshot, endpoint: Endpoint | None, coun
     # An empty last answer is how a service without counts says that the page before was its last.
     highest = max(pages or 0, number if count or following else number - 1)
     position = PagerPosition(number, bool(following or is_stuck), highest, pages, total)
-    note = "the service says that it has more pages. Set or correct the endpoint's `paging`" if is_stuck else ""
+    note = Message("crawl.more_pages") if is_stuck else ""
     return ServicePage(tuple(following), position, total, note)
 
 

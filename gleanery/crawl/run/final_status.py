@@ -14,17 +14,15 @@ from gleanery.crawl.http.robots import FORBIDS
 from gleanery.crawl.reading import PageKind, Role
 from gleanery.crawl.run.frontier import FILE_ROLE, READ, VisitResult
 from gleanery.crawl.run.stale_shapes import UNREAD_LISTS, UNREAD_VIEWS
-from gleanery.crawl.store import SnapshotStore
+from gleanery.crawl.store import SnapshotStore, stored_omissions
 from gleanery.crawl.summary import CrawlMode, CrawlStatus, CrawlSummary
+from gleanery.messages import Message, clauses, column_has_key, from_column
 from gleanery.storage.hashing import stream_hash
 
 MAX_EXAMPLES = 3  # reasons of one kind; `gleanery snapshots log` has them all
 MAX_SHORT_LISTS = 50  # named in a crawl's summary, which is stored for every poll
-CLOSED = "it is closed to crawlers"
-NO_DATA_ANY_MORE = "No page shows data any more. Check whether the site has moved."
-_CHECK_START = "Open it in a browser. Correct the site file if the site has moved, or else run again when it is back."
-_OBEYS_ROBOTS = "Gleanery obeys robots.txt. Ask the site for access, or set `paused: true` in its file."
-_RECORDS_STAY = "The records of unread pages stay as they were. `links.ignore` in the site file leaves a page out."
+CLOSED = "crawl.closed"  # the key of the note on a page that refuses crawlers
+NO_DATA_ANY_MORE = Message("crawl.no_data_any_more")
 _LEADS_NOWHERE = (
     "role in ('start', 'record', 'pager') "
     "and json_extract(cast(request as text), '$[1]') not in (select referer from frontier where role = 'part')"
@@ -80,10 +78,13 @@ def conclude(
         is_told = summary.failed == 1 and halt.status is not CrawlStatus.INCOMPLETE  # the page that halted the crawl
         status, reasons = halt.status, [halt.reason, *(() if is_told else log.failures())]
     elif not has_started:
-        is_forbidden = bool(log.rows(f"role = 'start' and note = '{FORBIDS}'"))
+        is_forbidden = bool(log.rows(f"role = 'start' and {column_has_key('note', FORBIDS.key)}"))
         status = CrawlStatus.BLOCKED if is_forbidden else CrawlStatus.FAILED
-        reasons = [*log.unread_starts(), _OBEYS_ROBOTS if is_forbidden else _CHECK_START]
-    elif is_empty and (closed := log.examples(f"note like '{CLOSED}%'", "No data was found, and {} is shut")):
+        reasons = [
+            *log.unread_starts(),
+            Message("crawl.obeys_robots") if is_forbidden else Message("crawl.check_start"),
+        ]
+    elif is_empty and (closed := log.examples(column_has_key("note", CLOSED), "crawl.shut")):
         status, reasons = CrawlStatus.BLOCKED, closed
     elif is_empty and (shells := log.shells()):
         status, reasons = CrawlStatus.INCOMPLETE, shells
@@ -93,7 +94,7 @@ def conclude(
         status, reasons = CrawlStatus.INCOMPLETE if gaps else CrawlStatus.COMPLETE, [*gaps, NO_DATA_ANY_MORE]
     else:
         status, has_accounts = CrawlStatus.INCOMPLETE if gaps else CrawlStatus.COMPLETE, not is_poll
-        advice = [_RECORDS_STAY] if summary.failed and not is_poll else []
+        advice = [Message("crawl.records_stay")] if summary.failed and not is_poll else []
         reasons = [*gaps, *advice, *log.unread_starts(), *log.remarks()]
     has_retired = status is CrawlStatus.COMPLETE and not (is_emptied or is_poll) and log.retire_unreached()
     is_same = summary.version not in ("", NO_DATA) and not (
@@ -133,7 +134,7 @@ def _with_accounts(store: SnapshotStore, summary: CrawlSummary, log: "_Log") -> 
     summary = replace(
         summary, stated_records=stated, collected_records=collected, short_lists=tuple(named[:MAX_SHORT_LISTS])
     )
-    more = [f"{len(named):,} lists fell short in all."] if len(named) > MAX_EXAMPLES else []
+    more = [Message("crawl.short_in_all", count=len(named))] if len(named) > MAX_EXAMPLES else []
     return summary, [*named[:MAX_EXAMPLES], *more]
 
 
@@ -141,11 +142,11 @@ def _as_last_recrawl(store: SnapshotStore, poll: CrawlSummary, log: "_Log") -> t
     """A poll sees too little to judge lists, so the site is as whole as its last recrawl found it."""
     omissions = log.omissions()[:MAX_EXAMPLES]
     if (last := store.last_recrawl()) is None:
-        return poll, ["No crawl has gone through the whole site yet. `gleanery run` does.", *omissions]
+        return poll, [Message("crawl.never_whole"), *omissions]
     poll = replace(
         poll, stated_records=last.stated_records, collected_records=last.collected_records, short_lists=last.short_lists
     )
-    standing = ("The last recrawl was incomplete.", *last.reasons) if last.status is CrawlStatus.INCOMPLETE else ()
+    standing = (Message("crawl.last_incomplete"), *last.reasons) if last.status is CrawlStatus.INCOMPLETE else ()
     return poll, [*standing, *omissions]
 
 
@@ -167,44 +168,44 @@ class _Log:
         """A few addresses, each with a different note."""
         query = f"select min(request), note from frontier where crawl = ? and {condition} group by note limit ?"
         return [
-            (request_url(request), note) for request, note in self.connection.execute(query, (self.crawl, MAX_EXAMPLES))
+            (request_url(request), from_column(note))
+            for request, note in self.connection.execute(query, (self.crawl, MAX_EXAMPLES))
         ]
 
-    def examples(self, condition: str, sentence: str) -> list[str]:
-        return [f"{sentence.format(url)}: {note.rstrip('.。')}." for url, note in self.rows(condition)]
+    def examples(self, condition: str, key: str) -> list[str]:
+        return [Message(key, url=url, cause=note) for url, note in self.rows(condition)]
 
     def unread_starts(self) -> list[str]:
-        return self.examples(f"role = 'start' and not {_IS_READ}", "{} could not be read")
+        return self.examples(f"role = 'start' and not {_IS_READ}", "crawl.unread")
 
     def failures(self) -> list[str]:
         query = "select count(*) from frontier where crawl = ? and result = 'failed'"
         (count,) = self.connection.execute(query, (self.crawl,)).fetchone()
-        reasons = self.examples("result = 'failed'", "{} could not be read") if count else []
+        reasons = self.examples("result = 'failed'", "crawl.unread") if count else []
         if count > len(reasons):
-            reasons.append(f"{count:,} requests failed in all. `gleanery snapshots log --result failed` lists them.")
+            reasons.append(Message("crawl.failed_in_all", count=count))
         return reasons
 
     def shells(self, condition: str = "true") -> list[str]:
-        return self.examples(f"{_noted(PageKind.SHELL)} and {condition}", "{} is empty until its scripts run")
+        return self.examples(f"{_noted(PageKind.SHELL)} and {condition}", "crawl.shell")
 
     def unturned_pagers(self) -> list[str]:
-        return self.examples(_noted(PageKind.LIST), "{} was not read to its end")
+        return self.examples(_noted(PageKind.LIST), "crawl.not_to_end")
 
     def remarks(self) -> list[str]:
         """Hints about settings to change, for a crawl that did all that its settings allow."""
-        files = self.examples(f"role = '{FILE_ROLE}' and result = 'skipped'", "The file {} was left out")
-        pages = self.examples("role in ('record', 'pager', 'query', 'part') and result = 'skipped'", "{} was left out")
+        files = self.examples(f"role = '{FILE_ROLE}' and result = 'skipped'", "crawl.file_left_out")
+        pages = self.examples("role in ('record', 'pager', 'query', 'part') and result = 'skipped'", "crawl.left_out")
         return [*self.shells(), *pages, *files, *self.passed_over(UNREAD_VIEWS)]
 
-    def passed_over(self, kind: str) -> list[str]:
+    def passed_over(self, key: str) -> list[str]:
         """A sentence for each shape of address that was only sampled."""
-        query = "select note, count(*) from frontier where crawl = ? and result = ? and note like ? group by 1 limit ?"
-        rows = self.connection.execute(query, (self.crawl, VisitResult.CUT, f"{kind}%", MAX_EXAMPLES))
-        return [
-            f"Many {note}, so {count:,} more were not read. Add one under `start` if it has records of its own, or "
-            "leave them all out with `links.ignore`."
-            for note, count in rows
-        ]
+        rows = self.connection.execute(
+            f"select note, count(*) from frontier where crawl = ? and result = ? and {column_has_key('note', key)} "
+            "group by 1 limit ?",
+            (self.crawl, VisitResult.CUT, MAX_EXAMPLES),
+        )
+        return [Message("crawl.passed_over", cause=from_column(note), count=count) for note, count in rows]
 
     def has_data(self) -> bool:
         query = "select 1 from frontier join readings using (key) where crawl = ? and kind in (?, ?) "
@@ -225,7 +226,11 @@ class _Log:
             (self.crawl, unreadable, Role.EXPLORE, unreadable, Role.SECTION, FILE_ROLE, MAX_SHORT_LISTS),
         )
         return [
-            f"{request_url(request)} was not read whole: {'; '.join(omissions.splitlines()) or note.rstrip('.')}."
+            Message(
+                "crawl.not_whole",
+                url=request_url(request),
+                cause=clauses(stored_omissions(omissions)) or from_column(note),
+            )
             for request, omissions, note in rows
         ]
 

@@ -11,6 +11,7 @@ import orjson
 from gleanery.crawl.reading import Reading, Role
 from gleanery.crawl.request import Request
 from gleanery.crawl.storage.compression import to_json
+from gleanery.messages import to_column
 
 FILE_ROLE = "file"
 _GUESSES_PER_DEPTH = 2**40
@@ -161,7 +162,7 @@ class Frontier:
     def requeue_cut(self, note: str) -> None:
         self._connection.execute(
             "update frontier set state = 'queued', result = '', note = '' where crawl = ? and result = ? and note = ?",
-            (self._crawl, VisitResult.CUT, note),
+            (self._crawl, VisitResult.CUT, to_column(note)),
         )
 
     def mark_kept(self, key: str) -> None:
@@ -205,7 +206,7 @@ class Frontier:
     def finish(self, entry: FrontierEntry, result: VisitResult, note: str = "", due_at: float | None = None) -> None:
         self._connection.execute(
             "update frontier set state = 'done', result = ?, note = ?, due_at = ? where key = ?",
-            (result, note, due_at, entry.request.key),
+            (result, to_column(note), due_at, entry.request.key),
         )
 
     def describe(self, entry: FrontierEntry, reading: Reading, is_index: bool) -> None:
@@ -245,7 +246,7 @@ class Frontier:
         self._connection.execute(
             f"insert or replace into frontier (key, crawl, priority, {_ENTRY}, state, result, note, due_at) "
             "values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'done', ?, ?, ?)",
-            (*self._row(entry), result, note, due_at),
+            (*self._row(entry), result, to_column(note), due_at),
         )
 
     def make_waiting_due(self, now: float) -> None:

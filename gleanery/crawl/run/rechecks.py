@@ -17,6 +17,7 @@ from gleanery.crawl.run.frontier import Frontier, FrontierEntry
 from gleanery.crawl.run.row_trust import RowEvidence, Signal
 from gleanery.crawl.store import SnapshotStore
 from gleanery.crawl.summary import CrawlMode, CrawlSummary
+from gleanery.messages import from_column, to_column
 from gleanery.page.addresses import url_shape
 
 MAX_ANCESTORS = 16  # stored parents may form a ring after a site is rearranged
@@ -78,7 +79,7 @@ class Rechecks:
         """Why a record's link was dead, if it need not be tried again. One that should lead to a list always is."""
         check = self._check(entry.request.key)
         is_record = f"{_RECORD} {check.kind.partition(' ')[2]}" in self._record_kinds
-        return check.dead_note if is_record and not check.is_due and self._is_trusted(check) else ""
+        return from_column(check.dead_note) if is_record and not check.is_due and self._is_trusted(check) else ""
 
     def is_watched_by_rows(self, entry: FrontierEntry, reading: Reading) -> bool:
         """Whether polls can leave the page to its lists. Corrections to an article do not show in its headline."""
@@ -102,7 +103,7 @@ class Rechecks:
             "insert into page_checks (key, kind, is_continuation, checked_in, checked_at, dead_note) "
             "values (?1, ?2, ?3, ?4, ?5, ?6) on conflict (key) do update set kind = ?2, is_continuation = ?3, "
             "checked_in = ?4, checked_at = ?5, dead_note = ?6, last_signal = signal, signal = 0, is_due = 0",
-            (key, kind, is_continuation, self._crawl, time.time(), dead_note),
+            (key, kind, is_continuation, self._crawl, time.time(), to_column(dead_note)),
         )
 
     def note_kept(self, entry: FrontierEntry) -> None:

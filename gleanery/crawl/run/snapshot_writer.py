@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from gleanery.crawl.change import content_hash, snapshot_of
 from gleanery.crawl.http.fetcher import Fetcher
-from gleanery.crawl.http.messages import ErrorCause, FetchError, Response
+from gleanery.crawl.http.messages import ErrorCause, FetchError, Response, status_note
 from gleanery.crawl.http.request_builder import validators
 from gleanery.crawl.reading import Reading, Snapshot
 from gleanery.crawl.request import Request
@@ -170,7 +170,7 @@ class SnapshotWriter:
         if not is_page(response, saved):
             return (
                 VisitResult.DEAD if response.status < 500 else VisitResult.FAILED,
-                f"the server answers {response.status}",
+                status_note(response.status),
             )
         snapshot = snapshot_of(request, response, time.time())
         is_same = is_same_body(response, snapshot, saved)

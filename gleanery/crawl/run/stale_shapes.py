@@ -6,15 +6,16 @@ from collections.abc import Sequence
 from gleanery.crawl.reading import PageKind, Reading, Role
 from gleanery.crawl.request import Request
 from gleanery.crawl.run.frontier import Frontier, FrontierEntry
+from gleanery.messages import Message
 from gleanery.page.addresses import split_query, url_shape, without_parameters
 
 MAX_STALE_VIEWS = 4  # in a row, of a shape that only adds a condition to a list that was read
 MAX_STALE_LISTS = 200  # in a row, of any other shape. Each may hold a record of its own, so the crawl is incomplete
 SAMPLE_EVERY = 5  # of the pages that are left out, one in so many is asked for all the same
 
-UNREAD_LISTS = "lists at addresses like"
-UNREAD_VIEWS = "narrower views of a list, at addresses like"
-"""These two begin the notes of the pages that are left out."""
+UNREAD_LISTS = "crawl.stale_lists"
+UNREAD_VIEWS = "crawl.stale_views"
+"""The keys of the notes on the pages that are left out."""
 
 _OPTIONAL = (Role.SECTION, Role.EXPLORE)
 
@@ -38,7 +39,11 @@ class StaleShapes:
         if stale < MAX_STALE_LISTS and not is_view:
             return ""
         self._passed[shape] += 1
-        return _reason(UNREAD_VIEWS if is_view else UNREAD_LISTS, shape) if self._passed[shape] % SAMPLE_EVERY else ""
+        return (
+            Message(UNREAD_VIEWS if is_view else UNREAD_LISTS, shape=shape)
+            if self._passed[shape] % SAMPLE_EVERY
+            else ""
+        )
 
     def note(self, entry: FrontierEntry, reading: Reading, onward: Sequence[FrontierEntry], is_duplicate: bool) -> None:
         """Count a page before its links are queued. A pager's later pages can only speak for their first."""
@@ -53,7 +58,7 @@ class StaleShapes:
             self._stale.pop(shape, None)
             if self._passed.pop(shape, None):
                 for kind in (UNREAD_VIEWS, UNREAD_LISTS):
-                    self._frontier.requeue_cut(_reason(kind, shape))
+                    self._frontier.requeue_cut(Message(kind, shape=shape))
 
     def _narrows_a_list(self, url: str) -> bool:
         """Whether the address is one that was read, with a parameter more. A front page is no such list."""
@@ -64,7 +69,3 @@ class StaleShapes:
 def _shape(entry: FrontierEntry) -> str:
     _, path, parameters = url_shape(entry.request.url)
     return f"{path}?{'&'.join(parameters)}".removesuffix("?")
-
-
-def _reason(kind: str, shape: str) -> str:
-    return f"{kind} {shape}, gave no new record"

@@ -4,6 +4,7 @@ from collections import Counter
 
 from gleanery.crawl.reading import Link, PageKind, Reading, Role
 from gleanery.crawl.run.frontier import FrontierEntry
+from gleanery.messages import Message
 from gleanery.page.addresses import url_shape
 
 MAX_URL_LENGTH = 4000  # half of what common servers accept
@@ -44,6 +45,10 @@ def _trap_shape(url: str) -> str:
     return "/".join((host, *dict.fromkeys(path.split("/")), *parameters))
 
 
+_BARREN_GUESSES = Message("crawl.barren_guesses", count=MAX_BARREN_GUESSES)
+_BARREN_ALIKE = Message("crawl.barren_alike", count=MAX_BARREN_ALIKE)
+
+
 class TrapDetector:
     """Counts the pages without data in one run."""
 
@@ -53,9 +58,9 @@ class TrapDetector:
 
     def why_cut(self, entry: FrontierEntry) -> str:
         if entry.role == Role.EXPLORE and self._barren_guesses >= MAX_BARREN_GUESSES:
-            return f"{MAX_BARREN_GUESSES} guessed pages in a row held no data"
+            return _BARREN_GUESSES
         if entry.is_suspect and self._barren_alike[_family(entry)] >= MAX_BARREN_ALIKE:
-            return f"{MAX_BARREN_ALIKE} pages like it held no data"
+            return _BARREN_ALIKE
         return ""
 
     def note(self, entry: FrontierEntry, has_fruit: bool) -> None:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from gleanery.crawl.canonical import canonical_url
 from gleanery.crawl.change import snapshot_of
 from gleanery.crawl.http.fetcher import Fetcher
-from gleanery.crawl.http.messages import ErrorCause, FetchError, Response
+from gleanery.crawl.http.messages import ErrorCause, FetchError, Response, status_note
 from gleanery.crawl.navigation.error_pages import SHELL_ADVICE
 from gleanery.crawl.page_source import PageSource
 from gleanery.crawl.reading import MAINTENANCE, NO_GRID, PageKind, Reading, Role, Snapshot
@@ -25,6 +25,7 @@ from gleanery.crawl.run.traps import TrapDetector, is_fruitful
 from gleanery.crawl.site_judge import NOTICE, Ruling, SiteJudge
 from gleanery.crawl.store import SavedPage, SnapshotStore
 from gleanery.crawl.summary import CrawlMode, CrawlStatus
+from gleanery.messages import Message, has_key
 from gleanery.project.partition import Partition
 
 OnReading = Callable[[Snapshot, Reading], None]
@@ -35,10 +36,7 @@ TROUBLES_BEFORE_CHECK = 3  # after so many bad pages in a row, the start page te
 MAX_REFUSALS = 20  # in a row: the start page is open, but what lies behind it is not
 MAX_FAMILY_DEPTH = 4
 _MENU_ROLES = (Role.EXPLORE, Role.SECTION)
-_BLOCKED_ADVICE = "Gleanery does not get around this. Ask the site for access, or raise `crawl.delay_s`."
-_MAINTENANCE_ADVICE = "The last good data stays. Run again when the site is back."
-
-_EMPTIED_ADVICE = "If the site has really emptied, run again: the drop then waits for you to accept it"
+_SENT_HOME, _SOFT_ERROR = Message("crawl.sent_home"), Message("crawl.soft_error")
 
 _CUSTOMARY_FILES = ("/robots.txt", "/sitemap.xml")  # asked for without a link, so their absence is no dead link
 
@@ -82,11 +80,11 @@ class Visitor:
         except FetchError as error:
             return self._note_error(entry, saved, error)
         if self._is_sent_home(entry, response):  # for a page that was there, the cause may be a lapsed session
-            note = "it redirects to the start page"
-            return self._fail(entry, saved, note) if saved and saved.is_live else self._note_dead(entry, saved, note)
+            record = self._fail if saved and saved.is_live else self._note_dead
+            return record(entry, saved, _SENT_HOME)
         if is_page(response, saved):
             return self._note_page(entry, await self._writer.read(entry, response, saved))
-        note = f"the server answers {response.status}"
+        note = status_note(response.status)
         if response.status in GONE:
             return self._note_dead(entry, saved, note)
         return self._note_refusal(entry, saved, note) if response.status in REFUSALS else self._fail(entry, saved, note)
@@ -143,9 +141,9 @@ class Visitor:
         except FetchError as error:
             return _outage(str(error))
         if response.status in REFUSALS:
-            return _block(start.url, f"the server answers {response.status}")
+            return _block(start.url, status_note(response.status))
         if response.status >= 300:
-            return _outage(f"the server answers {response.status}")
+            return _outage(status_note(response.status))
         reading = read_safely(self._reader, snapshot_of(start, response, time.time()), self._store.saved_file)
         return _block(start.url, reading.note) if reading.kind is PageKind.BLOCKED else None
 
@@ -178,7 +176,7 @@ class Visitor:
                 return self._fail(entry, saved, str(error))
             return self._finish(entry, VisitResult.SKIPPED, str(error))
         if error.cause is ErrorCause.HELD:
-            self._halt = StopCrawl(CrawlStatus.INCOMPLETE, f"The crawl stopped: {error}. Run again after that.")
+            self._halt = StopCrawl(CrawlStatus.INCOMPLETE, Message("crawl.held", cause=error))
         return self._fail(entry, saved, str(error))
 
     def _fail(
@@ -195,14 +193,14 @@ class Visitor:
     ) -> VisitResult:
         """Record a refusal. A login wall in front of the data ends the crawl; one behind a menu does not."""
         if self._is_attachment(entry):  # often for members only, unlike the pages
-            return self._fail(entry, saved, f"{CLOSED} ({note})")
+            return self._fail(entry, saved, Message(CLOSED, cause=note))
         if entry.role == Role.PART and (origin := self._frontier.entry(Request(entry.referer).key)):
             entry = entry._replace(role=origin.role) if origin.role in _MENU_ROLES else entry  # a menu's redirect
         is_menu = entry.role in _MENU_ROLES and not (saved and saved.is_live)
         self._refusals += not is_menu
         if entry.role == Role.START or (is_wall and not is_menu) or self._refusals >= MAX_REFUSALS:
             self._halt = _block(entry.request.url, note)
-        return self._fail(entry, saved, f"{CLOSED} ({note})", spared=(Role.SECTION,))
+        return self._fail(entry, saved, Message(CLOSED, cause=note), spared=(Role.SECTION,))
 
     def _note_dead(self, entry: FrontierEntry, saved: SavedPage | None, note: str) -> VisitResult:
         """Record a dead link. Polling retries it once, as a list may link to a page just before it exists."""
@@ -221,25 +219,25 @@ class Visitor:
         if reading.kind is PageKind.SHELL:
             reading = replace(reading, note=self._advice_on_shell(seen))
         had_data = saved and saved.is_live and seen.cached and seen.cached.reading.shows_data
-        if reading.kind is PageKind.BLOCKED and reading.note.startswith(MAINTENANCE):
+        if reading.kind is PageKind.BLOCKED and has_key(reading.note, MAINTENANCE.key):
             if entry.role == Role.START or had_data:  # any other page may speak for itself alone
                 self._halt = _block(entry.request.url, reading.note)
             return self._fail(entry, saved, reading.note)
         if reading.kind is PageKind.BLOCKED:
-            return self._note_refusal(entry, saved, reading.note or "a captcha or login page", is_wall=True)
-        if (reading.kind is PageKind.DEAD or reading.note.startswith(NO_GRID)) and self._is_attachment(entry):
-            return self._note_unread_file(entry, saved, reading.note or "an error page sent as 200")
+            return self._note_refusal(entry, saved, reading.note or Message("crawl.wall"), is_wall=True)
+        if (reading.kind is PageKind.DEAD or has_key(reading.note, NO_GRID.key)) and self._is_attachment(entry):
+            return self._note_unread_file(entry, saved, reading.note or _SOFT_ERROR)
         if reading.kind in (PageKind.UNREADABLE, PageKind.SHELL) and had_data:  # keep the last good version
-            return self._fail(entry, saved, reading.note or "its data can no longer be read")
+            return self._fail(entry, saved, reading.note or Message("crawl.no_longer_read"))
         if had_data and (notice := self._notice(entry, reading)):
             return self._fail(entry, saved, notice)
         self._troubles = self._refusals = 0
         page, is_changed = self._writer.save(seen, f"{reading.kind} {min(entry.depth, MAX_FAMILY_DEPTH)}")
         if reading.kind is PageKind.DEAD:
-            note = reading.note or "an error page sent as 200"
+            note = reading.note or _SOFT_ERROR
             self._rechecks.note_visit(entry, None, bool(had_data), "" if page.changes else note)
             return self._finish(entry, VisitResult.DEAD, note)
-        if reading.note.startswith(READER_ERROR):
+        if has_key(reading.note, READER_ERROR):
             return self._finish(entry, VisitResult.FAILED, reading.note)
         if entry.role == Role.START:
             self._open_start = entry.request
@@ -260,8 +258,8 @@ class Visitor:
         if not (notice and entry.role == Role.START and self._has_one_start):
             return notice
         last = next((each for each in self._store.crawls(2) if each.status is not CrawlStatus.RUNNING), None)
-        is_repeated = last and last.status is CrawlStatus.FAILED and any(NOTICE in each for each in last.reasons)
-        return "" if is_repeated and self._mode is not CrawlMode.POLL else f"{notice}. {_EMPTIED_ADVICE}"
+        is_repeated = last and last.status is CrawlStatus.FAILED and has_key(last.reasons, NOTICE.key)
+        return "" if is_repeated and self._mode is not CrawlMode.POLL else Message("crawl.emptied", notice=notice)
 
     def _go_on(
         self, entry: FrontierEntry, page: SavedPage, reading: Reading, is_changed: bool, first: Reading | None = None
@@ -297,8 +295,8 @@ class Visitor:
         if not self._site.crawl.browser:
             return seen.reading.note or SHELL_ADVICE
         if hosts := seen.response.unloaded_hosts:
-            return f"they need {', '.join(hosts)}, which you can allow under `hosts:`"
-        return "they showed nothing in the browser either"
+            return Message("crawl.scripts_need", hosts=hosts)
+        return Message("crawl.scripts_blank")
 
     def _onward(self, entry: FrontierEntry, page: SavedPage, reading: Reading, has_fruit: bool) -> list[FrontierEntry]:
         return entries_to_follow(entry, page.url, reading, has_fruit, self._scope, self._site.crawl.max_depth)
@@ -313,10 +311,10 @@ class Visitor:
 
 
 def _block(url: str, note: str) -> StopCrawl:
-    if note.startswith(MAINTENANCE):
-        return StopCrawl(CrawlStatus.FAILED, f"The crawl stopped at {url}: {note}. {_MAINTENANCE_ADVICE}")
-    return StopCrawl(CrawlStatus.BLOCKED, f"The site refuses the crawl at {url}: {note.rstrip('.')}. {_BLOCKED_ADVICE}")
+    if has_key(note, MAINTENANCE.key):
+        return StopCrawl(CrawlStatus.FAILED, Message("crawl.stopped_at", url=url, cause=note))
+    return StopCrawl(CrawlStatus.BLOCKED, Message("crawl.blocked", url=url, cause=note))
 
 
 def _outage(note: str) -> StopCrawl:
-    return StopCrawl(CrawlStatus.INCOMPLETE, f"The site stopped answering: {note}. Run again when it is back.")
+    return StopCrawl(CrawlStatus.INCOMPLETE, Message("crawl.outage", cause=note))

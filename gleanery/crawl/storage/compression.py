@@ -9,6 +9,7 @@ import zstandard
 
 from gleanery.crawl.reading import Link, PageKind, PagerPosition, Reading, Role
 from gleanery.crawl.request import Request
+from gleanery.messages import from_column, to_column
 
 LEVEL = 1  # against a dictionary, higher levels save little space for much more time
 MAX_DICTIONARY_BYTES = 200_000  # holds the whole template of nearly any page
@@ -52,7 +53,7 @@ class Compressor:
             (one.request.to_stored(), one.role, one.text, one.table, one.row, one.is_file) for one in reading.links
         ]
         files = [request.to_stored() for request in reading.files]
-        rest = (reading.record_count, reading.stated_total, reading.note, reading.is_settled)
+        rest = (reading.record_count, reading.stated_total, to_column(reading.note), reading.is_settled)
         stored = (reading.kind, links, reading.extraction, reading.fingerprint, files, *rest, *(reading.pager or ()))
         return self._compressors[""].compress(to_json(stored))
 
@@ -61,7 +62,7 @@ class Compressor:
         kind, links, extraction, fingerprint, files, count, total, note, is_settled, *position = stored
         links = [Link(Request.from_stored(request), _ROLES[role], *place) for request, role, *place in links]
         needed, pager = tuple(map(Request.from_stored, files)), PagerPosition(*position) if position else None
-        kind = PageKind(kind)
+        kind, note = PageKind(kind), from_column(note)
         return Reading(kind, tuple(links), extraction, fingerprint, needed, count, total, note, is_settled, pager)
 
     def _dictionary(self, name: str) -> zstandard.ZstdCompressionDict:

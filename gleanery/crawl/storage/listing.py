@@ -6,6 +6,7 @@ from typing import Any
 import orjson
 
 from gleanery.crawl.store import SnapshotStore, instant
+from gleanery.messages import from_column
 from gleanery.text.credentials import masked
 
 Row = dict[str, Any]
@@ -60,7 +61,7 @@ def fetch_log(store: SnapshotStore, result: str | None = None, limit: int = -1) 
             "url": masked(url),
             "crawl": crawl,
             "result": outcome or "queued",
-            "note": masked(note),
+            "note": masked(from_column(note)),
             "role": role,
             "depth": depth,
             "linked_from": masked(referer),

@@ -63,7 +63,7 @@ class TableMatcher:
         """`context_entity` is that of the record which led to the table's page. `only` rules out other entities."""
         labels = tuple(table.labels or [""] * max(map(len, table.rows), default=0))
         if len(labels) > MAX_COLUMNS:
-            report_limit(MAX_COLUMNS, "columns of a table")
+            report_limit(MAX_COLUMNS, "columns")
         settled, doubtful, wanted = self._by_labels(labels)
         claims = list(settled)
         for index in doubtful:

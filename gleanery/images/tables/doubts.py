@@ -8,6 +8,7 @@ from itertools import combinations, product
 from statistics import median
 
 from gleanery.images.tables.recognition import Recognized
+from gleanery.messages import Message
 
 Place = tuple[int, int]
 """A cell's row and column."""
@@ -88,7 +89,7 @@ class CellJudge:
         for place in places:
             first = Recognized(self.texts[place], self._first[place].confidence)
             if "|" in first.text:
-                self.doubts[place] = "a rule runs through it"
+                self.doubts[place] = Message("images.ruled")
                 continue
             has_digits = bool(re.search(r"\d", first.text))
             if first.confidence >= SURE or (not has_digits and first.text in clear_words):
@@ -100,9 +101,9 @@ class CellJudge:
             needed = MIN_NUMBER_CONFIDENCE if is_number else MIN_WORDS_CONFIDENCE
             self.texts[place] = better.text
             if better.confidence < (needed if agree else SURE) or (not agree and worse.confidence >= needed):
-                self.doubts[place] = "the text is not clear enough"
+                self.doubts[place] = Message("images.unclear_text")
             elif has_few_words and place != places[0] and better.confidence < SURE and better.text not in clear_words:
-                self.doubts[place] = "the text is unclear, and is none of the words that its column repeats"
+                self.doubts[place] = Message("images.odd_word")
 
     def _check_form(self, places: list[Place]) -> None:
         """Doubt a number with a stray mark in it, or one that seems to have lost its decimal point."""
@@ -114,9 +115,9 @@ class CellJudge:
             text = self.texts[place]
             if not _NUMBER.fullmatch(text):
                 if _DIGITS_AND_MARKS.fullmatch(text):
-                    self.doubts[place] = "it is not a number, as the rest of its column is"
+                    self.doubts[place] = Message("images.not_number")
             elif "." not in text and _value(text) > too_large and self._second(place).text != text:
-                self.doubts[place] = "it lacks the decimal point that the rest of its column has"
+                self.doubts[place] = Message("images.no_point")
 
     def _products(self, rows: list[int]) -> Iterator[Product]:
         sample = rows[:: max(len(rows) // SAMPLE_ROWS, 1)]
@@ -146,7 +147,7 @@ class CellJudge:
                 # A discount or the publisher's slip breaks the product too, so what is plainly printed is kept.
                 for place, (first, second) in zip(places, looks, strict=True):
                     if first.text != second.text or min(first.confidence, second.confidence) < 0.98:
-                        self.doubts[place] = "its row does not multiply out, as the other rows do"
+                        self.doubts[place] = Message("images.no_product")
                 return
             self.texts.update(zip(places, fitting.pop(), strict=True))
         if relation.is_exact:

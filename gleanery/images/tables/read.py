@@ -16,6 +16,7 @@ from gleanery.images.tables.doubts import MIN_WORDS_CONFIDENCE, CellJudge
 from gleanery.images.tables.layout import TableLayout, find_tables, phrases, text_lines
 from gleanery.images.tables.recognition import BoxReader
 from gleanery.images.tables.scan import TEXT_INK, Box, Scan, scan_picture
+from gleanery.messages import Message
 from gleanery.text.normal import Unreadable
 
 MAX_PICTURE_PIXELS = 80_000_000  # a list of 1,000 rows has 40 million, and an A3 page at 600 dpi has 70 million
@@ -24,7 +25,7 @@ MAX_CAPTION_LINES = 4
 SAMPLE_CELLS = 14
 MIN_LEGIBLE_SHARE = 0.85  # in worse pictures, the cells that seem clear are often wrong too
 
-_ILLEGIBLE = Unreadable("", "the picture seems to hold a table, but is too small, blurred or slanted to be read")
+_ILLEGIBLE = Unreadable("", Message("images.illegible"))
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class PictureTable:
 
 def open_picture(data: bytes) -> Image.Image | Unreadable:
     """Decode a picture as a browser shows it: upright, and on white. Its size is checked before it is decoded."""
-    too_large = Unreadable("", f"the picture has more than {MAX_PICTURE_PIXELS:,} pixels")
+    too_large = Unreadable("", Message("images.picture_pixels", limit=MAX_PICTURE_PIXELS))
     try:
         with warnings.catch_warnings(action="ignore"):
             image: Image.Image = Image.open(io.BytesIO(data), formats=FORMATS)
@@ -66,7 +67,7 @@ def open_picture(data: bytes) -> Image.Image | Unreadable:
     except Image.DecompressionBombError:
         return too_large
     except (OSError, ValueError, SyntaxError, EOFError):
-        return Unreadable("", f"the picture is damaged, or is none of {', '.join(FORMATS)}")
+        return Unreadable("", Message("images.picture_damaged", formats=FORMATS))
 
 
 def read_picture_tables(image: Image.Image) -> list[PictureTable] | Unreadable:
@@ -79,9 +80,9 @@ def read_picture_tables(image: Image.Image) -> list[PictureTable] | Unreadable:
                 return []
             continue
         if not has_ocr():
-            return Unreadable("", f"reading a table in a picture {NEEDS_OCR}")
+            return Unreadable("", Message("images.tables_need", need=NEEDS_OCR))
         if sum(len(layout.cells) for layout in layouts) > MAX_PICTURE_CELLS:
-            return Unreadable("", f"the picture has more than {MAX_PICTURE_CELLS:,} cells")
+            return Unreadable("", Message("images.picture_cells", limit=MAX_PICTURE_CELLS))
         reader = BoxReader(scan)
         if _is_upright(scan, reader, layouts) and (tables := _legible_tables(scan, reader, layouts)):
             return tables

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from gleanery.domain.sighting import source_id
+from gleanery.messages import Message
 from gleanery.observations.log import ObservationLog, latest_rows, log_folder
 from gleanery.observations.manifest import read_manifest
 from gleanery.observations.sql import open_duckdb, stream
@@ -174,7 +175,7 @@ class ArticleLedger:
 @contextmanager
 def open_ledger(partition: Partition) -> Iterator[ArticleLedger]:
     """Open a partition's ledger. The `with` block is one transaction."""
-    cure = "`gleanery run --offline` makes it again."
+    cure = Message("reading.ledger_cure")
     with open_sqlite(partition.folder / FILE_NAME, MIGRATIONS, cure) as connection, transaction(connection):
         if not connection.execute("select 1 from pages limit 1").fetchone():
             connection.executemany(

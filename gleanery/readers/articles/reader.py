@@ -28,6 +28,7 @@ from gleanery.crawl.reading import (
 )
 from gleanery.crawl.request import Request
 from gleanery.images.shown_page import shown_page
+from gleanery.messages import Message
 from gleanery.omissions import report_omission
 from gleanery.page.charset import decode
 from gleanery.page.embedded import read_json
@@ -104,13 +105,13 @@ class NewsReader:
             listing = self._index(clicker, shown, snapshot, clock)
             return replace(listing, kind=PageKind.LIST) if listing.record_count or not is_start else listing
         if hints.kind_by_address is PageKind.OTHER and not (fields or shown.is_announced):
-            return Reading(PageKind.OTHER, note="one of the site's own pages, such as About")
+            return Reading(PageKind.OTHER, note=Message("reading.own_page"))
         has_content = bool(article.title and (article.text or article.images))
         is_sibling = PageKind.DETAIL in (hints.kind, hints.kind_by_address) and has_content
         if fields:
             article = replace(corrected(article, fields, snapshot.url, self.words, clock), pinned=sorted(fields))
         if shown.kind is NewsPageKind.FORUM and not is_start and "text" not in fields:
-            return Reading(PageKind.OTHER, note="a forum or comment page")
+            return Reading(PageKind.OTHER, note=Message("reading.forum"))
         paging = find_paging(shown.layout, clicker)
         is_last_words = (paging.is_later_page or paging.is_numbered) and _is_last_words(shown, paging)
         if is_last_words:
@@ -118,7 +119,7 @@ class NewsReader:
         if shown.kind is NewsPageKind.ARTICLE or is_sibling or is_last_words or ("text" in fields and article.title):
             reading = _article(article, paging, snapshot)
             for fault in clicker.page.font_faults if UNREAD_GLYPH in article.title + article.text else ():
-                report_omission(f"some of its digits are shown as {UNREAD_GLYPH}, because {fault}")
+                report_omission(Message("reading.unread_digits", glyph=UNREAD_GLYPH, cause=fault))
             if is_start:
                 listing = self._index(clicker, shown, snapshot, clock)
                 is_list = listing.record_count and not article.published_at

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from gleanery.messages import Message
 from gleanery.page.parse import Element
 from gleanery.readers.offers.layout import ProductLayout
 from gleanery.readers.offers.model import DeclaredOffer
@@ -33,7 +34,7 @@ def read_attributes(layout: ProductLayout, vocabulary: ShopVocabulary) -> Declar
     if len(amounts) != 1:
         return None
     if _MAY_BE_CENTS.fullmatch(text := str(amount := amounts.pop())):
-        return Unreadable(text, f"the price stands only in an attribute, and {text} may be in cents")
+        return Unreadable(text, Message("reading.maybe_cents", text=text))
     return DeclaredOffer("attribute", price=amount)
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from gleanery.messages import Message
 from gleanery.page.parse import Page
 from gleanery.readers.offers.shown_prices import ShownPrice
 from gleanery.readers.offers.text_flow import TextFlow, names_of
@@ -30,11 +31,11 @@ def with_illegible(page: Page, flow: TextFlow, prices: Sequence[ShownPrice]) -> 
 
     def fault(price: ShownPrice) -> str:
         if price.start in hidden:
-            return "some of its digits are hidden"
+            return Message("reading.digits_hidden")
         if not unread.isdisjoint(range(price.start, price.end)):
             return why_unread(page)
         if (glyph := _PRIVATE_GLYPH.match(flow.text, price.end)) and not _is_icon(flow, glyph.end() - 1):
-            return "some of its digits are glyphs of a font of its own"
+            return Message("reading.private_glyphs")
         return ""
 
     return [
@@ -44,7 +45,7 @@ def with_illegible(page: Page, flow: TextFlow, prices: Sequence[ShownPrice]) -> 
 
 
 def why_unread(page: Page) -> str:
-    return f"it is set in a web font, and {'; '.join(page.font_faults)}"
+    return Message("reading.web_font", faults=page.font_faults)
 
 
 def _is_icon(flow: TextFlow, offset: int) -> bool:

@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
+from gleanery.messages import Message
 from gleanery.page.colours import paint_of
 from gleanery.page.links import base_url, resolve
 from gleanery.page.parse import Element, Page
@@ -52,7 +53,7 @@ def _read_among_others(
     has_neighbour = PICTURE in before + after
     is_fragment = re.search(r"\d[.,]?$", before) or re.match(r"[.,]?\d", after)
     if isinstance(text, str) and (is_fragment or (has_neighbour and re.fullmatch(r"\D*\d\.00", text))):
-        return Unreadable(text, "it shows only a part of the price")
+        return Unreadable(text, Message("reading.part_of_price"))
     return text
 
 
@@ -83,7 +84,7 @@ def _source(image: Element) -> str:
 def _read_image(page: Page, image: Element, fetch: Fetch, read_image: ReadImage | None) -> str | Unreadable:
     source = _source(image)
     if (content := _content(source, base_url(page), page.charset, fetch)) is None:
-        return Unreadable(source[:200], "the image is not at hand")
+        return Unreadable(source[:200], Message("reading.no_image"))
     from gleanery.images.read import read_price_image
 
     price = (read_image or read_price_image)(content)
@@ -106,7 +107,7 @@ def _read_sprites(page: Page, flow: TextFlow, run: list[Element], fetch: Fetch) 
         return {}
     (first, declared), [image] = digits[0], images
     if (sheet := _content(image, declared.image_base or base_url(page), page.charset, fetch)) is None:
-        return {first: Unreadable(image[:200], "the sprite sheet is not at hand")}
+        return {first: Unreadable(image[:200], Message("reading.no_sprites"))}
     parts: list[Mapping[str, str] | str] = [declared]
     for (before, _), (element, declared) in pairwise(digits):
         between = flow.text[flow.spans[before][1] : flow.spans[element][0]].strip()

@@ -4,7 +4,9 @@ from dataclasses import asdict, dataclass, field, replace
 from decimal import Decimal
 from typing import Any, NamedTuple, Self
 
-NO_PLACE_FOR_PRICE = "the page shows no price for its product"
+from gleanery.messages import Message, from_column, to_column
+
+NO_PLACE_FOR_PRICE = Message("reading.no_price")
 
 _WORKINGS = (
     "option",
@@ -106,7 +108,7 @@ class Offer:
         stored = {name: str(value) if isinstance(value, Decimal) else value for name, value in asdict(self).items()}
         stored["variants"] = [[name, str(price), *rest] for name, price, *rest in self.variants]
         stored["option_prices"] = {name: str(price) for name, price in self.option_prices.items()}
-        stored["amounts"] = list(map(str, self.amounts))
+        stored["amounts"], stored["note"] = list(map(str, self.amounts)), to_column(self.note)
         return {name: value for name, value in stored.items() if value}
 
     @classmethod
@@ -116,4 +118,5 @@ class Offer:
         typed["option_prices"] = {name: Decimal(price) for name, price in stored.get("option_prices", {}).items()}
         typed["witnesses"] = tuple(stored.get("witnesses", ()))
         typed["amounts"] = tuple(map(Decimal, stored.get("amounts", ())))
+        typed["note"] = from_column(stored.get("note", ""))
         return cls(**{**stored, **typed})

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
+from gleanery.messages import Message
 from gleanery.page.charset import decode
 from gleanery.page.embedded import read_json
 from gleanery.page.links import base_url, resolve
@@ -74,7 +75,9 @@ def view_page(page: Page, vocabulary: ShopVocabulary, fetch: Fetch, read_image: 
         if texts := {element: text for element, text in read.items() if isinstance(text, str)}:
             view = look(view.page, view.declared_offers, texts)
         refused = next((each for each in read.values() if isinstance(each, Unreadable)), None)
-        view = replace(view, is_pictured=True, note=f"the price is a picture: {refused.reason}" if refused else "")
+        view = replace(
+            view, is_pictured=True, note=Message("reading.pictured_price", cause=refused.reason) if refused else ""
+        )
     if not view.is_settled or any(word in page.source for word in _VARIANT_WORDS):
         name = view.layout.heading.text if view.layout.heading else title
         if data := read_script_data(page, name):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from gleanery.messages import Message
 from gleanery.page.links import base_url, resolve
 from gleanery.page.parse import Page
 from gleanery.page.stylesheets import Fetch
@@ -135,21 +136,18 @@ def _offer(view: PriceView, sku: str | None, availability: str | None, vocabular
 def _why_no_price(view: PriceView, vocabulary: ShopVocabulary) -> str:
     layout = view.layout
     if view.page.font_faults and UNREAD_NUMBER.search(layout.flow.text, *layout.buying_area):
-        return f"the price cannot be read: {why_unread(view.page)}"
+        return Message("reading.illegible_price", cause=why_unread(view.page))
     if teaser := TEASER.search(layout.flow.text, *layout.buying_area):
-        return f"some digits of the price are hidden (“{teaser[0]}”)"
+        return Message("reading.teaser", text=teaser[0])
     if lower := unexplained_price(layout):
-        return (
-            f"the page does not say whether any buyer pays the lower {lower.amount} (“{lower.condition}”); "
-            "add that label to the domain's `sale_price` or `conditional_price` words"
-        )
+        return Message("reading.lower_price", amount=lower.amount, label=lower.condition)
     if aside := set_aside_price(layout):
         if aside.meaning is AmountMeaning.ILLEGIBLE:
-            return f"the price cannot be read: {aside.condition}"
-        return f"{aside.amount} is not what any buyer pays now (“{aside.condition}”), and the page shows no other price"
+            return Message("reading.illegible_price", cause=aside.condition)
+        return Message("reading.conditional_price", amount=aside.amount, label=aside.condition)
     if layout.withholds_price(vocabulary):
-        return "the page withholds the price"
-    return "the place of the price is empty" if layout.own_blanks else NO_PLACE_FOR_PRICE
+        return Message("reading.withheld")
+    return Message("reading.blank_price") if layout.own_blanks else NO_PLACE_FOR_PRICE
 
 
 def _declared(view: PriceView, field: str) -> str | None:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import islice
 from statistics import median
 
+from gleanery.messages import Message
 from gleanery.omissions import limited
 from gleanery.page.parse import Element
 from gleanery.readers.offers.cards import MAX_CARD_LENGTH, MAX_CARD_NESTING, shape_of
@@ -35,7 +36,7 @@ def listed_offers(view: PriceView, vocabulary: ShopVocabulary) -> list[Offer]:
     """The offers of a page that sells several products without linking to them, and none of its own."""
     if any(each.name and each.witness != "open-graph" for each in view.declared_offers):
         return []
-    rows = dict(limited(_table_rows(view, vocabulary), MAX_AMOUNTS, "priced rows")) or _boxes(view, vocabulary)
+    rows = dict(limited(_table_rows(view, vocabulary), MAX_AMOUNTS, "priced_rows")) or _boxes(view, vocabulary)
     return list(rows.values()) if rows and not _has_own_product(view, rows, vocabulary) else []
 
 
@@ -131,7 +132,7 @@ def _table_offer(view: PriceView, values: dict[str, str], price_label: str, voca
         model=values.get("model") or None,
         price_text=shown,
         witnesses=("list",),
-        note="" if price else "the list withholds the price",
+        note="" if price else Message("reading.list_withholds"),
     )
 
 

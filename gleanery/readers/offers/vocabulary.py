@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from gleanery.errors import InputError
+from gleanery.messages import Message
 from gleanery.project.domain import Attribute, Domain
 from gleanery.text.currencies import sign_meanings
 from gleanery.text.normal import label_key
@@ -89,7 +90,7 @@ class ShopVocabulary:
 
 def compile_vocabulary(domain: Domain) -> ShopVocabulary:
     if ENTITY not in domain.entities:
-        raise InputError(f"domains/{domain.name}.yaml", f"`reader: offers` needs an entity named `{ENTITY}`.")
+        raise InputError(f"domains/{domain.name}.yaml", Message("reading.needs_entity", entity=ENTITY))
     attributes = domain.entities[ENTITY].attributes
 
     def attribute(name: str) -> Attribute:

@@ -2,6 +2,7 @@
 
 from gleanery.crawl.reading import NO_GRID, Extraction, PageKind, Reading, Snapshot
 from gleanery.errors import InputError
+from gleanery.messages import Message, clauses, has_key
 from gleanery.omissions import collecting_omissions
 from gleanery.page.fingerprint import data_fingerprint
 from gleanery.project.domain import Domain
@@ -21,19 +22,19 @@ def read_attachment(snapshot: Snapshot, domain: Domain, finder: TableFinder) -> 
             tables = read_document(snapshot.url, snapshot.body, vocabulary_of(domain))
         except InputError as error:
             tables = []
-            omissions.append(f"the file {error.cause.rstrip('.')}")
+            omissions.append(Message("reading.file", cause=error.cause))
     matches = zip(tables, finder.matches(tables), strict=True)
     data = [table for table, match in matches if match.entity or not domain.entities]
     omissions += _doubts([doubt for table in data for doubt in table.doubts])
     if not data and picture_extension(snapshot.body) and any(map(_lacks_header, tables)):
-        omissions.append("the picture holds rows without their header, so their columns are not known")
+        omissions.append(Message("reading.no_header"))
     is_list = any(table.kind != "detail" for table in data)
-    note = f"{NO_GRID} in the picture" if picture_extension(snapshot.body) and not tables else ""
-    if not is_list and any(one.startswith(GRIDLESS_PAGE) for one in omissions):  # it may be a letter or a permit
-        omissions = [one for one in omissions if not one.startswith(GRIDLESS_PAGE)]
-        note = f"{NO_GRID} on its scanned pages"
+    note = Message("reading.in_picture", finding=NO_GRID) if picture_extension(snapshot.body) and not tables else ""
+    if not is_list and has_key(omissions, GRIDLESS_PAGE):  # it may be a letter or a permit
+        omissions = [one for one in omissions if not has_key(one, GRIDLESS_PAGE)]
+        note = Message("reading.on_scans", finding=NO_GRID)
     if omissions and not data:
-        return Reading(PageKind.UNREADABLE, note="; ".join(omissions), omissions=tuple(omissions))
+        return Reading(PageKind.UNREADABLE, note=clauses(omissions), omissions=tuple(omissions))
     return Reading(
         PageKind.LIST if is_list else PageKind.DETAIL if data else PageKind.OTHER,
         extraction=Extraction(tables=[table.to_stored() for table in tables]) if tables else Extraction(),
@@ -46,7 +47,7 @@ def read_attachment(snapshot: Snapshot, domain: Domain, finder: TableFinder) -> 
 
 def _doubts(doubts: list[str]) -> list[str]:
     more = len(doubts) - MAX_NAMED_DOUBTS
-    rest = [f"{more:,} more cells are empty for doubt, and `gleanery extract tables` names them"] if more > 0 else []
+    rest = [Message("reading.more_doubts", count=more)] if more > 0 else []
     return [*doubts[:MAX_NAMED_DOUBTS], *rest]
 
 

@@ -11,6 +11,7 @@ from gleanery.crawl.navigation.endpoints import endpoint_of, first_request, need
 from gleanery.crawl.navigation.service_paging import ServicePage, service_page
 from gleanery.crawl.reading import Link, PageKind, Reading, Role, Snapshot
 from gleanery.crawl.request import Request
+from gleanery.messages import Message, sentences
 from gleanery.omissions import report_omission
 from gleanery.page.embedded import record_arrays
 from gleanery.page.fingerprint import data_fingerprint
@@ -44,11 +45,11 @@ def read_answer(
     tables = tables_in(rows, name)
     sent = {key for table in tables if table.kind == "list" for key in table.labels or ()}
     if endpoint and endpoint.strict and endpoint.rows and endpoint.labels and sent and sent.isdisjoint(endpoint.labels):
-        return Reading(PageKind.UNREADABLE, note="the answer has none of the keys under `labels`")
+        return Reading(PageKind.UNREADABLE, note=Message("reading.no_labelled_keys"))
     count = max((len(table.rows) for table in tables if table.kind == "list" and table.parent is None), default=0)
     keys = [key for table in tables for key in table.labels or ()]
     if count and endpoint and endpoint.strict and endpoint.labels and endpoint.labels.keys().isdisjoint(keys):
-        return Reading(PageKind.UNREADABLE, note=f"its rows have none of the labelled keys, but {', '.join(keys[:10])}")
+        return Reading(PageKind.UNREADABLE, note=Message("reading.other_keys", keys=", ".join(keys[:10])))
     if not count and endpoint and endpoint.paging:
         tables = []  # what is left of an empty page is its envelope
     links = (
@@ -134,18 +135,17 @@ def _failure(value: Any, endpoint: Endpoint | None) -> str | None:
     """The error that a service reports inside a 200 response. Read as an empty list, it would mark records gone."""
     if not isinstance(value, dict):
         return None
-    said = next((f" It says: {value[key]!s:.80}" for key in ("msg", "message", "error") if value.get(key)), "")
+    words = next((str(value[key])[:80] for key in ("msg", "message", "error") if value.get(key)), "")
+    said = words and Message("reading.service_says", words=words.encode(errors="replace").decode())
     code = str(value.get("code", value.get("status", "")))
     has_failed = value.get("success") is False or (len(code) == 3 and code[0] in "45" and code.isdecimal())
     if has_failed and not any(isinstance(inner, list | dict) and inner for inner in value.values()) and len(value) < 7:
-        return f"the service reports a failure.{said}"
+        return sentences([Message("reading.service_failed"), said])
     if endpoint and endpoint.rows:
         holder, _, key = endpoint.rows.rpartition(".")
         around = value_at(value, holder) if holder else value
         if not isinstance(around, dict) or key not in around:
-            return (
-                f"the answer has no `{endpoint.rows}`; its keys are {', '.join(list(value)[:10])}. Check `rows`.{said}"
-            )
+            return sentences([Message("reading.no_rows", rows=endpoint.rows, keys=", ".join(list(value)[:10])), said])
     return None
 
 
@@ -172,5 +172,5 @@ def _child_links(
         else:
             is_blank = any(set(needed_keys(child)) <= set(table.labels or ()) for table in tables)
             if any(table.rows for _, table in lists) and not is_blank:
-                keys = ", ".join(f"`{key}`" for key in needed_keys(child))
-                report_omission(f"the endpoint `{name}` was not asked, because no row has {keys}")
+                keys = [f"`{key}`" for key in needed_keys(child)]
+                report_omission(Message("reading.not_asked", name=name, keys=keys))

@@ -14,7 +14,6 @@ from gleanery.text.normal import collapse
 
 MAX_LEVELS = 6  # of objects and arrays inside a record
 
-_LEVELS = "levels of nested JSON"
 _ID = re.compile(r"[a-z]{0,3}[-_]?\d[\d_-]*|(?=.*\d)[\da-f-]{8,}", re.I)
 _RESULT_KEY = re.compile(r"code|msg|message|success|status|state|err\w*|ok|ret|time\w*", re.I)
 _PAGING_KEY = re.compile(
@@ -115,7 +114,7 @@ def _add_list(
     for row, record in enumerate(records):
         for inner_path, children in record_arrays(record):
             if level >= MAX_LEVELS:
-                report_limit(MAX_LEVELS, _LEVELS)
+                report_limit(MAX_LEVELS, "levels")
                 return
             members, owners = sets.setdefault(inner_path, ([], []))
             members += children
@@ -130,7 +129,7 @@ def _scalars(record: dict[str, Any], prefix: str, level: int) -> Iterator[tuple[
             if level < MAX_LEVELS:
                 yield from _scalars(value, f"{prefix}{key}.", level + 1)
             elif value:
-                report_limit(MAX_LEVELS, _LEVELS)
+                report_limit(MAX_LEVELS, "levels")
         elif not isinstance(value, list):
             if not (isinstance(value, str) and value.startswith(("[{", '{"'))):
                 yield _text(prefix + key), _text(value)

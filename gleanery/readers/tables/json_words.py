@@ -5,11 +5,12 @@ from datetime import datetime
 from decimal import Decimal
 from zoneinfo import ZoneInfo
 
+from gleanery.messages import Message
 from gleanery.omissions import report_omission
 from gleanery.project.navigation_settings import Endpoint
 from gleanery.tables.model import WebTable
 
-UNKNOWN_CODE = "no page showed a word for the code"
+UNKNOWN_CODE = "reading.unknown_code"  # the key of the omission
 
 
 def in_words(table: WebTable, endpoint: Endpoint, timezone: str) -> None:
@@ -51,6 +52,6 @@ def _shown(text: str, key: str, endpoint: Endpoint, timezone: str) -> str:
         except ArithmeticError:
             return text
     if text and text not in endpoint.values[key] and (endpoint.strict or _is_like(text, endpoint.values[key])):
-        report_omission(f"{UNKNOWN_CODE} {text:.40} of {endpoint.labels.get(key, key)}, so it is left blank")
+        report_omission(Message(UNKNOWN_CODE, code=text[:40], label=endpoint.labels.get(key, key)))
         return ""
     return endpoint.values[key].get(text, text)

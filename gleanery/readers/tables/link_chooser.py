@@ -8,6 +8,7 @@ from gleanery.crawl.navigation.pagers import find_pager
 from gleanery.crawl.navigation.search_forms import option_labels, query_links
 from gleanery.crawl.navigation.subrequests import frame_links
 from gleanery.crawl.reading import Link, PagerPosition, Role
+from gleanery.messages import Message
 from gleanery.project.domain import Domain
 from gleanery.project.site import Site
 from gleanery.readers.tables.analysed_page import AnalysedPage
@@ -68,7 +69,7 @@ class LinkChooser:
         if choice.record_count or (says.pages or 0) > pager.number:
             choice.links += pager.links
         if pager.is_stuck and says.records is None:
-            choice.note = "its list has more pages, but the pager was not understood. Pin it, or name an endpoint"
+            choice.note = Message("reading.pager")
         # Among several lists, a total without a pager could be that of any of them.
         kinds = {
             tuple(table.labels or ()) for table in analysed.tables if table.kind == "list" and table.parent is None

@@ -32,6 +32,7 @@ from gleanery.crawl.rows import clock_columns
 from gleanery.domain.columns.matcher import shared_matcher
 from gleanery.images.ocr import has_ocr
 from gleanery.images.shown_page import shown_page
+from gleanery.messages import Message
 from gleanery.omissions import report_omission
 from gleanery.page.charset import decode
 from gleanery.page.embedded import read_json
@@ -138,7 +139,7 @@ class TableReader:
         files |= {link.request.key: link for link in pictures}
         for url in (link.request.url for link in files.values() if not self._scope.holds(link.request.url)):
             if not self._site.links.ignores(url, ""):
-                report_omission(f"its attachment {url} is on another host, which the site file can allow under `hosts`")
+                report_omission(Message("reading.attachment_elsewhere", url=url))
         return (*(link for link in links if link.request.key not in files), *files.values())
 
     def _endpoint_links(self, analysed: AnalysedPage) -> list[Link]:
@@ -185,8 +186,8 @@ def _kind(analysed: AnalysedPage, choice: ChosenLinks) -> PageKind:
 
 
 def _shell_advice(fetched: Sequence[Link]) -> str:
-    asked = ", ".join(f"{link.request.method} {link.request.url}" for link in fetched[:3])
-    return f"{SHELL_ADVICE}. Its scripts ask for {asked}" if asked else SHELL_ADVICE
+    asked = [f"{link.request.method} {link.request.url}" for link in fetched[:3]]
+    return Message("reading.scripts_ask", advice=SHELL_ADVICE, requests=asked) if asked else SHELL_ADVICE
 
 
 def _fingerprint(tables: Sequence[WebTable], total: int | None, links: Sequence[Link]) -> str:

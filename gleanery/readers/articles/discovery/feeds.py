@@ -11,6 +11,7 @@ from typing import Any
 
 from lxml import etree
 
+from gleanery.messages import Message, technical
 from gleanery.page.charset import decode
 from gleanery.page.links import base_url, resolve
 from gleanery.page.parse import MAX_PAGE_BYTES, Element, Page
@@ -85,7 +86,7 @@ def _read_rss_or_atom(xml: bytes, is_rss: bool, base: str, clock: PageClock) -> 
         # feedparser would try a string or bytes as an address or a file's name. A stream is only read.
         parsed = feedparser.parse(io.BytesIO(xml), sanitize_html=False, resolve_relative_uris=False)
     except Exception as error:  # its lenient parser fails in many ways on tags that are out of order
-        return Feed(error=f"the feed's markup is broken ({type(error).__name__})")
+        return Feed(error=Message("reading.broken_feed", cause=technical(type(error).__name__)))
     return Feed([lead for entry in parsed.entries if (lead := _entry_lead(dict(entry), is_rss, base, clock))])
 
 

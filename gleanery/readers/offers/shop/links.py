@@ -69,7 +69,7 @@ def embedded_product_links(clicker: Clicker, values: Iterable[Any]) -> list[Link
     links = []
     for value in values:
         for path, records in record_arrays(value):
-            for record in limited(records, MAX_LINKS, "items of data"):
+            for record in limited(records, MAX_LINKS, "items"):
                 fields = {str(name).lower().replace("_", ""): each for name, each in record.items()}
                 address = next((fields[name] for name in _ADDRESS_FIELDS if isinstance(fields.get(name), str)), "")
                 is_product = path[-1:] == ("itemListElement",) or any("price" in name for name in fields)

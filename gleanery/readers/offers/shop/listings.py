@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from gleanery.crawl.reading import Role, Visit
+from gleanery.messages import Message
 from gleanery.readers.offers.model import NO_PLACE_FOR_PRICE, Offer
 from gleanery.readers.offers.shop.seen_offer import SeenOffer
 from gleanery.text.normal import fold_key
@@ -47,7 +48,7 @@ def _checked_against(offer: Offer, card: Offer) -> Offer:
     if offer.note == NO_PLACE_FOR_PRICE or (offer.is_doubtful and card.price in offer.amounts and not offer.variants):
         return offer.with_price_of(card)
     if offer.is_doubtful and not offer.variants:
-        note = f"the page may say {offer.price}, but the shop's list says {card.price}"
+        note = Message("reading.list_disagrees", page=offer.price, listed=card.price)
         return replace(offer, price=None, list_price=None, witnesses=(), note=note)
     return offer
 
