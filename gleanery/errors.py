@@ -53,6 +53,15 @@ def os_cause(error: OSError) -> str:
     return Message(key) if is_known(key) else technical(os.strerror(error.errno).lower())
 
 
+def unforeseen(error: Exception) -> str:
+    """Any exception as a sentence. Only our own errors and the system's have a cause in words."""
+    if isinstance(error, GleaneryError):
+        return str(error)
+    if isinstance(error, OSError) and error.errno:
+        return Message("general.system_error", cause=os_cause(error), detail=technical(error))
+    return Message("general.bug", detail=technical(error))
+
+
 def refuse_newer_format(source: Path | str, found: int, supported: int) -> None:
     """Stop before touching data that a later release stored."""
     if found > supported:

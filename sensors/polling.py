@@ -6,6 +6,7 @@ from assets.partitions import sync_partitions
 from gleanery.runs.planning import Batch, is_publishing_owed, owed_batches
 from gleanery.runs.probing import probe_due_sites
 from gleanery.state.backlog import Work
+from gleanery.state.heartbeat import beat
 from resources.dead_runs import clear_dead_runs
 from resources.project import ProjectResource
 from sensors.launching import BATCH_JOB, activity
@@ -17,6 +18,7 @@ PROBE_WAIT_S = 1.5  # most probes answer within this, and so launch their run a 
 def poll_sites(context: dg.SensorEvaluationContext, project: ProjectResource) -> dg.SensorResult:
     """Probes the sites that are due, and launches the work that is owed: first crawls, changes and edits."""
     opened = project.open()
+    beat(opened.data)
     clear_dead_runs(context.instance, opened.root)
     under_way = activity(context.instance, opened)
     probes = probe_due_sites(opened, under_way.busy, PROBE_WAIT_S)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import orjson
 
+from gleanery import messages
 from gleanery.crawl.summary import CrawlStatus, CrawlSummary
 from gleanery.domain.sighting import Sighting
 from gleanery.observations.arrivals import arrivals_for
@@ -17,7 +18,7 @@ from gleanery.observations.content import Content, merge_sightings, spooled
 from gleanery.observations.log import COLUMNS, UNSEEN_COLUMNS, ObservationLog, latest_rows, log_folder, writing
 from gleanery.observations.manifest import Manifest
 from gleanery.observations.matching import RecordMatcher, depth_sql
-from gleanery.observations.parquet import RowWriter, to_json
+from gleanery.observations.parquet import RowWriter
 from gleanery.observations.proof import Proof
 from gleanery.observations.revise import Reviser, last_revisions, paired
 from gleanery.observations.sql import column_types, identifier, literal, open_duckdb, read_parquet, typed_facts
@@ -87,7 +88,7 @@ def observe(
         retired = log.unseen_paths
         _adopt(log, added, missed)
         outcome = replace(outcome, version=log.version)
-        manifest.outcome = orjson.loads(to_json(asdict(outcome)))
+        manifest.outcome = messages.from_json(messages.to_json(outcome))
         manifest.extractor_version, manifest.domain_version = extractor_version, domain.version
         manifest.is_whole_crawl = _is_whole(crawl) and not proof.kept_ids
         if _is_whole(crawl):

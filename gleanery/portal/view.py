@@ -24,6 +24,7 @@ from gleanery.portal.rendering import environment
 from gleanery.project.folder import Project
 from gleanery.project.live import LiveProject, live_project
 from gleanery.reporting.declaration import report_paths
+from gleanery.state.heartbeat import is_scheduler_running
 from gleanery.text.credentials import masked
 
 _LANGUAGE_COOKIE = "gleanery_language"
@@ -78,6 +79,11 @@ class View:
     @cached_property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.project.timezone)
+
+    @cached_property
+    def is_scheduled(self) -> bool:
+        """False if the portal is served alone, so that no crawl starts by itself."""
+        return is_scheduler_running(self.project.data)
 
     @property
     def path(self) -> str:

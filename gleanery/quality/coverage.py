@@ -9,10 +9,12 @@ from typing import NamedTuple
 from gleanery.crawl.coverage.unproven import Cause, load_unproven, pages_with_dead_links
 from gleanery.crawl.store import open_store
 from gleanery.crawl.summary import CrawlMode, CrawlSummary
+from gleanery.messages import Message, sentences
 from gleanery.observations.proof import Proof, StatedList, without_own_pages
 from gleanery.outcome import Check
 from gleanery.project.domain import Domain
 from gleanery.project.partition import Partition
+from gleanery.project.terms import entity_term
 from gleanery.text.credentials import masked
 
 CHECK = "coverage"
@@ -88,7 +90,7 @@ def entity_coverage(proof: Proof) -> dict[str, Coverage]:
     return found
 
 
-def check_coverage(crawl: CrawlSummary, entities: Sequence[Coverage]) -> Check | None:
+def check_coverage(domain: Domain, crawl: CrawlSummary, entities: Sequence[Coverage]) -> Check | None:
     """None if the site states no count and nothing is known to be missing: that is no pass."""
     counted = [each for each in entities if each.stated]
     shortfalls = [*crawl.short_lists, *(text for each in entities for text in each.shortfalls)]
@@ -100,18 +102,19 @@ def check_coverage(crawl: CrawlSummary, entities: Sequence[Coverage]) -> Check |
     if counted:
         share = sum(each.collected for each in counted) / sum(each.stated or 0 for each in counted)
         figures["estimated_coverage"] = round(share, 4)
-    sentences = [
-        f"`{each.entity}`: {each.collected:,} read of the {each.stated:,} that the site states." for each in counted
+    said: list[str] = [
+        Message("quality.read_of", entity=entity_term(domain, each.entity), read=each.collected, stated=each.stated)
+        for each in counted
     ]
-    if uncounted := [f"`{each.entity}`" for each in entities if not each.stated]:
-        sentences.append(f"The site states no count of {', '.join(uncounted)}.")
-    sentences += shortfalls[:MAX_NAMED]
+    if uncounted := [entity_term(domain, each.entity) for each in entities if not each.stated]:
+        said.append(Message("quality.no_count", entities=[Message("quality.quoted", name=name) for name in uncounted]))
+    said += shortfalls[:MAX_NAMED]
     if len(shortfalls) > MAX_NAMED:
-        sentences.append("More lists fell short; `gleanery status --json` names them.")
+        said.append(Message("quality.more_short"))
     remarks = [text for each in entities for text in each.remarks]
-    sentences += remarks[:MAX_NAMED]
+    said += remarks[:MAX_NAMED]
     rows = [{"shortfall": text} for text in (*shortfalls, *remarks)[:MAX_ROWS]]
-    return Check(CHECK, not shortfalls, " ".join(sentences), figures=figures, rows=rows)
+    return Check(CHECK, not shortfalls, sentences(said), figures=figures, rows=rows)
 
 
 def _lists_by_entity(proof: Proof) -> dict[str, list[str]]:
@@ -142,21 +145,21 @@ def _lost_rows(proof: Proof, entity: str, published: dict[str, int]) -> Iterator
         stated, rows, url = proof.stated_lists[head]
         if records < rows:
             yield _Gap(
-                f"The {rows:,} rows of {url} gave {records:,} `{entity}` records. The others lack the entity's key, "
-                "or repeat another row's.",
+                Message(
+                    "quality.lost_rows", rows=rows, url=url, records=records, entity=entity_term(proof.domain, entity)
+                ),
                 is_numbered or rows - records <= MAX_UNPUBLISHED_SHARE * stated,
             )
 
 
 def _short_parents(proof: Proof, entity: str) -> Iterator[_Gap]:
-    parent_entity = proof.domain.entities[entity].parent
+    parent_entity = proof.domain.entities[entity].parent or ""
+    terms = {"entity": entity_term(proof.domain, entity), "parent": entity_term(proof.domain, parent_entity)}
     parents = {parent_id: parent for parent_id, parent in proof.parents.items() if parent.entity == entity}
     stated = sum(parent.stated for parent in parents.values())
     if parents and not proof.seen[entity]:
-        yield _Gap(
-            f"No `{entity}` was read, though {len(parents):,} `{parent_entity}` records count {stated:,}, as on "
-            f"{next(iter(parents.values())).url}. If the site shows them, pin the link that leads there."
-        )
+        url = next(iter(parents.values())).url
+        yield _Gap(Message("quality.no_children", parents=len(parents), stated=stated, url=url, **terms))
         return
     # Sites link to a few pages that they never published. Nothing known is lost, and no crawl could do better.
     unpublished = {
@@ -168,12 +171,9 @@ def _short_parents(proof: Proof, entity: str) -> Iterator[_Gap]:
     excused = unpublished if sum(unpublished.values()) <= MAX_UNPUBLISHED_SHARE * stated else {}
     for parent_id, parent in parents.items():
         if (read := proof.children[parent_id]) < parent.stated:
-            cause = " The site's link to them is dead." if parent_id in unpublished else ""
-            yield _Gap(
-                f"The `{parent_entity}` {parent.name} on {parent.url} counts {parent.stated:,} `{entity}` records, "
-                f"but {read:,} were read.{cause}",
-                parent_id in excused,
-            )
+            values = {"name": parent.name, "url": parent.url, "stated": parent.stated, "read": read}
+            cause = Message("quality.dead_link") if parent_id in unpublished else ""
+            yield _Gap(sentences([Message("quality.few_children", **values, **terms), cause]), parent_id in excused)
 
 
 def _dead_pages(proof: Proof, entity: str) -> Iterator[str]:
@@ -182,7 +182,4 @@ def _dead_pages(proof: Proof, entity: str) -> Iterator[str]:
         if name == entity and doubt.cause is not Cause.SHORT_LIST:
             kept[doubt.origin] += count
     for url, count in kept.most_common():
-        yield (
-            f"{url} is dead but still linked, so {count:,} `{entity}` records stay as last seen. "
-            "If they are gone, add the address to `links.ignore`."
-        )
+        yield Message("quality.dead_page", url=url, records=count, entity=entity_term(proof.domain, entity))

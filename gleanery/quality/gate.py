@@ -6,8 +6,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from gleanery.messages import Message, sentences
 from gleanery.outcome import Check
 from gleanery.project.domain import Domain
+from gleanery.project.terms import attribute_term, entity_term
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -40,8 +42,12 @@ class Loss:
     before: int
     after: int
 
-    def __str__(self) -> str:
-        return f"`{self.name}` fell from {self.before:,} to {self.after:,}"
+    def described(self, domain: Domain) -> str:
+        entity, _, attribute = self.name.partition(".")
+        values = {"entity": entity_term(domain, entity), "before": self.before, "after": self.after}
+        if attribute:
+            return Message("quality.values_fell", attribute=attribute_term(domain, entity, attribute), **values)
+        return Message("quality.records_fell", **values)
 
 
 def count_values(connection: DuckDBPyConnection, schema: str, domain: Domain) -> dict[str, int]:
@@ -91,18 +97,17 @@ def lost_values(before: Counts, after: Counts) -> list[Loss]:
 
 def check_records(before: Counts, after: Counts, *, may_be_empty: bool, remedy: str) -> Check:
     found, earlier = total_records(after), total_records(before)
+    description: str
     if found or may_be_empty:
-        description = f"The site shows {found:,} records."
+        description = Message("quality.shows_records", records=found)
     elif earlier:
-        description = f"The site shows none of its {earlier:,} records: it may be under maintenance. {remedy}"
+        description = sentences([Message("quality.shows_none", records=earlier), remedy])
     else:
-        description = (
-            "No records were found. If the site's tables are new to the domain, accept them with `gleanery review`. "
-            "`gleanery extract` shows what is read from one page."
-        )
+        description = Message("quality.no_records")
     return Check("has_records", bool(found) or may_be_empty, description, True, {"records": found, "before": earlier})
 
 
-def check_losses(name: str, losses: list[Loss], remedy: str) -> Check:
-    description = f"{'; '.join(map(str, losses))}. {remedy}".rstrip() if losses else CHECKS[name]
+def check_losses(name: str, losses: list[Loss], domain: Domain, remedy: str) -> Check:
+    fallen = Message("quality.losses", losses=[loss.described(domain) for loss in losses])
+    description = sentences([fallen, remedy]) if losses else CHECKS[name]
     return Check(name, not losses, description, is_blocking=True, rows=[vars(loss) for loss in losses])

@@ -13,8 +13,10 @@ from gleanery.crawl.canonical import canonical_url
 from gleanery.domain.sighting import Value
 from gleanery.domain.values import read_value, value_key
 from gleanery.errors import InputError
+from gleanery.messages import Message, sentences
 from gleanery.project.domain import Domain
 from gleanery.project.sheets import Sheet, SheetRow, read_sheet, rounded_columns
+from gleanery.project.terms import entity_term
 from gleanery.project.yaml_file import suggest
 from gleanery.quality.joined_rows import URL, JoinedColumn, columns_of
 from gleanery.text.credentials import masked
@@ -69,9 +71,11 @@ def load_gold(folder: Path, domain: Domain, start_url: str, zone: tzinfo) -> dic
     for path in gold_paths(folder):
         entity = path.stem.lower()
         if entity not in domain.entities:
-            raise InputError(path, f"a gold file is named after its entity. {suggest(entity, list(domain.entities))}")
+            raise InputError(path, Message("quality.gold_name", advice=suggest(entity, list(domain.entities))))
         if entity in gold:
-            raise InputError(path, f"{gold[entity].path.name} also holds the gold of `{entity}`. Keep one of them.")
+            raise InputError(
+                path, Message("quality.gold_twice", file=gold[entity].path.name, entity=entity_term(domain, entity))
+            )
         gold[entity] = _read_gold(path, columns_of(domain, entity), start_url, zone)
     return gold
 
@@ -81,13 +85,13 @@ def _read_gold(path: Path, known: dict[str, JoinedColumn], start_url: str, zone:
     unknown = tuple(header for header in sheet.columns if header not in known and header not in _OWN_COLUMNS)
     for header in unknown:
         if close := get_close_matches(header.lower(), [*known, URL, CHECKED], n=1, cutoff=MISSPELT):
-            raise InputError(path, f"the column `{header}` is no attribute. Did you mean `{close[0]}`?")
+            raise InputError(path, Message("quality.gold_column", column=header, close=close[0]))
     headers = [header for header in sheet.columns if header in known]
     rounded = rounded_columns(sheet, [one for one in headers if known[one].attribute.type in ("identifier", "text")])
     headers = [header for header in headers if header not in rounded]
     if not headers:
         raise InputError(
-            path, " ".join(rounded.values()) or f"has no column of an attribute. {suggest('', list(known))}"
+            path, sentences(rounded.values()) or Message("quality.gold_no_column", advice=suggest("", list(known)))
         )
     columns, now = [known[header] for header in headers], datetime.now(zone)
     rows = _checked_rows(sheet, start_url)
@@ -129,11 +133,11 @@ def _checked_rows(sheet: Sheet, start_url: str) -> list[tuple[str, SheetRow]]:
     page_of = {}
     for row in sheet.rows:
         if not (url := row.cells.get(URL, "").strip()):
-            raise row.place.error(sheet.path, "the `url` is blank. Give the page that shows this record.")
+            raise row.place.error(sheet.path, Message("quality.gold_no_url"))
         try:
             page_of[row.place] = page_key(urljoin(start_url, url))
         except ValueError:
-            raise row.place.error(sheet.path, f"`{url}` is not a web address.") from None
+            raise row.place.error(sheet.path, Message("quality.gold_bad_url", url=url)) from None
     pages = {page_of[row.place] for row in marked}
     return [(page_of[row.place], row) for row in sheet.rows if page_of[row.place] in pages]
 
@@ -141,7 +145,9 @@ def _checked_rows(sheet: Sheet, start_url: str) -> list[tuple[str, SheetRow]]:
 def _read_cell(sheet: Sheet, row: SheetRow, header: str, column: JoinedColumn, now: datetime) -> Value | None:
     value = read_value(column.attribute, row.cells.get(header, ""), row.labels[header], now)
     if isinstance(value, Unreadable):
-        raise row.place.error(sheet.path, f"`{header}` holds {value.text!r}: {value.reason}.")
+        raise row.place.error(
+            sheet.path, Message("quality.gold_value", column=header, text=value.text, cause=value.reason)
+        )
     return value
 
 

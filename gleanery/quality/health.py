@@ -13,8 +13,10 @@ from gleanery.crawl.cost import SiteCost, site_cost
 from gleanery.crawl.store import SnapshotStore, open_store
 from gleanery.crawl.summary import CrawlMode, CrawlStatus, CrawlSummary
 from gleanery.errors import GleaneryError
+from gleanery.messages import Message, sentences, term
 from gleanery.observations.log import promoted_at
 from gleanery.outcome import Check
+from gleanery.project.domain import Domain
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.project.watch_files import live_watches
@@ -22,8 +24,8 @@ from gleanery.quality.accuracy_store import Accuracy, load_accuracy
 from gleanery.quality.coverage import CHECK as COVERAGE_CHECK
 from gleanery.quality.coverage import MAX_NAMED
 from gleanery.quality.dead_links import usual_before_jump
-from gleanery.quality.report import MIN_ACCURACY
-from gleanery.quality.troubles import CRAWL_CHECK, SiteTrouble, Verdict, load_dismissed, result_troubles
+from gleanery.quality.report import MIN_ACCURACY, low_accuracy
+from gleanery.quality.troubles import CRAWL_CHECK, SiteTrouble, Verdict, check_title, load_dismissed, result_troubles
 from gleanery.state.backlog import Backlog, BacklogEntry
 from gleanery.state.database import open_state
 from gleanery.state.polls import Poll, Polls
@@ -45,6 +47,7 @@ class SiteHealth:
     """The facts about a site that `judge_health` decides on."""
 
     partition: Partition
+    domain: Domain
     crawl: CrawlSummary | None
     results: list[StepResult]
     """The last result of each step, oldest first."""
@@ -105,26 +108,25 @@ class SiteHealth:
     @property
     def problems(self) -> list[str]:
         """Sentences for a person, each with what to do."""
-        return [cause for trouble in judge_health(self).open_troubles if (cause := self._unsaid(trouble))]
+        return [cause for trouble in judge_health(self).open_troubles if (cause := self.cause_of(trouble))]
 
-    def _unsaid(self, trouble: SiteTrouble) -> str:
-        """The crawl's own trouble has named the lists whose pagers fell short."""
-        if trouble.kind != COVERAGE_CHECK:
-            return trouble.cause
+    def cause_of(self, trouble: SiteTrouble) -> str:
+        """The trouble's cause, without the short lists that the crawl's own trouble has named."""
         cause = trouble.cause
-        for reason in self.crawl.reasons if self.crawl else ():
-            cause = cause.replace(reason, "")
-        return " ".join(cause.split())
+        if trouble.kind != COVERAGE_CHECK or not self.crawl:
+            return cause
+        parts = cause.values.get("parts", [cause]) if isinstance(cause, Message) else [cause]
+        return sentences(part for part in parts if part not in self.crawl.reasons)
 
     @property
     def remarks(self) -> list[str]:
         """What is no fault but explains the figures, such as the pages that a complete crawl had to leave out."""
         if self.crawl and self.condition == "unfinished":
-            return [f"The crawl is under way or was stopped, with {self.crawl.queued:,} queued. A run resumes it."]
+            return [Message("troubles.under_way", queued=self.crawl.queued)]
         if not self.crawl or self.condition != "ok":
             return []
         missing = [text for figures in self.accuracy for text in figures.remarks]
-        more = ["`gleanery status --json` names more, under `coverage`."] if len(missing) > MAX_NAMED else []
+        more = [Message("troubles.more_remarks", more=len(missing) - MAX_NAMED)] if len(missing) > MAX_NAMED else []
         return [*self.crawl.reasons, *missing[:MAX_NAMED], *more]
 
     @property
@@ -163,12 +165,11 @@ class SiteHealth:
     def freshness(self, now: datetime | None = None) -> Check | None:
         """The verdict on the data's age that `status`, the alert and Dagster all show."""
         if not self.is_stale(now):
-            return Check(FRESH_CHECK, True, "The data is as recent as its schedule asks.") if self.stale_at else None
-        description = (
-            f"The data is stale since {self.stale_at:%Y-%m-%d %H:%M} UTC: no crawl was published in time. "
-            f"`gleanery run --site {self.partition.site.name}` crawls it now. Under `gleanery up`, look in Dagster "
-            "for a stopped schedule or a run that hangs."
-        )
+            return Check(FRESH_CHECK, True, Message("troubles.fresh")) if self.stale_at else None
+        site = self.partition.site
+        local = self.stale_at and self.stale_at.astimezone(ZoneInfo(site.timezone))
+        since = term(f"{self.stale_at:%Y-%m-%d %H:%M} UTC", f"{local:%Y-%m-%d %H:%M}")
+        description = Message("troubles.stale_since", since=since, site=site.name)
         return Check(FRESH_CHECK, False, description)
 
     @property
@@ -238,30 +239,28 @@ def judge_health(site: SiteHealth, now: datetime | None = None) -> Health:
 
 def _crawl_troubles(site: SiteHealth) -> Iterator[SiteTrouble]:
     key, crawl = site.partition.key, site.crawl
-    status, reasons = (crawl.status, " ".join(crawl.reasons)) if crawl else (None, "")
+    status, reasons = (crawl.status, sentences(crawl.reasons)) if crawl else (None, "")
     if status is CrawlStatus.BLOCKED:
-        retry = f"`gleanery run --site {site.partition.site.name}` tries again."
-        yield SiteTrouble("blocked", "blocked", f"{key} blocks the crawl", reasons, retry)
+        retry = Message("troubles.retry", site=site.partition.site.name)
+        yield SiteTrouble("blocked", "blocked", Message("troubles.blocked", site=key), reasons, retry)
     elif (has_failed := status is CrawlStatus.FAILED) or site.is_unreachable:
-        causes = [reasons] * has_failed + [f"Polling fails: {site.poll.error}"] * site.is_unreachable
+        causes = [reasons] * has_failed + [
+            Message("troubles.polling_fails", cause=site.poll.error)
+        ] * site.is_unreachable
         yield SiteTrouble(
             "unreachable",
             "failed" if has_failed else "unreachable",
-            f"{key} cannot be reached",
-            " ".join(causes),
-            f"Open {site.partition.start_urls[0]} in a browser, and change the site file if the site has moved. "
-            "Otherwise wait: polling carries on, and the data stays.",
+            Message("troubles.unreachable", site=key),
+            sentences(causes),
+            Message("troubles.unreachable_advice", url=site.partition.start_urls[0]),
             is_settled=has_failed or site.poll.failures >= MIN_FAILED_POLLS,
         )
     if status is CrawlStatus.INCOMPLETE:
-        advice = "What was read is published, and unread records stay."
-        yield SiteTrouble(CRAWL_CHECK, "incomplete", f"the crawl of {key} is incomplete", reasons, advice)
+        title, advice = Message("troubles.incomplete", site=key), Message("troubles.incomplete_advice")
+        yield SiteTrouble(CRAWL_CHECK, "incomplete", title, reasons, advice)
     if crawl and site.has_full_crawl and (usual := usual_before_jump(site.partition, crawl)) is not None:
-        cause = (
-            f"{crawl.dead:,} links are dead, against a usual {usual:,.0f}. The site may have moved its pages: open "
-            "a few from `gleanery snapshots log --result dead`, and change the start URL if need be."
-        )
-        yield SiteTrouble("dead_links", "warning", f"dead links jumped on {key}", cause)
+        cause = Message("troubles.dead_links_cause", dead=crawl.dead, usual=usual)
+        yield SiteTrouble("dead_links", "warning", Message("troubles.dead_links", site=key), cause)
 
 
 def _data_troubles(site: SiteHealth, now: datetime | None) -> Iterator[SiteTrouble]:
@@ -273,10 +272,10 @@ def _data_troubles(site: SiteHealth, now: datetime | None) -> Iterator[SiteTroub
         if not each.is_held_back and any(n is not None and n < MIN_ACCURACY for n in (each.precision, each.recall))
     ]
     if low:
-        cause = f"Precision or recall of {', '.join(low)} is under {MIN_ACCURACY}."
-        yield SiteTrouble("gold_accuracy", "inaccurate", f"the check gold_accuracy failed for {key}", cause)
+        title = check_title("gold_accuracy", Message("troubles.place", site=key))
+        yield SiteTrouble("gold_accuracy", "inaccurate", title, low_accuracy(site.domain, low))
     if (fresh := site.freshness(now)) and not fresh.is_passed:
-        yield SiteTrouble("stale", "stale", f"the data of {key} is stale", fresh.description)
+        yield SiteTrouble("stale", "stale", Message("troubles.stale", site=key), fresh.description)
 
 
 def site_health(project: Project, partitions: Iterable[Partition]) -> list[SiteHealth]:
@@ -286,6 +285,7 @@ def site_health(project: Project, partitions: Iterable[Partition]) -> list[SiteH
     return [
         SiteHealth(
             partition,
+            project.domain_of(partition),
             *_last_work(project, partition),
             polls.get(partition.key, Poll()),
             entries.get(partition.key, BacklogEntry()),

@@ -13,15 +13,18 @@ from zoneinfo import ZoneInfo
 from gleanery.crawl.change import NO_DATA
 from gleanery.crawl.run.final_status import NO_DATA_ANY_MORE
 from gleanery.crawl.summary import CrawlSummary
+from gleanery.messages import Message
 from gleanery.observations.log import ObservationLog, log_folder, writing
 from gleanery.observations.manifest import Manifest
 from gleanery.observations.observe import Judge, extend
 from gleanery.observations.proof import Proof
 from gleanery.outcome import Check, Outcome
 from gleanery.project.decisions import Decision
+from gleanery.project.domain import Domain
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.project.proposals import Proposal, pending_proposals, save_proposals
+from gleanery.project.terms import entity_term
 from gleanery.quality import gate, report
 from gleanery.quality.accuracy_store import Accuracy, accuracy_path, load_accuracy, save_accuracy
 from gleanery.quality.coverage import Coverage, check_coverage, entity_coverage
@@ -95,7 +98,7 @@ class _Judge:
     started: float
 
     def __call__(self, connection: DuckDBPyConnection) -> list[Check]:
-        domain = self.project.domain_of(self.partition)
+        domain = self._domain
         before, after = (gate.count_values(connection, schema, domain) for schema in ("promoted", "staged"))
         covered = entity_coverage(self.proof)
         figures, scores, flawed = self._measure(connection, before, after, covered)
@@ -105,22 +108,26 @@ class _Judge:
         lower |= {f"{entity} precision": f"{scores[entity].precision:.4f}" for entity in falls}
         reason = ""
         if low := [entity for entity, found in scores.items() if found.precision < floor]:  # cannot be accepted
-            reason = f"Precision of {', '.join(low)} is below the site's min_precision of {floor:g}."
+            reason = Message("quality.below_floor", entities=[entity_term(domain, each) for each in low], floor=floor)
         elif falls:
-            reason = f"Against the same gold, {'; '.join(falls.values())}. {self._remedy}"
+            reason = Message("quality.against_gold", falls=list(falls.values()), remedy=self._remedy)
             evidence += falls.values()
         if scores:
-            checks.append(report.check_gold(figures, self.gold, scores, reason))
-        if coverage := check_coverage(self.crawl, [covered[each.entity] for each in figures]):
+            checks.append(report.check_gold(domain, figures, self.gold, scores, reason))
+        if coverage := check_coverage(domain, self.crawl, [covered[each.entity] for each in figures]):
             checks.append(coverage)
         if total := gate.total_records(after):
             checks.append(report.check_values(total, flawed))
-        question = f"Is this drop in the data of {self.partition.key} real?"
+        question = Message("quality.is_drop_real", site=self.partition.key)
         drop = Proposal("drop", self._subject, question, lower, evidence=evidence, url=self.partition.start_urls[0])
         save_proposals(self.project, f"drop/{self.partition.key}", [drop] if evidence else [])
         is_held_back = not all(check.is_passed for check in checks if check.is_blocking)
         save_accuracy(self.partition, [replace(each, is_held_back=is_held_back) for each in figures])
         return checks
+
+    @property
+    def _domain(self) -> Domain:
+        return self.project.domain_of(self.partition)
 
     @property
     def _subject(self) -> dict[str, str]:
@@ -135,7 +142,7 @@ class _Judge:
     @property
     def _remedy(self) -> str:
         command = shlex.join(["gleanery", "accept", "--city", self.partition.city, "--site", self.partition.site.name])
-        return f"The last good data stays. If the drop is real, run `{command}`."
+        return Message("quality.remedy", command=command)
 
     def _check_counts(self, promoted: gate.Counts, after: gate.Counts) -> tuple[list[Check], list[str], dict[str, str]]:
         """The checks that had something to compare, the losses in words, and the counts that `accept` would store."""
@@ -148,21 +155,21 @@ class _Judge:
         may_be_empty = manifest.seen_at is not None and not gate.total_records(before)
         checks = [gate.check_records(before, after, may_be_empty=may_be_empty, remedy=self._remedy)]
         if gate.total_records(promoted):
-            checks.append(gate.check_losses("row_count", records, self._remedy if has_records else ""))
+            checks.append(gate.check_losses("row_count", records, self._domain, self._remedy if has_records else ""))
             if has_records:
-                checks.append(gate.check_losses("fill_rate", values, self._remedy))
+                checks.append(gate.check_losses("fill_rate", values, self._domain, self._remedy))
         if self.crawl.version == NO_DATA and has_records:  # lasting records, which no crawl removes
             checks[0] = replace(checks[0], is_passed=False, description=NO_DATA_ANY_MORE)
-        evidence = [str(loss) for loss in records + values]
+        evidence = [loss.described(self._domain) for loss in records + values]
         if gate.total_records(before) and not has_records and not evidence:
-            evidence = ["no records are left"]
+            evidence = [Message("quality.none_left")]
         fallen = [name for name in after if "." not in name and after[name] < promoted[name]]
         fallen += [loss.name for loss in gate.lost_values(promoted, after)]
         return checks, evidence, {name: str(after[name]) for name in fallen}
 
     def _precision_falls(self, connection: DuckDBPyConnection, scores: Mapping[str, Score]) -> dict[str, str]:
         """Sharp falls in words, by entity. Both crawls are scored on today's gold, so editing gold causes none."""
-        falls = {}
+        falls: dict[str, str] = {}
         for entity, staged in scores.items():
             ceiling = 1.0
             with suppress(KeyError, ValueError):
@@ -170,11 +177,16 @@ class _Judge:
             if staged.proposed and report.has_fallen(ceiling, staged.precision):
                 before = min(ceiling, self._score(connection, "promoted", entity).precision)
                 if report.has_fallen(before, staged.precision):
-                    falls[entity] = f"the precision of `{entity}` fell from {before:.3f} to {staged.precision:.3f}"
+                    falls[entity] = Message(
+                        "quality.precision_fell",
+                        entity=entity_term(self._domain, entity),
+                        before=before,
+                        after=staged.precision,
+                    )
         return falls
 
     def _score(self, connection: DuckDBPyConnection, schema: str, entity: str) -> Score:
-        domain, zone = self.project.domain_of(self.partition), ZoneInfo(self.partition.site.timezone)
+        domain, zone = self._domain, ZoneInfo(self.partition.site.timezone)
         gold = self.gold[entity]
         return score(gold, joined_rows(connection, schema, domain, entity, gold.columns, zone))
 
@@ -184,7 +196,7 @@ class _Judge:
         """Each entity's figures, the scores of those with gold, and the number of records with a rejected value."""
         seconds, total = self.crawl.seconds + time.perf_counter() - self.started, gate.total_records(counts)
         figures, scores, all_flawed = [], {}, 0
-        for entity in self.project.domain_of(self.partition).entities:
+        for entity in self._domain.entities:
             gold = self.gold.get(entity)
             if not (counts[entity] or before[entity] or gold or covered[entity].stated):
                 continue

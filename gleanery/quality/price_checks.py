@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from gleanery.messages import Message, sentences
 from gleanery.outcome import Check
 from gleanery.readers.offers.shop.seen_offer import SeenOffer
 from gleanery.readers.offers.vocabulary import OUT_OF_STOCK
@@ -36,12 +37,7 @@ def check_price_jumps(connection: "duckdb.DuckDBPyConnection") -> Check | None:
         {"name": name, "previous_price": float(previous), "price": float(price), "currency": currency, "url": url}
         for name, previous, price, currency, url in jumps[:SHOWN_ROWS]
     ]
-    description = f"No price rose or fell more than {MAX_PRICE_RATIO} times."
-    if jumps:
-        description = (
-            f"{len(jumps)} of the prices rose or fell more than {MAX_PRICE_RATIO} times. "
-            "Open their pages; if one was misread, pin the price in the site file."
-        )
+    description = Message("quality.jumps" if jumps else "quality.no_jumps", prices=len(jumps), ratio=MAX_PRICE_RATIO)
     return Check("price_jumps", not jumps, description, figures={"jumps": len(jumps)}, rows=rows)
 
 
@@ -51,8 +47,7 @@ def check_prices_read(pages: Sequence[SeenOffer]) -> Check | None:
         return None
     unread = [page for page in on_sale if page.offer.price is None]
     is_passed = len(unread) <= MAX_UNREAD_SHARE * len(on_sale)
-    description = f"{len(on_sale) - len(unread)} of {len(on_sale)} products on sale have a price."
-    if not is_passed:
-        description += " If theirs come from another host, add it under `hosts:`; otherwise pin the price."
+    priced = Message("quality.priced", priced=len(on_sale) - len(unread), products=len(on_sale))
+    description = sentences([priced, "" if is_passed else Message("quality.pin_price")])
     rows = [{"name": page.offer.name, "url": page.url, "reason": page.offer.note} for page in unread[:SHOWN_ROWS]]
     return Check("prices_read", is_passed, description, figures={"without_price": len(unread)}, rows=rows)

@@ -3,7 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from gleanery.messages import Message, sentences
 from gleanery.outcome import Check
+from gleanery.project.domain import Domain
+from gleanery.project.terms import entity_term
 from gleanery.quality.accuracy_store import Accuracy
 from gleanery.quality.coverage import MAX_ROWS, Coverage
 from gleanery.quality.gold import Gold
@@ -75,21 +78,25 @@ def has_fallen(before: float, precision: float) -> bool:
 
 
 def check_gold(
-    figures: Sequence[Accuracy], gold: Mapping[str, Gold], scores: Mapping[str, Score], blocking_reason: str
+    domain: Domain,
+    figures: Sequence[Accuracy],
+    gold: Mapping[str, Gold],
+    scores: Mapping[str, Score],
+    blocking_reason: str,
 ) -> Check:
     """Low accuracy is a warning. The check holds data back only if there is a `blocking_reason`."""
     measured = [each for each in figures if each.entity in scores]
-    sentences = [_sentence(each) for each in measured]
-    sentences += [
-        f"Not checked in {file.path.name}, being no attribute: {', '.join(file.unknown)}."
+    said = [_sentence(domain, each) for each in measured]
+    said += [
+        Message("quality.not_checked", file=file.path.name, columns=file.unknown)
         for file in gold.values()
         if file.unknown
     ]
-    sentences += [note for file in gold.values() for note in file.notes]
+    said += [note for file in gold.values() for note in file.notes]
     if low := [entity for entity, score in scores.items() if min(score.precision, score.recall) < MIN_ACCURACY]:
-        sentences.append(f"Precision or recall of {', '.join(low)} is under {MIN_ACCURACY}.")
+        said.append(low_accuracy(domain, low))
     if is_failed := bool(low or blocking_reason):
-        sentences += [blocking_reason, "If the site has changed, bring the gold up to date."]
+        said += [blocking_reason, Message("quality.update_gold")]
     numbers = gold_figures(measured)
     numbers |= {f"{each.entity} {n}": getattr(each, n) for each in measured for n in ("gold", "proposed", "correct")}
     rows = [
@@ -99,22 +106,21 @@ def check_gold(
         for fault, examples in (("not in gold", score.wrong), ("not found", score.missing))
         for cells in examples
     ]
-    return Check(
-        "gold_accuracy", not is_failed, " ".join(filter(None, sentences)), bool(blocking_reason), numbers, rows
-    )
+    return Check("gold_accuracy", not is_failed, sentences(said), bool(blocking_reason), numbers, rows)
+
+
+def low_accuracy(domain: Domain, entities: Sequence[str]) -> str:
+    return Message("quality.low", entities=[entity_term(domain, each) for each in entities], floor=MIN_ACCURACY)
 
 
 def check_values(records: int, flawed: int) -> Check:
     valid_share = 1 - flawed / records
-    description = f"{flawed:,} of {records:,} records have a rejected value."
+    description = Message("quality.rejected", flawed=flawed, records=records)
     figures = {"estimated_valid_share": round(valid_share, DIGITS)}
     return Check("valid_values", valid_share >= MIN_VALID_SHARE, description, figures=figures)
 
 
-def _sentence(figures: Accuracy) -> str:
-    precision, recall = f"precision {figures.precision:.3f}", f"recall {figures.recall:.3f}"
-    if figures.basis == "sample":
-        precision += f" (95%: {figures.precision_low:.2f} to {figures.precision_high:.2f})"
-        recall += f" (95%: {figures.recall_low:.2f} to {figures.recall_high:.2f})"
-    basis = "sampled" if figures.basis == "sample" else "gold"
-    return f"{figures.entity}: {precision}, {recall}, F1 {figures.f1:.3f} on {figures.gold:,} {basis} records."
+def _sentence(domain: Domain, figures: Accuracy) -> str:
+    key = "quality.sample_score" if figures.basis == "sample" else "quality.gold_score"
+    numbers = {name: value for name, value in vars(figures).items() if name.startswith(("precision", "recall"))}
+    return Message(key, entity=entity_term(domain, figures.entity), f1=figures.f1, gold=figures.gold, **numbers)

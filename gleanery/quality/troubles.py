@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
+from gleanery.messages import Message, is_known
 from gleanery.outcome import Rows
 from gleanery.project.partition import Partition
 from gleanery.state.step_results import StepResult
@@ -61,25 +62,36 @@ class SiteTrouble:
 def result_troubles(results: Iterable[StepResult]) -> Iterator[SiteTrouble]:
     """Steps that raised, and checks that failed. The crawl's own check is judged with the crawl."""
     for result in results:
-        place = f" for {result.partition}" if result.partition else ""
+        place = Message("troubles.place", site=result.partition) if result.partition else ""
         if result.error:
+            step = _name("step", result.step)
             yield SiteTrouble(
                 f"{result.step}_failed",
                 "failed",
-                f"the step {result.step} failed{place}",
-                f"{result.step}: {result.error}",
-                "The last good data stays. Put the cause right, and run again.",
+                Message("troubles.step_failed", step=step, place=place),
+                Message("troubles.step_error", step=step, error=result.error),
+                Message("troubles.step_advice"),
                 is_bad_input=result.is_bad_input,
             )
         for check in result.checks:
             if check.is_passed or check.name == CRAWL_CHECK:
                 continue
-            title = f"the check {check.name} {'holds data back' if check.is_blocking else 'failed'}{place}"
+            title = check_title(check.name, place, check.is_blocking)
             if check.name == "templates_fit":
-                title = f"the layout of {result.partition} changed"
+                title = Message("troubles.layout", site=result.partition)
             verdict = "held back" if check.is_blocking else _VERDICT_OF_CHECK.get(check.name, "warning")
-            held = "The new data is held back, and the last good data stays." if check.is_blocking else ""
+            held = Message("troubles.held_advice") if check.is_blocking else ""
             yield SiteTrouble(check.name, verdict, title, check.description, held, check.rows)
+
+
+def check_title(check: str, place: str, is_blocking: bool = False) -> str:
+    key = "troubles.holds_back" if is_blocking else "troubles.check_failed"
+    return Message(key, check=_name("check", check), place=place)
+
+
+def _name(kind: str, name: str) -> str:
+    """A step's or a check's name. One that the project declares, such as a model's, has no Chinese."""
+    return Message(key) if is_known(key := f"troubles.{kind}_name_{name}") else name
 
 
 def load_dismissed(partition: Partition) -> dict[str, str]:

@@ -3,20 +3,22 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from gleanery.crawl.http.scope import may_lead_to, split_url
-from gleanery.crawl.reading import Link, PageKind, Reader, Reading, Role, Snapshot
+from gleanery.crawl.reading import Link, PageKind, Reader, Reading, Role, Snapshot, Visit
 from gleanery.crawl.recipe import Recipe
 from gleanery.crawl.request import Request
 from gleanery.crawl.rereading import read_safely
 from gleanery.crawl.standalone_fetch import NotFetched, open_session
 from gleanery.domain.columns.matcher import TableMatcher
+from gleanery.domain.records.assembly import Assembler
+from gleanery.domain.records.pages import table_pages
 from gleanery.errors import GleaneryError
-from gleanery.messages import clauses
+from gleanery.messages import Message, clauses
 from gleanery.page.addresses import url_shape
 from gleanery.page.stylesheets import MAX_STYLESHEETS
 from gleanery.project.decisions import load_decisions
@@ -129,8 +131,25 @@ def preview_site(
             fetch = stack.enter_context(session(sorted(hosts)))
         tour = _Tour(fetch, reader, project.domains[domain], matcher, hosts)
         pages = list(tour.visit(start, Link(start.request, Role.START), 0, None, is_exploring=True))
+    if tour.domain.reader == "tables":
+        pages = _with_assembled_records(pages, tour, partition)
     redirected = sorted(hosts - {urlsplit(url).netloc, *site.hosts})
     return Preview(site, partition.city, is_new, pages, redirected, sorted(tour.other_hosts), recipe)
+
+
+def _with_assembled_records(pages: list[PagePreview], tour: "_Tour", partition: Partition) -> list[PagePreview]:
+    """Make records of the tables as a crawl does. A row gives none if it lacks its key, or a parent that it needs."""
+    stored = list(table_pages(tour.visits))
+    assembler = Assembler(tour.domain, partition, lambda *_: None, lambda _: None)
+    assembler.survey(lambda only_index: [page for page in stored if page.is_index or not only_index])
+    fruitful = {sighting.snapshot for sighting in assembler.sightings(stored)}
+    pages = [replace(page, gives_records=page.link.request.key in fruitful) for page in pages]
+    if fruitful:
+        return pages
+    return [
+        replace(page, note=page.note or Message("reading.no_records")) if any(t.entity for t in page.tables) else page
+        for page in pages
+    ]
 
 
 def _entry_hosts(start: Snapshot, reader: Reader) -> set[str]:
@@ -162,6 +181,7 @@ class _Tour:
     files: dict[str, Snapshot | None] = field(default_factory=dict)
     tries: Counter[object] = field(default_factory=Counter)
     feed_entries: set[str] = field(default_factory=set)
+    visits: list[Visit] = field(default_factory=list)
     has_found_data: bool = False
 
     def visit(
@@ -169,6 +189,8 @@ class _Tour:
     ) -> Iterator[PagePreview]:
         self.asked.add(snapshot.request.key)
         reading = self._read(snapshot)
+        times = (snapshot.fetched_at, snapshot.changed_at)
+        self.visits.append(Visit(link.request.key, snapshot.url, link, depth, reading, snapshot.body_hash, *times))
         self.has_found_data |= reading.shows_data
         is_exploring = is_exploring and not reading.shows_data
         links = [one for one in reading.links if (is_exploring or one.role is not Role.EXPLORE) and self._is_ours(one)]
@@ -185,10 +207,9 @@ class _Tour:
             pager,
             onward,
         )
-        has_rows = any(table.entity and table.row_count and any(table.attributes) for table in tables)
         is_feed_entry = reading.kind in SHELL_KINDS and snapshot.request.key in self.feed_entries
         self.feed_entries.update(reading.extraction.get("entries", ()))
-        has_records = has_rows or bool(records) or len(reading.extraction.get("rows", ())) > 1
+        has_records = bool(records) or len(reading.extraction.get("rows", ())) > 1
         gives_records = (reading.shows_data and has_records) or is_feed_entry
         list_pages = _list_pages(reading) if pager else 1
         yield PagePreview(snapshot.url, link, depth, *facts, list_pages=list_pages, gives_records=gives_records)

@@ -10,6 +10,7 @@ from dataclasses import replace
 from gleanery.crawl.probe import Probe
 from gleanery.crawl.store import open_store
 from gleanery.crawl.summary import CrawlMode, CrawlStatus
+from gleanery.errors import unforeseen
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.runs.poll_interval import after_failure, after_response
@@ -72,7 +73,7 @@ def _look(project: Project, partition: Partition, poll: Poll) -> tuple[Poll, Wor
     except LeaseHeld:
         raise
     except Exception as error:  # nobody waits for this thread, so the poll is where it shows
-        probe, last = Probe(failure=f"{type(error).__name__}: {error}"), None
+        probe, last = Probe(failure=unforeseen(error)), None
     if probe.failure:
         return after_failure(poll, now, masked(probe.failure), bounds), Work.NONE
     if last is None or last.status in (CrawlStatus.FAILED, CrawlStatus.BLOCKED):

@@ -9,7 +9,8 @@ from datetime import UTC, datetime
 from functools import partial
 
 from gleanery.crawl.summary import CrawlMode, CrawlSummary
-from gleanery.errors import GleaneryError, InputError
+from gleanery.errors import GleaneryError, InputError, os_cause, unforeseen
+from gleanery.messages import Message
 from gleanery.outcome import Outcome
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
@@ -112,10 +113,10 @@ def _attempt(project: Project, result: StepResult, run: Callable[[], Outcome]) -
     except GleaneryError as error:
         result = replace(result, error=str(error), is_bad_input=isinstance(error, InputError))
     except Exception as error:
-        result = replace(result, error=f"{type(error).__name__}: {error}", trace=traceback.format_exc())
+        result = replace(result, error=unforeseen(error), trace=traceback.format_exc())
     result = deeply_masked(replace(result, seconds=time.monotonic() - began))
     try:
         save_result(project, result)
     except OSError as error:  # a full disk, most likely
-        return replace(result, outcome=None, error=result.failure or f"The result cannot be saved: {error.strerror}.")
+        return replace(result, outcome=None, error=result.failure or Message("runs.not_saved", cause=os_cause(error)))
     return result

@@ -12,12 +12,13 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from gleanery.errors import DamagedFile
+from gleanery.messages import Message
 from gleanery.storage.migrations import migrate
 from gleanery.storage.sharing import FORMATS_TABLE, cluster_file
 from gleanery.storage.sqlite_file import mark_as_made, open_sqlite, report_if_missing, set_aside_if_damaged, transaction
 
 FILE_NAME = "state.sqlite"
-_LOSS = "Records and history stay. Polling times, and alerts that were not yet delivered, are lost."
+_LOSS = Message("state.loss")
 
 
 class _Database(Protocol):
@@ -76,7 +77,7 @@ class State:
             self.change("delete from formats where name = ?", (name,))
             self.change("insert into formats values (?, ?)", (name, number))
 
-        source = f"The shared state `{name}` in {self.folder}"
+        source = Message("state.shared", name=name, folder=self.folder)
         migrate(source, [statements, *migrations], stored_format, self.transaction, apply)
 
 
@@ -94,7 +95,7 @@ def open_state(data_folder: Path) -> Iterator[State]:
     is_open = False
     while True:
         try:
-            with open_sqlite(path, [FORMATS_TABLE], f"The next run starts a new one. {_LOSS}") as connection:
+            with open_sqlite(path, [FORMATS_TABLE], Message("state.cure", loss=_LOSS)) as connection:
                 is_open = True
                 mark_as_made(path)
                 yield State(_Sqlite(connection), data_folder)

@@ -8,6 +8,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from gleanery.errors import GleaneryError
+from gleanery.messages import Message
 from gleanery.storage.hashing import hex_hash
 from gleanery.storage.sharing import cluster_file
 
@@ -29,7 +30,7 @@ def lease(data_folder: Path, name: str, wait_s: float = 0) -> Iterator[None]:
         yield
         return
     if not (release := _acquire(data_folder, name, wait_s)):
-        raise LeaseHeld(f"Another run is working on {name}. Wait for it to end, or stop it.")
+        raise LeaseHeld(Message("state.lease_held", name=name))
     _held.add(holder)
     try:
         yield

@@ -2,8 +2,7 @@
 
 from dataclasses import astuple, dataclass
 
-import orjson
-
+from gleanery.messages import from_json, to_json
 from gleanery.project.site import PollSettings
 from gleanery.state.database import State
 
@@ -38,7 +37,7 @@ class Polls:
     def all(self) -> dict[str, Poll]:
         found = {}
         for name, stored in self._state.execute("select name, poll from polls"):
-            *fields, changes, watched_s = orjson.loads(stored)
+            *fields, changes, watched_s = from_json(stored)
             polled_at, next_at, answered_at, failures, error = fields
             found[name] = Poll(polled_at, next_at, answered_at, failures, error, tuple(changes), tuple(watched_s))
         return found
@@ -46,5 +45,5 @@ class Polls:
     def save(self, name: str, poll: Poll) -> None:
         self._state.change(
             "insert into polls values (?, ?) on conflict (name) do update set poll = excluded.poll",
-            (name, orjson.dumps(astuple(poll)).decode()),
+            (name, to_json(astuple(poll)).decode()),
         )

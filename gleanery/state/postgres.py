@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from gleanery.errors import GleaneryError, InputError
+from gleanery.messages import Message, technical
 from gleanery.project.cluster_settings import load_cluster
 from gleanery.storage.hashing import hex_hash
 from gleanery.storage.sharing import FORMATS_TABLE
@@ -113,7 +114,7 @@ class Postgres:
                 cursor.execute(_with_marks(sql), [_storable(value) for value in parameters])
             except psycopg2.Error:
                 if self._connection.closed:
-                    raise GleaneryError("The connection to the cluster's database was lost. Run again.") from None
+                    raise GleaneryError(Message("state.connection_lost")) from None
                 raise
             return cursor
 
@@ -124,9 +125,9 @@ class Postgres:
             connection.cursor().execute(_SESSION)
         except psycopg2.Error as error:
             if not error.pgcode and not isinstance(error, psycopg2.OperationalError):  # its message quotes the password
-                raise InputError(self._cluster.path, "`database` is not a URL that PostgreSQL accepts.") from None
+                raise InputError(self._cluster.path, Message("state.bad_url")) from None
             cause = " ".join(str(error).split())
-            raise GleaneryError(f"The database in {self._cluster.path} cannot be used: {cause}") from None
+            raise GleaneryError(Message("state.unusable", path=self._cluster.path, cause=technical(cause))) from None
         psycopg2.extensions.register_type(_NUMBERS, connection)
         return connection
 

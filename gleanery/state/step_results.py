@@ -6,6 +6,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from gleanery.messages import sentences
 from gleanery.outcome import Check, Outcome
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
@@ -34,7 +35,7 @@ class StepResult:
     @property
     def failure(self) -> str:
         """Why the step's data was not published, or nothing if it was."""
-        return " ".join(check.description for check in self.outcome.blockers) if self.outcome else self.error
+        return sentences(check.description for check in self.outcome.blockers) if self.outcome else self.error
 
     @property
     def checks(self) -> Sequence[Check]:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from uuid import uuid4
 
 from gleanery.errors import GleaneryError
+from gleanery.messages import Message
 from gleanery.state.database import State
 from gleanery.state.leases import LeaseHeld, lease
 from gleanery.storage.files import read_stored, write_stored
@@ -45,7 +46,4 @@ class Workers:
                 write_stored(path, mark := uuid4().hex)
                 self._state.change("insert into project_folder values (?)", (mark,))
             elif read_stored(path) != found[0][0]:
-                raise GleaneryError(
-                    f"The cluster's database belongs to another folder than {self._state.folder}. Mount the project's "
-                    "shared folder here. For another project, or after deleting `data`, name an empty database."
-                )
+                raise GleaneryError(Message("state.other_folder", folder=self._state.folder))

@@ -11,6 +11,7 @@ from gleanery.crawl.store import instant, open_store
 from gleanery.crawl.summary import CrawlMode, CrawlSummary
 from gleanery.domain.consistency import checked
 from gleanery.domain.sighting import Fact, Sighting
+from gleanery.messages import Message, sentences
 from gleanery.observations.observe import observe
 from gleanery.outcome import Check, Outcome
 from gleanery.project.folder import Project
@@ -141,7 +142,7 @@ def _check_read(articles: dict[str, Article]) -> Check | None:
         return None
     poor = [url for url, article in articles.items() if not article.text or not article.published_at]
     is_passed = len(poor) <= (1 - MIN_READ_SHARE) * len(articles)
-    description = f"{len(articles) - len(poor)} of the latest {len(articles)} articles have a body and a date."
-    advice = " If the pages show them, pin `text` or `published_at` under `pins.fields` in the site file."
+    read = Message("steps.articles_read", read=len(articles) - len(poor), articles=len(articles))
+    description = sentences([read, "" if is_passed else Message("steps.pin_article")])
     rows = [{"url": url, "lacks": "date" if articles[url].text else "body"} for url in poor[:MAX_EXAMPLES]]
-    return Check("articles_read", is_passed, description + ("" if is_passed else advice), rows=rows)
+    return Check("articles_read", is_passed, description, rows=rows)

@@ -15,6 +15,7 @@ from gleanery.matching.price_doubts import JudgedPrice, before_fall, judge_price
 from gleanery.matching.review import doubtful_links, doubtful_prices
 from gleanery.matching.tables import are_tables_sound, write_tables
 from gleanery.matching.vocabulary import load_vocabulary
+from gleanery.messages import Message, sentences
 from gleanery.observations.parquet import to_json
 from gleanery.observations.records import SourceRecord, changes_since
 from gleanery.outcome import Check, Outcome
@@ -68,7 +69,7 @@ def match_products(project: Project) -> Outcome:
     write_tables(path.parent, catalog, matches, prices)
     outcome = _report(project, products, [offer for offer in offers if not offer.is_gone], by_offer, prices, decisions)
     if file.notes:
-        said = " ".join([f"Products in the catalogue: {len(catalog):,}.", *file.notes])
+        said = sentences([Message("steps.catalog_size", products=len(catalog)), *file.notes])
         outcome = replace(outcome, checks=[*outcome.checks, Check(CATALOG_CHECK, not file.not_compared, said)])
     write_stored(path, state | {"outcome": asdict(outcome)})
     return outcome
@@ -131,9 +132,7 @@ def _decisions_check(decisions: Sequence[Decision], products: Mapping[str, Match
     if not lost:
         return Check(DECISIONS_CHECK, True, "Every accepted link names a product of the catalogue.", rows=lost)
     first = lost[0]
-    said = (
-        f"The catalogue has no product `{first['product']}`. See to it, or `gleanery review undo {first['decision']}`."
-    )
+    said = Message("steps.product_gone", product=first["product"], decision=first["decision"])
     return Check(DECISIONS_CHECK, False, said, figures={"decisions": len(lost)}, rows=lost)
 
 

@@ -15,6 +15,7 @@ from gleanery.crawl.storage.listing import fetch_log
 from gleanery.crawl.storage.pruning import PruneResult, prune
 from gleanery.crawl.store import open_store
 from gleanery.crawl.summary import CrawlMode, CrawlStatus, CrawlSummary
+from gleanery.messages import Message, sentences
 from gleanery.outcome import Check, Outcome, Rows
 from gleanery.project.folder import Project, load_project
 from gleanery.project.partition import Partition
@@ -28,9 +29,9 @@ from gleanery.templates.judge import ModelJudge
 SAMPLE_ROWS = 5
 _FIGURES = ("fetched", "changed", "unchanged", "duplicate", "kept", "dead", "failed", "skipped", "queued")
 _HEADLINES = {
-    CrawlMode.FULL: "The crawl reached every page.",
-    CrawlMode.CHANGED: "The crawl read the lists, and all that they showed to have changed.",
-    CrawlMode.POLL: "The poll read all that was new or due.",
+    CrawlMode.FULL: Message("steps.crawled_all"),
+    CrawlMode.CHANGED: Message("steps.crawled_changes"),
+    CrawlMode.POLL: Message("steps.polled"),
 }
 
 
@@ -65,7 +66,7 @@ def _block(partition: Partition, summary: CrawlSummary, history: list[CrawlSumma
     """A proposal to pause a blocked site. Its id names the last unblocked crawl, so one block is proposed once."""
     through = (one.number for one in history if one.status in (CrawlStatus.COMPLETE, CrawlStatus.INCOMPLETE))
     subject = {"partition": partition.key, "after": str(next(through, 0))}
-    question = f"{partition.key} refuses the crawl. Pause the site?"
+    question = Message("steps.pause", site=partition.key)
     return Proposal("block", subject, question, evidence=list(summary.reasons), url=partition.start_urls[0])
 
 
@@ -75,9 +76,9 @@ def crawl_outcome(summary: CrawlSummary, sample: Rows = (), failures: Rows = ())
     figures |= {name: getattr(summary, name) for name in (*_FIGURES, "stated_records", "collected_records", "seconds")}
     is_blocking = summary.status in (CrawlStatus.FAILED, CrawlStatus.BLOCKED)
     if summary.status is CrawlStatus.COMPLETE:
-        check = Check("crawl_complete", True, " ".join((_HEADLINES[summary.mode], *summary.reasons)))
+        check = Check("crawl_complete", True, sentences((_HEADLINES[summary.mode], *summary.reasons)))
     else:
-        description = " ".join(summary.reasons) or "The crawl is unfinished. Run again to resume it."
+        description = sentences(summary.reasons) or Message("steps.unfinished")
         check = Check("crawl_complete", False, description, is_blocking, rows=failures)
     return Outcome(summary.version, figures, sample, [check])
 

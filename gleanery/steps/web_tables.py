@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
@@ -15,7 +15,8 @@ from gleanery.crawl.summary import CrawlStatus, CrawlSummary
 from gleanery.crawl.walk import walk
 from gleanery.domain.records.pages import TablePage, table_pages
 from gleanery.errors import GleaneryError
-from gleanery.observations.parquet import is_sound_parquet, to_json, write_rows
+from gleanery.messages import Message
+from gleanery.observations.parquet import is_sound_parquet, write_rows
 from gleanery.observations.sql import file_cursor, read_parquet, stream
 from gleanery.outcome import Outcome
 from gleanery.project.folder import Project
@@ -69,7 +70,7 @@ def extract_tables(project: Project, partition: Partition) -> Outcome:
         check = review_templates(project, partition, tally.urls, store.snapshot)
         figures = {**tally.counts, "seconds": round(time.perf_counter() - started, 3)}
         outcome = Outcome(version, figures, list(tally.sample.values()), [check] if check else [])
-        write_stored(note_path, orjson.loads(to_json(asdict(outcome))), FORMAT)
+        write_stored(note_path, outcome, FORMAT)
         return outcome
 
 
@@ -97,10 +98,7 @@ def _shown_crawl(partition: Partition, store: SnapshotStore) -> CrawlSummary:
     """The crawl that dates the saved pages: the latest, skipping failed or blocked ones that changed nothing."""
     crawls = store.crawls()
     if not crawls:
-        raise GleaneryError(
-            f"{partition.key} has not been crawled yet, or has lost its {FILE_NAME}. "
-            "Run `gleanery run` without --offline."
-        )
+        raise GleaneryError(Message("steps.not_crawled", site=partition.key, file=FILE_NAME))
     shut_out = (CrawlStatus.FAILED, CrawlStatus.BLOCKED)
     return next((crawl for crawl in crawls if crawl.changed or crawl.status not in shut_out), crawls[0])
 

@@ -10,7 +10,8 @@ from typing import TypeAlias
 
 from filelock import FileLock
 
-from gleanery.errors import DamagedFile, GleaneryError
+from gleanery.errors import DamagedFile, GleaneryError, os_cause
+from gleanery.messages import Message, technical
 from gleanery.storage.migrations import migrate
 from gleanery.storage.sharing import is_shared
 
@@ -20,7 +21,7 @@ MIN_SQLITE = (3, 35)  # for `returning`
 BUSY_TIMEOUT_S = 30  # writers commit every second, so only a stuck process makes anyone wait this long
 SHARED_BUSY_TIMEOUT_S = 600  # without a write-ahead log, a writer also waits for readers, such as an export
 
-_NEEDS_WRITING = "Gleanery needs to write under the project's `data` folder. Check its owner and permissions."
+_NEEDS_WRITING = Message("storage.needs_writing")
 _LOCAL = ("journal_mode = wal", "synchronous = normal")
 # A write-ahead log needs memory that all its processes share. A journal needs only locks, but shuts readers out once
 # a transaction spills to the file, so up to 100 MB of it stay in memory.
@@ -103,7 +104,9 @@ def _make_folder(folder: Path) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise GleaneryError(f"{folder} cannot be made: {error.strerror}. {_NEEDS_WRITING}") from None
+        raise GleaneryError(
+            Message("storage.no_folder", folder=folder, cause=os_cause(error), advice=_NEEDS_WRITING)
+        ) from None
 
 
 @contextmanager
@@ -119,14 +122,16 @@ def explained(path: Path, cure_for_damage: str, connection: sqlite3.Connection |
         code = getattr(error, "sqlite_errorcode", 0)
         match code & 0xFF:
             case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
-                advice = "Free some disk space and run again: the crawl resumes where it stopped."
+                advice = Message("storage.free_space")
             case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_CANTOPEN:
                 advice = _NEEDS_WRITING
             case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB if not connection or _is_damaged(connection, code):
-                raise DamagedFile(path, str(error), cure_for_damage) from None
+                raise DamagedFile(path, technical(str(error)), cure_for_damage) from None
             case _:
                 raise
-        raise GleaneryError(f"{path} cannot be written ({error}). {advice}") from None
+        raise GleaneryError(
+            Message("storage.not_written", path=path, cause=technical(str(error)), advice=advice)
+        ) from None
 
 
 def _is_damaged(connection: sqlite3.Connection, error_code: int) -> bool:

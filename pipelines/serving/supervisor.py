@@ -17,6 +17,7 @@ from gleanery.errors import GleaneryError
 from gleanery.portal.access import access_for, local_host, portal_url
 from gleanery.project.folder import Project
 from gleanery.project.live import live_project, stamp
+from gleanery.state.heartbeat import beat, stop_beating
 from gleanery.storage.files import write_stored, write_text
 from gleanery.warehouse.marts import own_model_paths
 from gleanery.warehouse.tables import entity_tables
@@ -69,6 +70,7 @@ def supervise(project: Project, addresses: Addresses) -> None:
                     clear_launched_runs(instance)
         finally:
             stop_all(services)
+            stop_beating(project.data)
             clear_launched_runs(instance)
 
 
@@ -108,6 +110,7 @@ def _start(project: Project, addresses: Addresses, services: list[Service], is_s
         workspace, f"load_from: [grpc_server: {{host: {LOOPBACK}, port: {code_port}, location_name: {LOCATION}}}]\n"
     )
     write_stored(project.data / "serving.json", {"dagster_url": f"http://{LOOPBACK}:{addresses.port}"})
+    beat(project.data)  # the portal answers before the daemon's first tick
 
     def start(name: str, *arguments: object) -> None:
         services.append(Service(name, arguments, project.data, {"GLEANERY_PROJECT": str(project.root)}))

@@ -1,10 +1,9 @@
-"""A site's troubles as the portal shows them: the cause in the reader's language, the next step, and the records."""
+"""A site's troubles as the portal shows them: the cause, the next step, and the records."""
 
 from dataclasses import dataclass
 from typing import Literal
 from urllib.parse import urlencode
 
-from gleanery.messages import is_known
 from gleanery.portal.data.tables import find_table
 from gleanery.portal.formats import path
 from gleanery.portal.view import View
@@ -37,19 +36,12 @@ class TroubleCard:
     """The text and the address of each link to the records that it is about."""
 
 
-def cause_of(view: View, trouble: SiteTrouble) -> str:
-    key = f"health.cause_{trouble.kind}"
-    if trouble.kind.endswith("_failed"):
-        key = "health.cause_bad_input" if trouble.is_bad_input else "health.cause_step"
-    return view.t(key if is_known(key) else "health.cause_check")
-
-
 def trouble_card(view: View, site: SiteHealth, trouble: SiteTrouble) -> TroubleCard:
     next_step = "edit" if trouble.is_bad_input else _NEXT_STEPS.get(trouble.kind, "recrawl")
     if next_step == "pause" and site.partition.site.paused:
         next_step = "recrawl"
     records = _record_links(view, site, trouble) if trouble.is_warning and view.project.warehouse_path.exists() else []
-    return TroubleCard(trouble, cause_of(view, trouble), next_step, records)
+    return TroubleCard(trouble, site.cause_of(trouble), next_step, records)
 
 
 def _record_links(view: View, site: SiteHealth, trouble: SiteTrouble) -> list[tuple[str, str]]:

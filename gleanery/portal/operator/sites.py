@@ -9,10 +9,11 @@ from gleanery.crawl.recipe import recipe_in_force, recipe_of
 from gleanery.crawl.storage.listing import fetch_log
 from gleanery.crawl.store import open_store
 from gleanery.errors import InputError
+from gleanery.messages import Message
 from gleanery.portal.formats import path
 from gleanery.portal.operator.editor import edit_text
 from gleanery.portal.operator.forms import MAX_URL_LETTERS, partition_of, required_choice
-from gleanery.portal.operator.site_health import cause_of, trouble_card
+from gleanery.portal.operator.site_health import trouble_card
 from gleanery.portal.paging import paging_of
 from gleanery.portal.view import View
 from gleanery.project.editing import EditConflict, current_text, text_version
@@ -48,9 +49,7 @@ def overview(view: View) -> Response:
     paging = paging_of(view.query, PER_PAGE, len(groups[group]))
     rows = [(health, load_accuracy(health.partition)) for health in groups[group][paging.offset :][: paging.per_page]]
     shown = {"groups": groups, "group": group, "rows": rows, "paging": paging, "unowned": unowned_data(project)}
-    return view.render(
-        "operator/sites.html", 200, dagster=dagster_url(project), judge=judge_health, cause_of=cause_of, **shown
-    )
+    return view.render("operator/sites.html", 200, dagster=dagster_url(project), judge=judge_health, **shown)
 
 
 def site(view: View) -> Response:
@@ -99,7 +98,8 @@ def act(view: View) -> Response:
         set_settings(view.project.root, partition.site.name, recipe_of(partition).settings)
     else:
         set_settings(view.project.root, partition.site.name, {"paused": action == "pause"})
-    notice = view.t(f"sites.did_{action}", site=partition.site.name)
+    is_put_off = action in ("recrawl", "resume") and not view.is_scheduled
+    notice = view.t(f"sites.did_{action}{'_later' * is_put_off}", site=partition.site.name)
     return view.redirect(here, notice)
 
 
@@ -128,7 +128,7 @@ def edit(view: View) -> Response:
         try:
             text = with_secrets(text, secrets)
         except KeyError as error:
-            raise InputError(file, f"{error} stands for a secret that the file no longer holds. Type it.") from None
+            raise InputError(file, Message("sites.secret_gone", name=error.args[0])) from None
         save_site_text(root, site.name, text, text_version(stored))
 
     return edit_text(view, "sites", file.name, lambda: shown, save)

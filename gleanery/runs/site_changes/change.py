@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from gleanery.errors import DamagedFile
+from gleanery.messages import Message
 from gleanery.storage.derived import read_derived
 from gleanery.storage.files import write_stored
 
@@ -50,7 +51,7 @@ def unfinished_change(root: Path) -> SiteChange | None:
     if (stored := read_derived(path)) is None:
         if not path.exists():  # finished meanwhile
             return None
-        raise DamagedFile(path, "it is not JSON", "Delete it, and repeat the last `gleanery site` command.")
+        raise DamagedFile(path, Message("runs.not_json"), Message("runs.journal_cure"))
     return SiteChange(**{**stored, "moves": [Move(**move) for move in stored["moves"]]})
 
 

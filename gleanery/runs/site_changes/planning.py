@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gleanery.errors import InputError
+from gleanery.messages import Message
 from gleanery.project.folder import Project
 from gleanery.project.names import check_name, checked_argument
+from gleanery.project.terms import plain_term
 from gleanery.project.yaml_file import suggest
 from gleanery.runs.site_changes.change import Move, SiteChange
 from gleanery.runs.site_changes.project_files import edited_watches, moved_paths, removed_decisions
@@ -27,7 +29,7 @@ def plan_rename(project: Project, site: str | None, city: str | None, name: str)
     checked_argument("NEW", check_name, name)
     old_name = city or site or ""
     if name == old_name:
-        raise InputError("NEW", f"it is called `{name}` already.")
+        raise InputError("NEW", Message("runs.same_name", name=name))
     moves = []
     for old, folder in _chosen(project, site, city).items():
         old_city, old_site = old.split("/")
@@ -35,13 +37,24 @@ def plan_rename(project: Project, site: str | None, city: str | None, name: str)
     if city:
         _check_free_city(project, moves, name)
     elif site not in project.sites and name not in project.sites:
-        raise InputError("NEW", f"no site file is called `{site}` or `{name}`. {suggest(name, list(project.sites))}")
+        raise InputError(
+            "NEW", Message("runs.no_site_file", old=site, new=name, advice=suggest(name, list(project.sites)))
+        )
     elif site in project.sites and name.casefold() in {other.casefold() for other in project.sites if other != site}:
-        raise InputError("NEW", f"there is a site `{name}` already. Choose another name, or remove that site first.")
+        raise InputError("NEW", Message("runs.site_exists", name=name))
     for move in moves:
         stored, owner = stored_partition(project.data / "sites" / move.folder), project.partitions.get(move.new or "")
         if owner and stored.domain not in ("", owner.site.domain) and move.old not in project.partitions:
-            raise InputError("NEW", f"{move.old} holds {stored.domain} data, but {move.new} reads {owner.site.domain}.")
+            raise InputError(
+                "NEW",
+                Message(
+                    "runs.other_domain",
+                    old=move.old,
+                    held=plain_term(stored.domain),
+                    new=move.new,
+                    read=plain_term(owner.site.domain),
+                ),
+            )
     if not city:
         return SiteChange(moves, sites={old_name: name})
     return SiteChange(moves, cities={} if city in _cities_left(project, moves) else {city: name})
@@ -88,7 +101,7 @@ def _chosen(project: Project, site: str | None, city: str | None, by_folder: boo
     for source, noun, position, name in (("site", "site", 1, site), ("--city", "city", 0, city)):
         names = sorted({key.split("/")[position] for key in known})
         if name is not None and name not in names:
-            raise InputError(source, f"there is no {noun} `{name}`. {suggest(name, names)}")
+            raise InputError(source, Message(f"runs.no_{noun}", name=name, advice=suggest(name, names)))
         known = {key: folder for key, folder in known.items() if name in (None, key.split("/")[position])}
     return known
 
@@ -98,7 +111,7 @@ def _check_free_city(project: Project, moves: list[Move], name: str) -> None:
         city, site = move.old.split("/")
         others = project.sites[site].start_urls.keys() - {city} if move.old in project.partitions else ()
         if name.casefold() in {other.casefold() for other in others}:
-            raise InputError("NEW", f"`{site}` has a city `{name}` already. Choose another name, or remove it.")
+            raise InputError("NEW", Message("runs.city_exists", site=site, name=name))
 
 
 def _cities_left(project: Project, moves: list[Move]) -> set[str]:

@@ -4,6 +4,7 @@ import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
+from gleanery.messages import Message
 from gleanery.observations.log import promoted_logs
 from gleanery.observations.manifest import FORMAT, MANIFEST
 from gleanery.project.folder import Project
@@ -12,7 +13,7 @@ from gleanery.project.partition import Partition
 from gleanery.runs.site_changes.change import unfinished_change
 from gleanery.storage.derived import read_derived
 
-UNFINISHED = "A rename or removal of a site was cut short. `gleanery run` finishes it."
+UNFINISHED = Message("runs.change_cut_short")
 
 
 @dataclass(frozen=True)
@@ -88,13 +89,13 @@ def reason_to_wait(project: Project, partition: Partition | None) -> str:
         return ""
     if not partition.folder.exists():
         is_defined = partition.key in live_project(project.root).project.partitions
-        return "" if is_defined else f"{partition.key} was renamed or removed after this run began."
+        return "" if is_defined else Message("runs.renamed_since", site=partition.key)
     if (stored := stored_partition(partition.folder).key) == partition.key:
         return ""
     if (project.data / "sites" / stored).exists():
-        return f"{partition.folder} is a copy of the data of {stored}. Delete the copy."
+        return Message("runs.copy", folder=partition.folder, site=stored)
     command = _rename_command(stored, partition.key)
-    return f"{partition.folder} holds the data of {stored}. `{command}` completes the rename."
+    return Message("runs.half_renamed", folder=partition.folder, site=stored, command=command)
 
 
 def _likely_successor(project: Project, stored: StoredPartition) -> str:

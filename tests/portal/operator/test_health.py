@@ -16,6 +16,8 @@ from gleanery.readers.preview import preview_site
 from gleanery.state.database import open_state
 from gleanery.state.polls import Poll, Polls
 from gleanery.state.step_results import StepResult, last_results, save_result
+from gleanery.steps.records import make_records
+from gleanery.steps.snapshots import crawl_partition
 from pipelines.summaries import health_line
 from tests.alerts.test_operations import raised, run
 from tests.portal.conftest import crawl
@@ -93,7 +95,19 @@ def test_a_blocked_crawl_confirms_nothing(desk):
         Polls(state).save(KEY, Poll(answered_at=probed_at.timestamp()))
     assert site(desk).confirmed_at == probed_at
     page = desk.get(f"{SITE}?lang=zh").text
-    assert "拒绝了抓取" in page and "暂停该站点" in page and 'value="dismiss"' not in page
+    assert "拒绝抓取" in page and "暂停该站点" in page and 'value="dismiss"' not in page
+
+
+@pytest.mark.parametrize(("number", "is_found"), [("10{}", True), ("--", False)])
+def test_the_preview_finds_data_only_where_a_crawl_gives_records(make_project, serve, number, is_found):
+    rows = "".join(f"<tr><td>{number.format(n)}<td>9{n}.5<td>住宅<td>可售" for n in range(1, 7))
+    page = f"<title>查询</title><table><tr><th>房号<th>建筑面积<th>房屋用途<th>销售状态{rows}</table>"
+    url = serve(lambda asked: Response(page) if asked.path == "/" else NOT_FOUND)
+    project = make_project({"sites/a.yaml": f"domain: real_estate\ncities: {{c: {url}/}}\ncrawl: {{delay_s: 0}}"})
+    preview, partition = preview_site(project.root, f"{url}/", "real_estate", "c", "a"), project.partition("c/a")
+    crawl_partition(project, partition)
+    assert preview.entities == ["unit"]
+    assert preview.has_data == bool(make_records(project, partition).figures["records"]) == is_found
 
 
 @pytest.mark.parametrize(("domain", "is_found"), [("news", False), ("products", False), ("real_estate", True)])

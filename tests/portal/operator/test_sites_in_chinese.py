@@ -1,0 +1,87 @@
+"""Each kind of trouble shows its own cause in Chinese, with no English sentence and no terminal command."""
+
+import socket
+import time
+
+from gleanery.demo.server import NOT_FOUND, Response
+from gleanery.runs.catalog import SITE_STEPS, SNAPSHOTS
+from gleanery.runs.runner import run_step
+from gleanery.state.heartbeat import beat
+from tests.portal.chinese import english_on
+
+SITE = "domain: real_estate\ncities: {{c: '{url}'}}\ncrawl: {{delay_s: 0, retries: 0, timeout_s: {timeout_s}}}\n"
+CAUSES = {
+    "refused": "连接被拒绝",
+    "erring": "服务器返回 500",
+    "slow": "请求超时",
+    "tls": "无法建立加密连接",
+    "blocked": "网站要求输入验证码",
+    "robots": "robots.txt 禁止抓取",
+    "short": "显示共 40 条记录，但只读到 8 条",
+    "dropped": "记录从 8 条降到 2 条",
+    "inaccurate": "精确率 0.0%",
+}
+
+
+def projects(count, footer=""):
+    rows = "".join(f"<tr><td>翠湖花园{n}期<td>中山路{n}号<td>青石置业" for n in range(1, count + 1))
+    return f"<title>项目</title><table><tr><th>项目名称<th>项目地址<th>开发企业{rows}</table>{footer}"
+
+
+def run(desk, name):
+    project = desk.project
+    for step in (SNAPSHOTS, *(step for step in SITE_STEPS if step.name == "records")):
+        if run_step(project, step, project.partition(f"c/{name}"), "run").failure:
+            return
+
+
+def test_every_trouble_gives_its_cause_in_chinese(desk_of, serve, tmp_path):
+    pages = {
+        "/robots.txt": Response("User-agent: *\nDisallow: /robots/"),
+        "/erring/": Response("", status=500),
+        "/blocked/": Response("<title>安全验证</title><p>请输入验证码<input name=captcha>"),
+        "/short/": Response(projects(8, "<div class=pager>共40条 第1/5页 <a href='?page=2'>下一页</a></div>")),
+        "/dropped/": Response(projects(8)),
+        "/inaccurate/": Response(projects(8)),
+    }
+
+    def app(asked):
+        time.sleep(0.3 if asked.path == "/slow/" else 0)
+        return pages.get(asked.target, NOT_FOUND)
+
+    desk, url = desk_of(tmp_path), serve(app)
+    desk.client.cookies.set("gleanery_language", "zh")
+    with socket.socket() as unanswering:
+        unanswering.bind(("127.0.0.1", 0))
+        starts = {name: f"{url}/{name}/" for name in CAUSES}
+        starts |= {"refused": f"http://127.0.0.1:{unanswering.getsockname()[1]}/", "tls": url.replace("http", "https")}
+        desk.write("gold/c/inaccurate/project.csv", "project_name\n不存在的楼盘\n")
+        for name, start in starts.items():
+            desk.write(f"sites/{name}.yaml", SITE.format(url=start, timeout_s=0.2 if name == "slow" else 5))
+            run(desk, name)
+        pages["/dropped/"] = Response(projects(2))
+        run(desk, "dropped")
+    shown = {name: desk.get(f"/operator/sites/c/{name}").text for name in CAUSES}
+    assert [name for name, cause in CAUSES.items() if cause not in shown[name]] == []
+
+    shown["list"] = desk.get("/operator/sites").text
+    for name in ("blocked", "robots", "short"):
+        shown[f"add {name}"] = desk.post("/operator/sites/add", {"url": starts[name], "domain": "real_estate"}).text
+    change = "/operator/sites/c/short/change"
+    shown["rename"] = desk.post(change, {"action": "rename", "scope": "site", "name": "slow"}).text
+    shown["remove"] = desk.post(change, {"action": "remove", "scope": "site"}).text
+    (tmp_path / "sites/dropped.yaml").unlink()
+    shown["unowned"] = desk.get("/operator/sites").text
+    assert "已有名为" in shown["rename"] and "不属于任何站点文件" in shown["unowned"]
+    assert {name: found for name, page in shown.items() if (found := english_on(page))} == {}
+
+
+def test_a_portal_served_alone_promises_no_crawl(desk):
+    def said():
+        return desk.get("/").text + desk.post("/operator/sites/yunlan/bureau", {"action": "recrawl"}).text
+
+    promises = ("is crawled by itself", "is queued", "Queued")
+    alone = said()
+    assert "no crawl starts by itself" in alone and not any(promise in alone for promise in promises)
+    beat(desk.project.data)
+    assert all(promise in said() for promise in promises)
