@@ -26,14 +26,6 @@ class InputError(GleaneryError):
         return Message(key, source=self.source, line=self.line, cause=self.cause)
 
 
-class Refused(InputError):
-    """A person's correction that cannot apply. The portal words it by `key` and `fields`, in its own language."""
-
-    def __init__(self, source: str, cause: str, key: str = "", /, **fields: object) -> None:
-        super().__init__(source, cause)
-        self.key, self.fields = key, fields
-
-
 class DamagedFile(GleaneryError):
     """A stored file that cannot be read, and what to do about it."""
 

@@ -9,13 +9,18 @@ from typing import TypeAlias
 
 from gleanery.domain.recent_cache import RecentCache
 from gleanery.domain.sighting import Rejected, Sighting, Value
+from gleanery.messages import Message, term, worded
 from gleanery.project.domain import Attribute, Domain, Entity
+from gleanery.project.rules import Rule
+from gleanery.project.terms import entity_term, fact_term, own_attribute_term
 
 Limit: TypeAlias = Callable[[Value], str | None]
 """Gives the reason why a value is not allowed."""
 
 # The warehouse's number columns have 14 digits before the point.
 LARGEST_NUMBER = Decimal(10**14 - 1)
+_RULE_WORDS = {"and": "且", "or": "或", "close": "接近"}
+_MISSING = Message("constraints.missing")
 
 
 def checked(domain: Domain, sightings: Iterable[Sighting]) -> Iterator[Sighting]:
@@ -32,7 +37,7 @@ def checked(domain: Domain, sightings: Iterable[Sighting]) -> Iterator[Sighting]
 class _Constraints:
     def __init__(self, entity: Entity) -> None:
         self._limits = {name: limit for name, attribute in entity.attributes.items() if (limit := limit_of(attribute))}
-        self._rules = entity.parsed_rules
+        self._entity, self._rules = entity, entity.parsed_rules
         self._earlier: RecentCache[str, dict[str, Value]] = RecentCache()
 
     def apply(self, sighting: Sighting) -> None:
@@ -50,13 +55,25 @@ class _Constraints:
         earlier = self._earlier.get(sighting.id) or {}
         known = earlier | values if earlier else values
         for rule in self._rules:
-            if rule.attributes[0] in known and rule.is_broken(known):
-                shown = ", ".join(f"{name} is {known[name]}" for name in rule.attributes if name in known)
-                if culprit := next((name for name in rule.attributes if name in values), None):
-                    _reject(sighting, culprit, f"breaks the rule `{rule.text}`: {shown}")
-                    del values[culprit]
-                    known.pop(culprit, None)
+            is_broken = rule.attributes[0] in known and rule.is_broken(known)
+            if is_broken and (culprit := next((name for name in rule.attributes if name in values), None)):
+                _reject(sighting, culprit, _broken_rule(self._entity, rule, known))
+                del values[culprit]
+                known.pop(culprit, None)
         self._earlier[sighting.id] = values | earlier if earlier else values
+
+
+def _broken_rule(entity: Entity, rule: Rule, known: dict[str, Value]) -> Message:
+    names = {name: own_attribute_term(entity, name) for name in rule.attributes}
+    chinese = re.sub(
+        r"\w+", lambda word: worded(names.get(word[0]) or _RULE_WORDS.get(word[0], word[0]), "zh"), rule.text
+    )
+    values = [
+        Message("constraints.value_is", name=shown, value=fact_term(entity, name, known[name]))
+        for name, shown in names.items()
+        if name in known
+    ]
+    return Message("constraints.rule", rule=term(rule.text, chinese), values=values)
 
 
 def limit_of(attribute: Attribute) -> Limit | None:
@@ -72,14 +89,18 @@ def limit_of(attribute: Attribute) -> Limit | None:
 
 def _check_range(low: Decimal, high: Decimal, value: Value) -> str | None:
     if not isinstance(value, (Decimal, int)):
-        return "is not a number"
+        return Message("constraints.not_a_number")
     if value < low:
-        return f"is below the minimum of {low}"
-    return f"is above the maximum of {high}" if value > high else None
+        return Message("constraints.below", low=low)
+    return Message("constraints.above", high=high) if value > high else None
 
 
 def _check_pattern(value: Value, pattern: str | None) -> str | None:
-    return None if pattern is None or re.fullmatch(pattern, str(value)) else f"does not match the pattern `{pattern}`"
+    return (
+        None
+        if pattern is None or re.fullmatch(pattern, str(value))
+        else Message("constraints.pattern", pattern=pattern)
+    )
 
 
 def _reject(sighting: Sighting, name: str, reason: str) -> None:
@@ -120,10 +141,11 @@ class _Gaps:
 
     def unfilled(self) -> Iterator[Sighting]:
         for sighting, missing in self._open.values():
-            sighting.rejected = [Rejected(name, "", "", "is required, but no page gives it") for name in missing]
+            sighting.rejected = [Rejected(name, "", "", _MISSING) for name in missing]
             if self._is_orphan(sighting):
-                parent = self._domain.entities[sighting.entity].parent
-                sighting.rejected.append(Rejected(f"{parent}_id", "", "", f"no page names this record's {parent}"))
+                parent = self._domain.entities[sighting.entity].parent or ""
+                reason = Message("constraints.orphan", parent=entity_term(self._domain, parent))
+                sighting.rejected.append(Rejected(f"{parent}_id", "", "", reason))
             if sighting.rejected:
                 yield sighting
 

@@ -6,7 +6,8 @@ from datetime import datetime
 from gleanery.domain.consistency import limit_of
 from gleanery.domain.sighting import Value
 from gleanery.domain.values import read_value
-from gleanery.errors import Refused
+from gleanery.errors import InputError
+from gleanery.messages import Message
 from gleanery.project.domain import Attribute
 from gleanery.text.money import find_prices
 from gleanery.text.normal import Unreadable
@@ -18,16 +19,16 @@ _AFTER_QUANTITY = re.compile(r"\W*(?![号期])(?:[a-z]+|\w{0,3})\W*(?:[(/].*)?")
 
 
 def read_typed(name: str, attribute: Attribute, text: str, now: datetime) -> Value | None:
-    """None for a blank. Raises `Refused` if the attribute cannot hold the value. `now` is in the site's zone."""
+    """None for a blank. Raises `InputError` if the attribute cannot hold the value. `now` is in the site's zone."""
     value = read_value(attribute, text, seen_at=now)
     if attribute.type in ("integer", "decimal") and value is not None and _is_name_with_number(text):
-        value = Unreadable(text, "expected a number, not a name or an address")
+        value = Unreadable(text, Message("values.is_name"))
     if isinstance(value, Unreadable):
-        raise Refused(name, f"{text[:80]!r} cannot be read: {value.reason}.", "correct.unreadable", text=text[:80])
+        raise InputError(name, Message("constraints.typed_unreadable", text=text[:80], reason=value.reason))
     if value is not None and (limit := limit_of(attribute)) and (reason := limit(value)):
-        raise Refused(name, f"{text[:80]!r} {reason}.", "correct.not_allowed", text=text[:80])
+        raise InputError(name, Message("constraints.typed_not_allowed", text=text[:80], reason=reason))
     if value is None and attribute.required:
-        raise Refused(name, "is required, so it cannot be blank.", "correct.required")
+        raise InputError(name, Message("constraints.typed_blank"))
     is_prose = attribute.type == "text" and not attribute.values and value is not None
     return text.strip() if is_prose else value  # an article's body keeps its lines
 

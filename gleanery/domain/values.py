@@ -9,7 +9,9 @@ from functools import lru_cache
 from typing import TypeAlias, TypeVar
 
 from gleanery.domain.sighting import Value
+from gleanery.messages import Message
 from gleanery.project.domain import Attribute
+from gleanery.project.terms import type_term, unit_term, value_term
 from gleanery.text.dates import parse_span
 from gleanery.text.glyph_codes import PRIVATE_IN_NUMBER, UNREAD_GLYPH, UNREAD_REASON
 from gleanery.text.measures import has_area_unit, parse_area, parse_floor
@@ -33,6 +35,8 @@ _PLAIN_AMOUNT = re.compile(
 )
 _ROUND_FACTORS = (Decimal(1), Decimal(10_000))
 _TIMES = ("date", "datetime")
+_NOT_WHOLE = Message("values.not_whole")
+_IS_RANGE = Message("values.is_range")
 
 
 def read_value(attribute: Attribute, text: str, label: str = "", seen_at: datetime | None = None) -> Reading:
@@ -126,7 +130,7 @@ def _read(attribute: Attribute, text: str, label: str, seen_at: datetime | None)
     if attribute.type == "identifier":
         return text.translate(_NARROW)
     if len(text) > MAX_TEXT_LENGTH:
-        return Unreadable(text, f"is too long for a value of type {attribute.type}")
+        return Unreadable(text, Message("values.too_long", type=type_term(attribute.type)))
     if (unit := _UNIT_ALONE.search(text)) and is_missing(text[: unit.start()] + text[unit.end() :]):
         return None
     return _read_time(attribute, text, seen_at) if attribute.type in _TIMES else _read_number(attribute, text, label)
@@ -144,8 +148,14 @@ def _read_choice(attribute: Attribute, text: str, label: str) -> Reading:
         return None
     if attribute.type == "text":
         return text
-    expected = "yes or no" if attribute.type == "boolean" else f"a word for one of: {', '.join(attribute.values)}"
-    return Unreadable(text, f"expected {expected}")
+    return Unreadable(text, _expected_words(attribute))
+
+
+@lru_cache(maxsize=256)
+def _expected_words(attribute: Attribute) -> Message:
+    if attribute.type == "boolean":
+        return Message("values.no_yes_or_no")
+    return Message("values.no_choice", choices=[value_term(attribute, value) for value in attribute.values])
 
 
 def _read_time(attribute: Attribute, text: str, seen_at: datetime | None) -> Reading:
@@ -173,7 +183,7 @@ def _read_number(attribute: Attribute, text: str, label: str) -> Reading:
     if attribute.type == "decimal":
         return number
     if number != number.to_integral_value() or (found.after and (has_area_unit(found) or find_prices(text))):
-        return Unreadable(text, "expected a whole number")
+        return Unreadable(text, _NOT_WHOLE)
     return int(number)
 
 
@@ -187,11 +197,13 @@ def _read_money(attribute: Attribute, text: str, label: str) -> Reading:
         currency, _, per = attribute.unit.partition("/")
         if money.currency not in (None, currency) or money.per not in (None, per):
             shown = "/".join(filter(None, (money.currency or currency, money.per)))
-            return Unreadable(text, f"is in {shown}, not in {attribute.unit}")
+            return Unreadable(
+                text, Message("values.other_unit", shown=unit_term(shown), unit=unit_term(attribute.unit))
+            )
     return _one_end(attribute, text, money.amount, money.high)
 
 
 def _one_end(attribute: Attribute, text: str, low: End, high: End | None) -> End | Unreadable:
     if high is None or high == low or attribute.range == "low":
         return low
-    return high if attribute.range == "high" else Unreadable(text, "is a range, not one value")
+    return high if attribute.range == "high" else Unreadable(text, _IS_RANGE)

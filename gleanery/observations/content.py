@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from gleanery.domain.sighting import Sighting
+from gleanery.messages import to_column
 from gleanery.observations.parquet import to_json
 from gleanery.text.credentials import masked, masked_value
 
@@ -32,7 +33,7 @@ class Content(NamedTuple):
     pages: str
     """[[url, snapshot, rank]], the best first"""
     rejected: str | None
-    """[[attribute, label, text, reason, position in `pages`]]"""
+    """[[attribute, label, text, reason as `to_column` gives it, position in `pages`]]"""
     unmapped: str | None
     """[[label, text, position in `pages`]]"""
 
@@ -99,7 +100,7 @@ def _alone(seen: Sighting) -> Content:
         to_json(facts).decode(),
         to_json(origins).decode(),
         to_json([(masked(seen.url), seen.snapshot, seen.rank)]).decode(),
-        _with_pages(dict.fromkeys(seen.rejected, 0)) if seen.rejected else None,
+        _with_pages({(*item[:3], to_column(item.reason)): 0 for item in seen.rejected}) if seen.rejected else None,
         _with_pages(dict.fromkeys(seen.unmapped, 0)) if seen.unmapped else None,
     )
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import orjson
 
+from gleanery.messages import Message, worded
 from gleanery.observations.sql import identifier
 from gleanery.portal import formats
 from gleanery.portal.data.records import lineages, named_rows
@@ -28,6 +29,8 @@ class DisplayCell(NamedTuple):
     address: str = ""
     tone: int | None = None
     """The place of an enum's value among its choices, which gives its colour."""
+    is_sentence: bool = False
+    """One of our own reasons, which is shown whole."""
 
 
 class ColumnHeader(NamedTuple):
@@ -74,6 +77,8 @@ class Cells(Labels):
             is_toned = column.choices and not value.isupper()
             tone = column.choices.index(value) if is_toned else None
             return DisplayCell(self.view.names.value(column.attribute, value), tone=tone)
+        if isinstance(value, Message):
+            return DisplayCell(worded(value, self.view.language), is_sentence=True)
         return DisplayCell(_readable(plain_text(value)), str(value) if formats.is_web_address(value) else "")
 
     def with_unit(self, column: Column, value: object) -> DisplayCell:
@@ -126,7 +131,7 @@ class Cells(Labels):
     def _column(self, table: Table, name: str, rows: list[Row]) -> list[DisplayCell]:
         """A column that holds a record's id or name leads to the record."""
         cells = [self.cell(table.columns[name], row[name]) for row in rows]
-        cells = [cell._replace(text=shortened(cell.text, _CELL_LETTERS)) for cell in cells]
+        cells = [one if one.is_sentence else one._replace(text=shortened(one.text, _CELL_LETTERS)) for one in cells]
         if (table.schema, name) == ("products", "product_id"):
             return [
                 DisplayCell(row[name], formats.path("product", id=row[name])) if row[name] else DisplayCell("")

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from duckdb import DuckDBPyConnection
 
 from gleanery.observations.sql import fetch_dicts
+from gleanery.portal.message_columns import MESSAGE_COLUMNS, with_messages
 from gleanery.project.folder import Project
 from gleanery.warehouse.reading import connect
 
@@ -44,6 +45,13 @@ class StoredTable:
     types: dict[str, str]
     description: str
     is_view: bool
+    hidden: tuple[str, ...] = ()
+    """Its message columns, which are not among `types`."""
+
+
+def _stored_table(types: dict[str, str], description: str, is_view: bool) -> StoredTable:
+    hidden = tuple(name for name in types if MESSAGE_COLUMNS.get(name) in types)
+    return StoredTable({name: kind for name, kind in types.items() if name not in hidden}, description, is_view, hidden)
 
 
 @dataclass(frozen=True)
@@ -67,7 +75,7 @@ class Warehouse:
         return all(table in self.tables for table in tables)
 
     def rows(self, query: str, *parameters: object) -> list[Row]:
-        return fetch_dicts(self.connection, query, *parameters)
+        return with_messages(fetch_dicts(self.connection, query, *parameters))
 
     def row(self, query: str, *parameters: object) -> Row | None:
         return next(iter(self.rows(query, *parameters)), None)
@@ -115,6 +123,6 @@ class Database:
         if self._opened is None or self._opened.stamp != stamp:
             connection = connect(project)
             described = connection.execute(_TABLES).fetchall()
-            tables = {name: StoredTable(dict(types), *rest) for name, types, *rest in described}
+            tables = {name: _stored_table(dict(types), *rest) for name, types, *rest in described}
             self._opened = _Opened(stamp, connection, tables)  # the old one closes with its last reader
         return self._opened

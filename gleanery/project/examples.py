@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 from filelock import FileLock
 
-from gleanery.errors import InputError, Refused, refuse_newer_format
+from gleanery.errors import InputError, refuse_newer_format
+from gleanery.messages import Message
 from gleanery.page.parse import Page, parse_page
 from gleanery.project.names import check_name
 from gleanery.project.user_files import numbered_lines, read_text
@@ -77,8 +78,7 @@ def teach(
     shown = "" if isinstance(page, Unreadable) else label_key.__wrapped__("".join(map(str, page.root.itertext())))
     for value in values:
         if not label_key(value) or label_key(value) not in shown:
-            cause = f"the page does not show {value!r}. Copy the value as the page writes it."
-            raise Refused(url, cause, "teach.not_shown", text=value[:80])
+            raise InputError(url, Message("lessons.not_shown", text=value[:80]))
     path = site_examples_path(root, site)
     path.parent.mkdir(parents=True, exist_ok=True)
     file = f"{hex_hash(html, 16, 'sha256')}.html"

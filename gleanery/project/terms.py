@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 
 from gleanery.messages import is_known, say, term
-from gleanery.project.domain import Attribute, Domain
+from gleanery.project.domain import Attribute, Domain, Entity
 
 _CHINESE = re.compile(r"[\u4e00-\u9fff]")
 # 建筑面积 names an attribute better than 实测建筑面积 does, but 面积 alone is too vague.
@@ -29,8 +29,7 @@ def entity_term(domain: Domain, entity: str) -> str:
 
 
 def attribute_term(domain: Domain, entity: str, name: str) -> str:
-    attribute = domain.entities[entity].attributes.get(name) if entity in domain.entities else None
-    return plain_term(name, attribute.labels if attribute else ())
+    return own_attribute_term(domain.entities[entity], name) if entity in domain.entities else plain_term(name)
 
 
 def value_term(attribute: Attribute, value: str) -> str:
@@ -40,3 +39,22 @@ def value_term(attribute: Attribute, value: str) -> str:
 
 def type_term(value_type: str) -> str:
     return term(value_type, say("zh", f"names.type_{value_type}"))
+
+
+def unit_term(unit: str) -> str:
+    """A unit such as `CNY/m2`."""
+    parts = (say("zh", key) if is_known(key := f"names.unit_{part}") else part for part in unit.split("/"))
+    return term(unit, "/".join(parts))
+
+
+def own_attribute_term(entity: Entity, name: str) -> str:
+    """`attribute_term`, where the entity is at hand."""
+    return plain_term(name, entity.attributes[name].labels if name in entity.attributes else ())
+
+
+def fact_term(entity: Entity, name: str, value: object) -> str:
+    """An attribute's value as text, with a canonical value or a yes or no by its name."""
+    if isinstance(value, bool):
+        return term(str(value), "是" if value else "否")
+    attribute = entity.attributes.get(name)
+    return value_term(attribute, str(value)) if attribute and value in attribute.values else str(value)

@@ -9,7 +9,8 @@ from gleanery.crawl.rereading import read_safely
 from gleanery.crawl.store import SnapshotStore
 from gleanery.domain.columns.matcher import TableMatcher
 from gleanery.domain.typed_value import read_typed
-from gleanery.errors import Refused
+from gleanery.errors import InputError
+from gleanery.messages import Message
 from gleanery.page.charset import decode
 from gleanery.page.parse import Page, parse_page
 from gleanery.project.domain import Domain
@@ -61,15 +62,15 @@ def fields_read(
 
 
 def correct_field(project: Project, partition: Partition, page: Snapshot, field: str, values: Sequence[str]) -> None:
-    """Save a lesson. Raises `Refused` unless the page shows each value, and the field can hold it."""
+    """Save a lesson. Raises `InputError` unless the page shows each value, and the field can hold it."""
     domain, overrides = project.domain_of(partition), Overrides(project, partition)
     owners = [name for name, fields in teachable_fields(domain).items() if field in fields]
     if not owners:
         known = [name for names in teachable_fields(domain).values() for name in names]
-        raise Refused("field", f"`{field}` cannot be taught. {suggest(field, known)}", "teach.unknown_field")
+        raise InputError("field", Message("lessons.unknown_field", field=field, hint=suggest(field, known)))
     attribute, column = domain.entities[owners[0]].attributes[field], None
     if len(values) == 1 and overrides.is_label(values[0]) and not attribute.values:
-        raise Refused("value", f"{values[0]!r} is a label, not a value.", "teach.is_label", text=values[0])
+        raise InputError("value", Message("lessons.is_label", text=values[0]))
     if isinstance(parsed := parse_page(page.body, page.url, page.content_type), Page):
         first = overrides.unlabelled(as_read(parsed, values)[0])
         is_price = domain.reader == "offers" and find_prices(first)

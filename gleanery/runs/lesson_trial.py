@@ -13,7 +13,8 @@ from zoneinfo import ZoneInfo
 import orjson
 
 from gleanery.crawl.reading import Snapshot
-from gleanery.errors import Refused
+from gleanery.errors import InputError
+from gleanery.messages import Message
 from gleanery.observations.log import corrections_of, latest_rows
 from gleanery.observations.observe import create_views
 from gleanery.observations.sql import open_duckdb, stream
@@ -72,7 +73,7 @@ class _Record(NamedTuple):
 def try_lesson(
     project: Project, partition: Partition, page: Snapshot, field: str, values: Sequence[str]
 ) -> LessonEffect:
-    """Run the site's own step without the lesson and with it. Raises `Refused` if the lesson cannot apply."""
+    """Run the site's own step without the lesson and with it. Raises `InputError` if the lesson cannot apply."""
     with TemporaryDirectory(prefix="gleanery-lesson-") as scratch:
         trial = replace(project, root=Path(scratch))
         copy = trial.partition(partition.key)
@@ -83,13 +84,13 @@ def try_lesson(
         before, old_scores = _read(project, copy, page, field)
         correct_field(trial, copy, page, field, values)
         if not _run_step(trial, copy):
-            raise Refused(field, "the site would lose too many of its records.", "teach.loses_records")
+            raise InputError(field, Message("lessons.loses_records"))
         after, new_scores = _read(project, copy, page, field)
     changed = [key for key, record in after.items() if key in before and before[key].values != record.values]
     added = after.keys() - before.keys()
     on_page = (key for key, record in after.items() if record.is_on_page and field in record.values)
     if not any(key in added or _is_taught(before[key], after[key], field, values[0]) for key in on_page):
-        raise Refused(field, "no record of this page would take the value.", "teach.no_effect")
+        raise InputError(field, Message("lessons.no_effect"))
     changed.sort(key=lambda key: not after[key].is_on_page)
     domain = project.domain_of(partition)
     return LessonEffect(
@@ -126,8 +127,8 @@ def _run_step(trial: Project, partition: Partition) -> bool:
     step = [step for step in SITE_STEPS if step.has_work(trial, partition)][-1]
     try:
         return not step.run(trial, partition).blockers
-    except LeaseHeld as error:  # a cluster's leases go by the partition's name
-        raise Refused(partition.key, str(error), "teach.busy") from None
+    except LeaseHeld:  # a cluster's leases go by the partition's name
+        raise InputError(partition.key, Message("lessons.busy")) from None
 
 
 def _read(project: Project, copy: Partition, page: Snapshot, field: str) -> tuple[dict[str, _Record], dict[str, Score]]:

@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Any, Self
 
 from gleanery.errors import GleaneryError
+from gleanery.messages import Message
 from gleanery.page.parse import Page
 from gleanery.templates.text_nodes import MAX_TEXT_NODES, SEPARATORS, TextNode, TextNodes, key_of
 
@@ -137,7 +138,7 @@ class FieldTemplate:
             return {}
         nodes = TextNodes(page, MAX_TEXT_NODES)
         if nodes.is_cut:
-            raise GleaneryError(f"The page has over {MAX_TEXT_NODES:,} texts, too many for taught fields. Pin them.")
+            raise GleaneryError(Message("lessons.too_many_texts", limit=MAX_TEXT_NODES))
         return {name: values for name, parts in self.fields.items() if (values := read_field(parts, nodes))}
 
     def label(self, name: str) -> str:

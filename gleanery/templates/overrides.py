@@ -9,12 +9,14 @@ from lxml import etree
 
 from gleanery.crawl.reading import Role
 from gleanery.errors import InputError
+from gleanery.messages import Message
 from gleanery.page.cents import text_with_cents
 from gleanery.page.parse import Element, Page
 from gleanery.page.visible import View
 from gleanery.project.folder import Project, site_paths
 from gleanery.project.partition import Partition
 from gleanery.project.pins import Pin, compile_selector
+from gleanery.project.terms import plain_term
 from gleanery.project.yaml_file import read_yaml, suggest
 from gleanery.storage.hashing import hex_hash
 from gleanery.tables.model import WebTable
@@ -124,7 +126,9 @@ def _labels_by_attribute(project: Project, partition: Partition) -> dict[str, se
 def _check_field_names(project: Project, partition: Partition, known: list[str]) -> None:
     for name in partition.site.pins.fields:
         if name not in known:
-            cause = f"`{name}` is not an attribute of {partition.site.domain}. {suggest(name, known)}"
+            cause = Message(
+                "lessons.pin_unknown", name=name, domain=plain_term(partition.site.domain), hint=suggest(name, known)
+            )
             path = next((path for path in site_paths(project.root) if path.stem == partition.site.name), None)
             raise read_yaml(path).error(["pins", "fields", name], cause) if path else InputError("pins", cause)
 
@@ -135,7 +139,7 @@ def _select(pin: Pin, page: Page) -> list[Element | str]:
     try:
         found = compile_selector(pin.select)(page.root)
     except etree.XPathError as error:  # such as a wrong number of arguments, which shows only when a node gets there
-        raise InputError("pins", f"{pin.select!r} is not valid XPath ({error}).") from None
+        raise InputError("pins", Message("lessons.pin_invalid", selector=pin.select, error=error)) from None
     return [item for item in (found if isinstance(found, list) else [found]) if isinstance(item, Element | str)]
 
 

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Collection, Sequence
 
-from gleanery.errors import Refused
+from gleanery.errors import InputError
+from gleanery.messages import Message
 from gleanery.project.examples import TaughtColumn
 from gleanery.tables.model import WebTable
 from gleanery.templates.mentions import comparable
@@ -27,7 +28,7 @@ def column_showing(tables: Sequence[WebTable], value: str) -> TaughtColumn | Non
         if table.kind == "list":
             found |= {TaughtColumn(table.pattern, tuple(_labels(table)), place) for place in places}
     if len(found) > 1:
-        raise Refused("value", f"several columns show {value!r}. Point at another row.", "teach.several_columns")
+        raise InputError("value", Message("lessons.several_columns", text=value[:80]))
     return next(iter(found), None)
 
 

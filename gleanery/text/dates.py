@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from zoneinfo import ZoneInfo
 
+from gleanery.messages import Message
 from gleanery.text.clock import clock_at
 from gleanery.text.normal import Unreadable
 from gleanery.text.numbers import han_number
@@ -62,6 +63,9 @@ _MONTH_ONLY = re.compile(rf"\D{{0,4}}{_YEAR} ?[-/.年] ?(?P<month>\d\d?)(?: ?月
 _STAMP = re.compile(r"(?:/Date\()?(1\d{9})(?:\d{3})?(?:[+-]\d{4})?(?:\)/)?")
 _DIGITS_ONLY = re.compile(rf"{_YEAR}(\d\d)(\d\d)T?(\d\d)(\d\d)(\d\d)(Z?)")
 
+_NO_DATE = Message("values.no_date")
+_NO_SUCH_DAY = Message("values.no_such_day")
+
 
 @dataclass(frozen=True, slots=True)
 class Moment:
@@ -105,9 +109,9 @@ def parse_span(text: str, now: datetime | None, zone: tzinfo | None = None) -> l
     if match := _MONTH_ONLY.fullmatch(words):
         words = f"{match['year']}-{match['month']}-1"
     if re.fullmatch(r"[2-6]\d{4}", words):
-        return Unreadable(text, "looks like a spreadsheet's day number; format the column as dates")
+        return Unreadable(text, Message("values.day_number"))
     moments, errors = _scan(words, now, zone)
-    return [moment.at for moment in moments] or Unreadable(text, errors[0] if errors else "expected a date")
+    return [moment.at for moment in moments] or Unreadable(text, errors[0] if errors else _NO_DATE)
 
 
 def find_moments(
@@ -186,7 +190,7 @@ def _day(parts: dict[str, str], now: datetime | None, is_day_first: bool | None)
         if not _is_unclear(first, parts["mark"], second):
             is_day_first = second <= 12
         elif is_day_first is None:
-            raise ValueError("could be day/month or month/day; write it as year-month-day")
+            raise ValueError(Message("values.unclear_order"))
         month, day = (second, first) if is_day_first else (first, second)
     else:
         month, day = _number(parts["month"]), _number(parts["day"])
@@ -202,7 +206,7 @@ def _day(parts: dict[str, str], now: datetime | None, is_day_first: bool | None)
     for year in years:
         if 1 <= month <= 12 and 1 <= day <= monthrange(year, month)[1]:
             return date(year, month, day)
-    raise ValueError("there is no such day")
+    raise ValueError(_NO_SUCH_DAY)
 
 
 def _ago(match: re.Match[str], now: datetime | None) -> Moment:
@@ -222,7 +226,7 @@ def _ago(match: re.Match[str], now: datetime | None) -> Moment:
 
 def _required(now: datetime | None) -> datetime:
     if now is None:
-        raise ValueError("needs the day on which it was written; give the date in full")
+        raise ValueError(Message("values.relative_day"))
     return now
 
 

@@ -3,8 +3,10 @@
 import re
 from functools import lru_cache
 
+from gleanery.messages import Message
+
 UNREAD_GLYPH = "⍰"
-UNREAD_REASON = "is set in a web font that is missing or could not be read"
+UNREAD_REASON = Message("values.unread_font")
 
 PRIVATE = "\ue000-\uf8ff\U00040000-\U000dffff\U000e0200-\U0010ffff"
 """For a regular expression's set: the private use areas, and the planes that Unicode has left empty."""

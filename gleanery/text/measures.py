@@ -4,8 +4,17 @@ import re
 from dataclasses import replace
 from decimal import Decimal
 
+from gleanery.messages import Message
 from gleanery.text.normal import Unreadable
-from gleanery.text.numbers import HAN_NUMBER, Quantity, han_number, label_scale, main_quantities, plain_form
+from gleanery.text.numbers import (
+    HAN_NUMBER,
+    SEVERAL_NUMBERS,
+    Quantity,
+    han_number,
+    label_scale,
+    main_quantities,
+    plain_form,
+)
 
 _UNITS_M2 = {
     r"平方公里|平方千米|sq\.? ?km": Decimal(1_000_000),
@@ -33,6 +42,9 @@ _FLOOR = re.compile(
 _FLOOR_WORDS = {"首层": 1, "地下室": -1, "basement": -1, "g": 0, "g/f": 0, "ground": 0, "groundfloor": 0}
 _BAND = re.compile(r"[高中低顶底]楼?[层区]")
 
+_NO_AREA = Message("values.no_area")
+_NO_FLOOR = Message("values.no_floor")
+
 
 def has_area_unit(quantity: Quantity) -> bool:
     return _AREA_UNIT.match(quantity.after.lstrip("(多余")) is not None
@@ -43,12 +55,12 @@ def parse_area(text: str, label: str = "") -> Quantity | Unreadable:
     found = main_quantities(_spelt_out(text))
     found = [quantity for quantity in found if has_area_unit(quantity)] or found
     if len(found) != 1:
-        return Unreadable(text, "holds several numbers" if found else "expected an area")
+        return Unreadable(text, SEVERAL_NUMBERS if found else _NO_AREA)
     area = found[0]
     unit, scale = _AREA_UNIT.match(area.after.lstrip("(多余")), 1
     if unit is None:
         if not _QUALIFIER.match(area.after):
-            return Unreadable(text, f"`{area.after}` is not a unit of area")
+            return Unreadable(text, Message("values.no_area_unit", unit=area.after))
         unit, scale = _AREA_UNIT.search(_spelt_out(label)), 1 if area.is_scaled else label_scale(label)
     factor = scale * (_FACTORS[unit.lastindex - 1] if unit and unit.lastindex else Decimal(1))
     return replace(area, low=_times(area.low, factor), high=None if area.high is None else _times(area.high, factor))
@@ -64,7 +76,7 @@ def parse_floor(text: str) -> int | Unreadable:
         number = int(digits) if digits.isdecimal() else han_number(digits)
         if number is not None:
             return -int(number) if match["below"] else int(number)
-    return Unreadable(text, "gives a band of storeys, not one" if _BAND.match(words) else "expected a storey")
+    return Unreadable(text, Message("values.floor_band") if _BAND.match(words) else _NO_FLOOR)
 
 
 def _spelt_out(text: str) -> str:

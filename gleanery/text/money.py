@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
 
+from gleanery.messages import Message
 from gleanery.text.currencies import SIGNS, point_groups_digits
 from gleanery.text.normal import Unreadable
 from gleanery.text.numbers import Quantity, find_quantities, label_scale, main_quantities, parse_number, plain_form
@@ -47,6 +48,9 @@ _PERIODS = {
 _PER = {name: re.compile(rf"(?:[/每·*]|per) ?(?:{words})") for name, words in _PERIODS.items()}
 _QUALIFIER = re.compile(r"$|[(/每起+*,.-]|左右|以[上下内]|per\b|each|only")
 
+_NO_AMOUNT = Message("values.no_amount")
+_SEVERAL_AMOUNTS = Message("values.several_amounts")
+
 
 @dataclass(frozen=True, slots=True)
 class Money:
@@ -76,9 +80,9 @@ def parse_money(text: str, label: str = "") -> Money | Unreadable:
     marked = _marked(found)
     found = marked or [quantity for quantity in found if quantity.is_scaled] or found
     if len(found) != 1:
-        return Unreadable(text, "holds several amounts" if found else "expected an amount of money")
+        return Unreadable(text, _SEVERAL_AMOUNTS if found else _NO_AMOUNT)
     if not marked and not _QUALIFIER.match(found[0].after):
-        return Unreadable(text, f"`{found[0].after}` is not a currency")
+        return Unreadable(text, Message("values.no_currency", unit=found[0].after))
     money = _money(found[0])
     is_complete = found[0].is_scaled or _MARK_AFTER.match(found[0].after)
     scale = 1 if is_complete else label_scale(label)

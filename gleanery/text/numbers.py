@@ -5,7 +5,12 @@ import unicodedata
 from dataclasses import dataclass
 from decimal import Decimal
 
+from gleanery.messages import Message
 from gleanery.text.normal import Unreadable, collapse, simplified
+
+SEVERAL_NUMBERS = Message("values.several_numbers")
+_NO_NUMBER = Message("values.no_number")
+_IS_CODE = Message("values.is_code")
 
 MAX_TEXT_LENGTH = 200
 MAX_DIGITS = 18  # what a database's integer and decimal columns hold
@@ -67,9 +72,9 @@ def parse_quantity(text: str) -> Quantity | Unreadable:
     """The one number or range in a text, whatever remarks in brackets may hold."""
     found = main_quantities(text)
     if len(found) != 1:
-        return Unreadable(text, "holds several numbers" if found else "expected a number")
+        return Unreadable(text, SEVERAL_NUMBERS if found else _NO_NUMBER)
     if re.search(r"[a-z]$", found[0].before) and not re.search(r"[A-Za-z]\W+\d", text):
-        return Unreadable(text, "expected a number, not a code")
+        return Unreadable(text, _IS_CODE)
     return found[0]
 
 

@@ -4,13 +4,15 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from gleanery.domain.typed_value import read_typed
-from gleanery.errors import Refused
+from gleanery.errors import InputError
+from gleanery.messages import Message, worded
 from gleanery.observations.corrections import corrected_states, current_subject, record_states
 from gleanery.observations.log import ObservationLog, promoted_logs
 from gleanery.observations.records import domain_named
 from gleanery.project.decisions import Decision, save_decision, undo_decision
 from gleanery.project.domain import Entity
 from gleanery.project.folder import Project
+from gleanery.project.terms import own_attribute_term
 from gleanery.project.yaml_file import suggest
 from gleanery.text.normal import label_key
 from gleanery.warehouse.explain import Explanation, explain
@@ -59,16 +61,16 @@ def _published(project: Project, record_id: str) -> tuple[Explanation, list[tupl
     logs = {log.key: log for log in promoted_logs(project, record.domain)}
     found = [(logs[key], source_id) for key, source_id in members if key in logs]
     if not found or not all(record_states(log, [source_id]) for log, source_id in found):
-        raise Refused(
-            record_id, "is no longer among its site's records. Run `gleanery run` first.", "correct.no_source"
-        )
+        raise InputError(record_id, Message("warehouse.no_source"))
     return record, found
 
 
 def _attribute_named(entity: Entity, given: str) -> str:
     for is_by_label in (False, True):
         for name, attribute in entity.attributes.items():
-            if label_key(given) in map(label_key, attribute.labels if is_by_label else [name]):
+            if label_key(given) in map(
+                label_key, attribute.labels if is_by_label else [name, worded(own_attribute_term(entity, name), "zh")]
+            ):
                 return name
-    cause = f"the record has no attribute `{given}`. {suggest(given, list(entity.attributes))}"
-    raise Refused("attribute", cause, "correct.no_attribute", name=given)
+    cause = Message("warehouse.no_attribute", name=given, hint=suggest(given, list(entity.attributes)))
+    raise InputError("attribute", cause)

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 from gleanery.domain.growth.review import decide, open_proposals, undo
 from gleanery.domain.typed_value import read_typed
-from gleanery.errors import Refused
+from gleanery.errors import InputError
 from gleanery.observations.records import changes_since
 from gleanery.project.domain import Attribute
 from gleanery.project.folder import load_project
@@ -101,5 +101,5 @@ def test_a_name_or_an_address_is_no_count():
 
     assert set(map(read, ("120", "共120套", "总套数：１２０ 套", "120 units", "120套（含车位）"))) == {120}
     for text in ("蒹葭路8号", "12 Elm Street", "青禾2期", "8号楼"):
-        with pytest.raises(Refused):
+        with pytest.raises(InputError):
             read(text)

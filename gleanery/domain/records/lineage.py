@@ -10,10 +10,11 @@ from gleanery.domain.records.registry import KnownRecord, RecordRegistry, Record
 from gleanery.domain.records.row_addresses import RowAddress
 from gleanery.domain.records.scope import RecordScope
 from gleanery.domain.sighting import Rejected, Sighting
+from gleanery.messages import Message
 from gleanery.project.domain import Domain
 
 _ELLIPSES = ("…", "..")
-_NO_NAME = "is a notice's headline, in which no name was found"
+_NO_NAME = Message("constraints.no_name")
 
 
 class Rank(IntEnum):

@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from gleanery.observations.sql import identifier
 from gleanery.portal.data.tables import Table
 from gleanery.portal.database import Row, marks
+from gleanery.portal.message_columns import with_messages
 from gleanery.portal.request_error import RequestError
 from gleanery.project.folder import Project
 from gleanery.warehouse.explain import Explanation, explain
@@ -31,7 +32,8 @@ class Record:
         if self.gone_at:
             return None
         connection = self.table.warehouse.connection
-        return with_places(project, connection, explain(connection, self.row["id"], self.row["city"]))
+        found = explain(connection, self.row["id"], self.row["city"])
+        return with_places(project, connection, replace(found, rejected=with_messages(found.rejected)))
 
 
 @dataclass(frozen=True)

@@ -82,7 +82,9 @@ class Selection:
         order = self._order(is_tidied=True, of="chosen.")
         ordered = f"order by {order}" if order else ""
         rows = f"(from {source or self.source}) as chosen"
-        return f"select {', '.join([*added, 'chosen.*'])} from {rows} {' '.join(joins)} {ordered}"
+        hidden = "" if source else ", ".join(self.table.stored.hidden)
+        own = f"chosen.* exclude ({hidden})" if hidden else "chosen.*"
+        return f"select {', '.join([*added, own])} from {rows} {' '.join(joins)} {ordered}"
 
     def _order(self, is_tidied: bool, of: str = "") -> str:
         if self.sort:

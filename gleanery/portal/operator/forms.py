@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from gleanery.errors import GleaneryError, InputError, Refused
+from gleanery.errors import GleaneryError, InputError
 from gleanery.matching.catalog_files import catalog_summary
 from gleanery.matching.labels import product_ids
 from gleanery.portal.request_error import RequestError
@@ -29,8 +29,6 @@ def required_choice(view: View, name: str, choices: Collection[str]) -> str:
 
 def reason(view: View, error: GleaneryError) -> str:
     """The error without the server's folders or the command line's option names."""
-    if isinstance(error, Refused):
-        return view.t(error.key, **error.fields)
     if not isinstance(error, InputError):
         return str(error)
     if not isinstance(error.source, Path):

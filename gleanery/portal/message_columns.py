@@ -1,0 +1,17 @@
+"""The warehouse's columns that hold a sentence's key and values. The portal shows them as the sentence itself."""
+
+from typing import Any
+
+from gleanery.messages import from_column
+
+MESSAGE_COLUMNS = {"reason_message": "reason", "reasons_message": "reasons", "description_message": "description"}
+"""Each with the column that holds its English."""
+
+
+def with_messages(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """The same rows without those columns, and with a `Message` in place of the English."""
+    for name, english in MESSAGE_COLUMNS.items():
+        for row in rows if rows and name in rows[0] and english in rows[0] else ():
+            if stored := row.pop(name):
+                row[english] = from_column(stored)
+    return rows
