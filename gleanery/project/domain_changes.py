@@ -13,7 +13,10 @@ Content = dict[str, Any]
 GROWTH_KINDS = ("entity", "attribute", "label")
 """In the order in which they apply."""
 COLUMN = "column:"
-"""Starts the keys of an entity decision's choice that map a label to `name:type` or `name:type:unit`."""
+"""Starts the keys of an entity decision's choice that map a label to `name:type`, `name:type:unit` or, with a
+Chinese name, `name:type:unit:title`."""
+TITLE = "title"
+"""The key of a choice that holds the Chinese name given to a new attribute or entity."""
 
 _NAMED = ("entities", "attributes")  # their keys are names that people choose, not settings
 
@@ -55,15 +58,15 @@ def _new_entity(entities: Content, decision: Decision) -> Content:
     names = {}
     for key, answer in choice.items():
         if key.startswith(COLUMN) and answer != IGNORE:
-            attribute, kind, unit = [*answer.split(":"), "", ""][:3]
+            attribute, kind, unit, title = [*answer.split(":"), "", "", ""][:4]
             names[key.removeprefix(COLUMN)] = attribute
-            definition = _attribute(known, attribute, key.removeprefix(COLUMN), kind, unit)
+            definition = _attribute(known, attribute, key.removeprefix(COLUMN), kind, unit, title)
             attributes = extended(attributes, {attribute: definition})
     entity: Content = {"attributes": attributes}
     if ignored := [key.removeprefix(COLUMN) for key, answer in choice.items() if answer == IGNORE]:
         entity["ignored_labels"] = ignored
-    if choice.get("table"):
-        entity["names"] = [choice["table"]]
+    if words := [choice[key] for key in (TITLE, "table") if choice.get(key)]:
+        entity["names"] = words
     if "key" not in known:
         entity["key"] = [names.get(part.strip(), part.strip()) for part in choice.get("key", "").split("+")]
         entity["parent"] = known.get("parent") or choice.get("parent") or None
@@ -82,17 +85,21 @@ def _new_label(entities: Content, decision: Decision) -> Content:
         return {entity: {"ignored_labels": [label]}}
     if owner not in entities or (decision.kind == "label" and name not in entities[owner].get("attributes", {})):
         return {}
-    definition = _attribute(entities[owner], name, label, choice.get("type", ""), choice.get("unit", ""))
+    kind, unit, title = (choice.get(key, "") for key in ("type", "unit", TITLE))
+    definition = _attribute(entities[owner], name, label, kind, unit, title)
     return {owner: {"attributes": {name: definition}}}
 
 
-def _attribute(entity: Content, name: str, label: str, kind: str, unit: str) -> Content:
+def _attribute(entity: Content, name: str, label: str, kind: str, unit: str, title: str) -> Content:
     """The domain file's entry for a new attribute, or only the label for one that is already declared."""
     declared = entity.get("attributes", {}).get(name)
     if declared is not None and ("type" in declared or "description" in declared):
         return {"labels": [label]}
     kind = kind or "text"
-    return {"labels": [label], "type": kind, "description": label} | ({"unit": unit} if unit and kind != "text" else {})
+    labels = [title, label] if title else [label]  # the first label is the one that is shown
+    return {"labels": labels, "type": kind, "description": labels[0]} | (
+        {"unit": unit} if unit and kind != "text" else {}
+    )
 
 
 def _with_words_moved(merged: Content, addition: Mapping[str, Any], name: str) -> Content:

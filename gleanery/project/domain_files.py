@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from gleanery.errors import InputError
+from gleanery.messages import Message
 from gleanery.project.decisions import Decision, decision_path
 from gleanery.project.domain import BUILT_IN, Domain
 from gleanery.project.domain_changes import GROWTH_KINDS, Content, extended, with_decisions
@@ -53,5 +54,5 @@ def _with_decisions(file: YamlFile, content: Content, decisions: Sequence[Decisi
         except InputError:
             continue
         cause = fault.cause if isinstance(fault, InputError) else str(fault)
-        raise InputError(decision_path(root, suspect.id), f"{cause} Correct this decision, or delete it to undo it.")
+        raise InputError(decision_path(root, suspect.id), Message("growth.faulty_decision", cause=cause))
     raise fault

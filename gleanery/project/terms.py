@@ -6,13 +6,15 @@ The Chinese is taken from the domain file's own words, or else from `messages/na
 import re
 from collections.abc import Sequence
 
-from gleanery.messages import is_known, say, term
+from gleanery.messages import is_known, say, term, worded
 from gleanery.project.domain import Attribute, Domain, Entity
+from gleanery.text.normal import label_key
 
 _CHINESE = re.compile(r"[\u4e00-\u9fff]")
 # 建筑面积 names an attribute better than 实测建筑面积 does, but 面积 alone is too vague.
 _SHORTEST_PLAIN_LABEL = 4
 _NAMES_A_LIST = ("表", "信息", "查询", "公示")
+_UNITS = ("CNY", "m2", "ft2", "month", "year", "day")
 
 
 def plain_term(name: str, words: Sequence[str] = ()) -> str:
@@ -45,6 +47,22 @@ def unit_term(unit: str) -> str:
     """A unit such as `CNY/m2`."""
     parts = (say("zh", key) if is_known(key := f"names.unit_{part}") else part for part in unit.split("/"))
     return term(unit, "/".join(parts))
+
+
+def unit_named(value_type: str, unit: str) -> str:
+    """The reverse of `unit_term`, for the types whose units are codes."""
+    if value_type not in ("money", "area"):
+        return unit
+    codes = {say("zh", f"names.unit_{code}"): code for code in _UNITS} | {"平方米": "m2"}
+    return "/".join(codes.get(part, part) for part in unit.split("/"))
+
+
+def attribute_named(entity: Entity, given: str) -> str | None:
+    """The attribute with this id or Chinese name, or else with this label."""
+    names = {name: (name, worded(own_attribute_term(entity, name), "zh")) for name in entity.attributes}
+    labels = {name: attribute.labels for name, attribute in entity.attributes.items()}
+    meanings = (*names.items(), *labels.items())
+    return next((name for name, words in meanings if label_key(given) in map(label_key, words)), None)
 
 
 def own_attribute_term(entity: Entity, name: str) -> str:

@@ -5,16 +5,14 @@ from zoneinfo import ZoneInfo
 
 from gleanery.domain.typed_value import read_typed
 from gleanery.errors import InputError
-from gleanery.messages import Message, worded
+from gleanery.messages import Message
 from gleanery.observations.corrections import corrected_states, current_subject, record_states
 from gleanery.observations.log import ObservationLog, promoted_logs
 from gleanery.observations.records import domain_named
 from gleanery.project.decisions import Decision, save_decision, undo_decision
-from gleanery.project.domain import Entity
 from gleanery.project.folder import Project
-from gleanery.project.terms import own_attribute_term
+from gleanery.project.terms import attribute_named
 from gleanery.project.yaml_file import suggest
-from gleanery.text.normal import label_key
 from gleanery.warehouse.explain import Explanation, explain
 from gleanery.warehouse.export import plain_text
 from gleanery.warehouse.reading import connect
@@ -24,7 +22,9 @@ def correct_value(project: Project, record_id: str, attribute: str, text: str) -
     """Overrule a value at each site that gives it. `attribute` is a name or a label, and a blank text empties it."""
     record, members = _published(project, record_id)
     entity = domain_named(project, record.domain).entities[record.entity]
-    name = _attribute_named(entity, attribute)
+    if not (name := attribute_named(entity, attribute)):
+        hint = suggest(attribute, list(entity.attributes))
+        raise InputError("attribute", Message("warehouse.no_attribute", name=attribute, hint=hint))
     giving = {origin.site for origin in record.origins if origin.attribute == name}
     decisions = []
     for log, source_id in [one for one in members if one[0].manifest.site in giving] or members[:1]:
@@ -63,14 +63,3 @@ def _published(project: Project, record_id: str) -> tuple[Explanation, list[tupl
     if not found or not all(record_states(log, [source_id]) for log, source_id in found):
         raise InputError(record_id, Message("warehouse.no_source"))
     return record, found
-
-
-def _attribute_named(entity: Entity, given: str) -> str:
-    for is_by_label in (False, True):
-        for name, attribute in entity.attributes.items():
-            if label_key(given) in map(
-                label_key, attribute.labels if is_by_label else [name, worded(own_attribute_term(entity, name), "zh")]
-            ):
-                return name
-    cause = Message("warehouse.no_attribute", name=given, hint=suggest(given, list(entity.attributes)))
-    raise InputError("attribute", cause)

@@ -9,9 +9,12 @@ from typing import Any
 
 from gleanery.domain.loose_names import are_apart, is_same_address, loose_name, marks
 from gleanery.domain.values import value_key
+from gleanery.messages import Message
+from gleanery.observations.doubts import agreement
 from gleanery.project.decisions import Decision
 from gleanery.project.domain import Entity
 from gleanery.project.proposals import Proposal
+from gleanery.project.terms import fact_term, own_attribute_term
 
 # RapidFuzz's ratio. A three-character name inside a seven-character one scores 60.
 MIN_CANDIDATE_RATIO = 55
@@ -150,7 +153,7 @@ class _Fuser:
             rivals = Counter((one, other.source) for pair in placed for one, other in (pair, pair[::-1]))
             for (one, other), doubt in doubts.items():
                 is_only = (one, other) in placed and rivals[one, other.source] == rivals[other, one.source] == 1
-                doubts[one, other] = None if is_only else doubt or "Several records have this key."
+                doubts[one, other] = None if is_only else doubt or Message("merges.shared_key")
         for (one, other), doubt in doubts.items():
             if doubt:
                 self._ask(one, other, key, 0.5, doubt)
@@ -173,7 +176,7 @@ class _Fuser:
             is_denied |= any(self._places(a, b, False) for a in self.cluster_of[one] for b in self.cluster_of[other])
             is_only = rivals[one, other.source] == rivals[other, one.source] == 1
             is_sure = is_longer_form and is_backed and is_only and not is_denied
-            self._ask(one, other, [attribute], 0.9 if is_sure else ratio / 125, "The names are alike.", is_sure)
+            self._ask(one, other, [attribute], 0.9 if is_sure else ratio / 125, Message("merges.alike"), is_sure)
             if is_sure:
                 self._join(one, other)
 
@@ -262,12 +265,12 @@ class _Fuser:
         if (elsewhere and not agreeing and not is_numbered) or (
             "region" in elsewhere and not (is_numbered and agreeing)
         ):
-            return "The keys are equal, but the places are not."
+            return Message("merges.other_places")
         is_name = [bool(self.entity.attributes[name].optional_endings) for name in differing]
         if sum(is_name) >= MIN_AGREEMENTS and not agreeing:
-            return "The keys are equal, but nothing else is."
+            return Message("merges.only_keys")
         if len(self.entity.key) > 1 and (len(agreeing) < MIN_AGREEMENTS or len(differing) > len(agreeing)):
-            return "The keys are equal, but may be each site's own, and little else agrees."
+            return Message("merges.own_keys")
         return None
 
     def _places(self, one: Candidate, other: Candidate, are_same: bool) -> set[str]:
@@ -299,16 +302,24 @@ class _Fuser:
             return
         a, b = sorted((one, other), key=lambda candidate: candidate.id)
         agreeing, differing = self._compare(a, b, key)
-        titles = [f"“{' '.join(str(record.values[part]) for part in key)}” at {record.site}" for record in (a, b)]
-        evidence = [why, *(f"Both have {name} {a.values[name]}." for name in agreeing)]
-        evidence += [f"{name} is {a.values[name]} at {a.site}, {b.values[name]} at {b.site}." for name in differing]
+        titles = [f"“{' '.join(str(record.values[part]) for part in key)}”" for record in (a, b)]
+        evidence = [why, *(agreement(self.entity, name, a.values[name]) for name in agreeing)]
+        for name in differing:
+            shown = own_attribute_term(self.entity, name)
+            ours, theirs = (fact_term(self.entity, name, record.values[name]) for record in (a, b))
+            evidence.append(
+                Message("merges.differ", name=shown, one=ours, one_site=a.site, other=theirs, other_site=b.site)
+            )
         self.asked[a, b] = Proposal(
             "merge",
             {"entity": self.name, "a": a.id, "b": b.id},
-            f"Are {titles[0]} and {titles[1]} the same {self.name}?",
+            f"Are {titles[0]} at {a.site} and {titles[1]} at {b.site} the same {self.name}?",
             confidence=round(confidence, 2),
             evidence=evidence,
-            samples=[f"{title}: {record.url}" for title, record in zip(titles, (a, b), strict=True)],
+            samples=[
+                Message("merges.sample", title=title, site=record.site, url=record.url)
+                for title, record in zip(titles, (a, b), strict=True)
+            ],
             url=a.url,
             is_applied=is_applied,
         )

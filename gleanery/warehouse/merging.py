@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from gleanery.errors import InputError
+from gleanery.messages import Message
 from gleanery.project.decisions import Decision, Verdict, save_decision, undo_decision
 from gleanery.project.folder import Project
+from gleanery.project.terms import entity_term, plain_term
 from gleanery.warehouse.reading import connect, table_names
 from gleanery.warehouse.rendering import table_name
 from gleanery.warehouse.tables import ALIAS
@@ -43,7 +45,7 @@ def split_records(project: Project, one_id: str, other_id: str | None = None) ->
         one = find_published(project, one_id)
         others = sorted(one.members.keys() - {one.source_id})
         if not others:
-            raise InputError(one_id, "is merged with no other record, so there is nothing to split.")
+            raise InputError(one_id, Message("merges.not_merged"))
     else:
         one, other = _two_records(project, one_id, other_id)
         others = [other.source_id]
@@ -59,9 +61,10 @@ def find_published(project: Project, record_id: str) -> PublishedRecord:
     with connect(project) as connection:
         found = _merged(connection, wanted) or _single(connection, project, wanted)
     if found is None:
-        raise InputError(record_id, "is no record's id. Ids are in the `id` column of each entity's table.")
+        raise InputError(record_id, Message("merges.no_record"))
     if project.domains[found.domain].reader != "tables":
-        raise InputError(record_id, f"is in {found.domain}.{found.entity}, whose records are never merged.")
+        entity = entity_term(project.domains[found.domain], found.entity)
+        raise InputError(record_id, Message("merges.never_merged", domain=plain_term(found.domain), entity=entity))
     return found
 
 
@@ -89,10 +92,11 @@ def _single(connection: "DuckDBPyConnection", project: Project, record_id: str) 
 def _two_records(project: Project, one_id: str, other_id: str) -> tuple[PublishedRecord, PublishedRecord]:
     one, other = find_published(project, one_id), find_published(project, other_id)
     if one.source_id == other.source_id:
-        raise InputError(other_id, "is given twice. Name two records.")
+        raise InputError(other_id, Message("merges.given_twice"))
     if (one.domain, one.entity, one.city) != (other.domain, other.entity, other.city):
-        kinds = [f"a {record.entity} in {record.city}" for record in (other, one)]
-        raise InputError(other_id, f"is {kinds[0]}, and {one_id} is {kinds[1]}. Name two of one entity in one city.")
+        ours, theirs = (entity_term(project.domains[record.domain], record.entity) for record in (one, other))
+        cause = Message("merges.unlike", entity=theirs, city=other.city, id=one_id, own_entity=ours, own_city=one.city)
+        raise InputError(other_id, cause)
     return one, other
 
 

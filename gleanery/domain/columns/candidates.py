@@ -9,12 +9,14 @@ from typing import NamedTuple
 from gleanery.domain.columns.labels import UNWANTED, bare_label, extends, is_contrasted, shares_word, spellings
 from gleanery.domain.columns.similarity import KnownLabels
 from gleanery.domain.columns.value_fit import FitTest, fit_test, is_telling
+from gleanery.messages import Message
 from gleanery.project.domain import IGNORE, Attribute, Domain
 from gleanery.text.normal import label_key
 
 MAX_LABEL_LENGTH = 60
 MIN_LABEL_LIKENESS = 0.8
 """Labels of four characters that differ in one, and so in meaning, score up to about 0.7."""
+TELLING_VALUES = Message("growth.telling_values")
 
 
 class MatchReason(IntEnum):
@@ -112,14 +114,17 @@ class Lexicon:
             for claim in self._known[label_key(known)]:
                 if claim.ground == MatchReason.LABEL:
                     yield claim._replace(
-                        ground=MatchReason.EXTENDED_LABEL, evidence=f"it is like `{known}` ({likeness:.2f})"
+                        ground=MatchReason.EXTENDED_LABEL,
+                        evidence=Message("growth.like_label", known=known, likeness=float(likeness)),
                     )
 
     def _extensions(self, label: str) -> Iterator[AttributeCandidate]:
         found = [
             (
                 len(known),
-                AttributeCandidate(entity, name, MatchReason.EXTENDED_LABEL, f"it is `{known}` with a qualifier"),
+                AttributeCandidate(
+                    entity, name, MatchReason.EXTENDED_LABEL, Message("growth.qualified_label", known=known)
+                ),
             )
             for entity, name, attribute in self._attributes()
             for known in attribute.labels
@@ -143,7 +148,7 @@ class Lexicon:
         if claims or self.is_unwanted(label, None):
             return tuple(claims)
         return tuple(
-            AttributeCandidate(entity, name, MatchReason.VALUES, "its values look like it")
+            AttributeCandidate(entity, name, MatchReason.VALUES, TELLING_VALUES)
             for entity, name, attribute in self._hinted(label)
             if (len(texts) > 1 or attribute.type != "enum" or not label)
             and is_telling(attribute, texts, self._type_counts[entity, attribute.type] == 1)

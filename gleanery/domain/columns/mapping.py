@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from gleanery.domain.columns.similarity import ColumnSample, KnownColumns, Similarity
+from gleanery.messages import Message
 
 # These two and the weights in `score` are round numbers from a broad plateau of F1 on shops' specification tables.
 LEAD_WEIGHT = 0.5
@@ -41,12 +42,12 @@ def map_column(known: KnownColumns, column: ColumnSample) -> ColumnMapping:
 
 
 def reasons(likeness: Similarity) -> list[str]:
-    label = f"its label is {'' if likeness.is_synonym else 'like '}`{likeness.nearest_label}`"
     measured = {
-        label: likeness.label,
-        "its values share words with known ones": likeness.words,
-        "its numbers have like sizes and units": likeness.numbers,
-        "its numbers are spread alike": likeness.spread,
+        "growth.same_label" if likeness.is_synonym else "growth.near_label": likeness.label,
+        "growth.shared_words": likeness.words,
+        "growth.like_numbers": likeness.numbers,
+        "growth.like_spread": likeness.spread,
     }
     least = min(NOTABLE, max(measured.values()))
-    return [f"{reason} ({strength:.2f})" for reason, strength in measured.items() if strength >= least]
+    notable = {key: float(strength) for key, strength in measured.items() if strength >= least}
+    return [Message(key, known=likeness.nearest_label, strength=strength) for key, strength in notable.items()]

@@ -11,14 +11,17 @@ from gleanery.domain.columns.candidates import AttributeCandidate, Lexicon, Matc
 from gleanery.domain.columns.card_claims import with_card_claims
 from gleanery.domain.columns.readings import TableSignature, read_as
 from gleanery.domain.columns.value_fit import SAMPLE_ROWS, sample
+from gleanery.messages import Message
 from gleanery.omissions import report_limit
 from gleanery.project.domain import Domain
+from gleanery.project.terms import attribute_term
 from gleanery.tables.model import WebTable
 from gleanery.text.normal import fold, has_han
 
 MAX_COLUMNS = 500
 """Columns beyond these are left unknown."""
 MAX_SHARED_MATCHERS = 16  # most sites have no labels of their own, and so share one
+_NOTHING_FITS = Message("growth.nothing_fits")
 
 
 @dataclass(frozen=True, slots=True)
@@ -147,7 +150,10 @@ class TableMatcher:
         if self._lexicon.is_unwanted(label, entity):
             return ColumnMatch(label, evidence="it holds no data", is_ignored=True)
         rival = next((other.attribute for other in claims if other.entity == entity), None)
-        return ColumnMatch(label, evidence=f"it is not the only column like {rival}" if rival else "nothing fits")
+        if entity and rival:
+            shown = attribute_term(self._domain, entity, rival)
+            return ColumnMatch(label, evidence=Message("growth.rival_column", attribute=shown))
+        return ColumnMatch(label, evidence=_NOTHING_FITS)
 
 
 _matchers: dict[tuple[str, tuple[tuple[str, str], ...]], TableMatcher] = {}

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from gleanery.domain.columns.candidates import TELLING_VALUES
 from gleanery.domain.columns.labels import is_contrasted
 from gleanery.domain.columns.mapping import reasons, score
 from gleanery.domain.columns.matcher import ColumnMatch, TableMatch
@@ -12,6 +13,7 @@ from gleanery.domain.columns.value_fit import fits, is_telling, sample
 from gleanery.domain.growth.column_types import suggest_type
 from gleanery.domain.growth.new_entities import UnknownTable, propose_entity
 from gleanery.domain.growth.unlabelled_cards import CardSet, card_labels, propose_columns
+from gleanery.messages import Message
 from gleanery.project.decisions import DecisionKind
 from gleanery.project.domain import Domain
 from gleanery.project.proposals import Proposal
@@ -151,7 +153,7 @@ class GrowthCollector:
             if (points := score(likeness) + is_told * MIN_SYNONYM_SCORE) >= MIN_SYNONYM_SCORE and fits(
                 attribute, label, texts
             ):
-                evidence = ["its values look like it"] if is_told else reasons(likeness)
+                evidence: list[str] = [TELLING_VALUES] if is_told else reasons(likeness)
                 candidates.append((points, likeness.attribute, evidence))
         if not candidates:
             return None
@@ -171,5 +173,5 @@ class GrowthCollector:
         self, kind: DecisionKind, entity: str, seen: _Seen, question: str, choice: dict[str, str], evidence: list[str]
     ) -> Proposal:
         subject = {"domain": self._domain.name, "entity": entity, "label": seen.column.label}
-        evidence, samples = [*evidence, f"seen on {self._site}"], list(seen.texts)[:SHOWN_SAMPLES]
+        evidence, samples = [*evidence, Message("growth.seen_on", site=self._site)], list(seen.texts)[:SHOWN_SAMPLES]
         return Proposal(kind, subject, question, choice, evidence=evidence, samples=samples, url=seen.url)

@@ -18,9 +18,9 @@ MAX_NAME_LENGTH = 40
 def with_names(proposal: Proposal, domain: Domain) -> Proposal:
     """The proposal with an unused name filled in wherever one is missing."""
     choice = dict(proposal.choice)
-    taken = {*TAKEN_COLUMNS, *(f"{entity}_id" for entity in domain.entities)}
-    if proposal.kind == "attribute" and (entity := domain.entities.get(proposal.subject["entity"])):
-        choice["attribute"] = free_name(proposal.subject["label"], taken | set(entity.attributes), "value")
+    taken = taken_columns(domain, proposal.subject.get("entity", ""))
+    if proposal.kind == "attribute":
+        choice["attribute"] = free_name(proposal.subject["label"], taken, "value")
     elif proposal.kind == "entity" and not choice["name"]:
         choice["name"] = free_name(choice["table"], domain.entities, "record").replace("_history", "_log")
         for key in [key for key in choice if key.startswith(COLUMN)]:
@@ -28,6 +28,12 @@ def with_names(proposal: Proposal, domain: Domain) -> Proposal:
             taken.add(name)
             choice[key] = name + choice[key]
     return replace(proposal, choice=choice)
+
+
+def taken_columns(domain: Domain, entity: str) -> set[str]:
+    """The names that a new attribute of this entity, which may be new itself, cannot have."""
+    own = domain.entities[entity].attributes if entity in domain.entities else ()
+    return {*TAKEN_COLUMNS, *(f"{name}_id" for name in domain.entities), *own}
 
 
 def free_name(label: str, taken: Collection[str], fallback: str) -> str:

@@ -6,10 +6,13 @@ from dataclasses import dataclass, field
 from itertools import combinations
 
 from gleanery.domain.columns.labels import bare_label
+from gleanery.domain.growth.chinese_names import key_term
 from gleanery.domain.growth.column_types import is_code_label, suggest_type
+from gleanery.messages import Message
 from gleanery.project.domain import Domain
 from gleanery.project.domain_changes import COLUMN
 from gleanery.project.proposals import Proposal
+from gleanery.project.terms import entity_term
 from gleanery.tables.model import TableKind, WebTable
 from gleanery.text.missing import is_missing
 from gleanery.text.normal import fold, label_key
@@ -58,10 +61,10 @@ def propose_entity(domain: Domain, site: str, label_keys: Sequence[str], table: 
 
     choice = {"name": "", "table": table.name or "", "parent": parent or "", "key": " + ".join(key or own[:1])}
     choice |= {COLUMN + label: f":{kind}:{unit}".rstrip(":") for label, (kind, unit) in types.items()}
-    evidence = [
-        f"{len(records)} records sampled on {site}",
-        f"{' + '.join(key)} tells them apart" if key else "no column tells them apart, so choose the key",
-        *([f"it belongs to a {parent}"] if parent else []),
+    evidence: list[str] = [
+        Message("growth.sampled", count=len(records), site=site),
+        Message("growth.key", key=key_term(key)) if key else Message("growth.no_key"),
+        *([Message("growth.parent", parent=entity_term(domain, parent))] if parent else []),
     ]
     return Proposal(
         "entity",

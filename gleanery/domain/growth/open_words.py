@@ -5,10 +5,12 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from gleanery.domain.sighting import Sighting
+from gleanery.messages import Message
 from gleanery.project.domain import Domain
 from gleanery.project.event_rules import followed_values
 from gleanery.project.proposals import Proposal
 from gleanery.project.site_words import SiteWords
+from gleanery.project.terms import entity_term, value_term
 from gleanery.text.normal import label_key
 
 MAX_QUESTIONS = 20
@@ -70,15 +72,16 @@ class WordCollector:
     def _proposal(self, one: OpenWord) -> Proposal:
         subject = {"domain": self._domain.name, "site": self._site, "entity": one.entity}
         subject |= {"attribute": one.attribute, "word": one.word}
-        evidence = [
-            f"{one.entity} records with it: {self._counts[one[:4]]}",
-            "figures that depend on it are left blank",
+        attribute = self._domain.entities[one.entity].attributes[one.attribute]
+        evidence: list[str] = [
+            Message("growth.word_count", entity=entity_term(self._domain, one.entity), count=self._counts[one[:4]]),
+            Message("growth.word_blanks"),
         ]
         if one.read_as:
             question = f"Does `{one.word}` on {self._site} mean {one.may_mean}?"
-            evidence.insert(0, f"it is read as {one.read_as}, but the site has no other word for {one.may_mean}")
+            read_as, may_mean = (value_term(attribute, value or "") for value in (one.read_as, one.may_mean))
+            evidence.insert(0, Message("growth.word_read_as", read_as=read_as, may_mean=may_mean))
         else:
-            values = self._domain.entities[one.entity].attributes[one.attribute].values
-            question = f"Which {one.attribute} is `{one.word}` on {self._site}: {', '.join(values)}?"
+            question = f"Which {one.attribute} is `{one.word}` on {self._site}: {', '.join(attribute.values)}?"
         choice = {"value": one.may_mean or ""}
         return Proposal("word", subject, question, choice, 0.6, evidence, url=self._urls[one.word])

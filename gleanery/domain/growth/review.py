@@ -4,9 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import TypeVar, get_args
 
+from gleanery.domain.growth.chinese_names import with_ids
 from gleanery.domain.growth.naming import with_names
 from gleanery.domain.typed_value import read_typed
 from gleanery.errors import InputError
+from gleanery.messages import Message
 from gleanery.project.decisions import Decision, Verdict, save_decision, undo_decision
 from gleanery.project.domain import IGNORE, Domain, ValueType
 from gleanery.project.domain_changes import COLUMN, GROWTH_KINDS
@@ -15,6 +17,7 @@ from gleanery.project.folder import Project
 from gleanery.project.proposals import Proposal, pending_proposals
 from gleanery.project.site_files import set_settings
 from gleanery.project.site_words import values_of
+from gleanery.project.terms import entity_term, fact_term
 from gleanery.project.yaml_file import suggest
 from gleanery.text.normal import label_key
 
@@ -38,8 +41,11 @@ def decide(project: Project, short_id: str, verdict: Verdict, changes: Mapping[s
     if not _matching(proposals, short_id) and _matching(project.decisions, short_id):
         raise InputError(short_id, f"is already decided. Take that back with `gleanery review undo {short_id}`.")
     proposal = _find(proposals, short_id, "proposal", "gleanery review")
-    decision = proposal.decide(verdict, dict(_change(proposal, *change) for change in (changes or {}).items()))
-    domain = _domain_with(project, decision, [*project.decisions, decision], "cannot be accepted like this")
+    changes = dict(_change(proposal, *change) for change in (changes or {}).items())
+    if changes and proposal.kind in GROWTH_KINDS:
+        changes = with_ids(project.domains[proposal.subject["domain"]], proposal, changes)
+    decision = proposal.decide(verdict, changes)
+    domain = _domain_with(project, decision, [*project.decisions, decision], "growth.not_accepted")
     if domain and verdict == "accept" and decision.kind != "entity":
         _check_target(domain, decision)
     if decision.kind == "word" and verdict == "accept":
@@ -59,7 +65,7 @@ def undo(project: Project, short_id: str) -> Decision:
             return decide(project, short_id, "reject")
     decision = _find(project.decisions, short_id, "decision", "gleanery review --decided")
     others = [other for other in project.decisions if other is not decision]
-    _domain_with(project, decision, others, "cannot be undone while something builds on it")
+    _domain_with(project, decision, others, "growth.not_undone")
     _pause_if_blocked(project, decision, is_paused=False)
     undo_decision(project.root, decision.id)
     return decision
@@ -105,7 +111,7 @@ def _change(proposal: Proposal, name: str, answer: str) -> tuple[str, str]:
         return "attribute", answer
     if name in proposal.choice and not name.startswith(COLUMN):
         if name == "type" and answer not in get_args(ValueType):
-            raise InputError("--set", f"there is no type `{answer}`. {suggest(answer, get_args(ValueType))}")
+            raise InputError("--set", Message("growth.no_type", type=answer, hint=suggest(answer, get_args(ValueType))))
         return name, answer
     if key := columns.get(label_key(name.removeprefix(COLUMN))):
         kind = proposal.choice[key].partition(":")[2]
@@ -123,13 +129,18 @@ def _domain_with(project: Project, decision: Decision, decisions: Sequence[Decis
     try:
         return load_domain(name, project.root, sorted(decisions, key=lambda one: one.id))
     except InputError as error:
-        raise InputError(decision.id, f"{refusal}: {error.cause.partition(' Correct this')[0]}") from None
+        cause = error.cause
+        if isinstance(cause, Message) and cause.key == "growth.faulty_decision":
+            cause = cause.values["cause"]
+        raise InputError(decision.id, Message(refusal, cause=cause)) from None
 
 
 def _check_value(domain: Domain, decision: Decision) -> None:
     values = values_of(domain).get(decision.subject["attribute"], [])
     if decision.choice["value"] not in values:
-        raise InputError(decision.id, f"needs `--set value=VALUE`, with one of: {', '.join(values)}.")
+        entity = domain.entities[decision.subject["entity"]]
+        shown = [fact_term(entity, decision.subject["attribute"], value) for value in values]
+        raise InputError(decision.id, Message("growth.no_value", values=shown))
 
 
 def _check_correction(project: Project, decision: Decision) -> None:
@@ -144,4 +155,7 @@ def _check_target(domain: Domain, decision: Decision) -> None:
     known = [f"{owner}.{name}" for owner in owners for name in domain.entities[owner].attributes]
     if target != IGNORE and target not in known and f"{entity}.{target}" not in known:
         choices = [name.removeprefix(f"{entity}.") for name in known]
-        raise InputError(decision.id, f"{entity} has no attribute `{target}`. {suggest(target, choices)}")
+        cause = Message(
+            "growth.no_attribute", entity=entity_term(domain, entity), name=target, hint=suggest(target, choices)
+        )
+        raise InputError(decision.id, cause)

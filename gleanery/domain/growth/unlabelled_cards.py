@@ -6,7 +6,9 @@ from typing import NamedTuple
 from gleanery.domain.columns.card_claims import class_labels
 from gleanery.domain.columns.matcher import TableMatch
 from gleanery.domain.columns.value_fit import fits, sample
+from gleanery.domain.growth.chinese_names import label_term
 from gleanery.domain.records.drafts import column_label
+from gleanery.messages import Message
 from gleanery.project.domain import IGNORE, Domain
 from gleanery.project.domain_changes import COLUMN
 from gleanery.project.proposals import Proposal
@@ -50,7 +52,10 @@ def propose_columns(domain: Domain, site: str, name: str, cards: CardSet, filled
         f"The cards on {site} have no labels. Are these the attributes of {name} that they show?",
         {"name": name} | {COLUMN + label: guess for label, (guess, _) in guesses.items()},
         0.5,
-        [f"{label} holds `{text[:40]}`" for label, (_, text) in guesses.items()],
+        [
+            Message("growth.column_holds", label=label_term(label), text=text[:40])
+            for label, (_, text) in guesses.items()
+        ],
         [" | ".join(row) for row in table.rows[:SHOWN_ROWS]],
         cards.url,
     )

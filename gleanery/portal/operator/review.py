@@ -11,18 +11,15 @@ from gleanery.domain.growth.review import decide, open_proposals, undo
 from gleanery.errors import InputError
 from gleanery.portal.database import NoData, marks
 from gleanery.portal.formats import path
+from gleanery.portal.operator import answers
 from gleanery.portal.operator.forms import check_products, reason, required_choice
 from gleanery.portal.paging import Pagination
 from gleanery.portal.view import View
 from gleanery.project.decisions import Decision, DecisionKind, Verdict
-from gleanery.project.domain import ValueType
-from gleanery.project.domain_changes import COLUMN
 from gleanery.project.proposals import Proposal
 
 PER_PAGE = 20
 KINDS: tuple[DecisionKind, ...] = get_args(DecisionKind)
-_CHANGE = "set."
-"""Starts the names of the fields that hold a proposal's choice."""
 _STOPS_A_SITE = ("block", "drop")
 
 
@@ -47,8 +44,7 @@ def queue(view: View, status: int = 200, error: str = "", typed: Mapping[str, st
         titles=_titles(view, last),
         error=error,
         typed=typed or {},
-        types=get_args(ValueType),
-        column=COLUMN,
+        answers=answers,
     )
 
 
@@ -58,9 +54,8 @@ def settle(view: View) -> Response:
     if proposal_id not in proposals:
         return queue(view, 409, view.t("review.gone"))
     verdict = cast(Verdict, required_choice(view, "verdict", get_args(Verdict)))
-    choice = proposals[proposal_id].choice
-    typed = {name: view.form.text(_CHANGE + name) for name in choice if _CHANGE + name in view.form.given}
-    changes = {name: text for name, text in typed.items() if text != choice[name] and verdict == "accept"}
+    typed = answers.typed_answers(view, proposals[proposal_id])
+    changes = answers.changed_choice(proposals[proposal_id], typed) if verdict == "accept" else {}
     try:
         check_products(view, [changes.get("product", "")])
         decide(view.project, proposal_id, verdict, changes)
