@@ -68,8 +68,8 @@ def sentences(parts: Iterable[str]) -> str:
 
 
 def clauses(parts: Iterable[str]) -> str:
-    """Messages with semicolons between them."""
-    kept = list(parts)
+    """Messages with semicolons between them. Blank ones are skipped."""
+    kept = [part for part in parts if part]
     return Message("general.clauses", parts=kept) if len(kept) > 1 else next(iter(kept), "")
 
 
@@ -104,6 +104,11 @@ def wording(key: str) -> list[str]:
     """Raises KeyError for an unknown key."""
     area, _, name = key.partition(".")
     return _area(area)[name]
+
+
+def keys_of(area: str) -> list[str]:
+    """The names in one file, in its order."""
+    return list(_area(area))
 
 
 def is_known(key: str) -> bool:

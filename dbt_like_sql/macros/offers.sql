@@ -1,7 +1,8 @@
 {# Every link to a product, also those of withdrawn offers. #}
 {% macro all_links() %}{{ source(
     'products/offer_match.parquet', offer_id='varchar', product_id='varchar', confidence='double',
-    is_decided='boolean', is_bundle='boolean', evidence='varchar', condition='varchar', kind='varchar', reason='varchar'
+    is_decided='boolean', is_bundle='boolean', evidence='varchar', condition='varchar', kind='varchar', reason='varchar',
+    evidence_signs='varchar[]'
 ) }}{% endmacro %}
 
 {# Each price that an offer has had and that waits to be confirmed. #}

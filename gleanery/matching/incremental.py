@@ -50,7 +50,7 @@ def _wording(offer: MatchItem) -> str:
 
 def _restored(stored: dict[str, Any]) -> Match:
     def link(fields: dict[str, Any]) -> ProductLink:
-        return replace(ProductLink(**fields), evidence=tuple(fields["evidence"]))
+        return replace(ProductLink(**fields), signs=tuple(fields["signs"]))
 
     nested: dict[str, Any] = {
         "links": tuple(map(link, stored["links"])),

@@ -2,6 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
+
+from gleanery.messages import Message
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,8 +54,19 @@ class MatchLabel:
 class ProductLink:
     product_id: str
     confidence: float
-    evidence: tuple[str, ...]
+    signs: tuple[str, ...]
+    """Keys of `messages/signs.toml`, each perhaps with `:value`. They are far cheaper to store than messages."""
     is_decided: bool = False
+
+    @property
+    def evidence(self) -> tuple[str, ...]:
+        return tuple(map(told, self.signs))
+
+
+@lru_cache(maxsize=4096)
+def told(sign: str) -> Message:
+    name, _, value = sign.partition(":")
+    return Message(f"signs.{name}", value=value)
 
 
 @dataclass(frozen=True, slots=True)

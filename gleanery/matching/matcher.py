@@ -7,13 +7,14 @@ from types import MappingProxyType
 import numpy as np
 
 from gleanery.matching.contradictions import doubtful, forbidden, leaves_out_size
-from gleanery.matching.evidence import evidence
-from gleanery.matching.items import Match, MatchItem, MatchLabel, OfferKind, ProductLink
+from gleanery.matching.evidence import signs_of
+from gleanery.matching.items import Match, MatchItem, MatchLabel, OfferKind, ProductLink, told
 from gleanery.matching.neighbours import Floats
 from gleanery.matching.offer_kinds import OfferKinds
 from gleanery.matching.pairs import Pairs, pair_up
 from gleanery.matching.scoring import ScoredPairs, chances, score
 from gleanery.matching.vocabulary import MatchingVocabulary
+from gleanery.messages import Message
 
 MIN_CONFIDENCE = 0.4
 """About where a further link stops adding to F1. Review sees every link this doubtful."""
@@ -25,7 +26,7 @@ FORBIDDEN = np.float32(0.01)
 """The confidence left to a pair that contradicts itself: enough to name it as the nearest, too little for review."""
 MAX_CONTRADICTED_CONFIDENCE = 0.55
 """A shared maker's code or a book's title can excuse another brand or weight, but the price then waits for review."""
-DECIDED = ("decided by a person",)
+DECIDED = "decided"
 
 
 def match_offers(
@@ -61,9 +62,9 @@ def _described(
         product = products.get(match.links[0].product_id) if match.links else None
         sold = kinds.of(offer, product)
         if match.is_bundle:
-            sold = OfferKind(sold.condition, "bundle", "the title names several products")
+            sold = OfferKind(sold.condition, "bundle", Message("offer_doubts.several_products"))
         if (answer := answers.get(match.offer_id)) and (answer.condition or answer.kind):
-            sold = OfferKind(answer.condition or sold.condition, answer.kind or sold.kind, DECIDED[0])
+            sold = OfferKind(answer.condition or sold.condition, answer.kind or sold.kind, told(DECIDED))
         if product is None:
             yield replace(match, sold=sold)
         else:
@@ -73,8 +74,8 @@ def _described(
 
 def _matches(pairs: Pairs, scored: ScoredPairs, shares: Floats, answers: Mapping[str, MatchLabel]) -> Iterator[Match]:
     def link(row: int, confidence: float) -> ProductLink:
-        reasons = evidence(pairs.offers[pairs.offer[row]], scored.features[row])
-        return ProductLink(pairs.product_ids[pairs.product[row]], round(float(confidence), 3), reasons)
+        signs = signs_of(pairs.offers[pairs.offer[row]], scored.features[row])
+        return ProductLink(pairs.product_ids[pairs.product[row]], round(float(confidence), 3), signs)
 
     is_doubtful = doubtful(pairs)
     for number, offer in enumerate(pairs.offers):
@@ -120,7 +121,7 @@ def _bundle(pairs: Pairs, scored: ScoredPairs, rows: list[int], things: list[lis
 def _decided(match: Match, answer: MatchLabel | None) -> Match:
     if answer is None or answer.products is None:
         return match
-    decided = tuple(ProductLink(product_id, 1.0, DECIDED, is_decided=True) for product_id in sorted(answer.products))
+    decided = tuple(ProductLink(product_id, 1.0, (DECIDED,), is_decided=True) for product_id in sorted(answer.products))
     settled = answer.products | answer.replaced
     if match.is_bundle and settled & {link.product_id for link in match.links}:  # its other parts stay
         return replace(match, links=(*decided, *(one for one in match.links if one.product_id not in settled)))

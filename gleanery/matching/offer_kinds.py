@@ -2,17 +2,26 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 from gleanery.matching.items import OfferKind
 from gleanery.matching.title_parser import ParsedTitle
 from gleanery.matching.tokenizer import any_of
 from gleanery.matching.vocabulary import MatchingVocabulary, Words
+from gleanery.messages import Message, clauses
 from gleanery.text.normal import fold, label_key
 
 _GRADE = r"(?<![a-z\d.])(?:[5-9](?:\.\d|\d)?成新|[89][059]新(?![款品])|[五六七八九]{1,2}成新)|grade [abc](?![a-z\d])"
 _WORD = re.compile(r"[a-z]{3,}|[\u3400-\u9fff]{2,}")
 _REACH = 24
 """How many characters before a word are searched for a denial."""
+
+
+class _Text(NamedTuple):
+    says: str
+    """The key of the message that quotes a word from this part of the offer."""
+    text: str
+    label: str = ""
 
 
 class OfferKinds:
@@ -41,7 +50,7 @@ class OfferKinds:
         kind, kind_reason = self._find(self._kinds, texts, own)
         if not kind:
             kind, kind_reason = self._accessory_or_bundle(offer, product, own)
-        reason = "; ".join(filter(None, (condition_reason, kind_reason)))
+        reason = clauses((condition_reason, kind_reason))
         return OfferKind(condition or "new", kind or "product", reason)
 
     def added_words(self, offer: ParsedTitle, product: ParsedTitle) -> tuple[str, ...]:
@@ -53,33 +62,33 @@ class OfferKinds:
         words = _WORD.findall(re.sub(r"\d[a-z]+", " ", text))
         return tuple(word for word in dict.fromkeys(words) if word not in held and word not in product.compact)
 
-    def _texts(self, offer: ParsedTitle) -> Iterator[tuple[str, str]]:
+    def _texts(self, offer: ParsedTitle) -> Iterator[_Text]:
         item = offer.item
-        yield "the title", fold(item.title)
-        yield "the page", fold(item.condition).replace("condition", " ")
+        yield _Text("offer_doubts.title_says", fold(item.title))
+        yield _Text("offer_doubts.page_says", fold(item.condition).replace("condition", " "))
         for label, value in item.specifications.items():
             if label_key(label) in self._labels:
-                yield f"the specification {label}", fold(value)
+                yield _Text("offer_doubts.specification_says", fold(value), label)
         # A category such as 手机/合约机 or "New & Used" holds several sorts, and says nothing of one offer.
         for level in re.split(r"[>›»]| / ", fold(item.category)):
             if not re.search(r"[/&、]| and ", level):
-                yield "the category", level
+                yield _Text("offer_doubts.category_says", level)
 
-    def _find(self, patterns: Mapping[str, re.Pattern[str]], texts: list[tuple[str, str]], own: str) -> tuple[str, str]:
-        for place, text in texts:
+    def _find(self, patterns: Mapping[str, re.Pattern[str]], texts: list[_Text], own: str) -> tuple[str, str]:
+        for says, text, label in texts:
             for name, pattern in patterns.items():
                 for found in pattern.finditer(text):
                     is_denied = self._denial.search(text[max(0, found.start() - _REACH) : found.start()])
                     if not is_denied and not pattern.search(own):
-                        return name, f"{place} says {found[0]}"
+                        return name, Message(says, word=found[0], label=label)
         return "", ""
 
     def _accessory_or_bundle(self, offer: ParsedTitle, product: ParsedTitle | None, own: str) -> tuple[str, str]:
         if product is None:
             word = offer.sold.accessory
-            return ("accessory", f"the title or category says {word}") if word else ("", "")
+            return ("accessory", Message("offer_doubts.accessory", word=word)) if word else ("", "")
         if "+" in offer.plain and (found := self._bundle.search(offer.plain)) and not self._bundle.search(own):
-            return "bundle", f"the title says {found[0]}"
+            return "bundle", Message("offer_doubts.title_says", word=found[0])
         return "", ""
 
 

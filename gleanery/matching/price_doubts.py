@@ -9,6 +9,7 @@ from typing import Literal
 
 from gleanery.matching.items import Match, MatchItem, ShopOffer
 from gleanery.matching.past_prices import PastPrice
+from gleanery.messages import Message, clauses
 
 JUMP_RATIO = 3
 """Sales seldom go beyond two thirds off."""
@@ -20,6 +21,7 @@ ODD_SHARE = 0.8
 """Under this share of the other offers' price, an unusual word in the title may be what makes it cheap."""
 MIN_SURE = 0.6
 MIN_SHOP_SAMPLE = 5
+_CATALOG, _OTHER_SHOPS, _SAME_SHOP = "offer_doubts.catalog_price", "offer_doubts.other_shops", "offer_doubts.same_shop"
 
 DoubtKind = Literal["jump", "far_below", "size_unstated", "unusual_words"]
 
@@ -81,15 +83,15 @@ def _jump(past: PastPrice, usual: float, references: Mapping[str, float]) -> tup
         return None
     if any(_ratio(past.price, price) <= OUTVOTED_RATIO**0.5 for price in references.values()):
         return None
-    return "jump", f"the price jumped from {usual:,.2f}" + "".join(f"; {said}" for said in _told(references))
+    return "jump", _beside(Message("offer_doubts.jump", price=usual), references)
 
 
 def _ratio(first: float, second: float) -> float:
     return max(first, second) / min(first, second)
 
 
-def _told(references: Mapping[str, float]) -> list[str]:
-    return [f"{source} {price:,.2f}" for source, price in references.items()]
+def _beside(doubt: Message, references: Mapping[str, float]) -> str:
+    return clauses([doubt, *(Message(source, price=float(price)) for source, price in references.items())])
 
 
 class _Market:
@@ -120,12 +122,12 @@ class _Market:
         self._levels = {site: median(ratios) for site, ratios in levels.items() if len(ratios) >= MIN_SHOP_SAMPLE}
 
     def references(self, offer: ShopOffer) -> dict[str, float]:
-        """The catalogue's price and the other shops', under the words that introduce them."""
+        """The catalogue's price and the other shops', under the keys of the messages that quote them."""
         if not (match := self._match(offer)):
             return {}
         product = self._products[match.links[0].product_id]
         listed = product.price if (product.currency or self._usual_currency) == offer.item.currency else None
-        found = {"the catalogue says": listed, "other shops ask": self._other_shops(offer)}
+        found = {_CATALOG: listed, _OTHER_SHOPS: self._other_shops(offer)}
         return {source: price for source, price in found.items() if price}
 
     def doubt(self, offer: ShopOffer, price: float, highest: float) -> tuple[DoubtKind, str] | None:
@@ -135,22 +137,24 @@ class _Market:
         references, peers = self.references(offer), self._peers_of(offer)
         own = max((each for peer, each in peers if peer.site == offer.site), default=0)
         if own > price and own >= ODD_SHARE * min(references.values(), default=0):  # one trap must not excuse another
-            references["this shop also asks"] = own
+            references[_SAME_SHOP] = own
         if not references:
             return None
         limit = OUTVOTED_RATIO if len(references) > 1 else JUMP_RATIO
         if highest * limit < min(references.values()):
-            return "far_below", "; ".join(["far below the usual price", *_told(references)])
+            return "far_below", _beside(Message("offer_doubts.far_below"), references)
         stating = [(peer, each) for peer, each in peers if self._states_size(peer)]
         sure = [each for peer, each in stating if peer.site != offer.site] or [each for _, each in stating]
-        if match.leaves_out_size and price < min(sure, default=references.get("the catalogue says", 0)):
-            return "size_unstated", "does not say which size or capacity, and is cheaper than the offers that do"
+        if match.leaves_out_size and price < min(sure, default=references.get(_CATALOG, 0)):
+            return "size_unstated", Message("offer_doubts.size_unstated")
         # A shop that is cheap throughout is no more suspect for one offer, unless it undercuts everyone by far.
         level = min(1.0, max(ODD_SHARE, self._levels.get(offer.site, 1.0)))
         unusual = [word for word in match.added_words if not self._ordinary.issuperset(_units([word]))]
-        usual = references.get("other shops ask") or min(references.values())
+        usual = references.get(_OTHER_SHOPS) or min(references.values())
         if unusual and highest < ODD_SHARE * level * usual:
-            return "unusual_words", "; ".join([f"the title adds {' '.join(unusual[:5])}", *_told(references)])
+            return "unusual_words", _beside(
+                Message("offer_doubts.unusual_words", words=" ".join(unusual[:5])), references
+            )
         return None
 
     def _match(self, offer: ShopOffer) -> Match | None:

@@ -42,8 +42,8 @@ def doubtful_prices(
             proposals.append(_price_proposal(offer, judged))
         else:
             link = matches[judged.offer_id].links[0]
-            link = replace(link, evidence=(judged.reason, *link.evidence))
-            proposals.append(_proposal(offer, products[link.product_id], link, is_made=False))
+            proposal = _proposal(offer, products[link.product_id], link, is_made=False)
+            proposals.append(replace(proposal, evidence=[judged.reason, *proposal.evidence]))
     return proposals
 
 

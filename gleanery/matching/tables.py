@@ -1,11 +1,12 @@
 """The Parquet files from which the warehouse's product marts are built."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from gleanery.matching.items import Match, MatchItem, ProductLink
 from gleanery.matching.price_doubts import JudgedPrice
+from gleanery.messages import from_column, to_column
 from gleanery.observations.parquet import is_sound_parquet, to_json, write_rows
 from gleanery.observations.sql import file_cursor, file_pattern
 
@@ -16,7 +17,8 @@ _PRODUCT = {
     "price": "decimal(18, 2)",
 }
 _NEAR_MISS = dict.fromkeys(("offer_id", "product_id", "evidence", "condition", "kind", "reason"), "varchar") | {
-    "confidence": "double"
+    "confidence": "double",
+    "evidence_signs": "varchar[]",
 }
 _LINK = {**_NEAR_MISS, "is_decided": "boolean", "is_bundle": "boolean"}
 _PRICE = {
@@ -29,7 +31,11 @@ _PRICE = {
 def write_tables(
     folder: Path, catalog: Sequence[MatchItem], matches: Sequence[Match], prices: Sequence[JudgedPrice]
 ) -> None:
-    write_rows(folder / "judged_price.parquet", _PRICE, map(asdict, prices))
+    write_rows(
+        folder / "judged_price.parquet",
+        _PRICE,
+        (asdict(price) | {"reason": to_column(price.reason)} for price in prices),
+    )
     links = (
         {**_link_row(match, link), "is_decided": link.is_decided, "is_bundle": match.is_bundle}
         for match in matches
@@ -49,7 +55,7 @@ def read_judged_prices(folder: Path, offer_ids: Collection[str]) -> dict[tuple[s
         where offer_id in (select unnest(?))"""
     with file_cursor() as connection:
         rows = connection.execute(query, [list(offer_ids)]).fetchall()
-    return {row[:2]: JudgedPrice(*row) for row in rows}
+    return {row[:2]: replace(JudgedPrice(*row), reason=from_column(row[-1])) for row in rows}
 
 
 def are_tables_sound(folder: Path) -> bool:
@@ -71,7 +77,8 @@ def _link_row(match: Match, link: ProductLink | None) -> dict[str, object]:
         "product_id": link and link.product_id,
         "confidence": link and link.confidence,
         "evidence": link and "; ".join(link.evidence),
+        "evidence_signs": link and link.signs,
         "condition": match.sold.condition,
         "kind": match.sold.kind,
-        "reason": match.sold.reason or None,
+        "reason": to_column(match.sold.reason) or None,
     }

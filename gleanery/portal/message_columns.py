@@ -2,9 +2,15 @@
 
 from typing import Any
 
-from gleanery.messages import from_column
+from gleanery.matching.items import told
+from gleanery.messages import clauses, from_column
 
-MESSAGE_COLUMNS = {"reason_message": "reason", "reasons_message": "reasons", "description_message": "description"}
+MESSAGE_COLUMNS = {
+    "reason_message": "reason",
+    "reasons_message": "reasons",
+    "description_message": "description",
+    "evidence_signs": "evidence",
+}
 """Each with the column that holds its English."""
 
 
@@ -13,5 +19,5 @@ def with_messages(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
     for name, english in MESSAGE_COLUMNS.items():
         for row in rows if rows and name in rows[0] and english in rows[0] else ():
             if stored := row.pop(name):
-                row[english] = from_column(stored)
+                row[english] = clauses(map(told, stored)) if isinstance(stored, list) else from_column(stored)
     return rows

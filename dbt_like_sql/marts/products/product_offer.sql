@@ -7,6 +7,8 @@
 -- reason: Why the offer is not the new product, or is suspect.
 -- is_comparable: The new product, in stock, with a price and a currency, and not suspect.
 -- is_lowest: No comparable offer of this product in this currency costs less. Shipping is not added.
+-- reason_message: The reason's key and values as JSON, by which the portal words it in Chinese.
+{% from 'messages.sql' import english, message %}
 {% from 'offers.sql' import doubt, doubted_prices with context %}
 with linked as (
     select
@@ -15,7 +17,10 @@ with linked as (
         coalesce(offer.url, offer.source_url) as url, offer.last_seen_at, link.confidence, link.is_bundle,
         offer.availability is distinct from 'OutOfStock' as is_in_stock, {{ doubt() }} is not null as is_suspect,
         link.condition, link.kind, {{ doubt() }} as doubt,
-        coalesce(link.reason, doubted.reason, case when is_suspect then 'the link is not sure' end) as reason,
+        coalesce(
+            link.reason_message, link.reason, doubted.reason,
+            if(is_suspect, '{"$message":"offer_doubts.unsure_link","values":{},"text":"the link is not sure"}', null)
+        ) as reason,
         offer.seller, offer.shipping_cost
     from {{ ref('offer_match') }} as link
     join {{ ref('offer') }} as offer on offer.id = link.offer_id
@@ -30,7 +35,8 @@ judged as (
     from linked
 )
 select
-    *,
-    is_comparable and price = min(price) filter (is_comparable) over (partition by product_id, currency) as is_lowest
+    * replace ({{ english('judged.reason') }} as reason),
+    is_comparable and price = min(price) filter (is_comparable) over (partition by product_id, currency) as is_lowest,
+    {{ message('judged.reason') }} as reason_message
 from judged
 order by product_id, currency, not is_comparable, price, offer_id

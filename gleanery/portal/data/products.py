@@ -100,7 +100,7 @@ def compare(warehouse: Warehouse, product_id: str) -> PriceComparison:
     )
     prices = _prices(warehouse, [product_id])[product_id]
     accessories = warehouse.rows(
-        """select offer_id, city, site, name, price, currency, url, reason from products.unmatched_offer
+        """select offer_id, city, site, name, price, currency, url, columns('^reason') from products.unmatched_offer
         where accessory_of = ? order by currency, price, offer_id""",
         product_id,
     )
