@@ -46,7 +46,7 @@ def test_one_cell_teaches_its_column_and_what_cannot_apply_is_refused(desk, serv
     desk.crawl("all/bureau")
     first = re.search(r'href="(/operator/teach/[^"]*)">/<', desk.get("/operator/sites/all/bureau").text)[1]
     for field, value, reason in (
-        ("total_units", "蒹葭路2号", "无法作为"),
+        ("total_units", "蒹葭路2号", "而不是名称或地址"),
         ("district", "所在区县", "是字段名称"),
         ("sold_units", "10", "有多列"),
     ):
