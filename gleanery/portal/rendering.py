@@ -45,6 +45,7 @@ def environment(language: str) -> Environment:
     )
     templates.filters.update(
         worded=partial(worded, language=language),
+        plain_name=Names(language).plain,
         number=formats.number,
         money=formats.money,
         percent=formats.percent,

@@ -1,15 +1,17 @@
 """A project folder, loaded and checked."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from gleanery.errors import GleaneryError, InputError
+from gleanery.messages import Message
 from gleanery.project.decisions import Decision, load_decisions
 from gleanery.project.domain import IGNORE, Domain
 from gleanery.project.domain_files import domain_names, load_domain, no_such_domain
+from gleanery.project.groups import with_outer_groups
 from gleanery.project.id_seeds import former_site_names
 from gleanery.project.names import OneOrMore, several
 from gleanery.project.partition import Partition
@@ -75,6 +77,23 @@ class Project:
             if self.sites[name].start_urls.keys().isdisjoint(cities):
                 raise InputError("--site", f"`{name}` covers none of the cities that --city names.")
         return [partition for partition in chosen if not cities or partition.city in cities]
+
+    @cached_property
+    def groups(self) -> dict[str, list[str]]:
+        """The names of each group's sites, those of the groups inside it included."""
+        found: dict[str, list[str]] = {}
+        for site in self.sites.values():
+            for group in with_outer_groups(site.groups):
+                found.setdefault(group, []).append(site.name)
+        return dict(sorted(found.items(), key=lambda item: item[0].split("/")))
+
+    def sites_in(self, groups: Iterable[str]) -> tuple[str, ...]:
+        """The names of the sites that are in any of the groups."""
+        return several([name for group in groups for name in self.groups.get(group, ())])
+
+    def no_such_group(self, name: str) -> str:
+        hint = suggest(name, list(self.groups)) if self.groups else Message("site_lists.no_groups")
+        return Message("site_lists.no_group", name=name, hint=hint)
 
     def renamed_sites(self) -> dict[str, str]:
         """Each name that a site had before and that none has now, with that site's name."""

@@ -10,6 +10,7 @@ from cronsim import CronSim, CronSimError
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from gleanery.project.crawl_settings import CrawlSettings
+from gleanery.project.groups import Groups
 from gleanery.project.names import Name
 from gleanery.project.navigation_settings import Endpoints, FormSettings, LinkSettings
 from gleanery.project.news_settings import NewsSettings
@@ -89,6 +90,7 @@ class Site(Settings):
     domain: str = Field(description="`real_estate`, `products`, `news`, or a file in `domains/`.")
     cities: dict[Name, Urls] = Field({}, description="Start URLs of each city.")
     start: Urls = Field((), description="Start URLs of a site without cities; its city is `all`.")
+    groups: Groups = Field((), description="Names by which search, watches and the site list can choose this site.")
     hosts: Hosts = Field((), description="More hosts (`host` or `host:port`) that the crawl may visit.")
     crawl: CrawlSettings = Field(default_factory=CrawlSettings, description="Pace and limits.")
     poll: PollSettings = Field(default_factory=PollSettings, description="Bounds of the polling interval.")

@@ -1,6 +1,7 @@
 """Writing and editing site files. People's comments and order survive, and a mistaken edit is never saved."""
 
 import io
+import os
 import re
 from collections.abc import Callable, Mapping, MutableMapping, Sequence
 from pathlib import Path
@@ -18,7 +19,6 @@ from gleanery.project.folder import check_labels, parse_site, site_paths
 from gleanery.project.names import MAX_NAME_LENGTH, check_name, checked_argument
 from gleanery.project.site import ALL_CITIES, Site, check_url
 from gleanery.project.site_words import check_words
-from gleanery.project.user_files import read_text
 from gleanery.project.yaml_file import parse_yaml, read_yaml, suggest
 
 Edit = Callable[[MutableMapping[str, Any]], None]
@@ -27,7 +27,10 @@ Edit = Callable[[MutableMapping[str, Any]], None]
 def site_path(root: Path, name: str) -> Path:
     """The site's file, whether or not it exists yet."""
     checked_argument("site", check_name, name)
-    return next((path for path in site_paths(root) if path.stem == name), root / "sites" / f"{name}.yaml")
+    folder = root / "sites"
+    files = os.listdir(folder) if folder.is_dir() else []  # noqa: PTH208 - a thousand Paths for each row are slow
+    own = (file for file in files if file.startswith(name) and file[len(name) :].lower() in (".yaml", ".yml"))
+    return folder / next(own, f"{name}.yaml")
 
 
 def written_sites(root: Path) -> dict[str, Site]:
@@ -44,7 +47,8 @@ def site_name_among(taken: Mapping[str, Site], url: str, domain: str) -> str:
     parts = urlsplit(checked_argument("URL", check_url, url))
     host = parts.netloc.lower().removeprefix("www.")
     for site in taken.values():
-        hosts = {urlsplit(one).netloc.lower().removeprefix("www.") for urls in site.start_urls.values() for one in urls}
+        alike = (one for urls in site.start_urls.values() for one in urls if host in one.lower())
+        hosts = {urlsplit(one).netloc.lower().removeprefix("www.") for one in alike}
         if site.domain == domain and host in hosts:
             return site.name
     stem = re.sub(r"[^\w.-]+", "-", host)[: MAX_NAME_LENGTH - 4].strip("-.") or "site"
@@ -54,14 +58,20 @@ def site_name_among(taken: Mapping[str, Site], url: str, domain: str) -> str:
 
 def planned_site(root: Path, name: str, url: str, domain: str, city: str | None = None) -> Site:
     """The site as `add_start_url` would leave it. Nothing is written."""
-    return _edited(root, name, _adding(root, name, url, domain, city, ()))[1]
+    return edited_site(root, name, adding_start_url(root, name, url, domain, city), is_dry=True)
 
 
 def add_start_url(
-    root: Path, name: str, url: str, domain: str, city: str | None = None, hosts: Sequence[str] = ()
+    root: Path,
+    name: str,
+    url: str,
+    domain: str,
+    city: str | None = None,
+    hosts: Sequence[str] = (),
+    groups: Sequence[str] = (),
 ) -> Path:
     """Write a new site's file, or add the URL and its city to the file that exists."""
-    return edit_site(root, name, _adding(root, name, url, domain, city, hosts))
+    return edit_site(root, name, adding_start_url(root, name, url, domain, city, hosts, groups))
 
 
 def set_settings(root: Path, name: str, settings: Mapping[str, object]) -> Path:
@@ -87,10 +97,23 @@ def set_settings(root: Path, name: str, settings: Mapping[str, object]) -> Path:
 
 def edit_site(root: Path, name: str, edit: Edit) -> Path:
     """Let `edit` change the file's content in place, check the result, and save it."""
-    path = site_path(root, name)
-    version = text_version(current_text(path))
-    save_edit(path, _edited(root, name, edit)[0], version)
-    return path
+    edited_site(root, name, edit)
+    return site_path(root, name)
+
+
+def edited_site(root: Path, name: str, edit: Edit, is_dry: bool = False) -> Site:
+    """The site as `edit` leaves it, which is saved unless `is_dry`."""
+    path, domains, yaml = site_path(root, name), domain_names(root), round_trip_yaml()
+    before, content = current_text(path), CommentedMap()
+    if path.exists():
+        parse_site(parse_yaml(path, before), domains)
+        content = yaml.load(before)
+    edit(content)
+    yaml.dump(content, text := io.StringIO())
+    site = parse_site(parse_yaml(path, text.getvalue()), domains)
+    if not is_dry:
+        save_edit(path, text.getvalue(), text_version(before))
+    return site
 
 
 def save_site_text(root: Path, name: str, text: str, version: str) -> None:
@@ -125,19 +148,15 @@ def round_trip_yaml() -> YAML:
     return yaml
 
 
-def _edited(root: Path, name: str, edit: Edit) -> tuple[str, Site]:
-    path, domains, yaml = site_path(root, name), domain_names(root), round_trip_yaml()
-    content = CommentedMap()
-    if path.exists():
-        before = read_text(path)
-        parse_site(parse_yaml(path, before), domains)
-        content = yaml.load(before)
-    edit(content)
-    yaml.dump(content, text := io.StringIO())
-    return text.getvalue(), parse_site(parse_yaml(path, text.getvalue()), domains)
-
-
-def _adding(root: Path, name: str, url: str, domain: str, city: str | None, hosts: Sequence[str]) -> Edit:
+def adding_start_url(
+    root: Path,
+    name: str,
+    url: str,
+    domain: str,
+    city: str | None,
+    hosts: Sequence[str] = (),
+    groups: Sequence[str] = (),
+) -> Edit:
     url = checked_argument("URL", check_url, url)
     city = None if city is None else checked_argument("--city", check_name, city)
     if domain not in (known := domain_names(root)):
@@ -156,6 +175,8 @@ def _adding(root: Path, name: str, url: str, domain: str, city: str | None, host
             _append(content["cities"], next((key for key in content["cities"] if str(key) == wanted), wanted), url)
         for host in hosts:
             _append(content, "hosts", host)
+        for group in groups:
+            _append(content, "groups", group)
 
     return edit
 

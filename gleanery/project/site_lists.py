@@ -1,27 +1,36 @@
 """Adding many sites at once, from a sheet or an OPML file. Nothing is fetched."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 from urllib.parse import urlsplit
 
 from lxml import etree
 
 from gleanery.errors import InputError
+from gleanery.messages import Message, sentences, worded
+from gleanery.project.domain_files import domain_names
+from gleanery.project.groups import checked_groups, folder_group
 from gleanery.project.names import MAX_NAME_LENGTH, checked_argument
 from gleanery.project.sheets import RowPlace, read_sheet
 from gleanery.project.site import ALL_CITIES, Site, check_url
-from gleanery.project.site_files import add_start_url, planned_site, site_name_among, written_sites
+from gleanery.project.site_files import adding_start_url, edited_site, site_name_among, written_sites
+from gleanery.project.terms import plain_term
 from gleanery.project.user_files import read_bytes
 from gleanery.text.credentials import masked
 
+MAX_SITES = 5_000  # of one list, so that the wrong file is refused before it fills sites/
 COLUMNS = {
     "url": ("网址", "起始网址", "网站地址", "链接", "start url", "link", "website", "地址", "address"),
     "name": ("名称", "网站名称", "站点名称", "网站", "站点", "site name", "site", "title"),
     "city": ("城市",),
     "domain": ("领域",),
+    "group": ("分组", "组", "组别", "所属分组", "文件夹", "groups", "folder"),
 }
+
+RowOutcome = Literal["added", "grouped", "known", "refused"]
+"""`grouped`: the site had this start URL already, and has a new group."""
 
 
 class ListedSite(NamedTuple):
@@ -30,6 +39,8 @@ class ListedSite(NamedTuple):
     domain: str
     name: str = ""
     city: str = ""
+    groups: Sequence[str] = ()
+    """As written: each text may list several."""
     title: str = ""
     """A feed's title, which becomes the name if no site has it."""
     home_url: str = ""
@@ -42,51 +53,90 @@ class SiteList(NamedTuple):
     """Sentences that name what in the file is not used."""
 
 
-class Added(NamedTuple):
-    place: RowPlace
-    site: str
-    is_new: bool
-    """False if the site had this start URL already."""
+class RowResult(NamedTuple):
+    row: ListedSite
+    outcome: RowOutcome
+    site: str = ""
+    groups: Sequence[str] = ()
+    cause: str = ""
+    """Why it was refused."""
+
+    def sentence(self, is_dry: bool) -> str:
+        """What became of a row that was not refused."""
+        key = f"would_be_{self.outcome}" if is_dry and self.outcome != "known" else self.outcome
+        return Message(f"site_lists.{key}", site=self.site)
 
 
-def read_site_list(path: Path, domain: str | None = None, city: str | None = None) -> SiteList:
-    """`domain` and `city` are for the rows that give none. Feeds are news unless a domain is given."""
+def read_site_list(
+    path: Path, domain: str | None = None, city: str | None = None, groups: Sequence[str] = ()
+) -> SiteList:
+    """`domain` and `city` are for the rows that give none, and `groups` for all. Feeds are news by default."""
     raw = read_bytes(path)
     is_opml = path.suffix.lower() == ".opml" or b"<opml" in raw[:2_000].replace(b"\0", b"").lower()
-    found = _feeds(path, raw, domain or "news", city or "") if is_opml else _rows(path, domain or "", city or "")
-    if not found.sites:
-        raise InputError(path, " ".join(["lists no site.", *found.notes]))
-    return found
+    rows, notes = _feeds(path, raw, domain or "news") if is_opml else _rows(path, domain or "")
+    if not rows:
+        raise InputError(path, sentences([Message("site_lists.empty"), *notes]))
+    if len(rows) > MAX_SITES:
+        raise InputError(path, Message("site_lists.too_many", count=len(rows), limit=MAX_SITES))
+    return SiteList([row._replace(city=row.city or city or "", groups=[*row.groups, *groups]) for row in rows], notes)
 
 
-def add_sites(
-    root: Path, path: Path, listed: Iterable[ListedSite], is_dry: bool = False
-) -> Iterator[Added | InputError]:
-    """Write each row's site file. A bad row gives its error, and stops no other. `path` is the list's file."""
+def add_sites(root: Path, listed: Iterable[ListedSite], is_dry: bool = False) -> Iterator[RowResult]:
+    """Write each row's site file. A bad row is refused, and stops no other."""
     sites = written_sites(root)
+    domains = {worded(plain_term(name), "zh"): name for name in domain_names(root)}
     for row in listed:
+        domain = domains.get(row.domain) or re.sub(r"[\s-]+", "_", row.domain.lower())
         try:
-            yield _add(root, row, sites, is_dry)
+            yield _add(root, row._replace(domain=domain), sites, is_dry)
         except InputError as error:
-            yield row.place.error(path, masked(error.cause))
+            yield RowResult(row, "refused", cause=masked(error.cause))
 
 
-def _add(root: Path, row: ListedSite, sites: dict[str, Site], is_dry: bool) -> Added:
-    url = checked_argument("url", check_url, row.url)
+def totals(results: Sequence[RowResult], is_dry: bool) -> str:
+    added, refused = (sum(result.outcome == outcome for result in results) for outcome in ("added", "refused"))
+    key = "site_lists.dry_totals" if is_dry else "site_lists.totals"
+    return Message(key, added=added, known=len(results) - added - refused, refused=refused)
+
+
+def _add(root: Path, row: ListedSite, sites: dict[str, Site], is_dry: bool) -> RowResult:
+    """`sites` is kept up to date."""
+    if not row.url:
+        raise InputError("url", Message("site_lists.no_url"))
+    url, groups = checked_argument("url", check_url, row.url), checked_groups(row.groups)
     if not row.domain:
-        raise InputError("domain", "has no domain. Fill in a column `domain`, or give --domain.")
-    for site in sites.values():
-        if site.domain == row.domain and url in site.start_urls.get(row.city or ALL_CITIES, ()):
-            return Added(row.place, site.name, False)
+        raise InputError("domain", Message("site_lists.no_domain"))
+    known = _site_starting_at(sites.values(), url, row)
+    if known and set(groups) <= set(sites[known[0]].groups):
+        return RowResult(row, "known", known[0], groups)
+    name, url = known or (_site_name(sites, url, row), url)
+    hosts = [] if known else _other_hosts(url, row.home_url)
+    edit = adding_start_url(root, name, url, row.domain, row.city or None, hosts, groups)
+    before, site = sites.get(name), edited_site(root, name, edit, is_dry)
+    if before and is_dry:  # the file lacks what the earlier rows would have added
+        cities = {city: before.start_urls.get(city, ()) + urls for city, urls in site.start_urls.items()}
+        site = site.model_copy(update={"cities": before.start_urls | cities, "groups": before.groups + site.groups})
+    sites[name] = site
+    return RowResult(row, "grouped" if known else "added", name, groups)
+
+
+def _site_starting_at(sites: Iterable[Site], url: str, row: ListedSite) -> tuple[str, str] | None:
+    """The name of the site that has this start URL for the row's city, and the URL as its file spells it."""
+    found = (
+        (site.name, own)
+        for site in sites
+        if site.domain == row.domain
+        for own in site.start_urls.get(row.city or ALL_CITIES, ())
+        if own.rstrip("/") == url.rstrip("/")
+    )
+    return next(found, None)
+
+
+def _site_name(sites: dict[str, Site], url: str, row: ListedSite) -> str:
     spellings = {name.casefold(): name for name in sites}  # one file on Windows and macOS
     title = re.sub(r"\W+", "-", row.title)[:MAX_NAME_LENGTH].strip("-")
     name = row.name or (title if title.casefold() not in spellings else "") or site_name_among(sites, url, row.domain)
-    name = spellings.get(name.casefold(), name)
-    site = planned_site(root, name, url, row.domain, row.city or None)
-    if not is_dry:
-        add_start_url(root, name, url, row.domain, row.city or None, _other_hosts(url, row.home_url))
-    sites[name] = site
-    return Added(row.place, name, True)
+    return spellings.get(name.casefold(), name)
 
 
 def _other_hosts(url: str, home_url: str) -> list[str]:
@@ -97,34 +147,41 @@ def _other_hosts(url: str, home_url: str) -> list[str]:
     return [] if host == urlsplit(url).netloc.lower() else [host]
 
 
-def _rows(path: Path, domain: str, city: str) -> SiteList:
+def _rows(path: Path, domain: str) -> SiteList:
     sheet = read_sheet(path, COLUMNS, required=["url"])
-    sites = [
-        ListedSite(
-            place,
-            cells["url"],
-            cells.get("domain", "").lower() or domain,
-            cells.get("name", ""),
-            cells.get("city") or city,
-        )
-        for place, cells, _ in sheet.rows
-    ]
-    unused = ", ".join(column for column in sheet.columns if column not in COLUMNS)
-    return SiteList(sites, sheet.left_out + ([f"These columns are not used: {unused}."] if unused else []))
+    sites = []
+    for place, cells, _ in sheet.rows:
+        own_domain, name, city, groups = (cells.get(column, "") for column in ("domain", "name", "city", "group"))
+        sites.append(ListedSite(place, cells["url"], own_domain or domain, name, city, [groups]))
+    unused = [column for column in sheet.columns if column not in COLUMNS]
+    return SiteList(sites, sheet.left_out + ([Message("site_lists.unused", columns=unused)] if unused else []))
 
 
-def _feeds(path: Path, raw: bytes, domain: str, city: str) -> SiteList:
+def _feeds(path: Path, raw: bytes, domain: str) -> SiteList:
+    """The outlines around a feed, and its `category`, give its groups."""
     try:
         document = etree.fromstring(raw.lstrip(), etree.XMLParser(resolve_entities=False))
     except etree.XMLSyntaxError as error:
-        raise InputError(path, f"is not valid OPML: {error.msg}. Export it again.", error.lineno) from None
-    sites, folders = [], []
+        raise InputError(path, Message("site_lists.bad_opml", detail=error.msg), error.lineno) from None
+    sites, empty_folders = [], []
     for outline in document.iter("{*}outline"):
-        given = {str(key).lower(): str(value).strip() for key, value in outline.items()}
-        title, home_url = given.get("title") or given.get("text", ""), given.get("htmlurl", "")
-        if url := given.get("xmlurl") or given.get("url") or home_url:
+        given, title = _attributes(outline), _title(outline)
+        home_url = given.get("htmlurl", "")
+        url = given.get("xmlurl") or given.get("url") or ("" if len(outline) else home_url)
+        if url or ("xmlurl" in given and not len(outline)):
             place = RowPlace("", line if isinstance(line := outline.sourceline, int) else 0)
-            sites.append(ListedSite(place, url, domain, city=city, title=title, home_url=home_url))
-        else:
-            folders.append(title)
-    return SiteList(sites, [f"These folders are not kept: {', '.join(folders)}."] if folders else [])
+            folders = reversed([_title(outer) for outer in outline.iterancestors("{*}outline")])
+            groups = [folder_group(folders), given.get("category", "")]
+            sites.append(ListedSite(place, url, domain, groups=groups, title=title, home_url=home_url))
+        elif not len(outline):
+            empty_folders.append(title)
+    return SiteList(sites, [Message("site_lists.no_feed", titles=empty_folders)] if empty_folders else [])
+
+
+def _attributes(outline: etree._Element) -> dict[str, str]:
+    return {str(key).lower(): str(value).strip() for key, value in outline.items()}
+
+
+def _title(outline: etree._Element) -> str:
+    given = _attributes(outline)
+    return given.get("title") or given.get("text", "")

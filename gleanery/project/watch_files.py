@@ -188,6 +188,8 @@ def _check_watch(project: Project, file: YamlFile, name: str, watch: Watch) -> N
     ):
         if unknown := next((each for each in given if each not in known), None):
             raise file.error(["watches", name, key], f"there is no {noun} `{unknown}`. {suggest(unknown, list(known))}")
+    if unknown := next((each for each in watch.groups if each not in project.groups), None):
+        raise file.error(["watches", name, "groups"], project.no_such_group(unknown))
     if wanted := watch.news or watch.price:
         for query in map(parse_syntax, (*wanted.keywords, *wanted.without)):
             for site in (*query.sites, *query.without_sites):

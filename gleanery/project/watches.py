@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, model_validator
 
+from gleanery.project.groups import Groups
 from gleanery.project.names import Name
 from gleanery.project.site import Timezone
 from gleanery.project.yaml_file import VARIABLE, SettingError, Settings, Texts, as_list, suggest
@@ -171,6 +172,7 @@ class Watch(Settings):
     record: RecordFilter | None = None
     cities: TypedList = Field((), description="Only these cities.")
     sites: TypedList = Field((), description="Only these sites.")
+    groups: Groups = Field((), description="Only the sites of these groups, besides those under `sites`.")
     digest: bool = Field(False, description="One message a day, in place of one at each find.")
     notify: TypedList | None = Field(None, description="Channels; all of them unless given.")
 

@@ -7,6 +7,7 @@ from gleanery.project.partition import Partition
 from gleanery.storage.hashing import hex_hash
 
 _TIMING_SETTINGS = {"cities", "start", "crawl", "poll", "schedule", "recrawl", "recheck_days", "paused", "priority"}
+_NOT_IN_RECORDS = _TIMING_SETTINGS | {"groups"}
 
 
 def crawl_stamp(partition: Partition) -> str:
@@ -25,7 +26,7 @@ def partition_stamp(project: Project, partition: Partition) -> str:
     )
     files = stamp([*project.gold_folder(partition).glob("*.*"), site_examples_path(project.root, site.name)])
     return _hash(
-        site.model_dump_json(exclude=_TIMING_SETTINGS), project.domain_of(partition).version, files, *decisions
+        site.model_dump_json(exclude=_NOT_IN_RECORDS), project.domain_of(partition).version, files, *decisions
     )
 
 

@@ -7,7 +7,7 @@ import orjson
 
 from gleanery.project.names import several
 from gleanery.search.hits import OFFER, PRODUCT, RECORD, Filters
-from gleanery.search.index import BAND_SIZE, FIRST_ARTICLE, SearchIndex, article_band, listed
+from gleanery.search.index import BAND_SIZE, FIRST_ARTICLE, SearchIndex, article_band
 
 LAST_NUMBER = 2**62
 # Reading an entry to test it costs several times more than looking its number up in a set. Beyond this many, building
@@ -46,12 +46,11 @@ def restriction(index: SearchIndex, filters: Filters, zone: tzinfo, is_news: boo
             allowed.values |= {"low": article_band(first) * BAND_SIZE, "high": (article_band(last) + 1) * BAND_SIZE}
     fewest = MAX_SET_SIZE
     for column, given in (("sites", filters.site), ("cities", filters.city), ("topics", filters.topic)):
-        if wanted := {f"{column}_{place}": listed([name]) for place, name in enumerate(several(given))}:
-            allowed.conditions.append(f"({' or '.join(f'instr({column}, :{key})' for key in wanted)})")
-            allowed.values |= {**wanted, f"{column}_lists": _lists_with(index, column, list(wanted.values()))}
-            numbers = f"""
-                select number from entry
-                where {column} in (select value from json_each(:{column}_lists)) and number between :low and :high"""
+        if wanted := set(several(given)):
+            is_wanted = f"{column} in (select value from json_each(:{column}_lists))"
+            allowed.conditions.append(f"+{is_wanted}")
+            allowed.values[f"{column}_lists"] = _lists_with(index, column, wanted)
+            numbers = f"select number from entry where {is_wanted} and number between :low and :high"
             (count,) = index.execute(f"select count(*) from ({numbers} limit {fewest})", allowed.values).fetchone()
             if count < fewest:
                 allowed.narrowest, fewest = numbers, count
@@ -64,12 +63,13 @@ def day_bounds(filters: Filters, zone: tzinfo) -> tuple[float, float]:
     return first.timestamp(), datetime.combine(filters.until or date.max, time.max, zone).timestamp()
 
 
-def _lists_with(index: SearchIndex, column: str, wanted: list[str]) -> str:
-    """The column's values that hold any of the listed names, as JSON. It leaps through the column's index."""
+def _lists_with(index: SearchIndex, column: str, wanted: set[str]) -> str:
+    """The column's values that hold any of the names, as JSON. It leaps through the column's index."""
     select = f"""
         with recursive seen (names) as (
             select min({column}) from entry
             union all select (select min({column}) from entry where {column} > names) from seen where names is not null
         )
-        select names from seen where exists (select 1 from json_each(?) where instr(names, value))"""
-    return orjson.dumps([names for (names,) in index.execute(select, [orjson.dumps(wanted).decode()])]).decode()
+        select names from seen where names is not null"""
+    lists = [names for (names,) in index.execute(select) if not wanted.isdisjoint(names.split("\n"))]
+    return orjson.dumps(lists).decode()

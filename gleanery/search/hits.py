@@ -23,6 +23,8 @@ class Filters:
     since: date | None = None
     until: date | None = None
     """Both days count. An article's day is that of its publication; any other entry's, when it was first seen."""
+    group: OneOrMore = None
+    """Only the sites that are in one of these."""
 
 
 @dataclass(frozen=True)

@@ -89,8 +89,15 @@ class _Matches:
 
 
 def _interpret(project: Project, typed: str, filters: Filters) -> tuple[Query, Filters] | None:
-    """The query, and the filters narrowed by its `site:` terms. None if it is plain that nothing will be found."""
+    """The query, and the filters with the sites that groups and `site:` terms allow. None if nothing can be found."""
     query, filters = parse_query(typed), _tidied(filters)
+    if groups := several(filters.group):
+        if unknown := [name for name in groups if name not in project.groups]:
+            raise InputError("group", project.no_such_group(unknown[0]))
+        members = project.sites_in(groups)
+        if not (sites := tuple(name for name in members if not filters.site or name in filters.site)):
+            return None
+        filters = replace(filters, site=sites, group=None)
     if named := (*query.sites, *query.without_sites):
         known = sorted(project.sites)
         if unknown := [name for name in named if name not in known]:
@@ -104,8 +111,8 @@ def _interpret(project: Project, typed: str, filters: Filters) -> tuple[Query, F
 def _tidied(filters: Filters) -> Filters:
     """The filters without a form's blank values, and without a terminal's bytes that are not text."""
     kind = encodable((filters.kind or "").strip()) or None
-    site, city, topic = (
+    site, city, topic, group = (
         tuple(encodable(name.strip()) for name in several(names) if name.strip()) or None
-        for names in (filters.site, filters.city, filters.topic)
+        for names in (filters.site, filters.city, filters.topic, filters.group)
     )
-    return replace(filters, kind=kind, site=site, city=city, topic=topic)
+    return replace(filters, kind=kind, site=site, city=city, topic=topic, group=group)

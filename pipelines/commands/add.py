@@ -15,6 +15,7 @@ from pipelines.terminal import exit_on_errors, print_notes, print_table, print_t
 
 if TYPE_CHECKING:
     from gleanery.crawl.reading import Link
+    from gleanery.project.site_lists import SiteList
     from gleanery.readers.preview import PagePreview, Preview
 
 _SHOWN_LINKS = 4
@@ -26,6 +27,7 @@ _CELL_WIDTH = 40
 @click.option("--from", "file", type=click.Path(path_type=Path), help="A sheet or an OPML file of sites to add.")
 @click.option("--domain", help="real_estate, products, news, or a file in domains/.")
 @click.option("--city", help="The city that this URL covers.")
+@click.option("--group", "groups", multiple=True, help="A group to put the site, or all of the sites, in.")
 @click.option("--name", help="The site's name. [default: the site that has this host, or else the host]")
 @click.option("--yes", "-y", "is_confirmed", is_flag=True, help="Do not ask before writing.")
 @click.option("--dry-run", "is_dry", is_flag=True, help="Only show what is found.")
@@ -37,6 +39,7 @@ def command(
     file: Path | None,
     domain: str | None,
     city: str | None,
+    groups: tuple[str, ...],
     name: str | None,
     is_confirmed: bool,
     is_dry: bool,
@@ -47,12 +50,17 @@ def command(
     """Show what Gleanery finds at URL, and write the site file.
 
     With --from, write a site file for each feed of an OPML file, or each row of a sheet with `url` and perhaps `name`,
-    `city` and `domain`. Nothing is fetched then.
+    `city`, `domain` and `group`. Nothing is fetched then.
     """
+    from gleanery.project.groups import checked_groups
+
+    groups = checked_groups(groups)
     if file is not None:
+        from gleanery.project.site_lists import read_site_list
+
         if url or name or writes_recipe:
             raise click.UsageError("--from goes without URL, --name and --write-recipe.")
-        _add_from(root, file, domain, city, is_dry)
+        _add_from(root, file, read_site_list(file, domain, city, groups), is_dry)
         return
     if url is None or domain is None:
         raise click.UsageError("Give URL and --domain, or --from FILE.")
@@ -75,7 +83,7 @@ def command(
         if not (is_dry or is_confirmed) and sys.stdin.isatty() and sys.stdout.isatty():
             click.confirm(f"Add it as the site {name}?", default=preview.has_data, abort=True)
     if not is_dry:
-        path = add_start_url(root, name, url, domain, city, hosts)
+        path = add_start_url(root, name, url, domain, city, hosts, groups)
         if writes_recipe and learned:
             set_settings(root, name, learned)
         elif writes_recipe:
@@ -84,23 +92,21 @@ def command(
         print_text(f"Wrote {path}. Next: {shlex.join(['gleanery', 'run', '--site', name, *project])}")
 
 
-def _add_from(root: Path, file: Path, domain: str | None, city: str | None, is_dry: bool) -> None:
-    from gleanery.project.site_lists import Added, add_sites, read_site_list
+def _add_from(root: Path, file: Path, listed: "SiteList", is_dry: bool) -> None:
+    from gleanery.project.site_lists import add_sites, totals
 
-    listed, errors, added = read_site_list(file, domain, city), [], 0
-    verb = "would be added" if is_dry else "added"
-    for result in add_sites(root, file, listed.sites, is_dry):
-        if isinstance(result, Added):
-            added += result.is_new
-            print_text(f"{result.place}: {f'{verb} to' if result.is_new else 'already in'} {result.site}")
-        else:
-            errors.append(result)
+    results = []
+    for result in add_sites(root, listed.sites, is_dry):
+        results.append(result)
+        if result.outcome != "refused":
+            groups = f" ({', '.join(result.groups)})" if result.groups else ""
+            print_text(f"{result.row.place}: {result.sentence(is_dry)}{groups}")
     print_notes(listed.notes)
-    print_text(f"{added:,} {verb}, {len(listed.sites) - added - len(errors):,} already there, {len(errors):,} refused.")
-    if added and not is_dry:
+    print_text(totals(results, is_dry))
+    if not is_dry and any(result.outcome == "added" for result in results):
         project = ["--project", str(root)] if root != Path() else []
         print_text(f"No site was visited. Next: {shlex.join(['gleanery', 'run', *project])}")
-    exit_on_errors(errors)
+    exit_on_errors([result.row.place.error(file, result.cause) for result in results if result.outcome == "refused"])
 
 
 def _show(preview: "Preview") -> None:

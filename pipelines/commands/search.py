@@ -40,6 +40,7 @@ class _SearchCommand(click.Command):
 @project_option
 @click.option("--kind", help="article, product, record, or an entity such as building.")
 @site_option
+@click.option("--group", multiple=True, help="Only the sites of this group; repeat it for more.")
 @city_option
 @click.option("--topic", help="Only articles on this topic.")
 @click.option("--since", type=DAY, metavar="YYYY-MM-DD", help="From this day on.")
@@ -58,6 +59,7 @@ def command(
     root: Path,
     kind: str | None,
     site: Chosen,
+    group: tuple[str, ...],
     city: Chosen,
     topic: str | None,
     since: datetime | None,
@@ -88,7 +90,8 @@ def command(
     except QueryError as error:
         raise click.UsageError(f"The query {error.cause}") from None
     project = load_project(root)
-    filters = Filters(kind, site, city, topic, since.date() if since else None, until.date() if until else None)
+    first_day, last_day = (day.date() if day else None for day in (since, until))
+    filters = Filters(kind, site, city, topic, first_day, last_day, group or None)
     _check_kind(project, kind)
     if rebuild:
         from gleanery.steps.search_index import rebuild_index

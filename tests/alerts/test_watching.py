@@ -9,6 +9,7 @@ from gleanery.alerts.outbox import past_alerts
 from gleanery.alerts.watching.finds import WatchHits
 from gleanery.alerts.watching.keywords import has_keywords
 from gleanery.demo.news.wording import STORY
+from gleanery.errors import InputError
 from gleanery.project.decisions import save_decision
 from gleanery.project.folder import load_project
 from gleanery.project.proposals import pending_proposals
@@ -17,6 +18,8 @@ from gleanery.project.watch_files import add_watch, load_watches
 from gleanery.project.watches import Watch
 from gleanery.runs.catalog import MATCHED_PRODUCTS, STORIES, WAREHOUSE
 from gleanery.runs.runner import run_step
+from gleanery.runs.site_changes.planning import plan_removal
+from gleanery.runs.site_changes.project_files import edited_watches
 from gleanery.state.database import open_state
 from gleanery.text.normal import fold_key
 
@@ -69,6 +72,27 @@ def test_first_crawl_new_watch_and_rebuild_tell_nothing(make_project, feed, told
     portal.crawl(permit(portal, "7"), permit(portal, "4"))
     assert told(project) == {"permits": ["New permit 4: district 河西区 (bureau)"]}
     assert told(project) == {}
+
+
+def test_a_watch_follows_its_groups_sites_as_they_come_and_go(make_project, feed, told):
+    files = sites("real_estate", "a", "b", "c")
+    project = make_project(files | {"sites/a.yaml": files["sites/a.yaml"] + "\ngroups: 华东/江苏"})
+    add_watch(project, "east", {"record": {"entity": "permit"}, "groups": "华东"})
+    add_watch(project, "more", {"record": {"entity": "permit"}, "groups": "华东", "sites": "b"})
+    feeds = {name: feed(project, f"all/{name}") for name in "abc"}
+
+    def sites_told(number):
+        for name, site in feeds.items():
+            site.crawl(permit(site, f"{name}{number}"))
+        return {watch: sorted(text[-2] for text in texts) for watch, texts in told(load_project(project.root)).items()}
+
+    assert (sites_told(1), sites_told(2)) == ({}, {"east": ["a"], "more": ["a", "b"]})
+    assert edited_watches(project.root, plan_removal(project, "a", None))[1] == ["east"]
+    make_project(files)  # the last good watches stay in force, and one without sites must not follow all
+    with pytest.raises(InputError, match="no group `华东`"):
+        sites_told(3)
+    (project.root / "watches.yaml").unlink()
+    assert told(project).keys() == {"more", "broken_file"}
 
 
 def test_rest_of_an_incomplete_first_crawl_is_not_new(make_project, feed, told):

@@ -151,7 +151,9 @@ def test_index_and_watches_agree_on_any_query_that_is_understood(one_text, typed
 
 @pytest.fixture
 def three_sites(make_project, tmp_path):
-    make_project({f"sites/{name}.yaml": f"domain: news\nstart: [http://{name}.example/]" for name in "abc"})
+    groups = {"a": "财经", "b": "本地/区县、财经", "c": "[本地]"}
+    site = "domain: news\nstart: [http://{}.example/]\ngroups: {}"
+    make_project({f"sites/{name}.yaml": site.format(name, own) for name, own in groups.items()})
     late = datetime(2024, 3, 1, 16, tzinfo=UTC)  # midnight in Shanghai
     return indexed(
         tmp_path,
@@ -171,6 +173,15 @@ def test_a_query_may_name_its_sites(three_sites):
     assert ids(three_sites, "地铁 site:b", site="a") == []
     with pytest.raises(GleaneryError, match="no site `d`"):
         search(three_sites, "地铁 site:d")
+
+
+def test_a_group_stands_for_its_sites_and_those_of_the_groups_inside_it(three_sites):
+    assert sorted(ids(three_sites, "地铁", group="本地")) == ["b1", "c1"]
+    assert ids(three_sites, "地铁 -site:a", group="财经") == ids(three_sites, "", group="本地/区县") == ["b1"]
+    assert ids(three_sites, "地铁", group="本地", site="a") == []
+    assert ids(three_sites, "地铁", site=["b", *map(str, range(2000))]) == ["b1"]
+    with pytest.raises(GleaneryError, match="no group `本埠`"):
+        ids(three_sites, "地铁", group="本埠")
 
 
 def test_mentions_and_exports_hold_every_copy_beyond_the_ranking_cap(three_sites, tmp_path, monkeypatch):

@@ -33,6 +33,7 @@ _PREPARED_BY = {"articles": "stories", "offers": "matched_products", "tables": "
 
 def sweep(project: Project, state: State, watches: Watches) -> int:
     """Store what the watches find, and count it. Bookmarks move without watches too, so a new one starts from now."""
+    watches = _with_groups_as_sites(project, watches)
     bookmarks, finds = Bookmarks(state, "observations"), WatchHits(state)
     held, count, failures = HeldPrices(project, state), 0, []
     with ExitStack() as opened:
@@ -53,6 +54,16 @@ def sweep(project: Project, state: State, watches: Watches) -> int:
     if failures:
         raise failures[0]
     return count
+
+
+def _with_groups_as_sites(project: Project, watches: Watches) -> Watches:
+    """A last good watch whose groups have since lost their sites is left out, or it would watch every site."""
+    resolved = {
+        name: watch.model_copy(update={"sites": sites})
+        for name, watch in watches.watches.items()
+        if (sites := (*watch.sites, *project.sites_in(watch.groups))) or not watch.groups
+    }
+    return watches.model_copy(update={"watches": resolved})
 
 
 def _windows(project: Project, marks: dict[str, str]) -> Iterator[RevisionWindow]:

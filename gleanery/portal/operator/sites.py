@@ -1,6 +1,5 @@
 """How each site is doing, and pausing, recrawling or editing it."""
 
-from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 
 from starlette.responses import Response
@@ -22,7 +21,7 @@ from gleanery.project.partition import Partition
 from gleanery.project.site_files import save_site_text, set_settings, site_path
 from gleanery.project.site_secrets import typed_secrets, with_secrets, with_stand_ins
 from gleanery.quality.accuracy_store import load_accuracy
-from gleanery.quality.health import SiteHealth, dagster_url, judge_health, site_health
+from gleanery.quality.health import dagster_url, judge_health, site_health
 from gleanery.quality.troubles import save_dismissed
 from gleanery.readers.teaching import saved_pages
 from gleanery.runs.site_changes.stored import unowned_data
@@ -34,22 +33,44 @@ SHOWN_LINKS = 20
 SHOWN_PAGES = 8
 SHOWN_CRAWLS = 5
 
-_GROUPS: dict[str, Callable[[SiteHealth], bool]] = {
-    "all": lambda health: True,
-    "troubled": lambda health: bool(health.problems) and not health.partition.site.paused,
-    "paused": lambda health: health.partition.site.paused,
-}
-
 
 def overview(view: View) -> Response:
-    group, project = view.query.choice("show", _GROUPS, "all"), view.project
-    everything = site_health(project, project.partitions.values())
-    everything.sort(key=lambda health: (not _GROUPS["troubled"](health), health.partition.site.domain))
-    groups = {name: list(filter(is_member, everything)) for name, is_member in _GROUPS.items()}
-    paging = paging_of(view.query, PER_PAGE, len(groups[group]))
-    rows = [(health, load_accuracy(health.partition)) for health in groups[group][paging.offset :][: paging.per_page]]
-    shown = {"groups": groups, "group": group, "rows": rows, "paging": paging, "unowned": unowned_data(project)}
-    return view.render("operator/sites.html", 200, dagster=dagster_url(project), judge=judge_health, **shown)
+    project, query = view.project, view.query
+    choices = {
+        "group": list(project.groups),
+        "city": sorted({city for site in project.sites.values() for city in site.cities}),
+        "domain": list(project.domains),
+    }
+    everything = site_health(project, partitions := _filtered(view, choices))
+    troubled = {health.partition.key for health in everything if health.problems and not health.partition.site.paused}
+    everything.sort(key=lambda health: (health.partition.key not in troubled, health.partition.site.domain))
+    paused = [health for health in everything if health.partition.site.paused]
+    tabs = {"all": everything, "troubled": everything[: len(troubled)], "paused": paused}
+    paging = paging_of(query, PER_PAGE, len(tabs[tab := query.choice("show", tabs, "all")]))
+    return view.render(
+        "operator/sites.html",
+        200,
+        choices=choices,
+        is_narrowed=len(partitions) < len(project.partitions),
+        tabs=tabs,
+        tab=tab,
+        rows=tabs[tab][paging.offset :][: paging.per_page],
+        paging=paging,
+        unowned=unowned_data(project),
+        dagster=dagster_url(project),
+        judge=judge_health,
+    )
+
+
+def _filtered(view: View, choices: dict[str, list[str]]) -> list[Partition]:
+    group, city, domain = (view.query.choice(name, choices[name]) for name in ("group", "city", "domain"))
+    members, typed = set(view.project.groups.get(group, view.project.sites)), view.query.text("q").casefold()
+    return [
+        one
+        for one in view.project.partitions.values()
+        if one.site.name in members and city in ("", one.city) and domain in ("", one.site.domain)
+        if typed in " ".join([one.key, *one.start_urls]).casefold()
+    ]
 
 
 def site(view: View) -> Response:

@@ -18,6 +18,7 @@ from gleanery.portal.operator.forms import MAX_LIST_LETTERS, check_products, lis
 from gleanery.portal.request_error import RequestError
 from gleanery.portal.view import View
 from gleanery.project.domain import NUMBER_TYPES, Attribute, Domain
+from gleanery.project.groups import with_outer_groups
 from gleanery.project.names import MAX_NAME_LENGTH
 from gleanery.project.watch_files import add_watch, live_watches, remove_watch, save_watch_text, watch_text
 from gleanery.project.watches import Event
@@ -65,6 +66,7 @@ def form(view: View, status: int = 200, error: str = "") -> Response:
         topics=_topics(view) if kind == "news" else [],
         cities=sorted({partition.city for partition in partitions} | set(given.texts("city"))),
         sites=sorted({partition.site.name for partition in partitions} | set(given.texts("site"))),
+        groups=sorted(with_outer_groups(name for one in partitions for name in one.site.groups) | {*given.texts("group")}),
         watches=live_watches(project).watches,
         error=error,
     )
@@ -78,7 +80,7 @@ def submit(view: View) -> Response:
         return form(view, 400, view.t("watches.no_condition"))
     if kind == "record" and not wanted.keys() & {"when", "events"}:
         return form(view, 400, view.t("watches.no_event"))
-    scope = {"cities": given.texts("city"), "sites": given.texts("site")}
+    scope = {"cities": given.texts("city"), "sites": given.texts("site"), "groups": given.texts("group")}
     delivery = {"digest": bool(given.text("digest")), "notify": given.texts("notify")}
     try:
         check_products(view, given.texts("product"))

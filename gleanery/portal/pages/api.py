@@ -20,13 +20,13 @@ PAGING = ("page", "per_page")
 
 
 def search(view: View) -> Response:
-    _takes(view, "q", "kind", "site", "city", "topic", "since", "until", "order", *PAGING)
+    _takes(view, "q", "kind", "site", "group", "city", "topic", "since", "until", "order", *PAGING)
     results, paging = find(view)
     return _paged(view, paging, hits=[hit.to_json() for hit in results.hits], is_capped=results.is_capped)
 
 
 def mentions(view: View) -> Response:
-    _takes(view, "q", "site", "city", "topic", "since", "until")
+    _takes(view, "q", "site", "group", "city", "topic", "since", "until")
     found = find_mentions(view)
     days = {day.isoformat(): count for day, count in found.by_day().items()}
     return _json({"total": found.counts.total(), "by_day": days, "by_site": found.by_site(), "rows": found.rows()})

@@ -58,7 +58,8 @@ def _filters(view: View) -> Filters:
     entities = (name for domain in view.project.domains.values() for name in domain.entities)
     kind = query.choice("kind", dict.fromkeys([*_KINDS.values(), *entities]))
     site, city, topic = map(query.texts, ("site", "city", "topic"))
-    return Filters(kind, site, city, topic, query.day("since"), query.day("until"))
+    query.check_choices("group", view.project.groups)
+    return Filters(kind, site, city, topic, query.day("since"), query.day("until"), query.texts("group"))
 
 
 def _order(view: View, default: Order) -> Order:
@@ -124,7 +125,7 @@ def feed(view: View) -> Response:
             for one in event["reports"]
         ]  # fmt: skip
     else:
-        words = (word for name in ("q", "topic", "city", "site") for word in query.texts(name))
+        words = (word for name in ("q", "topic", "city", "site", "group") for word in query.texts(name))
         title, page = " · ".join(words) or view.t("news.latest"), view.changed("/search", order="newest")
         entries = [_entry(hit) for hit in find(view, _FEED_ENTRIES, "newest")[0].hits]
     updated = max((entry.at for entry in entries if entry.at), default=datetime.now(UTC).replace(microsecond=0))
@@ -142,7 +143,9 @@ def _watch_address(view: View, found: Results) -> str:
     """The operator's form for a watch like this search, of the kind that it mostly finds."""
     query, first = view.query, next(iter(found.hits), None)
     kind = query.text("kind") or (first.kind if first else ARTICLE)
-    fields: dict[str, object] = {name: query.texts(name) for name in ("city", "site")}
+    fields: dict[str, object] = {name: query.texts(name) for name in ("city", "site", "group")}
+    if fields["site"]:  # a search keeps to the sites that are in both, and a watch takes either
+        del fields["group"]
     if kind == ARTICLE:
         fields |= {"kind": "news", "keywords": query.text("q"), "topic": "、".join(query.texts("topic"))}
     elif kind in (PRODUCT, OFFER):

@@ -8,7 +8,8 @@ from pathlib import Path
 from gleanery.project.decisions import Decision, decision_path, load_decisions, save_decision, undo_decision
 from gleanery.project.editing import current_text, save_edit, text_version
 from gleanery.project.examples import site_examples_path
-from gleanery.project.site_files import change_city, edit_site, round_trip_yaml, site_path
+from gleanery.project.groups import with_outer_groups
+from gleanery.project.site_files import change_city, edit_site, round_trip_yaml, site_path, written_sites
 from gleanery.project.watch_files import watches_path
 from gleanery.project.watches import Watches
 from gleanery.project.yaml_file import parse_yaml
@@ -44,27 +45,30 @@ def rename_decisions(root: Path, change: SiteChange) -> None:
 
 
 def edited_watches(root: Path, change: SiteChange) -> tuple[str | None, list[str]]:
-    """The new text of watches.yaml if it changes, and the watches that go because their last site or city does."""
+    """The new text of watches.yaml if it changes, and the watches that go with their last site or city."""
     path, yaml = watches_path(root), round_trip_yaml()
     file = parse_yaml(path, text := current_text(path))
     if not isinstance(file.content, dict) or not (file.content.get("watches") or file.content.get("reports")):
         return None, []
     content, removed, is_edited = yaml.load(text), [], False
     given = file.validate(Watches, _given(file.content))
-    scopes = [("watches", name, watch.sites, watch.cities) for name, watch in given.watches.items()]
-    scopes += [("reports", name, (), report.cities) for name, report in given.reports.items()]
-    for section, name, old_sites, old_cities in scopes:
+    scopes = [("watches", name, watch.sites, watch.groups, watch.cities) for name, watch in given.watches.items()]
+    scopes += [("reports", name, (), (), report.cities) for name, report in given.reports.items()]
+    kept_groups = _kept_groups(root, change) if any(watch.groups for watch in given.watches.values()) else set()
+    for section, name, old_sites, old_groups, old_cities in scopes:
         entry = next(key for key in content[section] if str(key) == name)
         sites = [change.sites.get(site, site) for site in old_sites]
         cities = [change.cities.get(city, city) for city in old_cities]
+        groups = [group if group in kept_groups else None for group in old_groups]
         for move in change.moves:  # a city that only some of its sites rename is watched under both names
             city, site = move.old.split("/")
-            if move.new and city in old_cities and (not old_sites or site in old_sites):
+            if move.new and city in old_cities and (not old_sites or old_groups or site in old_sites):
                 cities.append(move.new.split("/")[0])
-        for key, before, changed in (("sites", old_sites, sites), ("cities", old_cities, cities)):
+        lists = (("sites", old_sites, sites), ("groups", old_groups, groups), ("cities", old_cities, cities))
+        for key, before, changed in lists:
             if (after := tuple(dict.fromkeys(filter(None, changed)))) != tuple(dict.fromkeys(before)):
                 is_edited = True
-                if not after:
+                if not (after or (key != "cities" and any([*sites, *groups]))):
                     removed.append(name)
                     del content[section][entry]
                     break
@@ -80,6 +84,11 @@ def edit_watches(root: Path, change: SiteChange) -> None:
     version = text_version(current_text(path := watches_path(root)))
     if (text := edited_watches(root, change)[0]) is not None:
         save_edit(path, text, version)
+
+
+def _kept_groups(root: Path, change: SiteChange) -> set[str]:
+    kept = (site for name, site in written_sites(root).items() if change.sites.get(name, name))
+    return with_outer_groups(group for site in kept for group in site.groups)
 
 
 def _given(content: dict[str, object]) -> dict[str, object]:
