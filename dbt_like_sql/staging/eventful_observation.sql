@@ -56,6 +56,7 @@ select
     seen.priority, seen.position, seen.revision, seen.valid_from, seen.source_url,
     -- Events follow the site's word, so a person's correction causes none.
     coalesce(seen.site_facts, seen.facts) as facts,
+    if(seen.site_facts is not null and seen.valid_from > seen.first_seen_at, seen.facts, null) as corrected_facts,
     seen.gone_at is not null as is_gone,
     stored.origins,
     stored.pages ->> '$[0][1]' as snapshot,

@@ -5,11 +5,14 @@ with typed as (
 ),
 unfolded as (
     select
-        * exclude (facts, origins, said),
+        * exclude (facts, corrected_facts, origins, said),
         unnest([
             {attribute: '', value: if(is_gone, 'gone', 'new'), text: null::varchar},
             {% for attribute, values in followed.items() %}
-            case when not is_gone {% if values %} and said.{{ attribute | name }}::varchar in ({{ values | map('text') | join(', ') }}) {% endif %} then {
+            case when not is_gone {% if values %} and said.{{ attribute | name }}::varchar in ({{ values | map('text') | join(', ') }}) {% endif %}
+                -- A change to a value that a person has corrected never happened, and neither does the change back.
+                and (corrected_facts is null or (corrected_facts ->> {{ attribute | text }}) = (facts ->> {{ attribute | text }}))
+            then {
                 attribute: {{ attribute | text }},
                 value: said.{{ attribute | name }}::varchar,
                 text: origins ->> {{ ('$.' ~ attribute ~ '[1]') | text }}

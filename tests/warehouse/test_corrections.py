@@ -44,7 +44,7 @@ def test_a_correction_lasts_until_the_site_changes_its_text_and_is_no_event(tmp_
     ]
     bureau.crawl(3, *records, extractor="2")
     load_project(tmp_path).warehouse_path.unlink()
-    assert query(UNIT) == [("sold", 885_000)] and query(EVENTS) == [("price_changed", 2)]
+    assert query(UNIT) == [("sold", 885_000)] and query(EVENTS) == []
     assert not open_proposals(load_project(tmp_path))
 
     bureau.crawl(4, *estate(bureau, price=870_000), extractor="2")
@@ -58,6 +58,19 @@ def test_a_correction_lasts_until_the_site_changes_its_text_and_is_no_event(tmp_
         if decision.subject["attribute"] == "sale_status":
             undo(load_project(tmp_path), decision.id)
     assert query(UNIT) == [("for_sale", 880_000)]
+
+
+def test_a_sale_that_is_corrected_as_false_is_not_counted_and_neither_is_its_return(tmp_path, bureau, query):
+    bureau.crawl(1, *estate(bureau))
+    bureau.crawl(2, *(records := estate(bureau, status="sold")))
+    assert query(EVENTS) == [("sold", 2)]
+    [decision] = correct_value(load_project(tmp_path), records[2].id, "sale_status", "可售")
+    assert query(EVENTS) == query("from real_estate.sale") == []
+    bureau.crawl(3, *estate(bureau))
+    bureau.crawl(4, *estate(bureau, status="sold"))
+    assert query(EVENTS) == [("sold", 4)]
+    undo(load_project(tmp_path), decision.id)
+    assert query(EVENTS) == [("returned", 3), ("sold", 2), ("sold", 4)]
 
 
 def test_a_fused_records_value_is_corrected_emptied_or_filled_in(tmp_path, bureau, portal, query):
