@@ -1,10 +1,12 @@
 """A project of a thousand partitions: python -m benchmarks.partitions
 
 Each has 120 invented units, given straight to the observation store. What a small site costs from its start URL is
-measured apart, on a few dozen.
+measured apart, on a few dozen. The site list and `status` are timed on as many site files, added from a sheet, each
+with a copy of one crawled site's stores.
 """
 
 import os
+import shutil
 import time
 from collections.abc import Callable
 from functools import partial
@@ -21,7 +23,8 @@ from dagster_graphql.test.utils import execute_dagster_graphql
 from assets.partitions import sync_partitions
 from benchmarks.bureau.model import Bureau
 from benchmarks.bureau.server import START, serving
-from benchmarks.cost import cost_of, cost_of_run, report, write_site
+from benchmarks.cost import Cost, cost_of, cost_of_run, report, write_site
+from benchmarks.portal import served
 from benchmarks.warehouse import observe_invented
 from gleanery.project.folder import Project, load_project
 from gleanery.runs.runner import begin_work
@@ -48,8 +51,12 @@ PARTITIONS_QUERY = """{
 
 @click.command()
 @click.option("--partitions", default=1000, show_default=True)
-def main(partitions: int) -> None:
+@click.option("--site-list", "is_list_only", is_flag=True, help="Only time the site list and `status`.")
+def main(partitions: int, is_list_only: bool) -> None:
     with TemporaryDirectory() as scratch, serving(Bureau(projects=1, listed_units=UNITS)) as address:
+        measure_site_list(Path(scratch) / "listed", address, partitions)
+        if is_list_only:
+            return
         crawl_small_sites(Path(scratch) / "crawled", address)
         root = Path(scratch) / "project"
         cities = {f"city{number}": f"{address}/{START}" for number in range(partitions // SITES_PER_CITY)}
@@ -62,6 +69,27 @@ def main(partitions: int) -> None:
         observe_invented(project, project.partition("city0/site0"), UNITS, day=2)
         timed("publish one changed partition", partial(publish, project))
         measure_dagster(project)
+
+
+def measure_site_list(root: Path, address: str, count: int) -> None:
+    write_site(root, "first", {"town": f"{address}/{START}"})
+    cost_of_run(root)
+    rows = (f"http://site{number}.example/,city{number % 250},region{number % 7}\n" for number in range(1, count))
+    (sheet := root / "sites.csv").write_text("".join(["url,city,group\n", *rows]))
+    adding = ("add", "--from", sheet, "--domain", "real_estate", "--project", root)
+    report(f"gleanery add --from, {count - 1:,} sites", cost_of("pipelines.cli", *adding))
+    crawled = (project := load_project(root)).partition("town/first")
+    for partition in project.select():
+        if partition != crawled:
+            shutil.copytree(crawled.folder, partition.folder)
+    for options in ((), ("--json",)):
+        report(f"gleanery status {' '.join(options)}", cost_of("pipelines.cli", "status", "--project", root, *options))
+    with served(root) as (client, server):
+        for query in ("", "?page=2", "?group=region1", "?show=troubled"):
+            cpu, wall = sum(server.cpu_times()[:2]), time.perf_counter()
+            client.get(f"/operator/sites{query}").raise_for_status()
+            used = Cost(sum(server.cpu_times()[:2]) - cpu, time.perf_counter() - wall, server.memory_info().rss / 2**20)
+            report(f"the portal's site list{query or ', first visit'}", used)
 
 
 def crawl_small_sites(root: Path, address: str) -> None:
