@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from functools import partial
 from zoneinfo import ZoneInfo
 
-from gleanery.crawl.reading import Role, Snapshot
+from gleanery.crawl.reading import PageKind, Role, Snapshot
 from gleanery.crawl.rereading import read_safely
-from gleanery.crawl.store import SnapshotStore
+from gleanery.crawl.store import SnapshotStore, open_store
 from gleanery.domain.columns.matcher import TableMatcher
 from gleanery.domain.typed_value import read_typed
 from gleanery.errors import InputError
@@ -68,6 +68,8 @@ def correct_field(project: Project, partition: Partition, page: Snapshot, field:
     if not owners:
         known = [name for names in teachable_fields(domain).values() for name in names]
         raise InputError("field", Message("lessons.unknown_field", field=field, hint=suggest(field, known)))
+    if domain.reader != "tables" and _is_list(partition, page):
+        raise InputError("page", Message("lessons.is_list"))
     attribute, column = domain.entities[owners[0]].attributes[field], None
     if len(values) == 1 and overrides.is_label(values[0]) and not attribute.values:
         raise InputError("value", Message("lessons.is_label", text=values[0]))
@@ -82,3 +84,10 @@ def correct_field(project: Project, partition: Partition, page: Snapshot, field:
             tables = overrides.found_tables(parsed, partial(read_tables, vocabulary=vocabulary_of(domain)))
             column = column_showing(tables, values[0])
     teach(project.root, partition.site.name, page.url, decode(page.body, page.content_type)[0], field, values, column)
+
+
+def _is_list(partition: Partition, page: Snapshot) -> bool:
+    """A record's own page that was misread as a list is not one, so that a lesson can put it right."""
+    query = "select 1 from readings join frontier using (key) where key = ? and kind = ? and role <> ?"
+    with open_store(partition) as store:
+        return bool(store.connection.execute(query, (page.key, PageKind.LIST, Role.RECORD)).fetchone())

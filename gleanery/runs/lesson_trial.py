@@ -13,6 +13,8 @@ from zoneinfo import ZoneInfo
 import orjson
 
 from gleanery.crawl.reading import Snapshot
+from gleanery.crawl.storage.sampling import PageSample, keep_sample
+from gleanery.crawl.store import open_store
 from gleanery.errors import InputError
 from gleanery.messages import Message
 from gleanery.observations.log import corrections_of, latest_rows
@@ -36,6 +38,7 @@ from gleanery.warehouse.receipt import load_receipt
 from gleanery.warehouse.scopes import log_signature
 
 MAX_EXAMPLES = 5
+MAX_PAGES = 300  # of a trial, which reads them twice while a person waits
 
 
 class Change(NamedTuple):
@@ -54,6 +57,8 @@ class LessonEffect:
     examples: list[Change]
     gold: dict[str, tuple[Score, Score]]
     """Each entity's score before and after."""
+    sample: PageSample | None
+    """If the site was too large to try whole, the figures are those of this sample."""
 
     @property
     def gold_verdict(self) -> str:
@@ -78,6 +83,8 @@ def try_lesson(
         trial = replace(project, root=Path(scratch))
         copy = trial.partition(partition.key)
         _copy_pages(partition.folder, copy.folder)
+        with open_store(copy) as store:
+            sample = keep_sample(store, page.key, MAX_PAGES)
         if (examples := site_examples_path(project.root, partition.site.name).parent).exists():
             shutil.copytree(examples, site_examples_path(trial.root, partition.site.name).parent)
         _run_step(trial, copy)
@@ -99,6 +106,7 @@ def try_lesson(
         len(before.keys() - after.keys()),
         [_change(domain, before[key], after[key], field) for key in changed[:MAX_EXAMPLES]],
         {entity: (old_scores[entity], found) for entity, found in new_scores.items()},
+        sample,
     )
 
 

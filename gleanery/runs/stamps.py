@@ -25,9 +25,7 @@ def partition_stamp(project: Project, partition: Partition) -> str:
         if decision.subject.get("site") == site.name or decision.subject.get("partition") == partition.key
     )
     files = stamp([*project.gold_folder(partition).glob("*.*"), site_examples_path(project.root, site.name)])
-    return _hash(
-        site.model_dump_json(exclude=_NOT_IN_RECORDS), project.domain_of(partition).version, files, *decisions
-    )
+    return _hash(site.model_dump_json(exclude=_NOT_IN_RECORDS), project.domain_of(partition).version, files, *decisions)
 
 
 def project_stamp(project: Project) -> str:

@@ -13,6 +13,7 @@ from gleanery.portal.formats import path
 from gleanery.portal.operator.editor import edit_text
 from gleanery.portal.operator.forms import MAX_URL_LETTERS, partition_of, required_choice
 from gleanery.portal.operator.site_health import trouble_card
+from gleanery.portal.operator.teaching import publication
 from gleanery.portal.paging import paging_of
 from gleanery.portal.view import View
 from gleanery.project.editing import EditConflict, current_text, text_version
@@ -97,6 +98,7 @@ def site(view: View) -> Response:
         partition=partition,
         domain=project.domain_of(partition),
         accuracy=load_accuracy(partition),
+        publication=publication(view, partition) if health.crawl and health.condition != "failed" else "",
         lessons=site_examples(project.root, partition.site.name),
         dagster=dagster_url(project),
         **stored,

@@ -7,7 +7,7 @@ from gleanery.portal.formats import path
 from gleanery.portal.operator.forms import MAX_FILE_LETTERS, partition_of, reason
 from gleanery.portal.pages.saved import open_saved
 from gleanery.portal.view import View
-from gleanery.project.examples import forget, site_examples
+from gleanery.project.examples import forget, site_examples, site_examples_path
 from gleanery.project.partition import Partition
 from gleanery.quality.accuracy_store import load_accuracy
 from gleanery.readers.teaching import correct_field, fields_read, teachable_fields
@@ -40,12 +40,16 @@ def form(view: View, status: int = 200, error: str = "", effect: LessonEffect | 
 
 
 def publication(view: View, partition: Partition) -> str:
-    """The key of the message that says whether the site's lessons are published; empty if it has none."""
-    if not site_examples(view.project.root, partition.site.name):
+    """The key of the message that says whether the site's lessons are published; empty if it never had one."""
+    project, site = view.project, partition.site.name
+    if not site_examples_path(project.root, site).exists():
         return ""
-    if are_lessons_published(view.project, partition):
-        return "correct.published"
-    return "teach.held_back" if any(one.is_held_back for one in load_accuracy(partition)) else "correct.waiting"
+    has_lessons = bool(site_examples(project.root, site))
+    if are_lessons_published(project, partition):
+        return "correct.published" if has_lessons else "teach.undone_published"
+    if any(one.is_held_back for one in load_accuracy(partition)):
+        return "teach.held_back"
+    return "correct.waiting" if has_lessons else "teach.undone_waiting"
 
 
 def submit(view: View) -> Response:

@@ -66,7 +66,9 @@ def form(view: View, status: int = 200, error: str = "") -> Response:
         topics=_topics(view) if kind == "news" else [],
         cities=sorted({partition.city for partition in partitions} | set(given.texts("city"))),
         sites=sorted({partition.site.name for partition in partitions} | set(given.texts("site"))),
-        groups=sorted(with_outer_groups(name for one in partitions for name in one.site.groups) | {*given.texts("group")}),
+        groups=sorted(
+            with_outer_groups(name for one in partitions for name in one.site.groups) | {*given.texts("group")}
+        ),
         watches=live_watches(project).watches,
         error=error,
     )

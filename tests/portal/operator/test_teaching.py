@@ -1,4 +1,5 @@
 import re
+from html import unescape
 
 from gleanery.demo.server import Response
 from gleanery.observations.records import current_records
@@ -19,13 +20,17 @@ def project_pages(asked):
     return Response(f'<meta charset="gb2312">{page}'.encode("gbk"), content_type="text/html")
 
 
-def test_a_typed_value_fills_a_field_of_a_bureaus_other_pages(desk, serve):
+def test_a_typed_value_fills_a_field_of_a_bureaus_other_pages(desk, serve, monkeypatch):
     desk.write("sites/bureau.yaml", f"domain: real_estate\nstart: {serve(project_pages)}/\ncrawl: {{delay_s: 0}}\n")
     desk.crawl("all/bureau")
     first, second, *_ = re.findall(r'href="(/operator/teach/.*?)"', desk.get("/operator/sites/all/bureau").text)
     before = desk.get(second).text
     assert "<dd>青禾2期" in before and "岚泽" not in before
-    desk.post(first, {"field": "developer", "value": "开发商：岚泽1号置业"})
+    lesson = {"field": "developer", "value": "开发商：岚泽1号置业"}
+    monkeypatch.setattr("gleanery.runs.lesson_trial.MAX_PAGES", 3)
+    effect = unescape(desk.post(first, lesson | {"preview": "yes"}).text)
+    assert "2 records would change" in effect and "3 of the site's 4 saved pages" in effect
+    desk.post(first, lesson)
     assert "<dt>Developer</dt><dd>岚泽2号置业" in desk.get(second).text
     assert "岚泽1号置业" in desk.get("/operator/sites/all/bureau").text
 
