@@ -13,6 +13,8 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from gleanery.portal.access import Access
+from gleanery.portal.api import routes as api
+from gleanery.portal.api.cors import cross_origin
 from gleanery.portal.operator import routes as operator
 from gleanery.portal.pages import routes as readers
 from gleanery.portal.rendering import static_files
@@ -31,8 +33,8 @@ _HEADERS = {
 
 def create_app(root: Path, access: Access | None = None) -> Starlette:
     app = Starlette(
-        routes=[get("/static/{name}", _static), *readers.ROUTES, *operator.ROUTES],
-        middleware=[Middleware(_guarded), Middleware(GZipMiddleware, compresslevel=1)],
+        routes=[get("/static/{name}", _static), *readers.ROUTES, *api.ROUTES, *operator.ROUTES],
+        middleware=[Middleware(cross_origin, root), Middleware(_guarded), Middleware(GZipMiddleware, compresslevel=1)],
         exception_handlers={HTTPException: _unroutable, Exception: _broken},
     )
     app.state.portal = Portal(root.resolve(), access or Access())

@@ -1,7 +1,8 @@
 """Typed access to the fields of a query string or form. An invalid one refuses the request and says why."""
 
+import re
 from collections.abc import Collection
-from datetime import date
+from datetime import date, datetime, tzinfo
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
@@ -13,6 +14,7 @@ MAX_TEXT = 200
 MAX_NUMBER = Decimal(10) ** 14  # what the warehouse's decimals hold
 MAX_PAGE = 100_000
 _SHOWN_CHOICES = 20
+_UNESCAPED_PLUS = re.compile(r"(:[\d.]+) (?=\d\d(?::?\d\d)?$)")  # in an address, the + of +08:00 stands for a space
 
 
 class Fields:
@@ -75,6 +77,16 @@ class Fields:
             return date.fromisoformat(text) if text else None
         except ValueError:
             raise RequestError(400, "errors.day", name=name, text=text) from None
+
+    def instant(self, name: str, zone: tzinfo) -> datetime | None:
+        """An ISO 8601 time or day. One without an offset is in `zone`."""
+        if not (text := self.text(name)):
+            return None
+        try:
+            at = datetime.fromisoformat(_UNESCAPED_PLUS.sub(r"\1+", text.upper()))
+        except ValueError:
+            raise RequestError(400, "errors.instant", name=name, text=text) from None
+        return at if at.tzinfo else at.replace(tzinfo=zone)
 
     def upload(self, name: str) -> UploadFile:
         file = self.given.get(name)

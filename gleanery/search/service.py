@@ -9,7 +9,7 @@ from gleanery.errors import InputError
 from gleanery.project.folder import Project
 from gleanery.project.names import several
 from gleanery.project.yaml_file import suggest
-from gleanery.search.hits import Filters, Hit, Order, Results
+from gleanery.search.hits import PRODUCT, Filters, Hit, Order, Results
 from gleanery.search.index import FIRST_ARTICLE, SearchIndex, index_path, open_index
 from gleanery.search.mentions import Mentions, count_mentions
 from gleanery.search.numbered_records import NumberedRecord, NumberedSearch
@@ -49,6 +49,20 @@ def all_hits(project: Project, typed: str, filters: Filters, order: Order) -> It
                 limits = f"{MAX_EXPORTED:,} hits, or {MAX_RANKED:,} numbered records"
                 raise InputError("query", f"finds more than an export holds ({limits}). Add a word or a filter.")
             yield from map(found.hit, found.matches)
+
+
+def product_ids(project: Project, typed: str) -> list[str]:
+    """Every product of the catalogue that `search` finds, the best first."""
+    if not (asked := _interpret(project, typed, Filters(kind=PRODUCT))):
+        return []
+    with open_index(project.data) as index:
+        index.execute("begin")
+        ranking = rank(index, *asked, "relevance", UTC, datetime.now(UTC), unfolded_limit=FIRST_ARTICLE)
+        select = """
+            select source.id from json_each(?) as found
+            cross join entry on entry.number = found.value join source using (number)
+            where kind = ? order by found.key"""
+        return [product_id for (product_id,) in index.execute(select, [str(ranking.numbers), PRODUCT])]
 
 
 def mentions(project: Project, typed: str, filters: Filters) -> Mentions:

@@ -83,12 +83,15 @@ def _replace(project: Project, planned: BuildPlan, receipt: Receipt | None, draf
 
 def _draft(target: Path, plan: BuildPlan, receipt: Receipt | None, draft: Path) -> "BuildResult":
     from gleanery.warehouse.build import build
+    from gleanery.warehouse.change_log import log_changes
 
     shutil.rmtree(draft.parent, ignore_errors=True)
     draft.parent.mkdir()
     if receipt:
         shutil.copyfile(target, draft)
-    return build(draft, plan, receipt.signatures if receipt else None, receipt.tables if receipt else {})
+    built = build(draft, plan, receipt.signatures if receipt else None, receipt.tables if receipt else {})
+    log_changes(draft, target, plan, receipt)
+    return built
 
 
 def _stamp(path: Path) -> list[int]:

@@ -16,13 +16,15 @@ from gleanery.project.names import OneOrMore, several
 from gleanery.project.yaml_file import suggest
 from gleanery.warehouse.rendering import table_name
 
-TABLE_LIST = """
+CHANGE_LOG = "staging.change_log"
+"""The API's own bookkeeping, which a rebuild cannot make again. It is not listed."""
+TABLE_LIST = f"""
     select schema_name || '.' || table_name as "table", comment as description
     from (
         select database_name, schema_name, table_name, comment from duckdb_tables()
         union all select database_name, schema_name, view_name, comment from duckdb_views() where not internal
     )
-    where database_name = 'warehouse'
+    where database_name = 'warehouse' and "table" <> '{CHANGE_LOG}'
     order by schema_name in ('quality', 'staging'), 1"""
 
 _READING = (duckdb.StatementType.SELECT, duckdb.StatementType.EXPLAIN)

@@ -1,13 +1,18 @@
 import csv
 import io
 import re
+from datetime import UTC, datetime
 from pathlib import Path
 
 import feedparser
 import pytest
 from python_calamine import CalamineWorkbook
 
-from gleanery.portal.pages.routes import ROUTES
+from gleanery.alerts.alert import Alert, AlertItem
+from gleanery.alerts.outbox import Outbox
+from gleanery.portal.access import Access
+from gleanery.portal.api.routes import ROUTES
+from gleanery.state.database import open_state
 
 UNITS = "/api/records/real_estate/unit"
 
@@ -134,8 +139,8 @@ def test_the_documented_addresses_are_answered(portal, page):
 
 
 def test_every_address_refuses_an_unknown_parameter(portal):
-    parts = {"table": "products.offer", "domain": "products", "entity": "offer", "id": "1"}
-    for path in (route.path_format for route in ROUTES if route.path.startswith("/api/")):
+    parts = {"table": "products.offer", "domain": "products", "entity": "offer", "id": "1", "feed": "events"}
+    for path in (route.path_format for route in ROUTES if route.path != "/api/alerts"):
         refused = portal.get(path.format(**parts), params={"categry": "x"})
         assert refused.status_code == 400 and "categry" in refused.json()["error"], path
     assert portal.get("/api/products?categry=&lang=zh").status_code == 200
@@ -153,7 +158,76 @@ def test_a_repeated_site_means_all_of_them(portal):
 def test_paging_goes_through_a_whole_view(portal, monkeypatch):
     address = "/api/tables/quality.provenance?entity=project&per_page=4"
     whole = portal.get(address).json()
-    for module in ("data.selection", "pages.api"):
+    for module in ("data.selection", "api.handlers"):
         monkeypatch.setattr(f"gleanery.portal.{module}.MAX_VIEW_ROWS", 5)
     assert portal.get(address).json()["is_capped"] and not whole["is_capped"]
     assert len(all_rows(portal, address)) == whole["total"] > 5
+
+
+@pytest.mark.parametrize("typed", ["K20", "k20 -pro", "ＫＸ OR 耳机", "site:harbour_store"])
+def test_products_are_found_as_search_finds_them(portal, typed):
+    hits = portal.get("/api/search", params={"q": typed, "kind": "product", "per_page": 500}).json()["hits"]
+    rows = portal.get("/api/products", params={"q": typed, "sort": "relevance", "per_page": 500}).json()["rows"]
+    assert [row["id"] for row in rows] == [hit["id"] for hit in hits if hit["kind"] == "product"] != []
+
+
+def test_several_products_come_with_pictures_and_within_a_price(portal):
+    every = all_rows(portal, "/api/products")
+    pictures = {}
+    for offer in all_rows(portal, "/api/offers"):
+        for product in offer["products"] if offer["image"] else ():
+            pictures.setdefault(product["id"], set()).add(offer["image"])
+    assert {row["id"]: set(row["images"]) for row in every if row["images"]} == pictures != {}
+    assert {row["id"] for row in all_rows(portal, "/api/products?id=P001&id=P003&id=none")} == {"P001", "P003"}
+    assert [row["id"] for row in all_rows(portal, "/api/products?q=P003")] == ["P003"]
+
+    def dollars(rows):
+        return [one["lowest_price"] for row in rows for one in row["prices"] if one["currency"] == "HKD"]
+
+    _, *middle, _ = sorted(set(filter(None, dollars(every))))
+    within = all_rows(portal, f"/api/products?currency=hkd&price.min={middle[0]}&price.max={middle[-1]}&sort=cheapest")
+    assert dollars(within) == sorted(price for price in dollars(every) if price in middle)
+
+
+def test_changes_and_events_are_paged_and_take_a_time(portal):
+    first = portal.get("/api/changes/products.product?per_page=9&since=2001-01-01T00:00:01+08:00").json()
+    rest = portal.get(first["next"].replace("per_page=9", "per_page=500")).json()
+    changed, listed = [one["row"] for one in first["changes"] + rest["changes"]], all_rows(portal, "/api/products")
+    assert sorted(changed, key=str) == sorted(listed, key=str)
+    assert portal.get("/api/changes/products.product", params={"cursor": rest["cursor"]}).json()["changes"] == []
+    assert portal.get("/api/changes/news.story", params={"cursor": rest["cursor"]}).status_code == 400
+    events = all_rows(portal, "/api/events?domain=news&per_page=7")
+    assert len({event["id"] for event in events}) == portal.get("/api/tables/news.event").json()["total"]
+    latest = events[0]["happened_at"]
+    assert {event["happened_at"] for event in all_rows(portal, f"/api/events?domain=news&since={latest}")} == {latest}
+
+
+def test_past_alerts_need_the_password_and_only_listed_origins_read_the_rest(tmp_path, serve_portal, portal, caplog):
+    with open_state(tmp_path / "data") as state:
+        Outbox(state).add(Alert("k", "watch", "cheap", "降价", (AlertItem("茶壶"),), datetime.now(UTC)), ["mail"])
+    client, own, password = (
+        serve_portal(tmp_path, Access("a long phrase")),
+        "http://shop.example",
+        ("", "a long phrase"),
+    )
+    assert portal.get("/api/alerts").status_code == 403
+    assert [client.get("/api/alerts", auth=given).status_code for given in (None, ("", "guess"))] == [401, 401]
+    [alert] = client.get("/api/alerts?watch=cheap", auth=password).json()["rows"]
+    assert (alert["items"][0]["text"], alert["deliveries"][0]["status"]) == ("茶壶", "waiting")
+
+    def allowed(address, origin=own):
+        headers = client.get(address, headers={"Origin": origin}, auth=password).headers
+        assert "access-control-allow-credentials" not in headers
+        return headers.get("access-control-allow-origin")
+
+    assert allowed("/api/search") is None
+    for listed, for_own, for_other in (
+        ("HTTP://Shop.example:80/", own, None),
+        ("['*']", "*", "*"),
+        ("a.b", None, None),
+    ):
+        (tmp_path / "portal.yaml").write_text(f"cors_origins: {listed}")
+        assert [allowed("/api/search"), allowed("/api/tables"), allowed("/search.csv")] == [for_own] * 3
+        assert allowed("/api/search", "http://other.example") == for_other
+        assert not any(map(allowed, ["/api/alerts", "/operator/sites", "/search"]))
+    assert "portal.yaml, line 1" in caplog.text and "is not an origin" in caplog.text

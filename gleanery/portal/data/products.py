@@ -9,8 +9,11 @@ from gleanery.portal.data.selection import Selection
 from gleanery.portal.data.tables import find_table
 from gleanery.portal.database import Row, Warehouse, marks
 from gleanery.portal.fields import Fields
+from gleanery.portal.formats import is_web_address
 from gleanery.portal.paging import Pagination, paging_of
 from gleanery.portal.request_error import RequestError
+from gleanery.project.folder import Project
+from gleanery.search.service import product_ids
 
 ORDERS = {
     "shops": "shops desc nulls last",
@@ -18,6 +21,8 @@ ORDERS = {
     "dearest": "currency nulls last, lowest_price desc nulls last",
     "title": "title",
 }
+API_ORDERS = ORDERS | {"relevance": "place"}
+_JSON_LIST = """from_json(?, '["varchar"]')"""
 _PER_PAGE = 30
 _MAX_PERIODS = 5_000
 
@@ -35,40 +40,69 @@ class PriceComparison:
     """Offers that name the product's model, but sell something for it."""
 
 
-def list_products(warehouse: Warehouse, query: Fields) -> tuple[list[Row], Pagination]:
-    """A page of products, each with its `prices`."""
-    chosen = Selection(find_table(warehouse, {}, "products.product"))
-    for name in ("category", "brand"):
+def list_products(project: Project, warehouse: Warehouse, query: Fields) -> tuple[list[Row], Pagination]:
+    """A page of products, as `described` gives them."""
+    typed, currency = query.text("q"), query.text("currency").upper()
+    found = orjson.dumps(list(dict.fromkeys([typed, *product_ids(project, typed)])) if typed else []).decode()
+    chosen = _priced(Selection(find_table(warehouse, {}, "products.product")), query, currency)
+    for name in ("id", "category", "brand"):
         if values := query.texts(name):
             chosen = chosen.where(f"{name} in ({marks(values)})", *values)
-    for word in query.text("q").split():
-        chosen = chosen.where("contains(lower(concat_ws(' ', id, title, brand, model)), lower(?))", word)
+    if typed:
+        chosen = chosen.where(f"id in (select unnest({_JSON_LIST}))", found)
     paging = paging_of(query, _PER_PAGE, chosen.count())
     products = warehouse.rows(
         f"""
         with offered as (
-            select product_id, count(distinct site) as shops from products.product_offer group by product_id
+            select product_id as id, count(distinct site) as shops from products.product_offer group by product_id
         ),
         cheapest as (
-            select distinct on (product_id) product_id, currency, lowest_price from products.lowest_price
-            order by product_id, lowest_price is null, shops desc, currency
+            select distinct on (product_id) product_id as id, currency, lowest_price from products.lowest_price
+            where ? in ('', currency) order by product_id, lowest_price is null, shops desc, currency
         ),
-        ranked as (
-            select product.id, product.title, shops, cheapest.currency, lowest_price
-            from (from {chosen.source}) as product
-            left join offered on offered.product_id = product.id
-            left join cheapest on cheapest.product_id = product.id
-        )
-        select id, coalesce(shops, 0) as shops from ranked
-        order by {ORDERS[query.choice("sort", ORDERS, "shops")]}, id {paging.sql}""",
+        found as (from unnest({_JSON_LIST}) with ordinality as hit (id, place))
+        select id from (select id, title from {chosen.source})
+        left join offered using (id) left join cheapest using (id) left join found using (id)
+        order by {API_ORDERS[query.choice("sort", API_ORDERS, "shops")]}, id {paging.sql}""",
+        currency,
+        found,
         *chosen.parameters,
     )
-    ids = [product["id"] for product in products]
-    described = warehouse.rows(
-        f"select * exclude (description, specifications) from products.product where id in ({marks(ids)})", *ids
-    )
-    rows, prices = {row["id"]: row for row in described}, _prices(warehouse, ids)
-    return [rows[one["id"]] | one | {"prices": prices[one["id"]]} for one in products], paging
+    return described(warehouse, [product["id"] for product in products]), paging
+
+
+def described(warehouse: Warehouse, ids: list[str]) -> list[Row]:
+    """Those of these products that exist, in this order, each with its `shops`, `prices` and `images`."""
+    query = f"""
+        select
+            * exclude (description, specifications),
+            (select count(distinct site) from products.product_offer where product_id = product.id) as shops
+        from products.product where id in ({marks(ids)})"""
+    rows = {row["id"]: row for row in warehouse.rows(query, *ids)}
+    prices, images = _prices(warehouse, ids), images_of(warehouse, ids)
+    return [rows[one] | {"prices": prices[one], "images": images[one]} for one in ids if one in rows]
+
+
+def images_of(warehouse: Warehouse, ids: list[str]) -> dict[str, list[str]]:
+    """The addresses of each product's pictures at the shops. Those of comparable offers come first."""
+    found = defaultdict(list)
+    query = f"""
+        select product_id, image from products.product_offer as link join products.offer on offer.id = offer_id
+        where product_id in ({marks(ids)}) group by all order by max(is_comparable) desc, max(confidence) desc, image"""
+    for row in warehouse.rows(query, *ids):
+        if is_web_address(row["image"]):
+            found[row["product_id"]].append(row["image"])
+    return found
+
+
+def _priced(chosen: Selection, query: Fields, currency: str) -> Selection:
+    """Keep the products whose lowest price, in the currency asked for or else in any, is within the bounds."""
+    asked = {"currency =": currency or None}
+    bounds = {"lowest_price >=": query.number("price.min"), "lowest_price <=": query.number("price.max")}
+    if not (tests := {f"{test} ?": value for test, value in (asked | bounds).items() if value is not None}):
+        return chosen
+    condition = f"id in (select product_id from products.lowest_price where {' and '.join(tests)})"
+    return chosen.where(condition, *tests.values())
 
 
 def facet(warehouse: Warehouse, column: str, limit: int) -> list[Row]:
@@ -117,10 +151,10 @@ def products_of(warehouse: Warehouse, offer_ids: list[str]) -> dict[str, list[Ro
     return found
 
 
-def _prices(warehouse: Warehouse, product_ids: list[str]) -> dict[str, list[Row]]:
+def _prices(warehouse: Warehouse, ids: list[str]) -> dict[str, list[Row]]:
     found = defaultdict(list)
     query = f"""select * exclude (product_title) from products.lowest_price
-        where product_id in ({marks(product_ids)}) order by lowest_price is null, shops desc, currency"""
-    for row in warehouse.rows(query, *product_ids):
+        where product_id in ({marks(ids)}) order by lowest_price is null, shops desc, currency"""
+    for row in warehouse.rows(query, *ids):
         found[row.pop("product_id")].append(row)
     return found

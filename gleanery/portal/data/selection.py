@@ -123,10 +123,13 @@ def select(table: Table, query: Fields) -> Selection:
     return selection
 
 
+def filter_tests(column: Column) -> tuple[str, ...]:
+    return ("is", "min", "max") if column.kind in ("number", "date", "time") else ("is", "has")
+
+
 def _condition(column: Column, parameter: str, query: Fields) -> tuple[str, list[object]]:
     test, name = parameter.partition(".")[2] or "is", identifier(column.name)
-    tests = ("is", "min", "max") if column.kind in ("number", "date", "time") else ("is", "has")
-    if test not in tests:
+    if test not in (tests := filter_tests(column)):
         raise RequestError(400, "records.no_test", name=column.name, tests=", ".join(f".{test}" for test in tests))
     comparison = {"min": ">=", "max": "<="}.get(test, "=")
     if test == "has":

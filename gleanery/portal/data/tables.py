@@ -18,6 +18,10 @@ _KINDS: dict[str, Kind] = {
 }  # fmt: skip
 
 
+def column_kind(stored_type: str) -> Kind:
+    return "nested" if stored_type.endswith("]") else _KINDS.get(stored_type.partition("(")[0], "nested")
+
+
 @dataclass(frozen=True)
 class Column:
     name: str
@@ -60,7 +64,7 @@ class Table:
         columns = {}
         for name, stored_type in self.stored.types.items():
             owner = next((owner for owner, entity in entities.items() if name in entity.attributes), "")
-            kind = "nested" if stored_type.endswith("]") else _KINDS.get(stored_type.partition("(")[0], "nested")
+            kind = column_kind(stored_type)
             columns[name] = Column(name, kind, owner, entities[owner].attributes[name] if owner else None)
         return columns
 

@@ -22,5 +22,9 @@ def home(view: View) -> Response:
     stories = top_stories(warehouse, _SHOWN) if warehouse.has("news.story") else []
     first_page = Fields(QueryParams(per_page=str(_SHOWN)))
     has_products = warehouse.has("products.product", "products.lowest_price")
-    products = warehouse.remember("home", lambda: list_products(warehouse, first_page)[0]) if has_products else []
+    products = (
+        warehouse.remember("home", lambda: list_products(view.project, warehouse, first_page)[0])
+        if has_products
+        else []
+    )
     return view.render("home.html", held=held, stories=stories, products=products, cells=Cells(view))

@@ -16,7 +16,7 @@ _BRANDS = 300
 
 
 def products(view: View) -> Response:
-    rows, paging = list_products(view.warehouse, view.query)
+    rows, paging = list_products(view.project, view.warehouse, view.query)
     return view.render(
         "products.html",
         products=rows,

@@ -1,6 +1,6 @@
 """The routes of the public pages."""
 
-from gleanery.portal.pages import api, home, news, products, records, report, saved, search, tables
+from gleanery.portal.pages import home, news, products, records, report, saved, search, tables
 from gleanery.portal.routing import get
 
 ROUTES = [
@@ -25,16 +25,4 @@ ROUTES = [
     get("/saved/{city}/{site}/{key}", saved.saved),
     get("/saved/{city}/{site}/{key}/frame", saved.frame),
     get("/saved/{city}/{site}/{key}/file", saved.file),
-    get("/api/search", api.search),
-    get("/api/mentions", api.mentions),
-    get("/api/tables", api.tables),
-    get("/api/tables/{table}", api.rows),
-    get("/api/records/{domain}/{entity}", api.rows),
-    get("/api/records/{domain}/{entity}/{id}", api.record),
-    get("/api/offers", api.offers),
-    get("/api/products", api.product_list),
-    get("/api/products/{id:path}", api.product),
-    get("/api/stories", api.stories),
-    get("/api/stories/{id}", api.story),
-    get("/api/articles/{id}", api.article),
 ]
