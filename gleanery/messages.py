@@ -201,7 +201,10 @@ class _Value:
     def __format__(self, spec: str) -> str:
         if isinstance(self.value, list | tuple):
             separator = _SEPARATORS[spec][self.language == "zh"]
-            return separator.join(format(_Value(item, self.language)) for item in self.value)
+            texts = [format(_Value(item, self.language)) for item in self.value]
+            if not separator:  # English that 0.1.0 stored needs its spaces on a Chinese page too
+                texts[:-1] = [f"{text} " if text.endswith(".") else text for text in texts[:-1]]
+            return separator.join(texts)
         value = worded(self.value, self.language) if self.language and isinstance(self.value, str) else self.value
         if spec == "capital":
             return f"{value}"[:1].upper() + f"{value}"[1:]

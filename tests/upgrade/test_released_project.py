@@ -5,13 +5,20 @@
 
 import json
 import shutil
+import sqlite3
 import tarfile
 from collections import Counter
+from contextlib import closing
 from pathlib import Path
 
 import duckdb
 import pytest
 
+from gleanery.crawl.storage.listing import fetch_log
+from gleanery.crawl.store import open_store
+from gleanery.messages import worded
+from gleanery.project.folder import load_project
+from gleanery.quality.health import judge_health, site_health
 from gleanery.tables.model import WebTable
 from tests.upgrade.sites import STORED_DAYS, serving_day
 
@@ -75,6 +82,21 @@ def test_a_released_project_keeps_its_ids_rows_history_and_decisions(root, run, 
     decided = map(json.loads, cli("review", "--decided", "--json", "--project", root).stdout.splitlines())
     assert sorted(decision["kind"] for decision in decided) == ["attribute", "attribute", "match", "merge"]
     assert "青石大桥" in cli("search", "大桥", "--json", "--project", root).stdout
+
+
+def test_the_plain_reasons_of_a_release_still_show_in_chinese(root):
+    """The archive's crawls all went well, so one is given the words that 0.1.0 stores for a dead start page."""
+    reasons = ["http://a.example/ could not be read: the server answers 404.", "Open it in a browser."]
+    with closing(sqlite3.connect(root / "data/sites/all/paper/snapshots.sqlite")) as stored, stored:
+        summary = json.loads(stored.execute("select summary from crawls order by number desc").fetchone()[0])
+        failed = json.dumps(summary | {"status": "failed", "reasons": reasons}).encode()
+        stored.execute("update crawls set summary = ? where number = ?", (failed, summary["number"]))
+        stored.execute("update frontier set result = 'dead', note = 'the server answers 404' where role = 'start'")
+    project = load_project(root)
+    [site] = site_health(project, [project.partition("all/paper")])
+    assert worded(judge_health(site).troubles[0].cause, "zh") == " ".join(reasons)
+    with open_store(site.partition) as store:
+        assert [worded(row["note"], "zh") for row in fetch_log(store, "dead")] == ["the server answers 404"]
 
 
 def test_an_upgrade_that_reads_differently_adds_no_history_though_the_sites_changed_too(root, run, monkeypatch):

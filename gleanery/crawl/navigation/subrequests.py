@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 from gleanery.crawl.http.redirects import parse_refresh
 from gleanery.crawl.navigation.clicks import Clicker
 from gleanery.crawl.reading import Link, Role
+from gleanery.messages import Message
 from gleanery.page.links import is_download
 
 _FURNITURE = re.compile(
@@ -54,7 +55,7 @@ def fetched_links(clicker: Clicker) -> list[Link]:
         return []
     requests = (clicker.perform(effect) for effect in clicker.scripts.effects if effect.kind in ("call", "load"))
     return [
-        Link(request, Role.PART, "fetched by a script")
+        Link(request, Role.PART, Message("crawl.by_script"))
         for request in requests
         if request and not _HOUSEKEEPING.search(urlsplit(request.url).path) and not is_download(request.url)
     ]

@@ -206,7 +206,7 @@ def _json_feed(snapshot: Snapshot) -> Feed | None:
 
 
 def _article(article: Article, paging: ArticlePaging, snapshot: Snapshot) -> Reading:
-    links = (Link(paging.following, Role.PART, "next page"),) if paging.following else ()
+    links = (Link(paging.following, Role.PART, Message("crawl.next_page")),) if paging.following else ()
     time = "" if article.is_time_relative else article.published_at
     facts = (article.title, article.text, time, article.author, article.source, article.images, *article.marks)
     fingerprint = data_fingerprint(*facts, [link.request.key for link in links])

@@ -50,7 +50,7 @@ def test_pausing_and_resuming_keep_the_comments(desk):
 
 
 def test_a_recrawl_goes_on_the_backlog(desk):
-    assert "Queued" in desk.post(SITE, {"action": "recrawl"}).text
+    assert "Waits for the scheduler" in desk.post(SITE, {"action": "recrawl"}).text
     with open_state(desk.project.data) as state:
         assert Backlog(state).entry("yunlan/bureau").wanted == Work.CRAWL
 
@@ -150,4 +150,8 @@ def test_a_city_is_renamed_and_a_site_is_removed_after_a_question(desk):
     assert "Removed bureau" in desk.post(address, removal | {"confirmed": "yes"}).text
     assert not desk.project.sites
     desk.write("data/sites/north/old/notes.txt", "")
-    assert "<code>gleanery site remove old</code>" in desk.get("/operator/sites?lang=zh").text
+    address = "/operator/sites/north/old/change"
+    assert address in desk.get("/operator/sites").text and "The site old" in desk.get(address).text
+    assert "north/old" in desk.post(address, removal).text
+    assert address not in desk.post(address, removal | {"confirmed": "yes"}).text
+    assert desk.get(address).status_code == 404

@@ -70,9 +70,11 @@ def test_every_trouble_gives_its_cause_in_chinese(desk_of, serve, tmp_path):
     change = "/operator/sites/c/short/change"
     shown["rename"] = desk.post(change, {"action": "rename", "scope": "site", "name": "slow"}).text
     shown["remove"] = desk.post(change, {"action": "remove", "scope": "site"}).text
-    (tmp_path / "sites/dropped.yaml").unlink()
+    (tmp_path / "sites/dropped.yaml").rename(tmp_path / "sites/moved.yaml")
     shown["unowned"] = desk.get("/operator/sites").text
     assert "已有名为" in shown["rename"] and "不属于任何站点文件" in shown["unowned"]
+    desk.post("/operator/sites/c/dropped/change", {"action": "rename", "scope": "site", "name": "moved"})
+    assert CAUSES["dropped"] in desk.get("/operator/sites/c/moved").text
     assert {name: found for name, page in shown.items() if (found := english_on(page))} == {}
 
 
