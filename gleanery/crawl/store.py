@@ -25,8 +25,8 @@ from gleanery.storage.sqlite_file import open_sqlite
 from gleanery.text.credentials import masked
 
 MIGRATIONS = tuple(
-    Path(__file__).parent / "storage" / name
-    for name in ("schema.sql", "coverage.sql", "site_model.sql", "recipe.sql", "paging_headers.sql", "rechecks.sql")
+    Path(__file__).parent / "storage" / f"{name}.sql"
+    for name in ("schema", "coverage", "site_model", "recipe", "paging_headers", "rechecks", "attachments")
 )
 FILE_NAME = "snapshots.sqlite"
 CACHED_FILES = 32  # a site's few stylesheets and scripts, which every page asks for
@@ -69,8 +69,6 @@ class SnapshotStore:
         self.packer = Compressor(connection)
         self.facts = PageFacts(connection)
         self._file = lru_cache(CACHED_FILES)(lambda key, body_hash: self.snapshot(key))
-        # Each of a grid's hundreds of dead links asks about the same page.
-        self._attachment_keys = lru_cache(CACHED_FILES)(self._unpack_attachment_keys)
 
     def commit(self) -> None:
         self.connection.commit()
@@ -158,15 +156,6 @@ class SnapshotStore:
         for (key,) in self.connection.execute(query, (PageKind.LIST,)).fetchall():
             if saved := self.reading(key):
                 yield saved.reading.extraction
-
-    def is_attachment(self, key: str, referer: str) -> bool:
-        """Whether the page that links to this one took it for a file of data."""
-        query = "select reading from readings where key = ?"
-        origin = self.connection.execute(query, (Request(referer).key,)).fetchone() if referer else None
-        return origin is not None and key in self._attachment_keys(origin[0])
-
-    def _unpack_attachment_keys(self, packed: bytes) -> frozenset[str]:
-        return frozenset(link.request.key for link in self.packer.unpack_reading(packed).links if link.is_file)
 
     def put_reading(self, key: str, reader_version: str, reading: Reading) -> None:
         row = (key, reader_version, self.files_hash(reading.files), reading.kind, self.packer.pack_reading(reading))

@@ -54,14 +54,14 @@ def find_unproven(store: SnapshotStore, crawl: int, short: Iterable[ListAccount]
 def _replaced_files(store: SnapshotStore, crawl: int) -> dict[str, Doubt]:
     """The files that a page no longer links to, where a new one that could not be read may have taken their place."""
     unread = store.connection.execute(
-        "select key, request, referer, role = ? and kind = ? and omissions <> '' from frontier "
+        "select request, referer, is_attachment or (role = ? and kind = ? and omissions <> '') from frontier "
         "left join readings using (key) where crawl = ? and (result = ? or kind = ?)",
         (Role.RECORD, PageKind.UNREADABLE, crawl, VisitResult.FAILED, PageKind.UNREADABLE),
     )
     by_referer = {
         referer: Doubt(Cause.SHORT_LIST, request_url(request))
-        for key, request, referer, is_bad_file in unread.fetchall()
-        if is_bad_file or store.is_attachment(key, referer)
+        for request, referer, is_file in unread.fetchall()
+        if is_file
     }
     query = "select key, referer from frontier where crawl < ? and role in (?, ?)"
     earlier = store.connection.execute(query, (crawl, Role.RECORD, Role.SECTION)) if by_referer else ()

@@ -15,7 +15,7 @@ from gleanery.messages import to_column
 
 FILE_ROLE = "file"
 _GUESSES_PER_DEPTH = 2**40
-_ENTRY = "request, role, depth, is_exploring, is_suspect, owner, head, referer"
+_ENTRY = "request, role, depth, is_exploring, is_suspect, owner, head, referer, is_attachment"
 _WAITING = "state in ('queued', 'widened')"
 
 
@@ -50,6 +50,8 @@ class FrontierEntry(NamedTuple):
     head: str = ""
     """The key of the first page of this page's pager."""
     referer: str = ""
+    is_attachment: bool = False
+    """The referer took it for a file of data."""
 
     @classmethod
     def from_row(cls, row: Sequence[object]) -> "FrontierEntry":
@@ -102,7 +104,7 @@ class Frontier:
                 queued.append(better)
         self._connection.executemany(
             f"insert or replace into frontier (key, crawl, state, priority, {_ENTRY}) "
-            "values (?, ?, 'queued', ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "values (?, ?, 'queued', ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             [self._row(entry) for entry in reversed(queued)],
         )
         return new
@@ -245,7 +247,7 @@ class Frontier:
     def finish_file(self, entry: FrontierEntry, result: VisitResult, note: str, due_at: float) -> None:
         self._connection.execute(
             f"insert or replace into frontier (key, crawl, priority, {_ENTRY}, state, result, note, due_at) "
-            "values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'done', ?, ?, ?)",
+            "values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'done', ?, ?, ?)",
             (*self._row(entry), result, to_column(note), due_at),
         )
 

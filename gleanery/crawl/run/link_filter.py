@@ -26,5 +26,5 @@ def entries_to_follow(
         is_suspect = not has_fruit and is_more_of_the_same(link, url)
         owner = key if role is Role.RECORD and link.row is not None else page.owner
         head = page.head if role is Role.PAGER else key
-        entries[key] = FrontierEntry(request, role, depth, is_exploring, is_suspect, owner, head, url)
+        entries[key] = FrontierEntry(request, role, depth, is_exploring, is_suspect, owner, head, url, link.is_file)
     return list(entries.values())

@@ -41,7 +41,9 @@ class SessionKeeper:
             # All the queries' pages share an address, so its validators say nothing about this one.
             return await self._source.fetch(request, referer, None if first_page else headers)
         finally:
-            self._under_way -= Counter([script])
+            self._under_way[script] -= 1
+            if not self._under_way[script]:
+                del self._under_way[script]
             self._has_finished.set()
 
     async def close(self) -> None:

@@ -92,7 +92,7 @@ class Visitor:
     def keep(self, entry: FrontierEntry) -> VisitResult | None:
         """Let what is saved stand for the page and follow its links, if its rows allow that. None if they do not."""
         if dead_note := self._rechecks.still_dead(entry):
-            if self._is_attachment(entry):
+            if entry.is_attachment:
                 return None
             self._rechecks.note_kept(entry)
             self._finish(entry, VisitResult.DEAD, dead_note)
@@ -154,9 +154,6 @@ class Visitor:
         end = canonical_url(response.url)
         return end in self._homes and end != canonical_url(entry.request.url)
 
-    def _is_attachment(self, entry: FrontierEntry) -> bool:
-        return self._store.is_attachment(entry.request.key, entry.referer)
-
     def _note_unread_file(self, entry: FrontierEntry, saved: SavedPage | None, note: str) -> VisitResult:
         """Record an attachment that gave none of the data that its link promised. The site itself is answering."""
         self._troubles = 0
@@ -172,7 +169,7 @@ class Visitor:
         if error.cause in (ErrorCause.OUTSIDE, ErrorCause.FORBIDDEN):
             # A known page that is now forbidden or redirects off the site, perhaps to a login, still has its records.
             is_guess = error.cause is ErrorCause.FORBIDDEN and entry.role == Role.EXPLORE
-            if (saved and saved.is_live and not is_guess) or self._is_attachment(entry):
+            if (saved and saved.is_live and not is_guess) or entry.is_attachment:
                 return self._fail(entry, saved, str(error))
             return self._finish(entry, VisitResult.SKIPPED, str(error))
         if error.cause is ErrorCause.HELD:
@@ -192,7 +189,7 @@ class Visitor:
         self, entry: FrontierEntry, saved: SavedPage | None, note: str, is_wall: bool = False
     ) -> VisitResult:
         """Record a refusal. A login wall in front of the data ends the crawl; one behind a menu does not."""
-        if self._is_attachment(entry):  # often for members only, unlike the pages
+        if entry.is_attachment:  # often for members only, unlike the pages
             return self._fail(entry, saved, Message(CLOSED, cause=note))
         if entry.role == Role.PART and (origin := self._frontier.entry(Request(entry.referer).key)):
             entry = entry._replace(role=origin.role) if origin.role in _MENU_ROLES else entry  # a menu's redirect
@@ -204,7 +201,7 @@ class Visitor:
 
     def _note_dead(self, entry: FrontierEntry, saved: SavedPage | None, note: str) -> VisitResult:
         """Record a dead link. Polling retries it once, as a list may link to a page just before it exists."""
-        if self._is_attachment(entry):
+        if entry.is_attachment:
             return self._note_unread_file(entry, saved, note)
         self._troubles = 0
         if saved is None and entry.role == Role.SECTION and entry.request.url.endswith(_CUSTOMARY_FILES):
@@ -225,7 +222,7 @@ class Visitor:
             return self._fail(entry, saved, reading.note)
         if reading.kind is PageKind.BLOCKED:
             return self._note_refusal(entry, saved, reading.note or Message("crawl.wall"), is_wall=True)
-        if (reading.kind is PageKind.DEAD or has_key(reading.note, NO_GRID.key)) and self._is_attachment(entry):
+        if (reading.kind is PageKind.DEAD or has_key(reading.note, NO_GRID.key)) and entry.is_attachment:
             return self._note_unread_file(entry, saved, reading.note or _SOFT_ERROR)
         if reading.kind in (PageKind.UNREADABLE, PageKind.SHELL) and had_data:  # keep the last good version
             return self._fail(entry, saved, reading.note or Message("crawl.no_longer_read"))
