@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 
 _URL = re.compile(r"url\(\s*['\"]?([^'\")]*)[^)]*\)", re.IGNORECASE)
 _COLOUR = re.compile(r"#[0-9a-f]{6}\b|#[0-9a-f]{3}\b|rgba?\([^)]*\)|\b[0-9a-f]{6}\b|[a-z]+")
@@ -30,6 +31,7 @@ def paint_of(style: Mapping[str, str]) -> dict[str, str]:
     return {name: value for name, value in paint.items() if value}
 
 
+@lru_cache(maxsize=1024)
 def _colour(value: str) -> str | None:
     word = next((word for word in _COLOUR.findall(value.lower()) if word not in _NOT_COLOURS), None)
     if word is None:

@@ -13,8 +13,11 @@ from gleanery.text.normal import collapse
 
 MAX_URL_LENGTH = 4096  # servers refuse longer ones
 
-# A file name and a query that need no escaping: nearly every record link, and joined without parsing.
-_PLAIN = re.compile(r"[\w-][\w.-]*(?:\?[\w.=&%+,:/-]+)?", re.ASCII)
+# Folders, then a file name and a query that need no escaping: nearly every record link. Only the folders are parsed.
+_PLAIN = re.compile(
+    r"((?:(?:(?:https?:)?//[\w.:-]++)?/)?(?:[\w.-]++/)*+)([\w-][\w.-]*+(?:\?[\w.=&%+,:/-]++)?)", re.ASCII
+)
+_UP_TO_FILE_NAME = re.compile(r"https?://[^/?#]*+/(?:[^/?#]*+/)*+")
 _CONTROLS = dict.fromkeys(map(ord, "\t\r\n"))
 _DOWNLOAD = re.compile(
     r"\.(?:pdf|docx?|xlsx?|pptx?|wps|ofd|rtf|zip|rar|7z|gz|exe|msi|apk|dwg|jpe?g|png|gif|bmp|webp|svg|tiff?|ico"
@@ -41,10 +44,10 @@ def resolve(base: str, href: str, charset: str = "utf-8") -> str | None:
         return None
     if not href or href[0] == "?":
         return _join(base, href, charset)
-    folder = _folder(base)
-    if folder and _PLAIN.fullmatch(href):
-        return folder + href
-    return _join(folder or base, href, charset)
+    base = _folder(base)
+    if (plain := _PLAIN.fullmatch(href)) and (folder := _join(base, plain[1] or ".", "utf-8")):
+        return folder + plain[2]
+    return _join(base, href, charset)
 
 
 def is_download(url: str) -> bool:
@@ -68,13 +71,15 @@ def elements_with(root: Element, tags: Collection[str], attributes: Collection[s
     """The elements that have one of the tags or attributes, in the page's order. An XPath is several times slower."""
     found: Any = [root.xpath(f"//@{name}") for name in attributes]
     marked = {value.getparent() for values in found for value in values}
-    candidates = root.iter(*tags, *{element.tag for element in marked})
-    return [element for element in candidates if element.tag in tags or element in marked]
+    others = {element.tag for element in marked}.difference(tags)
+    candidates = list(root.iter(*tags, *others))
+    return [one for one in candidates if one.tag in tags or one in marked] if others else candidates
 
 
 @lru_cache(maxsize=256)
-def _folder(base: str) -> str | None:
-    return _join(base, ".", "utf-8")
+def _folder(base: str) -> str:
+    found = _UP_TO_FILE_NAME.match(base)
+    return _join(found[0] if found else base, ".", "utf-8") or base
 
 
 @lru_cache(maxsize=8192)

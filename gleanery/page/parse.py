@@ -55,6 +55,11 @@ class Page:
     def view(self) -> View:
         return View(self.root, self.linked_sheets)
 
+    @cached_property
+    def lowered(self) -> bytes:
+        """The source in UTF-8 with ASCII in lower case. `in` finds a word in it many times quicker than a pattern."""
+        return self.source.encode(errors="replace").lower()
+
 
 def parse_page(body: bytes, url: str = "", content_type: str = "") -> Page | Unreadable:
     """Decode and parse a page as a browser would, or say why it is not one."""

@@ -56,6 +56,7 @@ _MAY_SET_FONT = re.compile(r"font(?:-family)?\s*:", re.IGNORECASE)
 _NO_AREA = re.compile(r"rect\((?:[01](?:px)?[ ,]*){4}\)")
 _DIGITS = re.compile(r"[\d.,]+")
 _PRESENTATIONAL = {"bgcolor": "background-color", "color": "color", "face": "font-family"}
+_NO_STYLE = Style()
 _BREAK = "\0"  # no tree holds one
 
 LinkedSheets = Mapping[str, tuple[Stylesheet, ...]]
@@ -93,10 +94,15 @@ class View:
         self._lookup = _lookup_in(self.sheets)
 
     def hiding(self, element: Element) -> Hiding | None:
-        tag, inline = element.tag, element.get("style")
+        attributes: Any = element.items()
+        return self.hiding_of(element, element.tag, dict(attributes))
+
+    def hiding_of(self, element: Element, tag: str, attributes: dict[str, str]) -> Hiding | None:
+        """`hiding`, for a walk that has already taken the element's tag and attributes from the tree."""
         if tag in ("html", "body"):  # these are hidden only while a page loads
             return None
-        rules = self._candidates(element).hiding
+        get = attributes.get
+        rules, inline = self._lookup(tag, get("class", ""), get("id", ""), *attributes).hiding, get("style")
         is_suspect = (inline and _may_hide(inline)) or (rules and self._matching(rules, element))
         if is_suspect and (hiding := _hiding_by(self.style(element), element)):
             return hiding
@@ -165,8 +171,9 @@ class View:
 
     def _marked_style(self, element: Element, pseudo_element: str = "") -> Style:
         """The style if it may strike, raise or write text, and otherwise an empty one."""
-        rules = self._matching(self._candidates(element).marking, element, pseudo_element)
-        return self.style(element, pseudo_element) if rules or _may_mark(element.get("style", "")) else Style()
+        rules, inline = self._candidates(element).marking, element.get("style")
+        is_suspect = (inline and _may_mark(inline)) or (rules and self._matching(rules, element, pseudo_element))
+        return self.style(element, pseudo_element) if is_suspect else _NO_STYLE
 
     def _disguise(self, element: Element) -> Hiding | None:
         """How colour or overlap hides an element, if at all. This is a guess, so use it only on pieces of numbers."""

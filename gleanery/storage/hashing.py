@@ -7,13 +7,15 @@ import hashlib
 from collections.abc import Iterable
 from typing import Literal
 
+_ALGORITHMS = {"md5": hashlib.md5, "sha1": hashlib.sha1, "sha256": hashlib.sha256}
+
 
 def hex_hash(
     content: str | bytes, length: int | None = None, algorithm: Literal["md5", "sha1", "sha256"] = "md5"
 ) -> str:
     """The first `length` hex digits of the hash. Text is hashed as UTF-8, with `?` for a lone surrogate."""
     data = content.encode(errors="replace") if isinstance(content, str) else content
-    return hashlib.new(algorithm, data, usedforsecurity=False).hexdigest()[:length]
+    return _ALGORITHMS[algorithm](data, usedforsecurity=False).hexdigest()[:length]
 
 
 def stream_hash(chunks: Iterable[str | bytes], length: int | None = None) -> str:

@@ -18,19 +18,17 @@ if TYPE_CHECKING:
 SCAN_DPI = 200  # 8-point print is then 22 pixels high
 GRIDLESS_PAGE = "images.gridless_page"  # the key of the omission
 
-_SIGNATURES = {
-    ".png": rb"\x89PNG\r\n",
-    ".jpg": rb"\xff\xd8\xff",
-    ".gif": rb"GIF8[79]a",
-    ".webp": rb"RIFF....WEBP",
-    ".bmp": rb"BM....\x00{4}",
-    ".tif": rb"II\*\x00|MM\x00\*",
-}
+_SIGNATURES = re.compile(
+    rb"(?P<png>\x89PNG\r\n)|(?P<jpg>\xff\xd8\xff)|(?P<gif>GIF8[79]a)|(?P<webp>RIFF....WEBP)|(?P<bmp>BM....\x00{4})"
+    rb"|(?P<tif>II\*\x00|MM\x00\*)",
+    re.DOTALL,
+)
 
 
 def picture_extension(body: bytes) -> str:
     """Such as `.png`, by the bytes. Empty for what is no picture."""
-    return next((name for name, start in _SIGNATURES.items() if re.match(start, body, re.DOTALL)), "")
+    found = _SIGNATURES.match(body)
+    return f".{found.lastgroup}" if found else ""
 
 
 def picture_grids(name: str, body: bytes) -> list[Grid]:

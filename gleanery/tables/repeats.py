@@ -125,11 +125,11 @@ def _build(part: Node) -> tuple[str, object]:
     return part.tag, (spans, any(cell.end > cell.start for cell in part.children[:1]))
 
 
-def _shape(block: Node, outline: Outline) -> set[str]:
+def _shape(block: Node, outline: Outline) -> set[int | str]:
     """The kinds of element that hold a block's texts."""
-    shape = set()
+    shape: set[int | str] = set()
     for owner in outline.owners[block.start : block.end]:
-        shape.add(str(owner.path))
+        shape.add(owner.path)
         if owner is not block and "class" in owner.attributes:
             shape.add(owner.step.rstrip("0123456789"))
     return shape
@@ -145,7 +145,7 @@ def alike(blocks: Sequence[Node], outline: Outline) -> list[Node]:
     steps = Counter(block.step for block, shape in zip(blocks, shapes, strict=True) if _overlap(shape, model) >= 0.5)
     usual = {step for step, count in steps.items() if count > 1 and "." in step}
 
-    def is_alike(block: Node, shape: set[str]) -> bool:
+    def is_alike(block: Node, shape: set[int | str]) -> bool:
         is_fuller = len(model) > 1 and model <= shape and steps[block.step] > 2  # a featured record has more parts
         return _overlap(shape, model) >= (0.25 if block.step in usual or is_fuller else 0.5)
 
@@ -161,8 +161,9 @@ def _of_one_width(blocks: Sequence[Node]) -> list[Node]:
     return [block for block, home in zip(blocks, homes, strict=True) if home in kept]
 
 
-def _overlap(one: set[str], other: set[str]) -> float:
-    return len(one & other) / len(one | other)
+def _overlap(one: set[int | str], other: set[int | str]) -> float:
+    shared = len(one & other)
+    return shared / (len(one) + len(other) - shared)
 
 
 def are_boxes(blocks: Sequence[Node], pairs: PairIndex, nested: bytearray, outline: Outline) -> bool:

@@ -197,6 +197,7 @@ def _is_in_row(run: int, node: Node) -> bool:
     return is_near and shared.start >= run - 1 and shared.tag not in ("table", "tbody", "body")
 
 
+@lru_cache(maxsize=4_096)
 def _code(text: str) -> re.Match[str] | None:
     code = _CODE.fullmatch(text) if _DIGIT.search(text) else None  # failing takes the pattern far longer
     return code if code and not _DATE.match(code["number"]) else None

@@ -121,7 +121,7 @@ class _Builder:
         element, attributes = node.element, node.attributes
         if node.parent is None:
             return False
-        if (hiding := self.view.hiding(element)) and not self._is_folded(element):
+        if (hiding := self.view.hiding_of(element, node.tag, attributes)) and not self._is_folded(element):
             is_in_flow = node.tag in ("td", "th") and hiding is not Hiding.OFF_SCREEN
             if is_in_flow and self.view.style(element).get("display") != "none":
                 self.blank_cell = element  # an invisible cell still takes up its column

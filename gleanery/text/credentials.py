@@ -24,6 +24,7 @@ _RANDOM = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[!-~]{16,}")  # unlike a search wor
 _VALUE = r"""[^$*&#\s"'<>\\][^&#\s"'<>\\]*"""
 _BEFORE = rf"[?&;]{_NAME}=|%(?:3F|26){_NAME}%3D"
 _NAMED = re.compile(rf"({_BEFORE})(?!%24)({_VALUE}?)(?=[:,.)\]]{{0,3}}(?:[&#\s\"'<>\\]|$))", re.I | re.A)
+_MAY_BE_NAMED = re.compile("token|secret|passw|pwd|key")  # every record's address is masked, and this is far quicker
 _PASSWORD = re.compile(r"""(://[^/?#@:\s"'<>]*:)([^$*/?#\s"'<>\\][^/?#\s"'<>\\]*)(?=@)""")
 _PARAMETER = re.compile(rf"[?&;]([\w.-]+)=({_VALUE})")
 
@@ -56,7 +57,7 @@ def masked(text: str) -> str:
     if isinstance(text, Message):
         return text.with_texts(masked)
     text = _without_known(text)
-    if "=" in text:
+    if "=" in text and _MAY_BE_NAMED.search(text.lower()):
         text = _NAMED.sub(rf"\1{MASK}", text)
     return _PASSWORD.sub(rf"\1{MASK}", text) if "@" in text else text
 

@@ -40,13 +40,15 @@ def read_word(
         return None
     rest, found = _REMARK.sub("", fold(text)), set()
     for word in sorted(meanings, key=len, reverse=True):
-        pattern = rf"(?<![a-z]){' ?'.join(map(re.escape, word))}(?![a-z])"
-        if len(word) > 1 and word in label_key(rest) and re.search(pattern, rest):
-            found.add(meanings[word])
-            rest = re.sub(pattern, " ", rest)
+        if len(word) > 1 and word in label_key(rest):
+            rest, count = re.subn(rf"(?<![a-z]){' ?'.join(map(re.escape, word))}(?![a-z])", " ", rest)
+            if count:
+                found.add(meanings[word])
+    if len(found) != 1 or _NEGATION.search(rest):
+        return None
     if qualifiers and (_LETTER.search(any_of(qualifiers).sub("", rest)) or _ANNULMENT.search(fold(text))):
         return None
-    return found.pop() if len(found) == 1 and not _NEGATION.search(rest) else None
+    return found.pop()
 
 
 def any_of(words: Iterable[str]) -> re.Pattern[str]:

@@ -86,7 +86,7 @@ class CrawlScope:
 
     def is_trusted(self, origin: Origin) -> bool:
         """Whether the site's own headers and cookies may go there: a start host or its subdomain, never downgraded."""
-        return any(
+        return origin in self.starts or any(
             f".{origin.authority}".endswith(f".{start.authority.removeprefix('www.')}")
             and (origin.scheme == "https" or start.scheme == "http")
             for start in self.starts

@@ -8,11 +8,11 @@ from lxml import etree
 from gleanery.page.parse import Page
 
 _PAGER_ATTRIBUTES = etree.XPath(
-    "//body//*[contains(@class, 'pag') or contains(@class, 'Pag') or contains(@id, 'pag') or contains(@id, 'Pag')"
-    " or contains(@class, 'fenye')]/@*[name() != 'class' and name() != 'href' and name() != 'style']"
+    "(//@class[contains(., 'pag') or contains(., 'Pag') or contains(., 'fenye')]"
+    " | //@id[contains(., 'pag') or contains(., 'Pag')])"
+    "/parent::*[ancestor::body]/@*[name() != 'class' and name() != 'href' and name() != 'style']"
 )
 _HIDDEN_FIELDS = etree.XPath("//input[@type='hidden'][string-length(@value) < 10]")
-_MAY_DECLARE = re.compile(r"total|count|\{\{?\s*(?:page|p|n)\w{0,6}\s*\}", re.IGNORECASE)
 _PAIR = re.compile(r"""(\w+)["']?\s*:\s*["']?(\d{1,9})\b""")
 _SLOT = re.compile(r"\{\{?\s*(?:page(?:_?n(?:o|um|umber))?|pn?|n)\s*\}\}?", re.IGNORECASE)
 _MEANING = re.compile(
@@ -35,7 +35,7 @@ class Declared(NamedTuple):
 
 def declared(page: Page) -> Declared:
     found = Declared({}, [])
-    if not _MAY_DECLARE.search(page.source):
+    if not (b"total" in page.lowered or b"count" in page.lowered or _SLOT.search(page.source)):
         return found
     attributes: Any = _PAGER_ATTRIBUTES(page.root)
     hidden: Any = _HIDDEN_FIELDS(page.root)

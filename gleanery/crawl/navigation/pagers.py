@@ -20,9 +20,10 @@ from gleanery.page.parse import Element, Page
 MAX_PAGERS = 3  # lists on one page that each have their own
 
 _PAGER_CALL = re.compile(r"\b(?=\w{0,30}(?:page|pagin|fenye))(\w+)\s*\(", re.IGNORECASE)
+_END_OF_CALL = re.compile(r"(?:page|pagin|fenye)\w{0,60}+\s*+\(")  # many times quicker to search for
 _ABOUT_PAGE = re.compile(r"page|^pn?$", re.IGNORECASE)
 _ABOUT_SIZE = re.compile(r"size|count|total|max|rows|per_?page", re.IGNORECASE)
-_PLUG_IN = re.compile(r"laypage|[pP]agina|[pP]ager\b|[pP]aging\(|createPage\(")
+_PLUG_IN = re.compile(r"laypage|pagina|Pagina|pager\b|Pager\b|paging\(|Paging\(|createPage\(")
 _DOCUMENT = re.compile(r"<(?:html|body|head|title)\b", re.IGNORECASE)
 _DATED = re.compile(r"[?&](?:date|day|month|year|rq)=", re.IGNORECASE)
 _DIGITS = re.compile(r"\d{1,9}")
@@ -105,7 +106,7 @@ def _shown_pager(clicker: Clicker, skip: Collection[Element]) -> tuple[Pager, bo
 def may_write_pager(page: Page) -> bool:
     """Whether an inline script calls a function named for pages, or holds a pager's words."""
     codes = (script.text or "" for script in page.root.iter("script"))
-    return any("下一页" in code or "下一頁" in code or _PAGER_CALL.search(code) for code in codes)
+    return any("下一页" in code or "下一頁" in code or _END_OF_CALL.search(code.lower()) for code in codes)
 
 
 def _with_written_pager(clicker: Clicker) -> Page:

@@ -37,8 +37,10 @@ _PAGE_OF = re.compile(
 )
 _PAGES = re.compile(rf"(?:共有?|共计|总共|共分|分为?){_N}[页頁]|总页数[:：]?{_N}|\({_N}[Pp]ages\)")
 _CURRENT = re.compile(rf"当前(?:是|为|显示)?第?[:：]?{_N}[页頁]|当前页码?[:：]{_N}|第{_N}[页頁]\s*[/,，]?\s*共")
-_HINT = re.compile(
-    r"[条條页頁共套个個件项家篇款处]|记录|结果|总[计数]|[Pp]age|[Tt]otal|results|records|entries|items|rows|products|(?:List|All|列表|全部)(?=\s?[(（]\d)|of(?=\s?\d)|/\W{0,3}\d"
+_HINT = re.compile(  # where every branch begins with a plain character, `re` skips all other characters quickly
+    "|".join("条條页頁共套个個件项家篇款处")
+    + r"|记录|结果|总[计数]|Page|page|Total|total|results|records|entries|items|rows|products|of(?=\s?\d)|/\W{0,3}\d"
+    + "".join(rf"|{word}(?=\s?[(（]\d)" for word in ("List", "All", "列表", "全部"))
 )
 _DIGIT = re.compile(r"\d")
 _NEAR = 4  # characters between a hint and its number, as in 页码：[3

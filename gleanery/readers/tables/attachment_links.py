@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
+from gleanery.crawl.navigation.clicks import Clicker
 from gleanery.crawl.navigation.pager_controls import turns_pages
 from gleanery.crawl.reading import Link, Role
 from gleanery.crawl.request import Request
@@ -18,12 +20,16 @@ from gleanery.readers.tables.link_words import DETAILS, is_action
 from gleanery.readers.tables.page_pictures import PICTURE_NAME, page_pictures
 from gleanery.text.normal import collapse, label_key
 
-_SPREADSHEETS = "xls[xm]?|csv|et|ods"
-_EXTENSIONS = f"{_SPREADSHEETS}|pdf|docx?|wps|rtf|ofd|zip|rar|7z"  # the last few are fetched only to be named as unread
+_SPREADSHEETS = ("xlsx", "xlsm", "xls", "csv", "et", "ods")
+# The last few are fetched only to be named as unread.
+_EXTENSIONS = "|".join((*_SPREADSHEETS, "pdf|docx?|wps|rtf|ofd|zip|rar|7z"))
 _FILE = re.compile(rf"\.({_EXTENSIONS})(?![\w./-])", re.IGNORECASE)
-# These two search every link of every page, and are several times quicker on lower-cased text than with IGNORECASE.
+_PLAIN_FILE = re.compile(rf"(?:https?:)?[\w./-]*\.({_EXTENSIONS})", re.IGNORECASE)
+# These search every link of every page, and are several times quicker on lower-cased text than with IGNORECASE.
 _SERVES_FILES = re.compile(r"download|attach|file(?<!profile)|export")
-_MAY_HAVE_FILES = re.compile(rf"\.(?:{_EXTENSIONS})\b|下载|附件|导出|download|attach")
+_NAMES_FILE = rf"\.(?:{_EXTENSIONS})\b|下载|附件|导出|download|attach"
+_MAY_HAVE_FILES = re.compile(_NAMES_FILE.encode())
+_FILE_SIGNS = re.compile(f"{_NAMES_FILE}|{_SERVES_FILES.pattern}")
 _EXPORT = re.compile(r"导出|export", re.IGNORECASE)
 _FETCH_WORDS = re.compile(
     r"(?:点击|点此)?(?:下载|导出)|附件\s*[\d一二三四五]?[:：.、]?|download|attachments?|export", re.I
@@ -51,29 +57,37 @@ class _Spot(NamedTuple):
     """None unless the row is a record of its own."""
 
 
+_NO_SPOT = _Spot("", None, None)
+
+
 def attachment_links(analysed: AnalysedPage, followed: list[Link], settings: LinkSettings) -> list[Link]:
     """A file in a record's row belongs to that record, and any other to what the page is about.
 
     `followed` are the links chosen so far. One of those that turns out to be a file is read as one anyway.
     """
-    if not _MAY_HAVE_FILES.search(analysed.clicker.page.source.lower()):
+    if not _MAY_HAVE_FILES.search(analysed.clicker.page.lowered):
         return []
     spots, links = _spots(analysed), {}
     keys, led_on = {link.request.key for link in followed}, {(link.table, link.row) for link in followed}
     sections = {link.request.key: link for link in followed if link.role is Role.SECTION}
-    for element, request, extension in _files(analysed):
-        is_ignored = settings.ignores(request.url, link_text(element))
+    for element, text in _possible_files(analysed):
+        spot = spots.get(element, _NO_SPOT)
+        is_sole_link = spot.row is not None and (spot.table, spot.row) not in led_on
+        # Most links are turned down by their own words, before their address is worked out.
+        if (own := _gist(text)) and not _suggests_data(analysed, element, own, _best_case(element), spot, is_sole_link):
+            continue
+        if (file := _file_behind(analysed.clicker, element, text)) is None:
+            continue
+        request, extension = file
         if (
-            is_ignored
+            settings.ignores(request.url, text)
             or request.key in links
             or (request.key in keys and request.key not in sections and not extension)
         ):
             continue
-        spot = spots.get(element, _Spot("", None, None))
-        if spot.row is None and analysed.has_rows and _EXPORT.search(link_text(element)):
+        if spot.row is None and analysed.has_rows and _EXPORT.search(text):
             continue  # the rows that the page shows
         caption = next(filter(None, map(_gist, _captions(element, request, spot.label))), "")
-        is_sole_link = spot.row is not None and (spot.table, spot.row) not in led_on
         if _suggests_data(analysed, element, caption, extension, spot, is_sole_link):
             text = caption if analysed.words.mentions_record(caption) else ""
             link = Link(request, Role.RECORD, text, spot.table, spot.row)
@@ -93,7 +107,7 @@ def picture_links(analysed: AnalysedPage, followed: list[Link], settings: LinkSe
     for element, request in page_pictures(analysed.clicker):
         if settings.ignores(request.url, link_text(element)):
             continue
-        spot = spots.get(element, _Spot("", None, None))
+        spot = spots.get(element, _NO_SPOT)
         captions = (_gist(PICTURE_NAME.sub("", text)) for text in _captions(element, request, spot.label))
         caption = next(filter(None, captions), "")
         is_named = _names_list(analysed, caption) or _names_list(analysed, spot.label)
@@ -135,26 +149,36 @@ def _spots(analysed: AnalysedPage) -> dict[Element, _Spot]:
     }
 
 
-def _files(analysed: AnalysedPage) -> Iterator[tuple[Element, Request, str]]:
-    """What may lead to a file, with the file's extension if its text or address shows one."""
-    clicker = analysed.clicker
-    for element in elements_with(clicker.page.root, ("a", *_EMBEDDING), ("onclick", "data-href", "data-url")):
+def _possible_files(analysed: AnalysedPage) -> Iterator[tuple[Element, str]]:
+    """The links and viewers that speak of a file in their text or attributes, each with its text."""
+    for element in elements_with(analysed.clicker.page.root, ("a", *_EMBEDDING), ("onclick", "data-href", "data-url")):
         text = link_text(element)
-        written = " ".join(map(str, (text, *element.attrib.values()))).lower()
-        if not (_MAY_HAVE_FILES.search(written) or _SERVES_FILES.search(written)) or turns_pages(element):
-            continue
-        if element.tag in _EMBEDDING:
-            address = element.get("src") or element.get("data") or ""
-            request = clicker.open(unquote(address.partition("?file=")[2]) or address)  # a viewer names its file
-        else:
-            request = clicker.click(element)
-        if request is None or request.key == clicker.request.key or is_action("", request.url):
-            continue
-        path = unquote(urlsplit(request.url)._replace(netloc="").geturl())
-        if found := _FILE.search(f"{path} {text} {element.get('download', '')} {element.get('title', '')}"):
-            yield element, request, found[1].lower()
-        elif not PICTURE_NAME.search(path) and (_FETCH_WORDS.search(text) or _SERVES_FILES.search(path.lower())):
-            yield element, request, ""
+        if _FILE_SIGNS.search(" ".join(map(str, (text, *element.values()))).lower()):
+            yield element, text
+
+
+def _best_case(element: Element) -> str:
+    """The extension that a plain link's address ends in. Any other link may lead to a spreadsheet."""
+    found = None if element.get("onclick") else _PLAIN_FILE.fullmatch(element.get("href", ""))
+    return found[1].lower() if found else _SPREADSHEETS[0]
+
+
+def _file_behind(clicker: Clicker, element: Element, text: str) -> tuple[Request, str] | None:
+    """The request for what may be a file, with the file's extension if its text or address shows one."""
+    if turns_pages(element):
+        return None
+    if element.tag in _EMBEDDING:
+        address = element.get("src") or element.get("data") or ""
+        request = clicker.open(unquote(address.partition("?file=")[2]) or address)  # a viewer names its file
+    else:
+        request = clicker.click(element)
+    if request is None or request.key == clicker.request.key or is_action("", request.url):
+        return None
+    path = unquote(urlsplit(request.url)._replace(netloc="").geturl())
+    if found := _FILE.search(f"{path} {text} {element.get('download', '')} {element.get('title', '')}"):
+        return request, found[1].lower()
+    is_served = not PICTURE_NAME.search(path) and (_FETCH_WORDS.search(text) or _SERVES_FILES.search(path.lower()))
+    return (request, "") if is_served else None
 
 
 def _captions(element: Element, request: Request, label: str) -> Iterator[str]:
@@ -172,6 +196,7 @@ def _captions(element: Element, request: Request, label: str) -> Iterator[str]:
     yield "" if name.isascii() and not _LIST.search(name.replace("_", " ")) else name.replace("_", " ")
 
 
+@lru_cache(maxsize=4096)
 def _gist(text: str) -> str:
     """The text without an extension, a size, or words such as 下载 and 附件1."""
     text = _FILLER.sub("", _FETCH_WORDS.sub("", _FILE.sub("", text))).strip(" :：()（）[]【】")
@@ -186,10 +211,10 @@ def _suggests_data(
 ) -> bool:
     if _PAPERWORK.search(caption):
         return False
-    if _names_records(analysed, caption) or _names_records(analysed, spot.label):
+    if _names_records(analysed, caption) or (spot.label and _names_records(analysed, spot.label)):
         return True
     entity = None if spot.table is None else analysed.matches[spot.table].entity
-    is_spreadsheet = re.fullmatch(_SPREADSHEETS, extension) is not None
+    is_spreadsheet = extension in _SPREADSHEETS
     if is_spreadsheet and (entity or analysed.subjects or analysed.is_start):
         return True
     if not extension or (caption and not DETAILS.fullmatch(label_key(caption)) and not is_spreadsheet):

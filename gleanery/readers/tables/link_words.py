@@ -12,9 +12,8 @@ from gleanery.text.normal import has_han, label_key
 
 MAX_NAME_LENGTH = 16  # Chinese characters, or thrice as many letters; longer texts are headlines
 
-ACTION_ADDRESS = re.compile(
-    r"(?<![a-z])(?:log_?(?:in|on|out|off)|sign_?(?:in|out|up)|delete|register\.)(?![a-z])", re.I
-)
+ACTION_ADDRESS = re.compile(r"(?<![a-z])(?:log_?(?:in|on|out|off)|sign_?(?:in|out|up)|delete|register\.)(?![a-z])")
+_MAY_BE_ACTION = re.compile("log|sign|delete|register")  # ten times quicker
 MORE = re.compile(r"(?:查看)?(?:更多|全部).{0,6}|more.{0,12}|(?:view|see|show)(?:all|more)")
 DETAILS = re.compile(
     r"(?:点击|进入)?(?:查看|详细|详情|明细|基本|销售).{0,4}|.{0,4}(?:详情|明细|一览)|view|details?|overview"
@@ -53,6 +52,7 @@ class LinkWords:
         letters = Counter(letter for entity in domain.entities.values() for name in entity.names for letter in name)
         self._own_letters = set([letter for letter, _ in letters.most_common() if has_han(letter)][:_OWN_LETTERS])
         self.promises_more = lru_cache(maxsize=4096)(self._promises_more)  # menus repeat on every page
+        self.record_named = lru_cache(maxsize=4096)(self._record_named)
 
     def _promises_more(self, text: str) -> bool:
         """Whether a link on a record's page could be one of its tabs or children."""
@@ -91,7 +91,7 @@ class LinkWords:
         naming = sum(self._matcher.entity_named(headline) is not None for headline in headlines)
         return bool(table.anchors) and (bool(self.entity_named(table.name or "")) or 2 * naming > len(headlines) + 1)
 
-    def record_named(self, text: str) -> tuple[str, str] | None:
+    def _record_named(self, text: str) -> tuple[str, str] | None:
         """The entity and attribute of which the text is a value, such as 3号楼."""
         return next(((entity, name) for pattern, entity, name in self._mentions if pattern.fullmatch(text)), None)
 
@@ -106,4 +106,4 @@ def is_short(key: str) -> bool:
 
 def is_action(text: str, url: str) -> bool:
     """Whether a link does something, or leaves the data, rather than showing more of it."""
-    return is_action_word(text) or bool(ACTION_ADDRESS.search(url))
+    return is_action_word(text) or bool(_MAY_BE_ACTION.search(url := url.lower()) and ACTION_ADDRESS.search(url))
