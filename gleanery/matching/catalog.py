@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from gleanery.errors import InputError
 from gleanery.matching.items import MatchItem
+from gleanery.messages import Message
 from gleanery.project.sheets import RowPlace, SheetRow, is_rounded, read_sheet, rounded_columns
 from gleanery.text.missing import is_missing
 from gleanery.text.money import currency_of, parse_money
@@ -94,7 +95,7 @@ def load_catalog(root: Path) -> Catalog:
     """The project's catalogue, which is empty if there is none."""
     paths = catalog_paths(root)
     if len(paths) > 1:
-        raise InputError(paths[1], f"{paths[0].name} is a catalogue too. Keep one of them.")
+        raise InputError(paths[1], Message("catalog_file.second_file", name=paths[0].name))
     return read_catalog(paths[0]) if paths else Catalog([], [], [])
 
 
@@ -108,8 +109,8 @@ def read_catalog(path: Path) -> Catalog:
     items = [_item(path, row) for row in rows]
     for item, (place, _, _) in zip(items, rows, strict=True):
         if (first := places.setdefault(item.id, place)) != place:
-            other = f"row {first.number}" if first.sheet == place.sheet else first
-            cause = f"row {place.number} repeats the id `{item.id:.80}` of {other}. Give each row an id of its own."
+            other = Message("catalog_file.row", number=first.number) if first.sheet == place.sheet else first
+            cause = Message("catalog_file.repeated_id", number=place.number, id=item.id[:80], other=other)
             raise place.error(path, cause)
     rounded = rounded_columns(sheet, [name for name in sheet.columns if name == "model" or name not in COLUMNS])
     return Catalog(items, sheet.left_out, list(rounded.values()))
@@ -122,11 +123,11 @@ def _item(path: Path, row: SheetRow) -> MatchItem:
     brand, model = known.get("brand", ""), known.get("model", "")
     title = cells.get("title") or f"{brand} {model}".strip()
     if not title:
-        raise row.place.error(path, f"row {number} has no title. Name the product, or remove the row.")
+        raise row.place.error(path, Message("catalog_file.no_title", number=number))
     if cells.get("id") == "":
-        raise row.place.error(path, f"row {number} has no id. Fill in `{row.labels.get('id', 'id')}`.")
+        raise row.place.error(path, Message("catalog_file.no_id", number=number, label=row.labels.get("id", "id")))
     if is_rounded(cells.get("id", "")):
-        raise row.place.error(path, f"Excel has cut the id to {cells['id']}. Enter the ids again as text.")
+        raise row.place.error(path, Message("catalog_file.cut_id", id=cells["id"]))
     price, currency = _price(known.get("price", ""), row.labels.get("price", ""))
     stated = known.get("currency", "")
     return MatchItem(

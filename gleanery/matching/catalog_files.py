@@ -8,9 +8,10 @@ from tempfile import TemporaryDirectory
 
 from filelock import FileLock
 
-from gleanery.errors import InputError
+from gleanery.errors import InputError, os_cause
 from gleanery.matching.catalog import SUFFIXES, catalog_paths, load_catalog, read_catalog
 from gleanery.matching.items import MatchItem
+from gleanery.messages import Message
 from gleanery.project.folder import Project
 from gleanery.project.live import stamp
 from gleanery.storage.files import replacing
@@ -41,7 +42,7 @@ def replace_catalog(project: Project, file_name: str, content: bytes) -> Replace
     """Of `file_name`, only the ending is used. A mistake leaves the old catalogue as it was."""
     name = PureWindowsPath(file_name)
     if name.suffix.lower() not in SUFFIXES:
-        raise InputError(name.name, f"a catalogue's name ends in one of {', '.join(SUFFIXES)}. Save it as one of them.")
+        raise InputError(name.name, Message("catalog_file.wrong_ending", endings=SUFFIXES))
     path = project.root / f"catalog{name.suffix.lower()}"
     ids = _checked_ids(path.name, name.name, content)
     project.data.mkdir(exist_ok=True)
@@ -55,7 +56,7 @@ def replace_catalog(project: Project, file_name: str, content: bytes) -> Replace
                 if not old.samefile(path):
                     old.unlink()
         except OSError as error:
-            raise InputError(path, f"cannot be written: {error.strerror}") from None
+            raise InputError(path, Message("catalog_file.not_written", cause=os_cause(error))) from None
     return Replacement(len(ids), len(ids - old_ids), len(old_ids - ids))
 
 
@@ -84,7 +85,7 @@ def _checked_ids(name: str, shown_name: str, content: bytes) -> frozenset[str]:
         except InputError as error:
             raise InputError(Path(shown_name), error.cause, error.line) from None
     if not items:
-        raise InputError(Path(shown_name), "has no products. Put one on each row below the header.")
+        raise InputError(Path(shown_name), Message("catalog_file.empty"))
     return frozenset(item.id for item in items)
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from gleanery.errors import InputError
 from gleanery.matching.items import Match, MatchItem, ShopOffer
 from gleanery.matching.labels import product_ids
+from gleanery.messages import Message, sentences
 from gleanery.outcome import Check
 from gleanery.project.sheets import Sheet, read_sheet, rounded_columns
 from gleanery.quality.gold import gold_paths
@@ -59,11 +60,16 @@ def accuracy_check(
         for offer in offers
         if (key := offer.item.id) in gold and gold[key] != made[key]
     ]
-    said = f"Precision {precision:.1%} and recall {recall:.1%} on the {len(gold)} offers of {path.name}."
-    said += f" {unfound} of its rows name no current offer." * bool(unfound)
-    said = " ".join([said, *sheet.left_out, *rounded_columns(sheet, {"sku"} & set(sheet.columns)).values()])
     is_passed = precision >= MIN_PRECISION and recall >= MIN_RECALL
-    said += " Settle doubtful links with `gleanery review --kind match`." * (not is_passed)
+    said = sentences(
+        [
+            Message("catalog_file.gold_score", precision=precision, recall=recall, count=len(gold), name=path.name),
+            Message("catalog_file.gold_unfound", count=unfound) if unfound else "",
+            *sheet.left_out,
+            *rounded_columns(sheet, {"sku"} & set(sheet.columns)).values(),
+            "" if is_passed else Message("catalog_file.gold_advice"),
+        ]
+    )
     f1 = 2 * precision * recall / (precision + recall) if precision + recall else 0.0
     figures = {"precision": round(precision, 4), "recall": round(recall, 4), "f1": round(f1, 4)}
     figures |= {"offers": len(gold), "not_found": unfound}
@@ -84,10 +90,10 @@ def _read_gold(
     for place, cells, _ in sheet.rows:
         linked = product_ids(cells["products"], products)
         if unknown := [product_id for product_id in linked if product_id not in products]:
-            raise place.error(path, f"the catalogue has no product `{unknown[0]:.80}`.")
+            raise place.error(path, Message("catalog_file.gold_no_product", id=unknown[0][:80]))
         keys = [(column, fold_key(cells[column])) for column in _KEYS if column != "site" and cells.get(column)]
         if not keys:
-            raise place.error(path, "names no offer. Give its `offer_id`, `sku`, `url` or `name`.")
+            raise place.error(path, Message("catalog_file.gold_no_offer"))
         site = renamed.get(cells.get("site", ""), cells.get("site", ""))
         named = [offer for offer in by_key.get(keys[0], ()) if site in ("", offer.site)]
         for column, value in keys[1:]:
@@ -96,5 +102,5 @@ def _read_gold(
         for offer in named:
             gold.setdefault(offer.item.id, set()).update(linked)
     if not gold:
-        raise InputError(path, "names no current offer. Compare its sites, SKUs and names with `products.offer`.")
+        raise InputError(path, Message("catalog_file.gold_outdated"))
     return gold, unfound

@@ -16,12 +16,14 @@ import orjson
 from gleanery.domain.sighting import Value
 from gleanery.domain.typed_value import read_typed
 from gleanery.errors import InputError
+from gleanery.messages import Message
 from gleanery.observations.log import COLUMNS, ObservationLog
 from gleanery.observations.parquet import to_json
 from gleanery.observations.sql import file_cursor, literal, read_parquet
 from gleanery.project.decisions import Decision
 from gleanery.project.domain import Domain
 from gleanery.project.proposals import Proposal
+from gleanery.project.terms import own_attribute_term
 from gleanery.storage.hashing import hex_hash
 from gleanery.text.credentials import masked
 
@@ -97,7 +99,9 @@ def corrected_states(log: ObservationLog, domain: Domain) -> list[CorrectedState
                 try:
                     value = read_typed(name, entity.attributes[name], decision.choice.get("value", ""), clock)
                 except InputError as error:
-                    raise InputError(f"decisions/{decision.id}.yaml", f"{error} Edit or delete the file.") from None
+                    cause = Message("general.in_file", source=own_attribute_term(entity, name), cause=error.cause)
+                    cause = Message("log.bad_correction", cause=cause)
+                    raise InputError(f"decisions/{decision.id}.yaml", cause) from None
                 found[record_id, name, state.revision] = CorrectedState(decision, state, value, state is own[-1])
     return list(found.values())
 

@@ -10,6 +10,7 @@ from typing import Any
 import orjson
 
 from gleanery.errors import GleaneryError
+from gleanery.messages import Message
 from gleanery.observations.parquet import is_sound_parquet
 from gleanery.observations.sql import file_cursor, read_parquet
 from gleanery.storage.files import read_stored, write_stored
@@ -28,10 +29,9 @@ class DamagedLog(GleaneryError):
 
     def __init__(self, path: Path) -> None:
         self.city, self.site, _, self.domain = path.parts[-5:-1]
+        state = Message("log.is_damaged") if path.exists() else Message("log.is_missing")
         super().__init__(
-            f"{path} is {'damaged' if path.exists() else 'missing'}. Put a sound copy in its place, or run "
-            f"`gleanery restore BACKUP --city {self.city} --site {self.site}`. Without a backup, delete {path.parent} "
-            "and run `gleanery run --offline`, which loses this site's history."
+            Message("log.unreadable", path=path, state=state, folder=path.parent, city=self.city, site=self.site)
         )
 
 

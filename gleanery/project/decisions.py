@@ -9,6 +9,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from gleanery.errors import InputError, refuse_newer_format
+from gleanery.messages import Message
 from gleanery.project.yaml_file import Settings, read_yaml, yaml_paths, yaml_text
 from gleanery.storage.files import write_text
 from gleanery.storage.hashing import hex_hash
@@ -35,9 +36,9 @@ class Decision(Settings):
     def _check_correction(self) -> Self:
         if self.kind == "correction":
             if missing := [key for key in _CORRECTION_SUBJECT if key not in self.subject]:
-                raise ValueError(f"a correction's subject needs `{missing[0]}`. `gleanery correct` writes the file.")
+                raise ValueError(Message("decisions.no_subject", key=missing[0]))
             if datetime.fromisoformat(self.subject["since"]).tzinfo is None:
-                raise ValueError("`since` needs its offset from UTC, as in 2025-03-01T08:00:00+00:00.")
+                raise ValueError(Message("decisions.no_offset"))
         return self
 
     @property
@@ -51,7 +52,7 @@ def load_decisions(root: Path) -> tuple[Decision, ...]:
     for path in yaml_paths(root / "decisions").values():
         decisions.append(_read(path))
         if (other := paths.setdefault(decisions[-1].id, path)) != path:
-            raise InputError(path, f"{other.name} decides the same thing. Keep one of them.")
+            raise InputError(path, Message("decisions.twice", other=other.name))
     return tuple(sorted(decisions, key=lambda decision: decision.id))
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from gleanery.documents.workbooks import is_workbook
 from gleanery.errors import InputError
+from gleanery.messages import Message
 from gleanery.project.sheets import read_sheet
 from gleanery.project.user_files import numbered_lines, read_bytes
 from gleanery.text.decoding import SHEET_ENCODINGS, decode
@@ -38,13 +39,13 @@ def read_entries(path: Path, required: Sequence[str] = ()) -> Iterator[ArticleRo
             yield fields
             continue
         if not isinstance(fields, dict):
-            yield InputError(path, 'is not a JSON object. Write one on each line: {"title": "…", "text": "…"}', line)
+            yield InputError(path, Message("topics.no_object"), line)
             continue
         title, text = fields.get("title") or "", fields.get("text") or ""
         if not isinstance(title, str) or not isinstance(text, str):
-            yield InputError(path, "`title` and `text` should be text in quotes.", line)
+            yield InputError(path, Message("topics.not_text"), line)
         elif not (title + text).strip():
-            yield InputError(path, "has an empty text. Give it a `text` or a `title`, or remove it.", line)
+            yield InputError(path, Message("topics.empty_text"), line)
         else:
             title, text = encodable(title), encodable(text)
             yield ArticleRow(line, line if fields.get("id") in (None, "") else fields["id"], title, text, fields)
@@ -59,7 +60,7 @@ def _rows(path: Path, required: Sequence[str]) -> Iterator[tuple[int, object]]:
             return
     sheet = read_sheet(path, COLUMNS, required)
     if not {"text", "title"} & set(sheet.columns):
-        raise InputError(path, f"has no column `text` or `title`. Found: {', '.join(sheet.columns):.200}")
+        raise InputError(path, Message("topics.no_text_column", found=", ".join(sheet.columns)[:200]))
     yield from ((row.place.number, row.cells) for row in sheet.rows)
     yield from ((0, InputError(path, sentence)) for sentence in sheet.left_out)
 

@@ -9,9 +9,10 @@ from typing import Any
 
 import orjson
 
+from gleanery.messages import Message, from_json, to_json
 from gleanery.storage.sqlite_file import mark_as_made, open_sqlite, report_if_missing, transaction
 
-LOSS = "Events and stories get new numbers."
+LOSS = Message("topics.store_loss")
 MIGRATIONS = (
     Path(__file__).with_name("schema.sql"),
     """alter table article add column is_day_only integer not null default 0;
@@ -33,10 +34,10 @@ class StoryStore:
 
     def setting(self, name: str, default: Any = None) -> Any:
         row = self.execute("select value from setting where name = ?", [name]).fetchone()
-        return orjson.loads(row[0]) if row else default
+        return from_json(row[0]) if row else default
 
     def remember(self, name: str, value: object) -> None:
-        self.execute("replace into setting values (?, ?)", [name, orjson.dumps(value)])
+        self.execute("replace into setting values (?, ?)", [name, to_json(value)])
 
     @contextmanager
     def changing(self) -> Iterator[None]:
@@ -54,7 +55,7 @@ class StoryStore:
 @contextmanager
 def open_store(path: Path | None) -> Iterator[StoryStore]:
     """The store at a path, or else one in memory."""
-    cure = "`gleanery run --offline` makes it again, and groups the articles afresh."
+    cure = Message("topics.store_cure")
     if path:
         report_if_missing(path, LOSS)
     with open_sqlite(path, MIGRATIONS, cure) as connection:

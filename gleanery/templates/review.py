@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, zip_longest
 
+from gleanery.messages import Message, sentences
 from gleanery.outcome import Check
 from gleanery.page.parse import Page
 from gleanery.project.folder import Project
@@ -106,11 +107,7 @@ def _check(count: int, changes: Sequence[Row]) -> Check | None:
     lost = [str(row["field"]) for row in changes if not row["found_again_by"]]
     figures = {"templates": count, "relearned": len(names), "fields_lost": len(lost)}
     if not changes:
-        return Check(CHECK_NAME, True, "The site's pages fit their templates.", figures=figures) if count else None
-    advice = (
-        f"Not found again: {', '.join(lost)}. If the pages still show them, teach or pin them."
-        if lost
-        else "Every field was found again; look over a few new records."
-    )
-    description = f"The site's layout changed, and these templates were learned again: {', '.join(names)}. {advice}"
+        return Check(CHECK_NAME, True, Message("lessons.templates_fit"), figures=figures) if count else None
+    advice = Message("lessons.fields_lost", fields=lost) if lost else Message("lessons.fields_found")
+    description = sentences([Message("lessons.relearned", templates=names), advice])
     return Check(CHECK_NAME, False, description, figures=figures, rows=changes)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import duckdb
 
+from gleanery.messages import Message
 from gleanery.observations.sql import identifier, literal, open_duckdb
 from gleanery.outcome import Check
 from gleanery.project.domain import Domain
@@ -56,7 +57,9 @@ def build(
             if (have or {}).get(mart.model.name) != plan.signatures[mart.model.name]:
                 built.checks[mart.model.name], error = build_mart(connection, mart)
                 if error:
-                    built.tables[mart.model.name] = TableReport(error=f"{mart.model.name} could not be built: {error}")
+                    built.tables[mart.model.name] = TableReport(
+                        error=Message("warehouse.model_failed", name=mart.model.name, cause=error)
+                    )
         changed = {
             name: version
             for name, version in plan.table_versions.items()

@@ -10,6 +10,7 @@ import duckdb
 import orjson
 
 from gleanery.errors import InputError
+from gleanery.messages import Message, technical
 from gleanery.observations.parquet import to_json
 from gleanery.observations.sql import fetch_dicts
 from gleanery.outcome import Check
@@ -33,7 +34,7 @@ def build_mart(connection: duckdb.DuckDBPyConnection, mart: Mart) -> tuple[list[
     try:
         statements = connection.extract_statements(mart.sql)
         if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
-            return [], str(InputError(model.path, "must hold one `select`, and nothing else."))
+            return [], str(InputError(model.path, Message("warehouse.one_select")))
         connection.execute(f"create {kind} {table} as {mart.sql}\n")
         connection.execute(f"begin; {comment_statements(model.name, model.description, model.comments, kind)}; commit")
     except _mistakes(model.path) as error:
@@ -50,8 +51,9 @@ def run_test(connection: duckdb.DuckDBPyConnection, test: SqlTest, queries: Sequ
         try:
             rows += fetch_dicts(connection, f"from ({query}\n) limit {OFFENDING_ROWS}")
         except _mistakes(test.path) as error:
-            return Check(test.name, False, f"The test cannot run: {_located(error, test.path, test.template, query)}")
-    description = f"Not so for the rows shown: {test.description}" if rows else test.description
+            cause = _located(error, test.path, test.template, query)
+            return Check(test.name, False, Message("warehouse.test_broken", cause=cause))
+    description = Message("warehouse.test_failed", promise=technical(test.description)) if rows else test.description
     return Check(test.name, not rows, description, rows=orjson.loads(to_json(rows[:OFFENDING_ROWS])))
 
 
@@ -66,4 +68,4 @@ def _located(error: duckdb.Error, path: Path, template: str, sql: str) -> str:
     if (found := _ERROR_LINE.search(str(error))) and (at := int(found[1]) - 1) < len(rendered):
         likeness = [SequenceMatcher(None, rendered[at], text).ratio() for text in written]
         line = 1 + max(range(len(written)), key=lambda number: (likeness[number], -abs(number - at)))
-    return str(InputError(path, " ".join(str(error).partition("\n\n")[0].split()), line))
+    return str(InputError(path, technical(" ".join(str(error).partition("\n\n")[0].split())), line))

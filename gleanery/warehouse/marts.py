@@ -7,6 +7,7 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 from gleanery.errors import InputError
+from gleanery.messages import Message, term
 from gleanery.project.domain import Domain
 from gleanery.project.names import check_sql_name
 from gleanery.project.yaml_file import suggest
@@ -62,30 +63,32 @@ def _own_models(folder: Path, schemas: list[str], taken: Collection[str]) -> Ite
 
 def _check_place(path: Path, folder: Path, schemas: list[str], taken: Collection[str]) -> None:
     if path.suffix != ".sql":
-        raise InputError(path, "is not used, because its name does not end in `.sql`. Rename it.")
+        raise InputError(path, Message("warehouse.not_sql"))
     if path.parent.parent != folder or path.parent.name not in schemas:
-        places = ", ".join(f"{FOLDER}/{schema}/" for schema in schemas)
-        raise InputError(path, f"is not in the folder of a domain that a site uses. Move it to one of: {places}.")
+        places = [f"{FOLDER}/{schema}/" for schema in schemas]
+        raise InputError(path, Message("warehouse.wrong_folder", folders=places))
     table, _, promise = path.stem.partition(".")
     if promise:
-        raise InputError(path, f"is named as a test of {table}.sql, which is not beside it.")
+        raise InputError(path, Message("warehouse.lone_test", table=table))
     _check_name(path, table)
     if f"{path.parent.name}.{table}" in taken:
-        raise InputError(path, f"the database has a table {path.parent.name}.{table} already. Rename the file.")
+        raise InputError(path, Message("warehouse.table_taken", table=f"{path.parent.name}.{table}"))
 
 
 def _check_name(path: Path, name: str) -> None:
     try:
         check_sql_name(name)
     except ValueError:
-        raise InputError(path, f"`{name}` becomes a name in SQL, so use lower-case letters, digits and `_`.") from None
+        raise InputError(path, Message("warehouse.bad_name", name=name)) from None
 
 
 def _with_checked_refs(model: Model, known: list[str]) -> Model:
     """A table named without `ref()` counts too, or the mart would not follow its changes."""
     if unknown := next((ref for ref in model.refs if ref not in known), None):
         line = line_of(model.template, unknown.partition(".")[2])
-        mistake = InputError(model.path, f"there is no table `{unknown}`. {suggest(unknown, known)}", line)
+        mistake = InputError(
+            model.path, Message("warehouse.no_table", table=unknown, hint=suggest(unknown, known)), line
+        )
         return replace(model, refs=(), error=str(mistake))
     named = (".".join(parts).lower() for parts in _TABLE_NAME.findall(_COMMENT.sub("", model.template)))
     return replace(model, refs=tuple(dict.fromkeys([*model.refs, *(name for name in named if name in known)])))
@@ -97,8 +100,9 @@ def _in_order(models: dict[str, Model]) -> list[Model]:
             order = list(TopologicalSorter({name: model.refs for name, model in models.items()}).static_order())
         except CycleError as error:
             circle = error.args[1]
+            chain = term(" reads ".join(reversed(circle)), " → ".join(reversed(circle)))
             for name in circle:
-                mistake = InputError(models[name].path, f"reads itself: {' reads '.join(reversed(circle))}.")
+                mistake = InputError(models[name].path, Message("warehouse.circle", circle=chain))
                 models[name] = replace(models[name], refs=(), error=str(mistake))
         else:
             return [models[name] for name in order if name in models]

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from filelock import FileLock
 
 from gleanery.errors import GleaneryError
+from gleanery.messages import Message, sentences, technical
 from gleanery.outcome import Check, Outcome
 from gleanery.project.folder import Project
 from gleanery.project.proposals import are_proposals_saved, save_proposals
@@ -55,7 +56,7 @@ def _replace(project: Project, planned: BuildPlan, receipt: Receipt | None, draf
     except (duckdb.Error, OSError) as error:
         if receipt:  # the file may be damaged, and all that it holds can be made again
             return _replace(project, planned, None, draft)
-        raise GleaneryError(f"The warehouse could not be built, and stays as it was: {error}") from error
+        raise GleaneryError(Message("warehouse.not_built", cause=technical(str(error)))) from error
     draft.chmod(0o444)  # a client that opened it for writing and crashed would leave a log that breaks the next file
     target.with_name(f"{target.name}.wal").unlink(missing_ok=True)
     try:
@@ -63,9 +64,7 @@ def _replace(project: Project, planned: BuildPlan, receipt: Receipt | None, draf
             target.chmod(0o644)
         draft.replace(target)
     except PermissionError:
-        raise GleaneryError(
-            f"{target} cannot be replaced. Close the program that has it open, and run again."
-        ) from None
+        raise GleaneryError(Message("warehouse.not_replaced", path=target)) from None
     save_checksum(target)
     for key, proposals in built.proposals.items():
         save_proposals(project, f"fusion/{key}", proposals)
@@ -110,13 +109,10 @@ def _outcome(plan: BuildPlan, receipt: Receipt, action: str, scopes: int) -> Out
     faults = [
         *(table.error for table in receipt.tables.values() if table.error),
         *map(str, plan.damaged),
-        *(f"{path} is damaged and left out. `gleanery run --offline` makes it again." for path in plan.damaged_sources),
-        *(
-            f"The domain `{name}` is left out: it has observations, but domains/{name}.yaml is missing or broken."
-            for name in plan.unknown_domains
-        ),
+        *(Message("warehouse.damaged_source", path=path) for path in plan.damaged_sources),
+        *(Message("warehouse.unknown_domain", name=name) for name in plan.unknown_domains),
     ]
-    checks = {MODELS_CHECK: Check(MODELS_CHECK, not faults, " ".join(faults) or "Every model was built.")}
+    checks = {MODELS_CHECK: Check(MODELS_CHECK, not faults, sentences(faults) or Message("warehouse.all_built"))}
     for stored in (check for owned in receipt.checks.values() for check in owned):
         if stored["name"] not in checks or checks[stored["name"]].is_passed:  # domains share the staging tests
             checks[stored["name"]] = Check(**stored)

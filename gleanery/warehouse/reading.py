@@ -10,6 +10,7 @@ from typing import Any
 import duckdb
 
 from gleanery.errors import GleaneryError, InputError
+from gleanery.messages import Message, technical
 from gleanery.observations.sql import fetched, literal, open_duckdb
 from gleanery.project.folder import Project
 from gleanery.project.names import OneOrMore, several
@@ -37,7 +38,7 @@ def connect(project: Project, output: Path | None = None) -> duckdb.DuckDBPyConn
     """
     path = project.warehouse_path
     if not path.exists():
-        raise GleaneryError(f"There is no warehouse in {project.root} yet. Make it with `gleanery run`.")
+        raise GleaneryError(Message("warehouse.absent", root=project.root))
     # Connecting to the path itself would give the file that this process opened first, even after it was replaced.
     connection = open_duckdb(Path(tempfile.gettempdir()) / f"gleanery-{uuid.uuid4().hex}")
     try:
@@ -45,8 +46,8 @@ def connect(project: Project, output: Path | None = None) -> duckdb.DuckDBPyConn
     except duckdb.Error as error:
         connection.close()
         is_held = "lock on file" in str(error) or "another process" in str(error)
-        cure = "Close the program that has it open for writing." if is_held else "`gleanery run --offline` rebuilds it."
-        raise GleaneryError(f"{path} cannot be opened. {cure} {error}") from None
+        key = "warehouse.held" if is_held else "warehouse.unopened"
+        raise GleaneryError(Message(key, path=path, detail=technical(str(error)))) from None
     connection.execute(f"""
         set global timezone = {literal(project.timezone)};
         set allowed_paths = [{literal(output) if output else ""}];

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gleanery.errors import InputError
+from gleanery.messages import Message, sentences
 from gleanery.stories.article_files import COLUMNS, ArticleRow, read_entries
 from gleanery.text.normal import collapse, encodable, fold
 
@@ -31,13 +32,14 @@ def read_examples(path: Path) -> tuple[list[TopicExample], list[InputError]]:
         elif names := _topics(entry):
             entries.append((entry, frozenset(spellings.setdefault(fold(name), name) for name in names)))
         else:
-            errors.append(InputError(path, "has no `category`. Give it one, or a list of several.", entry.line))
+            errors.append(InputError(path, Message("topics.no_category"), entry.line))
     sizes = Counter(topic for _, topics in entries for topic in topics)
     examples = []
     for entry, topics in entries:
         lone = {topic for topic in topics if sizes[topic] == 1}
-        cause = "the class `{:.40}` has only this example, so it is left out. Add more, or correct its name."
-        errors += [InputError(path, cause.format(topic), entry.line) for topic in sorted(lone)]
+        errors += [
+            InputError(path, Message("topics.lone_example", topic=topic[:40]), entry.line) for topic in sorted(lone)
+        ]
         if topics - lone:
             examples.append(TopicExample(entry.title, entry.text, topics - lone))
     errors.sort(key=lambda error: error.line or 0)
@@ -54,11 +56,9 @@ def _topics(entry: ArticleRow) -> list[str]:
 
 def _refuse_unfit(path: Path, examples: int, classes: int, errors: list[InputError]) -> None:
     if classes < 2:
-        first = f" Line {errors[0].line}: {errors[0].cause}" if errors else ""
-        raise InputError(path, f"needs at least two classes with two examples each, and has {classes}.{first}")
+        first = Message("topics.first_mistake", line=errors[0].line, cause=errors[0].cause) if errors else ""
+        raise InputError(path, sentences([Message("topics.few_classes", count=classes), first]))
     if classes > MAX_CLASSES:
-        raise InputError(path, f"has {classes:,} classes; the limit is {MAX_CLASSES}. Is `category` the right column?")
+        raise InputError(path, Message("topics.many_classes", count=classes, limit=MAX_CLASSES))
     if examples > MAX_EXAMPLES:
-        raise InputError(
-            path, f"has {examples:,} examples; the limit is {MAX_EXAMPLES:,}. Keep a sample of each class."
-        )
+        raise InputError(path, Message("topics.many_examples", count=examples, limit=MAX_EXAMPLES))

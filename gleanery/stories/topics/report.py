@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from gleanery.messages import Message, sentences
 from gleanery.outcome import Check, Figures
 from gleanery.stories.store import StoryStore
 
@@ -32,8 +33,9 @@ def topic_checks(learned: TrainingReport) -> list[Check]:
     checks = [_recognised(learned)] if learned.topics else []
     if learned.stamp:
         mistakes = learned.mistakes
-        more = f" ({len(mistakes) - 1} more)" if len(mistakes) > 1 else ""
-        description = mistakes[0] + more if mistakes else f"Every line of {learned.source} was used."
+        description = mistakes[0] if mistakes else Message("topics.all_used", source=learned.source)
+        if len(mistakes) > 1:
+            description = Message("topics.more_mistakes", first=description, count=len(mistakes) - 1)
         rows = [{"mistake": mistake} for mistake in mistakes[:SHOWN_MISTAKES]]
         checks.append(Check("training_file_readable", not mistakes, description, rows=rows))
     return checks
@@ -41,13 +43,14 @@ def topic_checks(learned: TrainingReport) -> list[Check]:
 
 def _recognised(learned: TrainingReport) -> Check:
     weak = [row["topic"] for row in learned.topics if _f1(row["precision"], row["recall"]) < MIN_F1]
-    description = f"{len(learned.topics)} topics were learned from {learned.source}."
+    source = Message("topics.sections") if learned.source == SECTIONS else learned.source
+    said = [Message("topics.learned", count=len(learned.topics), source=source)]
     if weak:
-        advice = "Name your own topics in topics.csv" if learned.source == SECTIONS else "Add examples, or merge them"
-        description += f" These are often confused or missed: {', '.join(weak)}. {advice}."
+        advice = Message("topics.name_topics") if learned.source == SECTIONS else Message("topics.add_examples")
+        said += [Message("topics.weak", topics=weak), advice]
     accuracies = {f"accuracy_{name}": accuracy for name, accuracy in learned.accuracy.items()}
     figures: Figures = {"method": learned.method, **accuracies}
-    return Check("topics_recognised", not weak, description, figures=figures, rows=learned.topics)
+    return Check("topics_recognised", not weak, sentences(said), figures=figures, rows=learned.topics)
 
 
 def _f1(precision: float, recall: float) -> float:

@@ -8,6 +8,7 @@ from pathlib import Path
 import orjson
 
 from gleanery.errors import InputError
+from gleanery.messages import Message
 from gleanery.stories.store import StoryStore, unpack
 from gleanery.stories.topics.examples import TopicExample, read_examples
 from gleanery.stories.topics.features import count_features
@@ -30,7 +31,7 @@ def learn(store: StoryStore, files: Sequence[Path], files_stamp: str, words: Sec
     if files and files_stamp != known.stamp:
         try:
             if len(files) > 1:
-                raise InputError(files[1], f"is a second training file beside {files[0].name}. Keep one.")
+                raise InputError(files[1], Message("topics.second_file", name=files[0].name))
             examples, errors = read_examples(files[0])
         except InputError as error:
             store.remember("learned", asdict(known) | {"stamp": files_stamp, "mistakes": [str(error)]})
