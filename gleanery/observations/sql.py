@@ -20,7 +20,7 @@ MEMORY_LIMIT = "1GB"
 MAX_THREADS = 4
 FETCH_ROWS = 2048
 # Observations stored by 0.1.0 lack this column, and read as null in it.
-ADDED_COLUMN = "is_proven_new"
+ADDED_COLUMNS = ("is_proven_new", "evidence_signs")
 
 COLUMN_TYPES = {
     "integer": "bigint",
@@ -83,9 +83,9 @@ def read_parquet(paths: Iterable[Path], columns: Mapping[str, str], with_filenam
     if files := ", ".join(map(file_pattern, paths)):
         cast = [f"{identifier(name)}::{kind} as {identifier(name)}" for name, kind in columns.items()]
         origin = f"from read_parquet([{files}], hive_partitioning = false)"
-        if ADDED_COLUMN in columns:
+        if added := [f"null::{kind} as {name}" for name, kind in columns.items() if name in ADDED_COLUMNS]:
             stored = f"from read_parquet([{files}], hive_partitioning = false, union_by_name = true)"
-            blank = f"select null::boolean as {ADDED_COLUMN} where false"
+            blank = f"select {', '.join(added)} where false"
             origin = f"from (select *{', filename' * with_filename} {stored} union all by name {blank})"
         return f"(select {', '.join(cast + ['filename'] * with_filename)} {origin})"
     nulls = [f"null::{kind} as {identifier(name)}" for name, kind in columns.items()]

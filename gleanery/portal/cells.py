@@ -10,6 +10,7 @@ import orjson
 from gleanery.messages import Message, worded
 from gleanery.observations.sql import identifier
 from gleanery.portal import formats
+from gleanery.portal.codes import Codes, fixed_codes
 from gleanery.portal.data.records import lineages, named_rows
 from gleanery.portal.data.tables import Column, Table
 from gleanery.portal.database import Row
@@ -62,7 +63,7 @@ class Cells(Labels):
 
     def __init__(self, view: View) -> None:
         super().__init__(view.names)
-        self.view = view
+        self.view, self.codes = view, Codes(view.names, view.project.domains)
 
     def cell(self, column: Column, value: object) -> DisplayCell:
         if isinstance(value, bool):
@@ -77,6 +78,8 @@ class Cells(Labels):
             is_toned = column.choices and not value.isupper()
             tone = column.choices.index(value) if is_toned else None
             return DisplayCell(self.view.names.value(column.attribute, value), tone=tone)
+        if column.name == "published_precision" and isinstance(value, str):
+            return DisplayCell(fixed_codes(column.name, self.view.language).get(value, value))
         if isinstance(value, Message):
             return DisplayCell(worded(value, self.view.language), is_sentence=True)
         return DisplayCell(_readable(plain_text(value)), str(value) if formats.is_web_address(value) else "")
@@ -130,7 +133,12 @@ class Cells(Labels):
 
     def _column(self, table: Table, name: str, rows: list[Row]) -> list[DisplayCell]:
         """A column that holds a record's id or name leads to the record."""
-        cells = [self.cell(table.columns[name], row[name]) for row in rows]
+        column = table.columns[name]
+        words = self.codes.words(table, name) if column.kind == "text" else {}
+        coded = (self.codes.of_row(table, name, row) or (words and words.get(row[name])) for row in rows)
+        cells = [
+            DisplayCell(word) if word else self.cell(column, row[name]) for word, row in zip(coded, rows, strict=True)
+        ]
         cells = [one if one.is_sentence else one._replace(text=shortened(one.text, _CELL_LETTERS)) for one in cells]
         if (table.schema, name) == ("products", "product_id"):
             return [

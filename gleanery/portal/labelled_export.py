@@ -3,17 +3,13 @@
 from gleanery.errors import InputError
 from gleanery.messages import say
 from gleanery.observations.sql import identifier, literal
+from gleanery.portal.codes import fixed_codes
 from gleanery.portal.data.selection import Selection
 from gleanery.portal.data.tables import Column, Table, find_table
 from gleanery.portal.database import Database
 from gleanery.portal.labels import Labels
 from gleanery.portal.names import Names
 from gleanery.project.folder import Project
-
-_USES = ("home", "shop", "office", "parking", "mixed", "other", "unknown", "all")
-_EVENTS = ("listed", "withdrawn", "sold", "already_sold", "reserved", "returned", "price_changed", "count_changed")
-# Marts' columns that hold codes which no domain file words: the file of messages that does, and the codes.
-_CODES = {"use_kind": ("uses", _USES), "event": ("names", _EVENTS)}
 
 
 def labelled_table(project: Project, full_name: str, query: str, language: str) -> str:
@@ -50,7 +46,6 @@ def _in_words(column: Column, names: Names) -> str:
     elif column.attribute and column.choices:
         words = {value: names.value(column.attribute, value) for value in column.choices}
     else:
-        area, codes = _CODES.get(column.name, ("", ()))
-        words = {code: say(names.language, f"{area}.{code}") for code in codes}
+        words = fixed_codes(column.name, names.language) if column.name in ("use_kind", "event") else {}
     cases = " ".join(f"when {literal(value)} then {literal(word)}" for value, word in words.items())
     return f"case {name}::varchar {cases} else {name}::varchar end" if words else name

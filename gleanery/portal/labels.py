@@ -28,6 +28,8 @@ class Labels:
         column = table.columns[name]
         if name in table.links:
             return self.kind(table.links[name])
+        if table.schema == "quality" and name in ("label", "text"):
+            return self.names.plain(f"quality_{name}")
         if table.domain is None or column.attribute is None:
             return self.names.plain(name)
         label = self.names.attribute(table.domain, column.entity, name)

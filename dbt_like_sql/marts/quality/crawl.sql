@@ -9,10 +9,12 @@
 -- records: Records of all entities that the site has after this crawl.
 -- is_promoted: False if a blocking check held this crawl back.
 -- published_crawl_at: End of the crawl whose data is published.
-select * replace (nullif(array_to_string(reasons, ' '), '') as reasons)
+-- reasons_message: The reasons' keys and values as JSON, by which the portal words them in Chinese.
+{% from 'messages.sql' import english, message %}
+select * replace ({{ english('crawl.reasons') }} as reasons), {{ message('crawl.reasons') }} as reasons_message
 from {{ report(
     'crawls', city='varchar', site='varchar', number='integer', mode='varchar', status='varchar',
-    started_at='timestamptz', finished_at='timestamptz', seconds='double', reasons='varchar[]', fetched='bigint',
+    started_at='timestamptz', finished_at='timestamptz', seconds='double', reasons='varchar', fetched='bigint',
     changed='bigint', unchanged='bigint', duplicate='bigint', dead='bigint', failed='bigint', stated_records='bigint',
     collected_records='bigint', records='bigint', is_promoted='boolean', published_crawl_at='timestamptz'
-) }}
+) }} as crawl

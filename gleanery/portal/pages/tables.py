@@ -10,6 +10,7 @@ from urllib.parse import quote
 from starlette.responses import Response, StreamingResponse
 
 from gleanery.messages import LANGUAGES
+from gleanery.observations.sql import identifier
 from gleanery.portal.cells import Cells, record_path
 from gleanery.portal.data.records import named_rows
 from gleanery.portal.data.selection import MAX_VIEW_ROWS, RESERVED, select
@@ -21,6 +22,7 @@ from gleanery.portal.view import View
 from gleanery.warehouse.export import MEDIA_TYPES, export
 
 PER_PAGE = 50
+MAX_CODES = 200
 MAX_EXPORTS = 2  # each has a connection of its own, which may take 1 GB
 _CHUNK_BYTES = 1 << 18
 _exports = threading.BoundedSemaphore(MAX_EXPORTS)
@@ -137,6 +139,12 @@ def _options(cells: Cells, table: Table, column: Column) -> list[tuple[str, str]
         )
         names = [row["name"] for row in table.warehouse.summary(query, table.schema)]
         return [(name, name) for name in dict.fromkeys([*names, *cells.view.query.texts(column.name)])]
+    if column.kind == "text" and (words := cells.codes.words(table, column.name)):
+        name = identifier(column.name)
+        query = f"select distinct {name} as code from {table.sql} where code is not null order by 1 limit {MAX_CODES}"
+        codes = list(words) if table.stored.is_view else [row["code"] for row in table.warehouse.summary(query)]
+        asked = cells.view.query.texts(column.name)
+        return [(code, words.get(code, code)) for code in dict.fromkeys([*codes, *asked])]
     return [(choice, cells.cell(column, choice).text) for choice in column.choices]
 
 
