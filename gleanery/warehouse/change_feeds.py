@@ -24,9 +24,10 @@ _EVENTS = {
     "products.price_change": """
         select distinct
             'products' as domain, 'price_changed' as event, 'offer' as entity, offer_id as record_id,
-            product_id as parent_id, site, 'price' as attribute, previous_price::varchar as previous_value,
+            product_id as parent_id, city, site, 'price' as attribute, previous_price::varchar as previous_value,
             price::varchar as value, currency, changed_at as happened_at, url
-        from products.price_change""",
+        from products.price_change
+        join (select distinct id as offer_id, city from products.offer_history) using (offer_id)""",
     "news.event": """
         select
             'news' as domain, 'reported' as event, 'event' as entity, id::varchar as record_id,
