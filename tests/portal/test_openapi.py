@@ -11,7 +11,8 @@ from schemathesis.specs.openapi import checks
 from gleanery.portal.access import Access
 from gleanery.portal.api.routes import ENDPOINTS
 
-EXAMPLES = int(os.environ.get("GLEANERY_API_EXAMPLES", 3))
+QUICK = 4
+EXAMPLES = int(os.environ.get("GLEANERY_API_EXAMPLES", QUICK))
 PASSWORD = "a long phrase"
 CHECKS = [
     not_a_server_error,
@@ -51,6 +52,8 @@ def test_generated_and_real_requests_are_answered_as_the_document_says(api):
         parts = {one.name: parts[one.name] for one in operation.path_parameters}
         query = {"q": "K20 OR 大桥"} if any(one.name == "q" for one in operation.query) else {}
         assert send(operation.Case(path_parameters=parts, query=query)).status_code == 200
+        if operation.path.startswith("/api/records/") and "{" not in operation.path and EXAMPLES == QUICK:
+            continue  # each entity has many filters, which /api/offers stands for
 
         @hypothesis.seed(24)
         @hypothesis.settings(

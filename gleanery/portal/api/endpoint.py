@@ -35,7 +35,7 @@ class Endpoint:
             view.portal.access.check_operator(view.request)
         if not self.filters:
             view.query.refuse_unknown([parameter.name for parameter in self.all_parameters])
-        for parameter in self.parameters:
+        for parameter in self.all_parameters:
             parameter.check(view.query)
         content = written(self.response, self.handler(view), lambda name: view.warehouse.tables.get(name))
         return Response(json_line(list(content), list(content.values())), media_type="application/json")

@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from gleanery.alerts.outbox import past_alerts
+from gleanery.alerts.outbox import PastAlert, past_alerts
+from gleanery.messages import worded
 from gleanery.portal.data import news, products
 from gleanery.portal.data.changes import list_changes
 from gleanery.portal.data.events import list_events
@@ -121,12 +122,17 @@ def alerts(view: View) -> Row:
     """Past alerts, the latest first, with their deliveries. Send the operator's password with any user name."""
     paging = paging_of(view.query, PER_PAGE)
     found = past_alerts(view.project, paging.per_page + 1, paging.offset, view.query.text("watch") or None)
-    shown = [
-        vars(one.alert) | {"deliveries": [replace(sent, error=masked(sent.error)) for sent in one.deliveries]}
-        for one in found[: paging.per_page]
-    ]
+    shown = [_worded_alert(one, view.language) for one in found[: paging.per_page]]
     following = view.absolute(view.changed(page=paging.page + 1)) if len(found) > paging.per_page else None
     return {"page": paging.page, "next": following, "rows": shown}
+
+
+def _worded_alert(past: PastAlert, language: str) -> Row:
+    return vars(past.alert) | {
+        "title": worded(past.alert.title, language),
+        "items": [replace(item, text=worded(item.text, language)) for item in past.alert.items],
+        "deliveries": [replace(sent, error=masked(worded(sent.error, language))) for sent in past.deliveries],
+    }
 
 
 def _rows(view: View, table: Table) -> tuple[list[Row], Pagination]:

@@ -107,5 +107,5 @@ def _path_part(name: str, choices: list[str] | None) -> Schema:
 
 
 def _query(endpoint: Endpoint) -> list[Schema]:
-    declared = [vars(parameter) | {"in": "query"} for parameter in endpoint.all_parameters]
+    declared = [vars(parameter) | {"in": "query", "allowEmptyValue": True} for parameter in endpoint.all_parameters]
     return [*declared, _ANY_FILTERS] if endpoint.filters else declared

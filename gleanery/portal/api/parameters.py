@@ -50,7 +50,7 @@ def any_of(*names: str) -> list[Parameter]:
     return [Parameter(name, "Repeat it to allow several.", SEVERAL) for name in names]
 
 
-LANGUAGE = Parameter("lang", "The language of errors, in place of Accept-Language.", one_of(LANGUAGES))
+LANGUAGE = Parameter("lang", "The language of errors and alerts, in place of Accept-Language.", one_of(LANGUAGES))
 PER_PAGE = Parameter("per_page", "The most rows on a page.", INTEGER | {"minimum": 1, "maximum": MAX_PER_PAGE})
 PAGING = (Parameter("page", "Starts at 1.", INTEGER | {"minimum": 1, "maximum": MAX_PAGE}), PER_PAGE)
 QUERY = Parameter("q", "Words, with quotes, brackets, OR, NOT and site: as in the search box.", WORDS)
