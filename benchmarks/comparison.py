@@ -1,17 +1,21 @@
-"""`gleanery run` beside a Scrapy spider written for the site: python -m benchmarks.comparison dongguan|generated"""
+"""`gleanery run` beside a Scrapy spider written for the site: python -m benchmarks.comparison --help"""
 
 import csv
+from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
+import duckdb
 
 from benchmarks.bench import Bench
 from benchmarks.bureau.model import bureau_of
-from benchmarks.bureau.server import START, serving
+from benchmarks.bureau.server import START, serving, serving_pages
 from benchmarks.corpora.dongguan import replaying
 from benchmarks.cost import cost_of, cost_of_run, report, write_site
 from benchmarks.floors import floors
+from benchmarks.sites.news import NewsSite
+from benchmarks.sites.shop import Shop
 
 CITY = "city"
 
@@ -44,6 +48,45 @@ def generated(bench: Bench, pages: int, dead_share: float, validators: bool) -> 
         csv.writer(file).writerows(bureau.gold())
     with serving(bureau) as address:
         compare(bench, "bureau", f"{address}/{START}", gold)
+
+
+@main.command()
+@click.option("--pages", default=5_000, show_default=True)
+@click.pass_obj
+def shop(bench: Bench, pages: int) -> None:
+    """An invented shop."""
+    compare_records(bench, "shop", Shop(pages))
+
+
+@main.command()
+@click.option("--pages", default=5_000, show_default=True)
+@click.pass_obj
+def news(bench: Bench, pages: int) -> None:
+    """An invented news site."""
+    compare_records(bench, "news", NewsSite(pages))
+
+
+def compare_records(bench: Bench, spider: str, site: Shop | NewsSite) -> None:
+    """Fails unless both sides have exactly the site's records."""
+
+    def checked(database: Path) -> str:
+        with duckdb.connect(database, read_only=True) as connection:
+            found, wanted = Counter(connection.execute(site.query).fetchall()), Counter(site.records)
+        if found != wanted:
+            missed, wrong = list(wanted - found), list(found - wanted)
+            raise click.ClickException(
+                f"{database.name} lacks {len(missed)}: {missed[:1]!s:.300}; {len(wrong)} are wrong: {wrong[:1]!s:.300}"
+            )
+        return f"all {len(site.records):,} records right"
+
+    project, database = bench.scratch / "project", bench.scratch / "spider.duckdb"
+    with serving_pages(site.page_at) as address:
+        write_site(project, spider, {CITY: f"{address}/"}, site.settings, site.domain)
+        theirs = cost_of(f"benchmarks.spiders.{spider}", f"{address}/", database, CITY)
+        report("spider", theirs, checked(database))
+        ours = cost_of_run(project)
+    ratio = f"{theirs.cpu_s / ours.cpu_s:.2f} times the spider's pages per CPU-second"
+    report("gleanery run", ours, f"{checked(project / 'data' / 'warehouse.duckdb')}; {ratio}")
 
 
 def compare(bench: Bench, spider: str, start_url: str, gold: Path) -> None:

@@ -46,11 +46,13 @@ def cost_of_run(project: Path, *options: str) -> Cost:
     return cost_of("pipelines.cli", "run", "--project", project, *options)
 
 
-def write_site(project: Path, name: str, starts: Mapping[str, str], settings: str = "") -> None:
+def write_site(
+    project: Path, name: str, starts: Mapping[str, str], settings: str = "", domain: str = "real_estate"
+) -> None:
     """A site file with each city's start URL."""
     (project / "sites").mkdir(parents=True, exist_ok=True)
     cities = "".join(f"  {city}: ['{url}']\n" for city, url in starts.items())
-    (project / "sites" / f"{name}.yaml").write_text(f"domain: real_estate\n{settings}cities:\n{cities}", "utf-8")
+    (project / "sites" / f"{name}.yaml").write_text(f"domain: {domain}\n{settings}cities:\n{cities}", "utf-8")
 
 
 def report(name: str, cost: Cost, note: str = "") -> None:

@@ -28,7 +28,7 @@ TABLES = {
 }
 
 
-def main(spider: type[Spider]) -> None:
+def main(spider: type[Spider], schema: str = "real_estate", tables: dict[str, str] = TABLES) -> None:
     """Crawl from the command line's START_URL into its DATABASE, with its CITY. Each item names its `table`."""
     start_url, database, city = sys.argv[1:]
     rows = defaultdict(list)
@@ -42,12 +42,12 @@ def main(spider: type[Spider]) -> None:
     process.crawl(crawler, start_urls=[start_url])
     process.start()
     with duckdb.connect(database) as connection:
-        connection.execute("create schema real_estate")
-        for table, columns in TABLES.items():
+        connection.execute(f"create schema {schema}")
+        for table, columns in tables.items():
             spool = Path(database).with_name(f"{table}.json")
             spool.write_text(json.dumps(rows[table]))
-            connection.execute(f"create table real_estate.{table} ({columns}, city varchar default '{city}')")
-            connection.execute(f"insert into real_estate.{table} by name from read_json('{spool}', sample_size = -1)")
+            connection.execute(f"create table {schema}.{table} ({columns}, city varchar default '{city}')")
+            connection.execute(f"insert into {schema}.{table} by name from read_json('{spool}', sample_size = -1)")
 
 
 def amount(text: str | None) -> str | None:

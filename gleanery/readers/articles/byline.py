@@ -107,7 +107,8 @@ def _labelled(label: re.Pattern[str], lines: list[Line], layout: LineLayout, wor
                 continue
             following = layout.lines[line.number + 1 : line.number + 2]
             rest = line.text[found.end() :] or "".join(each.text for each in following if not each.is_prose)
-            pieces = _NAME_END.split(words.any_label.split(rest)[0])[0].strip(" ,，/").split()
+            rest = words.counter.split(words.any_label.split(rest)[0])[0]
+            pieces = _NAME_END.split(rest)[0].strip(" ,，/").split()
             if name := " ".join(takewhile(lambda piece: not words.furniture.fullmatch(piece), pieces)):
                 return name + "）" * ("（" in name)
     return ""

@@ -23,6 +23,8 @@ class NewsVocabulary:
     author_label: re.Pattern[str]
     source_label: re.Pattern[str]
     any_label: re.Pattern[str]
+    counter: re.Pattern[str]
+    """A label with a number and no colon, as in 阅读 120."""
     credit: re.Pattern[str]
     end_of_body: re.Pattern[str]
     furniture: re.Pattern[str]
@@ -68,6 +70,7 @@ def compile_vocabulary(domain: Domain) -> NewsVocabulary:
         author_label=pattern(authors, after=r"\s*(?:[:：/|丨｜]\s*|$)"),
         source_label=pattern(sources, after=r"\s*(?:[:：/|丨｜]\s*|$)"),
         any_label=pattern((*dates, *authors, *sources, *listed("byline")), after=r"\s*[:：]"),
+        counter=pattern(listed("byline"), after=r"\s*[(（]?\d"),
         credit=pattern((*listed("credit"), *listed("editor")), _OPENING, r"\s*(?:[:：/|丨｜】]|(?<![a-z])\s)"),
         end_of_body=pattern((*listed("end_of_body"), *listed("comments")), _OPENING),
         furniture=pattern(listed("furniture"), r"(?:[\W_]*", r"){1,4}[\W_]*"),

@@ -26,7 +26,7 @@ _UNTIL_SIGN = re.compile(r"(?:[.,]-|([-–~～至][\d.,]+))? ?")
 _CENTS_AFTER_SIGN = re.compile(r"€(\d\d)(?![\d.,])")  # 19€99
 _SPACE = " \t\n"
 _FILLER = re.compile(r"(?:[\s:：=(（)）\ufffc]|仅需?|低至|约|为|only|from|just|up to|of|is)*$", re.IGNORECASE)
-_HAN_LABEL = re.compile(r"[\u3400-\u9fff][价價]格?$")
+_HAN_LABEL = re.compile(r"(?![评評])[\u3400-\u9fff][价價]格?$")  # 评价 counts reviews
 _SPACED_HAN = re.compile(r"(?<=[\u3400-\u9fff]) (?=[\u3400-\u9fff])")
 _RANGE = re.compile(r"\s*(?:[-–—~～至到]|to)\s*")
 _UP_TO_WAN = re.compile(r" ?[-–—~～至到] ?(\d+(?:\.\d+)?) ?万")
