@@ -1,7 +1,7 @@
 """From a news site's saved pages to its observed articles."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING
@@ -48,17 +48,18 @@ def make_articles(project: Project, partition: Partition) -> Outcome:
         return with_accuracy(partition, outcome)
 
 
-def article_sighting(project: Project, partition: Partition, snapshot: Snapshot, reading: Reading) -> Sighting | None:
-    """The article on a page that has just been fetched, under the id that `make_articles` will give it."""
-    if "article" not in reading.extraction:
-        return None
-    key, article = snapshot.key, Article.from_stored(reading.extraction["article"])
+def early_sightings(
+    project: Project, partition: Partition, pages: Iterable[tuple[Snapshot, Reading]]
+) -> list[Sighting]:
+    """The articles on pages that have just been fetched, under the ids that `make_articles` will give them."""
+    sightings = []
     with open_ledger(partition) as ledger:
-        if ledger.first_page(key) != key:
-            return None
-        identity = ledger.identify(key, article)
-        sighting = _sighting(identity, key, snapshot.url, snapshot.fetched_at, ledger.completed(key, article))
-    return next(checked(project.domain_of(partition), [sighting]), None)
+        for page, reading in pages:
+            if "article" in reading.extraction and ledger.first_page(key := page.key) == key:
+                article = Article.from_stored(reading.extraction["article"])
+                identity = ledger.identify(key, article)
+                sightings.append(_sighting(identity, key, page.url, page.fetched_at, ledger.completed(key, article)))
+    return list(checked(project.domain_of(partition), sightings))
 
 
 def _make(project: Project, partition: Partition, crawl: CrawlSummary, reader: Reader, version: str) -> Outcome:

@@ -5,10 +5,12 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import datetime
+from threading import Event
 
 from gleanery.crawl.reading import Reading, Snapshot
-from gleanery.domain.sighting import Value
+from gleanery.domain.sighting import Sighting, Value
 from gleanery.errors import DamagedFile
 from gleanery.observations.log import promoted_logs
 from gleanery.observations.records import SourceRecord, changes_since, domain_named
@@ -27,6 +29,7 @@ from gleanery.warehouse.receipt import load_receipt
 
 log = logging.getLogger(__name__)
 
+LIVE_BATCH_S = 1.0  # articles wait so long for others, since each write costs as much as several articles
 PRODUCTS_SCOPE = "products/"
 PRODUCT_MARTS = ("products.product", "products.product_offer", "products.unmatched_offer")
 
@@ -59,25 +62,32 @@ def live_indexing(project: Project, partition: Partition) -> Iterator[Callable[[
     if project.domain_of(partition).reader != "articles":
         yield None
         return
-    from gleanery.steps.articles import article_sighting
+    from gleanery.steps.articles import early_sightings
 
-    waiting: deque[IndexEntry] = deque()
+    waiting: deque[tuple[Snapshot, Reading]] = deque()
+    place, is_over = (partition.site.domain, partition.city, partition.site.name), Event()
+
+    def entry(seen: Sighting) -> IndexEntry:
+        values = {name: fact.value for name, fact in seen.facts.items()}
+        return _article(seen.id, place, values, seen.url, seen.fetched_at, is_live=True)
 
     def write() -> None:
-        if entries := [waiting.popleft() for _ in range(len(waiting))]:
+        if waiting:
+            is_over.wait(LIVE_BATCH_S)
+            pages = [waiting.popleft() for _ in range(len(waiting))]
             with _forgiven(partition), open_index(project.data) as index:
-                index.put(entries)
+                index.put(map(entry, early_sightings(project, partition, pages)))
 
     def on_reading(snapshot: Snapshot, reading: Reading) -> None:
-        with _forgiven(partition):
-            if seen := article_sighting(project, partition, snapshot, reading):
-                values = {name: fact.value for name, fact in seen.facts.items()}
-                place = partition.site.domain, partition.city, partition.site.name
-                waiting.append(_article(seen.id, place, values, seen.url, seen.fetched_at, is_live=True))
-                writer.submit(write)
+        if "article" in reading.extraction:
+            waiting.append((replace(snapshot, body=b""), reading))
+            writer.submit(write)
 
     with ThreadPoolExecutor(1, "search-index") as writer:
-        yield on_reading
+        try:
+            yield on_reading
+        finally:
+            is_over.set()
 
 
 @contextmanager

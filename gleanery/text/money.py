@@ -22,6 +22,7 @@ AMOUNT = re.compile(
     rf"(?:(?<![¥￥$£]){_SPACED}|\d+(?:[.,，．'’]\d+)*(?: [.,]\d\d\b)?)(?:{_WAN})?))"
 )
 """A number in running text that `parse_amount` can read."""
+_WITH_CENTS = re.compile(r"[1-9][0-9]{0,8}(?:\.[0-9]{2})?")  # nearly every price, and the same in any locale
 _PLAIN = re.compile(r"\d+(?:\.\d+)?")
 _POINT_AND_THREE = re.compile(r"(?<![\d.,])([1-9]\d{0,2})\.(\d{3})(?![\d.,]| ?(?:[万亿]|k\b|[mb]illion|bn))")
 
@@ -97,8 +98,11 @@ def parse_money(text: str, label: str = "") -> Money | Unreadable:
 @lru_cache(maxsize=4096)
 def parse_amount(number: str, currency: str | None = None, language: str = "") -> Decimal | None:
     """A price without its sign: 1,299.00, 1.299,00, 1 299, 1.2万 or 85p. Zero is how shops write "no price"."""
-    number = _with_decimal_points(re.sub(r"[ ’]", "", number), currency, language)
-    amount = parse_number(number.removesuffix("元"))
+    if _WITH_CENTS.fullmatch(number):
+        amount: Decimal | None = Decimal(number)
+    else:
+        number = _with_decimal_points(re.sub(r"[ ’]", "", number), currency, language)
+        amount = parse_number(number.removesuffix("元"))
     return amount if amount and 0 < amount < MAX_PRICE else None
 
 

@@ -1,6 +1,6 @@
 """An article as one page shows it."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 from gleanery.text.dates import is_counted_back
@@ -40,7 +40,7 @@ class Article:
         return "day" if "T00:00:00" in self.published_at else "time"
 
     def to_stored(self) -> dict[str, Any]:
-        return {name: value for name, value in asdict(self).items() if value}
+        return {name: value for name, value in vars(self).items() if value}
 
     @classmethod
     def from_stored(cls, stored: dict[str, Any]) -> Self:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice, pairwise
 
 from gleanery.page.metadata import Metadata
@@ -39,6 +40,7 @@ class Headline:
         return line is not None and (size_of(self.text) > MAX_NAME_SIZE or (line.box.tag == "h1" and not line.is_link))
 
 
+@lru_cache(maxsize=4096)
 def title_key(text: str) -> str:
     return _NOT_WORD.sub("", text).casefold()
 
@@ -49,6 +51,7 @@ def declared_headline(layout: LineLayout, metadata: Metadata) -> Headline | None
     keys = {title_key(title) for title in titles}
     cores = {title_key(_without_site(title, metadata)) for title in titles} - {""}
     site = title_key(metadata.first("og:site_name", "sitename"))
+    every_key = "\n".join(keys | cores)
     longest = max(map(len, titles), default=0) + 20
     best, best_score = None, 0.0
     is_past = False  # the body may repeat the headline as a heading
@@ -58,7 +61,7 @@ def declared_headline(layout: LineLayout, metadata: Metadata) -> Headline | None
             continue
         text, last = _whole_heading(line, layout)
         key = title_key(text)
-        if not key or key == site:
+        if not key or key == site or (line.box.tag not in HEADINGS and key not in every_key):
             continue
         shares = [len(key) / len(core) for core in cores if key in core]
         if line.box.tag in HEADINGS:
@@ -176,7 +179,7 @@ def _whole_heading(line: Line, layout: LineLayout) -> tuple[str, Line]:
 
 def _is_named_title(line: Line) -> bool:
     element = line.box.element
-    return _NAMED_TITLE.search(f"{element.get('class', '')} {element.get('id', '')}") is not None
+    return bool(element.keys() and _NAMED_TITLE.search(f"{element.get('class', '')} {element.get('id', '')}"))
 
 
 def _prominence(line: Line) -> float:

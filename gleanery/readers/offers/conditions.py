@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from decimal import Decimal
 from itertools import islice
+from typing import NamedTuple
 
 from gleanery.readers.offers.shown_prices import DENIAL, LABEL_REACH, ShownPrice
 from gleanery.readers.offers.text_flow import PICTURE, TextFlow, names_of
@@ -36,8 +37,7 @@ _PER_MEASURE = re.compile(
 _NAMING_TAGS = ("a", "button", "h1", "h2", "h3")
 
 
-@dataclass(frozen=True)
-class _Phrase:
+class _Phrase(NamedTuple):
     """An amount's own words: those of its line, up to the amounts on either side."""
 
     price: ShownPrice
@@ -51,7 +51,7 @@ class _Phrase:
 def with_conditions(flow: TextFlow, prices: Sequence[ShownPrice], vocabulary: ShopVocabulary) -> list[ShownPrice]:
     """The same amounts, of which those that come with a condition are marked by their meaning."""
     phrases = [_phrase(flow, prices, index) for index in range(len(prices))]
-    phrases = [replace(each, price=_by_words(flow, each, vocabulary)) for each in phrases]
+    phrases = [each._replace(price=_by_words(flow, each, vocabulary)) for each in phrases]
     return [
         _by_neighbours(each, phrases[max(0, index - NEIGHBOURS) : index + NEIGHBOURS + 1], vocabulary)
         for index, each in enumerate(phrases)
@@ -201,16 +201,20 @@ def _is_instalment_of(phrase: _Phrase, whole: ShownPrice) -> bool:
 
 def _is_before_tax(phrase: _Phrase, other: _Phrase, vocabulary: ShopVocabulary) -> bool:
     """Only the dearer of two amounts says that it includes tax."""
+    if other.price.amount > MAX_TAX * phrase.price.amount:
+        return False
     is_taxed, is_other_taxed = (vocabulary.with_tax.search(f"{each.before}\n{each.after}") for each in (phrase, other))
-    return bool(is_other_taxed) and not is_taxed and other.price.amount <= MAX_TAX * phrase.price.amount
+    return bool(is_other_taxed) and not is_taxed
 
 
 def _is_special_case_of(phrase: _Phrase, other: _Phrase, vocabulary: ShopVocabulary) -> bool:
     """Whether this is an unknown "something price", and the other the plain one."""
+    if not _LABEL_END.search(phrase.before):
+        return False
     is_plain = vocabulary.meanings.get(label_key(other.before)) is AmountMeaning.PRICE
     known = (found for found in vocabulary.price_label.finditer(phrase.before) if len(label_key(found[0])) > 2)
     is_known = label_key(phrase.before) in vocabulary.meanings or any(each[0].lower() != "price" for each in known)
-    return is_plain and not is_known and bool(_LABEL_END.search(phrase.before))
+    return is_plain and not is_known
 
 
 def _under_unknown_label(phrase: _Phrase, vocabulary: ShopVocabulary) -> ShownPrice:

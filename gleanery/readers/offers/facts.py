@@ -21,6 +21,7 @@ _CODE = re.compile(
     re.ASCII,
 )
 _LINE_WITH_COLON = re.compile(r"^([^\n:：︰﹕]*+[:：︰﹕].*)(?=\n(.*))", re.MULTILINE)
+_SPACED_HAN = re.compile(r"(?<=[\u3400-\u9fff]) (?=[\u3400-\u9fff])")
 _PROSE = re.compile(r"[！？]|。.|[¥￥]\d|\d\d:\d\d:\d\d|满\d+元?减")
 _TALK = re.compile(
     r"comment|(?<!p)review|consult|discuss|question|faq|foot(?!wear|ball)|copyright|service|help", re.IGNORECASE
@@ -32,7 +33,7 @@ def read_pairs(flow: TextFlow, since: int, is_own: IsOwn, vocabulary: ShopVocabu
     pairs: dict[str, str] = {}
     for offset, label, value in sorted([*_lines(flow, since), *_rows(flow, since)]):
         label, value = collapse(label).strip(":： "), collapse(value.replace(PICTURE, ""))
-        label = re.sub(r"(?<=[\u3400-\u9fff]) (?=[\u3400-\u9fff])", "", label)
+        label = _SPACED_HAN.sub("", label)
         if (
             label not in pairs
             and _is_fact(label, value, vocabulary)
@@ -46,7 +47,7 @@ def read_pairs(flow: TextFlow, since: int, is_own: IsOwn, vocabulary: ShopVocabu
 
 
 def labelled(pairs: dict[str, str], attribute: str, vocabulary: ShopVocabulary) -> str | None:
-    by_key = {label_key(label): value for label, value in reversed(pairs.items())}
+    by_key = dict(zip(map(label_key, reversed(pairs)), reversed(pairs.values()), strict=True))
     return next((by_key[key] for key in vocabulary.labels.get(attribute, ()) if key in by_key), None)
 
 
@@ -101,7 +102,7 @@ def _lines(flow: TextFlow, since: int) -> Iterator[tuple[int, str, str]]:
 
 
 def _rows(flow: TextFlow, since: int) -> Iterator[tuple[int, str, str]]:
-    for element, (start, _) in flow.spans.items():
+    for element, start in flow.placed("dt", "tr"):
         if start < since:
             continue
         if element.tag == "dt" and (value := element.getnext()) is not None and value.tag == "dd":

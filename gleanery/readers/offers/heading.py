@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import islice
 
 from gleanery.page.parse import Element
@@ -72,6 +73,7 @@ def name_in_title(title: str) -> str:
     return collapse(max(_TITLE_PARTS.split(title)[:2], key=len))
 
 
+@lru_cache(maxsize=4096)
 def _key(text: str) -> str:
     return _NOT_WORD.sub("", text).lower()
 
@@ -138,8 +140,12 @@ def _score(
 
 
 def _is_frame(element: Element) -> bool:
-    is_named_so = element.tag not in ("body", "html") and _FRAME_CLASS.search(names_of(element))
-    return bool(is_named_so) or element.tag in ("nav", "footer")
+    return element.tag in ("nav", "footer") or (element.tag not in ("body", "html") and _names_frame(names_of(element)))
+
+
+@lru_cache(maxsize=4096)
+def _names_frame(names: str) -> bool:
+    return _FRAME_CLASS.search(names) is not None
 
 
 def _likeness(key: str, title: str) -> float:

@@ -105,7 +105,7 @@ class Offer:
         return {**row, "variants": [variant._asdict() for variant in self.variants]}
 
     def to_stored(self) -> dict[str, Any]:
-        stored = {name: str(value) if isinstance(value, Decimal) else value for name, value in asdict(self).items()}
+        stored = {name: str(value) if isinstance(value, Decimal) else value for name, value in vars(self).items()}
         stored["variants"] = [[name, str(price), *rest] for name, price, *rest in self.variants]
         stored["option_prices"] = {name: str(price) for name, price in self.option_prices.items()}
         stored["amounts"], stored["note"] = list(map(str, self.amounts)), to_column(self.note)

@@ -193,7 +193,7 @@ def _currency(view: PriceView, url: str, vocabulary: ShopVocabulary) -> str | No
 def _photo(layout: ProductLayout) -> str | None:
     """The picture nearest to the heading that is not a logo, a button or another product's."""
     flow = layout.flow
-    images = [(abs(start - layout.anchor), start, each) for each, (start, _) in flow.spans.items() if each.tag == "img"]
+    images = [(abs(start - layout.anchor), start, each) for each, start in flow.placed("img")]
     for _, start, image in sorted(images, key=lambda each: each[:2])[:30]:
         source = _first(map(image.get, ("data-zoom-image", "data-src", "data-original", "data-lazyload", "src")))
         width = image.get("width", "")

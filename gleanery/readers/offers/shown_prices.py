@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice
 
 from gleanery.omissions import limited
@@ -26,6 +26,7 @@ _UNTIL_SIGN = re.compile(r"(?:[.,]-|([-–~～至][\d.,]+))? ?")
 _CENTS_AFTER_SIGN = re.compile(r"€(\d\d)(?![\d.,])")  # 19€99
 _SPACE = " \t\n"
 _FILLER = re.compile(r"(?:[\s:：=(（)）\ufffc]|仅需?|低至|约|为|only|from|just|up to|of|is)*$", re.IGNORECASE)
+_REMARK = re.compile(r"[(（][^()（）\d]*[)）](?=[\s:：]*$)")  # 售价(含税)：
 _HAN_LABEL = re.compile(r"(?![评評])[\u3400-\u9fff][价價]格?$")  # 评价 counts reviews
 _SPACED_HAN = re.compile(r"(?<=[\u3400-\u9fff]) (?=[\u3400-\u9fff])")
 _RANGE = re.compile(r"\s*(?:[-–—~～至到]|to)\s*")
@@ -117,8 +118,7 @@ def _with_unit(number: re.Match[str]) -> str:
 
 def label_before(text: str, offset: int, vocabulary: ShopVocabulary) -> AmountMeaning:
     """What the words that end at `offset` announce."""
-    before = text[max(0, offset - LABEL_REACH) : offset]
-    before = re.sub(r"[(（][^()（）\d]*[)）](?=[\s:：]*$)", "", before)  # 售价(含税)：
+    before = _REMARK.sub("", text[max(0, offset - LABEL_REACH) : offset])
     before = _SPACED_HAN.sub("", _FILLER.sub("", before)).rpartition("\n")[2]
     if any(words["free"] and words.end() == len(before) for words in vocabulary.shipping.finditer(before)):
         return AmountMeaning.UNLABELLED  # what follows "free shipping" is no shipping cost
@@ -134,10 +134,18 @@ def label_before(text: str, offset: int, vocabulary: ShopVocabulary) -> AmountMe
 
 def is_beside_product(flow: TextFlow, offset: int, anchor: int) -> bool:
     """Whether the text at `offset` stands in a box for delivery, the cart or other products."""
-    return any(
-        element.tag in ("footer", "nav") or _OTHER_CLASS.search(_STATE_CLASS.sub("", names_of(element)))
-        for element in flow.around(offset, anchor)
-    )
+    return any(_is_other_box(element.tag, names_of(element)) for element in flow.around(offset, anchor))
+
+
+@lru_cache(maxsize=4096)
+def _is_other_box(tag: str, names: str) -> bool:
+    return tag in ("footer", "nav") or bool(_OTHER_CLASS.search(_STATE_CLASS.sub("", names)))
+
+
+@lru_cache(maxsize=4096)
+def _price_classes(names: str) -> tuple[bool, bool]:
+    """Whether the names call a price former, and whether current."""
+    return bool(_STRUCK_CLASS.search(names)), bool(_CURRENT_CLASS.search(names))
 
 
 def _marked_characters(flow: TextFlow) -> bytearray:
@@ -189,9 +197,10 @@ def _meaning(
     for element in _holders(flow, end - 1):
         if flow.view.is_struck(element):
             return AmountMeaning.LIST
-        if not current and _STRUCK_CLASS.search(names := names_of(element)) and _holds_one_number(flow, element):
+        is_former, is_current = _price_classes(names_of(element))
+        if not current and is_former and _holds_one_number(flow, element):
             return AmountMeaning.LIST
-        current = current or bool(element.tag == "ins" or _CURRENT_CLASS.search(names))
+        current = current or element.tag == "ins" or is_current
     if previous and start - previous.end < 5 and _RANGE.fullmatch(text, previous.end, start):
         return AmountMeaning.OTHER  # the top of a range, or a rebate
     if _is_called_otherwise(flow, end, meaning, vocabulary) or _is_sum_or_share(text, start, end):

@@ -21,8 +21,8 @@ CRUMB_REACH = 400  # characters before the heading
 
 _BLANK = f" \t{PICTURE}"
 _CRUMB_BOXES = etree.XPath(
-    "//*[self::nav or self::ol or self::ul or self::div or self::p]"
-    "[contains(@class, 'rumb') or contains(@id, 'rumb') or contains(@aria-label, 'rumb')]"
+    "(/descendant::*/@class | /descendant::*/@id | /descendant::*/@aria-label)[contains(., 'rumb')]"
+    "/parent::*[self::nav or self::ol or self::ul or self::div or self::p]"
 )
 _CRUMB_MARK = re.compile(r"\s*(?:>+|»|›|→)\s*")
 _HOME = re.compile(r".*(?:首页|主页|首頁)$|(?:home(?: ?page)?|start(?:seite)?|accueil|inicio)$", re.IGNORECASE)

@@ -50,6 +50,12 @@ class TextFlow:
     def owner(self, offset: int) -> Element:
         return self.owners[max(bisect_right(self.starts, offset) - 1, 0)]
 
+    def placed(self, *tags: str) -> list[tuple[Element, int]]:
+        """The visible elements with these tags, in the page's order, and where each starts."""
+        root = next(reversed(self.spans), None)
+        found = () if root is None else root.iter(*tags)
+        return [(element, span[0]) for element in found if (span := self.spans.get(element))]
+
     def text_of(self, element: Element) -> str:
         start, end = self.spans.get(element, (0, 0))
         return collapse(self.text[start:end].replace(PICTURE, ""))
@@ -88,9 +94,9 @@ def read_flow(page: Page, written: dict[Element, str]) -> TextFlow:
             if (tail := element.tail) and opened:
                 writer.write(tail, opened[-1][0])
             continue
-        tag, names, text = element.tag, _read_names(element.get("class"), element.get("id")), written.get(element)
+        tag, text = element.tag, written.get(element)
         is_shown = text is not None or not _is_left_out(element, tag, page.view)
-        opened.append((element, tag, writer.open(element, tag, names, text) if is_shown else -1))
+        opened.append((element, tag, writer.open(element, tag, text) if is_shown else -1))
         if text is not None or not is_shown:
             walker.skip_subtree()
     writer.flow.text = "".join(writer.pieces) + "\n"
@@ -127,10 +133,10 @@ class _Writer:
         self.pieces = ["\n"]
         self.length = 1
 
-    def open(self, element: Element, tag: str, names: _Names, written: str | None) -> int:
+    def open(self, element: Element, tag: str, written: str | None) -> int:
         if tag in _BREAKING:
             self.end_line()
-        start = self.length
+        start, names = self.length, _read_names(element.get("class"), element.get("id"))
         if names.is_price:
             self.flow.priced.append(element)
         if names.is_name:

@@ -20,7 +20,7 @@ from gleanery.observations.sql import open_duckdb
 from gleanery.project.folder import Project, load_project
 from gleanery.quality.accuracy_store import load_accuracy
 from gleanery.readers.articles.saved_articles import SavedArticles
-from gleanery.steps.articles import article_sighting, make_articles
+from gleanery.steps.articles import early_sightings, make_articles
 from gleanery.steps.snapshots import crawl_partition
 
 
@@ -81,7 +81,7 @@ def test_poll_reads_only_the_new_article_and_gives_it_its_fetch_time_id(tmp_path
         first_pages = SavedArticles.first_pages
         monkeypatch.setattr(SavedArticles, "first_pages", lambda *given: read.extend(first_pages(*given)) or read)
         outcome = desk.run(
-            CrawlMode.POLL, lambda *seen: early.append(article_sighting(desk.project, desk.partition, *seen))
+            CrawlMode.POLL, lambda *seen: early.extend(early_sightings(desk.project, desk.partition, [seen]))
         )
     assert (outcome.figures["new"], outcome.figures["records"], len(read)) == (1, 9, 1)
     assert [each.id for each in early if each] == [desk.articles()[new.title].id]

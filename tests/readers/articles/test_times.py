@@ -88,3 +88,7 @@ def test_a_blogs_footer_gives_time_author_and_section():
     <a rel="author" href="/u/1">简秋实</a> <a rel="category tag" href="/c/1">农事</a></footer>"""
     article = read("zh", "", after=footer)
     assert (article.published_at, article.author, article.section) == ("2025-03-07T18:40:00+08:00", "简秋实", "农事")
+
+
+def test_a_counter_without_a_colon_is_no_part_of_the_author():
+    assert read("zh", "2025-03-07 18:40 作者：简秋实 阅读 120").author == "简秋实"

@@ -15,6 +15,7 @@ FILLER = "<p>Boils a litre in two minutes, and keeps it warm for an hour in a do
     [
         "<p>以旧换新价：<span class=price>¥2299</span></p><p>售价：¥3349</p>",
         "<p>3人拼团价：<span class=price>¥2849</span></p><p>单独购买：<span class=price>¥3349</span></p>",
+        PLAIN + "<p>累计评价 2010</p>",
         "<p>教师价：<span class=price>¥2849</span></p>" + PLAIN,
         "<p>银发族价：<span class=price>¥2849</span></p>" + PLAIN,  # no list has this word
         "<p>会员特价：<span class=price>¥2849</span></p>" + PLAIN,

@@ -3,9 +3,11 @@
 import re
 from dataclasses import dataclass
 from fnmatch import translate
+from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
 from gleanery.crawl.navigation.page_numbers import PAGE_FIELD
+from gleanery.crawl.request import Request
 from gleanery.page.addresses import address_words, split_query, without_extension, without_parameters
 from gleanery.project.domain import Domain
 from gleanery.text.normal import label_key
@@ -25,9 +27,13 @@ _NAMES_PAGE = re.compile(
 _NAMES_CATEGORY = re.compile(r"(?:cid|cat|cate|category)(?:_?id)?=[1-9]", re.IGNORECASE)
 MIN_PACKED_TOKENS = 6  # list-3-0-0-0-1.html packs a category, its filters and its order into one name
 
+_remembered = lru_cache(maxsize=4096)
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class AddressRules:
+    """The answers that are asked for on every page of a shop, about its menu, are cached."""
+
     skipped_texts: frozenset[str]
     skipped_paths: frozenset[str]
     buy: re.Pattern[str]
@@ -35,6 +41,7 @@ class AddressRules:
     view_parameter: re.Pattern[str]
     tracking_parameter: re.Pattern[str]
 
+    @_remembered
     def is_skipped_text(self, text: str) -> bool:
         """Whether a link says that it leads to an account, a cart or a help page, or that it buys something."""
         is_short = len(text) < 24
@@ -58,6 +65,11 @@ class AddressRules:
         plain = without_parameters(url, lambda pair: _matches(self.tracking_parameter, pair))
         return plain if "?" in plain or not _SCRIPT_PATH.search(plain) else url
 
+    @_remembered
+    def plain_request(self, url: str) -> Request:
+        return Request(self.untracked(url))
+
+    @_remembered
     def list_of(self, url: str) -> tuple[str, frozenset[str]]:
         """What an address shows, whatever its order, layout, price band or page."""
         path, pairs = _split_routed(url)
@@ -115,6 +127,7 @@ def address_rules(domain: Domain) -> AddressRules:
     )
 
 
+@_remembered
 def _words(url: str) -> set[str]:
     """Those of an address and its route. Many shops serve their categories from the search page."""
     path, pairs = _split_routed(url)

@@ -29,6 +29,7 @@ from gleanery.readers.offers.vocabulary import ShopVocabulary
 
 MAX_LINKS = 3_000  # of one page; the largest menus have about a thousand
 CRUMB_REACH = 300  # characters before the heading in which a product's breadcrumb stands
+MAX_CRUMB_LINKS = 20  # its steps, and the links to the photos below it
 MIN_PROSE = 600  # characters in long lines that make a page an article rather than a way to products
 
 _CLICKABLE = etree.XPath(
@@ -78,10 +79,17 @@ def embedded_product_links(clicker: Clicker, values: Iterable[Any]) -> list[Link
     return links
 
 
+def _crumb_start(layout: ProductLayout) -> int:
+    """Where the breadcrumb may begin. Links further above the heading are the menu, which the lists have too."""
+    above = [start for _, start in layout.flow.placed("a") if start < layout.anchor]
+    low = layout.anchor - CRUMB_REACH
+    return max(low, above[-MAX_CRUMB_LINKS]) if len(above) >= MAX_CRUMB_LINKS else low
+
+
 def links_from_product(clicker: Clicker, layout: ProductLayout, rules: AddressRules, has_variants: bool) -> list[Link]:
     """Its breadcrumb, and the pages of its variants unless it has told their prices itself."""
-    low, high, here = layout.anchor - CRUMB_REACH, layout.buying_area[1], clicker.page.url
-    near = [each for each, (start, _) in layout.flow.spans.items() if each.tag == "a" and low <= start <= high]
+    low, high, here = _crumb_start(layout), layout.buying_area[1], clicker.page.url
+    near = [link for link, start in layout.flow.placed("a") if low <= start <= high]
     own = rules.list_of(here)
     return [
         Link(request, Role.SECTION, text)
@@ -129,7 +137,7 @@ def _request(clicker: Clicker, element: Element, rules: AddressRules) -> Request
     code = element.get("onclick", "") + element.get("href", "")
     leads_away = "location" in code or "open(" in code or element.get("data-href") or element.get("data-url")
     request = clicker.linked_page(element, runs_scripts=bool(leads_away))
-    return request and Request(rules.untracked(request.url))
+    return request and rules.plain_request(request.url)
 
 
 def _is_among_filters(flow: TextFlow, link: Element) -> bool:
