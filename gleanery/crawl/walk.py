@@ -18,15 +18,16 @@ READINGS_PER_COMMIT = 200
 Steps: TypeAlias = Iterator["Visit | Steps"]
 
 
-def walk(store: SnapshotStore, partition: Partition, reader: Reader) -> Iterator[Visit]:
+def walk(store: SnapshotStore, partition: Partition, reader: Reader, with_repeats: bool = True) -> Iterator[Visit]:
     """Every live page that the start URLs lead to, depth first, without dead pages and duplicates.
 
     A page that the last crawl did not revisit is met in its last saved version. The order depends on the saved pages
-    alone, never on the order in which they were fetched.
+    alone, never on the order in which they were fetched. Leave out the repeats where they are not needed: each costs
+    the unpacking of a reading.
     """
     # An unnamed database spills to a temporary file, so memory does not follow the site's size.
     with closing(sqlite3.connect("", check_same_thread=False)) as scratch:
-        stack = [_Walk(store, reader, scratch).from_start(partition)]
+        stack = [_Walk(store, reader, scratch, with_repeats).from_start(partition)]
         while stack:
             step = next(stack[-1], None)
             if step is None:
@@ -48,10 +49,10 @@ class _Place(NamedTuple):
 class _Walk:
     """A depth-first walk. A page claims all its links first, so a deep page's menu cannot adopt a page above it."""
 
-    def __init__(self, store: SnapshotStore, reader: Reader, scratch: sqlite3.Connection) -> None:
+    def __init__(self, store: SnapshotStore, reader: Reader, scratch: sqlite3.Connection, with_repeats: bool) -> None:
         self._store, self._reader, self._version, self._scratch = store, reader, reader.version, scratch
         self._ancestors: set[str] = set()
-        self._renewed = 0
+        self._renewed, self._with_repeats = 0, with_repeats
         scratch.execute("create table claims (name text primary key) without rowid")
 
     def from_start(self, partition: Partition) -> Steps:
@@ -81,7 +82,7 @@ class _Walk:
     def _follow(self, claimed: list[tuple[Link, SavedPage, bool]], place: _Place) -> Steps:
         for link, page, is_first in claimed:
             if not is_first:
-                if reading := self._reading(page):
+                if self._with_repeats and (reading := self._reading(page)):
                     yield _visit(page, link, place.depth, reading, is_repeat=True)
             elif link.role in (Role.RECORD, Role.START) or not self._is_claimed_by_record(page):
                 yield self._through_pager(link, page, place)

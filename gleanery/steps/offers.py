@@ -56,9 +56,7 @@ def _make(project: Project, partition: Partition, crawl: CrawlSummary, reader: R
     with open_store(partition) as store:
         judge_saved_pages(store, reader)
         pages, urls, listings = [], {}, Listings()
-        for visit in walk(store, partition, reader):
-            if visit.is_repeat:
-                continue
+        for visit in walk(store, partition, reader, with_repeats=False):
             if visit.reading.shows_data:
                 urls[visit.key] = visit.url
             if seen := seen_on(visit):

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from heapq import nlargest
 from operator import itemgetter
 
 import numpy as np
@@ -65,4 +64,4 @@ def _unit(weights: Vector) -> Vector:
 
 
 def _heaviest(weights: Vector, count: int) -> Vector:
-    return dict(nlargest(count, weights.items(), key=itemgetter(1)))
+    return dict(sorted(weights.items(), key=itemgetter(1), reverse=True)[:count])

@@ -23,4 +23,5 @@ def weigh_articles(store: StoryStore, numbers: Sequence[int]) -> list[tuple[Vect
 
 def _terms(store: StoryStore, number: int) -> Terms:
     (packed,) = store.execute("select terms from recent where number = ?", [number]).fetchone()
-    return {word: Term(*term) for word, *term in zip(*unpack(packed), strict=True)}
+    words, *columns = unpack(packed)
+    return dict(zip(words, map(Term._make, zip(*columns, strict=True)), strict=True))

@@ -157,6 +157,8 @@ def _scan(
     moments, errors = [], []
     taken = bytearray(len(text))
     for form in (*_FORMS, _AGO):
+        if 0 not in taken:  # as when a list's cell is one date
+            break
         for match in form.finditer(text):
             if any(taken[match.start() : match.end()]):
                 continue

@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from functools import lru_cache
+from itertools import starmap
 
 from gleanery.text.normal import encodable, fold, simplified
 
@@ -35,14 +37,16 @@ def segment_with_roles(text: str) -> list[tuple[str, str]]:
         if han:
             import rjieba
 
-            words += [
-                (word, _role(tag) if len(word) == 1 or rjieba.has_word(word) else NAME) for word, tag in rjieba.tag(han)
-            ]
+            words += starmap(_with_role, rjieba.tag(han))
         elif other:
             words.append((other.casefold(), NAME if other[0].isupper() and not is_first else PLAIN))
         is_first = not (han or other)
     return words
 
 
-def _role(tag: str) -> str:
-    return NAME if tag in _NAME_TAGS else FUNCTION if tag[0] in _FUNCTION_TAGS else PLAIN
+@lru_cache(maxsize=50_000)
+def _with_role(word: str, tag: str) -> tuple[str, str]:
+    import rjieba
+
+    is_name = tag in _NAME_TAGS or (len(word) > 1 and not rjieba.has_word(word))
+    return word, NAME if is_name else FUNCTION if tag[0] in _FUNCTION_TAGS else PLAIN

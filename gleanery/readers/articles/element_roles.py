@@ -41,28 +41,29 @@ _BODY = re.compile(
 
 
 def part_of(element: Element, tag: str, view: View) -> ElementRole:
-    if view.hiding(element):
+    attributes: dict[str, str] = dict(element.items())  # type: ignore[arg-type]
+    if view.hiding_of(element, tag, attributes):
         return ElementRole.HIDDEN
-    if not element.keys():
+    if not attributes:
         return _TAGS.get(tag, ElementRole.PLAIN)
-    get = element.get
+    get = attributes.get
     if get("itemprop") == "articleBody":
         return ElementRole.BODY
     if get("role") in _ROLES:
         return ElementRole.ASIDE
     # A heading's id is its own words, which name nothing.
-    return _TAGS.get(tag) or (_named(get("class", "")) if tag[0] == "h" else named_part(element))
+    return _TAGS.get(tag) or _named(get("class", ""), "" if tag[0] == "h" else get("id", ""))
 
 
 def named_part(element: Element) -> ElementRole:
-    return _named(f"{element.get('class', '')} {element.get('id', '')}")
+    return _named(element.get("class", ""), element.get("id", ""))
 
 
 @lru_cache(maxsize=16_384)
-def _named(names: str) -> ElementRole:
+def _named(classes: str, identifier: str) -> ElementRole:
     words: set[str] = set()
     is_body = False
-    for name in names.split():
+    for name in f"{classes} {identifier}".split():
         if (own := name_words(name)) and not own & _QUALIFIERS:
             words |= own
             is_body = is_body or (not own & (_ASIDE | _COMMENTS) and _BODY.search(name.lower()) is not None)

@@ -73,7 +73,7 @@ class LineLayout:
 
 
 def size_of(text: str) -> int:
-    return len(text.encode(errors="replace"))
+    return len(text.encode("utf-8", "replace"))
 
 
 def lay_out(root: Element, view: View) -> LineLayout:
@@ -150,10 +150,14 @@ class _Writer:
         if not self.pieces:
             return
         joined, lines = "".join(self.pieces), self.layout.lines
-        link_size = size_of(collapse("".join(self.linked))) if self.linked else 0
         for piece in joined.splitlines() if self.box.tag == "pre" else (joined,):
-            if text := collapse(piece):
-                lines.append(_line(len(lines), text, self.box, link_size if piece is joined else 0))
+            if not (text := collapse(piece)):
+                continue
+            if piece is joined and len(self.linked) == len(self.pieces):  # all one link, as most lines of a page are
+                lines.append(Line(len(lines), text, self.box, size := size_of(text), size, 0))
+            else:
+                link_size = size_of(collapse("".join(self.linked))) if self.linked and piece is joined else 0
+                lines.append(_line(len(lines), text, self.box, link_size))
         self.pieces.clear()
         self.linked.clear()
 

@@ -173,8 +173,12 @@ def _shown(
     for shown in (*near, *far):
         if not _DAY_WORDS.search(shown.text):
             continue
+        previous, is_near = layout.lines[max(0, shown.number - 1)], shown in near
+        if not (
+            is_near or words.any_label.search(shown.text) or words.date_word.search(f"{previous.text}\n{shown.text}")
+        ):
+            continue  # far from the headline only a labelled date counts, and lists of other articles have many
         line = replace(shown, text=_with_full_years(shown.text, words, clock.locale))
-        previous = layout.lines[max(0, line.number - 1)]
         for moment in _moments(line.text, now, clock):
             at, text = moment.at, line.text[moment.start : moment.end]
             is_relative = not moment.has_year or _SHORT_YEAR_FIRST.match(text) is not None
@@ -182,7 +186,7 @@ def _shown(
                 at, is_relative = at.replace(year=known_day.year), False
             if is_relative and not (clock.now and (moment.has_time or _DAY_WORDS.search(text))):
                 continue
-            if (rank := _rank(line, previous, moment, shown in near, words)) and _is_plausible(at, clock):
+            if (rank := _rank(line, previous, moment, is_near, words)) and _is_plausible(at, clock):
                 is_quoted = rank is _Rank.NEAR and shown in body and not moment.has_time and text != line.text
                 yield _Rank.IN_BODY if is_quoted else rank, Published(at, moment.has_time, text, is_relative)
 

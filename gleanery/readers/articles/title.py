@@ -22,6 +22,7 @@ MAX_LINES_ABOVE_BODY = 40  # bylines, share buttons and captions
 _DECLARED = ("articletitle", "og:title", "ld:headline", "twitter:title", "headline", "title")
 _DATE = re.compile(r"\d{4}[-/.年]\d\d?[-/.月]\d")
 _BYLINE = re.compile(r"(?:^|[:：] ?)\d{4}[-/.年]\d\d?[-/.月]\d\d?日?(?: |$)")
+_NOT_MAIN = (ElementRole.ASIDE, ElementRole.HIDDEN, ElementRole.COMMENTS)
 _NOT_WORD = re.compile(r"[\W_]+")
 _SEPARATOR = re.compile(r"\s*(?:[_|｜»]+|\s[-–—·•/:>]+\s|--+|(?<=[^\0-\x7f])\s?[-–]|[-–]\s?(?=[^\0-\x7f]))\s*")
 _NAMED_TITLE = re.compile(r"tit(?:le)?(?![a-z])|headline|biaoti|(?<![a-z])(?:bt|h1)(?![a-z])", re.IGNORECASE)
@@ -187,7 +188,7 @@ def _prominence(line: Line) -> float:
     tags = {box.tag for box in boxes[:3]}
     score = 0.6 if "h1" in tags else 0.3 if "h2" in tags else 0.2 if tags & HEADINGS else 0.0
     score += 0.2 * _is_named_title(line) - 0.25 * line.is_link
-    return score - 0.3 * any(box.part in (ElementRole.ASIDE, ElementRole.HIDDEN, ElementRole.COMMENTS) for box in boxes)
+    return score - 0.3 * any(box.part in _NOT_MAIN for box in boxes)
 
 
 def _without_site(title: str, metadata: Metadata) -> str:

@@ -18,6 +18,8 @@ class NewsVocabulary:
     """The compiled word lists, each explained in the domain file."""
 
     date_label: re.Pattern[str]
+    date_word: re.Pattern[str]
+    """The same labels, anywhere in a text."""
     update_date: re.Pattern[str]
     other_date: re.Pattern[str]
     author_label: re.Pattern[str]
@@ -65,6 +67,7 @@ def compile_vocabulary(domain: Domain) -> NewsVocabulary:
 
     return NewsVocabulary(
         date_label=pattern(dates, after=r"\W*(?:on|at)?\W*$"),
+        date_word=pattern(dates),
         update_date=pattern(listed("update_date"), after=r"\D{0,8}$"),
         other_date=pattern(listed("other_date"), after=r"\D{0,8}$"),
         author_label=pattern(authors, after=r"\s*(?:[:：/|丨｜]\s*|$)"),

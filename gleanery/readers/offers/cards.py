@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 
 from gleanery.page.links import link_text
@@ -56,9 +57,13 @@ def find_cards(
 
 
 def _may_name(link: Element, vocabulary: ShopVocabulary) -> bool:
-    text = link_text(link)
+    return _names_page(link_text(link), link.get("href", ""), vocabulary)
+
+
+@lru_cache(maxsize=4096)
+def _names_page(text: str, href: str, vocabulary: ShopVocabulary) -> bool:
     is_action = (words := vocabulary.action.search(text)) and len(text) < 2 * len(words[0]) + 2
-    return not is_action and not _NOT_A_PAGE.match(link.get("href", ""))
+    return not is_action and not _NOT_A_PAGE.match(href)
 
 
 def _sure_link(

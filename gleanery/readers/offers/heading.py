@@ -56,16 +56,17 @@ def find_heading(
     """The best line by markup and by likeness to `titles`. `prices` are the offsets at which prices may stand."""
     keys = list(dict.fromkeys(key for title in titles if (key := _key(title[:MAX_NAME_LENGTH]))))
     scored = [
-        replace(heading, score=score)
+        (score, heading)
         for heading in (*_candidates(flow, keys), *_labelled(flow, vocabulary))
         if (score := _score(flow, heading, keys, prices, vocabulary)).total > 0
     ]
     if not scored:
         return None
-    best, *others = sorted(scored, key=lambda heading: (-heading.score.total, heading.start))
+    ranked = sorted(scored, key=lambda each: (-each[0].total, each[1].start))
+    score, best = ranked[0]
     is_titled = best.is_titled or any(_likeness(_key(best.text), key) > 1 for key in keys)
-    rivals = tuple(each for each in others if each.text != best.text)
-    return replace(best, is_titled=is_titled, runners_up=rivals[:RUNNERS_UP])
+    rivals = (replace(each, score=points) for points, each in ranked if each.text != best.text)
+    return replace(best, score=score, is_titled=is_titled, runners_up=tuple(islice(rivals, RUNNERS_UP)))
 
 
 def name_in_title(title: str) -> str:

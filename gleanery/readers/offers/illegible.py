@@ -27,7 +27,8 @@ _PRIVATE_GLYPH = re.compile(r"[.,]?[\ue000-\uf8ff]")
 def with_illegible(page: Page, flow: TextFlow, prices: Sequence[ShownPrice]) -> list[ShownPrice]:
     """The same amounts, of which those that cannot be taken as written are `ILLEGIBLE`."""
     hidden = {offset for teaser in TEASER.finditer(flow.text) for offset in range(*teaser.span())}
-    unread = {offset for number in UNREAD_NUMBER.finditer(flow.text) for offset in range(*number.span())}
+    numbers = UNREAD_NUMBER.finditer(flow.text) if UNREAD_GLYPH in flow.text else ()
+    unread = {offset for number in numbers for offset in range(*number.span())}
 
     def fault(price: ShownPrice) -> str:
         if price.start in hidden:

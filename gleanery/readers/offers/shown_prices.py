@@ -118,7 +118,12 @@ def _with_unit(number: re.Match[str]) -> str:
 
 def label_before(text: str, offset: int, vocabulary: ShopVocabulary) -> AmountMeaning:
     """What the words that end at `offset` announce."""
-    before = _REMARK.sub("", text[max(0, offset - LABEL_REACH) : offset])
+    return _label_at_end(text[max(0, offset - LABEL_REACH) : offset], vocabulary)
+
+
+@lru_cache(maxsize=4096)  # the same cards stand on many pages
+def _label_at_end(before: str, vocabulary: ShopVocabulary) -> AmountMeaning:
+    before = _REMARK.sub("", before)
     before = _SPACED_HAN.sub("", _FILLER.sub("", before)).rpartition("\n")[2]
     if any(words["free"] and words.end() == len(before) for words in vocabulary.shipping.finditer(before)):
         return AmountMeaning.UNLABELLED  # what follows "free shipping" is no shipping cost

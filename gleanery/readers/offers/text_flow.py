@@ -81,7 +81,7 @@ def names_of(element: Element) -> str:
 def read_flow(page: Page, written: dict[Element, str]) -> TextFlow:
     """Lay the page out. `written` replaces the content of elements that scripts fill or that pictures spell."""
     writer = _Writer(page.view)
-    spans = writer.flow.spans
+    view, spans = page.view, writer.flow.spans
     opened: list[tuple[Element, str, int]] = []
     walker = etree.iterwalk(page.root, events=("start", "end"))
     for event, element in walker:
@@ -95,8 +95,9 @@ def read_flow(page: Page, written: dict[Element, str]) -> TextFlow:
                 writer.write(tail, opened[-1][0])
             continue
         tag, text = element.tag, written.get(element)
-        is_shown = text is not None or not _is_left_out(element, tag, page.view)
-        opened.append((element, tag, writer.open(element, tag, text) if is_shown else -1))
+        attributes: dict[str, str] = dict(element.items())
+        is_shown = text is not None or not _is_left_out(element, tag, attributes, view)
+        opened.append((element, tag, writer.open(element, tag, attributes, text) if is_shown else -1))
         if text is not None or not is_shown:
             walker.skip_subtree()
     writer.flow.text = "".join(writer.pieces) + "\n"
@@ -114,12 +115,12 @@ def _read_names(classes: str | None, identifier: str | None) -> _Names:
     return _Names(bool(_PRICE_CLASS.search(both)), bool(_NAME_CLASS.search(both)))
 
 
-def _is_left_out(element: Element, tag: str, view: View) -> bool:
+def _is_left_out(element: Element, tag: str, attributes: dict[str, str], view: View) -> bool:
     if tag in UNSHOWN:
         return True
     if tag == "nav":  # often half of a page's elements; one that was left unclosed holds the heading
         return element.find(".//h1") is None
-    if not (hiding := view.hiding(element)):
+    if not (hiding := view.hiding_of(element, tag, attributes)):
         return False
     if hiding is Hiding.OFF_SCREEN and len(element) == 0 and not re.search(r"\d", element.text or ""):
         return False  # a label for screen readers, such as "Sale price"
@@ -133,14 +134,16 @@ class _Writer:
         self.pieces = ["\n"]
         self.length = 1
 
-    def open(self, element: Element, tag: str, written: str | None) -> int:
+    def open(self, element: Element, tag: str, attributes: dict[str, str], written: str | None) -> int:
         if tag in _BREAKING:
             self.end_line()
-        start, names = self.length, _read_names(element.get("class"), element.get("id"))
-        if names.is_price:
-            self.flow.priced.append(element)
-        if names.is_name:
-            self.flow.named.add(element)
+        start = self.length
+        if attributes:
+            is_price, is_name = _read_names(attributes.get("class"), attributes.get("id"))
+            if is_price:
+                self.flow.priced.append(element)
+            if is_name:
+                self.flow.named.add(element)
         if tag == "button" or (tag == "input" and element.get("type") == "submit"):
             self.flow.buttons.append(element)
         if written is not None:

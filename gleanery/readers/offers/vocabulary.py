@@ -42,7 +42,7 @@ PAID_MEANINGS = (
 """What the price can be, the likeliest first."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ShopVocabulary:
     currencies: dict[str, tuple[str, ...]]
     """Each sign or code with the currencies that it can mean, the likeliest first."""

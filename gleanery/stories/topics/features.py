@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain, filterfalse, repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,16 +19,14 @@ CHARACTER_WEIGHT = 0.4  # characters carry over to words that no example has
 SMOOTHING = 0.15
 
 Floats = NDArray[np.float32]
-Counts = Counter[str]
+Counts = dict[str, int]
 _CHARACTER = " "  # marks a character, to tell it from a word of one character
 
 
 def count_features(title: str, text: str) -> Counts:
     words = segment(title[:MAX_CHARACTERS]) * TITLE_TIMES + segment(text[:MAX_CHARACTERS])
-    counts = Counter(words)
-    characters = Counter("".join(word for word in words if not word.isascii()))
-    counts.update({_CHARACTER + character: times for character, times in characters.items()})
-    return counts
+    characters = Counter("".join(filterfalse(str.isascii, words)))
+    return {**Counter(words), **dict(zip(map(_CHARACTER.__add__, characters), characters.values(), strict=True))}
 
 
 @dataclass(frozen=True)
@@ -44,16 +43,12 @@ class FeatureVocabulary:
 
     def frequencies(self, articles: Iterable[Counts]) -> csr_array:
         """One row for each article, with 1 + log(count) for each known feature."""
-        indices: list[int] = []
-        counts: list[int] = []
-        starts = [0]
-        for article in articles:
-            known = [feature for feature in article if feature in self.columns]
-            indices += map(self.columns.__getitem__, known)
-            counts += map(article.__getitem__, known)
-            starts.append(len(indices))
-        parts = 1 + np.log(np.array(counts, np.float32)), np.array(indices, np.int32), np.array(starts, np.int32)
-        return csr_array(parts, shape=(len(starts) - 1, len(self.columns)))
+        rows = list(articles)
+        indices = np.fromiter(map(self.columns.get, chain.from_iterable(rows), repeat(-1)), np.int32)
+        counts = np.fromiter(chain.from_iterable(map(dict.values, rows)), np.float32)
+        known = np.flatnonzero(indices >= 0)
+        starts = np.searchsorted(known, np.cumsum([0, *map(len, rows)])).astype(np.int32)
+        return csr_array((1 + np.log(counts[known]), indices[known], starts), shape=(len(rows), len(self.columns)))
 
     def vectors(self, frequencies: csr_array, weights: Floats) -> csr_array:
         """Rows of unit length, in which words and characters each have a fixed share."""

@@ -1,20 +1,25 @@
-"""A trained classifier. Using one needs NumPy and SciPy only."""
+"""A trained classifier. Using one does not need scikit-learn."""
 
 import io
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import orjson
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
+from threadpoolctl import ThreadpoolController
 
 from gleanery.stories.topics.features import Counts, FeatureVocabulary, Floats
 
 METHODS = {"knn": 1.0, "linear": 0.0, "blend": 0.3}
 """Each method's share of the neighbours' vote; the rest is the linear model's."""
 ROWS_AT_ONCE = 500
+DENSE_SHARE = 0.08  # of the examples; for a feature that so many have, a dense product is the quicker
+MAX_DENSE_FEATURES = 2_000
+
+_THREADS = ThreadpoolController()
 
 
 @dataclass(frozen=True)
@@ -33,8 +38,8 @@ class Scorer:
         """A class's share of the similarity summed over the k nearest examples."""
         k = neighbour_count(len(self.truth))
         votes = np.zeros((vectors.shape[0], self.truth.shape[1]), np.float32)
-        for start in range(0, len(votes), ROWS_AT_ONCE):
-            near = (vectors[start : start + ROWS_AT_ONCE] @ self.examples).toarray() / np.sqrt(self.crowding)
+        for start, near in cosines(vectors, self.examples):
+            near /= np.sqrt(self.crowding)
             near[near < np.partition(near, -k, axis=1)[:, [-k]]] = 0
             summed = near**2 @ self.truth
             votes[start : start + ROWS_AT_ONCE] = summed / (near**2).sum(axis=1, keepdims=True).clip(1e-9)
@@ -43,6 +48,23 @@ class Scorer:
     def by_margin(self, vectors: csr_array) -> Floats:
         scores: Floats = 1 / (1 + np.exp(-3 * (vectors @ self.coefficients + self.intercepts)))
         return scores
+
+
+def cosines(vectors: csr_array, examples: csr_array) -> Iterator[tuple[int, Floats]]:
+    """For each block of vectors, its first row's number and its products with the examples, which are columns.
+
+    A sparse product's time goes into the few features that many articles have, so those are multiplied densely.
+    """
+    holders = np.diff(examples.indptr)
+    common = np.argsort(-holders, kind="stable")[:MAX_DENSE_FEATURES]
+    common = common[holders[common] > DENSE_SHARE * examples.shape[1]]
+    rare = np.setdiff1d(np.arange(len(holders)), common, assume_unique=True)
+    dense, sparse = examples[common].toarray(), examples[rare]
+    for start in range(0, vectors.shape[0], ROWS_AT_ONCE):
+        block = vectors[start : start + ROWS_AT_ONCE]
+        with _THREADS.limit(limits=1):  # more would spend their time waiting for each other
+            products = block[:, common].toarray() @ dense
+        yield start, products + (block[:, rare] @ sparse).toarray()
 
 
 def neighbour_count(examples: int) -> int:

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from gleanery.stories.topics.examples import TopicExample
 from gleanery.stories.topics.features import FeatureVocabulary, Floats, count_features, feature_weights
-from gleanery.stories.topics.model import METHODS, ROWS_AT_ONCE, Classifier, Scorer, neighbour_count
+from gleanery.stories.topics.model import METHODS, Classifier, Scorer, cosines, neighbour_count
 
 FOLDS = 5
 SMALL_SET = 200  # examples; a larger set can do without the features that only one of them has
@@ -98,8 +98,8 @@ def _crowding(vectors: csr_array, examples: csr_array) -> Floats:
     """Each example's mean cosine similarity to its nearest other examples."""
     count = min(2 * neighbour_count(vectors.shape[0]) + 1, vectors.shape[0])
     means = []
-    for start in range(0, vectors.shape[0], ROWS_AT_ONCE):
-        nearest = np.partition((vectors[start : start + ROWS_AT_ONCE] @ examples).toarray(), -count, axis=1)[:, -count:]
+    for _, near in cosines(vectors, examples):
+        nearest = np.partition(near, -count, axis=1)[:, -count:]
         means.append((nearest.sum(axis=1) - nearest.max(axis=1)) / max(count - 1, 1))
     crowding: Floats = np.concatenate(means).clip(0.02)
     return crowding

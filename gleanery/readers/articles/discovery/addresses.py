@@ -2,6 +2,7 @@
 
 import re
 from datetime import date
+from functools import lru_cache
 from urllib.parse import parse_qsl, urlsplit
 
 from gleanery.page.addresses import address_words, without_parameters, without_tracking
@@ -42,6 +43,7 @@ def is_archive(url: str) -> bool:
     return _ARCHIVE.search(url) is not None
 
 
+@lru_cache(maxsize=4096)  # every list has the same menu
 def skipped_words(url: str, words: frozenset[str]) -> frozenset[str]:
     """Those of the words that name a host, folder, script or parameter. A headline in the address does not count."""
     names = [(urlsplit(url).hostname or "").partition(".")[0], *address_words(url)]
