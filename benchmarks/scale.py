@@ -11,6 +11,7 @@ from benchmarks.bureau.model import Bureau
 from benchmarks.bureau.server import START, serving
 from benchmarks.cost import Cost, cost_of_run, report, write_site
 from gleanery.project.folder import load_project
+from gleanery.state.step_results import last_results
 from gleanery.warehouse.reading import connect
 
 CITIES = 5
@@ -20,12 +21,14 @@ SMALL_SITE = Bureau(projects=10, listed_units=120)
 
 @click.command()
 @click.option("--units", default=3_000_000, show_default=True, help="In all. The smaller run has a tenth of them.")
-def main(units: int) -> None:
+@click.option("--skip-smaller", is_flag=True, help="Leave out the smaller run.")
+def main(units: int, skip_smaller: bool) -> None:
     """Each building lists its units in one table, and units have no pages of their own."""
     with TemporaryDirectory() as scratch:
-        small = run_cities(Path(scratch) / "small", units // 10)
+        small = None if skip_smaller else run_cities(Path(scratch) / "small", units // 10)
         large = run_cities(Path(scratch) / "large", units)
-        click.echo(f"ten times the units take {large.cpu_s / small.cpu_s:.1f} times the CPU")
+        if small:
+            click.echo(f"ten times the units take {large.cpu_s / small.cpu_s:.1f} times the CPU")
         change_small_site(Path(scratch) / "large")
 
 
@@ -36,7 +39,7 @@ def run_cities(project: Path, units: int) -> Cost:
         write_site(project, "bureau", starts)
         cost = cost_of_run(project)
     megabytes = (project / "data" / "warehouse.duckdb").stat().st_size / 1e6
-    report(f"{units:,} units", cost, f"{_count(project, 'unit'):,} published, in {megabytes:,.0f} MB")
+    _report(f"{units:,} units", cost, project, f"{_count(project, 'unit'):,} published, in {megabytes:,.0f} MB")
     return cost
 
 
@@ -44,12 +47,17 @@ def change_small_site(project: Path) -> None:
     """A portal shows some of a city's units, so the two sites' records are fused. Each time is a whole run's."""
     with serving(SMALL_SITE) as address:
         write_site(project, "portal", {"city0": f"{address}/{START}"})
-        report("a small site is added to one city", cost_of_run(project, "--site", "portal"))
-        report("it is crawled again, unchanged", cost_of_run(project, "--site", "portal"))
+        _report("a small site is added to one city", cost_of_run(project, "--site", "portal"), project)
+        _report("it is crawled again, unchanged", cost_of_run(project, "--site", "portal"), project)
     before = _count(project, "unit_history")
     with serving(replace(SMALL_SITE, day=10), port=int(address.rpartition(":")[2])):
         cost = cost_of_run(project, "--site", "portal")
-    report("it has changed", cost, f"{_count(project, 'unit_history') - before} new rows of history")
+    _report("it has changed", cost, project, f"{_count(project, 'unit_history') - before} new rows of history")
+
+
+def _report(name: str, cost: Cost, project: Path, note: str = "") -> None:
+    seconds = {result.step: result.seconds for result in last_results(load_project(project))}
+    report(name, cost, f"warehouse {seconds['warehouse']:.2f} s, search index {seconds['search_index']:.2f} s  {note}")
 
 
 def _count(project: Path, table: str) -> int:

@@ -1,19 +1,19 @@
 -- One row per observation of a record that has changed, or that came after its site's first crawl, at any of its sites.
 with arrival as materialized (
     select city, site, entity, revision, valid_from, is_correction, count(*) as records
-    from {{ revisions }}
+    from {{ every_revision }}
     where supersedes is null and revision > 0
     group by all
 ),
 first_crawl as (
     select city, site, min(valid_from) as first_at, min(revision) filter (is_whole_crawl) as first_whole_revision
-    from {{ revisions }}
+    from {{ every_revision }}
     where revision > 0
     group by all
 ),
 -- Imported history has the revisions below zero. Its sheets prove neither that a record was new nor that it was gone.
 imported as (
-    select id from {{ revisions }} where revision = -1
+    select id from revision where revision = -1
 ),
 -- Records that a new extractor found are no news. Nor is the rest of a first crawl that was cut short.
 news as (
@@ -25,7 +25,7 @@ news as (
     group by all
 ),
 proven_new as (
-    select id as source_id from {{ revisions }} where is_proven_new
+    select id as source_id from revision where is_proven_new
 ),
 seen as not materialized (
     select
@@ -69,7 +69,7 @@ select
             where is_open and doubt.source_id = seen.source_id and doubted_at = seen.valid_from
         ) as is_silent
 from seen
-join {{ revisions }} as stored on stored.id = seen.source_id and stored.revision = seen.revision
+join revision as stored on stored.id = seen.source_id and stored.revision = seen.revision
 left join {{ ref('member') }} as parent on parent.source_id = seen.parent_id
 left join imported on imported.id = seen.source_id
 left join succession on succession.source_id = seen.source_id

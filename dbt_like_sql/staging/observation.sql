@@ -1,9 +1,9 @@
 -- One row per state of one site's record, with the time for which it held. Corrected revisions are left out.
-with revision as not materialized (
+with stored as not materialized (
     from {{ revisions }}
 ),
 successor as (
-    select id, supersedes, valid_from from revision where supersedes is not null
+    select id, supersedes, valid_from from stored where supersedes is not null
 ),
 manifest (city, site, priority, seen_at) as (
     values
@@ -24,7 +24,7 @@ select
     successor.id is null as is_latest,
     -- A gone record's last row repeats its values, so that it can still be fused.
     case when is_gone then revision.valid_from end as gone_at
-from revision
+from stored as revision
 join manifest using (city, site)
 left join successor on successor.id = revision.id and successor.supersedes = revision.revision
 left join {{ unseen }} as unseen on unseen.id = revision.id

@@ -77,7 +77,7 @@ def replace_imported(log: ObservationLog, domain: Domain, statements: Sequence[S
     crawled = _steady_facts(log, domain, ids)
     first_crawl_at = datetime.fromisoformat(manifest.first_seen_at or "")
     stamp = {"city": manifest.city, "site": manifest.site, "crawl": 0, "is_correction": False, "is_whole_crawl": False}
-    manifest.revision += 1  # which tells the warehouse to read the log again
+    manifest.rewritten_revision = manifest.revision = manifest.revision + 1
     name = log.new_name("records")
     with closing(RowWriter(log.folder / "imported.jsonl", COLUMNS)) as rows, open_duckdb(log.folder / "spill") as db:
         for row in log_rows(statements, crawled, first_crawl_at, datetime.now(UTC)):

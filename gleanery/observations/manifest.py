@@ -47,6 +47,8 @@ class Manifest:
     epoch: str = field(default_factory=lambda: uuid.uuid4().hex[:8])
     """Tells this log from one that was deleted, whose revisions had the same numbers."""
     revision: int = 0
+    rewritten_revision: int = 0
+    """The last revision that changed stored rows. All later ones only added rows."""
     files: dict[str, int] = field(default_factory=dict)
     """Each file with the highest revision in it."""
     unseen: str | None = None

@@ -71,6 +71,9 @@ def observe(
                 if not reviser.is_new_extractor:  # which may find what was there all along
                     reviser = replace(reviser, arrivals=arrivals_for(connection, log))
                 reviser.revise(matcher.pairs(merge_sightings(spool, f"{depth_sql(domain)}, id")))
+            elif domain.reader == "tables":  # siblings lie together, so the warehouse can read one parent's alone
+                by_family = f"{depth_sql(domain)}, max(parent_id) over (partition by id), id"
+                reviser.revise((content, None) for content in merge_sightings(spool, by_family))
             else:
                 missed = _revise_by_id(connection, log, reviser, merge_sightings(spool), scratch)
             missed += _finished(unseen, connection, scratch / "unseen.parquet")

@@ -11,7 +11,7 @@ from gleanery.observations.sql import file_pattern, literal, open_duckdb
 def redate_log(log: ObservationLog, now: datetime, lead: timedelta) -> None:
     """Move each time after `now` back by `lead`, keeping the order of revisions. The caller holds the log's lock."""
     manifest, retired = log.manifest, [*log.paths, *log.unseen_paths]
-    manifest.revision += 1  # which tells the warehouse to read the log again
+    manifest.rewritten_revision = manifest.revision = manifest.revision + 1
     with open_duckdb() as connection:
 
         def rows(paths: list[Path]) -> str:

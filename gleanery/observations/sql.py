@@ -73,6 +73,12 @@ def identifier(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
+def is_in(expression: str, texts: Iterable[str]) -> str:
+    """A condition, which is false if there are no texts."""
+    listed = ", ".join(map(literal, sorted(texts)))
+    return f"{expression} in ({listed})" if listed else "false"
+
+
 def file_pattern(path: Path) -> str:
     """A path as a literal for DuckDB's readers, which would take `[`, `*` and `?` in a folder's name for a glob."""
     return literal("".join(f"[{letter}]" if letter in "[*?" else letter for letter in str(path)))

@@ -199,6 +199,13 @@ class Domain(Settings):
         parent = self.entities[entity].parent
         return [parent, *self.ancestors(parent)] if parent else []
 
+    def is_numbered(self, name: str) -> bool:
+        """Whether an entity's records have no children and only a number within their parent, as flats do."""
+        entity = self.entities[name]
+        is_named = any(entity.attributes[part].type == "text" for key in entity.key for part in key)
+        has_children = any(other.parent == name for other in self.entities.values())
+        return bool(entity.parent and entity.key) and not is_named and not has_children
+
     def referrers(self, entity: str) -> list[str]:
         """The top-level entities that refer to this one, as a permit does to its project."""
         return [name for name, other in self.entities.items() if entity in other.references and not other.parent]

@@ -16,7 +16,7 @@ from gleanery.search.index import SearchIndex
 from gleanery.search.query import Query, parse_query
 from gleanery.search.ranking import MAX_RANKED, rank, read_hit
 from gleanery.search.snippets import highlighted, passage
-from gleanery.search.sources import SEPARATOR, is_numbered
+from gleanery.search.sources import SEPARATOR
 from gleanery.search.tokens import HAN
 from gleanery.text.normal import encodable, fold
 from gleanery.text.query_syntax import QueryError
@@ -55,7 +55,7 @@ class NumberedSearch:
             NumberedRecord(domain, name, row)
             for domain in self.project.domains.values()
             for name in domain.entities
-            if self.filters.kind in (None, RECORD, name) and is_numbered(domain, name)
+            if self.filters.kind in (None, RECORD, name) and domain.is_numbered(name)
             for row in self._rows(domain, name, text, has_hits)
         ]
 

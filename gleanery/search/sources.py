@@ -51,20 +51,9 @@ PRODUCTS = f"""
 """
 
 
-def is_numbered(domain: Domain, name: str) -> bool:
-    """Whether an entity's records have no children and only a number within their parent, as flats do.
-
-    They can run to millions, and a number alone says little, so they are found through their parents.
-    """
-    entity = domain.entities[name]
-    is_named = any(entity.attributes[part].type == "text" for key in entity.key for part in key)
-    has_children = any(other.parent == name for other in domain.entities.values())
-    return bool(entity.parent and entity.key) and not is_named and not has_children
-
-
 def records_query(domain: Domain, city: str) -> str:
-    """One city's records, with the columns of `PRODUCTS`."""
-    indexed = [name for name in domain.entities if not is_numbered(domain, name)]
+    """One city's records, with the columns of `PRODUCTS`. Numbered ones are found through their parents instead."""
+    indexed = [name for name in domain.entities if not domain.is_numbered(name)]
     return " union all ".join(_entity_query(domain, name, position, city) for position, name in enumerate(indexed))
 
 

@@ -11,13 +11,13 @@ from gleanery.observations.sql import identifier, literal, open_duckdb
 from gleanery.outcome import Check
 from gleanery.project.domain import Domain
 from gleanery.project.proposals import Proposal
-from gleanery.warehouse.mart_building import build_mart, run_test
+from gleanery.warehouse.mart_building import build_mart, run_test, update_cities
 from gleanery.warehouse.models import QUALITY, STAGING, list_models
 from gleanery.warehouse.plan import BuildPlan
-from gleanery.warehouse.receipt import TableReport
-from gleanery.warehouse.rendering import render, table_name
-from gleanery.warehouse.scopes import batches, scope_of, seen_key
-from gleanery.warehouse.staging import Stager
+from gleanery.warehouse.receipt import Receipt, TableReport
+from gleanery.warehouse.rendering import city_rows, render, table_name
+from gleanery.warehouse.scopes import batches, has_same_basis, published_revision, scope_of, seen_key
+from gleanery.warehouse.staging import Stager, numbered_entities
 from gleanery.warehouse.tables import SHARED_TABLES, entity_tables
 
 # DuckDB 1.x cannot open a file in the default format of 2.0.
@@ -36,30 +36,32 @@ class BuildResult:
     """Those that were worked on."""
 
 
-def build(
-    path: Path, plan: BuildPlan, have: Mapping[str, str] | None, reported: Mapping[str, TableReport]
-) -> BuildResult:
-    """Update the file, whose parts have the signatures `have` and whose tables are as `reported`.
-
-    With `have` as None, make it.
-    """
+def build(path: Path, plan: BuildPlan, receipt: Receipt | None) -> BuildResult:
+    """Update the file that the receipt describes or, without a receipt, make it."""
     built = BuildResult()
+    have, reported = (receipt.signatures, receipt.tables) if receipt else ({}, {})
     with open_duckdb(path.parent / "spill") as connection:
         connection.execute(f"attach {literal(path)} as warehouse (storage_version {literal(STORAGE_VERSION)})")
         connection.execute("use warehouse; set checkpoint_threshold = '1TB'")
-        if have is None:
+        if receipt is None:
             _create_tables(connection, plan)
+        changed_cities: set[str] = set()
         for domain in plan.domains.values():
             stager = Stager(connection, domain, plan.verdicts, path.parent)
-            if _update_domain(stager, plan, have or {}, built) or have is None:
-                built.checks[domain.name] = _test_entities(connection, domain)
+            cities = _rewrite_scopes(stager, plan, have, built)
+            if cities or receipt is None:
+                has_passed = receipt and all(check["is_passed"] for check in receipt.checks[domain.name])
+                built.checks[domain.name] = _test_entities(connection, domain, cities if has_passed else None)
+            changed_cities |= cities | _note_seen(stager, plan, have)
         for mart in plan.marts:
-            if (have or {}).get(mart.model.name) != plan.signatures[mart.model.name]:
-                built.checks[mart.model.name], error = build_mart(connection, mart)
+            name = mart.model.name
+            if have.get(name) != plan.signatures[name]:
+                if has_same_basis(have.get(name), plan.signatures[name]):
+                    built.checks[name], error = update_cities(connection, mart, changed_cities)
+                else:
+                    built.checks[name], error = build_mart(connection, mart)
                 if error:
-                    built.tables[mart.model.name] = TableReport(
-                        error=Message("warehouse.model_failed", name=mart.model.name, cause=error)
-                    )
+                    built.tables[name] = TableReport(error=Message("warehouse.model_failed", name=name, cause=error))
         changed = {
             name: version
             for name, version in plan.table_versions.items()
@@ -76,33 +78,41 @@ def _create_tables(connection: duckdb.DuckDBPyConnection, plan: BuildPlan) -> No
     connection.execute("; ".join(["begin", *schemas, *(table.create() for table in tables), "commit"]))
 
 
-def _update_domain(stager: Stager, plan: BuildPlan, have: Mapping[str, str], built: BuildResult) -> bool:
-    """Rewrite the scopes that changed, and say whether any did."""
+def _rewrite_scopes(stager: Stager, plan: BuildPlan, have: Mapping[str, str], built: BuildResult) -> set[str]:
+    """Rewrite the domain's scopes that changed, and return their cities."""
     domain = stager.domain
-
-    def is_kept(key: str) -> bool:
-        return have.get(key) == plan.signatures[key]
-
     lost = (key.split("/") for key in have if key.startswith(f"{domain.name}/") and key not in plan.signatures)
     lost_scopes = (scope_of(domain, city, site) for _, city, site in lost)
     if removed := [scope for scope in lost_scopes if scope.key not in plan.signatures]:
         stager.remove(removed)
         built.proposals |= {scope.key: [] for scope in removed}
-    due = [s for s in plan.scopes if s.domain == domain.name and not is_kept(s.key)]
+    due = [one for one in plan.scopes if one.domain == domain.name and have.get(one.key) != plan.signatures[one.key]]
     for batch in batches(due):
-        unchanged = [log.key for scope in batch for log in scope.logs if is_kept(f"{domain.name}/{log.key}")]
-        proposals = stager.rewrite(batch, unchanged)
+        proposals = stager.rewrite(batch, have)
         built.proposals |= {scope.key: proposals.get(scope.city, []) for scope in batch}
-    logs = (log for scope in plan.scopes if scope.domain == domain.name for log in scope.logs)
-    kept = (log for log in logs if is_kept(f"{domain.name}/{log.key}"))
-    if seen_again := [log for log in kept if not is_kept(seen_key(log))]:
-        stager.note_seen(seen_again)
-    return bool(removed or due)
+    return {scope.city for scope in (*removed, *due)}
 
 
-def _test_entities(connection: duckdb.DuckDBPyConnection, domain: Domain) -> list[Check]:
+def _note_seen(stager: Stager, plan: BuildPlan, have: Mapping[str, str]) -> set[str]:
+    """Move the last-seen times of the rows that were kept, and return their cities."""
+    logs = [
+        log
+        for scope in plan.scopes
+        for log in scope.logs
+        if scope.domain == stager.domain.name and have.get(seen_key(log)) != plan.signatures[seen_key(log)]
+        if published_revision(log, have) == log.manifest.revision
+        or (published_revision(log, have) is not None and numbered_entities(stager.domain))
+    ]
+    if logs:
+        stager.note_seen(logs)
+    return {log.manifest.city for log in logs}
+
+
+def _test_entities(connection: duckdb.DuckDBPyConnection, domain: Domain, cities: set[str] | None) -> list[Check]:
+    """Test these cities' rows, or else all."""
+
     def ref(name: str) -> str:
-        return table_name(f"{domain.name}.{name}")
+        return city_rows(f"{domain.name}.{name}", cities) if cities else table_name(f"{domain.name}.{name}")
 
     checks = []
     for test in (test for model in list_models() if model.schema == STAGING for test in model.tests):
@@ -120,13 +130,14 @@ def _describe(connection: duckdb.DuckDBPyConnection, versions: Mapping[str, str]
             table_oid in (select view_oid from duckdb_views()),
             list([column_name, data_type, coalesce(comment, '')] order by column_index)
         from duckdb_columns() where database_name = 'warehouse' group by all""").fetchall()
-    reports = {}
-    for name, is_view, columns in found:
-        if name in versions:
-            reports[name] = report = TableReport(versions[name], columns)
-            if not is_view:  # a view's rows would have to be computed
-                [(report.row_count,)] = connection.execute(f"select count(*) from {table_name(name)}").fetchall()
-                cells = f"left(columns(*)::varchar, {PREVIEW_CHARACTERS})"
-                rows = connection.execute(f"select {cells} from {table_name(name)} limit {PREVIEW_ROWS}").fetchall()
-                report.preview = [dict(zip((column[0] for column in columns), row, strict=True)) for row in rows]
+    reports = {name: TableReport(versions[name], columns) for name, _, columns in found if name in versions}
+    stored = [name for name, is_view, _ in found if name in versions and not is_view]  # a view's rows cost a query
+    counts = " union all ".join(f"select {literal(name)}, count(*) from {table_name(name)}" for name in stored)
+    for name, count in connection.execute(counts).fetchall() if stored else ():
+        reports[name].row_count = count
+        if count:
+            cells = f"left(columns(*)::varchar, {PREVIEW_CHARACTERS})"
+            rows = connection.execute(f"select {cells} from {table_name(name)} limit {PREVIEW_ROWS}").fetchall()
+            names = [column[0] for column in reports[name].columns]
+            reports[name].preview = [dict(zip(names, row, strict=True)) for row in rows]
     return reports

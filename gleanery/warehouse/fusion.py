@@ -127,18 +127,23 @@ class _Fuser:
 
     def join_equal(self, key: Sequence[str], form: Callable[[str], str], with_former: bool = False) -> None:
         sources = len({candidate.source for candidate in self.candidates})
+        # A site's record that has left may have had the former name, whatever that site shows now.
+        are_all_open = with_former and self.entity.parent is None
+        keyed = (one for one in self.candidates if all(map(one.values.__contains__, key)))
+        unmatched = [one for one in keyed if are_all_open or self._showing_sources(one) < sources]
+        if len({one.source for one in unmatched}) < 2:
+            return
         groups = defaultdict(list)
-        for candidate in self.candidates:
-            is_open = len({member.source for member in self.cluster_of[candidate] if not member.gone_at}) < sources
-            # A site's record that has left may have had the former name, whatever that site shows now.
-            is_open |= with_former and self.entity.parent is None
-            if is_open and all(part in candidate.values for part in key):
-                parts = (self._keys(candidate, part)[: None if with_former else 1] for part in key)
-                for spelling in dict.fromkeys(tuple(map(form, texts)) for texts in product(*parts)):
-                    groups[spelling].append(candidate)
+        for candidate in unmatched:
+            parts = (self._keys(candidate, part)[: None if with_former else 1] for part in key)
+            for spelling in dict.fromkeys(product(*(map(form, texts) for texts in parts))):
+                groups[spelling].append(candidate)
         for group in groups.values():
             if 1 < len(group) <= MAX_GROUP:
                 self._join_group(group, key)
+
+    def _showing_sources(self, candidate: Candidate) -> int:
+        return len({member.source for member in self.cluster_of[candidate] if not member.gone_at})
 
     def _join_group(self, group: list[Candidate], key: Sequence[str]) -> None:
         """Join records with one key. Among namesakes, a pair needs a place in common that no rival has too."""

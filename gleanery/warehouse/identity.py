@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from gleanery.domain.loose_names import loose_name
 from gleanery.domain.values import common_spellings, value_key
 from gleanery.observations.parquet import RowWriter, to_json
-from gleanery.observations.sql import literal, read_parquet, stream, typed_facts
+from gleanery.observations.sql import is_in, literal, read_parquet, stream, typed_facts
 from gleanery.project.domain import Domain
 from gleanery.project.proposals import Proposal
 from gleanery.warehouse.fusion import Candidate, Verdicts, fuse, join_accepted
@@ -33,29 +33,37 @@ MAX_PROPOSALS_PER_CITY = 500
 class IdentityResolver:
     connection: "DuckDBPyConnection"
     domain: Domain
-    entities: Sequence[str]
-    """Those that the batch has records of."""
+    cities: Sequence[str]
+    """Those in which records may be fused."""
+    verdicts: Verdicts
+    scratch: Path
+    entities: list[str] = field(default_factory=list)
+    """Those that `find_members` was given."""
     fused: set[str] = field(default_factory=set)
     proposals: dict[str, list[Proposal]] = field(default_factory=lambda: defaultdict(list))
     """By city."""
 
-    def find_members(self, cities: Sequence[str], verdicts: Verdicts, scratch: Path) -> None:
-        """Fuse the records of these cities, parents before their children."""
-        model = model_named(f"{STAGING}.member").template
-        nothing = render(model, ref=str, found=read_parquet([], FOUND_COLUMNS))
+    def __post_init__(self) -> None:
+        self._member_model = model_named(f"{STAGING}.member").template
+        nothing = render(self._member_model, ref=str, found=read_parquet([], FOUND_COLUMNS))
         self.connection.execute(f"create or replace temp table member as {nothing}")
-        decided = sorted({source_id for pair, is_same in verdicts.items() if is_same for source_id in pair})
-        self._load("merged_by_person", ("source_id",), [(source_id,) for source_id in decided])
-        for name in sorted(self.entities, key=lambda name: len(self.domain.ancestors(name))) if cities else ():
+        self._decided = {source_id for pair, is_same in self.verdicts.items() if is_same for source_id in pair}
+        self._load("merged_by_person", ("source_id",), [(source_id,) for source_id in sorted(self._decided)])
+
+    def find_members(self, entities: Sequence[str]) -> None:
+        """Fuse the records of these entities, parents before their children."""
+        self.entities += entities
+        for name in sorted(entities, key=lambda name: len(self.domain.ancestors(name))) if self.cities else ():
             parent = self.domain.entities[name].parent
-            if parent is None or parent in self.fused or decided:
-                with closing(RowWriter(scratch / "members.jsonl", FOUND_COLUMNS)) as members:
-                    for cluster in self._clusters(name, cities, verdicts, set(decided)):
+            if parent is None or parent in self.fused or self._decided:
+                with closing(RowWriter(self.scratch / "members.jsonl", FOUND_COLUMNS)) as members:
+                    for cluster in self._clusters(name):
                         for position, member in enumerate(cluster if len(cluster) > 1 else ()):
                             members.add({"source_id": member.id, "id": cluster[0].id, "position": position})
                     if members.count:
                         self.fused.add(name)
-                        self.connection.execute(f"insert into member {render(model, ref=str, found=members.query())}")
+                        query = render(self._member_model, ref=str, found=members.query())
+                        self.connection.execute(f"insert into member {query}")
         for proposals in self.proposals.values():
             proposals.sort(key=lambda proposal: (-proposal.confidence, proposal.id))
             del proposals[MAX_PROPOSALS_PER_CITY:]
@@ -94,30 +102,28 @@ class IdentityResolver:
                         rows += [(city, name, target, text, *named)] if len(named) == 1 else []
         self._load("link", ("city", "entity", "target", "text", "id"), rows)
 
-    def _clusters(
-        self, name: str, cities: Sequence[str], verdicts: Verdicts, decided: set[str]
-    ) -> Iterator[list[Candidate]]:
+    def _clusters(self, name: str) -> Iterator[list[Candidate]]:
         """Each family's clusters. Those that a person merged come last, since they may have different parents."""
         merged = defaultdict(list)
-        for city, candidates in self._sibling_groups(name, cities):
-            fusion = fuse(name, self.domain.entities[name], candidates, verdicts)
+        for city, candidates in self._sibling_groups(name):
+            fusion = fuse(name, self.domain.entities[name], candidates, self.verdicts)
             self.proposals[city] += fusion.proposals
             for cluster in fusion.clusters:
-                if decided and any(member.id in decided for member in cluster):
+                if self._decided and any(member.id in self._decided for member in cluster):
                     merged[city].append(cluster)
                 else:
                     yield cluster
         for clusters in merged.values():
-            yield from join_accepted(clusters, verdicts)
+            yield from join_accepted(clusters, self.verdicts)
 
-    def _sibling_groups(self, name: str, cities: Sequence[str]) -> Iterator[tuple[str, list[Candidate]]]:
+    def _sibling_groups(self, name: str) -> Iterator[tuple[str, list[Candidate]]]:
         """The records under one parent in one city, wherever they come from several lists or a person merged one."""
         entity = self.domain.entities[name]
         query = f"""
             with record as (
                 select seen.*, coalesce(parent.id, seen.parent_id, '') as family, coalesce(seen.parent_id, '') as own
                 from observation as seen left join member as parent on parent.source_id = seen.parent_id
-                where seen.entity = {literal(name)} and is_latest and seen.city in ({", ".join(map(literal, cities))})
+                where seen.entity = {literal(name)} and is_latest and {is_in("seen.city", self.cities)}
             ),
             mixed as (
                 select city, family from record {"where family <> ''" if entity.parent else ""}

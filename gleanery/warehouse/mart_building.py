@@ -1,7 +1,7 @@
 """Running a mart's SQL and its tests, and saying where in its file a mistake is."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from difflib import SequenceMatcher
 from pathlib import Path
@@ -12,11 +12,11 @@ import orjson
 from gleanery.errors import InputError
 from gleanery.messages import Message, technical
 from gleanery.observations.parquet import to_json
-from gleanery.observations.sql import fetch_dicts
+from gleanery.observations.sql import fetch_dicts, is_in
 from gleanery.outcome import Check
 from gleanery.warehouse.models import ROOT, SqlTest
 from gleanery.warehouse.plan import Mart
-from gleanery.warehouse.rendering import table_name
+from gleanery.warehouse.rendering import city_rows, table_name
 from gleanery.warehouse.tables import comment_statements
 
 OFFENDING_ROWS = 10
@@ -42,7 +42,27 @@ def build_mart(connection: duckdb.DuckDBPyConnection, mart: Mart) -> tuple[list[
             connection.rollback()
         connection.execute(drop)
         return [], _located(error, model.path, model.template, mart.sql)
-    return [run_test(connection, test, [mart.tests[test.name]]) for test in model.tests], ""
+    return _test_mart(connection, mart), ""
+
+
+def update_cities(
+    connection: duckdb.DuckDBPyConnection, mart: Mart, cities: Collection[str]
+) -> tuple[list[Check], str]:
+    """As `build_mart`, but only these cities' rows are replaced."""
+    if cities:
+        sql, table = mart.sql, table_name(mart.model.name)
+        for name in mart.city_tables:
+            sql = sql.replace(table_name(name), city_rows(name, cities))
+        try:
+            connection.execute(f"delete from {table} where {is_in('city', cities)}")
+            connection.execute(f"insert into {table} from ({sql}\n) where {is_in('city', cities)}")
+        except _mistakes(mart.model.path):
+            return build_mart(connection, mart)  # which says where the mistake is
+    return _test_mart(connection, mart), ""
+
+
+def _test_mart(connection: duckdb.DuckDBPyConnection, mart: Mart) -> list[Check]:
+    return [run_test(connection, test, [mart.tests[test.name]]) for test in mart.model.tests]
 
 
 def run_test(connection: duckdb.DuckDBPyConnection, test: SqlTest, queries: Sequence[str]) -> Check:

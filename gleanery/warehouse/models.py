@@ -45,6 +45,8 @@ class Model:
     comments: dict[str, str] = field(default_factory=dict)
     is_view: bool = False
     tests: tuple[SqlTest, ...] = ()
+    is_by_city: bool = False
+    """A city's rows follow from that city's rows alone, so an update builds only the cities that changed."""
     error: str = ""
     """Why it cannot be built, where that is known before its SQL runs."""
 
@@ -76,8 +78,10 @@ def read_model(path: Path) -> Model:
     for test_path in sql_test_paths(path):
         text = read_text(test_path)
         tests.append(SqlTest(test_path.stem.replace(".", "_"), test_path, _header(text)[0] or test_path.stem, text))
-    is_view = notes.pop("materialized", "") == "view"
-    return Model(schema, path.stem, path, description, template, refs, notes, is_view, tuple(tests))
+    kind = notes.pop("materialized", "")
+    return Model(
+        schema, path.stem, path, description, template, refs, notes, kind == "view", tuple(tests), kind == "by_city"
+    )
 
 
 def sql_test_paths(model_path: Path) -> list[Path]:

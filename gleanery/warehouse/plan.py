@@ -27,6 +27,8 @@ class Mart:
     sql: str
     tests: dict[str, str]
     damaged_sources: Sequence[Path] = ()
+    city_tables: Sequence[str] = ()
+    """The tables that it reads and that are updated city by city."""
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,8 @@ def make_plan(project: Project) -> BuildPlan:
     verdicts = merge_verdicts(project.decisions)
     scopes = [scope for domain in domains.values() for scope in scopes_of(domain, logs)]
     signatures = {key: value for scope in scopes for key, value in scope.signatures(verdicts).items()}
-    signatures |= {seen_key(log): digest(log.manifest.seen_at) for scope in scopes for log in scope.logs}
+    staged = (log for scope in scopes for log in scope.logs)
+    signatures |= {seen_key(log): digest(log.manifest.seen_at, log.manifest.unseen) for log in staged}
     marts, versions = _plan_marts(project, domains, logs, signatures)
     left_out = sorted({path for mart in marts for path in mart.damaged_sources})
     staging = [model.template for model in list_models() if model.schema == STAGING]
@@ -103,6 +106,7 @@ def _plan_marts(
     for name, domain in domains.items():
         own = digest([item for item in signatures.items() if item[0].startswith((f"{name}/", f"seen {name} "))])
         inputs |= dict.fromkeys((table.name for table in entity_tables(domain)), own)
+    city_bases = dict.fromkeys(inputs, "")  # of tables updated city by city: changes when every city's rows may
     reports = quality_reports(project, logs)
     marts = []
     for model in project_marts(project.root, domains.values()):
@@ -114,9 +118,14 @@ def _plan_marts(
         except InputError as mistake:
             model, sql, tables, files, tests = replace(model, error=str(mistake)), "", [], [], {}
         read = [inputs.get(table) for table in tables]
-        signatures[model.name] = digest(sql, tests, model.error, [] if model.is_view else read, files)
+        basis = digest(sql, tests, model.error, [city_bases.get(table, inputs.get(table)) for table in tables], files)
+        if model.is_by_city:
+            city_bases[model.name] = basis
+            signatures[model.name] = f"{basis}.{digest(read)}"
+        else:
+            signatures[model.name] = digest(sql, tests, model.error, [] if model.is_view else read, files)
         inputs[model.name] = digest(signatures[model.name], read)
-        marts.append(Mart(model, sql, tests, renderer.damaged))
+        marts.append(Mart(model, sql, tests, renderer.damaged, sorted(city_bases.keys() & tables)))
     return marts, inputs
 
 

@@ -88,7 +88,7 @@ def _draft(target: Path, plan: BuildPlan, receipt: Receipt | None, draft: Path) 
     draft.parent.mkdir()
     if receipt:
         shutil.copyfile(target, draft)
-    built = build(draft, plan, receipt.signatures if receipt else None, receipt.tables if receipt else {})
+    built = build(draft, plan, receipt)
     log_changes(draft, target, plan, receipt)
     return built
 

@@ -2,7 +2,7 @@
 
 import re
 import traceback
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -12,7 +12,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from gleanery.errors import InputError
 from gleanery.observations.log import ObservationLog
 from gleanery.observations.parquet import is_sound_parquet, to_json
-from gleanery.observations.sql import identifier, literal, read_parquet
+from gleanery.observations.sql import identifier, is_in, literal, read_parquet
 from gleanery.project.domain import Domain
 from gleanery.text.credentials import deeply_masked
 from gleanery.warehouse.models import MACROS
@@ -26,6 +26,11 @@ _ENVIRONMENT.filters.update(name=identifier, text=literal)
 def table_name(name: str) -> str:
     """`schema.table`, quoted."""
     return ".".join(map(identifier, name.split(".")))
+
+
+def city_rows(name: str, cities: Iterable[str]) -> str:
+    """A subquery of some cities' rows of `schema.table`."""
+    return f"(from {table_name(name)} where {is_in('city', cities)})"
 
 
 @cache

@@ -1,7 +1,7 @@
 """Scopes: the partitions that are staged together, because nothing outside one affects its rows."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from gleanery.observations.log import ObservationLog
@@ -29,12 +29,30 @@ class StagingScope:
     def signatures(self, verdicts: Verdicts) -> dict[str, str]:
         """Of each of its partitions and of itself. Each changes when its rows may, their last-seen times aside."""
         own = {f"{self.domain}/{log.key}": log_signature(log) for log in self.logs}
-        fusion = ([log.manifest.priority for log in self.logs], sorted(verdicts.items())) if not self.site else ()
-        return {self.key: digest(own, fusion)} | own
+        fusion = [(log.key, log.manifest.priority, _basis(log)) for log in self.logs], sorted(verdicts.items())
+        return {self.key: f"{digest(fusion)}.{digest(own)}"} | own
 
 
 def log_signature(log: ObservationLog) -> str:
-    return digest(log.version, log.manifest.unseen, *log.corrections)
+    return f"{_basis(log)}.{log.manifest.revision}"
+
+
+def _basis(log: ObservationLog) -> str:
+    return digest(log.manifest.epoch, log.manifest.rewritten_revision, *log.corrections)
+
+
+def has_same_basis(published: str | None, planned: str) -> bool:
+    """Whether two signatures agree before their dot. Then only new observations have come, and rows can be kept."""
+    return published is not None and published.partition(".")[0] == planned.partition(".")[0]
+
+
+def published_revision(log: ObservationLog, have: Mapping[str, str]) -> int | None:
+    """The revision that a warehouse with these signatures holds, if the log has only been added to since."""
+    published = have.get(f"{log.manifest.domain}/{log.key}")
+    if published and has_same_basis(published, log_signature(log)):
+        revision = int(published.partition(".")[2])
+        return revision if revision <= log.manifest.revision else None
+    return None
 
 
 def seen_key(log: ObservationLog) -> str:

@@ -1,13 +1,14 @@
 """Running the staging models: from some scopes' observations to their rows in a domain's tables."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gleanery.observations.corrections import corrected_states, with_corrections
 from gleanery.observations.log import COLUMNS, MAX_EARLY_ARRIVALS, UNSEEN_COLUMNS, ObservationLog
-from gleanery.observations.sql import identifier, literal, read_parquet, typed_facts
+from gleanery.observations.sql import is_in, literal, read_parquet, typed_facts
 from gleanery.project.domain import Domain
 from gleanery.project.event_rules import followed_values
 from gleanery.project.proposals import Proposal
@@ -17,8 +18,8 @@ from gleanery.warehouse.fusion import Verdicts
 from gleanery.warehouse.identity import IdentityResolver
 from gleanery.warehouse.models import STAGING, model_named
 from gleanery.warehouse.rendering import render, table_name
-from gleanery.warehouse.scopes import StagingScope
-from gleanery.warehouse.tables import ALIAS, CONFLICT, CORRECTION, EVENT, SOURCE_RECORD
+from gleanery.warehouse.scopes import StagingScope, has_same_basis, published_revision
+from gleanery.warehouse.tables import ALIAS, CONFLICT, CORRECTION, EVENT, SHARED_TABLES, SOURCE_RECORD
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -34,39 +35,48 @@ class Stager:
     def remove(self, scopes: Sequence[StagingScope]) -> None:
         self._delete(scopes, ())
 
-    def rewrite(self, scopes: Sequence[StagingScope], unchanged: Sequence[str]) -> dict[str, list[Proposal]]:
-        """Replace the scopes' rows, and return each city's doubtful merges.
+    def rewrite(self, scopes: Sequence[StagingScope], have: Mapping[str, str]) -> dict[str, list[Proposal]]:
+        """Replace the scopes' rows in a warehouse with the signatures `have`, and return each city's doubtful merges.
 
-        The `unchanged` partitions keep the rows that no other can affect, so a small site is quick beside a large one.
+        Numbered records may be millions, so they come last, and only those under a parent at which something changed.
         """
         logs = [log for scope in scopes for log in scope.logs]
-        paths = [path for log in logs for path in log.paths]
-        unseen = read_parquet([path for log in logs for path in log.unseen_paths], UNSEEN_COLUMNS)
+        numbered = numbered_entities(self.domain)
+        followed = [(log, at) for log in logs if numbered and (at := published_revision(log, have)) is not None]
+        every_revision = _revisions(logs)
         corrected = [one for log in logs for one in corrected_states(log, self.domain)]
-        manifests = [log.manifest for log in logs]
-        revisions = _masked(with_corrections(read_parquet(paths, COLUMNS), corrected))
-        self._make("observation", revisions=revisions, unseen=unseen, manifests=manifests)
-        identity = IdentityResolver(self.connection, self.domain, self._observed_entities())
+        revisions = _masked(with_corrections("revision", corrected))
+        unseen = read_parquet([path for log in logs for path in log.unseen_paths], UNSEEN_COLUMNS)
+        inputs = {"revisions": revisions, "unseen": unseen, "manifests": [log.manifest for log in logs]}
         cities = [scope.city for scope in scopes if len(scope.logs) > 1 or (self.verdicts and not scope.site)]
-        identity.find_members(cities, self.verdicts, self.scratch)
-        self._note_doubts(logs, identity.proposals)
+
+        is_first = f"not {is_in('entity', numbered)}" if followed else "true"
+        self.connection.execute(f"create or replace temp view revision as from {every_revision} where {is_first}")
+        self._make("observation", **inputs)
+        identity = IdentityResolver(self.connection, self.domain, cities, self.verdicts, self.scratch)
+        identity.find_members(self._observed_entities())
+        if followed:
+            self._pick_revisions(scopes, followed, have)
+            self._make("observation", **inputs)
+            identity.find_members([name for name in self._observed_entities() if name in numbered])
+        for log in logs:
+            identity.proposals[log.manifest.city] += [Proposal(**doubt) for doubt in log.manifest.doubts]
+        self._list_doubtful(logs)
         identity.find_spellings()
         identity.find_links()
-        self._delete(scopes, unchanged)
+        self._delete(scopes, [log for log, _ in followed])
         if identity.fused:
             self._insert(ALIAS.name, "alias")
         if corrected:
             self._insert(CORRECTION.name, "correction", corrected=corrected)
-        if unchanged:
-            self.connection.execute(f"delete from observation where {self._is_kept(unchanged)}")
         self._insert(SOURCE_RECORD.name, "source_record", revisions=revisions)
-        for name in self._observed_entities():
+        for name in identity.entities:
             self._insert_entity(name, name in identity.fused)
-        self._insert_events(read_parquet(paths, COLUMNS))
+        self._insert_events(every_revision)
         return identity.proposals
 
     def note_seen(self, logs: Sequence[ObservationLog]) -> None:
-        """Move the last-seen times of partitions that were crawled again and found unchanged. No row is rewritten."""
+        """Move the last-seen times of the records that were crawled again and found unchanged."""
         unseen = read_parquet([path for log in logs for path in log.unseen_paths], UNSEEN_COLUMNS)
         self._make("seen_again", manifests=[log.manifest for log in logs], unseen=unseen)
         for (name,) in self.connection.execute("select distinct entity from seen_again").fetchall():
@@ -77,14 +87,36 @@ class Stager:
                     where seen.entity = {literal(name)} and seen.city = stored.city and seen.id = stored.id
                         and seen.seen_at > stored.last_seen_at""")
 
-    def _note_doubts(self, logs: Sequence[ObservationLog], proposals: dict[str, list[Proposal]]) -> None:
-        """Ask about the records that may have been renamed, and list them in `doubtful_record`."""
-        pairs = []
-        for log in logs:
-            for doubt in log.manifest.doubts:
-                proposals[log.manifest.city].append(Proposal(**doubt))
-                pairs.append((doubt["subject"]["a"], doubt["subject"]["b"]))
+    def _pick_revisions(
+        self, scopes: Sequence[StagingScope], followed: Sequence[tuple[ObservationLog, int]], have: Mapping[str, str]
+    ) -> None:
+        """Leave in the view `revision` all but the numbered records that keep their rows."""
+        logs, numbered = [log for scope in scopes for log in scope.logs], numbered_entities(self.domain)
+        anew = [s.city for s in scopes if not has_same_basis(have.get(s.key), s.signatures(self.verdicts)[s.key])]
+        self._make(
+            "changed_parent",
+            revisions=_revisions(logs),
+            numbered=numbered,
+            followed=followed,
+            inside=f"domain = {literal(self.domain.name)} and {_is_inside(scopes)}",
+            doubted=self._list_doubtful(logs),
+            fused_anew=anew,
+        )
+        known = [log for log, _ in followed]
+        stored, new = _revisions(known), _revisions([log for log in logs if log not in known])
+        is_numbered = is_in("entity", numbered)
+        self.connection.execute(f"""
+            create or replace temp table picked as
+            from {stored} where not {is_numbered}
+            union all from {stored} where {is_numbered} and parent_id is null
+            union all from {stored} as child semi join changed_parent on source_id = parent_id where {is_numbered};
+            create or replace temp view revision as from picked union all from {new}""")
+
+    def _list_doubtful(self, logs: Sequence[ObservationLog]) -> list[str]:
+        """Make `doubtful_record`, and return the ids of the records that may have been renamed."""
+        pairs = [(doubt["subject"]["a"], doubt["subject"]["b"]) for log in logs for doubt in log.manifest.doubts]
         self._make("doubtful_record", doubts=[(*pair, pair not in self.verdicts) for pair in pairs])
+        return [source_id for pair in pairs for source_id in pair]
 
     def _insert_entity(self, name: str, is_fused: bool) -> None:
         entity = self.domain.entities[name]
@@ -97,51 +129,37 @@ class Stager:
         self._insert(f"{self.domain.name}.{name}", "entity", **names)
         self._insert(f"{self.domain.name}.{name}_history", "entity_history", **names)
 
-    def _insert_events(self, revisions: str) -> None:
+    def _insert_events(self, every_revision: str) -> None:
         if not (entities := [name for name, entity in self.domain.entities.items() if entity.events]):
             return
-        self._make(
-            "eventful_observation", revisions=revisions, entities=entities, max_early_arrivals=MAX_EARLY_ARRIVALS
-        )
+        names = {"every_revision": every_revision, "entities": entities, "max_early_arrivals": MAX_EARLY_ARRIVALS}
+        self._make("eventful_observation", **names)
         for (name,) in self.connection.execute("select distinct entity from eventful_observation").fetchall():
             entity = self.domain.entities[name]
             self._make("statement", name=name, typed_facts=typed_facts(entity), followed=followed_values(entity.events))
             mark_echoes(self.connection, entity)
             self._insert(EVENT.name, "event", entity=entity)
 
-    def _delete(self, scopes: Sequence[StagingScope], unchanged: Sequence[str]) -> None:
-        inside = f"city in ({', '.join(literal(scope.city) for scope in scopes)})"
-        if partitions := [f"{scope.city}/{scope.site}" for scope in scopes if scope.site]:
-            inside += f" and {_is_of(partitions)}"
-        shared = f"domain = {literal(self.domain.name)} and {inside}"
-        statements = []
-        if unchanged:
-            fused = f"select source_id from member union select source_id from {ALIAS.name} where {shared}"
-            fused += " union select source_id from doubtful_record"  # a decision changes their events
-            parents = f"select coalesce(parent_id, '') from observation where source_id in ({fused})"
-            self.connection.execute(f"create or replace temp table ever_fused as {fused} union {parents}")
-        for name, entity in self.domain.entities.items():
-            kept = self._is_kept(
-                unchanged, literal(name), identifier(f"{entity.parent}_id") if entity.parent else "null"
-            )
-            for table in (f"{self.domain.name}.{name}", f"{self.domain.name}.{name}_history"):
-                statements.append(f"delete from {table_name(table)} where {inside} and not {kept}")
-        for scoped in (SOURCE_RECORD, EVENT):
-            statements.append(f"delete from {scoped.name} where {shared} and not {self._is_kept(unchanged)}")
-        statements += [f"delete from {table.name} where {shared}" for table in (ALIAS, CONFLICT, CORRECTION)]
-        self.connection.execute("; ".join(["begin", *statements, "commit"]))
+    def _delete(self, scopes: Sequence[StagingScope], followed: Sequence[ObservationLog]) -> None:
+        """Delete the scopes' rows, except the numbered records of the `followed` partitions that were not picked."""
+        inside, numbered = _is_inside(scopes), numbered_entities(self.domain) if followed else []
+        is_followed = _is_of((log.manifest.city, log.manifest.site) for log in followed)
 
-    def _is_kept(self, unchanged: Sequence[str], entity: str = "entity", parent_id: str = "parent_id") -> str:
-        """A condition for the rows that other sites cannot affect: no fusion, no shared spelling and no link."""
-        plain = [
-            literal(name)
-            for name, kind in self.domain.entities.items()
-            if kind.parent and not kind.references and not any(a.optional_endings for a in kind.attributes.values())
+        def is_kept(record_id: str) -> str:
+            return f"{is_followed} and {record_id} not in (select id from picked)" if followed else "false"
+
+        statements = [
+            f"delete from {table_name(f'{self.domain.name}.{name}{ending}')} where {inside}"
+            + (f" and not ({is_kept('id')})" if name in numbered else "")
+            for name in self.domain.entities
+            for ending in ("", "_history")
         ]
-        if not plain or not unchanged:
-            return "false"
-        has_plain_parent = f"coalesce({parent_id}, '') not in (select source_id from ever_fused)"
-        return f"({entity} in ({', '.join(plain)}) and {_is_of(unchanged)} and {has_plain_parent})"
+        statements += [
+            f"""delete from {table.name} where domain = {literal(self.domain.name)} and {inside}
+                and not ({is_in("entity", numbered)} and {is_kept("source_id")})"""
+            for table in SHARED_TABLES
+        ]
+        self.connection.execute("; ".join(["begin", *statements, "commit"]))
 
     def _observed_entities(self) -> list[str]:
         present = {name for (name,) in self.connection.execute("select distinct entity from observation").fetchall()}
@@ -169,5 +187,31 @@ def _masked(revisions: str) -> str:
     return f"(select * replace ({', '.join(columns)}) from {revisions})"
 
 
-def _is_of(partitions: Sequence[str]) -> str:
-    return f"city || '/' || site in ({', '.join(map(literal, partitions))})"
+def numbered_entities(domain: Domain) -> list[str]:
+    """The entities, such as units, whose rows follow from one parent's children and raise no question for review."""
+    targets = {target for entity in domain.entities.values() for target in entity.references}
+    return [
+        name
+        for name, entity in domain.entities.items()
+        if domain.is_numbered(name) and not entity.references and name not in targets
+        if not any(attribute.optional_endings for attribute in entity.attributes.values())
+    ]
+
+
+def _revisions(logs: Sequence[ObservationLog]) -> str:
+    return read_parquet([path for log in logs for path in log.paths], COLUMNS)
+
+
+def _is_inside(scopes: Sequence[StagingScope]) -> str:
+    cities = is_in("city", {scope.city for scope in scopes})
+    partitions = [(scope.city, scope.site) for scope in scopes if scope.site]
+    return f"{cities} and {_is_of(partitions)}" if partitions else cities
+
+
+def _is_of(partitions: Iterable[tuple[str, str]]) -> str:
+    """A condition for the rows of these cities and sites."""
+    sites = defaultdict(list)
+    for city, site in partitions:
+        sites[city].append(site)
+    conditions = (f"city = {literal(city)} and {is_in('site', own)}" for city, own in sites.items())
+    return f"({' or '.join(conditions) or 'false'})"

@@ -2,6 +2,7 @@ import random
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
 import duckdb
 import pytest
@@ -9,13 +10,16 @@ import pytest
 from gleanery.domain.sighting import Rejected
 from gleanery.observations.log import log_folder
 from gleanery.observations.parquet import write_rows
+from gleanery.project.decisions import undo_decision
 from gleanery.project.folder import load_project
 from gleanery.quality.accuracy_store import Accuracy, save_accuracy
 from gleanery.steps import warehouse as steps
 from gleanery.steps.warehouse import compact, publish
+from gleanery.warehouse.merging import merge_records, split_records
 from gleanery.warehouse.models import list_models
 from gleanery.warehouse.reading import connect, table_names
 
+SEED = 1
 NAMES = "select project_name from real_estate.project order by 1"
 
 
@@ -53,6 +57,57 @@ def test_a_rebuild_equals_the_warehouse_that_was_updated_step_by_step(feed, monk
     project.warehouse_path.unlink()
     assert compact(project).version == outcome.version
     assert everything(project) == updated
+
+
+def some_records(site, chance, day):
+    """Two estates that the other site shows too, and one that it does not. Little differs from one call to the next."""
+    for name in ("青竹园", "白鹭湾", site.key):
+        yield (estate := site.project(name))
+        for number in "12":
+            yield (building := site.building(estate, f"{number}号楼"))
+            for unit_no in ("101", "102") if chance.random() < 0.9 else ("101",):
+                status = "sold" if chance.random() < 0.1 else "for_sale"
+                yield site.unit(building, unit_no, sale_status=status, floor=site.partition.site.priority)
+    if site.key == "north/bureau":
+        unit = site.unit(building, "901", sale_status="sold" if day > 2 else "for_sale")
+        yield replace(unit, parent_id=None) if day < 3 else unit
+
+
+def test_units_under_unchanged_buildings_keep_their_rows_and_equal_a_rebuild(feed, bureau, portal, tmp_path_factory):
+    chance, root = random.Random(SEED), bureau.root
+    south, copy = feed("south/bureau"), tmp_path_factory.mktemp("rebuilt")
+
+    def crawl(day, *sites, **how):
+        for site in sites:
+            site.crawl(day, *some_records(site, chance, day), **how)
+
+    def assert_equals_a_rebuild():
+        assert publish(load_project(root)).figures["action"] == "updated"
+        shutil.rmtree(copy)
+        shutil.copytree(root, copy, ignore=shutil.ignore_patterns("warehouse.*"))
+        publish(load_project(copy))
+        assert everything(load_project(root)) == everything(load_project(copy))
+
+    def unit_id(site, estate, building):
+        return site.unit(site.building(site.project(estate), building), "101").id
+
+    crawl(1, bureau, south)
+    publish(load_project(root))
+    crawl(2, portal, bureau)
+    publish(load_project(root))
+    across_parents = merge_records(
+        load_project(root), unit_id(bureau, bureau.key, "1号楼"), unit_id(portal, portal.key, "2号楼")
+    )
+    split_records(load_project(root), portal.project("白鹭湾").id)
+    publish(load_project(root))
+    crawl(3, bureau, portal)
+    crawl(4, bureau, status="incomplete")
+    assert_equals_a_rebuild()
+
+    undo_decision(root, across_parents.id)
+    shutil.rmtree(portal.partition.folder)
+    crawl(5, south)
+    assert_equals_a_rebuild()
 
 
 def test_an_open_reader_keeps_its_data_while_a_new_one_sees_the_update(bureau, query):

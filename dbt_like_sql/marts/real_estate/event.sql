@@ -1,4 +1,5 @@
 -- One row per event: a site changing its word about a project, building, unit or listing. It counts once, however many sites report it.
+-- materialized: by_city
 -- event: `listed`, `withdrawn`, `sold`, `already_sold`, `reserved`, `returned`, `price_changed` or `count_changed`, as the domain file defines them.
 -- id: The row in the table that `entity` names.
 -- site: The site that reported it first.

@@ -1,4 +1,5 @@
 -- One row per project that has figures, with what they are made from.
+-- materialized: by_city
 -- basis: `units` with their status; `unsold_units`, where the site has never shown a sold one; or the `building_counts` or `project_counts` of a site that lists no units.
 -- stated_units: The total that the site states for its buildings, or else for the project.
 with shown as (

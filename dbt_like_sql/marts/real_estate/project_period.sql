@@ -1,4 +1,5 @@
 -- One row per project and stretch of time in which it lay in one district. Projects that have left their site stay.
+-- materialized: by_city
 -- project_name: Its latest name.
 -- valid_from: Empty for its first stretch.
 -- valid_to: Empty for its last.

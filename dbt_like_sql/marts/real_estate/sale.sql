@@ -1,4 +1,5 @@
 -- One row per unit that was sold, reserved, returned or already sold, or per move of a count that stands for sales.
+-- materialized: by_city
 -- event: `sold`, `reserved`, `returned` or `already_sold`.
 -- units: 1, unless it comes from a count.
 -- gross_area: In square metres.

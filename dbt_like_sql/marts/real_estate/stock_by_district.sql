@@ -8,14 +8,5 @@
 -- is_derived: Some figures come from stated counts, or from a site that lists only unsold units.
 -- listed_for_sale: The part of `for_sale` that is listed unit by unit, and not taken from a stated count.
 -- listed_sold: The same, of `sold`.
-{% from 'stock.sql' import stock_totals, stock_details %}
-select
-    step.city, shown.district,
-    count(distinct step.project_id) as projects,
-    {{ stock_totals() }},
-    {{ stock_details() }}
-from {{ ref('stock_change') }} as step
-join {{ ref('stock_by_project') }} as shown
-    on shown.city = step.city and shown.project_id is not distinct from step.project_id
-group by step.city, shown.district
-order by step.city, shown.district
+{% from 'stock_by_place.sql' import stock_by_place with context %}
+{{ stock_by_place(['step.city', 'shown.district']) }}

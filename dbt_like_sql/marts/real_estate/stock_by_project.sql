@@ -1,4 +1,5 @@
 -- One row per project that has units or counts of them: its stock and how much of it is sold.
+-- materialized: by_city
 -- units: Units that the sites list, whatever their status; or the total that they state, where they list none.
 -- area_for_sale: Gross area of the units for sale, in square metres.
 -- area_sold: Gross area of the units sold, in square metres.

@@ -1,4 +1,5 @@
 -- One row per project, kind of use and day on which its stock changed. The sum of the rows up to a day is the stock then.
+-- materialized: by_city
 -- use_kind: `home`, `shop`, `office`, `parking`, `mixed`, `other` or `unknown`.
 -- basis: What the figures are made from; see `project_basis`.
 -- in_doubt: Units whose status word waits for review, or whose project's number of sold units cannot be known.
