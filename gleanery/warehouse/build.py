@@ -1,5 +1,6 @@
 """Bringing one DuckDB file in line with a plan."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,6 +12,7 @@ from gleanery.observations.sql import identifier, literal, open_duckdb
 from gleanery.outcome import Check
 from gleanery.project.domain import Domain
 from gleanery.project.proposals import Proposal
+from gleanery.warehouse.change_log import log_rebuild, log_update
 from gleanery.warehouse.mart_building import build_mart, run_test, update_cities
 from gleanery.warehouse.models import QUALITY, STAGING, list_models
 from gleanery.warehouse.plan import BuildPlan
@@ -36,8 +38,8 @@ class BuildResult:
     """Those that were worked on."""
 
 
-def build(path: Path, plan: BuildPlan, receipt: Receipt | None) -> BuildResult:
-    """Update the file that the receipt describes or, without a receipt, make it."""
+def build(path: Path, published: Path, plan: BuildPlan, receipt: Receipt | None) -> BuildResult:
+    """Update `path`, a copy of the `published` file that the receipt describes. Without a receipt, make it anew."""
     built = BuildResult()
     have, reported = (receipt.signatures, receipt.tables) if receipt else ({}, {})
     with open_duckdb(path.parent / "spill") as connection:
@@ -46,8 +48,9 @@ def build(path: Path, plan: BuildPlan, receipt: Receipt | None) -> BuildResult:
         if receipt is None:
             _create_tables(connection, plan)
         changed_cities: set[str] = set()
+        rewritten: dict[str, list[str]] = defaultdict(list)
         for domain in plan.domains.values():
-            stager = Stager(connection, domain, plan.verdicts, path.parent)
+            stager = Stager(connection, domain, plan.verdicts, path.parent, rewritten)
             cities = _rewrite_scopes(stager, plan, have, built)
             if cities or receipt is None:
                 has_passed = receipt and all(check["is_passed"] for check in receipt.checks[domain.name])
@@ -68,7 +71,11 @@ def build(path: Path, plan: BuildPlan, receipt: Receipt | None) -> BuildResult:
             if name in built.checks or name not in reported or reported[name].version != version
         }
         built.tables = _describe(connection, changed) | built.tables
+        if receipt:
+            log_update(connection, published, plan, changed, rewritten)
         connection.execute("checkpoint warehouse; use memory; detach warehouse")
+    if receipt is None:
+        log_rebuild(path, published, plan)
     return built
 
 

@@ -5,7 +5,7 @@ first see it. The log lies in the warehouse, and so always describes the rows be
 publication, only that publication's time, under a blank feed.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -15,68 +15,71 @@ from gleanery.observations.sql import literal, open_duckdb
 from gleanery.warehouse.change_feeds import ChangeFeed, change_feeds, entity_names
 from gleanery.warehouse.plan import BuildPlan
 from gleanery.warehouse.reading import CHANGE_LOG
-from gleanery.warehouse.receipt import Receipt
-from gleanery.warehouse.scopes import scope_of
-from gleanery.warehouse.tables import SOURCE_RECORD
+from gleanery.warehouse.tables import EVENT, SOURCE_RECORD
 
 _CREATE = f"create table {CHANGE_LOG} (feed varchar, id varchar, changed_at timestamptz)"
 # Every crawl moves `last_seen_at`, which is no change.
 _DIGEST = "hash(*columns(lambda name: name <> 'last_seen_at'))"
 
 
-def log_changes(draft: Path, published: Path, plan: BuildPlan, receipt: Receipt | None) -> None:
-    """Log in `draft` how it differs from `published`. With a `receipt`, the draft is an updated copy of that file."""
+def log_rebuild(draft: Path, published: Path, plan: BuildPlan) -> None:
+    """Give a newly built `draft` the log of `published`, and log how the two differ."""
     try:
         with open_duckdb(draft.parent / "spill") as connection:
-            connection.execute(f"attach {literal(draft)} as warehouse")
-            connection.execute(f"attach {literal(published)} as published (read_only, type duckdb)")
-            _continue_log(connection, plan, receipt)
+            connection.execute(f"attach {literal(draft)} as warehouse; use warehouse")
+            _attach_published(connection, published)
+            former = f"select distinct domain || '.' || entity from published.{SOURCE_RECORD.name}"
+            entities = [name for (name,) in connection.execute(former).fetchall()]  # a whole domain may have gone
+            latest = f"select feed, id, max(changed_at) from published.{CHANGE_LOG} group by all order by 3"
+            connection.execute(f"begin; {_CREATE}; insert into {CHANGE_LOG} {latest}")
+            _log(connection, [*entity_names(plan.domains.values()), *entities], lambda feed: "true")
+            connection.execute("commit; checkpoint warehouse")
     except duckdb.Error:
-        if receipt:
-            raise
         with open_duckdb() as connection:  # there is no earlier log, or it cannot be read
             connection.execute(f"attach {literal(draft)} as warehouse; use warehouse; {_CREATE}")
             connection.execute(f"insert into {CHANGE_LOG} values ('', '', ?)", [datetime.now(UTC)])
             connection.execute("checkpoint warehouse")
 
 
-def _continue_log(connection: duckdb.DuckDBPyConnection, plan: BuildPlan, receipt: Receipt | None) -> None:
-    connection.execute("use warehouse; begin; create temp table changed (feed varchar, id varchar)")
-    entities = entity_names(plan.domains.values())
-    if not receipt:
-        former = f"select distinct domain || '.' || entity from published.{SOURCE_RECORD.name}"
-        entities += [name for (name,) in connection.execute(former).fetchall()]  # a whole domain may have gone
-        latest = f"select feed, id, max(changed_at) from published.{CHANGE_LOG} group by all order by 3"
-        connection.execute(f"{_CREATE}; insert into {CHANGE_LOG} {latest}")
+def log_update(
+    connection: duckdb.DuckDBPyConnection,
+    published: Path,
+    plan: BuildPlan,
+    changed_tables: Collection[str],
+    rewritten: Mapping[str, Sequence[str]],
+) -> None:
+    """Log how the updated copy differs from `published`. `rewritten` has conditions for the rows that staging wrote."""
+
+    def may_differ(feed: ChangeFeed) -> str:
+        if feed.is_entity:
+            return " or ".join(rewritten.get(feed.name, ()))
+        if any(name in changed_tables for name in feed.tables if name != EVENT.name):
+            return "true"
+        return " or ".join(rewritten.get(EVENT.name, ())) if EVENT.name in feed.tables else ""
+
+    _attach_published(connection, published)
+    _log(connection, entity_names(plan.domains.values()), may_differ)
+
+
+def _attach_published(connection: duckdb.DuckDBPyConnection, published: Path) -> None:
+    connection.execute(f"attach {literal(published)} as published (read_only, type duckdb)")
+
+
+def _log(connection: duckdb.DuckDBPyConnection, entities: list[str], may_differ: Callable[[ChangeFeed], str]) -> None:
+    """`may_differ` gives a condition that all of a feed's changed rows meet, or a blank if none can have changed."""
+    connection.execute("create temp table changed (feed varchar, id varchar)")
     old, new = (_feeds_in(connection, database, entities) for database in ("published", "warehouse"))
     for name, feed in (old | new).items():
-        if condition := _rewritten(feed, plan, receipt) if old.get(name) == new.get(name) else "true":
+        if condition := may_differ(feed) if old.get(name) == new.get(name) else "true":
             _compare(connection, name, {"published": old.get(name), "warehouse": new.get(name)}, condition)
     # A cursor needs each publication to be later than the last, even when the clock is set back.
     at = f"select greatest(?, max(changed_at) + interval 1 microsecond) from {CHANGE_LOG}"
     connection.execute(f"insert into {CHANGE_LOG} select feed, id, ({at}) from changed", [datetime.now(UTC)])
-    connection.execute("commit; checkpoint warehouse")
 
 
 def _feeds_in(connection: duckdb.DuckDBPyConnection, database: str, entities: list[str]) -> dict[str, ChangeFeed]:
     query = "select schema_name || '.' || table_name from duckdb_tables() where database_name = ?"
     return change_feeds(entities, [name for (name,) in connection.execute(query, [database]).fetchall()])
-
-
-def _rewritten(feed: ChangeFeed, plan: BuildPlan, receipt: Receipt | None) -> str:
-    """A condition that all of a feed's rows which may have changed meet. Blank if none may have."""
-    if not receipt:
-        return "true"
-    if not feed.is_entity:
-        is_kept = all(receipt.tables[name].version == plan.table_versions[name] for name in feed.tables)
-        return "" if is_kept else "true"
-    domain = plan.domains[feed.name.partition(".")[0]]
-    keys = (key.split("/") for key, _ in receipt.signatures.items() ^ plan.signatures.items())
-    scopes = [scope_of(domain, *key[1:]) for key in keys if key[0] == domain.name]
-    places = {
-        f"city = {literal(one.city)}" + (f" and site = {literal(one.site)}" if one.site else "") for one in scopes
-    }
-    return " or ".join(sorted(places))
 
 
 def _compare(

@@ -82,15 +82,12 @@ def _replace(project: Project, planned: BuildPlan, receipt: Receipt | None, draf
 
 def _draft(target: Path, plan: BuildPlan, receipt: Receipt | None, draft: Path) -> "BuildResult":
     from gleanery.warehouse.build import build
-    from gleanery.warehouse.change_log import log_changes
 
     shutil.rmtree(draft.parent, ignore_errors=True)
     draft.parent.mkdir()
     if receipt:
         shutil.copyfile(target, draft)
-    built = build(draft, plan, receipt)
-    log_changes(draft, target, plan, receipt)
-    return built
+    return build(draft, target, plan, receipt)
 
 
 def _stamp(path: Path) -> list[int]:

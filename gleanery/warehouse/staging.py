@@ -31,6 +31,8 @@ class Stager:
     domain: Domain
     verdicts: Verdicts
     scratch: Path
+    rewritten: dict[str, list[str]]
+    """For each entity's table and `staging.event`, conditions that cover the rows deleted or written so far."""
 
     def remove(self, scopes: Sequence[StagingScope]) -> None:
         self._delete(scopes, ())
@@ -110,6 +112,8 @@ class Stager:
             from {stored} where not {is_numbered}
             union all from {stored} where {is_numbered} and parent_id is null
             union all from {stored} as child semi join changed_parent on source_id = parent_id where {is_numbered};
+            create temp table if not exists picked_id (id varchar);
+            insert into picked_id select id from picked where {is_numbered};
             create or replace temp view revision as from picked union all from {new}""")
 
     def _list_doubtful(self, logs: Sequence[ObservationLog]) -> list[str]:
@@ -146,19 +150,17 @@ class Stager:
         is_followed = _is_of((log.manifest.city, log.manifest.site) for log in followed)
 
         def is_kept(record_id: str) -> str:
-            return f"{is_followed} and {record_id} not in (select id from picked)" if followed else "false"
+            return f"{is_followed} and {record_id} not in (from picked_id)" if followed else "false"
 
-        statements = [
-            f"delete from {table_name(f'{self.domain.name}.{name}{ending}')} where {inside}"
-            + (f" and not ({is_kept('id')})" if name in numbered else "")
-            for name in self.domain.entities
-            for ending in ("", "_history")
-        ]
-        statements += [
-            f"""delete from {table.name} where domain = {literal(self.domain.name)} and {inside}
-                and not ({is_in("entity", numbered)} and {is_kept("source_id")})"""
-            for table in SHARED_TABLES
-        ]
+        shared, statements = f"domain = {literal(self.domain.name)} and {inside}", []
+        for name in self.domain.entities:
+            table = f"{self.domain.name}.{name}"
+            condition = f"{inside} and not ({is_kept('id')})" if name in numbered else inside
+            statements += [f"delete from {table_name(one)} where {condition}" for one in (table, f"{table}_history")]
+            self.rewritten[table].append(condition)
+        condition = f"{shared} and not ({is_in('entity', numbered)} and {is_kept('source_id')})"
+        statements += [f"delete from {scoped.name} where {condition}" for scoped in SHARED_TABLES]
+        self.rewritten[EVENT.name].append(shared)
         self.connection.execute("; ".join(["begin", *statements, "commit"]))
 
     def _observed_entities(self) -> list[str]:
