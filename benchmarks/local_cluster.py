@@ -1,4 +1,4 @@
-"""A whole cluster on loopback, for its tests and its benchmark."""
+"""A whole cluster on one machine, for its tests and its benchmarks."""
 
 import os
 import secrets
@@ -26,12 +26,13 @@ _TIMES = "_at$|^valid_"
 
 @dataclass(frozen=True)
 class Servers:
+    host: str
     database_port: int
     broker_port: int
     password: str
 
     def database_url(self, name: str = "postgres") -> str:
-        return f"postgresql://gleanery:{self.password}@127.0.0.1:{self.database_port}/{name}"
+        return f"postgresql://gleanery:{self.password}@{self.host}:{self.database_port}/{name}"
 
     def new_settings(self) -> str:
         """The text of a cluster.yaml, with an empty database."""
@@ -39,7 +40,9 @@ class Servers:
         connection.autocommit = True
         connection.cursor().execute(f"create database {name}")
         connection.close()
-        return f"database: {self.database_url(name)}\nbroker: redis://:{self.password}@127.0.0.1:{self.broker_port}/0\n"
+        return (
+            f"database: {self.database_url(name)}\nbroker: redis://:{self.password}@{self.host}:{self.broker_port}/0\n"
+        )
 
 
 def find_program(name: str) -> str | None:
@@ -48,22 +51,23 @@ def find_program(name: str) -> str | None:
 
 
 @contextmanager
-def servers() -> Iterator[Servers]:
+def servers(host: str = "127.0.0.1") -> Iterator[Servers]:
     """PostgreSQL and Redis in a temporary folder. PostgreSQL refuses to run as root, so root lends them to `nobody`."""
     user: dict[str, Any] = {"user": "nobody", "extra_groups": []} if os.geteuid() == 0 else {}
     with ExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory(prefix="gleanery-cluster-")))
-        with socket.create_server(("127.0.0.1", 0)) as one, socket.create_server(("127.0.0.1", 0)) as other:
-            found = Servers(one.getsockname()[1], other.getsockname()[1], secrets.token_hex(8))
+        with socket.create_server((host, 0)) as one, socket.create_server((host, 0)) as other:
+            found = Servers(host, one.getsockname()[1], other.getsockname()[1], secrets.token_hex(8))
         (folder / "password").write_text(found.password)
         if user:
             for path in (folder, folder / "password"):
                 shutil.chown(path, "nobody")
         initdb = "-D db -U gleanery -A password --pwfile password -E UTF8 --no-locale --no-sync"
-        postgres = f"-D db -F -h 127.0.0.1 -p {found.database_port} -k {folder}"
-        redis = f"--bind 127.0.0.1 --port {found.broker_port} --requirepass {found.password}"
+        postgres = f"-D db -F -h {host} -p {found.database_port} -k {folder}"
+        redis = f"--bind {host} --port {found.broker_port} --requirepass {found.password}"
         quiet = {"cwd": folder, "stdout": subprocess.DEVNULL, **user}
         subprocess.run([str(find_program("initdb")), *initdb.split()], check=True, **quiet)
+        (folder / "db" / "pg_hba.conf").write_text("host all all samenet password\n")
         for name, options in (("redis-server", redis), ("postgres", postgres)):
             command = [str(find_program(name)), *options.split()]
             process = stack.enter_context(subprocess.Popen(command, stderr=subprocess.DEVNULL, **quiet))
@@ -76,7 +80,7 @@ def _await(found: Servers) -> None:
     deadline = time.monotonic() + PATIENCE_S
     while True:
         try:
-            socket.create_connection(("127.0.0.1", found.broker_port)).close()
+            socket.create_connection((found.host, found.broker_port)).close()
             psycopg2.connect(found.database_url()).close()
             return
         except (OSError, psycopg2.OperationalError):

@@ -42,16 +42,16 @@ App = Callable[[ReceivedRequest], Response]
 NOT_FOUND = Response("<h1>404 Not Found</h1>", 404)
 
 
-class _Server(ThreadingHTTPServer):
+class AppServer(ThreadingHTTPServer):
     request_queue_size = 128
     app: App
 
 
-class _Handler(BaseHTTPRequestHandler):
+class AppHandler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
     wbufsize = -1
-    server: _Server
+    server: AppServer
 
     def handle(self) -> None:
         with suppress(ConnectionError):
@@ -75,13 +75,13 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def serving(app: App, port: int = 0) -> Iterator[str]:
+def serving(app: App, port: int = 0, host: str = "127.0.0.1", handler: type[AppHandler] = AppHandler) -> Iterator[str]:
     """Serve `app` for the length of the block, and yield its address, such as `http://127.0.0.1:8701`."""
-    with _Server(("127.0.0.1", port), _Handler) as server:
+    with AppServer((host, port), handler) as server:
         server.app = app
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         try:
-            yield f"http://127.0.0.1:{server.server_port}"
+            yield f"http://{host}:{server.server_port}"
         finally:
             server.app = lambda asked: Response("", 503, headers={"Connection": "close"})  # for kept-alive connections
             server.shutdown()
