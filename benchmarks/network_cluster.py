@@ -9,12 +9,13 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -32,9 +33,9 @@ from gleanery.storage.files import write_text
 COORDINATOR, SERVICES = "coordinator", "services"
 WORKERS = KILLED, CUT_OFF, SURVIVOR = "killed", "cut-off", "survivor"
 HOSTS = {"host1": ("site1", "site2", "site3"), "host2": ("site4", "site5", "site6")}  # each worker gets one of each
-PAGES_BEFORE_FAULT = 8  # of each of the worker's sites
+PAGES_BEFORE_FAULT = 5  # of each of the worker's sites
 LOOK_S = 0.1
-RUN_PATIENCE_S = 600
+RUN_PATIENCE_S = 900
 _LEASES = """select count(*) from pg_locks join pg_stat_activity using (pid)
     where locktype = 'advisory' and objsubid = 1 and client_addr = %s"""
 
@@ -52,8 +53,9 @@ class Fault:
     leased_s: float
     """Until then, it still had all its leases."""
     freed_s: float
+    relaunched_s: float
     resumed_s: float
-    """Another worker asked for a page of one of its sites."""
+    """Another worker had a free slot, and asked for a page of one of its sites."""
 
 
 @dataclass
@@ -63,6 +65,7 @@ class Rig:
     alone: Path
     shared: Path
     delay_s: float
+    _is_run_over: threading.Event = field(default_factory=threading.Event)
 
     def crawl(self, cut: Callable[[], None], still_reaches_sites: bool) -> Checks:
         """One crawl on one machine, and the same on the cluster with both faults."""
@@ -70,6 +73,8 @@ class Rig:
         pages = {(line.site, line.target) for line in self._pages()}
         self._clear_logs()
         with ThreadPoolExecutor() as pool, ExitStack() as stack:
+            self._is_run_over.clear()
+            stack.callback(self._is_run_over.set)
             started = {}
             for worker in WORKERS:
                 with self.network.on(worker):
@@ -77,6 +82,7 @@ class Rig:
             killing = pool.submit(self._harm, KILLED, started[KILLED].kill)
             cutting = pool.submit(self._harm, CUT_OFF, cut, is_site_checked=still_reaches_sites)
             ended = _run(self.shared)
+            self._is_run_over.set()
             killed, cut_off = killing.result(), cutting.result()
             yield ended.returncode == 0, f"`gleanery run` exited with {ended.returncode}"
             yield started[CUT_OFF].poll() == 1, f"the cut-off worker exited with {started[CUT_OFF].poll()}"
@@ -94,12 +100,17 @@ class Rig:
         def asked() -> Counter[str]:
             return Counter(line.site for line in self._pages() if line.client == address)
 
+        def count_runs() -> int:
+            return len(self._query("select id from runs where strpos(run_body, %s) > 0", min(asked())))
+
         def taken_over() -> list[float]:
             sites = asked()
             return [line.at for line in self._pages() if line.site in sites and line.client != address]
 
-        _await(lambda: sum(count >= PAGES_BEFORE_FAULT for count in asked().values()) == len(HOSTS), f"{worker} crawls")
-        leases, at = self._query(_LEASES, address)[0][0], time.time()
+        self._await(
+            lambda: sum(count >= PAGES_BEFORE_FAULT for count in asked().values()) == len(HOSTS), f"{worker} crawls"
+        )
+        leases, runs, at = self._query(_LEASES, address)[0][0], count_runs(), time.time()
         harm()
         if is_site_checked:
             with self.network.on(worker):
@@ -116,15 +127,17 @@ class Rig:
             if is_ended:
                 ended_s = min(ended_s, now_s)
         freed_s = time.time() - at
-        _await(lambda: bool(taken_over()), f"another worker takes over from {worker}")
+        self._await(lambda: count_runs() > runs, f"the run of {worker} is launched again")
+        relaunched_s = time.time() - at
+        self._await(lambda: bool(taken_over()), f"another worker takes over from {worker}")
         self.network.reconnect(worker)
-        return Fault(worker, at, ended_s, leased_s, freed_s, min(taken_over()) - at)
+        return Fault(worker, at, ended_s, leased_s, freed_s, relaunched_s, min(taken_over()) - at)
 
     def _check_takeover(self, fault: Fault, pages: set[tuple[str, str]]) -> Checks:
         address = self.network.addresses[fault.worker]
         click.echo(
-            f"  {fault.worker}: its processes had ended after {fault.ended_s:.1f} s, its leases after "
-            f"{fault.freed_s:.1f} s, and another worker had resumed after {fault.resumed_s:.1f} s"
+            f"  {fault.worker}: processes ended after {fault.ended_s:.1f} s, leases freed after {fault.freed_s:.1f} s, "
+            f"run launched again after {fault.relaunched_s:.1f} s, crawl resumed after {fault.resumed_s:.1f} s"
         )
         for site in sorted({line.site for line in self._pages() if line.client == address}):
             lines, whole = [line for line in self._pages() if line.site == site], {t for s, t in pages if s == site}
@@ -165,6 +178,11 @@ class Rig:
             f"{len(found['unit'])} units and {len(found['unit_history'])} rows of their history; "
             f"tables that differ from one machine's: {', '.join(differing) or 'none'}",
         )
+
+    def _await(self, holds: Callable[[], bool], event: str) -> None:
+        while not holds():
+            if self._is_run_over.wait(LOOK_S) and not holds():
+                raise click.ClickException(f"`gleanery run` ended before {event}.")
 
     def _pages(self) -> list[LogLine]:
         return [line for host in self.hosts.values() for line in host.log if line.target != "/robots.txt"]
@@ -219,14 +237,6 @@ def _write_site(root: Path, site: str, url: str, delay_s: float) -> None:
 def _run(root: Path) -> subprocess.CompletedProcess[bytes]:
     command = [sys.executable, "-m", "pipelines.cli", "run", "--project", str(root)]
     return subprocess.run(command, stdout=subprocess.DEVNULL, timeout=RUN_PATIENCE_S)
-
-
-def _await(holds: Callable[[], bool], event: str) -> None:
-    deadline = time.monotonic() + PATIENCE_S
-    while not holds():
-        if time.monotonic() > deadline:
-            raise click.ClickException(f"Waited {PATIENCE_S} s in vain until {event}.")
-        time.sleep(LOOK_S)
 
 
 def _print(checks: Checks) -> int:

@@ -1,11 +1,13 @@
 """A cluster's shared state and leases, on one connection to PostgreSQL for each process.
 
-Leases are advisory locks, which end with their connection. A crawl asks for its turns on the same connection, so one
-that has lost its lease cannot fetch on.
+Leases are advisory locks, which end with their connection. The shared folder knows nothing of them, so a process that
+loses the connection while it holds one exits at once. Unwinding would let it, and its other threads, write on.
 """
 
 import os
 import re
+import select
+import sys
 import threading
 import time
 from collections.abc import Iterator, Sequence
@@ -13,6 +15,7 @@ from contextlib import contextmanager, suppress
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote, unquote, urlencode
 
 from gleanery.errors import GleaneryError, InputError
 from gleanery.messages import Message, technical
@@ -28,6 +31,7 @@ except ImportError:
     ) from None
 
 RETRY_LOCK_S = 0.2
+HEARTBEAT_S = 1
 
 # Cut off from each other, we give up after 15 seconds and the server frees our leases after 30.
 _CLIENT_TIMEOUTS = {
@@ -37,10 +41,14 @@ _CLIENT_TIMEOUTS = {
     "keepalives_count": 5,
     "tcp_user_timeout": 15_000,
 }
+_SERVER_TIMEOUTS = {
+    "tcp_keepalives_idle": 10,
+    "tcp_keepalives_interval": 5,
+    "tcp_keepalives_count": 4,
+    "tcp_user_timeout": 30_000,
+}
 _WRITERS = "0, 0"  # locks with two keys are apart from the leases, which have one
 _SESSION = f"""
-    set tcp_keepalives_idle = 10; set tcp_keepalives_interval = 5; set tcp_keepalives_count = 4;
-    set tcp_user_timeout = 30000;
     set synchronous_commit = off; -- as with SQLite, a power cut may lose the last writes but breaks nothing
     set search_path = gleanery_state; -- apart from Dagster's tables
     select pg_advisory_xact_lock({_WRITERS}); create schema if not exists gleanery_state; {FORMATS_TABLE}
@@ -60,6 +68,7 @@ class Postgres:
         self._leases: set[int] = set()
         self._is_in_transaction = False
         self._connection = self._connect()
+        self._is_watched = False
 
     def execute(self, sql: str, parameters: Sequence[object] = ()) -> list[tuple[Any, ...]]:
         cursor = self._run(sql, parameters)
@@ -94,6 +103,9 @@ class Postgres:
             with self._lock:
                 if key not in self._leases and self.execute("select pg_try_advisory_lock(?)", (key,))[0][0]:
                     self._leases.add(key)
+                    if not self._is_watched:
+                        self._is_watched = True
+                        threading.Thread(target=self._watch_leases, daemon=True).start()
                     return True
             if wait_s >= 0 and time.monotonic() >= deadline:
                 return False
@@ -101,18 +113,31 @@ class Postgres:
 
     def release(self, name: str) -> None:
         with self._lock:
+            self._leases.remove(_key(name))
             with suppress(GleaneryError):  # it went with the connection
                 self.execute("select pg_advisory_unlock(?)", (_key(name),))
-            self._leases.remove(_key(name))
+
+    def _watch_leases(self) -> None:
+        """Notice a lost connection while any lease is held, even if its holder has nothing to ask for minutes."""
+        while True:
+            with self._lock:
+                if not self._leases:
+                    self._is_watched = False
+                    return
+                self._run("select 1")
+                socket_fd = self._connection.fileno()
+            _wait_for_hang_up(socket_fd, HEARTBEAT_S)
 
     def _run(self, sql: str, parameters: Sequence[object] = ()) -> Any:
         with self._lock:
-            if self._connection.closed and not self._leases and not self._is_in_transaction:
+            if self._connection.closed and not self._is_in_transaction:
                 self._connection = self._connect()
             try:
                 cursor = self._connection.cursor()
                 cursor.execute(_with_marks(sql), [_storable(value) for value in parameters])
             except psycopg2.Error:
+                if self._connection.closed and self._leases:
+                    _exit_at_once()
                 if self._connection.closed:
                     raise GleaneryError(Message("state.connection_lost")) from None
                 raise
@@ -120,7 +145,7 @@ class Postgres:
 
     def _connect(self) -> Any:
         try:
-            connection = psycopg2.connect(self._cluster.database_url, client_encoding="utf8", **_CLIENT_TIMEOUTS)
+            connection = psycopg2.connect(with_timeouts(self._cluster.database_url), client_encoding="utf8")
             connection.autocommit = True
             connection.cursor().execute(_SESSION)
         except psycopg2.Error as error:
@@ -136,6 +161,32 @@ def connection_to(settings: Path) -> Postgres:
     """This process's connection. A forked child makes its own."""
     with _opening:
         return _connection_of(settings, os.getpid())
+
+
+def with_timeouts(url: str) -> str:
+    """The URL, with the options by which both ends notice a cut. Without them, locks outlast it by two hours."""
+    address, _, query = url.partition("?")
+    given = {
+        unquote(name): unquote(value) for name, _, value in (pair.partition("=") for pair in query.split("&")) if name
+    }
+    options = " ".join([given.get("options", ""), *(f"-c {name}={value}" for name, value in _SERVER_TIMEOUTS.items())])
+    return f"{address}?{urlencode({**given, **_CLIENT_TIMEOUTS, 'options': options.strip()}, quote_via=quote)}"
+
+
+def _wait_for_hang_up(socket_fd: int, timeout_s: float) -> None:
+    """Only Linux can tell a hang-up from an answer to another thread. Elsewhere it waits out the time."""
+    if sys.platform == "linux":
+        watched = select.poll()
+        watched.register(socket_fd, select.POLLRDHUP)
+        watched.poll(timeout_s * 1000)
+    else:
+        time.sleep(timeout_s)
+
+
+def _exit_at_once() -> None:
+    with suppress(OSError):
+        os.write(2, b"Error: The connection to the cluster's database was lost, so others take over this work.\n")
+    os._exit(1)
 
 
 @cache

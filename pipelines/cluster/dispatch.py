@@ -22,7 +22,7 @@ from gleanery.state.database import open_state
 from gleanery.state.step_results import last_results
 from pipelines.refresh import Listener
 from resources.cluster.lost_runs import clear_lost_runs
-from resources.cluster.queues import queue_tags
+from resources.cluster.queues import BROKER_ERRORS, queue_tags
 from resources.instance import LANE_TAG
 from sensors.launching import BATCH_JOB, run_config
 
@@ -83,7 +83,10 @@ class Dispatch:
             )
             self._open[run.run_id] = batch, attempt
             self._run_ids.add(run.run_id)
-            self._instance.launch_run(run.run_id, workspace=None)  # type: ignore[arg-type]
+            try:
+                self._instance.launch_run(run.run_id, workspace=None)  # type: ignore[arg-type]
+            except BROKER_ERRORS as error:
+                raise GleaneryError(f"The broker in {self._settings} cannot be used: {error}") from None
 
     def _look(self) -> None:
         self._has_workers()

@@ -48,7 +48,6 @@ def work(instance: dg.DagsterInstance, root: Path, slots: int) -> None:
         with open_state(data_folder) as state, Workers(state).present(slots):
             click.echo(f"Worker ready, with {slots} slots for crawls and {slots} for polls. Press Ctrl-C to stop.")
             while not is_stopping.wait(WATCH_S):
-                state.execute("select 1")  # without the database our leases are gone, so our runs must end
                 if not all(consumer.is_alive() for consumer in consumers):
                     raise GleaneryError("The worker's Celery process has ended. Start the worker again.")
     finally:

@@ -19,6 +19,9 @@ run_launcher:
     default_queue: crawls
     config_source:
       task_ignore_result: true
+      # Without timeouts, a command to a Redis that was cut off waits for ever.
+      broker_transport_options:
+        {socket_timeout: 15, socket_connect_timeout: 15, max_retries: 3, interval_start: 0, interval_step: 0.2}
       worker_disable_prefetch: true  # a run waits in Redis for any free slot, and not behind a busy one
       worker_max_memory_per_child: 1000000  # kB; a slot that has grown past this is replaced after its run
 

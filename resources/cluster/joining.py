@@ -8,6 +8,7 @@ from pathlib import Path
 from gleanery.errors import GleaneryError
 from gleanery.project.cluster_settings import load_cluster
 from gleanery.state.database import open_state
+from gleanery.state.postgres import with_timeouts
 from gleanery.state.workers import Workers
 
 BROKER_TIMEOUT_S = 15
@@ -22,7 +23,8 @@ def join(data_folder: Path, settings: Path) -> None:
     with open_state(data_folder) as state:
         Workers(state).check_folder()
     _check_broker(cluster.broker_url, settings)
-    os.environ["GLEANERY_STORAGE_URL"] = f"postgresql+psycopg2://{cluster.database_url.partition('://')[2]}"
+    database_url = with_timeouts(cluster.database_url)
+    os.environ["GLEANERY_STORAGE_URL"] = f"postgresql+psycopg2://{database_url.partition('://')[2]}"
     os.environ["GLEANERY_BROKER_URL"] = cluster.broker_url
     warnings.filterwarnings("ignore", _NOISE)
     os.environ.setdefault("PYTHONWARNINGS", f"ignore:{_NOISE}")

@@ -3,6 +3,8 @@
 from typing import Any
 
 import dagster as dg
+from kombu.exceptions import OperationalError
+from redis import RedisError
 
 from gleanery.runs.planning import Batch
 from gleanery.state.backlog import Work
@@ -10,6 +12,7 @@ from gleanery.state.backlog import Work
 QUEUE_TAG = "dagster-celery/queue"
 CRAWLS = "crawls"  # the default, for backfills and housekeeping too
 POLLS = "polls"
+BROKER_ERRORS = (OperationalError, RedisError)
 
 
 def queue_tags(batch: Batch) -> dict[str, str]:
@@ -21,5 +24,9 @@ def celery_of(instance: dg.DagsterInstance) -> Any:
 
 
 def is_queue_empty(instance: dg.DagsterInstance, run: dg.DagsterRun) -> bool:
-    with celery_of(instance).connection_for_read() as broker:
-        return not broker.default_channel.queue_declare(run.tags.get(QUEUE_TAG, CRAWLS)).message_count
+    """False while Redis cannot be reached: the run may still be in it, and could not be launched again anyway."""
+    try:
+        with celery_of(instance).connection_for_read() as broker:
+            return not broker.default_channel.queue_declare(run.tags.get(QUEUE_TAG, CRAWLS)).message_count
+    except BROKER_ERRORS:
+        return False

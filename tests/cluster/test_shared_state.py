@@ -1,20 +1,28 @@
 """The shared state, the leases and the lost runs, on real PostgreSQL and Redis."""
 
 import shutil
+import socket
+import sqlite3
 import subprocess
 import sys
+import tarfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 
 import dagster as dg
 import pytest
 
+from gleanery.alerts.operations.ledger import TroubleLedger
+from gleanery.alerts.outbox import Outbox
+from gleanery.alerts.watching.finds import WatchHits
 from gleanery.errors import GleaneryError
 from gleanery.state.backlog import Backlog, Work
 from gleanery.state.database import open_state
 from gleanery.state.hosts import SharedHosts
 from gleanery.state.leases import LeaseHeld, lease
+from gleanery.state.polls import Polls
 from gleanery.state.workers import Workers
 from gleanery.storage.sqlite_file import connect
 from resources.dead_runs import clear_dead_runs, clear_launched_runs
@@ -29,7 +37,10 @@ from gleanery.state.workers import Workers
 data, wrong_time = pathlib.Path(sys.argv[1]), time.time() - 3600
 with lease(data, "云岚/bureau"), open_state(data) as state, Workers(state).present(slots=3):
     print(SharedHosts(state).take_turn("host", wrong_time, 1000), flush=True)
-    sys.stdin.read()
+    try:
+        sys.stdin.read()
+    finally:
+        print("unwinding", flush=True)
 """
 
 
@@ -53,15 +64,47 @@ def test_a_process_shares_its_lease_slots_and_pace_whatever_its_clock_says(data)
     assert not list(data.glob("*"))
 
 
-def test_a_lost_connection_stops_the_holder_of_a_lease_and_is_then_made_again(data):
+def test_a_process_that_loses_its_lease_exits_without_unwinding(data):
+    command, pipe = [sys.executable, "-c", HOLDER, data], subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe) as holder, open_state(data) as state:
+        holder.stdout.readline()  # from here on it asks the database nothing, like a long step
+        state.execute("select pg_terminate_backend(pid) from pg_locks where locktype = 'advisory' and objsubid = 1")
+        assert holder.wait(20) == 1
+        assert (holder.stdout.read(), b"database was lost" in holder.stderr.read()) == (b"", True)
+
+
+def test_a_connection_that_held_no_lease_is_made_again(data):
     with open_state(data) as state:
-        hosts = SharedHosts(state)
-        with lease(data, "云岚/bureau"):
-            with pytest.raises(GleaneryError, match="was lost"):
-                state.execute("select pg_terminate_backend(pg_backend_pid())")
-            with pytest.raises(GleaneryError, match="was lost"):
-                hosts.take_turn("host", time.time(), 1)
-        assert hosts.take_turn("host", time.time(), 1) == 0
+        with pytest.raises(GleaneryError, match="was lost"):
+            state.execute("select pg_terminate_backend(pg_backend_pid())")
+        assert SharedHosts(state).take_turn("host", time.time(), 1) == 0
+
+
+def test_the_server_drops_our_connections_and_dagsters_soon_after_a_cut(data):
+    settings = data.with_name("cluster.yaml")
+    settings.write_text(settings.read_text().replace("\nbroker", "?options=-c%20work_mem%3D5MB\nbroker"))
+    query = "select current_setting('tcp_user_timeout'), current_setting('work_mem')"
+    with open_instance(data.parent) as instance, instance.run_storage.connect() as dagsters, open_state(data) as state:
+        assert state.execute(query) == dagsters.exec_driver_sql(query).all() == [("30000", "5MB")]
+
+
+def test_the_releases_tables_are_migrated_and_keep_their_rows(data, tmp_path):
+    """The release made its tables with the same statements in SQLite and in PostgreSQL."""
+    with tarfile.open(Path(__file__).parents[1] / "upgrade" / "0.1.0.tar.xz") as archive:
+        (tmp_path / "released.sqlite").write_bytes(archive.extractfile("./data/state.sqlite").read())
+    with closing(sqlite3.connect(tmp_path / "released.sqlite")) as released, open_state(data) as state:
+        released.execute("insert into host_turns values ('host', ?)", [time.time() + 1000])
+        for table, sql in released.execute("select name, sql from sqlite_master where type = 'table'").fetchall():
+            if table != "formats":
+                state.execute(sql)
+            for row in released.execute(f"select * from {table}"):
+                state.change(f"insert into {table} values ({', '.join('?' * len(row))})", row)
+        for user in (Outbox, Polls, TroubleLedger, WatchHits):
+            user(state)
+        assert state.execute("select data from alert_finds") == []
+        assert 800 < SharedHosts(state).take_turn("host", time.time(), 1) <= 1000
+        crawled = {name: entry.crawled_at for name, entry in Backlog(state).entries().items()}
+        assert crawled == dict(released.execute("select name, crawled_at from backlog"))
 
 
 def test_sql_gives_the_same_as_in_sqlite(data, tmp_path):
@@ -113,6 +156,11 @@ def test_only_runs_that_no_worker_will_finish_are_closed(data, monkeypatch):
         closed = {run.run_id for run in instance.get_runs() if run.is_finished}
         assert closed == {dead.run_id, forgotten.run_id}
         assert instance.get_run_by_id(waiting.run_id).status is status.STARTING
+
+        with socket.socket() as closed:  # while Redis is away, what it holds is unknown
+            closed.bind(("127.0.0.1", 0))
+            monkeypatch.setenv("CELERY_BROKER_READ_URL", f"redis://127.0.0.1:{closed.getsockname()[1]}/0")
+            assert not queues.is_queue_empty(instance, forgotten)
 
 
 def test_a_worker_refuses_a_folder_that_is_not_the_shared_one(data, cli, tmp_path):

@@ -1,3 +1,4 @@
+import asyncio
 import shutil
 import ssl
 import subprocess
@@ -9,7 +10,10 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from gleanery.crawl.engine import crawl
+from gleanery.crawl.http.connection import Connection
+from gleanery.crawl.http.fetcher import Fetcher
 from gleanery.crawl.http.pace import Pace
+from gleanery.crawl.http.scope import CrawlScope
 from gleanery.crawl.http.tls import tls_context
 from gleanery.crawl.request import Request
 from gleanery.crawl.standalone_fetch import fetch_one, open_session
@@ -66,6 +70,27 @@ def test_a_hosts_pace_holds_across_partitions(rig, make_project):
     with ThreadPoolExecutor() as pool:
         assert list(pool.map(run, project.partitions.values())) == [4, 4]
     assert time.time() - began >= 0.06 * (len(rig.asked) - 1)
+
+
+@pytest.mark.parametrize("connecting_s", [0.03, 0.07, 0.17])
+def test_the_delay_counts_from_the_sending_however_slow_the_connection(serve, tmp_path, monkeypatch, connecting_s):
+    url, sent_at, exchange = serve(lambda asked: Response("ok")), [], Connection.exchange
+    monkeypatch.setattr(Connection, "exchange", lambda *a, **k: sent_at.append(time.time()) or exchange(*a, **k))
+
+    async def fetch(hosts, wait_s):
+        async def resolve(name):
+            return await asyncio.sleep(wait_s, ["127.0.0.1"])
+
+        fetcher = Fetcher(CrawlSettings(delay_s=0.1), CrawlScope([url]), hosts, None, resolve)
+        await fetcher.fetch(Request(url))
+        await fetcher.close()
+
+    async def fetch_both(hosts):
+        await asyncio.gather(fetch(hosts, connecting_s), fetch(hosts, 0))
+
+    with open_state(tmp_path) as state:
+        asyncio.run(fetch_both(SharedHosts(state)))
+    assert sent_at[1] - sent_at[0] >= 0.1
 
 
 def test_retry_after_is_waited_for(rig):

@@ -110,9 +110,9 @@ def test_robots_txt_cannot_lead_to_a_private_address(host, tmp_path, monkeypatch
     """No socket is opened: the site's answers, the resolver and connecting are all mocks."""
     send = DirectTransport.send
 
-    async def answer(self, origin, method, target, headers, body):
+    async def answer(self, origin, method, target, *rest):
         if origin.host != "site.example":
-            return await send(self, origin, method, target, headers, body)
+            return await send(self, origin, method, target, *rest)
         return Fetched(302, {"location": f"http://{host}/"}) if target == "/robots.txt" else Fetched(200, body=b"ok")
 
     async def resolve(name):

@@ -2,6 +2,7 @@
 
 import asyncio
 import ssl
+from collections.abc import Callable
 from typing import cast
 
 from gleanery.crawl.http.messages import ErrorCause, FetchError, Response, timed_out
@@ -29,7 +30,10 @@ class Connection(asyncio.Protocol):
         self._max_bytes = max_bytes
         self._waiting: tuple[ResponseParser, asyncio.Future[Response]] | None = None
 
-    async def exchange(self, message: bytes, timeout_s: float, is_tunnel: bool = False) -> Response:
+    async def exchange(
+        self, message: bytes, timeout_s: float, is_tunnel: bool = False, on_sent: Callable[[], None] | None = None
+    ) -> Response:
+        """The caller closes the connection if this raises."""
         loop = asyncio.get_running_loop()
         waiter: asyncio.Future[Response] = loop.create_future()
         self._waiting = ResponseParser(self._max_bytes, is_tunnel), waiter
@@ -39,10 +43,9 @@ class Connection(asyncio.Protocol):
             self.connection_lost(None)
         timer = loop.call_later(timeout_s, lambda: self._end(timed_out(timeout_s)))
         try:
+            if on_sent:
+                on_sent()
             return await waiter
-        except asyncio.CancelledError:
-            self.close()
-            raise
         finally:
             timer.cancel()
 

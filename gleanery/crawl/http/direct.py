@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from gleanery.crawl.http.connection import Connection, HandshakeFailed, StaleConnection
 from gleanery.crawl.http.messages import ErrorCause, FetchError, PrivateAddress, Response, timed_out
+from gleanery.crawl.http.pace import Turn
 from gleanery.crawl.http.scope import Origin, is_public
 from gleanery.crawl.http.tls import tls_context, tls_error
 from gleanery.errors import os_cause
@@ -30,7 +31,9 @@ class DirectTransport:
         self._idle: defaultdict[Origin, list[Connection]] = defaultdict(list)
         self._last_good: dict[Origin, str] = {}
 
-    async def send(self, origin: Origin, method: str, target: str, headers: Mapping[str, str], body: bytes) -> Response:
+    async def send(
+        self, origin: Origin, method: str, target: str, headers: Mapping[str, str], body: bytes, turn: Turn | None
+    ) -> Response:
         lines = "".join([f"{name}: {value}\r\n" for name, value in headers.items()])
         message = f"{method} {target} HTTP/1.1\r\nHost: {origin.authority}\r\n{lines}\r\n".encode("latin-1") + body
         idle = self._idle[origin]
@@ -38,8 +41,8 @@ class DirectTransport:
             idle.pop()
         if idle:
             with suppress(StaleConnection):
-                return await self._exchange(origin, idle.pop(), message)
-        return await self._exchange(origin, await self._connect(origin), message)
+                return await self._exchange(origin, idle.pop(), message, turn)
+        return await self._exchange(origin, await self._connect(origin), message, turn)
 
     async def close(self) -> None:
         for connections in self._idle.values():
@@ -47,8 +50,16 @@ class DirectTransport:
                 connection.close()
         await asyncio.sleep(0)  # sockets close on the loop's next turn
 
-    async def _exchange(self, origin: Origin, connection: Connection, message: bytes) -> Response:
-        response = await connection.exchange(message, self._settings.timeout_s)
+    async def _exchange(self, origin: Origin, connection: Connection, message: bytes, turn: Turn | None) -> Response:
+        try:
+            if turn:
+                await turn.confirm()
+            response = await connection.exchange(
+                message, self._settings.timeout_s, on_sent=turn.note_sent if turn else None
+            )
+        except BaseException:
+            connection.close()
+            raise
         if connection.is_open:
             self._idle[origin].append(connection)
         return response

@@ -11,7 +11,7 @@ from gleanery.crawl.http.dates import http_date
 from gleanery.crawl.http.decompression import decode_body
 from gleanery.crawl.http.direct import DirectTransport, Resolver, resolve_name
 from gleanery.crawl.http.messages import PAGING_HEADERS, ErrorCause, FetchError, PrivateAddress, Response
-from gleanery.crawl.http.pace import Pace
+from gleanery.crawl.http.pace import Pace, Turn
 from gleanery.crawl.http.proxied import ProxiedTransport
 from gleanery.crawl.http.redirects import redirected
 from gleanery.crawl.http.request_builder import as_header, body_of, standard_headers
@@ -32,7 +32,7 @@ STRAINED = frozenset({408, 429, *range(500, 600)})
 
 class Transport(Protocol):
     async def send(
-        self, origin: Origin, method: str, target: str, headers: Mapping[str, str], body: bytes
+        self, origin: Origin, method: str, target: str, headers: Mapping[str, str], body: bytes, turn: Turn | None
     ) -> Response: ...
 
     async def close(self) -> None: ...
@@ -121,8 +121,7 @@ class Fetcher:
             is_last = attempt == self.settings.retries
             try:
                 async with self._slots:
-                    await pace.wait_for_turn()
-                    response = await self._send(origin, target, request, extra)
+                    response = await self._send(origin, target, request, extra, await pace.wait_for_turn())
             except FetchError as error:
                 if error.cause is ErrorCause.PASSING:
                     pace.note_strain()
@@ -138,7 +137,9 @@ class Fetcher:
             await asyncio.sleep(pace.backoff_s(attempt))
             attempt += 1
 
-    async def _send(self, origin: Origin, target: str, request: Request, extra: Mapping[str, str]) -> Response:
+    async def _send(
+        self, origin: Origin, target: str, request: Request, extra: Mapping[str, str], turn: Turn | None
+    ) -> Response:
         headers, body = {**self._headers, **extra}, b""
         target, request = self._variables.filled(origin, target, request)
         if "Referer" in headers and not self.scope.is_trusted(origin):
@@ -153,7 +154,7 @@ class Fetcher:
             headers |= self._own_headers
         if cookies := self._jar.header(origin, target, self._own_cookies if is_trusted else {}):
             headers["Cookie"] = cookies
-        response = await self._transport(origin).send(origin, request.method, target, headers, body)
+        response = await self._transport(origin).send(origin, request.method, target, headers, body, turn)
         self._jar.keep(origin, target, response.cookies)
         if "age" not in response.headers and (sent_at := http_date(response.headers.get("date", ""))):
             lead_s = time.time() - sent_at

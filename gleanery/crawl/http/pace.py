@@ -27,20 +27,27 @@ class Pace:
         self._looked_at = 0.0
         self._queue = asyncio.Lock()
 
-    async def wait_for_turn(self) -> None:
+    async def wait_for_turn(self) -> "Turn | None":
+        """An unpaced host has no turns, but may have asked for a pause."""
         if not self.delay_s and not self._penalty_s and time.monotonic() - self._looked_at < UNPACED_LOOK_S:
-            return
+            return None
         async with self._queue:
+            asked_at = time.monotonic()
             while wait_s := self._shared.take_turn(self._host, time.time(), max(self.delay_s, self._penalty_s)):
                 if wait_s > MAX_WAIT_S + self.delay_s:
                     raise FetchError(ErrorCause.HELD, Message("fetch.held", host=self._host, minutes=wait_s / 60))
                 await asyncio.sleep(wait_s)
+                asked_at = time.monotonic()
             self._looked_at = time.monotonic()
+        return Turn(self, asked_at + self.delay_s) if self.delay_s else None
+
+    def restart_delay(self) -> None:
+        self._shared.hold(self._host, time.time() + self.delay_s)
 
     def obey_crawl_delay(self, crawl_delay_s: float, is_just_asked: bool) -> None:
         self.delay_s = max(self.delay_s, min(crawl_delay_s, MAX_HOLD_S))
         if is_just_asked:
-            self._shared.hold(self._host, time.time() + self.delay_s)
+            self.restart_delay()
 
     def note_response(self) -> None:
         self._penalty_s = self._penalty_s / 2 if self._penalty_s > max(MIN_PENALTY_S, self.delay_s) else 0
@@ -54,3 +61,21 @@ class Pace:
 
     def backoff_s(self, attempt: int) -> float:
         return float(min(max(MIN_BACKOFF_S, self.delay_s) * 2**attempt, MAX_CEILING_S))
+
+
+class Turn:
+    """The right to send one request. The delay counts from the sending, which a slow connection puts off."""
+
+    def __init__(self, pace: Pace, expires_at: float) -> None:
+        self._pace, self._expires_at = pace, expires_at
+
+    async def confirm(self) -> None:
+        """Call just before sending. A turn that is running out is extended, and one that has expired is replaced."""
+        if 0 < self._expires_at - time.monotonic() < self._pace.delay_s / 2:
+            self._pace.restart_delay()
+        if self._expires_at <= time.monotonic():
+            await self._pace.wait_for_turn()
+
+    def note_sent(self) -> None:
+        self._expires_at = 0
+        self._pace.restart_delay()

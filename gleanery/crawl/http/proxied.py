@@ -7,6 +7,7 @@ from urllib.parse import unquote_to_bytes, urlsplit
 from gleanery.crawl.http.connection import Connection
 from gleanery.crawl.http.direct import DirectTransport, Resolver
 from gleanery.crawl.http.messages import ErrorCause, FetchError, Response
+from gleanery.crawl.http.pace import Turn
 from gleanery.crawl.http.scope import Origin, split_url
 from gleanery.crawl.http.tls import tls_context
 from gleanery.errors import GleaneryError
@@ -22,10 +23,12 @@ class ProxiedTransport(DirectTransport):
         super().__init__(settings.model_copy(update={"private_network": True}), resolve)
         self._proxy, self._login = _parse_proxy(proxy_url)
 
-    async def send(self, origin: Origin, method: str, target: str, headers: Mapping[str, str], body: bytes) -> Response:
+    async def send(
+        self, origin: Origin, method: str, target: str, headers: Mapping[str, str], body: bytes, turn: Turn | None
+    ) -> Response:
         if origin.scheme == "https":
-            return await super().send(origin, method, target, headers, body)
-        response = await super().send(origin, method, f"{origin}{target}", {**headers, **self._login}, body)
+            return await super().send(origin, method, target, headers, body, turn)
+        response = await super().send(origin, method, f"{origin}{target}", {**headers, **self._login}, body, turn)
         self._check_login(response)
         return response
 
