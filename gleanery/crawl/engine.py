@@ -33,7 +33,6 @@ from gleanery.state.hosts import SharedHosts
 
 OnProgress = Callable[[CrawlSummary], None]
 
-PAGES_PER_COMMIT = 25
 MAX_REPEATED_PAGES = 50  # after a kill: those not committed and those under way
 MAX_MODELS = 4  # learned in one crawl. Pages found after the last are still fetched, and judged by it
 TICK_S = 1.0
@@ -120,7 +119,7 @@ class _Crawl:
             judge,
         )
         self._workers = min(fetcher.concurrency, MAX_REPEATED_PAGES - 2)
-        self._pages_per_commit = min(PAGES_PER_COMMIT, MAX_REPEATED_PAGES - 1 - self._workers)
+        self._pages_per_commit = MAX_REPEATED_PAGES - 1 - self._workers
         self._counts = self._frontier.count_results()
         self._began = time.monotonic() - summary.seconds
         self._under_way = self._lists_under_way = self._uncommitted = 0

@@ -218,6 +218,8 @@ def open_store(partition: Partition) -> Iterator[SnapshotStore]:
     path = partition.folder / FILE_NAME
     cure = Message("crawl.store_cure")
     with open_sqlite(path, MIGRATIONS, cure) as connection:
+        # Keys are hashes, so a crawl keeps returning to pages all over each index. 16 MB each, and not 2 and 4.
+        connection.executescript("pragma cache_size = -16000; pragma wal_autocheckpoint = 4000")
         connection.isolation_level = "IMMEDIATE"  # from here on, the first write begins a transaction
         try:
             yield SnapshotStore(connection)

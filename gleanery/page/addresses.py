@@ -40,12 +40,18 @@ class AddressShape(NamedTuple):
 @lru_cache(maxsize=8192)
 def url_shape(url: str, keep_words: bool = False) -> AddressShape:
     """The URL's shape. With `keep_words` only numbers and hashes may differ, so no two named sections are alike."""
-    address, pairs = split_query(without_tracking(url).lower())
+    address, pairs = split_query(url.lower())
+    kept = (pair for pair in pairs if not TRACKING.match(pair))
+    parameters = [pair if keep_words or _is_route(pair) else pair.partition("=")[0] for pair in kept]
+    return _shape(address, keep_words, *parameters)
+
+
+@lru_cache(maxsize=1024)  # records' addresses often differ only in the values that are left out by now
+def _shape(address: str, keep_words: bool, *parameters: str) -> AddressShape:
     host, _, path = address.partition("://")[2].partition("/")
     path = unquote(path)
-    if not keep_words and not pairs:  # before a query, `project-detail-info` names a script
+    if not keep_words and not parameters:  # before a query, `project-detail-info` names a script
         path = _LAST_STEP.sub(lambda step: _SLUG.sub("0", step[0]), path, count=1)
-    parameters = (pair if keep_words or _is_route(pair) else pair.partition("=")[0] for pair in pairs)
     masked = sorted(_ID.sub("0", unquote(parameter)) for parameter in parameters)
     return AddressShape(host, "/" + _ID.sub("0", path), tuple(masked))
 

@@ -60,10 +60,11 @@ def parse_rule(text: str) -> Rule:
 def _condition(node: ast.expr, names: list[str]) -> Term:
     match node:
         case ast.BoolOp(op, parts):
-            return _joined(all if isinstance(op, ast.And) else any, [_condition(part, names) for part in parts])
+            return _joined([_condition(part, names) for part in parts], decisive=isinstance(op, ast.Or))
         case ast.Compare(first, ops, others) if all(type(op) in _COMPARISONS for op in ops):
             terms = [_amount(part, names) for part in (first, *others)]
-            return _joined(all, [_applied(_COMPARISONS[type(op)], *terms[i : i + 2]) for i, op in enumerate(ops)])
+            steps = [_applied(_COMPARISONS[type(op)], *terms[i : i + 2]) for i, op in enumerate(ops)]
+            return _joined(steps, decisive=False)
         case ast.Call(ast.Name("close"), [left, right, ast.Constant(int() | float() as share)], []):
             margin = Decimal(str(share))
             return _applied(lambda a, b: abs(a - b) <= margin * abs(b), _amount(left, names), _amount(right, names))
@@ -89,10 +90,11 @@ def _applied(function: Callable[[Any, Any], Any], left: Term, right: Term) -> Te
     return lambda values: None if (a := left(values)) is None or (b := right(values)) is None else function(a, b)
 
 
-def _joined(join: Callable[[list[bool]], bool], parts: list[Term]) -> Term:
+def _joined(parts: list[Term], decisive: bool) -> Term:
+    """`and` or `or`: one part that gives `decisive` settles it."""
+
     def joined(values: Values) -> bool | None:
         answers = [part(values) for part in parts]
-        at_best, at_worst = (join([guess if one is None else one for one in answers]) for guess in (True, False))
-        return at_best if at_best == at_worst else None
+        return decisive if decisive in answers else None if None in answers else not decisive
 
     return parts[0] if len(parts) == 1 else joined

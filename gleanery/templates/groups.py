@@ -3,16 +3,18 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Self
 from urllib.parse import urlsplit
 
 from gleanery.page.noise import is_noise
-from gleanery.page.parse import Element, Page
+from gleanery.page.parse import Page
 from gleanery.templates.text_nodes import MAX_LABEL_LENGTH, SEPARATORS, TextNode, TextNodes, link_pattern
 
+SAMPLED_TEXTS = 20_000  # of each page, which is enough to tell its structure
+SAMPLED_SIBLINGS = 30  # rows of a table or items of a list; the others repeat their markup
 # Pages of one kind share nearly all their markup. Two kinds on one site share its frame, which is discounted, and
 # then have under half in common.
-SAMPLED_TEXTS = 20_000  # of each page, which is enough to tell its structure
 MIN_SIMILARITY = 0.6
 FRAME_WEIGHT = 0.1
 MIN_FIXED_SHARE = 0.8  # of a group's pages show a fixed text; optional rows keep it from being all
@@ -38,6 +40,7 @@ class RecordLinks:
     markup: str
     pattern: str
     most_per_page: int
+    """Among the sampled siblings, so a page may have more."""
 
 
 @dataclass(frozen=True)
@@ -74,7 +77,7 @@ def similarity(one: Iterable[Hashable], other: Iterable[Hashable], frame: frozen
 
 def learn_page_templates(pages: Mapping[str, Page]) -> list[PageTemplate]:
     """One template for each structure among the pages, the largest group first."""
-    nodes = {key: TextNodes(pages[key], SAMPLED_TEXTS).texts for key in sorted(pages)}
+    nodes = {key: TextNodes(pages[key], SAMPLED_TEXTS, SAMPLED_SIBLINGS).texts for key in sorted(pages)}
     markups = {key: frozenset(node.cues["near"] for node in texts) for key, texts in nodes.items()}
     patterns = {key: address_pattern(pages[key].url) for key in nodes}
     # Only across addresses of several kinds can shared markup be told to be the site's frame.
@@ -143,9 +146,12 @@ def _identity(node: TextNode) -> tuple[str, str]:
 def _record_links(pages: Mapping[str, Sequence[TextNode]]) -> list[RecordLinks]:
     """Links that repeat in one markup, lead to addresses of one kind, and are not the same on every page."""
     found: dict[tuple[str, str], dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+    is_menu_part = cache(is_noise)  # neighbouring links share nearly all their ancestors
     for key, texts in pages.items():
         for node in texts:
-            if node.cues["link"] and (href := _href_outside_noise(node.element)):
+            line = [node.element, *node.element.iterancestors()] if node.cues["link"] else []
+            href = next((each.get("href") for each in line if each.tag == "a"), None)
+            if href and not any(map(is_menu_part, line)):
                 found[node.cues["near"], node.cues["link"]][key].add(href)
     links = []
     for (markup, pattern), hrefs in found.items():
@@ -154,8 +160,3 @@ def _record_links(pages: Mapping[str, Sequence[TextNode]]) -> list[RecordLinks]:
         if most >= MIN_REPEATS and not is_menu:
             links.append(RecordLinks(markup, pattern, most))
     return sorted(links, key=lambda link: -link.most_per_page)
-
-
-def _href_outside_noise(element: Element) -> str | None:
-    line = [element, *element.iterancestors()]
-    return None if any(map(is_noise, line)) else next((each.get("href") for each in line if each.tag == "a"), None)

@@ -1,9 +1,10 @@
 """A page as a sequence of text nodes, each with the cues that find the same node on another page."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from math import inf
 
 from lxml import etree
 
@@ -49,7 +50,7 @@ class _Frame:
     link: str
     column: str
     start: int
-    counts: Counter[str] = field(default_factory=Counter)
+    counts: dict[str, int] = field(default_factory=lambda: defaultdict(int))
 
 
 @dataclass(slots=True)
@@ -72,15 +73,15 @@ class TextNode:
 
 
 class TextNodes:
-    """The text nodes of one page."""
+    """The text nodes of one page. Of an element's children with one tag, only the first `max_siblings` are read."""
 
-    def __init__(self, page: Page, limit: int = MAX_TEXT_NODES) -> None:
+    def __init__(self, page: Page, limit: int = MAX_TEXT_NODES, max_siblings: float = inf) -> None:
         self.is_cut = False
         self.texts: list[TextNode] = []
         self._spans: list[tuple[_Frame, int]] = []
         self._headers: dict[Element | None, list[str]] = {}
         self._view = page.view
-        self._walk(page.root, limit)
+        self._walk(page.root, limit, max_siblings)
         self._describe(self.texts)
 
     @cached_property
@@ -95,7 +96,7 @@ class TextNodes:
     def of_kind(self, is_joined: bool) -> list[TextNode]:
         return self.joined if is_joined else self.texts
 
-    def _walk(self, root: Element, limit: int) -> None:
+    def _walk(self, root: Element, limit: int, max_siblings: float) -> None:
         stack = [_Frame(root, (), (), "", "", "", "", 0)]
         walker = etree.iterwalk(root, events=("start", "end"))
         for event, element in walker:
@@ -104,7 +105,7 @@ class TextNodes:
                 return
             if event == "start":
                 stack.append(self._open(element, stack[-1]))
-                if element.tag in _SKIPPED:
+                if element.tag in _SKIPPED or stack[-2].counts[element.tag] > max_siblings:
                     walker.skip_subtree()
                 else:
                     self._add(element.text, stack[-1])
@@ -219,12 +220,21 @@ def _is_set_as_label(frame: _Frame) -> bool:
     return is_first_cell or element.tag in _LABEL_TAGS or "label" in element.get("class", "").lower()
 
 
-def _node(frame: _Frame, index: int, end: int, text: str, last_step: str) -> TextNode:
+@lru_cache(maxsize=4096)  # the pages of a site share most of their texts
+def _wording_cues(text: str) -> dict[str, str]:
     bare = text.strip(SEPARATORS)
     shape = bare[:60]
     for pattern, mark in _SHAPES:
         shape = pattern.sub(mark, shape)
     starts, ends = _TOKEN.findall(bare[:20]) or [""], _TOKEN.findall(bare[-20:]) or [""]
+    return {
+        "shape": shape[:12],
+        "starts": _DIGITS.sub("0", "".join(starts[:1] if starts[0].isascii() else starts[:2])),
+        "ends": _DIGITS.sub("0", ends[-1]),
+    }
+
+
+def _node(frame: _Frame, index: int, end: int, text: str, last_step: str) -> TextNode:
     cues = {
         "path": "/".join((*frame.path, last_step)),
         "route": f"{frame.route}/{last_step}",
@@ -234,9 +244,7 @@ def _node(frame: _Frame, index: int, end: int, text: str, last_step: str) -> Tex
         "block": frame.block,
         "column": frame.column,
         "link": frame.link,
-        "shape": shape[:12],
-        "starts": _DIGITS.sub("0", "".join(starts[:1] if starts[0].isascii() else starts[:2])),
-        "ends": _DIGITS.sub("0", ends[-1]),
+        **_wording_cues(text),
     }
     is_label = len(text) <= MAX_LABEL_LENGTH and (text[-1:] in (":", "：") or _is_set_as_label(frame))
     return TextNode(index, end, text, frame.element, frame.path, frame.chain or ("",), is_label, cues)

@@ -92,7 +92,7 @@ def _show_template(key: str, template: dict[str, Any]) -> None:
         )
         for slot in template["slots"]
     ]
-    rows += [("links", f"up to {x['most_per_page']}", x["pattern"], x["markup"]) for x in template["links"]]
+    rows += [("links", f"{x['most_per_page']} or more", x["pattern"], x["markup"]) for x in template["links"]]
     title = f"{key}: {template['name']}, version {template['version']}, from {len(template['pages'])} sampled pages"
     print_table(["varies", "label", "samples", "markup"], rows, title)
     fixed = [text[:SHOWN_VALUE_LENGTH] for text in template["fixed"]]

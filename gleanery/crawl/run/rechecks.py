@@ -40,6 +40,9 @@ class _Check(NamedTuple):
     has_row: bool = False
 
 
+_NEVER_CHECKED = _Check()
+
+
 class Rechecks:
     """Every crawl notes rows and visits here. One of what changed asks `may_keep`, and a poll opens changed rows."""
 
@@ -90,14 +93,15 @@ class Rechecks:
 
     def note_visit(self, entry: FrontierEntry, reading: Reading | None, is_changed: bool, dead_note: str = "") -> None:
         """Note an answer, before its links. `reading` is None for a dead page, with a note if it never lived."""
-        key, check = entry.request.key, self._check(entry.request.key)
+        is_continuation = entry.role == Role.PAGER or (reading is not None and "part" in reading.extraction)
+        key = entry.request.key
+        check = self._check(key) if self._crawl > 1 or is_continuation else _NEVER_CHECKED
         # A poll reads too few lists to know whether a row had changed.
         if check.checked_in and self._mode is not CrawlMode.POLL and self._is_under_record(entry):
             self._evidence[check.kind].rechecked += not check.signal
             if is_changed:
                 self._note_change(check)
                 self._doubt_parent(check)
-        is_continuation = entry.role == Role.PAGER or (reading is not None and "part" in reading.extraction)
         kind = self._check(check.parent).kind if is_continuation else _kind(entry.request, reading)
         self._execute(
             "insert into page_checks (key, kind, is_continuation, checked_in, checked_at, dead_note) "
@@ -186,7 +190,7 @@ class Rechecks:
             "exists (select 1 from link_rows where key = ?1) from page_checks where key = ?1",
             (key,),
         ).fetchone()
-        return _Check._make(row) if row else _Check()
+        return _Check._make(row) if row else _NEVER_CHECKED
 
     @staticmethod
     def _is_under_record(entry: FrontierEntry) -> bool:
