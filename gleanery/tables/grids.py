@@ -11,7 +11,7 @@ from gleanery.tables.legend import Legend, LegendReader
 from gleanery.tables.matrix import Cell, Row, check_size, rows_of
 from gleanery.tables.model import Anchor, WebTable
 from gleanery.tables.outline import Node, Outline
-from gleanery.tables.tiles import NUMERAL, Tile, box_sets, give_headings, tiles_among
+from gleanery.tables.tiles import NUMERAL, Tile, as_tile, box_sets, give_headings, tiles_among
 from gleanery.text.labels import clean_label
 from gleanery.text.pairs import pairs_in
 
@@ -28,9 +28,10 @@ def read_grids(legend_reader: LegendReader) -> list[FoundTable]:
     for boxes in box_sets(outline):
         if not outline.is_free(boxes[0].start, boxes[-1].end):
             continue
-        tiles = tiles_among(boxes[:_SAMPLE_BOXES], legend_reader)
-        if _is_grid(tiles, legend_reader):
-            found = _read(tiles_among(boxes, legend_reader) if len(boxes) > _SAMPLE_BOXES else tiles, legend_reader)
+        sample = [as_tile(box, legend_reader) for box in boxes[:_SAMPLE_BOXES]]
+        if _is_grid(tiles := tiles_among(sample, legend_reader), legend_reader):
+            rest = [as_tile(box, legend_reader) for box in boxes[_SAMPLE_BOXES:]]
+            found = _read(tiles_among(sample + rest, legend_reader) if rest else tiles, legend_reader)
             if found:
                 outline.take(found.start, found.end)
                 grids.append(found)

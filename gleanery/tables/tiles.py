@@ -90,12 +90,13 @@ def box_sets(outline: Outline) -> Iterator[list[Node]]:
             yield from _runs([node for node in slot if node.end - node.start <= _MAX_TILE_RUNS])
 
 
-def tiles_among(boxes: Sequence[Node], legend_reader: LegendReader) -> list[Tile]:
+def tiles_among(tiles: list[Tile], legend_reader: LegendReader) -> list[Tile]:
     """The boxes without those that are a header above the tiles, or the headings of their rows."""
-    tiles = [_tile(box, legend_reader) for box in boxes]
+    for tile in tiles:  # a sample of them may have been judged before
+        tile.end_heading = ""
     if all(tile.tooltip for tile in tiles):
         return tiles
-    words = legend_reader.statuses_of(boxes, least_share=0.25) or [""] * len(boxes)
+    words = legend_reader.statuses_of([tile.node for tile in tiles], least_share=0.25) or [""] * len(tiles)
     proven = {tile.node for tile, word in zip(tiles, words, strict=True) if word or tile.tooltip}
     rows = _rows_of(tiles)
     judge = _TileJudge(proven, _usual_forms(rows), bool(proven) and proven.isdisjoint(row[0].node for row in rows))
@@ -154,7 +155,7 @@ def _take_end_headings(rows: Sequence[list[Tile]], judge: _TileJudge) -> None:
                 tile.end_heading = heading
 
 
-def _tile(node: Node, legend_reader: LegendReader) -> Tile:
+def as_tile(node: Node, legend_reader: LegendReader) -> Tile:
     outline, run, label = legend_reader.outline, node.start, ""
     if node.end - run > 1 and _is_prefix(run, outline):
         run, label = run + 1, clean_label(outline.texts[run].strip(GLYPHS))

@@ -5,7 +5,7 @@ stylesheets are the same, the same texts vary, and they get the same grades.
 Every other page is read the slow way, and teaches the template.
 """
 
-from collections import OrderedDict
+from collections import Counter, OrderedDict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 import orjson
 
+from gleanery.page.addresses import AddressShape, url_shape
 from gleanery.page.css import Stylesheet
 from gleanery.page.parse import Page
 from gleanery.tables.cell_text import ELLIPSES
@@ -29,6 +30,8 @@ from gleanery.text.pairs import clean_value
 
 SLOW_PAGES = 3
 MAX_TEMPLATES = 64
+# Pages with lists, in a row at one shape of address. A list that is the same on every page is filled in well before.
+MAX_UNFILLED_LISTS = 24
 MAX_PAGE_CHARACTERS = 200_000  # longer pages are lists, which seldom have the same markup twice
 MAX_TEXTS_IN_VALUE = 4
 MAX_VARYING_TEXTS = 200
@@ -64,13 +67,22 @@ class FastTables:
         self._templates: OrderedDict[tuple[Markup, tuple[Stylesheet, ...]], TableTemplate] = OrderedDict()
         self._last_filled: tuple[str, TableTemplate] | None = None
         self._grade = lru_cache(maxsize=4096)(partial(_grade, vocabulary or TableVocabulary()))
+        self._unfilled_lists: Counter[AddressShape] = Counter()
         self.filled_in = 0
 
     def read(self, page: Page) -> list[WebTable]:
         self._last_filled = None
+        shape = url_shape(page.url)
         is_unfit = page.is_redrawn or len(page.source) > MAX_PAGE_CHARACTERS  # a template reads the source
-        if is_unfit or (skeleton := skeleton_of(page.source)) is None:
-            return read_tables(page, self._vocabulary)
+        skeleton = None if is_unfit or self._unfilled_lists[shape] >= MAX_UNFILLED_LISTS else skeleton_of(page.source)
+        tables = self._read(page, skeleton) if skeleton else read_tables(page, self._vocabulary)
+        if self._last_filled or all(table.kind == "detail" for table in tables):
+            del self._unfilled_lists[shape]
+        else:
+            self._unfilled_lists[shape] += 1
+        return tables
+
+    def _read(self, page: Page, skeleton: Skeleton) -> list[WebTable]:
         key = skeleton.markup, page.view.sheets
         if template := self._templates.get(key):
             self._templates.move_to_end(key)

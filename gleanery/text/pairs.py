@@ -22,6 +22,7 @@ _LAST_WORDS = re.compile(
     r"|[A-Z][A-Za-z-]{1,20}(?: [a-z]{1,20}){0,2})$"
 )
 _NOT_IN_LABEL = re.compile(r"[,，“”\"《》|()（）\[\]]|[说道问答]$")
+_DIGIT = re.compile("[1-9]")
 _CLOSERS = (")", "）", "】", "]")
 _OPENER = re.compile(r"[(（【\[]")
 # Parts of a label that stand apart from its words: `CPU 型号`, `Wi-Fi 标准`, `支持 NFC`, `Height, cm`.
@@ -62,7 +63,13 @@ def pairs_in(text: str) -> list[tuple[str, str]]:
 @lru_cache(maxsize=4_096)
 def _pairs_in_line(line: str) -> tuple[tuple[str, str], ...]:
     line = " ".join(line.split())
-    return tuple((pair.label, clean_value(line[pair.value_at : pair.value_end])) for pair in inline_pairs(line))
+    pairs = _pairs_by_wording(_DIGIT.sub("0", line))
+    if any("0" in pair.label for pair in pairs):
+        pairs = inline_pairs(line)
+    return tuple([(pair.label, clean_value(line[pair.value_at : pair.value_end])) for pair in pairs])
+
+
+_pairs_by_wording = lru_cache(maxsize=1_024)(inline_pairs)  # a grid's tooltips differ only in their digits
 
 
 def clean_value(text: str) -> str:

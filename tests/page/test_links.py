@@ -29,7 +29,7 @@ def test_links_resolve_as_in_a_browser(href, charset, url):
     assert resolve(BASE, href, charset) == url
 
 
-@given(st.from_regex(r"[a-z0-9_-][a-z0-9._-]{0,6}(\?[a-z0-9=&./]{1,9})?", fullmatch=True))
+@given(st.from_regex(r"/?(\.\./|\./|a1/){0,3}[a-z0-9_-][a-z0-9._-]{0,6}(\?[a-z0-9=&./]{1,9})?", fullmatch=True))
 def test_the_fast_path_agrees_with_the_standard_join(href):
     assert resolve(BASE, href) == urljoin(BASE, href)
 

@@ -5,6 +5,7 @@ import pytest
 from gleanery.page.parse import parse_page
 from gleanery.tables.read import read_tables
 from gleanery.templates.fast_tables import FastTables
+from gleanery.templates.skeleton import Stencil, skeleton_of
 
 LAYOUTS = [
     "<table><tr><td>项目名称：</td><td><a href='/p/{n}'>{0}</a></td><td>房号：</td><td>{1}</td></tr>"
@@ -92,3 +93,21 @@ def test_pages_that_differ_only_in_their_links_keep_their_own_anchors():
         page = parse_page(f"<table><tr><th>房号</th><th>建筑面积</th></tr>{rows}</table>".encode())
         assert with_ties(fast.read(page)) == with_ties(read_tables(page)) != []
     assert fast.filled_in == 3
+
+
+def test_a_stencil_still_fits_when_a_link_changes_for_the_first_time():
+    page = "<a href='{}'>首页</a><p>{}</p><script>var a = {}</script>{}".format
+    stencil = Stencil(skeleton_of(page("/", "甲", 1, "")), {1})
+    for source in (page("/", "乙", 1, ""), page("/", "丙", 1, ""), page("/new", "丁", 1, ""), page("/", "戊", 22, "")):
+        assert stencil.lay_over(source) == skeleton_of(source)
+    assert stencil.lay_over(page("/", "甲", 1, "<p>")) is None
+
+
+def test_details_are_filled_in_again_after_a_run_of_lists_at_their_address():
+    fast = FastTables()
+    for n in range(30):
+        rows = "".join(f"<tr><td>{n}0{row}</td><td>8{row}.5</td></tr>" for row in range(4))
+        fast.read(parse_page(f"<table><tr><th>房号</th><th>建筑面积</th></tr>{rows}</table>".encode()))
+    for page in unit_pages(LAYOUTS[1], 0, 0):
+        fast.read(page)
+    assert fast.filled_in > 60

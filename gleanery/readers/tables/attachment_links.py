@@ -73,9 +73,9 @@ def attachment_links(analysed: AnalysedPage, followed: list[Link], settings: Lin
     for element, text in _possible_files(analysed):
         spot = spots.get(element, _NO_SPOT)
         is_sole_link = spot.row is not None and (spot.table, spot.row) not in led_on
-        # Most links are turned down by their own words, before their address is worked out.
-        if (own := _gist(text)) and not _suggests_data(analysed, element, own, _best_case(element), spot, is_sole_link):
-            continue
+        own, plain = _gist(text), _plain_extension(element)
+        if own and plain and not _suggests_data(analysed, element, own, plain, spot, is_sole_link):
+            continue  # as most are, before their address is worked out
         if (file := _file_behind(analysed.clicker, element, text)) is None:
             continue
         request, extension = file
@@ -100,11 +100,12 @@ def picture_links(analysed: AnalysedPage, followed: list[Link], settings: LinkSe
     """Pictures that are called a list, or that stand where a page's missing list belongs. Most others are photos."""
     if analysed.describes_leaf or any(_is_last_child(analysed, entity) for _, entity in analysed.known):
         return []
-    spots = _spots(analysed)
+    pictures = list(page_pictures(analysed.clicker))
+    spots = _spots(analysed) if pictures else {}
     links: dict[str, Link] = {}
     has_children = any(analysed.domain.entities[leaf].parent in analysed.subjects for leaf in analysed.leaves)
     lacks_list = has_children and not analysed.has_rows and not followed
-    for element, request in page_pictures(analysed.clicker):
+    for element, request in pictures:
         if settings.ignores(request.url, link_text(element)):
             continue
         spot = spots.get(element, _NO_SPOT)
@@ -157,10 +158,10 @@ def _possible_files(analysed: AnalysedPage) -> Iterator[tuple[Element, str]]:
             yield element, text
 
 
-def _best_case(element: Element) -> str:
-    """The extension that a plain link's address ends in. Any other link may lead to a spreadsheet."""
+def _plain_extension(element: Element) -> str:
+    """The extension that a plain link's address ends in; empty for any other link."""
     found = None if element.get("onclick") else _PLAIN_FILE.fullmatch(element.get("href", ""))
-    return found[1].lower() if found else _SPREADSHEETS[0]
+    return found[1].lower() if found else ""
 
 
 def _file_behind(clicker: Clicker, element: Element, text: str) -> tuple[Request, str] | None:

@@ -55,7 +55,7 @@ def _links_of(analysed: AnalysedPage, index: int, table: WebTable, match: TableM
     for row, grouped in groupby(
         sorted(table.anchors or _bound_rows(analysed, table), key=lambda anchor: anchor.row), lambda anchor: anchor.row
     ):
-        anchors = [anchor for anchor in grouped if not turns_pages(anchor.element)]
+        anchors = [one for one in grouped if one.element in analysed.in_records or not turns_pages(one.element)]
         own = [anchor for anchor in anchors if anchor.column not in shared] if shared else anchors
         tried: set[object] = set()
         links, invitations = [], []
