@@ -40,7 +40,9 @@ def tables_of_grids(grids: Sequence[Grid], vocabulary: TableVocabulary | None = 
         if found:
             largest = max(found, key=lambda table: len(table.rows))
             largest.doubts = [
-                Message("reading.cell_empty", place=cell.place, cause=cell.doubt) for cell in grid.cells if cell.doubt
+                Message("reading.cell_empty", place=str(cell.place), cause=cell.doubt)
+                for cell in grid.cells
+                if cell.doubt
             ]
         tables += found
     return tables
