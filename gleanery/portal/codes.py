@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from functools import cache
 
-from gleanery.domain.growth.chinese_names import label_term
-from gleanery.messages import is_known, keys_of, say, worded
+from gleanery.messages import is_known, keys_of, say
 from gleanery.portal.data.tables import Table
 from gleanery.portal.database import Row
 from gleanery.portal.names import Names
@@ -78,4 +77,4 @@ class Codes:
             return self._names.attribute(domain, entity, label)
         if all(is_known(f"codes.label.{part}") for part in parts):
             return ("、" if language == "zh" else ", ").join(say(language, f"codes.label.{part}") for part in parts)
-        return worded(label_term(label), language)
+        return self._names.label(label)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from gleanery.messages import Message, is_known, say, worded
 from gleanery.project.domain import Attribute, Domain
-from gleanery.project.terms import attribute_term, entity_term, value_term
+from gleanery.project.terms import attribute_term, entity_term, label_term, value_term
 
 _WORD_BREAK = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
 
@@ -33,6 +33,10 @@ class Names:
     def value(self, attribute: Attribute, value: str) -> str:
         """One of an attribute's canonical values."""
         return value if value.isupper() else self._shown(value_term(attribute, value))
+
+    def label(self, labels: str) -> str:
+        """A site's labels as they are, but with a column's position in words."""
+        return worded(label_term(labels), self.language)
 
     def value_type(self, name: str) -> str:
         return self.plain(f"type_{name}")

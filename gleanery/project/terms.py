@@ -14,6 +14,7 @@ _CHINESE = re.compile(r"[\u4e00-\u9fff]")
 # 建筑面积 names an attribute better than 实测建筑面积 does, but 面积 alone is too vague.
 _SHORTEST_PLAIN_LABEL = 4
 _NAMES_A_LIST = ("表", "信息", "查询", "公示")
+_POSITION = re.compile(r"\bcolumn ?(\d+)")
 _UNITS = ("CNY", "m2", "ft2", "month", "year", "day")
 
 
@@ -68,6 +69,12 @@ def attribute_named(entity: Entity, given: str) -> str | None:
 def own_attribute_term(entity: Entity, name: str) -> str:
     """`attribute_term`, where the entity is at hand."""
     return plain_term(name, entity.attributes[name].labels if name in entity.attributes else ())
+
+
+def label_term(labels: str) -> str:
+    """One or more labels of a site's columns. A column that has none is called by its position."""
+    chinese = _POSITION.sub(lambda found: say("zh", "names.column_at", number=found[1]), labels)
+    return labels if chinese == labels else term(labels, chinese)
 
 
 def fact_term(entity: Entity, name: str, value: object) -> str:

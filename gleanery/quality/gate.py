@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from gleanery.messages import Message, sentences
+from gleanery.messages import Message, say, sentences
 from gleanery.outcome import Check
 from gleanery.project.domain import Domain
 from gleanery.project.terms import attribute_term, entity_term
@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 
 CHECKS = {
     "has_records": "The site shows records, and not a maintenance page or an emptied list.",
-    "row_count": "No entity lost much of its records since the last good crawl.",
-    "fill_rate": "No attribute lost most of its values since the last good crawl.",
+    "row_count": say("en", "quality.kept_row_count"),
+    "fill_rate": say("en", "quality.kept_fill_rate"),
     "gold_accuracy": "Precision and recall against gold are at least 0.95. A sharp fall in precision holds data back.",
     "coverage": "Every list was read whole, by the site's own counts. Not run if the site states none.",
     "valid_values": "Nine in ten records have no rejected value.",
@@ -109,5 +109,5 @@ def check_records(before: Counts, after: Counts, *, may_be_empty: bool, remedy: 
 
 def check_losses(name: str, losses: list[Loss], domain: Domain, remedy: str) -> Check:
     fallen = Message("quality.losses", losses=[loss.described(domain) for loss in losses])
-    description = sentences([fallen, remedy]) if losses else CHECKS[name]
+    description = sentences([fallen, remedy]) if losses else Message(f"quality.kept_{name}")
     return Check(name, not losses, description, is_blocking=True, rows=[vars(loss) for loss in losses])

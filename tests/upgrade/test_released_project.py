@@ -20,6 +20,7 @@ from gleanery.messages import worded
 from gleanery.project.folder import load_project
 from gleanery.quality.health import judge_health, site_health
 from gleanery.tables.model import WebTable
+from tests.portal.conftest import serving_portal
 from tests.upgrade.sites import STORED_DAYS, serving_day
 
 ENTITIES = ("real_estate.project", "real_estate.building", "real_estate.unit", "products.offer", "news.article")
@@ -70,7 +71,12 @@ def differences(root, tables, ignored=()):
 def test_a_released_project_keeps_its_ids_rows_history_and_decisions(root, run, cli):
     tables = (*ENTITIES, *HISTORIES, *DERIVED, *LINKS)
     decisions = {path: path.read_bytes() for path in (root / "decisions").iterdir()}
-    run("--offline")
+    with serving_portal(root) as portal:
+        assert "seen on bureau" in portal.get("/operator/review?lang=zh").text
+        assert "names the model" in portal.get("/tables/products.offer_match?lang=zh").text
+        run("--offline")
+        assert "出现在站点 bureau" in portal.get("/operator/review?lang=zh").text
+        assert "标题写明了该型号" in portal.get("/tables/products.offer_match?lang=zh").text
     assert (root / "data/warehouse.duckdb").read_bytes() != (root.parent / "released.duckdb").read_bytes()
     assert differences(root, tables) == {}
 

@@ -1,27 +1,15 @@
 """Answers to proposals that name things in Chinese. A known name stands for its id, and a new one gets pinyin as id."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from gleanery.domain.growth.naming import free_name, taken_columns
 from gleanery.errors import InputError
-from gleanery.messages import Message, term, worded
+from gleanery.messages import Message, worded
 from gleanery.project.domain import IGNORE, Domain
 from gleanery.project.domain_changes import COLUMN, TITLE
 from gleanery.project.proposals import Proposal
 from gleanery.project.terms import attribute_named, entity_term, unit_named
 from gleanery.text.normal import has_han, label_key
-
-_POSITION = re.compile(r"column (\d+)")
-
-
-def label_term(label: str) -> str:
-    """A column's label. One that has none is called by its position."""
-    return Message("growth.column", number=int(found[1])) if (found := _POSITION.fullmatch(label)) else label
-
-
-def key_term(labels: Sequence[str]) -> str:
-    return term(" + ".join(labels), " + ".join(worded(label_term(label), "zh") for label in labels))
 
 
 def with_ids(domain: Domain, proposal: Proposal, changes: Mapping[str, str]) -> dict[str, str]:

@@ -6,13 +6,12 @@ from dataclasses import dataclass, field
 from itertools import combinations
 
 from gleanery.domain.columns.labels import bare_label
-from gleanery.domain.growth.chinese_names import key_term
 from gleanery.domain.growth.column_types import is_code_label, suggest_type
 from gleanery.messages import Message
 from gleanery.project.domain import Domain
 from gleanery.project.domain_changes import COLUMN
 from gleanery.project.proposals import Proposal
-from gleanery.project.terms import entity_term
+from gleanery.project.terms import entity_term, label_term
 from gleanery.tables.model import TableKind, WebTable
 from gleanery.text.missing import is_missing
 from gleanery.text.normal import fold, label_key
@@ -63,7 +62,7 @@ def propose_entity(domain: Domain, site: str, label_keys: Sequence[str], table: 
     choice |= {COLUMN + label: f":{kind}:{unit}".rstrip(":") for label, (kind, unit) in types.items()}
     evidence: list[str] = [
         Message("growth.sampled", count=len(records), site=site),
-        Message("growth.key", key=key_term(key)) if key else Message("growth.no_key"),
+        Message("growth.key", key=label_term(" + ".join(key))) if key else Message("growth.no_key"),
         *([Message("growth.parent", parent=entity_term(domain, parent))] if parent else []),
     ]
     return Proposal(

@@ -6,12 +6,12 @@ from typing import NamedTuple
 from gleanery.domain.columns.card_claims import class_labels
 from gleanery.domain.columns.matcher import TableMatch
 from gleanery.domain.columns.value_fit import fits, sample
-from gleanery.domain.growth.chinese_names import label_term
 from gleanery.domain.records.drafts import column_label
 from gleanery.messages import Message
 from gleanery.project.domain import IGNORE, Domain
 from gleanery.project.domain_changes import COLUMN
 from gleanery.project.proposals import Proposal
+from gleanery.project.terms import label_term
 from gleanery.tables.model import WebTable
 
 SHOWN_ROWS = 3

@@ -3,13 +3,12 @@
 from collections.abc import Mapping
 from typing import get_args
 
-from gleanery.domain.growth.chinese_names import label_term
 from gleanery.messages import worded
 from gleanery.portal.view import View
 from gleanery.project.domain import IGNORE, ValueType
 from gleanery.project.domain_changes import COLUMN
 from gleanery.project.proposals import Proposal
-from gleanery.project.terms import unit_term
+from gleanery.project.terms import label_term, unit_term
 from gleanery.text.normal import has_han
 
 TYPES = [name for name in get_args(ValueType) if name != "enum"]

@@ -83,7 +83,7 @@ def download(view: View) -> Response:
     if language := view.request.path_params.get("language"):
         if language not in LANGUAGES:
             raise RequestError(404, "errors.choice", name="language", text=language[:20], choices=", ".join(LANGUAGES))
-        query = labelled_query(table, query, language)
+        query = labelled_query(table, query, language, view.project.domains)
     return exported(
         view, table.full_name, MEDIA_TYPES, lambda path: export(view.project, query, path, chosen.parameters)
     )

@@ -100,6 +100,7 @@ def test_values_and_decisions_need_no_english(desk, serve):
     for described in desk.get("/api/tables").json()["tables"]:
         if described["table"].startswith("quality."):
             assert all(is_known(f"names.{column}") for column in described["columns"]), described["table"]
+    assert "房地产,房屋," in desk.get("/export/zh/quality.rejected_value.csv").text
     for name in ("check_result", "provenance", "open_word", "crawl"):
         chinese_text(desk, f"/tables/quality.{name}")
 
@@ -115,6 +116,9 @@ def test_values_and_decisions_need_no_english(desk, serve):
     school = desk.project.domains["real_estate"].entities["xue_xiao"]
     assert (school.names[0], school.key, school.ignored_labels) == ("学校", (("xue_xiao",),), ("班级数",))
     assert school.attributes["mei_nian_xue_fei"].unit == "CNY"
+    cards = next(one for one in proposals if one.kind == "entity" and "entity" in one.subject)
+    desk.post(REVIEW, form_of(desk, cards) | {"set.column:column 2": "gross_area"})
+    assert "column 2" in desk.project.domains["real_estate"].entities["unit"].attributes["gross_area"].labels
     assert "→ 露台面积" in chinese_text(desk, f"{REVIEW}/decided")
 
 
