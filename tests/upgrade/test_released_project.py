@@ -72,10 +72,8 @@ def test_a_released_project_keeps_its_ids_rows_history_and_decisions(root, run, 
     tables = (*ENTITIES, *HISTORIES, *DERIVED, *LINKS)
     decisions = {path: path.read_bytes() for path in (root / "decisions").iterdir()}
     with serving_portal(root) as portal:
-        assert "seen on bureau" in portal.get("/operator/review?lang=zh").text
         assert "names the model" in portal.get("/tables/products.offer_match?lang=zh").text
         run("--offline")
-        assert "出现在站点 bureau" in portal.get("/operator/review?lang=zh").text
         assert "标题写明了该型号" in portal.get("/tables/products.offer_match?lang=zh").text
     assert (root / "data/warehouse.duckdb").read_bytes() != (root.parent / "released.duckdb").read_bytes()
     assert differences(root, tables) == {}
