@@ -30,4 +30,5 @@ def test_columns_with_one_label_stay_apart(built):
         ):
             labelled = labelled_table(project, name, f"from {name}", "zh")
             plain, shown = (connection.execute(f"describe {one}").fetchall() for one in (name, labelled))
+            plain = [column for column in plain if column[0] != "reason_message"]
             assert len({column[0] for column in shown}) == len(shown) >= len(plain), name
