@@ -135,7 +135,7 @@ class Cells(Labels):
         """A column that holds a record's id or name leads to the record."""
         column = table.columns[name]
         words = self.codes.words(table, name) if column.kind == "text" else {}
-        coded = (self.codes.of_row(table, name, row) or (words and words.get(row[name])) for row in rows)
+        coded = (self.codes.of_row(table, name, row) or (words.get(row[name]) if words else None) for row in rows)
         cells = [
             DisplayCell(word) if word else self.cell(column, row[name]) for word, row in zip(coded, rows, strict=True)
         ]
