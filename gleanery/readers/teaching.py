@@ -18,7 +18,9 @@ from gleanery.project.examples import teach
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.project.yaml_file import suggest
+from gleanery.readers.articles.corrections import ARTICLE_FIELDS
 from gleanery.readers.factory import reader_for
+from gleanery.readers.offers.corrections import OFFER_FIELDS
 from gleanery.readers.preview import page_record
 from gleanery.tables.model import WebTable
 from gleanery.tables.read import read_tables
@@ -28,13 +30,15 @@ from gleanery.templates.taught import as_read
 from gleanery.templates.taught_columns import column_showing
 from gleanery.text.money import find_prices
 
-_NOT_SHOWN_AS_TEXT = {"tables": (), "offers": ("url", "image", "specifications"), "articles": ("url", "images")}
+_TEACHABLE = {"offers": {*OFFER_FIELDS} - {"image"}, "articles": {*ARTICLE_FIELDS} - {"images"}}  # a lesson is text
 
 
 def teachable_fields(domain: Domain) -> dict[str, list[str]]:
     """Each entity's attributes that a lesson can give."""
-    left_out = _NOT_SHOWN_AS_TEXT[domain.reader]
-    return {key: [name for name in one.attributes if name not in left_out] for key, one in domain.entities.items()}
+    return {
+        key: [name for name in one.attributes if name in _TEACHABLE.get(domain.reader, one.attributes)]
+        for key, one in domain.entities.items()
+    }
 
 
 def saved_pages(store: SnapshotStore, part_of_url: str, limit: int) -> list[tuple[str, str]]:

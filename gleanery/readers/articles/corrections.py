@@ -11,6 +11,9 @@ from gleanery.readers.articles.published import PageClock, Published, is_on_day,
 from gleanery.readers.articles.sections import first_section
 from gleanery.readers.articles.vocabulary import NewsVocabulary
 
+ARTICLE_FIELDS = ("title", "text", "published_at", "author", "source", "outlet", "section", "images")
+"""Those that `corrected` takes."""
+
 
 def corrected(
     article: Article, fields: Mapping[str, Sequence[str]], url: str, words: NewsVocabulary, clock: PageClock
@@ -33,6 +36,7 @@ def corrected(
         text="\n".join(fields.get("text", ())) or article.text,
         author=named("author", article.author),
         source=named("source", article.source),
+        outlet=named("outlet", article.outlet),
         section=named("section", article.section),
         images=[image for href in fields.get("images", ()) if (image := resolve(url, href))] or article.images,
     )

@@ -12,7 +12,9 @@ from gleanery.text.currencies import Locale
 from gleanery.text.money import AMOUNT, parse_amount
 
 _CODE = re.compile(r"(?=.*[A-Za-z-]|\d{5})(?=.*\d)[\w/-]{3,40}", re.ASCII)
-_TEXT_FIELDS = ("name", "sku", "brand", "model", "image")
+_TEXT_FIELDS = ("name", "sku", "brand", "model", "image", "category", "seller")
+OFFER_FIELDS = (*_TEXT_FIELDS, "price", "list_price", "currency", "availability")
+"""Those that `corrected` takes."""
 
 
 def corrected(

@@ -1,16 +1,20 @@
 """The operator's work, in Chromium."""
 
-import shutil
 from decimal import Decimal
+from io import BytesIO
+from urllib.parse import quote
+
+import pytest
+import xlsxwriter
 
 from gleanery.demo.bureaus.model import invent_city
 from gleanery.demo.bureaus.samples import Bureau
+from gleanery.demo.project import demo_project
 from gleanery.demo.server import Response
+from gleanery.demo.shops.marked import MarkedShop
 from gleanery.matching.catalog import load_catalog
-from gleanery.observations.records import current_records
 from gleanery.project.examples import site_examples
 from gleanery.project.watch_files import load_watches
-from gleanery.steps.offers import make_offers
 from tests.portal.operator.test_review import ATTRIBUTE, ENTITY, LABEL, propose
 
 PHONE = {"width": 390, "height": 800}
@@ -78,89 +82,108 @@ def test_a_catalogue_is_uploaded_and_a_product_watched(desk, open_page):
     assert not load_watches(desk.project).watches
 
 
-def shop(asked):
-    """Each product's page shows a members' price too, which is the one that the operator wants."""
-    if not (number := asked.path.removeprefix("/item/")).isdecimal():
-        items = (f'<li><a href="/item/{n}">Kettle K{n} 1.5L</a> <b class="price">¥{n}9.00</b></li>' for n in "123")
-        return Response(f"<h1>Kettles</h1><ul>{''.join(items)}</ul>")
+CITIES = [f"示例{number}市" for number in range(30)]
+LESSONS = [  # a site, a field, part of a page's address, and where that page shows the value
+    ("yunlan/yunlan_bureau", "district", "/house/project?id=101", "text=/路.*号/"),
+    ("all/maple_gadgets", "price", "/products/yunque-k20", ".price span"),
+    ("all/river_online", "outlet", "/tech/2", "h1"),
+]
+TAUGHT = {
+    "district": "select district, address from real_estate.project where site = 'yunlan_bureau' order by id",
+    "price": "select sku, price from products.offer where site = 'maple_gadgets' order by id",
+    "witness": "select label from quality.provenance where site = 'maple_gadgets' and attribute = 'price' order by id",
+    "outlet": "select outlet, title from news.article where site = 'river_online' order by id",
+    "area": "select id, gross_area from real_estate.unit where city = 'qingzhu' order by id limit 1",
+    "events": "from staging.event",
+}
+
+
+@pytest.fixture
+def demo(desk_of, tmp_path, monkeypatch):
+    """Every site of the demo, crawled and published. Without the scout, the JSON site's file names its services."""
+    monkeypatch.setenv("GLEANERY_CHROMIUM", "no-browser")
+    with demo_project(tmp_path):
+        desk = desk_of(tmp_path)
+        for key in desk.project.partitions:
+            desk.crawl(key)
+    (tmp_path / "gold/yunlan/yunlan_bureau/project.csv").unlink()  # against which its lesson would be held back
+    desk.publish()
+    return desk
+
+
+def point_at(page, site, field, part_of_url, selector):
+    page.goto(f"/operator/sites/{site}?url={quote(part_of_url)}")
+    page.locator("#pages a").first.click()
+    page.get_by_label("字段").select_option(field)
+    page.frame_locator("iframe").locator(selector).first.click(position={"x": 5, "y": 10})
+    click(page, "预览效果")
+
+
+def projects_of_a_city(asked):
+    city = asked.fields().get("city")
     return Response(
-        f'<title>Kettle K{number}</title><h1>Kettle K{number} 1.5L</h1><p>价格：<b class="price">¥{number}9.00</b></p>'
-        f'<button>加入购物车</button><p>会员价：<i class="club">¥{number}5<sup>90</sup></i></p>'
+        f"<table><tr><th>项目名称<th>所在区县<tr><td>{city}一期<td>杉湖区<tr><td>{city}二期<td>杉湖区</table>"
     )
 
 
-def offers_after_reading(desk):
-    make_offers(desk.project, desk.project.partition("all/shop"))
-    return current_records(desk.project, "products", "offer")
+def upload_cities(page, address):
+    rows = [[city, "省平台", f"{address}/?city={city}", "房地产", "华东"] for city in CITIES]
+    with xlsxwriter.Workbook(saved := BytesIO()) as workbook:
+        sheet = workbook.add_worksheet()
+        for number, row in enumerate([["城市", "名称", "网址", "领域", "分组"], ["缺网址市", "省平台", "待补"], *rows]):
+            sheet.write_row(number, 0, row)
+    page.goto("/operator/sites")
+    page.get_by_role("link", name="批量添加").click()
+    page.get_by_label("站点清单文件").set_input_files({"name": "各市.xlsx", "mimeType": "", "buffer": saved.getvalue()})
+    click(page, "添加站点")
 
 
-def test_pointing_at_a_value_corrects_other_pages_until_it_is_undone(desk, serve, open_page):
-    desk.write("sites/shop.yaml", f"domain: products\nstart: {serve(shop)}/\ncrawl: {{delay_s: 0}}\n")
-    desk.crawl("all/shop")
-    page = open_page(desk.client, "/operator/sites/all/shop")
-    first, second = (page.get_by_role("link", name=f"/item/{number}").get_attribute("href") for number in (1, 2))
-    assert "<dd>29" in desk.get(second).text
-    assert desk.post(first, {"field": "price", "value": "¥77.00"}).status_code == 400
-    assert desk.post(first, {"field": "colour", "value": "Kettle"}).status_code == 400
-
-    page.goto(first)
-    page.get_by_label("Field").select_option("price")
-    page.frame_locator("iframe").locator(".club").click(position={"x": 3, "y": 12})
-    click(page, "See the effect")
-    assert "3 records would change" in page.inner_text("#effect") and not site_examples(desk.root, "shop")
-    click(page, "Teach the site")
-    prices = sorted(offer.values["price"] for offer in offers_after_reading(desk))
-    assert prices == [Decimal("15.9"), Decimal("25.9"), Decimal("35.9")]
-    click(page, "Undo")
-    assert "<dd>29" in desk.get(second).text
-    assert not list(desk.root.glob("decisions/examples/shop/*.html"))
-
-
-def test_each_domain_is_taught_and_a_value_corrected_until_that_is_undone(desk_of, own_copy, open_page):
-    shutil.rmtree(own_copy / "gold")  # against which these lessons would be held back
-    desk = desk_of(own_copy)
-    page = open_page(desk.client, "/operator/sites", locale="zh-CN")
-    lessons = [  # a field, and the attribute whose text is pointed at for it
-        ("bureau", "real_estate.project", "district", "address", "/house/project?id=101"),
-        ("maple_gadgets", "products.offer", "model", "name", "/products/"),
-        ("river_online", "news.article", "author", "title", "/tech/2"),
-    ]
-    sites, addresses = [lesson[0] for lesson in lessons], []
+def test_the_demo_is_taught_corrected_and_given_thirty_cities(demo, serve, open_page):
+    """One test, so that the demo is built once and published three times."""
 
     def published():
-        query = "select {2}, {3} from {1} where site = '{0}' order by id"
-        return [desk.rows(query.format(*lesson)) for lesson in lessons]
+        return {name: demo.rows(query) for name, query in TAUGHT.items()}
 
-    before, events = published(), desk.rows("from staging.event")
-    for site, table, field, shown, part_of_url in lessons:
-        [(city, key, text)] = desk.rows(f"""
-            select city, pages ->> '$[#-1][1]', {shown} from {table} join staging.source_record using (id, city, site)
-            where site = '{site}' and contains(pages ->> '$[#-1][0]', '{part_of_url}')
-            order by length({shown}), id limit 1""")
-        addresses.append(f"/operator/teach/{city}/{site}/{key}")
-        page.goto(addresses[-1])
-        page.get_by_label("字段").select_option(field)
-        page.frame_locator("iframe").get_by_text(text, exact=True).last.click()
-        click(page, "预览效果")
-        assert text in page.inner_text("#effect table")
+    before, addresses = published(), []
+    page = open_page(demo.client, "/operator/sites", locale="zh-CN")
+    point_at(page, "all/maple_gadgets", "price", "?page=", "article p")
+    assert "本页是列表" in page.get_by_role("alert").inner_text()
+    for lesson in LESSONS:
+        point_at(page, *lesson)
+        assert not site_examples(demo.root, lesson[0].split("/")[1])
         click(page, "保存纠正")
         assert "尚未发布" in page.inner_text("#publication")
-    [(unit, area)] = desk.rows("select id, gross_area from real_estate.unit order by id limit 1")
+        addresses.append(page.url)
+    [(unit, _)] = before["area"]
     page.goto(f"/records/real_estate/unit/{unit}")
     page.get_by_role("link", name="更正一个值").click()
     page.get_by_label("字段").select_option("gross_area")
     page.get_by_label("正确的值").fill("１８８.５㎡")
     click(page, "保存更正")
     addresses.append(page.url)
+    upload_cities(page, serve(projects_of_a_city))
+    for city in CITIES:
+        demo.crawl(f"{city}/省平台")
 
-    desk.publish(*sites)
-    for rows in published():
-        assert all(taught and taught in shown for taught, shown in rows)
-    area_now = f"select gross_area from real_estate.unit where id = '{unit}'"
-    assert desk.rows(area_now) == [(188.5,)] and desk.rows("from staging.event") == events
+    taught_sites = [site.split("/")[1] for site, *_ in LESSONS]
+    demo.publish("省平台", *taught_sites)
+    after = published()
+    for name in ("district", "outlet"):
+        assert len(after[name]) == len(before[name]) > 1
+        assert all(taught and taught in shown for taught, shown in after[name])
+    assert dict(after["price"]) == {item.sku: item.price for item in MarkedShop().items}
+    assert set(after["witness"]) == {("pin",)} != set(before["witness"])
+    assert (after["area"], after["events"]) == ([(unit, 188.5)], before["events"])
+    added = demo.rows("select city, project_name from real_estate.project where site = '省平台'")
+    assert set(added) == {(city, f"{city}{phase}期") for city in CITIES for phase in "一二"}
+
     for address in addresses:
         page.goto(address)
         assert "已发布" in page.inner_text("#publication")
         click(page, "撤销")
-    desk.publish(*sites)
-    assert published() == before and desk.rows(area_now) == [(area,)]
+    page.goto(addresses[0])
+    assert "尚未发布" in page.inner_text("#publication")
+    demo.publish(*taught_sites)
+    assert published() == before and not list(demo.root.glob("decisions/examples/*/*.html"))
+    page.reload()
+    assert "已发布" in page.inner_text("#publication")
