@@ -1,13 +1,20 @@
 import os
 import shutil
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from types import SimpleNamespace
+from urllib.parse import urlsplit
 
 import pytest
 from click.testing import CliRunner
 from hypothesis import settings
 
+from gleanery.demo.project import demo_project
 from gleanery.demo.server import serving
 from gleanery.project.folder import load_project
+from gleanery.runs.catalog import SITE_STEPS
+from gleanery.steps.snapshots import crawl_partition
 from pipelines.cli import main
 
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
@@ -40,6 +47,31 @@ def make_project(tmp_path):
         return load_project(tmp_path)
 
     return make
+
+
+@pytest.fixture(scope="session")
+def demo_sites(tmp_path_factory):
+    """Every site of the demo by its name, crawled and read once, without the scout. A test changes only a copy."""
+    root, asked, sites = tmp_path_factory.mktemp("demo"), defaultdict(list), {}
+
+    def recording(app, port=0):
+        return serving(lambda request: asked[request.headers["host"]].append(request.target) or app(request), port)
+
+    with pytest.MonkeyPatch.context() as patch, ThreadPoolExecutor(1) as thread:  # a browser may hold this one's loop
+        patch.setattr("gleanery.demo.project.serving", recording)
+        with demo_project(root):
+            project = load_project(root)
+            for partition in project.select():
+                crawl = thread.submit(crawl_partition, project, partition).result()
+                last_step = [step for step in SITE_STEPS if step.has_work(project, partition)][-1]
+                sites[partition.site.name] = SimpleNamespace(
+                    project=project,
+                    partition=partition,
+                    asked=asked[urlsplit(partition.start_urls[0]).netloc],
+                    crawl=crawl,
+                    outcome=last_step.run(project, partition),
+                )
+    return sites
 
 
 @pytest.fixture

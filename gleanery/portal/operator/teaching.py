@@ -58,9 +58,10 @@ def submit(view: View) -> Response:
         return form(view, 400, view.t("teach.no_value"))
     try:
         with open_saved(view) as (_, snapshot):
-            effect = try_lesson(view.project, partition_of(view), snapshot, field, values)
-            if view.form.text("preview"):
-                return form(view, effect=effect)
+            if not view.form.text("tried"):
+                effect = try_lesson(view.project, partition_of(view), snapshot, field, values)
+                if view.form.text("preview"):
+                    return form(view, effect=effect)
             correct_field(view.project, partition_of(view), snapshot, field, values)
     except InputError as error:
         return form(view, 400, reason(view, error))

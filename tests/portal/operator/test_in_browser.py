@@ -1,5 +1,6 @@
 """The operator's work, in Chromium."""
 
+import shutil
 from decimal import Decimal
 from io import BytesIO
 from urllib.parse import quote
@@ -9,12 +10,13 @@ import xlsxwriter
 
 from gleanery.demo.bureaus.model import invent_city
 from gleanery.demo.bureaus.samples import Bureau
-from gleanery.demo.project import demo_project
 from gleanery.demo.server import Response
 from gleanery.demo.shops.marked import MarkedShop
 from gleanery.matching.catalog import load_catalog
 from gleanery.project.examples import site_examples
+from gleanery.project.folder import load_project
 from gleanery.project.watch_files import load_watches
+from gleanery.steps.warehouse import publish
 from tests.portal.operator.test_review import ATTRIBUTE, ENTITY, LABEL, propose
 
 PHONE = {"width": 390, "height": 800}
@@ -89,7 +91,7 @@ LESSONS = [  # a site, a field, part of a page's address, and where that page sh
     ("all/river_online", "outlet", "/tech/2", "h1"),
 ]
 TAUGHT = {
-    "district": "select district, address from real_estate.project where site = 'yunlan_bureau' order by id",
+    "district": "select district, address from real_estate.project where city = 'yunlan' order by id",
     "price": "select sku, price from products.offer where site = 'maple_gadgets' order by id",
     "witness": "select label from quality.provenance where site = 'maple_gadgets' and attribute = 'price' order by id",
     "outlet": "select outlet, title from news.article where site = 'river_online' order by id",
@@ -99,16 +101,12 @@ TAUGHT = {
 
 
 @pytest.fixture
-def demo(desk_of, tmp_path, monkeypatch):
-    """Every site of the demo, crawled and published. Without the scout, the JSON site's file names its services."""
-    monkeypatch.setenv("GLEANERY_CHROMIUM", "no-browser")
-    with demo_project(tmp_path):
-        desk = desk_of(tmp_path)
-        for key in desk.project.partitions:
-            desk.crawl(key)
-    (tmp_path / "gold/yunlan/yunlan_bureau/project.csv").unlink()  # against which its lesson would be held back
-    desk.publish()
-    return desk
+def demo(desk_of, demo_sites, tmp_path):
+    """A published copy of the whole demo."""
+    root = shutil.copytree(demo_sites["yunlan_bureau"].project.root, tmp_path / "demo")
+    (root / "gold/yunlan/yunlan_bureau/project.csv").unlink()  # against which its lesson would be held back
+    publish(load_project(root))
+    return desk_of(root)
 
 
 def point_at(page, site, field, part_of_url, selector):
@@ -139,7 +137,7 @@ def upload_cities(page, address):
 
 
 def test_the_demo_is_taught_corrected_and_given_thirty_cities(demo, serve, open_page):
-    """One test, so that the demo is built once and published three times."""
+    """One test, so that the demo is published only three times."""
 
     def published():
         return {name: demo.rows(query) for name, query in TAUGHT.items()}
@@ -168,9 +166,8 @@ def test_the_demo_is_taught_corrected_and_given_thirty_cities(demo, serve, open_
     taught_sites = [site.split("/")[1] for site, *_ in LESSONS]
     demo.publish("省平台", *taught_sites)
     after = published()
-    for name in ("district", "outlet"):
-        assert len(after[name]) == len(before[name]) > 1
-        assert all(taught and taught in shown for taught, shown in after[name])
+    for name, count in (("district", 10), ("outlet", len(before["outlet"]))):
+        assert [sum(taught == shown for taught, shown in rows[name]) for rows in (before, after)] == [0, count]
     assert dict(after["price"]) == {item.sku: item.price for item in MarkedShop().items}
     assert set(after["witness"]) == {("pin",)} != set(before["witness"])
     assert (after["area"], after["events"]) == ([(unit, 188.5)], before["events"])

@@ -10,7 +10,7 @@ from gleanery.crawl.summary import CrawlMode
 from gleanery.demo.news.gazette import Gazette
 from gleanery.demo.news.model import days_ago, invent_newsroom
 from gleanery.demo.news.portal import Portal
-from gleanery.demo.news.samples import news_sample, news_sites
+from gleanery.demo.news.samples import news_sites
 from gleanery.demo.project import sample_project
 from gleanery.demo.sample import Sample
 from gleanery.demo.server import Response
@@ -59,12 +59,11 @@ def small(style=Portal, per_section=2):
 
 
 @pytest.mark.parametrize("name", ["river_online", "cape_gazette", "beacon_wire"])
-def test_demo_site_gives_exactly_its_articles(tmp_path, name):
-    site = news_sites()[name]
-    with desk_for(tmp_path, site, news_sample(name, site).gold) as desk:
-        outcome = desk.run()
-    assert [(check.description, check.rows) for check in outcome.checks if not check.is_passed] == []
-    assert {title: each.values["text"] for title, each in desk.articles().items()} == {
+def test_demo_site_gives_exactly_its_articles(demo_sites, name):
+    site, desk = news_sites()[name], demo_sites[name]
+    assert [(check.description, check.rows) for check in desk.outcome.checks if not check.is_passed] == []
+    articles = (each.values for each in current_records(desk.project, "news", "article") if each.site == name)
+    assert {each["title"]: each["text"] for each in articles} == {
         each.title: each.text for each in site.room.articles.values()
     }
     assert load_accuracy(desk.partition)[0].f1 == 1

@@ -51,15 +51,16 @@ def check(outcome, name):
 
 
 @pytest.mark.parametrize("site", shops())
-def test_a_sample_shop_gives_each_offer_once_without_crawling_its_sort_orders(open_shop, site):
-    shop = shops()[site]
-    outcome, offers, asked = open_shop(shop)()
-    gold = gold_offers(shop)
-    found = [{name: offer.get(name) for name in gold[0]} for offer in offers.values()]
+def test_a_sample_shop_gives_each_offer_once_without_crawling_its_sort_orders(demo_sites, site):
+    outcome, asked, gold = demo_sites[site].outcome, demo_sites[site].asked, gold_offers(shops()[site])
+    offers = (
+        each.values for each in current_records(demo_sites[site].project, "products", "offer") if each.site == site
+    )
+    found = [{name: offer.get(name) for name in gold[0]} for offer in offers]
     assert sorted(found, key=lambda row: row["sku"]) == gold
     assert [each.name for each in outcome.checks if not each.is_passed] == []
     unwanted = ("sort", "shop_price", "ev=", "-b1-", "cart", "flow.php", "login", "user.php", "from=")
-    assert [target for target in asked if any(word in target for word in unwanted)] == []
+    assert asked and [target for target in asked if any(word in target for word in unwanted)] == []
 
 
 def test_a_recrawl_keeps_ids_and_flags_an_implausible_jump(open_shop):
