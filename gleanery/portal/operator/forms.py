@@ -33,8 +33,7 @@ def reason(view: View, error: GleaneryError) -> str:
         return str(error)
     if not isinstance(error.source, Path):
         return error.cause
-    name = error.source.name
-    return f"{view.t('editor.line', file=name, line=error.line) if error.line else name}: {error.cause}"
+    return str(InputError(error.source.name, error.cause, error.line))
 
 
 def listed(text: str) -> list[str]:
