@@ -5,6 +5,7 @@ import pkgutil
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from importlib import import_module
+from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -36,6 +37,7 @@ explain_option = click.option("--explain", is_flag=True, help="Also show the sco
 city_option = click.option("--city", multiple=True, callback=_none_if_empty, help="Only this city; repeat it for more.")
 site_option = click.option("--site", multiple=True, callback=_none_if_empty, help="Only this site; repeat it for more.")
 
+MAX_LAID_OUT_ROWS = 200  # rich takes a millisecond for each row
 _CONTROLS = dict.fromkeys([*range(9), *range(11, 32), *range(127, 160)])
 
 
@@ -134,6 +136,9 @@ def print_table(labels: Sequence[str] | None, rows: Iterable[Sequence[object]], 
     def plain(value: object) -> Text:
         return Text("" if value is None else str(value).translate(_CONTROLS))
 
+    if len(rows := list(rows)) > MAX_LAID_OUT_ROWS:
+        _print_long_table([*([labels] if labels else []), *rows], title)
+        return
     table = Table(box=box.SIMPLE_HEAD, show_header=labels is not None, show_edge=False, pad_edge=False)
     for label in labels or ():
         table.add_column(plain(label), overflow="fold")
@@ -145,3 +150,15 @@ def print_table(labels: Sequence[str] | None, rows: Iterable[Sequence[object]], 
     if title:
         console.print(plain(title), style="bold")
     console.print(table)
+
+
+def _print_long_table(rows: Sequence[Sequence[object]], title: str | None) -> None:
+    """In aligned columns, without wrapping."""
+    from rich.cells import cell_len
+
+    texts = [["" if value is None else str(value) for value in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip_longest(*texts, fillvalue="")]
+    padded = (
+        (text + " " * (width - cell_len(text)) for text, width in zip(row, widths, strict=False)) for row in texts
+    )
+    print_text("\n".join([*([title] if title else []), *("   ".join(row).rstrip() for row in padded)]))

@@ -1,7 +1,8 @@
 """What a site costs in requests and hours a day, and whether a full recrawl fits its schedule."""
 
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import UTC, date, datetime, time
+from functools import lru_cache
 from itertools import islice, pairwise
 from zoneinfo import ZoneInfo
 
@@ -80,7 +81,7 @@ def estimate_cost(site: Site, start_url: str, pages: int, lists: int, timed_s: f
     if delay_s is None:
         delay_s = 0 if (start := split_url(start_url)) and start[0].is_loopback else DELAY_S
     request_s = max(delay_s, timed_s) or UNPACED_REQUEST_S
-    gaps_s = _gaps_s(site)
+    gaps_s = _gaps_s(site.schedule, site.timezone, datetime.now(UTC).date())
     per_day = DAY_S * len(gaps_s) / sum(gaps_s) if gaps_s else 0
     is_too_large = bool(gaps_s) and pages * request_s > min(gaps_s)
     if site.recrawl == "full" or (site.recrawl == "auto" and not is_too_large):
@@ -102,8 +103,9 @@ def with_page_figures(store: SnapshotStore, recrawl: CrawlSummary, poll: PollSet
     return replace(recrawl, oldest_page_at=oldest_at, index_pages=int(index_pages), due_per_day=round(due_per_day))
 
 
-def _gaps_s(site: Site) -> list[float]:
-    if site.schedule == "off":
-        return []
-    ticks = islice(CronSim(site.schedule, datetime.now(ZoneInfo(site.timezone))), TICKS)
-    return [later.timestamp() - earlier.timestamp() for earlier, later in pairwise(ticks)]
+@lru_cache(maxsize=64)  # most sites share a schedule
+def _gaps_s(schedule: str, timezone: str, today: date) -> tuple[float, ...]:
+    if schedule == "off":
+        return ()
+    ticks = islice(CronSim(schedule, datetime.combine(today, time.min, ZoneInfo(timezone))), TICKS)
+    return tuple(later.timestamp() - earlier.timestamp() for earlier, later in pairwise(ticks))

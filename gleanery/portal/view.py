@@ -23,6 +23,7 @@ from gleanery.portal.names import Names
 from gleanery.portal.rendering import environment
 from gleanery.project.folder import Project
 from gleanery.project.live import LiveProject, live_project
+from gleanery.quality.health import WorkCache
 from gleanery.reporting.declaration import report_paths
 from gleanery.state.heartbeat import is_scheduler_running
 from gleanery.text.credentials import masked
@@ -47,6 +48,7 @@ class Portal:
     root: Path
     access: Access
     database: Database = field(default_factory=Database)
+    site_work: WorkCache = field(default_factory=dict, repr=False)
     csrf_token: str = field(default_factory=secrets.token_urlsafe, repr=False)
 
 

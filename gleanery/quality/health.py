@@ -10,14 +10,15 @@ from zoneinfo import ZoneInfo
 from cronsim import CronSim
 
 from gleanery.crawl.cost import SiteCost, site_cost
-from gleanery.crawl.store import SnapshotStore, open_store
+from gleanery.crawl.store import FILE_NAME, SnapshotStore, open_store
 from gleanery.crawl.summary import CrawlMode, CrawlStatus, CrawlSummary
 from gleanery.errors import GleaneryError
 from gleanery.messages import Message, sentences, term
-from gleanery.observations.log import promoted_at
+from gleanery.observations.log import log_folder, promoted_at
 from gleanery.outcome import Check
 from gleanery.project.domain import Domain
 from gleanery.project.folder import Project
+from gleanery.project.live import stamp
 from gleanery.project.partition import Partition
 from gleanery.project.watch_files import live_watches
 from gleanery.quality.accuracy_store import Accuracy, load_accuracy
@@ -29,10 +30,12 @@ from gleanery.quality.troubles import CRAWL_CHECK, SiteTrouble, Verdict, check_t
 from gleanery.state.backlog import Backlog, BacklogEntry
 from gleanery.state.database import open_state
 from gleanery.state.polls import Poll, Polls
-from gleanery.state.step_results import StepResult, last_results
+from gleanery.state.step_results import RESULTS_FOLDER, StepResult, last_results
 from gleanery.storage.derived import read_derived
 
 Condition = Literal["new", "ok", "incomplete", "unfinished", "held back", "blocked", "failed"]
+LastWork = tuple[CrawlSummary | None, list[StepResult], datetime | None, SiteCost | None]
+WorkCache = dict[str, tuple[object, LastWork]]
 
 FRESH_CHECK = "fresh"
 MAX_LATENESS = timedelta(days=1)  # of a recrawl; leaves room for someone who calls `run` daily at another hour
@@ -278,7 +281,8 @@ def _data_troubles(site: SiteHealth, now: datetime | None) -> Iterator[SiteTroub
         yield SiteTrouble("stale", "stale", Message("troubles.stale", site=key), fresh.description)
 
 
-def site_health(project: Project, partitions: Iterable[Partition]) -> list[SiteHealth]:
+def site_health(project: Project, partitions: Iterable[Partition], cache: WorkCache | None = None) -> list[SiteHealth]:
+    """With a `cache`, the stores of a site are opened again only after they have changed."""
     with open_state(project.data) as state:
         polls, entries = Polls(state).all(), Backlog(state).entries()
     stale_after_h = live_watches(project).watches.operations.stale_after_h
@@ -286,7 +290,7 @@ def site_health(project: Project, partitions: Iterable[Partition]) -> list[SiteH
         SiteHealth(
             partition,
             project.domain_of(partition),
-            *_last_work(project, partition),
+            *(_last_work(project, partition) if cache is None else _cached_work(project, partition, cache)),
             polls.get(partition.key, Poll()),
             entries.get(partition.key, BacklogEntry()),
             stale_after_h,
@@ -313,9 +317,16 @@ def _last_published_crawl(store: SnapshotStore, seen_at: datetime | None) -> dat
     return next((crawl.finished_at for crawl in earlier if crawl.status in _GOT_THROUGH), None)
 
 
-def _last_work(
-    project: Project, partition: Partition
-) -> tuple[CrawlSummary | None, list[StepResult], datetime | None, SiteCost | None]:
+def _cached_work(project: Project, partition: Partition, cache: WorkCache) -> LastWork:
+    """Results and manifests are renamed into their folders, so a folder's time stands for its files."""
+    files = (partition.folder / name for name in (FILE_NAME, f"{FILE_NAME}-wal", RESULTS_FOLDER))
+    version = (stamp([*files, log_folder(partition)]), partition.site)
+    if partition.key not in cache or cache[partition.key][0] != version:
+        cache[partition.key] = version, _last_work(project, partition)
+    return cache[partition.key][1]
+
+
+def _last_work(project: Project, partition: Partition) -> LastWork:
     """Files that are damaged or too new are a failure of their own site, and the others are still shown."""
     if not partition.folder.exists():
         return None, [], None, None

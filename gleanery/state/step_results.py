@@ -14,6 +14,7 @@ from gleanery.storage.derived import read_derived
 from gleanery.storage.files import write_stored
 
 KEPT_ROWS = 20
+RESULTS_FOLDER = "results"
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def last_results(project: Project, partition: Partition | None = None) -> list[S
 
 
 def _folder(project: Project, partition: Partition | None) -> Path:
-    return (partition.folder if partition else project.data) / "results"
+    return (partition.folder if partition else project.data) / RESULTS_FOLDER
 
 
 def _restored(stored: dict[str, Any]) -> StepResult:

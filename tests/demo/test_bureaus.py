@@ -18,9 +18,8 @@ def as_csv(rows):
 
 def assert_whole(partition, crawl, asked, gold):
     assert (crawl.figures["status"], crawl.figures["dead"]) == ("complete", 0)
-    assert asked and not {"/news/", "/laws/", "/login", "/about", "/files/site-plan.pdf", "/files/form.xlsx"} & set(
-        asked
-    )
+    unwanted = {"/news/", "/laws/", "/login", "/about", "/files/site-plan.pdf", "/files/form.xlsx"}
+    assert asked and unwanted.isdisjoint(target.partition("?")[0] for target in asked)
     scores = {one.entity: one.f1 for one in load_accuracy(partition) if one.entity in gold}
     assert scores == dict.fromkeys(gold, 1.0)
 
@@ -38,7 +37,7 @@ def test_the_other_styles_and_the_scout_do_too(style, is_scouted, serve, make_pr
         request.getfixturevalue("quick_scout")
     sample = bureau(invent_city("云岚市", projects=10 if is_scouted else 3), style, is_scouted=is_scouted)
     asked = []
-    url = serve(lambda request: asked.append(request.path) or sample.app(request))
+    url = serve(lambda request: asked.append(request.target) or sample.app(request))
     assert sample.settings.keys() == {"crawl"}
     site = json.dumps({"domain": "real_estate", "start": [f"{url}/"], **sample.settings})
     gold = {f"gold/all/bureau/{entity}.csv": as_csv(rows) for entity, rows in sample.gold.items()}

@@ -42,7 +42,7 @@ def overview(view: View) -> Response:
         "city": sorted({city for site in project.sites.values() for city in site.cities}),
         "domain": list(project.domains),
     }
-    everything = site_health(project, partitions := _filtered(view, choices))
+    everything = site_health(project, partitions := _filtered(view, choices), view.portal.site_work)
     troubled = {health.partition.key for health in everything if health.problems and not health.partition.site.paused}
     everything.sort(key=lambda health: (health.partition.key not in troubled, health.partition.site.domain))
     paused = [health for health in everything if health.partition.site.paused]

@@ -1,6 +1,7 @@
 """The partitions under `data/sites`, and those of them that the site files do not account for."""
 
 import shlex
+from collections.abc import Container
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -44,8 +45,9 @@ def stored_partition(folder: Path) -> StoredPartition:
     return StoredPartition(folder, f"{last['city']}/{last['site']}", last["domain"], records, *times)
 
 
-def stored_partitions(project: Project) -> list[StoredPartition]:
-    return [stored_partition(folder) for folder in sorted(project.data.glob("sites/*/*/")) if any(folder.iterdir())]
+def stored_partitions(project: Project, but: Container[str] = ()) -> list[StoredPartition]:
+    folders = (one for one in sorted(project.data.glob("sites/*/*/")) if f"{one.parent.name}/{one.name}" not in but)
+    return [stored_partition(folder) for folder in folders if any(folder.iterdir())]
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ class UnownedData:
 
 
 def unowned_data(project: Project) -> list[UnownedData]:
-    unowned = [stored for stored in stored_partitions(project) if stored.place not in project.partitions]
+    unowned = stored_partitions(project, but=project.partitions)
     published = {log.partition_folder for log in promoted_logs(project)} if unowned else set()
     found = []
     for stored in unowned:
