@@ -17,7 +17,9 @@ MAX_SCRIPTS = 5000  # a list may write each of its cells with one
 ScriptFiles = Callable[[str], str | None]
 """From a script's `src` to its code, or None if it is not at hand."""
 
-_SCRIPT = re.compile(r"<!--.*?(?:-->|\Z)|<script\b([^>]*)>(.*?)(?:</script\s*>|\Z)", re.DOTALL | re.IGNORECASE)
+_SCRIPT = re.compile(
+    r"<(?:!--.*?(?:-->|\Z)|script\b([^>]*)>((?:[^<]++|<(?!/script\s*>))*+)(?:</script\s*>)?)", re.DOTALL | re.IGNORECASE
+)
 _SRC = re.compile(r"""\bsrc\s*=\s*["']?([^"'\s>]+)""", re.IGNORECASE)
 _OTHER_LANGUAGE = re.compile(
     r"""\b(?:type|language)\s*=\s*["']?+(?![\w/-]*(?:java|ecma|j)script|["'])""", re.IGNORECASE

@@ -10,7 +10,7 @@ Marks = frozenset[int]
 
 MAX_CHARACTERS = 500_000  # what a longer page adds is more rows of the same
 
-_TAG = re.compile(r"""<([a-zA-Z][a-zA-Z0-9]*+)(?:\s(?:[^<>]*?\s)??class=["']?\s*+([a-zA-Z_-]++))?""")
+_TAG = re.compile(r"""<([a-zA-Z][a-zA-Z0-9]*+)(?:(?=\s)(?:[^<>=]*+=)+?(?<=\sclass=)["']?\s*+([a-zA-Z_-]++))?""")
 # Every page has the first few. The others come and go with what an editor typed.
 _UNTELLING = frozenset(("html", "head", "body", "title", "meta", "link", "script", "style", "br", "b", "strong", "em"))
 

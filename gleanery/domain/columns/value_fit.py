@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from decimal import Decimal
+from functools import lru_cache
 
 from gleanery.domain.values import Reading, value_reader
 from gleanery.project.domain import Attribute
@@ -52,9 +53,18 @@ def fit_test(attribute: Attribute, label: str) -> FitTest:
 
 def is_telling(attribute: Attribute, texts: Sequence[str], is_only_of_type: bool) -> bool:
     """Whether the texts could hardly be anything but this attribute, whatever their label."""
-    shown = [text for text in texts if not is_missing(text)]
-    telling = sum(len(text) <= MAX_TELLING_LENGTH and _tells(attribute, text, is_only_of_type) for text in shown)
-    return telling >= MIN_FIT * len(shown) > 0 and bool(fits(attribute, "", texts))
+    shown = _shown(tuple(texts))
+    misses = 0
+    for text in shown:
+        misses += len(text) > MAX_TELLING_LENGTH or not _tells(attribute, text, is_only_of_type)
+        if len(shown) - misses < MIN_FIT * len(shown):
+            return False
+    return bool(shown and fits(attribute, "", texts))
+
+
+@lru_cache(maxsize=16)  # a column without a label is held against every attribute in turn
+def _shown(texts: tuple[str, ...]) -> list[str]:
+    return [text for text in texts if not is_missing(text)]
 
 
 def _tells(attribute: Attribute, text: str, is_only_of_type: bool) -> bool:
