@@ -3,7 +3,7 @@
 Each package keeps its wording in `messages/<area>.toml`, as lines of `key = ["English", "中文"]`:
 
 - `{name}` takes a value, with Python's formats. A value may be another message; `{name:capital}` begins a sentence.
-- `{name:clause}` drops a value's full stop.
+- `{name:clause}` drops a value's full stop, and `{name:cut80}` shortens it.
 - A list is joined by commas, or as `{name:clauses}`, `{name:sentences}` or `{name:lines}`.
 - `one|several` is chosen by the value `count`.
 - A third text is advice that names a command. Terminals and Dagster show it, and the portal and alerts do not.
@@ -77,6 +77,14 @@ def technical(detail: str | Exception) -> str:
     """A library's own words, which stay English and are marked as such in Chinese."""
     text = f"{type(detail).__name__}: {detail}" if isinstance(detail, Exception) else detail
     return Message("general.technical", detail=text)
+
+
+def cut_to(text: str, length: int) -> str:
+    """One line of at most `length` characters in any language. A message's values are cut too, to bound its store."""
+    if not isinstance(text, Message):
+        return _cut(" ".join(text.replace("\0", " ").split()), length)
+    kept = text.with_texts(lambda value: cut_to(value, length))
+    return kept if len(kept) <= length else Message("general.cut", text=kept, length=length)
 
 
 def has_key(text: object, key: str) -> bool:
@@ -170,6 +178,10 @@ def _area(name: str) -> dict[str, list[str]]:
     return tomllib.loads(area_files()[name].read_text("utf-8"))
 
 
+def _cut(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
 def _for_json(value: object) -> object:
     if isinstance(value, Message):
         return packed(value)
@@ -206,6 +218,8 @@ class _Value:
                 texts[:-1] = [f"{text} " if text.endswith(".") else text for text in texts[:-1]]
             return separator.join(texts)
         value = worded(self.value, self.language) if self.language and isinstance(self.value, str) else self.value
+        if spec.startswith("cut"):
+            return _cut(f"{value}", int(spec.removeprefix("cut")))
         if spec == "capital":
             return f"{value}"[:1].upper() + f"{value}"[1:]
         return f"{value}".rstrip(".。") if spec == "clause" else format(value, spec)

@@ -1,9 +1,10 @@
 """An alert and its items. All of its text is plain, and may come from a scraped page."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, Literal
 
+from gleanery.messages import worded
 from gleanery.storage.hashing import hex_hash
 from gleanery.text.credentials import deeply_masked, masked
 
@@ -37,6 +38,15 @@ class Alert:
     raised_at: datetime
     left_out: int = 0
     """How many more items there were than an alert keeps."""
+    language: str = "en"
+    """Set by `worded_for`. A stored alert holds messages, and has no language."""
+
+    def worded_for(self, language: str) -> "Alert":
+        """The alert as plain text in a channel's language. A report that names a language keeps to that."""
+        if self.kind == "report":
+            language = self.items[0].data["language"] or language
+        items = tuple(replace(item, text=worded(item.text, language)) for item in self.items)
+        return replace(self, title=worded(self.title, language), items=items, language=language)
 
 
 def key_of(*parts: object) -> str:

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, Literal
 
-import orjson
-
 from gleanery.alerts.alert import Alert, AlertItem
+from gleanery.messages import Message, from_column, from_json, to_column, to_json
 from gleanery.project.folder import Project
 from gleanery.state.database import State, open_state
 
@@ -65,11 +64,11 @@ class Outbox:
 
     def add(self, alert: Alert, channels: Iterable[str]) -> None:
         """Queue an alert. Call it in the transaction that records its cause, so that a kill keeps both or neither."""
-        items, at = orjson.dumps(alert.items).decode(), alert.raised_at.timestamp()
+        items, at = to_json(alert.items).decode(), alert.raised_at.timestamp()
         [(last,)] = self._state.execute("select coalesce(max(number), 0) from alerts")
         if self._state.change(
             "insert into alerts values (?, ?, ?, ?, ?, ?, ?, ?) on conflict do nothing",
-            (alert.key, last + 1, alert.kind, alert.subject, alert.title, items, at, alert.left_out),
+            (alert.key, last + 1, alert.kind, alert.subject, to_column(alert.title), items, at, alert.left_out),
         ):
             for channel in channels:
                 self._state.change("insert into outbox (alert_key, channel) values (?, ?)", (alert.key, channel))
@@ -86,12 +85,8 @@ class Outbox:
 
     def failing_channels(self, min_attempts: int) -> dict[str, str]:
         """Each channel with a message that has failed this often, and one of its errors."""
-        return dict(
-            self._state.execute(
-                "select channel, max(error) from outbox where status = 'waiting' and attempts >= ? group by channel",
-                (min_attempts,),
-            )
-        )
+        query = "select channel, max(error) from outbox where status = 'waiting' and attempts >= ? group by channel"
+        return {channel: from_column(error) for channel, error in self._state.execute(query, (min_attempts,))}
 
     def waiting(self, channel: str, limit: int) -> list[PendingDelivery]:
         """Oldest first."""
@@ -105,7 +100,8 @@ class Outbox:
     def begin(self, waiting: PendingDelivery, channel: str, now: float) -> None:
         """An attempt counts as failed until it is known to have worked, so a kill leads to a retry."""
         next_at = now + min(FIRST_RETRY_S * 2 ** min(waiting.attempts, 20), MAX_RETRY_S)
-        self._set(waiting, channel, "attempts = attempts + 1, next_at = ?, error = 'No answer yet.'", next_at)
+        error = to_column(Message("delivery.no_answer"))
+        self._set(waiting, channel, "attempts = attempts + 1, next_at = ?, error = ?", next_at, error)
 
     def note_part(self, waiting: PendingDelivery, channel: str) -> None:
         self._set(waiting, channel, "parts_sent = parts_sent + 1")
@@ -114,7 +110,7 @@ class Outbox:
         """Record how the message that held these alerts fared."""
         with self._state.transaction():
             for waiting in group:
-                self._set(waiting, channel, "status = ?, error = ?", "waiting" if error else "sent", error)
+                self._set(waiting, channel, "status = ?, error = ?", "waiting" if error else "sent", to_column(error))
 
     def postpone(self, waiting: PendingDelivery, channel: str) -> None:
         """Take back an attempt that the robot's rate cut short, which is no failure."""
@@ -125,7 +121,7 @@ class Outbox:
 
     def drop(self, channel: str, reason: str) -> None:
         query = "update outbox set status = 'dropped', error = ? where status = 'waiting' and channel = ?"
-        self._state.change(query, (reason, channel))
+        self._state.change(query, (to_column(reason), channel))
 
     def prune(self, now: float) -> None:
         older = "alert_key in (select alert_key from alerts where raised_at < ?)"
@@ -143,7 +139,7 @@ class Outbox:
         )
         query = "select channel, status, attempts, error from outbox where alert_key = ? order by channel"
         return [
-            PastAlert(_alert(*row), tuple(Delivery(*found) for found in self._state.execute(query, row[:1])))
+            PastAlert(_alert(*row), tuple(_delivery(*found) for found in self._state.execute(query, row[:1])))
             for row in rows
         ]
 
@@ -160,6 +156,10 @@ def past_alerts(project: Project, limit: int = 50, offset: int = 0, watch: str |
         return Outbox(state).past(limit, offset, watch)
 
 
+def _delivery(channel: str, status: Any, attempts: int, error: str) -> Delivery:
+    return Delivery(channel, status, attempts, from_column(error))
+
+
 def _alert(key: str, kind: Any, subject: str, title: str, items: str, raised_at: float, left_out: int) -> Alert:
-    found = tuple(AlertItem(**item) for item in orjson.loads(items))
-    return Alert(key, kind, subject, title, found, datetime.fromtimestamp(raised_at, UTC), left_out)
+    found = tuple(AlertItem(**item) for item in from_json(items))
+    return Alert(key, kind, subject, from_column(title), found, datetime.fromtimestamp(raised_at, UTC), left_out)

@@ -7,14 +7,10 @@ from zoneinfo import ZoneInfo
 
 from gleanery.alerts.alert import Alert, AlertItem, key_of
 from gleanery.alerts.outbox import Outbox
+from gleanery.messages import Message
 from gleanery.project.folder import Project
 from gleanery.project.watches import Watches, Weekday
 from gleanery.state.database import State
-
-_WORDS = {
-    "en": ("{name}: {since} to {until}", "The report is attached. Its first sheet says how fresh the data is."),
-    "zh": ("{name}：{since} 至 {until}", "周报见附件。数据的时效与完整性见第一张工作表。"),
-}
 
 
 def queue_reports(state: State, watches: Watches, now: datetime) -> None:
@@ -24,9 +20,9 @@ def queue_reports(state: State, watches: Watches, now: datetime) -> None:
     for name, report in watches.reports.items():
         day = today - timedelta(days=(today.weekday() - get_args(Weekday).index(report.day)) % 7)
         days = {"since": str(day - timedelta(days=7)), "until": str(day - timedelta(days=1))}
-        title, text = _WORDS[report.language]
+        title, text = Message("alerts.report_title", name=name, **days), Message("alerts.report")
         item = AlertItem(text, data=days | report.model_dump(include={"cities", "domains", "language"}))
-        alert = Alert(key_of("report", name, day), "report", name, title.format(name=name, **days), (item,), now)
+        alert = Alert(key_of("report", name, day), "report", name, title, (item,), now)
         outbox = Outbox(state)
         with state.transaction():
             outbox.add(alert, watches.reached_by(report.notify))
@@ -38,6 +34,6 @@ def write_attachment(project: Project, alert: Alert, folder: Path) -> Path:
     asked = alert.items[0].data
     path = folder / f"report-{asked['until']}.xlsx"
     since, until = date.fromisoformat(asked["since"]), date.fromisoformat(asked["until"])
-    city, domain, language = asked["cities"], asked["domains"], asked["language"]
+    city, domain, language = asked["cities"], asked["domains"], alert.language
     write_report(project, path, city=city, domain=domain, since=since, until=until, language=language)
     return path

@@ -4,13 +4,17 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
+from io import StringIO
 from pathlib import Path
-from textwrap import indent
+from textwrap import dedent, indent
 from typing import Any
 
 from filelock import FileLock
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from gleanery.errors import InputError
+from gleanery.messages import Message
 from gleanery.project.editing import EditConflict, current_text, save_edit, text_version
 from gleanery.project.folder import Project
 from gleanery.project.watch_conditions import bind
@@ -109,6 +113,35 @@ def save_watch_text(project: Project, name: str, text: str, version: str) -> Non
         return old.watches.keys() - {name} | typed.keys()
 
     _edit(project, replaced)
+
+
+def set_channel_language(project: Project, name: str, language: str) -> None:
+    """Rewrite one channel's lines with this language. Its quotes and comments stay."""
+    path = watches_path(project.root)
+    project.data.mkdir(exist_ok=True)
+    with FileLock(project.data / "watches.lock"):
+        file, old = _parsed(path, text := current_text(path))
+        start = file.lines.get(("channels", name), 0) - 1
+        refusal = file.error(["channels"], Message("watch_file.channel_not_editable", name=name, language=language))
+        if start < 0 or start + 1 == file.lines[("channels",)]:
+            raise refusal
+        lines, yaml, written = _lines(text), YAML(), StringIO()
+        yaml.preserve_quotes, yaml.width = True, 10_000
+        span = slice(start, _block_end(lines, start))
+        try:
+            own = yaml.load(dedent("".join(lines[span])))
+        except YAMLError:  # it refers to an anchor elsewhere, or shares its braces with other channels
+            raise refusal from None
+        key = next(iter(own))
+        if isinstance(own[key], str):
+            own[key] = {"url": own[key]}
+        own[key]["language"] = language
+        yaml.dump(own, written)
+        lines[span] = [indent(written.getvalue(), " " * _margin(lines[start]))]
+        wanted = old.channels | {name: old.channels[name].model_copy(update={"language": language})}
+        if _parsed(path, edited := "".join(lines))[1].channels != wanted:
+            raise refusal
+        save_edit(path, edited, text_version(text))
 
 
 def _edit(project: Project, change: Callable[[YamlFile, Watches, list[str]], set[str]]) -> None:

@@ -89,6 +89,7 @@ def _without_percent_sign(value: Any) -> Any:
 TypedList = Annotated[tuple[str, ...], BeforeValidator(_as_typed_list), PlainSerializer(_quote_separators)]
 Keywords = Annotated[Texts, AfterValidator(_check_keywords)]
 Percent = Annotated[Decimal, Field(gt=0, lt=100), BeforeValidator(_without_percent_sign)]
+Language = Annotated[Literal["en", "zh"], BeforeValidator(_in_lower_case)]
 
 
 class Channel(Settings):
@@ -97,6 +98,7 @@ class Channel(Settings):
     secret: Annotated[str, BeforeValidator(_check_variables)] = Field(
         "", repr=False, description="The signing secret of a DingTalk or Feishu robot."
     )
+    language: Language = Field("en", description="The language of its alerts.")
 
     @model_validator(mode="before")
     @classmethod
@@ -190,7 +192,7 @@ class Watch(Settings):
 class MailedReport(Settings):
     notify: TypedList = Field(min_length=1, description="Channels that take files, as e-mail does.")
     day: Annotated[Weekday, BeforeValidator(_in_lower_case)] = "monday"
-    language: Annotated[Literal["en", "zh"], BeforeValidator(_in_lower_case)] = "en"
+    language: Language | None = Field(None, description="Each channel's own unless given.")
     cities: TypedList = Field((), description="Only these cities.")
     domains: TypedList = Field((), description="Only these domains.")
 

@@ -11,6 +11,7 @@ from apprise.plugins.email import smtp
 
 from gleanery.alerts.delivery.redaction import DeliveryError, unlogged
 from gleanery.crawl.http.tls import new_context, root_files
+from gleanery.messages import Message, sentences, technical
 
 # Apprise takes no TLS context for mail, and its own would trust $SSL_CERT_FILE in place of the usual roots.
 vars(smtp)["ssl"] = SimpleNamespace(**vars(ssl) | {"create_default_context": new_context})
@@ -40,7 +41,10 @@ class AppriseService:
             attach = apprise.AppriseAttachment(str(file)) if file else None
             is_sent = self._service.notify(body=body, title=title, body_format=apprise.NotifyFormat.TEXT, attach=attach)
         if not is_sent:
-            raise DeliveryError(" ".join(dict.fromkeys(warnings)) or "The service did not take the message.")
+            said = " ".join(dict.fromkeys(warnings))
+            raise DeliveryError(
+                Message("delivery.service_says", detail=technical(said)) if said else Message("delivery.not_taken")
+            )
 
 
 def apprise_service(url: str) -> AppriseService | None:
@@ -51,4 +55,4 @@ def apprise_service(url: str) -> AppriseService | None:
         return AppriseService(service)
     if url.lower().startswith(("http://", "https://")):
         return None
-    raise DeliveryError(" ".join(["Apprise cannot use this address.", *warnings[-1:]]))
+    raise DeliveryError(sentences([Message("delivery.bad_address"), *map(technical, warnings[-1:])]))

@@ -10,6 +10,7 @@ import httpx
 
 from gleanery.alerts.delivery.redaction import DeliveryError
 from gleanery.alerts.delivery.webhooks import post_json
+from gleanery.messages import Message
 from gleanery.project.watches import Channel
 
 # WeCom limits the text to 2,048 bytes. The others limit the whole request to 20,000, and JSON may double the text.
@@ -32,9 +33,11 @@ class ChatRobot:
             answer = response.json()
             code = next(answer[name] for name in ("errcode", "code", "StatusCode") if name in answer)
         except (ValueError, TypeError, StopIteration):
-            raise DeliveryError(f"HTTP {response.status_code}, and not a robot's answer. Check the address.") from None
+            raise DeliveryError(Message("delivery.not_a_robot", status=response.status_code)) from None
         if str(code) != "0" or not response.is_success:
-            raise DeliveryError(f"The robot refused with code {code}: {answer.get('errmsg') or answer.get('msg')}")
+            raise DeliveryError(
+                Message("delivery.robot_refused", code=code, answer=str(answer.get("errmsg") or answer.get("msg")))
+            )
 
     def _request(self, text: str) -> tuple[httpx.URL, dict[str, Any]]:
         url, secret = httpx.URL(self.channel.url), self.channel.secret

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from urllib.parse import quote
 
 from gleanery.alerts.alert import Alert, AlertItem
+from gleanery.messages import say
 
 MAX_PARTS = 5  # chat robots take 20 messages a minute
 MAX_TITLE_BYTES = 240
@@ -34,10 +35,10 @@ def messages_of(alert: Alert, max_bytes: int) -> list[tuple[str, str]]:
     return [(f"{title} ({number}/{len(bodies)})", body) for number, body in enumerate(bodies, 1)]
 
 
-def fold(alerts: Iterable[Alert], max_bytes: int) -> tuple[int, tuple[str, str]]:
+def fold(alerts: Iterable[Alert], max_bytes: int, language: str) -> tuple[int, tuple[str, str]]:
     """How many of the first alerts fit whole into one message, and that message's title and body."""
     texts: list[str] = []
-    room = max_bytes - len(f"{10**9} alerts\n\n")
+    room = max_bytes - len(f"{say(language, 'delivery.folded', count=10**9)}\n\n".encode())
     for alert in alerts:
         (title, body), *more = messages_of(alert, max_bytes)
         text = f"{title}\n{body}"
@@ -45,12 +46,12 @@ def fold(alerts: Iterable[Alert], max_bytes: int) -> tuple[int, tuple[str, str]]
         if more or room < 0:
             break
         texts.append(text)
-    return len(texts), (f"{len(texts)} alerts", _RULE.join(texts))
+    return len(texts), (say(language, "delivery.folded", count=len(texts)), _RULE.join(texts))
 
 
 def _bodies(alert: Alert, max_bytes: int) -> list[str]:
     """Split an alert into message bodies between items. The last body counts the items that did not fit."""
-    room = max_bytes - len(_ending(10**9).encode())
+    room = max_bytes - len(_ending(10**9, alert.language).encode())
     parts: list[list[str]] = [[]]
     used = 0
     for item in alert.items:
@@ -64,12 +65,12 @@ def _bodies(alert: Alert, max_bytes: int) -> list[str]:
         used += size + len("\n\n")
     bodies = ["\n\n".join(part) for part in parts]
     if rest := alert.left_out + len(alert.items) - sum(map(len, parts)):
-        bodies[-1] += _ending(rest)
+        bodies[-1] += _ending(rest, alert.language)
     return bodies
 
 
-def _ending(rest: int) -> str:
-    return f"\n\n… and {rest:,} more."
+def _ending(rest: int, language: str) -> str:
+    return "\n\n" + say(language, "delivery.more", count=rest)
 
 
 def _entry(item: AlertItem, room: int) -> str:

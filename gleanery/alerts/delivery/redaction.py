@@ -9,6 +9,7 @@ from contextvars import ContextVar
 from urllib.parse import quote, unquote
 
 from gleanery.errors import GleaneryError
+from gleanery.messages import Message
 from gleanery.project.watches import Channel
 from gleanery.project.yaml_file import VARIABLE
 
@@ -27,7 +28,7 @@ def resolved(channel: Channel) -> Channel:
 
     def value(found: re.Match[str]) -> str:
         if not (text := os.environ.get(found[1], "").strip()):
-            raise DeliveryError(f"The environment variable {found[1]} is not set. Set it where Gleanery is started.")
+            raise DeliveryError(Message("delivery.no_variable", name=found[1]))
         is_login = re.fullmatch(r"\w+://[^/@]*", found.string[: found.start()]) and re.match(
             r"[^/]*@", found.string[found.end() :]
         )
@@ -38,6 +39,8 @@ def resolved(channel: Channel) -> Channel:
 
 def scrubbed(text: str, channel: Channel) -> str:
     """Redact every piece of the channel's address and secret from a text."""
+    if isinstance(text, Message):
+        return text.with_texts(lambda value: scrubbed(value, channel))
     values = [os.environ.get(name, "").strip() for name in VARIABLE.findall(channel.url + channel.secret)]
     wholes = [VARIABLE.sub("/", channel.url), VARIABLE.sub("/", channel.secret), *values]
     pieces = {piece for whole in wholes for piece in (whole, *re.split(r"[/:@?&=]", whole))}

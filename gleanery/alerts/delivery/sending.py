@@ -5,6 +5,7 @@ import time
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import takewhile
 from pathlib import Path
@@ -17,7 +18,8 @@ from gleanery.alerts.delivery.rates import RATES, Allowance
 from gleanery.alerts.delivery.redaction import DeliveryError, resolved, scrubbed
 from gleanery.alerts.outbox import Outbox, PendingDelivery
 from gleanery.alerts.weekly_reports import write_attachment
-from gleanery.errors import GleaneryError
+from gleanery.errors import unforeseen
+from gleanery.messages import Message, cut_to
 from gleanery.project.folder import Project
 from gleanery.project.watches import Channel, Watches
 from gleanery.state.database import State, open_state
@@ -56,7 +58,7 @@ def deliver(project: Project, watches: Watches, wait_s: float) -> int:
             if channel := watches.channels.get(name):
                 senders.append(threading.Thread(target=_empty, args=(project, name, channel), daemon=True))
             else:
-                outbox.drop(name, "The channel was removed.")
+                outbox.drop(name, Message("delivery.channel_removed"))
     if senders:
         for sender in senders:
             sender.start()
@@ -68,9 +70,10 @@ def deliver(project: Project, watches: Watches, wait_s: float) -> int:
 
 def send_test(watches: Watches, channel_name: str) -> str:
     """Send a test message now, bypassing the outbox. Returns the error, if any."""
-    item = AlertItem(f"The channel {channel_name} works. 这是一条测试消息。")
-    alert = Alert(uuid.uuid4().hex, "test", channel_name, "Gleanery: test message", (item,), datetime.now(UTC))
+    item = AlertItem(Message("delivery.test", channel=channel_name))
+    alert = Alert(uuid.uuid4().hex, "test", channel_name, Message("delivery.test_title"), (item,), datetime.now(UTC))
     channel = watches.channels[channel_name]
+    alert = alert.worded_for(channel.language)
     try:
         service = _service(resolved(channel), alert)
         for key, title, body in _parts(alert, service):
@@ -106,7 +109,10 @@ class _Sender:
         """Send in order, so that a recovery never comes before its trouble. True if the last one tried went out."""
         failed: list[PendingDelivery] = []
         has_sent = False
-        line = self._outbox.waiting(self._name, BATCH_SIZE)
+        line = [
+            replace(waiting, alert=waiting.alert.worded_for(self._channel.language))
+            for waiting in self._outbox.waiting(self._name, BATCH_SIZE)
+        ]
         while line:
             waiting = line.pop(0)
             if waiting.next_at > time.time():
@@ -160,7 +166,7 @@ class _Sender:
         if not self._allowance or len(line) * 2 <= self._allowance.left():
             return None
         untried = takewhile(lambda one: not one.attempts and not one.parts_sent and one.alert.kind != "report", line)
-        count, message = fold((waiting.alert for waiting in untried), service.max_bytes)
+        count, message = fold((waiting.alert for waiting in untried), service.max_bytes, self._channel.language)
         key = key_of(*(waiting.alert.key for waiting in line[:count]))
         return (line[:count], [(f"{key}-1", *message)]) if count > 1 else None
 
@@ -169,7 +175,7 @@ def _send_report(project: Project, service: DeliveryService, alert: Alert, part:
     from gleanery.alerts.delivery.apprise_service import AppriseService
 
     if not (isinstance(service, AppriseService) and service.takes_files):
-        raise DeliveryError(f"This channel takes no files. Send the report `{alert.subject}` to an e-mail channel.")
+        raise DeliveryError(Message("delivery.no_files", report=alert.subject))
     with TemporaryDirectory() as folder:
         service.send(*part, write_attachment(project, alert, Path(folder)))
 
@@ -180,8 +186,7 @@ def _parts(alert: Alert, service: DeliveryService) -> Iterator[_Part]:
 
 
 def _described(error: Exception, channel: Channel) -> str:
-    cause = str(error) if isinstance(error, GleaneryError) else f"{type(error).__name__}: {error}"
-    return " ".join(scrubbed(cause, channel).split())[:MAX_ERROR_LENGTH]
+    return cut_to(scrubbed(unforeseen(error), channel), MAX_ERROR_LENGTH)
 
 
 def _kind(channel: Channel) -> str:
@@ -190,9 +195,7 @@ def _kind(channel: Channel) -> str:
 
 def _service(channel: Channel, alert: Alert) -> DeliveryService:
     if channel.url.lower().startswith(_ROBOT_SCHEMES):
-        raise DeliveryError(
-            "Apprise would miss this robot's refusals. Give the web address that the group shows for it."
-        )
+        raise DeliveryError(Message("delivery.robot_scheme"))
     if (kind := _kind(channel)) == "apprise":
         from gleanery.alerts.delivery.apprise_service import apprise_service
         from gleanery.alerts.delivery.webhooks import Webhook

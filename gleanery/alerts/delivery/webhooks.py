@@ -10,6 +10,7 @@ import httpx
 from gleanery.alerts.alert import Alert
 from gleanery.alerts.delivery.redaction import DeliveryError, unlogged
 from gleanery.crawl.http.tls import tls_context
+from gleanery.messages import Message, technical
 
 TIMEOUT_S = 8
 MAX_REDIRECTS = 5
@@ -38,7 +39,7 @@ class Webhook:
             "left_out": alert.left_out,
         }
         if not (response := post_json(httpx.URL(self.url), payload, key)).is_success:
-            raise DeliveryError(f"The webhook answered HTTP {response.status_code}.")
+            raise DeliveryError(Message("delivery.webhook_status", status=response.status_code))
 
 
 def post_json(url: httpx.URL, payload: dict[str, Any], key: str) -> httpx.Response:
@@ -48,16 +49,16 @@ def post_json(url: httpx.URL, payload: dict[str, Any], key: str) -> httpx.Respon
             with unlogged(), httpx.Client(verify=tls_context(False), proxy=_proxy_for(url), trust_env=False) as client:
                 response = client.post(url, json=payload, headers={"Idempotency-Key": key}, timeout=TIMEOUT_S)
         except httpx.HTTPError as error:
-            raise DeliveryError(f"The address cannot be reached: {str(error) or type(error).__name__}") from None
+            raise DeliveryError(
+                Message("delivery.unreachable", detail=technical(str(error) or type(error).__name__))
+            ) from None
         if response.next_request is None:
             return response
         is_downgrade = url.scheme == "https" and response.next_request.url.scheme != "https"
         if response.status_code not in (307, 308) or is_downgrade:
             break
         url = response.next_request.url
-    raise DeliveryError(
-        f"The address redirects (HTTP {response.status_code}), so the message was not taken. Give the final address."
-    )
+    raise DeliveryError(Message("delivery.redirects", status=response.status_code))
 
 
 def _proxy_for(url: httpx.URL) -> str | None:
@@ -69,7 +70,7 @@ def _proxy_for(url: httpx.URL) -> str | None:
     scheme, _, rest = proxy.partition("://") if "://" in proxy else ("http", "", proxy)
     scheme = "socks5" if scheme.lower() == "socks" else scheme.lower()  # as desktops write it
     if scheme not in ("http", "https", "socks5", "socks5h"):
-        raise DeliveryError(f"The environment's proxy is {scheme}://. Set an HTTP or SOCKS5 proxy, or $no_proxy.")
+        raise DeliveryError(Message("delivery.bad_proxy", scheme=scheme))
     return f"{scheme}://{rest}"
 
 

@@ -6,6 +6,7 @@ from datetime import datetime
 
 from gleanery.alerts.alert import Alert, AlertItem, Kind, key_of
 from gleanery.alerts.outbox import Outbox
+from gleanery.messages import Message, cut_to, from_column, to_column
 from gleanery.project.folder import Project
 from gleanery.project.watches import Watches
 from gleanery.state.database import State, open_state
@@ -40,7 +41,7 @@ class TroubleLedger:
 
     def standing(self) -> list[Trouble]:
         query = "select scope, kind, title, advice from alert_troubles order by started_at, scope, kind"
-        return [Trouble(*row) for row in self._state.execute(query)]
+        return [Trouble(scope, kind, *map(from_column, texts)) for scope, kind, *texts in self._state.execute(query)]
 
     def forget(self, scope: str) -> None:
         """Close a scope's troubles without an alert, as when its site is removed."""
@@ -54,11 +55,11 @@ class TroubleLedger:
         for key in old.keys() - new.keys():
             self._state.change("delete from alert_troubles where scope = ? and kind = ?", key)
         for key, trouble in new.items():
-            if trouble != old.get(key):
+            if key not in old or _columns(trouble) != _columns(old[key]):
                 self._state.change(
                     """insert into alert_troubles values (?, ?, ?, ?, ?)
                     on conflict (scope, kind) do update set title = excluded.title, advice = excluded.advice""",
-                    (*key, trouble.title, trouble.advice, now.timestamp()),
+                    (*key, *_columns(trouble), now.timestamp()),
                 )
         ended = [trouble for key, trouble in old.items() if key not in new and trouble.kind not in muted]
         started = [trouble for key, trouble in new.items() if key not in old or trouble.title != old[key].title]
@@ -75,6 +76,10 @@ def open_troubles(project: Project) -> list[Trouble]:
         return TroubleLedger(state).standing()
 
 
+def _columns(trouble: Trouble) -> tuple[str, str]:
+    return to_column(trouble.title), to_column(trouble.advice)
+
+
 def _alerts(kind: Kind, troubles: list[Trouble], now: datetime) -> list[Alert]:
     groups: dict[str, list[Trouble]] = {}
     for trouble in troubles:
@@ -85,11 +90,17 @@ def _alerts(kind: Kind, troubles: list[Trouble], now: datetime) -> list[Alert]:
 
 
 def _alert(kind: Kind, troubles: list[Trouble], now: datetime) -> Alert:
-    gist = troubles[0].title + (f", and {len(troubles) - 1:,} more" if len(troubles) > 1 else "")
+    first, more = troubles[0].title, len(troubles) - 1
+    gist = Message("alerts.and_more", first=first, count=more) if more else first
     if kind == "trouble":
-        title, lines = f"Gleanery: {gist}", [f"{each.title}. {each.advice[:MAX_ADVICE_LENGTH]}" for each in troubles]
+        title = Message("alerts.trouble_title", gist=gist)
+        lines = [
+            Message("alerts.trouble", title=each.title, advice=cut_to(each.advice, MAX_ADVICE_LENGTH))
+            for each in troubles
+        ]
     else:
-        title, lines = f"Gleanery recovered: {gist}", [f"Over: {each.title}. Nothing to do." for each in troubles]
+        title = Message("alerts.recovery_title", gist=gist)
+        lines = [Message("alerts.recovery", title=each.title) for each in troubles]
     subject = ", ".join(dict.fromkeys(trouble.kind for trouble in troubles))
     items = tuple(map(AlertItem, lines[:MAX_ITEMS]))
     key = key_of(kind, troubles[0].scope, troubles[0].kind, now)

@@ -12,6 +12,7 @@ from gleanery.alerts.operations.ledger import Trouble, TroubleLedger
 from gleanery.alerts.operations.site_checks import site_troubles, step_troubles
 from gleanery.alerts.outbox import Outbox
 from gleanery.errors import InputError
+from gleanery.messages import Message
 from gleanery.project.folder import Project
 from gleanery.project.partition import Partition
 from gleanery.project.watch_files import LiveWatches
@@ -73,8 +74,8 @@ def judge(project: Project, state: State, live: LiveWatches, now: datetime, occa
 def file_troubles(scope: str, mistake: InputError | None) -> list[Trouble]:
     if not mistake:
         return []
-    title = "watches.yaml has a mistake" if scope == "watches" else "a project file has a mistake"
-    return [Trouble(scope, "broken_file", title, f"{mistake} The last good settings stay in force until it is saved.")]
+    title = Message("alerts.broken_watches") if scope == "watches" else Message("alerts.broken_file")
+    return [Trouble(scope, "broken_file", title, Message("alerts.broken_file_advice", mistake=mistake))]
 
 
 def _stamp(partition: Partition, poll: Poll, policy: str) -> str:
@@ -102,15 +103,12 @@ def _disk_troubles(project: Project, settings: Operations, is_low: bool) -> list
     free_gb = shutil.disk_usage(project.data).free / 1e9
     if free_gb >= settings.min_free_gb * (DISK_MARGIN if is_low else 1):
         return []
-    advice = (
-        f"{free_gb:.1f} GB is free for {project.data}. Free some space, or keep fewer old pages with "
-        "`gleanery snapshots prune` and `crawl.keep_days`."
-    )
-    return [Trouble("disk", "low_disk", "the disk is nearly full", advice)]
+    advice = Message("alerts.low_disk_advice", free_gb=free_gb, folder=project.data)
+    return [Trouble("disk", "low_disk", Message("alerts.low_disk"), advice)]
 
 
 def _channel_troubles(state: State) -> Iterator[Trouble]:
     if failing := Outbox(state).failing_channels(MIN_FAILED_DELIVERIES):
-        causes = " ".join(f"{name}: {error}" for name, error in sorted(failing.items()))
-        advice = f"{causes} Its messages wait, and are retried. Check it with `gleanery alerts test`."
-        yield Trouble("channels", "dead_channel", "a channel does not take messages", advice)
+        causes = [Message("general.in_file", source=name, cause=error) for name, error in sorted(failing.items())]
+        advice = Message("alerts.dead_channel_advice", causes=causes)
+        yield Trouble("channels", "dead_channel", Message("alerts.dead_channel"), advice)

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from gleanery.alerts.operations.ledger import Trouble
 from gleanery.crawl.summary import CrawlStatus
+from gleanery.messages import cut_to, sentences
 from gleanery.quality.health import SiteHealth, judge_health
 from gleanery.quality.troubles import CRAWL_CHECK, SiteTrouble, result_troubles, save_dismissed
 from gleanery.state.step_results import StepResult
@@ -38,5 +39,5 @@ def step_troubles(scope: str, results: Iterable[StepResult]) -> Iterator[Trouble
 
 
 def _to_alert(scope: str, trouble: SiteTrouble) -> Trouble:
-    cause = trouble.cause[:MAX_ERROR_LETTERS] if trouble.kind.endswith("_failed") else trouble.cause
-    return Trouble(scope, trouble.kind, trouble.title, f"{cause} {trouble.advice}".strip())
+    cause = cut_to(trouble.cause, MAX_ERROR_LETTERS) if trouble.kind.endswith("_failed") else trouble.cause
+    return Trouble(scope, trouble.kind, trouble.title, sentences([cause, trouble.advice]))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime, tzinfo
 
 from gleanery.alerts.alert import AlertItem
+from gleanery.messages import Message, sentences
 from gleanery.project.folder import Project
 from gleanery.stories.placements import placements_of, sites_of_copies
 
@@ -29,11 +30,15 @@ def _story_item(story: int | str, reports: list[AlertItem], carriers: dict[str, 
     """The report that was carried most widely speaks for the story; of equals, the latest to be found."""
     lead = max(reversed(reports), key=lambda report: len(carriers.get(report.data["id"], ())))
     sites = sorted({site for each in reports for site in (each.data["site"], *carriers.get(each.data["id"], ()))})
-    named = ", ".join(sites[:MAX_NAMED_SITES]) + (", …" if len(sites) > MAX_NAMED_SITES else "")
-    facts = [f"{len(sites)} outlets: {named}" if len(sites) > 1 else named, _time(lead, zone)]
+    named = sites[:MAX_NAMED_SITES] + ["…"] * (len(sites) > MAX_NAMED_SITES)
+    facts = [
+        Message("alerts.outlets", count=len(sites), sites=named) if len(sites) > 1 else sites[0],
+        _time(lead, zone),
+    ]
     if len(reports) > 1:
-        facts.append(f"{len(reports)} reports")
-    text = f"{lead.data['title']} ({'; '.join(filter(None, facts))}) {lead.data.get('snippet', '')}".strip()
+        facts.append(Message("alerts.reports", count=len(reports)))
+    headline = Message("alerts.story", title=lead.data["title"], facts=list(filter(None, facts)))
+    text = sentences([headline, lead.data.get("snippet", "")])
     articles = [{"url": each.url, **{name: each.data[name] for name in ("id", "title", "site")}} for each in reports]
     details = {"story_id": story if isinstance(story, int) else None, "sites": sites, "articles": articles}
     return AlertItem(text, lead.url, lead.data | details)
@@ -43,6 +48,10 @@ def _time(report: AlertItem, zone: tzinfo) -> str:
     """When it was published, as exactly as is known, or else when it was found."""
     if not (stated := report.data.get("published_at")):
         seen = report.data.get("seen_at")
-        return f"found {datetime.fromisoformat(seen).astimezone(zone):%m-%d %H:%M}" if seen else ""
+        return (
+            Message("alerts.found_at", time=f"{datetime.fromisoformat(seen).astimezone(zone):%m-%d %H:%M}")
+            if seen
+            else ""
+        )
     at = datetime.fromisoformat(stated).astimezone(zone)
     return f"{at:%m-%d}" if report.data.get("published_precision") == "day" else f"{at:%m-%d %H:%M}"

@@ -10,19 +10,17 @@ import orjson
 from gleanery.alerts.alert import Alert, AlertItem, Kind, key_of
 from gleanery.alerts.outbox import Outbox
 from gleanery.alerts.watching.digests import story_items
+from gleanery.messages import Message, cut_to, from_column, to_column
 from gleanery.observations.parquet import to_json
 from gleanery.project.folder import Project
 from gleanery.project.watches import Watch, Watches
 from gleanery.state.database import State
-from gleanery.text.normal import shortened
 
 MAX_ITEMS = 200
 MAX_GROUPED = 20_000  # articles of one digest: a day of a hundred busy sites
 MAX_TEXT_LENGTH = 400
 MAX_TITLE_LENGTH = 100
 KEEP_S = 30 * 86_400
-
-_NOUNS = {"news": "new or changed articles", "price": "price alerts", "record": "new or changed records"}
 
 
 @dataclass(frozen=True)
@@ -55,7 +53,7 @@ class WatchHits:
                 watch,
                 find.key,
                 find.record_id,
-                _short(find.item.text, MAX_TEXT_LENGTH),
+                to_column(cut_to(find.item.text, MAX_TEXT_LENGTH)),
                 find.item.url,
                 now,
                 turn,
@@ -96,21 +94,22 @@ class WatchHits:
             count = self._state.change(
                 f"update alert_finds set is_told = 1, line = '', url = '', data = '{{}}' where {untold}", (name,)
             )
-            items = tuple(AlertItem(text, url, orjson.loads(data)) for _, text, url, data in rows)
-            gist = _short(items[0].text, MAX_TITLE_LENGTH) if count == 1 else f"{count:,} {_NOUNS[watch.kind]}"
+            items = tuple(AlertItem(from_column(text), url, orjson.loads(data)) for _, text, url, data in rows)
+            several = Message(f"alerts.several_{watch.kind}", count=count)
+            gist = cut_to(items[0].text, MAX_TITLE_LENGTH) if count == 1 else several
             left_out = count - len(items)
             if is_by_story:
                 stories = story_items(project, items, ZoneInfo(watches.timezone))
                 items, left_out = tuple(stories[:MAX_ITEMS]), left_out + len(stories[MAX_ITEMS:])
             kind: Kind = "digest" if watch.digest else "watch"
-            title = f"{name}, daily digest: {gist}" if watch.digest else f"{name}: {gist}"
+            title = Message(f"alerts.{kind}_title", name=name, gist=gist)
             alert = Alert(key_of(name, rows[0][0], now), kind, name, title, items, now, left_out)
             self._outbox.add(alert, watches.reached_by(watch.notify))
         return True
 
 
 def _data(find: WatchHit) -> str:
-    texts = {name: _short(value, MAX_TEXT_LENGTH) for name, value in find.item.data.items() if isinstance(value, str)}
+    texts = {name: cut_to(value, MAX_TEXT_LENGTH) for name, value in find.item.data.items() if isinstance(value, str)}
     return to_json({"id": find.record_id, **find.item.data, **texts}).decode()
 
 
@@ -118,7 +117,3 @@ def _last_digest_at(watches: Watches, now: datetime) -> datetime:
     zone = ZoneInfo(watches.timezone)
     today = datetime.combine(now.astimezone(zone).date(), watches.digest_at, zone)
     return today if today <= now else today - timedelta(days=1)
-
-
-def _short(text: str, length: int) -> str:
-    return shortened(" ".join(text.replace("\0", " ").split()), length)

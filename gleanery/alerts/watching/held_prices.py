@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
-import orjson
-
 from gleanery.alerts.alert import AlertItem
 from gleanery.alerts.bookmarks import Bookmarks
 from gleanery.alerts.watching.finds import WatchHit
 from gleanery.matching.tables import read_judged_prices
+from gleanery.messages import from_json, to_json
 from gleanery.project.folder import Project
 from gleanery.state.database import State
 
@@ -20,13 +19,13 @@ class HeldPrices:
         """Keep the hits that are to be held, and pass on the others."""
         for hit in hits:
             if hit.is_held:
-                self._marks.put(f"{hit.record_id} {watch}", orjson.dumps(hit).decode())
+                self._marks.put(f"{hit.record_id} {watch}", to_json(hit).decode())
             else:
                 yield hit
 
     def release(self) -> Iterator[tuple[str, WatchHit]]:
         """Each hit whose price has been confirmed, with its watch."""
-        held = {name: orjson.loads(mark) for name, mark in self._marks.all().items()}
+        held = {name: from_json(mark) for name, mark in self._marks.all().items()}
         prices = read_judged_prices(self._folder, {hit["record_id"] for hit in held.values()})
         for name, hit in held.items():
             judged = prices.get((hit["record_id"], hit["item"]["data"]["price"]))

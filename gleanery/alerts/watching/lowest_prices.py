@@ -13,6 +13,7 @@ from gleanery.alerts.bookmarks import Bookmarks
 from gleanery.alerts.watching.finds import WatchHit, WatchHits
 from gleanery.alerts.watching.keywords import has_keywords
 from gleanery.alerts.watching.prices import described, product_condition, usual_currency
+from gleanery.messages import Message
 from gleanery.project.folder import Project
 from gleanery.project.watches import PriceFilter, Watch, Watches
 from gleanery.state.database import State
@@ -111,19 +112,19 @@ def _hits(rows: list[Row], seen: dict[str, _Seen], wanted: PriceFilter) -> Itera
 
 
 def _reasons(row: Row, before: _Seen, wanted: PriceFilter, is_in_currency: bool) -> dict[str, str]:
-    price, reasons = row["price"], {}
+    price, reasons = row["price"], dict[str, str]()
     change = (price / Decimal(before.told) - 1) * 100 if before.told else 0
     is_lower = not before.is_in_stock or price < Decimal(before.last)
     if wanted.below and is_in_currency and price < wanted.below and is_lower:
-        reasons["below"] = f"below {wanted.below.normalize():f}"
+        reasons["below"] = Message("alerts.below", amount=f"{wanted.below.normalize():f}")
     if wanted.drop_percent and -change >= wanted.drop_percent:
-        reasons["drop"] = f"down {-change:.0f}%"
+        reasons["drop"] = Message("alerts.down", amount=f"{-change:.0f}%")
     if wanted.drop_amount and is_in_currency and (fall := Decimal(before.told or price) - price) >= wanted.drop_amount:
-        reasons["drop"] = f"down {fall.normalize():f}"
+        reasons["drop"] = Message("alerts.down", amount=f"{fall.normalize():f}")
     if wanted.rise_percent and change >= wanted.rise_percent and not row["has_jump"]:
-        reasons["rise"] = f"up {change:.0f}%"
+        reasons["rise"] = Message("alerts.up", amount=f"{change:.0f}%")
     if wanted.back_in_stock and not before.is_in_stock:
-        reasons["back_in_stock"] = "back in stock"
+        reasons["back_in_stock"] = Message("alerts.back_in_stock")
     return reasons
 
 
@@ -132,5 +133,7 @@ def _hit(key: str, row: Row, told: Decimal | None, reasons: dict[str, str]) -> W
     news, data = described(row["price"], told, row["currency"], reasons)
     data |= {name: row[name] for name in ("product_id", "product_title")}
     data |= {name: offer[name] for name in ("offer_id", "name", "site")}
-    item = AlertItem(f"{row['product_title']}: lowest {news} ({offer['site']})", offer["url"] or "", data)
+    item = AlertItem(
+        Message("alerts.lowest", name=row["product_title"], news=news, site=offer["site"]), offer["url"] or "", data
+    )
     return WatchHit(f"{key} {time.time_ns()}", row["product_id"], item)

@@ -10,6 +10,7 @@ from gleanery.alerts.alert import AlertItem, key_of
 from gleanery.alerts.watching.changes import RecordChange, Values
 from gleanery.alerts.watching.finds import WatchHit
 from gleanery.alerts.watching.keywords import has_keywords
+from gleanery.messages import Message, sentences
 from gleanery.project.domain import Domain
 from gleanery.project.folder import Project
 from gleanery.project.watches import NewsFilter
@@ -99,18 +100,18 @@ def news_finds(
 
 def _item(update: ArticleUpdate, site: str, words: tuple[str, ...]) -> AlertItem:
     change, event = update.change, "new" if update.event == "unlocked" else update.event
-    title = change.values.get("title", "Untitled")
+    title = change.values.get("title", Message("alerts.untitled"))
     old_title = change.before.get("title", title)
     data = {"title": title, "site": site, "event": event, "seen_at": change.seen_at}
     data |= {name: change.values.get(name) for name in ("published_at", "published_precision")}
     data["snippet"] = update.correction or passage(change.values.get("text", ""), words).text
-    text = f"{title} ({site})"
+    text: str = Message("alerts.article", title=title, site=site)
     if event == "withdrawn":
-        text = f"Withdrawn: {old_title} ({site})"
+        text = Message("alerts.withdrawn", title=old_title, site=site)
     elif event == "corrected":
         data["previous_title"] = old_title
-        was = f", was “{old_title}”" if old_title != title else ""
-        text = f"Corrected: {title}{was} ({site}) {update.correction}".strip()
+        key = "alerts.retitled" if old_title != title else "alerts.corrected"
+        text = sentences([Message(key, title=title, old_title=old_title, site=site), update.correction])
     return AlertItem(text, change.values.get("url", change.url), data)
 
 

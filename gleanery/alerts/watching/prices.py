@@ -12,7 +12,9 @@ from gleanery.alerts.watching.finds import WatchHit
 from gleanery.alerts.watching.keywords import has_keywords
 from gleanery.matching.price_doubts import JudgedPrice
 from gleanery.matching.tables import read_judged_prices
+from gleanery.messages import Message, term, worded
 from gleanery.project.folder import Project
+from gleanery.project.terms import unit_term
 from gleanery.project.watches import PriceFilter
 
 Judged = Mapping[tuple[str, float], JudgedPrice]
@@ -43,7 +45,9 @@ def price_finds(
             news, data = described(now.get("price"), _old_price(change), now.get("currency", ""), reasons)
             data |= {"offer_id": change.id, "name": now.get("name", ""), "site": site}
             data |= {"product_id": matched[change.id]} if matched else {}
-            item = AlertItem(f"{data['name']}: {news} ({site})", now.get("url", change.url), data)
+            item = AlertItem(
+                Message("alerts.offer", name=data["name"], news=news, site=site), now.get("url", change.url), data
+            )
             price = judged.get((change.id, data["price"]))
             yield WatchHit(change.key, change.id, item, is_held=bool(price and price.doubt))
 
@@ -52,12 +56,16 @@ def described(
     price: Decimal | None, old: Decimal | None, currency: str, reasons: Mapping[str, str]
 ) -> tuple[str, dict[str, Any]]:
     """A find in words, and as data for webhooks. `reasons` has the words for each reason's name."""
-    words = list(reasons.values())
+    words = Message("general.commas", parts=list(reasons.values()))
     if price:
-        was = f", was {_amount(old)}" if old and old != price else ""
-        words.insert(0, f"{_amount(price)} {currency}".strip() + was)
+        now = f"{_amount(price)} {currency}".strip()
+        if currency:
+            now = term(now, f"{_amount(price)} {worded(unit_term(currency), 'zh')}")
+        if old and old != price:
+            now = Message("alerts.price_was", price=now, old=_amount(old))
+        words = Message("alerts.price_and_reasons", price=now, reasons=words)
     prices = {"price": float(price) if price else None, "previous_price": float(old) if old else None}
-    return ", ".join(words), {**prices, "currency": currency or None, "reasons": list(reasons)}
+    return words, {**prices, "currency": currency or None, "reasons": list(reasons)}
 
 
 def usual_currency(offers: Iterable[Values]) -> str | None:
@@ -108,17 +116,17 @@ def _reasons(change: RecordChange, wanted: PriceFilter) -> dict[str, str]:
     is_back = change.has_returned or change.before.get("availability") == "OutOfStock"
     price, old = change.values.get("price") or None, _old_price(change)  # shops show 0 for "ask us"
     drop = (old - price) / old * 100 if old and price else 0
-    reasons = {}
+    reasons: dict[str, str] = {}
     if wanted.below and price and price < wanted.below and (is_back or not old or drop > 0):
-        reasons["below"] = f"below {_amount(wanted.below)}"
+        reasons["below"] = Message("alerts.below", amount=_amount(wanted.below))
     if wanted.drop_percent and drop >= wanted.drop_percent:
-        reasons["drop"] = f"down {drop:.0f}%"
+        reasons["drop"] = Message("alerts.down", amount=f"{drop:.0f}%")
     if wanted.drop_amount and old and price and old - price >= wanted.drop_amount:
-        reasons["drop"] = f"down {_amount(old - price)}"
+        reasons["drop"] = Message("alerts.down", amount=_amount(old - price))
     if wanted.rise_percent and -drop >= wanted.rise_percent:
-        reasons["rise"] = f"up {-drop:.0f}%"
+        reasons["rise"] = Message("alerts.up", amount=f"{-drop:.0f}%")
     if wanted.back_in_stock and is_back:
-        reasons["back_in_stock"] = "back in stock"
+        reasons["back_in_stock"] = Message("alerts.back_in_stock")
     return reasons
 
 

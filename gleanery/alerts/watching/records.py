@@ -3,12 +3,15 @@
 from collections import ChainMap
 from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
+from functools import reduce
 
 from gleanery.alerts.alert import AlertItem, key_of
 from gleanery.alerts.watching.changes import RecordChange, Values
 from gleanery.alerts.watching.events import SiteEvents
 from gleanery.alerts.watching.finds import WatchHit
+from gleanery.messages import Message, term, worded
 from gleanery.project.domain import Entity
+from gleanery.project.terms import entity_term, fact_term, own_attribute_term, plain_term
 from gleanery.project.watch_conditions import BoundFilter
 from gleanery.project.watches import RecordFilter
 from gleanery.text.normal import fold_key, shortened
@@ -40,22 +43,28 @@ def record_finds(
         if event == "changed":
             moved = [name for _, name in named if name in (wanted.attributes or entities[0].attributes)]
             watched = moved if named else wanted.attributes or entities[0].attributes
-            if not (details := _differences(change, filter(None, watched))):
+            if not (details := _differences(entities[0], change, filter(None, watched))):
                 continue
         else:
             own = _key_of(entities[0], change.values)
-            details = [f"{name} {_shown(known[name])}" for name in wanted.where | change.values if name not in own]
+            details = [_fact(entities, name, known[name]) for name in wanted.where | change.values if name not in own]
         names = [_name(entity, values) for entity, values in zip(entities, lineage, strict=False)]
         label = " / ".join(reversed(names))
-        heading = " and ".join(dict.fromkeys(name for name, _ in named)).replace("_", " ") or event
-        text = f"{heading.capitalize()} {bound.entity} {label}: {', '.join(details[:MAX_FACTS])}".removesuffix(": ")
+        text = Message(
+            "alerts.record_with_details" if details else "alerts.record",
+            heading=_event_names(name for name, _ in named) if named else Message(f"alerts.record_{event}"),
+            entity=entity_term(bound.domain, bound.entity),
+            label=label,
+            details=details[:MAX_FACTS],
+            site=partition_key.removeprefix("all/"),
+        )
         # Two sites that announce one record give it the same name.
         is_named = change.event == "new" and all(names) and entities[0].key and len(names) == len(entities)
         key = key_of(partition_key.partition("/")[0], fold_key(label)) if is_named else change.key
         city, _, site = partition_key.partition("/")
         data: Values = {"entity": bound.entity, "event": event, "city": city, "site": site}
         data |= {"values": change.values, "before": change.before}
-        yield WatchHit(key, change.id, AlertItem(f"{text} ({partition_key.removeprefix('all/')})", change.url, data))
+        yield WatchHit(key, change.id, AlertItem(text, change.url, data))
 
 
 def _lineage(change: RecordChange, ancestors: Ancestors) -> list[Values]:
@@ -66,9 +75,25 @@ def _lineage(change: RecordChange, ancestors: Ancestors) -> list[Values]:
     return lineage
 
 
-def _differences(change: RecordChange, attributes: Iterable[str]) -> list[str]:
+def _event_names(events: Iterable[str]) -> str:
+    names = (term(name.replace("_", " "), worded(plain_term(name), "zh")) for name in dict.fromkeys(events))
+    return reduce(lambda first, second: Message("alerts.both_events", first=first, second=second), names)
+
+
+def _fact(entities: list[Entity], name: str, value: object) -> str:
+    """An attribute of the record, or of the nearest ancestor that has it, with its value."""
+    owner = next((entity for entity in entities if name in entity.attributes), entities[0])
+    return Message("alerts.fact", name=own_attribute_term(owner, name), value=_shown(owner, name, value))
+
+
+def _differences(entity: Entity, change: RecordChange, attributes: Iterable[str]) -> list[str]:
     return [
-        f"{name} {_shown(change.before.get(name))} → {_shown(change.values.get(name))}"
+        Message(
+            "alerts.difference",
+            name=own_attribute_term(entity, name),
+            before=_shown(entity, name, change.before.get(name)),
+            after=_shown(entity, name, change.values.get(name)),
+        )
         for name in attributes
         if change.before.get(name) != change.values.get(name)
     ]
@@ -80,9 +105,11 @@ def _key_of(entity: Entity, values: Values) -> tuple[str, ...]:
 
 
 def _name(entity: Entity, values: Values) -> str:
-    return " ".join(_shown(values[name]) for name in _key_of(entity, values))
+    return " ".join(_shown(entity, name, values[name]) for name in _key_of(entity, values))
 
 
-def _shown(value: object) -> str:
-    text = "none" if value is None else f"{value.normalize():f}" if isinstance(value, Decimal) else str(value)
+def _shown(entity: Entity, name: str, value: object) -> str:
+    if value is None:
+        return Message("alerts.no_value")
+    text = f"{value.normalize():f}" if isinstance(value, Decimal) else fact_term(entity, name, value)
     return shortened(text, MAX_VALUE_LENGTH)

@@ -59,4 +59,5 @@ ROUTES: list[Route] = [
     post("/operator/watches/remove", watches.remove),
     get("/operator/watches/alerts", alerts.past),
     post("/operator/watches/test", alerts.try_channel),
+    post("/operator/watches/language", alerts.set_language),
 ]
