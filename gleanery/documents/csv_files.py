@@ -10,6 +10,7 @@ from pathlib import Path
 from gleanery.documents.grid import Cell, Grid, Place
 from gleanery.documents.limits import check_cell_count
 from gleanery.errors import InputError
+from gleanery.messages import Message, technical
 from gleanery.text.decoding import SHEET_ENCODINGS, decode
 
 DELIMITERS = ",;\t|，"
@@ -27,7 +28,7 @@ _MARKUP_OR_BINARY = re.compile(rb"[\x00-\x08]|</?[a-zA-Z]+[ >]|[{}]\s*$|\);\s*$"
 def csv_text(path: Path | str, raw: bytes) -> str:
     text = decode(path, raw, SHEET_ENCODINGS).rstrip("\x1a")
     if re.search(r"[\x00-\x08]", text[:4096]) or re.match(r"\s*(?:%PDF|<[!?]?(?:html|doctype|table|xml))", text, re.I):
-        raise InputError(path, "is neither CSV nor a workbook. Open it in a spreadsheet and save it as xlsx.")
+        raise InputError(path, Message("documents.not_a_sheet"))
     return text
 
 
@@ -48,11 +49,11 @@ def csv_lines(path: Path | str, text: str, delimiter: str) -> Iterator[Line]:
             if cells == [_LAST_LINE]:
                 return
             if cells and cells[-1].endswith(_LAST_LINE):
-                raise InputError(path, 'a quote (") opens here and never closes. Close or remove it.', number)
+                raise InputError(path, Message("documents.open_quote"), number)
             yield number, [_unguarded(cell.strip()) for cell in cells]
             number = reader.line_num + 1
     except csv.Error as error:
-        raise InputError(path, f"is not valid CSV: {error}. Look for a quote that never closes.", number) from None
+        raise InputError(path, Message("documents.bad_csv", error=technical(str(error))), number) from None
 
 
 def looks_like_csv(raw: bytes) -> bool:

@@ -9,6 +9,7 @@ from gleanery.documents.pdf import ScanReader, pdf_grids
 from gleanery.documents.word import word_grids
 from gleanery.documents.workbooks import workbook_grids
 from gleanery.errors import InputError
+from gleanery.messages import Message
 
 Format = Literal["workbook", "docx", "pdf", "csv", "doc", "xml", "archive"]
 
@@ -18,9 +19,9 @@ _PDF = re.compile(rb"(?:\xef\xbb\xbf)?\s{0,1000}%PDF-")
 _WORD_STREAM = "WordDocument".encode("utf-16-le")
 _WORKBOOK_STREAM = "Workbook".encode("utf-16-le")
 _UNREAD = {
-    "doc": "is a doc, wps or rtf file, a format that Gleanery does not read",
-    "xml": "is a workbook in Excel 2003 XML, a format that Gleanery does not read",
-    "archive": "is an archive, an OFD file or a damaged document, which Gleanery does not read",
+    "doc": Message("documents.doc"),
+    "xml": Message("documents.xml"),
+    "archive": Message("documents.archive"),
 }
 
 
@@ -65,4 +66,4 @@ def document_grids(name: str, body: bytes, read_scan: ScanReader | None = None) 
         case "csv":
             return [csv_grid(name, body)]
         case other:
-            raise InputError(name, _UNREAD.get(other or "", "is not a workbook, CSV, docx or PDF file"))
+            raise InputError(name, _UNREAD.get(other or "", Message("documents.unknown_format")))

@@ -5,6 +5,7 @@ import zipfile
 from pathlib import Path
 
 from gleanery.errors import InputError
+from gleanery.messages import Message
 
 MAX_UNPACKED_BYTES = 200_000_000
 MAX_SHEET_AREA = 50_000_000
@@ -20,10 +21,10 @@ def open_archive(source: Path | str, raw: bytes) -> zipfile.ZipFile:
     """An xlsx or docx file as the zip archive that it is, unless it unpacks to too much."""
     archive = zipfile.ZipFile(io.BytesIO(raw))
     if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-        raise InputError(source, f"unpacks to more than {MAX_UNPACKED_BYTES:,} bytes")
+        raise InputError(source, Message("documents.too_large", max_unpacked_bytes=MAX_UNPACKED_BYTES))
     return archive
 
 
 def check_cell_count(source: Path | str, count: int, limit: int = MAX_CELLS) -> None:
     if count > limit:
-        raise InputError(source, f"has more than {limit:,} cells")
+        raise InputError(source, Message("documents.too_many_cells", limit=limit))

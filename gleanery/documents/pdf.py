@@ -10,6 +10,7 @@ from gleanery.documents.grid import Cell, Grid
 from gleanery.documents.limits import MAX_PDF_PAGES, check_cell_count
 from gleanery.documents.pdf_pages import page_grids
 from gleanery.errors import InputError
+from gleanery.messages import Message
 from gleanery.omissions import report_omission
 
 if TYPE_CHECKING:
@@ -34,17 +35,19 @@ def pdf_grids(name: str, body: bytes, read_scan: ScanReader | None = None) -> li
 
     logging.getLogger("pdfminer").setLevel(logging.ERROR)  # it warns of every font that lacks a metric
     if b"%%EOF" not in body[-65_536:]:
-        raise InputError(name, "is a damaged PDF file: it is cut off before its end")
+        raise InputError(name, Message("documents.pdf_cut_off"))
     try:
         with pdfplumber.open(io.BytesIO(body)) as pdf:
             if not pdf.pages:
-                raise InputError(name, "is a damaged PDF file: it has no pages")
+                raise InputError(name, Message("documents.pdf_empty"))
             if len(pdf.pages) > MAX_PDF_PAGES:
-                raise InputError(name, f"has {len(pdf.pages):,} pages, and the limit is {MAX_PDF_PAGES:,}")
+                raise InputError(name, Message("documents.pdf_too_long", pages=len(pdf.pages), limit=MAX_PDF_PAGES))
             return join_continued(_grids(name, pdf.pages, read_scan))
     except (PdfminerException, MalformedPDFException) as error:
         is_locked = any(isinstance(cause, PDFEncryptionError) for cause in error.args)
-        raise InputError(name, "is a PDF file with a password" if is_locked else "is a damaged PDF file") from None
+        raise InputError(
+            name, Message("documents.pdf_locked") if is_locked else Message("documents.pdf_damaged")
+        ) from None
 
 
 def _grids(name: str, pages: list["Page"], read_scan: ScanReader | None) -> Iterator[Grid]:
@@ -61,8 +64,10 @@ def _grids(name: str, pages: list["Page"], read_scan: ScanReader | None) -> Iter
         check_cell_count(name, count := count + sum(len(grid.cells) for grid in grids))
         yield from grids
     if unread:
-        numbers = ", ".join(unread[:_NAMED_PAGES]) + (" and more" if len(unread) > _NAMED_PAGES else "")
-        report_omission(f"its scanned pages ({numbers}) were not read, which needs the `ocr` extra")
+        numbers = Message(
+            "documents.and_more" if len(unread) > _NAMED_PAGES else "general.commas", parts=unread[:_NAMED_PAGES]
+        )
+        report_omission(Message("documents.pdf_scans", numbers=numbers))
 
 
 def _is_picture(page: "Page") -> bool:

@@ -12,6 +12,7 @@ from gleanery.documents.continuation import join_continued
 from gleanery.documents.grid import Cell, Grid, Place, text_line
 from gleanery.documents.limits import check_cell_count, open_archive
 from gleanery.errors import InputError
+from gleanery.messages import Message
 from gleanery.omissions import report_omission
 
 
@@ -26,9 +27,9 @@ def word_grids(name: str, body: bytes) -> list[Grid]:
         check_cell_count(name, int(root.xpath("count(.//w:tc)")))
         grids = list(_grids(root))
     except (zipfile.BadZipFile, zlib.error, etree.XMLSyntaxError, OpcError, PythonDocxError, KeyError, ValueError):
-        raise InputError(name, "is a damaged Word file") from None
+        raise InputError(name, Message("documents.word_damaged")) from None
     if not any(grid.cells for grid in grids) and root.xpath(".//w:drawing | .//w:pict | .//w:object"):
-        report_omission("it has no table, and the pictures or objects in it were not read")
+        report_omission(Message("documents.word_pictures"))
     return join_continued(grids)
 
 

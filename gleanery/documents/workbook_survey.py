@@ -11,6 +11,7 @@ from lxml import etree
 
 from gleanery.documents.limits import MAX_SHEET_AREA, MAX_SPARSE_AREA, open_archive
 from gleanery.errors import InputError
+from gleanery.messages import Message
 
 Digits = dict[tuple[int, int], int]
 """By row and column, the digits to which a number format such as `0000` pads a cell."""
@@ -39,8 +40,8 @@ def survey_workbook(source: Path | str, raw: bytes) -> dict[str, Digits]:
 def _check_area(source: Path | str, rows: int, columns: int, filled: int) -> None:
     limit = min(MAX_SHEET_AREA, max(MAX_SPARSE_AREA, 100 * filled))
     if rows * columns > limit:
-        far = f"column {_column_letters(columns)} and row {rows}"
-        raise InputError(source, f"reaches {far}: over {limit:,} cells. Delete the stray cells.")
+        far = Message("documents.far_cell", column=_column_letters(columns), row=rows)
+        raise InputError(source, Message("documents.stray_cells", far=far, limit=limit))
 
 
 def _column_number(letters: bytes) -> int:

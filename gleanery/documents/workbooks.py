@@ -15,6 +15,7 @@ from gleanery.documents.grid import Cell, Grid, Place
 from gleanery.documents.limits import MAX_CELLS, check_cell_count
 from gleanery.documents.workbook_survey import Digits, survey_workbook
 from gleanery.errors import InputError
+from gleanery.messages import Message, technical
 from gleanery.omissions import report_omission
 
 if TYPE_CHECKING:
@@ -42,9 +43,9 @@ def workbook_grids(source: Path | str, raw: bytes, max_cells: int = MAX_CELLS) -
                     cells.append(cell)
                 yield Grid(cells, sheet.name)
         if not count and b"xl/media/" in raw:
-            report_omission("it has no cells, and the pictures in it were not read")
+            report_omission(Message("documents.workbook_pictures"))
     except (CalamineError, zipfile.BadZipFile, zlib.error, etree.XMLSyntaxError, KeyError, RuntimeError) as error:
-        raise InputError(source, f"is a damaged or password-protected workbook ({error}). Save it again.") from None
+        raise InputError(source, Message("documents.workbook_damaged", error=technical(str(error)))) from None
 
 
 def hidden_sheets(raw: bytes) -> list[str]:

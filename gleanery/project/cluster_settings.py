@@ -9,6 +9,7 @@ from urllib.parse import parse_qs, quote, urlencode, urlsplit
 import certifi
 from pydantic import Field
 
+from gleanery.messages import Message
 from gleanery.project.yaml_file import VARIABLE, Settings, YamlFile, read_yaml
 
 _SCHEMES = {"database": ("postgresql", "postgres"), "broker": ("redis", "rediss")}
@@ -57,7 +58,7 @@ def _url(file: YamlFile, key: str, text: str) -> str:
 
     def look_up(match: re.Match[str]) -> str:
         if not (value := os.environ.get(match[1], "").strip()):
-            raise file.error([key], f"{match[0]} is not set. Export {match[1]} and run again.")
+            raise file.error([key], Message("settings.no_variable", used=match[0], name=match[1]))
         return value if match[0] == text else quote(value, safe="")
 
     url = VARIABLE.sub(look_up, text)
@@ -67,5 +68,5 @@ def _url(file: YamlFile, key: str, text: str) -> str:
     except ValueError:
         is_valid = False
     if not is_valid:
-        raise file.error([key], f"`{key}` should be a URL such as {_EXAMPLES[key]}.")
+        raise file.error([key], Message("settings.not_a_url", key=key, example=_EXAMPLES[key]))
     return url

@@ -8,6 +8,7 @@ from urllib.parse import quote
 from pydantic import AfterValidator, Field
 
 from gleanery.errors import GleaneryError
+from gleanery.messages import Message
 from gleanery.project.yaml_file import VARIABLE, Settings
 
 _TOKEN = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")
@@ -17,25 +18,25 @@ _FRAMING_HEADERS = ("host", "content-length", "transfer-encoding", "connection",
 
 def _check_name(name: str) -> str:
     if not _TOKEN.fullmatch(name):
-        raise ValueError(f"{name!r} cannot name a header or a cookie. Use letters, digits, `-` and `_`.")
+        raise ValueError(Message("site_file.header_name", name=name))
     return name
 
 
 def _check_header_name(name: str) -> str:
     if name.lower() in _FRAMING_HEADERS:
-        raise ValueError(f"the crawler sets {name} itself. Remove it.")
+        raise ValueError(Message("site_file.own_header", name=name))
     return _check_name(name)
 
 
 def _check_value(value: str) -> str:
     if _CONTROL.search(value := value.replace("\xa0", " ").strip()):  # pasted from a web page
-        raise ValueError("holds a line break or a control character. Write it on one line.")
+        raise ValueError(Message("site_file.control_character"))
     return value
 
 
 def _check_proxy(url: str) -> str:
     if not url.startswith(("http://", "https://", "${")):
-        raise ValueError("write the proxy as http://host:port, or http://user:${PASSWORD}@host:port.")
+        raise ValueError(Message("site_file.proxy"))
     return url
 
 
@@ -99,9 +100,9 @@ def reveal(text: str) -> str:
     def look_up(match: re.Match[str]) -> str:
         value = os.environ.get(match[1], "").strip()
         if not value:
-            raise GleaneryError(f"The site file uses {match[0]}, which is not set. Export {match[1]} and run again.")
+            raise GleaneryError(Message("site_file.no_variable", used=match[0], name=match[1]))
         if _CONTROL.search(value):
-            raise GleaneryError(f"The environment variable {match[1]} holds a line break. Put it on one line.")
+            raise GleaneryError(Message("site_file.variable_line_break", name=match[1]))
         return value
 
     return VARIABLE.sub(look_up, text)

@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from gleanery.messages import Message, technical
 from gleanery.project.event_rules import EventRule
 from gleanery.project.names import AttributeName, DomainName, EntityName
 from gleanery.project.rules import Rule, parse_rule
@@ -30,7 +31,7 @@ def _check_pattern(pattern: str) -> str:
     try:
         re.compile(pattern)
     except (re.error, RecursionError, OverflowError) as error:
-        raise ValueError(f"is not a regular expression: {error}.") from None
+        raise ValueError(Message("domain_file.bad_pattern", error=technical(str(error)))) from None
     return pattern
 
 
@@ -71,34 +72,36 @@ class Attribute(Settings):
     @model_validator(mode="after")
     def _check_fields(self) -> Self:
         if self.type == "enum" and not self.values:
-            raise SettingError(["type"], "an enum needs `values`, such as `values: {open: [开放], closed: [关闭]}`.")
+            raise SettingError(["type"], Message("domain_file.enum_values"))
         if self.values and self.type not in ("enum", "text", "boolean"):
-            raise SettingError(["values"], f"belong to a text, an enum or a boolean, but the type is {self.type}.")
+            raise SettingError(["values"], Message("domain_file.values_type", type=self.type))
         if self.type == "boolean" and not set(self.values) <= {"true", "false"}:
-            raise SettingError(["values"], "of a boolean are `true` and `false`, each with its words.")
+            raise SettingError(["values"], Message("domain_file.boolean_values"))
         if unknown := next((value for value in self.doubtful if value not in self.values), None):
-            raise SettingError(["doubtful", unknown], f"is not among `values`. {suggest(unknown, list(self.values))}")
+            raise SettingError(
+                ["doubtful", unknown], Message("domain_file.not_a_value", hint=suggest(unknown, list(self.values)))
+            )
         self._check_bounds()
         self._check_unit()
         meanings: dict[str, str] = {}
         for value, words in self.values.items():
             for word in words:
                 if (other := meanings.setdefault(label_key(word) or word, value)) != value:
-                    raise SettingError(["values", value], f"`{word}` already means `{other}`. Keep it in one list.")
+                    raise SettingError(["values", value], Message("domain_file.word_twice", word=word, other=other))
         return self
 
     def _check_bounds(self) -> None:
         for bound in ("min", "max"):
             if getattr(self, bound) is not None and self.type not in NUMBER_TYPES:
-                raise SettingError([bound], f"needs a number, but the type is {self.type}. Set `type: decimal`.")
+                raise SettingError([bound], Message("domain_file.needs_number", type=self.type))
         if self.min is not None and self.max is not None and self.min > self.max:
-            raise SettingError(["min"], f"{self.min} is above max ({self.max}). Swap them.")
+            raise SettingError(["min"], Message("domain_file.range", min=self.min, max=self.max))
 
     def _check_unit(self) -> None:
         if self.type == "area" and self.unit not in (None, "m2"):
-            raise SettingError(["unit"], "areas are stored in `m2`, whatever unit a page shows. Write `unit: m2`.")
+            raise SettingError(["unit"], Message("domain_file.area_unit"))
         if self.type == "money" and self.unit and not re.fullmatch(r"[A-Z]{3}(/\w+)*", self.unit):
-            raise SettingError(["unit"], "of money is a currency code, as in `CNY`, `CNY/m2` or `USD/month`.")
+            raise SettingError(["unit"], Message("domain_file.money_unit"))
 
 
 class Entity(Settings):
@@ -133,7 +136,7 @@ class Entity(Settings):
     def _check_names(self) -> Self:
         for index, key in enumerate(self.key):
             if not key:
-                raise SettingError(["key", index], "is empty. Name the attributes that tell records apart.")
+                raise SettingError(["key", index], Message("domain_file.empty_key"))
             self._require(["key", index], key)
         self._require(["signs"], self.signs)
         self._require(["legend"], [self.legend] if self.legend else [])
@@ -147,7 +150,10 @@ class Entity(Settings):
             self._require(["events", event, "attributes"], rule.attributes)
             for name, value in product(rule.attributes, rule.before + rule.after):
                 if (values := list(self.attributes[name].values)) and value not in values:
-                    raise SettingError(["events", event], f"`{name}` has no value `{value}`. {suggest(value, values)}")
+                    raise SettingError(
+                        ["events", event],
+                        Message("site_file.no_value", name=name, value=value, hint=suggest(value, values)),
+                    )
         return self
 
     @model_validator(mode="after")
@@ -156,15 +162,15 @@ class Entity(Settings):
         for name, attribute in self.attributes.items():
             for label in attribute.labels:
                 if (other := owners.setdefault(label_key(label) or label, name)) != name:
-                    cause = f"`{label}` is already a label of `{other}`. If it may be either, use `weak_labels`."
+                    cause = Message("domain_file.label_twice", label=label, other=other)
                     raise SettingError(["attributes", name, "labels"], cause)
         return self
 
     def _require(self, place: Place, names: Iterable[str]) -> None:
         for name in names:
             if name not in self.attributes:
-                hint = suggest(name, list(self.attributes)) if self.attributes else "Declare it under `attributes`."
-                raise SettingError(place, f"there is no attribute `{name}` in this entity. {hint}")
+                hint = suggest(name, list(self.attributes)) if self.attributes else Message("domain_file.declare")
+                raise SettingError(place, Message("domain_file.no_attribute", name=name, hint=hint))
 
     def _check_rule(self, place: Place, text: str) -> None:
         try:
@@ -175,7 +181,7 @@ class Entity(Settings):
         types = {self.attributes[name].type for name in rule.attributes}
         is_plain_comparison = len(types) == 1 and not re.search(r"[-+*/(]|\b\d", text)
         if not types <= set(NUMBER_TYPES) and not is_plain_comparison:
-            raise SettingError(place, "only numbers can be calculated with, and only values of one type compared.")
+            raise SettingError(place, Message("domain_file.rule_types"))
 
 
 class Domain(Settings):
@@ -215,7 +221,7 @@ class Domain(Settings):
         for name, entity in self.entities.items():
             place = ["entities", name]
             if not entity.key and self.reader == "tables":
-                raise SettingError(place, "has no key. Add `key:` with the attributes that tell its records apart.")
+                raise SettingError(place, Message("domain_file.no_key"))
             self._check_lineage(name)
             for target, holder in entity.references.items():
                 self._require([*place, "attributes", holder, "refers_to"], target)
@@ -223,17 +229,17 @@ class Domain(Settings):
                 self._check_count([*place, "attributes", holder, "counts"], name, child, entity.attributes[holder])
             for target in filter(None, (entity.parent, *entity.references)):
                 if f"{target}_id" in entity.attributes:
-                    raise SettingError([*place, "attributes", f"{target}_id"], "is a column that we add. Rename it.")
+                    raise SettingError([*place, "attributes", f"{target}_id"], Message("domain_file.own_column"))
             if entity.parent in entity.references:
-                raise SettingError([*place, "parent"], "is also named by `refers_to`. Keep one of them.")
+                raise SettingError([*place, "parent"], Message("domain_file.also_referred"))
         return self
 
     def _check_count(self, place: Place, name: str, child: str, attribute: Attribute) -> None:
         self._require(place, child)
         if self.entities[child].parent != name:
-            raise SettingError(place, f"`{child}` is not a child of `{name}`. Give it `parent: {name}`.")
+            raise SettingError(place, Message("domain_file.not_a_child", child=child, name=name))
         if attribute.type != "integer":
-            raise SettingError(place, f"needs a whole number, but the type is {attribute.type}. Set `type: integer`.")
+            raise SettingError(place, Message("domain_file.needs_integer", type=attribute.type))
 
     def _check_lineage(self, name: str) -> None:
         line = [name]
@@ -241,9 +247,11 @@ class Domain(Settings):
             place = ["entities", line[-1], "parent"]
             self._require(place, parent)
             if parent in line:
-                raise SettingError(place, f"parents form a circle: {' > '.join([*line, parent])}. Remove one.")
+                raise SettingError(place, Message("domain_file.parent_circle", circle=" > ".join([*line, parent])))
             line.append(parent)
 
     def _require(self, place: Place, name: str) -> None:
         if name not in self.entities:
-            raise SettingError(place, f"there is no entity `{name}`. {suggest(name, list(self.entities))}")
+            raise SettingError(
+                place, Message("domain_file.no_entity", name=name, hint=suggest(name, list(self.entities)))
+            )

@@ -23,9 +23,9 @@ def load_domain(name: str, root: Path | None = None, decisions: Sequence[Decisio
     own_path = yaml_paths(root / "domains").get(name) if root else None
     file = read_yaml(own_path) if own_path else _built_in(name)
     if not isinstance(file.content, dict):
-        raise file.error([], "a domain file holds `key: value` lines, such as `entities:`.")
+        raise file.error([], Message("domain_file.not_a_mapping"))
     if "name" in file.content:
-        raise file.error(["name"], "a domain is named by its file. Remove `name`.")
+        raise file.error(["name"], Message("domain_file.named_by_file"))
     base = _built_in(name).content if own_path and name in domain_names() else {}
     content = extended(base, file.content) | {"name": name}
     own = [one for one in decisions if one.kind in GROWTH_KINDS and one.subject.get("domain") == name]
@@ -33,7 +33,7 @@ def load_domain(name: str, root: Path | None = None, decisions: Sequence[Decisio
 
 
 def no_such_domain(name: str, known: Sequence[str]) -> str:
-    return f"there is no domain `{name}`. {suggest(name, known)} An empty file domains/{name}.yaml starts a new one."
+    return Message("domain_file.unknown", name=name, hint=suggest(name, known))
 
 
 @cache

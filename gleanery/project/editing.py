@@ -4,7 +4,8 @@ import os
 import threading
 from pathlib import Path
 
-from gleanery.errors import InputError
+from gleanery.errors import InputError, os_cause
+from gleanery.messages import Message
 from gleanery.project.user_files import read_text
 from gleanery.storage.files import replacing
 from gleanery.storage.hashing import hex_hash
@@ -16,7 +17,7 @@ class EditConflict(InputError):
     """The text is no longer the one that the edit began with."""
 
     def __init__(self, path: Path) -> None:
-        super().__init__(path, "was changed by someone else meanwhile. Look at it again, and redo the edit.")
+        super().__init__(path, Message("settings.conflict"))
 
 
 def current_text(path: Path) -> str:
@@ -39,4 +40,4 @@ def save_edit(path: Path, text: str, version: str) -> None:
                 if path.exists():
                     scratch.chmod(path.stat().st_mode)
         except OSError as error:
-            raise InputError(path, f"cannot be written: {error.strerror}") from None
+            raise InputError(path, Message("settings.unwritable", cause=os_cause(error))) from None

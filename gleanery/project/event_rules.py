@@ -5,6 +5,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from gleanery.messages import Message
 from gleanery.project.yaml_file import SettingError, Settings, Texts
 
 
@@ -19,11 +20,11 @@ class EventRule(Settings):
     @model_validator(mode="after")
     def _check_parts(self) -> Self:
         if bool(self.record) == bool(self.attributes):
-            raise ValueError("an event has either `record: new`, `record: gone` or `attributes`.")
+            raise ValueError(Message("domain_file.event_kind"))
         if self.record and (self.before or self.after or self.first):
-            raise SettingError(["record"], "takes no `before`, `after` or `first`. Those go with `attributes`.")
+            raise SettingError(["record"], Message("domain_file.event_extras"))
         if self.first and self.before:
-            raise SettingError(["before"], "a first value has none before it. Remove `before` or `first`.")
+            raise SettingError(["before"], Message("domain_file.event_first"))
         return self
 
 

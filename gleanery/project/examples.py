@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 from filelock import FileLock
 
-from gleanery.errors import InputError, refuse_newer_format
-from gleanery.messages import Message
+from gleanery.errors import InputError, os_cause, refuse_newer_format
+from gleanery.messages import Message, technical
 from gleanery.page.parse import Page, parse_page
 from gleanery.project.names import check_name
 from gleanery.project.user_files import numbered_lines, read_text
@@ -53,7 +53,7 @@ def load_examples(path: Path) -> list[LabelledPage]:
     lines = list(numbered_lines(read_text(path)))
     examples = [_parse_line(path, number, line) for number, line in lines[:MAX_EXAMPLES]]
     if len(lines) > MAX_EXAMPLES:
-        raise InputError(path, f"has more than {MAX_EXAMPLES} examples. Three pages that differ are enough.")
+        raise InputError(path, Message("example_file.too_many", max_examples=MAX_EXAMPLES))
     return examples
 
 
@@ -63,10 +63,10 @@ def open_example(path: Path, example: LabelledPage, root: Path | None = None) ->
     try:
         page = parse_page(file.read_bytes(), example.url)
     except (OSError, ValueError) as error:
-        cause = getattr(error, "strerror", error)
-        raise InputError(path, f"the page {file} cannot be read: {cause}", example.line) from None
+        cause = os_cause(error) if isinstance(error, OSError) else technical(str(error))
+        raise InputError(path, Message("example_file.unreadable_page", file=file, cause=cause), example.line) from None
     if isinstance(page, Unreadable):
-        raise InputError(path, f"the page {file} cannot be read: {page.reason}", example.line)
+        raise InputError(path, Message("example_file.unreadable_page", file=file, cause=page.reason), example.line)
     return page
 
 
@@ -85,7 +85,7 @@ def teach(
     with FileLock(path.with_name(".lock")):
         examples = {example.file: example for example in (load_examples(path) if path.exists() else ())}
         if file not in examples and len(examples) >= MAX_EXAMPLES:
-            raise InputError(path, f"already has {MAX_EXAMPLES} examples. Remove one first.")
+            raise InputError(path, Message("example_file.full", max_examples=MAX_EXAMPLES))
         old = examples.get(file, LabelledPage(file, masked(url), {}))
         columns = {name: one for name, one in {**old.columns, field: column}.items() if one}
         examples[file] = replace(old, values={**old.values, field: list(values)}, columns=columns)
@@ -126,25 +126,27 @@ def _parse_line(path: Path, number: int, line: str) -> LabelledPage:
     try:
         given = json.loads(line, parse_float=str, parse_int=str)
     except (ValueError, RecursionError) as error:
-        cause = getattr(error, "msg", "too deeply nested")
-        raise InputError(path, f"not valid JSON ({cause}). Each line is like {_SAMPLE_LINE}", number) from None
+        cause = technical(getattr(error, "msg", "too deeply nested"))
+        raise InputError(
+            path, Message("example_file.bad_json", cause=cause, sample_line=_SAMPLE_LINE), number
+        ) from None
     if (
         not isinstance(given, dict)
         or not isinstance(given.get("file"), str)
         or not isinstance(given.get("values"), dict)
     ):
-        raise InputError(path, f"an example needs `file` and `values`, as in {_SAMPLE_LINE}", number)
+        raise InputError(path, Message("example_file.incomplete", sample_line=_SAMPLE_LINE), number)
     if str(given.get("format")).isdecimal():
         refuse_newer_format(path, int(given["format"]), FORMAT)
     values: dict[str, list[Any]] = {}
     for name, value in given["values"].items():
         values[name] = [] if value is None else value if isinstance(value, list) else [value]
         if not all(isinstance(text, str) for text in values[name]):
-            raise InputError(path, f"`{name}` should be a text or a list of texts.", number)
+            raise InputError(path, Message("example_file.not_text", name=name), number)
     try:
         columns = {name: _column(**column) for name, column in given.get("columns", {}).items()}
     except (AttributeError, TypeError, ValueError):
-        cause = "each of `columns` needs `pattern`, `labels` and the `place` of one of them. Teach it again."
+        cause = Message("example_file.bad_column")
         raise InputError(path, cause, number) from None
     return LabelledPage(given["file"], str(given.get("url") or ""), values, number, columns)
 

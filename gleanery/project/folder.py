@@ -59,7 +59,7 @@ class Project:
     def partition(self, key: str) -> Partition:
         """Dagster accepts any text as a key, so keys are looked up and never turned into paths."""
         if key not in self.partitions:
-            raise GleaneryError(f"No site file in {self.root / 'sites'} defines the partition {key!r}.")
+            raise GleaneryError(Message("site_file.no_partition", folder=self.root / "sites", key=key))
         return self.partitions[key]
 
     def select(self, city: OneOrMore = None, site: OneOrMore = None) -> list[Partition]:
@@ -67,12 +67,14 @@ class Project:
         cities, sites = several(city), several(site)
         for name in sites:
             if name not in self.sites:
-                raise InputError("--site", f"there is no site `{name}`. {suggest(name, list(self.sites))}")
+                raise InputError(
+                    "--site", Message("site_file.no_site", name=name, hint=suggest(name, list(self.sites)))
+                )
         chosen = [partition for partition in self.partitions.values() if not sites or partition.site.name in sites]
         known = sorted({partition.city for partition in chosen})
         for name in cities:
             if name not in known:
-                raise InputError("--city", f"there is no city `{name}`. {suggest(name, known)}")
+                raise InputError("--city", Message("site_file.no_city", name=name, hint=suggest(name, known)))
         for name in sites if cities else ():
             if self.sites[name].start_urls.keys().isdisjoint(cities):
                 raise InputError("--site", f"`{name}` covers none of the cities that --city names.")
@@ -148,9 +150,9 @@ def site_paths(root: Path) -> list[Path]:
 
 def parse_site(file: YamlFile, known_domains: list[str]) -> Site:
     if not isinstance(file.content, dict):
-        raise file.error([], "a site file holds `key: value` lines, such as `domain: real_estate`.")
+        raise file.error([], Message("site_file.not_a_mapping"))
     if "name" in file.content:
-        raise file.error(["name"], "a site is named by its file. Remove `name`.")
+        raise file.error(["name"], Message("site_file.named_by_file"))
     given = {key: value for key, value in file.content.items() if value is not None or key not in Site.model_fields}
     site = file.validate(Site, {**given, "name": file.path.stem})
     if site.domain not in known_domains:
@@ -165,4 +167,6 @@ def check_labels(file: YamlFile, site: Site, domain: Domain) -> None:
     for label, target in site.labels.items():
         if target not in short and target not in full:
             hint = suggest(target, full if "." in target and full else short)
-            raise file.error(["labels", label], f"the domain {domain.name} has no attribute `{target}`. {hint}")
+            raise file.error(
+                ["labels", label], Message("site_file.no_attribute", domain=domain.name, target=target, hint=hint)
+            )

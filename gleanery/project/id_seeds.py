@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from gleanery.errors import DamagedFile
+from gleanery.messages import Message
 from gleanery.storage.derived import read_derived
 from gleanery.storage.files import write_stored
 
@@ -14,7 +15,7 @@ def id_seed(folder: Path, city: str, site: str) -> tuple[str, str]:
     for path in (folder / FILE_NAME, _successor_path(folder, city, site)):
         if path.exists():
             if not (stored := read_derived(path)):
-                raise DamagedFile(path, "it is not JSON", "Put back a backup's copy, or the site's ids would change.")
+                raise DamagedFile(path, Message("site_file.not_json"), Message("site_file.restore_seed"))
             return stored[0], stored[1]
     return city, site
 

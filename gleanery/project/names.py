@@ -7,6 +7,7 @@ from typing import Annotated
 from pydantic import AfterValidator
 
 from gleanery.errors import InputError
+from gleanery.messages import Message
 
 OneOrMore = str | Sequence[str] | None
 
@@ -32,12 +33,9 @@ def several(names: OneOrMore) -> tuple[str, ...]:
 
 def check_name(name: str) -> str:
     if len(name) > MAX_NAME_LENGTH or not _NAME.fullmatch(name):
-        raise ValueError(
-            f"{name!r} cannot be a name. Use up to {MAX_NAME_LENGTH} letters, Chinese characters and digits, "
-            "with `-`, `_`, `.` or spaces between them."
-        )
+        raise ValueError(Message("settings.bad_name", name=name, max_name_length=MAX_NAME_LENGTH))
     if _DEVICE.fullmatch(name):
-        raise ValueError(f"{name!r} cannot be a folder on Windows. Choose another name.")
+        raise ValueError(Message("settings.windows_name", name=name))
     return name
 
 
@@ -52,16 +50,20 @@ def checked_argument(source: str, check: Callable[[str], str], value: str) -> st
 def check_sql_name(name: str, taken: frozenset[str] = frozenset()) -> str:
     if not _SQL_NAME.fullmatch(name):
         likely = re.sub(r"[^a-z0-9]+", "_", name.lower()).strip("_")
-        fix = f"Write `{likely}`." if _SQL_NAME.fullmatch(likely) else "Chinese belongs under `labels` or `names`."
-        raise ValueError(f"{name!r} becomes a name in SQL, so it is lower-case letters, digits and `_`. {fix}")
+        fix = (
+            Message("settings.write_this", likely=likely)
+            if _SQL_NAME.fullmatch(likely)
+            else Message("settings.chinese_id")
+        )
+        raise ValueError(Message("settings.sql_name", name=name, fix=fix))
     if name in taken:
-        raise ValueError(f"the database uses the name `{name}` itself. Choose another, such as `source_{name}`.")
+        raise ValueError(Message("settings.taken_name", name=name))
     return name
 
 
 def _check_entity_name(name: str) -> str:
     if name.endswith("_history"):
-        raise ValueError("names that end in `_history` are kept for each entity's history. Choose another.")
+        raise ValueError(Message("settings.history_name"))
     return check_sql_name(name)
 
 

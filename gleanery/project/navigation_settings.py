@@ -11,6 +11,7 @@ from urllib.parse import unquote
 
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_validator
 
+from gleanery.messages import Message, technical
 from gleanery.project.yaml_file import VARIABLE, SettingError, Settings, Texts, suggest
 
 
@@ -22,9 +23,9 @@ def _check_template(text: str) -> str:
     try:
         parts = list(Formatter().parse(text))
     except ValueError:
-        raise ValueError(f"{text!r} has an unmatched brace. Write a key as {{id}}, and a plain brace twice.") from None
+        raise ValueError(Message("site_file.unmatched_brace", text=text)) from None
     if any(key is not None and (spec or not re.fullmatch(r"[\w.-]+", key)) for _, key, spec, _ in parts):
-        raise ValueError(f"{text!r} has something other than a key between braces. Write a plain brace twice.")
+        raise ValueError(Message("site_file.not_a_key", text=text))
     return text
 
 
@@ -47,7 +48,7 @@ def _check_body(text: str) -> str:
     try:
         json.loads(BODY_KEY.sub("0", text))
     except (ValueError, RecursionError) as error:
-        raise ValueError(f"is not JSON ({error}). Put the whole body between single quotes.") from None
+        raise ValueError(Message("site_file.bad_body", error=technical(str(error)))) from None
     return text
 
 
@@ -101,9 +102,9 @@ class Paging(Settings):
     @model_validator(mode="after")
     def _check_way(self) -> Self:
         if self.field and self.next:
-            raise SettingError(["next"], "cannot be used with `field`. Keep one of them.")
+            raise SettingError(["next"], Message("site_file.with_field"))
         if not self.field and (self.cursor or not self.next):
-            raise SettingError(["field"], "is missing. Name the field that holds the page number, offset or cursor.")
+            raise SettingError(["field"], Message("site_file.no_paging_field"))
         return self
 
     @property
@@ -143,7 +144,7 @@ class Endpoint(Settings):
     @model_validator(mode="after")
     def _check_sending(self) -> Self:
         if self.body is not None and (self.fields or self.send == "post"):
-            raise SettingError(["body"], "is posted as JSON, so it cannot be used with `fields` or `send: post`.")
+            raise SettingError(["body"], Message("site_file.json_with_fields"))
         return self
 
     @property
@@ -167,10 +168,10 @@ def _check_endpoints(endpoints: Mapping[str, Endpoint]) -> Mapping[str, Endpoint
         chain = [name]
         while (parent := endpoints[chain[-1]].for_each) is not None:
             if parent not in endpoints:
-                cause = f"there is no endpoint `{parent}`. {suggest(parent, list(endpoints))}"
+                cause = Message("site_file.no_endpoint", parent=parent, hint=suggest(parent, list(endpoints)))
                 raise SettingError([chain[-1], "for_each"], cause)
             if parent in chain:
-                raise SettingError([name, "for_each"], "goes round in a circle. One endpoint must have no `for_each`.")
+                raise SettingError([name, "for_each"], Message("site_file.endpoint_circle"))
             chain.append(parent)
     return endpoints
 

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 from lxml import etree
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from gleanery.messages import Message, technical
 from gleanery.project.yaml_file import Settings
 
 MAX_SELECTOR_LENGTH = 1000
@@ -30,7 +31,7 @@ def compile_selector(selector: str) -> etree.XPath:
     from cssselect import HTMLTranslator, SelectorError
 
     if len(selector) > MAX_SELECTOR_LENGTH:
-        raise ValueError(f"a selector may have up to {MAX_SELECTOR_LENGTH:,} characters.")
+        raise ValueError(Message("site_file.long_selector", max_selector_length=MAX_SELECTOR_LENGTH))
     path = selector
     if not selector.startswith(_XPATH_STARTS):
         parts = _PSEUDO_ELEMENT.fullmatch(selector)
@@ -38,18 +39,18 @@ def compile_selector(selector: str) -> etree.XPath:
         try:
             path = HTMLTranslator().css_to_xpath(parts[1])
         except (SelectorError, RecursionError) as error:
-            raise ValueError(f"{selector!r} is not a CSS selector ({error}). XPath starts with `/`.") from None
+            raise ValueError(Message("site_file.bad_css", selector=selector, error=technical(str(error)))) from None
         path = f"({path})/text()" if parts[2] else f"({path})/@{parts[3]}" if parts[3] else path
     # libxml2 looks a function up only when a node reaches it, which would be in the middle of a crawl.
     if unknown := sorted(set(_CALL.findall(_QUOTED.sub("", path))) - _XPATH_WORDS):
-        raise ValueError(f"{selector!r} is not valid XPath 1.0: there is no function `{unknown[0]}`.")
+        raise ValueError(Message("site_file.xpath_function", selector=selector, name=unknown[0]))
     try:
         compiled = etree.XPath(path, smart_strings=False)
         result = compiled(etree.Element("html"))
     except (etree.XPathError, ValueError) as error:
-        raise ValueError(f"{selector!r} is not valid XPath ({error}).") from None
+        raise ValueError(Message("site_file.bad_xpath", selector=selector, error=technical(str(error)))) from None
     if not isinstance(result, list | str):
-        raise ValueError(f"{selector!r} gives a number or a truth value. Select elements, texts or attributes.")
+        raise ValueError(Message("site_file.not_a_selection", selector=selector))
     return compiled
 
 
@@ -66,9 +67,7 @@ class Pin(Settings):
     @classmethod
     def _from_selector(cls, given: Any) -> Any:
         if given is None:
-            raise ValueError(
-                "there is no selector. Put one that starts with `#` in quotes, or YAML takes it for a comment."
-            )
+            raise ValueError(Message("site_file.no_selector"))
         return {"select": given} if isinstance(given, str) else given
 
     def applies_to(self, url: str) -> bool:

@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
+from gleanery.messages import Message
+
 MAX_RULE_LENGTH = 300
-GRAMMAR = "A rule compares attributes and numbers with + - * / < <= == != >= >, close(a, b, share), `and` and `or`."
+GRAMMAR = Message("domain_file.grammar")
 
 Values = Mapping[str, Any]
 Term = Callable[[Values], Any]
@@ -45,15 +47,15 @@ class Rule:
 def parse_rule(text: str) -> Rule:
     """Raise ValueError for anything outside the grammar."""
     if len(text) > MAX_RULE_LENGTH:
-        raise ValueError(f"a rule has at most {MAX_RULE_LENGTH} characters. Split it.")
+        raise ValueError(Message("domain_file.long_rule", max_rule_length=MAX_RULE_LENGTH))
     try:
         tree = ast.parse(text.strip(), mode="eval").body
     except (SyntaxError, ValueError):
-        raise ValueError(f"`{text}` cannot be read. {GRAMMAR}") from None
+        raise ValueError(Message("domain_file.bad_rule", text=text, grammar=GRAMMAR)) from None
     names: list[str] = []
     condition = _condition(tree, names)
     if not names:
-        raise ValueError(f"`{text}` names no attribute.")
+        raise ValueError(Message("domain_file.rule_without_attribute", text=text))
     return Rule(text, tuple(dict.fromkeys(names)), condition)
 
 
@@ -68,7 +70,7 @@ def _condition(node: ast.expr, names: list[str]) -> Term:
         case ast.Call(ast.Name("close"), [left, right, ast.Constant(int() | float() as share)], []):
             margin = Decimal(str(share))
             return _applied(lambda a, b: abs(a - b) <= margin * abs(b), _amount(left, names), _amount(right, names))
-    raise ValueError(f"`{ast.unparse(node)}` is not a condition. {GRAMMAR}")
+    raise ValueError(Message("domain_file.not_a_condition", text=ast.unparse(node), grammar=GRAMMAR))
 
 
 def _amount(node: ast.expr, names: list[str]) -> Term:
@@ -83,7 +85,7 @@ def _amount(node: ast.expr, names: list[str]) -> Term:
             return _applied(operator.sub, lambda values: 0, _amount(operand, names))
         case ast.BinOp(left, op, right) if type(op) in _ARITHMETIC:
             return _applied(_ARITHMETIC[type(op)], _amount(left, names), _amount(right, names))
-    raise ValueError(f"`{ast.unparse(node)}` is not allowed. {GRAMMAR}")
+    raise ValueError(Message("domain_file.not_allowed", text=ast.unparse(node), grammar=GRAMMAR))
 
 
 def _applied(function: Callable[[Any, Any], Any], left: Term, right: Term) -> Term:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from gleanery.documents.layout import is_figure, is_pair, is_remark, is_total
+from gleanery.messages import Message
 from gleanery.project.sheet_headers import RawRow
 
 USUALLY = 0.6
@@ -20,19 +21,19 @@ def non_records(rows: Sequence[RawRow], width: int) -> dict[int, str]:
     columns = [[cells[at] for cells in full if cells[at]] for at in range(len(rows[0].cells) if rows else 0)]
     expected = [at for at, texts in enumerate(columns) if len(texts) > USUALLY * len(full)]
     coded = {at for at in expected if all(map(_CODE.fullmatch, columns[at]))}
-    kinds = {}
+    kinds: dict[int, str] = {}
     for row in rows:
         has_gap = not all(row.cells[at] for at in expected)
         if _is_total_row(row, has_gap):
-            kinds[row.number] = "a total"
+            kinds[row.number] = Message("sheets.total")
         elif len(row.own) == 1 and (has_gap or row.is_banner) and width > 1:
             text = row.own[0]
             is_misfit = row.cells.index(text) in coded and not _CODE.fullmatch(text)
             if is_remark(text):
-                kinds[row.number] = "a note"
+                kinds[row.number] = Message("sheets.note")
             elif is_misfit or _SECTION.fullmatch(text) or (row.is_banner and has_gap):
-                kinds[row.number] = "a heading or note"
-    return kinds | dict.fromkeys(_footer(rows, expected, kinds), "a footer")
+                kinds[row.number] = Message("sheets.heading")
+    return kinds | dict.fromkeys(_footer(rows, expected, kinds), Message("sheets.footer"))
 
 
 def _is_total_row(row: RawRow, has_gap: bool) -> bool:
@@ -54,4 +55,4 @@ def _footer(rows: Sequence[RawRow], expected: Sequence[int], kinds: dict[int, st
             start = at
         elif row.number not in kinds and not (has_gap and len(row.own) == 1):
             break
-    return [row.number for row in rows[start:] if kinds.get(row.number) != "a total"]
+    return [row.number for row in rows[start:] if kinds.get(row.number) != Message("sheets.total")]

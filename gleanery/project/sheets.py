@@ -15,6 +15,7 @@ from gleanery.documents.layout import filled_rows, is_figure
 from gleanery.documents.limits import MAX_SHEET_AREA
 from gleanery.documents.workbooks import hidden_sheets, is_workbook, workbook_grids
 from gleanery.errors import InputError
+from gleanery.messages import Message
 from gleanery.project.sheet_headers import Aliases, Header, RawRow, find_header
 from gleanery.project.sheet_locale import settle_ambiguous
 from gleanery.project.sheet_rows import non_records
@@ -34,10 +35,12 @@ class RowPlace(NamedTuple):
     """As an editor or a spreadsheet shows it."""
 
     def __str__(self) -> str:
-        return f"line {self.number} of sheet {self.sheet}" if self.sheet else f"line {self.number}"
+        return Message("sheets.line_of_sheet" if self.sheet else "sheets.line", number=self.number, sheet=self.sheet)
 
     def error(self, path: Path, cause: str) -> InputError:
-        return InputError(path, f"in sheet {self.sheet}, {cause}" if self.sheet else cause, self.number)
+        return InputError(
+            path, Message("sheets.in_sheet", sheet=self.sheet, cause=cause) if self.sheet else cause, self.number
+        )
 
 
 class SheetRow(NamedTuple):
@@ -80,9 +83,9 @@ def read_sheet(
     tables, left_out = _tables(path, aliases)
     best = max(tables, key=lambda table: (table.header.known.issuperset(required), len(table.header.known)))
     if missing := [name for name in required if name not in best.header.known]:
-        accepted = ", ".join([missing[0], *islice(columns.get(missing[0], ()), 4)])
+        accepted = [missing[0], *islice(columns.get(missing[0], ()), 4)]
         found = ", ".join(filter(None, best.header.labels))
-        cause = f"has no column `{missing[0]}`. Call one: {accepted}. Found: {found:.200}"
+        cause = Message("sheets.no_column", name=missing[0], accepted=accepted, found=found)
         raise RowPlace(best.sheet, best.header.rows[0].number).error(path, cause)
     names: dict[str, str] = {}
     rows: list[SheetRow] = []
@@ -93,12 +96,12 @@ def read_sheet(
             names |= dict.fromkeys(labels, "")
             rows += records
         else:
-            left_out.append(f"the sheet {table.sheet}, whose columns are not those of {best.sheet}")
+            left_out.append(Message("sheets.other_sheet", sheet=table.sheet, best=best.sheet))
     for row in rows:
         if len(row.cells) < len(names):
             row.cells.update(names | row.cells)
-    left_out += [f"as {kind}, {listed(places)}" for kind, places in skipped.items()]
-    return Sheet(path, list(names), rows, [f"Left out of {path.name}: {what}." for what in left_out])
+    left_out += [Message("sheets.skipped", kind=kind, places=listed(places)) for kind, places in skipped.items()]
+    return Sheet(path, list(names), rows, [Message("sheets.left_out", name=path.name, what=what) for what in left_out])
 
 
 def is_rounded(text: str) -> bool:
@@ -108,36 +111,39 @@ def is_rounded(text: str) -> bool:
 
 def rounded_columns(sheet: Sheet, columns: Iterable[str]) -> dict[str, str]:
     """Those of the columns that hold such numbers, each with a sentence for the user."""
-    notes = {}
+    notes: dict[str, str] = {}
     for name in columns:
         if rows := [row for row in sheet.rows if is_rounded(row.cells[name])]:
-            notes[name] = (
-                f"Not compared in {sheet.path.name}: `{rows[0].labels[name]}`, where Excel has cut numbers to the form "
-                f"{rows[0].cells[name]} ({listed([str(row.place) for row in rows])}). Enter them again as text."
+            notes[name] = Message(
+                "sheets.rounded",
+                file=sheet.path.name,
+                label=rows[0].labels[name],
+                sample=rows[0].cells[name],
+                places=listed([str(row.place) for row in rows]),
             )
     return notes
 
 
 def listed(places: Sequence[str]) -> str:
-    more = f" and {len(places) - NAMED_ROWS:,} more" if len(places) > NAMED_ROWS else ""
-    return ", ".join(places[:NAMED_ROWS]) + more
+    more = len(places) - NAMED_ROWS
+    return Message("sheets.and_more" if more > 0 else "general.commas", parts=places[:NAMED_ROWS], more=more)
 
 
 def _tables(path: Path, aliases: Aliases) -> tuple[list[_Table], list[str]]:
     """Each filled sheet of a workbook, or the best way to split a text; and what is hidden."""
-    raw, hidden = read_bytes(path), []
+    raw, hidden = read_bytes(path), list[str]()
     if is_workbook(raw):
         grids = [grid for grid in workbook_grids(path, raw, MAX_SHEET_AREA) if grid.cells]
         sheets = [(grid.title if len(grids) > 1 else "", partial(_grid_rows, grid)) for grid in grids]
         tables = [_Table(name, header, rows) for name, rows in sheets if (header := find_header(rows(), aliases))]
-        hidden = [f"the hidden sheet {name}" for name in hidden_sheets(raw)]
+        hidden = [Message("sheets.hidden_sheet", name=name) for name in hidden_sheets(raw)]
     else:
         text = csv_text(path, raw)
         splits = [partial(_csv_rows, path, text, delimiter) for delimiter in delimiters_of(text)]
         tables = [_Table("", header, rows) for rows in splits if (header := find_header(rows(), aliases))]
         tables = sorted(tables, key=lambda table: (-len(table.header.known), -table.header.agreeing))[:1]
     if not tables:
-        raise InputError(path, "is empty. It needs a header row, and a row for each record.")
+        raise InputError(path, Message("sheets.empty"))
     return tables, hidden
 
 
@@ -191,7 +197,7 @@ def _refuse_repeated_labels(path: Path, table: _Table) -> None:
     seen: dict[str, int] = {}
     for index, label in enumerate(table.header.labels):
         if label and (first := seen.setdefault(fold(collapse(label)), index)) != index:
-            cause = f"columns {first + 1} and {index + 1} are both called `{label}`. Rename or remove one."
+            cause = Message("sheets.same_header", first=first + 1, second=index + 1, label=label)
             raise RowPlace(table.sheet, table.header.rows[-1].number).error(path, cause)
 
 
@@ -204,10 +210,10 @@ def _body(path: Path, table: _Table, aliases: Aliases) -> Iterator[RawRow]:
             continue
         place = RowPlace(table.sheet, row.number)
         if any(row.cells[width:]):
-            cause = f"has {len(row.cells)} cells, but the header has {width}. Quote a value that holds the delimiter."
+            cause = Message("sheets.too_wide", cells=len(row.cells), width=width)
             raise place.error(path, cause)
         follows_break = row.number > previous.number + 1 or len(previous.own) == 1
         if follows_break and not any(map(is_figure, row.own)) and len(aliases.named_by(row.own)) > 1:
-            raise place.error(path, "another table begins, with other columns. Move it to a sheet of its own.")
+            raise place.error(path, Message("sheets.second_table"))
         previous = row
         yield row if len(row.cells) == width else row._replace(cells=(row.cells + [""] * width)[:width])

@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 from cronsim import CronSim, CronSimError
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from gleanery.messages import Message, technical
 from gleanery.project.crawl_settings import CrawlSettings
 from gleanery.project.groups import Groups
 from gleanery.project.names import Name
@@ -24,14 +25,14 @@ _SECOND_URL = re.compile(r"[\s，；、]https?://")
 
 def check_url(url: str) -> str:
     if _SECOND_URL.search(url := url.strip()):
-        raise ValueError(f"{url!r} holds several addresses. Write them as `[first, second]`, with an ordinary comma.")
+        raise ValueError(Message("site_file.several_addresses", url=url))
     if re.match(r"(?:https?://[^/?#@]*)?\$\{[^@]*$", url):
-        raise ValueError("a variable may stand in a start URL's path or query, but not for its host. Write that out.")
+        raise ValueError(Message("site_file.variable_host"))
     if not _is_web_address(url):
-        advice = "Write it in full, starting with http:// or https://, and in quotes if it holds a comma."
-        raise ValueError(f"{url!r} is not a web address. {advice}")
+        advice = Message("site_file.full_address")
+        raise ValueError(Message("site_file.bad_address", url=url, advice=advice))
     if urlsplit(url).username is not None:
-        raise ValueError("a start URL cannot hold a password. Set an Authorization header under `crawl.headers`.")
+        raise ValueError(Message("site_file.password"))
     return url
 
 
@@ -45,7 +46,7 @@ def _is_web_address(url: str) -> bool:
 
 def _check_host(host: str) -> str:
     if not _is_web_address(host if "://" in host else f"http://{host}"):
-        raise ValueError(f"{host!r} is not a host. Write each one in full, as `name.example` or `name.example:8080`.")
+        raise ValueError(Message("site_file.bad_host", host=host))
     return host
 
 
@@ -53,7 +54,7 @@ def check_timezone(name: str) -> str:
     try:
         ZoneInfo(name)
     except (KeyError, ValueError, OSError):
-        raise ValueError(f"{name!r} is not a time zone. Use a name such as Asia/Shanghai.") from None
+        raise ValueError(Message("site_file.bad_timezone", name=name)) from None
     return name
 
 
@@ -63,7 +64,7 @@ def _check_schedule(line: str) -> str:
     try:
         CronSim(line, datetime.now(UTC))
     except CronSimError as error:
-        raise ValueError(f"{line!r} is not a cron line ({error}). Write `0 3 * * *` for 03:00, or `off`.") from None
+        raise ValueError(Message("site_file.bad_schedule", line=line, error=technical(str(error)))) from None
     return line
 
 
@@ -81,7 +82,7 @@ class PollSettings(Settings):
     @model_validator(mode="after")
     def _check_order(self) -> Self:
         if self.min_s > self.max_s:
-            raise ValueError(f"min_s ({self.min_s:g}) is above max_s ({self.max_s:g}). Lower it, or raise max_s.")
+            raise ValueError(Message("site_file.poll_range", min_s=self.min_s, max_s=self.max_s))
         return self
 
 
@@ -114,15 +115,15 @@ class Site(Settings):
     @model_validator(mode="after")
     def _check_start(self) -> Self:
         if self.cities and self.start:
-            raise SettingError(["start"], "a site has `cities` or `start`, not both. Move these URLs under a city.")
+            raise SettingError(["start"], Message("site_file.cities_and_start"))
         if not self.cities and not self.start:
-            raise ValueError("there is no start URL. Add `start: [URL]`, or `cities:` with URLs for each city.")
+            raise ValueError(Message("site_file.no_start"))
         spellings: dict[str, str] = {}
         for city, urls in self.cities.items():
             if (first := spellings.setdefault(city.casefold(), city)) != city:  # one folder on Windows and macOS
-                raise SettingError(["cities", city], f"differs from `{first}` only in case. Join them, or rename one.")
+                raise SettingError(["cities", city], Message("site_file.same_city", first=first))
             if not urls:
-                raise SettingError(["cities", city], "has no start URL. Add one, or remove the city.")
+                raise SettingError(["cities", city], Message("site_file.city_without_start"))
         return self
 
     @property

@@ -12,6 +12,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
 
 from gleanery.errors import InputError
+from gleanery.messages import Message
 from gleanery.project.decisions import load_decisions
 from gleanery.project.domain_files import domain_names, load_domain
 from gleanery.project.editing import current_text, save_edit, text_version
@@ -91,7 +92,9 @@ def set_settings(root: Path, name: str, settings: Mapping[str, object]) -> Path:
                 holder[last] = value
 
     if not site_path(root, name).exists():
-        raise InputError("site", f"there is no site `{name}`. {suggest(name, [one.stem for one in site_paths(root)])}")
+        raise InputError(
+            "site", Message("site_file.no_site", name=name, hint=suggest(name, [one.stem for one in site_paths(root)]))
+        )
     return edit_site(root, name, edit)
 
 
@@ -160,11 +163,11 @@ def adding_start_url(
     url = checked_argument("URL", check_url, url)
     city = None if city is None else checked_argument("--city", check_name, city)
     if domain not in (known := domain_names(root)):
-        raise InputError("--domain", f"there is no domain `{domain}`. {suggest(domain, known)}")
+        raise InputError("--domain", Message("site_file.no_domain", name=domain, hint=suggest(domain, known)))
 
     def edit(content: MutableMapping[str, Any]) -> None:
         if content.setdefault("domain", domain) != domain:
-            cause = f"this site's domain is {content['domain']}. Give the new site another name."
+            cause = Message("site_file.other_domain", domain=content["domain"])
             raise InputError(site_path(root, name), cause)
         if city is None and not content.get("cities"):
             _append(content, "start", url)

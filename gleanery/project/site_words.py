@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from gleanery.messages import Message
 from gleanery.project.decisions import Decision
 from gleanery.project.domain import IGNORE, Attribute, Domain
 from gleanery.project.site import Site
@@ -54,8 +55,11 @@ def check_words(file: YamlFile, site: Site, domain: Domain) -> None:
     known = values_of(domain)
     for name, meanings in site.words.items():
         if name not in known:
-            cause = f"the domain {domain.name} has no attribute `{name}` with `values`. {suggest(name, list(known))}"
+            cause = Message("site_file.no_enum", domain=domain.name, name=name, hint=suggest(name, list(known)))
             raise file.error(["words", name], cause)
         for word, value in meanings.items():
             if value not in (choices := [*known[name], IGNORE]):
-                raise file.error(["words", name, word], f"`{name}` has no value `{value}`. {suggest(value, choices)}")
+                raise file.error(
+                    ["words", name, word],
+                    Message("site_file.no_value", name=name, value=value, hint=suggest(value, choices)),
+                )

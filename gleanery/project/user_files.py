@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from gleanery.errors import InputError
+from gleanery.errors import InputError, os_cause
+from gleanery.messages import Message
 from gleanery.text.decoding import decode
 
 MAX_SETTINGS_BYTES = 2_000_000
@@ -15,9 +16,9 @@ def read_bytes(path: Path, max_bytes: int = MAX_DATA_BYTES) -> bytes:
         with path.open("rb") as file:
             raw = file.read(max_bytes + 1)
     except OSError as error:
-        raise InputError(path, f"cannot be read: {error.strerror}") from None
+        raise InputError(path, Message("settings.unreadable", cause=os_cause(error))) from None
     if len(raw) > max_bytes:
-        raise InputError(path, f"is larger than {max_bytes:,} bytes")
+        raise InputError(path, Message("settings.too_many_bytes", max_bytes=max_bytes))
     return raw
 
 

@@ -7,9 +7,11 @@ from datetime import date, datetime
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
+from gleanery.messages import Message
 from gleanery.project.domain import NUMBER_TYPES, Attribute, Domain
 from gleanery.project.domain_files import domain_names, load_domain
 from gleanery.project.folder import Project
+from gleanery.project.terms import entity_term, type_term, unit_term, value_term
 from gleanery.project.watches import Condition, RecordFilter
 from gleanery.project.yaml_file import SettingError, suggest
 from gleanery.text.normal import fold_key, label_key
@@ -61,19 +63,37 @@ def bind(project: Project, wanted: RecordFilter) -> BoundFilter:
     own = domain.entities[entity].attributes
     for name in wanted.attributes:
         if name not in own:
-            raise SettingError(["attributes"], f"`{entity}` has no attribute `{name}`. {suggest(name, list(own))}")
+            raise SettingError(
+                ["attributes"],
+                Message(
+                    "watch_file.no_attribute",
+                    entity=entity_term(domain, entity),
+                    name=name,
+                    hint=suggest(name, list(own)),
+                ),
+            )
     events = list(domain.entities[entity].events)
     for name in wanted.events:
         if name not in events:
-            hint = suggest(name, events) if events else "Its domain file names none, so use `when`."
-            raise SettingError(["events"], f"`{entity}` has no event `{name}`. {hint}")
+            hint = suggest(name, events) if events else Message("watch_file.no_events")
+            raise SettingError(
+                ["events"], Message("watch_file.no_event", entity=entity_term(domain, entity), name=name, hint=hint)
+            )
     known: dict[str, Attribute] = {}
     for owner in (entity, *domain.ancestors(entity)):
         known = domain.entities[owner].attributes | known
     conditions = {}
     for name, condition in wanted.where.items():
         if name not in known:
-            raise SettingError(["where", name], f"`{entity}` has no attribute `{name}`. {suggest(name, list(known))}")
+            raise SettingError(
+                ["where", name],
+                Message(
+                    "watch_file.no_attribute",
+                    entity=entity_term(domain, entity),
+                    name=name,
+                    hint=suggest(name, list(known)),
+                ),
+            )
         try:
             conditions[name] = _typed_condition(known[name], condition)
         except ValueError as error:
@@ -88,20 +108,20 @@ def _entity(project: Project, name: str) -> tuple[Domain, str]:
     entities = {f"{key}.{entity}": (domain, entity) for key, domain in domains.items() for entity in domain.entities}
     found = [pair for full, pair in entities.items() if name in (full, pair[1])]
     if len(found) != 1:
-        hint = suggest(name, list(entities)) if entities else "Write it with its domain, as in `real_estate.permit`."
-        raise SettingError(["entity"], f"`{name}` does not name one entity. {hint}")
+        hint = suggest(name, list(entities)) if entities else Message("watch_file.with_domain")
+        raise SettingError(["entity"], Message("watch_file.no_entity", name=name, hint=hint))
     return found[0]
 
 
 def _typed_condition(attribute: Attribute, condition: Condition) -> TypedCondition:
     has_bounds = condition.min is not None or condition.max is not None
     if not has_bounds and not condition.any_of:
-        raise ValueError("has no condition. Give a value, a list of values, or `min` and `max`.")
+        raise ValueError(Message("watch_file.no_condition"))
     if has_bounds and attribute.type not in (*NUMBER_TYPES, *_TIMES):
-        raise ValueError(f"`min` and `max` are for numbers and dates, but the type is {attribute.type}.")
+        raise ValueError(Message("watch_file.bounds_type", type=type_term(attribute.type)))
     low, high = (None if text is None else _typed(attribute, text) for text in (condition.min, condition.max))
     if low is not None and high is not None and low > high:
-        raise ValueError(f"min ({low}) is above max ({high}). Swap them.")
+        raise ValueError(Message("watch_file.range", low=low, high=high))
     any_of = tuple(_typed(attribute, text) for text in condition.any_of)
     return TypedCondition(any_of, low, high, attribute.type in ("text", "identifier"))
 
@@ -113,16 +133,28 @@ def _typed(attribute: Attribute, text: str) -> Any:
                 return number
         except InvalidOperation:
             pass
-        raise ValueError(f"`{text}` is not a number. Write digits alone, in {attribute.unit or 'the stored unit'}.")
+        raise ValueError(
+            Message(
+                "watch_file.bad_number",
+                text=text,
+                unit=unit_term(attribute.unit) if attribute.unit else Message("watch_file.stored_unit"),
+            )
+        )
     if attribute.type in _TIMES:
         try:
             return date.fromisoformat(text)
         except ValueError:
-            raise ValueError(f"`{text}` is not a date. Write it as 2026-03-01.") from None
+            raise ValueError(Message("watch_file.bad_date", text=text)) from None
     if attribute.type not in ("enum", "boolean"):
         return fold_key(text)
     choices = attribute.values if attribute.type == "enum" else {"true": (), "false": (), **attribute.values}
     for choice, words in choices.items():
         if (label_key(text) or text) in (label_key(word) or word for word in (choice, *words)):
             return choice if attribute.type == "enum" else choice == "true"
-    raise ValueError(f"cannot be `{text}`. {suggest(text, list(choices))}")
+    raise ValueError(
+        Message(
+            "settings.not_a_choice",
+            given=text,
+            hint=suggest(text, [value_term(attribute, choice) for choice in choices]),
+        )
+    )

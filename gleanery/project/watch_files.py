@@ -24,7 +24,7 @@ from gleanery.storage.derived import read_derived
 from gleanery.storage.files import write_stored
 from gleanery.text.query_syntax import parse_syntax
 
-_NOT_EDITABLE = "can be edited only with each watch on lines of its own, and not in braces."
+_NOT_EDITABLE = Message("watch_file.not_editable")
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def add_watch(project: Project, name: str, watch: Watch | Mapping[str, Any]) -> 
 
     def added(file: YamlFile, old: Watches, lines: list[str]) -> set[str]:
         if name in old.watches:
-            raise file.error(["watches", name], f"there is already a watch `{name}`. Choose another name.")
+            raise file.error(["watches", name], Message("watch_file.taken", name=name))
         if ("watches",) not in file.lines:
             lines.append("watches:\n")
         start = file.lines.get(("watches",), len(lines)) - 1
@@ -82,7 +82,7 @@ def remove_watch(project: Project, name: str) -> None:
 
     def removed(file: YamlFile, old: Watches, lines: list[str]) -> set[str]:
         if name not in old.watches:
-            raise file.error(["watches"], f"there is no watch `{name}`.")
+            raise file.error(["watches"], Message("watch_file.unknown", name=name))
         del lines[_span(file, lines, name)]
         return old.watches.keys() - {name}
 
@@ -107,7 +107,7 @@ def save_watch_text(project: Project, name: str, text: str, version: str) -> Non
             raise EditConflict(file.path)
         typed = parse_yaml(Path(name), text).content
         if not isinstance(typed, dict) or len(typed) != 1:
-            raise InputError(name, "Write one watch: its name and a colon, with its settings indented below.")
+            raise InputError(name, Message("watch_file.one_watch"))
         span = _span(file, lines, name)
         lines[span] = _lines(indent(text, " " * _margin(lines[span.start])))
         return old.watches.keys() - {name} | typed.keys()
@@ -186,14 +186,20 @@ def _parsed(path: Path, text: str) -> tuple[YamlFile, Watches]:
     try:
         return _validated(parse_yaml(path, text))
     except InputError as error:  # it may quote a misplaced address, password and all
-        raise InputError(path, re.sub(r"(?<=://)(?!\.\.\.)[^\s`']+", "...", error.cause), error.line) from None
+        raise InputError(path, _without_addresses(error.cause), error.line) from None
+
+
+def _without_addresses(text: str) -> str:
+    if isinstance(text, Message):
+        return text.with_texts(_without_addresses)
+    return re.sub(r"(?<=://)(?!\.\.\.)[^\s`']+", "...", text)
 
 
 def _validated(file: YamlFile) -> tuple[YamlFile, Watches]:
     if not isinstance(file.content, dict):
-        raise file.error([], "should hold `channels:` and `watches:`, each with its entries below it.")
+        raise file.error([], Message("watch_file.not_a_mapping"))
     if isinstance(file.content.get("watches"), list):
-        raise file.error(["watches"], "each watch goes under its name, as in `my watch:`, and not after a dash.")
+        raise file.error(["watches"], Message("watch_file.not_a_list"))
     given = {key: value for key, value in file.content.items() if value is not None or key not in Watches.model_fields}
     return file, file.validate(Watches, given)
 
@@ -209,7 +215,7 @@ def _checked(project: Project, path: Path, text: str) -> Watches:
         ):
             if unknown := next((each for each in given if each not in known), None):
                 hint = suggest(unknown, sorted(known))
-                raise file.error(["reports", name, key], f"there is no {noun} `{unknown}`. {hint}")
+                raise file.error(["reports", name, key], Message(f"site_file.no_{noun}", name=unknown, hint=hint))
     return watches
 
 
@@ -220,22 +226,28 @@ def _check_watch(project: Project, file: YamlFile, name: str, watch: Watch) -> N
         ("cities", "city", watch.cities, cities),
     ):
         if unknown := next((each for each in given if each not in known), None):
-            raise file.error(["watches", name, key], f"there is no {noun} `{unknown}`. {suggest(unknown, list(known))}")
+            raise file.error(
+                ["watches", name, key],
+                Message(f"site_file.no_{noun}", name=unknown, hint=suggest(unknown, list(known))),
+            )
     if unknown := next((each for each in watch.groups if each not in project.groups), None):
         raise file.error(["watches", name, "groups"], project.no_such_group(unknown))
     if wanted := watch.news or watch.price:
         for query in map(parse_syntax, (*wanted.keywords, *wanted.without)):
             for site in (*query.sites, *query.without_sites):
                 if watch.price:
-                    raise file.error(["watches", name, "price"], "a keyword has `site:`. List shops under `sites`.")
+                    raise file.error(["watches", name, "price"], Message("watch_file.site_in_keyword"))
                 if site not in project.sites:
                     hint = suggest(site, list(project.sites))
-                    raise file.error(["watches", name, "news"], f"there is no site `{site}`. {hint}")
+                    raise file.error(["watches", name, "news"], Message("site_file.no_site", name=site, hint=hint))
     if watch.record:
         try:
             bind(project, watch.record)
         except SettingError as error:
-            raise file.error(["watches", name, "record", *error.place], f"`{error.place[-1]}`: {error}") from None
+            raise file.error(
+                ["watches", name, "record", *error.place],
+                Message("settings.in_setting", name=error.place[-1], cause=str(error)),
+            ) from None
 
 
 def _margin(line: str) -> int:

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, model_validator
 
+from gleanery.messages import Message
 from gleanery.project.groups import Groups
 from gleanery.project.names import Name
 from gleanery.project.site import Timezone
@@ -26,25 +27,25 @@ _LIST_ITEM = re.compile(
 def _check_address(url: Any) -> Any:
     """The message never repeats the address, which may hold a secret."""
     if not isinstance(url, str) or not re.match(r"[A-Za-z][\w+.-]*://\S|\$\{", url.strip()):
-        raise ValueError("is not an address. Write one such as `mailto://...` or `https://...`, or `${VARIABLE}`.")
+        raise ValueError(Message("watch_file.bad_address"))
     return _check_variables(url.strip())
 
 
 def _check_variables(text: Any) -> Any:
     if not isinstance(text, str) or "${" in VARIABLE.sub("", text):
-        raise ValueError("should be text, with an environment variable written as `${NAME}`.")
+        raise ValueError(Message("watch_file.bad_variable"))
     return text
 
 
 def _check_keywords(keywords: tuple[str, ...]) -> tuple[str, ...]:
     for index, keyword in enumerate(keywords):
         if not any(map(str.isalnum, keyword)):
-            raise SettingError([index], "has a keyword without a letter or a digit. Remove it.")
+            raise SettingError([index], Message("watch_file.empty_keyword"))
         for query in _split((keyword,)):
             try:
                 parse_syntax(query)
             except QueryError as error:
-                raise SettingError([index], f"has the keyword `{query:.60}`, which {error.cause}") from None
+                raise SettingError([index], Message("watch_file.bad_keyword", query=query, cause=error.cause)) from None
     return _split(keywords)
 
 
@@ -70,7 +71,7 @@ def _as_clock(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     if not (found := re.fullmatch(r"([01]?\d|2[0-3])[:：]([0-5]\d)(?::00)?", value.strip())):
-        raise ValueError(f"{value!r} is not a time of day. Write it as `08:30`.")
+        raise ValueError(Message("watch_file.bad_time", value=value))
     return time(int(found[1]), int(found[2]))
 
 
@@ -139,10 +140,7 @@ class PriceFilter(Settings):
     @model_validator(mode="after")
     def _check_trigger(self) -> Self:
         if not (self.below or self.drop_percent or self.drop_amount or self.rise_percent or self.back_in_stock):
-            raise ValueError(
-                "waits for nothing. Add `below`, `drop_percent`, `drop_amount`, `rise_percent` "
-                "or `back_in_stock: true`."
-            )
+            raise ValueError(Message("watch_file.no_trigger"))
         return self
 
 
@@ -164,7 +162,7 @@ class RecordFilter(Settings):
     @model_validator(mode="after")
     def _check_events(self) -> Self:
         if self.events and self.when != ("new", "changed"):
-            raise ValueError("`events` takes the place of `when`. Keep one of them.")
+            raise ValueError(Message("watch_file.events_and_when"))
         return self
 
 
@@ -185,7 +183,7 @@ class Watch(Settings):
     @model_validator(mode="after")
     def _check_kind(self) -> Self:
         if [self.news, self.price, self.record].count(None) != 2:
-            raise ValueError("needs exactly one of `news`, `price` and `record`, with its conditions below it.")
+            raise ValueError(Message("watch_file.one_kind"))
         return self
 
 
@@ -223,8 +221,8 @@ class Watches(Settings):
         for place, notify in [*wishes.items(), (("operations", "notify"), self.operations.notify)]:
             for name in notify or ():
                 if name not in self.channels:
-                    hint = suggest(name, list(self.channels)) if self.channels else "Add it under `channels`."
-                    raise SettingError(place, f"there is no channel `{name}`. {hint}")
+                    hint = suggest(name, list(self.channels)) if self.channels else Message("watch_file.add_channel")
+                    raise SettingError(place, Message("watch_file.no_channel", name=name, hint=hint))
                 if place[0] == "reports" and self.channels[name].url.lower().startswith(("http:", "https:")):
-                    raise SettingError(place, f"the channel `{name}` takes no files. Name an e-mail channel.")
+                    raise SettingError(place, Message("watch_file.no_files", name=name))
         return self

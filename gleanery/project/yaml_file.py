@@ -14,6 +14,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from gleanery.errors import InputError
+from gleanery.messages import Message, technical
 from gleanery.project.user_files import read_text
 
 MAX_VALUES = 200_000  # after aliases are expanded
@@ -23,11 +24,40 @@ VARIABLE = re.compile(r"\$\{(\w+)\}")
 """Stands for an environment variable, in the settings that may hold a secret."""
 
 _SLIPS = {
-    r" *[\t\u3000\xa0]\s*\S": "indent with ordinary spaces, not tabs or wide spaces.",
-    r"\s*\w+：": "a key ends with a full-width colon (：). Write `: ` instead.",
-    r"\s*\w+:(?!//)[^ \t]": "a key needs an ordinary space after its colon.",
-    r"\s*```": "the ``` around a copied example is not part of the file. Remove those lines.",
-    r".*\[\s*https?://[^\s\]]*[\[{]": "an address that holds brackets goes in quotes.",
+    r" *[\t\u3000\xa0]\s*\S": Message("settings.wide_indent"),
+    r"\s*\w+：": Message("settings.wide_colon"),
+    r"\s*\w+:(?!//)[^ \t]": Message("settings.no_space"),
+    r"\s*```": Message("settings.fence"),
+    r".*\[\s*https?://[^\s\]]*[\[{]": Message("settings.bracket_address"),
+}
+# The YAML parser's problems by a part of their wording, and pydantic's errors by the start of their type.
+_YAML_PROBLEMS = {
+    "mapping values are not": "colon",
+    "expected ',' or": "bracket",
+    "unexpected end of stream": "quote",
+    "expected <block end>": "indent",
+    "could not find expected ':'": "no_colon",
+    "cannot start any token": "symbol",
+    "undefined alias": "symbol",
+    "unknown escape": "escape",
+}
+_EXPECTATIONS = {
+    "int_": "integer",
+    "float_": "number",
+    "decimal_": "number",
+    "finite_": "finite",
+    "bool_": "boolean",
+    "string_type": "text",
+    "date": "time",
+    "time": "time",
+    "greater_than_equal": "at_least",
+    "greater_than": "above",
+    "less_than_equal": "at_most",
+    "less_than": "below",
+    "too_short": "more_items",
+    "too_long": "fewer_items",
+    "string_too_short": "longer",
+    "string_too_long": "shorter",
 }
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -85,7 +115,7 @@ def yaml_paths(folder: Path) -> dict[str, Path]:
     paths: dict[str, Path] = {}
     for path in sorted(folder.glob("[!.~]*")):
         if path.suffix.lower() in (".yaml", ".yml") and paths.setdefault(path.stem, path) != path:
-            raise InputError(path, f"{paths[path.stem].name} also defines `{path.stem}`. Keep one of them.")
+            raise InputError(path, Message("settings.defined_twice", other=paths[path.stem].name, name=path.stem))
     return paths
 
 
@@ -108,10 +138,12 @@ def parse_yaml(path: Path, text: str) -> YamlFile:
         root = YAML(typ="safe", pure=True).compose(text)
     except MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
-        cause = f"not valid YAML: {error.problem}. Check the indentation, brackets and quotes."
+        cause = Message("settings.bad_yaml", problem=_yaml_problem(error))
         raise _typing_slip(path, text) or InputError(path, cause, mark.line + 1 if mark else None) from None
     except (YAMLError, RecursionError) as error:
-        raise InputError(path, f"not valid YAML: {str(error).splitlines()[0]}") from None
+        raise InputError(
+            path, Message("settings.unreadable_yaml", detail=technical(str(error).splitlines()[0]))
+        ) from None
     lines: dict[tuple[str | int, ...], int] = {}
     content = _plain(path, root, (), lines) if root is not None else None
     if isinstance(content, str) and (slip := _typing_slip(path, text)):
@@ -130,7 +162,11 @@ def yaml_text(content: object, has_inline_lists: bool = False) -> str:
 def suggest(word: str, choices: Sequence[str]) -> str:
     """A sentence that names the likely right word, or else all of them."""
     close = get_close_matches(word.lower(), choices, n=1)
-    return f"Did you mean `{close[0]}`?" if close else f"Use one of: {', '.join(sorted(choices))}."
+    return (
+        Message("settings.did_you_mean", word=close[0])
+        if close
+        else Message("settings.one_of", choices=sorted(choices))
+    )
 
 
 def _typing_slip(path: Path, text: str) -> InputError | None:
@@ -145,7 +181,9 @@ def _typing_slip(path: Path, text: str) -> InputError | None:
 def _plain(path: Path, node: Any, place: tuple[str | int, ...], lines: dict[tuple[str | int, ...], int]) -> Any:
     lines.setdefault(place, node.start_mark.line + 1)
     if len(lines) > MAX_VALUES or len(place) > MAX_NESTING:
-        raise InputError(path, f"holds more than {MAX_VALUES:,} values or {MAX_NESTING} levels", lines[place])
+        raise InputError(
+            path, Message("settings.too_large", max_values=MAX_VALUES, max_nesting=MAX_NESTING), lines[place]
+        )
     if node.id == "sequence":
         return [_plain(path, item, (*place, index), lines) for index, item in enumerate(node.value)]
     if node.id != "mapping":
@@ -154,7 +192,7 @@ def _plain(path: Path, node: Any, place: tuple[str | int, ...], lines: dict[tupl
     for key, value in node.value:
         name, line = str(key.value), key.start_mark.line + 1
         if (*place, name) in lines:
-            raise InputError(path, f"`{name}` is already set on line {lines[*place, name]}. Keep one of them.", line)
+            raise InputError(path, Message("settings.set_twice", name=name, line=lines[*place, name]), line)
         lines[*place, name] = line
         content[name] = _plain(path, value, (*place, name), lines)
     shared = content.pop("<<") if isinstance(content.get("<<"), dict) else {}
@@ -169,23 +207,42 @@ def _explain(error: ErrorDetails, place: Place, model: type[BaseModel]) -> str:
             homes = (
                 key for key in keys if (inner := _keys_at(model, (*place[:-1], key))) != keys and place[-1] in inner
             )
-            hint = next((f"It belongs under `{key}:`." for key in homes), suggest(str(place[-1]), keys))
-            return f"`{name}` is not a setting. {hint}"
+            hint = next((Message("settings.belongs_under", key=key) for key in homes), suggest(str(place[-1]), keys))
+            return Message("settings.unknown", name=name, hint=hint)
         case "missing":
-            return f"`{name}` is missing. Add it."
+            return Message("settings.missing", name=name)
         case "value_error":
             cause = str(error["ctx"]["error"])
         case "literal_error":
             choices = re.findall(r"'([^']*)'", error["ctx"]["expected"])
-            cause = f"cannot be `{error['input']!s:.60}`. {suggest(str(error['input']), choices)}"
+            cause = Message(
+                "settings.not_a_choice", given=str(error["input"])[:60], hint=suggest(str(error["input"]), choices)
+            )
         case "model_type" | "dict_type":
-            cause = "should hold `key: value` lines, each with an ordinary colon and a space, and no `-` before it."
+            cause = Message("settings.not_a_mapping")
         case "tuple_type" | "list_type":
-            cause = "should be a list, such as `[first, second]`"
+            cause = Message("settings.not_a_list")
         case _:
-            given = "nothing" if error["input"] is None else f"{error['input']!r:.60}"
-            cause = f"{error['msg'].removeprefix('Input ').partition(', unable')[0]}, but is {given}"
-    return f"`{name}`: {cause}" if name else cause
+            given = Message("settings.nothing") if error["input"] is None else f"{error['input']!r:.60}"
+            cause = Message("settings.wrong_value", expected=_expectation(error), given=given)
+    return Message("settings.in_setting", name=name, cause=cause) if name else cause
+
+
+def _expectation(error: ErrorDetails) -> str:
+    """What pydantic wanted, worded by the type of its error."""
+    if not (kind := next((kind for start, kind in _EXPECTATIONS.items() if error["type"].startswith(start)), None)):
+        return Message("settings.expects_other", detail=technical(error["msg"].removeprefix("Input ")))
+    context = error.get("ctx", {})
+    limit = next(
+        (context[name] for name in ("gt", "ge", "lt", "le", "min_length", "max_length") if name in context), ""
+    )
+    return Message(f"settings.expects_{kind}", limit=str(limit).removesuffix(".0"))
+
+
+def _yaml_problem(error: MarkedYAMLError) -> str:
+    problem = str(error.problem)
+    kind = next((kind for words, kind in _YAML_PROBLEMS.items() if words in problem), None)
+    return Message(f"settings.yaml_{kind}") if kind else technical(problem)
 
 
 def _keys_at(model: type[BaseModel], place: Place) -> list[str]:

@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from gleanery.messages import Message
 from gleanery.project.folder import Project
 from gleanery.project.yaml_file import (
     SettingError,
@@ -59,7 +60,7 @@ class Sheet(Settings):
     @model_validator(mode="after")
     def _title_can_name_a_sheet(self) -> Self:
         if not all(map(_SHEET_NAME.fullmatch, self.title)):
-            cause = f"Excel allows a sheet's title {SHEET_NAME_LETTERS} characters, and none of [ ] : * ? / \\."
+            cause = Message("reports.bad_title", sheet_name_letters=SHEET_NAME_LETTERS)
             raise SettingError(["title"], cause)
         return self
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from gleanery.errors import InputError
+from gleanery.messages import Message
 
 WEEK = timedelta(days=7)
 DAY = timedelta(days=1)
@@ -27,8 +28,16 @@ def choose_period(since: date | None, until: date | None, last_crawled: date) ->
     """By default, the seven days that end with the latest crawl."""
     for name, day in (("since", since), ("until", until)):
         if day and day.year not in YEARS:
-            raise InputError(name, f"give a day in the years {YEARS[0]} to {YEARS[-1]}, not {day}.")
+            raise InputError(name, Message("reports.bad_year", first=YEARS[0], last=YEARS[-1], day=day))
     end = until or last_crawled
     if since and since > end:
-        raise InputError("since", f"{since} is after {'the last day' if until else 'the latest crawl'}, {end}.")
+        raise InputError(
+            "since",
+            Message(
+                "reports.starts_late",
+                since=since,
+                what=Message("reports.last_day") if until else Message("reports.latest_crawl"),
+                end=end,
+            ),
+        )
     return Period(since or end - WEEK + DAY, end)

@@ -9,6 +9,7 @@ from pathlib import Path
 import duckdb
 
 from gleanery.errors import GleaneryError, InputError
+from gleanery.messages import Message, sentences
 from gleanery.project.folder import Project
 from gleanery.project.names import OneOrMore, several
 from gleanery.project.yaml_file import suggest
@@ -50,13 +51,13 @@ def write_report(
         known = list_sources(project, connection)
         chosen = _having(_having(known, "domain", several(domain)), "city", several(city))
         domains = sorted({source.domain for source in chosen})
-        warnings = [
-            f"`{name}` has no report. Declare one in {FOLDER}/{name}.yaml." for name in domains if name not in files
+        warnings: list[str] = [
+            Message("reports.none", name=name, folder=FOLDER) for name in domains if name not in files
         ]
         if not (sources := [source for source in chosen if source.domain in files]):
-            raise InputError("domain", " ".join(warnings) or "the project has no sites.")
+            raise InputError("domain", sentences(warnings) or Message("reports.no_sites"))
         if not (days := [source.crawled_at.date() for source in sources if source.crawled_at]):
-            raise GleaneryError("None of these sites has published data yet. Crawl them with `gleanery run`.")
+            raise GleaneryError(Message("reports.no_data"))
         period = choose_period(since, until, max(days))
         tables = [first := sources_table(project, sources, period)]
         for name in (name for name in domains if name in files):
@@ -81,7 +82,7 @@ def _having(sources: list[Source], field: str, wanted: Sequence[str]) -> list[So
     known = sorted({getattr(source, field) for source in sources})
     for name in wanted:
         if name not in known:
-            raise InputError(field, f"there is no {field} `{name}`. {suggest(name, known)}")
+            raise InputError(field, Message(f"site_file.no_{field}", name=name, hint=suggest(name, known)))
     return [source for source in sources if not wanted or getattr(source, field) in wanted]
 
 
@@ -99,11 +100,11 @@ def _tables(
         except InputError as error:
             raise file.error(["sheets", number, "sql"], error.cause) from None
         if len(set(names)) < len(names):
-            raise file.error(["sheets", number, "sql"], "two columns have one name. Rename one with `as`.")
+            raise file.error(["sheets", number, "sql"], Message("reports.same_name"))
         for place, chart in enumerate(sheet.charts):
             for name in (*chart.categories, *chart.values):
                 if name not in names:
-                    cause = f"the sheet has no column `{name}`. {suggest(name, names)}"
+                    cause = Message("reports.no_column", name=name, hint=suggest(name, names))
                     raise file.error(["sheets", number, "charts", place], cause)
         notes: list[Label] = [sheet.note]
         if is_narrowed and "cities" not in parameters:

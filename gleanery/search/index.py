@@ -11,6 +11,7 @@ from typing import Any
 
 import orjson
 
+from gleanery.messages import Message
 from gleanery.search.tokens import index_text
 from gleanery.storage.sharing import is_shared
 from gleanery.storage.sqlite_file import open_sqlite, transaction
@@ -191,7 +192,7 @@ def _tokens(number: int, title: str, body: str) -> tuple[str, str]:
 @contextmanager
 def open_index(data: Path) -> Iterator[SearchIndex]:
     path = index_path(data)
-    with open_sqlite(path, MIGRATIONS, "Make it again with `gleanery search --rebuild`.") as connection:
+    with open_sqlite(path, MIGRATIONS, Message("searching.rebuild")) as connection:
         if not is_shared(path):  # other machines' writes need not show in a mapping
             connection.execute(f"pragma mmap_size = {MAPPED_BYTES}")
         yield SearchIndex(connection)

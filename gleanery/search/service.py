@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
 from gleanery.errors import InputError
+from gleanery.messages import Message
 from gleanery.project.folder import Project
 from gleanery.project.names import several
 from gleanery.project.yaml_file import suggest
@@ -46,8 +47,9 @@ def all_hits(project: Project, typed: str, filters: Filters, order: Order) -> It
         with open_index(project.data) as index:
             found = _Matches(project, index, typed, *asked, order, unfolded_limit=MAX_EXPORTED + 1)
             if found.is_capped:
-                limits = f"{MAX_EXPORTED:,} hits, or {MAX_RANKED:,} numbered records"
-                raise InputError("query", f"finds more than an export holds ({limits}). Add a word or a filter.")
+                raise InputError(
+                    "query", Message("searching.too_many", max_exported=MAX_EXPORTED, max_ranked=MAX_RANKED)
+                )
             yield from map(found.hit, found.matches)
 
 
@@ -115,7 +117,9 @@ def _interpret(project: Project, typed: str, filters: Filters) -> tuple[Query, F
     if named := (*query.sites, *query.without_sites):
         known = sorted(project.sites)
         if unknown := [name for name in named if name not in known]:
-            raise InputError("query", f"there is no site `{encodable(unknown[0])}`. {suggest(unknown[0], known)}")
+            raise InputError(
+                "query", Message("site_file.no_site", name=encodable(unknown[0]), hint=suggest(unknown[0], known))
+            )
         if not (sites := tuple(filter(query.allows_site, several(filters.site) or known))):
             return None
         filters = replace(filters, site=sites)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gleanery.errors import InputError
+from gleanery.messages import Message
 
 ENCODINGS = ("utf_8", "utf_16", "gb18030")
 SHEET_ENCODINGS = (*ENCODINGS, "big5", "cp1252")
@@ -28,5 +29,5 @@ def _decode_other(source: Path | str, raw: bytes, encodings: Sequence[str]) -> s
     # A few Chinese characters also pass for Big5 or cp1252, so those two come last.
     best = min(matches, key=lambda match: match.encoding not in ENCODINGS, default=None)
     if best is None:
-        raise InputError(source, "is not text in UTF-8, UTF-16 or GBK. Save it as UTF-8.")
+        raise InputError(source, Message("general.not_text"))
     return str(best)

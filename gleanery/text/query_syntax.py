@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from gleanery.errors import InputError
+from gleanery.messages import Message
 
 MAX_QUERY_LENGTH = 200  # a long headline fits
 MAX_DEPTH = 8  # of brackets; SQLite's query parser has a small stack
@@ -21,14 +22,14 @@ _TOKEN = re.compile(
 )
 _SYNONYMS = {"|": "OR", "-": "NOT", "&": "AND", "&&": "AND"}
 _CAUSES = {
-    "too_long": f"may have at most {MAX_QUERY_LENGTH} characters.",
-    "too_deep": f"may have at most {MAX_DEPTH} brackets within each other.",
-    "unclosed": "has a `(` that is never closed. Add `)`.",
-    "unopened": "has a `)` without a `(`. Remove it, or add the `(`.",
-    "no_operand": "has an AND, OR, NOT or bracket with no word to act on. To search for such a word, quote it.",
-    "no_word": "has no letter or digit to search for.",
-    "only_excludes": "only says what to leave out. Add a word that must occur, as in `metro NOT closure`.",
-    "nested_site": "has a `site:` that is not for the whole query. Write it as in `(metro OR tram) site:daily,wire`.",
+    "too_long": Message("query.too_long", max_query_length=MAX_QUERY_LENGTH),
+    "too_deep": Message("query.too_deep", max_depth=MAX_DEPTH),
+    "unclosed": Message("query.unclosed"),
+    "unopened": Message("query.unopened"),
+    "no_operand": Message("query.no_operand"),
+    "no_word": Message("query.no_word"),
+    "only_excludes": Message("query.only_excludes"),
+    "nested_site": Message("query.nested_site"),
 }
 
 

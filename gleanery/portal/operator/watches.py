@@ -10,6 +10,7 @@ from starlette.responses import Response
 
 from gleanery.alerts.operations.ledger import open_troubles
 from gleanery.errors import InputError
+from gleanery.messages import Message, is_known
 from gleanery.portal.data.news import topics
 from gleanery.portal.database import NoData
 from gleanery.portal.fields import Fields
@@ -20,6 +21,7 @@ from gleanery.portal.view import View
 from gleanery.project.domain import NUMBER_TYPES, Attribute, Domain
 from gleanery.project.groups import with_outer_groups
 from gleanery.project.names import MAX_NAME_LENGTH
+from gleanery.project.terms import attribute_term
 from gleanery.project.watch_files import add_watch, live_watches, remove_watch, save_watch_text, watch_text
 from gleanery.project.watches import Event
 
@@ -88,7 +90,7 @@ def submit(view: View) -> Response:
         check_products(view, given.texts("product"))
         add_watch(view.project, name, {kind: wanted} | _filled(scope | delivery))
     except InputError as error:
-        return form(view, 400, error.cause)
+        return form(view, 400, _by_form_label(view, error.cause))
     return view.redirect(_HOME, view.t("watches.added", name=name))
 
 
@@ -106,6 +108,18 @@ def remove(view: View) -> Response:
     except InputError as error:
         return overview(view, 400, reason(view, error))
     return view.redirect(_HOME, view.t("watches.removed", name=name))
+
+
+def _by_form_label(view: View, cause: str) -> str:
+    """A mistake in a setting, with the form's label in place of the setting's path in the file."""
+    if not (isinstance(cause, Message) and cause.key == "settings.in_setting"):
+        return cause
+    name, inner = cause.values["name"].rpartition(".")[2], cause.values["cause"]
+    record = _entities(view).get(view.form.text("entity"))
+    if record and (found := _attributes(*record).get(name)):
+        return Message("general.in_file", source=attribute_term(record[0], found[0], name), cause=inner)
+    is_labelled = is_known(key := f"watches.{name}") and name in view.form.given
+    return Message("general.in_file", source=Message(key), cause=inner) if is_labelled else str(inner)
 
 
 def _filter(given: Fields, kind: str) -> dict[str, Any]:
