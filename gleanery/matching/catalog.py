@@ -109,7 +109,7 @@ def read_catalog(path: Path) -> Catalog:
     items = [_item(path, row) for row in rows]
     for item, (place, _, _) in zip(items, rows, strict=True):
         if (first := places.setdefault(item.id, place)) != place:
-            other = Message("catalog_file.row", number=first.number) if first.sheet == place.sheet else first
+            other = Message("catalog_file.row", number=first.number) if first.sheet == place.sheet else str(first)
             cause = Message("catalog_file.repeated_id", number=place.number, id=item.id[:80], other=other)
             raise place.error(path, cause)
     rounded = rounded_columns(sheet, [name for name in sheet.columns if name == "model" or name not in COLUMNS])

@@ -181,7 +181,8 @@ def _records(
     for row in rows:
         if row.number in kinds:
             place = RowPlace(table.sheet, row.number)
-            skipped.setdefault(kinds[row.number], []).append(f"{place} ({shortened(collapse(row.own[0]), 20)})")
+            named = Message("sheets.row_with_text", place=str(place), text=shortened(collapse(row.own[0]), 20))
+            skipped.setdefault(kinds[row.number], []).append(named)
     rows = [row for row in rows if row.number not in kinds]
     used = {names[at]: at for at, label in enumerate(header.labels) if label or any(row.cells[at] for row in rows)}
     labels = {name: header.labels[at] for name, at in used.items()}

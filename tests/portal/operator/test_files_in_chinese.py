@@ -67,7 +67,10 @@ def test_refused_files_and_forms_are_explained_in_chinese(desk):
         for address in ("/operator/catalog", "/operator/sites/upload"):
             check(desk.post(address, files={"file": file}), expected)
     left_out = desk.post("/operator/catalog", files={"file": ("a.csv", "编号,名称,价格\n1,水壶,5\n合计,,5\n".encode())})
-    assert "第 3 行（视为合计行）" in left_out.text and not english_on(left_out.text)
+    assert "第 3 行“合计”（视为合计行）" in left_out.text and not english_on(left_out.text)
+    desk.write("sites/bad.yaml", "domain: nwes\nstart: https://a.example/")
+    warned = desk.get("/operator/watches").text
+    assert "bad.yaml 第 1 行：没有名为" in warned and not english_on(warned)
 
 
 @pytest.mark.parametrize(
