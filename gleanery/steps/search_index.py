@@ -29,7 +29,8 @@ from gleanery.warehouse.receipt import load_receipt
 
 log = logging.getLogger(__name__)
 
-LIVE_BATCH_S = 1.0  # articles wait so long for others, since each write costs as much as several articles
+# Each write makes a segment that must be merged later, so articles wait for others: the longer, the faster they come.
+LIVE_WAIT_S, LIVE_WAIT_PER_ARTICLE_S, MAX_LIVE_WAIT_S = 0.2, 0.03, 5.0
 PRODUCTS_SCOPE = "products/"
 PRODUCT_MARTS = ("products.product", "products.product_offer", "products.unmatched_offer")
 
@@ -65,16 +66,18 @@ def live_indexing(project: Project, partition: Partition) -> Iterator[Callable[[
     from gleanery.steps.articles import early_sightings
 
     waiting: deque[tuple[Snapshot, Reading]] = deque()
-    place, is_over = (partition.site.domain, partition.city, partition.site.name), Event()
+    place, is_over, wait_s = (partition.site.domain, partition.city, partition.site.name), Event(), LIVE_WAIT_S
 
     def entry(seen: Sighting) -> IndexEntry:
         values = {name: fact.value for name, fact in seen.facts.items()}
         return _article(seen.id, place, values, seen.url, seen.fetched_at, is_live=True)
 
     def write() -> None:
+        nonlocal wait_s
         if waiting:
-            is_over.wait(LIVE_BATCH_S)
+            is_over.wait(wait_s)
             pages = [waiting.popleft() for _ in range(len(waiting))]
+            wait_s = min(LIVE_WAIT_S + LIVE_WAIT_PER_ARTICLE_S * len(pages), MAX_LIVE_WAIT_S)
             with _forgiven(partition), open_index(project.data) as index:
                 index.put(map(entry, early_sightings(project, partition, pages)))
 
