@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any
 from urllib.parse import urljoin, urlsplit
 
+from lxml import etree
 from w3lib.url import safe_url_string
 
 from gleanery.page.parse import Element, Page
@@ -57,7 +58,7 @@ def is_download(url: str) -> bool:
 
 def link_text(element: Element) -> str:
     """The words that a person sees on a link or button; for a picture, its description."""
-    text = "".join(map(str, element.itertext())) if len(element) else element.text or ""
+    text = etree.tostring(element, method="text", encoding=str, with_tail=False) if len(element) else element.text or ""
     if text := collapse(text):
         return text
     for shown in (element, *element.iter("img")):

@@ -59,6 +59,7 @@ _AGO = re.compile(
     rf"(?P<unit>{'|'.join([*_SECONDS, *_MONTH_COUNTS])})(?:钟|ond|ute)?s? ?(?:[以之]?前|ago\b)",
     re.IGNORECASE,
 )
+_PART_OF_ANY_FORM = re.compile(r"[\da-z月今昨前刚]", re.IGNORECASE)
 _MONTH_ONLY = re.compile(rf"\D{{0,4}}{_YEAR} ?[-/.年] ?(?P<month>\d\d?)(?: ?月\D{{0,3}})?")
 _STAMP = re.compile(r"(?:/Date\()?(1\d{9})(?:\d{3})?(?:[+-]\d{4})?(?:\)/)?")
 _DIGITS_ONLY = re.compile(rf"{_YEAR}(\d\d)(\d\d)T?(\d\d)(\d\d)(\d\d)(Z?)")
@@ -156,8 +157,9 @@ def _scan(
     now = now.astimezone(zone) if now else None
     moments, errors = [], []
     taken = bytearray(len(text))
+    rest = text
     for form in (*_FORMS, _AGO):
-        if 0 not in taken:  # as when a list's cell is one date
+        if not _PART_OF_ANY_FORM.search(rest):  # most lines have one date, of the first form
             break
         for match in form.finditer(text):
             if any(taken[match.start() : match.end()]):
@@ -169,6 +171,7 @@ def _scan(
             except ValueError as error:
                 errors.append(str(error))
             taken[match.start() : end] = b"\1" * (end - match.start())
+            rest = rest[: match.start()] + " " * (end - match.start()) + rest[end:]
     return sorted(moments, key=lambda moment: moment.start), errors
 
 

@@ -2,12 +2,10 @@
 
 import re
 from decimal import Decimal
-
-from lxml import etree
+from itertools import islice
 
 from gleanery.page.links import link_text
 from gleanery.page.metadata import Metadata
-from gleanery.page.parse import Element
 from gleanery.readers.offers.facts import labelled
 from gleanery.readers.offers.layout import ProductLayout
 from gleanery.readers.offers.text_flow import PICTURE
@@ -20,10 +18,6 @@ MAX_TERM = 60  # characters in a line that states a term; longer ones explain th
 CRUMB_REACH = 400  # characters before the heading
 
 _BLANK = f" \t{PICTURE}"
-_CRUMB_BOXES = etree.XPath(
-    "(/descendant::*/@class | /descendant::*/@id | /descendant::*/@aria-label)[contains(., 'rumb')]"
-    "/parent::*[self::nav or self::ol or self::ul or self::div or self::p]"
-)
 _CRUMB_MARK = re.compile(r"\s*(?:>+|»|›|→)\s*")
 _HOME = re.compile(r".*(?:首页|主页|首頁)$|(?:home(?: ?page)?|start(?:seite)?|accueil|inicio)$", re.IGNORECASE)
 _SELLS = re.compile(r"由 ?([^\n，,由]{2,30}?) ?(?:负责)?(?:销售|发货[，, ]*并提供售后)")
@@ -44,8 +38,9 @@ def read_category(metadata: Metadata, layout: ProductLayout, name: str) -> str |
 
 
 def _marked_steps(metadata: Metadata) -> list[str]:
-    boxes: list[Element] = _CRUMB_BOXES(metadata.page.root)  # type: ignore[assignment]
-    trails = ([link_text(link) for link in box.iter("a")] for box in boxes[:MAX_STEPS])
+    containers = metadata.page.root.iter("nav", "ol", "ul", "div", "p")
+    boxes = (box for box in containers if any("rumb" in box.get(name, "") for name in ("class", "id", "aria-label")))
+    trails = ([link_text(link) for link in box.iter("a")] for box in islice(boxes, MAX_STEPS))
     return next((trail for trail in trails if 0 < len(trail) <= MAX_STEPS), [])
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -140,8 +141,13 @@ def _request(clicker: Clicker, element: Element, rules: AddressRules) -> Request
     return request and rules.plain_request(request.url)
 
 
+@lru_cache(maxsize=4096)
+def _names_filter(names: str) -> bool:
+    return _FILTER_BOX.search(names) is not None
+
+
 def _is_among_filters(flow: TextFlow, link: Element) -> bool:
-    if any(box.tag != "body" and _FILTER_BOX.search(names_of(box)) for box in islice(link.iterancestors(), 5)):
+    if any(box.tag != "body" and _names_filter(names_of(box)) for box in islice(link.iterancestors(), 5)):
         return True
     start = flow.spans[link][0] if link in flow.spans else 1
     return bool(_FILTER_LABEL.match(flow.text, flow.line_at(start)[0], start))
