@@ -121,29 +121,35 @@ class _Fuser:
     asked: dict[tuple[Candidate, Candidate], Proposal] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        self.sources = len({candidate.source for candidate in self.candidates})
         clusters = [[candidate] for candidate in self.candidates]
         clusters = join_accepted(clusters, self.verdicts) if self.verdicts else clusters
         self.cluster_of = {member: cluster for cluster in clusters for member in cluster}
 
     def join_equal(self, key: Sequence[str], form: Callable[[str], str], with_former: bool = False) -> None:
-        sources = len({candidate.source for candidate in self.candidates})
         # A site's record that has left may have had the former name, whatever that site shows now.
         are_all_open = with_former and self.entity.parent is None
-        keyed = (one for one in self.candidates if all(map(one.values.__contains__, key)))
-        unmatched = [one for one in keyed if are_all_open or self._showing_sources(one) < sources]
+        needed = set(key)
+        unmatched = [
+            one for one in self.candidates if one.values.keys() >= needed and (are_all_open or self._lacks_source(one))
+        ]
         if len({one.source for one in unmatched}) < 2:
             return
         groups = defaultdict(list)
         for candidate in unmatched:
-            parts = (self._keys(candidate, part)[: None if with_former else 1] for part in key)
-            for spelling in dict.fromkeys(product(*(map(form, texts) for texts in parts))):
-                groups[spelling].append(candidate)
+            if with_former:
+                for spelling in dict.fromkeys(product(*(map(form, self._keys(candidate, part)) for part in key))):
+                    groups[spelling].append(candidate)
+            else:
+                groups[tuple(form(self._key(candidate, part)) for part in key)].append(candidate)
         for group in groups.values():
             if 1 < len(group) <= MAX_GROUP:
                 self._join_group(group, key)
 
-    def _showing_sources(self, candidate: Candidate) -> int:
-        return len({member.source for member in self.cluster_of[candidate] if not member.gone_at})
+    def _lacks_source(self, candidate: Candidate) -> bool:
+        """Whether some list of siblings has no current record in the candidate's cluster."""
+        cluster = self.cluster_of[candidate]
+        return len(cluster) < self.sources or len({one.source for one in cluster if not one.gone_at}) < self.sources
 
     def _join_group(self, group: list[Candidate], key: Sequence[str]) -> None:
         """Join records with one key. Among namesakes, a pair needs a place in common that no rival has too."""

@@ -73,7 +73,9 @@ def some_records(site, chance, day):
         yield replace(unit, parent_id=None) if day < 3 else unit
 
 
-def test_units_under_unchanged_buildings_keep_their_rows_and_equal_a_rebuild(feed, bureau, portal, tmp_path_factory):
+def test_updating_only_changed_buildings_equals_a_rebuild_through_merges_and_a_lost_site(
+    feed, bureau, portal, tmp_path_factory
+):
     chance, root = random.Random(SEED), bureau.root
     south, copy = feed("south/bureau"), tmp_path_factory.mktemp("rebuilt")
 
