@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from itertools import accumulate
 from typing import Annotated
+from unicodedata import normalize
 
 from pydantic import AfterValidator
 
@@ -18,7 +19,7 @@ _SEPARATOR = re.compile(r"[,，、;；\n]")
 
 def typed_groups(texts: Iterable[str]) -> tuple[str, ...]:
     """The distinct groups in texts that may each list several, as in `财经、本地 / 区县`."""
-    names = (name for text in texts for name in _SEPARATOR.split(text))
+    names = (name for text in texts for name in _SEPARATOR.split(normalize("NFC", text)))
     paths = ("/".join(filter(None, map(collapse, re.split("[/／]", name)))) for name in names)
     groups = tuple(dict.fromkeys(filter(None, paths)))
     if any(len(group) > MAX_GROUP_LENGTH for group in groups):

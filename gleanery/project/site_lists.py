@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
+from unicodedata import normalize
 from urllib.parse import urlsplit
 
 from lxml import etree
@@ -19,6 +20,7 @@ from gleanery.project.site_files import adding_start_url, edited_site, site_name
 from gleanery.project.terms import plain_term
 from gleanery.project.user_files import read_bytes
 from gleanery.text.credentials import masked
+from gleanery.text.normal import collapse
 
 MAX_SITES = 5_000  # of one list, so that the wrong file is refused before it fills sites/
 COLUMNS = {
@@ -151,8 +153,8 @@ def _rows(path: Path, domain: str) -> SiteList:
     sheet = read_sheet(path, COLUMNS, required=["url"])
     sites = []
     for place, cells, _ in sheet.rows:
-        own_domain, name, city, groups = (cells.get(column, "") for column in ("domain", "name", "city", "group"))
-        sites.append(ListedSite(place, cells["url"], own_domain or domain, name, city, [groups]))
+        own_domain, name, city = (_composed(cells.get(column, "")) for column in ("domain", "name", "city"))
+        sites.append(ListedSite(place, cells["url"], own_domain or domain, name, city, [cells.get("group", "")]))
     unused = [column for column in sheet.columns if column not in COLUMNS]
     return SiteList(sites, sheet.left_out + ([Message("site_lists.unused", columns=unused)] if unused else []))
 
@@ -184,4 +186,9 @@ def _attributes(outline: etree._Element) -> dict[str, str]:
 
 def _title(outline: etree._Element) -> str:
     given = _attributes(outline)
-    return given.get("title") or given.get("text", "")
+    return _composed(given.get("title") or given.get("text", ""))
+
+
+def _composed(text: str) -> str:
+    """On one line, with each accent joined to its letter, as a name needs."""
+    return collapse(normalize("NFC", text))

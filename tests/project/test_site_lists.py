@@ -64,6 +64,11 @@ def test_feeds_become_news_sites_named_by_their_titles(tmp_path):
     }
 
 
+def test_a_name_is_the_same_however_its_accents_and_spaces_were_saved(tmp_path):
+    (path := tmp_path / "sites.csv").write_text('url,name,domain\nhttp://a.example/,"Cafe\u0301\nNews",news', "utf-8")
+    assert [one.site for one in add_sites(tmp_path, read_site_list(path).sites)] == ["Café News"]
+
+
 def test_broken_opml_names_its_line(tmp_path):
     (path := tmp_path / "feeds.opml").write_bytes(OPML.replace("&amp;", "&").encode("gbk"))
     with pytest.raises(InputError, match="line 3: is not valid OPML"):

@@ -42,3 +42,4 @@ def test_a_sites_groups_are_edited_but_a_watched_one_is_not_emptied(desk):
     assert "Change the watch first" in alert(desk.post(address, {"group": "重点"}))
     desk.post(address, {"group": "华东"})
     assert desk.project.groups == {"华东": ["bureau"]}
+    assert [desk.get(f"/api/search?q=a&group={group}").status_code for group in ("华东", "重点")] == [200, 400]
