@@ -10,6 +10,7 @@ import dagster as dg
 from gleanery.alerts.operations.ledger import Trouble
 from gleanery.alerts.operations.project_checks import CheckContext, file_troubles
 from gleanery.alerts.rounds import make_round
+from gleanery.messages import Message, technical
 from gleanery.project.live import live_project
 from resources.instance import LANE_TAG
 from resources.project import ProjectResource
@@ -68,6 +69,6 @@ def _crash(instance: dg.DagsterInstance, run_id: str) -> str:
 def _run_troubles(crashes: dict[str, str]) -> list[Trouble]:
     if not crashes:
         return []
-    causes = " ".join(f"{name}, {cause}" for name, cause in crashes.items())
-    advice = f"{causes} Open the run in Dagster for its log. A process that was killed most often ran out of memory."
-    return [Trouble("runs", "run_failed", "a run failed", advice)]
+    causes = [technical(f"{name}, {cause}") for name, cause in crashes.items()]
+    advice = Message("alerts.run_failed_advice", causes=causes)
+    return [Trouble("runs", "run_failed", Message("alerts.run_failed"), advice)]

@@ -9,6 +9,7 @@ from dagster._core.scheduler.instigation import InstigatorTick, InstigatorType, 
 
 from gleanery.alerts.operations.ledger import TICKS_FAILED, Trouble
 from gleanery.alerts.rounds import report_troubles
+from gleanery.messages import Message, technical
 from gleanery.project.folder import Project
 
 MIN_FAILED_SENSOR_TICKS = 3  # a sensor tries again within seconds, while a schedule's next tick may be a day away
@@ -22,9 +23,9 @@ def report_failed_ticks(
     failing = {name: tick for name, tick in _failed_ticks(context.instance).items() if is_watched(name)}
     scope, troubles = f"ticks seen by {context.sensor_name}", []
     if failing:
-        causes = " ".join(f"{name}, {_cause(tick)}" for name, tick in failing.items())
-        advice = f"{causes} Its work is not done meanwhile. Dagster shows the full error under Automation."
-        troubles.append(Trouble(scope, TICKS_FAILED, f"the ticks of {', '.join(failing)} fail", advice))
+        causes = [technical(f"{name}, {_cause(tick)}") for name, tick in failing.items()]
+        advice = Message("alerts.ticks_failed_advice", causes=causes)
+        troubles.append(Trouble(scope, TICKS_FAILED, Message("alerts.ticks_failed", names=list(failing)), advice))
     report_troubles(project, scope, troubles)
 
 

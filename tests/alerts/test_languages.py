@@ -10,6 +10,7 @@ from gleanery.alerts.operations.ledger import TroubleLedger
 from gleanery.alerts.operations.project_checks import file_troubles
 from gleanery.alerts.outbox import Outbox, past_alerts
 from gleanery.alerts.rounds import raise_alerts
+from gleanery.alerts.weekly_reports import queue_reports
 from gleanery.errors import InputError
 from gleanery.messages import Message, cut_to, from_column, to_column, worded
 from gleanery.project.watch_files import load_watches, set_channel_language
@@ -92,3 +93,14 @@ def test_a_channels_language_is_set_however_it_is_written(make_project, written)
     channels, text = load_watches(project).channels.values(), (project.root / "watches.yaml").read_text()
     assert [(one.url, one.language) for one in channels] == [("${A}", "zh"), ("${B}", "en")]
     assert "# ours" in text and text.endswith("  # theirs\n  b: ${B}\n")
+
+
+@pytest.mark.parametrize(
+    ("own", "language", "text"), [("", "zh", "周报见附件"), (", language: en", "en", "The report is")]
+)
+def test_a_report_is_in_its_channels_language_unless_it_has_its_own(make_project, own, language, text):
+    project = make_project({"watches.yaml": f"channels: {{a: '${{A}}'}}\nreports: {{r: {{notify: a{own}}}}}"})
+    with open_state(project.data) as state:
+        queue_reports(state, load_watches(project), datetime.now(UTC))
+    mail = past_alerts(project)[0].alert.worded_for("zh")
+    assert mail.language == language and mail.items[0].text.startswith(text)
