@@ -1,6 +1,7 @@
 import re
 
 from gleanery.project.watch_files import load_watches
+from tests.portal.chinese import english_on
 from tests.portal.operator.conftest import alert
 
 SHEET = """城市,网址,领域,分组,备注
@@ -25,7 +26,8 @@ def test_an_upload_reports_each_row_and_its_sites_can_be_filtered(desk):
     assert "已添加 2 行，已存在 0 行，未能添加 2 行" in report and "没有填写网址" in report
     assert re.findall(r"第 (\d) 行", report) == ["3", "5", "2", "4"]
     assert "已添加 0 行，已存在 2 行" in upload(desk, domain="real_estate").text
-    assert upload(desk, "<opml>", "订阅.opml").status_code == 400
+    broken = upload(desk, "<opml>", "订阅.opml").text
+    assert "不是有效的 OPML" in broken and english_on(broken) == english_on(report) == []
     assert listed(desk, "group=华东") == ["daily.example", "dc.example"]
     for query in ("group=华东/江苏", "group=华东&domain=real_estate", "city=东川", "q=DC."):
         assert listed(desk, query) == ["dc.example"]
