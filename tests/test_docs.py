@@ -33,7 +33,7 @@ def sample_apps():
 @pytest.mark.parametrize(
     ("heading", "shown", "exported"),
     [
-        ("Housing", r"qingzhu +杉湖区 +\d+", "sold.xlsx"),
+        ("Housing", r"(?s)qingzhu +杉湖区 +\d+.*2024-12-02 +翠微花园 +sold.*homes", "sold.xlsx"),
         ("Prices", r"云鹊 K20 Pro 手机 +CNY +\d+", "prices.xlsx"),
         ("News", r"雾岬大桥.*通车", "articles.jsonl"),
     ],
@@ -47,11 +47,12 @@ def test_a_walk_through_works_as_written(heading, shown, exported, cli, serve, t
     printed = ""
     for language, block in re.findall(r"```(\w+)\n(.*?)```", section, re.DOTALL):
         if language != "sh":
-            name, _, text = block.removeprefix("# ").partition("\n")
+            name, _, text = block.lstrip("#- ").partition("\n")
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / name).write_text(text, encoding="utf-8")
             continue
         for line in block.splitlines():
-            result = cli(*shlex.split(line)[1:])
+            result = cli(*(printed.split()[-1] if word == "ID" else word for word in shlex.split(line)[1:]))
             assert result.exit_code == 0, f"{line}\n{result.output}"
             printed += result.stdout * line.startswith(("gleanery sql", "gleanery search"))
     assert re.search(shown, printed), printed
