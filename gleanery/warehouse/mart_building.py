@@ -41,6 +41,8 @@ def build_mart(connection: duckdb.DuckDBPyConnection, mart: Mart) -> tuple[list[
         with suppress(duckdb.TransactionException):
             connection.rollback()
         connection.execute(drop)
+        if isinstance(error, duckdb.CatalogException) and (absent := _absent(connection, model.refs)):
+            return [], str(InputError(model.path, Message("warehouse.reads_unbuilt", tables=absent)))
         return [], _located(error, model.path, model.template, mart.sql)
     return _test_mart(connection, mart), ""
 
@@ -59,6 +61,12 @@ def update_cities(
         except _mistakes(mart.model.path):
             return build_mart(connection, mart)  # which says where the mistake is
     return _test_mart(connection, mart), ""
+
+
+def _absent(connection: duckdb.DuckDBPyConnection, tables: Sequence[str]) -> list[str]:
+    query = "select table_schema || '.' || table_name from information_schema.tables where table_catalog = 'warehouse'"
+    present = {name for (name,) in connection.execute(query).fetchall()}
+    return [name for name in tables if name not in present]
 
 
 def _test_mart(connection: duckdb.DuckDBPyConnection, mart: Mart) -> list[Check]:

@@ -24,6 +24,7 @@ def command(root: Path, city: Chosen, site: Chosen, as_json: bool) -> None:
     from gleanery.alerts.operations.ledger import TICKS_FAILED, open_troubles
     from gleanery.project.folder import load_project
     from gleanery.quality.health import site_health
+    from gleanery.quality.troubles import result_troubles
     from gleanery.runs.site_changes.stored import unowned_notes
     from gleanery.state.step_results import last_results
     from pipelines.summaries import health_line, print_accuracy, print_costs, print_coverage, print_health
@@ -37,17 +38,17 @@ def command(root: Path, city: Chosen, site: Chosen, as_json: bool) -> None:
         return
     sites = site_health(project, partitions)
     failed_ticks = [f"{each.title}. {each.advice}" for each in open_troubles(project) if each.kind == TICKS_FAILED]
+    failed_steps = [f"{each.title}. {each.cause}" for each in result_troubles(last_results(project))]
     if as_json:
         for found in sites:
-            print_json(health_line(found) | {"failed_ticks": failed_ticks})
+            print_json(health_line(found) | {"failed_ticks": failed_ticks, "failed_steps": failed_steps})
         return
     print_health(sites, shows_polling=True)
     for found in sites:
         for remark in found.remarks:
             print_text(f"{found.partition.key}: {remark}")
-    for result in last_results(project):
-        if result.failure:
-            print_text(f"{result.step}: {result.failure}")
+    for failure in failed_steps:
+        print_text(failure)
     for failure in failed_ticks:
         print_text(f"Dagster: {failure}")
     print_costs(sites)

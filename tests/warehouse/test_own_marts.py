@@ -5,6 +5,8 @@ import pytest
 
 from assets.published import published_assets
 from gleanery.project.folder import load_project
+from gleanery.runs.catalog import WAREHOUSE
+from gleanery.runs.runner import run_step
 from gleanery.steps.warehouse import publish
 from gleanery.warehouse.receipt import load_receipt
 
@@ -14,6 +16,7 @@ BROKEN = {
         "{% set a = 1 %}\nselect id,\n  project_nam\nfrom {{ ref('project') }}",
         ", line 3: Binder",
     ),
+    "real_estate/after_typo.sql": ("from {{ ref('typo') }}", ": reads real_estate.typo, which could not be built"),
     "real_estate/no_table.sql": ("select *\nfrom {{ ref('projects') }}", ", line 2: there is no table"),
     "real_estate/jinja.sql": ("select 1\nfrom {{ ref('project' }}", ", line 2: TemplateSyntaxError"),
     "real_estate/undefined.sql": ("select\n\n{{ nothing }}", ", line 3: UndefinedError"),
@@ -56,14 +59,16 @@ def test_an_own_mart_follows_its_tables_and_has_tests_and_lineage(bureau, query,
     assert lineage[dg.AssetKey(["real_estate", "a_count"])] == {dg.AssetKey(["real_estate", "names"])}
 
 
-def test_a_broken_file_is_named_with_its_line_and_stops_no_other(bureau, write):
+def test_a_broken_file_is_named_with_its_line_and_stops_no_other(bureau, write, cli):
     write("real_estate/names.sql", NAMES)
     write("real_estate/names.has_a_typo.sql", "select 1\nfrom {{ ref('names') }} where nam = 1")
     for name, (text, _) in BROKEN.items():
         write(name, text)
     bureau.crawl(1, bureau.project("甲"))
     project = load_project(bureau.root)
-    checks = {check.name: check for check in publish(project).checks}
+    checks = {check.name: check for check in run_step(project, WAREHOUSE, None, "").checks}
+    status = cli("status", "--project", str(bureau.root)).stdout
+    assert all(name in status for name in (*BROKEN, "names.has_a_typo.sql"))
     errors = [table.error for table in load_receipt(project).tables.values() if table.error]
     assert len(errors) == len(BROKEN)
     for name, (_, words) in BROKEN.items():
