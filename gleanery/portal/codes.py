@@ -34,7 +34,7 @@ class Codes:
     def words(self, table: Table, column: str) -> dict[str, str]:
         """Each code that a column may hold, with its word. Empty for a column of anything else."""
         names, domains = self._names, [table.domain] if table.domain else list(self._domains.values())
-        if table.entity:
+        if table.entity and column != "published_precision":
             return {}
         if column == "domain":
             return {domain.name: names.plain(domain.name) for domain in domains}
@@ -69,6 +69,18 @@ class Codes:
         if column in _VALUE_COLUMNS and attribute and code in attribute.values:
             return self._names.value(attribute, code)
         return None
+
+    def value_words(self, table: Table, column: str) -> dict[tuple[str, str, str], str]:
+        """For a column of any attribute's values: each entity, attribute and code, with the word of `of_row`."""
+        if table.entity or column not in _VALUE_COLUMNS or not {"entity", "attribute"} <= table.columns.keys():
+            return {}
+        return {
+            (entity_name, name, code): self._names.value(attribute, code)
+            for domain in ([table.domain] if table.domain else self._domains.values())
+            for entity_name, entity in domain.entities.items()
+            for name, attribute in entity.attributes.items()
+            for code in attribute.values
+        }
 
     def label(self, domain: Domain, entity: str, label: str) -> str:
         """The site's label for a value as it is, or else what we call the place where it was found."""

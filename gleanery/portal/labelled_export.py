@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 
 from gleanery.errors import InputError
-from gleanery.messages import say
+from gleanery.messages import say, worded
 from gleanery.observations.sql import identifier, literal
 from gleanery.portal.codes import Codes
 from gleanery.portal.data.selection import Selection
-from gleanery.portal.data.tables import Column, Table, find_table
+from gleanery.portal.data.tables import Table, find_table
 from gleanery.portal.database import Database
 from gleanery.portal.labels import Labels
+from gleanery.portal.message_columns import MESSAGE_COLUMNS
 from gleanery.portal.names import Names
 from gleanery.project.domain import Domain
 from gleanery.project.folder import Project
@@ -36,19 +37,33 @@ def labelled_query(table: Table, export_query: str, language: str, domains: Mapp
             label = say(language, "records.id_of", name=label)
         if label.lower() in map(str.lower, terms):
             label = f"{label} ({name})"
-        terms[label] = _in_words(holder.columns[name], labels.names, codes.words(holder, name))
+        terms[label] = _in_words(holder, name, labels.names, codes)
     return (
         f"select {', '.join(f'{term} as {identifier(label)}' for label, term in terms.items())} from ({export_query})"
     )
 
 
-def _in_words(column: Column, names: Names, codes: dict[str, str]) -> str:
-    name = identifier(column.name)
-    if column.kind == "boolean":
+def _in_words(table: Table, column_name: str, names: Names, codes: Codes) -> str:
+    column, name = table.columns[column_name], identifier(column_name)
+    chosen_by = f"{name}::varchar"
+    if values := codes.value_words(table, column_name):
+        chosen_by = f"concat_ws('.', entity, attribute, {name})"
+        words = {".".join(key): word for key, word in values.items()}
+    elif column.kind == "boolean":
         words = {"true": say(names.language, "common.yes"), "false": say(names.language, "common.no")}
     elif column.attribute and column.choices:
         words = {value: names.value(column.attribute, value) for value in column.choices}
     else:
-        words = codes if column.kind == "text" else {}
+        words = codes.words(table, column_name) if column.kind == "text" else {}
+        words = words or _reasons(table, column_name, names.language)
     cases = " ".join(f"when {literal(value)} then {literal(word)}" for value, word in words.items())
-    return f"case {name}::varchar {cases} else {name}::varchar end" if words else name
+    return f"case {chosen_by} {cases} else {name}::varchar end" if words else name
+
+
+def _reasons(table: Table, name: str, language: str) -> dict[str, str]:
+    """Each English sentence of a column such as `reason`, with its wording in the language."""
+    stored = f"{name}_message"
+    if language == "en" or stored not in MESSAGE_COLUMNS or stored not in table.stored.hidden:
+        return {}
+    rows = table.warehouse.rows(f"select distinct {name}, {stored} from {table.sql} where {stored} is not null")
+    return {row[name]: worded(row[name], language) for row in rows if row[name]}

@@ -1,6 +1,6 @@
 """Display names for the warehouse's tables and columns, on a page or in an export."""
 
-from gleanery.messages import say
+from gleanery.messages import is_known, say
 from gleanery.portal.data.tables import Column, Table
 from gleanery.portal.names import Names
 
@@ -28,6 +28,8 @@ class Labels:
         column = table.columns[name]
         if name in table.links:
             return self.kind(table.links[name])
+        if is_known(own := f"names.{table.full_name}.{name}"):
+            return say(self.names.language, own)
         if table.schema == "quality" and name in ("label", "text"):
             return self.names.plain(f"quality_{name}")
         if table.domain is None or column.attribute is None:

@@ -74,7 +74,9 @@ def write_report(
     ]
     warnings += [f"The sheet `{one.title[0]}` has more rows. {_CUT[0]}" for one in tables if _CUT in one.notes]
     if first.marked_rows:
-        warnings.append(f"The first sheet marks {first.marked_rows} of {len(sources)} sites as not fresh or complete.")
+        warnings.append(
+            f"The first sheet marks {first.marked_rows} of {len(sources)} sites as late, incomplete or new."
+        )
     return ReportResult(period, len(tables), warnings)
 
 

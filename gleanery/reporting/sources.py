@@ -80,9 +80,10 @@ def sources_table(project: Project, sources: list[Source], period: Period) -> Ta
         else:
             doubtful.append(row)
     note = (
-        f"Sites that are up to date and complete: {len(sound)} of {len(sources)}. "
+        f"Sites that are up to date, complete and followed since before the period: {len(sound)} of {len(sources)}. "
         "Completeness is that of each site's latest crawl.",
-        f"{len(sources)} 个站点中，{len(sound)} 个数据最新且完整。完整性以各站点最近一次抓取为准。",
+        f"{len(sources)} 个站点中，{len(sound)} 个数据最新、完整，且在本期之前已开始抓取。"
+        "完整性以各站点最近一次抓取为准。",
     )
     return Table(("Sources", "数据来源"), [note], _COLUMNS, [*doubtful, *sound], marked_rows=len(doubtful))
 

@@ -19,6 +19,7 @@ _NUMBER_FORMATS = {
     "change": "+#,##0;-#,##0;0",
     "percent_change": "+0.0%;-0.0%;0.0%",
 }
+_AXIS_FORMATS = {"percent": "0.0%", "percent_change": _NUMBER_FORMATS["percent_change"]}
 _COLOURS = ("#2F6690", "#B5C4D1", "#D98E32", "#5B9A68")
 _STYLES: dict[str, dict[str, object]] = {
     "title": {"bold": True, "font_size": 16, "font_color": _COLOURS[0]},
@@ -127,7 +128,7 @@ class _SheetWriter:
         return cut
 
     def _chart(self, sheet_name: str, header: int, table: Table, chart: Chart) -> Any:
-        names, last = list(table.columns), header + min(chart.rows, len(table.rows))
+        names, last = list(table.columns), header + len(_charted_rows(table, chart))
 
         def cells(*columns: str) -> list[object]:
             places = list(map(names.index, columns))
@@ -144,6 +145,7 @@ class _SheetWriter:
         values: dict[str, object] = {
             "major_gridlines": {"visible": True, "line": {"color": "#E0E0E0"}},
             "line": {"none": True},
+            "num_format": _AXIS_FORMATS.get(table.columns[chart.values[0]].format, "General"),
         }
         figures = [figure for figure in _figures(table, chart) if isinstance(figure, int | float | Decimal)]
         if chart.type != "line":  # Excel would start the bars above 0, where 20 looks three times 18
@@ -156,9 +158,17 @@ class _SheetWriter:
         return drawn
 
 
-def _figures(table: Table, chart: Chart) -> list[object]:
+def _charted_rows(table: Table, chart: Chart) -> list[list[object]]:
+    """The figures of the rows that a chart shows. A `bar` chart is a ranking, and ends with its last bar."""
     places = [list(table.columns).index(name) for name in chart.values]
-    return [row[place] for row in table.rows[: chart.rows] for place in places]
+    rows = [[row[place] for place in places] for row in table.rows[: chart.rows]]
+    while chart.type == "bar" and rows and not any(rows[-1]):
+        rows.pop()
+    return rows
+
+
+def _figures(table: Table, chart: Chart) -> list[object]:
+    return [figure for row in _charted_rows(table, chart) for figure in row]
 
 
 def _width(text: str) -> int:

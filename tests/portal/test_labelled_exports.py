@@ -1,6 +1,7 @@
 """Exports with labels, from the command and from the portal."""
 
 import csv
+import re
 
 from gleanery.portal.labelled_export import labelled_table
 from gleanery.project.folder import load_project
@@ -32,3 +33,24 @@ def test_columns_with_one_label_stay_apart(built):
             plain, shown = (connection.execute(f"describe {one}").fetchall() for one in (name, labelled))
             plain = [column for column in plain if column[0] != "reason_message"]
             assert len({column[0] for column in shown}) == len(shown) >= len(plain), name
+
+
+def test_codes_and_reasons_are_in_chinese(built):
+    with connect(project := load_project(built.root)) as connection:
+
+        def labelled(name):
+            sale = "union all by name select 'unit' as entity, 'sale_status' as attribute, 'sold' as value"
+            rows = f"from {name} {sale if name == 'real_estate.event' else ''}"
+            return connection.execute(labelled_table(project, name, rows, "zh")).df()
+
+        assert {"套数", "单价 (¥/m²)"} <= set(labelled("real_estate.sale"))
+        for name, label in (
+            ("real_estate.event", "值"),
+            ("news.article", "发布时间精度"),
+            ("products.unmatched_offer", "原因"),
+        ):
+            rows = labelled(name)
+            assert not [column for column in rows if re.search("[a-z]{3}", column)]
+            words = [word for word in rows[label].dropna() if not word[0].isdigit()]
+            assert words, name
+            assert not [word for word in words if word.isascii()]

@@ -12,8 +12,10 @@ from python_calamine import CalamineWorkbook
 
 from gleanery.errors import InputError
 from gleanery.project.folder import load_project
-from gleanery.reporting.declaration import BUILT_IN, read_report
+from gleanery.reporting.declaration import BUILT_IN, Chart, Column, read_report
+from gleanery.reporting.period import Period
 from gleanery.reporting.report import write_report
+from gleanery.reporting.workbook import Table, write_workbook
 from gleanery.steps.warehouse import publish
 from gleanery.warehouse.reading import connect
 
@@ -71,22 +73,66 @@ def test_housing_figures_are_those_of_the_weekly_marts(project, tmp_path):
         assert not any(b"<f>" in parts.read(name) for name in parts.namelist() if "worksheets/sheet" in name)
 
 
-def test_a_lowest_price_moves_against_the_day_before_the_period():
+def test_a_lowest_price_is_the_one_that_stands_at_the_end_of_each_period():
     with duckdb.connect() as connection:
         connection.execute("""
             create schema products;
-            create table products.offer as select timestamp '2024-03-15' as last_seen_at;
+            create table products.offer as select timestamp '2024-03-17 09:00' as last_seen_at;
             create table products.product as from (values ('A', '壶'), ('B', '杯'), ('C', '碗')) as one (id, title);
-            create table products.daily_lowest_price as
-            select product_id, 'CNY' as currency, make_date(2024, 3, number) as day, lowest_price, site, 1 as shops
+            create table products.price_history as
+            select
+                *, 'CNY' as currency, site as offer_id, true as is_comparable,
+                make_timestamp(2024, 3, since, 9, 0, 0) as valid_from,
+                make_timestamp(2024, 3, until, 9, 0, 0) as valid_to
             from (
-                values ('A', 10, 200, 'x'), ('A', 12, 90, 'x'), ('A', 15, 150, 'y'), ('B', 10, 8, 'x')
-            ) as one (product_id, number, lowest_price, site)""")
+                values ('A', 1, 10, 80, 'x'), ('A', 10, 12, 200, 'x'), ('A', 12, 17, 90, 'y'),
+                    ('A', 17, null, 150, 'y'), ('B', 1, 17, 8, 'x')
+            ) as one (product_id, since, until, price, site)""")
         assert connection.execute(read_report(BUILT_IN / "products.yaml")[1].sheets[0].sql, WEEK).fetchall() == [
             ("A", "壶", "CNY", 150, 200, -0.25, "y", "x", 1),
             ("B", "杯", "CNY", None, 8, None, None, "x", None),
             ("C", "碗", None, None, None, None, None, None, None),
         ]
+
+
+def test_a_new_district_and_a_quiet_day_count_as_zero(project):
+    districts, days = (
+        read_report(BUILT_IN / f"{name}.yaml")[1].sheets[at].sql for name, at in (("real_estate", 1), ("news", 2))
+    )
+    with duckdb.connect() as connection:
+        connection.execute(f"""
+            attach '{project.warehouse_path}' as built (read_only);
+            create schema real_estate; create schema news;
+            create table real_estate.figures_by_district as
+            from built.real_estate.figures_by_district
+            union all
+            select * replace ('新区' as district) from built.real_estate.figures_by_district
+            where period_start = '2024-03-17';
+            create table news.article_story (article_id bigint, is_reprint boolean);
+            create table news.article as
+            select
+                id, 'north' as city, 'x' as site, false as is_advertisement, make_date(2024, 3, id) as published_at,
+                date '2024-03-14' as first_seen_at, first_seen_at as last_seen_at
+            from (values (12), (14)) as one (id)""")
+        asked = WEEK | {"cities": ["north"]}
+        assert [(row[0].day, row[1]) for row in connection.execute(days, asked).fetchall()] == [
+            (12, 1),
+            (13, 0),
+            (14, 1),
+        ]
+        rows = connection.execute(districts, asked | {"before": date(2024, 3, 4)}).fetchall()
+        assert [row[2:7] for row in rows if row[0] == "新区"] == [(3, 0, 3, 2, 2)]
+
+
+def test_a_ranking_ends_with_its_last_bar_and_its_axis_shows_per_cent(tmp_path):
+    columns = {"name": Column(label="Name"), "change": Column(label="Change", format="percent_change")}
+    chart = Chart(title="Moves", type="bar", categories="name", values="change")
+    table = Table(("Moves",), [], columns, [("a", -0.1), ("b", 0.05), ("c", 0), ("d", None)], [chart])
+    write_workbook(path := tmp_path / "moves.xlsx", [table], Period(**WEEK), "en")
+    with ZipFile(path) as parts:
+        drawn = parts.read("xl/charts/chart1.xml").decode()
+    assert "$B$23:$B$24" in drawn
+    assert '<c:numFmt formatCode="+0.0%' in drawn
 
 
 def test_the_first_sheet_marks_sites_without_fresh_data(project, tmp_path, cli):

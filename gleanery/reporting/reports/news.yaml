@@ -50,11 +50,22 @@ sheets:
   - title: [Mentions by day, 每日提及]
     note: [An article without a date counts on the day it was found., 没有发布日期的文章按发现之日计。]
     sql: |
+      with mention as (
+          select *, coalesce(published_at, first_seen_at)::date as day
+          from news.article left join news.article_story on article_id = id
+          where is_advertisement is not true and list_contains($cities, city)
+      ),
+      covered as (
+          select unnest(generate_series(
+              greatest($since, min(day)), least($until, max(last_seen_at)::date), interval 1 day
+          ))::date as day
+          from mention
+          having count(*) > 0
+      )
       select
-          coalesce(published_at, first_seen_at)::date as day, count(*) as mentions,
-          count(*) filter (is_reprint is not true) as originals, count(distinct site) as sites
-      from news.article left join news.article_story on article_id = id
-      where is_advertisement is not true and day between $since and $until and list_contains($cities, city)
+          day, count(id) as mentions, count(id) filter (is_reprint is not true) as originals,
+          count(distinct site) as sites
+      from covered left join mention using (day)
       group by day
       order by day
     charts:

@@ -1,20 +1,26 @@
 sheets:
   - title: [Lowest prices, 最低价]
     note:
-      - "Each catalogue product's lowest price on the period's last crawled day, against the day before the period.\nOnly new goods in stock count. A price is blank if no shop had such an offer."
-      - "目录中各商品在本期最后抓取日的最低价，与上期最后一天相比。\n只计有货的全新商品；没有此类报价时留空。"
+      - "Each catalogue product's lowest price at the end of the period, against the end of the period before.\nOnly new goods in stock count. A price is blank if no shop had such an offer."
+      - "目录中各商品本期末的最低价，与上期末相比。\n只计有货的全新商品；没有此类报价时留空。"
     sql: |
-      with latest as (
-          from products.daily_lowest_price
-          where day = least($until, (select max(last_seen_at)::date from products.offer)) and day >= $since
+      with closing as (
+          select
+              product_id, currency, day, min(price) as lowest_price, first(site order by price, offer_id) as site,
+              count(distinct site) as shops
+          from products.price_history
+          join (values ($until), ($since - 1)) as ends (day)
+              on valid_from::date <= day and (valid_to is null or valid_to::date > day)
+          where is_comparable and (day < $since or (select max(last_seen_at)::date from products.offer) >= $since)
+          group by all
       ),
+      latest as (from closing where day = $until),
       earlier as (
-          select product_id, currency, lowest_price as price_before, site as site_before
-          from products.daily_lowest_price
-          where day = $since - 1
+          select product_id, currency, lowest_price as price_before, site as site_before from closing where day < $since
       )
       select
-          product_id, title, currency, lowest_price, price_before,
+          product_id, title || if(count(*) over (partition by product_id) > 1, ' (' || currency || ')', '') as title,
+          currency, lowest_price, price_before,
           lowest_price / nullif(price_before, 0) - 1 as change, site, site_before, shops
       from latest
       full join earlier using (product_id, currency)

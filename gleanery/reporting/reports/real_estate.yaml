@@ -38,7 +38,8 @@ sheets:
       - "去化率 = 已售 ÷（已售 + 已预订 + 可售），有房源状态存疑时留空。\n均价按面积加权，含全部公示价格的房源。"
     sql: |
       with daily as (
-          select *, period_start as day, min(day) over (partition by city) as first_day
+          select *, period_start as day, min(day) over (partition by city) as first_day,
+              max(day) over (partition by city) as last_day
           from real_estate.figures_by_district
           where period = 'day' and use_kind <> 'all' and list_contains($cities, city) and period_start <= $until
       )
@@ -46,10 +47,12 @@ sheets:
           concat_ws(' ', if(len($cities) > 1, city, null), coalesce(district, '—')) as place,
           use_kind,
           sum(units_sold) filter (day >= $since and day > first_day) as sales,
-          sum(units_sold) filter (day >= $before and day < $since and first_day < $before) as sales_before,
+          if(first_day < $before and last_day >= $before, sum(if(day >= $before and day < $since, units_sold, 0)), null)
+              as sales_before,
           sales - sales_before as sales_change,
           last(for_sale order by day) as stock,
-          if(sales is null, null, stock) - last(for_sale order by day) filter (day < $since) as stock_change,
+          if(sales is null or first_day >= $since, null, stock)
+              - coalesce(last(for_sale order by day) filter (day < $since), 0) as stock_change,
           last(sell_through order by day) as sold_share,
           last(sell_through order by day) filter (day < $since) as sold_share_before,
           last(weighted_unit_price order by day) as average_price,
@@ -57,7 +60,7 @@ sheets:
               / nullif(last(weighted_unit_price order by day) filter (day < $since), 0) - 1 as price_change,
           bool_or(is_derived) as basis
       from daily
-      group by city, district, use_kind
+      group by city, district, use_kind, first_day, last_day
       having last(units order by day) > 0 or sales > 0 or sales_before > 0 or stock_change <> 0
       order by use_kind <> 'home', use_kind, sales desc nulls last, city, district
     charts:
