@@ -9,6 +9,8 @@ import chardetng_py
 _META_WINDOW = 16_384
 # Enough text for the detector to settle, counted from the first byte outside ASCII.
 _DETECTOR_WINDOW = 65_536
+# With fewer bytes outside ASCII, it takes one Chinese text in seven for another language unless it is given a hint.
+_MIN_TELLING_BYTES = 24
 # Text in a legacy charset read as UTF-8 has more bad characters than good ones; damaged UTF-8 has very few.
 _GOOD_PER_BAD = 4
 # A declared charset that garbles more than this share of the characters outside ASCII is doubted.
@@ -81,7 +83,9 @@ def _candidates(body: bytes, declared: list[str]) -> list[str]:
     first = _NOT_ASCII.search(body)
     start = first.start() if first else 0
     sample = body[start : start + _DETECTOR_WINDOW]
-    guess = _codec(chardetng_py.detect(sample[: sample.rfind(b"<") + 1] or sample)) or "cp1252"
+    is_short_chinese = len(_NOT_ASCII.findall(sample)) < _MIN_TELLING_BYTES and _is_mostly_common_han(sample)
+    detected = chardetng_py.detect(sample[: sample.rfind(b"<") + 1] or sample, tld=b"cn" if is_short_chinese else None)
+    guess = _codec(detected) or "cp1252"
     if len("é中".encode(guess, "ignore")) >= 2:
         return [guess, *declared]
     # One bad byte makes the detector rule out every Chinese charset, and any bytes fit a single-byte one.

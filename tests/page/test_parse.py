@@ -123,3 +123,9 @@ def test_shown_text_is_what_a_visitor_sees():
 )
 def test_optional_tags_may_be_left_out(markup):
     assert shown_lines(parse_page(markup.encode()).root.find("body")) == ["甲", "乙", "丙"]
+
+
+def test_a_few_words_of_undeclared_gbk_are_chinese():
+    words = ["房号", "面积", "名称", "价格", "楼层", "状态", "已售", "总价", "户型", "单价", "项目", "地址"]
+    pages = [f"<th>{first}</th><th>{second}</th>" for first in words for second in words if first != second]
+    assert [decode(page.encode("gbk"))[0] for page in pages] == pages
