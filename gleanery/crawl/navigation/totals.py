@@ -38,8 +38,9 @@ _PAGE_OF = re.compile(
 _PAGES = re.compile(rf"(?:共有?|共计|总共|共分|分为?){_N}[页頁]|总页数[:：]?{_N}|\({_N}[Pp]ages\)")
 _CURRENT = re.compile(rf"当前(?:是|为|显示)?第?[:：]?{_N}[页頁]|当前页码?[:：]{_N}|第{_N}[页頁]\s*[/,，]?\s*共")
 _HINT = re.compile(  # where every branch begins with a plain character, `re` skips all other characters quickly
-    "|".join("条條页頁共套个個件项家篇款处")
-    + r"|记录|结果|总[计数]|Page|page|Total|total|results|records|entries|items|rows|products|of(?=\s?\d)|/\W{0,3}\d"
+    "".join(rf"{measure}(?<=[\d\s\])）】].)|" for measure in "条條套个個件项家篇款处")  # not 项目, 附件 or 国家
+    + r"页|頁|共|记录|结果|总[计数条]|合计"
+    + r"|Page|page|Total|total|results|records|entries|items|rows|products|of(?=\s?\d)|/\W{0,3}\d"
     + "".join(rf"|{word}(?=\s?[(（]\d)" for word in ("List", "All", "列表", "全部"))
 )
 _DIGIT = re.compile(r"\d")
