@@ -15,6 +15,8 @@ _PRODUCTS = """
         select product_id as id, sum(hash(*columns(link.* exclude (last_seen_at)), image)) as offers
         from products.product_offer as link join products.offer on offer.id = offer_id group by all
     ) using (id)"""
+OTHER_EVENTS = ("price_changed", "reported")
+"""Those that no domain file declares."""
 _EVENTS = {
     "staging.event": """
         select

@@ -69,6 +69,7 @@ def test_filters_reach_ranges_choices_and_ancestors(portal, built):
         ("/api/stories/99999999999999999999999", 404, "no story"),
         ("/api/products/no/such", 404, "no product"),
         ("/api/tables?lang=fr", 400, "en, zh"),
+        ("/api/events?event=sould", 400, "Choose from"),
         ("/api/events?since=noon", 400, "must be a time"),
         ("/api/changes/events?cursor=茶", 400, "one that this address gave"),
         ("/api/changes/unit", 404, "real_estate.unit"),

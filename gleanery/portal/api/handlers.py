@@ -17,7 +17,7 @@ from gleanery.portal.paging import Pagination, paging_of
 from gleanery.portal.request_error import RequestError
 from gleanery.portal.view import View
 from gleanery.text.credentials import masked
-from gleanery.warehouse.change_feeds import change_feeds, entity_names
+from gleanery.warehouse.change_feeds import OTHER_EVENTS, change_feeds, entity_names
 
 MAX_CURSOR = 2_000  # it holds an id, which a catalogue chooses
 
@@ -103,6 +103,8 @@ def article(view: View) -> Row:
 
 def events(view: View) -> Row:
     """Sales, listings and the other events of domain files, price changes, and news events, the latest first."""
+    entities = (entity for domain in view.project.domains.values() for entity in domain.entities.values())
+    view.query.check_choices("event", sorted({*OTHER_EVENTS, *(name for one in entities for name in one.events)}))
     found, paging = list_events(view.warehouse, view.query, view.zone)
     return _paged(view, paging, rows=found)
 
