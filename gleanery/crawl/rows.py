@@ -8,10 +8,23 @@ from typing import Any
 
 from gleanery.crawl.reading import Extraction, Link, Reading, Role
 from gleanery.page.fingerprint import data_fingerprint
+from gleanery.text.dates import without_ages
 
 _CLOCK = re.compile(
-    r"(?:当前|查询|打印|系统|服务器|生成)(?:时间|日期)|(?:浏览|点击|访问|阅读)(?:次?数|量)?$|^(?:views|hits)$", re.I
+    r"(?:当前|查询|打印|系统|服务器|生成)(?:时间|日期)|(?:浏览|点击|访问|阅读)(?:次?数|量)?$|^(?:views|hits)$"
+    r"|^(?:view|click|hit|read|visit)s?_?(?:count|num)$|^倒计时$",
+    re.I,
 )
+_COUNT = r"(?<![\d.,])\d[\d.,]* ?[万千kw]?\+?"
+_COUNTED = "(?:浏览|点击|阅读|评论|评价|跟帖|点赞)"
+_TICKING = re.compile(
+    r"(?:剩余?|距离?(?:结束|开始)|倒计时|ends in)\D{0,3}(?:\d+ ?(?:天|小?时|分钟?|秒|[dhms]\b|:[\d:]+) ?)+"
+    rf"|{_COUNT} ?[次条人]?(?:{_COUNTED}|付款|(?:view|comment|review)s?\b)"
+    rf"|(?:{_COUNTED}[数量]?|月销量?)[ :(]{{0,2}}{_COUNT}|已售 ?{_COUNT}件",
+    re.I,
+)
+"""Countdowns, and counts of readers and buyers. Homes that are sold or left are data, and do not match."""
+_MAY_TICK = re.compile(r"[前刚剩距倒浏点阅评跟付月件]|ago|now|ends|view|comment", re.I)
 _ROW_NUMBER = re.compile(r"序\s*号?|行\s*号|no\.?|#", re.I)
 _CARD_FIELDS = ("price", "list_price", "currency", "availability")
 
@@ -36,9 +49,9 @@ def clock_columns(labels: tuple[str, ...]) -> frozenset[int]:
 
 def _row(link: Link, extraction: Extraction) -> Sequence[object]:
     if card := extraction.get("cards", {}).get(link.request.key):
-        return [link.text, *map(card.get, _CARD_FIELDS)]
+        return [_steady(link.text), *map(card.get, _CARD_FIELDS)]
     if "leads" in extraction:
-        return link.text
+        return _steady(link.text)
     tables = extraction.get("tables", ())
     if link.table is None or link.row is None or link.table >= len(tables):
         return ()
@@ -50,8 +63,15 @@ def _table_row(table: dict[str, Any], row: int) -> list[str]:
         return []
     unsteady = _unsteady_columns(tuple(table["labels"] or ()))
     cells = [cell for column, cell in enumerate(table["rows"][row]) if column not in unsteady]
+    if _MAY_TICK.search("".join(cells)):
+        cells = list(map(_steady, cells))
     cells += table["legend_words"][row : row + 1]
     return [*cells, *table["sections"][row : row + 1]] if len(cells) > 1 else []
+
+
+def _steady(text: str) -> str:
+    """The text without what changes by itself, such as 3分钟前."""
+    return " ".join(_TICKING.sub("", without_ages(text)).split())
 
 
 @lru_cache(maxsize=1024)

@@ -127,6 +127,11 @@ def is_counted_back(text: str) -> bool:
     return _AGO.search(text.translate(_NARROW)) is not None
 
 
+def without_ages(text: str) -> str:
+    """The text without the times that it gives as so long ago."""
+    return _AGO.sub("", text.translate(_NARROW))
+
+
 def has_unclear_order(text: str) -> bool:
     """Whether a text has a date such as 05/06/2024, which may be day/month or month/day."""
     return any(_is_unclear(int(match[1]), match[2], int(match[3])) for match in _YEAR_LAST.finditer(text))

@@ -5,6 +5,9 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from gleanery.crawl.cost import DAY_S, estimate_cost, site_cost
+from gleanery.crawl.reading import Link, PageKind, Reading, Role
+from gleanery.crawl.request import Request
+from gleanery.crawl.rows import row_fingerprints
 from gleanery.crawl.storage.listing import fetch_log
 from gleanery.crawl.store import open_store
 from gleanery.crawl.summary import CrawlMode, CrawlStatus
@@ -216,6 +219,29 @@ def test_a_poll_opens_a_changed_row_down_to_the_sold_unit(bureau):
     assert bureau.asked == ["/"]
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "is_same"),
+    [
+        ("刚刚", "3分钟前", True),
+        ("Bridge opens 59 minutes ago 1 view", "Bridge opens an hour ago 1.2k views", True),
+        ("大桥通车 阅读(98) 3评论", "大桥通车 阅读(1.2万) 15评论", True),
+        ("水壶 13条评价 月销100+ 距结束 02:11:00", "水壶 26条评价 月销200+ 距结束 01:59:30", True),
+        ("还剩2天3小时", "还剩5小时20分", True),
+        ("剩余12套", "剩余11套", False),
+        ("已售12套 3分钟前", "已售13套 4分钟前", False),
+        ("2024-03-05 10:00:00", "2024-03-05 10:20:00", False),
+    ],
+)
+def test_what_ticks_by_itself_is_no_part_of_a_row(before, after, is_same):
+    def rows(text):
+        link = Link(Request("http://fc.example/1"), Role.RECORD, text, 0, 0)
+        listed = {"labels": None, "rows": [["翠湖花园", text]], "legend_words": [], "sections": []}
+        extractions = {"tables": [listed]}, {"leads": []}, {"cards": {link.request.key: {"price": "9"}}}
+        return [row_fingerprints(Reading(PageKind.LIST, (link,), extraction)) for extraction in extractions]
+
+    assert [one == other for one, other in zip(rows(before), rows(after), strict=True)] == [is_same] * 3
+
+
 class Shop(Site):
     domain = "products"
 
@@ -236,6 +262,21 @@ class Shop(Site):
             for at, price in self.prices.items()
         )
         return page(f"<h1>全部商品</h1><ul>{''.join(cards)}</ul>")
+
+
+class ShopWithTwoLists(Shop):
+    def body(self, kind, number=0):
+        if kind == "category":
+            return super().body("").replace("<a href='/item/7'>", "<a>")
+        return super().body(kind, number).replace("<body>", "<body><nav><a href='/category/1'>厨房电器</a></nav>")
+
+
+def test_a_price_that_returns_is_seen_although_two_lists_showed_it(serve, make_project):
+    shop = ShopWithTwoLists(serve, make_project)
+    for price, mode in ((179, CrawlMode.POLL), (199, CrawlMode.POLL), (179, CrawlMode.POLL), (199, CrawlMode.CHANGED)):
+        shop.prices[3] = price
+        shop.crawl(mode)
+        assert (shop.asked.count("/category/1"), shop.asked.count("/item/3")) == (1, 1)
 
 
 class Paper(Site):

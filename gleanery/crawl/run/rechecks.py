@@ -239,18 +239,24 @@ class Rechecks:
         return {child for (child,) in self._execute("select key from page_checks where parent = ?", (key,))}
 
     def _changed_rows(self, head: str, rows: Mapping[str, str]) -> set[str]:
-        """Store the rows, and return the keys of known pages whose row is unlike any that led to them before."""
+        """Store the rows, and return the keys of known pages whose row has changed.
+
+        A row is compared with its own list's, since another list may still hold a value that this one returns to.
+        Only a row that is new to its list is compared with those of all lists.
+        """
         if not rows:
             return set()
-        known = defaultdict(set)
-        for key, fingerprint in self._execute(
-            "select page_checks.key, fingerprint from json_each(?) as asked cross join page_checks "
+        known, own = defaultdict(set), defaultdict(set)
+        for key, fingerprint, its_head in self._execute(
+            "select page_checks.key, fingerprint, head from json_each(?) as asked cross join page_checks "
             "on page_checks.key = asked.value left join link_rows on link_rows.key = asked.value "
             "where checked_in or fingerprint is not null",
             (orjson.dumps(list(rows)).decode(),),
         ):
             known[key].add(fingerprint)
-        changed = {key for key, fingerprints in known.items() if rows[key] not in fingerprints}
+            if its_head == head:
+                own[key].add(fingerprint)
+        changed = {key for key, fingerprints in (known | own).items() if rows[key] not in fingerprints}
         many = self._store.connection.executemany
         many(
             "delete from link_rows where key = ? and head = ? and crawl < ?",

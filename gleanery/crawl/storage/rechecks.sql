@@ -7,7 +7,7 @@ create table link_rows (
     fingerprint text not null,
     head text not null,      -- the list that showed it
     crawl integer not null,  -- the last that saw it
-    primary key (key, fingerprint)
+    primary key (key, head, fingerprint)
 ) without rowid;
 
 -- One row per linked page: when it was last asked for, and whether the next crawl has to.
