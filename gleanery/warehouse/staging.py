@@ -1,4 +1,9 @@
-"""Running the staging models: from some scopes' observations to their rows in a domain's tables."""
+"""Running the staging models: from some scopes' observations to their rows in a domain's tables.
+
+Numbered records, such as units, are made again only under the parents at which one of them or their fusion changed,
+and after a decision or a new site under every fused parent of the city. Other records are made again in each scope
+that changed. A correction, an import or a restore redoes all of its site's records.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
