@@ -2,7 +2,11 @@
 
 A page is filled in only if the table reader could not tell it from a page that it has read: the markup and the
 stylesheets are the same, the same texts vary, and they get the same grades.
-Every other page is read the slow way, and teaches the template.
+Every other page is read the slow way, and teaches the template. Lists and grids whose rows vary are always analysed,
+since their headers and columns are judged from the rows' own texts.
+
+Product pages and articles have no fast path: their markup varies, and a word anywhere may change a price or a date.
+Skipping their shared menus and footers saves about a tenth, less than checking the shortcut costs on a small site.
 """
 
 from collections import Counter, OrderedDict
@@ -190,6 +194,10 @@ class TableTemplate:
 
 
 def _grade(vocabulary: TableVocabulary, raw: str) -> Hashable:
+    """All that the table reader can tell about a value. Any new rule of the reader about a value's words belongs here.
+
+    `python -m benchmarks.fast_tables` compares the two paths.
+    """
     text = raw.strip()
     edges = raw[:1].isspace(), raw[-1:].isspace()
     if len(text) > MAX_PLAIN_LENGTH or any(mark in text for mark in (*COLONS, "&", "【")) or not text.isprintable():

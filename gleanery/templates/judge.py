@@ -1,4 +1,8 @@
-"""Learning a site's model from its saved readings, and reading again the pages that their group knows better."""
+"""Learning a site's model from its saved readings, and reading again the pages that their group knows better.
+
+The model depends only on the pages' first readings, so the order of fetching does not matter. To have groups teach
+something new, add it to `PageGroup` and `GroupHints`, learn it in `_learn_from_pages`, and pass it on in `_tell`.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator

@@ -174,7 +174,7 @@ def test_the_manuals_library_grows_from_an_empty_file(make_project, serve, cli):
 
 def test_the_manuals_domain_files_load(make_project):
     examples = re.findall(r"```yaml\n(.*?)```", MANUAL, re.S)
-    own, extension = (example for example in examples if re.search("^entities:", example, re.M))
+    extension, own = (example for example in examples if re.search("^entities:", example, re.M))
     sites = {f"sites/{name}.yaml": SITE.format(name, "http://a.example/") for name in ("library", "real_estate")}
     domains = make_project(sites | {"domains/library.yaml": own, "domains/real_estate.yaml": extension}).domains
     assert domains["library"].ancestors("book_copy") == ["book"]

@@ -1,4 +1,4 @@
-"""One kept-alive HTTP/1.1 connection."""
+"""One kept-alive HTTP/1.1 connection. It is our own because it costs a fraction of httpx's CPU for each request."""
 
 import asyncio
 import ssl
