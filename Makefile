@@ -2,13 +2,16 @@ PYTHON ?= python3
 EXTRAS ?= dev,browser,ocr,cluster,benchmarks
 BIN := .venv/bin
 
+# Many containers set this, and every process that the demo or a test starts would compile all its imports again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test check format pins
 
 demo: .venv/.product
 	$(BIN)/gleanery demo $(ARGS)
 
 test: .venv/.everything
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup --no-loadscope-reorder $(ARGS)
 
 check: .venv/.everything
 	$(BIN)/ruff check .

@@ -9,10 +9,8 @@ import click
 
 from gleanery.errors import GleaneryError, InputError
 from gleanery.text.credentials import masked
+from pipelines.garbage_collection import collect_rarely
 from pipelines.terminal import ModuleGroup
-
-# Imports and extraction make many objects and few cycles. At Python's 700, looking for cycles takes a tenth of a run.
-OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 class _Root(ModuleGroup):
@@ -34,7 +32,7 @@ class _Root(ModuleGroup):
 @click.version_option(package_name="gleanery")
 def main() -> None:
     """Turn many websites of one domain into one DuckDB database."""
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    collect_rarely()
     atexit.register(gc.freeze)  # or Python looks for cycles among all its modules as it ends
 
 

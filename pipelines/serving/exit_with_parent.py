@@ -11,6 +11,10 @@ import threading
 from importlib.metadata import entry_points
 from pkgutil import resolve_name
 
+from pipelines.garbage_collection import collect_rarely
+
+collect_rarely()  # not in `main`: each run that the code server spawns imports this module, and gains too
+
 
 def _end_with_parent(pipe: int) -> None:
     os.read(pipe, 1)

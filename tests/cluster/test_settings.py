@@ -73,7 +73,8 @@ def test_a_batch_is_dealt_out_whole(work, sites, sizes):
 
 def test_one_machine_imports_none_of_the_cluster(tmp_path):
     script = """
-import pathlib, sys
+import gc, pathlib, sys
+gc.disable()
 import pipelines.definitions, pipelines.run_once
 from gleanery.project.folder import load_project
 from resources.instance import open_instance
