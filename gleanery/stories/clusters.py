@@ -143,7 +143,7 @@ def _compare(level: Level, clusters: Sequence[ArticleCluster]) -> tuple[NDArray[
     is_nameless = names.diagonal() == 0
     for index, row in enumerate(similarity):
         pairs = sizes * sizes[index]
-        nearness = np.nan_to_num(np.exp(-(((days - days[index]) / level.fading_days) ** 2)), nan=1)
+        nearness = np.fmin(np.exp(-(((days - days[index]) / level.fading_days) ** 2)), 1)  # 1 for an undated one
         kinship = np.where(is_nameless | is_nameless[index], 1, (names[index] / pairs / level.shared_names).clip(0, 1))
         row *= _raised(level.far_weight, nearness) * _raised(level.stranger_weight, kinship) / pairs
     return similarity, leaves

@@ -52,13 +52,13 @@ class Sketch:
 
 def sketch_of(wording: ArticleTerms) -> Sketch:
     body = wording.body
-    codes = [crc32(word.encode()) for word in body]
-    counts = Counter(code for code, word in zip(codes, body, strict=True) if len(word) > 1)
+    codes = list(map(crc32, map(str.encode, body)))
+    counts = Counter([code for code, word in zip(codes, body, strict=True) if len(word) > 1])
+    framed = np.array([0, *codes, 0], np.uint32)
     phrases = np.zeros(max(len(codes) - PHRASE_WORDS + 1, 0), np.uint32)
     for offset in range(PHRASE_WORDS):
-        phrases = _mixed(phrases, np.array(codes[offset : offset + len(phrases)], np.uint32))
+        phrases = _mixed(phrases, framed[1 + offset :][: len(phrases)])
     at = np.array([index for index, word in enumerate(body) if not word.isalpha() and _DIGIT.search(word)], int)
-    framed = np.array([0, *codes, 0], np.uint32)
     figures = framed[at + 1]
     framed[at + 1] = 0  # a figure beside another is no help in finding its place
     return Sketch(

@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
 
 from gleanery.text.segments import FUNCTION, NAME, segment_with_roles
 
@@ -34,14 +33,8 @@ _STOP_WORDS = frozenset(
 )
 
 
-class Term(NamedTuple):
-    times: int
-    first: int
-    """Its first place among the article's words; 0 in the headline."""
-    is_name: bool
-
-
-Terms = dict[str, Term]
+Terms = dict[str, tuple[int, int, bool]]
+"""For each term: how often it comes, its first place among the words (0 in the headline), and whether it is a name."""
 
 
 @dataclass(frozen=True)
@@ -57,11 +50,14 @@ def read_wording(title: str, text: str) -> ArticleTerms:
     found: dict[str, list[int]] = {}
     for place, (word, role) in enumerate(heading + body, 1 - len(heading)):
         if role != FUNCTION and (term := _term(word)):
-            tally = found.setdefault(term, [0, max(place, 0), 0])
-            tally[0] += 1
             # An English headline may have capitals on every word.
-            tally[2] += role == NAME and (place > 0 or not word.isascii())
-    terms = {term: Term(times, first, 2 * named >= times) for term, (times, first, named) in found.items()}
+            is_named = role == NAME and (place > 0 or not word.isascii())
+            if tally := found.get(term):
+                tally[0] += 1
+                tally[2] += is_named
+            else:
+                found[term] = [1, place if place > 0 else 0, is_named]
+    terms = {term: (times, first, 2 * named >= times) for term, (times, first, named) in found.items()}
     return ArticleTerms([word for word, _ in body], terms)
 
 

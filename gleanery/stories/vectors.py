@@ -28,14 +28,14 @@ CLUSTER_WORDS = 500
 def article_vectors(terms: Terms, frequencies: Mapping[str, int], articles: int) -> tuple[Vector, Vector]:
     """TF-IDF of unit length, in which names and the opening count more; and the same of its names alone."""
     weights = {
-        word: (1 + math.log(term.times))
-        * math.log(1 + (articles + (UNSEEN_ARTICLES if term.is_name else 1)) / frequencies.get(word, 1))
-        * (1 + LEAD_WEIGHT * math.exp(-term.first / LEAD_WORDS))
-        * (NAME_WEIGHT if term.is_name else 1)
-        * (LONE_WEIGHT if frequencies.get(word, 1) == 1 else 1)
-        for word, term in terms.items()
+        word: (1 + math.log(times))
+        * math.log(1 + (articles + (UNSEEN_ARTICLES if is_name else 1)) / (frequency := frequencies.get(word, 1)))
+        * (1 + LEAD_WEIGHT * math.exp(-first / LEAD_WORDS))
+        * (NAME_WEIGHT if is_name else 1)
+        * (LONE_WEIGHT if frequency == 1 else 1)
+        for word, (times, first, is_name) in terms.items()
     }
-    names = {word: weight for word, weight in weights.items() if terms[word].is_name}
+    names = {word: weights[word] for word, (_, _, is_name) in terms.items() if is_name}
     return _unit(_heaviest(weights, ARTICLE_WORDS)), _unit(_heaviest(names, ARTICLE_NAMES))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import orjson
 
 from gleanery.stories.store import StoryStore, pack, unpack
-from gleanery.stories.terms import Term, Terms
+from gleanery.stories.terms import Terms
 from gleanery.stories.vectors import Vector, article_vectors
 
 
@@ -24,4 +24,4 @@ def weigh_articles(store: StoryStore, numbers: Sequence[int]) -> list[tuple[Vect
 def _terms(store: StoryStore, number: int) -> Terms:
     (packed,) = store.execute("select terms from recent where number = ?", [number]).fetchone()
     words, *columns = unpack(packed)
-    return dict(zip(words, map(Term._make, zip(*columns, strict=True)), strict=True))
+    return dict(zip(words, zip(*columns, strict=True), strict=True))

@@ -19,7 +19,7 @@ NAME, FUNCTION, PLAIN = "name", "function", "plain"
 def segment(text: str) -> list[str]:
     """The folded words and numbers of a text, in order, without punctuation."""
     words: list[str] = []
-    for han, other in _RUN.findall(fold(encodable(text))):
+    for han, other in _RUN.findall(fold(_narrowed(text))):
         if han:
             import rjieba
 
@@ -33,7 +33,7 @@ def segment_with_roles(text: str) -> list[tuple[str, str]]:
     """Like `segment`, with roles. Names are known by the dictionary, by being new to it, or by capitals."""
     words: list[tuple[str, str]] = []
     is_first = True
-    for han, other in _RUN.findall(simplified(unicodedata.normalize("NFKC", encodable(text)))):
+    for han, other in _RUN.findall(simplified(unicodedata.normalize("NFKC", _narrowed(text)))):
         if han:
             import rjieba
 
@@ -42,6 +42,13 @@ def segment_with_roles(text: str) -> list[tuple[str, str]]:
             words.append((other.casefold(), NAME if other[0].isupper() and not is_first else PLAIN))
         is_first = not (han or other)
     return words
+
+
+def _narrowed(text: str) -> str:
+    """Encodable text with the usual full-width marks as NFKC gives them. It is far quicker on text that needs none."""
+    for wide, narrow in zip("，：；（）！？％\u3000\xa0", ",:;()!?%  ", strict=True):
+        text = text.replace(wide, narrow)
+    return encodable(text)
 
 
 @lru_cache(maxsize=50_000)

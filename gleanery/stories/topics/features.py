@@ -61,7 +61,8 @@ class FeatureVocabulary:
 
 def feature_weights(frequencies: csr_array, truth: Floats) -> Floats:
     """IDF, raised for features that keep to few classes. Those that are not selected get 0."""
-    present = (frequencies > 0).astype(np.float32)
+    present = frequencies.copy()
+    present.data[:] = 1
     articles = present.sum(axis=0)
     # As if the classes were equally large, or the largest would seem to own every common word.
     sizes = truth.sum(axis=0).clip(1)
@@ -75,6 +76,8 @@ def feature_weights(frequencies: csr_array, truth: Floats) -> Floats:
 
 
 def _unit(rows: csr_array) -> csr_array:
-    lengths = np.sqrt(rows.multiply(rows).sum(axis=1))
+    squares = rows.copy()
+    squares.data **= 2
+    lengths = np.sqrt(squares.sum(axis=1))
     rows.data /= np.repeat(lengths, np.diff(rows.indptr))
     return rows

@@ -19,7 +19,8 @@ ROWS_AT_ONCE = 500
 DENSE_SHARE = 0.08  # of the examples; for a feature that so many have, a dense product is the quicker
 MAX_DENSE_FEATURES = 2_000
 
-_THREADS = ThreadpoolController()
+THREADS = ThreadpoolController()
+"""Dense products are limited to one thread, since more would spend their time waiting for each other."""
 
 
 @dataclass(frozen=True)
@@ -41,8 +42,9 @@ class Scorer:
         for start, near in cosines(vectors, self.examples):
             near /= np.sqrt(self.crowding)
             near[near < np.partition(near, -k, axis=1)[:, [-k]]] = 0
-            summed = near**2 @ self.truth
-            votes[start : start + ROWS_AT_ONCE] = summed / (near**2).sum(axis=1, keepdims=True).clip(1e-9)
+            np.square(near, out=near)
+            with THREADS.limit(limits=1):
+                votes[start : start + ROWS_AT_ONCE] = near @ self.truth / near.sum(axis=1, keepdims=True).clip(1e-9)
         return votes
 
     def by_margin(self, vectors: csr_array) -> Floats:
@@ -62,7 +64,7 @@ def cosines(vectors: csr_array, examples: csr_array) -> Iterator[tuple[int, Floa
     dense, sparse = examples[common].toarray(), examples[rare]
     for start in range(0, vectors.shape[0], ROWS_AT_ONCE):
         block = vectors[start : start + ROWS_AT_ONCE]
-        with _THREADS.limit(limits=1):  # more would spend their time waiting for each other
+        with THREADS.limit(limits=1):
             products = block[:, common].toarray() @ dense
         yield start, products + (block[:, rare] @ sparse).toarray()
 
@@ -89,7 +91,13 @@ class Classifier:
     scorer: Scorer
 
     def classify(self, articles: Iterable[Counts]) -> list[TopicPrediction]:
-        vectors = self.vocabulary.vectors(self.vocabulary.frequencies(articles), self.weights)
+        return self._classify(self.vocabulary.vectors(self.vocabulary.frequencies(articles), self.weights))
+
+    def classify_examples(self) -> list[TopicPrediction]:
+        """As `classify` would for the examples that it learned from, without reading their texts again."""
+        return self._classify(self.scorer.examples.T.tocsr())
+
+    def _classify(self, vectors: csr_array) -> list[TopicPrediction]:
         share = METHODS[self.method]
         scores = (1 - share) * self.scorer.by_margin(vectors)
         if share:
@@ -97,8 +105,8 @@ class Classifier:
         return [self._verdict(row, known > 0) for row, known in zip(scores, np.diff(vectors.indptr), strict=True)]
 
     def _verdict(self, scores: Floats, has_known_words: bool) -> TopicPrediction:
-        ranked = np.argsort(-scores, kind="stable").tolist()
-        reached = [index for index in ranked if has_known_words and scores[index] >= self.cut_offs[index]]
+        ranked = np.argsort(-scores, kind="stable")
+        reached = ranked[(scores >= self.cut_offs)[ranked]].tolist() if has_known_words else []
         return TopicPrediction(
             self.classes[ranked[0]], {self.classes[each]: round(float(scores[each]), 3) for each in reached}
         )

@@ -48,20 +48,31 @@ def classify_waiting(store: StoryStore, words: SectionWords) -> None:
     stored = store.execute("select value from setting where name = 'classifier'").fetchone() if rows else None
     classifier = Classifier.from_bytes(stored[0]) if stored else None
     sections = classifier.classes if classifier and learned_in(store).source == SECTIONS else []
-    topic_of = {words.key(name): name for name in sections}
     while rows:
         found: list[dict[str, float]] = [{}] * len(rows)
         if classifier:
             counts = [count_features(title, unpack(text)) for _, _, title, text in rows]
             found = [verdict.topics for verdict in classifier.classify(counts)]
-        for (number, section, *_), topics in zip(rows, found, strict=True):
-            own = {topic: 1.0} if (topic := topic_of.get(words.key(section))) else {}
-            store.execute(
-                """update article set is_classified = 1, topics = ?1, revision = iif(topics = ?1, revision, ?2)
-                where number = ?3""",
-                [orjson.dumps(own | topics | own).decode(), store.revision, number],
-            )
+        _save_topics(store, [row[:2] for row in rows], found, sections, words)
         rows = store.execute(query, [BATCH]).fetchall()
+
+
+def _save_topics(
+    store: StoryStore,
+    articles: Sequence[tuple[int, str]],
+    found: Sequence[dict[str, float]],
+    sections: Sequence[str],
+    words: SectionWords,
+) -> None:
+    """Articles are numbers with their sections. A section that was learned as a topic is its articles' first."""
+    topic_of = {words.key(name): name for name in sections}
+    for (number, section), topics in zip(articles, found, strict=True):
+        own = {topic: 1.0} if (topic := topic_of.get(words.key(section))) else {}
+        store.execute(
+            """update article set is_classified = 1, topics = ?1, revision = iif(topics = ?1, revision, ?2)
+            where number = ?3 and not is_classified""",
+            [orjson.dumps(own | topics | own).decode(), store.revision, number],
+        )
 
 
 def _learn_sections(store: StoryStore, known: TrainingReport, words: SectionWords) -> None:
@@ -78,20 +89,26 @@ def _learn_sections(store: StoryStore, known: TrainingReport, words: SectionWord
     has_new_section = len(sizes) > max(len(learned), 1) or has_twins or has_new_words
     if known.source == SECTIONS and not known.stamp and not has_new_section and supply <= GROWTH * known.supply:
         return
-    examples = []
+    examples, articles = [], []
     for section in sizes if len(sizes) > 1 else ():
         latest = f"select number {usable} in (select value from json_each(?)) order by number desc limit ?"
-        query = f"select title, text from article join content using (number) where number in ({latest})"
-        rows = store.execute(query, [orjson.dumps(groups[section]).decode(), EXAMPLES_PER_SECTION])
-        examples += [TopicExample(title, unpack(text), frozenset([section])) for title, text in rows]
+        query = f"""select number, section, title, text from article join content using (number)
+            where number in ({latest})"""
+        rows = store.execute(query, [orjson.dumps(groups[section]).decode(), EXAMPLES_PER_SECTION]).fetchall()
+        examples += [TopicExample(title, unpack(text), frozenset([section])) for _, _, title, text in rows]
+        articles += [row[:2] for row in rows]
     is_renamed = has_twins or has_new_words or any(name in groups[topic][1:] for topic in sizes for name in learned)
     reclassified = RECLASSIFIED if known.source == SECTIONS and not is_renamed else -1
-    _replace(store, examples, TrainingReport(supply=supply), reclassified)
+    if classifier := _replace(store, examples, TrainingReport(supply=supply), reclassified):
+        found = [verdict.topics for verdict in classifier.classify_examples()]
+        _save_topics(store, articles, found, classifier.classes, words)
 
 
-def _replace(store: StoryStore, examples: list[TopicExample], learned: TrainingReport, reclassified: int = -1) -> None:
+def _replace(
+    store: StoryStore, examples: list[TopicExample], learned: TrainingReport, reclassified: int = -1
+) -> Classifier | None:
     store.execute("delete from setting where name = 'classifier'")
-    report = asdict(learned)
+    report, classifier = asdict(learned), None
     if examples:
         classifier, validation = train(examples)
         store.execute("insert into setting values ('classifier', ?)", [classifier.to_bytes()])
@@ -99,3 +116,4 @@ def _replace(store: StoryStore, examples: list[TopicExample], learned: TrainingR
     store.remember("learned", report)
     latest = "select number from article order by number desc limit ?"
     store.execute(f"update article set is_classified = 0 where number in ({latest})", [reclassified])
+    return classifier

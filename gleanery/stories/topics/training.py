@@ -10,11 +10,12 @@ from scipy.sparse import csr_array
 
 from gleanery.stories.topics.examples import TopicExample
 from gleanery.stories.topics.features import FeatureVocabulary, Floats, count_features, feature_weights
-from gleanery.stories.topics.model import METHODS, Classifier, Scorer, cosines, neighbour_count
+from gleanery.stories.topics.margins import fit_apart, fit_together
+from gleanery.stories.topics.model import METHODS, THREADS, Classifier, Scorer, cosines, neighbour_count
 
 FOLDS = 5
 SMALL_SET = 200  # examples; a larger set can do without the features that only one of them has
-REGULARISATION = 1.5  # chosen by cross-validation; 0.5 does nearly as well
+MAX_PAIRED = 6000  # examples, as many as the sections can supply; their pairwise products then take 144 MB
 # A few examples that separate perfectly say little about where the line is, so a cut-off stays in this range.
 CUT_OFFS = np.linspace(0.2, 0.7, 26, dtype=np.float32)
 
@@ -81,27 +82,23 @@ def _folds(truth: Floats) -> NDArray[np.int64]:
 
 
 def _fit(vectors: csr_array, truth: Floats) -> Scorer:
-    from sklearn.svm import LinearSVC
+    examples, count = vectors.T.tocsr(), len(truth)
+    if count > MAX_PAIRED:
+        crowding = [_crowding(near) for _, near in cosines(vectors, examples)]
+        return Scorer(examples, truth, np.concatenate(crowding), *fit_apart(vectors, truth))
+    products, crowding = np.empty((count, count), np.float32), []
+    for start, near in cosines(vectors, examples):
+        products[start : start + len(near)] = near
+        crowding.append(_crowding(near))
+    with THREADS.limit(limits=1):
+        return Scorer(examples, truth, np.concatenate(crowding), *fit_together(vectors, products, truth))
 
-    coefficients = np.zeros((vectors.shape[1], truth.shape[1]), np.float32)
-    intercepts = np.where(truth.all(axis=0), 1, -1).astype(np.float32)
-    rows = vectors.astype(np.float64)
-    for index, column in enumerate(truth.T):
-        if 0 < column.sum() < len(column):
-            model = LinearSVC(C=REGULARISATION, tol=0.01, random_state=0).fit(rows, column)
-            coefficients[:, index], intercepts[index] = model.coef_[0], model.intercept_[0]
-    examples = vectors.T.tocsr()
-    return Scorer(examples, truth, _crowding(vectors, examples), coefficients, intercepts)
 
-
-def _crowding(vectors: csr_array, examples: csr_array) -> Floats:
-    """Each example's mean cosine similarity to its nearest other examples."""
-    count = min(2 * neighbour_count(vectors.shape[0]) + 1, vectors.shape[0])
-    means = []
-    for _, near in cosines(vectors, examples):
-        nearest = np.partition(near, -count, axis=1)[:, -count:]
-        means.append((nearest.sum(axis=1) - nearest.max(axis=1)) / max(count - 1, 1))
-    crowding: Floats = np.concatenate(means).clip(0.02)
+def _crowding(near: Floats) -> Floats:
+    """Some examples' mean cosine similarity to their nearest others, from their products with all."""
+    count = min(2 * neighbour_count(near.shape[1]) + 1, near.shape[1])
+    nearest = np.partition(near, -count, axis=1)[:, -count:]
+    crowding: Floats = ((nearest.sum(axis=1) - nearest.max(axis=1)) / max(count - 1, 1)).clip(0.02)
     return crowding
 
 
