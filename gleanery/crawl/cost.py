@@ -86,8 +86,13 @@ def estimate_cost(site: Site, start_url: str, pages: int, lists: int, timed_s: f
     is_too_large = bool(gaps_s) and pages * request_s > min(gaps_s)
     if site.recrawl == "full" or (site.recrawl == "auto" and not is_too_large):
         return SiteCost(pages, request_s, CrawlMode.FULL, pages, per_day)
-    sample = (pages - lists) * min(1, max(1, 1 / (per_day or 1)) / site.recheck_days)
+    sample = (pages - lists) * min(1, 1 / (per_day or 1) / site.recheck_days)
     return SiteCost(pages, request_s, CrawlMode.CHANGED, round(lists + sample), per_day)
+
+
+def least_sample_s(site: Site) -> float:
+    """The time whose share of pages even a prompt recrawl rechecks: a day, or less if the schedule ticks more often."""
+    return min((DAY_S, *_gaps_s(site.schedule, site.timezone, datetime.now(UTC).date())))
 
 
 def with_page_figures(store: SnapshotStore, recrawl: CrawlSummary, poll: PollSettings) -> CrawlSummary:

@@ -104,7 +104,7 @@ class _Crawl:
         source = page_source(fetcher, partition.start_urls, recipe_in_force(store, partition).rendered)
         self._fetcher, self._source = fetcher, SessionKeeper(source, store)
         self._frontier = Frontier(store.connection, summary.number, revisits)
-        self._rechecks = Rechecks(store, self._frontier, summary, partition.site.recheck_days)
+        self._rechecks = Rechecks(store, self._frontier, summary, partition.site)
         self._is_poll, self._poll = summary.mode is CrawlMode.POLL, partition.site.poll
         self._visitor = Visitor(
             store,

@@ -196,6 +196,12 @@ def test_the_sample_rotates_through_every_page_within_the_period(serve, make_pro
     assert (summary.kept, summary.oldest_page_at >= summary.started_at.timestamp()) == (0, True)
 
 
+def test_an_hourly_schedule_spreads_a_days_sample_over_its_crawls(serve, make_project):
+    bureau = Bureau(serve, make_project, "recheck_days: 1\nschedule: 0 * * * *")
+    bureau.crawl()
+    assert len(bureau.opened("u")) == 2  # a living page and a dead one
+
+
 def test_changes_that_rows_do_not_show_widen_the_sample(bureau):
     bureau.mortgaged = {(project, unit) for project in range(4) for unit in range(4)}
     assert bureau.crawl().changed == 13
@@ -324,7 +330,7 @@ def test_a_headline_is_a_row(serve, make_project, mode, sample):
     [
         ("", 80_000, CrawlMode.FULL, 80_000),
         ("", 300_010, CrawlMode.CHANGED, 10_010),
-        ("schedule: 0 * * * *", 3_610, CrawlMode.CHANGED, 24 * 130),
+        ("schedule: 0 * * * *", 3_610, CrawlMode.CHANGED, 24 * 15),
         ("schedule: 0 3 * * 0", 350_000, CrawlMode.FULL, 50_000),
         ("recrawl: full", 300_000, CrawlMode.FULL, DAY_S),
         ("recrawl: changed", 310, CrawlMode.CHANGED, 20),

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import orjson
 
-from gleanery.crawl.cost import DAY_S
+from gleanery.crawl.cost import DAY_S, least_sample_s
 from gleanery.crawl.reading import PageKind, Reading, Role
 from gleanery.crawl.request import VIEW_STATE, Request
 from gleanery.crawl.run.frontier import Frontier, FrontierEntry
@@ -19,6 +19,7 @@ from gleanery.crawl.store import SnapshotStore
 from gleanery.crawl.summary import CrawlMode, CrawlSummary
 from gleanery.messages import from_column, to_column
 from gleanery.page.addresses import url_shape
+from gleanery.project.site import Site
 
 MAX_ANCESTORS = 16  # stored parents may form a ring after a site is rearranged
 
@@ -46,9 +47,10 @@ _NEVER_CHECKED = _Check()
 class Rechecks:
     """Every crawl notes rows and visits here. One of what changed asks `may_keep`, and a poll opens changed rows."""
 
-    def __init__(self, store: SnapshotStore, frontier: Frontier, crawl: CrawlSummary, period_days: float) -> None:
+    def __init__(self, store: SnapshotStore, frontier: Frontier, crawl: CrawlSummary, site: Site) -> None:
         self._store, self._frontier, self._execute = store, frontier, store.connection.execute
-        self._crawl, self._mode, self._period_s = crawl.number, crawl.mode, period_days * DAY_S
+        self._crawl, self._mode, self._period_s = crawl.number, crawl.mode, site.recheck_days * DAY_S
+        self._site = site
         rows = self._execute("select * from page_kinds")
         self._evidence = defaultdict[str, RowEvidence](
             RowEvidence, {kind: RowEvidence(*counts) for kind, *counts in rows}
@@ -155,7 +157,7 @@ class Rechecks:
 
         Call it again when the queue is empty: the share grows with the misses that the sample has found.
         """
-        usual_share = max(self._gap_s, DAY_S) / self._period_s
+        usual_share = max(self._gap_s, least_sample_s(self._site)) / self._period_s
         has_queued = False
         kinds = self._execute(
             "select kind, count(*), sum(sampled_in = ?) from page_checks where kind <> '' and not is_continuation "
