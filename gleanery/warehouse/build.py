@@ -56,11 +56,12 @@ def build(path: Path, published: Path, plan: BuildPlan, receipt: Receipt | None)
                 has_passed = receipt and all(check["is_passed"] for check in receipt.checks[domain.name])
                 built.checks[domain.name] = _test_entities(connection, domain, cities if has_passed else None)
             changed_cities |= cities | _note_seen(stager, plan, have)
+        all_cities = {scope.city for scope in plan.scopes}
         for mart in plan.marts:
             name = mart.model.name
             if have.get(name) != plan.signatures[name]:
                 if has_same_basis(have.get(name), plan.signatures[name]):
-                    built.checks[name], error = update_cities(connection, mart, changed_cities)
+                    built.checks[name], error = update_cities(connection, mart, changed_cities, all_cities)
                 else:
                     built.checks[name], error = build_mart(connection, mart)
                 if error:

@@ -48,14 +48,22 @@ def build_mart(connection: duckdb.DuckDBPyConnection, mart: Mart) -> tuple[list[
 
 
 def update_cities(
-    connection: duckdb.DuckDBPyConnection, mart: Mart, cities: Collection[str]
+    connection: duckdb.DuckDBPyConnection, mart: Mart, cities: Collection[str], all_cities: Collection[str]
 ) -> tuple[list[Check], str]:
-    """As `build_mart`, but only these cities' rows are replaced."""
+    """As `build_mart`, but only these cities' rows are replaced.
+
+    A project's mart is built whole if its `city` holds anything else, such as a display name or a total's blank.
+    """
     if cities:
         sql, table = mart.sql, table_name(mart.model.name)
         for name in mart.city_tables:
             sql = sql.replace(table_name(name), city_rows(name, cities))
+        strays = f"""
+            from (select city from {table} union all select city from ({sql}\n))
+            where ({is_in("city", {*cities, *all_cities})}) is not true limit 1"""
         try:
+            if not mart.model.path.is_relative_to(ROOT) and connection.execute(strays).fetchall():
+                return build_mart(connection, mart)
             connection.execute(f"delete from {table} where {is_in('city', cities)}")
             connection.execute(f"insert into {table} from ({sql}\n) where {is_in('city', cities)}")
         except _mistakes(mart.model.path):

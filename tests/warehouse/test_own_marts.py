@@ -76,3 +76,15 @@ def test_a_broken_file_is_named_with_its_line_and_stops_no_other(bureau, write, 
     assert "names.has_a_typo.sql, line 2" in checks["names_has_a_typo"].description
     assert load_receipt(project).tables["real_estate.names"].preview == [{"name": "甲"}]
     assert dg.AssetKey(["real_estate", "circle"]) in published_assets(project.root, project.domains.values()).keys
+
+
+def test_a_by_city_mart_stays_current_when_it_renames_cities_or_adds_a_total(feed, bureau, query, write):
+    start, source = "-- Projects.\n-- materialized: by_city\nselect", "count(*) as n from {{ ref('project') }}"
+    write("real_estate/named.sql", f"{start} upper(city) as city, {source} group by all")
+    write("real_estate/total.sql", f"{start} city, {source} group by rollup (city)")
+    south = feed("south/bureau")
+    south.crawl(1, south.project("甲"))
+    publish(load_project(bureau.root))
+    bureau.crawl(1, bureau.project("乙"), bureau.project("丙"))
+    both = "from real_estate.named union all from real_estate.total order by all"
+    assert query(both) == [("NORTH", 2), ("SOUTH", 1), ("north", 2), ("south", 1), (None, 3)]
