@@ -21,6 +21,7 @@ from resources.instance import open_instance, unfinished_runs
 
 PATIENCE_S = 240
 PASSWORD = "a long phrase"
+FLAGS = ["--disable-background-networking", "--disable-gpu"]
 
 
 def free_port():
@@ -71,8 +72,9 @@ def sites_with_units(project):
 
 def backfill_in_browser(chromium, address, city):
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-background-networking"])
-        page = browser.new_page(http_credentials={"username": "anyone", "password": PASSWORD})
+        browser = playwright.chromium.launch(executable_path=chromium, args=FLAGS)
+        login = {"username": "anyone", "password": PASSWORD}
+        page = browser.new_page(http_credentials=login, reduced_motion="reduce")
         page.set_default_timeout(PATIENCE_S * 1000)
         page.route(lambda url: not url.startswith(address), lambda route: route.abort())
         page.goto(f"{address}/locations/gleanery/jobs/recrawl")
@@ -109,13 +111,13 @@ def test_up_survives_a_kill_and_backfills_a_city_from_the_browser(serve, make_pr
     monkeypatch.setenv("GLEANERY_PASSWORD", PASSWORD)
     with up(project.root, port) as process, open_instance(project.root) as instance:
         assert httpx.post(f"http://127.0.0.1:{port}/graphql", timeout=PATIENCE_S, trust_env=False).status_code == 401
-        eventually(lambda: sites_with_units(project) == {("yunlan", "first")})
 
         # Paused, so that only the backfill can have crawled them.
         cities = {name: invent_city(f"{name}市", projects=1) for name in "abc"}
         cities["b"].is_down = True
         addresses = {name: serve(Bureau(city, "get_pager")) for name, city in cities.items()}
         make_project({f"sites/{name}.yaml": site("qingzhu", url, "paused: true") for name, url in addresses.items()})
+        eventually(lambda: sites_with_units(project) == {("yunlan", "first")})
         eventually(lambda: len(instance.get_dynamic_partitions("sites")) == 4)
         backfill_in_browser(chromium, f"http://127.0.0.1:{port}", "qingzhu")
         eventually(lambda: sites_with_units(project) == {("yunlan", "first"), ("qingzhu", "a"), ("qingzhu", "c")})

@@ -92,7 +92,8 @@ def serve_portal():
 def browser(chromium):
     """Not for the whole session: Playwright keeps an event loop running, which tests of the crawl cannot have."""
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-background-networking"])
+        flags = ["--disable-background-networking", "--disable-gpu"]
+        yield playwright.chromium.launch(executable_path=chromium, args=flags)
 
 
 @pytest.fixture

@@ -41,10 +41,11 @@ class Desk:
     def post(self, address, fields=(), files=None):
         return self.client.post(address, data={"csrf": self.csrf, **dict(fields)}, files=files, follow_redirects=True)
 
-    def crawl(self, key):
+    def crawl(self, *keys):
         """In a thread, since a browser keeps this one's event loop busy."""
+        project = self.project
         with ThreadPoolExecutor(1) as pool:
-            return pool.submit(crawl_partition, self.project, self.project.partition(key)).result()
+            return list(pool.map(lambda key: crawl_partition(project, project.partition(key)), keys))
 
     def publish(self, *sites):
         """Read the saved pages of these sites again, and publish."""

@@ -17,6 +17,7 @@ from gleanery.project.examples import site_examples
 from gleanery.project.folder import load_project
 from gleanery.project.watch_files import load_watches
 from gleanery.steps.warehouse import publish
+from gleanery.warehouse.reading import connect
 from tests.portal.operator.test_review import ATTRIBUTE, ENTITY, LABEL, propose
 
 PHONE = {"width": 390, "height": 800}
@@ -140,7 +141,8 @@ def test_the_demo_is_taught_corrected_and_given_thirty_cities(demo, serve, open_
     """One test, so that the demo is published only three times."""
 
     def published():
-        return {name: demo.rows(query) for name, query in TAUGHT.items()}
+        with connect(demo.project) as warehouse:
+            return {name: warehouse.execute(query).fetchall() for name, query in TAUGHT.items()}
 
     before, addresses = published(), []
     page = open_page(demo.client, "/operator/sites", locale="zh-CN")
@@ -160,8 +162,7 @@ def test_the_demo_is_taught_corrected_and_given_thirty_cities(demo, serve, open_
     click(page, "保存更正")
     addresses.append(page.url)
     upload_cities(page, serve(projects_of_a_city))
-    for city in CITIES:
-        demo.crawl(f"{city}/省平台")
+    demo.crawl(*(f"{city}/省平台" for city in CITIES))
 
     taught_sites = [site.split("/")[1] for site, *_ in LESSONS]
     demo.publish("省平台", *taught_sites)
