@@ -21,9 +21,7 @@ try:
 
     from gleanery.crawl.chromium.tab import SettledPages, Tab
 except ImportError:
-    raise GleaneryError(
-        "This site needs Playwright. In Gleanery's source folder, run: pip install '.[browser]'"
-    ) from None
+    raise GleaneryError(Message("fetch.no_playwright", advice=Message("fetch.install_browser"))) from None
 
 MAX_TABS = 4
 MAX_HEAP_MB = 512  # of one tab's scripts

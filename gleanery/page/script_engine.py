@@ -12,6 +12,7 @@ from collections import deque
 from contextlib import suppress
 
 from gleanery.errors import GleaneryError
+from gleanery.messages import Message
 from gleanery.page import script_worker
 
 _numbers = itertools.count()
@@ -32,7 +33,7 @@ class _Worker:
         self._requests, self._answers = self._process.stdin, self._process.stdout
         if self._answers.readline().strip() != b"ready":
             self.stop()
-            raise GleaneryError(f"The process for pages' scripts did not start: {script_worker.__file__}")
+            raise GleaneryError(Message("markup.no_script_process", path=script_worker.__file__))
 
     @property
     def has_ended(self) -> bool:

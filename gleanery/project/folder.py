@@ -18,6 +18,7 @@ from gleanery.project.partition import Partition
 from gleanery.project.site import Site
 from gleanery.project.site_secrets import address_credentials
 from gleanery.project.site_words import check_words, site_words, with_site_words
+from gleanery.project.terms import attribute_named
 from gleanery.project.yaml_file import YamlFile, read_yaml, suggest, yaml_paths
 from gleanery.text.credentials import register_credentials
 
@@ -139,7 +140,7 @@ def load_project(root: Path) -> Project:
     decisions = load_decisions(root)
     domains = {name: load_domain(name, root, decisions) for name in sorted({site.domain for site in sites.values()})}
     for name, site in sites.items():
-        check_labels(files[name], site, domains[site.domain])
+        sites[name] = with_checked_labels(files[name], site, domains[site.domain])
         check_words(files[name], site, domains[site.domain])
     return Project(root, sites, domains, decisions)
 
@@ -161,12 +162,19 @@ def parse_site(file: YamlFile, known_domains: list[str]) -> Site:
     return site
 
 
-def check_labels(file: YamlFile, site: Site, domain: Domain) -> None:
+def with_checked_labels(file: YamlFile, site: Site, domain: Domain) -> Site:
+    """The site, with an id in place of each attribute that its `labels` give by its Chinese name."""
     full = [f"{name}.{attribute}" for name, entity in domain.entities.items() for attribute in entity.attributes]
     short = [IGNORE, *dict.fromkeys(name.partition(".")[2] for name in full)]
+    labels = dict(site.labels)
     for label, target in site.labels.items():
-        if target not in short and target not in full:
-            hint = suggest(target, full if "." in target and full else short)
+        if target in short or target in full:
+            continue
+        named = sorted({name for each in domain.entities.values() if (name := attribute_named(each, target))})
+        if len(named) != 1:
+            hint = suggest(target, named or (full if "." in target and full else short))
             raise file.error(
                 ["labels", label], Message("site_file.no_attribute", domain=domain.name, target=target, hint=hint)
             )
+        labels[label] = named[0]
+    return site if labels == site.labels else site.model_copy(update={"labels": labels})

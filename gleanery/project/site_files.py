@@ -16,7 +16,7 @@ from gleanery.messages import Message
 from gleanery.project.decisions import load_decisions
 from gleanery.project.domain_files import domain_names, load_domain
 from gleanery.project.editing import current_text, save_edit, text_version
-from gleanery.project.folder import check_labels, parse_site, site_paths
+from gleanery.project.folder import parse_site, site_paths, with_checked_labels
 from gleanery.project.names import MAX_NAME_LENGTH, check_name, checked_argument
 from gleanery.project.site import ALL_CITIES, Site, check_url
 from gleanery.project.site_words import check_words
@@ -124,7 +124,7 @@ def save_site_text(root: Path, name: str, text: str, version: str) -> None:
     file = parse_yaml(site_path(root, name), text)
     site = parse_site(file, domain_names(root))
     domain = load_domain(site.domain, root, load_decisions(root))
-    check_labels(file, site, domain)
+    with_checked_labels(file, site, domain)
     check_words(file, site, domain)
     save_edit(file.path, text, version)
 

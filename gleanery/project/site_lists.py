@@ -11,7 +11,7 @@ from lxml import etree
 
 from gleanery.errors import InputError
 from gleanery.messages import Message, sentences, worded
-from gleanery.project.domain_files import domain_names
+from gleanery.project.domain_files import domain_names, no_such_domain
 from gleanery.project.groups import checked_groups, folder_group
 from gleanery.project.names import MAX_NAME_LENGTH, checked_argument
 from gleanery.project.sheets import RowPlace, read_sheet
@@ -108,6 +108,8 @@ def _add(root: Path, row: ListedSite, sites: dict[str, Site], is_dry: bool) -> R
     url, groups = checked_argument("url", check_url, row.url), checked_groups(row.groups)
     if not row.domain:
         raise InputError("domain", Message("site_lists.no_domain"))
+    if row.domain not in (domains := domain_names(root)):
+        raise InputError("domain", no_such_domain(row.domain, list(map(plain_term, domains))))
     known = _site_starting_at(sites.values(), url, row)
     if known and set(groups) <= set(sites[known[0]].groups):
         return RowResult(row, "known", known[0], groups)

@@ -32,7 +32,11 @@ def entity_term(domain: Domain, entity: str) -> str:
 
 
 def attribute_term(domain: Domain, entity: str, name: str) -> str:
-    return own_attribute_term(domain.entities[entity], name) if entity in domain.entities else plain_term(name)
+    """One of the entity's attributes, or of a parent's, whose columns its tables may also hold."""
+    owners = (
+        [domain.entities[each] for each in (entity, *domain.ancestors(entity))] if entity in domain.entities else []
+    )
+    return next((own_attribute_term(each, name) for each in owners if name in each.attributes), plain_term(name))
 
 
 def value_term(attribute: Attribute, value: str) -> str:

@@ -13,7 +13,7 @@ from gleanery.crawl.cost import SiteCost, site_cost
 from gleanery.crawl.store import FILE_NAME, SnapshotStore, open_store
 from gleanery.crawl.summary import CrawlMode, CrawlStatus, CrawlSummary
 from gleanery.errors import GleaneryError
-from gleanery.messages import Message, sentences, term
+from gleanery.messages import Message, has_key, sentences, term
 from gleanery.observations.log import log_folder, promoted_at
 from gleanery.outcome import Check
 from gleanery.project.domain import Domain
@@ -247,15 +247,15 @@ def _crawl_troubles(site: SiteHealth) -> Iterator[SiteTrouble]:
         retry = Message("troubles.retry", site=site.partition.site.name)
         yield SiteTrouble("blocked", "blocked", Message("troubles.blocked", site=key), reasons, retry)
     elif (has_failed := status is CrawlStatus.FAILED) or site.is_unreachable:
-        causes = [reasons] * has_failed + [
-            Message("troubles.polling_fails", cause=site.poll.error)
-        ] * site.is_unreachable
+        polling = Message("troubles.polling_fails", cause=site.poll.error)
+        is_new = site.is_unreachable and not (has_failed and site.poll.error in reasons)
+        advice = Message("troubles.unreachable_advice", url=site.partition.start_urls[0])
         yield SiteTrouble(
             "unreachable",
             "failed" if has_failed else "unreachable",
             Message("troubles.unreachable", site=key),
-            sentences(causes),
-            Message("troubles.unreachable_advice", url=site.partition.start_urls[0]),
+            sentences([reasons if has_failed else "", polling if is_new else ""]),
+            "" if has_failed and has_key(reasons, "crawl.check_start") else advice,
             is_settled=has_failed or site.poll.failures >= MIN_FAILED_POLLS,
         )
     if status is CrawlStatus.INCOMPLETE:

@@ -94,7 +94,7 @@ def check_gold(
     ]
     said += [note for file in gold.values() for note in file.notes]
     if low := [entity for entity, score in scores.items() if min(score.precision, score.recall) < MIN_ACCURACY]:
-        said.append(low_accuracy(domain, low))
+        said.insert(0, low_accuracy(domain, low))
     if is_failed := bool(low or blocking_reason):
         said += [blocking_reason, Message("quality.update_gold")]
     numbers = gold_figures(measured)
@@ -104,7 +104,7 @@ def check_gold(
         | {column.name: cell for column, cell in zip(gold[entity].columns, cells, strict=True)}
         for entity, score in scores.items()
         for fault, examples in (("not in gold", score.wrong), ("not found", score.missing))
-        for cells in examples
+        for cells in sorted(examples, key=str)  # so that the two versions of a record are shown together
     ]
     return Check("gold_accuracy", not is_failed, sentences(said), bool(blocking_reason), numbers, rows)
 

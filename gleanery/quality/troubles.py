@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from gleanery.messages import Message, is_known
+from gleanery.messages import Message, has_key, is_known
 from gleanery.outcome import Rows
 from gleanery.project.partition import Partition
 from gleanery.state.step_results import StepResult
@@ -80,7 +80,8 @@ def result_troubles(results: Iterable[StepResult]) -> Iterator[SiteTrouble]:
             if check.name == "templates_fit":
                 title = Message("troubles.layout", site=result.partition)
             verdict = "held back" if check.is_blocking else _VERDICT_OF_CHECK.get(check.name, "warning")
-            held = Message("troubles.held_advice") if check.is_blocking else ""
+            is_unsaid = check.is_blocking and not has_key(check.description, "quality.remedy")
+            held = Message("troubles.held_advice") if is_unsaid else ""
             yield SiteTrouble(check.name, verdict, title, check.description, held, check.rows)
 
 

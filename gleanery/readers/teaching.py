@@ -78,7 +78,8 @@ def correct_field(project: Project, partition: Partition, page: Snapshot, field:
     if len(values) == 1 and overrides.is_label(values[0]) and not attribute.values:
         raise InputError("value", Message("lessons.is_label", text=values[0]))
     if isinstance(parsed := parse_page(page.body, page.url, page.content_type), Page):
-        first = overrides.unlabelled(as_read(parsed, values)[0])
+        marked = as_read(parsed, values)
+        first = overrides.unlabelled(marked[0])
         is_price = domain.reader == "offers" and find_prices(first)
         # Shops and news sites have readers of their own for words and times, and the trial shows what those make of it.
         if domain.reader == "tables" or (attribute.type == "decimal" and not is_price):
@@ -87,6 +88,7 @@ def correct_field(project: Project, partition: Partition, page: Snapshot, field:
         if domain.reader == "tables" and len(values) == 1:
             tables = overrides.found_tables(parsed, partial(read_tables, vocabulary=vocabulary_of(domain)))
             column = column_showing(tables, values[0])
+        values = marked  # so that the list of lessons shows raised cents as cents
     teach(project.root, partition.site.name, page.url, decode(page.body, page.content_type)[0], field, values, column)
 
 

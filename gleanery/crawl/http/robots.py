@@ -11,9 +11,7 @@ MAX_BYTES = 512_000  # the RFC's least limit
 def rules_in(response: Response) -> str:
     """The file's text. A 4xx means that there are no rules, and a 5xx that everything is forbidden for now."""
     if response.status >= 500 or response.status == 429:
-        raise FetchError(
-            ErrorCause.LASTING, f"robots.txt answers {response.status}, which forbids crawling until it recovers"
-        )
+        raise FetchError(ErrorCause.LASTING, Message("fetch.robots_down", status=response.status))
     if not 200 <= response.status < 300:
         return ""
     encoding = "utf-16" if response.body[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"

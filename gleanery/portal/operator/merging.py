@@ -5,21 +5,26 @@ from starlette.responses import Response
 from gleanery.errors import InputError
 from gleanery.portal.cells import record_path
 from gleanery.portal.data.records import find_record
-from gleanery.portal.data.tables import find_table
+from gleanery.portal.data.tables import Table, find_table
+from gleanery.portal.database import Row
 from gleanery.portal.formats import path
 from gleanery.portal.operator.forms import reason, required_choice
 from gleanery.portal.request_error import RequestError
 from gleanery.portal.view import View
-from gleanery.warehouse.merging import find_published, merge_records, split_records
+from gleanery.warehouse.merging import PublishedRecord, find_published, merge_records, split_records
+
+
+def published_row(view: View, record_id: str) -> tuple[PublishedRecord, Table, Row]:
+    try:
+        published = find_published(view.project, record_id)
+    except InputError:
+        raise RequestError(404, "records.no_record", id=record_id[:100]) from None
+    table = find_table(view.warehouse, view.project.domains, f"{published.domain}.{published.entity}")
+    return published, table, find_record(table, published.source_id, published.city).row
 
 
 def form(view: View, status: int = 200, error: str = "") -> Response:
-    try:
-        published = find_published(view.project, view.part("id"))
-    except InputError:
-        raise RequestError(404, "records.no_record", id=view.part("id")[:100]) from None
-    table = find_table(view.warehouse, view.project.domains, f"{published.domain}.{published.entity}")
-    row = find_record(table, published.source_id, published.city).row
+    published, table, row = published_row(view, view.part("id"))
     return view.render(
         "operator/merge.html",
         status,

@@ -8,12 +8,14 @@ from typing import cast, get_args
 from starlette.responses import Response
 
 from gleanery.domain.growth.review import decide, open_proposals, undo
-from gleanery.errors import InputError
+from gleanery.errors import GleaneryError, InputError
 from gleanery.portal.database import NoData, marks
 from gleanery.portal.formats import path
 from gleanery.portal.operator import answers
 from gleanery.portal.operator.forms import check_products, reason, required_choice
+from gleanery.portal.operator.merging import published_row
 from gleanery.portal.paging import Pagination
+from gleanery.portal.request_error import RequestError
 from gleanery.portal.view import View
 from gleanery.project.decisions import Decision, DecisionKind, Verdict
 from gleanery.project.proposals import Proposal
@@ -102,7 +104,7 @@ def _queued(view: View) -> list[Proposal]:
 
 
 def _titles(view: View, decisions: Sequence[Decision]) -> dict[tuple[str, str], str]:
-    """What the offers and products of these decisions are called, since a decision keeps only their ids."""
+    """What the offers, products and records of these decisions are called, since a decision keeps only their ids."""
     titles: dict[tuple[str, str], str] = {}
     for role, title in (("offer", "name"), ("product", "title")):
         ids = [part[role] for one in decisions for part in (one.subject, one.choice) if role in part]
@@ -110,4 +112,8 @@ def _titles(view: View, decisions: Sequence[Decision]) -> dict[tuple[str, str], 
             if ids and view.warehouse.has(f"products.{role}"):
                 query = f"select id, {title} as title from products.{role} where id in ({marks(ids)})"
                 titles |= {(role, row["id"]): row["title"] for row in view.warehouse.rows(query, *ids)}
+    for record_id in {one.subject.get(role, "") for one in decisions for role in ("a", "b", "record")} - {""}:
+        with suppress(NoData, RequestError, GleaneryError):
+            published, table, row = published_row(view, record_id)
+            titles["record", record_id] = f"{table.title(row)} ({published.members[record_id]})"
     return titles

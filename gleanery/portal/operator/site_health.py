@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 from typing import Literal
-from urllib.parse import urlencode
+from urllib.parse import urlencode, urlsplit
 
+from gleanery.domain.growth.review import open_proposals
 from gleanery.portal.data.tables import find_table
 from gleanery.portal.formats import path
 from gleanery.portal.view import View
 from gleanery.quality.health import SiteHealth
+from gleanery.quality.judge import pending_drops
 from gleanery.quality.troubles import SiteTrouble
 
 NextStep = Literal["pause", "recrawl", "edit", "review", "teach"]
@@ -15,9 +17,8 @@ NextStep = Literal["pause", "recrawl", "edit", "review", "teach"]
 _NEXT_STEPS: dict[str, NextStep] = {
     "blocked": "pause",
     "dead_links": "edit",
-    "has_records": "review",
-    "row_count": "review",
-    "fill_rate": "review",
+    "has_records": "edit",
+    "fill_rate": "teach",
     "gold_accuracy": "teach",
     "valid_values": "teach",
     "price_jumps": "teach",
@@ -32,6 +33,8 @@ class TroubleCard:
     trouble: SiteTrouble
     cause: str
     next_step: NextStep
+    proposal_id: str
+    """The question in the review queue that would release the site's data."""
     records: list[tuple[str, str]]
     """The text and the address of each link to the records that it is about."""
 
@@ -40,8 +43,22 @@ def trouble_card(view: View, site: SiteHealth, trouble: SiteTrouble) -> TroubleC
     next_step = "edit" if trouble.is_bad_input else _NEXT_STEPS.get(trouble.kind, "recrawl")
     if next_step == "pause" and site.partition.site.paused:
         next_step = "recrawl"
+    if proposal_id := _releasing_proposal(view, site, trouble):
+        next_step = "review"
     records = _record_links(view, site, trouble) if trouble.is_warning and view.project.warehouse_path.exists() else []
-    return TroubleCard(trouble, site.cause_of(trouble), next_step, records)
+    return TroubleCard(trouble, site.cause_of(trouble), next_step, proposal_id, records)
+
+
+def _releasing_proposal(view: View, site: SiteHealth, trouble: SiteTrouble) -> str:
+    """The id of the site's undecided drop or, if it has no records, of a new table of its host. Empty if none."""
+    if trouble.verdict != "held back":
+        return ""
+    found = pending_drops(view.project, [site.partition])
+    if trouble.kind == "has_records":
+        hosts = {urlsplit(url).netloc for url in site.partition.start_urls}
+        tables = (each for each in open_proposals(view.project) if each.kind == "entity")
+        found += [each for each in tables if urlsplit(each.url).netloc in hosts]
+    return found[0].id if found else ""
 
 
 def _record_links(view: View, site: SiteHealth, trouble: SiteTrouble) -> list[tuple[str, str]]:

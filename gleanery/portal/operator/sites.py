@@ -1,6 +1,7 @@
 """How each site is doing, and pausing, recrawling or editing it."""
 
 from datetime import UTC, datetime, timedelta
+from typing import get_args
 
 from starlette.responses import Response
 
@@ -22,8 +23,8 @@ from gleanery.project.partition import Partition
 from gleanery.project.site_files import save_site_text, set_settings, site_path
 from gleanery.project.site_secrets import typed_secrets, with_secrets, with_stand_ins
 from gleanery.quality.accuracy_store import load_accuracy
-from gleanery.quality.health import dagster_url, judge_health, site_health
-from gleanery.quality.troubles import save_dismissed
+from gleanery.quality.health import SiteHealth, dagster_url, judge_health, site_health
+from gleanery.quality.troubles import Verdict, save_dismissed
 from gleanery.readers.teaching import saved_pages
 from gleanery.runs.site_changes.stored import unowned_data
 from gleanery.state.backlog import Backlog, Work
@@ -44,7 +45,7 @@ def overview(view: View) -> Response:
     }
     everything = site_health(project, partitions := _filtered(view, choices), view.portal.site_work)
     troubled = {health.partition.key for health in everything if health.problems and not health.partition.site.paused}
-    everything.sort(key=lambda health: (health.partition.key not in troubled, health.partition.site.domain))
+    everything.sort(key=lambda health: _place_in_list(health, health.partition.key in troubled))
     paused = [health for health in everything if health.partition.site.paused]
     tabs = {"all": everything, "troubled": everything[: len(troubled)], "paused": paused}
     paging = paging_of(query, PER_PAGE, len(tabs[tab := query.choice("show", tabs, "all")]))
@@ -61,6 +62,13 @@ def overview(view: View) -> Response:
         dagster=dagster_url(project),
         judge=judge_health,
     )
+
+
+def _place_in_list(health: SiteHealth, is_troubled: bool) -> tuple[int, str]:
+    """Troubled sites come first, the worst at the top."""
+    verdicts = get_args(Verdict)
+    rank = verdicts.index(judge_health(health).verdict) if is_troubled else len(verdicts)
+    return rank, health.partition.site.domain
 
 
 def _filtered(view: View, choices: dict[str, list[str]]) -> list[Partition]:

@@ -160,5 +160,6 @@ def _other_filters(cells: Cells, table: Table, covered: set[str]) -> list[tuple[
                     (parameter, value, f"{cells.kind(target)}: {target.title(row)}", record_path(target, row))
                 )
             else:
-                others.append((parameter, value, f"{parameter}: {value}", ""))
+                name = cells.label(table, parameter) if parameter in table.columns else parameter
+                others.append((parameter, value, f"{name}: {value}", ""))
     return others

@@ -154,6 +154,7 @@ def test_the_demo_is_taught_corrected_and_given_thirty_cities(demo, serve, open_
         click(page, "保存纠正")
         assert "尚未发布" in page.inner_text("#publication")
         addresses.append(page.url)
+    assert site_examples(demo.root, "maple_gadgets")[0].values == {"price": ["$2,665.90"]}
     [(unit, _)] = before["area"]
     page.goto(f"/records/real_estate/unit/{unit}")
     page.get_by_role("link", name="更正一个值").click()

@@ -2,8 +2,13 @@
 
 import socket
 import time
+from datetime import UTC, datetime
 
+from gleanery.alerts.operations.site_checks import site_troubles
 from gleanery.demo.server import NOT_FOUND, Response
+from gleanery.messages import worded
+from gleanery.quality.health import site_health
+from gleanery.quality.judge import pending_drops
 from gleanery.runs.catalog import SITE_STEPS, SNAPSHOTS
 from gleanery.runs.runner import run_step
 from gleanery.state.heartbeat import beat
@@ -13,6 +18,8 @@ SITE = "domain: real_estate\ncities: {{c: '{url}'}}\ncrawl: {{delay_s: 0, retrie
 CAUSES = {
     "refused": "连接被拒绝",
     "erring": "服务器返回 500",
+    "down": "robots.txt 返回 503",
+    "empty": "没有找到记录",
     "slow": "请求超时",
     "tls": "无法建立加密连接",
     "blocked": "网站要求输入验证码",
@@ -39,6 +46,7 @@ def test_every_trouble_gives_its_cause_in_chinese(desk_of, serve, tmp_path):
     pages = {
         "/robots.txt": Response("User-agent: *\nDisallow: /robots/"),
         "/erring/": Response("", status=500),
+        "/empty/": Response("<title>首页</title><p>欢迎访问"),
         "/blocked/": Response("<title>安全验证</title><p>请输入验证码<input name=captcha>"),
         "/short/": Response(projects(8, "<div class=pager>共40条 第1/5页 <a href='?page=2'>下一页</a></div>")),
         "/dropped/": Response(projects(8)),
@@ -55,6 +63,7 @@ def test_every_trouble_gives_its_cause_in_chinese(desk_of, serve, tmp_path):
         unanswering.bind(("127.0.0.1", 0))
         starts = {name: f"{url}/{name}/" for name in CAUSES}
         starts |= {"refused": f"http://127.0.0.1:{unanswering.getsockname()[1]}/", "tls": url.replace("http", "https")}
+        starts["down"] = serve(lambda asked: Response("", status=503))
         desk.write("gold/c/inaccurate/project.csv", "project_name\n不存在的楼盘\n")
         for name, start in starts.items():
             desk.write(f"sites/{name}.yaml", SITE.format(url=start, timeout_s=0.2 if name == "slow" else 5))
@@ -64,9 +73,18 @@ def test_every_trouble_gives_its_cause_in_chinese(desk_of, serve, tmp_path):
     shown = {name: desk.get(f"/operator/sites/c/{name}").text for name in CAUSES}
     assert [name for name, cause in CAUSES.items() if cause not in shown[name]] == []
 
+    [drop] = pending_drops(desk.project, desk.project.select())
+    assert f"/operator/review?at={drop.id}" in shown["dropped"] and "前往审核队列" not in shown["empty"]
+    alerts = [site_troubles(each, [], datetime.now(UTC)) for each in site_health(desk.project, desk.project.select())]
+    advice = [worded(each.advice, "zh") for found in alerts for each in found]
+    assert max(text.count(said) for text in advice for said in ("用浏览器打开", "仍然保留")) == 1
+
     shown["list"] = desk.get("/operator/sites").text
+    places = [shown["list"].index(f"<strong>{name}<") for name in ("robots", "tls", "dropped", "inaccurate", "short")]
+    assert places == sorted(places)
     for name in ("blocked", "robots", "short"):
         shown[f"add {name}"] = desk.post("/operator/sites/add", {"url": starts[name], "domain": "real_estate"}).text
+    assert "请检查所选领域" not in shown["add blocked"]
     change = "/operator/sites/c/short/change"
     shown["rename"] = desk.post(change, {"action": "rename", "scope": "site", "name": "slow"}).text
     shown["remove"] = desk.post(change, {"action": "remove", "scope": "site"}).text

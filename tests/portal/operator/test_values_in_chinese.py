@@ -119,7 +119,24 @@ def test_values_and_decisions_need_no_english(desk, serve):
     cards = next(one for one in proposals if one.kind == "entity" and "entity" in one.subject)
     desk.post(REVIEW, form_of(desk, cards) | {"set.column:column 2": "gross_area"})
     assert "column 2" in desk.project.domains["real_estate"].entities["unit"].attributes["gross_area"].labels
-    assert "→ 露台面积" in chinese_text(desk, f"{REVIEW}/decided")
+    desk.post(REVIEW, form_of(desk, next(one for one in proposals if one.kind == "merge")))
+    decided = chinese_text(desk, f"{REVIEW}/decided")
+    assert all(said in decided for said in ("→ 露台面积", "白鹭洲花园 (agency)", "103 (bureau)"))
+    assert "source_url:" not in desk.get("/records/real_estate/unit?source_url=x&lang=zh").raise_for_status().text
+
+
+def test_attributes_and_domains_go_by_their_chinese_names(desk, serve):
+    desk.client.cookies.set("gleanery_language", "zh")
+    preview = desk.post("/operator/sites/add", {"url": serve(bureau), "domain": "real_estate"}).text
+    assert [name for name in re.findall('<code class="good">(.*?)<', preview) if name.isascii()] == []
+    assert "已找到数据" in preview
+    sheet = {"file": ("a.csv", "网址,领域\nhttps://cars.invalid/,汽车\n".encode())}
+    report = desk.post("/operator/sites/upload", files=sheet).text
+    assert "可选的有：新闻、商品、房地产" in report
+
+    site = desk.read("sites/bureau.yaml")
+    desk.write("sites/bureau.yaml", site + "labels: {房间: 房号, 大小: gross_area}\n")
+    assert desk.project.sites["bureau"].labels == {"房间": "unit_no", "大小": "gross_area"}
 
 
 def test_every_sign_of_a_match_is_a_weight():
