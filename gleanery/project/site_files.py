@@ -86,10 +86,11 @@ def set_settings(root: Path, name: str, settings: Mapping[str, object]) -> Path:
                 if not isinstance(holder.get(part), MutableMapping):
                     holder[part] = CommentedMap()
                 holder = holder[part]
+            written = next((one for one in holder if str(one) == last), last)  # YAML reads a city's code as a number
             if value is None:
-                holder.pop(last, None)
+                holder.pop(written, None)
             else:
-                holder[last] = value
+                holder[written] = value
 
     if not site_path(root, name).exists():
         raise InputError(

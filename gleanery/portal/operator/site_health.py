@@ -5,6 +5,7 @@ from typing import Literal
 from urllib.parse import urlencode, urlsplit
 
 from gleanery.domain.growth.review import open_proposals
+from gleanery.messages import has_key
 from gleanery.portal.data.tables import find_table
 from gleanery.portal.formats import path
 from gleanery.portal.view import View
@@ -12,12 +13,12 @@ from gleanery.quality.health import SiteHealth
 from gleanery.quality.judge import pending_drops
 from gleanery.quality.troubles import SiteTrouble
 
-NextStep = Literal["pause", "recrawl", "edit", "review", "teach"]
+NextStep = Literal["pause", "recrawl", "edit", "settings", "review", "teach"]
 
 _NEXT_STEPS: dict[str, NextStep] = {
     "blocked": "pause",
-    "dead_links": "edit",
-    "has_records": "edit",
+    "dead_links": "settings",
+    "has_records": "settings",
     "fill_rate": "teach",
     "gold_accuracy": "teach",
     "valid_values": "teach",
@@ -26,6 +27,19 @@ _NEXT_STEPS: dict[str, NextStep] = {
     "articles_read": "teach",
     "templates_fit": "teach",
 }
+_CURED_BY_A_SETTING = (  # crawling again would only meet these causes again
+    "crawl.budget",
+    "crawl.passed_over",
+    "crawl.scripts_need",
+    "crawl.unlisted",
+    "fetch.outside",
+    "fetch.private",
+    "fetch.tls_old",
+    "fetch.too_large",
+    "quality.dead_page",
+    "reading.attachment_elsewhere",
+    "scout.hosts",
+)
 
 
 @dataclass(frozen=True)
@@ -41,6 +55,8 @@ class TroubleCard:
 
 def trouble_card(view: View, site: SiteHealth, trouble: SiteTrouble) -> TroubleCard:
     next_step = "edit" if trouble.is_bad_input else _NEXT_STEPS.get(trouble.kind, "recrawl")
+    if next_step == "recrawl" and any(has_key(trouble.cause, key) for key in _CURED_BY_A_SETTING):
+        next_step = "settings"
     if next_step == "pause" and site.partition.site.paused:
         next_step = "recrawl"
     if proposal_id := _releasing_proposal(view, site, trouble):
