@@ -65,8 +65,10 @@ def fields_read(
     return found
 
 
-def correct_field(project: Project, partition: Partition, page: Snapshot, field: str, values: Sequence[str]) -> None:
-    """Save a lesson. Raises `InputError` unless the page shows each value, and the field can hold it."""
+def correct_field(
+    project: Project, partition: Partition, page: Snapshot, field: str, values: Sequence[str]
+) -> list[str]:
+    """Save a lesson and return its values. Raises `InputError` unless the page shows each and the field can hold it."""
     domain, overrides = project.domain_of(partition), Overrides(project, partition)
     owners = [name for name, fields in teachable_fields(domain).items() if field in fields]
     if not owners:
@@ -90,6 +92,7 @@ def correct_field(project: Project, partition: Partition, page: Snapshot, field:
             column = column_showing(tables, values[0])
         values = marked  # so that the list of lessons shows raised cents as cents
     teach(project.root, partition.site.name, page.url, decode(page.body, page.content_type)[0], field, values, column)
+    return list(values)
 
 
 def _is_list(partition: Partition, page: Snapshot) -> bool:

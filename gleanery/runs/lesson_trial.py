@@ -51,6 +51,8 @@ class Change(NamedTuple):
 
 @dataclass(frozen=True)
 class LessonEffect:
+    values: list[str]
+    """As they would be saved: raised cents have their decimal mark."""
     changed: int
     added: int
     removed: int
@@ -89,7 +91,7 @@ def try_lesson(
             shutil.copytree(examples, site_examples_path(trial.root, partition.site.name).parent)
         _run_step(trial, copy)
         before, old_scores = _read(project, copy, page, field)
-        correct_field(trial, copy, page, field, values)
+        taught = correct_field(trial, copy, page, field, values)
         if not _run_step(trial, copy):
             raise InputError(field, Message("lessons.loses_records"))
         after, new_scores = _read(project, copy, page, field)
@@ -101,6 +103,7 @@ def try_lesson(
     changed.sort(key=lambda key: not after[key].is_on_page)
     domain = project.domain_of(partition)
     return LessonEffect(
+        taught,
         len(changed),
         len(added),
         len(before.keys() - after.keys()),

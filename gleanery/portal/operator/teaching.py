@@ -29,7 +29,7 @@ def form(view: View, status: int = 200, error: str = "", effect: LessonEffect | 
         found=found,
         fields=teachable_fields(domain),
         field=view.form.text("field") or view.query.text("field"),
-        value=view.form.text("value", MAX_FILE_LETTERS),
+        value="\n".join(effect.values) if effect else view.form.text("value", MAX_FILE_LETTERS),
         lessons=[
             one for one in site_examples(project.root, partition.site.name) if masked(one.url) == masked(snapshot.url)
         ],

@@ -26,8 +26,8 @@ def corrected(
     if sign := vocabulary.sign.search(texts.get("currency") or texts.get("price", "")):
         changes["currency"] = Locale(offer.url or "", language, offer.currency).currency(sign[0], vocabulary.currencies)
     for name in ("price", "list_price"):
-        number = AMOUNT.search(texts.get(name, ""))
-        if number and (amount := parse_amount(number[0], changes.get("currency", offer.currency), language)):
+        number = _amount_text(texts.get(name, ""), vocabulary)
+        if number and (amount := parse_amount(number, changes.get("currency", offer.currency), language)):
             changes[name] = amount
     if "price" in changes:
         changes |= {"price_text": texts["price"], "witnesses": (witness,), "is_doubtful": False, "note": ""}
@@ -72,6 +72,22 @@ def with_learned_fields(offer: Offer, fields: Mapping[str, Sequence[str]], vocab
     if vocabulary.out_of_stock.search(texts.get("availability", "")):
         offer = replace(offer, availability=OUT_OF_STOCK)
     return offer
+
+
+def _amount_text(text: str, vocabulary: ShopVocabulary) -> str:
+    """The first number with a currency beside it, as in `2件 ¥99`, or else the first number."""
+    numbers = list(AMOUNT.finditer(text))
+    if len(numbers) > 1:
+        signs = list(vocabulary.sign.finditer(text))
+        signed = [
+            number
+            for number in numbers
+            if any(
+                not text[min(number.end(), sign.end()) : max(number.start(), sign.start())].strip() for sign in signs
+            )
+        ]
+        numbers = signed or numbers
+    return numbers[0][0] if numbers else ""
 
 
 def _stock(text: str, vocabulary: ShopVocabulary) -> str | None:

@@ -88,7 +88,7 @@ def test_a_catalogue_is_uploaded_and_a_product_watched(desk, open_page):
 CITIES = [f"示例{number}市" for number in range(30)]
 LESSONS = [  # a site, a field, part of a page's address, and where that page shows the value
     ("yunlan/yunlan_bureau", "district", "/house/project?id=101", "text=/路.*号/"),
-    ("all/maple_gadgets", "price", "/products/yunque-k20", ".price span"),
+    ("all/maple_gadgets", "price", "/products/yunque-k20", ".price sup"),
     ("all/river_online", "outlet", "/tech/2", "h1"),
 ]
 TAUGHT = {
@@ -114,7 +114,7 @@ def point_at(page, site, field, part_of_url, selector):
     page.goto(f"/operator/sites/{site}?url={quote(part_of_url)}")
     page.locator("#pages a").first.click()
     page.get_by_label("字段").select_option(field)
-    page.frame_locator("iframe").locator(selector).first.click(position={"x": 5, "y": 10})
+    page.frame_locator("iframe").locator(selector).first.click(position={"x": 5, "y": 5})
     click(page, "预览效果")
 
 
@@ -150,6 +150,7 @@ def test_the_demo_is_taught_corrected_and_given_thirty_cities(demo, serve, open_
     assert "本页是列表" in page.get_by_role("alert").inner_text()
     for lesson in LESSONS:
         point_at(page, *lesson)
+        assert lesson[1] != "price" or page.get_by_label("正确的值").input_value() == "$2,665.90"
         assert not site_examples(demo.root, lesson[0].split("/")[1])
         click(page, "保存纠正")
         assert "尚未发布" in page.inner_text("#publication")

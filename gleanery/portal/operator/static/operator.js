@@ -69,6 +69,12 @@ function workQueue(queue) {
   if (current) focus(current);
 }
 
+// Raised cents and the number before them are one price, whichever of the two was clicked.
+function withCents(element) {
+  const isCents = (one) => /^[.,]?\d\d$/.test(one?.innerText?.trim()) && getComputedStyle(one).verticalAlign === "super";
+  return isCents(element) || isCents(element.nextSibling) ? element.parentElement : element;
+}
+
 function pointInto(frame, form) {
   const page = frame.contentDocument;
   if (!page?.body || page.URL === "about:blank") return;
@@ -81,12 +87,13 @@ function pointInto(frame, form) {
   page.onclick = (event) => {
     event.preventDefault();
     const selected = page.getSelection().toString().trim();
-    const text = selected || event.target.innerText?.trim();
-    if (!text || (!selected && event.target.matches("html, body"))) return;
+    const target = withCents(event.target);
+    const text = selected || target.innerText?.trim();
+    if (!text || (!selected && target.matches("html, body"))) return;
     const { value } = form.elements;
     const isAdded = event.ctrlKey || event.metaKey;
     if (!isAdded) page.querySelectorAll("[data-pointed]").forEach((one) => one.removeAttribute("data-pointed"));
-    if (!selected) event.target.setAttribute("data-pointed", "");
+    if (!selected) target.setAttribute("data-pointed", "");
     value.value = isAdded && value.value ? `${value.value}\n${text}` : text;
   };
 }
