@@ -43,6 +43,7 @@ def pytest_collection_finish():
     gc.freeze()  # the imported modules stay to the end, so no collection need look at them again
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_xdist_auto_num_workers():
     """One more than there are cores, since tests often wait for a server, a browser or Dagster's daemon."""
     return (os.cpu_count() or 1) + 1

@@ -97,7 +97,7 @@ def _candidates(body: bytes, declared: list[str]) -> list[str]:
 def _is_mostly_common_han(sample: bytes) -> bool:
     """Whether most byte pairs are common GB2312 characters: lead bytes B0-D7, rare in Cyrillic and Greek."""
     pairs = re.findall(rb"[\x81-\xfe].", sample, re.DOTALL)
-    return sum(0xB0 <= pair[0] <= 0xD7 for pair in pairs) * 2 > len(pairs)
+    return sum(0xB0 <= lead <= 0xD7 and trail >= 0xA1 for lead, trail in pairs) * 2 > len(pairs)
 
 
 def _garbled_share(text: str) -> float:

@@ -129,3 +129,8 @@ def test_a_few_words_of_undeclared_gbk_are_chinese():
     words = ["房号", "面积", "名称", "价格", "楼层", "状态", "已售", "总价", "户型", "单价", "项目", "地址"]
     pages = [f"<th>{first}</th><th>{second}</th>" for first in words for second in words if first != second]
     assert [decode(page.encode("gbk"))[0] for page in pages] == pages
+
+
+@pytest.mark.parametrize("page", ["<th>Size (m²)</th>", "<td>21 °C</td>", "<p>Ça va, Ángel?</p>"])
+def test_a_few_undeclared_western_characters_are_not_chinese(page):
+    assert decode(page.encode("cp1252"))[0] == page
