@@ -19,6 +19,7 @@ _PLAIN = re.compile(
     r"((?:(?:(?:https?:)?//[\w.:-]++)?/)?(?:[\w.-]++/)*+)([\w-][\w.-]*+(?:\?[\w.=&%+,:/-]++)?)", re.ASCII
 )
 _UP_TO_FILE_NAME = re.compile(r"https?://[^/?#]*+/(?:[^/?#]*+/)*+")
+_FROM_ROOT = re.compile(r"/(?:\w|$)|(?:https?:)?//\w")
 _CONTROLS = dict.fromkeys(map(ord, "\t\r\n"))
 _DOWNLOAD = re.compile(
     r"\.(?:pdf|docx?|xlsx?|pptx?|wps|ofd|rtf|zip|rar|7z|gz|exe|msi|apk|dwg|jpe?g|png|gif|bmp|webp|svg|tiff?|ico"
@@ -45,7 +46,7 @@ def resolve(base: str, href: str, charset: str = "utf-8") -> str | None:
         return None
     if not href or href[0] == "?":
         return _join(base, href, charset)
-    base = _folder(base)
+    base = _root(base) if _FROM_ROOT.match(href) else _folder(base)
     if (plain := _PLAIN.fullmatch(href)) and (folder := _join(base, plain[1] or ".", "utf-8")):
         return folder + plain[2]
     return _join(base, href, charset)
@@ -81,6 +82,12 @@ def elements_with(root: Element, tags: Collection[str], attributes: Collection[s
 def _folder(base: str) -> str:
     found = _UP_TO_FILE_NAME.match(base)
     return _join(found[0] if found else base, ".", "utf-8") or base
+
+
+@lru_cache(maxsize=256)
+def _root(base: str) -> str:
+    """The same for all of a site's pages, so that its menu is resolved once and not in each folder."""
+    return _join(_folder(base), "/", "utf-8") or base
 
 
 @lru_cache(maxsize=8192)

@@ -18,6 +18,8 @@ class ElementRole(Enum):
     COMMENTS = auto()
     HIDDEN = auto()
 
+    __hash__ = object.__hash__  # Enum's own is written in Python, and roles are looked up for every box
+
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -44,7 +46,7 @@ def part_of(element: Element, tag: str, view: View) -> ElementRole:
     attributes: dict[str, str] = dict(element.items())  # type: ignore[arg-type]
     if view.hiding_of(element, tag, attributes):
         return ElementRole.HIDDEN
-    if not attributes:
+    if not attributes or (len(attributes) == 1 and "href" in attributes):
         return _TAGS.get(tag, ElementRole.PLAIN)
     get = attributes.get
     if get("itemprop") == "articleBody":

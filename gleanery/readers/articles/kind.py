@@ -253,7 +253,7 @@ def _is_teasers(seen: KindEvidence) -> bool:
         return False
     # A section's last page may list one article, under the section's short name.
     is_named_briefly = size_of(seen.headline.text) < HEADLINE_SIZE
-    teasers = teaser_lines(seen.layout, 1 if is_named_briefly else MIN_TEASERS)
+    teasers = teaser_lines(seen.layout, 1) if is_named_briefly else seen.region.teasers
     if sum(line.worth for line in prose if line in teasers) > MAX_TEASER_SHARE * worth:
         return True
     inside = seen.layout.lines[seen.region.start : seen.region.end]
@@ -289,7 +289,8 @@ def _thread_signs(seen: KindEvidence, words: NewsVocabulary) -> dict[str, float]
     """Whether the prose is one post among others. Comments below an article lie outside its body."""
     region, around = seen.region, list(seen.region.core.outward())
     names = {name for box in around[:8] if _POST.search(name := box.element.get("class", ""))}
-    posts = Counter(box.element.get("class") for box in seen.layout.boxes if box.element.get("class") in names)
+    classes = (box.element.get("class") for box in seen.layout.boxes) if names else ()
+    posts = Counter(name for name in classes if name in names)
     lines = (line for line in seen.layout.lines[region.start : region.end] if line.size < MAX_LABEL_SIZE)
     inside = "\n".join(line.text for line in lines if line not in region.teasers and not region.is_apart(line.box))
     return {

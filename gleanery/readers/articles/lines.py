@@ -81,7 +81,8 @@ def lay_out(root: Element, view: View) -> LineLayout:
     walker = etree.iterwalk(root, events=("start", "end"))
     for event, element in walker:
         if event == "end":
-            writer.leave(element)
+            if element is writer.box.element or element is writer.link:
+                writer.leave(element)
             text = element.tail
         elif writer.enter(element):
             text = element.text

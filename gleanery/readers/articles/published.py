@@ -276,7 +276,8 @@ def _marked(lines: list[Line]) -> list[str]:
     """The machine-readable times in these lines, and the dates that a script in one of them writes out."""
     boxes = dict.fromkeys(line.box.element for line in lines)
     times = [stamp for box in boxes for each in box.iter("time") if (stamp := each.get("datetime"))]
-    scripts = (script.text or "" for box in boxes for script in box.findall("script") + box.findall("*/script"))
+    scripted = (box for box in boxes if next(box.iter("script"), None) is not None)
+    scripts = (script.text or "" for box in scripted for script in box.findall("script") + box.findall("*/script"))
     return times + [found[1] for code in scripts if (found := _WRITTEN.search(code))]
 
 

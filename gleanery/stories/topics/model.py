@@ -52,10 +52,11 @@ class Scorer:
         return scores
 
 
-def cosines(vectors: csr_array, examples: csr_array) -> Iterator[tuple[int, Floats]]:
+def cosines(vectors: csr_array, examples: csr_array, is_half: bool = False) -> Iterator[tuple[int, Floats]]:
     """For each block of vectors, its first row's number and its products with the examples, which are columns.
 
     A sparse product's time goes into the few features that many articles have, so those are multiplied densely.
+    `is_half` is for the examples with themselves: a block's products then end with the column of its last row.
     """
     holders = np.diff(examples.indptr)
     common = np.argsort(-holders, kind="stable")[:MAX_DENSE_FEATURES]
@@ -64,9 +65,10 @@ def cosines(vectors: csr_array, examples: csr_array) -> Iterator[tuple[int, Floa
     dense, sparse = examples[common].toarray(), examples[rare]
     for start in range(0, vectors.shape[0], ROWS_AT_ONCE):
         block = vectors[start : start + ROWS_AT_ONCE]
+        end = start + ROWS_AT_ONCE if is_half else None
         with THREADS.limit(limits=1):
-            products = block[:, common].toarray() @ dense
-        yield start, products + (block[:, rare] @ sparse).toarray()
+            products = block[:, common].toarray() @ dense[:, :end]
+        yield start, products + (block[:, rare] @ (sparse[:, :end] if is_half else sparse)).toarray()
 
 
 def neighbour_count(examples: int) -> int:

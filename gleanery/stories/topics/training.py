@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from gleanery.stories.topics.examples import TopicExample
 from gleanery.stories.topics.features import FeatureVocabulary, Floats, count_features, feature_weights
 from gleanery.stories.topics.margins import fit_apart, fit_together
-from gleanery.stories.topics.model import METHODS, THREADS, Classifier, Scorer, cosines, neighbour_count
+from gleanery.stories.topics.model import METHODS, ROWS_AT_ONCE, THREADS, Classifier, Scorer, cosines, neighbour_count
 
 FOLDS = 5
 SMALL_SET = 200  # examples; a larger set can do without the features that only one of them has
@@ -86,10 +86,11 @@ def _fit(vectors: csr_array, truth: Floats) -> Scorer:
     if count > MAX_PAIRED:
         crowding = [_crowding(near) for _, near in cosines(vectors, examples)]
         return Scorer(examples, truth, np.concatenate(crowding), *fit_apart(vectors, truth))
-    products, crowding = np.empty((count, count), np.float32), []
-    for start, near in cosines(vectors, examples):
-        products[start : start + len(near)] = near
-        crowding.append(_crowding(near))
+    products = np.empty((count, count), np.float32)
+    for start, near in cosines(vectors, examples, is_half=True):
+        end = start + len(near)
+        products[:end, start:end], products[start:end, :end] = near.T, near
+    crowding = [_crowding(products[start : start + ROWS_AT_ONCE]) for start in range(0, count, ROWS_AT_ONCE)]
     with THREADS.limit(limits=1):
         return Scorer(examples, truth, np.concatenate(crowding), *fit_together(vectors, products, truth))
 

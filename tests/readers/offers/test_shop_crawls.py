@@ -179,7 +179,10 @@ def test_products_are_found_in_shops_that_give_few_signs(open_shop, home, produc
     ],
 )
 def test_sorts_and_filters_are_told_from_other_categories(here, link, text, is_among_filters, is_same):
-    assert RULES.is_same_list(f"http://s.example{link}", text, f"http://s.example{here}", is_among_filters) == is_same
+    assert (
+        RULES.is_same_list(f"http://s.example{link}", text, f"http://s.example{here}", lambda: is_among_filters)
+        == is_same
+    )
 
 
 def test_a_tracking_parameter_stays_where_it_may_name_the_page():

@@ -1,6 +1,7 @@
 """Which of a shop's addresses are worth a request."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from fnmatch import translate
 from functools import lru_cache
@@ -76,22 +77,27 @@ class AddressRules:
         named = (pair for pair in pairs if not _matches(self.view_parameter, pair) and not _is_paging(pair))
         return path.rstrip("/"), frozenset(pair for pair in named if not pair.endswith(("=", "=0")))
 
+    @_remembered
+    def _says_sorting(self, text: str) -> bool:
+        return len(text) < 24 and self.sorting.search(text) is not None
+
     def only_sorts(self, url: str, text: str, here: str) -> bool:
         """Whether a link such as 按价格排序 orders this list, even where it names the list by other parameters."""
-        (path, pairs), is_short = split_query(url), len(text) < 24
-        if path != split_query(here)[0] or not is_short or not self.sorting.search(text):
+        if not self._says_sorting(text) or url.partition("?")[0] != here.partition("?")[0]:
             return False
         is_all_sorting = len(label_key(self.sorting.sub("", text))) <= 2  # 按, "by"
-        return is_all_sorting and any(_matches(self.view_parameter, pair) for pair in pairs)
+        return is_all_sorting and any(_matches(self.view_parameter, pair) for pair in split_query(url)[1])
 
-    def is_same_list(self, url: str, text: str, here: str, is_among_filters: bool, is_list: bool = True) -> bool:
+    def is_same_list(
+        self, url: str, text: str, here: str, is_among_filters: Callable[[], bool], is_list: bool = True
+    ) -> bool:
         """Whether a link on the list at `here` only sorts or narrows it.
 
         On a page that is not plainly a list, a narrower address may be the only way to the products.
         """
         (path, named), (own_path, own_named) = self.list_of(url), self.list_of(here)
-        is_worded_so = is_price_band(text) or bool(len(text) < 24 and self.sorting.search(text))
-        is_front_page = not own_named and re.fullmatch(r"(?:/(?:index|default)\.\w+)?", urlsplit(own_path).path)
+        is_worded_so = is_price_band(text) or self._says_sorting(text)
+        is_front_page = not own_named and _is_front_path(own_path)
         if self.only_sorts(url, text, here) and not is_front_page:
             return True
         if path == own_path:
@@ -99,12 +105,14 @@ class AddressRules:
                 return named == own_named
             if any(_NAMES_PAGE.search(pair) for pair in named - own_named):
                 return False
-            is_narrower = named > own_named or (is_among_filters and set() < _numbers(own_named) <= _numbers(named))
+            is_narrower = named > own_named or (is_among_filters() and set() < _numbers(own_named) <= _numbers(named))
             return is_worded_so or (is_narrower and (is_list or any(map(_NAMES_CATEGORY.match, own_named))))
-        is_hinted = is_worded_so or is_among_filters or _ORDER_IN_PATH.search(path)
-        return bool(is_hinted) and not is_front_page and _is_variation(path, own_path)
+        if is_front_page or not _is_variation(path, own_path):
+            return False
+        return bool(is_worded_so or _ORDER_IN_PATH.search(path) or is_among_filters())
 
 
+@_remembered
 def is_price_band(text: str) -> bool:
     """A filter such as 1000-2999元, which has a link and an amount as a product's card does."""
     return _PRICE_BAND.fullmatch(text) is not None
@@ -135,6 +143,11 @@ def _words(url: str) -> set[str]:
     return words - {"search"} if len(pairs) == 1 and _NAMES_CATEGORY.match(pairs[0]) else words
 
 
+@_remembered
+def _is_front_path(path: str) -> bool:
+    return re.fullmatch(r"(?:/(?:index|default)\.\w+)?", urlsplit(path).path) is not None
+
+
 def _split_routed(url: str) -> tuple[str, list[str]]:
     """As `split_query`, but unpacking a route: `/?s=goods/list/cid/3.html` is `/goods/list` with `cid=3`."""
     path, pairs = split_query(url)
@@ -162,8 +175,13 @@ def _is_paging(pair: str) -> bool:
     return value.isdecimal() and bool(PAGE_FIELD.fullmatch(name))
 
 
+@_remembered
+def _tokens(path: str) -> list[str]:
+    return _TOKEN.findall(without_extension(urlsplit(path).path))
+
+
 def _is_variation(path: str, own_path: str) -> bool:
-    tokens, own = (_TOKEN.findall(without_extension(urlsplit(each).path)) for each in (path, own_path))
+    tokens, own = _tokens(path), _tokens(own_path)
     if tokens[: len(own)] == own:
         return True
     category = next((index + 1 for index, token in enumerate(own) if token.isdecimal()), 0)

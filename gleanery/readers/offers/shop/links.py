@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
 from typing import Any
 
@@ -114,7 +114,7 @@ def links_from_list(
         if is_paged and pager_label(text):
             continue
         is_unknown_page = not is_paged and (page_number(request) or ("", 0))[1] > own_number
-        is_filter = is_list and _is_among_filters(layout.flow, element)
+        is_filter = partial(_is_among_filters, layout.flow, element, is_list)
         if not is_unknown_page and rules.is_same_list(request.url, text, clicker.page.url, is_filter, is_list):
             continue
         shown = (rules.list_of(request.url), page_number(request), request.form)
@@ -146,7 +146,9 @@ def _names_filter(names: str) -> bool:
     return _FILTER_BOX.search(names) is not None
 
 
-def _is_among_filters(flow: TextFlow, link: Element) -> bool:
+def _is_among_filters(flow: TextFlow, link: Element, is_list: bool) -> bool:
+    if not is_list:
+        return False
     if any(box.tag != "body" and _names_filter(names_of(box)) for box in islice(link.iterancestors(), 5)):
         return True
     start = flow.spans[link][0] if link in flow.spans else 1
