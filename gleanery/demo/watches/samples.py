@@ -11,17 +11,17 @@ watches:
   雾岬大桥:
     news: {keywords: [雾岬大桥]}
 
-  sport:
+  体育新闻:
     news: {topic: 体育}
     digest: true
 
-  bargains:
+  降价或到货:
     price: {drop_percent: 10, back_in_stock: true}
 
-  new permits:
+  新发预售许可:
     record: {entity: real_estate.permit, when: new}
 
-  units sold:
+  房屋成交:
     record: {entity: real_estate.unit, events: sold}
     digest: true
 """
