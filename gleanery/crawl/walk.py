@@ -67,16 +67,17 @@ class _Walk:
         claimed, rows = [], set()
         for link in links:
             key = link.request.key
-            if key in self._ancestors or (page := self._store.page(key)) is None or not page.is_live:
+            is_record = link.role in (Role.RECORD, Role.START)
+            if key in self._ancestors or not (is_record or self._claim(key)):
                 continue
-            is_first = self._claim(key)
-            if link.role in (Role.RECORD, Role.START):
-                is_first = self._claim(f"record {key}")  # a row's claim beats a menu's
-                if (row := (key, link.table, link.row)) not in rows:
-                    rows.add(row)
-                    claimed.append((link, page, is_first))
-            elif is_first:
+            if (page := self._store.page(key)) is None or not page.is_live:
+                continue
+            if not is_record:
                 claimed.append((link, page, True))
+            elif (row := (key, link.table, link.row)) not in rows:
+                rows.add(row)
+                self._claim(key)
+                claimed.append((link, page, self._claim(f"record {key}")))  # a row's claim beats a menu's
         return claimed
 
     def _follow(self, claimed: list[tuple[Link, SavedPage, bool]], place: _Place) -> Steps:
