@@ -1,17 +1,21 @@
 PYTHON ?= python3
 EXTRAS ?= dev,browser,ocr,cluster,benchmarks
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup --no-loadscope-reorder
 
 # Many containers set this, and every process that the demo or a test starts would compile all its imports again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test check format pins
+.PHONY: demo test test-long check format pins
 
 demo: .venv/.product
 	$(BIN)/gleanery demo $(ARGS)
 
 test: .venv/.everything
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup --no-loadscope-reorder $(ARGS)
+	$(PYTEST) -m 'not long' $(ARGS)
+
+test-long: .venv/.everything
+	$(PYTEST) -m long $(ARGS)
 
 check: .venv/.everything
 	$(BIN)/ruff check .

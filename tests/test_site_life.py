@@ -84,6 +84,7 @@ def life(serve, make_project):
         yield life
 
 
+@pytest.mark.long
 def test_rows_ids_and_history_through_the_life_of_a_site(life):
     assert life.run() == []
     ids = life.unit_ids()

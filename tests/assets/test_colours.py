@@ -21,6 +21,8 @@ from resources.project import ProjectResource
 from resources.pruning import prune_runs
 from sensors.launching import run_config
 
+pytestmark = pytest.mark.long
+
 ROWS = "".join(f"<tr><td>翠湖花园<td>1号楼<td>{floor}01<td>{80 + floor}<td>可售" for floor in (1, 2, 3))
 UNITS = f"<h2>房屋列表</h2><table><tr><th>项目名称<th>楼栋名称<th>房号<th>建筑面积<th>销售状态{ROWS}</table>"
 SITE_KEYS = [asset.key for asset in SITE_ASSETS]

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import dagster as dg
 import psutil
+import pytest
 
 from gleanery.crawl.store import open_store
 from gleanery.demo.bureaus.model import City, invent_city
@@ -81,6 +82,7 @@ def has_ended(process):
         return True
 
 
+@pytest.mark.long
 def test_three_workers_keep_one_pace_and_outlive_a_kill(local_cluster, servers, serve, cli, tmp_path, monkeypatch):
     host = Host()
     address = serve(host)

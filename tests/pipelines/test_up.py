@@ -12,6 +12,7 @@ from contextlib import contextmanager
 import dagster as dg
 import httpx
 import psutil
+import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from gleanery.demo.bureaus.model import invent_city
@@ -87,6 +88,7 @@ def backfill_in_browser(chromium, address, city):
         expect(page.get_by_text(re.compile("Created backfill"))).to_be_visible(timeout=PATIENCE_S * 1000)
 
 
+@pytest.mark.long
 def test_up_survives_a_kill_and_backfills_a_city_from_the_browser(serve, make_project, cli, chromium, monkeypatch):
     bureau = Bureau(invent_city("云岚市", projects=1), "get_pager")
     is_asked, may_answer = threading.Event(), threading.Event()

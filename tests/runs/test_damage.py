@@ -22,6 +22,8 @@ from gleanery.state.database import open_state
 from gleanery.storage import checksums
 from gleanery.warehouse.reading import connect, table_names
 
+pytestmark = pytest.mark.long
+
 CANNOT_BE_MADE_AGAIN = ("sites/*/observations/*/records-*.parquet", "sites/*/snapshots.sqlite")
 
 

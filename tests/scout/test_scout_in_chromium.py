@@ -12,6 +12,8 @@ from gleanery.readers.factory import reader_for
 from gleanery.scout import views
 from gleanery.steps.snapshots import crawl_partition
 
+pytestmark = pytest.mark.long
+
 NAMES = ["雾杉苑", "柳汀府", "荻岸居", "苇洲庭", "桑榆里"]
 SHELL = '<!DOCTYPE html><meta charset="utf-8"><div id="app"></div><script src="/app.js"></script>'
 SCRIPT = """

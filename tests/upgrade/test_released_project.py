@@ -23,6 +23,8 @@ from gleanery.tables.model import WebTable
 from tests.portal.conftest import serving_portal
 from tests.upgrade.sites import STORED_DAYS, serving_day
 
+pytestmark = pytest.mark.long
+
 ENTITIES = ("real_estate.project", "real_estate.building", "real_estate.unit", "products.offer", "news.article")
 HISTORIES = tuple(f"{entity}_history" for entity in ENTITIES)
 DERIVED = ("quality.alias", "products.product", "products.price_change", "real_estate.sales_per_day")

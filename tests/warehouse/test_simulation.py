@@ -5,6 +5,8 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 from decimal import Decimal
 
+import pytest
+
 from gleanery.domain.records.drafts import RecordDraft
 from gleanery.domain.records.registry import RecordRegistry, RecordRow, id_of
 from gleanery.domain.sighting import Fact, Sighting
@@ -103,6 +105,7 @@ def sightings(feed, domain, estates):
     return seen
 
 
+@pytest.mark.long
 def test_events_equal_what_the_city_did(bureau, portal, query):
     city, past, domain = City(SEED), [], load_domain("real_estate")
     for day in range(1, DAYS + 1):

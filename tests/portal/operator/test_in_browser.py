@@ -137,6 +137,7 @@ def upload_cities(page, address):
     click(page, "添加站点")
 
 
+@pytest.mark.long
 def test_the_demo_is_taught_corrected_and_given_thirty_cities(demo, serve, open_page):
     """One test, so that the demo is published only three times."""
 
