@@ -185,7 +185,7 @@ class SiteHealth:
         site = self.partition.site
         if self.cost is None or site.paused:
             return 0
-        return self.cost.requests_per_day_with_polls(site.poll, self.interval_s)
+        return self.cost.requests_per_day_with_polls(site.poll, self.poll.usual_interval_s(site.poll))
 
     @property
     def hours_per_day(self) -> float:

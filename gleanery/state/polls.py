@@ -1,5 +1,6 @@
 """When each site was last probed, how often it has changed, and when it is probed next."""
 
+import math
 from dataclasses import astuple, dataclass
 
 from gleanery.messages import from_json, to_json
@@ -24,6 +25,11 @@ class Poll:
     def interval_s(self, bounds: PollSettings) -> float:
         """The planned polling interval, clamped to bounds that may have been edited since."""
         return min(max(self.next_at - self.polled_at, bounds.min_s), bounds.max_s)
+
+    def usual_interval_s(self, bounds: PollSettings) -> float:
+        """The interval over a whole day. A new site soon slows from `min_s`, so unwatched hours count as quiet."""
+        between_changes_s = max(sum(self.watched_s), HOURS * 3600) / (sum(self.changes) + 1)
+        return min(max(math.sqrt(bounds.min_s * between_changes_s), bounds.min_s), bounds.max_s)
 
     def due_at(self, bounds: PollSettings, crawled_at: float) -> float:
         return (self.polled_at or crawled_at) + self.interval_s(bounds)

@@ -365,7 +365,7 @@ def test_a_preview_multiplies_out_its_pages_and_status_shows_the_crawls_own_figu
     [health] = site_health(bureau.project, [bureau.partition])
     line = health_line(health)
     assert (datetime.now(UTC) - line["oldest_page_at"]).days == 1
-    assert line["cost"]["full_crawl_requests"] == 25 < line["cost"]["requests_per_day"]
+    assert line["cost"]["full_crawl_requests"] == 25 < line["cost"]["requests_per_day"] < 500  # not a poll a minute
 
 
 def test_a_full_crawl_includes_one_of_what_changed_and_that_a_poll(tmp_path):
