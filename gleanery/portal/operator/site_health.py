@@ -27,19 +27,21 @@ _NEXT_STEPS: dict[str, NextStep] = {
     "articles_read": "teach",
     "templates_fit": "teach",
 }
-_CURED_BY_A_SETTING = (  # crawling again would only meet these causes again
-    "crawl.budget",
-    "crawl.passed_over",
-    "crawl.scripts_need",
-    "crawl.unlisted",
-    "fetch.outside",
-    "fetch.private",
-    "fetch.tls_old",
-    "fetch.too_large",
-    "quality.dead_page",
-    "reading.attachment_elsewhere",
-    "scout.hosts",
-)
+_CURES: dict[str, NextStep] = {  # crawling again would only meet these causes again
+    "crawl.budget": "settings",
+    "crawl.passed_over": "settings",
+    "crawl.scripts_need": "settings",
+    "crawl.unlisted": "settings",
+    "fetch.outside": "settings",
+    "fetch.private": "settings",
+    "fetch.tls_old": "settings",
+    "fetch.too_large": "settings",
+    "quality.dead_page": "settings",
+    "reading.attachment_elsewhere": "settings",
+    "scout.hosts": "settings",
+    "crawl.more_pages": "edit",
+    "reading.no_records": "edit",
+}
 
 
 @dataclass(frozen=True)
@@ -55,8 +57,8 @@ class TroubleCard:
 
 def trouble_card(view: View, site: SiteHealth, trouble: SiteTrouble) -> TroubleCard:
     next_step = "edit" if trouble.is_bad_input else _NEXT_STEPS.get(trouble.kind, "recrawl")
-    if next_step == "recrawl" and any(has_key(trouble.cause, key) for key in _CURED_BY_A_SETTING):
-        next_step = "settings"
+    if next_step == "recrawl":
+        next_step = next((cure for key, cure in _CURES.items() if has_key(trouble.cause, key)), next_step)
     if next_step == "pause" and site.partition.site.paused:
         next_step = "recrawl"
     if proposal_id := _releasing_proposal(view, site, trouble):
