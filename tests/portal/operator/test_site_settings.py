@@ -8,7 +8,7 @@ from lxml import html
 from gleanery.demo.bureaus.model import invent_city
 from gleanery.demo.bureaus.samples import Bureau
 from gleanery.messages import is_known, keys_of, say, wording
-from gleanery.portal.operator.site_health import _CURED_BY_A_SETTING
+from gleanery.portal.operator.site_health import _CURES
 from gleanery.portal.operator.site_settings import LISTS, NUMBERS, SWITCHES
 from tests.portal.chinese import english_on
 from tests.portal.operator.conftest import alert
@@ -74,4 +74,4 @@ def test_chinese_advice_calls_a_setting_by_its_label():
     labels = "".join(say("zh", f"site_settings.{name.rpartition('.')[2]}") for name in LISTS + NUMBERS + SWITCHES)
     assert not re.findall(f"`(?:{names})\\b", advice)
     assert (named := re.findall("站点设置[^“。\n]*“(.*?)”", advice)) and all(label in labels for label in named)
-    assert all(map(is_known, _CURED_BY_A_SETTING))
+    assert all(map(is_known, _CURES))
