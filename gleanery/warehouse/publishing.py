@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -87,7 +88,13 @@ def _draft(target: Path, plan: BuildPlan, receipt: Receipt | None, draft: Path) 
     draft.parent.mkdir()
     if receipt:
         shutil.copyfile(target, draft)
-    return build(draft, target, plan, receipt)
+    if not receipt or os.name == "nt":  # where DuckDB cannot share an open file
+        return build(draft, target, plan, receipt)
+    with draft.open("rb") as copy, ThreadPoolExecutor(1) as pool:
+        flushed = pool.submit(os.fsync, copy)  # or the build's checkpoint would wait for the whole copy
+        built = build(draft, target, plan, receipt)
+        flushed.result()
+    return built
 
 
 def _stamp(path: Path) -> list[int]:
