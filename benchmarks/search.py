@@ -74,7 +74,7 @@ def query_kinds(sentences: Sequence[str]) -> dict[str, Callable[[], tuple[str, F
     def piece(shortest: int, longest: int) -> str:
         sentence, length = random.choice(sentences), random.randint(shortest, longest)
         start = random.randrange(max(1, len(sentence) - length))
-        return sentence[start : start + length]
+        return _as_words(sentence[start : start + length])
 
     return {
         "one word": lambda: (words(1), Filters()),
@@ -90,11 +90,16 @@ def query_kinds(sentences: Sequence[str]) -> dict[str, Callable[[], tuple[str, F
     }
 
 
+def _as_words(text: str) -> str:
+    """Without brackets, since a cut may have taken half of a pair, which search refuses."""
+    return re.sub("[()（）]", " ", text)
+
+
 def add_and_find(project: Project, entry: IndexEntry) -> None:
     """What follows an article's fetch and extraction, until a search has it."""
     with open_index(project.data) as index:
         index.put([entry])
-    if entry.id not in [hit.id for hit in search(project, entry.title).hits]:
+    if entry.id not in [hit.id for hit in search(project, _as_words(entry.title)).hits]:
         raise click.ClickException(f"{entry.title} was not found")
 
 
