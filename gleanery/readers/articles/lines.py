@@ -81,7 +81,7 @@ def lay_out(root: Element, view: View) -> LineLayout:
     walker = etree.iterwalk(root, events=("start", "end"))
     for event, element in walker:
         if event == "end":
-            if element is writer.box.element or element is writer.link:
+            if element in (writer.box.element, writer.link):
                 writer.leave(element)
             text = element.tail
         elif writer.enter(element):
