@@ -43,6 +43,7 @@ def result(rig, summary):
     return summary.status, summary.version, summary.changed, summary.dead, summary.collected_records, pages
 
 
+@pytest.mark.long
 def test_a_crawl_killed_at_random_points_ends_as_an_uninterrupted_one(rig):
     rig.pages = {"*": lambda asked: bureau(rig, asked)}
     expected = result(rig, rig.crawl())

@@ -32,6 +32,7 @@ def test_a_demo_site_gives_all_its_records_from_the_start_url(sample, demo_sites
 
 
 @pytest.mark.parametrize(("style", "is_scouted"), [*((style, False) for style in OTHER_STYLES), ("json", True)])
+@pytest.mark.long
 def test_the_other_styles_and_the_scout_do_too(style, is_scouted, serve, make_project, request):
     if is_scouted:
         request.getfixturevalue("quick_scout")

@@ -25,6 +25,7 @@ def units(root):
         ).fetchall()
 
 
+@pytest.mark.long
 def test_a_project_from_its_first_run_to_its_housekeeping(cli, tmp_path):
     city = invent_city("云岚市", projects=2)
     with sample_project(tmp_path, [bureau(city, "get_pager", "云岚", "房管局")]), socket.socket() as closed:

@@ -41,6 +41,7 @@ def bureau(serve, make_project):
     return bureau
 
 
+@pytest.mark.long
 def test_no_outage_removes_a_record_until_the_drop_is_accepted(bureau):
     sound = dict(bureau.pages)
     bureau.pages = sound | {"/b1": "<h1>系统维护中</h1>"}
@@ -62,6 +63,7 @@ def test_no_outage_removes_a_record_until_the_drop_is_accepted(bureau):
     assert bureau.run(Work.REBUILD)[::2] == ("", 0)
 
 
+@pytest.mark.long
 def test_damaged_files_are_named_and_the_other_sites_are_shown(bureau, cli, monkeypatch):
     monkeypatch.setenv("DAGSTER_HOME", "")  # so that it is put back
     (bureau.root / "sites/later.yaml").write_text("domain: real_estate\nstart: [http://later.example/]")

@@ -16,6 +16,7 @@ from gleanery.warehouse.change_feeds import change_feeds
 PROJECTS = "real_estate.project"
 
 
+@pytest.mark.long
 def test_no_change_is_missed_or_repeated(feed, monkeypatch):
     north, south = feed("north/bureau"), feed("south/bureau")
     project, database, copy = load_project(north.root), Database(), {}

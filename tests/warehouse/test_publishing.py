@@ -28,6 +28,7 @@ def everything(project):
         return {name: connection.execute(f"from {name} order by all").fetchall() for name in table_names(connection)}
 
 
+@pytest.mark.long
 def test_a_rebuild_equals_the_warehouse_that_was_updated_step_by_step(feed, monkeypatch):
     chance = random.Random(5)
     feeds = [feed(key) for key in ("north/bureau", "north/portal", "south/bureau")]
@@ -73,6 +74,7 @@ def some_records(site, chance, day):
         yield replace(unit, parent_id=None) if day < 3 else unit
 
 
+@pytest.mark.long
 def test_updating_only_changed_buildings_equals_a_rebuild_through_merges_and_a_lost_site(
     feed, bureau, portal, tmp_path_factory
 ):
